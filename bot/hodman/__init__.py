@@ -1,0 +1,1 @@
+"""A bot account for Minecraft Java servers."""

@@ -1,0 +1,1 @@
+"""The Minecraft Java protocol and game tables, with no game logic."""
