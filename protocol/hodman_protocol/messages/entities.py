@@ -1,0 +1,74 @@
+"""Other players, mobs and dropped items."""
+
+from uuid import UUID
+
+from hodman_protocol.geometry import Look, Vec3
+from hodman_protocol.items import ItemStack
+from hodman_protocol.messages.base import Component, Message, record
+
+
+@record
+class EntitySpawned(Message):
+    entity_id: int
+    uuid: UUID
+    kind: str
+    position: Vec3
+    look: Look = Look(0.0, 0.0)
+
+
+@record
+class EntityMoved(Message):
+    entity_id: int
+    delta: Vec3 | None
+    look: Look | None = None
+    on_ground: bool = True
+
+
+@record
+class EntityTeleported(Message):
+    entity_id: int
+    position: Vec3
+    look: Look = Look(0.0, 0.0)
+    on_ground: bool = True
+
+
+@record
+class EntityVelocity(Message):
+    """In blocks a tick. For the player's own id it is knock-back."""
+
+    entity_id: int
+    velocity: Vec3
+
+
+@record
+class EntitiesRemoved(Message):
+    entity_ids: tuple[int, ...]
+
+
+@record
+class EntityStatus(Message):
+    """On the player's own id, 9 ends a meal and 24 to 28 give the operator level."""
+
+    entity_id: int
+    status: int
+
+
+@record
+class EntityItem(Message):
+    """What a dropped item is, from its metadata."""
+
+    entity_id: int
+    stack: ItemStack | None
+
+
+@record
+class ItemCollected(Message):
+    entity_id: int
+    collector_id: int
+    count: int
+
+
+@record
+class PlayerDied(Message):
+    entity_id: int
+    message: Component
