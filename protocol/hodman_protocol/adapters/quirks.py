@@ -1,0 +1,83 @@
+"""The differences between versions that code above the adapters may act on, named for what they do."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from hodman_protocol.versions import GameVersion
+
+# The first protocol of each release at which something changed.
+V1_20_2, V1_20_3, V1_20_5, V1_21, V1_21_2, V1_21_4, V1_21_5, V1_21_6 = range(764, 772)
+V1_21_9, V1_21_11, V26_1, V26_2 = range(773, 777)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Quirks:
+    # There is a configuration state, which a server can send the client back to.
+    has_configuration: bool
+    # Cookies and transfers exist.
+    has_transfer: bool
+    has_code_of_conduct: bool
+    # The server drops moves and clicks until PlayerLoaded, or for 60 ticks.
+    waits_for_player_loaded: bool
+    has_tick_end: bool
+    # Reach is an attribute and is measured to the block's nearest point. Otherwise it is 6, to its centre.
+    reach_is_attribute: bool
+    # Gravity, step height, jump strength and scale are attributes.
+    physics_are_attributes: bool
+    # UseItem carries the rotation. Otherwise the last Move's counts.
+    use_item_has_look: bool
+    # The server answers SetCreativeSlot with the slot.
+    echoes_creative_slot: bool
+    # InventorySlot and CursorItem have packets of their own. Elsewhere they travel as special window slots.
+    has_inventory_packets: bool
+    # A click's predictions carry hashes instead of whole stacks.
+    hashes_clicked_stacks: bool
+    # Items carry components. Otherwise they carry NBT.
+    has_item_components: bool
+    # Sneaking makes a bucket fill the next cell instead of waterlogging the clicked block.
+    sneaking_skips_waterlogging: bool
+    # Every command carries a time, a salt and LastSeen, whether or not it has signed arguments.
+    commands_always_acknowledge: bool
+    # JoinGame says whether the server enforces secure chat.
+    reports_secure_chat: bool
+    has_chat_checksum: bool
+    # The length that every server accepts: Paper cuts vanilla's 32,767 back to 256 in its later builds.
+    longest_command: int
+    # /fill and /setblock take `strict`.
+    has_strict_placement: bool
+    # /fill and /setblock keep the shape properties that they are given.
+    commands_keep_given_shape: bool
+    # /particle takes options as SNBT, `dust{...}`, instead of as further arguments.
+    particle_options_are_snbt: bool
+    # Text in commands and block entities is a component. Otherwise it is JSON in a string.
+    text_is_snbt: bool
+    gamerules_are_snake_case: bool
+
+
+@cache
+def quirks_of(version: GameVersion) -> Quirks:
+    protocol = version.protocol
+    return Quirks(
+        has_configuration=protocol >= V1_20_2,
+        has_transfer=protocol >= V1_20_5,
+        has_code_of_conduct=protocol >= V1_21_9,
+        waits_for_player_loaded=protocol >= V1_21_4,
+        has_tick_end=protocol >= V1_21_2,
+        reach_is_attribute=protocol >= V1_20_5,
+        physics_are_attributes=protocol >= V1_20_5,
+        use_item_has_look=protocol >= V1_21,
+        echoes_creative_slot=protocol < V1_21_2,
+        has_inventory_packets=protocol >= V1_21_2,
+        hashes_clicked_stacks=protocol >= V1_21_5,
+        has_item_components=protocol >= V1_20_5,
+        sneaking_skips_waterlogging=protocol >= V26_1,
+        commands_always_acknowledge=protocol < V1_20_5,
+        reports_secure_chat=protocol >= V1_20_5,
+        has_chat_checksum=protocol >= V1_21_5,
+        longest_command=32767 if V1_20_5 <= protocol < V1_21_9 else 256,
+        has_strict_placement=protocol >= V1_21_5,
+        commands_keep_given_shape=protocol >= V1_21_4,
+        particle_options_are_snbt=protocol >= V1_20_5,
+        text_is_snbt=protocol >= V1_21_5,
+        gamerules_are_snake_case=protocol >= V1_21_11,
+    )
