@@ -1,0 +1,74 @@
+"""The bot's own player."""
+
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from hodman.world.entities import STANDING_EYE_HEIGHT
+from hodman_protocol.geometry import Look, Vec3
+from hodman_protocol.messages import Abilities, Attribute, GameMode
+
+SNEAKING_EYE_HEIGHT = 1.27
+_ADD, _ADD_SHARE_OF_BASE, _MULTIPLY = range(3)
+
+
+@dataclass(slots=True, eq=False)
+class Me:
+    name: str = ""
+    uuid: UUID = field(default_factory=lambda: UUID(int=0))
+    entity_id: int = -1
+    # Alive, placed by the server, and with the chunk underfoot loaded.
+    in_world: bool = False
+    position: Vec3 = Vec3(0.0, 0.0, 0.0)
+    velocity: Vec3 = Vec3(0.0, 0.0, 0.0)
+    look: Look = Look(0.0, 0.0)
+    on_ground: bool = False
+    flying: bool = False
+    sneaking: bool = False
+    game_mode: GameMode = GameMode.SURVIVAL
+    abilities: Abilities | None = None
+    health: float = 20.0
+    food: int = 20
+    saturation: float = 5.0
+    op_level: int = 0
+    attributes: dict[str, Attribute] = field(default_factory=dict)
+    # An effect's name to its amplifier, which is its level less one.
+    effects: dict[str, int] = field(default_factory=dict)
+    # The server's ticks a second, estimated from its clock.
+    server_tick_rate: float = 20.0
+    # What the hands ask of the legs.
+    wants_sneak: bool = False
+    aimed_tick: int = -1
+    # Someone at the proxy moves and acts for this player, so the body sends nothing.
+    driven: bool = False
+
+    @property
+    def eye(self) -> Vec3:
+        crouched = self.sneaking and not self.flying
+        return self.position.offset(0, SNEAKING_EYE_HEIGHT if crouched else STANDING_EYE_HEIGHT, 0)
+
+    @property
+    def is_creative(self) -> bool:
+        return self.game_mode is GameMode.CREATIVE
+
+    @property
+    def may_fly(self) -> bool:
+        # Some servers never send abilities.
+        return self.abilities.may_fly if self.abilities else self.is_creative
+
+    @property
+    def reach(self) -> float:
+        """How far from the eye an ordinary client can click."""
+        return self.attribute("block_interaction_range", 5.0 if self.is_creative else 4.5)
+
+    def attribute(self, name: str, default: float) -> float:
+        attribute = self.attributes.get(name)
+        if attribute is None:
+            return default
+        amounts: list[list[float]] = [
+            [modifier.amount for modifier in attribute.modifiers if modifier.operation == operation]
+            for operation in (_ADD, _ADD_SHARE_OF_BASE, _MULTIPLY)
+        ]
+        value = (attribute.base + sum(amounts[_ADD])) * (1 + sum(amounts[_ADD_SHARE_OF_BASE]))
+        for amount in amounts[_MULTIPLY]:
+            value *= 1 + amount
+        return value

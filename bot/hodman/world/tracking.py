@@ -1,0 +1,87 @@
+"""Applies the server's messages about blocks, entities and the player list to the mirror."""
+
+from hodman.events import BlockChange, BlocksChanged, ChunkDropped, ChunkLoaded, PlayerJoined, PlayerLeft
+from hodman.runtime import EventBus
+from hodman.world.entities import Entity
+from hodman.world.mirror import World
+from hodman_protocol import messages
+
+
+class WorldTracker:
+    def __init__(self, world: World, inbox: EventBus, events: EventBus) -> None:
+        self._world = world
+        self._events = events
+        inbox.subscribe(messages.ChunkData, self._load_chunk)
+        inbox.subscribe(messages.ChunkUnloaded, self._drop_chunk)
+        inbox.subscribe(messages.BlockUpdates, self._update_blocks)
+        inbox.subscribe(messages.BlockEntityUpdate, lambda update: world.set_block_entity(update.entity))
+        inbox.subscribe(messages.EntitySpawned, self._add_entity)
+        inbox.subscribe(messages.EntityMoved, self._move_entity)
+        inbox.subscribe(messages.EntityTeleported, self._teleport_entity)
+        inbox.subscribe(messages.EntityItem, self._name_item)
+        inbox.subscribe(messages.EntitiesRemoved, self._remove_entities)
+        inbox.subscribe(messages.PlayersUpdated, self._list_players)
+        inbox.subscribe(messages.PlayersRemoved, self._unlist_players)
+
+    def _load_chunk(self, chunk: messages.ChunkData) -> None:
+        self._world.load_chunk(chunk)
+        self._events.publish(ChunkLoaded(chunk.position))
+
+    def _drop_chunk(self, chunk: messages.ChunkUnloaded) -> None:
+        if self._world.drop_chunk(chunk.position):
+            self._events.publish(ChunkDropped(chunk.position))
+
+    def _update_blocks(self, updates: messages.BlockUpdates) -> None:
+        registry = self._world.registry
+        changed = []
+        for position, after in updates.changes:
+            if not 0 <= after < registry.state_count:
+                # A block that this version does not have: better unknown than wrong.
+                self._drop_chunk(messages.ChunkUnloaded(position.chunk))
+            elif (before := self._world.set_state_id(position, after)) is not None:
+                changed.append((position, before, after))
+        if changed and self._events.is_wanted(BlocksChanged):
+            changes = tuple(
+                BlockChange(position, registry.state(before), registry.state(after))
+                for position, before, after in changed
+                if before < registry.state_count
+            )
+            self._events.publish(BlocksChanged(changes))
+
+    def _add_entity(self, spawned: messages.EntitySpawned) -> None:
+        entity = Entity(spawned.entity_id, spawned.uuid, spawned.kind, spawned.position, spawned.look)
+        if kind := self._world.registry.entities.get(spawned.kind):
+            entity.width, entity.height = kind.width, kind.height
+        self._world.entities[entity.id] = entity
+
+    def _move_entity(self, moved: messages.EntityMoved) -> None:
+        if entity := self._world.entities.get(moved.entity_id):
+            if moved.delta is not None:
+                entity.position = entity.position.offset(*moved.delta)
+            if moved.look is not None:
+                entity.look = moved.look
+
+    def _teleport_entity(self, teleported: messages.EntityTeleported) -> None:
+        if entity := self._world.entities.get(teleported.entity_id):
+            entity.position, entity.look = teleported.position, teleported.look
+
+    def _name_item(self, item: messages.EntityItem) -> None:
+        entity = self._world.entities.get(item.entity_id)
+        if entity and entity.kind == "item":
+            entity.item = item.stack
+
+    def _remove_entities(self, removed: messages.EntitiesRemoved) -> None:
+        for entity_id in removed.entity_ids:
+            self._world.entities.pop(entity_id, None)
+
+    def _list_players(self, update: messages.PlayersUpdated) -> None:
+        for entry in update.entries:
+            if entry.name is not None:
+                if entry.uuid not in self._world.players:
+                    self._events.publish(PlayerJoined(entry.uuid, entry.name))
+                self._world.players[entry.uuid] = entry.name
+
+    def _unlist_players(self, removed: messages.PlayersRemoved) -> None:
+        for uuid in removed.uuids:
+            if (name := self._world.players.pop(uuid, None)) is not None:
+                self._events.publish(PlayerLeft(uuid, name))
