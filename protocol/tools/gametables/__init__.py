@@ -1,0 +1,1 @@
+"""Turns registry packages into the tables in `hodman_protocol.data`."""
