@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from hodman_protocol.errors import ProtocolError
+from hodman_protocol.wire.limits import LimitError
 
 END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTE_ARRAY, STRING, LIST, COMPOUND, INT_ARRAY, LONG_ARRAY = range(
     13
@@ -37,6 +38,10 @@ _CUT_SHORT = "the NBT data is cut short"
 
 class NbtError(ProtocolError):
     """Bytes that are not NBT or exceed its limits, or a value that NBT cannot hold."""
+
+
+class NbtLimitError(NbtError, LimitError):
+    """NBT that is deeper or larger than any that the game accepts."""
 
 
 def read_nbt(
@@ -123,7 +128,7 @@ def _read_root(data: bytes, at: int, named: bool) -> tuple[int, int]:
 
 
 def _too_deep() -> NbtError:
-    return NbtError("the NBT data is nested too deeply")
+    return NbtLimitError("the NBT data is nested too deeply")
 
 
 def _read_length(data: bytes, at: int, item_size: int) -> int:
@@ -166,7 +171,7 @@ def _read(data: bytes, at: int, tag: int, depth: int, budget: list[int]) -> tupl
         at += 5
         budget[0] -= length
         if budget[0] < 0:
-            raise NbtError("the NBT data holds too many list entries")
+            raise NbtLimitError("the NBT data holds too many list entries")
         if child in _NUMBERS:
             return list(struct.unpack_from(f">{length}{_NUMBER_CODES[child]}", data, at)), at + length * size
         items = []
