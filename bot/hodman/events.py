@@ -101,7 +101,7 @@ class PlayerLeft(Event):
 
 @dataclass(frozen=True, slots=True)
 class ChatReceived(Event):
-    """A line of chat from someone else. `sender` is None for the server's own text, which anyone can imitate."""
+    """A line of chat from someone else. `sender` is None for server text, which anyone can imitate."""
 
     text: str
     sender: str | None

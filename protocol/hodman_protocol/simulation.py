@@ -149,7 +149,7 @@ class _PipeEnd:
         self.disconnecting = False
         self._network = network
         self._address = address
-        # What is on its way to this end: when it was written, when it arrives, and the bytes or None for the end.
+        # On its way here: when it was written, when it arrives, and the bytes or None for the close.
         self._incoming: deque[tuple[float, float, list[bytes] | None]] = deque()
         self._paused = False
         self._producer: Any = None

@@ -105,7 +105,7 @@ class World:
         return column.grid(index) if column else None
 
     def section_palette(self, x: int, y: int, z: int) -> Sequence[int]:
-        """Every state id in a section, and perhaps some that are gone. It unpacks nothing if it can help it."""
+        """Every state id in a section, and perhaps some that are gone. It seldom has to unpack."""
         column, index = self._locate(x, y, z)
         return column.palette(index) if column else ()
 
@@ -192,7 +192,7 @@ class World:
 
 
 def _spans(low: int, high: int, origin: int) -> list[tuple[int, slice, slice]]:
-    """Along one axis: each section, the part of it in the range, and where that goes in a grid at `origin`."""
+    """Along one axis: each section, its part in the range, and where that goes in a grid at `origin`."""
     spans = []
     for section in range(low >> 4, (high >> 4) + 1) if low <= high else ():
         first, last = max(low, section << 4), min(high, section << 4 | 15)

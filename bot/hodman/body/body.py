@@ -1,0 +1,90 @@
+"""The body, as whoever holds the lease sees it."""
+
+from hodman.body.context import Context
+from hodman.body.hands import Hands
+from hodman.body.items import Items
+from hodman.body.lease import Claim
+from hodman.body.legs import Legs
+from hodman.runtime import Scope
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.errors import UsageError
+from hodman_protocol.geometry import BlockPos, Vec3
+
+# Near enough to click a block from wherever in its cell the bot stops.
+_WITHIN_REACH = 3
+
+
+class Parts:
+    """Made once a bot."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.items = Items(context)
+        self.hands = Hands(context, self.items)
+        self.legs = Legs(context)
+        self.legs.use_block = self.hands.use
+
+    def reset(self) -> None:
+        for part in (self.legs, self.hands, self.items):
+            part.reset()
+
+
+class Body:
+    """Valid inside `async with bot.control(...) as body`."""
+
+    def __init__(self, parts: Parts, claim: Claim) -> None:
+        self._all_parts = parts
+        self._claim = claim
+
+    async def walk_to(self, target: Vec3 | BlockPos, *, within: float = 0) -> None:
+        """Go there, flying where the bot may. It never digs or builds, and raises NoPath."""
+        await self.legs.walk_to(target, within=within)
+
+    async def place(self, position: BlockPos, block: BlockState | str) -> None:
+        """Place a block such as `"oak_stairs[facing=east]"`, and wait for the server to confirm it."""
+        state = BlockState.parse(block) if isinstance(block, str) else block
+        complete = self._parts.context.world.registry.complete(state)
+        if complete is None:
+            raise UsageError(f"This version has no block called {state.name}.")
+        await self._approach(position)
+        await self.hands.place(position, complete)
+
+    async def dig(self, position: BlockPos) -> None:
+        """Break a block, and wait for the server to confirm it."""
+        await self._approach(position)
+        await self.hands.dig(position)
+
+    async def use(self, position: BlockPos) -> None:
+        """Right-click a block, such as a door or a lever."""
+        await self._approach(position)
+        await self.hands.use(position)
+
+    # What follows serves the built-in features, and is not part of the promised API.
+
+    @property
+    def scope(self) -> Scope:
+        """Closes when the lease ends."""
+        return self._claim.scope
+
+    @property
+    def legs(self) -> Legs:
+        return self._parts.legs
+
+    @property
+    def hands(self) -> Hands:
+        return self._parts.hands
+
+    @property
+    def items(self) -> Items:
+        return self._parts.items
+
+    @property
+    def _parts(self) -> Parts:
+        if self._claim.lost is not None:
+            raise self._claim.lost
+        return self._all_parts
+
+    async def _approach(self, position: BlockPos) -> None:
+        me = self._parts.context.me
+        if me.eye.distance_to(position.centre) > me.reach:
+            await self.walk_to(position, within=_WITHIN_REACH)

@@ -1,0 +1,85 @@
+"""One setting at a time: what it allows, and how to check, read and write it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, get_args, get_origin
+
+import msgspec
+
+from hodman.config.settings import Settings
+from hodman_protocol.errors import UsageError
+
+_SWITCH_WORDS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+_EMPTY_WORDS = ("none", "off", '""')
+
+
+@dataclass(frozen=True)
+class Key:
+    section: str
+    name: str
+    default: Any
+    annotation: Any
+
+    def __str__(self) -> str:
+        return f"{self.section}.{self.name}"
+
+    @property
+    def description(self) -> str:
+        return self._meta.description or ""
+
+    @property
+    def is_everyday(self) -> bool:
+        return bool(self._meta.extra and self._meta.extra["everyday"])
+
+    @property
+    def allowed(self) -> str:
+        if get_origin(self._type) is Literal:
+            *others, last = get_args(self._type)
+            return f"{', '.join(others)} or {last}"
+        if self._type is int:
+            return f"a whole number from {self._meta.ge} to {self._meta.le}"
+        return {bool: "true or false", str: "text in quotes"}.get(self._type, 'a list such as ["one", "two"]')
+
+    def get(self, settings: Settings) -> Any:
+        return getattr(getattr(settings, self.section), self.name)
+
+    def set(self, settings: Settings, value: object) -> None:
+        setattr(getattr(settings, self.section), self.name, self.check(value))
+
+    def check(self, value: object) -> Any:
+        if isinstance(value, str) and get_origin(self._type) is tuple:
+            value = [value]
+        try:
+            return msgspec.convert(value, self.annotation)
+        except msgspec.ValidationError:
+            raise UsageError(f"{self} must be {self.allowed}, not {repr(value)[:60]}.") from None
+
+    def parse(self, text: str) -> Any:
+        """The value that a player means by this word."""
+        word = text.lower()
+        if self._type is bool:
+            return self.check(_SWITCH_WORDS.get(word, text))
+        if self._type is int:
+            return self.check(int(word) if word.isascii() and word.isdigit() else text)
+        return self.check("" if word in _EMPTY_WORDS and self.default == "" else word)
+
+    @property
+    def _type(self) -> Any:
+        return get_args(self.annotation)[0]
+
+    @property
+    def _meta(self) -> msgspec.Meta:
+        meta: msgspec.Meta = get_args(self.annotation)[1]
+        return meta
+
+
+def _all_keys() -> Iterator[Key]:
+    for section in msgspec.structs.fields(Settings):
+        if section.name != "plugins":
+            for key in msgspec.structs.fields(section.type):
+                yield Key(section.name, key.name, key.default, key.type)
+
+
+KEYS = {str(key): key for key in _all_keys()}
