@@ -10,8 +10,10 @@ from typing import Any
 
 import click
 from gametables.blocks import block_tables
+from gametables.packets import protocol_table
 from gametables.recipes import recipe_table
 from gametables.sources import Downloads, Sources
+from gametables.synced import synced_table
 from gametables.tags import numbered_tags
 from gametables.things import entity_table, item_table, language_table, name_tables
 
@@ -23,14 +25,17 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 def tables_of(sources: Sources) -> dict[str, Any]:
     tables = block_tables(sources)
-    tables["protocol"] = sources.prismarine("protocol")
+    tables["protocol"] = protocol_table(sources)
     tables["items"] = item_table(sources)
     tables["entities"] = entity_table(sources)
     tables["names"] = name_tables(sources, tables["protocol"])
-    tables["tags"] = {
-        "block": numbered_tags(sources, "block", [row["name"] for row in tables["blocks"]]),
-        "item": numbered_tags(sources, "item", [row[0] for row in tables["items"]]),
+    numbered = {
+        "block": [row["name"] for row in tables["blocks"]],
+        "item": [row[0] for row in tables["items"]],
+        "entity_type": [row[0] for row in tables["entities"]],
     }
+    tables["tags"] = {kind: numbered_tags(sources, kind, numbered[kind]) for kind in ("block", "item")}
+    tables["synced"] = synced_table(sources, numbered)
     tables["recipes"] = recipe_table(sources)
     if sources.version == NEWEST:
         tables["language"] = language_table(sources.downloads)

@@ -162,6 +162,13 @@ def _certain_loot(node: dict[str, Any]) -> Iterator[str]:
     for key in ("pools", "entries", "children"):
         for child in node.get(key, ()):
             yield from _certain_loot(child)
+            if key == "children" and _always_chosen(child):
+                break
+
+
+def _always_chosen(alternative: dict[str, Any]) -> bool:
+    """Whether a plain tool never gets past this alternative. Inverted conditions all say "no silk touch"."""
+    return all(each["condition"] == "minecraft:inverted" for each in alternative.get("conditions", ()))
 
 
 def _traits(
