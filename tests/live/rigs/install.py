@@ -1,6 +1,6 @@
-"""Install the outside programs into .cache/: `python -m tests.live.rigs.install [node] [java]`.
+"""Install the outside programs into .cache/: `python -m tests.live.rigs.install [node]`.
 
-npm, Maven and micromamba use the machine's own settings, so its mirrors apply.
+With `node`, Java and Minestom are left out. npm, Maven and micromamba use the machine's own settings.
 """
 
 import hashlib
@@ -9,12 +9,17 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
-from tests.live.rigs.tools import CACHE, NODE_PROJECT, PROGRAMS, RIGS, RigError
+from tests.live.rigs.tools import CACHE, MINESTOM, NODE_PROJECT, PROGRAMS, RIGS, RigError, run_node
 
 OLDEST_NODE = 22
 OLDEST_JAVA = 25
+# Minecraft's version to Minestom's, and to the version whose recipes minecraft-data supplies.
+MINESTOMS = {"26.2": ("2026.07.12-26.2", "26.1"), "1.21.11": ("2026.05.17-1.21.11", "1.21.11")}
+COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 
 
 def run(*command, cwd=None, path=(), **variables):
@@ -35,7 +40,8 @@ def major_version(executable):
 
 def from_conda_forge(name, specification):
     prefix = CACHE / "conda" / name
-    folders = os.pathsep.join(str(prefix / inner) for inner in ("lib/jvm/bin", "bin", "Library/bin", "."))
+    inner_folders = ("lib/jvm/bin", "Library/lib/jvm/bin", "bin", "Library/bin", ".")
+    folders = os.pathsep.join(str(prefix / inner) for inner in inner_folders)
     if not shutil.which(name, path=folders):
         micromamba = shutil.which("micromamba")
         if micromamba is None:
@@ -81,6 +87,76 @@ def install_node():
     remember(node=node)
 
 
-if __name__ == "__main__":
+def install_java():
+    homes = [*filter(None, [os.environ.get("JAVA_HOME")]), *sorted(Path("/usr/lib/jvm").glob("*"))]
+    folders = [Path(home) / "bin" for home in homes]
+    javac = find_program("javac", OLDEST_JAVA, f"openjdk={OLDEST_JAVA}", folders).resolve()
+    for version, (release, recipes) in MINESTOMS.items():
+        fetch_jars(javac, MINESTOM / version / "jars", release)
+        compile_rig(javac, MINESTOM / version, release, recipes)
+    remember(java=shutil.which("java", path=javac.parent))
+
+
+def fetch_jars(javac, folder, release):
+    pom = RIGS / "java" / "pom.xml"
+    for _ in steps_due(folder, release, pom.read_bytes()):
+        for old in folder.glob("*.jar"):
+            old.unlink()
+        settings = [f"-Dminestom={release}", "-DincludeScope=runtime", f"-DoutputDirectory={folder}"]
+        maven, variables = find_maven(javac)
+        run(maven, "--batch-mode", "--quiet", "--file", pom, *settings, COPY_JARS, **variables)
+
+
+def find_maven(javac):
+    # The machine's Maven keeps its own Java, whose certificates a mirror may need.
+    if found := shutil.which("mvn"):
+        return found, {}
+    maven = from_conda_forge("mvn", "maven")
+    return maven, {"JAVA_HOME": str(javac.parents[1])}
+
+
+def compile_rig(javac, folder, release, recipes):
+    sources = sorted((RIGS / "java").glob("*.java"))
+    exporter = RIGS / "node" / "recipes.js"
+    classes = folder / "classes"
+    inputs = [*sources, exporter, folder / "jars" / "installed", Path(__file__)]
+    for _ in steps_due(classes, release, [path.read_bytes() for path in inputs]):
+        jars = os.pathsep.join(map(str, (folder / "jars").glob("*.jar")))
+        run(javac, "-proc:none", "-nowarn", "-Xlint:-deprecation", "-d", classes, "-cp", jars, *sources)
+        (folder / "recipes.json").write_text(json.dumps(run_node(exporter, recipes)))
+        if folder.name == "1.21.11":
+            lend_tags(folder)
+
+
+def lend_tags(folder):
+    """The placement library asks 26.1's tags what a plant may stand on, and without them plants nothing."""
+    own = read_jar(folder, "tags/block.json")
+    newer = read_jar(MINESTOM / "26.2", "net/minestom/data/tags/block.json")
+    wanted = [name for name in newer if "support" in name]
+    for name in wanted:
+        if name not in own:
+            own[name] = newer[name]
+            wanted += [value[1:] for value in newer[name]["values"] if value.startswith("#")]
+    (folder / "classes" / "tags").mkdir(exist_ok=True)
+    (folder / "classes" / "tags" / "block.json").write_text(json.dumps(own))
+
+
+def read_jar(folder, member):
+    with zipfile.ZipFile(next((folder / "jars").glob("data-*.jar"))) as jar:
+        return json.loads(jar.read(member))
+
+
+def main(arguments):
+    if arguments not in ([], ["node"]):
+        sys.exit(__doc__)
     CACHE.mkdir(exist_ok=True)
-    install_node()
+    try:
+        install_node()
+        if not arguments:
+            install_java()
+    except RigError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

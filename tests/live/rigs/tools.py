@@ -11,6 +11,7 @@ CHECKOUT = RIGS.parents[2]
 CACHE = CHECKOUT / ".cache"
 NODE_PROJECT = CACHE / "node"
 NODE_MODULES = NODE_PROJECT / "node_modules"
+MINESTOM = CACHE / "minestom"
 # Written by the installer: a program's name to its path.
 PROGRAMS = CACHE / "programs.json"
 INSTALL_HINT = "Run `python -m tests.live.rigs.install`."

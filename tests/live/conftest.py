@@ -1,0 +1,1 @@
+from tests.live.rigs.fixtures import *  # noqa: F403
