@@ -1,6 +1,31 @@
 """Schematic files: reading, writing, upgrading, turning, costing and drawing them."""
 
+from hodman_features.schematics.adapting import adapt
+from hodman_features.schematics.cache import SchematicCache
 from hodman_features.schematics.errors import SchematicError
+from hodman_features.schematics.limits import Limits
+from hodman_features.schematics.materials import bill, cost, left_out_reason
+from hodman_features.schematics.picture import draw
+from hodman_features.schematics.reading import read_schematic
+from hodman_features.schematics.samples import cottage
 from hodman_features.schematics.schematic import OUTSIDE, Schematic
+from hodman_features.schematics.transforms import transform, transform_state
+from hodman_features.schematics.writing import write_litematic
 
-__all__ = ["OUTSIDE", "Schematic", "SchematicError"]
+__all__ = [
+    "OUTSIDE",
+    "Limits",
+    "Schematic",
+    "SchematicCache",
+    "SchematicError",
+    "adapt",
+    "bill",
+    "cost",
+    "cottage",
+    "draw",
+    "left_out_reason",
+    "read_schematic",
+    "transform",
+    "transform_state",
+    "write_litematic",
+]

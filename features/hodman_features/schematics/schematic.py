@@ -86,7 +86,7 @@ class Schematic:
         indices: dict[BlockState, int] = {}
         table = np.full(OUTSIDE + 1, OUTSIDE, np.uint16)
         table[used] = [indices.setdefault(palette[index], len(indices)) for index in used]
-        cells = look_up(table, cells)
+        look_up(table, cells, out=cells)
         return cls(tuple(indices), cells, name=name, signs=dict(signs or {}), data_version=data_version)
 
     @property
@@ -146,10 +146,10 @@ def count_indices(grid: NDArray[Any]) -> NDArray[np.int64]:
     return counts
 
 
-def look_up(table: NDArray[Any], grid: NDArray[Any]) -> NDArray[Any]:
-    """`table[grid]`, a slice at a time."""
+def look_up(table: NDArray[Any], grid: NDArray[Any], *, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    """`table[grid]`, a slice at a time. `out` is contiguous, and may be `grid` itself."""
     cells = grid.reshape(-1)
-    result = np.empty(cells.size, table.dtype)
+    result = np.empty(cells.size, table.dtype) if out is None else out.reshape(-1)
     for start in range(0, cells.size, SLICE):
         result[start : start + SLICE] = table.take(cells[start : start + SLICE])
     return result.reshape(grid.shape)

@@ -1,0 +1,93 @@
+"""An isometric picture of a build, from the south-east, in the colours of the game's maps."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman_features.schematics.adapting import adapt
+from hodman_features.schematics.schematic import OUTSIDE, Grid, Schematic, count_indices
+from hodman_features.schematics.writing import write_whole
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from hodman_protocol.registry import Registry
+
+_BACKGROUND = (238, 242, 246)
+# In pixels. The picture is drawn at twice its size, which smooths its edges.
+_CANVAS = 3200
+_LARGEST_UNIT = 32
+_MARGIN = 48
+# How many see-through blocks in a row are drawn before the rest are taken to be hidden.
+_DEEPEST = 8
+
+
+def draw(schematic: Schematic, registry: Registry, path: str | os.PathLike[str]) -> None:
+    """Write a PNG of at most about 1,650 pixels a side. Unknown blocks are magenta."""
+    encoded = io.BytesIO()
+    render(schematic, registry).save(encoded, "PNG")
+    write_whole(Path(path), encoded.getvalue())
+
+
+def render(schematic: Schematic, registry: Registry) -> Image:
+    # Pillow is slow to import, and a bot that draws nothing should not pay for it.
+    from PIL import Image
+
+    from hodman_features.schematics.sprites import Wardrobe
+
+    schematic = adapt(schematic, registry)
+    grid = _thinned(schematic.grid)
+    height, length, width = grid.shape
+    unit = min(_LARGEST_UNIT, max(1, _CANVAS // _span(grid)))
+    wardrobe = Wardrobe(registry, unit)
+    used = np.flatnonzero(count_indices(grid)[:OUTSIDE]).tolist()
+    sprites = {i: wardrobe.sprite(schematic.palette[i]) for i in used if not schematic.palette[i].is_air}
+    cover = np.zeros(OUTSIDE + 1, np.uint8)
+    cover[list(sprites)] = [_DEEPEST if sprite.is_opaque else 1 for sprite in sprites.values()]
+
+    size = 2 * unit * (width + length), unit * (width + length + 2 * height)
+    canvas = Image.new("RGB", (size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN), _BACKGROUND)
+    for y, cells in reversed(list(_visible(grid, cover))):
+        for z, x, index in cells.tolist():
+            left, top = 2 * unit * (x - z + length - 1), unit * (x + z + 2 * (height - 1 - y))
+            sprite = sprites[index].image
+            canvas.paste(sprite, (left + _MARGIN, top + _MARGIN), sprite)
+    return _cropped(canvas).reduce(2)
+
+
+def _span(grid: Grid) -> int:
+    """The longer side of the picture, in quarters of a block's width."""
+    height, length, width = grid.shape
+    return int(max(2 * (width + length), width + length + 2 * height))
+
+
+def _thinned(grid: Grid) -> Grid:
+    """Every second or third cell of a build so large that a block would be smaller than a pixel."""
+    step = -(-_span(grid) // _CANVAS)
+    return np.ascontiguousarray(grid[::step, ::step, ::step])
+
+
+def _visible(grid: Grid, cover: NDArray[np.uint8]) -> Iterator[tuple[int, NDArray[np.int64]]]:
+    """Each layer's (z, x, index), from the top down. Cells on one diagonal share a place in the picture."""
+    height, length, width = grid.shape
+    covered = np.zeros((length + height, width + height), np.uint8)
+    for y in reversed(range(height)):
+        shift = height - y
+        ahead = covered[shift : shift + length, shift : shift + width]
+        weight = cover[grid[y]] * (ahead < _DEEPEST)
+        ahead += weight
+        z, x = np.nonzero(weight)
+        yield y, np.column_stack((z, x, grid[y, z, x]))
+
+
+def _cropped(canvas: Image) -> Image:
+    table: Sequence[int] = [int(value != band) for band in _BACKGROUND for value in range(256)]
+    left, top, right, bottom = canvas.point(table).getbbox() or (_MARGIN,) * 4
+    return canvas.crop((left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN))
