@@ -1,0 +1,1 @@
+"""Builds a schematic block by block, as a player would."""

@@ -1,0 +1,56 @@
+"""Where the bot has to be for a click, how it gets there, and how it gets out again."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from hodman.placement import Plan
+from numpy.typing import NDArray
+
+from hodman_protocol.geometry import BlockPos
+
+
+@dataclass(frozen=True, slots=True)
+class Errand:
+    """One click that must become possible, and the work around it that makes one stance better than another."""
+
+    plan: Plan
+    # Clicks nearby that could be made now, the nearest to `plan` first.
+    ready: Sequence[Plan]
+    # Rows of x, y, z: the unfinished cells nearby in the layers being built, `ready` among them.
+    upcoming: NDArray[np.intp]
+    # Feet cells from which this click was tried in vain.
+    failed: Collection[BlockPos]
+
+
+class Access(Protocol):
+    """Made for one lease. Whatever it builds goes into the ledger first, and is taken down again by it.
+
+    The builder goes on offering clicks to the hands while the bot travels, and the last offer stands while one
+    of these coroutines runs: call `hands.offer([])` before using the hands.
+    """
+
+    @property
+    def band(self) -> int:
+        """How many layers are built at a time."""
+
+    @property
+    def travelling(self) -> bool:
+        """Whether the bot is still on its way to the last stance."""
+
+    @property
+    def keep_clear(self) -> Collection[BlockPos]:
+        """Read every tick: the cells of the way there and of a way out, where no block may go."""
+
+    async def approach(self, errand: Errand) -> BlockPos | None:
+        """Set out for a feet cell from which `errand.plan.aim` holds, and give it. None if there is none.
+
+        It may be called in mid-journey. The click must not cut the way out from that stance, nor, if it is a
+        dig, take the floor away. It may return before the bot arrives.
+        """
+
+    async def leave(self) -> bool:
+        """Take down what it built and go outside the site, to the ground if it can. False if it is stuck."""

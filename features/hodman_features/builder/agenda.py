@@ -1,0 +1,332 @@
+"""Which cells are still to do, and whose turn it is.
+
+Work goes upwards a band of layers at a time, or downwards when clearing; `rank` counts layers in that
+direction. An unfinished cell holds back the upturned pyramid of cells above it, so it stays open to the sky and
+nothing is built in. A late cell (an observer, power, a fluid) goes when all else up to its layer is done, or at
+the very end if nothing will cover it.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Generator, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from hodman.placement import Match, Stage
+from numpy.typing import NDArray
+
+from hodman.world import World
+from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
+from hodman_features.builder.report import Why
+from hodman_features.builder.survey import Status, Survey
+from hodman_protocol.geometry import FACES, BlockPos, Box
+
+TILE = 8
+MOST_WAKES = 4
+STAGES = tuple(Stage)
+
+# A task is a stage counted from 1, and 0 is none.
+_FIRST, _FLUID = 1, len(STAGES)
+_NO_RANK = 1 << 20
+
+
+class Tile(NamedTuple):
+    """A column of the site, counted from its corner."""
+
+    x: int
+    z: int
+
+
+class Band(NamedTuple):
+    """Rows of x, y, z."""
+
+    ready: NDArray[np.intp]
+    unfinished: NDArray[np.intp]
+
+
+_NO_CELLS = Band(np.zeros((0, 3), np.intp), np.zeros((0, 3), np.intp))
+
+
+class Agenda:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.site = survey.site
+        self.blueprint = survey.blueprint
+        self.clearing = False
+        # Cells that are not tried again in this pass, unless they sleep and a neighbour changes.
+        self.parked: dict[BlockPos, Why] = {}
+        # The job's own blocks that are to be broken and placed again.
+        self.redo: set[BlockPos] = set()
+        # Palette indices whose materials cannot be had.
+        self.lacking: set[int] = set()
+        self._sleeping: set[BlockPos] = set()
+        self._wakes: Counter[BlockPos] = Counter()
+        self._is_parked = np.zeros(self.site.grid.shape, np.bool_)
+        self._stages = self._first_tasks()
+        self._released = _FIRST
+        self._reset()
+
+    @property
+    def remaining(self) -> int:
+        return self._remaining
+
+    @property
+    def lowest_rank(self) -> int | None:
+        return int(self._levels.min()) if self._remaining else None
+
+    @property
+    def stages(self) -> list[Stage]:
+        """Those that this site has cells of."""
+        book = self.blueprint.book
+        present = {book.stage(each) for each in self.blueprint.ids if each is not None}
+        present |= {STAGES[task - 1] for task in set(self._stages[: len(self.site.palette)].tolist()) if task}
+        return [stage for stage in STAGES if stage in present or stage is Stage.ORDINARY]
+
+    def open(self, world: World, stage: Stage | None) -> Generator[None, None, None]:
+        """List the work afresh, with the uncovered cells of stages up to this one. None is for clearing."""
+        self.clearing = stage is None
+        self._released = _FIRST if stage is None else STAGES.index(stage) + 1
+        self._reset()
+        yield from self.relist(world)
+
+    def relist(self, world: World) -> Generator[None, None, None]:
+        self._stages = self._first_tasks()
+        for chunk in self.site.box.chunks():
+            for box in self.survey.slabs(chunk):
+                self.list_box(world, box)
+                yield
+
+    def list_box(self, world: World, box: Box) -> None:
+        where = self.site.slices_of(box)
+        status = self.survey.status[where]
+        if self.clearing:
+            tasks = ((status == int(Status.WRONG)) | (status == int(Status.EXTRA))).view(np.uint8)
+        else:
+            tasks = self._stages.take(self.site.grid[where]) * (status == int(Status.MISSING))
+            if (late := tasks > self._released).any():
+                heights = np.arange(where[0].start, where[0].stop).reshape(-1, 1, 1)
+                tasks[late & (heights >= self._cover[where[1:]])] = 0
+        tasks[self._is_parked[where]] = 0
+        y, z, x = np.nonzero(tasks != self._tasks[where])
+        if len(y):
+            cells = y + where[0].start, z + where[1].start, x + where[2].start
+            self._count(cells, self._tasks[cells], -1)
+            self._tasks[cells] = tasks[y, z, x]
+            self._count(cells, self._tasks[cells], 1)
+        rare = [box.low.offset(x, y, z) for y, z, x in np.argwhere(status == int(Status.ADJUSTABLE)).tolist()]
+        for position in (*rare, *(each for each in self.redo if each in box)):
+            self.list_cell(world, position)
+
+    def list_cell(self, world: World, position: BlockPos) -> None:
+        y, z, x = cell = self.site.cell_of(position)
+        before, task = self._tasks.item(cell), self._task(world, position, cell)
+        if task == before:
+            return
+        self._tasks[cell] = task
+        rank, tile = self._rank(y), (z // TILE, x // TILE)
+        self._by_stage[rank, before] -= before > 0
+        self._by_stage[rank, task] += task > 0
+        change = (task > 0) - (before > 0)
+        self._remaining += change
+        counts = self._by_tile[tile]
+        counts[rank] += change
+        if counts.item(rank) == (change > 0):
+            self._levels[tile] = (counts > 0).argmax() if counts.any() else _NO_RANK
+
+    def has_task(self, position: BlockPos) -> bool:
+        return position in self.site.box and self._tasks.item(self.site.cell_of(position)) > 0
+
+    def is_awaited(self, position: BlockPos) -> bool:
+        """Whether the job still means to put a block there."""
+        index = self.site.index_at(position)
+        missing = self.survey.status_at(position) in (Status.MISSING, Status.ADJUSTABLE)
+        given_up = position in self.parked and position not in self._sleeping
+        return missing and not given_up and self._stages.item(index) > 0
+
+    def goal(self, world: World, position: BlockPos) -> int | None:
+        """The state to work towards now. None means to dig."""
+        wanted = self.blueprint.wanted(position)
+        if self.clearing or wanted is None or position in self.redo:
+            return None
+        book, actual = self.blueprint.book, world.state_id(*position)
+        dry = book.dry(wanted)
+        if dry in (wanted, AIR_ID) or actual >= world.registry.state_count or book.dry(actual) != actual:
+            return wanted
+        return wanted if book.compare(dry, actual) in (Match.RIGHT, Match.UNSETTLED) else dry
+
+    def park(self, world: World, position: BlockPos, why: Why, *, sleep: bool = False) -> None:
+        if position not in self.site.box:
+            return
+        self.parked[position] = why
+        (self._sleeping.add if sleep else self._sleeping.discard)(position)
+        self._is_parked[self.site.cell_of(position)] = True
+        self.list_cell(world, position)
+
+    def wake_beside(self, world: World, changed: BlockPos) -> None:
+        if not self._sleeping:
+            return
+        for position in map(changed.step, FACES):
+            if position in self._sleeping and self._wakes[position] < MOST_WAKES:
+                self._wakes[position] += 1
+                self._unpark(position)
+                self.list_cell(world, position)
+
+    def wake_all(self) -> None:
+        """Takes effect at the next `open`."""
+        for position in list(self._sleeping):
+            self._unpark(position)
+
+    def tile_of(self, position: BlockPos) -> Tile:
+        origin = self.site.origin
+        return Tile((position.x - origin.x) // TILE, (position.z - origin.z) // TILE)
+
+    def box_of(self, tile: Tile) -> Box:
+        corner = self.site.origin.offset(tile.x * TILE, 0, tile.z * TILE)
+        return Box.sized(corner, (TILE, self.site.box.size[1], TILE))
+
+    def tiles(self, near: BlockPos, climb_cost: float) -> list[Tile]:
+        """Those with work, the best to go to first. Each layer further on counts as `climb_cost` blocks."""
+        z, x = np.nonzero(self._levels < _NO_RANK)
+        _, near_z, near_x = self.site.cell_of(near)
+        costs = (
+            np.hypot((x + 0.5) * TILE - near_x, (z + 0.5) * TILE - near_z) + climb_cost * self._levels[z, x]
+        )
+        order = np.argsort(costs, kind="stable")
+        return list(map(Tile, x[order].tolist(), z[order].tolist()))
+
+    def band(self, area: Box, layers: int, done: Iterable[BlockPos], standing: Iterable[BlockPos]) -> Band:
+        """The cells in the area's columns. `done` count as finished, and `standing` hold back those above."""
+        (_, z0, x0), (_, z1, x1) = self.site.cell_of(area.low), self.site.cell_of(area.high)
+        margin = layers - 1
+        north, west, south, east = max(z0 - margin, 0), max(x0 - margin, 0), z1 + margin, x1 + margin
+        levels = self._levels[
+            north // TILE : max(south // TILE + 1, 0), west // TILE : max(east // TILE + 1, 0)
+        ]
+        floor = int(levels.min()) if levels.size else _NO_RANK
+        if floor == _NO_RANK:
+            return _NO_CELLS
+        ranked = self._tasks[::-1] if self.clearing else self._tasks
+        tasks = ranked[floor : floor + layers, north : south + 1, west : east + 1]
+        unfinished = tasks > 0
+        corner = floor, north, west
+        self._mark(unfinished, corner, done, False)
+        holding = unfinished.copy()
+        self._mark(holding, corner, standing, True)
+        ready = unfinished & (tasks == _FIRST)
+        if floor == self._levels.min():
+            ready[0] = unfinished[0] & (tasks[0] == (self._by_stage[floor] > 0).argmax())
+        for rank in range(1, len(tasks)):
+            held = _spread(holding[rank - 1])
+            holding[rank] |= held
+            ready[rank] &= ~held
+        rows, columns = (
+            slice(max(z0 - north, 0), max(z1 + 1 - north, 0)),
+            slice(max(x0 - west, 0), max(x1 + 1 - west, 0)),
+        )
+        corner = floor, north + rows.start, west + columns.start
+        return Band(
+            self._rows(ready[:, rows, columns], corner), self._rows(unfinished[:, rows, columns], corner)
+        )
+
+    def _reset(self) -> None:
+        height, length, width = shape = self.site.grid.shape
+        tiles = -(-length // TILE), -(-width // TILE)
+        self._tasks = np.zeros(shape, np.uint8)
+        self._by_tile = np.zeros((*tiles, height), np.int16)
+        self._by_stage = np.zeros((height, _FLUID + 1), np.int64)
+        self._levels = np.full(tiles, _NO_RANK, np.int32)
+        self._remaining = 0
+
+    def _first_tasks(self) -> NDArray[np.uint8]:
+        """By palette index. A waterlogged block is built dry, in its dry stage."""
+        book, table = self.blueprint.book, np.zeros(TABLE_SIZE, np.uint8)
+        for index, wanted in enumerate(self.blueprint.ids):
+            if wanted is not None and self.blueprint.to_place[index] and index not in self.lacking:
+                table[index] = STAGES.index(book.stage(book.dry(wanted) or wanted)) + 1
+        return table
+
+    @cached_property
+    def _cover(self) -> NDArray[np.intp]:
+        """By column: the layer from which nothing will be built over a cell, nor poured against it."""
+        book, grid = self.blueprint.book, self.site.grid
+        is_wet = np.zeros(TABLE_SIZE, np.bool_)
+        is_wet[: len(self.blueprint.ids)] = [
+            each is not None and book.stage(each) is Stage.FLUID for each in self.blueprint.ids
+        ]
+        tops = np.zeros(grid.shape[1:], np.intp)
+        for y, layer in enumerate(grid):
+            tops[self.blueprint.to_place.take(layer)] = y
+        padded = np.pad(tops, 1)
+        rows = np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]])
+        cover: NDArray[np.intp] = np.maximum.reduce([rows[:, :-2], rows[:, 1:-1], rows[:, 2:]])
+        layers = range(len(grid) - 1, -1, -1) if is_wet.any() else ()
+        poured_early = (y for y in layers if (is_wet.take(grid[y]) & (cover > y)).any())
+        return np.maximum(cover, next(poured_early, -1) + 1)
+
+    def _task(self, world: World, position: BlockPos, cell: tuple[int, int, int]) -> int:
+        status = self.survey.status.item(cell)
+        if self._is_parked.item(cell):
+            return 0
+        if self.clearing:
+            return int(status in (Status.WRONG, Status.EXTRA))
+        if position in self.redo:
+            if status not in (Status.MISSING, Status.RIGHT):
+                return _FIRST
+            self.redo.discard(position)
+        task: int = self._stages.item(self.site.grid.item(cell))
+        if not task or status not in (Status.MISSING, Status.ADJUSTABLE):
+            return 0
+        if status == Status.ADJUSTABLE:
+            task = STAGES.index(self.blueprint.book.stage(self.goal(world, position) or AIR_ID)) + 1
+        return 0 if task > self._released and cell[0] >= self._cover[cell[1:]] else task
+
+    def _count(self, cells: tuple[NDArray[np.intp], ...], tasks: NDArray[np.uint8], change: int) -> None:
+        listed = tasks > 0
+        y, z, x = (axis[listed] for axis in cells)
+        if not len(y):
+            return
+        ranks = len(self._tasks) - 1 - y if self.clearing else y
+        np.add.at(self._by_stage, (ranks, tasks[listed]), change)
+        np.add.at(self._by_tile, (z // TILE, x // TILE, ranks), change)
+        self._remaining += change * len(y)
+        tiles = slice(z.min() // TILE, z.max() // TILE + 1), slice(x.min() // TILE, x.max() // TILE + 1)
+        busy = self._by_tile[tiles] > 0
+        self._levels[tiles] = np.where(busy.any(axis=2), busy.argmax(axis=2), _NO_RANK)
+
+    def _unpark(self, position: BlockPos) -> None:
+        del self.parked[position]
+        self._sleeping.discard(position)
+        self._is_parked[self.site.cell_of(position)] = False
+
+    def _rank(self, y: int) -> int:
+        return len(self._tasks) - 1 - y if self.clearing else y
+
+    def _mark(
+        self, mask: NDArray[np.bool_], corner: tuple[int, int, int], cells: Iterable[BlockPos], value: bool
+    ) -> None:
+        height, length, width = mask.shape
+        for y, z, x in map(self.site.cell_of, cells):
+            rank, z, x = self._rank(y) - corner[0], z - corner[1], x - corner[2]
+            if 0 <= rank < height and 0 <= z < length and 0 <= x < width:
+                mask[rank, z, x] = value
+
+    def _rows(self, mask: NDArray[np.bool_], corner: tuple[int, int, int]) -> NDArray[np.intp]:
+        rank, z, x = np.nonzero(mask)
+        origin, rows = self.site.origin, np.empty((len(x), 3), np.intp)
+        rows[:, 0] = x + (origin.x + corner[2])
+        rows[:, 1] = origin.y + self._rank(corner[0]) + (-rank if self.clearing else rank)
+        rows[:, 2] = z + (origin.z + corner[1])
+        return rows
+
+
+def _spread(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Each marked cell of a layer and the eight round it."""
+    rows = mask.copy()
+    rows[1:] |= mask[:-1]
+    rows[:-1] |= mask[1:]
+    spread = rows.copy()
+    spread[:, 1:] |= rows[:, :-1]
+    spread[:, :-1] |= rows[:, 1:]
+    return spread

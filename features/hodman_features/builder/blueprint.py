@@ -1,0 +1,86 @@
+"""A site in one game version's state ids: tables by palette index, so that whole grids are judged at once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from hodman.placement import Reason as Hindrance
+from hodman.placement import rulebook_for
+from numpy.typing import NDArray
+
+from hodman_features.builder.report import Reason
+from hodman_features.builder.site import Site
+from hodman_features.schematics import cost, left_out_reason
+from hodman_features.schematics.schematic import OUTSIDE
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos
+from hodman_protocol.registry import Registry
+
+AIR_ID = 0
+TABLE_SIZE = 0x10000
+FLUIDS = frozenset({"water", "lava", "bubble_column"})
+
+
+class Blueprint:
+    """`by_command` keeps the blocks that have no item, as commands can set those."""
+
+    def __init__(self, site: Site, registry: Registry, *, by_command: bool = False) -> None:
+        self.site = site
+        self.registry = registry
+        self.book = rulebook_for(registry)
+        self._by_command = by_command
+        judged = [self._judge(state) for state in site.palette]
+        # None where nothing is asked of the cell.
+        self.ids: list[int | None] = [each if isinstance(each, int) else None for each in judged]
+        self.left_out: list[Reason | None] = [each if isinstance(each, Reason) else None for each in judged]
+        self.left_out_count = sum(n for n, why in zip(site.counts, self.left_out, strict=True) if why)
+        self.total = site.block_count - self.left_out_count
+
+    def wanted(self, position: BlockPos) -> int | None:
+        index = self.site.index_at(position)
+        return None if index == OUTSIDE else self.ids[index]
+
+    def wants_block(self, position: BlockPos) -> bool:
+        wanted = self.wanted(position)
+        return wanted is not None and self.book.keys[wanted] != self.book.keys[AIR_ID]
+
+    @cached_property
+    def costs(self) -> list[Mapping[str, int]]:
+        return [{} if each is None else cost(self.registry.state(each), self.registry) for each in self.ids]
+
+    @cached_property
+    def to_place(self) -> NDArray[np.bool_]:
+        """By palette index: whether it takes a click of its own."""
+        table = np.zeros(TABLE_SIZE, np.bool_)
+        table[: len(self.ids)] = [
+            each is not None and not state.is_air and not self.book.is_caused(each)
+            for each, state in zip(self.ids, self.site.palette, strict=True)
+        ]
+        return table
+
+    def _judge(self, state: BlockState) -> int | Reason:
+        if state.is_air:
+            return AIR_ID
+        complete = self.registry.complete(state)
+        if complete is None:
+            return Reason.UNKNOWN
+        wanted, skipped = self.registry.state_id(complete), self.site.skipped
+        if state.name in skipped or self._is_item_skipped(state):
+            return Reason.SKIPPED
+        if skipped & {"water", "water_bucket"} and state.name != "lava":
+            wanted = self.book.dry(wanted)
+            if wanted == AIR_ID:
+                return Reason.SKIPPED
+        why = left_out_reason(complete, self.registry)
+        if why is not None and not (self._by_command and why == Reason.NO_ITEM):
+            return Reason(why)
+        if self._by_command or self.book.is_caused(wanted):
+            return wanted
+        return Reason.NO_ITEM if self.book.why_never(wanted, creative=True) is Hindrance.NO_ITEM else wanted
+
+    def _is_item_skipped(self, state: BlockState) -> bool:
+        if state.name == "piston_head":
+            return ("sticky_piston" if state.get("type") == "sticky" else "piston") in self.site.skipped
+        return self.registry.blocks[state.name].item in self.site.skipped

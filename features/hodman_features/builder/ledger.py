@@ -1,0 +1,125 @@
+"""What a job did to the world, written down before it is done so that a killed process loses nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from hodman.storage import Database
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos
+
+_MIGRATIONS = [
+    """
+    CREATE TABLE builder_actions (
+        id INTEGER PRIMARY KEY, job TEXT NOT NULL, time REAL NOT NULL, purpose TEXT NOT NULL,
+        x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL, before TEXT NOT NULL, after TEXT NOT NULL
+    );
+    CREATE INDEX builder_actions_by_cell ON builder_actions (job, x, y, z);
+    CREATE TABLE builder_scaffold (
+        job TEXT NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL, block TEXT NOT NULL,
+        PRIMARY KEY (job, x, y, z)
+    )
+    """
+]
+_INSERT = (
+    "INSERT INTO builder_actions (job, time, purpose, x, y, z, before, after) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+)
+_CELL = "job = ? AND x = ? AND y = ? AND z = ?"
+
+
+class Purpose(StrEnum):
+    BUILD = "build"
+    CLEAR = "clear"
+    SUPPORT = "support"
+    SCAFFOLD = "scaffold"
+    UNDO = "undo"
+
+
+class Action(NamedTuple):
+    time: float
+    purpose: Purpose
+    at: BlockPos
+    before: BlockState
+    after: BlockState
+
+
+class Ledger:
+    """The action log and the standing scaffolding of one job. `job` is any text that names it for good."""
+
+    def __init__(self, database: Database, job: str) -> None:
+        database.migrate("builder", _MIGRATIONS)
+        self._database = database
+        self._job = job
+        rows = database.query("SELECT x, y, z, block FROM builder_scaffold WHERE job = ?", (job,))
+        self._scaffold = {BlockPos(x, y, z): BlockState.parse(block) for x, y, z, block in rows}
+
+    @property
+    def scaffold(self) -> Mapping[BlockPos, BlockState]:
+        """Temporary blocks that stand, or that were about to be placed."""
+        return self._scaffold
+
+    def add_scaffold(self, position: BlockPos, block: BlockState) -> None:
+        """Call this before the click."""
+        self._database.execute(
+            "INSERT OR REPLACE INTO builder_scaffold VALUES (?, ?, ?, ?, ?)",
+            (self._job, *position, str(block)),
+        )
+        self._scaffold[position] = block
+
+    def remove_scaffold(self, position: BlockPos) -> None:
+        """Call this once the server shows it gone."""
+        if self._scaffold.pop(position, None) is not None:
+            self._database.execute(f"DELETE FROM builder_scaffold WHERE {_CELL}", (self._job, *position))
+
+    def record(self, action: Action) -> int:
+        """Log what is about to be done. The number is for `amend`, should it turn out otherwise."""
+        return self._database.execute(_INSERT, self._row(action))
+
+    def record_all(self, actions: Iterable[Action]) -> None:
+        self._database.execute_many(_INSERT, map(self._row, actions))
+
+    def amend(self, entry: int, after: BlockState | None) -> None:
+        """Put down what came of it instead. None means that nothing happened."""
+        if after is None:
+            self._database.execute("DELETE FROM builder_actions WHERE id = ?", (entry,))
+        else:
+            self._database.execute("UPDATE builder_actions SET after = ? WHERE id = ?", (str(after), entry))
+
+    def actions(self) -> list[Action]:
+        """Every block placed or broken, in order."""
+        rows = self._database.query(
+            "SELECT time, purpose, x, y, z, before, after FROM builder_actions WHERE job = ? ORDER BY id",
+            (self._job,),
+        )
+        states = {text: BlockState.parse(text) for text in {text for row in rows for text in row[5:]}}
+        return [
+            Action(time, Purpose(purpose), BlockPos(x, y, z), states[before], states[after])
+            for time, purpose, x, y, z, before, after in rows
+        ]
+
+    def last_placed(self, position: BlockPos) -> BlockState | None:
+        """What this job left in that cell, if it touched it."""
+        rows = self._database.query(
+            f"SELECT after FROM builder_actions WHERE {_CELL} ORDER BY id DESC LIMIT 1",
+            (self._job, *position),
+        )
+        return BlockState.parse(rows[0][0]) if rows else None
+
+    def changes(self) -> dict[BlockPos, tuple[BlockState, BlockState]]:
+        """For each cell that the job changed for good: what was there first, and what it left there."""
+        changes: dict[BlockPos, tuple[BlockState, BlockState]] = {}
+        for action in self.actions():
+            if action.purpose is not Purpose.SCAFFOLD:
+                first = changes[action.at][0] if action.at in changes else action.before
+                changes[action.at] = first, action.after
+        return {at: (first, last) for at, (first, last) in changes.items() if first != last}
+
+    def forget(self) -> None:
+        """Drop the action log. Scaffolding stays on record until it is taken down."""
+        self._database.execute("DELETE FROM builder_actions WHERE job = ?", (self._job,))
+
+    def _row(self, action: Action) -> tuple[object, ...]:
+        time, purpose, at, before, after = action
+        return self._job, time, purpose.value, *at, str(before), str(after)

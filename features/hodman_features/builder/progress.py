@@ -1,0 +1,66 @@
+"""What a job is doing at this moment."""
+
+from collections import deque
+from dataclasses import dataclass
+from enum import StrEnum
+
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos
+
+RATE_WINDOW_SECONDS = 60.0
+
+
+class BuildPhase(StrEnum):
+    SURVEYING = "surveying"
+    CLEARING = "clearing"
+    BUILDING = "building"
+    TIDYING = "tidying"
+    VERIFYING = "verifying"
+    WAITING = "waiting"
+    ENDED = "ended"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Progress:
+    phase: BuildPhase
+    # Cells that can be built, and how many of them stand right.
+    total: int
+    correct: int
+    placed: int
+    broken: int
+    # The lowest unfinished layer, counted from 1.
+    layer: int
+    layers: int
+    next_block: tuple[BlockPos, BlockState] | None
+    # Such as "fetching oak_planks". While the phase is WAITING this is the reason, and never empty.
+    doing: str
+    # Cells a second, lately.
+    rate: float
+
+    @property
+    def fraction(self) -> float:
+        return self.correct / self.total if self.total else 1.0
+
+    @property
+    def seconds_left(self) -> float | None:
+        return (self.total - self.correct) / self.rate if self.rate > 0 else None
+
+
+class RateMeter:
+    """Counts events over the last minute."""
+
+    def __init__(self, now: float) -> None:
+        self._start = now
+        self._times: deque[float] = deque()
+
+    def count(self, now: float) -> None:
+        self._times.append(now)
+        self._forget(now)
+
+    def rate(self, now: float) -> float:
+        self._forget(now)
+        return len(self._times) / max(1.0, min(RATE_WINDOW_SECONDS, now - self._start))
+
+    def _forget(self, now: float) -> None:
+        while self._times and self._times[0] < now - RATE_WINDOW_SECONDS:
+            self._times.popleft()

@@ -1,0 +1,139 @@
+"""How a job ended: counts of cells, and a reason for each cell that is not as the schematic has it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from hodman_protocol.blocks import BlockState, qualified_name
+from hodman_protocol.geometry import BlockPos
+
+
+class Reason(StrEnum):
+    RESTRICTED = "restricted"
+    UNKNOWN = "unknown"
+    NO_ITEM = "no item"
+    SKIPPED = "skipped"
+    IN_THE_WAY = "in the way"
+    PROTECTED = "protected"
+    UNSUPPORTED = "unsupported"
+    UNREACHABLE = "unreachable"
+    REFUSED = "refused"
+    BLOCKED = "blocked"
+    MISPLACED = "misplaced"
+    UNSTABLE = "did not stay"
+    NO_RULE = "no click makes it"
+    NOT_CAUSED = "not caused"
+    NO_MATERIAL = "short of materials"
+    OUT_OF_WORLD = "outside the world"
+    NOT_LOADED = "not loaded"
+    NOT_BUILT = "not built"
+    NOT_CLEARED = "not cleared"
+    SCAFFOLD = "scaffolding left"
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether no player could build such a cell, or the owner chose not to have it."""
+        return self in (Reason.RESTRICTED, Reason.UNKNOWN, Reason.NO_ITEM, Reason.SKIPPED)
+
+
+class Why(NamedTuple):
+    """`detail` reads on from the reason: blocked, "by a cow"."""
+
+    reason: Reason
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.reason} {self.detail}".rstrip()
+
+
+class Problem(NamedTuple):
+    at: BlockPos
+    block: BlockState
+    reason: Reason
+    detail: str = ""
+
+    def as_json(self) -> dict[str, Any]:
+        entry = {"at": list(self.at), "block": self.block.qualified_name, "reason": self.reason.value}
+        return entry | {"detail": self.detail} if self.detail else entry
+
+
+class Outcome(StrEnum):
+    DONE = "done"
+    INCOMPLETE = "incomplete"
+    PAUSED = "paused"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    state: Outcome
+    blocks: int
+    correct: int
+    left_out: int
+    placed: int = 0
+    broken: int = 0
+    misplaced: int = 0
+    scaffold_left: int = 0
+    seconds: float = 0.0
+    exceptions: tuple[Problem, ...] = ()
+    # Why the job ended before it had tried every cell.
+    stopped: str | None = None
+    # The items that it still lacks.
+    short: Mapping[str, int] = field(default_factory=dict)
+    # Permanent blocks put under the build at the owner's wish.
+    supports: int = 0
+    # Where the server behaved otherwise than expected.
+    notes: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        extras = {
+            "stopped": self.stopped,
+            "short": {qualified_name(item): count for item, count in self.short.items()},
+            "supports": self.supports,
+            "notes": list(self.notes),
+        }
+        return {
+            "state": self.state.value,
+            "blocks": self.blocks,
+            "correct": self.correct,
+            "left_out": self.left_out,
+            "placed": self.placed,
+            "broken": self.broken,
+            "misplaced": self.misplaced,
+            "scaffold_left": self.scaffold_left,
+            "seconds": round(self.seconds, 2),
+            "exceptions": [problem.as_json() for problem in self.exceptions],
+        } | {key: value for key, value in extras.items() if value}
+
+    def summary(self) -> str:
+        """One message without coordinates of its own, which begins Done, Finished, Waiting or Stopped."""
+        verified = f"{self.correct:,}/{self.blocks:,} verified"
+        if self.stopped:
+            return f"Stopped: {self.stopped} {verified}."
+        if self.short:
+            return f"Waiting: need {list_items(self.short)}. {verified}."
+        if self.state is Outcome.DONE:
+            left_out = f" Left out: {count_reasons(self.exceptions)}." if self.exceptions else ""
+            return f"Done. {verified}.{left_out}"
+        count = len(self.exceptions)
+        noun = "exception" if count == 1 else "exceptions"
+        return f"Finished with {count:,} {noun}: {verified}. Left: {count_reasons(self.exceptions)}."
+
+
+def count_reasons(problems: Iterable[Problem]) -> str:
+    """Such as "5 refused, 1 blocked by a cow"."""
+    counts = Counter(
+        str(Why(problem.reason, problem.detail if problem.reason is Reason.BLOCKED else ""))
+        for problem in problems
+    )
+    return ", ".join(f"{count:,} {why}" for why, count in counts.most_common())
+
+
+def list_items(counts: Mapping[str, int], most: int = 6) -> str:
+    """Such as "38 spruce_stairs, 4 lantern"."""
+    ranked = Counter(counts).most_common()
+    listed = ", ".join(f"{count:,} {name}" for name, count in ranked[:most])
+    return f"{listed} and {len(ranked) - most} more" if len(ranked) > most else listed

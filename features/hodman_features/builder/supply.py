@@ -1,0 +1,64 @@
+"""Where materials come from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from hodman_protocol.blocks import BlockState
+
+if TYPE_CHECKING:
+    from hodman_features.builder.workplace import Workplace
+
+CREATIVE_SCAFFOLD = BlockState("cobblestone")
+
+
+class Supply(Protocol):
+    """Outlives the lease, so each call is given the workplace. The hands are idle during each of them."""
+
+    def scaffold(self, place: Workplace) -> BlockState | None:
+        """What to make temporary blocks of: a plain cube that the bot carries or can fetch."""
+
+    def needs_trip(self, place: Workplace) -> bool:
+        """Asked every tick: whether to break off for `restock`, as for a full inventory, food or a tool."""
+
+    async def restock(self, place: Workplace, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
+        """Fetch or craft as much of `needs` as fits. The first is needed at once, the rest in that order.
+
+        `needs` is all that is left to build, as items and counts, and takes no account of what the bot carries.
+        An item may come up more than once. The answer is the items in it of which none can be had now: the
+        builder does without those, and asks again when it has nothing else to do.
+        """
+
+    def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
+        """How much of `bill` can be neither found nor made, from memory."""
+
+    async def finish(self, place: Workplace) -> None:
+        """The job is over: store what is left."""
+
+
+class Carried:
+    """What the bot has on it and no more, which in creative mode is everything."""
+
+    def scaffold(self, place: Workplace) -> BlockState | None:
+        if place.options.scaffold is not None:
+            return place.options.scaffold
+        if place.bot.me.is_creative:
+            return CREATIVE_SCAFFOLD
+        cheap = ("dirt", "cobblestone", "netherrack", "cobbled_deepslate")
+        return next((BlockState(name) for name in cheap if place.bot.inventory.count(name)), None)
+
+    def needs_trip(self, place: Workplace) -> bool:
+        return False
+
+    async def restock(self, place: Workplace, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
+        return frozenset(self.shortfall(place, {item: 1 for item, _ in needs}))
+
+    def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
+        if place.bot.me.is_creative:
+            return {}
+        lacking = {item: count - place.bot.inventory.count(item) for item, count in bill.items()}
+        return {item: count for item, count in lacking.items() if count > 0}
+
+    async def finish(self, place: Workplace) -> None:
+        return

@@ -1,0 +1,37 @@
+"""All that the parts of the builder work with while they hold the body."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from hodman import Bot
+from hodman.body.body import Body
+from hodman_features.builder.board import Board
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.share import Share
+from hodman_features.builder.site import Site
+from hodman_features.builder.supply import Supply
+
+
+@dataclass(slots=True, eq=False)
+class Workplace:
+    bot: Bot
+    body: Body
+    board: Board
+    supply: Supply
+    share: Share
+    # For `status`, such as "fetching oak_planks". Whoever sets it clears it.
+    doing: str = ""
+
+    @property
+    def site(self) -> Site:
+        return self.board.site
+
+    @property
+    def options(self) -> BuildOptions:
+        return self.board.options
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.board.ledger
