@@ -20,8 +20,8 @@ _REMEDIES = {
     sqlite3.SQLITE_IOERR: "The disk failed or is full; what was stored is kept.",
     sqlite3.SQLITE_READONLY: "It is read-only. Allow writing there, or set HODMAN_HOME to another folder.",
     sqlite3.SQLITE_CANTOPEN: "Allow writing there, or set HODMAN_HOME to another folder.",
-    sqlite3.SQLITE_CORRUPT: "It is damaged, and was left as it is. Restore a copy, or move it away to start anew.",
-    sqlite3.SQLITE_NOTADB: "It is damaged, and was left as it is. Restore a copy, or move it away to start anew.",
+    sqlite3.SQLITE_CORRUPT: "It is damaged, and untouched. Restore a copy, or move it away to start anew.",
+    sqlite3.SQLITE_NOTADB: "It is damaged, and untouched. Restore a copy, or move it away to start anew.",
 }
 
 

@@ -15,7 +15,7 @@ _MIGRATIONS = (
 
 
 class Store(MutableMapping[str, Any]):
-    """A dict of JSON values, for one feature on one server. Assigning saves; changing a value in place does not."""
+    """JSON values for one feature on one server. Assigning saves; changing a value in place does not."""
 
     def __init__(self, database: Database, owner: str, server: str) -> None:
         database.migrate("values", _MIGRATIONS)

@@ -1,0 +1,1 @@
+"""Who said what, who may ask for what, and how the bot answers."""

@@ -1,0 +1,105 @@
+"""Finds the command in a line, runs it, and pages its reply."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hodman.chat.arguments import BadWords, Words, quoted, suggestion
+from hodman.chat.caller import Caller, CommandError
+from hodman.chat.commands import Command
+from hodman.runtime import FaultLog, LeaseLost, Scope
+from hodman.world import World
+from hodman_protocol.errors import HodmanError
+
+log = logging.getLogger(__name__)
+
+PAGE_LINES = 4
+_LONGEST_NAME_WORDS = 3
+
+
+@dataclass(frozen=True)
+class _Entry:
+    command: Command
+    scope: Scope
+
+
+class Dispatcher:
+    def __init__(self, world: World, faults: FaultLog) -> None:
+        self._world = world
+        self._faults = faults
+        self._entries: dict[str, _Entry] = {}
+        self._unread: dict[str, list[str]] = {}
+
+    @property
+    def commands(self) -> list[Command]:
+        return [entry.command for name, entry in self._entries.items() if name == entry.command.name]
+
+    def add(self, command: Command, scope: Scope) -> None:
+        """The command, and its runs, last as long as the scope."""
+        for name in (command.name, *command.aliases):
+            if taken := self._entries.get(name):
+                raise ValueError(f"The command {name!r} already belongs to {taken.command.source}")
+            self._entries[name] = _Entry(command, scope)
+            scope.on_close(lambda name=name: self._entries.pop(name))  # type: ignore[misc]
+
+    def recognises(self, line: str) -> bool:
+        first = line.lower().split()[:1]
+        return any(name.split()[:1] == first for name in self._entries)
+
+    def run(self, caller: Caller, line: str) -> None:
+        words = line.split()
+        for length in range(min(len(words), _LONGEST_NAME_WORDS), 0, -1):
+            if entry := self._entries.get(" ".join(words[:length]).lower()):
+                arguments = Words(words[length:], caller, self._world.registry)
+                entry.scope.spawn(self._obey(entry.command, arguments))
+                return
+        if words:
+            caller.reply(self._not_understood(caller, words))
+
+    def answer(self, caller: Caller, reply: str | Iterable[str] | None, *, urgent: bool = False) -> None:
+        lines = reply.splitlines() if isinstance(reply, str) else [str(line) for line in reply or ()]
+        if caller.is_paged and len(lines) > PAGE_LINES:
+            lines, self._unread[caller.name] = lines[:PAGE_LINES], lines[PAGE_LINES:]
+            lines[-1] += f" ({len(self._unread[caller.name])} more: say more)"
+        caller.reply(*lines, urgent=urgent)
+
+    def take_unread(self, caller: Caller) -> list[str]:
+        return self._unread.pop(caller.name, [])
+
+    async def _obey(self, command: Command, words: Words) -> None:
+        caller = words.caller
+        try:
+            if caller.role < command.role:
+                raise CommandError(f"Only an owner may use {command.name}.")
+            reply = command.function(*command.arguments_from(words))
+            if inspect.isawaitable(reply):
+                reply = await reply
+            self.answer(caller, reply, urgent=command.urgent)
+        except BadWords as error:
+            caller.reply(f"{error} Say: {command.usage}")
+        except HodmanError as error:
+            caller.reply(str(error), urgent=command.urgent)
+        except LeaseLost as lost:
+            caller.reply(f"I broke off {command.name}: {lost.reason}.")
+        except Exception as error:
+            self._faults.report(f"The command {command.name!r} of {command.source}", error)
+            caller.reply(
+                f"{command.name} failed with an error in {command.source}. My terminal has the details."
+            )
+
+    def _not_understood(self, caller: Caller, words: list[str]) -> str:
+        allowed = {
+            name: entry.command for name, entry in self._entries.items() if entry.command.role <= caller.role
+        }
+        family = [
+            command.usage for name, command in allowed.items() if name.startswith(f"{words[0].lower()} ")
+        ]
+        if family:
+            return f"Say: {', or '.join(family)}"
+        if self.recognises(words[0]):
+            return f"Only an owner may use {words[0].lower()}."
+        near = suggestion(words[0], {name.split()[0] for name in allowed})
+        return f"I don't know {quoted(words[0])}.{near or ' Say: help'}"

@@ -1,0 +1,117 @@
+"""Everything that the bot types, in order of urgency and under the spam limit."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections import deque
+from dataclasses import dataclass
+from enum import IntEnum
+
+from hodman.body.context import Context
+from hodman.chat.formats import PLAYER_NAME
+from hodman.chat.pacing import SpamMeter
+from hodman.runtime import Phase
+from hodman_protocol.errors import UsageError
+from hodman_protocol.messages import Message, WorldTime
+from hodman_protocol.signing import MAX_CHAT_UNITS, ChatSession, clean_text, split_text, text_units
+
+log = logging.getLogger(__name__)
+
+# Operators have no spam limit, but Paper kicks anyone at 25 packets a tick.
+OPERATOR_COMMANDS_A_TICK = 8
+_MOST_QUEUED_REPLIES = 120
+# Room for the longest whisper command and a name.
+_LONGEST_WHISPER = MAX_CHAT_UNITS - 34
+_COORDINATES = re.compile(r"-?\d+(?:\.\d+)?(?:,? -?\d+(?:\.\d+)?){2,}")
+# In a whisper from an operator the server would expand these.
+_SELECTOR = re.compile(r"@(?=[aenprs])")
+
+
+class Urgency(IntEnum):
+    URGENT = 0
+    REPLY = 1
+    COMMAND = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    text: str
+    to: str | None = None
+    is_command: bool = False
+
+
+class Outbox:
+    def __init__(self, context: Context) -> None:
+        self.session: ChatSession | None = None
+        self._context = context
+        self._queues = {
+            Urgency.URGENT: deque[_Line](maxlen=_MOST_QUEUED_REPLIES),
+            Urgency.REPLY: deque[_Line](maxlen=_MOST_QUEUED_REPLIES),
+            Urgency.COMMAND: deque[_Line](),
+        }
+        self._meter = SpamMeter(context.runtime.now)
+        context.on_message(WorldTime, lambda time: self._meter.hear_time(context.runtime.now, time.age))
+        context.runtime.every_tick(Phase.RENDER, self._flush)
+
+    @property
+    def queued_replies(self) -> int:
+        return len(self._queues[Urgency.URGENT]) + len(self._queues[Urgency.REPLY])
+
+    @property
+    def queued_commands(self) -> int:
+        return len(self._queues[Urgency.COMMAND])
+
+    def attach(self, session: ChatSession | None) -> None:
+        """Replies wait for the next connection. Commands do not, as it may be to another world."""
+        self.session = session
+        self._meter = SpamMeter(self._context.runtime.now)
+        self.drop_commands()
+
+    def drop_commands(self) -> None:
+        self._queues[Urgency.COMMAND].clear()
+
+    def say(self, text: str) -> None:
+        self._queues[Urgency.REPLY].extend(map(_Line, split_text(text)))
+
+    def whisper(self, name: str, text: str, *, urgent: bool = False) -> None:
+        if not re.fullmatch(PLAYER_NAME, name):
+            raise UsageError(f"{clean_text(name)[:40]!r} is not a player's name.")
+        queue = self._queues[Urgency.URGENT if urgent else Urgency.REPLY]
+        plain = _SELECTOR.sub("\N{FULLWIDTH COMMERCIAL AT}", text)
+        queue.extend(_Line(piece, name) for piece in split_text(plain, _LONGEST_WHISPER))
+
+    def command(self, command: str) -> None:
+        command = clean_text(command).removeprefix("/")
+        if not 0 < text_units(command) <= self._context.quirks.longest_command:
+            raise UsageError(f"A command has 1 to {self._context.quirks.longest_command} characters here.")
+        self._queues[Urgency.COMMAND].append(_Line(command, is_command=True))
+
+    def pass_on(self, text: str, *, is_command: bool) -> None:
+        """Send at once what a person typed at the proxy. It counts towards the bot's limit."""
+        if self.session is not None:
+            self._meter.charge()
+            self._context.transmit(self._packet(self.session, _Line(text, is_command=is_command)))
+
+    def _flush(self) -> None:
+        session, me = self.session, self._context.me
+        if session is None or not me.in_world:
+            return
+        for urgency, queue in self._queues.items():
+            if urgency is Urgency.COMMAND and me.op_level > 0:
+                for _ in range(min(len(queue), OPERATOR_COMMANDS_A_TICK)):
+                    self._context.transmit(self._packet(session, queue.popleft()))
+            elif queue and self._meter.has_room(self._context.runtime.now, urgent=urgency is Urgency.URGENT):
+                self._meter.charge()
+                self._context.transmit(self._packet(session, queue.popleft()))
+
+    def _packet(self, session: ChatSession, line: _Line) -> Message:
+        if line.is_command:
+            return session.command(line.text)
+        if line.to is None:
+            return session.say(line.text)
+        if session.whisper_command is not None:
+            return session.command(f"{session.whisper_command} {line.to} {line.text}")
+        if self._context.settings.chat.public_coordinates:
+            return session.say(line.text)
+        return session.say(_COORDINATES.sub("(...)", line.text))

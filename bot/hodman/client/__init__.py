@@ -1,0 +1,1 @@
+"""Puts a bot together, and keeps it on its server."""

@@ -1,0 +1,89 @@
+"""Starts and stops a bot's features, and keeps one that fails from harming the rest."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hodman.chat.commands import commands_of, marked_methods
+from hodman.feature.base import EVENT_MARK, Feature
+from hodman.runtime import LeaseLost
+from hodman.storage import StorageError
+
+if TYPE_CHECKING:
+    from hodman.client.bot import Bot
+
+log = logging.getLogger(__name__)
+
+_Feature = TypeVar("_Feature", bound=Feature)
+
+
+class FeatureHost:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._features: list[Feature] = []
+
+    def find(self, kind: type[_Feature]) -> _Feature | None:
+        return next((feature for feature in self._features if isinstance(feature, kind)), None)
+
+    def load(self, kinds: Iterable[type[Feature]]) -> None:
+        made = [feature for kind in kinds if (feature := self._make(kind))]
+        for feature in made:
+            try:
+                self._start(feature)
+            except StorageError:
+                raise
+            except Exception as error:
+                _report_unloaded(feature.name, error)
+                self._features.remove(feature)
+                feature.scope.close()
+
+    def stop(self) -> None:
+        for feature in reversed(self._features):
+            self._contain(feature, feature.stop)
+            feature.scope.close()
+        self._features.clear()
+
+    def _make(self, kind: type[Feature]) -> Feature | None:
+        try:
+            if any(feature.name == kind.name for feature in self._features):
+                raise ValueError("another feature has that name")
+            self._features.append(kind(self._bot))
+        except StorageError:
+            raise
+        except Exception as error:
+            _report_unloaded(kind.name, error)
+            return None
+        return self._features[-1]
+
+    def _start(self, feature: Feature) -> None:
+        for command in commands_of(feature, feature.name):
+            self._bot.chat.dispatcher.add(command, feature.scope)
+        for handler in marked_methods(feature, EVENT_MARK):
+            for kind in getattr(handler, EVENT_MARK):
+                undo = self._bot.runtime.events.subscribe(kind, partial(self._contain, feature, handler))
+                feature.scope.on_close(undo)
+        if inspect.isawaitable(started := feature.start()):
+            feature.spawn(finish(started))
+
+    def _contain(self, feature: Feature, function: Callable[..., Any], *arguments: object) -> None:
+        try:
+            if inspect.isawaitable(result := function(*arguments)):
+                feature.spawn(finish(result))
+        except Exception as error:
+            self._bot.runtime.faults.report(f"The feature {feature.name}", error)
+
+
+async def finish(awaitable: Awaitable[object]) -> None:
+    """Wait for what a handler returned. Losing the body ends it, and is no fault."""
+    try:
+        await awaitable
+    except LeaseLost as lost:
+        log.debug("A handler lost the body: %s", lost.reason)
+
+
+def _report_unloaded(name: str, error: Exception) -> None:
+    log.error("The feature %s was not loaded: %s: %s", name, type(error).__name__, error, exc_info=error)
