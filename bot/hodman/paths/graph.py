@@ -36,7 +36,7 @@ class Graph(Grid):
         self._pending = np.zeros(self.size, np.uint8)
 
     def flagged(self, flag: int) -> Mask:
-        return (self.flags & np.uint8(flag)).astype(np.bool_)
+        return np.asarray(self.flags & np.uint8(flag), np.bool_)
 
     def point(self, index: int) -> Vec3:
         """Where the feet are in that cell."""

@@ -99,7 +99,7 @@ class Terrain(Graph):
         enters = edges & np.uint8(1 << (side ^ 1)) == 0
         # Cells that are crossed on the way down must be open on this side too.
         shaft = shifted(enters & ~self.doors, beside)
-        level = leaves
+        level: Mask = leaves
         for change, cost in _CHANGE_OF_LEVEL.items():
             offset, lift = beside + change * layer, np.int8(16 * change)
             there = shifted(floor, offset) + lift

@@ -1,0 +1,241 @@
+"""Moves the body: physics every tick, and paths on request."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+
+from hodman.body.context import Context
+from hodman.body.doors import Doors, UseBlock
+from hodman.body.flying import Flight, hover
+from hodman.body.journey import Journey
+from hodman.body.reporting import Reporter
+from hodman.body.walking import Walk, stand
+from hodman.paths import MAX_NODES, AnyOf, Goal, Near, NoPath, Path, hover_point, plan_path
+from hodman.paths.checks import is_clear_flight
+from hodman.physics import Keys, Motion, Stats, bounds_at, immersion, is_on_ladder, is_supported, step
+from hodman.runtime import Phase
+from hodman.world import Me
+from hodman_protocol.geometry import BlockPos, Look, Vec3
+from hodman_protocol.messages import SetFlying, Teleport
+
+# Tries in a row that may come to nothing before a trip is given up.
+_TRIES = 6
+_CHUNK_WAIT_SECONDS = 2.0
+_LONGEST_SHORT_CUT = 24
+_HUNGRY = 6
+_STATS_TICKS = 20
+# The server echoes the speed of a sprint as a modifier, which had this id before it had a name.
+_SPRINT_ID = "662a6b8d-da3e-4c1c-8813-96ea6097278d"
+
+
+class Legs:
+    def __init__(self, context: Context) -> None:
+        self.use_block: UseBlock | None = None
+        self.journey: Journey | None = None
+        self._context = context
+        self._me, self._world, self._runtime = context.me, context.world, context.runtime
+        self._doors = Doors(context)
+        self._reporter = Reporter(context)
+        self._motion = Motion(self._me.position)
+        self._keys = Keys()
+        # Where to come to rest when there is no journey.
+        self._station: Vec3 | None = None
+        self._leaning = False
+        self._jumping = False
+        # All that the last tick depended on, if it changed nothing.
+        self._rest: tuple[object, ...] | None = None
+        self._stats = (-_STATS_TICKS, Stats())
+        self._runtime.every_tick(Phase.PHYSICS, self._move)
+        self._runtime.every_tick(Phase.MOVEMENT, self._report)
+        context.on_message(Teleport, self._teleported)
+
+    def reset(self) -> None:
+        self.stop()
+        self._doors.reset()
+
+    def stop(self) -> None:
+        if self.journey is not None:
+            self.journey.end("I was told to stop")
+        self.journey = self._station = self._rest = None
+        self._leaning = self._jumping = False
+
+    async def walk_to(self, target: Vec3 | BlockPos, *, within: float = 0) -> None:
+        """Go there, flying if the bot may. It never digs or builds, and raises NoPath."""
+        cell = target if isinstance(target, BlockPos) else target.offset(0, 1e-3, 0).block
+        await self.go(Near(cell, within), f"{cell}")
+
+    async def go(self, goal: Goal, name: str, *, avoid: Collection[BlockPos] = ()) -> None:
+        """Find a path and follow it, again and again while that gets anywhere. `name` is for the error."""
+        tries, why, nearest = 0, "", math.inf
+        while tries < _TRIES:
+            path = await self.find_path(goal, avoid=avoid)
+            if path is None:
+                if self._is_all_loaded(goal) or not await self._more_chunks():
+                    raise NoPath(f"I can't find a way to {name}.")
+            else:
+                journey = self.follow(path)
+                await self.finish(journey)
+                if journey.failure is None and path.complete:
+                    return
+                why = f": {journey.failure}" if journey.failure else ""
+            gap = math.dist(self._me.position, goal.bounds.low) if goal.bounds else math.inf
+            tries, nearest = (0, gap) if gap < nearest - 2 else (tries + 1, nearest)
+        raise NoPath(f"I couldn't get to {name}{why}.")
+
+    async def find_path(
+        self, goal: Goal, *, avoid: Collection[BlockPos] = (), max_nodes: int = MAX_NODES
+    ) -> Path | None:
+        """A path from here that keeps the body out of the cells in `avoid`. Short ones take no tick."""
+        me, path = self._me, None
+        if me.may_fly and isinstance(goal, AnyOf | Near) and goal.bounds.volume == 1:
+            path = self.straight_path(goal.bounds.low, avoid=avoid)
+        if path is None and me.may_fly:
+            path = await self._plan(goal, True, avoid, max_nodes)
+        if path is None and (not me.flying or is_supported(self._world, me.position)):
+            await self.land()
+            path = await self._plan(goal, False, avoid, max_nodes)
+        return path
+
+    def straight_path(self, cell: BlockPos, *, avoid: Collection[BlockPos] = ()) -> Path | None:
+        """A flight in one line from here to that cell, if it is near and nothing is in the way."""
+        here, there = self._me.position, hover_point(cell)
+        if math.dist(here, there) > _LONGEST_SHORT_CUT or not is_clear_flight(
+            self._world, here, there, avoid
+        ):
+            return None
+        return Path((there,), flying=True)
+
+    def follow(self, path: Path, *, speed: float | None = None) -> Journey:
+        """Set off without waiting. It takes over from any journey under way, and keeps its momentum."""
+        self.stop()
+        self.journey = journey = (Flight if path.flying else Walk)(self._world, self._me, path, speed)
+        self._set_flying(path.flying and self._me.may_fly)
+        return journey
+
+    async def finish(self, journey: Journey) -> None:
+        await self._runtime.until(lambda: journey.done and not self._doors.is_busy, math.inf)
+
+    async def land(self) -> None:
+        """Wait until a body that is falling or jumping has come down."""
+        me, world = self._me, self._world
+
+        def is_held() -> bool:
+            if me.on_ground or me.flying or is_on_ladder(world, me.position):
+                return True
+            return immersion(world, bounds_at(me.position)).water > 0
+
+        await self._runtime.until(is_held, 10.0)
+
+    def shuffle_to(self, point: Vec3, *, sneak: bool = False) -> None:
+        """Take up a place nearby and hold it. Sneaking, the body can lean out over an edge."""
+        self.stop()
+        self._station, self._leaning = point, sneak
+
+    def jump(self) -> None:
+        """Jump once, as soon as the feet are on the ground."""
+        self._jumping, self._rest = True, None
+
+    async def _plan(
+        self, goal: Goal, flying: bool, avoid: Collection[BlockPos], max_nodes: int
+    ) -> Path | None:
+        steps = plan_path(
+            self._world, self._me.position, goal, flying=flying, avoid=avoid, max_nodes=max_nodes
+        )
+        return await self._runtime.work(steps)
+
+    def _is_all_loaded(self, goal: Goal) -> bool:
+        return goal.bounds is None or self._world.is_loaded(goal.bounds.low)
+
+    async def _more_chunks(self) -> bool:
+        known = set(self._world.chunks)
+        await self._runtime.sleep(_CHUNK_WAIT_SECONDS)
+        return not known.issuperset(self._world.chunks)
+
+    def _set_flying(self, flying: bool) -> None:
+        if flying != self._me.flying:
+            self._me.flying = flying
+            self._context.send(SetFlying(flying))
+
+    def _teleported(self, _: Teleport) -> None:
+        if self.journey is not None:
+            self.journey.end("the server moved me")
+        self._station = self._rest = None
+        self._reporter.forget()
+
+    def _move(self) -> None:
+        me = self._me
+        if not me.in_world or me.driven or not self._world.is_loaded(me.position.block):
+            return
+        if self._runtime.tick - self._stats[0] >= _STATS_TICKS:
+            self._stats = self._runtime.tick, _stats_of(me)
+        stats = self._stats[1]
+        facts = (me.position, me.velocity, me.flying, me.may_fly, me.wants_sneak, self._world.revision, stats)
+        if facts == self._rest:
+            return
+        if me.flying and not me.may_fly:
+            self._set_flying(False)
+        motion = self._motion._replace(
+            position=me.position, velocity=me.velocity, on_ground=me.on_ground, flying=me.flying
+        )
+        self._keys = self._steer(motion, stats)
+        self._motion = after = step(self._world, motion, self._keys, stats)
+        me.position, me.velocity, me.on_ground = after.position, after.velocity, after.on_ground
+        me.sneaking = self._keys.sneak or after.crouched
+        self._rest = facts if after == motion and self.journey is None and not self._jumping else None
+
+    def _steer(self, motion: Motion, stats: Stats) -> Keys:
+        me, journey = self._me, self.journey
+        if journey is not None and journey.path.flying != me.flying:
+            journey.end("I may not fly here")
+        if journey is not None and not self._doors.is_busy and not journey.done:
+            journey.advance(motion)
+        if journey is not None:
+            must_wait = journey.failure is None and self._doors.attend(journey, self.use_block)
+            if journey.done:
+                self.journey, self._station = None, None if journey.failure else journey.target
+            elif not must_wait:
+                # On foot the game sprints only where the player looks.
+                sprint = me.food > _HUNGRY and me.aimed_tick < self._runtime.tick - 2
+                return journey.steer(motion, stats, sneak=me.wants_sneak, sprint=sprint)
+        if self._station is not None and math.dist(self._station, motion.position) > 2.5:
+            self._station = None
+        if me.flying:
+            return hover(self._world, motion, self._station, stats, sneak=me.wants_sneak)
+        jump = self._jumping and motion.on_ground
+        self._jumping = self._jumping and not jump
+        return stand(
+            self._world, motion, self._station, stats, sneak=me.wants_sneak or self._leaning, jump=jump
+        )
+
+    def _report(self) -> None:
+        me, journey = self._me, self.journey
+        if not me.in_world or me.driven:
+            self._reporter.forget()
+            return
+        if journey is not None and me.aimed_tick != self._runtime.tick and not self._doors.is_busy:
+            dx, dz = journey.target.x - journey.origin.x, journey.target.z - journey.origin.z
+            if abs(dx) + abs(dz) > 0.5:
+                me.look = Look(math.degrees(math.atan2(-dx, dz)), 0.0)
+        self._reporter.report(self._keys, against_wall=self._motion.against_wall)
+
+
+def _stats_of(me: Me) -> Stats:
+    usual, effects = Stats(), me.effects
+    speed = me.attribute("movement_speed", usual.speed)
+    attribute = me.attributes.get("movement_speed")
+    if attribute and any(
+        "sprinting" in modifier.name or modifier.name == _SPRINT_ID for modifier in attribute.modifiers
+    ):
+        speed /= 1.3
+    return Stats(
+        speed=speed,
+        flying_speed=me.abilities.flying_speed if me.abilities else usual.flying_speed,
+        gravity=me.attribute("gravity", usual.gravity),
+        jump_strength=me.attribute("jump_strength", usual.jump_strength),
+        step_height=me.attribute("step_height", usual.step_height),
+        sneaking_speed=me.attribute("sneaking_speed", usual.sneaking_speed),
+        jump_boost=effects.get("jump_boost", -1) + 1,
+        levitation=effects.get("levitation", -1) + 1,
+        slow_falling="slow_falling" in effects,
+    )

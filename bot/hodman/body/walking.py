@@ -1,0 +1,137 @@
+"""Steers along a path on foot."""
+
+from __future__ import annotations
+
+import math
+
+from hodman.body.journey import Journey, braking_speed, head_for
+from hodman.paths import Path
+from hodman.paths.checks import can_stay, needs_jump
+from hodman.physics import Keys, Motion, Stats, bounds_at, grip, immersion, is_on_ladder, is_supported
+from hodman.world import Me, World
+from hodman_protocol.geometry import Vec3
+
+_STEP = 0.6
+_AIR_BRAKING = 0.024
+# How near to a point counts as there: on a straight, at a corner, and at the end or over a shaft.
+_PASSING, _TURNING, _STOPPING = 0.55, 0.2, 0.06
+_JUMP_FROM = 1.15
+_SPRINT_FROM = 2.5
+_LOOK_AHEAD = 3
+
+
+class Walk(Journey):
+    patience = 50
+
+    def __init__(self, world: World, me: Me, path: Path, speed: float | None) -> None:
+        super().__init__(world, me, path, speed)
+        points = self._points
+        if len(points) > 2 and _is_on_the_way(*points[:3]):
+            points[:2] = [points[1]]
+        # How far the path goes on from each point without a turn or a change of level.
+        self._run_on = [0.0] * len(points)
+        for index in range(len(points) - 2, 0, -1):
+            before, here, after = points[index - 1 : index + 2]
+            if _is_straight(before, here, after) and abs(after.y - here.y) <= _STEP:
+                self._run_on[index] = _apart(here, after) + self._run_on[index + 1]
+        self._checked = (-1, -1)
+
+    def advance(self, motion: Motion) -> None:
+        feet = motion.position
+        if self._has_reached(motion):
+            self._pass_point()
+        origin, target = self.origin, self.target
+        fell = feet.y < min(origin.y, target.y) - 1.5
+        if fell or _apart(feet, target) > _apart(origin, target) + 1.2:
+            self.end(f"I was moved off my path at {feet.block}")
+        if self._checked != (self._world.revision, self._next):
+            self._checked = (self._world.revision, self._next)
+            # The first point is only where the body happens to be.
+            first = self._next + (self.target is self.path.points[0])
+            for point in self._points[first : self._next + _LOOK_AHEAD]:
+                if not can_stay(self._world, point):
+                    self.end(f"the way has changed at {point.block}")
+        self._watch_progress(feet)
+
+    def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Keys:
+        world, feet, target = self._world, motion.position, self.target
+        distance, rise = _apart(feet, target), target.y - feet.y
+        room = distance + self._run_on[self._next]
+        swimming, climbing = immersion(world, bounds_at(feet)).water > 0, is_on_ladder(world, feet)
+        if swimming or (climbing and not (motion.on_ground and rise <= 0)):
+            jump = rise > -0.3 or (swimming and rise > -1.0)
+        else:
+            jump = motion.on_ground and distance <= _JUMP_FROM and needs_jump(world, feet, target)
+            jump = jump or (motion.on_ground and motion.against_wall and rise > 0 and self._idle > 2)
+        is_level = abs(rise) <= _STEP
+        sneak = sneak and is_level and not swimming and not climbing
+        sprint = sprint and is_level and room > _SPRINT_FROM and not (sneak or swimming or jump or self.speed)
+        keys = Keys(jump=jump, sneak=sneak, sprint=sprint)
+        strength = grip(world, motion, keys, stats, swimming=swimming)
+        braking = strength if is_level and motion.on_ground else min(strength * 1.2, _AIR_BRAKING)
+        if motion.on_ground and rise > _STEP:
+            braking = strength
+        speed = min(braking_speed(room, braking), self.speed or 1.0)
+        x, z = head_for(motion, target, speed, strength)
+        if motion.on_ground and is_level and not (climbing or swimming) and self._slips(motion):
+            keys = Keys(sneak=True)
+        return keys._replace(x=x, z=z)
+
+    def _slips(self, motion: Motion) -> bool:
+        """Whether momentum is about to carry the body over an edge that the path keeps to."""
+        coasting = motion.position.offset(2 * motion.velocity.x, 0, 2 * motion.velocity.z)
+        if _apart(coasting, self.target) < _apart(motion.position, self.target):
+            return False
+        return not is_supported(self._world, coasting)
+
+    def _has_reached(self, motion: Motion) -> bool:
+        feet, target = motion.position, self.target
+        distance, above = _apart(feet, target), feet.y - target.y
+        if distance > _PASSING:
+            return False
+        after = self._points[self._next + 1] if self._next + 1 < len(self._points) else None
+        if self._run_on[self._next] and above > -0.1:
+            return True
+        if motion.on_ground:
+            is_level = abs(above) <= _STEP
+        elif immersion(self._world, bounds_at(feet.offset(0, -0.5, 0))).water:
+            is_level = -0.7 < above < 1.1
+        else:
+            is_level = -0.05 < above < 0.5 and any(
+                is_on_ladder(self._world, feet.offset(0, dy, 0)) for dy in (0, -1)
+            )
+        if after is None or _apart(target, after) < 0.1:
+            return is_level and distance <= _STOPPING
+        return is_level and (distance <= _TURNING or _is_straight(self.origin, target, after))
+
+
+def stand(
+    world: World, motion: Motion, station: Vec3 | None, stats: Stats, *, sneak: bool, jump: bool
+) -> Keys:
+    """Come to rest, at the station if there is one; stay afloat, and hold on to a ladder."""
+    feet = motion.position
+    depth = immersion(world, bounds_at(feet))
+    swimming = depth.water > 0 or depth.lava > 0
+    if swimming and (max(depth.water, depth.lava) > 1.0 or not motion.on_ground):
+        keys = Keys(jump=True)
+    else:
+        keys = Keys(jump=jump, sneak=sneak or (not motion.on_ground and is_on_ladder(world, feet)))
+    if station is None and not motion.on_ground:
+        return keys
+    strength = grip(world, motion, keys, stats, swimming=swimming)
+    station = station or feet
+    x, z = head_for(motion, station, braking_speed(_apart(feet, station), strength), strength)
+    return keys._replace(x=x, z=z)
+
+
+def _apart(first: Vec3, second: Vec3) -> float:
+    return math.hypot(first.x - second.x, first.z - second.z)
+
+
+def _is_straight(before: Vec3, here: Vec3, after: Vec3) -> bool:
+    along = (here.x - before.x) * (after.x - here.x) + (here.z - before.z) * (after.z - here.z)
+    return along > 0.99 * _apart(before, here) * _apart(here, after) > 0
+
+
+def _is_on_the_way(feet: Vec3, first: Vec3, second: Vec3) -> bool:
+    return abs(feet.y - first.y) < 0.1 and _apart(feet, first) <= _TURNING and _apart(first, second) > 0.1

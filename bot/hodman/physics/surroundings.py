@@ -1,0 +1,104 @@
+"""What the blocks round a body do to it, other than stopping it."""
+
+from __future__ import annotations
+
+import math
+from math import floor
+from typing import NamedTuple
+
+from hodman.physics.collision import Bounds
+from hodman.world import UNKNOWN, BlockView
+from hodman_protocol.geometry import Vec3
+from hodman_protocol.registry import BlockType, Trait
+
+_WATER, _LAVA, _CLIMBABLE = int(Trait.WATER), int(Trait.LAVA), int(Trait.CLIMBABLE)
+_NO_COLLISION = int(Trait.NO_COLLISION)
+_SOURCE_HEIGHT = 8 / 9
+_SNARES = {
+    "cobweb": Vec3(0.25, 0.05, 0.25),
+    "sweet_berry_bush": Vec3(0.8, 0.75, 0.8),
+    "powder_snow": Vec3(0.9, 1.5, 0.9),
+}
+
+
+class Immersion(NamedTuple):
+    # How far each fluid stands above the feet.
+    water: float = 0.0
+    lava: float = 0.0
+    # The unit direction of the water's flow.
+    current: tuple[float, float] = (0.0, 0.0)
+    # What a move is multiplied by, in a cobweb or the like.
+    snare: Vec3 | None = None
+
+
+def immersion(view: BlockView, body: Bounds) -> Immersion:
+    water = lava = flow_x = flow_z = 0.0
+    snare = None
+    x0, y0, z0, x1, y1, z1 = body
+    for x in range(floor(x0 + 0.001), floor(x1 - 0.001) + 1):
+        for z in range(floor(z0 + 0.001), floor(z1 - 0.001) + 1):
+            for y in range(floor(y0 + 0.001), floor(y1 - 0.001) + 1):
+                if (state_id := view.state_id(x, y, z)) in (0, UNKNOWN):
+                    continue
+                fluid = _traits(view, x, y, z) & (_WATER | _LAVA)
+                if not fluid:
+                    snare = _SNARES.get(view.registry.state(state_id).name, snare)
+                    continue
+                is_covered = _traits(view, x, y + 1, z) & fluid
+                depth = y + (1.0 if is_covered else _fluid_height(view, x, y, z, fluid)) - y0 - 0.001
+                if fluid == _LAVA:
+                    lava = max(lava, depth)
+                elif depth > 0:
+                    water = max(water, depth)
+                    dx, dz = _flow(view, x, y, z)
+                    flow_x, flow_z = flow_x + dx, flow_z + dz
+    return Immersion(water, lava, _unit(flow_x, flow_z), snare)
+
+
+def is_on_ladder(view: BlockView, feet: Vec3) -> bool:
+    x, y, z = feet.block
+    if _traits(view, x, y, z) & _CLIMBABLE:
+        return True
+    if not _traits(view, x, y - 1, z) & _CLIMBABLE or not (state_id := view.state_id(x, y, z)):
+        return False
+    # An open trapdoor carries on the ladder under it.
+    here, below = view.registry.state(state_id), view.registry.state(view.state_id(x, y - 1, z))
+    is_hatch = here.name.endswith("_trapdoor") and here["open"] == "true"
+    return is_hatch and below.name == "ladder" and below["facing"] == here["facing"]
+
+
+def block_under(view: BlockView, feet: Vec3, depth: float = 0.500001) -> BlockType:
+    state_id = view.state_id(floor(feet.x), floor(feet.y - depth), floor(feet.z))
+    return view.registry.block_of(0 if state_id == UNKNOWN else state_id)
+
+
+def _traits(view: BlockView, x: int, y: int, z: int) -> int:
+    state_id = view.state_id(x, y, z)
+    return 0 if state_id == UNKNOWN else int(view.registry.traits[state_id])
+
+
+def _fluid_height(view: BlockView, x: int, y: int, z: int, fluid: int) -> float:
+    if not _traits(view, x, y, z) & fluid:
+        return 0.0
+    state = view.registry.state(view.state_id(x, y, z))
+    level = int(state["level"]) if state.name in ("water", "lava") else 0
+    return _SOURCE_HEIGHT if level >= 8 else (8 - level) / 9
+
+
+def _flow(view: BlockView, x: int, y: int, z: int) -> tuple[float, float]:
+    own = _fluid_height(view, x, y, z, _WATER)
+    flow_x = flow_z = 0.0
+    for dx, dz in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        height = _fluid_height(view, x + dx, y, z + dz, _WATER)
+        fall = own - height
+        if not height:
+            is_open = _traits(view, x + dx, y, z + dz) & _NO_COLLISION
+            below = _fluid_height(view, x + dx, y - 1, z + dz, _WATER) if is_open else 0.0
+            fall = own - below + _SOURCE_HEIGHT if below else 0.0
+        flow_x, flow_z = flow_x + dx * fall, flow_z + dz * fall
+    return _unit(flow_x, flow_z)
+
+
+def _unit(x: float, z: float) -> tuple[float, float]:
+    length = math.hypot(x, z)
+    return (x / length, z / length) if length > 1e-5 else (0.0, 0.0)

@@ -1,0 +1,167 @@
+"""Turns the keys into a move: on land, in the air, in flight, on a ladder and in a fluid."""
+
+from __future__ import annotations
+
+import math
+
+from hodman.physics.collision import bounds_at, held_at_edge, is_free, slide
+from hodman.physics.motion import CROUCHED_HEIGHT, HEIGHT, Keys, Motion, Stats
+from hodman.physics.surroundings import Immersion, block_under, immersion, is_on_ladder
+from hodman.world import BlockView
+from hodman_protocol.geometry import Vec3
+
+KEY_STRENGTH = 0.98
+_NEGLIGIBLE = 0.003
+_AIR_DRAG, _FALL_DRAG, _LIFT_DRAG = 0.91, 0.98, 0.6
+_SWIMMING = 0.02
+_SHALLOW = 0.4
+_LADDER_SPEED = 0.15
+_DRY = Immersion()
+_USUAL = Stats()
+
+
+def step(view: BlockView, motion: Motion, keys: Keys, stats: Stats = _USUAL) -> Motion:
+    feet = motion.position
+    crouched = not motion.flying and (keys.sneak or (motion.crouched and not is_free(view, bounds_at(feet))))
+    velocity = Vec3(*(0.0 if abs(part) < _NEGLIGIBLE else part for part in motion.velocity))
+    motion = motion._replace(velocity=velocity, crouched=crouched)
+    if motion.flying:
+        return _fly(view, motion, keys, stats)
+    fluid = immersion(view, bounds_at(feet, _height(motion)))
+    if fluid.water:
+        motion = motion._replace(
+            velocity=velocity.offset(fluid.current[0] * 0.014, 0, fluid.current[1] * 0.014)
+        )
+    motion = _jump(view, motion, keys, stats, max(fluid.water, fluid.lava))
+    if fluid.water or fluid.lava:
+        return _swim(view, motion, keys, stats, fluid)
+    return _walk(view, motion, keys, stats, fluid)
+
+
+def grip(view: BlockView, motion: Motion, keys: Keys, stats: Stats, *, swimming: bool = False) -> float:
+    """How much a held key adds to the velocity in this tick."""
+    if motion.flying:
+        return KEY_STRENGTH * stats.flying_speed * (2 if keys.sprint else 1)
+    strength = KEY_STRENGTH * (stats.sneaking_speed if keys.sneak or motion.crouched else 1)
+    if swimming:
+        return strength * _SWIMMING
+    strength *= 1.3 if keys.sprint else 1
+    if not motion.on_ground:
+        return strength * 0.02
+    return strength * stats.speed * 0.21600002 / block_under(view, motion.position).friction ** 3
+
+
+def _height(motion: Motion) -> float:
+    return CROUCHED_HEIGHT if motion.crouched else HEIGHT
+
+
+def _pushed(velocity: Vec3, keys: Keys, strength: float) -> Vec3:
+    # Two keys at once are a little stronger than one, and no more.
+    strength /= max(1.0, math.hypot(keys.x, keys.z) * KEY_STRENGTH)
+    return velocity.offset(keys.x * strength, 0, keys.z * strength)
+
+
+def _jump(view: BlockView, motion: Motion, keys: Keys, stats: Stats, depth: float) -> Motion:
+    if not keys.jump:
+        return motion._replace(jump_delay=0) if motion.jump_delay else motion
+    delay, (x, y, z) = max(0, motion.jump_delay - 1), motion.velocity
+    if depth > (_SHALLOW if motion.on_ground else 0):
+        y += 0.04
+    elif motion.on_ground and not delay:
+        factor = min(block_under(view, motion.position, down).jump_factor for down in (0, 0.500001))
+        y, delay = max(y, stats.jump_strength * factor + 0.1 * stats.jump_boost), 10
+        if keys.sprint and (length := math.hypot(keys.x, keys.z)):
+            x, z = x + 0.2 * keys.x / length, z + 0.2 * keys.z / length
+    return motion._replace(velocity=Vec3(x, y, z), jump_delay=delay)
+
+
+def _fly(view: BlockView, motion: Motion, keys: Keys, stats: Stats) -> Motion:
+    lift = max(-1.0, min(1.0, keys.lift)) * stats.flying_speed * 3
+    wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats)).offset(0, lift, 0)
+    motion = _move(view, motion, wanted, keys, stats, _DRY)
+    x, y, z = motion.velocity
+    return motion._replace(velocity=Vec3(x * _AIR_DRAG, y * _LIFT_DRAG, z * _AIR_DRAG))
+
+
+def _walk(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Immersion) -> Motion:
+    drag = _AIR_DRAG * (block_under(view, motion.position).friction if motion.on_ground else 1)
+    wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats))
+    if is_on_ladder(view, motion.position):
+        x, z = (max(-_LADDER_SPEED, min(_LADDER_SPEED, part)) for part in (wanted.x, wanted.z))
+        wanted = Vec3(x, max(wanted.y, 0.0 if keys.sneak else -_LADDER_SPEED), z)
+    motion = _move(view, motion, wanted, keys, stats, fluid)
+    x, y, z = motion.velocity
+    if (motion.against_wall or keys.jump) and is_on_ladder(view, motion.position):
+        y = 0.2
+    y += (0.05 * stats.levitation - y) * 0.2 if stats.levitation else -_gravity(stats, y)
+    return motion._replace(velocity=Vec3(x * drag, y * _FALL_DRAG, z * drag))
+
+
+def _swim(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Immersion) -> Motion:
+    start, gravity = motion.position, _gravity(stats, motion.velocity.y)
+    wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats, swimming=True))
+    if keys.sneak and fluid.water:
+        wanted = wanted.offset(0, -0.04, 0)
+    motion = _move(view, motion, wanted, keys, stats, fluid)
+    x, y, z = motion.velocity
+    if fluid.water:
+        if motion.against_wall and is_on_ladder(view, motion.position):
+            y = 0.2
+        x, y, z = x * 0.8, y * 0.8 - gravity / 16, z * 0.8
+    else:
+        x, y, z = (
+            x * 0.5,
+            (y * 0.8 - gravity / 16 if fluid.lava <= _SHALLOW else y * 0.5) - gravity / 4,
+            z * 0.5,
+        )
+    if motion.against_wall:
+        # This is how a swimmer gets out on to a bank.
+        raised = bounds_at(motion.position._replace(y=start.y).offset(x, y + 0.6, z), _height(motion))
+        there = immersion(view, raised)
+        if is_free(view, raised) and not (there.water or there.lava):
+            y = 0.3
+    return motion._replace(velocity=Vec3(x, y, z))
+
+
+def _gravity(stats: Stats, rising: float) -> float:
+    return min(stats.gravity, 0.01) if stats.slow_falling and rising <= 0 else stats.gravity
+
+
+def _move(
+    view: BlockView, motion: Motion, velocity: Vec3, keys: Keys, stats: Stats, fluid: Immersion
+) -> Motion:
+    wanted, feet = velocity, motion.position
+    if fluid.snare:
+        wanted = Vec3(*(part * share for part, share in zip(velocity, fluid.snare, strict=True)))
+        velocity = Vec3(0.0, 0.0, 0.0)
+    if keys.sneak and motion.on_ground and not motion.flying and wanted.y <= 0:
+        x, z = held_at_edge(view, feet, wanted.x, wanted.z, stats.step_height)
+        wanted = Vec3(x, wanted.y, z)
+    body = bounds_at(feet, _height(motion))
+    moved = slide(view, body, wanted, on_ground=motion.on_ground, step_height=stats.step_height)
+    # Rounding keeps feet that rest on a block from ending a hair under its top, in the cell below.
+    feet = Vec3(feet.x + moved.x, round(feet.y + moved.y, 9), feet.z + moved.z)
+    stopped_x, stopped_z = abs(moved.x - wanted.x) > 1e-5, abs(moved.z - wanted.z) > 1e-5
+    x, y, z = 0.0 if stopped_x else velocity.x, velocity.y, 0.0 if stopped_z else velocity.z
+    on_ground = moved.y != wanted.y and wanted.y < 0
+    if moved.y != wanted.y:
+        y = -y * _bounce(view, feet) if on_ground and not keys.sneak and not motion.flying else 0.0
+    factor = 1.0 if motion.flying else _speed_factor(view, feet, y if on_ground and not keys.sneak else 1.0)
+    return motion._replace(
+        position=feet,
+        velocity=Vec3(x * factor, y, z * factor),
+        on_ground=on_ground,
+        against_wall=stopped_x or stopped_z,
+    )
+
+
+def _bounce(view: BlockView, feet: Vec3) -> float:
+    name = block_under(view, feet, 0.2).name
+    return 1.0 if name == "slime_block" else 0.66 if name.endswith("_bed") else 0.0
+
+
+def _speed_factor(view: BlockView, feet: Vec3, rising: float) -> float:
+    under = block_under(view, feet)
+    if under.name == "slime_block" and abs(rising) < 0.1:
+        return 0.4 + abs(rising) * 0.2
+    return min(under.speed_factor, block_under(view, feet, 0).speed_factor)
