@@ -113,23 +113,21 @@ def test_minestom_keeps_count_of_items_in_survival(minestom, join):
 
     owner.evaluate(
         """
-        const click = async (slot, button = 0, mode = 0) => {
-          bot._client.write('window_click', {
-            windowId: bot.currentWindow?.id ?? 0, stateId: 0, slot, mouseButton: button, mode, changedSlots: []
-          })
+        const click = async (slot, mouseButton = 0, mode = 0) => {
+          const windowId = bot.currentWindow?.id ?? 0
+          bot._client.write('window_click', { windowId, slot, mouseButton, mode, changedSlots: [] })
           await bot.waitForTicks(3)
         }
-        const find = name => (bot.currentWindow ?? bot.inventory).slots.findLastIndex(item => item?.name === name)
         const close = async window => { window.close(); await bot.waitForTicks(5) }
         let window = await bot.openContainer(bot.blockAt(vec(right)))
         await click(27, 1)
-        await click(54)
+        await click(83)
         await close(window)
-        await click(find('birch_log'))
+        await click(38)
         await click(1)
         await click(0, 0, 1)
         window = await bot.openBlock(bot.blockAt(vec(table)))
-        await click(find('birch_planks'))
+        await click(39)
         for (const slot of [3, 5, 6, 7, 8, 9, 9]) await click(slot, 1)
         await click(20)
         await click(0)
@@ -156,7 +154,8 @@ def test_the_newest_minestom_answers_the_server_list(minestom):
     server = minestom("26.2")
     server.set_chest((0, -60, 3), {"stone": 100})
     assert server.census().chests == {"stone": 100}
-    ping = """require('minecraft-protocol').ping({ host: '127.0.0.1', port: +process.argv[2], version: '1.21.11' })
+    ping = """require('minecraft-protocol')
+        .ping({ host: '127.0.0.1', port: +process.argv[2], version: '1.21.11' })
         .then(status => console.log(JSON.stringify(status.version)))"""
     assert run_node(ping, server.port) == {"name": "26.2", "protocol": 776}
 

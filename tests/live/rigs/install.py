@@ -122,7 +122,7 @@ def compile_rig(javac, folder, release, recipes):
     inputs = [*sources, exporter, folder / "jars" / "installed", Path(__file__)]
     for _ in steps_due(classes, release, [path.read_bytes() for path in inputs]):
         jars = os.pathsep.join(map(str, (folder / "jars").glob("*.jar")))
-        run(javac, "-proc:none", "-nowarn", "-Xlint:-deprecation", "-d", classes, "-cp", jars, *sources)
+        run(javac, "-proc:none", "-d", classes, "-cp", jars, *sources)
         (folder / "recipes.json").write_text(json.dumps(run_node(exporter, recipes)))
         if folder.name == "1.21.11":
             lend_tags(folder)

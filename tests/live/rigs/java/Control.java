@@ -2,14 +2,13 @@ import com.google.gson.*;
 import java.io.*;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
+import net.kyori.adventure.text.Component;
 import net.minestom.server.MinecraftServer;
-import net.minestom.server.command.builder.arguments.minecraft.ArgumentBlockState;
 import net.minestom.server.coordinate.*;
 import net.minestom.server.entity.*;
 import net.minestom.server.instance.Instance;
 import net.minestom.server.instance.block.Block;
 import net.minestom.server.item.*;
-import net.kyori.adventure.text.Component;
 
 /** The tests' requests: a line of JSON each, answered between two ticks. */
 record Control(Instance world, Players players, Containers containers, Clicks clicks) {
@@ -53,11 +52,11 @@ record Control(Instance world, Players players, Containers containers, Clicks cl
         switch (call) {
             case "set_blocks" -> {
                 for (JsonElement row : request.getAsJsonArray("blocks")) {
-                    set(cell(row), ArgumentBlockState.staticParse(row.getAsJsonArray().get(3).getAsString()));
+                    set(cell(row), state(row.getAsJsonArray().get(3).getAsString()));
                 }
             }
             case "fill" -> {
-                Block block = ArgumentBlockState.staticParse(text(request, "state"));
+                Block block = state(text(request, "state"));
                 box(request).forEach(cell -> set(cell, block));
             }
             case "set_chest" -> containers.stock(cell(request.get("at")), stacks(request, Containers.SLOTS));
@@ -142,6 +141,10 @@ record Control(Instance world, Players players, Containers containers, Clicks cl
     private static Player player(JsonObject request) {
         String name = text(request, "name");
         return Objects.requireNonNull(Players.named(name), name + " is not online");
+    }
+
+    private static Block state(String text) {
+        return Objects.requireNonNull(Block.fromState(text), "No such state: " + text);
     }
 
     private static String text(JsonObject request, String key) {

@@ -21,13 +21,14 @@ final class Players {
         var events = MinecraftServer.getGlobalEventHandler();
         events.addListener(AsyncPlayerConfigurationEvent.class, event -> {
             event.setSpawningInstance(world);
-            event.getPlayer().setRespawnPoint(positions.getOrDefault(event.getPlayer().getUsername(), spawn));
+            Player player = event.getPlayer();
+            player.setRespawnPoint(positions.getOrDefault(player.getUsername(), spawn));
+            player.setGameMode(modes.getOrDefault(player.getUsername(), usual));
         });
         events.addListener(PlayerSpawnEvent.class, event -> {
             Player player = event.getPlayer();
             String name = player.getUsername();
             player.setRespawnPoint(spawn);
-            player.setGameMode(modes.getOrDefault(name, usual));
             if (options.getAsJsonArray("operators").contains(new JsonPrimitive(name))) {
                 player.setPermissionLevel(4);
                 player.refreshCommands();
