@@ -1,6 +1,6 @@
 """The registries and tags that a server sends to a joining client.
 
-Values are plain JSON. The game's readers take any numeric tag for a number or a boolean, so no NBT types are kept.
+Values are plain JSON: the game reads any numeric tag as a number or a boolean, so NBT types are not kept.
 """
 
 from __future__ import annotations
