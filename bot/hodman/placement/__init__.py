@@ -1,0 +1,36 @@
+"""How blocks are placed: the game's rules, their inverse, and when a block counts as right. No I/O."""
+
+from hodman.placement.digging import Digger, progress_per_tick, tool_effect
+from hodman.placement.families import Family
+from hodman.placement.lessons import Lessons
+from hodman.placement.plans import Aim, Plan, Viewpoint
+from hodman.placement.rulebook import Rulebook, Way, rulebook_for
+from hodman.placement.sight import is_in_sight
+from hodman.placement.solver import Solver
+from hodman.placement.steps import Gesture
+from hodman.placement.targets import DOWNWARDS, LEVEL, UPWARDS, Looks
+from hodman.placement.terms import Match, Reason, Stage
+
+__all__ = [
+    "DOWNWARDS",
+    "LEVEL",
+    "UPWARDS",
+    "Aim",
+    "Digger",
+    "Family",
+    "Gesture",
+    "Lessons",
+    "Looks",
+    "Match",
+    "Plan",
+    "Reason",
+    "Rulebook",
+    "Solver",
+    "Stage",
+    "Viewpoint",
+    "Way",
+    "is_in_sight",
+    "progress_per_tick",
+    "rulebook_for",
+    "tool_effect",
+]

@@ -1,0 +1,64 @@
+"""Rails, whose shape comes from the rails that were laid before them."""
+
+from __future__ import annotations
+
+from hodman.placement.clicks import Click, Scene
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import HORIZONTAL_FACES, Face
+
+_STRAIGHT = {"z": "north_south", "x": "east_west"}
+# Where several curves are possible, an unpowered rail takes the first of these.
+_CURVES = ("south_east", "south_west", "north_east", "north_west")
+
+
+def rail(name: str, click: Click, scene: Scene) -> BlockState:
+    joinable = _joinable_sides(scene)
+    axes = {side.axis for side in joinable}
+    if name == "rail" and len(axes) == 2:
+        return BlockState(name, {"shape": next(curve for curve in _CURVES if ends_of(curve) <= joinable)})
+    shape = _STRAIGHT[next(iter(axes)) if len(axes) == 1 else click.heading.axis]
+    above = scene.moved(Face.UP)
+    for side in (Face.SOUTH, Face.NORTH, Face.WEST, Face.EAST):
+        if joinable and side in ends_of(shape) and _is_rail(above.at(side)):
+            return BlockState(name, {"shape": f"ascending_{side.label}"})
+    return BlockState(name, {"shape": shape})
+
+
+def shapes_on_the_way(wanted: str, scene: Scene) -> list[str]:
+    """The wanted shape, and the straight ones that later neighbours will bend or raise into it."""
+    ends, joinable = ends_of(wanted), _joinable_sides(scene)
+    if ends <= joinable:
+        return [wanted]
+    straight = [shape for shape in _STRAIGHT.values() if ends_of(shape) & ends]
+    return [wanted, *(shape for shape in straight if ends_of(shape) & joinable <= ends)]
+
+
+def ends_of(shape: str) -> set[Face]:
+    first, second = shape.split("_")
+    end = Face.named(second)
+    return {end, end.opposite if first == "ascending" else Face.named(first)}
+
+
+def _is_rail(state: BlockState) -> bool:
+    return state.name.endswith("rail")
+
+
+def _rail_towards(scene: Scene, side: Face) -> Scene | None:
+    level = scene.moved(side)
+    return next(
+        (near for near in (level, level.moved(Face.UP), level.moved(Face.DOWN)) if _is_rail(near.here)), None
+    )
+
+
+def _joinable_sides(scene: Scene) -> set[Face]:
+    """Where there is a rail that still has a free end."""
+    return {
+        side for side in HORIZONTAL_FACES if (near := _rail_towards(scene, side)) and _joined_ends(near) < 2
+    }
+
+
+def _joined_ends(scene: Scene) -> int:
+    return sum(
+        bool((near := _rail_towards(scene, end)) and end.opposite in ends_of(near.here["shape"]))
+        for end in ends_of(scene.here["shape"])
+    )
