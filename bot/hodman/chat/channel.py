@@ -137,8 +137,8 @@ class Chat:
                 self.roster.notice(entry.name, entry.uuid)
 
     def _deliver_kept(self, joined: PlayerJoined) -> None:
-        if self.roster.pinned(joined.name) in (None, joined.uuid):
-            if kept := self._kept.pop(joined.name.lower(), None):
-                self._context.runtime.clock.callLater(
-                    _GREETING_DELAY_SECONDS, self._send, joined.name, kept, False
-                )
+        is_same_account = self.roster.pinned(joined.name) in (None, joined.uuid)
+        if is_same_account and (kept := self._kept.pop(joined.name.lower(), None)):
+            self._context.runtime.clock.callLater(
+                _GREETING_DELAY_SECONDS, self._send, joined.name, kept, False
+            )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections import deque
 from dataclasses import dataclass
@@ -16,11 +15,10 @@ from hodman_protocol.errors import UsageError
 from hodman_protocol.messages import Message, WorldTime
 from hodman_protocol.signing import MAX_CHAT_UNITS, ChatSession, clean_text, split_text, text_units
 
-log = logging.getLogger(__name__)
-
 # Operators have no spam limit, but Paper kicks anyone at 25 packets a tick.
 OPERATOR_COMMANDS_A_TICK = 8
 _MOST_QUEUED_REPLIES = 120
+_LAST_FLUSHES = 8
 # Room for the longest whisper command and a name.
 _LONGEST_WHISPER = MAX_CHAT_UNITS - 34
 _COORDINATES = re.compile(r"-?\d+(?:\.\d+)?(?:,? -?\d+(?:\.\d+)?){2,}")
@@ -44,6 +42,8 @@ class _Line:
 class Outbox:
     def __init__(self, context: Context) -> None:
         self.session: ChatSession | None = None
+        # While the key that signs chat is being fetched.
+        self.is_held = False
         self._context = context
         self._queues = {
             Urgency.URGENT: deque[_Line](maxlen=_MOST_QUEUED_REPLIES),
@@ -93,9 +93,14 @@ class Outbox:
             self._meter.charge()
             self._context.transmit(self._packet(self.session, _Line(text, is_command=is_command)))
 
+    def flush_before_leaving(self) -> None:
+        """Send what the limit allows of a goodbye and of the commands that tidy up."""
+        for _ in range(_LAST_FLUSHES):
+            self._flush()
+
     def _flush(self) -> None:
         session, me = self.session, self._context.me
-        if session is None or not me.in_world:
+        if session is None or self.is_held or not me.in_world:
             return
         for urgency, queue in self._queues.items():
             if urgency is Urgency.COMMAND and me.op_level > 0:

@@ -1,0 +1,73 @@
+"""Gathers what `hodman` exports."""
+
+from hodman.body.body import Body
+from hodman.body.hands import PlacementRefused
+from hodman.body.lease import Priority
+from hodman.chat.arguments import Text
+from hodman.chat.caller import Caller, CommandError
+from hodman.chat.commands import command
+from hodman.chat.roles import Role
+from hodman.client.bot import Bot
+from hodman.events import (
+    BlockChange,
+    BlocksChanged,
+    ChatReceived,
+    ChunkDropped,
+    ChunkLoaded,
+    Died,
+    Disconnected,
+    Event,
+    Hurt,
+    Joined,
+    LeftWorld,
+    PlayerJoined,
+    PlayerLeft,
+    Spawned,
+    Teleported,
+)
+from hodman.feature import Feature, on
+from hodman.paths.path import NoPath
+from hodman.runtime import LeaseLost
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.errors import HodmanError, JoinError
+from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
+from hodman_protocol.items import ItemStack
+
+__all__ = [
+    "BlockChange",
+    "BlockPos",
+    "BlockState",
+    "BlocksChanged",
+    "Body",
+    "Bot",
+    "Box",
+    "Caller",
+    "ChatReceived",
+    "ChunkDropped",
+    "ChunkLoaded",
+    "CommandError",
+    "Died",
+    "Disconnected",
+    "Event",
+    "Face",
+    "Feature",
+    "HodmanError",
+    "Hurt",
+    "ItemStack",
+    "JoinError",
+    "Joined",
+    "LeaseLost",
+    "LeftWorld",
+    "NoPath",
+    "PlacementRefused",
+    "PlayerJoined",
+    "PlayerLeft",
+    "Priority",
+    "Role",
+    "Spawned",
+    "Teleported",
+    "Text",
+    "Vec3",
+    "command",
+    "on",
+]

@@ -1,0 +1,208 @@
+"""One account on one server, across reconnects."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
+from functools import wraps
+from typing import Any, TypeVar
+
+from hodman_protocol.transport import Address, Packet
+from twisted.internet.defer import Deferred
+
+from hodman.body.body import Body, Parts
+from hodman.body.context import Context
+from hodman.body.lease import Lease, Priority
+from hodman.chat.channel import Chat
+from hodman.client.accounts import Account
+from hodman.client.environment import Environment
+from hodman.client.presence import Presence
+from hodman.client.program import run_reactor
+from hodman.client.session import Session
+from hodman.config import ConfigFile, Settings
+from hodman.events import Event
+from hodman.feature import Feature, FeatureHost
+from hodman.feature.host import finish
+from hodman.home import Home
+from hodman.inventory import Inventory
+from hodman.runtime import EventBus, Runtime, Scope, Task, Undo
+from hodman.storage import Database, Store
+from hodman.world import Me, World
+from hodman.world.tracking import WorldTracker
+from hodman_protocol.errors import JoinError
+from hodman_protocol.identity import Identity
+from hodman_protocol.registry import registry_for
+from hodman_protocol.versions import NEWEST, version_named
+
+_Event = TypeVar("_Event", bound=Event)
+_Feature = TypeVar("_Feature", bound=Feature)
+_Result = TypeVar("_Result")
+
+SPAWN_SECONDS = 120.0
+
+
+class Bot:
+    """A player that a program controls.
+
+    `name` joins an offline-mode server, and `account` names a sign-in from `hodman login`. What is not given
+    comes from hodman.toml. The keywords after `features` are for tests and the built-in features.
+    """
+
+    def __init__(
+        self,
+        address: str | Address,
+        *,
+        name: str | None = None,
+        account: str | None = None,
+        game_version: str | None = None,
+        owners: Iterable[str] = (),
+        features: Iterable[type[Feature]] = (),
+        settings: Settings | None = None,
+        home: Home | None = None,
+        database: Database | None = None,
+        identity: Identity | None = None,
+        environment: Environment | None = None,
+    ) -> None:
+        self.address = Address.parse(address) if isinstance(address, str) else address
+        self.home = home or Home.locate()
+        self.config_file = None if settings else ConfigFile(self.home.config_file)
+        self.settings = self.config_file.load() if self.config_file else settings or Settings()
+        self.settings.chat.owners = tuple(owners) or self.settings.chat.owners
+        chosen_version = game_version or self.settings.server.game_version
+        version = version_named(chosen_version) if chosen_version else None
+        self.environment = environment = environment or Environment.real()
+        if name or account:
+            self.settings.account.name = name or self.settings.account.name
+            self.settings.account.login = account or ""
+        self.account = Account(self.settings, self.home, environment, identity)
+        self._owns_database = database is None
+        self.database = database or Database(self.home.database)
+
+        self.runtime = Runtime(environment.clock, workers=environment.workers, random=environment.random)
+        self.scope = Scope()
+        inbox = EventBus(self.runtime.faults)
+        self.world = World(registry_for(version or NEWEST))
+        self.me = Me(self.account.name)
+        self.inventory = Inventory(inbox)
+        WorldTracker(self.world, inbox, self.runtime.events)
+        self.context = context = Context(
+            self.runtime,
+            self.world,
+            self.me,
+            self.inventory,
+            self.settings,
+            inbox,
+            lambda m: self.session.send(m),
+        )
+        self.lease = Lease(self.runtime, self.me, lambda: self._parts.reset())
+        presence = Presence(context, self.lease.revoke)
+        self._parts = Parts(context)
+        self.chat = Chat(context, Store(self.database, "hodman.chat", self.server_key))
+        self.session: Session = Session(
+            self.address, self.account, version, context, environment, presence, self.chat.outbox
+        )
+        self._feature_kinds = tuple(features)
+        self._features = FeatureHost(self)
+        self._error: Exception | None = None
+        self._stop_waiters: list[Deferred[None]] = []
+        self._started = self.is_stopped = False
+
+    @property
+    def server_key(self) -> str:
+        """What stored data is filed under."""
+        return f"{self.address.host.lower()}:{self.address.port}"
+
+    def run(self, main: Callable[[Bot], Coroutine[Any, Any, object]] | None = None) -> None:
+        """Join, and block until `stop()`, Ctrl-C, or the end of `main`, which starts once the bot has spawned."""
+        run_reactor(self.environment.clock, self.play(main), self.stop)
+
+    async def play(self, main: Callable[[Bot], Coroutine[Any, Any, object]] | None = None) -> None:
+        """As `run`, for a program whose reactor is already running."""
+        self.start()
+        if main is not None:
+            self.scope.spawn(self._play_main(main), on_error=self.stop)
+        await self.stopped()
+
+    def start(self) -> None:
+        if not self._started:
+            self._started = True
+            self.runtime.start()
+            self._features.load(self._feature_kinds)
+            self.scope.spawn(self.session.stay_online(), on_error=self.stop)
+
+    def stop(self, error: Exception | None = None) -> None:
+        """Stop the features and leave the server. `error` is raised in whoever awaits `stopped`."""
+        if self.is_stopped:
+            return
+        self.is_stopped, self._error = True, error
+        self._features.stop()
+        self.scope.close()
+        self._parts.reset()
+        self.chat.outbox.flush_before_leaving()
+        self.session.close()
+        self.runtime.stop()
+        if self._owns_database:
+            self.database.close()
+        while self._stop_waiters:
+            self._stop_waiters.pop().callback(None)
+
+    async def stopped(self) -> None:
+        """Raises JoinError if it stopped because it could not join, or was told not to come back."""
+        if not self.is_stopped:
+            waiter: Deferred[None] = Deferred(self._stop_waiters.remove)
+            self._stop_waiters.append(waiter)
+            await waiter
+        if self._error is not None:
+            raise self._error
+
+    async def spawned(self) -> None:
+        """Wait until the bot stands in a world. Raises JoinError if it stops first."""
+        if not self.is_stopped:
+            waiting = self.scope.spawn(self.runtime.until(lambda: self.me.in_world, SPAWN_SECONDS))
+            done: Deferred[None] = Deferred()
+            waiting.when_done(lambda: None if done.called else done.callback(None))
+            await done
+        if self.is_stopped or not self.me.in_world:
+            raise self._error or JoinError(f"{self.address} did not put the bot in a world.")
+
+    def on(self, kind: type[_Event]) -> Callable[[Callable[[_Event], _Result]], Callable[[_Event], _Result]]:
+        """Decorate a function, plain or `async`, to have it called with each event of this class."""
+
+        def subscribe(handler: Callable[[_Event], _Result]) -> Callable[[_Event], _Result]:
+            @wraps(handler)
+            def call(event: _Event) -> None:
+                if inspect.isawaitable(result := handler(event)):
+                    self.spawn(finish(result))
+
+            self.runtime.events.subscribe(kind, call)
+            return handler
+
+        return subscribe
+
+    def on_packet(self, hook: Callable[[Packet], object]) -> Undo:
+        """Unstable: see each raw packet, either way. Names and layouts change with the game's version."""
+        self.session.packet_hooks.append(hook)
+        return lambda: self.session.packet_hooks.remove(hook)
+
+    @asynccontextmanager
+    async def control(self, priority: Priority = Priority.COMMAND) -> AsyncIterator[Body]:
+        """Borrow the body. LeaseLost is raised in the block if something more urgent takes it."""
+        async with self.lease.hold(priority) as claim:
+            yield Body(self._parts, claim)
+
+    def feature(self, kind: type[_Feature]) -> _Feature | None:
+        """The running feature of this class."""
+        return self._features.find(kind)
+
+    def spawn(self, coroutine: Coroutine[Any, Any, _Result]) -> Task[_Result]:
+        """Run it in the background until it ends or the bot stops."""
+        return self.scope.spawn(coroutine)
+
+    def sleep(self, seconds: float) -> Awaitable[None]:
+        return self.runtime.sleep(seconds)
+
+    async def _play_main(self, main: Callable[[Bot], Coroutine[Any, Any, object]]) -> None:
+        await self.spawned()
+        await main(self)
+        self.stop()

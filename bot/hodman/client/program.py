@@ -1,0 +1,27 @@
+"""Runs the reactor for the length of one coroutine."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from hodman.runtime import Task
+
+_Result = TypeVar("_Result")
+
+# Long enough for a goodbye to leave the socket.
+_LINGER_SECONDS = 0.1
+
+
+def run_reactor(reactor: Any, main: Coroutine[Any, Any, _Result], on_signal: Callable[[], object]) -> _Result:
+    """`on_signal` is called on Ctrl-C or a request to terminate, and should bring `main` to its end."""
+    task = Task(main, on_error=lambda _: None)
+    task.when_done(lambda: reactor.callLater(_LINGER_SECONDS, reactor.stop))
+
+    def interrupt(*_: object) -> None:
+        reactor.callFromThread(on_signal)
+        reactor.callFromThread(task.cancel, "interrupted")
+
+    # Twisted installs these as the handlers of SIGINT, SIGTERM and Windows' SIGBREAK.
+    reactor.sigInt = reactor.sigTerm = reactor.sigBreak = interrupt
+    reactor.callWhenRunning(task.start)
+    reactor.run()
+    return task.result

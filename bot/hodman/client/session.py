@@ -1,0 +1,196 @@
+"""Joins the server, feeds its messages to the bot, and joins again when that is welcome."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+
+from hodman_protocol.transport import (
+    Address,
+    ConnectOptions,
+    Ending,
+    EndingKind,
+    Link,
+    Packet,
+    connect,
+    server_status,
+)
+from twisted.internet.defer import Deferred
+
+from hodman import events
+from hodman.body.context import Context
+from hodman.chat.outbox import Outbox
+from hodman.client.accounts import Account
+from hodman.client.environment import Environment
+from hodman.client.presence import Presence
+from hodman.client.retry import STEADY_SECONDS, is_welcome_back, retry_delay
+from hodman.runtime import Scope
+from hodman_protocol.errors import JoinError
+from hodman_protocol.messages import JoinGame, Message, StartConfiguration
+from hodman_protocol.registry import registry_for
+from hodman_protocol.signing import ChatSession
+from hodman_protocol.versions import GameVersion
+
+log = logging.getLogger(__name__)
+
+_MOST_TRANSFERS_IN_A_ROW = 8
+_KEY_CHECK_SECONDS = 600.0
+
+
+class Session:
+    """The transport's listener for one connection after another."""
+
+    def __init__(
+        self,
+        address: Address,
+        account: Account,
+        version: GameVersion | None,
+        context: Context,
+        environment: Environment,
+        presence: Presence,
+        outbox: Outbox,
+    ) -> None:
+        self.link: Link | None = None
+        self.packet_hooks: list[Callable[[Packet], object]] = []
+        self._address = address
+        self._account = account
+        self._fixed_version = version
+        self._context = context
+        self._environment = environment
+        self._presence = presence
+        self._outbox = outbox
+        self._cookies: dict[str, bytes] = {}
+        self._ended: Deferred[Ending] = Deferred()
+        self._signing = Scope()
+        self._has_played = False
+        self._early: list[Message] | None = None
+        context.on_message(JoinGame, self._enter_play)
+        context.on_message(StartConfiguration, self._leave_play)
+        for kind in ChatSession.HEARS:
+            context.on_message(kind, self._acknowledge)
+
+    async def stay_online(self) -> None:
+        """Returns only by raising JoinError: the first join failed, or the bot is not to come back."""
+        runtime, failures = self._context.runtime, 0
+        while True:
+            started = runtime.now
+            try:
+                ending = await self._play()
+            except JoinError as error:
+                if not self._has_played or not getattr(error, "is_temporary", True):
+                    raise
+                ending = getattr(error, "ending", None) or Ending(EndingKind.LOST, str(error))
+            will_retry = (
+                self._has_played and self._context.settings.server.reconnect and is_welcome_back(ending)
+            )
+            runtime.events.deliver()
+            runtime.events.emit(events.Disconnected(ending.text, will_retry))
+            if not will_retry:
+                raise JoinError(f"Disconnected from {self._address}: {ending.text}")
+            failures = 0 if runtime.now - started > STEADY_SECONDS else failures
+            delay = retry_delay(failures, runtime.random)
+            failures += 1
+            log.warning("Not connected: %s Trying again in %.0f s.", ending.text.rstrip(".") + ".", delay)
+            await runtime.sleep(delay)
+
+    def send(self, message: Message) -> None:
+        if self.link is not None:
+            self.link.send(message)
+
+    def close(self) -> None:
+        if self.link is not None:
+            self.link.close()
+
+    def wants(self, message_type: type[Message]) -> bool:
+        return self._context.inbox.is_wanted(message_type)
+
+    def message_received(self, message: Message) -> None:
+        if self._early is None:
+            self._context.inbox.emit(message)
+        else:
+            self._early.append(message)
+
+    def packet_seen(self, packet: Packet) -> None:
+        for hook in self.packet_hooks:
+            self._context.runtime.faults.guard(hook, packet)
+
+    def closed(self, ending: Ending) -> None:
+        self.link = None
+        self._signing.close()
+        self._outbox.attach(None)
+        self._presence.leave("I was disconnected")
+        if not self._ended.called:
+            self._ended.callback(ending)
+
+    async def _play(self) -> Ending:
+        address, is_transfer = self._address, False
+        for _ in range(_MOST_TRANSFERS_IN_A_ROW):
+            ending = await self._play_at(address, is_transfer)
+            if ending.transfer_to is None:
+                return ending
+            address, is_transfer = ending.transfer_to, True
+            log.info("The server is sending me to %s.", address)
+        return Ending(EndingKind.LOST, "The servers keep passing me on.")
+
+    async def _play_at(self, address: Address, is_transfer: bool) -> Ending:
+        clock, connector = self._environment.clock, self._environment.connector
+        identity = await self._account.identity()
+        version = (
+            self._fixed_version or (await server_status(address, connector=connector, clock=clock)).version
+        )
+        world, me, settings = self._context.world, self._context.me, self._context.settings.server
+        world.enter(registry_for(version), world.dimension)
+        options = ConnectOptions(
+            view_distance=settings.view_distance,
+            accept_code_of_conduct=settings.accept_code_of_conduct,
+            cookies=self._cookies,
+            is_transfer=is_transfer,
+        )
+        self._ended, self._early = Deferred(), []
+        link = await connect(
+            address, identity, self, version=version, connector=connector, clock=clock, options=options
+        )
+        # Play can begin in the same read as the login's success, before there is a link to answer on.
+        early, self._early = self._early, None
+        if not self._ended.called:
+            self.link = link
+            me.name, me.uuid = link.profile.name, link.profile.uuid
+            self._outbox.attach(
+                ChatSession(version, me.uuid, now=clock.seconds, random=self._environment.random)
+            )
+            for message in early:
+                self.message_received(message)
+        return await self._ended
+
+    def _enter_play(self, _join: JoinGame) -> None:
+        version = self._context.world.registry.version
+        self._context.runtime.events.publish(events.Joined(version.name, self._has_played))
+        self._has_played = True
+        self._outbox.drop_commands()
+
+    def _leave_play(self, _start: StartConfiguration) -> None:
+        self._signing.close()
+
+    def _acknowledge(self, message: Message) -> None:
+        session = self._outbox.session
+        if session is None:
+            return
+        for owed in session.hear(message):
+            self.send(owed)
+        if isinstance(message, JoinGame):
+            self._signing.close()
+            self._signing = Scope()
+            self._signing.spawn(self._keep_signing(session))
+
+    async def _keep_signing(self, session: ChatSession) -> None:
+        identity = await self._account.identity()
+        # An offline-mode server gives the account another UUID, and would kick for its key.
+        while self._context.me.uuid == identity.profile.uuid:
+            self._outbox.is_held = not session.is_signing
+            try:
+                keys = await identity.chat_keys()
+            finally:
+                self._outbox.is_held = False
+            for announcement in session.use_keys(keys):
+                self.send(announcement)
+            await self._context.runtime.sleep(_KEY_CHECK_SECONDS)

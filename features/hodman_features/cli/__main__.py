@@ -1,0 +1,3 @@
+from hodman_features.cli.main import main
+
+main()

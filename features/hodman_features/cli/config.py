@@ -1,0 +1,26 @@
+"""`hodman config`."""
+
+from pathlib import Path
+
+import click
+
+from hodman.home import Home
+from hodman_features.cli.options import Flags, config_option
+
+
+@click.command("config")
+@config_option
+def command(config: Path | None) -> None:
+    """Write a commented hodman.toml if there is none, check it, and show where hodman keeps its files."""
+    from hodman.config import default_text
+    from hodman.files import replace_file
+
+    file, home = Flags(config=config).config_file, Home.locate()
+    if not file.path.exists():
+        replace_file(file.path, default_text().encode())
+    file.load()
+    click.echo(f"Settings:    {file.path} (valid)")
+    click.echo(f"Schematics:  {home.schematics}")
+    click.echo(f"Multiblocks: {home.multiblocks}")
+    click.echo(f"Plugins:     {home.features}")
+    click.echo(f"Database:    {home.database}")

@@ -1,0 +1,73 @@
+"""A practice server and its bots, in simulated time."""
+
+from random import Random
+
+from hodman import Bot, Priority
+from hodman.client.environment import Environment
+from hodman.config import Settings
+from hodman.runtime import Scope
+from hodman.storage import Database
+from hodman_features.practice import PracticeServer, Rules
+from hodman_protocol.simulation import SimulatedClock, SimulatedNetwork
+from hodman_protocol.versions import version_named
+
+
+class Stage:
+    """`latency` is one way. Bots share `database`, so one that joins again finds what the last one stored."""
+
+    def __init__(self, version="1.21.11", *, rules=None, latency=0.005, jitter=0.0, seed=0):
+        self.version = version_named(version)
+        self.clock = SimulatedClock()
+        self.network = SimulatedNetwork(self.clock, latency=latency, jitter=jitter, seed=seed)
+        self.server = PracticeServer(self.version, self.clock, rules=rules or Rules(), seed=seed)
+        self.address = self.network.listen(self.server.factory)
+        self.database = Database()
+        self._random = Random(seed)
+        self.server.start()
+
+    @property
+    def world(self):
+        return self.server.world
+
+    def make_bot(self, name="Hodman", *, settings=None, **options):
+        """A bot that has not started."""
+        environment = Environment(self.clock, self.network.connect, random=Random(self._random.random()))
+        options.setdefault("database", self.database)
+        return Bot(
+            self.address, name=name, settings=settings or Settings(), environment=environment, **options
+        )
+
+    def join(self, name="Hodman", **options):
+        """A bot that has spawned and has its chunks. The options are Bot's: features, owners, settings."""
+        bot = self.make_bot(name, **options)
+        bot.start()
+        self.run(bot.spawned())
+        self.wait(1)
+        return bot
+
+    def run(self, coroutine, timeout=600):
+        """Its result, or its error raised here."""
+        task = Scope().spawn(coroutine, on_error=lambda _: None)
+        if not self.clock.run_until(lambda: task.done, timeout):
+            task.cancel()
+            raise TimeoutError(f"Not finished after {timeout} simulated seconds.")
+        return task.result
+
+    def drive(self, bot, action, timeout=600):
+        """Run `await action(body)` with the lease."""
+
+        async def with_body():
+            async with bot.control(Priority.COMMAND) as body:
+                return await action(body)
+
+        return self.run(with_body(), timeout)
+
+    def wait(self, seconds):
+        self.clock.advance(seconds)
+
+    def until(self, predicate, timeout=600):
+        """Fails if it does not come true. It is asked once a tick."""
+        deadline = self.clock.seconds() + timeout
+        while not predicate():
+            assert self.clock.seconds() < deadline, f"Still not so after {timeout} simulated seconds."
+            self.clock.advance(0.05)
