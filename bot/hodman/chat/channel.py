@@ -59,6 +59,10 @@ class Chat:
         """Run a server command. Never build one from a player's words."""
         self.outbox.command(command)
 
+    @property
+    def can_whisper(self) -> bool:
+        return self.outbox.session is not None and self.outbox.session.whisper_command is not None
+
     def has_command(self, name: str) -> bool:
         """Whether the server lets the bot run it."""
         return self.outbox.session is not None and self.outbox.session.has_command(name)

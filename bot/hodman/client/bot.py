@@ -114,7 +114,7 @@ class Bot:
         return f"{self.address.host.lower()}:{self.address.port}"
 
     def run(self, main: Callable[[Bot], Coroutine[Any, Any, object]] | None = None) -> None:
-        """Join, and block until `stop()`, Ctrl-C, or the end of `main`, which starts once the bot has spawned."""
+        """Join, and block until `stop()`, Ctrl-C, or the end of `main`, which starts after the spawn."""
         run_reactor(self.environment.clock, self.play(main), self.stop)
 
     async def play(self, main: Callable[[Bot], Coroutine[Any, Any, object]] | None = None) -> None:

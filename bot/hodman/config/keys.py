@@ -38,6 +38,8 @@ class Key:
         if get_origin(self._type) is Literal:
             *others, last = get_args(self._type)
             return f"{', '.join(others)} or {last}"
+        if self.name == "prefix":
+            return "1 to 8 characters, without spaces or slashes"
         if self._type is int:
             return f"a whole number from {self._meta.ge} to {self._meta.le}"
         return {bool: "true or false", str: "text in quotes"}.get(self._type, 'a list such as ["one", "two"]')

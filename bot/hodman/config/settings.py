@@ -10,6 +10,10 @@ Pace: TypeAlias = Literal["careful", "normal", "max"]
 Obstacles: TypeAlias = Literal["stop", "around", "clear"]
 
 
+# Not empty, and not a slash, which the server would take for its own command.
+_PREFIX = r"^[^\s/]{1,8}$"
+
+
 def _about(
     description: str, low: int | None = None, high: int | None = None, *, everyday: bool = False
 ) -> Meta:
@@ -33,8 +37,10 @@ class AccountSettings(Struct):
 
 class ChatSettings(Struct):
     owners: Annotated[tuple[str, ...], _about("Players who may use every command.")] = ()
-    share: Annotated[bool, _about("Give everyone a trusted player's rights.", everyday=True)] = False
-    prefix: Annotated[str, _about("What a command begins with in public chat.", everyday=True)] = "!"
+    share: Annotated[bool, _about("Give everyone a trusted player's rights, until `share off`.")] = False
+    prefix: Annotated[
+        str, _about("What a command begins with in public chat.", everyday=True), Meta(pattern=_PREFIX)
+    ] = "!"
     format: Annotated[str, _about("How chat looks where it is system text, such as '<{name}> {text}'.")] = ""
     public_coordinates: Annotated[
         bool, _about("Allow coordinates in replies where the server has no whispers.", everyday=True)
@@ -57,7 +63,9 @@ class BuildSettings(Struct):
 
 
 class SchematicSettings(Struct):
-    folders: Annotated[tuple[str, ...], _about("More folders to look for schematics in.")] = ()
+    folders: Annotated[
+        tuple[str, ...], _about("Where to look for schematics, in place of the game's folder.")
+    ] = ()
     max_file_mb: Annotated[int, _about("The largest file, in megabytes.", 1, 4096)] = 32
     max_unpacked_mb: Annotated[int, _about("The most that a file may unpack to, in megabytes.", 1, 16384)] = (
         256

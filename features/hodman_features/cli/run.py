@@ -1,0 +1,73 @@
+"""`hodman run`."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hodman_features.cli.options import Flags, connecting
+from hodman_features.cli.terminal import attach_terminal
+from hodman_protocol.errors import UsageError
+
+if TYPE_CHECKING:
+    from hodman import Bot
+
+log = logging.getLogger(__name__)
+
+
+@click.command("run")
+@click.argument("server", metavar="HOST[:PORT]")
+@click.option("--owner", "owners", multiple=True, metavar="NAME", help="A player who may use every command.")
+@click.option(
+    "--schematics",
+    "folders",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A folder of schematics, in place of the game's own.",
+)
+@click.option(
+    "--chat-format", metavar="TEMPLATE", help="How chat looks where it is plain text: '<{name}> {text}'."
+)
+@connecting
+def command(
+    server: str, owners: tuple[str, ...], folders: tuple[Path, ...], chat_format: str | None, flags: Flags
+) -> None:
+    """Stay online, and obey whispers, `!` commands in chat, and this terminal. Type `help` to begin."""
+    from hodman.feature import discover_features
+    from hodman.home import Home
+
+    settings = flags.settings()
+    settings.chat.owners = _checked(owners or settings.chat.owners)
+    settings.chat.format = settings.chat.format if chat_format is None else chat_format
+    settings.schematics.folders = tuple(map(str, folders)) or settings.schematics.folders
+    bot = flags.bot(server, settings, discover_features(Home.locate().features, settings.features.disabled))
+    attach_terminal(bot)
+    bot.run(_stay)
+
+
+def _checked(owners: tuple[str, ...]) -> tuple[str, ...]:
+    import re
+
+    from hodman.chat.formats import PLAYER_NAME
+
+    if not owners:
+        raise UsageError("Say whom to obey: --owner NAME, or owners under [chat] in hodman.toml.")
+    for owner in owners:
+        if not re.fullmatch(PLAYER_NAME, owner):
+            raise UsageError(f"{owner[:40]!r} is not a player's name. Give --owner once for each owner.")
+    return owners
+
+
+async def _stay(bot: Bot) -> None:
+    prefix, code = bot.settings.chat.prefix, bot.chat.hearing.pairing_code
+    log.info(
+        "Obeying %s. Whisper `help`, say `%shelp` in chat, or type it here.",
+        ", ".join(bot.chat.roster.owners),
+        prefix,
+    )
+    log.info("If I do not answer in the game, whisper `pair %s` to teach me this server's chat format.", code)
+    await bot.stopped()

@@ -1,0 +1,5 @@
+"""Sending the bot somewhere."""
+
+from hodman_features.travel.feature import Travel
+
+__all__ = ["Travel"]
