@@ -16,7 +16,7 @@ _BRAKING = 0.095
 # The sideways speed at a corner that carries the body no more than a fifth of a block off its line.
 _SWERVE = 0.2
 _ARRIVED = 0.08
-_BUMPS_A_LOOK = 3
+_MOST_BUMPS = 6
 
 
 class Flight(Journey):
@@ -46,11 +46,7 @@ class Flight(Journey):
             if left <= max(0.06, math.hypot(*motion.velocity) / 2) and math.hypot(*off) < 0.5:
                 self._pass_point()
         self._bumps = self._bumps + 1 if motion.against_wall else 0
-        if (
-            self._bumps >= _BUMPS_A_LOOK
-            and self._idle
-            and not is_clear_flight(self._world, feet, self.target)
-        ):
+        if self._bumps >= _MOST_BUMPS and self._idle > 1:
             self.end(f"something is in the way near {feet.block}")
         self._watch_progress(feet)
 
@@ -61,6 +57,8 @@ class Flight(Journey):
             braking_speed(abs(left + self._run_on[self._next]), braking), left + self._run_on[self._next]
         )
         speed = min(speed, self.speed or _TOP_SPEED, _TOP_CLIMB / max(abs(heading.y), 1e-3))
+        # Asking for more than a tick's gain would leave nothing to hold the line with.
+        speed = min(speed, sum(a * b for a, b in zip(heading, motion.velocity, strict=True)) + 1.5 * braking)
         error = math.hypot(*off)
         back = braking_speed(error, braking / 2) / error if error else 0.0
         wanted = Vec3(*(along * speed + aside * back for along, aside in zip(heading, off, strict=True)))

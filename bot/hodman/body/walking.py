@@ -59,7 +59,7 @@ class Walk(Journey):
         room = distance + self._run_on[self._next]
         swimming, climbing = immersion(world, bounds_at(feet)).water > 0, is_on_ladder(world, feet)
         if swimming or (climbing and not (motion.on_ground and rise <= 0)):
-            jump = rise > -0.3 or (swimming and rise > -1.0)
+            jump = rise > -0.1 or (swimming and rise > -1.0)
         else:
             jump = motion.on_ground and distance <= _JUMP_FROM and needs_jump(world, feet, target)
             jump = jump or (motion.on_ground and motion.against_wall and rise > 0 and self._idle > 2)
@@ -72,6 +72,9 @@ class Walk(Journey):
         if motion.on_ground and rise > _STEP:
             braking = strength
         speed = min(braking_speed(room, braking), self.speed or 1.0)
+        if climbing and rise < -0.15 and self.origin.y <= target.y:
+            # Pushing against a wall would carry the body further up the ladder.
+            target, speed, keys = self.origin, min(_apart(feet, self.origin), strength), Keys()
         x, z = head_for(motion, target, speed, strength)
         if motion.on_ground and is_level and not (climbing or swimming) and self._slips(motion):
             keys = Keys(sneak=True)

@@ -47,14 +47,8 @@ def hover_point(cell: BlockPos) -> Vec3:
 
 def body_cells(feet: Vec3) -> list[BlockPos]:
     """The cells that a standing body overlaps."""
-    x, y, z = feet
-    floor = math.floor
-    return [
-        BlockPos(cell_x, cell_y, cell_z)
-        for cell_y in range(floor(y + 1e-6), floor(y + 1.799999) + 1)
-        for cell_z in range(floor(z - 0.299999), floor(z + 0.299999) + 1)
-        for cell_x in range(floor(x - 0.299999), floor(x + 0.299999) + 1)
-    ]
+    xs, ys, zs = _span(feet, feet)
+    return [BlockPos(x, y, z) for y in ys for z in zs for x in xs]
 
 
 def swept_cells(start: Vec3, end: Vec3, *, flying: bool) -> set[BlockPos]:
@@ -65,5 +59,18 @@ def swept_cells(start: Vec3, end: Vec3, *, flying: bool) -> set[BlockPos]:
         corners = [start, start._replace(y=level), end._replace(y=level), end]
         return {cell for pair in pairwise(corners) for cell in swept_cells(*pair, flying=True)}
     count = max(1, math.ceil(math.dist(start, end) / 0.45))
-    dx, dy, dz = (end.x - start.x) / count, (end.y - start.y) / count, (end.z - start.z) / count
-    return {cell for n in range(count + 1) for cell in body_cells(start.offset(dx * n, dy * n, dz * n))}
+    stops = [
+        Vec3(*(a + (b - a) * n / count for a, b in zip(start, end, strict=True))) for n in range(count + 1)
+    ]
+    spans = {_span(*pair) for pair in pairwise(stops)}
+    return {BlockPos(x, y, z) for xs, ys, zs in spans for x in xs for y in ys for z in zs}
+
+
+def _span(first: Vec3, second: Vec3) -> tuple[range, range, range]:
+    """The cells of the box that holds a body at both points."""
+    (x0, y0, z0), (x1, y1, z1), floor = map(min, first, second), map(max, first, second), math.floor
+    return (
+        range(floor(x0 - 0.299999), floor(x1 + 0.299999) + 1),
+        range(floor(y0 + 1e-6), floor(y1 + 1.799999) + 1),
+        range(floor(z0 - 0.299999), floor(z1 + 0.299999) + 1),
+    )

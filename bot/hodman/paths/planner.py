@@ -15,6 +15,7 @@ from hodman.paths.path import Path
 from hodman.paths.search import Found, search
 from hodman.paths.smoothing import straightened
 from hodman.paths.terrain import Terrain
+from hodman.world import UNKNOWN
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 MAX_NODES = 100_000
@@ -24,7 +25,8 @@ _MARGINS = ((6, 5), (20, 10), (56, 24))
 _STRETCH, _CLIMB = 128, 64
 # A path that stops short is worth following if it gains this many blocks.
 _WORTHWHILE = 4
-_UNKNOWN = 0xFFFF
+# When the budget runs out on a goal nearer than this, it is most likely walled in.
+_FAR = 48
 
 
 def plan_path(
@@ -64,7 +66,7 @@ def plan_path(
         end = graph.cell(found.indices[-1])
         if found.reached and (not is_beyond or goal.mask(Box(end, end)).any()):
             return _path(graph, found, complete=True)
-        may_go_on = is_beyond or max_nodes <= 0
+        may_go_on = is_beyond or (max_nodes <= 0 and math.dist(core.low, core.high) > _FAR)
         if bounds and may_go_on and _gap(start.block, bounds) - _gap(end, bounds) >= _WORTHWHILE:
             return _path(graph, found, complete=False)
         if max_nodes <= 0 or not _touches_rim(graph, found):
@@ -112,7 +114,7 @@ def _holds(box: Box, part: Box) -> bool:
 def _is_beyond(world: Blocks, box: Box, bounds: Box) -> bool:
     """Whether the goal is out of the box or not loaded."""
     part = box.grown(-3).overlap(bounds)
-    return part is None or world.state_id(*part.low) == _UNKNOWN or world.state_id(*part.high) == _UNKNOWN
+    return part is None or world.state_id(*part.low) == UNKNOWN or world.state_id(*part.high) == UNKNOWN
 
 
 def _frontier(graph: Graph, bounds: Box) -> Mask:

@@ -25,7 +25,7 @@ CLIMB = 2
 DOOR = 4
 BAD_FLOOR = 8
 FARMLAND = 16
-# Harmless, but better gone round: it is slow or slippery, or it sets something off.
+# Harmless, but better gone round: it is slow, slippery or narrow, or it sets something off.
 AWKWARD = 32
 UNLOADED = 64
 _FILLED = 128
@@ -98,7 +98,8 @@ def outline_of(shape: Shape) -> Profile:
     top, bottom = _extent(shape, 0.2, 0.2, 0.8, 0.8)
     arms = [_extent(shape, *arm) for arm in _ARMS]
     edges = sum(1 << side for side, (high, low) in enumerate(arms) if high > top or low < bottom)
-    return Profile(top, bottom, edges, 0)
+    is_narrow = top > 0 and not all(high for high, _ in arms)
+    return Profile(top, bottom, edges, AWKWARD if is_narrow else 0)
 
 
 def _profile(registry: Registry, state_id: int) -> Profile:

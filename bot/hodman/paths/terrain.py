@@ -82,6 +82,10 @@ class Terrain(Graph):
         self._climbs = self.fits & (ladder | water)
         self._ladder_top = self.fits & shifted(self._climbs & ladder, -layer)
         self.stays = (self.firm | self._climbs | self._ladder_top) & ~self._under_water
+        # Nobody jumps off a ladder or out of water.
+        hanging = (self._climbs | self._ladder_top) & ~self.firm & ~water
+        self._last_rung = hanging & ~self._ladder_top
+        self._spring = np.int8(JUMP_HEIGHT) - self._climbs * np.int8(3) - hanging * np.int8(16)
         awkward = (under | self.flags) & np.uint8(AWKWARD) > 0
         self.tolls = (
             self.doors * np.uint8(_DOOR_TOLL)
@@ -105,16 +109,16 @@ class Terrain(Graph):
             there = shifted(floor, offset) + lift
             rise, head = there - floor, np.maximum(floor, there) + np.int8(BODY_HEIGHT)
             allowed = leaves & (self.ceiling >= head) & (shifted(self.ceiling, offset) + lift >= head)
-            target = shifted(self.stays & enters, offset)
+            target = shifted(self.stays & enters & ~self._last_rung, offset)
+            allowed &= rise <= self._spring
             if change == 0:
+                allowed &= (head <= 32) | (shifted(leaves, layer) & shifted(enters, offset + layer))
                 # Whoever is on farmland or under water may cross more of it to get out.
                 for place in (self._on_farmland, self._under_water):
                     target |= place & shifted(place & self.fits & enters, offset)
                 level = allowed & target & (np.abs(rise) <= STEP_HEIGHT)
             elif change > 0:
-                allowed &= (
-                    (rise <= JUMP_HEIGHT) & shifted(leaves & ~self.doors, layer) & shifted(self.firm, offset)
-                )
+                allowed &= shifted(leaves & ~self.doors, layer) & shifted(self.firm, offset)
             else:
                 allowed &= (rise >= -SAFE_DROP) & shaft
                 if change < -1:
