@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+
 from gametables.blocks import block_tables
 from gametables.packets import protocol_table
 from gametables.recipes import recipe_table
@@ -16,7 +17,6 @@ from gametables.sources import Downloads, Sources
 from gametables.synced import synced_table
 from gametables.tags import numbered_tags
 from gametables.things import entity_table, item_table, language_table, name_tables
-
 from hodman_protocol.versions import NEWEST, SUPPORTED, version_named
 
 _PROTOCOL = Path(__file__).resolve().parents[1]
@@ -36,7 +36,7 @@ def tables_of(sources: Sources) -> dict[str, Any]:
     }
     tables["tags"] = {kind: numbered_tags(sources, kind, numbered[kind]) for kind in ("block", "item")}
     tables["synced"] = synced_table(sources, numbered)
-    tables["recipes"] = recipe_table(sources)
+    tables["recipes"] = recipe_table(sources, numbered["item"])
     if sources.version == NEWEST:
         tables["language"] = language_table(sources.downloads)
     return tables

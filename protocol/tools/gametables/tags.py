@@ -7,10 +7,18 @@ from collections.abc import Iterator, Sequence
 from gametables.sources import Sources
 from hodman_protocol.blocks import short_name
 
+# The oldest data with the tags of biomes and of the other synced registries.
+_ALL_TAGS = 767
+
 
 def resolved_tags(sources: Sources, kind: str) -> dict[str, list[str]]:
     """Each tag of a registry, such as "block" or "worldgen/biome", with its members' names."""
-    tags = sources.minestom.find(f"tags/{kind}", f"tags/{kind}_tags", f"tags/{kind.rpartition('/')[2]}") or {}
+    files = (f"tags/{kind}", f"tags/{kind}_tags", f"tags/{kind.rpartition('/')[2]}")
+    tags = (
+        sources.minestom.find(*files)
+        or sources.minestom_of(max(sources.protocol, _ALL_TAGS)).find(*files)
+        or {}
+    )
 
     def members(tag: str) -> Iterator[str]:
         for value in tags[tag]["values"]:
