@@ -17,6 +17,8 @@ class Quirks:
     # Cookies and transfers exist.
     has_transfer: bool
     has_code_of_conduct: bool
+    # Each synced registry has a packet of its own. Otherwise they are all one NBT tag.
+    sends_registries_apart: bool
     # The server drops moves and clicks until PlayerLoaded, or for 60 ticks.
     waits_for_player_loaded: bool
     has_tick_end: bool
@@ -43,6 +45,10 @@ class Quirks:
     has_chat_checksum: bool
     # The length that every server accepts: Paper cuts vanilla's 32,767 back to 256 in its later builds.
     longest_command: int
+    # What a vanilla server accepts.
+    longest_vanilla_command: int
+    # Chat and commands each have a spam counter. Otherwise they share one.
+    counts_command_spam_apart: bool
     # /fill and /setblock take `strict`.
     has_strict_placement: bool
     # /fill and /setblock keep the shape properties that they are given.
@@ -61,6 +67,7 @@ def quirks_of(version: GameVersion) -> Quirks:
         has_configuration=protocol >= V1_20_2,
         has_transfer=protocol >= V1_20_5,
         has_code_of_conduct=protocol >= V1_21_9,
+        sends_registries_apart=protocol >= V1_20_5,
         waits_for_player_loaded=protocol >= V1_21_4,
         has_tick_end=protocol >= V1_21_2,
         reach_is_attribute=protocol >= V1_20_5,
@@ -75,6 +82,8 @@ def quirks_of(version: GameVersion) -> Quirks:
         reports_secure_chat=protocol >= V1_20_5,
         has_chat_checksum=protocol >= V1_21_5,
         longest_command=32767 if V1_20_5 <= protocol < V1_21_9 else 256,
+        longest_vanilla_command=32767 if protocol >= V1_20_5 else 256,
+        counts_command_spam_apart=protocol >= V26_2,
         has_strict_placement=protocol >= V1_21_5,
         commands_keep_given_shape=protocol >= V1_21_4,
         particle_options_are_snbt=protocol >= V1_20_5,

@@ -76,6 +76,14 @@ class Codec:
         except RecursionError:
             raise LimitError("it is nested too deeply") from None
 
+    def read_array(self, kind: str, data: bytes, at: int = 0) -> tuple[list[Any], int]:
+        """Read a count, and then that many values of a named type."""
+        key = f"array:{kind}"
+        if key not in self._readers:
+            array = ["array", {"countType": "varint", "type": kind}]
+            self._readers[key] = compile_reader(array, self.schema, self.reader, key)
+        return self.read(key, data, at)
+
     def write(self, kind: str, value: Any) -> bytes:
         out = bytearray()
         (self._writers.get(kind) or self.writer(kind))(out, value)

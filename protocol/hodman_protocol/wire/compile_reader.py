@@ -146,9 +146,8 @@ class _Compiler:
         for part in parts:
             left -= part["size"]
             sign = 1 << part["size"] - 1 if part["signed"] else 0
-            entries.append(
-                f"{part['name']!r}: ({packed} >> {left} & {(1 << part['size']) - 1} ^ {sign}) - {sign}"
-            )
+            mask = (1 << part["size"]) - 1
+            entries.append(f"{part['name']!r}: ({packed} >> {left} & {mask} ^ {sign}) - {sign}")
         return self._assign(f"{{{', '.join(entries)}}}")
 
     def holder(self, arguments: Mapping[str, Any], scopes: Scopes) -> str:

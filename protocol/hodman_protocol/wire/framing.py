@@ -17,7 +17,7 @@ class Framer:
 
     def __init__(self) -> None:
         self.threshold = NO_COMPRESSION
-        # The compressed form of the packet last read, if it had one, so that a proxy need not deflate it again.
+        # The last packet read as it was compressed, if it was, so that a proxy need not deflate it again.
         self.deflated = b""
         self._data = b""
         self._at = 0

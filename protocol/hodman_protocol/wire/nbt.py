@@ -7,7 +7,7 @@ Those arrays are views of the input, so they are read-only when it is.
 from __future__ import annotations
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,26 @@ class NbtError(ProtocolError):
 
 class NbtLimitError(NbtError, LimitError):
     """NBT that is deeper or larger than any that the game accepts."""
+
+
+class Byte(int):
+    tag_id = BYTE
+
+
+class Short(int):
+    tag_id = SHORT
+
+
+class EncodedNbt(bytes):
+    """A nameless tag, to be written as it is. It keeps the number widths that plain values lose."""
+
+    @classmethod
+    def compound(cls, named_tags: Iterable[bytes]) -> EncodedNbt:
+        return cls(bytes([COMPOUND]) + b"".join(named_tags) + bytes([END]))
+
+    @property
+    def tag_id(self) -> int:
+        return self[0]
 
 
 def read_nbt(
@@ -237,7 +257,9 @@ def _tag_of(value: Any) -> int:
 
 
 def _write(out: bytearray, tag: int, value: Any) -> None:
-    if tag in _NUMBERS:
+    if isinstance(value, EncodedNbt):
+        out += value[1:]
+    elif tag in _NUMBERS:
         out += _NUMBERS[tag].pack(value)
     elif tag == STRING:
         raw = encode_java_text(value)
@@ -251,7 +273,7 @@ def _write(out: bytearray, tag: int, value: Any) -> None:
         out.append(END)
     elif tag == LIST:
         tags = set(map(_tag_of, value))
-        if len(tags) > 1 and tags != {INT, LONG}:
+        if len(tags) > 1 and not tags <= {INT, LONG, DOUBLE}:
             tags = {COMPOUND}
             value = [item if isinstance(item, Mapping) else {"": item} for item in value]
         child = max(tags, default=END)

@@ -27,10 +27,6 @@ _LONG = struct.Struct(">q")
 _LOW_PRECISION_STEPS = 32766
 
 
-class EncodedNbt(bytes):
-    """A nameless root tag, to be written as it is. It keeps the tag types that plain values lose."""
-
-
 def check_length(length: int, data: bytes, at: int) -> None:
     if not 0 <= length <= len(data) - at:
         error = ProtocolError if 0 <= length <= MAX_PACKET_BYTES else LimitError
@@ -123,10 +119,7 @@ def _nbt(named: bool) -> tuple[Reader, Writer]:
         return value, end
 
     def write(out: bytearray, value: Any) -> None:
-        if not isinstance(value, EncodedNbt):
-            out += write_nbt(value, name="" if named else None)
-        else:
-            out += value[:1] + b"\0\0" + value[1:] if named and value[0] else value
+        out += write_nbt(value, name="" if named else None)
 
     return read, write
 

@@ -1,0 +1,188 @@
+"""Item stacks by name, to and from stacks as they travel.
+
+A component becomes a field of `ItemStack` where there is one. It also goes into `other_data` unless that
+field says all that it does, and what is in `other_data` is written back byte for byte.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+
+from hodman_protocol.adapters.base import Context, name_at, parse_json_text
+from hodman_protocol.adapters.quirks import V1_20_5, V1_21
+from hodman_protocol.blocks import qualified_name, short_name
+from hodman_protocol.errors import ProtocolError
+from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
+from hodman_protocol.text import plain_text
+from hodman_protocol.wire.codec import COMPONENT
+from hodman_protocol.wire.nbt import Byte, EncodedNbt, Short, write_nbt
+from hodman_protocol.wire.stacks import RawComponent, RawStack
+
+# Components that were kept as bytes, and the names of those removed.
+_OtherData = tuple[dict[str, bytes], list[str]]
+_MAX_NESTING = 8
+_MAX_CONTENTS = 256
+
+
+class _Part(NamedTuple):
+    """How one component and one field of `ItemStack` turn into each other."""
+
+    field: str
+    read: Callable[[Context, Any, int], Any]
+    write: Callable[[Context, Any], Any]
+
+
+def read_stack(context: Context, raw: RawStack | None, depth: int = 0) -> ItemStack | None:
+    if raw is None:
+        return None
+    try:
+        name = context.registry.item_name(raw.item_id)
+    except KeyError:
+        return ItemStack(UNREADABLE_ITEM, raw.size)
+    if not (raw.components or raw.removed):
+        return ItemStack(name, raw.size)
+    fields, kept = {}, {}
+    for component in raw.components:
+        part = _parts(context).get(component.name) if depth < _MAX_NESTING else None
+        try:
+            if part is not None:
+                fields[part.field] = value = part.read(context, component.value, depth)
+                # An empty field is not written, which only for damage means the same as an empty component.
+                if (value or part.field == "damage") and _encode(
+                    context, component.name, value
+                ) == component.data:
+                    continue
+        except (ProtocolError, LookupError, TypeError, ValueError, AttributeError, OverflowError):
+            # Before components, an item's NBT could have any shape.
+            pass
+        kept[component.name] = component.data
+    other = (dict(sorted(kept.items())), sorted(raw.removed))
+    return ItemStack(
+        name, raw.size, **fields, other_data=msgspec.msgpack.encode(other) if any(other) else b""
+    )
+
+
+def write_stack(context: Context, stack: ItemStack | None) -> RawStack | None:
+    if stack is None:
+        return None
+    kind = context.registry.items.get(stack.name)
+    if kind is None:
+        raise ValueError(f"{context.version} has no item named {stack.name!r}")
+    kept, removed = (
+        msgspec.msgpack.decode(stack.other_data, type=_OtherData) if stack.other_data else ({}, [])
+    )
+    for name, part in _parts(context).items():
+        if name not in kept and (value := getattr(stack, part.field)):
+            kept[name] = _encode(context, name, value)
+    return RawStack(
+        kind.id, stack.count, [RawComponent(name, None, data) for name, data in kept.items()], removed
+    )
+
+
+def _parts(context: Context) -> Mapping[str, _Part]:
+    return _COMPONENTS if context.protocol >= V1_20_5 else _TAGS
+
+
+def _encode(context: Context, name: str, value: Any) -> bytes:
+    value = _parts(context)[name].write(context, value)
+    if context.protocol >= V1_20_5:
+        return context.to_client.write(COMPONENT + name, value)
+    return write_nbt(value, name=name)
+
+
+def _enchantments(context: Context) -> tuple[str, ...]:
+    return (
+        context.synced.names("enchantment")
+        if context.protocol >= V1_21
+        else context.registry.names("enchantment")
+    )
+
+
+def _read_enchantments(context: Context, value: Any, depth: int) -> tuple[tuple[str, int], ...]:
+    return tuple((name_at(_enchantments(context), row["id"]), row["level"]) for row in value["enchantments"])
+
+
+def _write_enchantments(context: Context, levels: tuple[tuple[str, int], ...]) -> Any:
+    rows = [{"id": _enchantments(context).index(name), "level": level} for name, level in levels]
+    return {"enchantments": rows, "showTooltip": True}
+
+
+def _read_contents(context: Context, value: Any, depth: int) -> tuple[ItemStack | None, ...]:
+    return tuple(read_stack(context, raw, depth + 1) for raw in value["contents"])
+
+
+def _write_contents(context: Context, contents: tuple[ItemStack | None, ...]) -> Any:
+    return {"contents": [write_stack(context, stack) for stack in contents]}
+
+
+def _read_tagged_contents(context: Context, value: Any, depth: int) -> tuple[ItemStack | None, ...]:
+    slots = {}
+    for row in value.get("Items", ()):
+        name = short_name(row["id"])
+        raw = RawStack(context.registry.items[name].id, int(row["Count"]), _entries(row.get("tag", {})))
+        slots[int(row["Slot"]) % _MAX_CONTENTS] = read_stack(context, raw, depth + 1)
+    return tuple(slots.get(slot) for slot in range(max(slots, default=-1) + 1))
+
+
+def _entries(tag: Mapping[str, Any]) -> list[RawComponent]:
+    # Number widths are lost here. The outer stack notices the difference and keeps its own bytes.
+    if rows := tag.get("Enchantments"):
+        tag = {**tag, "Enchantments": [{**row, "lvl": Short(row["lvl"])} for row in rows]}
+    return [RawComponent(name, value, write_nbt(value, name=name)) for name, value in tag.items()]
+
+
+def _write_tagged_contents(context: Context, contents: tuple[ItemStack | None, ...]) -> Any:
+    rows = []
+    for slot, stack in enumerate(contents):
+        if stack is not None and (raw := write_stack(context, stack)):
+            row: dict[str, Any] = {
+                "Slot": Byte(slot),
+                "id": qualified_name(stack.name),
+                "Count": Byte(stack.count),
+            }
+            if raw.components:
+                row["tag"] = EncodedNbt.compound(component.data for component in raw.components)
+            rows.append(row)
+    return {"Items": rows}
+
+
+def _properties(pairs: Any) -> tuple[tuple[str, str], ...]:
+    return tuple((str(name), str(value)) for name, value in pairs)
+
+
+_DAMAGE = _Part("damage", lambda context, value, depth: int(value), lambda context, damage: damage)
+_COMPONENTS = {
+    "damage": _DAMAGE,
+    "custom_name": _Part(
+        "custom_name", lambda context, value, depth: plain_text(value), lambda context, name: name
+    ),
+    "enchantments": _Part("enchantments", _read_enchantments, _write_enchantments),
+    "container": _Part("contents", _read_contents, _write_contents),
+    "block_state": _Part(
+        "block_state",
+        lambda context, value, depth: _properties(row.values() for row in value["properties"]),
+        lambda context, pairs: {"properties": [{"name": name, "value": value} for name, value in pairs]},
+    ),
+}
+_TAGS = {
+    "Damage": _DAMAGE,
+    "display": _Part(
+        "custom_name",
+        lambda context, value, depth: plain_text(parse_json_text(value["Name"])),
+        lambda context, name: {"Name": msgspec.json.encode({"text": name}).decode()},
+    ),
+    "Enchantments": _Part(
+        "enchantments",
+        lambda context, rows, depth: tuple((short_name(row["id"]), int(row["lvl"])) for row in rows),
+        lambda context, levels: [{"id": qualified_name(name), "lvl": Short(level)} for name, level in levels],
+    ),
+    "BlockEntityTag": _Part("contents", _read_tagged_contents, _write_tagged_contents),
+    "BlockStateTag": _Part(
+        "block_state",
+        lambda context, value, depth: _properties(value.items()),
+        lambda context, pairs: dict(pairs),
+    ),
+}

@@ -1,0 +1,71 @@
+"""Asking a server what it runs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from hodman_protocol.adapters.base import parse_json_text
+from hodman_protocol.connection.address import Address
+from hodman_protocol.connection.base import INTENT_STATUS, BaseListener, Connection, Driver
+from hodman_protocol.connection.ending import Ending, EndingKind, one_line
+from hodman_protocol.errors import ProtocolError
+from hodman_protocol.text import plain_text
+from hodman_protocol.versions import NEWEST, GameVersion, version_numbered
+from hodman_protocol.wire.codec import Fields
+from hodman_protocol.wire.packets import Direction, State
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    protocol: int
+    version_name: str
+    description: str = ""
+    players_online: int = 0
+    players_max: int = 0
+    enforces_secure_chat: bool = False
+
+    @property
+    def version(self) -> GameVersion:
+        """Raises JoinError if it is not supported."""
+        return version_numbered(self.protocol, self.version_name)
+
+
+class StatusConnection(Connection):
+    incoming, outgoing, other = Direction.TO_CLIENT, Direction.TO_SERVER, "server"
+
+    def __init__(self, driver: Driver) -> None:
+        # A server that speaks several versions answers with the client's, if it has it.
+        super().__init__(NEWEST, driver, BaseListener())
+        self.status: Status | None = None
+
+    def ask(self, address: Address) -> None:
+        where = {"serverHost": address.host, "serverPort": address.port}
+        self._send_fields(
+            "set_protocol", {"protocolVersion": NEWEST.protocol, **where, "nextState": INTENT_STATUS}
+        )
+        self._enter(State.STATUS)
+        self._send_fields("ping_start")
+
+    def _on_reply(self, fields: Fields) -> None:
+        reply = parse_json_text(fields["response"])
+        protocol = _part(reply, "version", "protocol")
+        if not isinstance(protocol, int):
+            raise ProtocolError("its status does not say which version it runs")
+        counts = (_part(reply, "players", key) for key in ("online", "max"))
+        online, most = (count if isinstance(count, int) else 0 for count in counts)
+        name, description = (
+            one_line(plain_text(_part(reply, *path))) for path in (("version", "name"), ("description",))
+        )
+        self.status = Status(
+            protocol, name, description, online, most, _part(reply, "enforcesSecureChat") is True
+        )
+        self.end(Ending(EndingKind.LEFT, "The server gave its status."))
+
+    handlers = {State.STATUS: {"server_info": _on_reply}}  # noqa: RUF012
+
+
+def _part(value: Any, *path: str) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
