@@ -2,7 +2,7 @@
 
 from hodman.placement.digging import Digger, progress_per_tick, tool_effect
 from hodman.placement.families import Family
-from hodman.placement.lessons import Lessons
+from hodman.placement.lessons import Lesson, Lessons
 from hodman.placement.plans import Aim, Plan, Viewpoint
 from hodman.placement.rulebook import Rulebook, Way, rulebook_for
 from hodman.placement.sight import is_in_sight
@@ -19,6 +19,7 @@ __all__ = [
     "Digger",
     "Family",
     "Gesture",
+    "Lesson",
     "Lessons",
     "Looks",
     "Match",

@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement.families import BELLS, CHESTS, RAILS, SIDES, SLABS, VINES, Family
+from hodman.placement.families import BELLS, CHESTS, GATES, RAILS, SIDES, SLABS, VINES, Family
 from hodman.placement.terms import Match
 from hodman.world.views import UNKNOWN
 from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.geometry import Face
 from hodman_protocol.registry import BlockType
 
 # Each further item adds one to these, and nothing takes one away.
@@ -135,6 +136,9 @@ def _differs(family: Family, key: str, wanted: BlockState, actual: BlockState) -
     if key == "level":
         # Only water can be taken out a level at a time.
         return wanted.name == "water_cauldron"
+    if family is GATES and key == "facing" and wanted["open"] == "false":
+        # Whoever walks through a gate may turn it round, and shut it looks the same.
+        return Face.named(wanted[key]).axis != Face.named(actual[key]).axis
     if family is BELLS and key == "attachment":
         return not (wanted[key].endswith("_wall") and actual[key].endswith("_wall"))
     return True

@@ -36,6 +36,8 @@ class Lessons:
     """Each family gets one correction. If that fails too, the family is given up, so every run ends."""
 
     def __init__(self) -> None:
+        # Rises with each lesson, after which plans must be made again.
+        self.revision = 0
         self._lessons: dict[Family, Lesson] = {}
         self._successes: Counter[Family] = Counter()
         self._notes: dict[Family, str] = {}
@@ -71,6 +73,7 @@ class Lessons:
         else:
             lesson, remedy = Lesson(hopeless=True), "they are left as they come"
         self._lessons[family] = lesson
+        self.revision += 1
         self._notes[family] = (
             f"This server places {family.name} its own way ({actual} for {expected}): {remedy}."
         )

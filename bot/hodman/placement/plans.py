@@ -79,8 +79,8 @@ class Plan:
     spends: bool = False
     # The forward rule on the real neighbours: whether this very click gives what is wanted.
     check: Callable[[Click], bool] | None = None
-    # The outcome depends on the blocks around, so none of them may be about to change.
-    reads_neighbours: bool = False
+    # How many cells away blocks can change the outcome. None that near may be about to change.
+    reads_neighbours: int = 0
 
     @property
     def expected(self) -> int:

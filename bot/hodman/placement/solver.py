@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hodman.placement import steps
 from hodman.placement.clicks import ALWAYS_IN_WATER, Scene, Sense, is_water_source
 from hodman.placement.comparing import WATER, pending_adjustments, precursors_of
-from hodman.placement.families import FLOATING, FLUIDS, ORIENTING, SIDES, VINES, Family, names_like
+from hodman.placement.families import FLOATING, FLUIDS, ORIENTING, RAILS, SIDES, VINES, Family, names_like
 from hodman.placement.inverse import Approach, Quest
 from hodman.placement.lessons import Lessons
 from hodman.placement.plans import Plan
@@ -121,7 +121,7 @@ class Solver:
             self._room(cells),
             spends=True,
             check=(lambda click: quest.attempt(click, scene) is not None) if family.senses else None,
-            reads_neighbours=Sense.NEIGHBOURS in family.senses,
+            reads_neighbours=2 if family is RAILS else int(Sense.NEIGHBOURS in family.senses),
         )
 
     def _stamp(self, state: BlockState, family: Family, quest: Quest, *, whole: bool) -> dict[str, str]:

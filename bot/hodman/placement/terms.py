@@ -30,6 +30,7 @@ class Reason(Enum):
 
     DONE = "already right"
     UNLOADED = "not loaded"
+    OUT_OF_WORLD = "outside the height of the world"
     OCCUPIED = "another block is in the way"
     NO_ROOM = "no room for its other half"
     COVERED = "it needs air above it"

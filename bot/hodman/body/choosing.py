@@ -1,0 +1,173 @@
+"""Finds the orders that can be carried out from where the bot is."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from hodman.body.context import Context
+from hodman.body.orders import Order
+from hodman.body.signs import Signs
+from hodman.placement import Aim, Gesture, Plan, Reason, Solver, Viewpoint, rulebook_for
+from hodman_protocol.geometry import BlockPos
+
+_AROUND = tuple(itertools.product((-1, 0, 1), repeat=3))
+_MOST_PLANS = 4096
+# From a cell's centre to the furthest point of a neighbour that can be clicked for it.
+_CELL_REACH = 1.7
+# The body may coast this long before it knows of the new block.
+_COASTING_TICKS = 2
+_HARMLESS = frozenset(
+    {
+        "item",
+        "experience_orb",
+        "marker",
+        "interaction",
+        "painting",
+        "item_frame",
+        "glow_item_frame",
+        "leash_knot",
+    }
+    | {
+        "arrow",
+        "spectral_arrow",
+        "trident",
+        "snowball",
+        "egg",
+        "fishing_bobber",
+        "firework_rocket",
+        "eye_of_ender",
+    }
+    | {"area_effect_cloud", "lightning_bolt", "block_display", "item_display", "text_display"}
+)
+
+
+class Choice(NamedTuple):
+    order: Order
+    plan: Plan
+    aim: Aim
+    viewpoint: Viewpoint
+
+
+class Chooser:
+    def __init__(self, context: Context, signs: Signs, changing: Mapping[BlockPos, int]) -> None:
+        self._context = context
+        self._world = context.world
+        self._signs = signs
+        self._changing = changing
+        self._solver = Solver(rulebook_for(context.world.registry))
+        self._plans: dict[tuple[int, int, int], tuple[Order, Plan]] = {}
+        self._lessons_seen = 0
+        # The orders that were tried in vain, and all that this depended on.
+        self._fruitless: set[Order] = set()
+        self._circumstances: tuple[object, ...] = ()
+        context.world.watch(self._block_changed)
+
+    @property
+    def solver(self) -> Solver:
+        world, creative = self._world, self._context.me.is_creative
+        if self._solver.book.registry is not world.registry:
+            self._solver = Solver(rulebook_for(world.registry))
+            self._plans.clear()
+        if (self._solver.creative, self._lessons_seen) != (creative, self._solver.lessons.revision):
+            self._solver.creative, self._lessons_seen = creative, self._solver.lessons.revision
+            self._plans.clear()
+        self._solver.water_evaporates = world.dimension.evaporates_water
+        return self._solver
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        me = self._context.me
+        return Viewpoint(me.position, me.reach, me.flying, me.sneaking)
+
+    def reset(self) -> None:
+        self._plans.clear()
+
+    def plan_for(self, order: Order) -> Plan | Reason:
+        solver, world, position = self.solver, self._world, order.position
+        known = self._plans.get(position)
+        if known and known[0] == order:
+            return known[1]
+        if not world.min_y <= position.y <= world.max_y:
+            return Reason.OUT_OF_WORLD
+        if order.use:
+            return solver.plan_use(world, position)
+        if order.wanted is None:
+            plan = solver.plan_dig(world, position)
+        else:
+            plan = solver.plan(world, position, order.wanted, stamp=order.stamp)
+        if plan is Reason.DONE and order.sign:
+            return self._plan_writing(order)
+        # Only the nearest cells are watched.
+        if isinstance(plan, Plan) and plan.reads_neighbours <= 1:
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            self._plans[position] = order, plan
+        return plan
+
+    def choices(
+        self, orders: Iterable[Order], keep_clear: Collection[BlockPos], *, turning: bool = True
+    ) -> Iterator[Choice]:
+        """Lazily, so that each one allows for the clicks that were sent since the last."""
+        viewpoint = self.viewpoint
+        circumstances = (viewpoint, self._world.revision, len(self._changing), self.solver.lessons.revision)
+        if circumstances != self._circumstances:
+            self._circumstances = circumstances
+            self._fruitless.clear()
+        corner, furthest = viewpoint.eye().offset(-0.5, -0.5, -0.5), viewpoint.reach + _CELL_REACH
+        for order in orders:
+            if (
+                math.dist(order.position, corner) > furthest
+                or order.position in self._changing
+                or order in self._fruitless
+            ):
+                continue
+            plan = self.plan_for(order)
+            if isinstance(plan, Reason):
+                self._fruitless.add(order)
+            elif (turning or not plan.needs_turn) and self.is_safe(plan, keep_clear):
+                if aim := plan.aim(self._world, viewpoint, self._changing):  # type: ignore[arg-type]
+                    yield Choice(order, plan, aim, viewpoint)
+                else:
+                    self._fruitless.add(order)
+
+    def is_safe(self, plan: Plan, keep_clear: Collection[BlockPos]) -> bool:
+        """Whether the click is independent of those in flight, and out of the body's way."""
+        changing, (x, y, z) = self._changing, plan.position
+        if any(cell in changing for cell in plan.cells):
+            return False
+        if plan.reads_neighbours and any(
+            max(abs(x - a), abs(y - b), abs(z - c)) <= plan.reads_neighbours for a, b, c in changing
+        ):
+            return False
+        if not plan.room:
+            return True
+        if any(cell in keep_clear for cell in plan.cells):
+            return False
+        me = self._context.me
+        dx, dy, dz = (speed * _COASTING_TICKS for speed in me.velocity)
+        ahead = me.position.offset(dx, dy if me.flying else 0.0, dz)
+        return not plan.is_obstructed_by(Viewpoint(ahead, 0.0).body)
+
+    def entity_in(self, plan: Plan) -> str | None:
+        """The kind of a mob, player or vehicle that is where the block would go."""
+        if plan.room and plan.gesture is not Gesture.USE:
+            for entity in self._world.entities.values():
+                if entity.kind not in _HARMLESS and plan.is_obstructed_by(entity.box):
+                    return entity.kind
+        return None
+
+    def _plan_writing(self, order: Order) -> Plan | Reason:
+        sign = self._world.block_at(order.position)
+        if sign is None or order.sign is None or not sign.name.endswith("_sign"):
+            return Reason.DONE
+        looks = self._signs.looks_at_blank_side(order.position, sign, order.sign)
+        return Reason.DONE if looks is None else self.solver.plan_use(self._world, order.position, looks)
+
+    def _block_changed(self, position: BlockPos, before: int, after: int) -> None:
+        if self._plans:
+            x, y, z = position
+            for dx, dy, dz in _AROUND:
+                self._plans.pop((x + dx, y + dy, z + dz), None)

@@ -1,0 +1,40 @@
+"""A dig that takes time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from hodman.body.context import Context
+from hodman.body.orders import Order
+from hodman.placement import Aim, Digger, Plan, progress_per_tick
+from hodman_protocol.registry import Trait
+
+# What the vanilla client waits after a block that took time.
+REST_TICKS = 5
+
+
+@dataclass(slots=True, eq=False)
+class Dig:
+    order: Order
+    plan: Plan
+    aim: Aim
+    before: int
+    progress: float = 0.0
+    ticks: int = 0
+
+
+def digging_speed(context: Context, state_id: int) -> float:
+    """The share of this block that a tick digs, with what is in the hand and where the body is now."""
+    me, world = context.me, context.world
+    if me.is_creative:
+        return 1.0
+    registry, at_eyes = world.registry, world.state_id(*me.eye.block)
+    digger = Digger(
+        tool=context.inventory.held,
+        on_ground=me.on_ground,
+        eyes_in_water=at_eyes < registry.state_count
+        and bool(int(registry.traits[at_eyes]) & Trait.WATER.value),
+        effects=me.effects,
+        break_speed=me.attribute("block_break_speed", 1.0),
+    )
+    return progress_per_tick(registry, registry.block_of(state_id), digger)

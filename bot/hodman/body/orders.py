@@ -1,0 +1,64 @@
+"""What the hands are asked to do, and what comes of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+from hodman_protocol.errors import HodmanError
+from hodman_protocol.geometry import BlockPos
+from hodman_protocol.messages import SignText
+
+
+class CannotPlace(HodmanError):
+    """No click would do it as things stand: the cell is taken, support is missing, or the item is."""
+
+
+class OutOfReach(HodmanError):
+    """The click cannot be made from where the bot is."""
+
+
+class PlacementRefused(HodmanError):
+    """The server did not carry the click out, or made something else of it."""
+
+
+class Order(NamedTuple):
+    position: BlockPos
+    # A state id, or None to dig.
+    wanted: int | None
+    sign: SignText | None = None
+    # In creative, any click will do, and the item's `block_state` sets the state.
+    stamp: bool = False
+    # A bare-handed right click on whatever is there, instead.
+    use: bool = False
+
+
+class Outcome(Enum):
+    # Right, dug, or waiting for a neighbour to shape it.
+    RIGHT = auto()
+    # More clicks follow. It is the only outcome that leaves the order on offer.
+    PROGRESSED = auto()
+    WRONG = auto()
+    REFUSED = auto()
+    # The server's click limit swallowed it.
+    DROPPED = auto()
+    TIMED_OUT = auto()
+    # These two are found before anything is sent.
+    OBSTRUCTED = auto()
+    NO_ITEM = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    order: Order
+    outcome: Outcome
+    # The state ids in the cell now, and before the click.
+    state: int
+    before: int
+    # An item became a block.
+    placed: bool = False
+    # After WRONG: the hands have learnt something, so digging it and placing it again is worth it.
+    retry: bool = False
+    # The kind of entity in the way, or the item that is lacking.
+    detail: str = ""
