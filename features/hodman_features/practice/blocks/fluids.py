@@ -1,0 +1,163 @@
+"""Water and lava: spreading, drying up and meeting."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hodman_features.practice.blocks.kinds import SIGNS, Kind, flag, kind_of
+from hodman_features.practice.shapes import has_full_face
+from hodman_features.practice.world import World
+from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.registry import Trait
+
+if TYPE_CHECKING:
+    from hodman_features.practice.level import Level
+
+SOURCE, FALLING = 0, 8
+_DAMS = (*SIGNS, Kind.DOOR, Kind.LADDER, Kind.CANE, Kind.BUBBLES)
+
+
+def fluid_state(name: str, depth: int = SOURCE) -> BlockState:
+    return BlockState(name, {"level": str(depth)})
+
+
+def fluid_at(world: World, position: BlockPos) -> tuple[str, int] | None:
+    """The fluid's name and its `level`."""
+    if not world.has(position, Trait.WATER | Trait.LAVA):
+        return None
+    state = world.block_at(position)
+    return (state.name, int(state["level"])) if kind_of(state.name) is Kind.FLUID else ("water", SOURCE)
+
+
+def delay(world: World, position: BlockPos) -> int:
+    if world.has(position, Trait.WATER):
+        return 5
+    return 10 if world.dimension.evaporates_water else 30
+
+
+def quenched(world: World, position: BlockPos) -> BlockState | None:
+    """What lava turns into where it touches water."""
+    if not any(world.has(position.step(side), Trait.WATER) for side in FACES if side is not Face.DOWN):
+        return None
+    return world.default("obsidian" if world.block_at(position)["level"] == "0" else "cobblestone")
+
+
+def flow(level: Level, position: BlockPos) -> None:
+    world = level.world
+    fluid = fluid_at(world, position)
+    if fluid is None:
+        return
+    name, depth = fluid
+    if depth != SOURCE:
+        fed = _fed_depth(world, position, name)
+        if fed != depth:
+            level.set(position, AIR if fed is None else fluid_state(name, fed))
+        if fed is None:
+            return
+        depth = fed
+    elif name == "water":
+        _bubble(level, position)
+    _spread(level, position, name, depth)
+
+
+def _bubble(level: Level, position: BlockPos) -> None:
+    state, below = level.world.block_at(position), level.world.block_at(position.step(Face.DOWN))
+    if state.name not in ("water", "bubble_column"):
+        return
+    if below.name in ("soul_sand", "magma_block"):
+        below = BlockState("bubble_column", {"drag": flag(below.name == "magma_block")})
+    level.set(position, below if below.name == "bubble_column" else fluid_state("water"))
+
+
+def _step(world: World, name: str) -> int:
+    return 2 if name == "lava" and not world.dimension.evaporates_water else 1
+
+
+def _open(world: World, position: BlockPos, side: Face) -> bool:
+    return not has_full_face(world, position, side) and not has_full_face(
+        world, position.step(side), side.opposite
+    )
+
+
+def _holds(world: World, position: BlockPos) -> bool:
+    state = world.block_at(position)
+    if kind_of(state.name) in _DAMS or "portal" in state.name or position.y < world.min_y:
+        return False
+    if state.get("waterlogged") or (world.has(position, Trait.WATER) and state.name != "water"):
+        return False
+    return state.name == "cobweb" or not world.has(position, Trait.SOLID)
+
+
+def _fed_depth(world: World, position: BlockPos, name: str) -> int | None:
+    beside = [
+        fluid[1]
+        for side in HORIZONTAL_FACES
+        if (fluid := fluid_at(world, position.step(side)))
+        and fluid[0] == name
+        and _open(world, position, side)
+    ]
+    below = position.step(Face.DOWN)
+    rests = world.has(below, Trait.SOLID) or fluid_at(world, below) == (name, SOURCE)
+    if name == "water" and beside.count(SOURCE) >= 2 and rests:
+        return SOURCE
+    above = fluid_at(world, position.step(Face.UP))
+    if above and above[0] == name and _open(world, position, Face.UP):
+        return FALLING
+    depth = min((0 if other >= FALLING else other for other in beside), default=FALLING) + _step(world, name)
+    return depth if depth < FALLING else None
+
+
+def _drains(world: World, position: BlockPos) -> bool:
+    return _open(world, position, Face.DOWN) and _holds(world, position.step(Face.DOWN))
+
+
+def _spread(level: Level, position: BlockPos, name: str, depth: int) -> None:
+    world, below = level.world, position.step(Face.DOWN)
+    if _drains(world, position):
+        under = fluid_at(world, below)
+        if under is None:
+            _enter(level, below, name)
+            sources = sum(fluid_at(world, position.step(side)) == (name, SOURCE) for side in HORIZONTAL_FACES)
+            if sources < 3:
+                return
+        elif name == "lava" and under[0] == "water":
+            level.set(below, world.default("stone"))
+            return
+        elif depth != SOURCE:
+            return
+    for side in _downhill(world, position, name):
+        if fluid_at(world, position.step(side)) is None:
+            _enter(level, position.step(side), name)
+
+
+def _enter(level: Level, position: BlockPos, name: str) -> None:
+    depth = _fed_depth(level.world, position, name)
+    if depth is None:
+        return
+    if not level.world.has(position, Trait.AIR):
+        level.pop(position, "washed away")
+    level.set(position, fluid_state(name, depth))
+
+
+def _downhill(world: World, start: BlockPos, name: str) -> list[Face]:
+    """The sides that lead soonest to a hole, or all open ones if there is none near."""
+
+    def onward(cell: BlockPos, side: Face) -> bool:
+        target = cell.step(side)
+        return (
+            _holds(world, target) and fluid_at(world, target) != (name, SOURCE) and _open(world, cell, side)
+        )
+
+    fronts = {side: {start.step(side)} for side in HORIZONTAL_FACES if onward(start, side)}
+    seen = {start}
+    for _ in range(1 + 4 // _step(world, name)):
+        if found := [side for side, cells in fronts.items() if any(_drains(world, cell) for cell in cells)]:
+            return found
+        seen.update(*fronts.values())
+        fronts = {
+            first: {cell.step(side) for cell in cells for side in HORIZONTAL_FACES if onward(cell, side)}
+            - seen
+            for first, cells in fronts.items()
+        }
+    return list(fronts)

@@ -1,0 +1,61 @@
+"""Delivers chat, as vanilla sends it or as a plugin would."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from hodman_protocol.messages import Component, PlayerChat, SystemChat
+from hodman_protocol.text import plain_text
+
+if TYPE_CHECKING:
+    from hodman_features.practice.player import Player
+
+
+class Heard(NamedTuple):
+    """A line of chat. `kind` is `chat`, `whisper` or `system`; system text has no sender."""
+
+    kind: str
+    sender: str | None
+    text: str
+
+
+_KEYS = {
+    "chat": "chat.type.text",
+    "msg_command_incoming": "commands.message.display.incoming",
+    "msg_command_outgoing": "commands.message.display.outgoing",
+}
+
+
+def translated(key: str, *values: object) -> Component:
+    return {"translate": key, "with": [str(value) for value in values]} if values else {"translate": key}
+
+
+def tell(player: Player, content: Component) -> None:
+    player.heard.append(Heard("system", None, plain_text(content)))
+    player.send(SystemChat(content))
+
+
+def say(speaker: Player, text: str) -> None:
+    speaker.note("chat", reason=text)
+    for listener in speaker.game.online:
+        listener.heard.append(Heard("chat", speaker.name, text))
+        _deliver(listener, "chat", speaker, speaker, text)
+
+
+def whisper(speaker: Player, listener: Player, text: str) -> None:
+    speaker.note("whisper", reason=text)
+    listener.heard.append(Heard("whisper", speaker.name, text))
+    _deliver(speaker, "msg_command_outgoing", speaker, listener, text)
+    _deliver(listener, "msg_command_incoming", speaker, speaker, text)
+
+
+def _deliver(receiver: Player, kind: str, speaker: Player, named: Player, text: str) -> None:
+    style = receiver.game.rules.chat_style
+    if style is None:
+        target = named.name if kind == "msg_command_outgoing" else None
+        receiver.send(PlayerChat(speaker.uuid, speaker.name, text, kind, target_name=target))
+    elif style.translated:
+        receiver.send(SystemChat(translated(_KEYS[kind], named.rank + named.name, text)))
+    else:
+        template = dict(zip(_KEYS, (style.public, style.incoming, style.outgoing), strict=True))[kind]
+        receiver.send(SystemChat({"text": template.format(rank=named.rank, name=named.name, text=text)}))

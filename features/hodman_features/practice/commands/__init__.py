@@ -1,0 +1,1 @@
+"""The commands that a builder, its owner or its holograms need."""

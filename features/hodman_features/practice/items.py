@@ -1,0 +1,106 @@
+"""A client's dealings with its items: slots, windows, throwing and picking up."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hodman_features.practice.contents import shrunk
+from hodman_features.practice.log import Refused
+from hodman_features.practice.shapes import grown, overlaps
+from hodman_features.practice.windows import clicking, opening
+from hodman_features.practice.windows.window import HOTBAR, OFF_HAND
+from hodman_protocol.messages import (
+    Action,
+    ClickButton,
+    ClickWindow,
+    CloseWindow,
+    GameMode,
+    Hand,
+    ItemCollected,
+    SelectSlot,
+    SetCreativeSlot,
+)
+
+if TYPE_CHECKING:
+    from hodman_features.practice.player import Player
+
+
+def select(player: Player, message: SelectSlot) -> None:
+    if not 0 <= message.slot < len(HOTBAR):
+        raise Refused("no such slot")
+    player.held_slot = message.slot
+
+
+def conjure(player: Player, message: SetCreativeSlot) -> None:
+    stack = message.stack
+    if not player.is_creative:
+        raise Refused("game mode")
+    if stack and (
+        stack.name not in player.world.registry.items or stack.count > player.world.stack_size(stack)
+    ):
+        raise Refused("bad stack")
+    if message.slot < 0 and stack:
+        player.throw(stack)
+    elif 1 <= message.slot <= OFF_HAND:
+        player.inventory[message.slot] = stack
+        if not player.game.quirks.echoes_creative_slot:
+            player.own_window.remote[message.slot] = stack
+        player.window.send_changes()
+    else:
+        raise Refused("no such slot")
+
+
+def click(player: Player, message: ClickWindow) -> None:
+    if not opening.is_in_reach(player):
+        raise Refused("window out of reach")
+    clicking.click(player.window, message)
+
+
+def press(player: Player, message: ClickButton) -> None:
+    if message.window_id != player.window.window_id:
+        raise Refused("window not open")
+    player.window.press(message.button)
+    player.window.refresh()
+    player.window.send_changes()
+
+
+def close(player: Player, message: CloseWindow) -> None:
+    opening.close(player, tell=False)
+
+
+def handle_held(player: Player, action: Action) -> None:
+    slot, inventory = player.slot_of(Hand.MAIN), player.inventory
+    held = inventory[slot]
+    player.vitals.stop_meal()
+    if action is Action.SWAP_HANDS:
+        inventory[slot], inventory[OFF_HAND] = inventory[OFF_HAND], held
+    elif action is not Action.RELEASE_ITEM and held is not None:
+        count = held.count if action is Action.DROP_STACK else 1
+        player.throw(held.with_count(count))
+        # The client has already taken it out of its own slot.
+        inventory[slot] = player.own_window.remote[slot] = shrunk(held, count)
+
+
+def tick(player: Player) -> None:
+    if player.window is not player.own_window and not opening.is_in_reach(player):
+        opening.close(player)
+    if len(player.level.entities) > 1 and player.health > 0 and player.game_mode is not GameMode.SPECTATOR:
+        _pick_up(player)
+    player.window.send_changes()
+
+
+def _pick_up(player: Player) -> None:
+    near = grown(player.bounds, 1.0, 0.5)
+    for drop in player.level.drops:
+        if drop.ready_at > player.game.ticks or not overlaps(near, drop.bounds):
+            continue
+        left = player.give(drop.stack)
+        if left == drop.stack:
+            continue
+        taken = drop.stack.count - (left.count if left else 0)
+        player.send(ItemCollected(drop.entity_id, player.entity_id, taken))
+        if left is None:
+            drop.remove()
+        else:
+            drop.stack = left
+            drop.move(drop.position)

@@ -1,0 +1,241 @@
+"""The practice server, as tests and the demo drive it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from twisted.internet.interfaces import IDelayedCall, IProtocolFactory, IReactorTime
+
+from hodman_features.practice import chat
+from hodman_features.practice.commands.displays import BossBar
+from hodman_features.practice.contents import count_items
+from hodman_features.practice.entities import STILL, Drop, Entity
+from hodman_features.practice.game import Game
+from hodman_features.practice.level import Level
+from hodman_features.practice.log import Log
+from hodman_features.practice.player import Player
+from hodman_features.practice.rules import Rules
+from hodman_features.practice.session import Session
+from hodman_features.practice.visitor import Visitor
+from hodman_features.practice.windows import opening
+from hodman_features.practice.world import World
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.errors import UsageError
+from hodman_protocol.geometry import BlockPos, ChunkPos, Vec3
+from hodman_protocol.items import ItemStack
+from hodman_protocol.messages import Component, Dimension
+from hodman_protocol.versions import GameVersion
+
+if TYPE_CHECKING:
+    from hodman_protocol.transport import Link
+
+
+class PracticeServer:
+    """A strict server for one version. Give `factory` to a simulated network or a loopback port."""
+
+    def __init__(
+        self, version: GameVersion, clock: IReactorTime, *, rules: Rules | None = None, seed: int = 0
+    ) -> None:
+        self.version = version
+        self._clock = clock
+        self._game = Game(version, clock, rules or Rules(), seed)
+        self._next_tick: IDelayedCall | None = None
+        self._due_at = 0.0
+        self._banned: set[str] = set()
+
+    @cached_property
+    def factory(self) -> IProtocolFactory:
+        from hodman_protocol.transport import ServerFactory
+
+        return ServerFactory(self.version, self._clock, self.accept)
+
+    @property
+    def rules(self) -> Rules:
+        return self._game.rules
+
+    @property
+    def world(self) -> World:
+        return self._game.home.world
+
+    @property
+    def ground_y(self) -> int:
+        return self.world.ground_y
+
+    @property
+    def log(self) -> Log:
+        return self._game.log
+
+    @property
+    def ticks(self) -> int:
+        return self._game.ticks
+
+    @property
+    def players(self) -> Mapping[str, Player]:
+        """All who have joined or are expected, whether or not they are online."""
+        return self._game.players
+
+    @property
+    def drops(self) -> list[Drop]:
+        return [drop for level in self._game.levels for drop in level.drops]
+
+    @property
+    def entities(self) -> list[Entity]:
+        """Mobs and displays: all but players and dropped items."""
+        everything = (entity for level in self._game.levels for entity in level.entities.values())
+        return [entity for entity in everything if not isinstance(entity, Player | Drop)]
+
+    @property
+    def forced_chunks(self) -> frozenset[ChunkPos]:
+        return frozenset(chunk for level in self._game.levels for chunk in level.forced_chunks)
+
+    @property
+    def boss_bars(self) -> Mapping[str, BossBar]:
+        return self._game.boss_bars
+
+    def start(self) -> None:
+        """Start ticking and admitting players. After a `stop`, the world is as it was left."""
+        if self._next_tick is None:
+            self._game.is_stalled = False
+            self._due_at = self._clock.seconds()
+            self._schedule_tick()
+
+    def stop(self) -> None:
+        if self._next_tick is not None and self._next_tick.active():
+            self._next_tick.cancel()
+        self._next_tick = None
+        for session in self._sessions():
+            session.dismiss(chat.translated("multiplayer.disconnect.server_shutdown"))
+
+    def change_rules(self, **changes: Any) -> None:
+        self._game.change_rules(changes)
+
+    def stall(self, seconds: float) -> None:
+        """A lag spike: no tick runs, and what clients send is handled all at once afterwards."""
+        if self._next_tick is not None and self._next_tick.active():
+            self._next_tick.cancel()
+            self._game.is_stalled = True
+            self._due_at = self._clock.seconds() + seconds
+            self._schedule_tick()
+
+    def player(self, name: str) -> Player:
+        """This player, who need not have joined yet: what is set now is what they will find."""
+        if name not in self._game.players:
+            self._game.players[name] = Player(self._game, name)
+        return self._game.players[name]
+
+    def add_visitor(self, name: str, position: Vec3 | None = None) -> Visitor:
+        """They stand a few blocks from the spawn unless `position` is given."""
+        if self._game.find(name):
+            raise UsageError(f"{name} is already online.")
+        visitor = self._game.players[name] = Visitor(self._game, name)
+        visitor.move(position or self._game.spawn.offset(-3, 0, -3))
+        visitor.join()
+        return visitor
+
+    def ban(self, name: str) -> None:
+        self._banned.add(name.lower())
+        if player := self._game.find(name):
+            player.kick(chat.translated("multiplayer.disconnect.banned"))
+
+    def announce(self, content: Component) -> None:
+        """Send system text to everybody."""
+        for player in self._game.online:
+            chat.tell(player, content)
+
+    def add_world(self, dimension: Dimension, *, ground_y: int = 64) -> World:
+        """Another flat world. Add one with a new `kind` before `factory` is first used."""
+        return self._game.add_level(dimension, ground_y).world
+
+    def send_to(
+        self, name: str, world: World, position: Vec3 | None = None, *, reconfigure: bool = False
+    ) -> None:
+        """Move a player as a portal does or, with `reconfigure`, as a network switches servers."""
+        player, level = self.players[name], self._level(world)
+        opening.close(player)
+        player.move(position or Vec3(0.5, float(world.ground_y), 0.5))
+        if player.session:
+            player.session.change_level(level, reconfigure=reconfigure)
+            return
+        player.remove()
+        player.level = level
+        if player.online:
+            level.add(player)
+
+    def update_block(self, position: BlockPos, state: BlockState | str) -> None:
+        """Set a block and let the world react, which `world.set_block` does not."""
+        self._game.home.set(position, BlockState.parse(state) if isinstance(state, str) else state)
+
+    def spawn_mob(self, kind: str, position: Vec3 | BlockPos) -> Entity:
+        if kind not in self._game.registry.entities:
+            raise UsageError(f"There is no entity {kind!r} in {self.version}.")
+        return self._game.home.add(Entity(self._game.home, kind, _standing(position)))
+
+    def drop_item(self, stack: ItemStack, position: Vec3 | BlockPos) -> Drop:
+        return self._game.home.add(Drop(self._game.home, _standing(position), stack, STILL, delay=10))
+
+    def census(self) -> Counter[str]:
+        """Every item that is carried, stored or lying about, by name. Placed blocks are not items."""
+        total = count_items(drop.stack for drop in self.drops)
+        for player in self.players.values():
+            total += player.items() + count_items(player.ender_chest)
+        for level in self._game.levels:
+            for container in level.world.containers.values():
+                total += count_items(container.slots)
+        return total
+
+    def accept(self, link: Link) -> Session:
+        """Take in a client that has reached the play state."""
+        name = link.profile.name
+        if self._next_tick is None or name.lower() in self._banned:
+            key = "server_shutdown" if self._next_tick is None else "banned"
+            session = Session(Player(self._game, name), link)
+            session.dismiss(chat.translated(f"multiplayer.disconnect.{key}"))
+            return session
+        if isinstance(known := self.players.get(name), Visitor):
+            known.leave()
+            del self._game.players[name]
+        player = self.player(name)
+        if player.session:
+            player.session.kick_for("duplicate_login")
+        player.uuid = link.profile.uuid
+        session = Session(player, link)
+        session.enter()
+        return session
+
+    def _level(self, world: World) -> Level:
+        return next(level for level in self._game.levels if level.world is world)
+
+    def _sessions(self) -> list[Session]:
+        return [player.session for player in self.players.values() if player.session]
+
+    def _schedule_tick(self) -> None:
+        now = self._clock.seconds()
+        self._due_at = max(self._due_at + 1 / self.rules.tick_rate, now)
+        self._next_tick = self._clock.callLater(self._due_at - now, self._tick)
+
+    def _tick(self) -> None:
+        # Scheduled first, so that an error in one tick does not end them all.
+        self._schedule_tick()
+        game = self._game
+        if game.is_stalled:
+            game.is_stalled = False
+            for session in self._sessions():
+                session.catch_up()
+        game.tick()
+        if game.ticks % 20 == 0:
+            self._inject_faults()
+
+    def _inject_faults(self) -> None:
+        game, faults = self._game, self.rules.faults
+        for session in self._sessions():
+            if game.chance(faults.disconnects):
+                session.player.disconnect()
+        if game.chance(faults.lag_spikes):
+            self.stall(game.random.uniform(0, faults.longest_spike_seconds))
+
+
+def _standing(position: Vec3 | BlockPos) -> Vec3:
+    return position.floor_centre if isinstance(position, BlockPos) else position

@@ -1,0 +1,252 @@
+"""One client's connection: it enters the world, and each message goes to the part that judges it."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from hodman_features.practice import chat, items
+from hodman_features.practice.commands.dispatch import run_command
+from hodman_features.practice.digging import Digging
+from hodman_features.practice.hands import Hands
+from hodman_features.practice.log import Refused
+from hodman_features.practice.motion import Motion
+from hodman_features.practice.player import STANDING, Player
+from hodman_features.practice.view import View
+from hodman_features.practice.windows import opening
+from hodman_protocol import messages as m
+from hodman_protocol.text import plain_text, translation_key
+from hodman_protocol.wire.packets import Direction, Packet
+
+if TYPE_CHECKING:
+    from hodman_features.practice.level import Level
+    from hodman_protocol.transport import Ending, Link
+
+_ILLEGAL_IN_CHAT = re.compile("[\x00-\x1f\x7f§]")
+_LONGEST_CHAT = 256
+_LOADING_TICKS = 60
+_SPAM_STEP, _SPAM_LIMIT = 20, 200
+_PACKET_WINDOW_SECONDS = 7
+_CHUNKS_FOLLOW = 13
+_DIGGING = (m.Action.START_DIGGING, m.Action.ABORT_DIGGING, m.Action.FINISH_DIGGING)
+
+
+class Session:
+    def __init__(self, player: Player, link: Link) -> None:
+        self.player = player
+        self.link = link
+        self.game = player.game
+        self.motion = Motion(self)
+        self.view = View(player)
+        self.arrived_at = 0.0
+        self._hands = Hands(self)
+        self._digging = Digging(self)
+        self._is_playing = False
+        self._loaded_at = 0
+        self._ack: int | None = None
+        self._spam = 0
+        self._arrivals: deque[float] = deque()
+        self._held_back: deque[tuple[float, m.Message]] = deque()
+        self._handlers: dict[type[m.Message], Callable[[Any], object]] = {
+            m.ConfirmTeleport: self.motion.confirm,
+            m.Move: self.motion.move,
+            m.Input: self._press_keys,
+            m.SetFlying: self._fly,
+            m.PlayerLoaded: self._finish_loading,
+            m.RequestRespawn: self._respawn,
+            m.UseItemOn: self._hands.use_on_block,
+            m.UseItem: self._hands.use_item,
+            m.UpdateSign: self._hands.write_sign,
+            m.PlayerAction: self._act,
+            m.SelectSlot: partial(items.select, player),
+            m.SetCreativeSlot: partial(items.conjure, player),
+            m.ClickWindow: partial(items.click, player),
+            m.ClickButton: partial(items.press, player),
+            m.CloseWindow: partial(items.close, player),
+            m.SendChat: self._chat,
+            m.SendCommand: self._command,
+            m.AcknowledgeChat: lambda message: self._check_last_seen(m.LastSeen(message.offset)),
+        }
+
+    @property
+    def is_loaded(self) -> bool:
+        return self.game.ticks >= self._loaded_at
+
+    def wants(self, message_type: type[m.Message]) -> bool:
+        return message_type in self._handlers
+
+    def packet_seen(self, packet: Packet) -> None:
+        limit = self.game.rules.packet_limit
+        if limit is None or packet.direction is not Direction.TO_SERVER:
+            return
+        now = self.game.clock.seconds()
+        self._arrivals.append(now)
+        while self._arrivals[0] <= now - _PACKET_WINDOW_SECONDS:
+            self._arrivals.popleft()
+        if len(self._arrivals) > limit * _PACKET_WINDOW_SECONDS:
+            self.kick(chat.translated("disconnect.exceeded_packet_rate"))
+
+    def message_received(self, message: m.Message) -> None:
+        self._held_back.append((self.game.clock.seconds(), message))
+        if not self.game.is_stalled:
+            self.catch_up()
+
+    def closed(self, ending: Ending) -> None:
+        self.end()
+
+    def reentered(self) -> None:
+        self.enter()
+
+    def catch_up(self) -> None:
+        while self._held_back:
+            self.arrived_at, message = self._held_back.popleft()
+            if not self._is_playing or type(message) not in self._handlers:
+                continue
+            try:
+                self._handlers[type(message)](message)
+            except Refused as refusal:
+                self.player.note("refusal", getattr(message, "position", None), reason=str(refusal))
+
+    def enter(self) -> None:
+        player, game = self.player, self.game
+        player.entity_id = next(game.entity_ids)
+        player.session, self._is_playing = self, True
+        player.send(
+            m.JoinGame(player.entity_id, player.world.dimension, player.game_mode, game.rules.view_distance)
+        )
+        game.admit(player)
+        self._start_in_world()
+
+    def change_level(self, level: Level, *, reconfigure: bool) -> None:
+        """The caller has already put the player's position in the new level."""
+        player = self.player
+        if reconfigure:
+            self.game.dismiss(player)
+            player.level, self._is_playing = level, False
+            if self.game.quirks.has_configuration:
+                player.send(m.StartConfiguration())
+            else:
+                self.enter()
+            return
+        player.remove()
+        player.level = level
+        level.add(player)
+        player.send(m.Respawn(level.world.dimension, player.game_mode))
+        self._start_in_world()
+
+    def end(self) -> None:
+        if self.player.session is self:
+            self._is_playing = False
+            self.player.session = None
+            opening.close(self.player)
+            self.game.dismiss(self.player)
+
+    def kick(self, reason: m.Component) -> None:
+        if self.player.session is self:
+            self.player.note("kick", reason=translation_key(reason) or plain_text(reason))
+            self.dismiss(reason)
+
+    def dismiss(self, reason: m.Component) -> None:
+        self.end()
+        self.link.send(m.Disconnect(reason))
+
+    def kick_for(self, key: str) -> None:
+        self.kick(chat.translated(f"multiplayer.disconnect.{key}"))
+
+    def acknowledge(self, sequence: int) -> None:
+        if not self.is_loaded:
+            raise Refused("not loaded")
+        if sequence < 0:
+            self.kick("Invalid sequence number")
+            raise Refused("sequence")
+        self._ack = max(sequence, self._ack or 0)
+
+    def send_world(self) -> None:
+        if self._is_playing:
+            self.view.tick()
+
+    def tick(self) -> None:
+        if not self._is_playing:
+            return
+        if self._ack is not None:
+            if not self.game.chance(self.game.rules.faults.lost_acks):
+                self.player.send(m.BlockAck(self._ack))
+            self._ack = None
+        self._spam = max(self._spam - 1, 0)
+        self._digging.tick()
+        self.player.vitals.tick()
+        items.tick(self.player)
+        self.motion.tick()
+
+    def _start_in_world(self) -> None:
+        player = self.player
+        self.view = View(player)
+        self._loaded_at = self.game.ticks + _LOADING_TICKS * self.game.quirks.waits_for_player_loaded
+        player.sneaking = player.sprinting = False
+        player.height = STANDING
+        player.window = player.own_window
+        player.send_abilities()
+        player.send(m.HeldSlotChanged(player.held_slot))
+        player.send_permissions()
+        self.motion.send_teleport()
+        player.send(m.WorldTime(self.game.ticks))
+        player.send(m.GameEvent(_CHUNKS_FOLLOW))
+        player.own_window.send_all()
+        player.vitals.send()
+        self.game.boss_bars.show_to(player)
+
+    def _finish_loading(self, message: m.PlayerLoaded) -> None:
+        self._loaded_at = 0
+
+    def _respawn(self, message: m.RequestRespawn) -> None:
+        player = self.player
+        if player.health <= 0:
+            player.vitals.revive()
+            player.flying = False
+            player.move(self.game.spawn)
+            self.change_level(self.game.home, reconfigure=False)
+
+    def _press_keys(self, keys: m.Input) -> None:
+        if self.is_loaded:
+            self.player.sneaking, self.player.sprinting = keys.sneak, keys.sprint
+
+    def _fly(self, message: m.SetFlying) -> None:
+        self.player.flying = message.flying and self.player.may_fly
+
+    def _act(self, message: m.PlayerAction) -> None:
+        if message.action in _DIGGING:
+            self._digging.act(message)
+        elif self.is_loaded:
+            items.handle_held(self.player, message.action)
+
+    def _chat(self, message: m.SendChat) -> None:
+        if self._check_text(message.text, _LONGEST_CHAT) and self._check_last_seen(message.last_seen):
+            chat.say(self.player, message.text)
+            self._count_spam()
+
+    def _command(self, message: m.SendCommand) -> None:
+        longest = self.game.rules.command_length or self.game.quirks.longest_command
+        if self._check_text(message.command, longest) and self._check_last_seen(message.last_seen):
+            run_command(self.player, message.command)
+            self._count_spam()
+
+    def _check_text(self, text: str, longest: int) -> bool:
+        if len(text.encode("utf-16-le", "surrogatepass")) > 2 * longest:
+            self.kick(f"The text is longer than {longest} characters.")
+        elif _ILLEGAL_IN_CHAT.search(text):
+            self.kick_for("illegal_characters")
+        return self._is_playing
+
+    def _check_last_seen(self, seen: m.LastSeen | None) -> bool:
+        # This server signs nothing, so there is never a message to acknowledge.
+        if seen is not None and (seen.offset or seen.acknowledged):
+            self.kick_for("chat_validation_failed")
+        return self._is_playing
+
+    def _count_spam(self) -> None:
+        self._spam += _SPAM_STEP
+        if self._spam >= _SPAM_LIMIT and not self.player.op:
+            self.kick(chat.translated("disconnect.spam"))

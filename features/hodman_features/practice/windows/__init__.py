@@ -1,0 +1,1 @@
+"""Inventories, containers and workstations, and the clicks in them."""
