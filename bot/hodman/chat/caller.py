@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from hodman.chat.roles import Role
-from hodman.world import Entity
+from hodman.placement.sight import is_in_sight
+from hodman.world import Entity, World
 from hodman_protocol.errors import HodmanError
-from hodman_protocol.geometry import Look, Vec3
+from hodman_protocol.geometry import BlockPos, Look, Vec3
 
 # No player can have this name, as it holds a space.
 TERMINAL = "the terminal"
+_FARTHEST_LOOK = 128.0
 
 
 class CommandError(HodmanError):
@@ -24,6 +26,7 @@ class Caller:
     role: Role
     _send: Callable[[Sequence[str], bool], None] = field(repr=False)
     _locate: Callable[[], Entity | None] = field(repr=False)
+    _world: World = field(repr=False)
     # Chat shows a few lines at a time. A terminal shows them all.
     is_paged: bool = True
 
@@ -42,6 +45,25 @@ class Caller:
     def look(self) -> Look | None:
         entity = self._locate()
         return entity.look if entity else None
+
+    @property
+    def looking_at(self) -> BlockPos | None:
+        """The block under their crosshair, up to 128 blocks away."""
+        eye, look = self.eye, self.look
+        if eye is None or look is None:
+            return None
+
+        def point_at(distance: float) -> Vec3:
+            return eye.offset(*(along * distance for along in look.direction))
+
+        clear, hidden = 0.0, _FARTHEST_LOOK
+        while hidden - clear > 1e-3:
+            middle = (clear + hidden) / 2
+            clear, hidden = (
+                (middle, hidden) if is_in_sight(self._world, eye, point_at(middle)) else (clear, middle)
+            )
+        position = point_at(hidden).block
+        return position if hidden < _FARTHEST_LOOK and self._world.is_loaded(position) else None
 
     def reply(self, *lines: str, urgent: bool = False) -> None:
         """Answer before the command has finished. `urgent` goes ahead of queued replies."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
@@ -78,9 +79,7 @@ class Chat:
 
     def type_in(self, line: str) -> None:
         """Run a line as if it were typed in the terminal, with an owner's rights."""
-        caller = Caller(
-            TERMINAL, None, Role.OWNER, partial(self._send, TERMINAL), self._myself, is_paged=False
-        )
+        caller = replace(self.caller(TERMINAL, None, Role.OWNER, self._myself), is_paged=False)
         self.dispatcher.run(caller, line.strip().removeprefix(self._context.settings.chat.prefix))
 
     def caller(
@@ -88,7 +87,7 @@ class Chat:
     ) -> Caller:
         world = self._context.world
         in_view = partial(world.entity_with, uuid) if uuid else partial(world.player_named, name)
-        return Caller(name, uuid, role, partial(self._send, name), locate or in_view)
+        return Caller(name, uuid, role, partial(self._send, name), locate or in_view, world)
 
     def _send(self, player: str, lines: Sequence[str], urgent: bool) -> None:
         for line in lines:

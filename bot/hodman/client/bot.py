@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from functools import wraps
 from typing import Any, TypeVar
 
-from hodman_protocol.transport import Address, Packet
 from twisted.internet.defer import Deferred
 
 from hodman.body.body import Body, Parts
@@ -27,12 +26,13 @@ from hodman.feature.host import finish
 from hodman.home import Home
 from hodman.inventory import Inventory
 from hodman.runtime import EventBus, Runtime, Scope, Task, Undo
-from hodman.storage import Database, Store
+from hodman.storage import Database, StorageError, Store
 from hodman.world import Me, World
 from hodman.world.tracking import WorldTracker
 from hodman_protocol.errors import JoinError
 from hodman_protocol.identity import Identity
 from hodman_protocol.registry import registry_for
+from hodman_protocol.transport import Address, Packet
 from hodman_protocol.versions import NEWEST, version_named
 
 _Event = TypeVar("_Event", bound=Event)
@@ -128,7 +128,11 @@ class Bot:
         if not self._started:
             self._started = True
             self.runtime.start()
-            self._features.load(self._feature_kinds)
+            try:
+                self._features.load(self._feature_kinds)
+            except StorageError as error:
+                self.stop(error)
+                return
             self.scope.spawn(self.session.stay_online(), on_error=self.stop)
 
     def stop(self, error: Exception | None = None) -> None:

@@ -5,16 +5,6 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 
-from hodman_protocol.transport import (
-    Address,
-    ConnectOptions,
-    Ending,
-    EndingKind,
-    Link,
-    Packet,
-    connect,
-    server_status,
-)
 from twisted.internet.defer import Deferred
 
 from hodman import events
@@ -23,12 +13,23 @@ from hodman.chat.outbox import Outbox
 from hodman.client.accounts import Account
 from hodman.client.environment import Environment
 from hodman.client.presence import Presence
-from hodman.client.retry import STEADY_SECONDS, is_welcome_back, retry_delay
+from hodman.client.retry import STEADY_SECONDS, retry_delay
 from hodman.runtime import Scope
 from hodman_protocol.errors import JoinError
 from hodman_protocol.messages import JoinGame, Message, StartConfiguration
 from hodman_protocol.registry import registry_for
 from hodman_protocol.signing import ChatSession
+from hodman_protocol.transport import (
+    Address,
+    ConnectOptions,
+    Ending,
+    EndingKind,
+    JoinFailed,
+    Link,
+    Packet,
+    connect,
+    server_status,
+)
 from hodman_protocol.versions import GameVersion
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,6 @@ class Session:
         self._ended: Deferred[Ending] = Deferred()
         self._signing = Scope()
         self._has_played = False
-        self._early: list[Message] | None = None
         context.on_message(JoinGame, self._enter_play)
         context.on_message(StartConfiguration, self._leave_play)
         for kind in ChatSession.HEARS:
@@ -79,10 +79,10 @@ class Session:
             except JoinError as error:
                 if not self._has_played or not getattr(error, "is_temporary", True):
                     raise
-                ending = getattr(error, "ending", None) or Ending(EndingKind.LOST, str(error))
-            will_retry = (
-                self._has_played and self._context.settings.server.reconnect and is_welcome_back(ending)
-            )
+                ending = (
+                    error.ending if isinstance(error, JoinFailed) else Ending(EndingKind.LOST, str(error))
+                )
+            will_retry = self._has_played and self._context.settings.server.reconnect and ending.may_reconnect
             runtime.events.deliver()
             runtime.events.emit(events.Disconnected(ending.text, will_retry))
             if not will_retry:
@@ -105,10 +105,7 @@ class Session:
         return self._context.inbox.is_wanted(message_type)
 
     def message_received(self, message: Message) -> None:
-        if self._early is None:
-            self._context.inbox.emit(message)
-        else:
-            self._early.append(message)
+        self._context.inbox.emit(message)
 
     def packet_seen(self, packet: Packet) -> None:
         for hook in self.packet_hooks:
@@ -144,22 +141,14 @@ class Session:
             view_distance=settings.view_distance,
             accept_code_of_conduct=settings.accept_code_of_conduct,
             cookies=self._cookies,
-            is_transfer=is_transfer,
+            transferred=is_transfer,
         )
-        self._ended, self._early = Deferred(), []
-        link = await connect(
+        self._ended = Deferred()
+        self.link = await connect(
             address, identity, self, version=version, connector=connector, clock=clock, options=options
         )
-        # Play can begin in the same read as the login's success, before there is a link to answer on.
-        early, self._early = self._early, None
-        if not self._ended.called:
-            self.link = link
-            me.name, me.uuid = link.profile.name, link.profile.uuid
-            self._outbox.attach(
-                ChatSession(version, me.uuid, now=clock.seconds, random=self._environment.random)
-            )
-            for message in early:
-                self.message_received(message)
+        me.name, me.uuid = self.link.profile.name, self.link.profile.uuid
+        self._outbox.attach(ChatSession(version, me.uuid, now=clock.seconds, random=self._environment.random))
         return await self._ended
 
     def _enter_play(self, _join: JoinGame) -> None:

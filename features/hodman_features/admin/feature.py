@@ -40,7 +40,7 @@ class Admin(Feature):
         obeyed = (
             "everyone"
             if self.bot.settings.chat.share
-            else ", ".join(chat.roster.owners + (*chat.roster.trusted,))
+            else ", ".join((*chat.roster.owners, *chat.roster.trusted))
         )
         online = {name.lower(): name for name in self.bot.world.players.values()}
         for owner in chat.roster.owners:
@@ -114,7 +114,7 @@ class Admin(Feature):
         if not roster.distrust(player):
             raise CommandError(f"{quoted(player)} is not trusted.{suggestion(player, roster.trusted)}")
         if roster.lists(player):
-            return f"{player} is an owner, and stays one. I will take the next account with that name for theirs."
+            return f"{player} is an owner, and stays one. The next account with that name counts as theirs."
         return f"{player} is no longer trusted."
 
     @command

@@ -1,0 +1,93 @@
+"""The schematic files that players may name. A name is matched against a listing, never used as a path."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hodman import CommandError
+from hodman.chat.arguments import quoted, suggestion
+
+SUFFIXES = (".litematic", ".schem", ".schematic", ".nbt")
+
+_DEEPEST = 4
+_NAME_TO_SAVE = re.compile(r"\w[\w-]{0,63}")
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    # Relative to its folder, with forward slashes.
+    name: str
+    path: Path
+    size: int
+
+
+def game_folder() -> Path:
+    """Where Litematica keeps schematics, with the game's own launcher."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("APPDATA") or Path.home()) / ".minecraft" / "schematics"
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support" / "minecraft" / "schematics"
+    return Path.home() / ".minecraft" / "schematics"
+
+
+class Library:
+    """New files go in the first folder."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.folders = folders
+
+    def entries(self) -> list[Entry]:
+        found = {
+            entry.name.lower(): entry for folder in reversed(self.folders) for entry in _entries_in(folder)
+        }
+        return [found[name] for name in sorted(found)]
+
+    def find(self, text: str) -> Entry:
+        entries, wanted = self.entries(), _folded(text).strip("\"'")
+        tests = (
+            lambda name: name == wanted,
+            lambda name: wanted in (name.rpartition(".")[0], Path(name).name, Path(name).stem),
+            lambda name: wanted in name,
+        )
+        for test in tests:
+            matches = [entry for entry in entries if test(_folded(entry.name))]  # type: ignore[no-untyped-call]
+            if len(matches) == 1:
+                return matches[0]
+            if matches:
+                names = ", ".join(entry.name for entry in matches[:4]) + ", ..." * (len(matches) > 4)
+                raise CommandError(
+                    f"{len(matches)} files match {quoted(text)}: {names}. Say more of the name."
+                )
+        near = suggestion(wanted, [Path(entry.name).stem.lower() for entry in entries])
+        raise CommandError(f"I have no schematic like {quoted(text)}.{near or ' Say: list'}")
+
+    def new_path(self, name: str) -> Path:
+        stem = name.removesuffix(".litematic")
+        if not _NAME_TO_SAVE.fullmatch(stem) or _WINDOWS_DEVICE.fullmatch(stem):
+            raise CommandError(f"{quoted(name)} cannot be a file's name. Use letters, digits, - and _.")
+        if any(entry.name.lower() == f"{stem}.litematic".lower() for entry in self.entries()):
+            raise CommandError(
+                f"There is already a {stem}.litematic, and I never overwrite. Choose another name."
+            )
+        return self.folders[0] / f"{stem}.litematic"
+
+
+def _entries_in(folder: Path) -> Iterator[Entry]:
+    root = folder.expanduser().resolve()
+    for parent, children, names in os.walk(root):
+        depth = len(Path(parent).relative_to(root).parts)
+        children[:] = [child for child in children if depth < _DEEPEST and not child.startswith(".")]
+        for path in (Path(parent, name) for name in names if name.lower().endswith(SUFFIXES)):
+            # A link may lead out of the folder.
+            if path.is_file() and not path.name.startswith(".") and path.resolve().is_relative_to(root):
+                yield Entry(path.relative_to(root).as_posix(), path, path.stat().st_size)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.lower().split())
