@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
-from hodman.placement import Reason as Hindrance
-from hodman.placement import rulebook_for
 from numpy.typing import NDArray
 
+from hodman.placement import Reason as Hindrance
+from hodman.placement import rulebook_for
 from hodman_features.builder.report import Reason
 from hodman_features.builder.site import Site
 from hodman_features.schematics import cost, left_out_reason
@@ -21,6 +21,8 @@ from hodman_protocol.registry import Registry
 AIR_ID = 0
 TABLE_SIZE = 0x10000
 FLUIDS = frozenset({"water", "lava", "bubble_column"})
+
+_LEFT_OUT = {Hindrance.NO_ITEM: Reason.NO_ITEM, Hindrance.OPERATOR_ONLY: Reason.RESTRICTED}
 
 
 class Blueprint:
@@ -37,6 +39,10 @@ class Blueprint:
         self.left_out: list[Reason | None] = [each if isinstance(each, Reason) else None for each in judged]
         self.left_out_count = sum(n for n, why in zip(site.counts, self.left_out, strict=True) if why)
         self.total = site.block_count - self.left_out_count
+        # Cells of flowing fluid, which never count against a build.
+        self.flowing = sum(
+            n for n, each in zip(site.counts, self.ids, strict=True) if each and self.is_empty(each)
+        )
 
     def wanted(self, position: BlockPos) -> int | None:
         index = self.site.index_at(position)
@@ -44,7 +50,11 @@ class Blueprint:
 
     def wants_block(self, position: BlockPos) -> bool:
         wanted = self.wanted(position)
-        return wanted is not None and self.book.keys[wanted] != self.book.keys[AIR_ID]
+        return wanted is not None and not self.is_empty(wanted)
+
+    def is_empty(self, state_id: int) -> bool:
+        """Air, or a flowing fluid, which comes and goes by itself."""
+        return self.book.keys.item(state_id) == self.book.keys.item(AIR_ID)
 
     @cached_property
     def costs(self) -> list[Mapping[str, int]]:
@@ -78,7 +88,8 @@ class Blueprint:
             return Reason(why)
         if self._by_command or self.book.is_caused(wanted):
             return wanted
-        return Reason.NO_ITEM if self.book.why_never(wanted, creative=True) is Hindrance.NO_ITEM else wanted
+        never = self.book.why_never(wanted, creative=True)
+        return wanted if never is None else _LEFT_OUT.get(never, wanted)
 
     def _is_item_skipped(self, state: BlockState) -> bool:
         if state.name == "piston_head":

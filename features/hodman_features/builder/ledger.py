@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hodman.storage import Database
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, ChunkPos
 
 _MIGRATIONS = [
     """
@@ -20,7 +20,8 @@ _MIGRATIONS = [
     CREATE TABLE builder_scaffold (
         job TEXT NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL, block TEXT NOT NULL,
         PRIMARY KEY (job, x, y, z)
-    )
+    );
+    CREATE TABLE builder_forced (job TEXT NOT NULL, x INTEGER NOT NULL, z INTEGER NOT NULL, PRIMARY KEY (job, x, z))
     """
 ]
 _INSERT = (
@@ -72,6 +73,18 @@ class Ledger:
         """Call this once the server shows it gone."""
         if self._scaffold.pop(position, None) is not None:
             self._database.execute(f"DELETE FROM builder_scaffold WHERE {_CELL}", (self._job, *position))
+
+    @property
+    def forced(self) -> set[ChunkPos]:
+        """The chunks that this job has force-loaded and not yet released."""
+        rows = self._database.query("SELECT x, z FROM builder_forced WHERE job = ?", (self._job,))
+        return {ChunkPos(*row) for row in rows}
+
+    def set_forced(self, chunks: Iterable[ChunkPos]) -> None:
+        with self._database.transaction():
+            self._database.execute("DELETE FROM builder_forced WHERE job = ?", (self._job,))
+            rows = ((self._job, *chunk) for chunk in chunks)
+            self._database.execute_many("INSERT INTO builder_forced VALUES (?, ?, ?)", rows)
 
     def record(self, action: Action) -> int:
         """Log what is about to be done. The number is for `amend`, should it turn out otherwise."""

@@ -1,5 +1,6 @@
 """What the owner decides about a job, apart from what is built and where."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -26,5 +27,7 @@ class BuildOptions:
     allowed: frozenset[BlockPos] = frozenset()
     # Cells that are never broken, such as linked chests.
     protected: frozenset[BlockPos] = frozenset()
+    # If given, clearing breaks nothing but these blocks at these cells.
+    only: Mapping[BlockPos, BlockState] | None = None
     # Seconds to wait for missing materials once all else is built. None waits for as long as it takes.
     wait: float | None = 60.0

@@ -49,15 +49,18 @@ class Progress:
 class RateMeter:
     """Counts events over the last minute."""
 
-    def __init__(self, now: float) -> None:
-        self._start = now
+    def __init__(self) -> None:
+        self._start: float | None = None
         self._times: deque[float] = deque()
 
     def count(self, now: float) -> None:
+        self._start = now if self._start is None else self._start
         self._times.append(now)
         self._forget(now)
 
     def rate(self, now: float) -> float:
+        if self._start is None:
+            return 0.0
         self._forget(now)
         return len(self._times) / max(1.0, min(RATE_WINDOW_SECONDS, now - self._start))
 

@@ -7,9 +7,9 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from hodman.placement import Match
 from numpy.typing import NDArray
 
+from hodman.placement import Match
 from hodman.world import UNKNOWN, World
 from hodman_features.builder.blueprint import AIR_ID, FLUIDS, TABLE_SIZE, Blueprint
 from hodman_features.builder.site import positions_in
@@ -53,7 +53,7 @@ class Survey:
         self.blueprint = blueprint
         self.site = blueprint.site
         self.status = np.zeros(self.site.grid.shape, np.uint8)
-        self.correct = 0
+        self.correct = blueprint.flowing
         self.unseen: set[ChunkPos] = set(self.site.box.chunks())
         self._wanted_codes, self._actual_codes = _code_tables(blueprint)
 
@@ -152,8 +152,8 @@ def _code_tables(blueprint: Blueprint) -> tuple[NDArray[Any], NDArray[Any]]:
     actual |= (taken * _TAKEN + extra * _EXTRA).astype(kind)
     actual[UNKNOWN] = _TAKEN
     wanted = np.zeros(TABLE_SIZE, kind)
-    for index, (each, state) in enumerate(zip(blueprint.ids, blueprint.site.palette, strict=True)):
+    for index, each in enumerate(blueprint.ids):
         if each is not None:
-            wanted[index] = codes[book.keys[each]] | (_AIR if state.is_air else _BLOCK)
+            wanted[index] = codes[book.keys[each]] | (_AIR if blueprint.is_empty(each) else _BLOCK)
     wanted[OUTSIDE] = 0
     return wanted, actual

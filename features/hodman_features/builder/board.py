@@ -1,0 +1,98 @@
+"""The state of one job, which a crew shares. It outlives the lease, but not the process: resuming is a survey."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Generator
+
+import numpy as np
+
+from hodman.world import World
+from hodman_features.builder.agenda import Agenda
+from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.guard import Guard
+from hodman_features.builder.ledger import Ledger, Purpose
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.progress import RateMeter
+from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.site import Site
+from hodman_features.builder.survey import Status, Survey
+from hodman_protocol.geometry import BlockPos, ChunkPos
+from hodman_protocol.registry import Registry
+
+
+class Board:
+    def __init__(
+        self,
+        site: Site,
+        options: BuildOptions,
+        ledger: Ledger,
+        registry: Registry,
+        *,
+        by_command: bool = False,
+        purpose: Purpose | None = None,
+    ) -> None:
+        self.site = site
+        self.options = options
+        self.ledger = ledger
+        # What the log calls every action, if not by what it does.
+        self.purpose = purpose
+        self.blueprint = Blueprint(site, registry, by_command=by_command)
+        self.survey = Survey(self.blueprint)
+        self.agenda = Agenda(self.survey)
+        self.guard = Guard(self.blueprint, options, ledger)
+        self.meter = RateMeter()
+        self.placed = self.broken = self.misplaced = self.supports = 0
+        # Tries are never given back, which is why every run ends.
+        self.refusals: Counter[BlockPos] = Counter()
+        self.digs: Counter[BlockPos] = Counter()
+        self.refusals_in_a_row = 0
+        self._placements = np.zeros(site.grid.shape, np.uint8)
+        # Cells whose state comes from the creative item, as no click there gives it.
+        self.stamped: set[BlockPos] = set()
+        # Cells with a click under way, and temporary blocks in use, by any bot.
+        self.clicked: set[BlockPos] = set()
+        self.props: set[BlockPos] = set()
+        self.stopped: str | None = None
+
+    def placements(self, position: BlockPos) -> int:
+        return self._placements.item(self.site.cell_of(position)) if position in self.site.box else 0
+
+    def count_placement(self, position: BlockPos, now: float) -> None:
+        if position not in self.site.box:
+            return
+        before = self.placements(position)
+        self._placements[self.site.cell_of(position)] = min(before + 1, 255)
+        if not before:
+            self.placed += 1
+            self.meter.count(now)
+
+    def why_not_cleared(self, world: World, position: BlockPos) -> Why | None:
+        only = self.options.only
+
+        def goes_too(cell: BlockPos) -> bool:
+            if only is not None:
+                # The log names the cell that was clicked, and the other half goes with it.
+                return cell in only or self.blueprint.book.is_caused(world.state_id(*cell))
+            parked = self.agenda.parked.get(cell)
+            is_wrong = self.survey.status_at(cell) in (Status.WRONG, Status.EXTRA)
+            return is_wrong and not (parked and parked.reason is Reason.PROTECTED)
+
+        return self.guard.why_not_cleared(world, position, goes_too)
+
+    def read_all(self, world: World) -> Generator[None, None, None]:
+        yield from self.survey.read_all(world)
+        yield from self.agenda.relist(world)
+
+    def read_chunk(self, world: World, chunk: ChunkPos) -> None:
+        for box in self.survey.slabs(chunk):
+            self.survey.read(world, box)
+            self.agenda.list_box(world, box)
+
+    def block_changed(self, world: World, position: BlockPos, actual: int) -> None:
+        if position in self.site.box:
+            self.survey.update(position, actual)
+            self.agenda.list_cell(world, position)
+            if self.survey.status_at(position) == Status.RIGHT:
+                self.refusals.pop(position, None)
+        self.agenda.wake_beside(world, position)

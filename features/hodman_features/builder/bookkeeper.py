@@ -1,0 +1,137 @@
+"""Logs each click before it goes, and decides what follows from how it came out."""
+
+from __future__ import annotations
+
+from hodman.body.hands import Order, Outcome, Result
+from hodman.placement import Plan
+from hodman_features.builder.ledger import Action, Purpose
+from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.geometry import BlockPos
+
+MOST_TRIES = 3
+MOST_REFUSALS_IN_A_ROW = 256
+# The server never saw a dropped click, so several of them make one try.
+_REFUSAL, _DROP = 4, 1
+# Enough for the 24 steps of a note block, twice over.
+_MOST_CLICKS = 60
+
+
+class Bookkeeper:
+    def __init__(self, place: Workplace) -> None:
+        self._board = place.board
+        self._world = place.bot.world
+        self._runtime = place.bot.runtime
+        self._entries: dict[BlockPos, tuple[int, Plan]] = {}
+        self._clicks: dict[BlockPos, int] = {}
+
+    def before_click(self, order: Order, plan: Plan) -> None:
+        position, registry = order.position, self._world.registry
+        before = registry.state(self._world.state_id(*position))
+        action = Action(
+            self._runtime.now, self._purpose(order), position, before, registry.state(plan.expected)
+        )
+        self._entries[position] = self._board.ledger.record(action), plan
+
+    def abandon(self) -> None:
+        """The body is gone. What was logged stays, as those clicks may yet land."""
+        self._board.clicked.difference_update(self._entries)
+        self._entries.clear()
+
+    def settle(self, result: Result) -> Why | None:
+        """Why the cell is given up, if it is."""
+        board, position = self._board, result.order.position
+        changed = result.state != result.before and result.state < self._world.registry.state_count
+        entry, plan = self._entries.pop(position, (0, None))
+        if (
+            plan is not None
+            and result.state != plan.expected
+            and (changed or result.outcome is not Outcome.TIMED_OUT)
+        ):
+            board.ledger.amend(entry, self._world.registry.state(result.state) if changed else None)
+        if plan is not None and changed:
+            board.refusals_in_a_row = 0
+            self._count(result, plan)
+        match result.outcome:
+            case Outcome.RIGHT:
+                self._clicks.pop(position, None)
+            case Outcome.PROGRESSED:
+                self._clicks[position] = self._clicks.get(position, 0) + 1
+                return Why(Reason.UNSTABLE) if self._clicks[position] > _MOST_CLICKS else None
+            case Outcome.WRONG:
+                return self._misplaced(result)
+            case Outcome.OBSTRUCTED:
+                return Why(Reason.BLOCKED, f"by {_with_article(result.detail)}")
+            case Outcome.NO_ITEM:
+                return None
+            case _:
+                return self._refused(result)
+        return None
+
+    def why_worn_out(self, order: Order) -> Why | None:
+        """Whether the cell has had all its tries."""
+        board, position = self._board, order.position
+        if order.wanted is None:
+            return (
+                Why(Reason.UNSTABLE, "it keeps coming back")
+                if board.digs[position] > 2 * MOST_TRIES
+                else None
+            )
+        is_empty = board.blueprint.book.free[self._world.state_id(*position)]
+        return Why(Reason.UNSTABLE) if is_empty and board.placements(position) >= MOST_TRIES else None
+
+    def _purpose(self, order: Order) -> Purpose:
+        board = self._board
+        if order.position in board.ledger.scaffold:
+            return Purpose.SCAFFOLD
+        if board.purpose is not None:
+            return board.purpose
+        if board.agenda.clearing:
+            return Purpose.CLEAR
+        return Purpose.BUILD if board.blueprint.wants_block(order.position) else Purpose.SUPPORT
+
+    def _count(self, result: Result, plan: Plan) -> None:
+        board, order = self._board, result.order
+        position, book = order.position, board.blueprint.book
+        purpose = self._purpose(order)
+        if order.wanted is None:
+            board.digs[position] += 1
+            board.broken += purpose is not Purpose.SCAFFOLD
+            board.ledger.remove_scaffold(position)
+        elif purpose is Purpose.SUPPORT:
+            board.supports += 1
+        elif purpose is not Purpose.SCAFFOLD and book.free[result.before]:
+            is_first = board.blueprint.is_empty(result.before) or not self._is_same_block(result)
+            for cell in plan.cells if is_first else ():
+                board.count_placement(cell, self._runtime.now)
+
+    def _is_same_block(self, result: Result) -> bool:
+        block_of = self._world.registry.block_of
+        return block_of(result.before) is block_of(result.state)
+
+    def _misplaced(self, result: Result) -> Why | None:
+        board, position = self._board, result.order.position
+        if result.order.wanted is None or position in board.ledger.scaffold:
+            return self._refused(result)
+        board.misplaced += 1
+        if result.retry and board.blueprint.wants_block(position) and board.placements(position) < MOST_TRIES:
+            board.agenda.redo.add(position)
+            board.agenda.list_cell(self._world, position)
+            return None
+        return Why(Reason.MISPLACED, f"it came out as {self._world.block_at(position)}")
+
+    def _refused(self, result: Result) -> Why | None:
+        board, position = self._board, result.order.position
+        dropped = result.outcome is Outcome.DROPPED
+        board.refusals[position] += _DROP if dropped else _REFUSAL
+        board.refusals_in_a_row += 1
+        if board.refusals_in_a_row >= MOST_REFUSALS_IN_A_ROW:
+            board.stopped = f"the server refused {MOST_REFUSALS_IN_A_ROW} clicks in a row. May I build here?"
+        if board.refusals[position] <= (MOST_TRIES - 1) * _REFUSAL:
+            return None
+        return Why(Reason.REFUSED, "" if result.outcome is Outcome.REFUSED else "the server did not answer")
+
+
+def _with_article(kind: str) -> str:
+    noun = kind.replace("_", " ") or "mob"
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"

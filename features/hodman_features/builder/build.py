@@ -1,0 +1,234 @@
+"""One job, as its callers see it."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import ExitStack, asynccontextmanager
+
+from hodman import Bot, Priority
+from hodman.events import ChunkLoaded
+from hodman.runtime import LeaseLost
+from hodman_features.builder import findings
+from hodman_features.builder.access import Access
+from hodman_features.builder.board import Board
+from hodman_features.builder.findings import Check, Verification
+from hodman_features.builder.flight import Flight
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.override import Override, release_chunks
+from hodman_features.builder.passes import Passes
+from hodman_features.builder.progress import BuildPhase, Progress
+from hodman_features.builder.report import Outcome, Reason, Report
+from hodman_features.builder.share import Alone, Share
+from hodman_features.builder.site import Site
+from hodman_features.builder.supply import Carried, Supply
+from hodman_features.builder.travel import see_whole_site
+from hodman_features.builder.worker import Worker
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.errors import HodmanError
+from hodman_protocol.geometry import BlockPos
+
+_RECHECK_TICKS = 20
+
+
+class Build:
+    """To pause, cancel the task that runs it. To resume, run a new Build on the same ledger.
+
+    `why_not_here` is asked whenever the body comes back. While it gives a reason, such as being in a lobby,
+    the job waits and touches nothing. By default it holds the job to the dimension where it was made.
+    """
+
+    def __init__(
+        self,
+        bot: Bot,
+        site: Site,
+        options: BuildOptions,
+        ledger: Ledger,
+        *,
+        supply: Supply | None = None,
+        share: Share | None = None,
+        board: Board | None = None,
+        why_not_here: Callable[[], str | None] | None = None,
+    ) -> None:
+        self.bot = bot
+        self.board = board or Board(site, options, ledger, bot.world.registry)
+        self._supply = supply or Carried()
+        self._share = share or Alone()
+        self._why_not_here = why_not_here or self._why_another_dimension
+        self._dimension = bot.world.dimension.name
+        self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
+        self._worker: Worker | None = None
+        self._started = bot.runtime.now
+        self._short: Mapping[str, int] = {}
+        self._notes: list[str] = []
+
+    @property
+    def progress(self) -> Progress:
+        board, worker = self.board, self._worker
+        layers, rank = board.site.box.size[1], board.agenda.lowest_rank
+        order = worker.next_order if worker else None
+        block = board.site.block_at(order.position) if order else None
+        return Progress(
+            phase=self._phase,
+            total=board.blueprint.total,
+            correct=board.survey.correct,
+            placed=board.placed,
+            broken=board.broken,
+            layer=layers if rank is None else layers - rank if board.agenda.clearing else rank + 1,
+            layers=layers,
+            next_block=(order.position, block) if order and block and not block.is_air else None,
+            doing=(worker.place.doing if worker else self._waiting_for) or self._phase.value,
+            rate=board.meter.rate(self.bot.runtime.now),
+        )
+
+    async def run(self) -> Report:
+        """Survey, clear, build, repair, tidy up and verify."""
+
+        async def build(worker: Worker) -> None:
+            passes = Passes(worker, self._enter)
+            await passes.run()
+            self._short = passes.short()
+            self._notes = list(worker.place.body.hands.solver.lessons.notes)
+
+        self._started = self.bot.runtime.now
+        await self._keep_at(build)
+        return self.report()
+
+    async def override(self) -> Report:
+        """The same job through /fill and /setblock. Raises HodmanError if the bot may not use them."""
+        if not (self.bot.chat.has_command("fill") and self.bot.chat.has_command("setblock")):
+            raise HodmanError(
+                "I may not use /fill and /setblock here. Make me an operator, or build by hand."
+            )
+        board = self.board
+        self.board = Board(board.site, board.options, board.ledger, self.bot.world.registry, by_command=True)
+
+        async def command(worker: Worker) -> None:
+            self._notes = await Override(worker.place, self._enter).run()
+
+        self._started = self.bot.runtime.now
+        await self._keep_at(command)
+        return self.report()
+
+    async def assist(self, is_over: Callable[[], bool]) -> None:
+        """Work on a board that another bot's `run` leads, until `is_over`, and then leave the site."""
+
+        async def help_out(worker: Worker) -> None:
+            while not is_over():
+                self._enter(BuildPhase.BUILDING)
+                await worker.work()
+                await self.bot.runtime.ticks()
+            await worker.access.leave()
+
+        await self._keep_at(help_out, survey=False)
+
+    async def tidy(self) -> int:
+        """After a cancel: take the scaffolding down and leave the site. Gives the number of blocks left."""
+        await self._keep_at(lambda worker: Passes(worker, self._enter).tidy(), survey=False)
+        return len(self.board.ledger.scaffold)
+
+    async def check(self) -> Check:
+        """What the job would meet. It touches nothing, and moves only to see what is out of view."""
+        await self._look()
+        bot = self.bot
+        return await bot.runtime.work(findings.check(self.board, bot.world, creative=bot.me.is_creative))
+
+    async def verify(self) -> Verification:
+        await self._look()
+        return findings.verify(self.board, self.bot.world)
+
+    def report(self) -> Report:
+        """As things stand. Until the job has ended its state is `paused`."""
+        board = self.board
+        problems = findings.exceptions(board, self.bot.world)
+        is_done = not board.stopped and all(problem.reason.is_left_out for problem in problems)
+        ended = Outcome.DONE if is_done else Outcome.INCOMPLETE
+        return Report(
+            state=ended if self._phase is BuildPhase.ENDED else Outcome.PAUSED,
+            blocks=board.site.block_count,
+            correct=board.survey.correct,
+            left_out=board.blueprint.left_out_count,
+            placed=board.placed,
+            broken=board.broken,
+            misplaced=board.misplaced,
+            scaffold_left=sum(problem.reason is Reason.SCAFFOLD for problem in problems),
+            seconds=self.bot.runtime.now - self._started,
+            exceptions=tuple(problems),
+            stopped=board.stopped,
+            short=self._short,
+            supports=board.supports,
+            notes=tuple(self._notes),
+        )
+
+    async def _look(self) -> None:
+        world, survey = self.bot.world, self.board.survey
+        await self.bot.runtime.work(survey.read_all(world))
+        if survey.unseen:
+            async with self._working(Priority.COMMAND) as worker:
+                await see_whole_site(worker.place)
+
+    async def _keep_at(self, task: Callable[[Worker], Awaitable[None]], *, survey: bool = True) -> None:
+        """Pause, death, reconnect and server switch are one path: ask for the body again, and look again."""
+        self._wait_for(
+            "I am not in the world" if not self.bot.me.in_world else "I am busy with something else"
+        )
+        while True:
+            try:
+                async with self._working(Priority.JOB) as worker:
+                    if not (why := self._why_not_here()):
+                        await self._begin(worker, survey)
+                        await task(worker)
+                        break
+                self._wait_for(why)
+                await self.bot.runtime.ticks(_RECHECK_TICKS)
+            except LeaseLost as lost:
+                self._wait_for(lost.reason)
+        self._enter(BuildPhase.ENDED)
+
+    async def _begin(self, worker: Worker, survey: bool) -> None:
+        self._enter(BuildPhase.SURVEYING)
+        if self.bot.world.registry is not self.board.blueprint.registry:
+            raise HodmanError("The server's version has changed. Load the schematic again.")
+        await release_chunks(worker.place)
+        await self.bot.runtime.work(self.board.read_all(self.bot.world))
+        if survey:
+            await see_whole_site(worker.place)
+
+    @asynccontextmanager
+    async def _working(self, priority: Priority) -> AsyncIterator[Worker]:
+        bot, board = self.bot, self.board
+        async with bot.control(priority) as body:
+            place = Workplace(bot, body, board, self._supply, self._share)
+            worker, hands = Worker(place, _access_for(place)), body.hands
+
+            def block_changed(position: BlockPos, _before: int, after: int) -> None:
+                if not self._why_another_dimension():
+                    board.block_changed(bot.world, position, after)
+                    worker.clicks.forget(position)
+
+            def chunk_loaded(event: ChunkLoaded) -> None:
+                if not self._why_another_dimension():
+                    board.read_chunk(bot.world, event.position)
+                    worker.clicks.forget_all()
+
+            with ExitStack() as undo:
+                undo.callback(worker.close)
+                undo.callback(bot.world.watch(block_changed))
+                undo.callback(bot.runtime.events.subscribe(ChunkLoaded, chunk_loaded))
+                undo.callback(setattr, self, "_worker", None)
+                hands.before_click, self._worker = worker.books.before_click, worker
+                yield worker
+
+    def _why_another_dimension(self) -> str | None:
+        here = self.bot.world.dimension.name
+        return None if here == self._dimension else f"I am in {here}, and the site is in {self._dimension}"
+
+    def _enter(self, phase: BuildPhase) -> None:
+        self._phase = phase
+
+    def _wait_for(self, reason: str) -> None:
+        self._phase, self._waiting_for = BuildPhase.WAITING, reason
+
+
+def _access_for(place: Workplace) -> Access:
+    return Flight(place)

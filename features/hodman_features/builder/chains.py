@@ -1,0 +1,241 @@
+"""Steps out of turn: what a stuck cell needs first, and the taking down of temporary blocks afterwards."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from hodman.body.hands import Order
+from hodman.placement import Match, Plan
+from hodman.placement import Reason as Hindrance
+from hodman_features.builder.clicks import Answer, Clicks
+from hodman_features.builder.props import Prop, PropFinder
+from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.survey import Status
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.registry import Trait
+
+# A hanging block waits for its ceiling sooner than have more temporary blocks than this.
+_PATIENT_PROPS = 2
+# Reasons that a change nearby, or a later pass, may end.
+PASSING = frozenset({
+    Reason.UNSUPPORTED, Reason.UNREACHABLE, Reason.BLOCKED, Reason.IN_THE_WAY, Reason.NO_RULE,
+    Reason.NOT_LOADED, Reason.NOT_BUILT, Reason.NO_MATERIAL,
+})  # fmt: skip
+
+
+class Kind(Enum):
+    # Whatever the agenda wants at the cell.
+    SITE = auto()
+    PROP = auto()
+    SUPPORT = auto()
+    REMOVE = auto()
+
+
+class Step(NamedTuple):
+    kind: Kind
+    position: BlockPos
+    block: BlockState | None = None
+
+
+@dataclass(eq=False)
+class Chain:
+    steps: deque[Step]
+    # The cell that all this is for.
+    target: BlockPos | None = None
+    tried: set[tuple[BlockPos, Hindrance]] = field(default_factory=set)
+
+
+class Chains:
+    def __init__(self, place: Workplace, clicks: Clicks) -> None:
+        self.active: list[Chain] = []
+        self.patient = True
+        self._place = place
+        self._board = place.board
+        self._book = place.board.blueprint.book
+        self._world = place.bot.world
+        self._clicks = clicks
+
+    def start(self, position: BlockPos) -> None:
+        self.active.append(Chain(deque([Step(Kind.SITE, position)]), position))
+
+    def take_down(self, scaffold: Iterable[BlockPos]) -> None:
+        self.active.append(Chain(deque(Step(Kind.REMOVE, position) for position in scaffold)))
+
+    def cells(self) -> set[BlockPos]:
+        return {step.position for chain in self.active for step in chain.steps}
+
+    def abandon(self) -> None:
+        self._board.props -= self.cells()
+        self.active.clear()
+
+    async def advance(self) -> list[tuple[Order, Plan]]:
+        """The next click of each chain that is not waiting for the server."""
+        heads = []
+        for chain in list(self.active):
+            while chain.steps and chain.steps[0].position not in self._board.clicked:
+                step = chain.steps[0]
+                if self._is_done(step):
+                    self._drop(chain.steps.popleft())
+                    continue
+                order = self._order(step)
+                answer = self._clicks.plan(order)
+                if isinstance(answer, Plan):
+                    heads.append((order, answer))
+                    break
+                if why := await self._overcome(chain, order, answer):
+                    self._fail(chain, why)
+            if not chain.steps:
+                self.active.remove(chain)
+        return heads
+
+    def give_up(self, position: BlockPos, why: Why) -> None:
+        chains = [chain for chain in self.active if chain.steps and chain.steps[0].position == position]
+        for chain in chains:
+            self._fail(chain, why)
+        if not chains:
+            self._park(position, why)
+
+    def stamp(self, order: Order) -> bool:
+        """Let the creative item set the state, if that is possible and has not been tried."""
+        board, position = self._board, order.position
+        if order.wanted is None or position in board.stamped or not self._place.bot.me.is_creative:
+            return False
+        if position in board.ledger.scaffold or not board.blueprint.wants_block(position):
+            return False
+        board.stamped.add(position)
+        self._clicks.forget(position)
+        return True
+
+    def _is_done(self, step: Step) -> bool:
+        board, position = self._board, step.position
+        if step.kind is Kind.REMOVE:
+            return self._world.is_loaded(position) and not board.guard.is_scaffold(self._world, position)
+        if step.kind is not Kind.SITE:
+            return not self._book.free[self._world.state_id(*position)]
+        goal, actual = board.agenda.goal(self._world, position), self._world.state_id(*position)
+        if goal is None or actual >= self._world.registry.state_count:
+            return not board.agenda.has_task(position)
+        if board.survey.status_at(position) == Status.ADJUSTABLE and not board.agenda.has_task(position):
+            return True
+        return self._book.compare(goal, actual) in (Match.RIGHT, Match.UNSETTLED)
+
+    def _drop(self, step: Step) -> None:
+        if step.kind is Kind.REMOVE:
+            self._board.props.discard(step.position)
+            if self._is_done(step):
+                self._board.ledger.remove_scaffold(step.position)
+                self._clicks.forget(step.position)
+
+    def _order(self, step: Step) -> Order:
+        if step.kind is Kind.SITE:
+            return self._clicks.order(step.position)
+        if step.block is None:
+            return Order(step.position, None)
+        if step.kind is Kind.PROP and step.position not in self._board.ledger.scaffold:
+            self._board.ledger.add_scaffold(step.position, step.block)
+        return Order(step.position, self._world.registry.state_id(step.block))
+
+    def _fail(self, chain: Chain, why: Why) -> None:
+        step = chain.steps.popleft()
+        self._drop(step)
+        if step.kind is Kind.REMOVE:
+            return
+        if step.kind is Kind.SITE and step.position != chain.target and why.reason not in PASSING:
+            self._park(step.position, why)
+        if chain.target is not None:
+            is_own_fault = step.position == chain.target or why.reason is not Reason.BLOCKED
+            self._park(chain.target, why if is_own_fault else Why(Reason.UNSUPPORTED))
+        chain.steps = deque(step for step in chain.steps if step.kind is Kind.REMOVE)
+
+    def _park(self, position: BlockPos, why: Why) -> None:
+        self._board.agenda.park(self._world, position, why, sleep=why.reason in PASSING)
+
+    async def _overcome(self, chain: Chain, order: Order, answer: Answer) -> Why | None:
+        """Put what the first step needs in front of it, or else say why it cannot be done."""
+        if not isinstance(answer, Hindrance):
+            return answer if isinstance(answer, Why) else None
+        is_new = (order.position, answer) not in chain.tried
+        chain.tried.add((order.position, answer))
+        if answer is Hindrance.UNLOADED:
+            return Why(Reason.NOT_LOADED)
+        if order.wanted is None:
+            return Why(Reason.PROTECTED if answer is Hindrance.UNBREAKABLE else Reason.UNREACHABLE)
+        match answer:
+            case Hindrance.UNSUPPORTED:
+                found = is_new and self._add_supports(chain, order.position, order.wanted)
+                return None if found else Why(Reason.UNSUPPORTED)
+            case Hindrance.OCCUPIED | Hindrance.NO_ROOM:
+                cells = self._book.cells(order.position, order.wanted)
+                if is_new and self._add_removals(chain, cells):
+                    return None
+                taken = (cell for cell in cells if not self._book.free[self._world.state_id(*cell)])
+                block = self._world.block_at(next(taken, order.position))
+                return Why(Reason.IN_THE_WAY, block.name if block else "")
+            case Hindrance.NO_FACE if is_new:
+                return await self._add_props(chain, order, order.wanted)
+            case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self.stamp(order):
+                chain.tried.discard((order.position, Hindrance.NO_FACE))
+                return None
+        return Why(Reason.UNREACHABLE if answer is Hindrance.NO_FACE else Reason.NO_RULE, answer.value)
+
+    def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:
+        board = self._board
+        removals = [
+            Step(Kind.REMOVE, cell)
+            for cell in cells
+            if board.guard.is_scaffold(self._world, cell)
+            and cell not in board.props
+            and self._place.share.may_remove(cell)
+        ]
+        chain.steps.extendleft(removals)
+        return bool(removals)
+
+    def _add_supports(self, chain: Chain, position: BlockPos, wanted: int) -> bool:
+        board, supports = self._board, self._book.supports(position, wanted)
+        awaited = [cell for cell in supports if board.agenda.is_awaited(cell) and cell not in self.cells()]
+        chain.steps.extendleft(Step(Kind.SITE, cell) for cell in awaited)
+        if self._add_removals(chain, supports) or awaited:
+            return True
+        below, block = position.step(Face.DOWN), board.options.support
+        if block is None or below not in supports or not board.guard.takes_support(self._world, position):
+            return False
+        chain.steps.appendleft(Step(Kind.SUPPORT, below, block))
+        return True
+
+    async def _add_props(self, chain: Chain, order: Order, wanted: int) -> Why | None:
+        board, position = self._board, order.position
+        barred = self.cells() | board.props | board.clicked | self._book.cells(position, wanted).keys()
+        finder = PropFinder(self._world, board.blueprint, board.agenda.is_awaited, barred)
+        anchors = self._book.anchors(position, wanted)
+        row = await self._place.bot.runtime.work(finder.row(anchors))
+        temporary = [prop.position for prop in row or () if prop.temporary]
+        if len(temporary) > _PATIENT_PROPS and self._can_wait(position, wanted, anchors):
+            return Why(Reason.UNSUPPORTED)
+        block = self._place.supply.scaffold(self._place) if temporary else None
+        if row is None or (temporary and block is None):
+            if self.stamp(order):
+                chain.tried.discard((position, Hindrance.NO_FACE))
+                return None
+            if row is None:
+                return Why(Reason.UNREACHABLE, "nothing to place it against")
+            return Why(Reason.NO_MATERIAL, "it needs a temporary block to be placed against")
+        step = chain.steps.popleft()
+        removals = [Step(Kind.REMOVE, cell) for cell in reversed(temporary)]
+        chain.steps.extendleft(reversed([*(_step_for(prop, block) for prop in row), step, *removals]))
+        board.props.update(temporary)
+        return None
+
+    def _can_wait(self, position: BlockPos, wanted: int, anchors: Iterable[BlockPos]) -> bool:
+        above = position.step(Face.UP)
+        is_cube = self._world.registry.traits.item(wanted) & int(Trait.FULL_CUBE)
+        return self.patient and not is_cube and above in anchors and self._board.agenda.is_awaited(above)
+
+
+def _step_for(prop: Prop, block: BlockState | None) -> Step:
+    return Step(Kind.PROP, prop.position, block) if prop.temporary else Step(Kind.SITE, prop.position)

@@ -1,0 +1,65 @@
+"""The next click at each cell, remembered until something beside it changes."""
+
+from __future__ import annotations
+
+from hodman.body.hands import Order
+from hodman.placement import Plan
+from hodman.placement import Reason as Hindrance
+from hodman_features.builder.report import Why
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.geometry import BlockPos
+
+_MOST_REMEMBERED = 4096
+# A cell and those that touch it.
+_AROUND = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
+
+Answer = Plan | Hindrance | Why
+
+
+class Clicks:
+    def __init__(self, place: Workplace) -> None:
+        self._board = place.board
+        self._world = place.bot.world
+        self._solver = place.body.hands.solver
+        self._items = place.body.items
+        self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
+
+    def forget(self, changed: BlockPos) -> None:
+        x, y, z = changed
+        for dx, dy, dz in _AROUND:
+            self._known.pop((x + dx, y + dy, z + dz), None)
+
+    def forget_all(self) -> None:
+        self._known.clear()
+
+    def at(self, cell: tuple[int, int, int]) -> tuple[Order, Answer]:
+        """What the agenda wants done at a cell of the site, and how."""
+        known = self._known.get(cell)
+        if known is None:
+            if len(self._known) > _MOST_REMEMBERED:
+                self._known.clear()
+            order = self.order(BlockPos(*cell))
+            known = self._known[cell] = order, self.plan(order)
+        return known
+
+    def order(self, position: BlockPos) -> Order:
+        board = self._board
+        wanted = board.agenda.goal(self._world, position)
+        sign = board.site.sign_at(position) if wanted is not None and board.site.schematic.signs else None
+        return Order(position, wanted, sign, position in board.stamped)
+
+    def plan(self, order: Order) -> Answer:
+        board, position = self._board, order.position
+        if order.wanted is None:
+            return board.why_not_cleared(self._world, position) or self._solver.plan_dig(
+                self._world, position
+            )
+        # What rests on a temporary block would fall or pop off when that goes.
+        if board.ledger.scaffold and any(
+            cell in board.ledger.scaffold for cell in board.blueprint.book.supports(position, order.wanted)
+        ):
+            return Hindrance.UNSUPPORTED
+        return self._solver.plan(self._world, position, order.wanted, stamp=order.stamp)
+
+    def has_items(self, plan: Plan) -> bool:
+        return not plan.items or any(map(self._items.can_hold, plan.items))

@@ -1,0 +1,142 @@
+"""What may be broken. Every dig of a block that is not the job's own goes through here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from hodman.world import BlockView, Overlay
+from hodman_features.builder.blueprint import AIR_ID, FLUIDS, Blueprint
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.report import Reason, Why
+from hodman_features.schematics import left_out_reason
+from hodman_protocol.geometry import FACES, BlockPos
+from hodman_protocol.registry import Trait
+
+# Every other block with a block entity may hold something of its owner's: items, text, a pattern, bees.
+_HOLD_NOTHING = frozenset({"comparator", "daylight_detector", "bell", "sculk_sensor", "sculk_catalyst"})
+
+
+class Guard:
+    def __init__(self, blueprint: Blueprint, options: BuildOptions, ledger: Ledger) -> None:
+        self._blueprint = blueprint
+        self._registry = blueprint.registry
+        self._book = blueprint.book
+        self._options = options
+        self._ledger = ledger
+
+    def is_own(self, view: BlockView, position: BlockPos) -> bool:
+        """Whether the block there is one that this job placed for the schematic's block in that cell."""
+        placed, wanted = self._ledger.last_placed(position), self._blueprint.wanted(position)
+        actual = view.state_id(*position)
+        if placed is None or wanted is None or actual >= self._registry.state_count:
+            return False
+        block = self._registry.block_of(actual)
+        is_for_cell = block.item == self._registry.block_of(wanted).item
+        return is_for_cell and block.name == placed.name and position not in self._options.protected
+
+    def why_not_cleared(
+        self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
+    ) -> Why | None:
+        """Why this block has to stay. `goes_too` says whether another cell is down to be cleared."""
+        if self.is_scaffold(view, position) or (self._options.only is None and self.is_own(view, position)):
+            return None
+        if self._options.only is None and self._is_needed_support(view, position):
+            return Why(Reason.PROTECTED, "the build rests on it")
+        return self._why_spared(view, position, goes_too)
+
+    def may_redo(self, view: BlockView, position: BlockPos) -> bool:
+        """Whether one of the job's own blocks can go without harm to anything but the build."""
+        return self._why_holds_up(view, position, self._blueprint.wants_block) is None
+
+    def is_scaffold(self, view: BlockView, position: BlockPos) -> bool:
+        block, actual = self._ledger.scaffold.get(position), view.state_id(*position)
+        if block is None or actual >= self._registry.state_count:
+            return False
+        name = self._registry.block_of(actual).name
+        # Dirt grows grass.
+        return name == block.name or (block.name == "dirt" and name in ("grass_block", "mycelium"))
+
+    def _why_spared(
+        self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
+    ) -> Why | None:
+        if why := self._why_precious(view, position):
+            return why
+        actual = view.state_id(*position)
+        other_half = [cell for cell in self._book.cells(position, actual) if cell != position]
+        if self._book.is_caused(actual):
+            name = self._registry.block_of(actual).name
+            other_half = [
+                cell
+                for cell in map(position.step, FACES)
+                if self._name_at(view, cell) == name
+                and position in self._book.cells(cell, view.state_id(*cell))
+            ]
+        if not all(map(goes_too, other_half)):
+            return Why(Reason.PROTECTED, "half of it is outside what is cleared")
+        return self._why_holds_up(
+            view, position, lambda cell: goes_too(cell) and not self._why_precious(view, cell)
+        )
+
+    def _why_holds_up(
+        self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
+    ) -> Why | None:
+        without = Overlay(view, {position: AIR_ID})
+        for cell in map(position.step, FACES):
+            held = view.state_id(*cell)
+            if held >= self._registry.state_count or position not in self._book.supports(cell, held):
+                continue
+            falls = self._book.has_support(view, cell, held) and not self._book.has_support(
+                without, cell, held
+            )
+            is_other_half = cell in self._book.cells(position, view.state_id(*position))
+            if falls and not is_other_half and not goes_too(cell):
+                return Why(Reason.PROTECTED, f"it holds up {self._name_at(view, cell)}")
+        return None
+
+    def _is_needed_support(self, view: BlockView, position: BlockPos) -> bool:
+        """Whether the schematic has air there, yet rests a block on it."""
+        above = position.offset(0, 1, 0)
+        wanted = self._blueprint.wanted(above)
+        if wanted is None or self._blueprint.wants_block(position):
+            return False
+        return position in self._book.supports(above, wanted) and self._book.has_support(view, above, wanted)
+
+    def takes_support(self, view: BlockView, position: BlockPos) -> bool:
+        """Whether the owner's support block may go under this cell, and would hold its block up."""
+        block, wanted, below = (
+            self._options.support,
+            self._blueprint.wanted(position),
+            position.offset(0, -1, 0),
+        )
+        if block is None or wanted is None or self._blueprint.wants_block(below):
+            return False
+        propped = Overlay(view, {below: self._registry.state_id(block)})
+        return bool(self._book.free[view.state_id(*below)]) and self._book.has_support(
+            propped, position, wanted
+        )
+
+    def _why_precious(self, view: BlockView, position: BlockPos) -> Why | None:
+        actual, options = view.state_id(*position), self._options
+        if actual >= self._registry.state_count:
+            return Why(Reason.NOT_LOADED)
+        block = self._registry.block_of(actual)
+        if position in options.protected:
+            return Why(Reason.PROTECTED, f"{block.name} is linked")
+        if block.name in FLUIDS:
+            return Why(Reason.IN_THE_WAY, block.name)
+        if block.hardness < 0 or left_out_reason(block.default, self._registry) == Reason.RESTRICTED:
+            return Why(Reason.PROTECTED, f"{block.name} is never broken")
+        if options.only is not None:
+            expected = options.only.get(position)
+            return None if expected and expected.name == block.name else Why(Reason.IN_THE_WAY, block.name)
+        holds_things = (
+            self._registry.traits[actual] & int(Trait.BLOCK_ENTITY) and block.name not in _HOLD_NOTHING
+        )
+        if holds_things and position not in options.allowed:
+            return Why(Reason.PROTECTED, f"{block.name} is broken only if allowed")
+        return None
+
+    def _name_at(self, view: BlockView, position: BlockPos) -> str:
+        actual = view.state_id(*position)
+        return self._registry.block_of(actual).name if actual < self._registry.state_count else ""

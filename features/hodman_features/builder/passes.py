@@ -1,0 +1,134 @@
+"""A job from its survey to its last look, while the bot holds the body."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from hodman_features.builder import findings
+from hodman_features.builder.options import Obstacles
+from hodman_features.builder.progress import BuildPhase
+from hodman_features.builder.provisions import remaining_bill, restock
+from hodman_features.builder.report import list_items
+from hodman_features.builder.survey import Status
+from hodman_features.builder.worker import Worker
+
+MOST_PASSES = 8
+# Long enough for sand to fall, water to flow and what has no support to pop off.
+SETTLE_TICKS = 10
+LOOK_AGAIN_SECONDS = 10.0
+_MOST_REPAIRS = 2
+
+
+class Passes:
+    def __init__(self, worker: Worker, enter: Callable[[BuildPhase], None]) -> None:
+        self._worker = worker
+        self._enter = enter
+        self._place = place = worker.place
+        self._board, self._agenda = place.board, place.board.agenda
+        self._world, self._runtime = place.bot.world, place.bot.runtime
+
+    async def run(self) -> None:
+        board = self._board
+        if why := findings.why_not_start(board, self._world):
+            board.stopped = why
+            return
+        await self._build_all_it_can()
+        while not board.stopped and await self._wait_for_materials():
+            await self._build_all_it_can()
+        await self.tidy()
+        await self._place.supply.finish(self._place)
+        self._enter(BuildPhase.VERIFYING)
+        await self._runtime.work(board.survey.read_all(self._world))
+
+    async def tidy(self) -> None:
+        """Take all scaffolding down, whichever run put it up, and end outside the site."""
+        self._enter(BuildPhase.TIDYING)
+        worker, board = self._worker, self._board
+        await worker.rest()
+        await worker.access.leave()
+        standing = [cell for cell in board.ledger.scaffold if self._place.share.may_remove(cell)]
+        worker.chains.abandon()
+        if standing:
+            stopped, board.stopped = board.stopped, None
+            worker.chains.take_down(sorted(standing, key=lambda cell: (-cell.y, cell)))
+            await worker.work(chains_only=True)
+            await worker.access.leave()
+            board.stopped = stopped
+
+    async def _build_all_it_can(self) -> None:
+        board = self._board
+        for number in range(MOST_PASSES):
+            before = self._achieved()
+            self._agenda.wake_all()
+            self._worker.chains.patient = number == 0
+            await self._pass()
+            self._enter(BuildPhase.VERIFYING)
+            await self._runtime.ticks(SETTLE_TICKS)
+            if board.stopped or not self._is_more_to_do():
+                return
+            if not self._mark_repairs() and number and self._achieved() == before:
+                return
+
+    async def _pass(self) -> None:
+        board = self._board
+        if board.options.obstacles is Obstacles.CLEAR:
+            self._enter(BuildPhase.CLEARING)
+            await self._runtime.work(self._agenda.open(self._world, None))
+            await self._worker.work()
+        self._enter(BuildPhase.BUILDING)
+        for stage in self._agenda.stages:
+            await self._runtime.work(self._agenda.open(self._world, stage))
+            await self._worker.work()
+
+    def _achieved(self) -> tuple[int, int, int]:
+        return self._board.survey.correct, self._board.placed, self._board.broken
+
+    def _is_more_to_do(self) -> bool:
+        board = self._board
+        is_clearing = board.options.obstacles is Obstacles.CLEAR
+        return board.survey.correct < board.blueprint.total or (
+            is_clearing and bool(board.survey.cells(Status.EXTRA))
+        )
+
+    def _mark_repairs(self) -> bool:
+        """List the job's own blocks that their neighbours have since turned wrong."""
+        board, marked = self._board, False
+        for position in board.survey.cells(Status.WRONG, Status.UNSETTLED):
+            if board.guard.is_scaffold(self._world, position):
+                board.agenda.redo.add(position)
+                marked = marked or board.digs[position] == 0
+            elif (
+                position not in board.agenda.parked
+                and board.placements(position) <= _MOST_REPAIRS
+                and board.guard.is_own(self._world, position)
+                and board.guard.may_redo(self._world, position)
+            ):
+                if self._place.bot.me.is_creative:
+                    board.stamped.add(position)
+                board.agenda.redo.add(position)
+                marked = True
+        return marked
+
+    async def _wait_for_materials(self) -> bool:
+        """True once something that was lacking can be had."""
+        place, wait = self._place, self._board.options.wait
+        if not self.short():
+            return False
+        await self.tidy()
+        deadline = self._runtime.now + (math.inf if wait is None else wait)
+        while True:
+            lacking = self._agenda.lacking
+            await restock(place, self._worker.access.band, None, None)
+            if not lacking <= self._agenda.lacking or not (short := self.short()):
+                return bool(lacking)
+            if self._runtime.now >= deadline:
+                return False
+            place.doing = f"need {list_items(short)}"
+            self._enter(BuildPhase.WAITING)
+            await self._runtime.sleep(min(LOOK_AGAIN_SECONDS, deadline - self._runtime.now))
+
+    def short(self) -> dict[str, int]:
+        if not self._agenda.lacking:
+            return {}
+        return dict(self._place.supply.shortfall(self._place, remaining_bill(self._board)))

@@ -1,0 +1,110 @@
+"""The cheapest row of blocks that gives a floating cell a face to be placed against."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Collection, Generator, Iterable
+from typing import NamedTuple
+
+from hodman.world import World
+from hodman_features.builder.blueprint import Blueprint
+from hodman_protocol.geometry import FACES, BlockPos, Face
+from hodman_protocol.registry import Trait
+
+_MOST_CELLS = 400
+# A block of the build costs next to nothing, as it has to be placed anyway.
+_OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
+_SPOILT_FROM_ABOVE = frozenset({"farmland", "dirt_path", "kelp", "sugar_cane", "bamboo", "cactus"})
+
+
+class Prop(NamedTuple):
+    position: BlockPos
+    # False for a block of the build that is placed ahead of its turn.
+    temporary: bool
+
+
+class PropFinder:
+    def __init__(
+        self,
+        world: World,
+        blueprint: Blueprint,
+        is_awaited: Callable[[BlockPos], bool],
+        barred: Collection[BlockPos],
+    ) -> None:
+        self._world = world
+        self._blueprint = blueprint
+        self._book = blueprint.book
+        self._is_awaited = is_awaited
+        self._barred = barred
+
+    def row(self, anchors: Iterable[BlockPos]) -> Generator[None, None, list[Prop] | None]:
+        """In the order of placing: the first touches something solid, and the last is one of `anchors`."""
+        starts = [(cost, n, cell) for n, cell in enumerate(anchors) if (cost := self._cost(cell))]
+        queue, order = sorted(starts), len(FACES)
+        came_from: dict[BlockPos, BlockPos | None] = {cell: None for _, _, cell in starts}
+        while queue and order < _MOST_CELLS:
+            cost, _, cell = heapq.heappop(queue)
+            around = [cell.step(face) for face in FACES]
+            if any(map(self._is_firm, around)):
+                return self._back_from(cell, came_from)
+            for near in around:
+                if near not in came_from and (step := self._cost(near)):
+                    order += 1
+                    came_from[near] = cell
+                    heapq.heappush(queue, (cost + step, order, near))
+            if order % 32 < 4:
+                yield
+        pillars = (self._pillar_under(cell) for _, _, cell in sorted(starts, key=lambda start: start[2].y))
+        return next(filter(None, pillars), None)
+
+    def _pillar_under(self, top: BlockPos) -> list[Prop] | None:
+        cells = [top]
+        while not any(self._is_firm(cells[-1].step(face)) for face in FACES):
+            cells.append(cells[-1].step(Face.DOWN))
+            if not self._cost(cells[-1]):
+                return None
+        return [Prop(cell, not self._is_plain(cell)) for cell in reversed(cells)]
+
+    def _back_from(self, first: BlockPos, came_from: dict[BlockPos, BlockPos | None]) -> list[Prop]:
+        cells = [first]
+        while (following := came_from[cells[-1]]) is not None:
+            cells.append(following)
+        return [Prop(cell, not self._is_plain(cell)) for cell in cells]
+
+    def _cost(self, cell: BlockPos) -> int | None:
+        world, actual = self._world, self._world.state_id(*cell)
+        if cell in self._barred or not world.min_y <= cell.y <= world.max_y or not self._book.free[actual]:
+            return None
+        if self._is_plain(cell):
+            return _OWN
+        # A temporary block must leave no trace, so it takes the place of no grass and harms no neighbour.
+        if self._name(cell.step(Face.DOWN)) in _SPOILT_FROM_ABOVE:
+            return None
+        around = [cell.step(face) for face in FACES]
+        if any(self._name(near) == "cactus" for near in around):
+            return None
+        # It could not be seen, and so not removed, once the cell that it serves is filled.
+        if sum(bool(self._book.free[world.state_id(*near)]) for near in around) < 2:
+            return None
+        if self._blueprint.is_empty(actual):
+            return _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
+        return _IN_WATER if self._name(cell) == "water" else None
+
+    def _is_plain(self, cell: BlockPos) -> bool:
+        wanted = self._blueprint.wanted(cell)
+        if wanted is None or not self._is_awaited(cell):
+            return False
+        registry = self._blueprint.registry
+        traits = registry.traits.item(wanted)
+        is_cube = traits & int(Trait.FULL_CUBE) and not traits & int(Trait.GRAVITY | Trait.SIGNAL_SOURCE)
+        return bool(is_cube) and not {"facing", "axis", "type"} & registry.block_of(wanted).properties.keys()
+
+    def _is_firm(self, cell: BlockPos) -> bool:
+        actual, registry = self._world.state_id(*cell), self._blueprint.registry
+        if actual >= registry.state_count or self._book.free[actual] or cell in self._barred:
+            return False
+        return not registry.traits.item(actual) & int(Trait.NO_OUTLINE)
+
+    def _name(self, cell: BlockPos) -> str:
+        block = self._world.block_at(cell)
+        return block.name if block else ""

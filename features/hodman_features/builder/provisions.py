@@ -1,0 +1,95 @@
+"""What the rest of a job needs, in the order that it will be needed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Generator, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman_features.builder.agenda import TILE
+from hodman_features.builder.board import Board
+from hodman_features.builder.options import Obstacles
+from hodman_features.builder.report import Reason
+from hodman_features.builder.survey import Status
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.geometry import BlockPos
+
+# The order is worked out tile by tile for somewhat more than a full inventory, and by layers after that.
+_FORESEEN_CELLS = 3000
+
+
+def remaining_bill(board: Board) -> Counter[str]:
+    layers = range(board.site.box.size[1])
+    return sum(
+        (_bill(board, board.site.grid[y][_unbuilt(board, slice(y, y + 1))[0]]) for y in layers), Counter()
+    )
+
+
+def needs(board: Board, band: int, start: BlockPos) -> Generator[None, None, list[tuple[str, int]]]:
+    grid = board.site.grid
+    _, z, x = board.site.cell_of(start)
+    here, foreseen = (z // TILE, x // TILE), 0
+    listed: list[tuple[str, int]] = []
+    for y in range(0, len(grid), band):
+        layers = slice(y, y + band)
+        unbuilt = _unbuilt(board, layers)
+        tiles = (
+            set(map(tuple, (np.argwhere(unbuilt.any(axis=0)) // TILE).tolist()))
+            if foreseen < _FORESEEN_CELLS
+            else set()
+        )
+        while tiles and foreseen < _FORESEEN_CELLS:
+            here = min(tiles, key=lambda tile: (np.hypot(tile[0] - here[0], tile[1] - here[1]), tile))
+            tiles.remove(here)
+            where = slice(None), *(slice(index * TILE, (index + 1) * TILE) for index in here)
+            indices = grid[layers][where][unbuilt[where]]
+            listed += _bill(board, indices).items()
+            foreseen += len(indices)
+            unbuilt[where] = False
+            yield
+        listed += _bill(board, grid[layers][unbuilt]).items()
+        yield
+    return listed
+
+
+async def restock(place: Workplace, band: int, first: str | None, start: BlockPos | None) -> None:
+    """Make a trip, and take the cells whose materials cannot be had off the agenda."""
+    board, bot = place.board, place.bot
+    listed = await bot.runtime.work(needs(board, band, start or bot.me.position.block))
+    lacking = await place.supply.restock(place, [(first, 1), *listed] if first else listed)
+    place.doing = ""
+    indices = {index for index, cost in enumerate(board.blueprint.costs) if _is_held_up(cost, lacking)}
+    if indices != board.agenda.lacking:
+        board.agenda.lacking = indices
+        await bot.runtime.work(board.agenda.relist(bot.world))
+
+
+def _is_held_up(cost: Mapping[str, int], lacking: frozenset[str]) -> bool:
+    # A waterlogged block can be built dry for now.
+    return not lacking.isdisjoint(cost.keys() - {"water_bucket"} or cost)
+
+
+def _unbuilt(board: Board, layers: slice) -> NDArray[np.bool_]:
+    status = board.survey.status[layers]
+    unbuilt: NDArray[np.bool_] = (status == int(Status.MISSING)) | (status == int(Status.UNSEEN))
+    if board.options.obstacles is Obstacles.CLEAR:
+        unbuilt |= status == int(Status.WRONG)
+    for position, why in board.agenda.parked.items():
+        y, z, x = board.site.cell_of(position)
+        if layers.start <= y < layers.stop and why.reason in (
+            Reason.REFUSED,
+            Reason.PROTECTED,
+            Reason.UNSTABLE,
+        ):
+            unbuilt[y - layers.start, z, x] = False
+    return unbuilt
+
+
+def _bill(board: Board, indices: NDArray[np.uint16]) -> Counter[str]:
+    bill: Counter[str] = Counter()
+    for index, count in Counter(indices.tolist()).items():
+        for item, each in board.blueprint.costs[index].items():
+            bill[item] += each * count
+    return bill

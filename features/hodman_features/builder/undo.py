@@ -1,0 +1,94 @@
+"""Taking a job back: itself a job, whose schematic is what stood there before."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from hodman import Bot
+from hodman.placement import Match, rulebook_for
+from hodman_features.builder.board import Board
+from hodman_features.builder.build import Build
+from hodman_features.builder.ledger import Ledger, Purpose
+from hodman_features.builder.options import BuildOptions, Obstacles
+from hodman_features.builder.site import Site
+from hodman_features.builder.supply import Supply
+from hodman_features.schematics import OUTSIDE, Schematic
+from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.geometry import BlockPos
+
+
+@dataclass(frozen=True)
+class Undo:
+    """What an undo would do, to be shown before the owner says yes."""
+
+    bot: Bot
+    ledger: Ledger
+    # For each cell: what was there first, and what the job left.
+    cells: Mapping[BlockPos, tuple[BlockState, BlockState]]
+    # Cells that somebody has changed since, which stay as they are.
+    changed: tuple[BlockPos, ...]
+
+    @property
+    def removes(self) -> int:
+        return sum(not left.is_air for _, left in self.cells.values())
+
+    @property
+    def restores(self) -> int:
+        return sum(not first.is_air for first, _ in self.cells.values())
+
+    def build(self, options: BuildOptions | None = None, *, supply: Supply | None = None) -> Build:
+        """The job that does it. Of `options` it keeps the scaffold, the protected cells and the wait."""
+        kept = options or BuildOptions()
+        options = BuildOptions(
+            obstacles=Obstacles.CLEAR,
+            only={cell: left for cell, (_, left) in self.cells.items()},
+            scaffold=kept.scaffold,
+            protected=kept.protected,
+            wait=kept.wait,
+        )
+        site = _site_of({cell: first for cell, (first, _) in self.cells.items()}, self.bot.me.position.block)
+        board = Board(site, options, self.ledger, self.bot.world.registry, purpose=Purpose.UNDO)
+        return Build(self.bot, site, options, self.ledger, supply=supply, board=board)
+
+
+async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
+    """Cells out of view are taken to be unchanged for now. Each is looked at again before it is broken."""
+    registry, book = bot.world.registry, rulebook_for(bot.world.registry)
+    cells, changed = {}, []
+    for count, (cell, (first, left)) in enumerate(ledger.changes().items(), 1):
+        found, expected = bot.world.block_at(cell), registry.complete(left)
+        match = Match.RIGHT
+        if found is not None and expected is not None:
+            match = book.compare(registry.state_id(expected), registry.state_id(found))
+        # A door that was opened, or a chest that joined another, is still the job's own.
+        if (
+            match is Match.RIGHT
+            or (found and found.name == left.name and match is not Match.WRONG)
+            or _is_paired(found, left)
+        ):
+            cells[cell] = first, left
+        elif found != first:
+            changed.append(cell)
+        if count % 2000 == 0:
+            await bot.runtime.ticks()
+    return Undo(bot, ledger, cells, tuple(changed))
+
+
+def _is_paired(found: BlockState | None, left: BlockState) -> bool:
+    reshaped = ("chest", "rail")
+    return found is not None and found.name == left.name and left.name.endswith(reshaped)
+
+
+def _site_of(blocks: Mapping[BlockPos, BlockState], fallback: BlockPos) -> Site:
+    if not blocks:
+        return Site(Schematic.from_grid([AIR], np.full((1, 1, 1), OUTSIDE), name="undo"), fallback)
+    cells = np.array(list(blocks))
+    low = cells.min(axis=0)
+    x, y, z = (cells - low).T
+    palette = {AIR: 0}
+    grid = np.full((y.max() + 1, z.max() + 1, x.max() + 1), OUTSIDE, np.uint16)
+    grid[y, z, x] = [palette.setdefault(state, len(palette)) for state in blocks.values()]
+    return Site(Schematic.from_grid(tuple(palette), grid, name="undo"), BlockPos(*low.tolist()))
