@@ -1,4 +1,4 @@
-"""Microsoft, Xbox, Mojang and an authlib-injector style service, mocked strictly, in memory or on loopback."""
+"""Strict mocks of Microsoft, Xbox, Mojang and an authlib-injector style service."""
 
 import base64
 import functools
