@@ -13,6 +13,7 @@ FORMATS = "hodman reads .litematic, .schem, .schematic and structure .nbt files.
 BEDROCK = "This is a Bedrock Edition file. Convert it to a Java Edition schematic first."
 
 _GZIP = b"\x1f\x8b"
+_MOST_MEMBERS = 1 << 16
 _ARCHIVE = "Unpack it, and use the schematic inside."
 _AGAIN = "Download the schematic itself."
 _IMPOSTORS = (
@@ -72,8 +73,17 @@ def _check_unpacked(size: int, limits: Limits) -> None:
 
 def _inflate(raw: bytes, limits: Limits) -> bytes:
     out, source = io.BytesIO(), io.BytesIO(raw)
+    for _ in range(_MOST_MEMBERS):
+        _inflate_member(source, out, limits)
+        # Parallel compressors write several members. Anything else after the end is padding.
+        if not raw.startswith(_GZIP, source.tell()):
+            return out.getvalue()
+    raise damaged("its compressed data is in too many pieces")
+
+
+def _inflate_member(source: io.BytesIO, out: io.BytesIO, limits: Limits) -> None:
     inflater = zlib.decompressobj(wbits=31)
-    while True:
+    while not inflater.eof:
         piece = inflater.unconsumed_tail or source.read(1 << 14)
         try:
             inflated = inflater.decompress(piece, MEGABYTE)
@@ -81,11 +91,6 @@ def _inflate(raw: bytes, limits: Limits) -> bytes:
             raise damaged("its compressed data is corrupt") from None
         _check_unpacked(out.tell() + len(inflated), limits)
         out.write(inflated)
-        if inflater.eof:
-            source.seek(-len(inflater.unused_data), io.SEEK_CUR)
-            # Parallel compressors write several members. Anything else after the end is padding.
-            if not raw.startswith(_GZIP, source.tell()):
-                return out.getvalue()
-            inflater = zlib.decompressobj(wbits=31)
-        elif not piece and not inflated:
+        if not (piece or inflated or inflater.eof):
             raise damaged("it is cut short")
+    source.seek(-len(inflater.unused_data), io.SEEK_CUR)

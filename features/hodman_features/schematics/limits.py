@@ -17,7 +17,7 @@ MEGABYTE = 1 << 20
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """`max_tags` bounds the time and memory that a file of countless tiny NBT values can take."""
+    """The most that a file may ask for. The defaults load in under 700 MB."""
 
     max_file_bytes: int = 32 * MEGABYTE
     max_unpacked_bytes: int = 256 * MEGABYTE
@@ -26,7 +26,6 @@ class Limits:
     max_regions: int = 256
     max_states: int = 65_535
     max_depth: int = 512
-    max_tags: int = 8_000_000
 
     @classmethod
     def from_settings(cls, settings: SchematicSettings) -> Limits:

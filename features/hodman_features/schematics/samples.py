@@ -77,8 +77,8 @@ def _roof(site: _Site) -> None:
     top = _BEAM + 3
     site.fill("spruce_log[axis=x]", (_WEST - 1, top, _RIDGE), (_EAST + 1, top, _RIDGE))
     site.fill(f"spruce_slab[type=bottom,{_DRY}]", (_WEST - 1, top + 1, _RIDGE), (_EAST + 1, top + 1, _RIDGE))
-    site.fill("stone_bricks", (_WEST + 1, 1, _SOUTH - 2), (_WEST + 1, top + 2, _SOUTH - 2))
-    site.fill(f"stone_brick_slab[type=bottom,{_DRY}]", (_WEST + 1, top + 3, _SOUTH - 2))
+    site.fill("stone_bricks", (_WEST + 1, 1, _SOUTH - 1), (_WEST + 1, top + 1, _SOUTH - 1))
+    site.fill(f"stone_brick_slab[type=bottom,{_DRY}]", (_WEST + 1, top + 2, _SOUTH - 1))
 
 
 def _furniture(site: _Site) -> None:

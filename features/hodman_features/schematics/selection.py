@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hodman_features.schematics.errors import SchematicError, damaged
-from hodman_features.schematics.limits import Limits, past_limit
+from hodman_features.schematics.limits import Limits, in_megabytes, past_limit
 from hodman_protocol.wire import nbt
 
 Shape: TypeAlias = "Mapping[bytes | None, Shape] | Callable[[Selector, int, int], tuple[Any, int]]"
@@ -29,8 +29,10 @@ _ARRAYS: dict[int, np.dtype[Any]] = {
     nbt.LONG_ARRAY: np.dtype(">u8"),
 }
 _read_length = struct.Struct(">I").unpack_from
-# In skipped numbers: what a kept value and a skipped container cost in time and memory.
-_KEPT, _NESTED = 4, 2
+# A few kilobytes can unpack to a hundred million tiny values, so size alone bounds neither time nor memory.
+# The budget counts skipped numbers. A kept value and a skipped container cost more.
+_BYTES_A_VALUE, _LEAST_BUDGET = 32, 1 << 20
+_KEPT, _NESTED = 8, 3
 
 
 def select(data: bytes, shape: Shape, limits: Limits) -> dict[str, Any]:
@@ -63,7 +65,7 @@ class Selector:
         self.data = data
         self.limits = limits
         self.depth = limits.max_depth
-        self._budget = limits.max_tags
+        self._budget = max(limits.max_unpacked_bytes // _BYTES_A_VALUE, _LEAST_BUDGET)
 
     def too_deep(self) -> SchematicError:
         return past_limit("The file's NBT is nested too deeply", str(self.limits.max_depth), "max_depth")
@@ -71,7 +73,8 @@ class Selector:
     def spend(self, tags: int) -> None:
         self._budget -= tags
         if self._budget < 0:
-            raise past_limit("The file holds too many NBT values", f"{self.limits.max_tags:,}", "max_tags")
+            limit = f"what is usual in {in_megabytes(self.limits.max_unpacked_bytes)}"
+            raise past_limit("The file holds too many NBT values", limit, "max_unpacked_mb")
 
     def list_header(self, at: int) -> tuple[int, int]:
         tag, count = self.data[at], _read_length(self.data, at + 1)[0]

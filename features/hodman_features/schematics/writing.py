@@ -38,8 +38,6 @@ def write_whole(path: Path, data: bytes, *, overwrite: bool = True) -> None:
             raise SchematicError(f"{path.name or path} is a folder. Give the name of a file.")
         else:
             replace_file(path, data)
-    except FileExistsError:
-        raise SchematicError(f"{path.name} already exists. Choose another name.") from None
     except (OSError, ValueError) as error:
         raise SchematicError(f"{path.name} cannot be written: {getattr(error, 'strerror', error)}.") from None
 
@@ -47,7 +45,10 @@ def write_whole(path: Path, data: bytes, *, overwrite: bool = True) -> None:
 def _create(path: Path, data: bytes) -> None:
     # Taking the name first is the one step that two writers cannot both succeed in.
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch(exist_ok=False)
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        raise SchematicError(f"{path.name} already exists. Choose another name.") from None
     try:
         replace_file(path, data)
     except OSError:

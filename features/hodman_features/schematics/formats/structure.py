@@ -29,7 +29,7 @@ _RUNS = tuple(
     )
     for keys, offsets in ((_POS + _STATE, [11, 31]), (_STATE + _POS, [23, 8]))
 )
-_RUN_COST = 32
+_RUN_COST = 48
 _CELL_SHAPE = layout.values("pos state") | {b"nbt": layout.BLOCK_ENTITY_SHAPE}
 
 

@@ -1,16 +1,20 @@
 """Upgrade a build of 1.12, where a block's look could lie in its block entity or in its neighbour."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
 from hodman_features.schematics.formats.layout import Compound, optional
-from hodman_features.schematics.legacy.flattening import SIDES, flatten, modern_word
+from hodman_features.schematics.legacy.flattening import flatten, modern_word
 from hodman_features.schematics.legacy.numbers import COLOURS, NAMES, decode, words
 from hodman_features.schematics.merging import Draft
-from hodman_features.schematics.schematic import OUTSIDE
+from hodman_features.schematics.schematic import OUTSIDE, Grid
 from hodman_protocol.blocks import BlockState, short_name
-from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.geometry import Face
+
+Pair = tuple[BlockState, BlockState]
+Rule = Callable[[BlockState, BlockState], Pair]
 
 _HEADS = words("skeleton_skull wither_skeleton_skull zombie_head player_head creeper_head dragon_head")
 _POT_PLANTS = words("sapling yellow_flower red_flower red_mushroom brown_mushroom cactus deadbush tallgrass")
@@ -23,7 +27,9 @@ def upgrade_legacy(draft: Draft) -> None:
         state = draft.block_at(at)
         if (detailed := _with_entity(state, entity)) is not state:
             draft.set_block(at, detailed)
-    _join_halves(draft)
+    _join(
+        draft, draft.grid[:-1], draft.grid[1:], lambda state: state.get("half") in ("lower", "upper"), _halves
+    )
     _join_chests(draft)
 
 
@@ -54,35 +60,54 @@ def _colour(number: int) -> str:
     return modern_word(COLOURS[number & 15])
 
 
-def _cells(draft: Draft, wanted: Callable[[BlockState], bool]) -> Iterator[BlockPos]:
+def _join(
+    draft: Draft, firsts: Grid, seconds: Grid, wanted: Callable[[BlockState], bool], rule: Rule
+) -> None:
+    """Apply `rule` to the pairs of wanted cells in two views of the grid, once for each kind of pair."""
     chosen = np.zeros(OUTSIDE + 1, np.bool_)
     chosen[: len(draft.palette)] = [wanted(state) for state in draft.palette]
-    for y, layer in enumerate(draft.grid if chosen.any() else ()):
-        for z, x in np.argwhere(chosen[layer]).tolist():
-            yield BlockPos(x, y, z)
+
+    @cache
+    def joined(pair: int) -> list[int]:
+        return [draft.index(state) for state in rule(draft.palette[pair >> 16], draft.palette[pair & 0xFFFF])]
+
+    for first, second in zip(firsts, seconds, strict=True) if chosen.any() else ():
+        both = chosen[first] & chosen[second]
+        if both.any():
+            codes = first[both].astype(np.uint32) << 16 | second[both]
+            pairs = np.unique(codes)
+            results = np.array([joined(pair) for pair in pairs.tolist()], np.uint16)
+            first[both], second[both] = results[np.searchsorted(pairs, codes)].T
+            chosen[results] = [[wanted(draft.palette[index]) for index in row] for row in results.tolist()]
 
 
-def _join_halves(draft: Draft) -> None:
+def _halves(lower: BlockState, upper: BlockState) -> Pair:
     """A door's upper half held its hinge and its lower half the rest; a plant's upper half held nothing."""
-    for at in _cells(draft, lambda state: state.get("half") == "upper"):
-        below = at.step(Face.DOWN)
-        upper, lower = draft.block_at(at), draft.block_at(below)
-        if lower.get("half") != "lower":
-            continue
-        if upper.name in _TALL_PLANTS and lower.name in _TALL_PLANTS:
-            draft.set_block(at, lower.with_properties(half="upper"))
-        elif upper.name == lower.name and upper.name.endswith("_door"):
-            door = lower.with_properties(**{k: v for k in ("hinge", "powered") if (v := upper.get(k))})
-            draft.set_block(below, door)
-            draft.set_block(at, door.with_properties(half="upper"))
+    if (lower.get("half"), upper.get("half")) != ("lower", "upper"):
+        return lower, upper
+    if upper.name == lower.name and upper.name.endswith("_door"):
+        lower = lower.with_properties(**{key: upper[key] for key in ("hinge", "powered") if upper.get(key)})
+    elif upper.name not in _TALL_PLANTS or lower.name not in _TALL_PLANTS:
+        return lower, upper
+    return lower, lower.with_properties(half="upper")
 
 
 def _join_chests(draft: Draft) -> None:
     """Chests side by side were always one double chest."""
-    for at in _cells(draft, lambda state: state.name in ("chest", "trapped_chest")):
-        chest = draft.block_at(at)
-        if chest.get("type") is None and chest.get("facing") in SIDES:
-            beside = at.step(Face.named(chest["facing"]).clockwise)
-            if draft.block_at(beside) == chest:
-                draft.set_block(at, chest.with_properties(type="left"))
-                draft.set_block(beside, chest.with_properties(type="right"))
+
+    def is_single(state: BlockState) -> bool:
+        return state.name in ("chest", "trapped_chest") and state.get("type") is None
+
+    for rows, towards in ((draft.grid, Face.EAST), (draft.grid.swapaxes(1, 2), Face.SOUTH)):
+        # Even cells, then odd ones, so that no chest is in two pairs at once.
+        for start in (0, 1):
+            _join(
+                draft, rows[..., start:-1:2], rows[..., start + 1 :: 2], is_single, partial(_chests, towards)
+            )
+
+
+def _chests(towards: Face, first: BlockState, second: BlockState) -> Pair:
+    hands = {towards.counterclockwise.label: ("left", "right"), towards.clockwise.label: ("right", "left")}
+    if first != second or (types := hands.get(first.get("facing") or "")) is None:
+        return first, second
+    return first.with_properties(type=types[0]), second.with_properties(type=types[1])

@@ -35,6 +35,7 @@ _RENAMES = _table("""
     wall_banner>white_wall_banner daylight_detector_inverted>daylight_detector[inverted=true]
     end_bricks>end_stone_bricks grass_path>dirt_path magma>magma_block red_nether_brick>red_nether_bricks
     silver_shulker_box>light_gray_shulker_box silver_glazed_terracotta>light_gray_glazed_terracotta
+    purple_shulker_box>shulker_box
 """)
 _VARIANTS = _table("""
     silver>light_gray smooth_granite>polished_granite smooth_diorite>polished_diorite
@@ -144,6 +145,11 @@ def _sponge(name: str, properties: Properties) -> BlockState:
     return BlockState("wet_sponge" if properties.get("wet") == "true" else "sponge")
 
 
+@_rule("tnt")
+def _tnt(name: str, properties: Properties) -> BlockState:
+    return BlockState(name, {"unstable": properties.get("explode", "false")})
+
+
 @_rule("stone_slab stone_slab2 wooden_slab purpur_slab")
 @_rule("double_stone_slab double_stone_slab2 double_wooden_slab purpur_double_slab")
 def _slab(name: str, properties: Properties) -> BlockState:
@@ -221,5 +227,5 @@ def _wire(name: str, properties: Properties) -> BlockState:
 
 # Names that only 1.12 has.
 _GONE = frozenset({*_RENAMES, "planks", "log", "log2", "leaves", "leaves2", "wool", "carpet"}) - frozenset(
-    words("grass snow pumpkin stone_stairs wall_sign grass_path")
+    words("grass snow pumpkin stone_stairs wall_sign grass_path purple_shulker_box")
 )

@@ -109,6 +109,7 @@ _GROUPS: dict[str, tuple[Field, ...]] = {
     "log2": (_choice("variant", "acacia dark_oak", 3), _AXIS),
     "leaves": (_choice("variant", _WOOD_NAMES, 3), _DECAYABLE),
     "leaves2": (_choice("variant", "acacia dark_oak", 3), _DECAYABLE),
+    "tnt": (_flag("explode", 1),),
     "sponge": (_flag("wet", 1),),
     "dispenser dropper": (_SIX_WAYS, _flag("triggered", 8)),
     "sandstone": (_choice("type", "sandstone chiseled_sandstone smooth_sandstone"),),

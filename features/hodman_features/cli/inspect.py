@@ -1,0 +1,93 @@
+"""`hodman inspect`: what a schematic holds, and what it takes to build."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hodman_protocol.errors import UsageError
+from hodman_protocol.versions import NEWEST, version_named
+
+if TYPE_CHECKING:
+    from hodman_features.schematics.report import Report
+
+
+@click.command("inspect")
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the materials as CSV, for a spreadsheet.")
+@click.option("--picture", type=click.Path(path_type=Path), metavar="OUT.png", help="Draw the build.")
+@click.option("--game-version", default=NEWEST.name, metavar="V", help=f"Whose blocks to use ({NEWEST}).")
+@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Read the limits from here.")
+def command(
+    file: Path, as_json: bool, as_csv: bool, picture: Path | None, game_version: str, config: Path | None
+) -> None:
+    """Show a schematic's size, its materials and what cannot be built."""
+    from hodman.config import ConfigFile
+    from hodman.home import Home
+    from hodman_features.schematics import Limits, draw, read_schematic
+    from hodman_features.schematics.report import Report
+    from hodman_protocol.registry import registry_for
+
+    if as_json and as_csv:
+        raise UsageError("Choose one of --json and --csv.")
+    if picture is not None and picture.suffix.lower() != ".png":
+        # This also keeps a slip of the hand from overwriting a schematic.
+        raise UsageError("The picture is a PNG, so its name must end in .png.")
+    if config is not None and not config.exists():
+        raise UsageError(f"There is no configuration file {config}.")
+    registry = registry_for(version_named(game_version))
+    settings = ConfigFile(config or Home.locate().config_file).load()
+    schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics))
+    if picture is not None:
+        draw(schematic, registry, picture)
+    report = Report.of(schematic, registry)
+    if as_json:
+        click.echo(json.dumps(report.as_json()))
+    elif as_csv:
+        # As bytes, or Windows would double each line's carriage return.
+        click.echo(report.as_csv().encode(), nl=False)
+    else:
+        encoding = sys.stdout.encoding or "utf-8"
+        click.echo("\n".join(_describe(report)).encode(encoding, "replace").decode(encoding))
+
+
+def _describe(report: Report) -> Iterator[str]:
+    schematic = report.schematic
+    width, height, length = schematic.size
+    yield f"{schematic.name} ({schematic.format}, {_some(schematic.regions, 'region')})"
+    yield f"{width} wide, {height} high, {length} long: {_some(schematic.block_count, 'block')}"
+    if report.materials:
+        yield f"\nMaterials for Minecraft {report.game_version}"
+        rows = [(m.name, m.count, m.boxes, m.stacks, m.loose) for m in report.materials]
+        yield from _table(("item", "total", "shulker boxes", "+ stacks", "+ items"), rows)
+        items = _some(sum(material.count for material in report.materials), "item")
+        yield f"{items} in {_some(report.slots, 'slot')}, or {_some(report.boxes, 'shulker box', 'shulker boxes')}"
+    if report.omissions:
+        yield "\nLeft out"
+        yield from _table(("block", "cells"), [(f"{o.name} ({o.reason})", o.count) for o in report.omissions])
+    not_built = [
+        *([_some(schematic.entities, "entity", "entities")] if schematic.entities else []),
+        *([f"the contents of {_some(n, 'container')}"] if (n := schematic.filled_containers) else []),
+    ]
+    if not_built:
+        yield f"\nNot built: {' and '.join(not_built)}"
+
+
+def _some(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterator[str]:
+    cells = [
+        headings,
+        *([f"{c:,}" if isinstance(c, int) and c else str(c or "") for c in row] for row in rows),
+    ]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    for name, *numbers in cells:
+        yield "  ".join(["", name.ljust(first), *map(str.rjust, numbers, widths)]).rstrip()

@@ -1,0 +1,118 @@
+"""What `hodman inspect` says of a schematic, as JSON and as CSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hodman_features.schematics.adapting import adapt
+from hodman_features.schematics.materials import bill, left_out_reason
+from hodman_features.schematics.schematic import Schematic
+from hodman_protocol.blocks import qualified_name
+from hodman_protocol.registry import Registry
+
+SHULKER_SLOTS = 27
+
+
+@dataclass(frozen=True)
+class Material:
+    """`boxes` full shulker boxes, `stacks` full stacks and `loose` items add up to `count`."""
+
+    name: str
+    count: int
+    boxes: int
+    stacks: int
+    loose: int
+    slots: int
+
+
+@dataclass(frozen=True)
+class Omission:
+    name: str
+    count: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """The lists run from the most numerous down."""
+
+    schematic: Schematic
+    game_version: str
+    materials: tuple[Material, ...]
+    omissions: tuple[Omission, ...]
+
+    @classmethod
+    def of(cls, schematic: Schematic, registry: Registry) -> Report:
+        schematic = adapt(schematic, registry)
+        omitted: Counter[str] = Counter()
+        reasons = {}
+        for state, count in schematic.counts.items():
+            if reason := left_out_reason(state, registry):
+                omitted[state.name] += count
+                reasons[state.name] = reason
+        return cls(
+            schematic,
+            registry.version.name,
+            tuple(_material(name, count, registry) for name, count in _ranked(bill(schematic, registry))),
+            tuple(Omission(name, count, reasons[name]) for name, count in _ranked(omitted)),
+        )
+
+    @property
+    def slots(self) -> int:
+        return sum(material.slots for material in self.materials)
+
+    @property
+    def boxes(self) -> int:
+        """How many shulker boxes have that many slots."""
+        return -(-self.slots // SHULKER_SLOTS)
+
+    def as_json(self) -> dict[str, Any]:
+        schematic = self.schematic
+        return {
+            "name": schematic.name,
+            "format": schematic.format,
+            "size": list(schematic.size),
+            "regions": schematic.regions,
+            "blocks": schematic.block_count,
+            "materials": {qualified_name(item.name): item.count for item in self.materials},
+            "unknown": {qualified_name(o.name): o.count for o in self.omissions if o.reason == "unknown"},
+            "left_out": {qualified_name(o.name): o.count for o in self.omissions if o.reason != "unknown"},
+            "signs": len(schematic.signs),
+            "not_built": {"entities": schematic.entities, "filled_containers": schematic.filled_containers},
+            "game_version": self.game_version,
+            "sha256": schematic.sha256,
+        }
+
+    def as_csv(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow(("item", "count", "shulker_boxes", "stacks", "loose", "left_out"))
+        writer.writerows((_cell(m.name), m.count, m.boxes, m.stacks, m.loose, "") for m in self.materials)
+        writer.writerows((_cell(o.name), o.count, "", "", "", o.reason) for o in self.omissions)
+        return text.getvalue()
+
+
+def _ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def _material(name: str, count: int, registry: Registry) -> Material:
+    stack_size = registry.items[name].stack_size
+    stacks, loose = divmod(count, stack_size)
+    # A shulker box cannot hold another.
+    boxes, rest = (0, stacks) if name.endswith("shulker_box") else divmod(stacks, SHULKER_SLOTS)
+    if stack_size == 1:
+        rest, loose = 0, rest
+    return Material(name, count, boxes, rest, loose, slots=-(-count // stack_size))
+
+
+def _cell(name: str) -> str:
+    """Names of unknown blocks come from the file, and a spreadsheet must not take one for a formula."""
+    # Where the list separator is a semicolon, one would start a new cell.
+    name = qualified_name(name).replace(";", "_")
+    return name if name[0].isalpha() else f"'{name}"
