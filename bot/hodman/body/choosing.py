@@ -128,7 +128,7 @@ class Chooser:
             if isinstance(plan, Reason):
                 self._fruitless.add(order)
             elif (turning or not plan.needs_turn) and self.is_safe(plan, keep_clear):
-                if aim := plan.aim(self._world, viewpoint, self._changing):  # type: ignore[arg-type]
+                if aim := plan.aim(self._world, viewpoint, self._changing):
                     yield Choice(order, plan, aim, viewpoint)
                 else:
                     self._fruitless.add(order)

@@ -1,4 +1,4 @@
-"""Clicks in flight. Each is judged by the block, since an ack is not success and some servers never send one."""
+"""Clicks in flight. Each is judged by the block, as an ack is not success and some servers send none."""
 
 from __future__ import annotations
 

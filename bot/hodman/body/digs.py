@@ -19,6 +19,7 @@ class Dig:
     plan: Plan
     aim: Aim
     before: int
+    is_offered: bool
     progress: float = 0.0
     ticks: int = 0
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import SignText
+from hodman_protocol.registry import Registry
 
 
 class CannotPlace(HodmanError):
@@ -32,6 +33,11 @@ class Order(NamedTuple):
     stamp: bool = False
     # A bare-handed right click on whatever is there, instead.
     use: bool = False
+
+    def describe(self, registry: Registry) -> str:
+        if self.wanted is not None:
+            return f"place {registry.state(self.wanted).name} at {self.position}"
+        return f"{'use' if self.use else 'dig'} the block at {self.position}"
 
 
 class Outcome(Enum):
@@ -62,3 +68,18 @@ class Result:
     retry: bool = False
     # The kind of entity in the way, or the item that is lacking.
     detail: str = ""
+
+
+def require_right(result: Result, registry: Registry) -> None:
+    deed = result.order.describe(registry)
+    match result.outcome:
+        case Outcome.NO_ITEM:
+            raise CannotPlace(f"I can't {deed}: I have no {result.detail}.")
+        case Outcome.OBSTRUCTED:
+            raise CannotPlace(f"I can't {deed}: a {result.detail} is in the way.")
+        case Outcome.WRONG:
+            raise PlacementRefused(f"I tried to {deed}, and got {registry.state(result.state)}.")
+        case Outcome.REFUSED:
+            raise PlacementRefused(f"The server would not let me {deed}.")
+        case Outcome.DROPPED | Outcome.TIMED_OUT:
+            raise PlacementRefused(f"The server did not answer when I tried to {deed}.")

@@ -110,7 +110,7 @@ class Plan:
     def aim(
         self, view: BlockView, viewpoint: Viewpoint, changing: Container[tuple[int, int, int]] = ()
     ) -> Aim | None:
-        """A way to make the click from here. Cells that are `changing` are neither clicked nor seen through."""
+        """A way to make the click from here. `changing` cells are neither clicked nor seen through."""
         if self.is_obstructed_by(viewpoint.body):
             return None
         reach = viewpoint.reach - _REACH_MARGIN
@@ -137,8 +137,16 @@ class Plan:
             Click(aim.face, cursor, look, head_yaw, bool(aim.sneak), aim.clicked == self.position)
         )
 
+    def allows(self, aim: Aim, earlier: Plan) -> bool:
+        """Whether an aim that was found for an earlier plan of this cell does the same for this one."""
+        is_same_step = (self.cells, self.items) == (earlier.cells, earlier.items)
+        return is_same_step and any(
+            (target.clicked, target.face, target.sneak) == (aim.clicked, aim.face, aim.sneak)
+            for target in self.targets
+        )
+
     def stances(self, reach: float, flying: bool = True) -> Iterator[BlockPos]:
-        """The cells, nearest first, in which the feet could be for this click. Room and sight are not tested."""
+        """Cells, nearest first, where the feet could be for this click. Room and sight are not tested."""
         for dx, dy, dz in _offsets_within(reach):
             feet = self.position.offset(dx, dy, dz)
             if self.could(Viewpoint(feet.floor_centre, reach, flying)):

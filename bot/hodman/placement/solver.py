@@ -21,7 +21,7 @@ from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.items import ItemStack
 
-# Volatile, so never wrong, but no click gives them and they show or feed a comparator. Creative items set them.
+# Volatile, so never wrong. But they show or feed a comparator and no click gives them, so creative items do.
 _FOR_SHOW = ("age", "berries", "bites", "charges", "honey_level", "eye", "level")
 _SHOWS_ITS_SIDES = names_like("*_mushroom_block mushroom_stem")
 # Harmless to place in one's own cell as far as the server cares, but not to be in.
@@ -156,7 +156,7 @@ class Solver:
     def _placing_targets(
         self, scene: Scene, wanted: int, quest: Quest
     ) -> Iterator[tuple[Target, BlockState]]:
-        """Each target with what a click on it gives: the neighbours' faces, then the grass in the cell itself."""
+        """Each target with what a click on it gives: the neighbours' faces, then any grass in the cell."""
         book, position = self.book, scene.position
         for side in book.click_sides(wanted):
             neighbour = scene.state_id(side)

@@ -233,8 +233,9 @@ _sand_or_cactus = _on("#sand", "cactus")
 
 _ON_A_STURDY_BACK = frozenset({"ladder", "tripwire_hook", "amethyst_cluster"})
 _ON_SOIL = frozenset(
-    """grass short_grass fern tall_grass large_fern bush firefly_bush sunflower lilac rose_bush peony pitcher_plant
-    sweet_berry_bush pink_petals wildflowers open_eyeblossom closed_eyeblossom""".split()  # noqa: SIM905
+    """grass short_grass fern tall_grass large_fern bush firefly_bush sunflower lilac
+    rose_bush peony pitcher_plant sweet_berry_bush pink_petals wildflowers
+    open_eyeblossom closed_eyeblossom""".split()  # noqa: SIM905
 )
 _FROM_THE_CEILING: dict[str, Test] = {
     "weeping_vines": _either(_full, _on("weeping_vines", "weeping_vines_plant")),

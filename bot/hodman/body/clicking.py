@@ -1,0 +1,145 @@
+"""Sends one click or dig, with the right thing in the hand."""
+
+from __future__ import annotations
+
+from hodman.body.choosing import Choice, Chooser
+from hodman.body.confirming import Confirmations, SentClick
+from hodman.body.context import Context
+from hodman.body.digs import REST_TICKS, Dig, digging_speed
+from hodman.body.items import Items
+from hodman.body.orders import Order
+from hodman.body.signs import Signs
+from hodman.inventory import HOTBAR, MAIN
+from hodman.placement import Gesture, Plan
+from hodman_protocol.blocks import AIR
+from hodman_protocol.items import ItemStack
+from hodman_protocol.messages import Action, PlayerAction, Swing, UseItem, UseItemOn
+
+# A dig that is finished too early breaks by itself, this much after it should have.
+_LATE_BREAK_TICKS = 10
+
+
+class Clicker:
+    def __init__(
+        self, context: Context, items: Items, sent: Confirmations, signs: Signs, chooser: Chooser
+    ) -> None:
+        # The dig that is under way, during which there is no other click.
+        self.dig: Dig | None = None
+        self._context, self._items, self._sent, self._signs, self._chooser = (
+            context,
+            items,
+            sent,
+            signs,
+            chooser,
+        )
+        self._me, self._world, self._runtime = context.me, context.world, context.runtime
+        self._rest_until = self._swung_tick = 0
+
+    @property
+    def is_ready(self) -> bool:
+        return self.dig is None and self._runtime.tick >= self._rest_until
+
+    def stack_for(self, plan: Plan) -> ItemStack | None:
+        """Which of the plan's items the bot has."""
+        slots = self._context.inventory.slots
+        for stack in plan.items:
+            if self._items.can_hold(stack):
+                return stack
+            # A worn tool is no longer the plain item, and one on its last use is spared.
+            durability = self._world.registry.items[stack.name].durability
+            for slot in (*HOTBAR, *MAIN) if durability else ():
+                if (worn := slots[slot]) and worn.name == stack.name and worn.damage < durability - 1:
+                    return worn
+        return None
+
+    def is_used_up(self, stack: ItemStack) -> bool:
+        """Whether the clicks in flight take all that is left of the stack that would be in the hand."""
+        spent, inventory = self._sent.spent[stack.name], self._context.inventory
+        if not spent:
+            return False
+        held = inventory.held
+        return spent >= (held.count if held and held.stacks_with(stack) else inventory.count(stack.name))
+
+    def take_in_hand(self, plan: Plan) -> bool:
+        if plan.gesture is Gesture.DIG:
+            self._items.hold_tool_for(self._world.registry.state(self._world.state_id(*plan.position)))
+        elif not plan.items:
+            self._items.hold_nothing_usable()
+        else:
+            stack = self.stack_for(plan)
+            return stack is not None and self._items.hold(stack) and not self.is_used_up(stack)
+        return True
+
+    def click(self, choice: Choice, *, is_offered: bool) -> None:
+        order, plan, aim, _ = choice
+        before = self._world.state_id(*order.position)
+        if plan.gesture is Gesture.DIG:
+            self._start_digging(Dig(order, plan, aim, before, is_offered))
+        else:
+            self._right_click(choice, self._record(order, plan, before, is_offered))
+        self._swing()
+
+    def go_on_digging(self, dig: Dig) -> None:
+        # The server counts its own ticks.
+        dig.progress += digging_speed(self._context, dig.before) * min(self._me.server_tick_rate / 19, 1.0)
+        dig.ticks += 1
+        self._swing()
+        if dig.progress >= 1:
+            self.dig, self._rest_until = None, self._runtime.tick + REST_TICKS + 1
+            self._finish_digging(dig, Action.FINISH_DIGGING)
+
+    def stop_digging(self) -> None:
+        if self.dig is not None:
+            self._send_digging(self.dig, Action.ABORT_DIGGING, 0)
+            self.dig = None
+
+    def _right_click(self, choice: Choice, click: SentClick) -> None:
+        order, plan, aim, _ = choice
+        if plan.items and not self._me.is_creative and (plan.spends or plan.items[0].name.endswith("bucket")):
+            click.spends = plan.items[0].name
+        if plan.gesture is Gesture.PLACE and aim.clicked == order.position:
+            beyond = aim.clicked.step(aim.face)
+            click.beyond = (
+                beyond if self._world.block_at(beyond) == AIR and beyond not in self._sent.cells else None
+            )
+        if not order.use and self._world.registry.state(plan.expected).name.endswith("_sign"):
+            self._signs.expect(order.position, order.sign, is_new=plan.gesture is Gesture.PLACE)
+        self._sent.add(click)
+        if plan.gesture is Gesture.CAST:
+            self._context.send(UseItem(click.sequence, self._me.look))
+        else:
+            self._context.send(UseItemOn(aim.clicked, aim.face, aim.cursor, click.sequence))
+
+    def _start_digging(self, dig: Dig) -> None:
+        if digging_speed(self._context, dig.before) >= 1:
+            self._finish_digging(dig, Action.START_DIGGING)
+        else:
+            self.dig = dig
+            self._send_digging(dig, Action.START_DIGGING, self._context.next_sequence())
+
+    def _finish_digging(self, dig: Dig, action: Action) -> None:
+        click = self._record(dig.order, dig.plan, dig.before, dig.is_offered)
+        click.extra_ticks = dig.ticks + _LATE_BREAK_TICKS if dig.ticks else 0
+        self._sent.add(click)
+        self._send_digging(dig, action, click.sequence)
+
+    def _send_digging(self, dig: Dig, action: Action, sequence: int) -> None:
+        self._context.send(PlayerAction(action, dig.order.position, dig.aim.face, sequence))
+
+    def _swing(self) -> None:
+        if self._swung_tick != self._runtime.tick:
+            self._swung_tick = self._runtime.tick
+            self._context.send(Swing())
+
+    def _record(self, order: Order, plan: Plan, before: int, is_offered: bool) -> SentClick:
+        solver = self._chooser.solver
+        return SentClick(
+            order=order,
+            plan=plan,
+            before=before,
+            lesson=solver.lessons.about(solver.book.family(plan.expected)),
+            sequence=self._context.next_sequence(),
+            tick=self._runtime.tick,
+            time=self._runtime.now,
+            is_offered=is_offered,
+        )
