@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any, cast
 
-from hodman_protocol.resolver import with_srv
-from hodman_protocol.transport import Connector, tcp_connector
 from twisted.internet.interfaces import IReactorTime
 
 from hodman.runtime import Workers, inline_workers, thread_workers
+from hodman_protocol.transport import Connector, tcp_connector
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class Environment:
     def real(cls) -> Environment:
         # Importing the reactor installs it, which only a program that really connects should do.
         from twisted.internet import reactor
+
+        from hodman_protocol.resolver import with_srv
 
         clock, random = cast(Any, reactor), Random()
         connector = with_srv(tcp_connector(clock), clock=clock, random=random)
