@@ -1,1 +1,1 @@
-"""Login, configuration and play, for either role. Bytes go in and out by calls: there is no I/O and no clock."""
+"""Login, configuration and play, for either role. There is no I/O here, and no clock."""

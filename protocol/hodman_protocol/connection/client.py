@@ -212,7 +212,7 @@ class ClientConnection(Connection):
         if accepts:
             self._send_fields("accept_code_of_conduct")
         else:
-            text = "The server has a code of conduct. Read it above, and set accept_code_of_conduct if you agree."
+            text = "The server has a code of conduct, shown above. Set accept_code_of_conduct if you agree."
             self.end(Ending(EndingKind.REFUSED, text, cause=Cause.CONSENT))
 
     def _on_configured(self, fields: Fields) -> None:

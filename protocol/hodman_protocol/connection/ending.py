@@ -62,7 +62,8 @@ _CAUSES = tuple(
         (Cause.CONSENT, r"code_of_conduct|requiredTexturePrompt|transfers_disabled"),
         (
             Cause.PASSING,
-            r"^(multiplayer\.)?disconnect\.|server (is )?(closed|closing|stopp|full|still starting)|restart|reboot"
+            r"^(multiplayer\.)?disconnect\.|server (is )?(closed|closing|stopp|full|still starting)"
+            r"|restart|reboot"
             r"|shut(ting)? ?down|went down|timed? ?out|throttl|too fast|try again|internal (exception|server)"
             r"|unable to connect|lost connection|connection (reset|lost|closed)|keep.?alive"
             r"|flying is not enabled|kicked for spamming",

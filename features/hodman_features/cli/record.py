@@ -1,0 +1,69 @@
+"""`hodman record`: join a server, stand still, and capture the connection."""
+
+from __future__ import annotations
+
+import logging
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hodman_features.cli.options import Flags, connecting
+from hodman_protocol.errors import UsageError
+
+if TYPE_CHECKING:
+    from hodman import Bot
+
+log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 0.25
+
+
+@click.command("record")
+@click.argument("server", metavar="HOST[:PORT]")
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=0),
+    default=10.0,
+    show_default=True,
+    help="How long to stay after spawning. 0 stays until Ctrl-C.",
+)
+@click.option("--force", is_flag=True, help="Replace OUT if it exists.")
+@connecting
+def command(server: str, out: Path, seconds: float, force: bool, flags: Flags) -> None:
+    """Capture a connection to OUT, for `hodman replay` and for tests.
+
+    Keys, cookies, addresses and what the bot types are left out. The world round the bot, its position,
+    players' names and their chat are in it.
+    """
+    from hodman_protocol.recording import Recorder
+
+    if out.exists() and out.stat().st_size and not force:
+        raise UsageError(f"{out} exists already. Choose another name, or add --force.")
+    settings = flags.settings()
+    settings.server.reconnect = False
+    bot = flags.bot(server, settings)
+    # An old file is replaced only by a recording that holds something.
+    partial = out.with_name(out.name + ".partial")
+
+    async def stay(bot: Bot) -> None:
+        recorder.mark("spawned")
+        until = bot.runtime.now + (seconds or math.inf)
+        while bot.runtime.now < until and not recorder.is_finished:
+            await bot.sleep(min(_LOOK_SECONDS, until - bot.runtime.now))
+
+    file = partial.open("wb")
+    recorder = Recorder(file, bot.environment.clock.seconds)
+    bot.on_packet(recorder.packet_seen)
+    try:
+        bot.run(stay)
+    finally:
+        recorder.finish()
+        file.close()
+        if recorder.packets:
+            partial.replace(out)
+            log.info("Recorded %s packets in %s.", f"{recorder.packets:,}", out)
+        else:
+            partial.unlink()
