@@ -40,7 +40,7 @@ class Board:
         self.blueprint = Blueprint(site, registry, by_command=by_command)
         self.survey = Survey(self.blueprint)
         self.agenda = Agenda(self.survey)
-        self.guard = Guard(self.blueprint, options, ledger)
+        self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
         self.meter = RateMeter()
         self.placed = self.broken = self.misplaced = self.supports = 0
         # Tries are never given back, which is why every run ends.
@@ -68,12 +68,12 @@ class Board:
             self.meter.count(now)
 
     def why_not_cleared(self, world: World, position: BlockPos) -> Why | None:
-        only = self.options.only
-
         def goes_too(cell: BlockPos) -> bool:
-            if only is not None:
+            if self.purpose is Purpose.UNDO:
                 # The log names the cell that was clicked, and the other half goes with it.
-                return cell in only or self.blueprint.book.is_caused(world.state_id(*cell))
+                return cell in (self.options.only or ()) or self.blueprint.book.is_caused(
+                    world.state_id(*cell)
+                )
             parked = self.agenda.parked.get(cell)
             is_wrong = self.survey.status_at(cell) in (Status.WRONG, Status.EXTRA)
             return is_wrong and not (parked and parked.reason is Reason.PROTECTED)

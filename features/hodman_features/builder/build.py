@@ -81,6 +81,11 @@ class Build:
             rate=board.meter.rate(self.bot.runtime.now),
         )
 
+    @property
+    def is_on_site(self) -> bool:
+        """Whether the job holds the body, in the right world."""
+        return self._worker is not None and not self._why_not_here()
+
     async def run(self) -> Report:
         """Survey, clear, build, repair, tidy up and verify."""
 

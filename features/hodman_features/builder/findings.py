@@ -12,6 +12,7 @@ from hodman.placement import Reason as Hindrance
 from hodman.world import World
 from hodman_features.builder.blueprint import TABLE_SIZE
 from hodman_features.builder.board import Board
+from hodman_features.builder.ledger import Purpose
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Problem, Reason, Why, count_reasons, list_items
@@ -28,14 +29,14 @@ _UNFINISHED = (
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Check:
-    """What a job would meet. For `in_the_way`, `to_break` and `spared`, `block` is what stands there now."""
+    """What a job would meet. For `in_the_way` and `spared`, `block` is what stands there now."""
 
     to_place: int
     correct: int
     # Blocks in cells where the schematic wants another.
     in_the_way: tuple[Problem, ...]
     # What clearing would break and what it would leave. Both are empty in the other modes.
-    to_break: tuple[Problem, ...]
+    to_break: Mapping[BlockPos, BlockState]
     spared: tuple[Problem, ...]
     unsupported: tuple[Problem, ...]
     # Cells under which the owner's support block would go.
@@ -125,7 +126,7 @@ def check(board: Board, world: World, *, creative: bool) -> Generator[None, None
         to_place=blueprint.total - survey.correct - cannot,
         correct=survey.correct,
         in_the_way=tuple(in_the_way),
-        to_break=tuple(to_break),
+        to_break={each.at: each.block for each in to_break},
         spared=tuple(spared),
         unsupported=tuple(unsupported),
         supports=tuple(supports),
@@ -172,7 +173,7 @@ def _sort_obstacles(
 def exceptions(board: Board, world: World) -> list[Problem]:
     """Every cell of the schematic that does not stand right, with the reason."""
     problems = [*_problems(board, world, _UNFINISHED), *left_out(board)]
-    if board.options.only is not None:
+    if board.purpose is Purpose.UNDO:
         problems += extra_blocks(board, world)
     return problems + [Problem(at, block, Reason.SCAFFOLD) for at, block in board.ledger.scaffold.items()]
 

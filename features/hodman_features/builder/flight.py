@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.body.journey import Journey
-from hodman.paths import Airspace, Near, NoPath, Outside, Path, body_cells, hover_point, plan_path
+from hodman.paths import HOVER, Airspace, Near, NoPath, Outside, Path, body_cells, hover_point, plan_path
 from hodman.paths.checks import is_clear_flight
 from hodman.paths.path import swept_cells
 from hodman.placement import Viewpoint
@@ -20,7 +20,7 @@ from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
 BAND = 3
-_EYE = 1.62 + 0.1
+_EYE = 1.62 + HOVER
 _SHORTLIST = 10
 _MOST_SEARCHES = 4
 _SEARCH_NODES = 30_000
@@ -110,7 +110,7 @@ class Flight:
         """Feet cells from which the click can be made, the most rewarding first. None marks a slice of work."""
         plan, reach, low = errand.plan, self._me.reach, airspace.box.low
         cells = np.argwhere(airspace.open)[:, (2, 0, 1)] + low
-        away = cells + (0.0, _EYE - 0.5, 0.0) - plan.position
+        away = cells - plan.position + np.array((0, _EYE - 0.5, 0))
         cells = cells[(away * away).sum(axis=1) < (reach + 0.6) ** 2]
         counts, ticks = self._rewards(errand, cells)
         fussy = [other for other in errand.ready if other.needs_turn][:12]
@@ -145,7 +145,7 @@ class Flight:
         # Among the unfinished layers the bot is in its own way, and walls hide much.
         counts[stances[:, 1] <= work[:, 1].max(initial=0)] *= 0.6
         x, y, z = self._me.velocity
-        away = cells + (0.5, 0.1, 0.5) - self._me.position.offset(3 * x, y, 3 * z)
+        away = cells - self._me.position.offset(3 * x - 0.5, y - HOVER, 3 * z - 0.5)
         return counts, _SETTING_OFF + np.maximum(
             _SIDEWAYS * np.hypot(away[:, 0], away[:, 2]), _VERTICAL * abs(away[:, 1])
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from hodman.placement import Match
 from hodman.world import BlockView, Overlay
 from hodman_features.builder.blueprint import AIR_ID, FLUIDS, Blueprint
 from hodman_features.builder.ledger import Ledger
@@ -18,12 +19,13 @@ _HOLD_NOTHING = frozenset({"comparator", "daylight_detector", "bell", "sculk_sen
 
 
 class Guard:
-    def __init__(self, blueprint: Blueprint, options: BuildOptions, ledger: Ledger) -> None:
+    def __init__(self, blueprint: Blueprint, options: BuildOptions, ledger: Ledger, *, undoing: bool) -> None:
         self._blueprint = blueprint
         self._registry = blueprint.registry
         self._book = blueprint.book
         self._options = options
         self._ledger = ledger
+        self._undoing = undoing
 
     def is_own(self, view: BlockView, position: BlockPos) -> bool:
         """Whether the block there is one that this job placed for the schematic's block in that cell."""
@@ -39,9 +41,9 @@ class Guard:
         self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
     ) -> Why | None:
         """Why this block has to stay. `goes_too` says whether another cell is down to be cleared."""
-        if self.is_scaffold(view, position) or (self._options.only is None and self.is_own(view, position)):
+        if self.is_scaffold(view, position) or (not self._undoing and self.is_own(view, position)):
             return None
-        if self._options.only is None and self._is_needed_support(view, position):
+        if not self._undoing and self._is_needed_support(view, position):
             return Why(Reason.PROTECTED, "the build rests on it")
         return self._why_spared(view, position, goes_too)
 
@@ -127,15 +129,21 @@ class Guard:
             return Why(Reason.IN_THE_WAY, block.name)
         if block.hardness < 0 or left_out_reason(block.default, self._registry) == Reason.RESTRICTED:
             return Why(Reason.PROTECTED, f"{block.name} is never broken")
-        if options.only is not None:
-            expected = options.only.get(position)
-            return None if expected and expected.name == block.name else Why(Reason.IN_THE_WAY, block.name)
         holds_things = (
             self._registry.traits[actual] & int(Trait.BLOCK_ENTITY) and block.name not in _HOLD_NOTHING
         )
         if holds_things and position not in options.allowed:
             return Why(Reason.PROTECTED, f"{block.name} is broken only if allowed")
-        return None
+        return None if self._is_agreed(position, actual) else Why(Reason.IN_THE_WAY, block.name)
+
+    def _is_agreed(self, position: BlockPos, actual: int) -> bool:
+        if self._options.only is None:
+            return True
+        expected = self._options.only.get(position)
+        if expected is None or expected.name not in self._registry.blocks:
+            return False
+        is_same = expected.name == self._registry.block_of(actual).name
+        return is_same or self._book.compare(self._registry.state_id(expected), actual) is Match.RIGHT
 
     def _name_at(self, view: BlockView, position: BlockPos) -> str:
         actual = view.state_id(*position)

@@ -97,9 +97,9 @@ class Override:
             | (status == int(Status.UNSETTLED))
         )
         cleared = np.full(status.shape, _NOTHING, np.int32)
-        for each in check.to_break:
-            cleared[site.cell_of(each.at)] = AIR_ID
-            to_set[site.cell_of(each.at)] = board.blueprint.wants_block(each.at)
+        for at in check.to_break:
+            cleared[site.cell_of(at)] = AIR_ID
+            to_set[site.cell_of(at)] = board.blueprint.wants_block(at)
         for each in check.spared:
             board.agenda.parked[each.at] = Why(each.reason, each.detail)
         for each in check.unsupported:

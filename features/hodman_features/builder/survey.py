@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from enum import IntEnum
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hodman.placement import Match
-from hodman.world import UNKNOWN, World
+from hodman.world import UNKNOWN
 from hodman_features.builder.blueprint import AIR_ID, FLUIDS, TABLE_SIZE, Blueprint
 from hodman_features.builder.site import positions_in
 from hodman_features.schematics.schematic import OUTSIDE
@@ -21,6 +21,17 @@ SLAB_LAYERS = 256
 # A code is a key, equal where the blocks count as the same, above two flags.
 _BLOCK, _AIR = 1, 2
 _TAKEN, _EXTRA = 1, 2
+
+
+class Blocks(Protocol):
+    """What a survey needs of a world."""
+
+    min_y: int
+    max_y: int
+
+    def is_loaded(self, position: BlockPos) -> bool: ...
+
+    def read(self, box: Box) -> NDArray[np.uint16]: ...
 
 
 class Status(IntEnum):
@@ -65,7 +76,7 @@ class Survey:
         mask = np.logical_or.reduce([self.status == int(status) for status in statuses])
         return positions_in(mask, self.site.origin)
 
-    def read_all(self, world: World) -> Generator[None, None, None]:
+    def read_all(self, world: Blocks) -> Generator[None, None, None]:
         for chunk in self.site.box.chunks():
             for box in self.slabs(chunk):
                 self.read(world, box)
@@ -78,7 +89,7 @@ class Survey:
             if box := site.overlap(Box.sized(BlockPos(chunk.x << 4, y, chunk.z << 4), (16, SLAB_LAYERS, 16))):
                 yield box
 
-    def read(self, world: World, box: Box) -> None:
+    def read(self, world: Blocks, box: Box) -> None:
         """Judge a part of the site that lies in one chunk."""
         where = self.site.slices_of(box)
         indices = self.site.grid[where]

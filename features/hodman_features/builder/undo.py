@@ -45,6 +45,7 @@ class Undo:
         options = BuildOptions(
             obstacles=Obstacles.CLEAR,
             only={cell: left for cell, (_, left) in self.cells.items()},
+            allowed=frozenset(self.cells),
             scaffold=kept.scaffold,
             protected=kept.protected,
             wait=kept.wait,

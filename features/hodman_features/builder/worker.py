@@ -59,6 +59,8 @@ class Worker:
         self._focus: Focus | None = None
         self._failed: dict[BlockPos, set[BlockPos]] = {}
         self._flying: set[BlockPos] = set()
+        self._offered: list[Order] = []
+        self._settled: set[BlockPos] = set()
         self._idle = 0
 
     def close(self) -> None:
@@ -89,13 +91,16 @@ class Worker:
     async def rest(self) -> None:
         """Let the clicks under way land."""
         self._focus = self.next_order = None
+        self._offered = []
         self._hands.offer([])
         await self._runtime.until(lambda: not self._hands.in_flight, 30.0)
         self._settle()
 
     def _settle(self) -> None:
+        self._settled.clear()
         for result in self._hands.take_results():
             position = result.order.position
+            self._settled.add(position)
             self.clicks.forget(position)
             self._idle = 0
             if why := self.books.settle(result):
@@ -117,13 +122,22 @@ class Worker:
                 clicks.append((order, plan))
                 if len(clicks) >= enough:
                     break
-        hands.offer([order for order, _ in clicks])
+        orders = [order for order, _ in clicks]
+        # The hands may have turned to one of the last offer, and click it later in this tick.
+        hands.offer([*orders, *filter(self._still_stands, self._offered)])
+        self._offered = orders
         self.next_order = clicks[0][0] if clicks else self._focus.order if self._focus else None
         self._idle = self._idle + 1 if clicks and not self._flying and hands.idle_ticks else 0
         if self._idle > _IDLE_TICKS:
             self._idle = 0
             self._miss(clicks[0][0], feet.block)
         return clicks
+
+    def _still_stands(self, order: Order) -> bool:
+        position = order.position
+        if position in self._board.clicked or position in self._settled:
+            return False
+        return position in self.chains.cells() or self._agenda.has_task(position)
 
     def _in_reach(self) -> Iterable[Click]:
         """The focus first, then what is fussy about the look, then what the bot is leaving behind."""
@@ -195,7 +209,8 @@ class Worker:
 
     async def _steer(self, heads: list[Click], clicks: list[Click], chains_only: bool) -> bool:
         """Find the next thing to move for. False if that changed the work, so that it is looked at again."""
-        if self._focus is not None:
+        is_digging = bool(clicks) and clicks[0][0].wanted is None and not self._me.is_creative
+        if self._focus is not None or is_digging:
             return True
         in_hand = {order.position for order, _ in clicks}
         if waiting := [click for click in heads if click[0].position not in in_hand]:

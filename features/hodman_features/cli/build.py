@@ -1,0 +1,87 @@
+"""`hodman build`: join, build, verify, leave."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from hodman_features.cli import logs
+from hodman_features.cli.options import Flags, connecting, json_option
+
+# The world border's furthest reach.
+_COORDINATE = click.IntRange(-30_000_000, 30_000_000)
+_POSITION = (_COORDINATE, _COORDINATE, _COORDINATE)
+
+
+@click.command("build")
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.option("--server", required=True, metavar="HOST[:PORT]", help="The server to join.")
+@click.option(
+    "--at",
+    required=True,
+    type=_POSITION,
+    metavar="X Y Z",
+    help="The lowest north-west corner, after turning.",
+)
+@click.option(
+    "--rotate", type=click.Choice(["0", "90", "180", "270"]), default="0", help="Clockwise, seen from above."
+)
+@click.option("--mirror", type=click.Choice(["x", "z"], case_sensitive=False), help="x swaps east and west.")
+@click.option(
+    "--obstacles",
+    type=click.Choice(["stop", "around", "clear"], case_sensitive=False),
+    help="With blocks in the way: do not start, build the rest (the default), or dig them out.",
+)
+@click.option(
+    "--allow",
+    type=_POSITION,
+    multiple=True,
+    metavar="X Y Z",
+    help="A container or sign that clearing may break.",
+)
+@click.option(
+    "--chest", "chests", type=_POSITION, multiple=True, metavar="X Y Z", help="Take materials from here."
+)
+@click.option("--scaffold", metavar="BLOCK", help="What to make temporary blocks of.")
+@click.option("--support", metavar="BLOCK", help="Leave this under carpets and sand that would be over air.")
+@click.option("--skip", multiple=True, metavar="BLOCK", help="Leave this block out.")
+@click.option(
+    "--replace",
+    type=(str, str),
+    multiple=True,
+    metavar="BLOCK BLOCK",
+    help="Build the second in place of the first.",
+)
+@click.option("--layers", type=(int, int), metavar="FROM TO", help="Only these layers, counted from 1.")
+@click.option(
+    "--part", metavar="I/N", help="Only the I-th of N slices, so that N processes can share the build."
+)
+@click.option(
+    "--wait",
+    type=click.FloatRange(0),
+    default=60.0,
+    metavar="SECONDS",
+    help="How long to wait for missing materials (60).",
+)
+@click.option("--override", is_flag=True, help="Use /fill and /setblock. The bot must be an operator.")
+@json_option
+@connecting
+def command(flags: Flags, server: str, file: Path, as_json: bool, **choices: object) -> None:
+    """Join a server, build FILE there block by block, verify it and leave.
+
+    Running the same command again carries on where it stopped.
+    """
+    from hodman_features.cli.building import exit_status, print_report
+    from hodman_features.cli.commission import Commission, Request
+
+    settings = flags.settings()
+    commission = Commission(file, Request(**choices), settings)  # type: ignore[arg-type]
+    logs.be_quiet()
+    bot = flags.bot(server, settings)
+    try:
+        bot.run(commission.carry_out)
+    finally:
+        if commission.report is not None:
+            print_report(commission.report, as_json=as_json)
+    raise SystemExit(exit_status(commission.report) if commission.report else 1)

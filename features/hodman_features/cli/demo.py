@@ -1,0 +1,69 @@
+"""`hodman demo`: a rehearsal on the embedded practice server, with no network and no account."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from hodman_features.cli import logs
+from hodman_features.cli.options import Flags, config_option, json_option, pace_option
+from hodman_protocol.errors import UsageError
+from hodman_protocol.versions import NEWEST, version_named
+
+_FILE = click.Path(path_type=Path, readable=False)
+
+
+@click.command("demo")
+@click.argument("file", type=_FILE, required=False)
+@click.option("--save", type=_FILE, metavar="OUT.litematic", help="Write what stands in the server's world.")
+@click.option("--picture", type=_FILE, metavar="OUT.png", help="Draw what stands in the server's world.")
+@click.option(
+    "--game-version", default=NEWEST.name, metavar="V", help=f"The version to rehearse on ({NEWEST})."
+)
+@pace_option
+@config_option
+@json_option
+def command(
+    file: Path | None,
+    save: Path | None,
+    picture: Path | None,
+    game_version: str,
+    pace: str | None,
+    config: Path | None,
+    as_json: bool,
+) -> None:
+    """Build FILE, or the bundled cottage, on the practice server in simulated time."""
+    from hodman_features.builder import BuildOptions
+    from hodman_features.cli.building import exit_status, print_report, progress_display
+    from hodman_features.cli.rehearsal import Rehearsal
+    from hodman_features.schematics import Limits, cottage, draw, read_schematic, write_litematic
+
+    _check_output(save, ".litematic", file)
+    _check_output(picture, ".png", file)
+    version = version_named(game_version)
+    settings = Flags(game_version=game_version, pace=pace, config=config).settings()
+    schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics)) if file else cottage()
+    logs.be_quiet()
+    rehearsal = Rehearsal(schematic, version, settings)
+    options = BuildOptions.from_settings(settings.build, rehearsal.registry, wait=0)
+    with progress_display(schematic.name) as show:
+        report = rehearsal.build(options, show)
+    if save is not None:
+        write_litematic(rehearsal.standing(), save)
+    if picture is not None:
+        draw(rehearsal.standing(), rehearsal.registry, picture)
+    print_report(report, as_json=as_json)
+    raise SystemExit(exit_status(report))
+
+
+def _check_output(path: Path | None, suffix: str, source: Path | None) -> None:
+    """Before the work, so that a slip costs neither the wait nor a file."""
+    if path is None:
+        return
+    if path.suffix.lower() != suffix:
+        raise UsageError(f"The name {path} must end in {suffix}.")
+    if not path.parent.is_dir() or path.is_dir():
+        raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
+    if source is not None and source.exists() and path.exists() and path.samefile(source):
+        raise UsageError(f"{path} is the schematic itself. Choose another name.")

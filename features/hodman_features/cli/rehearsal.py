@@ -1,0 +1,139 @@
+"""A bot and the practice server in simulated time: what `hodman demo` and the scoreboard run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from random import Random
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman import Bot
+from hodman.client.environment import Environment
+from hodman.config import Settings
+from hodman.storage import Database
+from hodman_features.builder import (
+    Build,
+    BuildOptions,
+    Ledger,
+    Outcome,
+    Problem,
+    Progress,
+    Reason,
+    Report,
+    Site,
+)
+from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.survey import Status, Survey
+from hodman_features.practice import PracticeServer, Rules
+from hodman_features.schematics import Schematic, adapt
+from hodman_protocol.blocks import AIR
+from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.registry import registry_for
+from hodman_protocol.simulation import SimulatedClock, SimulatedNetwork
+from hodman_protocol.versions import GameVersion
+
+_Result = TypeVar("_Result")
+
+# One way, as on a home network.
+LATENCY_SECONDS = 0.005
+_FROM_SPAWN = 4
+_SHOWN_EVERY_SECONDS = 1.0
+
+
+class Rehearsal:
+    """The site lies on flat grass beside the spawn. The ground is lowered for a build that needs the height."""
+
+    def __init__(
+        self,
+        schematic: Schematic,
+        version: GameVersion,
+        settings: Settings,
+        *,
+        rules: Rules | None = None,
+        latency: float = LATENCY_SECONDS,
+    ) -> None:
+        rules = rules or Rules()
+        lowest = rules.dimension.min_y + 1
+        ground = max(lowest, min(rules.ground_y, lowest + rules.dimension.height - 1 - schematic.size[1]))
+        self.registry = registry_for(version)
+        self.site = Site(adapt(schematic, self.registry), BlockPos(_FROM_SPAWN, ground, _FROM_SPAWN))
+        self.settings = settings
+        self.clock = SimulatedClock()
+        self.network = SimulatedNetwork(self.clock, latency=latency)
+        self.server = PracticeServer(version, self.clock, rules=replace(rules, ground_y=ground))
+        self.database = Database()
+        self._address = self.network.listen(self.server.factory)
+        self.server.start()
+
+    def join(self, name: str = "Hodman") -> Bot:
+        environment = Environment(self.clock, self.network.connect, random=Random(name))
+        bot = Bot(
+            self._address, name=name, settings=self.settings, database=self.database, environment=environment
+        )
+        bot.start()
+        self.run(bot, bot.spawned())
+        return bot
+
+    def run(
+        self, bot: Bot, work: Coroutine[Any, Any, _Result], each_second: Callable[[], object] = bool
+    ) -> _Result:
+        task = bot.scope.spawn(work, on_error=lambda _: None)
+        while not self.clock.run_until(lambda: task.done, _SHOWN_EVERY_SECONDS):
+            each_second()
+        return task.result
+
+    def build(self, options: BuildOptions, show: Callable[[Progress], object] = bool) -> Report:
+        bot = self.join()
+        build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"))
+        report = self.run(bot, build.run(), lambda: show(build.progress))
+        bot.stop()
+        return self.judged(report)
+
+    def judged(self, report: Report) -> Report:
+        """The report as the server's own world bears it out."""
+        survey = Survey(Blueprint(self.site, self.registry))
+        for _ in survey.read_all(_ServerBlocks(self.server)):
+            pass
+        named = {problem.at for problem in report.exceptions}
+        unfinished = survey.cells(Status.MISSING, Status.WRONG, Status.ADJUSTABLE, Status.UNSETTLED)
+        unnoticed = tuple(
+            Problem(cell, self.site.block_at(cell) or AIR, Reason.UNSTABLE, "the bot did not see it change")
+            for cell in unfinished
+            if cell not in named
+        )
+        state = Outcome.INCOMPLETE if unnoticed else report.state
+        return replace(report, state=state, correct=survey.correct, exceptions=report.exceptions + unnoticed)
+
+    def standing(self) -> Schematic:
+        """What the server has inside the schematic's box."""
+        world, box = self.server.world, self.site.box
+        ids = _ServerBlocks(self.server).read(box)
+        present = np.unique(ids)
+        signs = {
+            at: text
+            for at in self.site.schematic.signs
+            if (text := world.sign_text(box.low.offset(*at))) is not None
+        }
+        return Schematic.from_grid(
+            [self.registry.state(state_id) for state_id in present.tolist()],
+            np.searchsorted(present, ids),
+            name=self.site.schematic.name,
+            signs=signs,
+            data_version=self.registry.version.data_version,
+        )
+
+
+class _ServerBlocks:
+    def __init__(self, server: PracticeServer) -> None:
+        dimension = server.rules.dimension
+        self.min_y, self.max_y = dimension.min_y, dimension.min_y + dimension.height - 1
+        self._world = server.world
+
+    def is_loaded(self, position: BlockPos) -> bool:
+        return True
+
+    def read(self, box: Box) -> NDArray[np.uint16]:
+        return self._world.read(box)
