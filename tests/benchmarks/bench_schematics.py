@@ -30,19 +30,19 @@ for run in range({2}):
     {1}
     times.append(time.process_time() - start)
     if run == 0:
-        peak = int(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1]) / 1024 if status.exists() else float("nan")
-print(json.dumps([min(times), peak]))
+        peak = re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1] if status.exists() else "nan"
+print(json.dumps([min(times), float(peak) / 1024]))
 """
 
 
-def make(path, size):
-    """300 states, scattered over 30% of the cells."""
+def make(path, size, tenths):
+    """300 states, scattered over that many tenths of the cells."""
     rng = np.random.default_rng(0)
     registry = registry_for(NEWEST)
     palette = [registry.state(state_id * 53) for state_id in range(301)]
     width, height, length = size
     grid = rng.integers(1, len(palette), (height, length, width), np.uint16)
-    grid[rng.integers(0, 10, grid.shape, np.uint8) >= 3] = 0
+    grid[rng.integers(0, 10, grid.shape, np.uint8) >= tenths] = 0
     write_litematic(Schematic.from_grid(palette, grid), path)
 
 
@@ -56,7 +56,7 @@ def measure(loader, path):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "build.litematic")
-        make(path, (256, 128, 256))
+        make(path, (256, 128, 256), 3)
         ours, peak = measure("hodman", path)
         print(f"256x128x256\n  hodman      {ours:7.3f} s {peak:5.0f} MB")
         for peer in ("nucleation", "litemapy"):
@@ -69,7 +69,8 @@ def main():
             )
         print("By size")
         for side in (100, 200, 300, 400):
-            make(path, (side,) * 3)
+            # Any fuller, and the largest would be past the limit on a file's size.
+            make(path, (side,) * 3, 2)
             seconds, peak = measure("hodman", path)
             cells = side**3
             print(

@@ -67,7 +67,8 @@ def _describe(report: Report) -> Iterator[str]:
         rows = [(m.name, m.count, m.boxes, m.stacks, m.loose) for m in report.materials]
         yield from _table(("item", "total", "shulker boxes", "+ stacks", "+ items"), rows)
         items = _some(sum(material.count for material in report.materials), "item")
-        yield f"{items} in {_some(report.slots, 'slot')}, or {_some(report.boxes, 'shulker box', 'shulker boxes')}"
+        boxes = _some(report.boxes, "shulker box", "shulker boxes")
+        yield f"{items} in {_some(report.slots, 'slot')}, or {boxes}"
     if report.omissions:
         yield "\nLeft out"
         yield from _table(("block", "cells"), [(f"{o.name} ({o.reason})", o.count) for o in report.omissions])

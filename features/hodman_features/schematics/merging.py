@@ -19,6 +19,7 @@ class Draft:
     """A schematic that can still be changed."""
 
     limits: Limits
+    offset: BlockPos
     grid: Grid = field(default_factory=lambda: np.empty((0, 0, 0), np.uint16))
     palette: list[BlockState] = field(default_factory=list)
     block_entities: dict[BlockPos, Compound] = field(default_factory=dict)
@@ -62,7 +63,7 @@ def merge(regions: Sequence[Region], limits: Limits) -> Draft:
         raise damaged("its size is negative")
     regions = [region for region in regions if min(region.size)]
     box = _enclose(regions, limits)
-    draft = Draft(limits)
+    draft = Draft(limits, box.low)
     if len(regions) > 1:
         width, height, length = box.size
         draft.grid = np.full((height, length, width), OUTSIDE, np.uint16)

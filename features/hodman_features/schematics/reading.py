@@ -79,6 +79,7 @@ def parse(raw: bytes, name: str, limits: Limits) -> Schematic:
         data_version=data_version,
         entities=layout.entities,
         filled_containers=sum(optional(entity, "Items", 0) > 0 for entity in draft.block_entities.values()),
+        offset=draft.offset,
         file_sha256=hashlib.sha256(raw).hexdigest(),
     )
 

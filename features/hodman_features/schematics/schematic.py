@@ -29,6 +29,7 @@ class Schematic:
 
     Positions are relative to the lowest north-west corner. `data_version` is 0 where it is not known.
     `entities` and `filled_containers` count what the file holds and hodman does not build.
+    `offset` is where that corner lies from a .litematic's own origin, before any turning.
     """
 
     palette: tuple[BlockState, ...]
@@ -40,6 +41,7 @@ class Schematic:
     data_version: int = 0
     entities: int = 0
     filled_containers: int = 0
+    offset: BlockPos = BlockPos(0, 0, 0)
     file_sha256: str | None = None
 
     def __post_init__(self) -> None:

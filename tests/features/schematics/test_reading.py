@@ -68,7 +68,7 @@ def test_a_later_region_wins_but_its_air_erases_nothing():
     )
 
     assert texts(schematic) == ["stone", "glass", "stone", "stone", "air", None, "dirt", "sand"]
-    assert (schematic.regions, schematic.block_count) == (3, 6)
+    assert (schematic.regions, schematic.block_count, schematic.offset) == (3, 6, (-5, 9, 2))
 
 
 def test_a_cell_that_a_structure_does_not_list_is_not_air():
