@@ -77,6 +77,8 @@ class Clicker:
             self._start_digging(Dig(order, plan, aim, before, is_offered))
         else:
             self._right_click(choice, self._record(order, plan, before, is_offered))
+        if sent := self._sent.clicks.get(order.position):
+            sent.is_aimed = aim.look == self._me.look
         self._swing()
 
     def go_on_digging(self, dig: Dig) -> None:

@@ -45,6 +45,8 @@ class SentClick:
     time: float
     # Whoever offered the order is still there to be told the result.
     is_offered: bool
+    # The player was looking at what it clicked.
+    is_aimed: bool = True
     # The item of which it uses one up.
     spends: str | None = None
     # The free cell beyond the face, when the click is on the cell's own block.
@@ -101,9 +103,18 @@ class Confirmations:
             click.waited += is_live
             if fate := self._fate(click, tick):
                 self._remove(click, tick)
-                if fate is Fate.DROPPED:
-                    self._pace.dropped(click.tick, tick)
-                yield click, fate
+                yield click, self._tell_pace(click, fate, tick)
+
+    def _tell_pace(self, click: SentClick, fate: Fate, tick: int) -> Fate:
+        if fate is Fate.DROPPED:
+            self._pace.dropped(click.tick, tick)
+        elif not click.is_aimed and fate is Fate.REFUSED:
+            # It may have been for the lack of aim, so it says nothing about the cell.
+            self._pace.refused_unaimed(tick)
+            return Fate.DROPPED
+        elif not click.is_aimed and fate is Fate.ANSWERED:
+            self._pace.accepted_unaimed()
+        return fate
 
     def _fate(self, click: SentClick, tick: int) -> Fate | None:
         if self._has_changed(click) or (click.opened and click.plan.expected == click.before):

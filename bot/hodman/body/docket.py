@@ -1,4 +1,4 @@
-"""The orders that the hands hold: those on offer from a builder, and single ones that somebody is awaiting."""
+"""The orders that the hands hold: those on offer from a builder, and single ones that are awaited."""
 
 from __future__ import annotations
 

@@ -244,7 +244,8 @@ class Hands:
             self._clicker.go_on_digging(self._clicker.dig)
         elif choice and self._may_click() and self._is_still_good(choice) and self._click(choice):
             self._choice = None
-            self._click_without_turning()
+            if self._pace.allows_unaimed(self._runtime.tick):
+                self._click_without_turning()
 
     def _click_without_turning(self) -> None:
         choices = self._usable_choices(turning=False)
