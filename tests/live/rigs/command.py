@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.live.rigs.process import Process, wait_until
 from tests.live.rigs.tools import RigError
 
-HODMAN = (sys.executable, "-c", "from hodman_features.cli.main import main; main(prog_name='hodman')")
+HODMAN = (sys.executable, "-c", "from hodman_features.cli.main import main; main()")
 
 
 class Command(Process):
