@@ -44,6 +44,8 @@ class Rules:
     spawn: Vec3 | None = None
     view_distance: int = 6
     tick_rate: float = 20.0
+    # Whether joining, and each switch of servers, requires a resource pack.
+    resource_pack: bool = False
 
     # Clicks in 300 ms, as on Paper. None is vanilla, which has no limit.
     click_limit: int | None = 9

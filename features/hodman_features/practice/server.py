@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-from twisted.internet.interfaces import IDelayedCall, IProtocolFactory, IReactorTime
+from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
 from hodman_features.practice import chat
 from hodman_features.practice.commands.displays import BossBar
@@ -25,12 +25,11 @@ from hodman_features.practice.world import World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, ChunkPos, Vec3
+from hodman_protocol.identity import Profile
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Component, Dimension
+from hodman_protocol.transport import Link, ServerFactory, ServerOptions
 from hodman_protocol.versions import GameVersion
-
-if TYPE_CHECKING:
-    from hodman_protocol.transport import Link
 
 
 class PracticeServer:
@@ -45,12 +44,9 @@ class PracticeServer:
         self._next_tick: IDelayedCall | None = None
         self._due_at = 0.0
         self._banned: set[str] = set()
-
-    @cached_property
-    def factory(self) -> IProtocolFactory:
-        from hodman_protocol.transport import ServerFactory
-
-        return ServerFactory(self.version, self._clock, self.accept)
+        options = ServerOptions(motd="hodman's practice server", admit=self._refusal)
+        self.factory = ServerFactory(version, clock, self.accept, options=options)
+        self._apply_rules()
 
     @property
     def rules(self) -> Rules:
@@ -108,9 +104,11 @@ class PracticeServer:
         self._next_tick = None
         for session in self._sessions():
             session.dismiss(chat.translated("multiplayer.disconnect.server_shutdown"))
+        self.factory.close_all()
 
     def change_rules(self, **changes: Any) -> None:
         self._game.change_rules(changes)
+        self._apply_rules()
 
     def stall(self, seconds: float) -> None:
         """A lag spike: no tick runs, and what clients send is handled all at once afterwards."""
@@ -146,8 +144,10 @@ class PracticeServer:
             chat.tell(player, content)
 
     def add_world(self, dimension: Dimension, *, ground_y: int = 64) -> World:
-        """Another flat world. Add one with a new `kind` before `factory` is first used."""
-        return self._game.add_level(dimension, ground_y).world
+        """Another flat world. Add one with a new `kind` before anybody joins."""
+        level = self._game.add_level(dimension, ground_y)
+        self._apply_rules()
+        return level.world
 
     def send_to(
         self, name: str, world: World, position: Vec3 | None = None, *, reconfigure: bool = False
@@ -189,11 +189,6 @@ class PracticeServer:
     def accept(self, link: Link) -> Session:
         """Take in a client that has reached the play state."""
         name = link.profile.name
-        if self._next_tick is None or name.lower() in self._banned:
-            key = "server_shutdown" if self._next_tick is None else "banned"
-            session = Session(Player(self._game, name), link)
-            session.dismiss(chat.translated(f"multiplayer.disconnect.{key}"))
-            return session
         if isinstance(known := self.players.get(name), Visitor):
             known.leave()
             del self._game.players[name]
@@ -204,6 +199,19 @@ class PracticeServer:
         session = Session(player, link)
         session.enter()
         return session
+
+    def _refusal(self, profile: Profile) -> Component | None:
+        if self._next_tick is None:
+            return chat.translated("multiplayer.disconnect.server_shutdown")
+        return (
+            chat.translated("multiplayer.disconnect.banned") if profile.name.lower() in self._banned else None
+        )
+
+    def _apply_rules(self) -> None:
+        dimensions = tuple(level.world.dimension for level in self._game.levels)
+        self.factory.options = replace(
+            self.factory.options, dimensions=dimensions, resource_pack=self.rules.resource_pack
+        )
 
     def _level(self, world: World) -> Level:
         return next(level for level in self._game.levels if level.world is world)

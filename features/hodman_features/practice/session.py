@@ -126,10 +126,7 @@ class Session:
         if reconfigure:
             self.game.dismiss(player)
             player.level, self._is_playing = level, False
-            if self.game.quirks.has_configuration:
-                player.send(m.StartConfiguration())
-            else:
-                self.enter()
+            player.send(m.StartConfiguration())
             return
         player.remove()
         player.level = level

@@ -16,7 +16,7 @@ def command_tree(*, op: bool, whispers: bool) -> CommandTree:
     nodes = [
         CommandNode("message", "message", executable=True),
         CommandNode("targets", "entity", children=(0,)),
-        CommandNode("arguments", "string", executable=True),
+        CommandNode("arguments", "brigadier:string", executable=True),
     ]
     first = len(nodes)
     if whispers:
