@@ -30,6 +30,10 @@ class Work(StrEnum):
     # Taking down the scaffolding of a cancelled job.
     TIDY = "tidy"
 
+    @property
+    def builds(self) -> bool:
+        return self in (Work.BUILD, Work.OVERRIDE)
+
 
 class Stage(StrEnum):
     RUNNING = "running"

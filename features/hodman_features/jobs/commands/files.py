@@ -1,0 +1,93 @@
+"""`list`, `load` and `save`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from hodman import BlockPos, Box, CommandError, HodmanError, Role, Text, command
+from hodman.chat.arguments import quoted
+from hodman.world import World
+from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.library import Entry
+from hodman_features.jobs.wording import describe_file, file_size, packed
+from hodman_features.schematics import Schematic, write_litematic
+from hodman_features.schematics.signs import read_sign
+
+_MEGABYTE = 1024 * 1024
+
+
+class FileCommands(JobsCore):
+    @command("list", role=Role.FRIEND)
+    async def list_files(self, text: Text = "") -> list[str]:
+        """List the schematics, or those with this text in their name."""
+        entries = await self.bot.runtime.in_thread(self.library.entries)
+        shown = [self._listed(entry) for entry in entries if text.lower() in entry.name.lower()]
+        if entries and not shown:
+            raise CommandError(f"None of my {len(entries)} schematics has {quoted(text)} in its name.")
+        if not entries:
+            self.log.info("Schematics go in %s", " or ".join(map(str, self.library.folders)))
+            raise CommandError("I have no schematics. My terminal shows which folders to put them in.")
+        return packed(shown)
+
+    @command(role=Role.FRIEND)
+    async def load(self, name: Text) -> str:
+        """Choose a schematic. A unique part of its name is enough."""
+        self.require_no_job()
+        runtime = self.bot.runtime
+        entry = await runtime.in_thread(self.library.find, name)
+        try:
+            schematic = await self.desk.read(entry.path)
+        except HodmanError as error:
+            kept = f" {self.desk.draft.name} is still loaded." if self.desk.draft else ""
+            # Other players need not learn where the bot keeps its files.
+            raise CommandError(str(error).replace(str(entry.path), entry.name) + kept) from None
+        description = await runtime.in_thread(describe_file, schematic, self.bot.world.registry)
+        self.require_no_job()
+        self.desk.change(
+            Draft(schematic.name, str(entry.path), schematic.sha256, schematic.size, schematic.offset)
+        )
+        return f"{description} Stand at the corner and say: here"
+
+    @command
+    async def save(self, name: str, corner: BlockPos, opposite: BlockPos) -> str:
+        """Save the blocks between two corners as a schematic. It never overwrites."""
+        box, limits = Box.between(corner, opposite), self.bot.settings.schematics
+        if max(box.size) > limits.max_side or box.volume > limits.max_cells:
+            raise CommandError(
+                f"That is too big: {limits.max_side:,} a side and {limits.max_cells:,} cells at most."
+            )
+        path = await self.bot.runtime.in_thread(self.library.new_path, name)
+        world = self.bot.world
+        if not self.bot.me.in_world or not all(chunk in world.chunks for chunk in box.chunks()):
+            raise CommandError("Some of that is too far away for me to see. Bring me nearer, or save less.")
+        try:
+            schematic = await self.bot.runtime.in_thread(_saver(world, box, path))
+        except OSError as error:
+            raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None
+        return f"Saved {path.name}: {'x'.join(map(str, box.size))}, {schematic.block_count:,} blocks."
+
+    def _listed(self, entry: Entry) -> str:
+        limit = self.bot.settings.schematics.max_file_mb
+        over = f", over {limit} MB, can't load" if entry.size > limit * _MEGABYTE else ""
+        return f"{entry.name} ({file_size(entry.size)}{over})"
+
+
+def _saver(world: World, box: Box, path: Path) -> Callable[[], Schematic]:
+    """Copies the box now, for another thread to write."""
+    registry, grid = world.registry, world.read(box)
+    version = registry.version.data_version
+    signs = {
+        entity.position.offset(-box.low.x, -box.low.y, -box.low.z): text
+        for chunk in box.chunks()
+        for entity in world.block_entities(chunk)
+        if entity.position in box and (text := read_sign(entity.data, version))
+    }
+
+    def write() -> Schematic:
+        palette = [registry.state(state_id) for state_id in range(int(grid.max()) + 1)]
+        schematic = Schematic.from_grid(palette, grid, name=path.stem, signs=signs, data_version=version)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_litematic(schematic, path, overwrite=False)
+        return schematic
+
+    return write

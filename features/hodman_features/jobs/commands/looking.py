@@ -1,0 +1,112 @@
+"""Commands that look and touch nothing."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Literal
+
+from hodman import Role, command
+from hodman_features.builder.build import Build
+from hodman_features.builder.report import Problem, list_items
+from hodman_features.builder.site import Site
+from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.wording import duration, in_stacks, packed
+from hodman_features.schematics import cost, left_out_reason
+from hodman_protocol.registry import Registry
+
+# Blocks a second to promise, on the low side of what builds reach.
+_RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}
+_RATE_ON_FOOT = 2.0
+_MOST_LISTED = 200
+
+
+class LookingCommands(JobsCore):
+    @command(role=Role.FRIEND)
+    async def check(self) -> str:
+        """Say what is short, in the way, unsupported or impossible, before anything is touched."""
+        found = await (await self.surveyor(self.desk.placed())).check()
+        short = self.shortfall(found.bill)
+        rate = _RATES[self.bot.settings.build.pace] if self.bot.me.is_creative else _RATE_ON_FOOT
+        parts = [
+            found.summary(),
+            f"Short: {list_items(short)}." if short else "",
+            f"Clearing would break {len(found.to_break):,}." if found.to_break else "",
+            f"{duration(found.to_place / rate).capitalize()}." if found.to_place else "",
+        ]
+        return " ".join(filter(None, parts))
+
+    @command(role=Role.FRIEND)
+    async def materials(self, which: Literal["missing"] | None = None) -> list[str]:
+        """List what the build needs, what is left to place and what I have. `missing` lists only the gaps."""
+        draft, registry = self.desk.loaded(), self.bot.world.registry
+        needed, left_out = await self.bot.runtime.in_thread(_bill, await self.desk.site(draft), registry)
+        left: Mapping[str, int] = needed
+        if draft.origin is not None:
+            left = (await (await self.surveyor(self.desk.placed())).check()).bill
+        if which is not None:
+            short = Counter(self.shortfall(left)).most_common()
+            lines = packed(
+                f"{item} {in_stacks(count, registry.items[item].stack_size)}" for item, count in short
+            )
+            return [f"Short: {lines[0]}", *lines[1:]] if lines else ["Nothing is short."]
+        facts = self.stock_facts(left)
+        entries = [
+            _entry(
+                item,
+                in_stacks(count, registry.items[item].stack_size),
+                count,
+                left.get(item, 0),
+                facts.get(item),
+            )
+            for item, count in needed.most_common()
+        ]
+        if left_out:
+            entries.append(f"left out: {list_items(left_out)}")
+        return packed(entries, "; ") or ["It needs no materials."]
+
+    @command(role=Role.FRIEND)
+    async def verify(self) -> list[str]:
+        """Compare the site with the schematic, and list what is missing, wrong or extra."""
+        found = await (await self.surveyor(self.desk.placed())).verify()
+        groups = {"wrong": found.wrong, "missing": found.missing, "extra": found.extra}
+        cells = (
+            _cell(kind, problem) for kind, problems in groups.items() for problem in problems[:_MOST_LISTED]
+        )
+        return [found.summary(), *packed(cells, "; ")]
+
+    async def surveyor(self, draft: Draft) -> Build:
+        return self.make_build(await self.desk.site(draft), self.options(draft), self.current_job)
+
+    def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
+        if self.bot.me.is_creative:
+            return {}
+        lacking = {item: count - self.bot.inventory.count(item) for item, count in bill.items()}
+        return {item: count for item, count in lacking.items() if count > 0}
+
+    def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:
+        if self.bot.me.is_creative:
+            return {}
+        return {item: f"{self.bot.inventory.count(item):,} in stock" for item in bill}
+
+
+def _bill(site: Site, registry: Registry) -> tuple[Counter[str], Counter[str]]:
+    """The items for the whole job, and the blocks that are left out of it."""
+    items: Counter[str] = Counter()
+    left_out: Counter[str] = Counter()
+    for state, cells in zip(site.palette, site.counts, strict=True):
+        if not cells or state.is_air:
+            continue
+        if left_out_reason(state, registry) or state.name in site.skipped:
+            left_out[state.name] += cells
+        else:
+            items.update({item: count * cells for item, count in cost(state, registry).items()})
+    return items, left_out
+
+
+def _entry(item: str, amount: str, needed: int, left: int, stock: str | None) -> str:
+    facts = [f"{item} {amount}", f"{left:,} left" if left != needed else None, stock if left else None]
+    return ", ".join(filter(None, facts))
+
+
+def _cell(kind: str, problem: Problem) -> str:
+    return f"{kind} {problem.block.name} at {problem.at}"

@@ -1,0 +1,108 @@
+"""Where the build stands, and which way round."""
+
+from typing import Literal, TypeAlias
+
+from hodman import BlockPos, Caller, CommandError, Face, Role, command
+from hodman.chat.arguments import WORLD_EDGE
+from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.wording import describe_place
+
+Direction: TypeAlias = Literal[
+    "north", "south", "east", "west", "up", "down", "forward", "back", "left", "right"
+]
+
+FARTHEST_ANCHOR_MOVE = 64
+
+
+class PositionCommands(JobsCore):
+    @command(role=Role.FRIEND)
+    def here(self, caller: Caller, snap: Literal["map"] | None = None) -> str:
+        """Put the build's lowest north-west corner where you stand. `here map` snaps to the map grid."""
+        draft = self.desk.loaded()
+        if caller.position is None:
+            raise CommandError("I can't see you. Come closer and ask again, or say: at x y z")
+        # A server reports the position of someone who stands on a block as a hair below its top.
+        feet, dimension = caller.position.offset(0, 0.01, 0).block, self.bot.world.dimension.name
+        if snap is None:
+            return self._place(draft.at(feet, dimension))
+        shading = " Its northmost row shades the map's first." if draft.has_shading_row else ""
+        return f"Snapped to the map grid. {self._place(draft.on_map(feet, dimension))}{shading}"
+
+    @command(role=Role.FRIEND)
+    def at(self, corner: BlockPos) -> str:
+        """Put the build's lowest north-west corner there. ~ is where you stand."""
+        return self._place(self.desk.loaded().at(corner, self.bot.world.dimension.name))
+
+    @command(role=Role.FRIEND)
+    def move(self, caller: Caller, blocks: int, direction: Direction) -> str:
+        """Shift the build."""
+        draft = self.desk.placed()
+        return self._place(draft.moved(BlockPos(0, 0, 0).step(_face_of(direction, caller), blocks)))
+
+    @command(role=Role.FRIEND)
+    def anchor(self, caller: Caller, where: Literal["clear"] | BlockPos | None = None) -> str:
+        """Mark the block that you look at. Mark a second, and the build moves from the one to the other."""
+        if where == "clear":
+            self.anchors.pop(caller.name, None)
+            return "Anchor cleared."
+        draft, block = self.desk.placed(), where or caller.looking_at
+        if block is None:
+            raise CommandError("I can't see what you are looking at. Look at a block near me, and ask again.")
+        first = self.anchors.get(caller.name)
+        if first is None:
+            self.anchors[caller.name] = block
+            return f"Anchor at {block}. Mark another block, and the build moves by that distance."
+        by = block.offset(-first.x, -first.y, -first.z)
+        if max(map(abs, by)) > FARTHEST_ANCHOR_MOVE:
+            raise CommandError(f"That is over {FARTHEST_ANCHOR_MOVE} blocks from the anchor at {first}.")
+        reply = self._place(draft.moved(by))
+        del self.anchors[caller.name]
+        return reply
+
+    @command(role=Role.FRIEND)
+    def rotate(self, degrees: int = 90) -> str:
+        """Turn the build in place, clockwise as seen from above."""
+        if degrees % 90:
+            raise CommandError("I can turn it by 90, 180 or 270 degrees.")
+        return f"Turned in place. {self._place(self.desk.loaded().turned(degrees))}"
+
+    @command(role=Role.FRIEND)
+    def mirror(self, axis: Literal["x", "z"]) -> str:
+        """Flip the build: x swaps east and west, and z north and south."""
+        return f"Mirrored. {self._place(self.desk.loaded().mirrored(axis))}"
+
+    @command(role=Role.FRIEND)
+    def where(self) -> str:
+        """Show the build's box, and the values that place it the same way in Litematica."""
+        draft = self.desk.loaded()
+        if draft.origin is None:
+            return f"{draft.name}: {describe_place(draft)}"
+        return (
+            f"{draft.name}: {describe_place(draft)} In Litematica: {draft.litematica_values(draft.origin)}."
+        )
+
+    def _place(self, draft: Draft) -> str:
+        self.require_no_job()
+        box, world = draft.box, self.bot.world
+        if box is not None and max(map(abs, (*box.low, *box.high))) > WORLD_EDGE:
+            raise CommandError("That would be outside the world.")
+        self.desk.change(draft)
+        if box is not None and not world.min_y <= box.low.y <= box.high.y <= world.max_y:
+            return f"{describe_place(draft)} Only y {world.min_y} to {world.max_y} can be built here."
+        return describe_place(draft)
+
+
+def _face_of(direction: Direction, caller: Caller) -> Face:
+    if direction.upper() in Face.__members__:
+        return Face.named(direction)
+    if caller.look is None:
+        raise CommandError("I can't see which way you face. Say north, south, east or west.")
+    ahead = caller.look.horizontal
+    sides = {
+        "forward": ahead,
+        "back": ahead.opposite,
+        "right": ahead.clockwise,
+        "left": ahead.counterclockwise,
+    }
+    return sides[direction]

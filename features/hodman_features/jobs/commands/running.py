@@ -1,0 +1,207 @@
+"""Starting, stopping and taking back a job."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from hodman import BlockPos, BlockState, Caller, CommandError, Priority, Role, command
+from hodman_features.builder.findings import Check
+from hodman_features.builder.options import Obstacles
+from hodman_features.builder.undo import plan_undo
+from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.records import Job, Stage, Work
+from hodman_features.jobs.state import JobState
+from hodman_features.jobs.wording import counted, describe_place, describe_progress
+
+_SLOW_TICK_RATE = 18
+
+
+class RunningCommands(JobsCore):
+    @command(role=Role.FRIEND)
+    async def build(self, caller: Caller) -> str:
+        """Start. If that would break anything, I say how much and wait for yes."""
+        return await self._propose(caller, Work.BUILD)
+
+    @command
+    async def override(self, caller: Caller) -> str:
+        """Build with /fill and /setblock instead of by hand. I must be an operator."""
+        if not (self.bot.chat.has_command("fill") and self.bot.chat.has_command("setblock")):
+            raise CommandError("I may not use /fill and /setblock here. Make me an operator, or say: build")
+        return await self._propose(caller, Work.OVERRIDE)
+
+    @command(role=Role.FRIEND, aliases=("stop",), urgent=True)
+    def pause(self, caller: Caller) -> str:
+        """Stop at once, whatever I am doing. A job is kept."""
+        self.stops += 1
+        self.consent.withdraw()
+        was_running, progress = self.runner.is_running, self.progress
+        if was_running:
+            self.runner.halt(Stage.PAUSED, f"{caller.name} said stop.")
+        holder = self.bot.lease.holder
+        if holder is not None and holder.priority is Priority.COMMAND:
+            self.bot.lease.revoke(f"{caller.name} said stop")
+        if not was_running:
+            return "Stopped. No job is running."
+        reached = f" at {progress.correct:,}/{progress.total:,}" if progress else ""
+        return self._also_tell_starter(caller, f"Stopped{reached}. Job kept: resume, undo or cancel.")
+
+    @command(role=Role.FRIEND)
+    def resume(self, caller: Caller) -> str:
+        """Look at the site and the chests again, and carry on."""
+        job = self.current_job
+        if job is None or (job.stage is Stage.ENDED and not job.work.builds):
+            raise CommandError("There is no job to resume. To start one, say: build")
+        if caller.role is not Role.OWNER and (job.clears or job.work in (Work.OVERRIDE, Work.UNDO)):
+            raise CommandError("This job breaks blocks or uses commands, so only an owner may resume it.")
+        if why := self.runner.why_not_here(job, by_landmarks=caller.role is not Role.OWNER):
+            raise CommandError(f"I can't: {why}")
+        if self.runner.why_not_here(job):
+            job.ground, job.first_blocks = [], []
+        job.draft, job.starter = self.desk.loaded(), caller.name
+        self.runner.run(job)
+        return "Carrying on."
+
+    @command(role=Role.FRIEND, urgent=True)
+    def cancel(self, caller: Caller) -> str:
+        """End the job and take its scaffolding down. What is built stays."""
+        self.stops += 1
+        job = self.runner.job
+        if job is None or job.stage is Stage.ENDED:
+            self.consent.withdraw()
+            raise CommandError("There is no job to cancel.")
+        standing, was_tidying = len(self.ledger(job).scaffold), job.work is Work.TIDY
+        job.work, job.clears = Work.TIDY, False
+        if standing and not was_tidying and not self.runner.why_not_here(job):
+            self.runner.run(job)
+            return f"Cancelled. I am taking down {counted(standing, 'block')} of scaffolding."
+        self.runner.halt(Stage.ENDED, "cancelled.")
+        left = f", and so do {counted(standing, 'block')} of scaffolding" if standing else ""
+        return self._also_tell_starter(
+            caller, f"Stopped: {job.draft.name} is cancelled. What is built stays{left}."
+        )
+
+    @command(role=Role.FRIEND)
+    def status(self) -> str:
+        """Show the state, the progress, the next block and the time left."""
+        state, job, progress = self.state, self.current_job, self.progress
+        if self.desk.draft is None:
+            return "Idle. Say: list, then load <name>"
+        title = f"{self.desk.draft.name} is {state}"
+        if job is None or state in (JobState.READY, JobState.PREVIEWING):
+            return f"{title}. {describe_place(self.desk.draft)}"
+        if job.stage is not Stage.RUNNING:
+            return f"{self.desk.draft.name}: {job.note}" if state is JobState.DONE else f"{title}: {job.note}"
+        doing = progress.doing if progress and progress.doing != progress.phase.value else None
+        why = self.runner.waiting_for or (doing and f"{doing}.")
+        rate = self.bot.me.server_tick_rate
+        parts = [
+            f"{title}: {why}" if why else f"{title}.",
+            describe_progress(progress) if progress else "",
+            f"The server is at {rate:.0f} TPS, so I slowed down." if rate < _SLOW_TICK_RATE else "",
+            *(line() for line in self.more_status),
+        ]
+        return " ".join(filter(None, parts))
+
+    @command
+    async def undo(self, caller: Caller) -> str:
+        """Remove what the last job placed and put back what it cleared, where nobody has changed it since."""
+        job = self.runner.job
+        if job is None:
+            raise CommandError("There is no job to undo.")
+        if why := self.runner.why_not_here(job, by_landmarks=False):
+            raise CommandError(f"I can't: {why}")
+        if self.runner.is_running:
+            self.runner.halt(Stage.PAUSED, f"{caller.name} asked about undoing it.")
+        plan = await plan_undo(self.bot, self.ledger(job))
+        changed = (
+            f" {counted(len(plan.changed), 'spot')} that someone changed since will stay."
+            if plan.changed
+            else ""
+        )
+        if not plan.cells:
+            return f"There is nothing of {job.draft.name} to undo.{changed}"
+
+        def begin() -> str:
+            job.work, job.starter, job.clears = Work.UNDO, caller.name, False
+            self.desk.change(job.draft)
+            self.runner.run(job)
+            return "Undoing."
+
+        self.consent.ask(caller, begin)
+        restores = f" and restores {plan.restores:,}" if plan.restores else ""
+        return f"This removes my {counted(plan.removes, 'block')} of {job.draft.name}{restores}.{changed} Say: yes"
+
+    @command(role=Role.FRIEND)
+    def yes(self, caller: Caller) -> str:
+        """Agree to what I just asked you."""
+        return self.consent.answer(caller, agrees=True)
+
+    @command(role=Role.FRIEND)
+    def no(self, caller: Caller) -> str:
+        """Decline what I just asked you."""
+        return self.consent.answer(caller, agrees=False)
+
+    async def _propose(self, caller: Caller, work: Work) -> str:
+        draft, stops = self.desk.placed(), self.stops
+        self._require_startable(caller)
+        options = self.options(draft)
+        is_denied_clearing = options.obstacles is Obstacles.CLEAR and caller.role is not Role.OWNER
+        if is_denied_clearing:
+            options = replace(options, obstacles=Obstacles.AROUND)
+        await self.desk.keep_copy(draft)
+        found = await self.make_build(await self.desk.site(draft), options, self.current_job).check()
+        if stops != self.stops or self.desk.placed() != draft:
+            raise CommandError(
+                "Not started: I was stopped, or the build changed, while I looked at the site."
+            )
+        self._require_startable(caller)
+        if found.in_the_way and options.obstacles is Obstacles.STOP:
+            first = found.in_the_way[0]
+            return (
+                f"Stopped: {counted(len(found.in_the_way), 'block')} in the way, the first {first.block.name} at "
+                f"{first.at}. Move the build, or say: set obstacles around"
+            )
+        to_break = {problem.at: problem.block for problem in found.to_break}
+        if not to_break:
+            return self._begin(caller, work, {}) + _around(found, is_denied_clearing)
+        self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
+        spared = (
+            f" {counted(len(found.spared), 'block')} that I never break will stay." if found.spared else ""
+        )
+        return (
+            f"This breaks {counted(len(to_break), 'block')} and places {found.to_place:,}.{spared} Say: yes"
+        )
+
+    def _require_startable(self, caller: Caller) -> None:
+        job = self.runner.job
+        if job is not None and job.stage is Stage.PAUSED and job.work.builds:
+            if caller.role is not Role.OWNER and job.clears:
+                raise CommandError("The paused job breaks blocks, so only an owner may take it up.")
+        elif (
+            job is not None and job.work.builds and self.runner.waiting_for is None and self.runner.is_running
+        ):
+            raise CommandError(f"I am already building {job.draft.name}. Say status, or stop.")
+        elif job is None or not job.work.builds or self.runner.why_not_here(job):
+            self.require_no_job()
+
+    def _begin(self, caller: Caller, work: Work, to_break: Mapping[BlockPos, BlockState]) -> str:
+        draft, seed = self.desk.placed(), self.bot.world.dimension.hashed_seed
+        job = Job(draft, caller.name, seed, work)
+        # Going over the same build again is the same job, so that `undo` takes back all of it.
+        if (last := self.current_job) is not None and last.hashed_seed == seed:
+            job.id = last.id
+        self.records.save_with_consent(job, to_break)
+        self.runner.run(job)
+        return f"Building {draft.name}: {draft.box}."
+
+    def _also_tell_starter(self, caller: Caller, text: str) -> str:
+        job = self.runner.job
+        if job is not None and job.starter != caller.name:
+            self.bot.chat.notify(job.starter, f"{text} ({caller.name} asked.)")
+        return text
+
+
+def _around(found: Check, is_denied_clearing: bool) -> str:
+    if not found.in_the_way:
+        return ""
+    why = " Only an owner may clear." if is_denied_clearing else ""
+    return f" I leave the {counted(len(found.in_the_way), 'block')} in the way.{why}"

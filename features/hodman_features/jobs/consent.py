@@ -1,0 +1,46 @@
+"""Nothing is broken without a `yes`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hodman import Caller, CommandError
+
+ANSWER_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class _Question:
+    asked: str
+    at: float
+    act: Callable[[], str]
+
+
+class Consent:
+    """One open question. It is for whoever was asked, and lapses after a minute or any change."""
+
+    def __init__(self, now: Callable[[], float]) -> None:
+        self._now = now
+        self._question: _Question | None = None
+        self._lapsed = "There is nothing to answer."
+
+    def ask(self, caller: Caller, act: Callable[[], str]) -> None:
+        self._question = _Question(caller.name, self._now(), act)
+
+    def withdraw(self) -> None:
+        if self._question is not None:
+            self._question, self._lapsed = None, "Things have changed since I asked. Give the command again."
+
+    def answer(self, caller: Caller, *, agrees: bool) -> str:
+        question = self._question
+        if question is None:
+            raise CommandError(self._lapsed)
+        if question.asked != caller.name:
+            raise CommandError(f"I asked {question.asked}, so only they can answer.")
+        self._question, self._lapsed = None, "There is nothing to answer."
+        if not agrees:
+            return "All right. Nothing was touched."
+        if self._now() - question.at > ANSWER_SECONDS:
+            raise CommandError("That was over a minute ago. Give the command again.")
+        return question.act()

@@ -1,0 +1,172 @@
+"""What every group of job commands works with."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hodman import BlockPos, BlockState, Bot, CommandError, Feature
+from hodman.storage import ProcessLock, StorageError
+from hodman_features.builder.build import Build
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions, Obstacles
+from hodman_features.builder.progress import BuildPhase, Progress
+from hodman_features.builder.report import Report
+from hodman_features.builder.site import Site
+from hodman_features.builder.supply import Carried, Supply
+from hodman_features.builder.undo import plan_undo
+from hodman_features.jobs.consent import Consent
+from hodman_features.jobs.desk import Desk
+from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.library import Library, game_folder
+from hodman_features.jobs.records import Job, JobRecords, Stage, Work
+from hodman_features.jobs.runner import Runner
+from hodman_features.jobs.state import JobChanged, JobState
+from hodman_protocol.errors import UsageError
+
+_STATES = {BuildPhase.SURVEYING: JobState.SURVEYING, BuildPhase.CLEARING: JobState.CLEARING}
+
+
+class JobsInUse(StorageError, UsageError):
+    """Another process has this server's jobs."""
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    build: Build
+    run: Callable[[], Awaitable[Report]]
+
+    @property
+    def progress(self) -> Progress:
+        return self.build.progress
+
+
+class JobsCore(Feature):
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self._take_lock()
+        folders = [Path(folder) for folder in bot.settings.schematics.folders] or [game_folder()]
+        self.library = Library([bot.home.schematics, *folders])
+        self.records = JobRecords(bot.database, bot.server_key)
+        self.consent = Consent(bot.runtime.clock.seconds)
+        self.desk = Desk(bot, self.store, self._changed)
+        self.runner = Runner(bot, self.scope, self.records, self._prepare, self._changed)
+        # The first block that each player marked.
+        self.anchors: dict[str, BlockPos] = {}
+        # Set by whatever shows the build.
+        self.is_previewing = False
+        # Sentences that other features add to `status`.
+        self.more_status: list[Callable[[], str]] = []
+        # Counts `stop` and `cancel`, so that one said while a `build` is still surveying holds.
+        self.stops = 0
+        self.scope.on_close(self.desk.close)
+
+    def start(self) -> None:
+        if self.runner.job is not None and self.runner.is_running:
+            self.runner.run(self.runner.job, is_back=True)
+        self.spawn(self._free_memory())
+
+    @property
+    def current_job(self) -> Job | None:
+        """The last job, unless another build has been chosen or placed since."""
+        job, draft = self.runner.job, self.desk.draft
+        return job if job is not None and draft is not None and job.draft.stands_as(draft) else None
+
+    @property
+    def state(self) -> JobState:
+        job, progress = self.current_job, self.progress
+        if job is None or (job.stage is Stage.ENDED and (self.is_previewing or not job.work.builds)):
+            if self.desk.draft is None:
+                return JobState.IDLE
+            return JobState.PREVIEWING if self.is_previewing else JobState.READY
+        if job.stage is not Stage.RUNNING:
+            return JobState.PAUSED if job.stage is Stage.PAUSED else JobState.DONE
+        if self.runner.waiting_for:
+            return JobState.WAITING
+        return _STATES.get(progress.phase, JobState.BUILDING) if progress else JobState.SURVEYING
+
+    @property
+    def progress(self) -> Progress | None:
+        return self.runner.attempt.progress if self.runner.attempt else None
+
+    def require_no_job(self) -> None:
+        job = self.runner.job
+        if job is not None and job.stage is not Stage.ENDED:
+            if job.work is Work.TIDY and job.stage is Stage.RUNNING:
+                raise CommandError("I am still taking the scaffolding down. Ask again in a moment.")
+            raise CommandError(f"{job.draft.name} is {self.state}. Let it finish, or say: cancel")
+
+    def narrow(self, draft: Draft) -> None:
+        """Change what is built but not where, for the job too if there is one."""
+        self.desk.change(draft)
+        job = self.current_job
+        if job is not None and job.stage is not Stage.ENDED and job.work.builds:
+            job.draft = draft
+            self.records.save(job)
+            if self.runner.is_running:
+                self.runner.run(job)
+
+    def supply(self) -> Supply:
+        return Carried()
+
+    def linked_cells(self) -> frozenset[BlockPos]:
+        return frozenset()
+
+    def options(self, draft: Draft) -> BuildOptions:
+        settings = self.bot.settings.build
+        return BuildOptions(
+            obstacles=Obstacles(settings.obstacles),
+            support=BlockState.parse(settings.support) if settings.support else None,
+            scaffold=BlockState.parse(settings.scaffold) if settings.scaffold else None,
+            allowed=draft.allowed,
+            protected=self.linked_cells(),
+            wait=None,
+        )
+
+    def ledger(self, job: Job | None) -> Ledger:
+        return Ledger(self.bot.database, job.ledger_key if job else "no job")
+
+    def make_build(self, site: Site, options: BuildOptions, job: Job | None) -> Build:
+        return Build(self.bot, site, options, self.ledger(job), supply=self.supply())
+
+    async def _prepare(self, job: Job) -> _Attempt:
+        options = self.options(job.draft)
+        if job.work is Work.UNDO:
+            build = (await plan_undo(self.bot, self.ledger(job))).build(options, supply=self.supply())
+            return _Attempt(build, build.run)
+        # The setting may have changed since. Only what an owner agreed to is ever broken.
+        if job.clears:
+            options = replace(options, obstacles=Obstacles.CLEAR, only=self.records.consent(job))
+        else:
+            options = replace(options, obstacles=Obstacles.AROUND)
+        build = self.make_build(await self.desk.site(job.draft), options, job)
+
+        async def tidy() -> Report:
+            await build.tidy()
+            return build.report()
+
+        return _Attempt(
+            build, {Work.BUILD: build.run, Work.OVERRIDE: build.override, Work.TIDY: tidy}[job.work]
+        )
+
+    def _changed(self) -> None:
+        self.consent.withdraw()
+        self.bot.runtime.events.publish(JobChanged(self.state))
+
+    def _take_lock(self) -> None:
+        if self.bot.database.path is not None:
+            digest = hashlib.sha256(self.bot.server_key.encode()).hexdigest()[:16]
+            lock = ProcessLock(self.bot.home.job_files / f"{digest}.lock")
+            if not lock.acquire():
+                raise JobsInUse(
+                    f"Another hodman is already running the jobs for {self.bot.address}. "
+                    "Stop it, or give this one a folder of its own with HODMAN_HOME."
+                )
+            self.scope.on_close(lock.release)
+
+    async def _free_memory(self) -> None:
+        while True:
+            await self.bot.sleep(30)
+            self.desk.drop_if_idle()

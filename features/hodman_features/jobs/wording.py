@@ -1,0 +1,113 @@
+"""Drafts, jobs and reports in a line of chat."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from hodman_features.builder.progress import Progress
+from hodman_features.builder.report import Outcome, Report, list_items
+from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.records import Job, Work
+from hodman_features.schematics import Schematic, adapt, bill, left_out_reason
+from hodman_protocol.registry import Registry
+
+_LINE = 180
+_SHULKER_SLOTS = 27
+
+
+def describe_file(schematic: Schematic, registry: Registry) -> str:
+    adapted = adapt(schematic, registry)
+    regions = f", {schematic.regions} regions" if schematic.regions > 1 else ""
+    parts = [
+        f"{schematic.name}: {'x'.join(map(str, schematic.size))}{regions}, "
+        f"{counted(adapted.block_count, 'block')}, {counted(len(bill(adapted, registry)), 'material')}."
+    ]
+    if renamed := {state.name for state in schematic.counts} - {state.name for state in adapted.counts}:
+        parts.append(f"{counted(len(renamed), 'block name')} converted for this version.")
+    left_out: dict[str, Counter[str]] = {}
+    for state, count in adapted.counts.items():
+        if reason := left_out_reason(state, registry):
+            left_out.setdefault(reason, Counter())[state.name] += count
+    parts += [f"Left out ({reason}): {list_items(names, 4)}." for reason, names in left_out.items()]
+    extras = ((schematic.entities, "entities"), (schematic.filled_containers, "containers' contents"))
+    if listed := [f"{count:,} {what}" for count, what in extras if count]:
+        parts.append(f"Not built: {', '.join(listed)}.")
+    return " ".join(parts)
+
+
+def describe_place(draft: Draft) -> str:
+    facts = [f"Box {draft.box}" if draft.box else "Not placed yet", f"rotation {draft.rotation}"]
+    if draft.mirror:
+        facts.append("mirrored")
+    if draft.layers:
+        facts.append(f"layers {draft.layers[0]} to {draft.layers[1]}")
+    return f"{', '.join(facts)}."
+
+
+def describe_progress(progress: Progress) -> str:
+    facts = [
+        f"{int(progress.fraction * 100)}% ({progress.correct:,}/{progress.total:,})",
+        f"layer {progress.layer}/{progress.layers}",
+    ]
+    if progress.seconds_left is not None:
+        facts += [f"{progress.rate * 60:,.0f} a minute", f"{duration(progress.seconds_left)} left"]
+    upcoming = (
+        f" Next: {progress.next_block[1].name} at {progress.next_block[0]}." if progress.next_block else ""
+    )
+    return f"{', '.join(facts)}.{upcoming}"
+
+
+def closing_line(job: Job, report: Report) -> str:
+    """It begins with Done, Finished, Waiting or Stopped."""
+    scaffolding = counted(report.scaffold_left, "block") + " of scaffolding"
+    if job.work is Work.TIDY:
+        left = f"I could not take down {scaffolding}" if report.scaffold_left else "No scaffolding is left"
+        return f"Stopped: {job.draft.name} is cancelled. {left}."
+    if job.work is Work.UNDO and report.state is Outcome.DONE:
+        return f"Done. {job.draft.name} is undone, apart from what others had changed."
+    unfinished = [problem for problem in report.exceptions if not problem.reason.is_left_out]
+    if not unfinished or report.short:
+        return " ".join([report.summary(), *report.notes[:1]])
+    first = unfinished[0]
+    return f"{report.summary()} First: {first.block.name} at {first.at}. Say verify to list them."
+
+
+def in_stacks(count: int, stack_size: int) -> str:
+    """Such as "2,310 (1 box + 9 stacks + 6)"."""
+    stacks, loose = divmod(count, stack_size)
+    if stack_size == 1 or stacks < 2:
+        return f"{count:,}"
+    boxes, stacks = divmod(stacks, _SHULKER_SLOTS)
+    parts = [
+        counted(boxes, "box", "boxes") if boxes else "",
+        counted(stacks, "stack") if stacks else "",
+        loose,
+    ]
+    return f"{count:,} ({' + '.join(str(part) for part in parts if part)})"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return "under a minute"
+    minutes = round(seconds / 60)
+    return f"about {minutes} min" if minutes < 120 else f"about {minutes / 60:.1f} h"
+
+
+def file_size(size: int) -> str:
+    return f"{max(1, round(size / 1024))} KB" if size < 1024**2 else f"{size / 1024**2:.1f} MB"
+
+
+def packed(entries: Iterable[str], separator: str = ", ") -> list[str]:
+    """As few lines as will hold them, since each line costs a second."""
+    lines: list[str] = []
+    for entry in entries:
+        if lines and len(lines[-1]) + len(entry) < _LINE:
+            lines[-1] += separator + entry
+        else:
+            lines.append(entry)
+    return lines
