@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from gametables.corrections import correct
 from gametables.sources import Sources
 from gametables.things import names_by_id
 
@@ -13,6 +14,7 @@ def protocol_table(sources: Sources) -> dict[str, Any]:
     protocol: dict[str, Any] = sources.prismarine("protocol")
     if sources.protocol >= 776:
         _update_to_776(protocol, sources)
+    correct(protocol, sources.protocol)
     return protocol
 
 
