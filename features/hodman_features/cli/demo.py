@@ -21,6 +21,13 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.option(
     "--game-version", default=NEWEST.name, metavar="V", help=f"The version to rehearse on ({NEWEST})."
 )
+@click.option(
+    "--serve",
+    "port",
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    help="Run in real time on loopback, so that a player can join and give commands.",
+)
 @pace_option
 @config_option
 @json_option
@@ -29,6 +36,7 @@ def command(
     save: Path | None,
     picture: Path | None,
     game_version: str,
+    port: int | None,
     pace: str | None,
     config: Path | None,
     as_json: bool,
@@ -44,6 +52,12 @@ def command(
     version = version_named(game_version)
     settings = Flags(game_version=game_version, pace=pace, config=config).settings()
     schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics)) if file else cottage()
+    if port is not None:
+        from hodman_features.cli.serving import serve
+
+        if save or picture or as_json:
+            raise UsageError("--serve makes no report, so it goes without --save, --picture and --json.")
+        return serve(schematic, version, settings, port)
     logs.be_quiet()
     rehearsal = Rehearsal(schematic, version, settings)
     options = BuildOptions.from_settings(settings.build, rehearsal.registry, wait=0)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hodman import BlockPos, BlockState, Bot, CommandError, Feature
+from hodman import BlockPos, Bot, CommandError, Feature
 from hodman.storage import ProcessLock, StorageError
 from hodman_features.builder.build import Build
 from hodman_features.builder.ledger import Ledger
@@ -115,15 +115,8 @@ class JobsCore(Feature):
         return frozenset()
 
     def options(self, draft: Draft) -> BuildOptions:
-        settings = self.bot.settings.build
-        return BuildOptions(
-            obstacles=Obstacles(settings.obstacles),
-            support=BlockState.parse(settings.support) if settings.support else None,
-            scaffold=BlockState.parse(settings.scaffold) if settings.scaffold else None,
-            allowed=draft.allowed,
-            protected=self.linked_cells(),
-            wait=None,
-        )
+        options = BuildOptions.from_settings(self.bot.settings.build, self.bot.world.registry, wait=None)
+        return replace(options, allowed=draft.allowed, protected=self.linked_cells())
 
     def ledger(self, job: Job | None) -> Ledger:
         return Ledger(self.bot.database, job.ledger_key if job else "no job")

@@ -1,4 +1,4 @@
-"""Keeps the stored job going: in its own world only, across disconnects, and telling its starter how it goes."""
+"""Keeps the stored job going across disconnects, in its own world only, and keeps its starter told."""
 
 from __future__ import annotations
 
@@ -191,10 +191,11 @@ class Runner:
             reason = self.waiting_for if self._bot.me.in_world else None
             if reason is None or self.job is None or self._is_lent():
                 since, self._told = runtime.now, ""
-            elif reason != self._told and runtime.now - since >= _TELL_AFTER_SECONDS:
-                if not self._told or runtime.now - told_at >= _TELL_AGAIN_SECONDS:
-                    self._told, told_at = reason, runtime.now
-                    self._bot.chat.notify(self.job.starter, f"Waiting: {reason}")
+                continue
+            is_due = not self._told or runtime.now - told_at >= _TELL_AGAIN_SECONDS
+            if reason != self._told and is_due and runtime.now - since >= _TELL_AFTER_SECONDS:
+                self._told, told_at = reason, runtime.now
+                self._bot.chat.notify(self.job.starter, f"Waiting: {reason}")
 
     def _is_lent(self) -> bool:
         """Whoever took the body knows that they did."""

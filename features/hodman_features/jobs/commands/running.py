@@ -112,11 +112,7 @@ class RunningCommands(JobsCore):
         if self.runner.is_running:
             self.runner.halt(Stage.PAUSED, f"{caller.name} asked about undoing it.")
         plan = await plan_undo(self.bot, self.ledger(job))
-        changed = (
-            f" {counted(len(plan.changed), 'spot')} that someone changed since will stay."
-            if plan.changed
-            else ""
-        )
+        changed = f" {counted(len(plan.changed), 'spot')} changed since will stay." if plan.changed else ""
         if not plan.cells:
             return f"There is nothing of {job.draft.name} to undo.{changed}"
 
@@ -160,13 +156,11 @@ class RunningCommands(JobsCore):
                 f"Stopped: {counted(len(found.in_the_way), 'block')} in the way, the first {first.block.name} at "
                 f"{first.at}. Move the build, or say: set obstacles around"
             )
-        to_break = {problem.at: problem.block for problem in found.to_break}
+        to_break = found.to_break
         if not to_break:
             return self._begin(caller, work, {}) + _around(found, is_denied_clearing)
         self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
-        spared = (
-            f" {counted(len(found.spared), 'block')} that I never break will stay." if found.spared else ""
-        )
+        spared = f" {counted(len(found.spared), 'block')} I never break will stay." if found.spared else ""
         return (
             f"This breaks {counted(len(to_break), 'block')} and places {found.to_place:,}.{spared} Say: yes"
         )

@@ -1,0 +1,76 @@
+"""`hodman demo --serve`: the practice server in real time, with a bot on it that obeys whoever joins."""
+
+from __future__ import annotations
+
+import logging
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from twisted.internet.error import CannotListenError
+
+from hodman import Bot, PlayerJoined
+from hodman.client.environment import Environment
+from hodman.config import Settings
+from hodman.feature import discover_features
+from hodman.home import Home
+from hodman.storage import Database
+from hodman_features.cli import logs
+from hodman_features.cli.terminal import attach_terminal
+from hodman_features.jobs.library import game_folder
+from hodman_features.practice import PracticeServer, Rules
+from hodman_features.schematics import Schematic, write_litematic
+from hodman_protocol.errors import UsageError
+from hodman_protocol.transport import Address
+from hodman_protocol.versions import GameVersion
+
+log = logging.getLogger(__name__)
+
+_LOOPBACK = "127.0.0.1"
+_BOT_NAME = "Hodman"
+
+
+def serve(schematic: Schematic, version: GameVersion, settings: Settings, port: int) -> None:
+    """Nothing of it is kept, but the user's own schematics and plugins are there to try."""
+    logs.include_twisted()
+    environment, home = Environment.real(), Home.locate()
+    # A person plays here too, and a game client does not aim as exactly as the bot is held to.
+    server = PracticeServer(version, environment.clock, rules=Rules(ops=(_BOT_NAME,), anti_cheat=False))
+    address = _listen(environment.clock, server, port)
+    settings.schematics.folders = (
+        str(home.schematics),
+        *(settings.schematics.folders or [str(game_folder())]),
+    )
+    with tempfile.TemporaryDirectory(prefix="hodman-demo-") as folder:
+        scratch = Home(Path(folder))
+        scratch.schematics.mkdir()
+        write_litematic(schematic, scratch.schematics / f"{Path(schematic.name).name}.litematic")
+        bot = Bot(
+            address,
+            name=_BOT_NAME,
+            features=discover_features(home.features, settings.features.disabled),
+            settings=settings,
+            home=scratch,
+            database=Database(),
+            environment=environment,
+        )
+        bot.on(PlayerJoined)(lambda player: _welcome(bot, server, player.name, schematic.name))
+        attach_terminal(bot)
+        server.start()
+        log.info("Join %s with Minecraft Java %s. Ctrl-C ends it, and nothing is kept.", address, version)
+        bot.run()
+
+
+def _listen(reactor: Any, server: PracticeServer, port: int) -> Address:
+    try:
+        return Address(_LOOPBACK, reactor.listenTCP(port, server.factory, interface=_LOOPBACK).getHost().port)
+    except CannotListenError as error:
+        cause = getattr(error.socketError, "strerror", error.socketError)
+        raise UsageError(f"Cannot listen on port {port}: {cause}. Choose another.") from None
+
+
+def _welcome(bot: Bot, server: PracticeServer, name: str, schematic: str) -> None:
+    if name != bot.me.name and name in server.players:
+        bot.settings.chat.owners = tuple({*bot.settings.chat.owners, name})
+        server.players[name].op = True
+        bot.chat.whisper(name, f"Welcome. In chat, say: !load {schematic}, then !here, !show and !build")
