@@ -28,7 +28,7 @@ TRIPS = {
 
 
 def hilly_maze(seed=1):
-    """The first free layer of each column, as [z, x]. Walls every eight blocks have gaps in some stretches."""
+    """The first free layer of each column, as [z, x]. Walls every eight blocks have some gaps."""
     random = Random(seed)
     z, x = np.mgrid[:SIZE, :SIZE]
     heights = (64 + 3 * np.sin(x / 9) + 3 * np.cos(z / 11)).astype(int)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from hodman.body.context import Context
 from hodman.body.doors import Doors, UseBlock
@@ -15,7 +15,7 @@ from hodman.paths import MAX_NODES, AnyOf, Goal, Near, NoPath, Path, hover_point
 from hodman.paths.checks import is_clear_flight
 from hodman.physics import Keys, Motion, Stats, bounds_at, immersion, is_on_ladder, is_supported, step
 from hodman.runtime import Phase
-from hodman.world import Me
+from hodman.world import BlockView, Me, Overlay
 from hodman_protocol.geometry import BlockPos, Look, Vec3
 from hodman_protocol.messages import SetFlying, Teleport
 
@@ -35,6 +35,7 @@ class Legs:
         self.journey: Journey | None = None
         self._context = context
         self._me, self._world, self._runtime = context.me, context.world, context.runtime
+        self._view: BlockView = context.world
         self._doors = Doors(context)
         self._reporter = Reporter(context)
         self._motion = Motion(self._me.position)
@@ -52,6 +53,7 @@ class Legs:
 
     def reset(self) -> None:
         self.stop()
+        self.assume({})
         self._doors.reset()
 
     def stop(self) -> None:
@@ -132,6 +134,10 @@ class Legs:
         self.stop()
         self._station, self._leaning = point, sneak
 
+    def assume(self, blocks: Mapping[BlockPos, int]) -> None:
+        """Move as if these state ids were in place already. Each call replaces the last."""
+        self._view, self._rest = Overlay(self._world, blocks) if blocks else self._world, None
+
     def jump(self) -> None:
         """Jump once, as soon as the feet are on the ground."""
         self._jumping, self._rest = True, None
@@ -179,7 +185,7 @@ class Legs:
             position=me.position, velocity=me.velocity, on_ground=me.on_ground, flying=me.flying
         )
         self._keys = self._steer(motion, stats)
-        self._motion = after = step(self._world, motion, self._keys, stats)
+        self._motion = after = step(self._view, motion, self._keys, stats)
         me.position, me.velocity, me.on_ground = after.position, after.velocity, after.on_ground
         me.sneaking = self._keys.sneak or after.crouched
         self._rest = facts if after == motion and self.journey is None and not self._jumping else None

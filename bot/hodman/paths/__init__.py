@@ -1,7 +1,7 @@
 """Where a body fits and how to get there. Pure; searches are generators that yield between slices of work."""
 
 from hodman.paths.airspace import Airspace
-from hodman.paths.goals import AnyOf, Goal, InReach, Near, Outside
+from hodman.paths.goals import AnyOf, Goal, InReach, Inside, Near, Outside
 from hodman.paths.path import HOVER, NoPath, Path, body_cells, hover_point
 from hodman.paths.planner import MAX_NODES, plan_path
 
@@ -12,6 +12,7 @@ __all__ = [
     "AnyOf",
     "Goal",
     "InReach",
+    "Inside",
     "Near",
     "NoPath",
     "Outside",

@@ -79,6 +79,19 @@ class AnyOf:
 
 
 @dataclass(frozen=True, slots=True)
+class Inside:
+    """With the feet anywhere in a box."""
+
+    bounds: Box
+
+    def mask(self, box: Box) -> Mask:
+        mask = _nothing(box)
+        if part := box.overlap(self.bounds):
+            mask[slices(box, part)] = True
+        return mask
+
+
+@dataclass(frozen=True, slots=True)
 class Outside:
     """With neither the feet nor the head in a box."""
 

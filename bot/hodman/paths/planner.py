@@ -20,7 +20,8 @@ from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 MAX_NODES = 100_000
 # Sideways and vertical margins round the start and the goal.
-_MARGINS = ((6, 5), (20, 10), (56, 24))
+_MARGINS = ((8, 5), (20, 10), (56, 20))
+_HILLS = 7
 # A longer trip is planned a stretch at a time.
 _STRETCH, _CLIMB = 128, 64
 # A path that stops short is worth following if it gains this many blocks.
@@ -44,7 +45,10 @@ def plan_path(
     """
     bounds = goal.bounds
     core = _core(start.block, bounds)
+    # The further the trip, the higher the hills on the way may be.
+    hills = min(_HILLS, (core.size[0] + core.size[2]) // 24)
     for sideways, vertical in _MARGINS:
+        vertical += hills
         box = Box(
             core.low.offset(-sideways, -vertical, -sideways), core.high.offset(sideways, vertical, sideways)
         )

@@ -1,0 +1,138 @@
+"""Carries out routes with the legs and the hands. Each block is in the ledger before its click is sent."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from hodman.body.hands import Order, Outcome
+from hodman.paths import Path
+from hodman.placement import Plan, Viewpoint
+from hodman.runtime import Task
+from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.route import Move, Step
+from hodman_features.builder.on_foot.stances import LEAN
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.errors import HodmanError
+from hodman_protocol.geometry import BlockPos, Vec3
+
+_THERE = 0.03
+_MOST_JUMPS = 3
+_SETTLING_SECONDS = 1.5
+
+
+class Climber:
+    """Each coroutine answers whether it got there."""
+
+    def __init__(self, grounds: Grounds) -> None:
+        self._grounds = grounds
+        self._place = place = grounds.place
+        self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
+        self._legs, self._hands = place.body.legs, place.body.hands
+
+    async def walk(self, steps: Sequence[Step]) -> bool:
+        journey = self._legs.follow(Path(tuple(step.point for step in steps), flying=False))
+        await self._legs.finish(journey)
+        if journey.failure:
+            self._grounds.note_stumble(journey.target.block)
+            await self._legs.land()
+        return journey.failure is None
+
+    async def shuffle(self, feet: Vec3) -> bool:
+        me = self._me
+        self._legs.shuffle_to(feet)
+
+        def is_there() -> bool:
+            return me.on_ground and math.hypot(feet.x - me.position.x, feet.z - me.position.z) < _THERE
+
+        return await self._runtime.until(is_there, _SETTLING_SECONDS)
+
+    async def make(self, before: Step, step: Step, block: BlockState | None) -> bool:
+        """One step that needs the hands."""
+        if step.move is Move.DIG_DOWN:
+            return await self._dig_down(before.point, step.cell)
+        if block is None:
+            return False
+        if step.move is Move.PILLAR:
+            return await self._pillar(before.point, block)
+        return await self._bridge(before, step, block)
+
+    async def dig(self, cell: BlockPos) -> bool:
+        board = self._place.board
+        if board.guard.is_scaffold(self._world, cell):
+            await self._carry_out(Order(cell, None))
+        return self._strike_off(cell)
+
+    def can_dig(self, cell: BlockPos) -> bool:
+        return self._can_make(Order(cell, None), self._me.position)
+
+    async def _dig_down(self, feet: Vec3, cell: BlockPos) -> bool:
+        if not (await self.shuffle(feet) and await self.dig(cell)):
+            return False
+        me = self._me
+        return await self._runtime.until(
+            lambda: me.on_ground and me.position.y < feet.y - 0.4, _SETTLING_SECONDS
+        )
+
+    async def _pillar(self, feet: Vec3, block: BlockState) -> bool:
+        me, cell, legs = self._me, feet.block, self._legs
+        if not await self.shuffle(feet):
+            return False
+        for _ in range(_MOST_JUMPS):
+            legs.jump()
+            if await self._lay(cell, block):
+                return (
+                    await self._runtime.until(lambda: me.on_ground, _SETTLING_SECONDS)
+                    and me.position.y > feet.y
+                )
+            await legs.land()
+        self._grounds.refused.add(cell)
+        return False
+
+    async def _bridge(self, before: Step, step: Step, block: BlockState) -> bool:
+        cell, start, end = step.floor, before.point, step.point
+        order = Order(cell, self._world.registry.state_id(block))
+        edge = start.offset((end.x - start.x) * LEAN, 0, (end.z - start.z) * LEAN)
+        is_placed = False
+        if self._can_make(order, self._me.position) or await self.shuffle(edge):
+            is_placed = await self._lay(cell, block)
+        if not is_placed:
+            self._grounds.refused.add(cell)
+        return is_placed and await self.shuffle(end)
+
+    async def _lay(self, cell: BlockPos, block: BlockState) -> bool:
+        state_id, hands, legs = self._world.registry.state_id(block), self._hands, self._legs
+        if not hands.solver.book.free[self._world.state_id(*cell)]:
+            return False
+        self._place.ledger.add_scaffold(cell, block)
+        placing: Task[bool] = self._place.body.scope.spawn(self._carry_out(Order(cell, state_id)))
+        try:
+            await self._runtime.until(lambda: placing.done or cell in hands.in_flight, math.inf)
+            # As the vanilla client does, stand on the block before the server has confirmed it.
+            legs.assume({cell: state_id})
+            is_answered = await placing
+        finally:
+            legs.assume({})
+        return not (is_answered and self._strike_off(cell)) and self._place.board.guard.is_scaffold(
+            self._world, cell
+        )
+
+    async def _carry_out(self, order: Order) -> bool:
+        """False if the click may yet take effect."""
+        try:
+            return (await self._hands.carry_out(order)).outcome is not Outcome.TIMED_OUT
+        except HodmanError:
+            return True
+
+    def _strike_off(self, cell: BlockPos) -> bool:
+        """Take a cell out of the ledger if it holds no scaffolding."""
+        board = self._place.board
+        is_gone = self._world.is_loaded(cell) and not board.guard.is_scaffold(self._world, cell)
+        if is_gone:
+            board.ledger.remove_scaffold(cell)
+        return is_gone
+
+    def _can_make(self, order: Order, feet: Vec3) -> bool:
+        plan = self._hands.plan_for(order)
+        viewpoint = Viewpoint(feet, self._me.reach, flying=False)
+        return isinstance(plan, Plan) and plan.aim(self._world, viewpoint) is not None

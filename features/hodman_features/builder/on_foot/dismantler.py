@@ -1,0 +1,94 @@
+"""Takes scaffolding down, one piece at a time and from its top, so that the bot comes down with the last."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from hodman.body.hands import Order
+from hodman.placement import Plan
+from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.rigger import Rigger, connected_parts
+from hodman_features.builder.on_foot.route import Move, Route
+from hodman_protocol.geometry import BlockPos
+
+_MOST_TRIES = 3
+
+
+class Dismantler:
+    def __init__(self, grounds: Grounds, rigger: Rigger) -> None:
+        self._grounds, self._rigger = grounds, rigger
+        self._place, self._me = grounds.place, grounds.me
+        # Never given back, so that it ends.
+        self._tries: Counter[BlockPos] = Counter()
+
+    async def take_down_all(self) -> None:
+        self._tries.clear()
+        await self._take_down(lambda _: True, and_way_out=True)
+
+    async def take_down_indoors(self) -> None:
+        """What is left behind under a floor or a roof might never be got at again."""
+        await self._take_down(self._grounds.is_indoors, and_way_out=False)
+
+    async def _take_down(self, is_due: Callable[[BlockPos], bool], *, and_way_out: bool) -> None:
+        piece: set[BlockPos] = set()
+        while standing := {cell for cell in self._grounds.scaffold if self._tries[cell] < _MOST_TRIES}:
+            piece &= standing
+            if not (piece or any(map(is_due, standing))):
+                return
+            in_use = await self._in_use()
+            if not piece:
+                loose = connected_parts(standing - in_use)
+                piece = next(
+                    iter(sorted((part for part in loose if any(map(is_due, part))), key=self._urgency)), set()
+                )
+            if loose_cells := piece - in_use:
+                await self._remove(max(loose_cells, key=self._order), loose_cells)
+            elif (piece or and_way_out) and self._rigger.way_out is not None and in_use & standing:
+                await self._come_down(self._rigger.way_out, standing)
+            else:
+                return
+
+    async def _in_use(self) -> frozenset[BlockPos]:
+        rigger = self._rigger
+        await self._place.body.legs.land()
+        await self._place.bot.runtime.work(rigger.look_for_way_out())
+        return rigger.way_out.floors if rigger.way_out else frozenset()
+
+    async def _remove(self, cell: BlockPos, piece: set[BlockPos]) -> None:
+        rigger, climber = self._rigger, self._rigger.climber
+        self._tries[cell] += 1
+        plan = self._place.body.hands.plan_for(Order(cell, None))
+        if not isinstance(plan, Plan):
+            return
+        if cell in self._grounds.underfoot or not climber.can_dig(cell):
+            found = await rigger.get_near(plan, np.array(list(piece)), ())
+            if found is None:
+                self._tries.update(dict.fromkeys(piece, 1))
+                return
+            stance, rest = found
+            if not ((len(rest) == 1 or await climber.walk(rest)) and await climber.shuffle(stance.feet)):
+                return
+        await climber.dig(cell)
+        await rigger.sweep(rigger.way_out.floors if rigger.way_out else self._grounds.scaffold)
+
+    async def _come_down(self, way_out: Route, standing: set[BlockPos]) -> None:
+        """Go along the way out until some of its scaffolding is behind, while that is still in reach."""
+        steps = way_out.steps
+        first = next(number for number, step in enumerate(steps) if step.floor in standing)
+        last = min(first + 1, len(steps) - 1)
+        while last + 1 < len(steps) and Move.DIG_DOWN is steps[last].move is steps[last + 1].move:
+            last += 1
+        self._tries[steps[first].floor] += 1
+        if await self._rigger.follow(Route(steps[: last + 1])):
+            await self._rigger.sweep(Route(steps[last:]).floors)
+
+    def _urgency(self, piece: set[BlockPos]) -> tuple[int, float]:
+        """The highest first, as the lower ones may be the way to it."""
+        top = max(piece, key=self._order)
+        return -top.y, self._me.position.distance_to(top.centre)
+
+    def _order(self, cell: BlockPos) -> tuple[int, float, BlockPos]:
+        return cell.y, self._me.position.distance_to(cell.centre), cell

@@ -1,0 +1,114 @@
+"""Visits the cells of a yard in order of cost, building in thought where it cannot walk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman.paths.profiles import SIDES
+from hodman.paths.search import straight_on, trace
+from hodman_features.builder.on_foot.route import Move, Route, Step
+from hodman_features.builder.on_foot.yard import DIG_BIT, FIRST_BRIDGE_BIT, PILLAR_BIT, Yard
+
+NODES_A_SLICE = 120
+_LIFT_BLOCK = 20.0
+
+
+class Prices(NamedTuple):
+    """In ticks. None forbids the move."""
+
+    pillar: float | None
+    bridge: float | None
+    dig_down: float
+    # For setting about a pillar that must be built from below, besides its blocks.
+    lift: float | None = None
+
+
+class Estimate(NamedTuple):
+    """The least that is left to pay, by x, y and z in the yard. A cell's is the sum of its three."""
+
+    xs: Sequence[float]
+    ys: Sequence[float]
+    zs: Sequence[float]
+    # Take the lesser of x and z instead, for a goal that lies on every side.
+    any_side: bool = False
+
+
+class Explorer:
+    def __init__(
+        self,
+        yard: Yard,
+        starts: Mapping[int, float],
+        prices: Prices,
+        estimate: Estimate,
+        tolls: NDArray[np.uint8],
+    ) -> None:
+        self.costs = dict(starts)
+        self.done: set[int] = set()
+        self._yard, self._prices, self._estimate, self._tolls = yard, prices, estimate, tolls
+        self._parents: dict[int, int] = {}
+        self._moves: dict[int, Move] = {}
+        self._works = [self._works_for(bits) for bits in range(FIRST_BRIDGE_BIT << len(SIDES))]
+
+    def visit(self) -> Iterator[tuple[int, float]]:
+        """Each cell with its cost and estimate together, the least first."""
+        yard, costs, parents, moves, done = self._yard, self.costs, self._parents, self._moves, self.done
+        bits, works, tolls, is_door = yard.move_bits.data, yard.works.data, self._tolls.data, yard.doors.data
+        surcharge, row, layer = yard.surcharge.data, yard.row, yard.layer
+        xs, ys, zs, any_side = self._estimate
+        heap = sorted((cost, index) for index, cost in costs.items())
+        while heap:
+            bound, index = heappop(heap)
+            if index in done:
+                continue
+            done.add(index)
+            yield index, bound
+            here, walks = costs[index], yard.moves[bits[index]]
+            if is_door[index] and index in parents:
+                walks = straight_on(yard, walks, index - parents[index])
+            options = [(index + offset, price, Move.WALK) for offset, price in walks]
+            for offset, price, move in self._works[works[index]]:
+                near = index + offset
+                if move is not Move.LIFT:
+                    options.append(
+                        (near, price + (move is not Move.DIG_DOWN) * surcharge[near - layer], move)
+                    )
+                elif foot := self._foot_of_lift(near):
+                    options.append((foot, price + _LIFT_BLOCK * ((near - foot) // layer), move))
+            for near, price, move in options:
+                cost = here + price + tolls[near]
+                if cost < costs.get(near, 1e9) and near not in done:
+                    costs[near], parents[near], moves[near] = cost, index, move
+                    x, z = xs[near % row], zs[near % layer // row]
+                    sideways = min(x, z) if any_side else x + z * 0.41 if x > z else z + x * 0.41
+                    heappush(heap, (cost + ys[near // layer] + sideways, near))
+
+    def route(self, index: int) -> Route:
+        indices = trace(self._parents, index)
+        steps = (Step(self._moves.get(each, Move.WALK), self._yard.point(each)) for each in indices)
+        return Route(tuple(steps), self.costs[index])
+
+    def _works_for(self, bits: int) -> list[tuple[int, float, Move]]:
+        yard, prices = self._yard, self._prices
+        works = [(PILLAR_BIT, yard.layer, prices.pillar, Move.PILLAR)]
+        works.append((DIG_BIT, -yard.layer, prices.dig_down, Move.DIG_DOWN))
+        for side, (dx, dz) in enumerate(SIDES):
+            works.append((FIRST_BRIDGE_BIT << side, dx + dz * yard.row, prices.bridge, Move.BRIDGE))
+            works.append((FIRST_BRIDGE_BIT << side, dx + dz * yard.row, prices.lift, Move.LIFT))
+        return [
+            (offset, price, move) for bit, offset, price, move in works if bits & bit and price is not None
+        ]
+
+    def _foot_of_lift(self, top: int) -> int | None:
+        """Where a pillar up to this cell would start, if one can be built."""
+        yard = self._yard
+        foot = top - yard.layer
+        while foot >= yard.layer and yard.works[foot] & PILLAR_BIT:
+            if yard.firm[foot]:
+                return foot
+            foot -= yard.layer
+        return None

@@ -1,0 +1,110 @@
+"""Reads the job as the planners need it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Generator, Iterator, Mapping
+
+from hodman.paths import body_cells
+from hodman_features.builder.on_foot.route import Route
+from hodman_features.builder.on_foot.yard import Situation, Yard, lets_pass, roof_heights
+from hodman_features.builder.survey import Status
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos, Box
+
+# A box this small costs too little to be worth cutting down.
+_SMALL = 30_000
+_NEARBY, _FAR = 8, 140
+_ANY_CUBE = BlockState("stone")
+
+
+class Grounds:
+    def __init__(self, place: Workplace) -> None:
+        self.place = place
+        self.world, self.me, self.board = place.bot.world, place.bot.me, place.board
+        self.site = place.site.box
+        # Where scaffolding could not be placed, and where the legs did not get to.
+        self.refused: set[BlockPos] = set()
+        self.shunned: set[BlockPos] = set()
+        self._stumbles: Counter[BlockPos] = Counter()
+        # The lowest level at which the bot has stood outside the site.
+        self.ground_y = min(self.site.low.y, self.me.position.block.y)
+
+    @property
+    def scaffold(self) -> set[BlockPos]:
+        """What stands, and may be dug by this bot. The builder's props are its own to take down."""
+        board, share = self.board, self.place.share
+        return {
+            cell
+            for cell in board.ledger.scaffold
+            if cell not in board.props
+            and board.guard.is_scaffold(self.world, cell)
+            and share.may_remove(cell)
+        }
+
+    @property
+    def underfoot(self) -> set[BlockPos]:
+        feet = self.me.position.offset(0, -0.01, 0)
+        return {cell for cell in body_cells(feet) if cell.y <= feet.y}
+
+    def note_stumble(self, cell: BlockPos) -> None:
+        self._stumbles[cell] += 1
+        if self._stumbles[cell] > 1 and cell != self.me.position.block:
+            self.shunned.add(cell)
+
+    def situation(
+        self, after: Route | None = None, changes: Mapping[BlockPos, int] | None = None
+    ) -> Situation:
+        """As things are, or will be at the end of a route and with some more changes."""
+        built, dug = (after.built, after.dug) if after else ([], [])
+        cube = self.world.registry.state_id(_ANY_CUBE)
+        assumed = {**dict.fromkeys(dug, 0), **dict.fromkeys(built, cube), **(changes or {})}
+        board = self.board
+        return Situation(
+            scaffold=self.scaffold.difference(assumed).union(built).difference(changes or ()),
+            changes=assumed,
+            shunned=self.shunned.union(cell for cell in board.props if self.world.state_id(*cell)).difference(
+                assumed
+            ),
+            reserved=self.refused | board.props | board.clicked,
+        )
+
+    def yard(self, box: Box, situation: Situation) -> Generator[None, None, Yard]:
+        yard = Yard(self.world, self.board.survey, box, situation)
+        yield from yard.connect()
+        return yard
+
+    def boxes(self, first: BlockPos, second: BlockPos) -> Iterator[Box]:
+        """Boxes to search between two cells, each wider than the last."""
+        core = Box.between(first, second)
+        near = Box(core.low.offset(-_NEARBY, -7, -_NEARBY), core.high.offset(_NEARBY, 8, _NEARBY))
+        site = self.site.overlap(core.grown(_FAR)) or core
+        low = BlockPos(*map(min, site.low.offset(-6, -3, -6), core.low.offset(-6, -5, -6)))
+        high = BlockPos(*map(max, site.high.offset(6, 0, 6), core.high.offset(6, 0, 6)))
+        whole = Box(
+            low._replace(y=min(low.y, self.ground_y - 3)), high._replace(y=min(high.y, core.high.y + 10) + 8)
+        )
+        if whole.volume > max(_SMALL, 2 * near.volume):
+            yield near
+        yield whole
+        yield Box(whole.low.offset(-12, -8, -12), whole.high.offset(12, 4, 12))
+
+    def is_indoors(self, cell: BlockPos) -> bool:
+        """Whether the build has a block somewhere over the cell."""
+        if cell not in self.site:
+            return False
+        y, z, x = self.place.site.cell_of(cell)
+        return bool(y < roof_heights(self.board.blueprint)[z, x])
+
+    def needs_clear(self, route: Route) -> set[BlockPos]:
+        """The route's room, but for the cells where the build wants something that can be walked through."""
+        feet = {step.cell for step in route.steps}
+        return {cell for cell in route.room if not self._stays_passable(cell, at_feet=cell in feet)}
+
+    def _stays_passable(self, cell: BlockPos, *, at_feet: bool) -> bool:
+        board = self.board
+        if cell not in self.site or board.survey.status_at(cell) not in (Status.MISSING, Status.ADJUSTABLE):
+            return False
+        wanted = board.blueprint.wanted(cell)
+        return wanted is not None and lets_pass(self.world.registry, wanted, at_feet=at_feet)

@@ -1,0 +1,194 @@
+"""Gets the bot to a stance and out again, and never to a place without a way out."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Generator, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman.paths.planner import entries
+from hodman.placement import Plan
+from hodman_features.builder.on_foot.climber import Climber
+from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer
+from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.route import Move, Route, Step
+from hodman_features.builder.on_foot.stances import WITH_SCAFFOLD, WITHOUT_SCAFFOLD, Stance, StanceFinder
+from hodman_features.builder.on_foot.way_out import WayOutFinder
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import FACES, BlockPos, Face
+
+_MOST_STANCES = 4
+_MOST_TRIES = 6
+_SPARE_BLOCKS = 24
+
+
+class Trip(NamedTuple):
+    stance: Stance
+    way_out: Route | None
+
+
+class Rigger:
+    def __init__(self, grounds: Grounds) -> None:
+        # From where the bot is, or is going. None where there is none.
+        self.way_out: Route | None = None
+        self.climber = Climber(grounds)
+        self._grounds, self._place = grounds, grounds.place
+        self._me, self._runtime = grounds.me, grounds.place.bot.runtime
+        self._finder = WayOutFinder(grounds)
+        self._may_fetch = True
+
+    def look_for_way_out(self) -> Generator[None, None, None]:
+        """From where the bot is now. It may need building, but not from below."""
+        situation = self._grounds.situation()
+        route = yield from self._finder.find(self._me.position, situation, self.way_out, may_build=True)
+        self.way_out = None if route is None or route.has(Move.LIFT) else route
+
+    async def get_near(
+        self, plan: Plan, work: NDArray[np.intp], failed: Collection[BlockPos]
+    ) -> tuple[Stance, Sequence[Step]] | None:
+        """Do all that needs the hands on the way to a stance. What is left is the stance and a plain walk."""
+        for _ in range(_MOST_TRIES):
+            await self._place.body.legs.land()
+            trip = await self._runtime.work(self._choose(plan, work, failed))
+            if trip is None:
+                return None
+            route, way_out = trip.stance.route, trip.way_out
+            if way_out is not None and way_out.has(Move.LIFT):
+                await self._build_lift(way_out)
+            elif await self._has_blocks(len(route.built)) and (rest := await self._follow(route, way_out)):
+                self.way_out = way_out
+                return trip.stance, rest
+        return None
+
+    async def step_out(self) -> bool:
+        for _ in range(_MOST_TRIES):
+            await self._place.body.legs.land()
+            self.way_out = None
+            await self._runtime.work(self.look_for_way_out())
+            if self.way_out is None:
+                return False
+            if len(self.way_out.steps) == 1 or await self.follow(self.way_out):
+                self.way_out = None
+                return True
+        return False
+
+    async def follow(self, route: Route) -> bool:
+        rest = await self._follow(route, self.way_out)
+        return rest is not None and (len(rest) == 1 or await self.climber.walk(rest))
+
+    async def sweep(self, needed: Iterable[BlockPos]) -> None:
+        """Dig the scaffolding in reach that is not needed, from the far end, so that none is cut off."""
+        me = self._me
+        loose = self._grounds.scaffold.difference(needed, self._grounds.underfoot)
+        for part in connected_parts(loose):
+            for cell in sorted(part, key=lambda cell: (-cell.y, -me.position.distance_to(cell.centre))):
+                is_covered = cell.step(Face.UP) in self._place.ledger.scaffold
+                if is_covered or not (self.climber.can_dig(cell) and await self.climber.dig(cell)):
+                    break
+
+    def _choose(
+        self, plan: Plan, work: NDArray[np.intp], failed: Collection[BlockPos]
+    ) -> Generator[None, None, Trip | None]:
+        grounds = self._grounds
+        may_build = self._block() is not None
+        stances = StanceFinder(grounds, plan, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD)
+        ruled_out, trips, first = set(failed), [], None
+        for _ in range(_MOST_STANCES):
+            if (stance := (yield from stances.best(ruled_out))) is None:
+                break
+            first, route = first or stance, stance.route
+            situation = grounds.situation(route, plan.cells)
+            way_out = yield from self._finder.find(route.end, situation, self.way_out, may_build=may_build)
+            if way_out is not None:
+                needs_building = bool(way_out.built) or way_out.has(Move.LIFT)
+                trips.append((route.cost + needs_building * way_out.cost, Trip(stance, way_out)))
+                if not needs_building:
+                    break
+            ruled_out |= self._finder.trap | {route.end.block}
+        if trips:
+            return min(trips, key=lambda each: each[0])[1]
+        # A bot that is shut in already has nothing to lose.
+        yield from self.look_for_way_out()
+        return Trip(first, None) if first and self.way_out is None else None
+
+    async def _build_lift(self, way_out: Route) -> None:
+        steps = way_out.steps
+        number = max(number for number, step in enumerate(steps) if step.move is Move.LIFT)
+        foot, height = steps[number].point, round(steps[number - 1].point.y - steps[number].point.y)
+        there = await self._runtime.work(self._route_to(foot.block))
+        if there is None:
+            self._grounds.refused.add(foot.block)
+            return
+        pillar = (Step(Move.PILLAR, foot.offset(0, level + 1, 0)) for level in range(height))
+        route = Route((*there.steps, *pillar))
+        if await self._has_blocks(len(route.built)):
+            self.way_out = Route(steps[number:])
+            await self.follow(route)
+            self.way_out = None
+
+    def _route_to(self, cell: BlockPos) -> Generator[None, None, Route | None]:
+        grounds = self._grounds
+        for box in grounds.boxes(self._me.position.block, cell):
+            yard = yield from grounds.yard(box, grounds.situation())
+            width, height, depth = box.size
+            blind = Estimate([0.0] * width, [0.0] * height, [0.0] * depth)
+            explorer = Explorer(yard, entries(yard, self._me.position), WITH_SCAFFOLD, blind, yard.tolls)
+            goal = yard.index(cell)
+            for count, (index, _) in enumerate(explorer.visit()):
+                if index == goal:
+                    return explorer.route(index)
+                if not count % NODES_A_SLICE:
+                    yield
+        return None
+
+    async def _follow(self, route: Route, then: Route | None) -> Sequence[Step] | None:
+        """Go as far as the last step that needs the hands, and give the rest from there."""
+        steps, start = route.steps, 0
+        for number, step in enumerate(steps):
+            if step.move is Move.WALK:
+                continue
+            if number - start > 1 and not await self.climber.walk(steps[start:number]):
+                return None
+            if step.move is Move.DIG_DOWN:
+                ahead = Route(steps[number - 1 :]).floors
+                await self.sweep(ahead | then.floors if then else ahead)
+            if not await self.climber.make(steps[number - 1], step, self._block()):
+                return None
+            start = number
+        return steps[start:]
+
+    def _block(self) -> BlockState | None:
+        block = self._place.supply.scaffold(self._place)
+        return block if block is not None and (self._may_fetch or self._carried(block)) else None
+
+    def _carried(self, block: BlockState) -> int:
+        item = self._grounds.world.registry.blocks[block.name].item
+        return 1 << 20 if self._me.is_creative else self._place.bot.inventory.count(item or block.name)
+
+    async def _has_blocks(self, count: int) -> bool:
+        """False if the bot had to go for more, so that its plans are out of date."""
+        place, block = self._place, self._block()
+        if block is None or count <= (carried := self._carried(block)):
+            return True
+        if not self._may_fetch:
+            return True
+        await self.step_out()
+        await place.supply.restock(place, [(block.name, count + _SPARE_BLOCKS)])
+        place.doing = ""
+        self._may_fetch = self._carried(self._block() or block) > carried
+        return False
+
+
+def connected_parts(cells: Iterable[BlockPos]) -> list[set[BlockPos]]:
+    left, parts = set(cells), []
+    while left:
+        front = [min(left)]
+        left.remove(front[0])
+        for cell in front:
+            near = left.intersection(map(cell.step, FACES))
+            left -= near
+            front += near
+        parts.append(set(front))
+    return parts

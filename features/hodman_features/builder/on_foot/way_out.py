@@ -1,0 +1,122 @@
+"""Finds how the bot would get from a place to the ground outside the site."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+
+import numpy as np
+
+from hodman.paths.goals import Mask
+from hodman.paths.grid import shifted
+from hodman.paths.planner import entries
+from hodman.paths.terrain import WALK
+from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer, Prices
+from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.route import Move, Route, Step, floor_under
+from hodman_features.builder.on_foot.yard import Situation, Yard
+from hodman_protocol.geometry import BlockPos, Box, Vec3
+
+# A way out that is there is worth a long walk. Digging down is next to free, as it has to be done some time.
+_AS_IT_STANDS = Prices(pillar=None, bridge=None, dig_down=1.5)
+_BUILDING = Prices(pillar=120.0, bridge=90.0, dig_down=1.5, lift=100.0)
+# For each cell in which the way holds up the build.
+_HINDERING = 14
+_MOST_NODES = 40_000
+_LONGEST_TRAIL = 600
+
+
+class WayOutFinder:
+    def __init__(self, grounds: Grounds) -> None:
+        self._grounds = grounds
+        # The cells from which the last search in vain also finds no way.
+        self.trap: set[BlockPos] = set()
+
+    def find(
+        self, feet: Vec3, situation: Situation, known: Route | None, *, may_build: bool
+    ) -> Generator[None, None, Route | None]:
+        """`known` is a way out that holds as things are. On a large site, joining it spares a long search."""
+        grounds, here = self._grounds, feet.block
+        if not _is_over(grounds.site, here) and floor_under(feet) not in situation.scaffold:
+            return Route((Step(Move.WALK, feet),))
+        trail = self._trail(known, situation)
+        for box in grounds.boxes(here, here):
+            yard = yield from grounds.yard(box, situation)
+            explorer = yield from self._search(yard, feet, _AS_IT_STANDS, trail)
+            if isinstance(explorer, Route):
+                return explorer
+            self.trap = set(map(yard.cell, explorer.done))
+            is_hemmed_in = not any(cell not in box.grown(-4) for cell in self.trap)
+            if may_build and (is_hemmed_in or box.volume > 2 * grounds.site.volume):
+                built = yield from self._search(yard, feet, _BUILDING, trail)
+                if isinstance(built, Route):
+                    return built
+            elif is_hemmed_in:
+                break
+        return None
+
+    def _trail(self, known: Route | None, situation: Situation) -> tuple[Step, ...]:
+        """The end of a known way out that nothing will change."""
+        if known is None or len(known.steps) > _LONGEST_TRAIL:
+            return ()
+        grounds, steps = self._grounds, known.steps
+        touched = {*situation.changes, *situation.shunned}
+        touched |= {cell for cell in grounds.needs_clear(known) if grounds.board.agenda.is_awaited(cell)}
+        first = len(steps)
+        while first and steps[first - 1].move in (Move.WALK, Move.DIG_DOWN):
+            part = Route(steps[first - 1 : first + 1])
+            if not (touched.isdisjoint(part.room) and touched.isdisjoint(part.floors)):
+                break
+            first -= 1
+        return steps[first:]
+
+    def _search(
+        self, yard: Yard, feet: Vec3, prices: Prices, trail: tuple[Step, ...]
+    ) -> Generator[None, None, Route | Explorer]:
+        outside = self._outside(yard)
+        is_outside = outside.data
+        # Where the ground outside is in view, the trail would only lead the long way round.
+        joins = {} if outside.any() and self._holds_site(yard) else _joins(yard, trail)
+        tolls = yard.tolls + yard.hinders * np.uint8(_HINDERING)
+        explorer = Explorer(yard, entries(yard, feet), prices, self._estimate(yard, bool(joins)), tolls)
+        for count, (index, _) in enumerate(explorer.visit(), 1):
+            if is_outside[index]:
+                return explorer.route(index)
+            if index in joins:
+                route = explorer.route(index)
+                return Route(route.steps + trail[joins[index] + 1 :], route.cost)
+            if count > _MOST_NODES:
+                break
+            if not count % NODES_A_SLICE:
+                yield
+        return explorer
+
+    def _holds_site(self, yard: Yard) -> bool:
+        site = self._grounds.site
+        return _is_over(yard.box, site.low) and _is_over(yard.box, site.high)
+
+    def _outside(self, yard: Yard) -> Mask:
+        site, box = self._grounds.site, yard.box
+        outside = (yard.stays & ~shifted(yard.scaffold, -yard.layer)).reshape(yard.shape)
+        west, north = max(site.low.x - box.low.x, 0), max(site.low.z - box.low.z, 0)
+        outside[
+            :, north : max(site.high.z + 1 - box.low.z, 0), west : max(site.high.x + 1 - box.low.x, 0)
+        ] = False
+        return outside.reshape(-1)
+
+    def _estimate(self, yard: Yard, is_blind: bool) -> Estimate:
+        site, box = self._grounds.site, yard.box
+
+        def along(axis: int) -> list[float]:
+            low, high = site.low[axis] - 1, site.high[axis] + 1
+            places = range(box.low[axis], box.high[axis] + 1)
+            return [0.0 if is_blind else WALK * max(0, min(place - low, high - place)) for place in places]
+
+        return Estimate(along(0), [0.0] * yard.shape[0], along(2), any_side=True)
+
+
+def _joins(yard: Yard, trail: tuple[Step, ...]) -> dict[int, int]:
+    return {yard.index(step.cell): number for number, step in enumerate(trail) if step.cell in yard.box}
+
+
+def _is_over(box: Box, cell: BlockPos) -> bool:
+    return box.low.x <= cell.x <= box.high.x and box.low.z <= cell.z <= box.high.z

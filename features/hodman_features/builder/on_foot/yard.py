@@ -1,0 +1,171 @@
+"""The ground in and round a site, with the moves that scaffolding adds to those of walking."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Generator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman.paths.goals import AnyOf, Mask, slices
+from hodman.paths.grid import shifted
+from hodman.paths.profiles import DOOR, SIDES, profiles_for
+from hodman.paths.terrain import BODY_HEIGHT, Terrain
+from hodman.world import World
+from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
+from hodman_features.builder.survey import Status, Survey
+from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.registry import Registry, Trait
+
+PILLAR_BIT, DIG_BIT, FIRST_BRIDGE_BIT = 1, 2, 4
+# What the block that is wanted in a cell would keep out of it.
+_HEAD, _FEET = 1, 2
+# What scaffolding costs in a cell, beyond the usual. Grass and snow come back, but only in time.
+_NEVER, _IN_WATER, _IN_GROWTH, _INDOORS = 255, 10, 150, 8
+_GROWTH = ("short_grass", "grass", "snow")
+# These are ruined by a block over them, and a cactus also by one beside it.
+_SPOILT = ("farmland", "dirt_path", "cactus", "sugar_cane", "bamboo", "kelp")
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What a plan must take into account besides the world as it is."""
+
+    scaffold: Collection[BlockPos] = ()
+    # State ids to assume.
+    changes: Mapping[BlockPos, int] = field(default_factory=dict)
+    # Neither to be entered nor stood on.
+    shunned: Collection[BlockPos] = ()
+    # No place for scaffolding.
+    reserved: Collection[BlockPos] = ()
+
+
+class Yard(Terrain):
+    # A bit for each move with scaffolding that can start in the cell.
+    works: NDArray[np.uint8]
+    # What scaffolding in the cell costs beyond the usual.
+    surcharge: NDArray[np.uint8]
+    takes_scaffold: Mask
+    # A body with its feet in the cell is in the way of a block that is still to come.
+    hinders: Mask
+
+    def __init__(self, world: World, survey: Survey, box: Box, situation: Situation) -> None:
+        state_ids = world.read(box)
+        for (x, y, z), state_id in situation.changes.items():
+            if BlockPos(x, y, z) in box:
+                state_ids[y - box.low.y, z - box.low.z, x - box.low.x] = state_id
+        super().__init__(world.registry, box, state_ids)
+        self.forbid(situation.shunned)
+        self.scaffold = self.marked(situation.scaffold)
+        self._state_ids = state_ids.reshape(-1)
+        self._world, self._survey, self._situation = world, survey, situation
+
+    def marked(self, cells: Collection[BlockPos]) -> Mask:
+        return AnyOf(cells).mask(self.box).reshape(-1)
+
+    def connect(self) -> Generator[None, None, None]:
+        yield from super().connect()
+        self._read_build()
+        yield
+        self._add_works()
+
+    def _measure(self) -> None:
+        super()._measure()
+        # Whoever is in a cell of scaffolding has dug down to it.
+        for index in np.flatnonzero(self.scaffold[: -self.layer])[::-1].tolist():
+            above = index + self.layer
+            if self.scaffold[above] or not self.top[above]:
+                self.ceiling[index] = min(96, int(self.ceiling[above]) + 16)
+
+    def _read_build(self) -> None:
+        survey, site, layer = self._survey, self._survey.site, self.layer
+        coming, covered = np.zeros(self.shape, np.uint8), np.zeros(self.shape, np.bool_)
+        unbuilt = np.zeros(self.shape, np.bool_)
+        if part := self.box.overlap(site.box):
+            here, there = slices(self.box, part), site.slices_of(part)
+            status, wanted = survey.status[there], site.grid[there]
+            unbuilt[here] = (status == int(Status.MISSING)) | (status == int(Status.UNSEEN))
+            coming[here] = hindrances(survey.blueprint).take(wanted) * unbuilt[here]
+            layers = np.arange(there[0].start, there[0].stop).reshape(-1, 1, 1)
+            covered[here] = layers < roof_heights(survey.blueprint)[there[1:]]
+        flat = coming.reshape(-1)
+        self.hinders = (flat >= _FEET) | (shifted(flat, layer) >= _HEAD)
+        charges, spoilt = _scaffold_tables(self._world.registry)
+        surcharge, is_spoilt = charges.take(self._state_ids), spoilt.take(self._state_ids)
+        barred = unbuilt.reshape(-1) | self.marked(self._situation.reserved) | (self.top > 0)
+        if is_spoilt.any():
+            barred |= shifted(is_spoilt > 0, -layer)
+            for dx, dz in SIDES:
+                barred |= shifted(is_spoilt > 1, dx + dz * self.row)
+        heights = np.arange(self.box.low.y, self.box.high.y + 1)
+        barred.reshape(self.shape)[(heights < self._world.min_y) | (heights > self._world.max_y)] = True
+        self.takes_scaffold = (surcharge < _NEVER) & ~barred
+        self.surcharge = surcharge + covered.reshape(-1) * np.uint8(_INDOORS)
+
+    def _add_works(self) -> None:
+        layer, free = self.layer, self.takes_scaffold
+        # On a whole block, a real one or else the scaffolding that brought the body here.
+        level = (self.floor == 0) & (self.firm | ~self.stays)
+        pillar = level & free & shifted(self.fits, layer) & (self.ceiling >= 16 + BODY_HEIGHT) & ~self.doors
+        lands = shifted(self.top == 16, -2 * layer) & shifted(self.interior(1, 3), -layer)
+        works = pillar * np.uint8(PILLAR_BIT) + (shifted(self.scaffold, -layer) & lands) * np.uint8(DIG_BIT)
+        in_air = self.fits & (self.top == 0) & ~self.doors & shifted(free, -layer) & ~self.stays
+        edges = self._body_edges
+        for side, (dx, dz) in enumerate(SIDES):
+            enters = in_air & (edges & np.uint8(1 << (side ^ 1)) == 0)
+            bridge = level & (edges & np.uint8(1 << side) == 0) & shifted(enters, dx + dz * self.row)
+            works += bridge * np.uint8(FIRST_BRIDGE_BIT << side)
+        self.works = works
+
+
+def hinders(registry: Registry, state_id: int) -> int:
+    """0 if a body can pass the block, _HEAD if it can only walk over it, else _FEET."""
+    top, _, edges, flags = profiles_for(registry).of(state_id)
+    if flags & DOOR:
+        return 0
+    is_fluid = registry.traits.item(state_id) & int(Trait.WATER)
+    return _FEET if top > 1 or edges or is_fluid else _HEAD if top else 0
+
+
+def lets_pass(registry: Registry, state_id: int, *, at_feet: bool) -> bool:
+    return hinders(registry, state_id) < (_FEET if at_feet else _HEAD)
+
+
+def hindrances(blueprint: Blueprint) -> NDArray[np.uint8]:
+    """`hinders` by palette index."""
+    return _tables(blueprint)[0]
+
+
+def roof_heights(blueprint: Blueprint) -> NDArray[np.intp]:
+    """By column of the site: the layer of its highest block."""
+    return _tables(blueprint)[1]
+
+
+def _tables(blueprint: Blueprint) -> tuple[NDArray[np.uint8], NDArray[np.intp]]:
+    if blueprint not in _TABLES:
+        table = np.zeros(TABLE_SIZE, np.uint8)
+        table[: len(blueprint.ids)] = [hinders(blueprint.registry, each or 0) for each in blueprint.ids]
+        tops = np.zeros(blueprint.site.grid.shape[1:], np.intp)
+        for y, layer in enumerate(blueprint.site.grid):
+            tops[table.take(layer) > 0] = y
+        _TABLES[blueprint] = table, tops
+    return _TABLES[blueprint]
+
+
+_TABLES: WeakKeyDictionary[Blueprint, tuple[NDArray[np.uint8], NDArray[np.intp]]] = WeakKeyDictionary()
+
+
+@cache
+def _scaffold_tables(registry: Registry) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """By state id: the surcharge for scaffolding in its place; 1 if spoilt from above, 2 if from beside too."""
+    charges, spoilt = np.full(TABLE_SIZE, _NEVER, np.uint8), np.zeros(TABLE_SIZE, np.uint8)
+    charges[np.flatnonzero(registry.traits & int(Trait.AIR))] = 0
+    charges[registry.blocks["water"].state_ids] = _IN_WATER
+    for name in registry.blocks.keys() & _GROWTH:
+        charges[registry.state_id(registry.blocks[name].default)] = _IN_GROWTH
+    for name in _SPOILT:
+        spoilt[registry.blocks[name].state_ids] = 1 + (name == "cactus")
+    return charges, spoilt
