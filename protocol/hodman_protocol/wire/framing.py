@@ -76,8 +76,16 @@ class Framer:
             return data[start:end]
         if data[start] == 0:
             return data[start + 1 : end]
-        self.deflated = data[start:end]
-        return _inflate(self.deflated)
+        body = data[start:end]
+        try:
+            size, at = read_varint(body, 0)
+        except IndexError:
+            raise ProtocolError("a compressed frame is cut short") from None
+        if size == 0:
+            # Minestom pads its lengths to three bytes, zero included.
+            return body[at:]
+        self.deflated = body
+        return _inflate(body[at:], size)
 
     def frame(self, packet: bytes, deflated: bytes = b"") -> bytes:
         """The bytes to send. `deflated` is the packet's compressed form, if that is at hand."""
@@ -95,15 +103,11 @@ class Framer:
         return frame if self._encrypt is None else self._encrypt(frame)
 
 
-def _inflate(body: bytes) -> bytes:
-    try:
-        size, at = read_varint(body, 0)
-    except IndexError:
-        raise ProtocolError("a compressed frame is cut short") from None
+def _inflate(deflated: bytes, size: int) -> bytes:
     if not 0 < size <= MAX_PACKET_BYTES:
         raise LimitError(f"a compressed packet claims {size} bytes, and the limit is {MAX_PACKET_BYTES}")
     try:
-        packet = zlib.decompressobj().decompress(body[at:], size + 1)
+        packet = zlib.decompressobj().decompress(deflated, size + 1)
     except zlib.error:
         raise ProtocolError("a compressed packet is corrupt") from None
     if len(packet) > size:
