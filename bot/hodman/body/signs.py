@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hodman.body.context import Context
-from hodman.placement import Looks
+from hodman.placement import LEVEL, Looks
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.messages import SignEditorOpened, SignText, UpdateSign
@@ -52,7 +52,7 @@ class Signs:
                 and (position, is_front) not in self._written
                 and _is_blank(data, is_front)
             ):
-                return Looks(16, frozenset((yaw + step) % 16 for step in _SPREAD))
+                return Looks(16, frozenset((yaw + step) % 16 for step in _SPREAD), frozenset({LEVEL}))
         return None
 
     def _write(self, editor: SignEditorOpened) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hodman.world.views import UNKNOWN, BlockView
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Face, Look, Vec3
+from hodman_protocol.geometry import FACES, BlockPos, Face, Look, Vec3
 from hodman_protocol.registry import Support, Trait
 
 _UNLOADED = BlockState("void_air")
@@ -68,7 +68,7 @@ class Click(NamedTuple):
     def _nearest_first(self) -> list[Face]:
         x, y, z = Look(self.head_yaw, self.look.pitch).direction
         along = (-y, y, -z, z, -x, x)
-        return sorted(Face, key=lambda face: -along[face])
+        return sorted(FACES, key=lambda face: -along[face])
 
 
 class Scene:

@@ -64,7 +64,7 @@ class Quest(NamedTuple):
             look = Look(sector * 360 / sectors + 0.5, _PITCHES[tilt])
             if result := self.attempt(Click(face, cursor, look, look.yaw, bool(sneak), replacing), scene):
                 hits.append((sector, tilt, cursor, result))
-        if not hits:
+        if not any(_can_see(face, sector * 360 / sectors, tilt, sectors) for sector, tilt, _, _ in hits):
             return None
         yaws = frozenset(hit[0] for hit in hits)
         good_tilts = frozenset(hit[1] for hit in hits) if len(tilts) > 1 else ALL_TILTS
@@ -72,6 +72,14 @@ class Quest(NamedTuple):
         within = _bounds_of([hit[2] for hit in hits]) if len(cursors) > 1 else EVERYWHERE
         # A click that replaces a block can turn on finer differences of look than those tried here.
         return Approach(within, ANY_LOOK if looks == ANY_LOOK and not replacing else looks, sneak, hits[0][3])
+
+
+def _can_see(face: Face, yaw: float, tilt: int, sectors: int) -> bool:
+    """Nobody can click a face while looking the way that it looks."""
+    if not face.is_horizontal:
+        return tilt != face.vector.y
+    x, _, z = Look(yaw, 0.0).direction
+    return sectors == 1 or x * face.vector.x + z * face.vector.z < 0.01
 
 
 def _cursors(face: Face, *, several: bool) -> list[Vec3]:

@@ -203,7 +203,7 @@ class Rulebook:
             return Reason.NO_ITEM
         family = self.family(wanted)
         unruled = ORIENTING.intersection(state.properties).difference(family.fixed, family.adjustable)
-        if (unruled or is_held_open(state)) and not creative:
+        if (unruled or is_held_open(state) or _hangs_askew(state)) and not creative:
             return Reason.NO_CLICK
         return Reason.NO_CLICK if self._is_unreal(state, family) else None
 
@@ -231,6 +231,11 @@ class Rulebook:
 
 
 _SIDES_BEST_FIRST = (Face.DOWN, *FACES[2:], Face.UP)
+
+
+def _hangs_askew(state: BlockState) -> bool:
+    """A sign on two straight chains turns by quarters only."""
+    return state.get("attached") == "false" and int(state.get("rotation") or 0) % 4 != 0
 
 
 def is_held_open(state: BlockState) -> bool:

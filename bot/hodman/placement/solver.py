@@ -56,7 +56,10 @@ class Solver:
         scene = Scene(view, position)
         if match is Match.ADJUSTABLE:
             return self._adjust(scene, wanted, actual)
-        return self._fill(scene, wanted, stamp and self.creative)
+        no_click_gives_it = book.why_never(wanted, creative=False) is Reason.NO_CLICK
+        return self._fill(
+            scene, wanted, self.creative and (stamp or (no_click_gives_it and not book.ways(wanted)))
+        )
 
     def plan_dig(self, view: BlockView, position: BlockPos) -> Plan | Reason:
         actual = view.state_id(*position)

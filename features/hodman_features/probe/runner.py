@@ -37,7 +37,7 @@ async def probe(
     only: Collection[str] = (),
     on_trial: Callable[[str, int, int], object] | None = None,
 ) -> ProbeReport:
-    """Try the rules in the empty 5 by 6 by 5 area whose lowest north-west corner is `at`.
+    """Try the rules in the empty 5 by 8 by 5 area whose lowest north-west corner is `at`.
 
     `only` limits it to the families whose names hold one of these words. `on_trial` is given each trial's
     family, how many are done and how many there are.

@@ -14,15 +14,21 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import BlockType, Registry
 
-SIZE = (5, 6, 5)
-PEDESTAL = BlockPos(2, 2, 2)
+SIZE = (5, 8, 5)
+# High enough to look steeply up at the cell under it.
+PEDESTAL = BlockPos(2, 4, 2)
 STONE = BlockState("stone")
 
 _FLOOR = BlockPos(2, 0, 2)
 _FOOTINGS = ("dirt", "farmland", "sand", "soul_sand", "clay", "jungle_log", "end_stone", "crimson_nylium")
 _MOST_VALUES = 6
 _LIKED = ("oak_", "white_", "stone", "red_")
-_STAND_INS = {"flower pots": "potted_poppy", "cauldrons": "water_cauldron", "plain": "stone"}
+_STAND_INS = {
+    "flower pots": "potted_poppy",
+    "cauldrons": "water_cauldron",
+    "plain": "stone",
+    "tall plants": "lilac",
+}
 
 
 class Trial(NamedTuple):

@@ -1,0 +1,66 @@
+import pytest
+
+from hodman.placement import rulebook_for
+from hodman_features.practice import Rules
+from hodman_features.probe import probe
+from hodman_features.probe.trials import trials_for
+from hodman_protocol.errors import HodmanError, UsageError
+from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.messages import GameMode
+from hodman_protocol.registry import registry_for
+from hodman_protocol.versions import NEWEST
+from tests.support.stage import Stage
+
+AT = BlockPos(3, 64, 3)
+
+
+def test_it_agrees_with_the_practice_server_and_leaves_nothing():
+    stage = Stage()
+    bot, before = stage.join(), stage.world.snapshot()
+    report = stage.run(probe(bot, AT, only=["stairs", "chests", "water", "cocoa", "beds"]))
+    assert report.disagreements == report.left_behind == []
+    assert set(report.agreeing) == {"stairs", "chests", "water", "waterlogging", "cocoa", "beds"}
+    stage.wait(3)
+    assert stage.world.changed_since(before) == {}
+
+
+def test_a_server_with_its_own_rule_is_named_for_each_trial():
+    stage = Stage()
+    bot = stage.join()
+
+    def turn_north():
+        for entry in stage.server.log.placements:
+            if stage.world.block_at(entry.position).name == "furnace":
+                stage.world.set_block(entry.position, "furnace[facing=north]")
+
+    bot.runtime.every_tick(1, turn_north)
+    report = stage.run(probe(bot, AT, only=["furnaces", "pillars"]))
+    assert report.agreeing == ["pillars"]
+    assert {each.wanted["facing"] for each in report.disagreements} == {"south", "west", "east"}
+    assert report.as_json()["disagreements"][0]["got"] == "minecraft:furnace[facing=north,lit=false]"
+    assert "agrees on 1 of 2 families" in report.lines()[-1]
+
+
+def test_nearly_every_family_has_a_trial():
+    book = rulebook_for(registry_for(NEWEST))
+    families = {book.family(block.state_ids[0]).name for block in book.registry.blocks.values()}
+    assert families - {trial.family for trial in trials_for(book)} == {"lily pads", "water and lava"}
+
+
+@pytest.mark.parametrize(
+    ("rules", "at", "only", "error", "words"),
+    [
+        (Rules(game_mode=GameMode.SURVIVAL), AT, (), UsageError, "needs creative mode"),
+        (Rules(), AT.offset(0, -1, 0), (), UsageError, "must be empty, but there is a block at 3 63 3"),
+        (Rules(), AT.offset(0, 1, 0), (), UsageError, "must lie on solid ground"),
+        (Rules(), AT.offset(0, 300, 0), (), UsageError, "outside the world's height"),
+        (Rules(), AT, ("stares",), UsageError, "No family is called 'stares'"),
+        (Rules(protected=(Box(AT, AT).grown(9),)), AT, (), HodmanError, "could not place stone"),
+    ],
+)
+def test_where_it_cannot_run_it_says_why_and_touches_nothing(rules, at, only, error, words):
+    stage = Stage(rules=rules)
+    bot, before = stage.join(), stage.world.snapshot()
+    with pytest.raises(error, match=words):
+        stage.run(probe(bot, at, only=only))
+    assert stage.world.changed_since(before) == {}
