@@ -11,7 +11,7 @@ from hodman_features.practice import buckets, checks
 from hodman_features.practice.blocks import rails
 from hodman_features.practice.blocks.click import Click
 from hodman_features.practice.blocks.kinds import SIGNS, Kind, kind_of
-from hodman_features.practice.blocks.placing import cells_for
+from hodman_features.practice.blocks.placing import placed_state, second_half
 from hodman_features.practice.log import Refused
 from hodman_features.practice.using import open_sign, use_block, use_tool
 from hodman_protocol.blocks import BlockState
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 _CLICK_WINDOW_SECONDS = 0.3
 _LONGEST_SIGN_LINE = 80
 _FORMATTING = re.compile("§.?")
+# These look at their power once more after an item's `block_state` has been applied.
+_SELF_CHECKING = (Kind.PISTON, Kind.REPEATER, Kind.COMPARATOR, Kind.OBSERVER)
 _OPERATOR_BLOCKS = ("command_block", "structure_block", "jigsaw", "test_block", "test_instance_block")
 
 
@@ -153,16 +155,19 @@ def _place(player: Player, hand: Hand, stack: ItemStack, click: Click) -> None:
     click = click.aimed()
     level, position = player.level, click.position
     checks.check_building(player, position)
-    cells = cells_for(click)
-    checks.check_claim(player, cells[-1][0])
-    if entity := level.obstructor(*cells[0]):
+    state = placed_state(click)
+    halves = second_half(click, _with_item_state(player, state, stack))
+    for cell, _ in halves:
+        checks.check_claim(player, cell)
+    if entity := level.obstructor(position, state):
         raise Refused("obstructed by itself" if entity is player else f"obstructed by {entity.kind}")
-    if stack.block_state:
-        cells = [(cell, _with_item_state(player, state, stack)) for cell, state in cells]
-    kind = kind_of(cells[0][1].name)
-    level.set_together(cells)
-    if kind is Kind.RAIL and "shape" not in dict(stack.block_state):
+    kind = kind_of(state.name)
+    level.set_together([(position, _with_item_state(player, state, stack) if halves else state), *halves])
+    if kind is Kind.RAIL:
         level.set_together(rails.lay(level.world, position))
+    if stack.block_state and not halves:
+        given = _with_item_state(player, level.world.block_at(position), stack)
+        level.set_together([(position, given)], settle=kind in _SELF_CHECKING)
     if container := level.world.containers.get(position):
         contents = stack.contents[: len(container.slots)]
         container.slots[: len(contents)] = contents
@@ -176,7 +181,4 @@ def _place(player: Player, hand: Hand, stack: ItemStack, click: Click) -> None:
 def _with_item_state(player: Player, state: BlockState, stack: ItemStack) -> BlockState:
     allowed = player.world.registry.blocks[state.name].properties
     given = {key: value for key, value in stack.block_state if value in allowed.get(key, ())}
-    # The second half of a door, bed or plant is copied from the first, and stays the second.
-    if state.get("half") == "upper" or state.get("part") == "head":
-        given = {key: value for key, value in given.items() if key not in ("half", "part")}
     return state.with_properties(**given)

@@ -40,6 +40,7 @@ class Level:
         self.entities: dict[int, Entity] = {}
         self.unsent_entities: dict[Entity, None] = {}
         self.forced_chunks: set[ChunkPos] = set()
+        self.extended_at: dict[BlockPos, int] = {}
         self._falling: dict[Falling, None] = {}
         self._due: dict[int, list[_Task]] = {}
         self._scheduled: set[_Task] = set()
@@ -51,8 +52,8 @@ class Level:
     def set(self, position: BlockPos, state: BlockState) -> None:
         self.set_together([(position, state)])
 
-    def set_together(self, cells: Sequence[tuple[BlockPos, BlockState]]) -> None:
-        """Change these cells, and only then let their neighbours react."""
+    def set_together(self, cells: Sequence[tuple[BlockPos, BlockState]], *, settle: bool = True) -> None:
+        """Change these cells, and only then let their neighbours react. Unless they `settle`, they do not."""
         world = self.world
         changed = []
         for position, state in cells:
@@ -61,12 +62,19 @@ class Level:
                 world.set_block(position, state)
                 changed.append((position, old, new))
         for position, old, new in changed:
-            self._updates.append((position, None))
+            if settle:
+                self._updates.append((position, None))
             self._updates += [(position.step(side), side.opposite) for side in FACES]
             if (world.traits[old] | world.traits[new]) & _SIGNAL:
                 self._updates += [(position.offset(*offset), None) for offset in redstone.NEARBY]
             if self.game.rules.random_tick_speed:
                 self._growing[position] = None
+        self._run_updates()
+
+    def signal(self, position: BlockPos) -> None:
+        """The power from this cell has changed, though its block has not."""
+        offsets = (*(side.vector for side in FACES), *redstone.NEARBY)
+        self._updates += [(position.offset(*offset), None) for offset in offsets]
         self._run_updates()
 
     def emptied(self, position: BlockPos) -> BlockState:
@@ -204,4 +212,4 @@ class Level:
             if shaped is not state and shaped != state:
                 self.set(position, state := shaped)
         if kind in redstone.SENSITIVE:
-            redstone.sense(self, position, state)
+            redstone.sense(self, position, state, towards)

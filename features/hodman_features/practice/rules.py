@@ -64,7 +64,7 @@ class Rules:
     chat_style: ChatStyle | None = None
     whispers: bool = True
     command_tree: bool = True
-    # Paper's limit is 256. None is that of the version.
+    # None is the shortest limit that a server of this version may have.
     command_length: int | None = None
     fill_limit: int = 32768
     command_feedback: bool = True

@@ -47,7 +47,7 @@ class Session:
         self._is_playing = False
         self._loaded_at = 0
         self._ack: int | None = None
-        self._spam = 0
+        self._spam = [0, 0]
         self._arrivals: deque[float] = deque()
         self._held_back: deque[tuple[float, m.Message]] = deque()
         self._handlers: dict[type[m.Message], Callable[[Any], object]] = {
@@ -172,7 +172,7 @@ class Session:
             if not self.game.chance(self.game.rules.faults.lost_acks):
                 self.player.send(m.BlockAck(self._ack))
             self._ack = None
-        self._spam = max(self._spam - 1, 0)
+        self._spam = [max(count - 1, 0) for count in self._spam]
         self._digging.tick()
         self.player.vitals.tick()
         items.tick(self.player)
@@ -222,13 +222,13 @@ class Session:
     def _chat(self, message: m.SendChat) -> None:
         if self._check_text(message.text, _LONGEST_CHAT) and self._check_last_seen(message.last_seen):
             chat.say(self.player, message.text)
-            self._count_spam()
+            self._count_spam(0)
 
     def _command(self, message: m.SendCommand) -> None:
         longest = self.game.rules.command_length or self.game.quirks.longest_command
         if self._check_text(message.command, longest) and self._check_last_seen(message.last_seen):
             run_command(self.player, message.command)
-            self._count_spam()
+            self._count_spam(int(self.game.quirks.counts_command_spam_apart))
 
     def _check_text(self, text: str, longest: int) -> bool:
         if len(text.encode("utf-16-le", "surrogatepass")) > 2 * longest:
@@ -243,7 +243,7 @@ class Session:
             self.kick_for("chat_validation_failed")
         return self._is_playing
 
-    def _count_spam(self) -> None:
-        self._spam += _SPAM_STEP
-        if self._spam >= _SPAM_LIMIT and not self.player.op:
+    def _count_spam(self, counter: int) -> None:
+        self._spam[counter] += _SPAM_STEP
+        if self._spam[counter] >= _SPAM_LIMIT and not self.player.op:
             self.kick(chat.translated("disconnect.spam"))

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from hodman_features.practice.world import World
 from hodman_protocol.geometry import BlockPos, Face, Vec3
-from hodman_protocol.registry import Trait
+from hodman_protocol.registry import Registry, Trait
 
 # Lowest x, y and z, then highest.
 Bounds = Sequence[float]
@@ -136,7 +137,12 @@ _FACE_POINTS = tuple((u, v) for u in (0.01, 0.25, 0.5, 0.75, 0.99) for v in (0.0
 
 def has_full_face(world: World, position: BlockPos, face: Face) -> bool:
     """Whether the collision shape fills that face, as leaves do though they are not sturdy."""
-    return covers(world.registry.collision(world.id_at(*position)), face, _FACE_POINTS)
+    return _fills(world.registry, world.id_at(*position), face)
+
+
+@cache
+def _fills(registry: Registry, state_id: int, face: Face) -> bool:
+    return covers(registry.collision(state_id), face, _FACE_POINTS)
 
 
 def cast(eye: Vec3, direction: Vec3, length: float, shape_at: ShapeAt) -> Hit | None:

@@ -9,7 +9,7 @@ from hodman_features.practice.checks import check_building, check_claim
 from hodman_features.practice.log import Refused
 from hodman_features.practice.player import Player
 from hodman_features.practice.windows.opening import open_block
-from hodman_protocol.blocks import BlockState
+from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face, Look
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Hand, SignEditorOpened, UseItemOn
@@ -23,7 +23,9 @@ _POTTED_AS = {"azalea": "azalea_bush", "flowering_azalea": "flowering_azalea_bus
 _CYCLED = {Kind.REPEATER: "delay", Kind.COMPARATOR: "mode", Kind.NOTE: "note", Kind.LEVER: "powered"}
 _CYCLED |= {Kind.DAYLIGHT: "inverted", Kind.DOOR: "open", Kind.TRAPDOOR: "open", Kind.GATE: "open"}
 # These take the click, though what they do with it is not played out here.
-_ABSORBING = (Kind.BED, Kind.BELL, Kind.CAKE)
+_ABSORBING = (Kind.BED, Kind.BELL, Kind.CAKE, Kind.POT)
+_COMPOSTED = ("leaves", "saplings", "flowers", "villager_plantable_seeds")
+_LIGHTERS = ("flint_and_steel", "fire_charge")
 
 
 def use_block(player: Player, click: UseItemOn) -> bool:
@@ -34,10 +36,16 @@ def use_block(player: Player, click: UseItemOn) -> bool:
     kind, item = kind_of(state.name), stack.name if stack else ""
     if kind in SIGNS:
         return _edit_sign(player, click, state, item)
-    if kind in _RECEIVERS and (received := _RECEIVERS[kind](player, state, item)):
+    if (receiver := _RECEIVERS.get(kind)) and (received := receiver(player, state, item)):
         check_building(player, position)
         player.spend(click.hand, leaving=received[1])
         return _change(player, position, received[0])
+    if state.name.endswith("candle_cake") and item in _LIGHTERS:
+        return False
+    if state.name == "decorated_pot" and stack:
+        player.note("loss", position, reason=f"1 {item} put in a pot")
+        player.spend(click.hand)
+        return _change(player, position, state)
     if click.hand is Hand.OFF or (
         kind is Kind.NOTE and click.face is Face.UP and kind_of(item) is Kind.SKULL
     ):
@@ -49,7 +57,8 @@ def use_block(player: Player, click: UseItemOn) -> bool:
         if kind is Kind.POTTED:
             player.keep(ItemStack(player.world.registry.blocks[state.name].drops[-1]))
         return _change(player, position, changed)
-    if kind in _ABSORBING or state.name == "dragon_egg":
+    shelved = state.name.endswith(("chiseled_bookshelf", "_shelf")) and click.face is facing(state)
+    if shelved or kind in _ABSORBING or state.name in ("dragon_egg", "decorated_pot"):
         return _change(player, position, state)
     if position in player.world.containers:
         check_claim(player, position)
@@ -67,7 +76,7 @@ def use_tool(player: Player, click: UseItemOn, item: str) -> bool:
         player.note("use", position, cells[0][1])
         return True
     worked = _worked(player, click, state, item)
-    if worked is None and item in ("flint_and_steel", "fire_charge"):
+    if worked is None and item in _LIGHTERS:
         position = position.step(click.face)
         fire = "soul_fire" if world.block_at(position.step(Face.DOWN)).name.startswith("soul_s") else "fire"
         if world.has(position, Trait.AIR) and survives(world, position, world.default(fire)):
@@ -95,8 +104,9 @@ def _change(player: Player, position: BlockPos, state: BlockState) -> bool:
 
 def _toggled(player: Player, position: BlockPos, state: BlockState) -> BlockState | None:
     world, kind = player.world, kind_of(state.name)
-    if kind in _CYCLED and not state.name.startswith("iron_"):
-        values = world.registry.blocks[state.name].properties[key := _CYCLED[kind]]
+    key = "copper_golem_pose" if state.name.endswith("_statue") else _CYCLED.get(kind)
+    if key and not state.name.startswith("iron_"):
+        values = world.registry.blocks[state.name].properties[key]
         changed = state.with_properties(**{key: values[(values.index(state[key]) + 1) % len(values)]})
         # A gate swings away from whoever opens it.
         if kind is Kind.GATE and is_set(changed, "open") and facing(state) is player.look.horizontal.opposite:
@@ -111,8 +121,11 @@ def _toggled(player: Player, position: BlockPos, state: BlockState) -> BlockStat
         return changed if len(sides) == 1 and changed != state else None
     if kind is Kind.BUTTON:
         return state.with_properties(powered="true")
-    if kind is Kind.CANDLE and is_set(state, "lit") and player.held is None:
+    if kind in (Kind.CANDLE, Kind.CAKE) and is_set(state, "lit") and player.held is None:
         return state.with_properties(lit="false")
+    if state.name == "cake" and (player.is_creative or player.food < 20):
+        bites = int(state["bites"]) + 1
+        return state.with_properties(bites=str(bites)) if bites < 7 else AIR
     return world.default("flower_pot") if kind is Kind.POTTED else None
 
 
@@ -164,7 +177,7 @@ def _worked(player: Player, click: UseItemOn, state: BlockState, item: str) -> B
     elif item == "shears" and state.name == "pumpkin":
         front = click.face if click.face.is_horizontal else player.look.horizontal.opposite
         return BlockState("carved_pumpkin", {"facing": front.label})
-    elif item in ("flint_and_steel", "fire_charge") and kind in (Kind.CANDLE, Kind.CAMPFIRE):
+    elif item in _LIGHTERS and state.name.endswith(("candle", "candle_cake", "campfire")):
         unlit = not is_set(state, "lit") and not is_set(state, "waterlogged")
         return state.with_properties(lit="true") if unlit else None
     elif item == "ender_eye" and state.get("eye") == "false":
@@ -201,13 +214,26 @@ def _cake(player: Player, state: BlockState, item: str) -> _Received:
 def _cauldron(player: Player, state: BlockState, item: str) -> _Received:
     if item in ("water_bucket", "lava_bucket", "powder_snow_bucket"):
         return BlockState(item.replace("bucket", "cauldron"), {"level": "3"}), "bucket"
+    if item == "glass_bottle" and state.name == "water_cauldron":
+        lower = state.with_properties(level=str(int(state["level"]) - 1))
+        return lower if lower["level"] != "0" else player.world.default("cauldron"), "potion"
     if item == "bucket" and state.name != "cauldron" and state.get("level", "3") == "3":
         return player.world.default("cauldron"), state.name.replace("cauldron", "bucket")
     return None
+
+
+def _composter(player: Player, state: BlockState, item: str) -> _Received:
+    certain = item in ("cake", "pumpkin_pie")
+    if not certain and not any(item in player.world.registry.item_tag(tag) for tag in _COMPOSTED):
+        return None
+    level = int(state["level"])
+    rises = level < 7 and (certain or level == 0 or player.game.chance(0.3))
+    return state.with_properties(level=str(level + rises)), None
 
 
 _RECEIVERS: dict[Kind, Callable[[Player, BlockState, str], _Received]] = {
     Kind.POT: _pot,
     Kind.CAKE: _cake,
     Kind.CAULDRON: _cauldron,
+    Kind.COMPOSTER: _composter,
 }

@@ -34,8 +34,9 @@ class View:
         self._centre: ChunkPos | None = None
         # Furthest first.
         self._waiting: list[ChunkPos] = []
-        # What each known entity last showed: its item or its text.
-        self._entities: dict[Entity, object] = {}
+        # The id under which each entity is known, which changes when a player joins again.
+        self._entities: dict[Entity, int] = {}
+        self._details: dict[Entity, object] = {}
 
     def tick(self) -> None:
         player, world = self._player, self._player.world
@@ -104,13 +105,14 @@ class View:
             if entity is player:
                 continue
             present = player.level.entities.get(entity.entity_id) is entity
-            if not present or entity.position.block.chunk not in self.chunks:
-                if entity in self._entities:
-                    del self._entities[entity]
-                    send(EntitiesRemoved((entity.entity_id,)))
+            visible = present and entity.position.block.chunk in self.chunks
+            if entity in self._entities and not (visible and self._entities[entity] == entity.entity_id):
+                self._details.pop(entity, None)
+                send(EntitiesRemoved((self._entities.pop(entity),)))
+            if not visible:
                 continue
             if entity not in self._entities:
-                self._entities[entity] = None
+                self._entities[entity] = entity.entity_id
                 send(EntitySpawned(entity.entity_id, entity.uuid, entity.kind, entity.position, entity.look))
             elif entity in player.level.unsent_entities:
                 send(EntityTeleported(entity.entity_id, entity.position, entity.look, entity.on_ground))
@@ -118,9 +120,9 @@ class View:
 
     def _show_details(self, entity: Entity) -> None:
         shown = entity.stack if isinstance(entity, Drop) else entity.text
-        if shown == self._entities[entity]:
+        if shown == self._details.get(entity):
             return
-        self._entities[entity] = shown
+        self._details[entity] = shown
         if isinstance(entity, Drop):
             self._player.send(EntityItem(entity.entity_id, entity.stack))
         else:

@@ -122,7 +122,7 @@ class Vitals:
 
     def _scatter(self) -> None:
         player, random = self._player, self._player.game.random
-        for stack in filter(None, player.inventory):
+        for stack in filter(None, player.inventory[1:]):
             angle, speed = random.uniform(0, math.tau), random.uniform(0, 0.5)
             velocity = Vec3(math.sin(angle) * speed, 0.2, math.cos(angle) * speed)
             player.level.add(Drop(player.level, player.eye.offset(0, -0.3, 0), stack, velocity, delay=40))

@@ -46,6 +46,7 @@ class World:
         self.traits = _traits_of(registry)
         self.containers: dict[BlockPos, Container] = {}
         self.furnaces: dict[BlockPos, Container] = {}
+        self.comparator_outputs: dict[BlockPos, int] = {}
         self.signs: dict[BlockPos, Sign] = {}
         # What players have yet to be told.
         self.unsent_cells: dict[BlockPos, None] = {}
@@ -178,6 +179,9 @@ class World:
         state = self.block_at(position)
         return state["level"] == "0" if state.name == "water" else self.has(position, Trait.WATER)
 
+    def output_of(self, comparator: BlockPos) -> int:
+        return self.comparator_outputs.get(comparator, 0)
+
     def packed_column(self, chunk: ChunkPos) -> list[PackedSection]:
         return [self._pack((chunk.x, y, chunk.z)) for y in range(self.min_y >> 4, (self.max_y >> 4) + 1)]
 
@@ -218,6 +222,7 @@ class World:
             return
         self.containers.pop(position, None)
         self.furnaces.pop(position, None)
+        self.comparator_outputs.pop(position, None)
         self.signs.pop(position, None)
         if size := container_size(new):
             self.containers[position] = Container([None] * size)

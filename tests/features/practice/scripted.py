@@ -98,8 +98,8 @@ class Scene:
         self.player.inventory[36] = item and ItemStack(item, count, **details)
 
     def point_on(self, cell, face, height=None):
-        """The middle of a face of the block's first outline box."""
-        box = (outline(self.world, at(*cell)) or [(0, 0, 0, 1, 1, 1)])[0]
+        """The middle of a face of the block's highest outline box."""
+        box = max(outline(self.world, at(*cell)) or [(0, 0, 0, 1, 1, 1)], key=lambda box: box[4])
         middle = [(box[i] + box[i + 3]) / 2 + face.vector[i] * (box[i + 3] - box[i]) / 2 for i in range(3)]
         return Vec3(middle[0], middle[1] if height is None else height, middle[2])
 

@@ -3,7 +3,7 @@
 import pytest
 
 from hodman_features.practice.blocks.click import Click
-from hodman_features.practice.blocks.placing import cells_for
+from hodman_features.practice.blocks.placing import placed_state
 from hodman_features.practice.log import Refused
 from hodman_protocol import messages as m
 from hodman_protocol.geometry import FACES, Face, Look, Vec3
@@ -217,6 +217,11 @@ def test_an_items_block_state_is_applied_and_nonsense_in_it_skipped(scene):
         ("oak_log[axis=x]", "iron_axe", 1, "stripped_oak_log[axis=x]"),
         ("flower_pot", "poppy", 1, "potted_poppy"),
         ("cauldron", "water_bucket", 1, "water_cauldron[level=3]"),
+        ("water_cauldron[level=3]", "glass_bottle", 2, "water_cauldron[level=1]"),
+        ("candle_cake", "flint_and_steel", 1, "candle_cake[lit=true]"),
+        ("cake", None, 2, "cake[bites=2]"),
+        ("composter", "pumpkin_pie", 3, "composter[level=3]"),
+        ("copper_golem_statue", None, 2, "copper_golem_statue[copper_golem_pose=running]"),
         ("fern", "bone_meal", 1, "large_fern[half=lower]"),
     ],
 )
@@ -225,6 +230,22 @@ def test_uses(scene, block, item, uses, state):
     for _ in range(uses):
         scene.click(SPOT, item=item)
     assert scene.holds(SPOT, state)
+
+
+def test_a_beds_head_follows_the_items_facing(scene):
+    scene.hold("red_bed", block_state=(("facing", "east"),))
+    scene.click(GROUND)
+    assert scene.holds((1, 0, 3), "red_bed[part=head,facing=east]")
+
+
+def test_a_lamp_lit_by_its_item_burns_until_a_neighbour_changes(scene):
+    scene.hold("redstone_lamp", block_state=(("lit", "true"),))
+    scene.click(GROUND)
+    scene.tick(10)
+    assert scene.holds(SPOT, "redstone_lamp[lit=true]")
+    scene.server.update_block(at(0, 0, 4), "stone")
+    scene.tick(10)
+    assert scene.holds(SPOT, "redstone_lamp[lit=false]")
 
 
 def test_only_sneaking_places_against_a_block_that_reacts(scene):
@@ -260,7 +281,7 @@ def test_every_block_item_gives_a_real_state_or_a_refusal(version):
                 world, world.default(block), at(0, 5, 0), face, at(0, 5, 0).centre, Look(10, 20), 10
             )
             try:
-                states += [state for _, state in cells_for(click.aimed())]
+                states.append(placed_state(click.aimed()))
             except Refused:
                 continue
         assert all(registry.complete(state) == state for state in states), block

@@ -132,6 +132,47 @@ def test_power_runs_down_a_wire_through_a_repeater_and_moves_a_piston(scene):
     assert [scene[x, 0, 5].name for x in (11, 12)] == ["stone", "air"]
 
 
+@pytest.mark.parametrize(("order", "stone_at"), [((8, 7), 5), ((7, 8), 4)])
+def test_an_observer_pulses_only_if_it_was_there_first(scene, order, stone_at):
+    scene[6, 0, 5], scene[5, 0, 5] = "sticky_piston[facing=west]", "stone"
+    for x in order:
+        put(scene, (x, 0, 5), "observer[facing=east]" if x == 7 else "dirt")
+    scene.tick(10)
+    assert scene[stone_at, 0, 5].name == "stone"
+    assert scene.holds((6, 0, 5), "sticky_piston[extended=false]")
+
+
+@pytest.mark.parametrize(("beside", "moves"), [("stone", True), ("honey_block", False), ("obsidian", False)])
+def test_slime_drags_what_sticks_to_it(scene, beside, moves):
+    scene[5, 3, 5], scene[6, 3, 5], scene[6, 3, 6] = "piston[facing=east]", "slime_block", beside
+    put(scene, (4, 3, 5), "redstone_block")
+    scene.tick(3)
+    assert (scene[7, 3, 5].name, scene[6 + moves, 3, 6].name) == ("slime_block", beside)
+
+
+def test_a_piston_cannot_push_thirteen(scene):
+    scene.world.fill(Box(at(6, 0, 5), at(18, 0, 5)), "stone")
+    scene[5, 0, 5] = "piston[facing=east]"
+    put(scene, (4, 0, 5), "redstone_block")
+    scene.tick(3)
+    assert scene.holds((5, 0, 5), "piston[extended=false]")
+
+
+def test_a_comparator_reads_a_composter(scene):
+    scene[5, 0, 5], scene[7, 0, 5] = "composter[level=5]", "redstone_wire"
+    put(scene, (6, 0, 5), "comparator[facing=west]")
+    scene.tick(3)
+    assert scene.holds((7, 0, 5), "redstone_wire[power=5]")
+
+
+def test_power_reaches_nine_rails_and_lights_tnt(scene):
+    scene.world.fill(Box(at(6, 0, 5), at(16, 0, 5)), "powered_rail[shape=east_west]")
+    scene[4, 0, 5] = "tnt"
+    put(scene, (5, 0, 5), "redstone_block")
+    assert [scene[x, 0, 5]["powered"] for x in (6, 14, 15)] == ["true", "true", "false"]
+    assert scene[4, 0, 5].is_air
+
+
 def test_a_lever_works_through_a_block(scene):
     scene[0, 0, 3], scene[0, 1, 3] = "stone", "lever[face=floor]"
     scene[1, 0, 3], scene[-1, 0, 3] = "iron_trapdoor", "redstone_wall_torch[facing=west]"

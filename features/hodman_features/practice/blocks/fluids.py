@@ -126,8 +126,12 @@ def _spread(level: Level, position: BlockPos, name: str, depth: int) -> None:
             return
         elif depth != SOURCE:
             return
-    for side in _downhill(world, position, name):
-        if fluid_at(world, position.step(side)) is None:
+    if depth < FALLING <= depth + _step(world, name):
+        return
+    beside = {side: position.step(side) for side in HORIZONTAL_FACES}
+    dry = [side for side, cell in beside.items() if fluid_at(world, cell) is None and _holds(world, cell)]
+    for side in _downhill(world, position, name) if dry else ():
+        if side in dry:
             _enter(level, position.step(side), name)
 
 

@@ -43,6 +43,8 @@ class Kind(Enum):
     COMPARATOR = "comparator"
     WIRE = "redstone_wire"
     LAMP = "redstone_lamp"
+    BULB = ".*copper_bulb"
+    TNT = "tnt"
     NOTE = "note_block"
     DAYLIGHT = "daylight_detector"
     LEVER = "lever"
@@ -111,6 +113,7 @@ class Kind(Enum):
     SCAFFOLDING = "scaffolding"
     FIRE = "(soul_)?fire"
     CAULDRON = ".*cauldron"
+    COMPOSTER = "composter"
     PLAIN = ".*"
 
     # An enum's own hash is slow, and kinds are keys on every block update.

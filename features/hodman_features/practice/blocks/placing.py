@@ -26,25 +26,30 @@ Rule = Callable[[Click], BlockState | None]
 _WALL_FORM = re.compile(r"(torch|hanging_sign|sign|banner|skull|head|fan)$")
 
 
-def cells_for(click: Click) -> list[tuple[BlockPos, BlockState]]:
-    """What an aimed click puts in the world: one cell, or two for doors, beds and tall plants."""
+def placed_state(click: Click) -> BlockState:
+    """What an aimed click puts in its cell."""
     world, position = click.world, click.position
     state = _state_for(click)
     if state is None or not survives(world, position, state):
         raise Refused("support")
     if state.get("waterlogged"):
-        state = state.with_properties(waterlogged=flag(_stays_wet(click, state)))
-    state = joined(world, position, state, sneaking=click.sneaking)
-    towards = other_half(state)
-    if towards is None:
-        return [(position, state)]
-    second = position.step(towards)
-    if not click.can_fill(second):
+        wet = world.is_water_source(position) and state.get("type") != "double"
+        state = state.with_properties(waterlogged=flag(wet))
+    if (towards := other_half(state)) is not None and not click.can_fill(position.step(towards)):
         raise Refused("occupied")
-    twin = state.with_properties(**({"part": "head"} if state.get("part") else {"half": "upper"}))
-    if twin.get("waterlogged"):
-        twin = twin.with_properties(waterlogged=flag(world.has(second, Trait.WATER)))
-    return [(position, state), (second, twin)]
+    return joined(world, position, state, sneaking=click.sneaking)
+
+
+def second_half(click: Click, state: BlockState) -> list[tuple[BlockPos, BlockState]]:
+    """The other cell of a door, bed or tall plant, if this is one."""
+    if other_half(state) is None:
+        return []
+    if state.get("part"):
+        return [(click.position.step(facing(state)), state.with_properties(part="head"))]
+    above, upper = click.position.step(Face.UP), state.with_properties(half="upper")
+    if upper.get("waterlogged"):
+        upper = upper.with_properties(waterlogged=flag(click.world.has(above, Trait.WATER)))
+    return [(above, upper)]
 
 
 def _state_for(click: Click) -> BlockState | None:
@@ -54,12 +59,6 @@ def _state_for(click: Click) -> BlockState | None:
     if kind in _RULES:
         return _RULES[kind](click)
     return click.block.with_properties(axis=click.face.axis) if click.block.get("axis") else click.block
-
-
-def _stays_wet(click: Click, state: BlockState) -> bool:
-    if state.get("type") == "double":
-        return False
-    return click.world.is_water_source(click.position)
 
 
 def _first_held(click: Click, states: Iterable[BlockState | None]) -> BlockState | None:

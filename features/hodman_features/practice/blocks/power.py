@@ -18,8 +18,9 @@ def torch_base(state: BlockState) -> Face:
     return facing(state).opposite if state.get("facing") else Face.DOWN
 
 
-def emitted(state: BlockState, towards: Face, *, wires: bool = True) -> tuple[int, bool]:
+def emitted(world: World, position: BlockPos, towards: Face, *, wires: bool = True) -> tuple[int, bool]:
     """The power that a block sends one way, and whether it passes through a block there."""
+    state = world.block_at(position)
     kind = kind_of(state.name)
     if kind is Kind.WIRE:
         points = towards is Face.DOWN or (towards.is_horizontal and state[towards.label] != "none")
@@ -31,15 +32,16 @@ def emitted(state: BlockState, towards: Face, *, wires: bool = True) -> tuple[in
     if kind in (Kind.LEVER, Kind.BUTTON):
         return 15, towards is mount(state)
     if kind in (*DIODES, Kind.OBSERVER):
-        return 15 * (towards is facing(state).opposite), True
+        strength = world.output_of(position) if kind is Kind.COMPARATOR else 15
+        return strength * (towards is facing(state).opposite), True
     return 15 * (kind is Kind.PLATE), towards is Face.DOWN
 
 
 def power_from(world: World, position: BlockPos, side: Face, *, wires: bool = True) -> int:
     source = position.step(side)
     if not conducts(world, source):
-        return emitted(world.block_at(source), side.opposite, wires=wires)[0]
-    inputs = (emitted(world.block_at(source.step(way)), way.opposite, wires=wires) for way in FACES)
+        return emitted(world, source, side.opposite, wires=wires)[0]
+    inputs = (emitted(world, source.step(way), way.opposite, wires=wires) for way in FACES)
     return max((power for power, strong in inputs if strong), default=0)
 
 

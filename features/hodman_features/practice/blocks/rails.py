@@ -14,13 +14,13 @@ def lay(world: World, position: BlockPos) -> list[tuple[BlockPos, BlockState]]:
     """The new states of a rail that was just placed and of those that join it."""
     state = world.block_at(position)
     open_sides = {
-        side for side in (N, S, W, E) if _welcomes(world, _rail_near(world, position.step(side)), side)
+        side for side in (N, S, W, E) if _welcomes(world, rail_near(world, position.step(side)), side)
     }
     shape = _sloped(world, position, _first_shape(state, open_sides))
     state = state.with_properties(shape=shape)
     changes = [(position, state)]
-    for side in _ends(state):
-        other = _rail_near(world, position.step(side))
+    for side in ends_of(state):
+        other = rail_near(world, position.step(side))
         if other is not None and _welcomes(world, other, side):
             theirs = world.block_at(other)
             joined = _joined_shape(theirs, _links(world, other) | {side.opposite})
@@ -32,12 +32,12 @@ def _is_rail(world: World, position: BlockPos) -> bool:
     return kind_of(world.block_at(position).name) is Kind.RAIL
 
 
-def _rail_near(world: World, position: BlockPos) -> BlockPos | None:
+def rail_near(world: World, position: BlockPos) -> BlockPos | None:
     cells = (position, position.step(Face.UP), position.step(Face.DOWN))
     return next((cell for cell in cells if _is_rail(world, cell)), None)
 
 
-def _ends(state: BlockState) -> tuple[Face, Face]:
+def ends_of(state: BlockState) -> tuple[Face, Face]:
     first, second = state["shape"].split("_")
     end = Face.named(second)
     return (end.opposite if first == "ascending" else Face.named(first)), end
@@ -45,8 +45,8 @@ def _ends(state: BlockState) -> tuple[Face, Face]:
 
 def _links(world: World, position: BlockPos) -> set[Face]:
     """The ends of a rail at which another points back."""
-    nearby = {side: _rail_near(world, position.step(side)) for side in _ends(world.block_at(position))}
-    return {side for side, rail in nearby.items() if rail and side.opposite in _ends(world.block_at(rail))}
+    nearby = {side: rail_near(world, position.step(side)) for side in ends_of(world.block_at(position))}
+    return {side for side, rail in nearby.items() if rail and side.opposite in ends_of(world.block_at(rail))}
 
 
 def _welcomes(world: World, rail: BlockPos | None, side: Face) -> bool:

@@ -1,13 +1,15 @@
-"""Steady redstone: wires, torches, repeaters, lamps, doors and pistons. Nothing here makes a pulse."""
+"""What redstone parts do with power. The order of updates within a tick is not the game's."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from hodman_features.practice.blocks import pistons
 from hodman_features.practice.blocks.kinds import Kind, facing, flag, is_set, kind_of, other_half
 from hodman_features.practice.blocks.power import (
     DIODES,
     REDSTONE_TORCHES,
+    conducts,
     emitted,
     is_powered,
     power_from,
@@ -15,18 +17,19 @@ from hodman_features.practice.blocks.power import (
     wire_links,
     wire_sides,
 )
+from hodman_features.practice.blocks.rails import ends_of, rail_near
 from hodman_features.practice.world import World
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
-from hodman_protocol.registry import Trait
 
 if TYPE_CHECKING:
     from hodman_features.practice.level import Level
 
 _OPENED = (Kind.DOOR, Kind.TRAPDOOR, Kind.GATE)
+_SLOW = (*DIODES, Kind.TORCH, Kind.WALL_TORCH, Kind.LAMP, Kind.PISTON)
+_FLAGGED = {Kind.NOTE: "powered", Kind.SIX_WAY: "triggered", Kind.CRAFTER: "triggered"}
 SENSITIVE = frozenset(
-    {*_OPENED, Kind.WIRE, Kind.TORCH, Kind.WALL_TORCH, Kind.REPEATER, Kind.LAMP}
-    | {Kind.PISTON, Kind.HOPPER, Kind.NOTE}
+    {*_OPENED, *_SLOW, *_FLAGGED, Kind.WIRE, Kind.HOPPER, Kind.OBSERVER, Kind.RAIL, Kind.BULB, Kind.TNT}
 )
 # Power reaches through one block.
 NEARBY = tuple(
@@ -36,34 +39,71 @@ NEARBY = tuple(
     for z in range(-2, 3)
     if abs(x) + abs(y) + abs(z) == 2
 )
-_IMMOVABLE = ("obsidian", "crying_obsidian", "respawn_anchor", "reinforced_deepslate", "piston_head")
-_CRUSHED = (
-    *(Kind.DOOR, Kind.BED, Kind.LEAVES, Kind.LADDER, Kind.LANTERN, Kind.CAKE, Kind.CANDLE, Kind.CACTUS),
-    *(Kind.POT, Kind.POTTED, Kind.SNOW, Kind.SCAFFOLDING, *DIODES),
-)
-_MOST_PUSHED = 12
+_RAILS_REACHED = 8
 
 
-def sense(level: Level, position: BlockPos, state: BlockState) -> None:
-    """Let a block notice the power round it."""
+def sense(level: Level, position: BlockPos, state: BlockState, changed: Face | None) -> None:
+    """Let a block notice the power round it, and an observer the side that `changed`."""
     world, kind = level.world, kind_of(state.name)
     if kind is Kind.WIRE:
         _settle_wire(level, position, state)
-    elif kind in _OPENED:
+    elif kind is Kind.OBSERVER:
+        if changed is facing(state) or is_set(state, "powered"):
+            level.schedule(position, 2)
+    elif kind is Kind.TNT:
+        if is_powered(world, position):
+            level.game.log.add("pop", position=position, block=state, reason="ignited")
+            level.set(position, AIR)
+    else:
+        level.set(position, state := _at_once(world, position, state))
+        stale = kind is Kind.COMPARATOR and _compared(world, position, state) != world.output_of(position)
+        if stale or (kind in _SLOW and _settled(world, position, state) != state):
+            level.schedule(position, 1 if kind is Kind.PISTON else 2 * int(state.get("delay") or 1))
+
+
+def switch(level: Level, position: BlockPos, state: BlockState) -> None:
+    """A part's delay has run out."""
+    world, kind = level.world, kind_of(state.name)
+    wanted = _settled(world, position, state)
+    if kind is Kind.OBSERVER:
+        wanted = state.with_properties(powered=flag(not is_set(state, "powered")))
+    elif kind is Kind.REPEATER and not is_set(state, "powered") and not is_set(state, "locked"):
+        # It passes on a pulse that has already ended.
+        wanted = state.with_properties(powered="true")
+    elif kind is Kind.COMPARATOR and (output := _compared(world, position, state)) != world.output_of(
+        position
+    ):
+        world.comparator_outputs[position] = output
+        level.set(position, wanted)
+        level.signal(position)
+    if kind is not Kind.PISTON:
+        level.set(position, wanted)
+    elif wanted != state:
+        (pistons.extend if is_set(wanted, "extended") else pistons.retract)(level, position, wanted)
+
+
+def _at_once(world: World, position: BlockPos, state: BlockState) -> BlockState:
+    kind = kind_of(state.name)
+    if kind in _OPENED or kind is Kind.BULB:
         half = other_half(state)
         powered = is_powered(world, position) or (half is not None and is_powered(world, position.step(half)))
-        if powered != is_set(state, "powered"):
-            level.set(position, state.with_properties(powered=flag(powered), open=flag(powered)))
-    elif kind is Kind.HOPPER:
-        level.set(position, state.with_properties(enabled=flag(not is_powered(world, position))))
-    elif kind is Kind.NOTE:
-        level.set(position, state.with_properties(powered=flag(is_powered(world, position))))
-    elif settled(world, position, state) != state:
-        level.schedule(position, 2 * int(state.get("delay") or 1))
+        if powered == is_set(state, "powered"):
+            return state
+        if kind is Kind.BULB:
+            return state.with_properties(powered=flag(powered), lit=flag(is_set(state, "lit") != powered))
+        return state.with_properties(powered=flag(powered), open=flag(powered))
+    if kind is Kind.HOPPER:
+        return state.with_properties(enabled=flag(not is_powered(world, position)))
+    if kind is Kind.REPEATER:
+        return state.with_properties(locked=flag(_side_input(world, position, state, DIODES)))
+    if state.name in ("powered_rail", "activator_rail"):
+        return state.with_properties(powered=flag(_feeds_rail(world, position, state)))
+    if kind in _FLAGGED and state.get(_FLAGGED[kind]):
+        return state.with_properties(**{_FLAGGED[kind]: flag(is_powered(world, position))})
+    return state
 
 
-def settled(world: World, position: BlockPos, state: BlockState) -> BlockState:
-    """The state that a block with a delay is heading for."""
+def _settled(world: World, position: BlockPos, state: BlockState) -> BlockState:
     kind = kind_of(state.name)
     if state.name in REDSTONE_TORCHES:
         return state.with_properties(lit=flag(not power_from(world, position, torch_base(state))))
@@ -74,29 +114,65 @@ def settled(world: World, position: BlockPos, state: BlockState) -> BlockState:
         powered = is_powered(world, position, but=facing(state))
         above = is_powered(world, position.step(Face.UP), but=Face.DOWN)
         return state.with_properties(extended=flag(powered or above))
-    return _repeater(world, position, state) if kind is Kind.REPEATER else state
+    if kind is Kind.COMPARATOR:
+        return state.with_properties(powered=flag(_compared(world, position, state)))
+    if kind is Kind.REPEATER and not is_set(state, "locked"):
+        return state.with_properties(powered=flag(_rear_input(world, position, state)))
+    return state
 
 
-def switch(level: Level, position: BlockPos, state: BlockState) -> None:
-    wanted = settled(level.world, position, state)
-    if wanted == state:
-        return
-    if kind_of(state.name) is not Kind.PISTON:
-        level.set(position, wanted)
-    elif is_set(wanted, "extended"):
-        _extend(level, position, wanted)
-    else:
-        _retract(level, position, wanted)
+def _rear_input(world: World, position: BlockPos, state: BlockState) -> int:
+    behind = world.block_at(position.step(facing(state)))
+    return (
+        int(behind["power"]) if behind.name == "redstone_wire" else power_from(world, position, facing(state))
+    )
 
 
-def _repeater(world: World, position: BlockPos, state: BlockState) -> BlockState:
-    back = facing(state)
-    sides = ((world.block_at(position.step(side)), side) for side in (back.clockwise, back.counterclockwise))
-    if any(kind_of(other.name) in DIODES and emitted(other, side.opposite)[0] for other, side in sides):
-        return state.with_properties(locked="true")
-    behind = world.block_at(position.step(back))
-    fed = power_from(world, position, back) or (behind.name == "redstone_wire" and behind["power"] != "0")
-    return state.with_properties(locked="false", powered=flag(fed))
+def _side_input(world: World, position: BlockPos, state: BlockState, kinds: tuple[Kind, ...]) -> int:
+    sides = (facing(state).clockwise, facing(state).counterclockwise)
+    heard = (side for side in sides if kind_of(world.block_at(position.step(side)).name) in kinds)
+    return max((emitted(world, position.step(side), side.opposite)[0] for side in heard), default=0)
+
+
+def _compared(world: World, position: BlockPos, state: BlockState) -> int:
+    behind = position.step(facing(state))
+    rear = _fullness(world, behind)
+    if rear is None:
+        rear = _rear_input(world, position, state)
+        beyond = (
+            _fullness(world, behind.step(facing(state))) if rear < 15 and conducts(world, behind) else None
+        )
+        rear = rear if beyond is None else beyond
+    side = _side_input(world, position, state, (*DIODES, Kind.WIRE, Kind.OBSERVER, Kind.PLAIN))
+    if side > rear:
+        return 0
+    return rear - side if state["mode"] == "subtract" else rear
+
+
+def _fullness(world: World, position: BlockPos) -> int | None:
+    """What a comparator reads from this block, if it can read it."""
+    state = world.block_at(position)
+    kind = kind_of(state.name)
+    if container := world.containers.get(position):
+        share = sum(stack.count / world.stack_size(stack) for stack in filter(None, container.slots))
+        return int(1 + 14 * share / len(container.slots)) if share else 0
+    if kind is Kind.CAULDRON or state.name == "composter":
+        return int(state.get("level") or 3 * (state.name == "lava_cauldron"))
+    if kind is Kind.CAKE:
+        return 14 - 2 * int(state.get("bites") or 0)
+    return 15 * is_set(state, "lit") if kind is Kind.BULB else None
+
+
+def _feeds_rail(world: World, position: BlockPos, state: BlockState) -> bool:
+    for way in ends_of(state):
+        cell: BlockPos | None = position
+        for _ in range(_RAILS_REACHED + 1):
+            if cell is None or (rail := world.block_at(cell)).name != state.name or way not in ends_of(rail):
+                break
+            if is_powered(world, cell):
+                return True
+            cell = rail_near(world, cell.step(way))
+    return False
 
 
 def _supply(world: World, position: BlockPos) -> int:
@@ -121,48 +197,3 @@ def _settle_wire(level: Level, position: BlockPos, state: BlockState) -> None:
     level.set_together(
         [(cell, world.block_at(cell).with_properties(power=str(power[cell]))) for cell in links]
     )
-
-
-def _is_crushed(world: World, position: BlockPos) -> bool:
-    kind = kind_of(world.block_at(position).name)
-    return kind in _CRUSHED or (world.has(position, Trait.NO_COLLISION) and kind is not Kind.RAIL)
-
-
-def _is_movable(world: World, position: BlockPos) -> bool:
-    state = world.block_at(position)
-    if state.name in _IMMOVABLE or is_set(state, "extended") or world.has(position, Trait.BLOCK_ENTITY):
-        return False
-    return world.registry.blocks[state.name].hardness >= 0
-
-
-def _extend(level: Level, position: BlockPos, piston: BlockState) -> None:
-    world, way = level.world, facing(piston)
-    row: list[BlockState] = []
-    end = position.step(way)
-    while not _is_crushed(world, end):
-        if len(row) == _MOST_PUSHED or not _is_movable(world, end):
-            return
-        row.append(world.block_at(end))
-        end = end.step(way)
-    if not world.min_y <= end.y <= world.max_y:
-        return
-    if not world.has(end, Trait.AIR):
-        level.pop(end, "pushed")
-    grip = "sticky" if piston.name == "sticky_piston" else "normal"
-    head = world.default("piston_head").with_properties(facing=way.label, type=grip)
-    level.set_together(
-        [(position.step(way, index), state) for index, state in enumerate([piston, head, *row])]
-    )
-
-
-def _retract(level: Level, position: BlockPos, piston: BlockState) -> None:
-    world, way = level.world, facing(piston)
-    head, held = position.step(way), position.step(way, 2)
-    cells = [(position, piston)]
-    if world.block_at(head).name == "piston_head":
-        pulls = piston.name == "sticky_piston" and _is_movable(world, held) and not _is_crushed(world, held)
-        if pulls and "glazed" not in world.block_at(held).name:
-            cells += [(head, world.block_at(held)), (held, AIR)]
-        else:
-            cells.append((head, AIR))
-    level.set_together(cells)
