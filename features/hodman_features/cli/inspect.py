@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hodman_features.cli.options import config_option, json_option
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
 
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
 
 @click.command("inspect")
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the materials as CSV, for a spreadsheet.")
 @click.option("--picture", type=click.Path(path_type=Path), metavar="OUT.png", help="Draw the build.")
 @click.option("--game-version", default=NEWEST.name, metavar="V", help=f"Whose blocks to use ({NEWEST}).")
-@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Read the limits from here.")
+@config_option
 def command(
     file: Path, as_json: bool, as_csv: bool, picture: Path | None, game_version: str, config: Path | None
 ) -> None:
@@ -39,8 +40,6 @@ def command(
     if picture is not None and picture.suffix.lower() != ".png":
         # This also keeps a slip of the hand from overwriting a schematic.
         raise UsageError("The picture is a PNG, so its name must end in .png.")
-    if config is not None and not config.exists():
-        raise UsageError(f"There is no configuration file {config}.")
     registry = registry_for(version_named(game_version))
     settings = ConfigFile(config or Home.locate().config_file).load()
     schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics))

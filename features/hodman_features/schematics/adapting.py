@@ -29,9 +29,9 @@ _NEW_STONE_SLAB = 1901
 _NEW_WIRE_SHAPES = 2531
 # What 1.13 had, beyond the blocks that a number and its data stood for.
 _ALSO_IN_1_13 = re.compile(
-    r".*(coral|kelp|seagrass|prismarine).*(?<!_wall)|.*_(bed|banner|head|skull|air|stem)|potted_.*|"
+    r".*(coral|kelp|seagrass|prismarine).*(?<!_wall)|.*_(bed|banner|head|skull|air|stem|box)|potted_.*|"
     r"(stripped_)?(oak|spruce|birch|jungle|acacia|dark_oak)_(log|wood|button|pressure_plate|trapdoor)|"
-    r"sign|wall_sign|grass_path|pumpkin|turtle_egg|sea_pickle|blue_ice|conduit|bubble_column|shulker_box|.*:.*"
+    r"sign|wall_sign|grass_path|pumpkin|turtle_egg|sea_pickle|blue_ice|conduit|bubble_column|.*:.*"
 )
 
 

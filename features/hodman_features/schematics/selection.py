@@ -31,8 +31,8 @@ _ARRAYS: dict[int, np.dtype[Any]] = {
 _read_length = struct.Struct(">I").unpack_from
 # A few kilobytes can unpack to a hundred million tiny values, so size alone bounds neither time nor memory.
 # The budget counts skipped numbers. A kept value and a skipped container cost more.
-_BYTES_A_VALUE, _LEAST_BUDGET = 32, 1 << 20
-_KEPT, _NESTED = 8, 3
+_BYTES_A_VALUE, _LEAST_BUDGET = 42, 1 << 20
+_KEPT, _NESTED = 8, 4
 
 
 def select(data: bytes, shape: Shape, limits: Limits) -> dict[str, Any]:

@@ -37,7 +37,12 @@ def _side(messages: list[Any], data_version: int) -> tuple[str, ...]:
     # Converters stamp a new version on old text. Where even blank lines are JSON, all of it is.
     if data_version < NBT_TEXT or all(new is not old for new, old in zip(parsed, lines, strict=True)):
         lines = parsed
-    return tuple(_plain(line, _DEEPEST)[:_LONGEST_LINE] for line in lines)
+    return tuple(_clipped(_plain(line, _DEEPEST)) for line in lines)
+
+
+def _clipped(line: str) -> str:
+    """A server drops a client whose line is too long, and it counts as Java does."""
+    return line.encode("utf-16-le")[: 2 * _LONGEST_LINE].decode("utf-16-le", "ignore")
 
 
 def _from_json(line: Any) -> Any:

@@ -106,7 +106,6 @@ def test_the_configured_limits_apply(house, home):
         (["--json", "--csv"], "Choose one"),
         (["--picture", "house.litematic"], r"end in \.png"),
         (["--game-version", "1.8"], "not supported"),
-        (["--config", "missing.toml"], "missing.toml"),
     ],
 )
 def test_bad_options_are_named(house, arguments, cause):

@@ -135,6 +135,7 @@ def test_sign_text_is_kept_and_contents_are_counted(kind):
         (4671, {"front_text": {"messages": ['"quoted"', "b", "", ""]}}, ('"quoted"', "b", "", ""), ""),
         (4671, {"front_text": {"messages": [{"text": "a"}, {"": "b"}]}}, ("a", "b", "", ""), ""),
         (4671, {"front_text": {"messages": ['{"text":"a"}', '""', '""', '""']}}, ("a", "", "", ""), ""),
+        (0, {"Text1": "a" + "🏠" * 300}, ("a" + "🏠" * 191, "", "", ""), ""),
         (3465, {"Text1": "[" * 5000, "Text2": '"\\ud800"'}, ("[" * 384, "?", "", ""), ""),
     ],
 )

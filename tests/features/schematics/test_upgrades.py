@@ -140,6 +140,7 @@ def test_old_block_entities_give_the_look(cell, entity, expected):
         (row(["stone[variant=marble]", "create:shaft[axis=x]"], 0, 4), ["marble", "create:shaft[axis=x]"]),
         (row(["stone_slab", "sign", "kelp"], 1631), ["smooth_stone_slab", "oak_sign", "kelp"]),
         (row(["stone_slab", "lantern"], 1631), ["stone_slab", "lantern"]),
+        (row(["stone_slab", "purple_shulker_box"], 1631), ["smooth_stone_slab", "purple_shulker_box"]),
         (row(["stone_slab"], 1976), ["stone_slab"]),
         (row(["brick_wall[east=true,west=false]"], 1976), ["brick_wall[east=low,west=none]"]),
         (row(["redstone_wire[north=up]"], 2230), ["redstone_wire[north=up,south=side]"]),
