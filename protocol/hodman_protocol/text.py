@@ -48,15 +48,15 @@ def plain_text(component: Component) -> str:
 
 def translation_key(component: Component) -> str | None:
     """The key of a component that opens with a translation, even inside empty wrappers."""
-    while isinstance(component, Mapping | list) and component:
+    while isinstance(component, Mapping | list) and len(component):
         if isinstance(component, list):
             component = component[0]
         elif isinstance(key := component.get("translate"), str):
             return key
-        elif component.get("text"):
+        elif str(component.get("text", "")):
             return None
         else:
-            component = component.get("") or component.get("extra")
+            component = component.get("", component.get("extra"))
     return None
 
 

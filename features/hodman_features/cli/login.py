@@ -56,7 +56,7 @@ def command(
         service_url = "" if application_id else settings.service_url
     accounts = Accounts(
         Home.locate().tokens,
-        clock=reactor,  # type: ignore[arg-type]
+        clock=reactor,
         application_id=application_id or settings.application_id,
         service_url=service_url,
     )
@@ -93,7 +93,7 @@ def _run(reactor: Any, work: Coroutine[Any, Any, _Result]) -> _Result:
     from twisted.internet.defer import Deferred
     from twisted.python.failure import Failure
 
-    outcome: list[_Result | Failure] = []
+    outcome: list[_Result | Failure | click.Abort] = []
 
     def finish(result: _Result | Failure) -> None:
         if not outcome:
@@ -103,16 +103,19 @@ def _run(reactor: Any, work: Coroutine[Any, Any, _Result]) -> _Result:
     logs.include_twisted()
     reactor.callWhenRunning(lambda: Deferred.fromCoroutine(work).addBoth(finish))
     # Ctrl-C stops the reactor, and whatever fails while it shuts down is not news.
-    reactor.addSystemEventTrigger("before", "shutdown", lambda: outcome.append(Failure(click.Abort())))
+    reactor.addSystemEventTrigger("before", "shutdown", lambda: outcome.append(click.Abort()))
     reactor.run()
-    if isinstance(result := outcome[0], Failure):
+    if isinstance(result := outcome[0], click.Abort):
+        raise result
+    if isinstance(result, Failure):
         result.raiseException()
     return result
 
 
 def _show(challenge: DeviceCode) -> None:
     click.echo(
-        f"Open {challenge.url} and enter the code {challenge.code} within {challenge.minutes_valid} minutes.\n"
+        f"Open {challenge.url} and enter the code {challenge.code}. "
+        f"It is good for {challenge.minutes_valid} minutes.\n"
         "Sign in there with the account that the bot will use.",
         err=True,
     )

@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -120,7 +121,7 @@ class TokenStore:
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
-        lock = FilesystemLock(f"{self.path}.lock")
+        lock: Any = FilesystemLock(f"{self.path}.lock")  # type: ignore[no-untyped-call]
         for _ in range(_LOCK_TRIES):
             if lock.lock():
                 break

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import certifi
 import msgspec
 from OpenSSL import SSL
+from service_identity import VerificationError
 from treq.client import HTTPClient
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.internet.error import ConnectingCancelledError, ConnectionRefusedError, DNSLookupError
@@ -21,7 +22,8 @@ from twisted.internet.interfaces import IReactorTime
 from twisted.internet.protocol import Protocol, connectionDone
 from twisted.internet.ssl import Certificate, trustRootFromCertificates
 from twisted.python.failure import Failure
-from twisted.web.client import Agent, BrowserLikePolicyForHTTPS, PotentialDataLoss, ResponseDone
+from twisted.web.client import Agent, BrowserLikePolicyForHTTPS, ResponseDone
+from twisted.web.http import PotentialDataLoss
 from twisted.web.http_headers import Headers
 
 from hodman_protocol.errors import JoinError
@@ -34,6 +36,7 @@ _FAULTS = {
     DNSLookupError: "its name was not found",
     ConnectionRefusedError: "it refused the connection",
     SSL.Error: "its certificate could not be verified",
+    VerificationError: "its certificate is for another name",
     OverflowError: "its answer is too long",
 }
 
@@ -104,8 +107,8 @@ def default_client(reactor: IReactorTime) -> HTTPClient:
         pems = re.findall(
             rb"-----BEGIN .+?-----END CERTIFICATE-----", Path(certifi.where()).read_bytes(), re.DOTALL
         )
-        roots = trustRootFromCertificates([Certificate.loadPEM(pem) for pem in pems])
-    return HTTPClient(Agent(reactor, BrowserLikePolicyForHTTPS(roots)))
+        roots = trustRootFromCertificates([Certificate.loadPEM(pem) for pem in pems])  # type: ignore[no-untyped-call]
+    return HTTPClient(Agent(reactor, BrowserLikePolicyForHTTPS(roots)))  # type: ignore[no-untyped-call]
 
 
 class Web:

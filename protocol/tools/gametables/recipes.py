@@ -11,6 +11,7 @@ from gametables.recipe_rules import missing_crafting, smelting, stonecutting
 from gametables.sources import Sources
 from gametables.tags import resolved_tags
 from hodman_protocol.registry.types import Recipe
+from hodman_protocol.versions import version_numbered
 
 # The tags that recipes ask for.
 _INGREDIENT_TAGS = (
@@ -24,7 +25,7 @@ def recipe_table(sources: Sources, items: Collection[str]) -> dict[str, Any]:
         name: frozenset(members) & frozenset(items)
         for name, members in resolved_tags(sources, "item").items()
     }
-    crafting = [*_widened(list(_listed(sources)), tags), *missing_crafting(sources.protocol, items)]
+    crafting = [*_widened(_crafted(sources), tags), *missing_crafting(sources.protocol, items)]
     stone = resolved_tags(sources, "block")["mineable/pickaxe"]
     choices: dict[frozenset[str] | None, int] = {None: 0}
     rows: dict[str, list[Any]] = defaultdict(list)
@@ -37,6 +38,16 @@ def recipe_table(sources: Sources, items: Collection[str]) -> dict[str, Any]:
         "choices": [sorted(choice) for choice in choices if choice],
         "recipes": dict(sorted(rows.items())),
     }
+
+
+def _crafted(sources: Sources) -> list[Recipe]:
+    recipes = list(_listed(sources))
+    if sources.protocol == 766:
+        # Its list has only the first choice of each ingredient. The next version only added recipes.
+        results = {recipe.result for recipe in recipes}
+        following = _listed(Sources(version_numbered(767), sources.downloads))
+        return [recipe for recipe in following if recipe.result in results]
+    return recipes
 
 
 def _listed(sources: Sources) -> Iterator[Recipe]:

@@ -7,18 +7,15 @@ from collections.abc import Iterator, Sequence
 from gametables.sources import Sources
 from hodman_protocol.blocks import short_name
 
-# The oldest data with the tags of biomes and of the other synced registries.
-_ALL_TAGS = 767
-
 
 def resolved_tags(sources: Sources, kind: str) -> dict[str, list[str]]:
     """Each tag of a registry, such as "block" or "worldgen/biome", with its members' names."""
-    files = (f"tags/{kind}", f"tags/{kind}_tags", f"tags/{kind.rpartition('/')[2]}")
-    tags = (
-        sources.minestom.find(*files)
-        or sources.minestom_of(max(sources.protocol, _ALL_TAGS)).find(*files)
-        or {}
-    )
+    older = "gameplay" if kind == "game_event" else kind
+    files = (f"tags/{kind}", f"tags/{older}_tags", f"tags/{kind.rpartition('/')[2]}")
+    tags = sources.minestom.find(*files) or {}
+    if kind == "worldgen/biome" and sources.protocol == 766:
+        # Wolf variants refer to these, and this version's data lacks them.
+        tags = sources.minestom_of(767).find(*files)
 
     def members(tag: str) -> Iterator[str]:
         for value in tags[tag]["values"]:
