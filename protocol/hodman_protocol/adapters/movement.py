@@ -1,5 +1,6 @@
 """Teleports, moves and keys."""
 
+import math
 from dataclasses import replace
 from functools import cache
 
@@ -21,7 +22,10 @@ _MOVE_PACKETS = ("flying", "position", "look", "position_look")
 
 @reads(TO_CLIENT, "position", Teleport, vital=True)
 def _read_teleport(context: Context, fields: Fields) -> Teleport:
-    velocity = Vec3(*finite(fields["dx"], fields["dy"], fields["dz"])) if "dx" in fields else _STILL
+    velocity = Vec3(fields.get("dx", 0.0), fields.get("dy", 0.0), fields.get("dz", 0.0))
+    # flying-squid leaves it unset, which its library writes as NaN.
+    if not math.isfinite(sum(velocity)):
+        velocity = _STILL
     flags = fields["flags"] & 511
     if context.protocol < V1_21_2:
         # These versions keep the velocity along each axis that is relative.

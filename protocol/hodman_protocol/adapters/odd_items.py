@@ -16,7 +16,7 @@ from hodman_protocol.wire.limits import MAX_PACKET_VALUES
 from hodman_protocol.wire.stacks import RawStack
 
 _MAX_SLOTS = 1024
-_LARGEST_STACK = 99
+_LARGEST_STACK = 127
 # Present or count, item, then a count or two: no stack with anything odd in it is shorter.
 _SHORTEST_ODD_STACK = 5
 # These bound the search on a hostile packet.
@@ -31,6 +31,13 @@ class _Link(NamedTuple):
     end: int
     # How many stacks lie between here and the end of the packet, this one included.
     length: int
+
+
+def check_size(stack: RawStack | None) -> RawStack | None:
+    """An absurd count is what is left over from a stack that was misread without a fault."""
+    if stack is not None and stack.size > _LARGEST_STACK:
+        raise ProtocolError(f"it holds a stack of {stack.size} items")
+    return stack
 
 
 def salvage_stacks(context: Context, payload: bytes, at: int, count: int) -> list[ItemStack | None]:
@@ -80,9 +87,9 @@ def _read_head(
     while len(stacks) < count:
         try:
             stack, at = context.to_client.read("Slot", payload, at, budget)
+            stacks.append(check_size(stack))
         except ProtocolError:
             break
-        stacks.append(stack)
         starts.append(at)
     return stacks, starts
 

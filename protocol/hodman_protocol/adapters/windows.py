@@ -12,7 +12,7 @@ from hodman_protocol.adapters.base import (
 )
 from hodman_protocol.adapters.hashed import read_hashed, write_hashed
 from hodman_protocol.adapters.items import read_stack, write_stack
-from hodman_protocol.adapters.odd_items import salvage_stacks
+from hodman_protocol.adapters.odd_items import check_size, salvage_stacks
 from hodman_protocol.adapters.quirks import V1_21_2, V1_21_5
 from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
 from hodman_protocol.messages import (
@@ -74,7 +74,7 @@ def _write_opened(context: Context, window: WindowOpened) -> Packets:
 
 @reads(TO_CLIENT, "window_items", WindowContents)
 def _read_contents(context: Context, fields: Fields) -> WindowContents:
-    slots = tuple([read_stack(context, stack) for stack in fields["items"]])
+    slots = tuple([read_stack(context, check_size(stack)) for stack in fields["items"]])
     return WindowContents(
         fields["windowId"], fields["stateId"], slots, read_stack(context, fields["carriedItem"])
     )

@@ -62,7 +62,7 @@ class NbtStacks:
                 at = end
         elif data[at] != END:
             raise NbtError("an item's NBT is not a compound")
-        return RawStack(item_id, size, components) if size > 0 else None, at + 1
+        return RawStack(item_id, size, components or ()) if size > 0 else None, at + 1
 
     def _write(self, out: bytearray, stack: RawStack | None) -> None:
         out.append(stack is not None)
