@@ -1,7 +1,7 @@
 """Gathers what `hodman` exports."""
 
 from hodman.body.body import Body
-from hodman.body.hands import PlacementRefused
+from hodman.body.hands import CannotPlace, OutOfReach, PlacementRefused
 from hodman.body.lease import Priority
 from hodman.chat.arguments import Text
 from hodman.chat.caller import Caller, CommandError
@@ -42,6 +42,7 @@ __all__ = [
     "Bot",
     "Box",
     "Caller",
+    "CannotPlace",
     "ChatReceived",
     "ChunkDropped",
     "ChunkLoaded",
@@ -59,6 +60,7 @@ __all__ = [
     "LeaseLost",
     "LeftWorld",
     "NoPath",
+    "OutOfReach",
     "PlacementRefused",
     "PlayerJoined",
     "PlayerLeft",

@@ -1,17 +1,17 @@
 """The body, as whoever holds the lease sees it."""
 
+from hodman.body.approaching import fulfil
 from hodman.body.context import Context
 from hodman.body.hands import Hands
 from hodman.body.items import Items
 from hodman.body.lease import Claim
 from hodman.body.legs import Legs
+from hodman.body.orders import Order
+from hodman.body.windows import Windows
 from hodman.runtime import Scope
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Vec3
-
-# Near enough to click a block from wherever in its cell the bot stops.
-_WITHIN_REACH = 3
 
 
 class Parts:
@@ -22,10 +22,11 @@ class Parts:
         self.items = Items(context)
         self.hands = Hands(context, self.items)
         self.legs = Legs(context)
+        self.windows = Windows(context, self.hands, self.legs)
         self.legs.use_block = self.hands.use
 
     def reset(self) -> None:
-        for part in (self.legs, self.hands, self.items):
+        for part in (self.windows, self.legs, self.hands, self.items):
             part.reset()
 
 
@@ -41,23 +42,21 @@ class Body:
         await self.legs.walk_to(target, within=within)
 
     async def place(self, position: BlockPos, block: BlockState | str) -> None:
-        """Place a block such as `"oak_stairs[facing=east]"`, and wait for the server to confirm it."""
+        """Go within reach, place a block such as `"oak_stairs[facing=east]"`, and see it confirmed."""
         state = BlockState.parse(block) if isinstance(block, str) else block
-        complete = self._parts.context.world.registry.complete(state)
+        registry = self._parts.context.world.registry
+        complete = registry.complete(state)
         if complete is None:
             raise UsageError(f"This version has no block called {state.name}.")
-        await self._approach(position)
-        await self.hands.place(position, complete)
+        await self._fulfil(Order(BlockPos(*position), registry.state_id(complete)))
 
     async def dig(self, position: BlockPos) -> None:
-        """Break a block, and wait for the server to confirm it."""
-        await self._approach(position)
-        await self.hands.dig(position)
+        """Go within reach, break a block, and see it confirmed."""
+        await self._fulfil(Order(BlockPos(*position), None))
 
     async def use(self, position: BlockPos) -> None:
         """Right-click a block, such as a door or a lever."""
-        await self._approach(position)
-        await self.hands.use(position)
+        await self._fulfil(Order(BlockPos(*position), None, use=True))
 
     # What follows serves the built-in features, and is not part of the promised API.
 
@@ -79,12 +78,14 @@ class Body:
         return self._parts.items
 
     @property
+    def windows(self) -> Windows:
+        return self._parts.windows
+
+    @property
     def _parts(self) -> Parts:
         if self._claim.lost is not None:
             raise self._claim.lost
         return self._all_parts
 
-    async def _approach(self, position: BlockPos) -> None:
-        me = self._parts.context.me
-        if me.eye.distance_to(position.centre) > me.reach:
-            await self.walk_to(position, within=_WITHIN_REACH)
+    async def _fulfil(self, order: Order) -> None:
+        await fulfil(self._parts.context, self.legs, self.hands, order)

@@ -30,6 +30,7 @@ from hodman.storage import Database, StorageError, Store
 from hodman.world import Me, World
 from hodman.world.tracking import WorldTracker
 from hodman_protocol.errors import JoinError
+from hodman_protocol.geometry import Box
 from hodman_protocol.identity import Identity
 from hodman_protocol.registry import registry_for
 from hodman_protocol.transport import Address, Packet
@@ -40,6 +41,7 @@ _Feature = TypeVar("_Feature", bound=Feature)
 _Result = TypeVar("_Result")
 
 SPAWN_SECONDS = 120.0
+_SURROUNDINGS_SECONDS = 2.0
 
 
 class Bot:
@@ -161,13 +163,13 @@ class Bot:
             raise self._error
 
     async def spawned(self) -> None:
-        """Wait until the bot stands in a world. Raises JoinError if it stops first."""
+        """Wait until the bot stands in a world and sees round itself. Raises JoinError if it stops first."""
         if not self.is_stopped:
-            waiting = self.scope.spawn(self.runtime.until(lambda: self.me.in_world, SPAWN_SECONDS))
+            waiting = self.scope.spawn(self._arrive())
             done: Deferred[None] = Deferred()
             waiting.when_done(lambda: None if done.called else done.callback(None))
             await done
-        if self.is_stopped or not self.me.in_world:
+        if self.is_stopped or not waiting.result:
             raise self._error or JoinError(f"{self.address} did not put the bot in a world.")
 
     def on(self, kind: type[_Event]) -> Callable[[Callable[[_Event], _Result]], Callable[[_Event], _Result]]:
@@ -205,6 +207,16 @@ class Bot:
 
     def sleep(self, seconds: float) -> Awaitable[None]:
         return self.runtime.sleep(seconds)
+
+    async def _arrive(self) -> bool:
+        def sees_around() -> bool:
+            here = self.me.position.block
+            return all(chunk in self.world.chunks for chunk in Box(here, here).grown(16).chunks())
+
+        if not await self.runtime.until(lambda: self.me.in_world, SPAWN_SECONDS):
+            return False
+        await self.runtime.until(sees_around, _SURROUNDINGS_SECONDS)
+        return True
 
     async def _play_main(self, main: Callable[[Bot], Coroutine[Any, Any, object]]) -> None:
         await self.spawned()

@@ -16,6 +16,8 @@ _END_CREDITS = 4
 _FIRST_OP_STATUS, _LAST_OP_STATUS = 24, 28
 # About as long as a player takes over the death screen. It repeats, as a server may ignore an early request.
 _RESPAWN_TICKS = 20
+# A network's waiting room may have no chunks at all, and chat should work there.
+_CHUNK_PATIENCE_TICKS = 200
 _STILL = Vec3(0.0, 0.0, 0.0)
 
 
@@ -27,7 +29,7 @@ class Presence:
         self._publish = context.runtime.events.publish
         self._stop_body = stop_body
         self._playing = False
-        self._placed = False
+        self._placed_at: int | None = None
         self._died_at: int | None = None
         self._death_message = ""
         self._last_time: tuple[float, int] | None = None
@@ -62,8 +64,8 @@ class Presence:
         self._last_time = None
 
     def _step_out(self, reason: str) -> None:
-        self._me.in_world = self._placed = False
-        self._died_at = None
+        self._me.in_world = False
+        self._placed_at = self._died_at = None
         self._stop_body(reason)
 
     def _join(self, join: messages.JoinGame) -> None:
@@ -96,7 +98,12 @@ class Presence:
         if self._died_at is not None:
             if (tick - self._died_at) % _RESPAWN_TICKS == 0:
                 self._context.send(messages.RequestRespawn())
-        elif self._placed and not me.in_world and self._world.is_loaded(me.position.block):
+        elif self._placed_at is not None and not me.in_world:
+            if (
+                not self._world.is_loaded(me.position.block)
+                and tick - self._placed_at < _CHUNK_PATIENCE_TICKS
+            ):
+                return
             me.in_world = True
             self._context.transmit(messages.PlayerLoaded())
             self._context.runtime.events.emit(events.Spawned(self._world.dimension.name, me.position))
@@ -117,7 +124,8 @@ class Presence:
         me.position = Vec3(*resolve(me.position, teleport.position, Relative.X))
         me.look = Look(*resolve(me.look, teleport.look, Relative.YAW))
         me.velocity = Vec3(*resolve(me.velocity, teleport.velocity, Relative.VELOCITY_X))
-        self._placed = True
+        if self._placed_at is None:
+            self._placed_at = self._context.runtime.tick
         self._context.transmit(messages.ConfirmTeleport(teleport.teleport_id, me.position, me.look))
         if me.in_world:
             self._publish(events.Teleported(before, me.position))

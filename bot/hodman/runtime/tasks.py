@@ -150,7 +150,8 @@ class Task(Generic[_Result]):
             if self._on_error is not None:
                 self._on_error(self.error)
             elif not self._waiters:
-                log.error("%s failed: %s", self._coroutine.__qualname__, self.error, exc_info=self.error)
+                name = getattr(self._coroutine, "__qualname__", "A task")
+                log.error("%s failed: %s", name, self.error, exc_info=self.error)
         for callback in self._when_done:
             callback()
         while self._waiters:

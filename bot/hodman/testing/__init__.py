@@ -1,5 +1,6 @@
-"""For testing features without a server: a recorded connection, replayed into a bot in simulated time."""
+"""For testing features without a real server, in simulated time."""
 
+from hodman.testing.playground import Playground
 from hodman.testing.replay import Replay
 
-__all__ = ["Replay"]
+__all__ = ["Playground", "Replay"]

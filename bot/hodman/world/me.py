@@ -16,7 +16,7 @@ class Me:
     name: str = ""
     uuid: UUID = field(default_factory=lambda: UUID(int=0))
     entity_id: int = -1
-    # Alive, placed by the server, and with the chunk underfoot loaded.
+    # Alive, placed by the server, and done waiting for the chunk underfoot.
     in_world: bool = False
     position: Vec3 = Vec3(0.0, 0.0, 0.0)
     velocity: Vec3 = Vec3(0.0, 0.0, 0.0)

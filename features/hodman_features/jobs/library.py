@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,13 +50,13 @@ class Library:
 
     def find(self, text: str) -> Entry:
         entries, wanted = self.entries(), _folded(text).strip("\"'")
-        tests = (
+        tests: tuple[Callable[[str], bool], ...] = (
             lambda name: name == wanted,
             lambda name: wanted in (name.rpartition(".")[0], Path(name).name, Path(name).stem),
             lambda name: wanted in name,
         )
         for test in tests:
-            matches = [entry for entry in entries if test(_folded(entry.name))]  # type: ignore[no-untyped-call]
+            matches = [entry for entry in entries if test(_folded(entry.name))]
             if len(matches) == 1:
                 return matches[0]
             if matches:

@@ -124,7 +124,7 @@ class RunningCommands(JobsCore):
 
         self.consent.ask(caller, begin)
         restores = f" and restores {plan.restores:,}" if plan.restores else ""
-        return f"This removes my {counted(plan.removes, 'block')} of {job.draft.name}{restores}.{changed} Say: yes"
+        return f"This removes my {counted(plan.removes, 'block')}{restores}.{changed} Say: yes"
 
     @command(role=Role.FRIEND)
     def yes(self, caller: Caller) -> str:
@@ -159,11 +159,10 @@ class RunningCommands(JobsCore):
         to_break = found.to_break
         if not to_break:
             return self._begin(caller, work, {}) + _around(found, is_denied_clearing)
+        breaks = counted(len(to_break), "block")
         self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
         spared = f" {counted(len(found.spared), 'block')} I never break will stay." if found.spared else ""
-        return (
-            f"This breaks {counted(len(to_break), 'block')} and places {found.to_place:,}.{spared} Say: yes"
-        )
+        return f"This breaks {breaks} and places {found.to_place:,}.{spared} Say: yes"
 
     def _require_startable(self, caller: Caller) -> None:
         job = self.runner.job

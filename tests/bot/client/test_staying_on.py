@@ -1,0 +1,147 @@
+import itertools
+
+import pytest
+
+from hodman import BlockPos, Died, Disconnected, Hurt, JoinError, LeaseLost, Spawned, Vec3
+from hodman.config import Settings
+from hodman_features.practice import Rules
+from hodman_protocol.messages import Dimension, GameMode
+from hodman_protocol.versions import SUPPORTED
+from tests.support.stage import Stage
+
+NETHER = Dimension("the_nether", "the_nether", min_y=0, height=256)
+
+
+def collect(bot, kind):
+    events = []
+    bot.on(kind)(events.append)
+    return events
+
+
+@pytest.mark.parametrize("version", [version.name for version in SUPPORTED])
+def test_every_version_joins_places_and_survives_a_server_switch(version):
+    stage = Stage(version, rules=Rules(view_distance=2))
+    lobby = stage.server.add_world(Dimension(hashed_seed=7), ground_y=10)
+    bot = stage.join()
+
+    stage.server.send_to("Hodman", lobby, reconfigure=True)
+    stage.wait(2)
+    stage.drive(bot, lambda body: body.place(BlockPos(3, 10, 0), "oak_stairs[facing=north]"))
+
+    assert lobby.block_at(BlockPos(3, 10, 0))["facing"] == "north"
+    assert not stage.server.log.kicks
+
+
+def test_it_comes_back_after_a_restart_with_growing_pauses():
+    stage = Stage(rules=Rules(view_distance=2))
+    bot, tries = stage.join(), []
+    bot.on(Disconnected)(lambda _: tries.append(stage.clock.seconds()))
+
+    stage.server.stop()
+    stage.network.stop_listening(stage.address)
+    stage.wait(100)
+    stage.network.listen(stage.server.factory, stage.address)
+    stage.server.start()
+    stage.until(lambda: bot.me.in_world, 160)
+
+    pauses = [later - earlier for earlier, later in itertools.pairwise(tries)]
+    assert len(pauses) == 4
+    assert all(5 * 2**step <= pause <= 6.4 * 2**step for step, pause in enumerate(pauses))
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        {"translate": "multiplayer.disconnect.banned"},
+        {"translate": "multiplayer.disconnect.duplicate_login"},
+        {"translate": "multiplayer.disconnect.kicked"},
+        "You are not whitelisted on this server!",
+        "no bots please",
+    ],
+)
+def test_it_stays_away_when_it_is_not_wanted(reason):
+    stage = Stage(rules=Rules(view_distance=2))
+    bot = stage.join()
+    endings = collect(bot, Disconnected)
+
+    stage.server.players["Hodman"].kick(reason)
+
+    with pytest.raises(JoinError, match="Disconnected from"):
+        stage.run(bot.stopped(), timeout=2)
+    assert [ending.will_retry for ending in endings] == [False]
+
+
+def test_reconnecting_can_be_switched_off():
+    settings = Settings()
+    settings.server.reconnect = False
+    stage = Stage(rules=Rules(view_distance=2))
+    bot = stage.join(settings=settings)
+
+    stage.network.cut()
+    stage.wait(1)
+
+    assert bot.is_stopped
+
+
+def test_a_silent_server_is_left_and_joined_again():
+    stage = Stage(rules=Rules(view_distance=2))
+    bot = stage.join()
+    endings = collect(bot, Disconnected)
+
+    stage.network.stall(40)
+    stage.until(lambda: endings, 39)
+    stage.until(lambda: bot.me.in_world, 60)
+
+    assert endings[0].will_retry
+
+
+def test_a_first_join_that_fails_is_not_repeated():
+    stage = Stage()
+    stage.network.stop_listening(stage.address)
+    bot = stage.make_bot()
+    bot.start()
+
+    with pytest.raises(JoinError, match="refused"):
+        stage.run(bot.spawned(), timeout=1)
+
+
+def test_death_takes_the_body_away_and_the_bot_respawns():
+    stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=3))
+    bot = stage.join()
+    deaths, spawns = collect(bot, Died), collect(bot, Spawned)
+    stage.clock.callLater(2, stage.server.players["Hodman"].kill)
+
+    with pytest.raises(LeaseLost, match="died"):
+        stage.drive(bot, lambda body: body.walk_to(BlockPos(40, 64, 0)))
+    stage.until(lambda: spawns, 5)
+
+    assert len(deaths) == 1 and deaths[0].position.x > 5
+    assert stage.server.players["Hodman"].health == 20
+    assert bot.me.position == stage.server.players["Hodman"].position
+
+
+def test_knock_back_moves_the_bot_without_a_set_back():
+    stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
+    bot, player = stage.join(), stage.server.player("Hodman")
+    hurts = collect(bot, Hurt)
+
+    player.hurt(3, knockback=Vec3(0.4, 0.36, 0))
+    stage.wait(2)
+
+    assert [hurt.damage for hurt in hurts] == [3]
+    assert player.position.x > 1.5
+    assert not stage.server.log.setbacks
+
+
+def test_a_portal_replaces_the_mirror():
+    stage = Stage(rules=Rules(view_distance=2))
+    nether = stage.server.add_world(NETHER, ground_y=30)
+    stage.network.listen(stage.server.factory, stage.address)
+    bot = stage.join()
+
+    stage.server.send_to("Hodman", nether)
+    stage.wait(2)
+
+    assert (bot.world.dimension.name, bot.world.min_y, bot.me.in_world) == ("the_nether", 0, True)
+    assert bot.world.block_at(BlockPos(0, 63, 0)).is_air
+    assert not bot.world.block_at(BlockPos(0, 29, 0)).is_air

@@ -1,0 +1,81 @@
+import re
+
+import pytest
+
+from hodman.config import KEYS, ConfigFile, Settings, default_text
+from hodman_protocol.errors import UsageError
+
+
+@pytest.fixture
+def file(tmp_path):
+    return ConfigFile(tmp_path / "hodman.toml")
+
+
+def test_the_file_is_optional(file):
+    assert file.load() == Settings()
+
+
+def test_the_written_defaults_are_the_real_ones(file):
+    uncommented = re.sub(r"^# (?=\w+ = )", "", default_text(), flags=re.MULTILINE)
+    file.path.write_text(uncommented, encoding="utf-8")
+
+    assert uncommented.count(" = ") == len(KEYS) + 1
+    assert file.load() == Settings()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_files_open_as_windows_editors_save_them(file, encoding, newline):
+    text = f"[schematics]{newline}folders = ['C:\\Bücher']{newline}"
+    file.path.write_bytes(text.encode(encoding))
+
+    assert file.load().schematics.folders == ("C:\\Bücher",)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[build]\npase = 'max'", ["build.pase", "pace"]),
+        ("pace = 'max'", ["pace", "[build]"]),
+        ("[biuld]\npace = 'max'", ["biuld", "[build]"]),
+        ("[build]\npace = 'fast'", ["build.pace", "careful, normal or max"]),
+        ("[build]\nresume = 'no'", ["build.resume", "true or false"]),
+        ("[multiblocks]\nthreads = 17", ["multiblocks.threads", "1 to 16"]),
+        ("[multiblocks]\nthreads = true", ["multiblocks.threads", "whole number"]),
+        ("[chat]\nprefix = '/'", ["chat.prefix", "slashes"]),
+        ("[chat]\nowners = [1]", ["chat.owners", "list"]),
+        ('[schematics]\nfolders = ["C:\\Users"]', ["line 2", "single quotes"]),
+        ("version = 2", ["version must be 1"]),
+        ("plugins = 3", ["[plugins."]),
+    ],
+)
+def test_a_mistake_names_the_key_and_what_is_allowed(file, text, words):
+    file.path.write_text(text)
+
+    with pytest.raises(UsageError) as caught:
+        file.load()
+
+    assert all(word in str(caught.value) for word in [file.path.name, *words])
+
+
+def test_remembering_a_key_keeps_comments_and_other_keys(file):
+    file.path.write_text(
+        "# mine\n[build]\npace = 'careful'  # for the old server\n[plugins.greeter]\nword = 'hi'\n"
+    )
+
+    file.remember(KEYS["build.obstacles"], "clear")
+    file.remember(KEYS["chat.prefix"], '"')
+
+    settings = file.load()
+    assert (settings.build.pace, settings.build.obstacles, settings.chat.prefix) == ("careful", "clear", '"')
+    assert settings.plugins == {"greeter": {"word": "hi"}}
+    assert "# for the old server" in file.path.read_text()
+
+
+def test_a_broken_file_is_not_overwritten(file):
+    file.path.write_text("[build\n")
+
+    with pytest.raises(UsageError):
+        file.remember(KEYS["build.pace"], "max")
+
+    assert file.path.read_text() == "[build\n"
