@@ -6,7 +6,7 @@ import math
 
 from hodman.body.journey import Journey, braking_speed, head_for
 from hodman.paths import Path
-from hodman.paths.checks import can_stay, needs_jump
+from hodman.paths.checks import can_cut_across, can_stay, needs_jump
 from hodman.physics import Keys, Motion, Stats, bounds_at, grip, immersion, is_on_ladder, is_supported
 from hodman.world import Me, World
 from hodman_protocol.geometry import Vec3
@@ -28,6 +28,10 @@ class Walk(Journey):
         points = self._points
         if len(points) > 2 and _is_on_the_way(*points[:3]):
             points[:2] = [points[1]]
+        elif len(points) > 2 and can_cut_across(world, points[0], points[2]):
+            del points[1]
+        if len(points) > 2 and not _is_central(points[-1]) and can_cut_across(world, points[-3], points[-1]):
+            del points[-2]
         # How far the path goes on from each point without a turn or a change of level.
         self._run_on = [0.0] * len(points)
         for index in range(len(points) - 2, 0, -1):
@@ -49,7 +53,7 @@ class Walk(Journey):
             # The first point is only where the body happens to be.
             first = self._next + (self.target is self.path.points[0])
             for point in self._points[first : self._next + _LOOK_AHEAD]:
-                if not can_stay(self._world, point):
+                if _is_central(point) and not can_stay(self._world, point):
                     self.end(f"the way has changed at {point.block}")
         self._watch_progress(feet)
 
@@ -129,6 +133,10 @@ def stand(
 
 def _apart(first: Vec3, second: Vec3) -> float:
     return math.hypot(first.x - second.x, first.z - second.z)
+
+
+def _is_central(point: Vec3) -> bool:
+    return point.x % 1 == point.z % 1 == 0.5
 
 
 def _is_straight(before: Vec3, here: Vec3, after: Vec3) -> bool:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Container
 
-from hodman.paths.path import swept_cells
-from hodman.paths.profiles import BAD_FLOOR, CLIMB, DOOR, WATER, outline_of, profiles_for
+from hodman.paths.path import body_cells, swept_cells
+from hodman.paths.profiles import BAD_FLOOR, CLIMB, DOOR, FARMLAND, WATER, outline_of, profiles_for
 from hodman.paths.terrain import BODY_HEIGHT
+from hodman.physics import bounds_at, is_free, is_supported
 from hodman.world import BlockView
 from hodman_protocol.geometry import BlockPos, Vec3
+
+_UNEASY = BAD_FLOOR | FARMLAND | WATER | CLIMB | DOOR
 
 
 def is_clear_flight(view: BlockView, start: Vec3, end: Vec3, avoid: Container[BlockPos] = ()) -> bool:
@@ -45,6 +48,23 @@ def can_stay(view: BlockView, point: Vec3) -> bool:
         return True
     has_floor = feet.top > 0 or under.top >= 16
     return has_floor and floor >= level - 2 and not (feet if feet.top else under).flags & BAD_FLOOR
+
+
+def can_stand_at(view: BlockView, feet: Vec3) -> bool:
+    """Whether a body at any spot, even over an edge, has a floor and room, and touches nothing bad."""
+    if not (is_supported(view, feet, 0.01) and is_free(view, bounds_at(feet))):
+        return False
+    profile_of = profiles_for(view.registry).of
+    cells = {*body_cells(feet), *body_cells(feet.offset(0, -0.5, 0))}
+    return not any(profile_of(view.state_id(*cell)).flags & _UNEASY for cell in cells)
+
+
+def can_cut_across(view: BlockView, start: Vec3, end: Vec3) -> bool:
+    """Whether a walker can go straight between two points that are near each other and on one level."""
+    if abs(start.y - end.y) > 0.01:
+        return False
+    dx, dz = end.x - start.x, end.z - start.z
+    return all(can_stand_at(view, start.offset(dx * share, 0, dz * share)) for share in (0.5, 0.25, 0.75))
 
 
 def shut_door(view: BlockView, start: Vec3, end: Vec3) -> BlockPos | None:

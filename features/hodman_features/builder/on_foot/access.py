@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from hodman.paths import Inside, NoPath, body_cells
+from hodman.placement import Plan
 from hodman.runtime import Task
 from hodman_features.builder.access import Errand
 from hodman_features.builder.on_foot.dismantler import Dismantler
@@ -14,11 +16,13 @@ from hodman_features.builder.on_foot.drops import Drops
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.rigger import Rigger
 from hodman_features.builder.on_foot.route import Route, Step
-from hodman_features.builder.on_foot.stances import Stance
+from hodman_features.builder.on_foot.stances import Stance, Work
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
 BAND = 3
+# A click that came to nothing this often is left until the builder asks for it.
+_FREE_TRIES = 2
 # From further than this outside the site, the bot first walks to it like anyone else.
 _FAR = 24
 
@@ -34,6 +38,7 @@ class OnFoot:
         self._dismantler = Dismantler(self._grounds, self._rigger)
         self._drops = Drops(place)
         self._walk: Task[None] | None = None
+        self._tries: Counter[BlockPos] = Counter()
         self._ahead: Route | None = None
         # The cell that the way out starts in, the room that it needs and its floors.
         self._start: BlockPos | None = None
@@ -55,18 +60,23 @@ class OnFoot:
         ahead = self._ahead.floors if self._ahead and self.travelling else ()
         return self._floors.union(ahead, self._grounds.underfoot)
 
-    async def approach(self, errand: Errand) -> BlockPos | None:
+    async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
         await self._halt()
         await self._come_to_site(errand.plan.position)
         await self._dismantler.take_down_indoors()
-        found = await self._rigger.get_near(errand.plan, errand.upcoming, errand.failed)
-        if found is None:
+        others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
+        work = Work(errand.plan, True, others, [BlockPos(*row) for row in errand.upcoming.tolist()])
+        found = None
+        if not errand.insists and not errand.failed:
+            found = await self._rigger.get_near(work._replace(insists=False), ())
+        if (found := found or await self._rigger.get_near(work, errand.failed)) is None:
             return None
         stance, rest = found
+        self._tries[stance.plan.position] += 1
         self._ahead = Route(tuple(rest))
-        self._note_way_out(stance.feet.block, body_cells(stance.feet))
+        self._note_way_out(stance.feet.block, body_cells(stance.feet), stance.plan.cells)
         self._walk = self._place.body.scope.spawn(self._take_up(stance, rest))
-        return stance.route.end.block
+        return stance.route.end.block, stance.plan
 
     async def step_out(self) -> None:
         await self._halt()
@@ -97,11 +107,8 @@ class OnFoot:
                 await self._place.body.legs.go(Inside(self._grounds.site.grown(_FAR // 2)), "the site")
 
     async def _take_up(self, stance: Stance, walk: Sequence[Step]) -> None:
-        climber = self._rigger.climber
-        if len(walk) > 1 and not await climber.walk(walk):
+        if not await self._rigger.climber.walk(walk, stance.feet):
             self._start = None
-        elif len(walk) == 1 or stance.feet != stance.route.end:
-            await climber.shuffle(stance.feet)
 
     def _keep_way_out(self) -> None:
         """Look again if the bot is not where it meant to be."""
@@ -109,10 +116,12 @@ class OnFoot:
         if not self.travelling and here != self._start and (self._me.on_ground or self._start is None):
             for _ in self._rigger.look_for_way_out():
                 pass
-            self._note_way_out(here, ())
+            self._note_way_out(here, (), ())
 
-    def _note_way_out(self, start: BlockPos, stance: Collection[BlockPos]) -> None:
+    def _note_way_out(
+        self, start: BlockPos, stance: Collection[BlockPos], coming: Collection[BlockPos]
+    ) -> None:
         way_out = self._rigger.way_out
         self._start = start
         self._room = frozenset(self._grounds.needs_clear(way_out) if way_out else ()).union(stance)
-        self._floors = way_out.floors if way_out else frozenset()
+        self._floors = frozenset(way_out.floors if way_out else ()).difference(coming)

@@ -10,8 +10,8 @@ from hodman.paths import Path
 from hodman.placement import Plan, Viewpoint
 from hodman.runtime import Task
 from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.outlook import LEAN
 from hodman_features.builder.on_foot.route import Move, Step
-from hodman_features.builder.on_foot.stances import LEAN
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos, Vec3
@@ -30,8 +30,12 @@ class Climber:
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._legs, self._hands = place.body.legs, place.body.hands
 
-    async def walk(self, steps: Sequence[Step]) -> bool:
-        journey = self._legs.follow(Path(tuple(step.point for step in steps), flying=False))
+    async def walk(self, steps: Sequence[Step], then: Vec3 | None = None) -> bool:
+        """`then` is a spot off the middle of the last cell."""
+        points = [step.point for step in steps]
+        if then is not None and then != points[-1]:
+            points.append(then)
+        journey = self._legs.follow(Path(tuple(points), flying=False))
         await self._legs.finish(journey)
         if journey.failure:
             self._grounds.note_stumble(journey.target.block)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 
-import numpy as np
-
 from hodman.body.hands import Order
 from hodman.placement import Plan
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.rigger import Rigger, connected_parts
 from hodman_features.builder.on_foot.route import Move, Route
+from hodman_features.builder.on_foot.stances import Work
 from hodman_protocol.geometry import BlockPos
 
 _MOST_TRIES = 3
@@ -64,12 +63,12 @@ class Dismantler:
         if not isinstance(plan, Plan):
             return
         if cell in self._grounds.underfoot or not climber.can_dig(cell):
-            found = await rigger.get_near(plan, np.array(list(piece)), ())
+            found = await rigger.get_near(Work(plan, insists=True, later=sorted(piece)), ())
             if found is None:
                 self._tries.update(dict.fromkeys(piece, 1))
                 return
             stance, rest = found
-            if not ((len(rest) == 1 or await climber.walk(rest)) and await climber.shuffle(stance.feet)):
+            if not await climber.walk(rest, stance.feet):
                 return
         await climber.dig(cell)
         await rigger.sweep(rigger.way_out.floors if rigger.way_out else self._grounds.scaffold)

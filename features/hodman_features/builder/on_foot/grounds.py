@@ -16,7 +16,6 @@ from hodman_protocol.geometry import BlockPos, Box
 # A box this small costs too little to be worth cutting down.
 _SMALL = 30_000
 _NEARBY, _FAR = 8, 140
-_ANY_CUBE = BlockState("stone")
 
 
 class Grounds:
@@ -24,6 +23,8 @@ class Grounds:
         self.place = place
         self.world, self.me, self.board = place.bot.world, place.bot.me, place.board
         self.site = place.site.box
+        # Stands in for scaffolding that is only planned.
+        self.cube = self.world.registry.state_id(BlockState("stone"))
         # Where scaffolding could not be placed, and where the legs did not get to.
         self.refused: set[BlockPos] = set()
         self.shunned: set[BlockPos] = set()
@@ -46,7 +47,7 @@ class Grounds:
     @property
     def underfoot(self) -> set[BlockPos]:
         feet = self.me.position.offset(0, -0.01, 0)
-        return {cell for cell in body_cells(feet) if cell.y <= feet.y}
+        return {cell for cell in body_cells(feet) if cell.y <= feet.y and self.world.state_id(*cell)}
 
     def note_stumble(self, cell: BlockPos) -> None:
         self._stumbles[cell] += 1
@@ -58,8 +59,7 @@ class Grounds:
     ) -> Situation:
         """As things are, or will be at the end of a route and with some more changes."""
         built, dug = (after.built, after.dug) if after else ([], [])
-        cube = self.world.registry.state_id(_ANY_CUBE)
-        assumed = {**dict.fromkeys(dug, 0), **dict.fromkeys(built, cube), **(changes or {})}
+        assumed = {**dict.fromkeys(dug, 0), **dict.fromkeys(built, self.cube), **(changes or {})}
         board = self.board
         return Situation(
             scaffold=self.scaffold.difference(assumed).union(built).difference(changes or ()),
@@ -89,6 +89,11 @@ class Grounds:
             yield near
         yield whole
         yield Box(whole.low.offset(-12, -8, -12), whole.high.offset(12, 4, 12))
+
+    def wanted(self, cell: BlockPos) -> int | None:
+        """None where the work is digging."""
+        is_dug = self.board.agenda.clearing or cell in self.board.ledger.scaffold
+        return None if is_dug else self.board.blueprint.wanted(cell)
 
     def is_indoors(self, cell: BlockPos) -> bool:
         """Whether the build has a block somewhere over the cell."""

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Collection, Generator, Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from hodman.paths.planner import entries
-from hodman.placement import Plan
 from hodman_features.builder.on_foot.climber import Climber
 from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.route import Move, Route, Step
-from hodman_features.builder.on_foot.stances import WITH_SCAFFOLD, WITHOUT_SCAFFOLD, Stance, StanceFinder
+from hodman_features.builder.on_foot.stances import (
+    WITH_SCAFFOLD,
+    WITHOUT_SCAFFOLD,
+    Stance,
+    StanceFinder,
+    Work,
+)
 from hodman_features.builder.on_foot.way_out import WayOutFinder
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
@@ -46,12 +48,12 @@ class Rigger:
         self.way_out = None if route is None or route.has(Move.LIFT) else route
 
     async def get_near(
-        self, plan: Plan, work: NDArray[np.intp], failed: Collection[BlockPos]
+        self, work: Work, failed: Collection[BlockPos]
     ) -> tuple[Stance, Sequence[Step]] | None:
         """Do all that needs the hands on the way to a stance. What is left is the stance and a plain walk."""
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
-            trip = await self._runtime.work(self._choose(plan, work, failed))
+            trip = await self._runtime.work(self._choose(work, failed))
             if trip is None:
                 return None
             route, way_out = trip.stance.route, trip.way_out
@@ -88,18 +90,16 @@ class Rigger:
                 if is_covered or not (self.climber.can_dig(cell) and await self.climber.dig(cell)):
                     break
 
-    def _choose(
-        self, plan: Plan, work: NDArray[np.intp], failed: Collection[BlockPos]
-    ) -> Generator[None, None, Trip | None]:
+    def _choose(self, work: Work, failed: Collection[BlockPos]) -> Generator[None, None, Trip | None]:
         grounds = self._grounds
         may_build = self._block() is not None
-        stances = StanceFinder(grounds, plan, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD)
+        stances = StanceFinder(grounds, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD)
         ruled_out, trips, first = set(failed), [], None
         for _ in range(_MOST_STANCES):
             if (stance := (yield from stances.best(ruled_out))) is None:
                 break
             first, route = first or stance, stance.route
-            situation = grounds.situation(route, plan.cells)
+            situation = grounds.situation(route, stance.plan.cells)
             way_out = yield from self._finder.find(route.end, situation, self.way_out, may_build=may_build)
             if way_out is not None:
                 needs_building = bool(way_out.built) or way_out.has(Move.LIFT)

@@ -1,25 +1,27 @@
-"""Chooses where to stand for a click: the most work in reach for the least walking and scaffolding."""
+"""Chooses where to stand: the most work in reach for the least walking and scaffolding."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Sequence
 from dataclasses import replace
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths import body_cells
-from hodman.paths.goals import InReach
+from hodman.paths.checks import can_stand_at
+from hodman.paths.goals import AnyOf, InReach
+from hodman.paths.grid import shifted
 from hodman.paths.planner import entries
-from hodman.paths.profiles import BAD_FLOOR, CLIMB, WATER, profiles_for
 from hodman.paths.terrain import WALK
-from hodman.physics import bounds_at, is_free, is_supported
 from hodman.placement import Plan, Viewpoint
 from hodman.world import BlockView, Overlay
+from hodman_features.builder.on_foot import outlook
 from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer, Prices
 from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.outlook import LEANING, LEANS, Kernel
 from hodman_features.builder.on_foot.route import Route
 from hodman_features.builder.on_foot.yard import Yard
 from hodman_protocol.geometry import BlockPos, Box, Vec3
@@ -27,140 +29,203 @@ from hodman_protocol.geometry import BlockPos, Box, Vec3
 # A block's price includes taking it down again, which is why digging down is cheap.
 WITH_SCAFFOLD = Prices(pillar=24.0, bridge=40.0, dig_down=5.0)
 WITHOUT_SCAFFOLD = WITH_SCAFFOLD._replace(pillar=None, bridge=None)
-_EYE = 1.62
-# Far enough over an edge to see the side of the block underfoot, with a sixth of it left to stand on.
-LEAN = 0.63
-_LEANS = [
-    (dx * LEAN, dz * LEAN)
-    for dx, dz in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
-]
-_LEANING_TICKS = 4.0
-# What any stop costs, in ticks.
-_STOP = 14.0
+# What any stop costs, in ticks, and what leaning adds.
+_STOP, _LEANING_TICKS = 12.0, 3.0
 _CLIMB = 10.0
-_MOST_NODES = 120_000
-_MOST_WORK = 96
+# The worth of a cell that is not ready yet, and the most that being the last one left adds to a cell's.
+_LATER, _LONELY = 0.6, 2.0
+_IN_THE_WAY = 0.8
+# The cells found are weighed each time the search has gone this far, in ticks.
+_HORIZONS = (50, 120, 240, 480, 1000, 2000, math.inf)
+_LOOKS_A_HORIZON = 8
+_MOST_NODES = 150_000
+
+
+class Work(NamedTuple):
+    # The click that the builder is after, and whether no other will do.
+    plan: Plan
+    insists: bool
+    others: Sequence[Plan] = ()
+    # Cells that will be ready soon.
+    later: Sequence[BlockPos] = ()
 
 
 class Stance(NamedTuple):
     route: Route
     # Where exactly the feet go: the end of the route, or off its middle.
     feet: Vec3
+    # A click that can be made from there.
+    plan: Plan
+
+
+class _Ready(NamedTuple):
+    plan: Plan
+    kernel: Kernel
+    weight: float
+
+
+class _View(NamedTuple):
+    """What a look from a cell showed."""
+
+    feet: Vec3
+    plan: Plan
+    worth: float
 
 
 class StanceFinder:
-    """For one click, while the world stays as it is."""
+    """Valid while the world stays as it is."""
 
-    def __init__(self, grounds: Grounds, plan: Plan, work: NDArray[np.intp], prices: Prices) -> None:
-        self._grounds, self._plan, self._work, self._prices = grounds, plan, work, prices
+    def __init__(self, grounds: Grounds, work: Work, prices: Prices) -> None:
+        self._grounds, self._work, self._prices = grounds, work, prices
         self._world, self._me = grounds.world, grounds.me
+        # The body stops within a few hundredths of where it is sent.
+        self._reach = reach = self._me.reach - 0.05
+        plans = [work.plan, *(other for other in work.others if other.position != work.plan.position)]
+        cells = list(dict.fromkeys([*(plan.position for plan in plans), *work.later]))
+        weights = _weights(cells)
+        self._ready = [
+            _Ready(plan, outlook.kernel_of_plan(plan, reach), weight)
+            for plan, weight in zip(plans, weights, strict=False)
+        ]
+        board = grounds.board
+        self._later = [
+            (
+                cell,
+                outlook.kernel_of_state(board.blueprint.book, grounds.wanted(cell), reach),
+                _LATER * weight,
+            )
+            for cell, weight in zip(cells[len(plans) :], weights[len(plans) :], strict=True)
+        ]
         self._yards: dict[Box, Yard] = {}
-        self._spots: dict[BlockPos, Vec3 | None] = {}
+        self._views: dict[BlockPos, _View | None] = {}
 
     def best(self, ruled_out: Collection[BlockPos]) -> Generator[None, None, Stance | None]:
-        grounds = self._grounds
-        for box in grounds.boxes(self._me.position.block, self._plan.position):
+        grounds, plan = self._grounds, self._work.plan
+        for box in grounds.boxes(self._me.position.block, plan.position):
             if box not in self._yards:
                 situation = grounds.situation()
-                reserved = {*situation.reserved, *self._plan.cells}
+                reserved = {*situation.reserved, *plan.cells}
                 self._yards[box] = yield from grounds.yard(box, replace(situation, reserved=reserved))
             if stance := (yield from self._search(self._yards[box], ruled_out)):
                 return stance
             # A wider box helps only if there is a place to get to.
-            if not (yield from self._has_spot(self._yards[box], ruled_out)):
+            if not (yield from self._has_place(self._yards[box], ruled_out)):
                 break
         return None
 
     def _search(self, yard: Yard, ruled_out: Collection[BlockPos]) -> Generator[None, None, Stance | None]:
-        rewards = self._rewards(yard)
-        starts = entries(yard, self._me.position)
-        explorer = Explorer(yard, starts, self._prices, self._estimate(yard), yard.tolls)
-        most, best, best_score, limit = max(rewards.values(), default=0.0), None, 0.0, math.inf
-        for count, (index, bound) in enumerate(explorer.visit(), 1):
-            if not rewards or bound > limit or most <= best_score * (bound + _STOP) or count > _MOST_NODES:
+        now = outlook.spread(
+            yard.box, ((each.plan.position, each.kernel, each.weight) for each in self._ready)
+        )
+        yield
+        later = outlook.spread(yard.box, self._later)
+        shares = np.where(yard.hinders, np.float32(_IN_THE_WAY), np.float32(1))
+        indices = self._places(yard, now)
+        hopes = dict(zip(indices.tolist(), ((now + later + 0.1) * shares)[indices].tolist(), strict=True))
+        explorer = Explorer(
+            yard, entries(yard, self._me.position), self._prices, self._estimate(yard), yard.tolls
+        )
+        visits, found = explorer.visit(), list[tuple[float, int]]()
+        best, best_score = None, 0.0
+        for horizon in _HORIZONS:
+            for index, bound in visits:
+                if index in hopes:
+                    heappush(found, (-hopes.pop(index) / (explorer.costs[index] + _STOP), index))
+                if bound > horizon or not hopes or len(explorer.done) > _MOST_NODES:
+                    break
+                if not len(explorer.done) % NODES_A_SLICE:
+                    yield
+            looks = 0
+            while found and -found[0][0] > 1.1 * best_score and (best is None or looks < _LOOKS_A_HORIZON):
+                _, index = heappop(found)
+                if (cell := yard.cell(index)) in ruled_out:
+                    continue
+                route, looks = explorer.route(index), looks + 1
+                if cell not in self._views:
+                    self._views[cell] = self._look_from(route)
+                    yield
+                if view := self._views[cell]:
+                    # What hides the work that is ready will hide as much of the rest.
+                    seen = min(1.0, view.worth / max(now.item(index), 0.1))
+                    cost = route.cost + _STOP + _LEANING_TICKS * (view.feet != route.end)
+                    score = (view.worth + seen * later.item(index)) * shares.item(index) / cost
+                    if score > best_score:
+                        best, best_score = Stance(route, view.feet, view.plan), score
+            if 0.7 * max(hopes.values(), default=0.0) <= best_score * (horizon + _STOP) and (
+                best or not hopes
+            ):
                 break
-            if not count % NODES_A_SLICE:
-                yield
-            reward, cost = rewards.pop(index, 0.0), explorer.costs[index] + _STOP
-            if reward <= best_score * cost or (cell := yard.cell(index)) in ruled_out:
-                continue
-            route = explorer.route(index)
-            if (feet := self._spot(cell, route)) is None:
-                continue
-            score = reward / (cost + _LEANING_TICKS * (feet != route.end))
-            if score > best_score:
-                best, best_score, limit = Stance(route, feet), score, min(limit, 1.5 * cost + 50)
         return best
 
-    def _has_spot(self, yard: Yard, ruled_out: Collection[BlockPos]) -> Generator[None, None, bool]:
-        for count, index in enumerate(self._rewards(yard)):
+    def _places(self, yard: Yard, now: NDArray[np.float32]) -> NDArray[np.intp]:
+        """The cells worth a look. For one click that is all in reach, as the kernels know of no slabs."""
+        near = InReach(self._work.plan.position, self._reach + 1.3).mask(yard.box).reshape(-1)
+        stands = yard.stays | yard.scaffold
+        if self._prices.pillar:
+            stands |= yard.fits & shifted(yard.takes_scaffold, -yard.layer)
+        return np.flatnonzero((near if self._work.insists else now > 0) & stands)
+
+    def _has_place(self, yard: Yard, ruled_out: Collection[BlockPos]) -> Generator[None, None, bool]:
+        plan = self._work.plan
+        for count, index in enumerate(self._places(yard, np.zeros(yard.size, np.float32)).tolist()):
             cell = yard.cell(index)
-            if cell not in self._spots and cell not in ruled_out:
-                is_possible = yard.stays[index] or (
-                    self._prices.pillar and yard.takes_scaffold[index - yard.layer]
-                )
-                if is_possible and self._plan.aim(self._world, self._viewpoint(yard.point(index))):
-                    return True
+            is_new = cell not in self._views and cell not in ruled_out
+            if is_new and plan.aim(self._world, Viewpoint(yard.point(index), self._reach, flying=False)):
+                return True
             if not count % 16:
                 yield
         return False
 
-    def _rewards(self, yard: Yard) -> dict[int, float]:
-        """For each cell near enough to the click: about how many cells of work it serves."""
-        plan, reach = self._plan, self._me.reach
-        near = InReach(plan.position, reach + 1.3).mask(yard.box).reshape(-1)
-        indices = np.flatnonzero(near & (yard.fits | yard.scaffold))
-        y, z, x = np.unravel_index(indices, yard.shape)
-        eyes = np.stack((x, y + _EYE, z), axis=1) + np.subtract(yard.box.low, plan.position)
-        work = (self._work - plan.position).astype(np.float64)
-        if len(work) > _MOST_WORK:
-            work = work[np.argpartition((work * work).sum(axis=1), _MOST_WORK)[:_MOST_WORK]]
-        squared = (eyes * eyes).sum(axis=1)[:, None] - 2 * eyes @ work.T + (work * work).sum(axis=1)
-        # Most clicks are on the top of the block below, which only an eye above it can see.
-        served = (squared < (reach + 0.2) ** 2) & (eyes[:, 1:2] > work[:, 1])
-        rewards = (served.sum(axis=1) + 2) * np.where(yard.hinders[indices], 0.8, 1.0)
-        return dict(zip(indices.tolist(), rewards.tolist(), strict=True))
-
     def _estimate(self, yard: Yard) -> Estimate:
-        box, target, reach = yard.box, self._plan.position, math.ceil(self._me.reach)
+        cells = [each.plan.position for each in self._ready[: 1 if self._work.insists else None]]
+        box, bounds = yard.box, AnyOf(cells).bounds.grown(math.ceil(self._reach))
 
         def sideways(axis: int) -> list[float]:
             places = range(box.low[axis], box.high[axis] + 1)
-            return [WALK * max(0, abs(place - target[axis]) - reach) for place in places]
+            return [WALK * max(0, bounds.low[axis] - place, place - bounds.high[axis]) for place in places]
 
         heights = range(box.low.y, box.high.y + 1)
-        return Estimate(sideways(0), [_CLIMB * max(0, target.y - reach - y) for y in heights], sideways(2))
+        return Estimate(sideways(0), [_CLIMB * max(0, bounds.low.y - y) for y in heights], sideways(2))
 
-    def _spot(self, cell: BlockPos, route: Route) -> Vec3 | None:
-        """Where in that cell the click can be made from, if anywhere."""
-        if cell not in self._spots:
-            self._spots[cell] = next(self._spots_at(route), None)
-        return self._spots[cell]
-
-    def _spots_at(self, route: Route) -> Iterator[Vec3]:
-        plan, middle = self._plan, route.end
-        if route.steps[-1].floor in plan.cells:
-            return
-        cube = self._world.registry.state_id(self._world.registry.blocks["stone"].default)
-        changes = dict.fromkeys(route.dug, 0) | dict.fromkeys(route.built, cube)
-        view = Overlay(self._world, changes) if changes else self._world
-        for dx, dz in ((0.0, 0.0), *_LEANS):
+    def _look_from(self, route: Route) -> _View | None:
+        """The best spot in the route's last cell, if a click that will do can be made from any."""
+        middle, last, insists = route.end, route.steps[-1], self._work.insists
+        changes = dict.fromkeys(route.dug, 0) | dict.fromkeys(route.built, self._grounds.cube)
+        view: BlockView = Overlay(self._world, changes) if changes else self._world
+        cell, floor, first = last.cell, last.floor, self._ready[0]
+        near = [
+            each
+            for each in self._ready
+            if floor not in each.plan.cells
+            and ((insists and each is first) or outlook.value_at(each.kernel, each.plan.position, cell))
+        ]
+        if insists and first.plan is not (near[0].plan if near else None):
+            return None
+        best = self._view_from(view, middle, near)
+        if best is not None and best.worth > 2 * LEANING * sum(each.weight for each in near) - 0.01:
+            return best
+        for dx, dz in LEANS if best is None or len(near) < 6 else ():
             feet = middle.offset(dx, 0, dz)
-            viewpoint = self._viewpoint(feet)
-            if not plan.could(viewpoint):
-                continue
-            if feet != middle and not (is_supported(view, feet, 0.01) and self._can_lean(view, feet)):
-                continue
-            if plan.aim(view, viewpoint):
-                yield feet
+            viewpoint = Viewpoint(feet, self._reach, flying=False)
+            is_of_use = any(each.plan.could(viewpoint) for each in near[: 1 if insists else 6])
+            if is_of_use and can_stand_at(view, feet):
+                leaning = self._view_from(view, feet, near)
+                if leaning is not None and (best is None or leaning.worth > best.worth):
+                    best = leaning
+        return best
 
-    def _can_lean(self, view: BlockView, feet: Vec3) -> bool:
-        harmless = all(
-            not profiles_for(view.registry).of(view.state_id(*cell)).flags & (BAD_FLOOR | WATER | CLIMB)
-            for cell in body_cells(feet)
-        )
-        return harmless and is_free(view, bounds_at(feet))
+    def _view_from(self, view: BlockView, feet: Vec3, near: list[_Ready]) -> _View | None:
+        viewpoint = Viewpoint(feet, self._reach, flying=False)
+        if self._work.insists and not near[0].plan.aim(view, viewpoint):
+            return None
+        seen = [each for each in near if each.plan.aim(view, viewpoint)]
+        return _View(feet, seen[0].plan, sum(each.weight for each in seen)) if seen else None
 
-    def _viewpoint(self, feet: Vec3) -> Viewpoint:
-        # The body stops within a few hundredths of where it is sent.
-        return Viewpoint(feet, self._me.reach - 0.05, flying=False)
+
+def _weights(cells: list[BlockPos]) -> list[float]:
+    """A cell with little work round it counts for more, as it would take a trip of its own later."""
+    places = np.array(cells, np.float32) - np.array(cells[0], np.float32)
+    squares = (places * places).sum(axis=1)
+    neighbours = (squares[:, None] + squares - 2 * places @ places.T < 6.5).sum(axis=1)
+    weights: list[float] = (1 + _LONELY / neighbours).tolist()
+    return weights

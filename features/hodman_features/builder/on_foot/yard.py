@@ -17,7 +17,7 @@ from hodman.paths.terrain import BODY_HEIGHT, Terrain
 from hodman.world import World
 from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
 from hodman_features.builder.survey import Status, Survey
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Trait
 
 PILLAR_BIT, DIG_BIT, FIRST_BRIDGE_BIT = 1, 2, 4
@@ -113,6 +113,8 @@ class Yard(Terrain):
         lands = shifted(self.top == 16, -2 * layer) & shifted(self.interior(1, 3), -layer)
         works = pillar * np.uint8(PILLAR_BIT) + (shifted(self.scaffold, -layer) & lands) * np.uint8(DIG_BIT)
         in_air = self.fits & (self.top == 0) & ~self.doors & shifted(free, -layer) & ~self.stays
+        # Leaning out from a stair or a post, the body would drop into the cell that it wants to fill.
+        level &= ~self.stays | shifted(_flat_tops(self._world.registry).take(self._state_ids), -layer)
         edges = self._body_edges
         for side, (dx, dz) in enumerate(SIDES):
             enters = in_air & (edges & np.uint8(1 << (side ^ 1)) == 0)
@@ -160,7 +162,7 @@ _TABLES: WeakKeyDictionary[Blueprint, tuple[NDArray[np.uint8], NDArray[np.intp]]
 
 @cache
 def _scaffold_tables(registry: Registry) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """By state id: the surcharge for scaffolding in its place; 1 if spoilt from above, 2 if from beside too."""
+    """By state id: the surcharge for scaffolding there; 1 if spoilt from above, 2 if from beside too."""
     charges, spoilt = np.full(TABLE_SIZE, _NEVER, np.uint8), np.zeros(TABLE_SIZE, np.uint8)
     charges[np.flatnonzero(registry.traits & int(Trait.AIR))] = 0
     charges[registry.blocks["water"].state_ids] = _IN_WATER
@@ -169,3 +171,13 @@ def _scaffold_tables(registry: Registry) -> tuple[NDArray[np.uint8], NDArray[np.
     for name in _SPOILT:
         spoilt[registry.blocks[name].state_ids] = 1 + (name == "cactus")
     return charges, spoilt
+
+
+@cache
+def _flat_tops(registry: Registry) -> Mask:
+    flat = np.zeros(TABLE_SIZE, np.bool_)
+    flat[: registry.state_count] = registry.traits & int(Trait.FULL_CUBE) > 0
+    for name, block in registry.blocks.items():
+        if name.endswith(("_slab", "_stairs")):
+            flat[block.state_ids] = [registry.is_sturdy(state_id, Face.UP) for state_id in block.state_ids]
+    return flat
