@@ -8,6 +8,8 @@ from hodman.chat.arguments import quoted, read_block, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.chat.formats import PLAYER_NAME
 from hodman.config import KEYS, Key
+from hodman.config.settings import BuildSettings
+from hodman_features.builder import BuildOptions
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.identity import offline_uuid
 
@@ -151,5 +153,7 @@ class Admin(Feature):
     def _parse(self, key: Key, text: str) -> object:
         value = key.parse(text)
         if key.name in _BLOCK_KEYS and value:
-            return read_block(value, self.bot.world.registry).name
+            registry = self.bot.world.registry
+            value = read_block(value, registry).name
+            BuildOptions.from_settings(BuildSettings(**{key.name: value}), registry, wait=None)
         return value

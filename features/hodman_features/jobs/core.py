@@ -95,7 +95,7 @@ class JobsCore(Feature):
         job = self.runner.job
         if job is not None and job.stage is not Stage.ENDED:
             if job.work is Work.TIDY and job.stage is Stage.RUNNING:
-                raise CommandError("I am still taking the scaffolding down. Ask again in a moment.")
+                raise CommandError("I am still taking the scaffolding down. To leave it up, say: cancel")
             raise CommandError(f"{job.draft.name} is {self.state}. Let it finish, or say: cancel")
 
     def narrow(self, draft: Draft) -> None:

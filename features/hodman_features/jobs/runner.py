@@ -110,6 +110,8 @@ class Runner:
 
     async def _see_through(self, job: Job, is_back: bool) -> None:
         bot = self._bot
+        # The reply to the command goes out first.
+        await bot.runtime.ticks()
         while True:
             while not bot.me.in_world or self.why_not_here(job):
                 await bot.runtime.ticks(10)
@@ -183,7 +185,7 @@ class Runner:
     async def _watch(self) -> None:
         """Says why the job waits, once the wait has lasted."""
         runtime = self._bot.runtime
-        since = told_at = -_TELL_AGAIN_SECONDS
+        since = told_at = runtime.now
         while True:
             await runtime.sleep(1)
             if self.job is not None:

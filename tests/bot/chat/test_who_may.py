@@ -71,7 +71,6 @@ def test_another_account_that_takes_the_owners_name_is_a_stranger(caplog):
     "style", [ChatStyle(), ChatStyle(translated=True), ChatStyle(incoming="{name} dit : {text}")]
 )
 def test_plugin_whispers_count_after_one_pairing_and_imitations_never_do(style, caplog):
-    """Scenario 19."""
     talk = Talk(POST, rules=Rules(chat_style=style))
     talk.owner.rank, stranger = "[VIP] ", talk.server.add_visitor("Stranger")
     obeyed = lambda: [record.args[1] for record in caplog.records if record.msg.startswith("From ")]  # noqa: E731

@@ -1,4 +1,3 @@
-import itertools
 import random
 
 import msgspec
@@ -41,7 +40,8 @@ def test_turns_that_add_up_to_a_circle_change_nothing(seed):
     assert draft == start
 
 
-@pytest.mark.parametrize(("rotation", "mirror"), itertools.product([0, 90, 180, 270], [None, "x", "z"]))
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirror", [None, "x", "z"])
 @pytest.mark.parametrize("axis", ["x", "z"])
 def test_a_mirror_acts_on_the_worlds_axis_however_the_build_stands(rotation, mirror, axis):
     draft = draft_of((5, 2, 2), origin=BlockPos(10, 0, -20), rotation=rotation, mirror=mirror)
@@ -54,7 +54,8 @@ def test_a_mirror_acts_on_the_worlds_axis_however_the_build_stands(rotation, mir
     assert marks_in_world(draft.mirrored(axis)) == expected
 
 
-@pytest.mark.parametrize(("rotation", "mirror"), itertools.product([0, 90, 180, 270], [None, "x", "z"]))
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirror", [None, "x", "z"])
 def test_litematica_would_put_every_block_in_the_same_place(rotation, mirror):
     offset = BlockPos(-3, 1, 2)
     draft = draft_of((5, 2, 2), offset=offset, origin=BlockPos(10, 0, -20), rotation=rotation, mirror=mirror)

@@ -43,7 +43,6 @@ def assert_finished_exactly(talk):
 
 
 def test_it_carries_on_after_the_server_restarts():
-    """Scenario 13."""
     talk = started()
     build_until(talk, len(HUT) // 2)
 
@@ -87,7 +86,6 @@ def test_the_job_keeps_its_schematic_when_the_file_goes(home):
     ids=["another seed", "other ground", "the very same ground", "another dimension"],
 )
 def test_nothing_is_placed_in_a_lobby(lobby, ground_y):
-    """Scenario 18."""
     talk = started()
     build_until(talk, 60)
     world = talk.server.add_world(lobby, ground_y=ground_y)

@@ -70,7 +70,7 @@ class RunningCommands(JobsCore):
             raise CommandError("There is no job to cancel.")
         standing, was_tidying = len(self.ledger(job).scaffold), job.work is Work.TIDY
         job.work, job.clears = Work.TIDY, False
-        if standing and not was_tidying and not self.runner.why_not_here(job):
+        if standing and not was_tidying:
             self.runner.run(job)
             return f"Cancelled. I am taking down {counted(standing, 'block')} of scaffolding."
         self.runner.halt(Stage.ENDED, "cancelled.")
@@ -161,7 +161,7 @@ class RunningCommands(JobsCore):
             return self._begin(caller, work, {}) + _around(found, is_denied_clearing)
         breaks = counted(len(to_break), "block")
         self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
-        spared = f" {counted(len(found.spared), 'block')} I never break will stay." if found.spared else ""
+        spared = f" {len(found.spared):,} that I never break will stay." if found.spared else ""
         return f"This breaks {breaks} and places {found.to_place:,}.{spared} Say: yes"
 
     def _require_startable(self, caller: Caller) -> None:
