@@ -29,7 +29,7 @@ def system_lookup(name: str) -> Deferred[Any]:
     # Slow to import, and not needed for an IP address.
     from twisted.names import client
 
-    answer: Deferred[Any] = client.lookupService(name, timeout=(1, 3))  # type: ignore[no-untyped-call]
+    answer: Deferred[Any] = client.lookupService(name, timeout=(1, 3))
     return answer
 
 

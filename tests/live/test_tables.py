@@ -1,4 +1,4 @@
-"""Our ids and shapes come from Minestom's data, so the PrismarineJS libraries are a second opinion on them."""
+"""Our ids and shapes come from Minestom, so the PrismarineJS libraries are a second opinion on them."""
 
 from random import Random
 
@@ -11,7 +11,7 @@ console.log(JSON.stringify(JSON.parse(require('fs').readFileSync(0, 'utf8')).map
   const data = require('prismarine-registry')(version), Block = require('prismarine-block')(data)
   const names = things => [...things].sort((a, b) => a.id - b.id).map(thing => thing.name)
   return {
-    blocks: data.blocksArray.map(block => [block.name, block.minStateId, block.maxStateId, block.defaultState]),
+    blocks: data.blocksArray.map(each => [each.name, each.minStateId, each.maxStateId, each.defaultState]),
     items: data.itemsArray.map(item => [item.name, item.id, item.stackSize]),
     entities: names(data.entitiesArray),
     particles: names(data.particlesArray),

@@ -8,7 +8,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -121,7 +120,7 @@ class TokenStore:
 
     @contextlib.contextmanager
     def _locked(self) -> Iterator[None]:
-        lock: Any = FilesystemLock(f"{self.path}.lock")  # type: ignore[no-untyped-call]
+        lock = FilesystemLock(f"{self.path}.lock")
         for _ in range(_LOCK_TRIES):
             if lock.lock():
                 break

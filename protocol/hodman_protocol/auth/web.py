@@ -107,8 +107,8 @@ def default_client(reactor: IReactorTime) -> HTTPClient:
         pems = re.findall(
             rb"-----BEGIN .+?-----END CERTIFICATE-----", Path(certifi.where()).read_bytes(), re.DOTALL
         )
-        roots = trustRootFromCertificates([Certificate.loadPEM(pem) for pem in pems])  # type: ignore[no-untyped-call]
-    return HTTPClient(Agent(reactor, BrowserLikePolicyForHTTPS(roots)))  # type: ignore[no-untyped-call]
+        roots = trustRootFromCertificates([Certificate.loadPEM(pem) for pem in pems])
+    return HTTPClient(Agent(reactor, BrowserLikePolicyForHTTPS(roots)))
 
 
 class Web:
