@@ -132,6 +132,14 @@ def test_stairs_at_a_table_either_way_round(survival, slots):
     assert survival.player.items() == {"oak_stairs": 4, "oak_planks": 1}
 
 
+def test_every_change_to_a_grid_sends_its_result_even_if_there_is_none(survival):
+    survival.hold("dirt")
+    survival.tick()
+    survival.link.received.clear()
+    survival.window_click(4, 0, ClickMode.SWAP, changed=((4, ItemStack("dirt")), (36, None)))
+    assert [(update.slot, update.stack) for update in survival.got(m.WindowSlot)] == [(0, None)]
+
+
 def test_a_stonecutter_lists_its_results_by_name(survival):
     open_block(survival, "stonecutter")
     survival.hold("stone_bricks", 2)

@@ -63,8 +63,8 @@ def close(player: Player, *, tell: bool = True) -> None:
     player.cursor = None
     for index in window.loose():
         window[index] = None
-    window.refresh()
     player.window = own
+    window.refresh()
     for stack in filter(None, stacks):
         player.keep(stack)
 

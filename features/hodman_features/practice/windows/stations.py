@@ -22,12 +22,18 @@ _ARMOUR |= {7: ("_leggings",), 8: ("_boots",)}
 class Grid(Window):
     preview = 0
     width = 3
+    _last_grid: Slots | None = None
 
     def loose(self) -> list[int]:
         return list(range(1, 1 + self.width**2))
 
     def refresh(self) -> None:
-        self[0] = crafted(self.player.world.registry, [self[index] for index in self.loose()], self.width)
+        grid = [self[index] for index in self.loose()]
+        self[0] = crafted(self.player.world.registry, grid, self.width)
+        # The game sends the result after every change to the grid, which also moves the state id on.
+        if grid != (self._last_grid or [None] * len(grid)) and self.player.window is self:
+            self.send_slot(0)
+        self._last_grid = grid
 
     def consume(self) -> None:
         for index in self.loose():

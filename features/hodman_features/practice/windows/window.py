@@ -87,13 +87,16 @@ class Window:
             WindowContents(self.window_id, self._next_state(), tuple(self.remote), self.remote_cursor)
         )
 
+    def send_slot(self, index: int) -> None:
+        self.remote[index] = self[index]
+        self.player.send(WindowSlot(self.window_id, self._next_state(), index, self[index]))
+
     def send_changes(self) -> None:
         send, stacks = self.player.send, self.stacks()
         if stacks != self.remote:
             for index, stack in enumerate(stacks):
                 if stack != self.remote[index]:
-                    send(WindowSlot(self.window_id, self._next_state(), index, stack))
-            self.remote = list(stacks)
+                    self.send_slot(index)
         if self.player.cursor != self.remote_cursor:
             self.remote_cursor = self.player.cursor
             send(CursorItem(self.remote_cursor))
