@@ -28,9 +28,10 @@ from hodman.events import (
 from hodman.feature import Feature, on
 from hodman.paths.path import NoPath
 from hodman.runtime import LeaseLost
+from hodman.world.index import Holder, SectionIndex
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import HodmanError, JoinError
-from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
+from hodman_protocol.geometry import BlockPos, Box, ChunkPos, Face, Vec3
 from hodman_protocol.items import ItemStack
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "ChatReceived",
     "ChunkDropped",
     "ChunkLoaded",
+    "ChunkPos",
     "CommandError",
     "Died",
     "Disconnected",
@@ -53,6 +55,7 @@ __all__ = [
     "Face",
     "Feature",
     "HodmanError",
+    "Holder",
     "Hurt",
     "ItemStack",
     "JoinError",
@@ -66,6 +69,7 @@ __all__ = [
     "PlayerLeft",
     "Priority",
     "Role",
+    "SectionIndex",
     "Spawned",
     "Teleported",
     "Text",
