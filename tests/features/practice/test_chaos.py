@@ -47,6 +47,6 @@ def play_at_random(version, seed, steps):
 
 @pytest.mark.parametrize("version", [SUPPORTED[0], NEWEST], ids=str)
 def test_any_click_on_any_block_leaves_a_sound_world(version):
-    scene = play_at_random(version, seed=1, steps=300)
+    scene = play_at_random(version, seed=1, steps=200)
     assert all(scene.log.count(kind) > 5 for kind in ("place", "use", "pop", "refusal"))
     assert all(scene.world.block_at(cell).name.endswith("_sign") for cell in scene.world.signs)

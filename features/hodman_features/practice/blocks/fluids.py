@@ -153,15 +153,17 @@ def _downhill(world: World, start: BlockPos, name: str) -> list[Face]:
             _holds(world, target) and fluid_at(world, target) != (name, SOURCE) and _open(world, cell, side)
         )
 
-    fronts = {side: {start.step(side)} for side in HORIZONTAL_FACES if onward(start, side)}
-    seen = {start}
-    for _ in range(1 + 4 // _step(world, name)):
-        if found := [side for side, cells in fronts.items() if any(_drains(world, cell) for cell in cells)]:
-            return found
-        seen.update(*fronts.values())
-        fronts = {
-            first: {cell.step(side) for cell in cells for side in HORIZONTAL_FACES if onward(cell, side)}
-            - seen
-            for first, cells in fronts.items()
-        }
-    return list(fronts)
+    sides = [side for side in HORIZONTAL_FACES if onward(start, side)]
+    # Each cell at this distance, with the first steps that lead to it.
+    front = {start.step(side): {side} for side in sides}
+    seen = {start, *front}
+    for steps_left in range(4 // _step(world, name), -1, -1):
+        if found := {side for cell, firsts in front.items() if _drains(world, cell) for side in firsts}:
+            return sorted(found)
+        behind, front = front, {}
+        for cell, firsts in behind.items() if steps_left else ():
+            for side in HORIZONTAL_FACES:
+                if (target := cell.step(side)) not in seen and onward(cell, side):
+                    front.setdefault(target, set()).update(firsts)
+        seen.update(front)
+    return sides
