@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from hodman.placement import Plan
 from numpy.typing import NDArray
 
+from hodman.placement import Plan
 from hodman_protocol.geometry import BlockPos
 
 
@@ -24,6 +24,8 @@ class Errand:
     upcoming: NDArray[np.intp]
     # Feet cells from which this click was tried in vain.
     failed: Collection[BlockPos]
+    # Unless it does, a stance for one of `ready` may be chosen instead.
+    insists: bool
 
 
 class Access(Protocol):
@@ -38,6 +40,14 @@ class Access(Protocol):
         """How many layers are built at a time."""
 
     @property
+    def works_on_the_move(self) -> bool:
+        """If not, all that is in reach is finished before the bot moves on."""
+
+    @property
+    def footing(self) -> Collection[BlockPos]:
+        """The cells that bear the bot and its way out, which no click may change."""
+
+    @property
     def travelling(self) -> bool:
         """Whether the bot is still on its way to the last stance."""
 
@@ -45,12 +55,15 @@ class Access(Protocol):
     def keep_clear(self) -> Collection[BlockPos]:
         """Read every tick: the cells of the way there and of a way out, where no block may go."""
 
-    async def approach(self, errand: Errand) -> BlockPos | None:
-        """Set out for a feet cell from which `errand.plan.aim` holds, and give it. None if there is none.
+    async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
+        """Set out for a feet cell from which a plan's `aim` holds, and give both. None if there is none.
 
         It may be called in mid-journey. The click must not cut the way out from that stance, nor, if it is a
         dig, take the floor away. It may return before the bot arrives.
         """
 
+    async def step_out(self) -> None:
+        """Get to where the legs can find their own way, as down from a pillar."""
+
     async def leave(self) -> bool:
-        """Take down what it built and go outside the site, to the ground if it can. False if it is stuck."""
+        """Go outside the site, to the ground if it can. A walker first takes all scaffolding down."""

@@ -26,13 +26,22 @@ _LEFT_OUT = {Hindrance.NO_ITEM: Reason.NO_ITEM, Hindrance.OPERATOR_ONLY: Reason.
 
 
 class Blueprint:
-    """`by_command` keeps the blocks that have no item, as commands can set those."""
+    """`by_command` keeps the blocks that have no item, as commands can set those.
 
-    def __init__(self, site: Site, registry: Registry, *, by_command: bool = False) -> None:
+    `use_up` keeps skipped blocks too, as optional: they are built for as long as their materials last.
+    """
+
+    def __init__(
+        self, site: Site, registry: Registry, *, by_command: bool = False, use_up: bool = False
+    ) -> None:
         self.site = site
         self.registry = registry
         self.book = rulebook_for(registry)
         self._by_command = by_command
+        self._use_up = use_up
+        self.optional = frozenset(
+            index for index, state in enumerate(site.palette) if use_up and self._is_skipped(state)
+        )
         judged = [self._judge(state) for state in site.palette]
         # None where nothing is asked of the cell.
         self.ids: list[int | None] = [each if isinstance(each, int) else None for each in judged]
@@ -77,7 +86,7 @@ class Blueprint:
         if complete is None:
             return Reason.UNKNOWN
         wanted, skipped = self.registry.state_id(complete), self.site.skipped
-        if state.name in skipped or self._is_item_skipped(state):
+        if self._is_skipped(state) and (not self._use_up or state.name in FLUIDS):
             return Reason.SKIPPED
         if skipped & {"water", "water_bucket"} and state.name != "lava":
             wanted = self.book.dry(wanted)
@@ -91,7 +100,9 @@ class Blueprint:
         never = self.book.why_never(wanted, creative=True)
         return wanted if never is None else _LEFT_OUT.get(never, wanted)
 
-    def _is_item_skipped(self, state: BlockState) -> bool:
+    def _is_skipped(self, state: BlockState) -> bool:
+        if state.name in self.site.skipped or state.name not in self.registry.blocks:
+            return state.name in self.site.skipped
         if state.name == "piston_head":
             return ("sticky_piston" if state.get("type") == "sticky" else "piston") in self.site.skipped
         return self.registry.blocks[state.name].item in self.site.skipped

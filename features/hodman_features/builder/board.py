@@ -20,6 +20,8 @@ from hodman_features.builder.survey import Status, Survey
 from hodman_protocol.geometry import BlockPos, ChunkPos
 from hodman_protocol.registry import Registry
 
+MOST_TRIES = 3
+
 
 class Board:
     def __init__(
@@ -30,6 +32,7 @@ class Board:
         registry: Registry,
         *,
         by_command: bool = False,
+        use_up: bool = False,
         purpose: Purpose | None = None,
     ) -> None:
         self.site = site
@@ -37,7 +40,7 @@ class Board:
         self.ledger = ledger
         # What the log calls every action, if not by what it does.
         self.purpose = purpose
-        self.blueprint = Blueprint(site, registry, by_command=by_command)
+        self.blueprint = Blueprint(site, registry, by_command=by_command, use_up=use_up)
         self.survey = Survey(self.blueprint)
         self.agenda = Agenda(self.survey)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
@@ -53,6 +56,9 @@ class Board:
         # Cells with a click under way, and temporary blocks in use, by any bot.
         self.clicked: set[BlockPos] = set()
         self.props: set[BlockPos] = set()
+        # Scaffolding whose drops were not picked up, and the entity ids of those that still lie about.
+        self.scaffold_lost = 0
+        self.drops: set[int] = set()
         self.stopped: str | None = None
 
     def placements(self, position: BlockPos) -> int:
@@ -66,6 +72,16 @@ class Board:
         if not before:
             self.placed += 1
             self.meter.count(now)
+
+    def why_worn_out(self, world: World, position: BlockPos, *, digging: bool) -> Why | None:
+        """Whether the cell has had all its tries."""
+        if digging:
+            is_endless = self.digs[position] > 4 * MOST_TRIES
+            return Why(Reason.UNSTABLE, "it keeps coming back") if is_endless else None
+        is_spent = self.placements(position) >= MOST_TRIES and position not in self.ledger.scaffold
+        return (
+            Why(Reason.UNSTABLE) if is_spent and self.blueprint.book.free[world.state_id(*position)] else None
+        )
 
     def why_not_cleared(self, world: World, position: BlockPos) -> Why | None:
         def goes_too(cell: BlockPos) -> bool:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from hodman.body.hands import Order, Outcome, Result
 from hodman.placement import Plan
+from hodman_features.builder.board import MOST_TRIES
 from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
-MOST_TRIES = 3
 MOST_REFUSALS_IN_A_ROW = 256
 # The server never saw a dropped click, so several of them make one try.
 _REFUSAL, _DROP = 4, 1
@@ -67,18 +67,6 @@ class Bookkeeper:
             case _:
                 return self._refused(result)
         return None
-
-    def why_worn_out(self, order: Order) -> Why | None:
-        """Whether the cell has had all its tries."""
-        board, position = self._board, order.position
-        if order.wanted is None:
-            return (
-                Why(Reason.UNSTABLE, "it keeps coming back")
-                if board.digs[position] > 2 * MOST_TRIES
-                else None
-            )
-        is_empty = board.blueprint.book.free[self._world.state_id(*position)]
-        return Why(Reason.UNSTABLE) if is_empty and board.placements(position) >= MOST_TRIES else None
 
     def _purpose(self, order: Order) -> Purpose:
         board = self._board

@@ -14,6 +14,7 @@ from hodman_features.builder.board import Board
 from hodman_features.builder.findings import Check, Verification
 from hodman_features.builder.flight import Flight
 from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.on_foot import OnFoot
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.override import Override, release_chunks
 from hodman_features.builder.passes import Passes
@@ -51,7 +52,7 @@ class Build:
         why_not_here: Callable[[], str | None] | None = None,
     ) -> None:
         self.bot = bot
-        self.board = board or Board(site, options, ledger, bot.world.registry)
+        self.board = board or Board(site, options, ledger, bot.world.registry, use_up=not bot.me.is_creative)
         self._supply = supply or Carried()
         self._share = share or Alone()
         self._why_not_here = why_not_here or self._why_another_dimension
@@ -69,7 +70,7 @@ class Build:
         order = worker.next_order if worker else None
         block = board.site.block_at(order.position) if order else None
         return Progress(
-            phase=self._phase,
+            phase=BuildPhase.WAITING if worker and worker.place.waiting else self._phase,
             total=board.blueprint.total,
             correct=board.survey.correct,
             placed=board.placed,
@@ -77,7 +78,8 @@ class Build:
             layer=layers if rank is None else layers - rank if board.agenda.clearing else rank + 1,
             layers=layers,
             next_block=(order.position, block) if order and block and not block.is_air else None,
-            doing=(worker.place.doing if worker else self._waiting_for) or self._phase.value,
+            doing=(worker.place.waiting or worker.place.doing if worker else self._waiting_for)
+            or self._phase.value,
             rate=board.meter.rate(self.bot.runtime.now),
         )
 
@@ -93,7 +95,7 @@ class Build:
             passes = Passes(worker, self._enter)
             await passes.run()
             self._short = passes.short()
-            self._notes = list(worker.place.body.hands.solver.lessons.notes)
+            self._notes = [*worker.place.body.hands.solver.lessons.notes, *self._supply.remarks(worker.place)]
 
         self._started = self.bot.runtime.now
         await self._keep_at(build)
@@ -152,11 +154,12 @@ class Build:
             state=ended if self._phase is BuildPhase.ENDED else Outcome.PAUSED,
             blocks=board.site.block_count,
             correct=board.survey.correct,
-            left_out=board.blueprint.left_out_count,
+            left_out=sum(problem.reason.is_left_out for problem in problems),
             placed=board.placed,
             broken=board.broken,
             misplaced=board.misplaced,
             scaffold_left=sum(problem.reason is Reason.SCAFFOLD for problem in problems),
+            scaffold_lost=board.scaffold_lost,
             seconds=self.bot.runtime.now - self._started,
             exceptions=tuple(problems),
             stopped=board.stopped,
@@ -205,6 +208,7 @@ class Build:
         async with bot.control(priority) as body:
             place = Workplace(bot, body, board, self._supply, self._share)
             worker, hands = Worker(place, _access_for(place)), body.hands
+            place.climb_down = worker.access.step_out
 
             def block_changed(position: BlockPos, _before: int, after: int) -> None:
                 if not self._why_another_dimension():
@@ -236,4 +240,4 @@ class Build:
 
 
 def _access_for(place: Workplace) -> Access:
-    return Flight(place)
+    return Flight(place) if place.bot.me.may_fly else OnFoot(place)

@@ -22,6 +22,7 @@ from hodman_protocol.registry import Trait
 
 # A hanging block waits for its ceiling sooner than have more temporary blocks than this.
 _PATIENT_PROPS = 2
+_MOST_CHAINS, _LARGEST_CLUSTER, _RECHECK_TICKS = 3, 64, 20
 # Reasons that a change nearby, or a later pass, may end.
 PASSING = frozenset({
     Reason.UNSUPPORTED, Reason.UNREACHABLE, Reason.BLOCKED, Reason.IN_THE_WAY, Reason.NO_RULE,
@@ -35,6 +36,8 @@ class Kind(Enum):
     PROP = auto()
     SUPPORT = auto()
     REMOVE = auto()
+    # One side of a sign that stands without its text.
+    WRITE = auto()
 
 
 class Step(NamedTuple):
@@ -60,9 +63,36 @@ class Chains:
         self._book = place.board.blueprint.book
         self._world = place.bot.world
         self._clicks = clicks
+        self._hopeful: set[BlockPos] = set()
+        self._recheck_at = 0
 
     def start(self, position: BlockPos) -> None:
         self.active.append(Chain(deque([Step(Kind.SITE, position)]), position))
+
+    def anticipate(self, stuck: Iterable[Order]) -> None:
+        """Start on cells that no work in its ordinary turn will free, while the bot is still beside them."""
+        tick = self._place.bot.runtime.tick
+        if tick >= self._recheck_at:
+            self._hopeful.clear()
+            self._recheck_at = tick + _RECHECK_TICKS
+        for order in stuck:
+            if (
+                len(self.active) < _MOST_CHAINS
+                and order.position not in self._hopeful
+                and self._is_hopeless(order)
+            ):
+                self.start(order.position)
+
+    def write(self, signs: Iterable[BlockPos]) -> None:
+        self.active.append(
+            Chain(deque(Step(Kind.WRITE, position) for position in signs for _side in range(2)))
+        )
+
+    def clicked(self, position: BlockPos) -> None:
+        """A side of a sign gets one try, whether or not the server takes the text."""
+        for chain in self.active:
+            if chain.steps and chain.steps[0][:2] == (Kind.WRITE, position):
+                chain.steps.popleft()
 
     def take_down(self, scaffold: Iterable[BlockPos]) -> None:
         self.active.append(Chain(deque(Step(Kind.REMOVE, position) for position in scaffold)))
@@ -112,8 +142,28 @@ class Chains:
         self._clicks.forget(position)
         return True
 
+    def _is_hopeless(self, order: Order) -> bool:
+        agenda, busy = self._board.agenda, self.cells() | self._board.clicked
+        cluster = {order.position}
+        waiting = [order]
+        while waiting and len(cluster) < _LARGEST_CLUSTER:
+            position, wanted = (each := waiting.pop()).position, each.wanted
+            answer = self._clicks.at(position)[1]
+            if wanted is None or position in busy or answer not in (Hindrance.NO_FACE, Hindrance.UNSUPPORTED):
+                waiting.append(each)
+                break
+            ask = self._book.anchors if answer is Hindrance.NO_FACE else self._book.supports
+            for cell in ask(position, wanted):
+                if cell not in cluster and (cell in busy or (cell.y <= position.y and agenda.has_task(cell))):
+                    cluster.add(cell)
+                    waiting.append(self._clicks.order(cell))
+        self._hopeful |= cluster
+        return not waiting
+
     def _is_done(self, step: Step) -> bool:
         board, position = self._board, step.position
+        if step.kind is Kind.WRITE:
+            return not isinstance(self._clicks.plan(self._order(step)), Plan)
         if step.kind is Kind.REMOVE:
             return self._world.is_loaded(position) and not board.guard.is_scaffold(self._world, position)
         if step.kind is not Kind.SITE:
@@ -133,7 +183,7 @@ class Chains:
                 self._clicks.forget(step.position)
 
     def _order(self, step: Step) -> Order:
-        if step.kind is Kind.SITE:
+        if step.kind in (Kind.SITE, Kind.WRITE):
             return self._clicks.order(step.position)
         if step.block is None:
             return Order(step.position, None)
@@ -144,7 +194,7 @@ class Chains:
     def _fail(self, chain: Chain, why: Why) -> None:
         step = chain.steps.popleft()
         self._drop(step)
-        if step.kind is Kind.REMOVE:
+        if step.kind in (Kind.REMOVE, Kind.WRITE):
             return
         if step.kind is Kind.SITE and step.position != chain.target and why.reason not in PASSING:
             self._park(step.position, why)

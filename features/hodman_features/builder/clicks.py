@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable
+
 from hodman.body.hands import Order
 from hodman.placement import Plan
 from hodman.placement import Reason as Hindrance
+from hodman_features.builder.agenda import Band
 from hodman_features.builder.report import Why
 from hodman_features.builder.workplace import Workplace
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 
 _MOST_REMEMBERED = 4096
 # A cell and those that touch it.
 _AROUND = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
+Click = tuple[Order, Plan]
 Answer = Plan | Hindrance | Why
 
 
 class Clicks:
-    def __init__(self, place: Workplace) -> None:
+    def __init__(self, place: Workplace, layers: int) -> None:
+        self._layers = layers
+        self._share = place.share
         self._board = place.board
         self._world = place.bot.world
-        self._solver = place.body.hands.solver
+        self._hands = place.body.hands
         self._items = place.body.items
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
 
@@ -42,6 +48,23 @@ class Clicks:
             known = self._known[cell] = order, self.plan(order)
         return known
 
+    def band(self, area: Box) -> Band:
+        return self._board.agenda.band(area, self._layers, self._board.clicked, self._board.props)
+
+    def sort_out(
+        self, cells: Iterable[list[int]], but: Container[BlockPos]
+    ) -> tuple[list[Click], list[Order]]:
+        """Of the cells that are this bot's to do: those that have a click, and those that have none yet."""
+        clicks, stuck, tile_of = [], [], self._board.agenda.tile_of
+        for x, y, z in cells:
+            order, answer = self.at((x, y, z))
+            if order.position not in but and self._share.is_free(tile_of(order.position)):
+                if isinstance(answer, Plan):
+                    clicks.append((order, answer))
+                else:
+                    stuck.append(order)
+        return clicks, stuck
+
     def order(self, position: BlockPos) -> Order:
         board = self._board
         wanted = board.agenda.goal(self._world, position)
@@ -50,16 +73,16 @@ class Clicks:
 
     def plan(self, order: Order) -> Answer:
         board, position = self._board, order.position
+        if why := board.why_worn_out(self._world, position, digging=order.wanted is None):
+            return why
         if order.wanted is None:
-            return board.why_not_cleared(self._world, position) or self._solver.plan_dig(
-                self._world, position
-            )
+            return board.why_not_cleared(self._world, position) or self._hands.plan_for(order)
         # What rests on a temporary block would fall or pop off when that goes.
         if board.ledger.scaffold and any(
             cell in board.ledger.scaffold for cell in board.blueprint.book.supports(position, order.wanted)
         ):
             return Hindrance.UNSUPPORTED
-        return self._solver.plan(self._world, position, order.wanted, stamp=order.stamp)
+        return self._hands.plan_for(order)
 
     def has_items(self, plan: Plan) -> bool:
         return not plan.items or any(map(self._items.can_hold, plan.items))

@@ -15,7 +15,7 @@ from hodman_features.builder.board import Board
 from hodman_features.builder.ledger import Purpose
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.provisions import remaining_bill
-from hodman_features.builder.report import Problem, Reason, Why, count_reasons, list_items
+from hodman_features.builder.report import Problem, Reason, Why, list_items, name_problems
 from hodman_features.builder.site import positions_in
 from hodman_features.builder.survey import Status
 from hodman_protocol.blocks import AIR, BlockState
@@ -57,7 +57,7 @@ class Check:
         if self.supports:
             parts.append(f"Adds {len(self.supports):,} supports.")
         if self.impossible:
-            parts.append(f"Cannot do: {_list_blocks(self.impossible)} ({count_reasons(self.impossible)}).")
+            parts.append(f"Cannot do: {_list_blocks(self.impossible)}: {name_problems(self.impossible)}.")
         return " ".join(parts)
 
 
@@ -70,6 +70,7 @@ class Verification:
     missing: tuple[Problem, ...]
     wrong: tuple[Problem, ...]
     extra: tuple[Problem, ...]
+    left_out: tuple[Problem, ...]
 
     @property
     def is_clean(self) -> bool:
@@ -78,7 +79,8 @@ class Verification:
     def summary(self) -> str:
         groups = {"Missing": self.missing, "Wrong": self.wrong, "Extra": self.extra}
         listed = (f" {title}: {_list_blocks(found)}." for title, found in groups.items() if found)
-        return f"{self.correct:,}/{self.total:,} verified." + "".join(listed)
+        left = f" Left out: {name_problems(self.left_out)}." if self.left_out else ""
+        return f"{self.correct:,}/{self.total:,} verified.{''.join(listed)}{left}"
 
 
 class Finished:
@@ -143,6 +145,7 @@ def verify(board: Board, world: World) -> Verification:
         missing=tuple(_problems(board, world, absent)),
         wrong=tuple(_problems(board, world, (Status.WRONG, Status.ADJUSTABLE, Status.UNSETTLED))),
         extra=tuple(extra_blocks(board, world)),
+        left_out=tuple(left_out(board)),
     )
 
 
@@ -218,6 +221,8 @@ def _why(board: Board, world: World, position: BlockPos) -> Why:
     status, parked = board.survey.status_at(position), board.agenda.parked.get(position)
     if status in (Status.UNSEEN, Status.BEYOND_HEIGHT):
         return Why(Reason.NOT_LOADED if status == Status.UNSEEN else Reason.OUT_OF_WORLD)
+    if board.site.index_at(position) in board.blueprint.optional:
+        return Why(Reason.SKIPPED)
     if parked is not None:
         return parked
     found: BlockState | None = world.block_at(position)

@@ -13,7 +13,7 @@ from hodman.body.journey import Journey
 from hodman.paths import HOVER, Airspace, Near, NoPath, Outside, Path, body_cells, hover_point, plan_path
 from hodman.paths.checks import is_clear_flight
 from hodman.paths.path import swept_cells
-from hodman.placement import Viewpoint
+from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.access import Errand
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
@@ -33,6 +33,8 @@ _FUSSY_WORTH = 3.0
 
 class Flight:
     band = BAND
+    works_on_the_move = True
+    footing: Collection[BlockPos] = ()
 
     def __init__(self, place: Workplace) -> None:
         self._place = place
@@ -56,7 +58,7 @@ class Flight:
             self._stance, self._way_out = here, _finish(self._find_way_out(here, ())) or frozenset()
         return self._way_out.union(body_cells(self._me.position))
 
-    async def approach(self, errand: Errand) -> BlockPos | None:
+    async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
         plan, runtime = errand.plan, self._place.bot.runtime
         reach = math.ceil(self._me.reach)
         x, y, z = plan.position
@@ -75,10 +77,13 @@ class Flight:
                 continue
             way_out = await runtime.work(self._find_way_out(stance, filled | coming))
             if way_out is not None and await self._set_out(stance, way_out):
-                return stance
+                return stance, plan
             searches += 1
             ruled_out |= await runtime.work(airspace.flood(stance)) if way_out is None else False
         return None
+
+    async def step_out(self) -> None:
+        self._journey = self._way_out = None
 
     async def leave(self) -> bool:
         site, legs = self._place.site.box, self._legs

@@ -49,7 +49,7 @@ class Passes:
         await worker.access.leave()
         standing = [cell for cell in board.ledger.scaffold if self._place.share.may_remove(cell)]
         worker.chains.abandon()
-        if standing:
+        if standing and worker.access.works_on_the_move:
             stopped, board.stopped = board.stopped, None
             worker.chains.take_down(sorted(standing, key=lambda cell: (-cell.y, cell)))
             await worker.work(chains_only=True)
@@ -80,6 +80,18 @@ class Passes:
         for stage in self._agenda.stages:
             await self._runtime.work(self._agenda.open(self._world, stage))
             await self._worker.work()
+        await self._finish_signs()
+
+    async def _finish_signs(self) -> None:
+        """The back of a sign takes a click of its own, and so does a front that an interruption left blank."""
+        site, survey = self._board.site, self._board.survey
+        signs = (site.origin.offset(*relative) for relative in sorted(site.schematic.signs))
+        self._worker.chains.write(
+            cell
+            for cell in signs
+            if survey.status_at(cell) == Status.RIGHT and self._board.guard.is_own(self._world, cell)
+        )
+        await self._worker.work(chains_only=True)
 
     def _achieved(self) -> tuple[int, int, int]:
         return self._board.survey.correct, self._board.placed, self._board.broken
@@ -124,9 +136,9 @@ class Passes:
                 return bool(lacking)
             if self._runtime.now >= deadline:
                 return False
-            place.doing = f"need {list_items(short)}"
-            self._enter(BuildPhase.WAITING)
+            place.waiting = " ".join((f"need {list_items(short)}.", *place.supply.remarks(place))).rstrip(".")
             await self._runtime.sleep(min(LOOK_AGAIN_SECONDS, deadline - self._runtime.now))
+            place.waiting = ""
 
     def short(self) -> dict[str, int]:
         if not self._agenda.lacking:

@@ -21,10 +21,12 @@ _FORESEEN_CELLS = 3000
 
 
 def remaining_bill(board: Board) -> Counter[str]:
-    layers = range(board.site.box.size[1])
-    return sum(
-        (_bill(board, board.site.grid[y][_unbuilt(board, slice(y, y + 1))[0]]) for y in layers), Counter()
-    )
+    """Without what the owner has skipped."""
+    bill: Counter[str] = Counter()
+    for y, layer in enumerate(board.site.grid):
+        indices = layer[_unbuilt(board, slice(y, y + 1))[0]]
+        bill += _bill(board, indices[~np.isin(indices, list(board.blueprint.optional))])
+    return bill
 
 
 def needs(board: Board, band: int, start: BlockPos) -> Generator[None, None, list[tuple[str, int]]]:

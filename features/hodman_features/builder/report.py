@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -77,6 +77,8 @@ class Report:
     broken: int = 0
     misplaced: int = 0
     scaffold_left: int = 0
+    # Scaffolding that was taken down, and whose drop could not be picked up.
+    scaffold_lost: int = 0
     seconds: float = 0.0
     exceptions: tuple[Problem, ...] = ()
     # Why the job ended before it had tried every cell.
@@ -92,6 +94,7 @@ class Report:
         extras = {
             "stopped": self.stopped,
             "short": {qualified_name(item): count for item, count in self.short.items()},
+            "scaffold_lost": self.scaffold_lost,
             "supports": self.supports,
             "notes": list(self.notes),
         }
@@ -109,18 +112,22 @@ class Report:
         } | {key: value for key, value in extras.items() if value}
 
     def summary(self) -> str:
-        """One message without coordinates of its own, which begins Done, Finished, Waiting or Stopped."""
+        """One message, which begins Done, Finished, Waiting or Stopped."""
+        lost = f" Lost {self.scaffold_lost:,} scaffolding." if self.scaffold_lost else ""
+        return self._verdict() + lost
+
+    def _verdict(self) -> str:
         verified = f"{self.correct:,}/{self.blocks:,} verified"
         if self.stopped:
             return f"Stopped: {self.stopped} {verified}."
         if self.short:
             return f"Waiting: need {list_items(self.short)}. {verified}."
         if self.state is Outcome.DONE:
-            left_out = f" Left out: {count_reasons(self.exceptions)}." if self.exceptions else ""
+            left_out = f" Left out: {name_problems(self.exceptions)}." if self.exceptions else ""
             return f"Done. {verified}.{left_out}"
         count = len(self.exceptions)
         noun = "exception" if count == 1 else "exceptions"
-        return f"Finished with {count:,} {noun}: {verified}. Left: {count_reasons(self.exceptions)}."
+        return f"Finished with {count:,} {noun}: {verified}. Left: {name_problems(self.exceptions)}."
 
 
 def count_reasons(problems: Iterable[Problem]) -> str:
@@ -130,6 +137,14 @@ def count_reasons(problems: Iterable[Problem]) -> str:
         for problem in problems
     )
     return ", ".join(f"{count:,} {why}" for why, count in counts.most_common())
+
+
+def name_problems(problems: Sequence[Problem]) -> str:
+    """The counts by reason, and then the first cell of each of the first few kinds."""
+    firsts = {(problem.reason, problem.block.name): problem for problem in reversed(problems)}
+    named = sorted(firsts.values(), key=lambda problem: (problem.reason.is_left_out, problem.at))[:3]
+    cells = ", ".join(f"{problem.block.name} at {problem.at}" for problem in named)
+    return f"{count_reasons(problems)} ({cells}{', ...' if len(problems) > len(named) else ''})"
 
 
 def list_items(counts: Mapping[str, int], most: int = 6) -> str:

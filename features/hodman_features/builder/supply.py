@@ -33,6 +33,9 @@ class Supply(Protocol):
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
         """How much of `bill` can be neither found nor made, from memory."""
 
+    def remarks(self, place: Workplace) -> Sequence[str]:
+        """Sentences on why something cannot be had, such as "I can't get to the chest at 3 64 1."."""
+
     async def finish(self, place: Workplace) -> None:
         """The job is over: store what is left."""
 
@@ -59,6 +62,9 @@ class Carried:
             return {}
         lacking = {item: count - place.bot.inventory.count(item) for item, count in bill.items()}
         return {item: count for item, count in lacking.items() if count > 0}
+
+    def remarks(self, place: Workplace) -> Sequence[str]:
+        return ()
 
     async def finish(self, place: Workplace) -> None:
         return

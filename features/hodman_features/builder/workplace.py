@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 
 from hodman import Bot
 from hodman.body.body import Body
@@ -23,6 +24,10 @@ class Workplace:
     share: Share
     # For `status`, such as "fetching oak_planks". Whoever sets it clears it.
     doing: str = ""
+    # Why the job stands still, such as "my chests are full". While it is set, the phase is WAITING.
+    waiting: str = ""
+    # To be awaited before the legs are used directly.
+    climb_down: Callable[[], Awaitable[None]] = field(init=False)
 
     @property
     def site(self) -> Site:
