@@ -1,103 +1,193 @@
 """Gets the right item into the hand."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
 from hodman.body.context import Context
-from hodman.inventory import HOTBAR, MAIN
+from hodman.inventory import HOTBAR, MAIN, Proof, best_tool
+from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
-from hodman_protocol.messages import ClickMode, ClickWindow, SelectSlot, SetCreativeSlot
+from hodman_protocol.messages import ClickMode, ClickWindow, CloseWindow, SelectSlot, SetCreativeSlot
+
+# No window ever has it, so a click with it has the server send every slot again.
+_STALE_STATE = -1
+_ACTS_ON_BLOCKS = (
+    "bucket",
+    "_dye",
+    "_egg",
+    "bottle",
+    "potion",
+    "ink_sac",
+    "honeycomb",
+    "bone_meal",
+    "charge",
+)
 
 
 class Items:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._inventory = context.inventory
-        # What creative mode put in each hotbar slot. A late echo can make the mirror show an older item.
+        # What creative mode put in each hotbar slot.
         self._conjured: dict[int, ItemStack] = {}
         self._used_at = dict.fromkeys(HOTBAR, 0)
+        self._stand_in: ItemStack | None = None
+        self._was_driven = False
+        context.runtime.every_tick(Phase.EVENTS, self._tick)
 
     def reset(self) -> None:
         self._conjured.clear()
 
     def can_hold(self, stack: ItemStack) -> bool:
-        return self._context.me.is_creative or self._find(stack) is not None
+        if self._context.me.is_creative:
+            return self._find(lambda there: there is None or _is_ordinary(there)) is not None
+        return self._find_like(stack) is not None
 
     def hold(self, stack: ItemStack) -> bool:
         """Send what puts it in the main hand. A click may follow at once. False if there is none."""
-        slot = self._conjure(stack) if self._context.me.is_creative else self._find(stack)
+        slot = self._conjure(stack) if self._context.me.is_creative else self._find_like(stack)
         if slot is not None:
             self._take_in_hand(slot)
         return slot is not None
 
+    def hold_carried(self, stack: ItemStack) -> bool:
+        """As `hold`, but it never makes the item, even in creative."""
+        if (slot := self._find_like(stack)) is not None:
+            self._take_in_hand(slot)
+        return slot is not None
+
+    @contextmanager
+    def standing_in(self, stack: ItemStack) -> Iterator[None]:
+        """Meanwhile this very stack, such as a filled shulker box, is held in place of the plain item."""
+        self._stand_in = stack
+        try:
+            yield
+        finally:
+            self._stand_in = None
+
+    def tool_for(self, state: BlockState) -> ItemStack | None:
+        """What `hold_tool_for` would hold. None is a bare hand."""
+        if self._context.me.is_creative:
+            return None
+        registry = self._context.world.registry
+        return best_tool(
+            registry, registry.blocks[state.name], [self._inventory.held, *self._inventory.carried]
+        )
+
     def hold_tool_for(self, state: BlockState) -> None:
-        self.hold_nothing_usable()
+        if (tool := self.tool_for(state)) is not None:
+            self.hold_carried(tool)
+        elif (slot := self._find(self._does_not_wear)) is not None:
+            self._take_in_hand(slot)
 
     def hold_nothing_usable(self) -> None:
         """An empty hand if there can be one, so that a click only uses the block."""
-        slots = self._inventory.slots
-        empty = next((slot for slot in (*HOTBAR, *MAIN) if slots[slot] is None), None)
-        if empty is None and self._context.me.is_creative:
-            empty = self._spare_slot()
-        if empty is None:
-            return
-        if empty not in HOTBAR and self._conjured:
-            empty = next(iter(self._conjured))
-        if slots[empty] is not None:
-            self._conjured.pop(empty, None)
-            self._set_creative(empty, None)
-        self._take_in_hand(empty)
+        slot = self._find(lambda there: there is None)
+        if self._context.me.is_creative and slot not in HOTBAR:
+            slot = self._conjure(None)
+        for will_do in (self._is_inert, self._does_not_wear):
+            slot = self._find(will_do) if slot is None else slot
+        if slot is not None:
+            self._take_in_hand(slot)
 
-    def spent(self) -> None:
-        """A placement used one of the held items up."""
-        held = self._inventory.held
-        if held is not None and not self._context.me.is_creative:
-            left = held.with_count(held.count - 1) if held.count > 1 else None
-            self._inventory.slots[HOTBAR[self._inventory.selected]] = left
+    def _tick(self) -> None:
+        self._inventory.tick()
+        if self._was_driven and not self._context.me.driven:
+            # The server does not repeat what the driver's client foresaw. This swaps a slot with itself.
+            self._close_stray_window()
+            self._context.send(ClickWindow(0, _STALE_STATE, HOTBAR.start, 0, ClickMode.SWAP))
+            self._context.send(SelectSlot(self._inventory.selected))
+        self._was_driven = self._context.me.driven
 
-    def _find(self, stack: ItemStack) -> int | None:
+    def _find(self, will_do: Callable[[ItemStack | None], bool]) -> int | None:
         slots = self._inventory.slots
         order = (HOTBAR[self._inventory.selected], *HOTBAR, *MAIN)
-        return next((slot for slot in order if (there := slots[slot]) and there.stacks_with(stack)), None)
+        return next((slot for slot in order if will_do(slots[slot])), None)
 
-    def _conjure(self, stack: ItemStack) -> int:
+    def _find_like(self, stack: ItemStack) -> int | None:
+        wanted = self._stand_in if self._stand_in and self._stand_in.name == stack.name else stack
+        return self._find(lambda there: there is not None and there.stacks_with(wanted))
+
+    def _does_not_wear(self, stack: ItemStack | None) -> bool:
+        if stack is None:
+            return True
+        kind = self._context.world.registry.items.get(stack.name)
+        return kind is not None and not kind.durability and _is_ordinary(stack)
+
+    def _is_inert(self, stack: ItemStack | None) -> bool:
+        return stack is None or (
+            self._does_not_wear(stack)
+            and self._context.world.registry.items[stack.name].block is None
+            and not stack.name.endswith(_ACTS_ON_BLOCKS)
+        )
+
+    def _conjure(self, stack: ItemStack | None) -> int | None:
+        slots = self._inventory.slots
         for slot, conjured in self._conjured.items():
-            if conjured == stack and self._inventory.slots[slot] is not None:
+            if conjured == stack == slots[slot]:
                 return slot
-        slot = self._spare_slot()
-        self._conjured[slot] = stack
-        self._set_creative(slot, stack)
-        return slot
+        spare = self._spare_slot()
+        if spare is not None:
+            self._close_stray_window()
+            self._conjured.pop(spare, None)
+            if stack is not None:
+                self._conjured[spare] = stack
+            self._inventory.expect(spare, stack, self._context.sequence + 1, Proof.SILENCE)
+            self._context.send(SetCreativeSlot(spare, stack))
+        return spare
 
-    def _spare_slot(self) -> int:
-        """A hotbar slot that creative mode may overwrite."""
+    def _spare_slot(self) -> int | None:
+        """A hotbar slot for creative mode to overwrite. What it could not make again is moved away first."""
         slots = self._inventory.slots
 
-        def worth(slot: int) -> tuple[bool, bool, int]:
-            stack = None if slot in self._conjured else slots[slot]
-            return stack is not None and not stack.is_plain, stack is not None, self._used_at[slot]
+        def worth(slot: int) -> int:
+            stack = slots[slot]
+            if stack is None:
+                return 0
+            if self._conjured.get(slot) == stack:
+                return 1
+            return (1 if stack.count == 1 else 2) if _is_ordinary(stack) else 3
 
-        slot = min(HOTBAR, key=worth)
-        free = next((other for other in MAIN if slots[other] is None), None)
-        if worth(slot)[0] and free is not None:
-            self._swap(free, slot)
-        return slot
-
-    def _set_creative(self, slot: int, stack: ItemStack | None) -> None:
-        self._inventory.slots[slot] = stack
-        self._context.send(SetCreativeSlot(slot, stack))
+        slot = min(HOTBAR, key=lambda each: (worth(each), self._used_at[each]))
+        if worth(slot) > 1 and worth(other := min(MAIN, key=worth)) < worth(slot):
+            self._swap(other, slot)
+        return slot if worth(slot) < 3 else None
 
     def _take_in_hand(self, slot: int) -> None:
         if slot not in HOTBAR:
-            slots = self._inventory.slots
-            source, slot = slot, min(HOTBAR, key=lambda each: (slots[each] is not None, self._used_at[each]))
+            source, slot = slot, min(HOTBAR, key=self._reluctance_to_swap)
             self._swap(source, slot)
         self._used_at[slot] = max(self._used_at.values()) + 1
         if HOTBAR[self._inventory.selected] != slot:
             self._inventory.selected = HOTBAR.index(slot)
             self._context.send(SelectSlot(self._inventory.selected))
 
+    def _reluctance_to_swap(self, slot: int) -> tuple[bool, bool, int]:
+        stack = self._inventory.slots[slot]
+        is_odd = stack is not None and not _is_ordinary(replace(stack, damage=0))
+        return is_odd, stack is not None, self._used_at[slot]
+
     def _swap(self, slot: int, hotbar_slot: int) -> None:
-        slots = self._inventory.slots
-        slots[slot], slots[hotbar_slot] = slots[hotbar_slot], slots[slot]
-        changed = ((slot, slots[slot]), (hotbar_slot, slots[hotbar_slot]))
-        button = HOTBAR.index(hotbar_slot)
-        self._context.send(ClickWindow(0, self._inventory.state_id, slot, button, ClickMode.SWAP, changed))
+        self._close_stray_window()
+        inventory, after = self._inventory, self._context.sequence + 1
+        coming, going = inventory.slots[slot], inventory.slots[hotbar_slot]
+        inventory.expect(slot, going, after, Proof.ANY_OTHER_ITEM)
+        inventory.expect(hotbar_slot, coming, after)
+        self._conjured.pop(hotbar_slot, None)
+        # With no slots foretold, the server says what became of each.
+        self._context.send(
+            ClickWindow(0, inventory.state_id, slot, HOTBAR.index(hotbar_slot), ClickMode.SWAP)
+        )
+
+    def _close_stray_window(self) -> None:
+        # The server ignores clicks on the inventory while another window is open.
+        if self._inventory.window is not None:
+            self._context.send(CloseWindow(self._inventory.window.id))
+            self._inventory.note_closed()
+
+
+def _is_ordinary(stack: ItemStack) -> bool:
+    """Whether creative mode could make it again."""
+    return ":" not in stack.name and replace(stack, block_state=()).is_plain

@@ -1,53 +1,171 @@
-"""What the server has said of the player's slots."""
+"""The player's slots and the open window: what the server has said, and what it is about to say."""
 
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+
+from hodman.inventory.forecast import Forecast, Patience, Proof
 from hodman.runtime import EventBus
 from hodman_protocol import messages
 from hodman_protocol.items import ItemStack
 
+GRID = range(1, 5)
 MAIN = range(9, 36)
 HOTBAR = range(36, 45)
+CARRIED = range(MAIN.start, HOTBAR.stop)
 OFF_HAND = 45
+
+# Some servers send a window's contents without the player's slots, so their number does not tell its size.
+_SIZES = {f"generic_9x{rows}": 9 * rows for rows in range(1, 7)} | {
+    "shulker_box": 27,
+    "generic_3x3": 9,
+    "hopper": 5,
+    "crafting": 10,
+    "stonecutter": 2,
+    "furnace": 3,
+    "blast_furnace": 3,
+    "smoker": 3,
+}
+
+
+@dataclass(slots=True, eq=False)
+class Window:
+    """A block's window. The slots that the player carries are numbered after its own."""
+
+    id: int
+    menu: str
+    forecast: Forecast
+    state_id: int = 0
+    is_filled: bool = False
+
+    @property
+    def slots(self) -> list[ItemStack | None]:
+        return self.forecast.slots
 
 
 class Inventory:
-    """`slots` is numbered as the player's own window is."""
+    """`slots` is numbered as the player's own window is, and includes clicks that are still under way."""
 
     def __init__(self, inbox: EventBus) -> None:
-        self.slots: list[ItemStack | None] = [None] * (OFF_HAND + 1)
-        # The selected place on the hotbar, 0 to 8.
-        self.selected = 0
-        self.state_id = 0
+        self.cursor: ItemStack | None = None
+        self.window: Window | None = None
+        self._clear()
         inbox.subscribe(messages.JoinGame, lambda _: self._clear())
+        inbox.subscribe(messages.Respawn, lambda _: self._start_life())
+        inbox.subscribe(messages.WindowOpened, self._open)
+        inbox.subscribe(messages.WindowClosed, lambda _: self.note_closed())
         inbox.subscribe(messages.WindowContents, self._fill)
-        inbox.subscribe(messages.WindowSlot, self._set_window_slot)
-        inbox.subscribe(messages.InventorySlot, lambda update: self._set(update.slot, update.stack))
+        inbox.subscribe(messages.WindowSlot, self._update)
+        inbox.subscribe(messages.InventorySlot, lambda update: self._own.tell(update.slot, update.stack))
+        inbox.subscribe(messages.CursorItem, self._set_cursor)
         inbox.subscribe(messages.HeldSlotChanged, self._select)
+        inbox.subscribe(messages.BlockAck, lambda ack: self._patience.acknowledge(ack.sequence))
+        inbox.subscribe(messages.WorldTime, lambda _: self._patience.beat())
+
+    @property
+    def slots(self) -> list[ItemStack | None]:
+        return self._own.slots
 
     @property
     def held(self) -> ItemStack | None:
         return self.slots[HOTBAR[self.selected]]
 
+    @property
+    def carried(self) -> list[ItemStack | None]:
+        """The 27 main slots, then the hotbar."""
+        return self.slots[CARRIED.start : CARRIED.stop]
+
     def count(self, name: str) -> int:
         return sum(stack.count for stack in self.slots[MAIN.start :] if stack and stack.name == name)
 
+    # What follows serves the body and the built-in features, and is not part of the promised API.
+
+    @property
+    def free_slots(self) -> int:
+        return sum(stack is None for stack in self.carried)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether all that is shown is the server's word."""
+        return self._own.is_settled and (self.window is None or self.window.forecast.is_settled)
+
+    def plain_counts(self) -> Counter[str]:
+        """The carried items that may be used up: those that are not named, enchanted or otherwise special."""
+        counts: Counter[str] = Counter()
+        for stack in self.carried:
+            if stack and stack.is_plain:
+                counts[stack.name] += stack.count
+        return counts
+
+    def expect(
+        self, slot: int, stack: ItemStack | None, sequence: int, proof: Proof = Proof.SAME_ITEM
+    ) -> None:
+        """Show this in a slot of the open window until the server answers, or acknowledges `sequence`."""
+        forecast, slot = self._locate(self.window, slot)
+        forecast.expect(slot, stack, self._patience.now(sequence), proof)
+
+    def tick(self) -> None:
+        self._patience.tick()
+        self._own.give_up(self._patience.has_passed)
+        if self.window is not None:
+            self.window.forecast.give_up(self._patience.has_passed)
+
+    def note_closed(self) -> None:
+        if self.window is not None:
+            self.window = self.cursor = None
+
     def _clear(self) -> None:
-        self.slots = [None] * len(self.slots)
-        self.selected = self.state_id = 0
+        # The selected place on the hotbar, 0 to 8.
+        self.selected = 0
+        self.state_id = 0
+        self.window = self.cursor = None
+        # It may be closed by now. Updates that were on their way still name the player's slots by it.
+        self._last_window: Window | None = None
+        self._own = Forecast(OFF_HAND + 1)
+        self._patience = Patience()
+
+    def _start_life(self) -> None:
+        self.window = self.cursor = None
+        self._own.give_up(lambda _: True)
+
+    def _open(self, opened: messages.WindowOpened) -> None:
+        forecast = Forecast(_SIZES.get(opened.menu, 0))
+        self.window = self._last_window = Window(opened.window_id, opened.menu, forecast)
 
     def _fill(self, contents: messages.WindowContents) -> None:
-        if contents.window_id == 0:
-            self.state_id = contents.state_id
-            for slot, stack in enumerate(contents.slots):
-                self._set(slot, stack)
+        window = self._last_window
+        if window is not None and contents.window_id == window.id:
+            if window.menu not in _SIZES:
+                window.forecast = Forecast(max(0, len(contents.slots) - len(CARRIED)))
+            window.is_filled = True
+        elif contents.window_id != 0:
+            return
+        for slot, stack in enumerate(contents.slots):
+            self._update(messages.WindowSlot(contents.window_id, contents.state_id, slot, stack))
+        if contents.window_id == 0 or window is self.window:
+            self.cursor = contents.cursor
 
-    def _set_window_slot(self, update: messages.WindowSlot) -> None:
+    def _update(self, update: messages.WindowSlot) -> None:
+        window = self._last_window
         if update.window_id == 0:
             self.state_id = update.state_id
-            self._set(update.slot, update.stack)
+            self._own.tell(update.slot, update.stack)
+        elif window is not None and update.window_id == window.id and window.is_filled:
+            window.state_id = update.state_id
+            if update.slot < len(window.slots) + len(CARRIED):
+                forecast, slot = self._locate(window, update.slot)
+                forecast.tell(slot, update.stack)
 
-    def _set(self, slot: int, stack: ItemStack | None) -> None:
-        if 0 <= slot < len(self.slots):
-            self.slots[slot] = stack
+    def _locate(self, window: Window | None, slot: int) -> tuple[Forecast, int]:
+        if window is None:
+            return self._own, slot
+        if slot < len(window.slots):
+            return window.forecast, slot
+        return self._own, slot - len(window.slots) + CARRIED.start
+
+    def _set_cursor(self, cursor: messages.CursorItem) -> None:
+        self.cursor = cursor.stack
 
     def _select(self, change: messages.HeldSlotChanged) -> None:
         if 0 <= change.slot < len(HOTBAR):

@@ -1,0 +1,72 @@
+"""Picks dropped items up."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from hodman.body.context import Context
+from hodman.body.legs import Legs
+from hodman.inventory import CARRIED, Draft
+from hodman.paths import AnyOf, NoPath
+from hodman.world import Entity
+from hodman_protocol.geometry import BlockPos, Box, Vec3
+
+# A player picks up what is within 1.425 sideways, from 0.75 below the feet to 2.3 above them.
+_SIDEWAYS, _BELOW, _ABOVE = 1.2, 0.6, 2.2
+# What a player drops cannot be picked up for two seconds.
+_PICK_UP_SECONDS = 2.5
+_TRIES = 2
+_SEARCH_NODES = 20_000
+
+
+async def glean(context: Context, legs: Legs, is_wanted: Callable[[Entity], bool]) -> list[Entity]:
+    """Walk to each wanted drop that there is room for, nearest first. Gives those that still lie there."""
+    entities, me = context.world.entities, context.me
+    tries: Counter[int] = Counter()
+
+    def lying() -> list[Entity]:
+        return [entity for entity in entities.values() if entity.kind == "item" and is_wanted(entity)]
+
+    while drops := [drop for drop in lying() if tries[drop.id] < _TRIES and has_room_for(context, drop)]:
+        drop = min(drops, key=lambda each: (tries[each.id], each.position.distance_to(me.position)))
+        tries[drop.id] += 1
+        with suppress(NoPath):
+            await _fetch(context, legs, drop, closely=tries[drop.id] > 1)
+    return lying()
+
+
+def has_room_for(context: Context, drop: Entity) -> bool:
+    inventory = context.inventory
+    if inventory.free_slots or drop.item is None:
+        return inventory.free_slots > 0
+    return Draft(context.world.registry, inventory.slots, CARRIED).room(drop.item, CARRIED) > 0
+
+
+async def _fetch(context: Context, legs: Legs, drop: Entity, *, closely: bool) -> None:
+    def is_gone() -> bool:
+        return drop.id not in context.world.entities
+
+    start = drop.position
+    cells = _cells_touching(start)
+    if closely and len(cells) > 1:
+        cells = [cell for cell in cells if cell != context.me.position.block]
+    path = await legs.find_path(AnyOf(cells), max_nodes=_SEARCH_NODES)
+    if path is None or is_gone():
+        return
+    journey = legs.follow(path)
+    await legs.finish(journey)
+    if journey.failure or not path.complete:
+        await legs.go(AnyOf(cells), "a dropped item")
+    await context.runtime.until(lambda: is_gone() or drop.position.distance_to(start) > 1, _PICK_UP_SECONDS)
+
+
+def _cells_touching(point: Vec3) -> list[BlockPos]:
+    low = BlockPos(
+        math.ceil(point.x - _SIDEWAYS - 0.5),
+        math.ceil(point.y - _ABOVE),
+        math.ceil(point.z - _SIDEWAYS - 0.5),
+    )
+    return list(Box(low, point.offset(_SIDEWAYS - 0.5, _BELOW, _SIDEWAYS - 0.5).block))

@@ -1,0 +1,38 @@
+"""Which tool to dig with."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hodman.placement.digging import tool_effect
+from hodman_protocol.items import ItemStack
+from hodman_protocol.registry import BlockType, Registry
+
+# More than the digs that can be under way before the server reports the wear.
+_SPARED_USES = 10
+
+
+def is_nearly_broken(registry: Registry, stack: ItemStack) -> bool:
+    kind = registry.items.get(stack.name)
+    return kind is not None and 0 < kind.durability <= stack.damage + _SPARED_USES
+
+
+def best_tool(registry: Registry, block: BlockType, stacks: Iterable[ItemStack | None]) -> ItemStack | None:
+    """The quickest of those that get the block's drop, or None if a bare hand does as well."""
+
+    def worth(tool: ItemStack | None) -> tuple[bool, float]:
+        speed, harvests = tool_effect(registry, block, tool)
+        return harvests, speed if block.hardness > 0 else 1.0
+
+    tools = [
+        stack
+        for stack in stacks
+        if stack and _wears(registry, stack) and not is_nearly_broken(registry, stack)
+        # A sword wears twice as fast at digging, and is only worth it on cobwebs.
+        if block.name == "cobweb" or not stack.name.endswith("_sword")
+    ]
+    return max([None, *tools], key=worth)
+
+
+def _wears(registry: Registry, stack: ItemStack) -> bool:
+    return stack.name in registry.items and registry.items[stack.name].durability > 0

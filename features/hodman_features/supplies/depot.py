@@ -1,0 +1,103 @@
+"""All that one bot knows of where things can be had."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping, MutableMapping
+from typing import Any
+
+from hodman import BlockPos, Bot, Box
+from hodman_features.supplies.containers import find_blocks
+from hodman_features.supplies.furnaces import furnaces_of, smelting
+from hodman_features.supplies.goods import usable
+from hodman_features.supplies.outlook import WATER, Outlook
+from hodman_features.supplies.recipes import Cells, Station
+from hodman_features.supplies.stock import Stock
+from hodman_features.supplies.wells import find_wells
+
+NEAR = 8
+_WORKSTATIONS = (Station.TABLE, Station.STONECUTTER)
+_RETRY_SECONDS = 10.0
+
+
+class Depot:
+    def __init__(self, bot: Bot, notes: MutableMapping[str, Any]) -> None:
+        self.bot = bot
+        self.notes = notes
+        # By dimension.
+        self.stocks: dict[str, Stock] = {}
+        # Recipes, workstations and wells that have just failed.
+        self.refused: set[tuple[str, Cells]] = set()
+        self.unusable: set[BlockPos] = set()
+        self._forgiven_at = bot.runtime.now
+
+    @property
+    def stock(self) -> Stock:
+        dimension = self.bot.world.dimension.name
+        if dimension not in self.stocks:
+            self.stocks[dimension] = Stock(self.bot.database, self.bot.server_key, dimension)
+        return self.stocks[dimension]
+
+    def forgive(self) -> None:
+        """Let what failed be tried again, if that was a while ago."""
+        if self.bot.runtime.now - self._forgiven_at >= _RETRY_SECONDS:
+            self.refused.clear()
+            self.unusable.clear()
+
+    def note_failures(self, refused: Collection[tuple[str, Cells]], unusable: Collection[BlockPos]) -> None:
+        if refused or unusable:
+            self.refused.update(refused)
+            self.unusable.update(unusable)
+            self._forgiven_at = self.bot.runtime.now
+
+    def have(self) -> Counter[str]:
+        registry = self.bot.world.registry
+        return self.stock.counts(registry, self.bot.me.name) + usable(registry, self.bot.inventory.carried)
+
+    def outlook(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Outlook:
+        registry, furnaces = self.bot.world.registry, furnaces_of(self.stock)
+        stations = {station for station, cells in self.workstations().items() if cells}
+        if any(not furnace.trouble for furnace in furnaces):
+            stations.add(Station.FURNACE)
+        return Outlook(
+            registry,
+            +Counter(bill),
+            self.have(),
+            smelting(registry, furnaces),
+            stations,
+            has_well=bool(bill.get(WATER) and self.wells()),
+            skipped=skipped,
+            refused=frozenset(self.refused),
+        )
+
+    def workstations(self) -> dict[Station, list[BlockPos]]:
+        """Those near the chests, as last seen, or near the bot if there are no chests."""
+        world, key = self.bot.world, f"workstations in {self.bot.world.dimension.name}"
+        remembered = self.notes.get(key, [])
+        areas = [Box(cell, cell).grown(NEAR) for cell in self._centres()]
+        found = {
+            (station, x, y, z)
+            for station, x, y, z in remembered
+            if not world.is_loaded(cell := BlockPos(x, y, z)) and any(cell in area for area in areas)
+        }
+        for area in areas:
+            for cell in find_blocks(world, area, _WORKSTATIONS):
+                found.add((world.registry.state(world.state_id(*cell)).name, *cell))
+        if (rows := sorted(map(list, found))) != remembered:
+            self.notes[key] = rows
+        cells = [(station, BlockPos(*at)) for station, *at in rows]
+        return {
+            wanted: [cell for station, cell in cells if station == wanted and cell not in self.unusable]
+            for wanted in _WORKSTATIONS
+        }
+
+    def wells(self) -> list[BlockPos]:
+        centres = dict.fromkeys([self.bot.me.position.block, *self._centres()[:1]])
+        found = dict.fromkeys(well for centre in centres for well in find_wells(self.bot.world, centre))
+        return [well for well in found if well not in self.unusable]
+
+    def _centres(self) -> list[BlockPos]:
+        """One container of each cluster."""
+        cells = [container.position for container in self.stock.containers]
+        clusters = {(cell.x >> 2, cell.y >> 2, cell.z >> 2): cell for cell in cells}
+        return list(clusters.values()) or [self.bot.me.position.block]

@@ -1,0 +1,173 @@
+"""`chest`, `deposit` and `inv`, and what other features ask of the chests."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Literal
+
+from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
+from hodman_features.builder.report import list_items
+from hodman_features.builder.supply import Supply
+from hodman_features.supplies.containers import find_blocks, halves, is_linkable, storage_names
+from hodman_features.supplies.depot import Depot
+from hodman_features.supplies.goods import usable
+from hodman_features.supplies.outlook import Material
+from hodman_features.supplies.stock import Container
+from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.supply import ChestSupply
+from hodman_features.supplies.trip import Trip
+from hodman_features.supplies.wording import describe, describe_carried, summarise, troubles
+from hodman_features.survival.food import best_food
+from hodman_protocol.errors import UsageError
+
+LARGEST_RADIUS = 32
+_USUAL_RADIUS = 6
+
+
+class Supplies(Feature):
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self._depot = Depot(bot, self.store)
+
+    @property
+    def linked_cells(self) -> frozenset[BlockPos]:
+        """In the bot's dimension."""
+        return frozenset(container.position for container in self._depot.stock.containers)
+
+    def link(self, position: BlockPos) -> None:
+        """Raises UsageError if the bot can see that there is no chest, barrel, shulker box or furnace."""
+        world, state = self.bot.world, self.bot.world.block_at(position)
+        if state is not None and not is_linkable(state.name):
+            raise UsageError(
+                f"There is {state.name} at {position}, not a chest, barrel, shulker box or furnace."
+            )
+        for cell in halves(world, position):
+            self._depot.stock.link(cell, state.name if state else "")
+
+    def materials(self, bill: Mapping[str, int], *, skipped: Collection[str] = ()) -> list[Material]:
+        """How a bill stands, from memory."""
+        crafting = sum(self._depot.stock.crafting.values(), Counter[str]())
+        return self._depot.outlook(bill, skipped).materials(crafting)
+
+    # These two serve the built-in features, and are not part of the promised API.
+
+    def supply(self) -> Supply:
+        """A new one for each run of a job."""
+        return ChestSupply(self._depot)
+
+    def share_with(self, leader: Supplies) -> None:
+        """Use another bot's knowledge of the chests, and respect what it has reserved."""
+        self._depot.stocks = leader._depot.stocks
+
+    @command
+    async def chest_add(
+        self, caller: Caller, where: Literal["near"] | BlockPos | None = None, radius: int | None = None
+    ) -> str:
+        """Link the chest that you look at, the one at x y z, or all those `near` you within a radius."""
+        cells = self._chosen(caller, where, radius)
+        for cell in cells:
+            self.link(cell)
+        stock = self._depot.stock
+        linked = list(dict.fromkeys(container for cell in cells for container in self._whole(cell)))
+        if self.bot.lease.holder is not None:
+            for container in linked:
+                container.slots, container.trouble = None, ""
+            return f"Linked {summarise(self.bot.world, linked)}. I will look inside when I can."
+        async with self.bot.control(Priority.COMMAND) as body:
+            await Storeroom(self.bot, body, stock).look(linked)
+        return f"Linked {summarise(self.bot.world, linked)}."
+
+    @command
+    def chest_list(self) -> list[str]:
+        """List the linked containers, and what each held when I last looked."""
+        world, containers = self.bot.world, self._depot.stock.containers
+        if not containers:
+            return ["No chests are linked. Look at one and say: chest add"]
+        firsts = sorted({self._whole(each.position)[0].position for each in containers})
+        lines = [describe(world.registry, self._whole(cell)) for cell in firsts]
+        return [f"{summarise(world, containers)}.", *lines]
+
+    @command
+    def chest_remove(
+        self,
+        caller: Caller,
+        where: Literal["all", "near"] | BlockPos | None = None,
+        radius: int | None = None,
+    ) -> str:
+        """Unlink the chest that you look at, the one at x y z, those `near` you, or `all`."""
+        stock = self._depot.stock
+        if where == "all":
+            linked = stock.containers
+        elif where == "near":
+            linked = stock.within(_around(caller, radius))
+        else:
+            linked = self._whole(_pointed_at(caller, where, radius))
+        if not linked:
+            raise CommandError("Nothing is linked there. Say: chest list")
+        for container in linked:
+            stock.unlink(container.position)
+        return f"Unlinked {summarise(self.bot.world, linked, with_contents=False)}."
+
+    @command
+    async def deposit(self) -> str:
+        """Put what I carry into the linked chests, but for tools, food and special items."""
+        registry, stock = self.bot.world.registry, self._depot.stock
+        if not stock.containers:
+            raise CommandError("No chests are linked. Look at one and say: chest add")
+        async with self.bot.control(Priority.COMMAND) as body:
+            trip = Trip(self._depot, Storeroom(self.bot, body, stock), lambda _: False)
+            await trip.boxes.give_back()
+            before = trip.room.carried
+            food = best_food(registry, before)
+            trip.kept = Counter(
+                {item: n for item, n in before.items() if item == food or registry.items[item].durability}
+            )
+            await trip.fetch(Counter())
+            if trip.room.carried - trip.kept:
+                await trip.room.look(stock.containers)
+                await trip.fetch(Counter())
+        after = usable(registry, self.bot.inventory.carried)
+        stored = f"Stored {list_items(before - after)}." if before - after else ""
+        if left := after - trip.kept:
+            why = " ".join(troubles(stock.containers)) or "Storage is full."
+            return f"{stored} {why} I still carry {list_items(left)}.".strip()
+        return stored or "I have nothing to store."
+
+    @command(role=Role.FRIEND, aliases=("inventory",))
+    def inv(self) -> list[str]:
+        """Say what I carry."""
+        return describe_carried(self.bot.world.registry, self.bot.inventory)
+
+    def _whole(self, cell: BlockPos) -> list[Container]:
+        """The linked cells of the container there."""
+        return list(filter(None, map(self._depot.stock.at, halves(self.bot.world, cell))))
+
+    def _chosen(
+        self, caller: Caller, where: Literal["near"] | BlockPos | None, radius: int | None
+    ) -> list[BlockPos]:
+        world = self.bot.world
+        if where != "near":
+            return [_pointed_at(caller, where, radius)]
+        # A furnace nearby may be somebody's own, so it is linked only when named.
+        found = list(find_blocks(world, _around(caller, radius), storage_names(world.registry)))
+        if not found:
+            raise CommandError("I see no chest, barrel or shulker box that near you.")
+        return found
+
+
+def _pointed_at(caller: Caller, where: BlockPos | None, radius: int | None) -> BlockPos:
+    if radius is not None:
+        raise CommandError("A radius goes with near, as in: near 6")
+    if (cell := where or caller.looking_at) is None:
+        raise CommandError("I can't see what you look at. Come closer, or give x y z.")
+    return cell
+
+
+def _around(caller: Caller, radius: int | None) -> Box:
+    radius = _USUAL_RADIUS if radius is None else radius
+    if not 1 <= radius <= LARGEST_RADIUS:
+        raise CommandError(f"The radius must be from 1 to {LARGEST_RADIUS}.")
+    if (position := caller.position) is None:
+        raise CommandError("I can't see you. Come closer, or give x y z.")
+    return Box(position.block, position.block).grown(radius)

@@ -1,0 +1,62 @@
+"""Which items the bot may touch, and how much room they take."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from hodman.inventory import is_nearly_broken
+from hodman_protocol.items import ItemStack
+from hodman_protocol.registry import Registry
+
+Slots = Iterable[ItemStack | None]
+
+
+def is_ordinary(stack: ItemStack) -> bool:
+    """Plain, or merely worn. Whatever is named, enchanted, filled or unreadable is somebody's treasure."""
+    return ":" not in stack.name and (replace(stack, damage=0) if stack.damage else stack).is_plain
+
+
+def is_usable(registry: Registry, stack: ItemStack) -> bool:
+    return is_ordinary(stack) and stack.name in registry.items and not is_nearly_broken(registry, stack)
+
+
+def is_box(stack: ItemStack) -> bool:
+    """A shulker box that may be set down and opened."""
+    return stack.name.endswith("shulker_box") and stack.custom_name is None and not stack.enchantments
+
+
+def usable(registry: Registry, slots: Slots) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for stack in slots:
+        if stack and is_usable(registry, stack):
+            counts[stack.name] += stack.count
+    return counts
+
+
+def boxed(registry: Registry, slots: Slots) -> Counter[str]:
+    return usable(registry, (inner for stack in slots if stack and is_box(stack) for inner in stack.contents))
+
+
+def stack_size(registry: Registry, item: str) -> int:
+    return registry.items[item].stack_size if item in registry.items else 1
+
+
+def slots_for(registry: Registry, counts: Mapping[str, int]) -> int:
+    return sum(-(-count // stack_size(registry, item)) for item, count in counts.items())
+
+
+def pack(
+    registry: Registry, needs: Iterable[tuple[str, int]], most: Mapping[str, int], slots: int
+) -> Counter[str]:
+    """The earliest needs that fit in so many slots, with each stack topped up from later ones."""
+    load: Counter[str] = Counter()
+    for item, count in needs:
+        size = stack_size(registry, item)
+        spare = -load[item] % size
+        taken = min(count, most.get(item, 0) - load[item], spare + slots * size)
+        if taken > 0:
+            load[item] += taken
+            slots -= -(-max(0, taken - spare) // size)
+    return load

@@ -1,0 +1,77 @@
+"""What a job takes besides its materials: tools, food and scaffolding."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from hodman import ItemStack
+from hodman.inventory import best_tool
+from hodman.world import UNKNOWN
+from hodman_features.builder.options import Obstacles
+from hodman_features.builder.survey import Status
+from hodman_features.builder.workplace import Workplace
+from hodman_features.supplies.goods import Slots, is_ordinary
+from hodman_features.survival.food import best_food
+from hodman_protocol.registry import Registry
+
+# Quick to dig by hand comes first, as every one of them is dug again.
+SCAFFOLDS = (
+    *("dirt", "netherrack", "cobblestone", "cobbled_deepslate"),
+    *("coarse_dirt", "andesite", "diorite", "granite", "tuff"),
+)
+RATION = 16
+
+
+def choose_scaffold(carried: Mapping[str, int], spare: Mapping[str, int], enough: int) -> str | None:
+    """A cheap block that the build can do without."""
+    return max(
+        (name for name in SCAFFOLDS if spare.get(name, 0) > 0),
+        key=lambda name: (min(spare[name], enough), carried.get(name, 0) > 0),
+        default=None,
+    )
+
+
+def scaffold_wanted(place: Workplace) -> int:
+    return 64 * (1 + place.site.box.size[1] // 32)
+
+
+def ration(registry: Registry, carried: Counter[str], spare: Counter[str]) -> Counter[str]:
+    """The food to carry: more of what it has, or else the best there is."""
+    food = best_food(registry, carried & spare) or best_food(registry, spare)
+    return Counter({food: min(RATION, spare[food])} if food else {})
+
+
+def tools_for(
+    registry: Registry, blocks: Iterable[str], carried: Slots, stock: Iterable[str]
+) -> Counter[str]:
+    """The ordinary tools to carry. A special one that the bot was given makes others of its kind needless."""
+    stored = [ItemStack(name) for name in sorted(stock) if registry.items[name].durability]
+    choices = [*carried, *stored]
+    tools = (best_tool(registry, registry.blocks[name], choices) for name in sorted(blocks))
+    return Counter({tool.name: 1 for tool in tools if tool and is_ordinary(tool)})
+
+
+def like_tool(registry: Registry, tool: str, have: Iterable[str]) -> str | None:
+    """One of the same kind, as any hoe tills."""
+    kind = tool.rpartition("_")[2]
+    alike = [name for name in have if name.rpartition("_")[2] == kind and registry.items[name].durability]
+    return min(alike, key=lambda name: registry.items[name].durability, default=None)
+
+
+def blocks_to_dig(place: Workplace) -> set[str]:
+    """What stands in the way, if that is to be cleared, and the scaffolding."""
+    names = {state.name for state in place.ledger.scaffold.values()}
+    if place.options.obstacles is not Obstacles.CLEAR:
+        return names
+    world, survey = place.bot.world, place.board.survey
+    for chunk in place.site.box.chunks():
+        for box in survey.slabs(chunk):
+            status = survey.status[place.site.slices_of(box)]
+            in_the_way = (status == int(Status.WRONG)) | (status == int(Status.EXTRA))
+            if in_the_way.any():
+                ids = np.unique(world.read(box)[in_the_way]).tolist()
+                names |= {world.registry.state(each).name for each in ids if each != UNKNOWN}
+    return names

@@ -1,0 +1,100 @@
+"""Decides what the bot is to carry for the next stretch of a job."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from hodman_features.builder.workplace import Workplace
+from hodman_features.supplies import kit
+from hodman_features.supplies.depot import Depot
+from hodman_features.supplies.goods import pack, slots_for, stack_size
+from hodman_features.supplies.outlook import BUCKET, WATER, Outlook
+from hodman_features.supplies.trip import SLOTS_TO_CRAFT, Trip
+from hodman_features.survival.food import FULL
+
+# With fewer slots than this, only what is needed at once gets one.
+_ROOMY = 8
+_SLOTS_FOR_DROPS = 2
+# The bot's own things go into a chest rather than make a job take more trips than this.
+_MOST_CRAMPED_TRIPS = 8
+_A_DAY_S_WORK = 200
+# As high as the bot builds from the ground.
+_LOW = 4
+
+
+class Loader:
+    def __init__(self, depot: Depot, belongings: Counter[str]) -> None:
+        self.scaffold: str | None = None
+        self.belongings = belongings
+        self._depot, self._bot = depot, depot.bot
+        self._registry = depot.bot.world.registry
+        # What the builder has asked for that is not on the bill: a hoe, supports, scaffolding.
+        self._extras: Counter[str] = Counter()
+
+    def note_need(self, item: str, count: int, bill: Counter[str], have: Counter[str]) -> tuple[str, int]:
+        """The builder needs it at once. Gives what will do for it."""
+        if item in self._registry.items and self._registry.items[item].durability:
+            item = kit.like_tool(self._registry, item, have) or item
+            self._extras[item] = 1
+        elif count > bill[item]:
+            self._extras[item] = max(count, stack_size(self._registry, item))
+        return item, count
+
+    def necessities(self, place: Workplace, spare: Counter[str], carried: Counter[str]) -> Counter[str]:
+        """What is worth a trip of its own: the tools for the digging, and food when hungry."""
+        tools = kit.tools_for(self._registry, kit.blocks_to_dig(place), self._bot.inventory.carried, spare)
+        is_hungry = self._bot.me.food < FULL - 4
+        return tools + (kit.ration(self._registry, carried, spare) if is_hungry else Counter())
+
+    def load(
+        self, place: Workplace, trip: Trip, outlook: Outlook, needs: Sequence[tuple[str, int]]
+    ) -> Counter[str]:
+        """In order of urgency. It also sets what the trip keeps."""
+        carried, spare = trip.room.carried, outlook.have - outlook.bill
+        self._make_room(trip, outlook, needs)
+        slots = trip.spare_slots
+        extras = (self._extras & spare) | self.necessities(place, spare, carried)
+        if slots >= _ROOMY:
+            extras |= self._comforts(place, outlook, spare, carried)
+            slots -= _SLOTS_FOR_DROPS
+        elif any(stack and stack.contents for each in trip.room.stock.containers for stack in each.on_offer):
+            slots = max(1, slots - 1)
+        most = outlook.obtainable + extras
+        most[WATER] = min(most[WATER], outlook.have[WATER] + outlook.have[BUCKET])
+        later = () if place.board.agenda.clearing else needs[1:]
+        # What it keeps anyway has its slots already.
+        slots += slots_for(self._registry, trip.kept & most)
+        return pack(self._registry, [*needs[:1], *extras.items(), *later], most, slots)
+
+    def _make_room(self, trip: Trip, outlook: Outlook, needs: Sequence[tuple[str, int]]) -> None:
+        carried = trip.room.carried
+        trip.kept = self.belongings & carried
+        first = needs[0][0] if needs else ""
+        is_loose = any(
+            stack and stack.name == first for each in trip.room.stock.containers for stack in each.on_offer
+        )
+        least = 1 if is_loose or carried[first] else SLOTS_TO_CRAFT
+        least = max(least, slots_for(self._registry, outlook.obtainable) // _MOST_CRAMPED_TRIPS)
+        if trip.spare_slots < min(least, _ROOMY * 2):
+            trip.kept = Counter()
+
+    def _comforts(
+        self, place: Workplace, outlook: Outlook, spare: Counter[str], carried: Counter[str]
+    ) -> Counter[str]:
+        """What is likely to be wanted before the next trip."""
+        registry, comforts, to_dig = self._registry, Counter[str](), set()
+        if self._bot.me.food < FULL or outlook.bill.total() >= _A_DAY_S_WORK:
+            comforts += kit.ration(registry, carried, spare)
+            # A block that comes out wrong drops nothing without its tool.
+            to_dig |= (
+                {"stone"}
+                if any(registry.blocks[each].needs_tool for each in outlook.bill if each in registry.blocks)
+                else set()
+            )
+        if self.scaffold and (
+            place.site.box.size[1] > _LOW or self.scaffold in self._extras or carried[self.scaffold]
+        ):
+            comforts[self.scaffold] = min(kit.scaffold_wanted(place), spare[self.scaffold])
+            to_dig |= {self.scaffold} & registry.blocks.keys()
+        return +comforts | kit.tools_for(registry, to_dig, self._bot.inventory.carried, spare)

@@ -1,0 +1,134 @@
+"""What the linked containers held when they were last opened. A crew shares one of these."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hodman.storage import Database
+from hodman.world.index import SectionIndex
+from hodman_features.supplies.containers import FURNACE
+from hodman_features.supplies.goods import boxed, is_box, is_ordinary, usable
+from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.items import ItemStack
+from hodman_protocol.registry import Registry
+
+INPUT, FUEL, OUTPUT = range(3)
+
+_MIGRATIONS = (
+    """CREATE TABLE containers (
+        server TEXT NOT NULL, dimension TEXT NOT NULL,
+        x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL,
+        block TEXT NOT NULL, is_lit INTEGER NOT NULL, slots TEXT,
+        PRIMARY KEY (server, dimension, x, y, z)
+    )""",
+)
+
+
+@dataclass(eq=False)
+class Container:
+    """One linked cell. A double chest is two of them."""
+
+    position: BlockPos
+    block: str = ""
+    is_lit: bool = False
+    # None until it has been opened.
+    slots: tuple[ItemStack | None, ...] | None = None
+    visited_at: float = -math.inf
+    # Why the last visit failed, as a sentence. Its contents do not count meanwhile.
+    trouble: str = ""
+
+    @property
+    def is_furnace(self) -> bool:
+        return self.block == FURNACE
+
+    @property
+    def on_offer(self) -> Sequence[ItemStack | None]:
+        if self.slots is None or self.trouble:
+            return ()
+        return self.slots[OUTPUT:] if self.is_furnace and self.is_lit else self.slots
+
+
+class Stock:
+    """The containers of one dimension of one server."""
+
+    def __init__(self, database: Database, server: str, dimension: str) -> None:
+        database.migrate("supplies", _MIGRATIONS)
+        self._database = database
+        self._where = (server, dimension)
+        self._dimension = dimension
+        self._index: SectionIndex[Container] = SectionIndex()
+        sql = "SELECT x, y, z, block, is_lit, slots FROM containers WHERE server = ? AND dimension = ?"
+        for x, y, z, block, is_lit, slots in database.query(f"{sql} ORDER BY x, y, z", self._where):
+            container = Container(BlockPos(x, y, z), block, bool(is_lit), slots and _load(json.loads(slots)))
+            self._index.put(dimension, container.position, container)
+        # By bot: what it is on its way to fetch, and what it is making.
+        self._reserved: dict[str, Counter[str]] = {}
+        self.crafting: dict[str, Counter[str]] = {}
+
+    @property
+    def containers(self) -> list[Container]:
+        return [holder.value for holder in self._index.in_dimension(self._dimension)]
+
+    def at(self, position: BlockPos) -> Container | None:
+        return self._index.get(self._dimension, position)
+
+    def within(self, area: Box) -> list[Container]:
+        return [holder.value for holder in self._index.in_box(self._dimension, area)]
+
+    def link(self, position: BlockPos, block: str) -> Container:
+        if (container := self.at(position)) is None:
+            self.save(container := Container(position, block))
+        return container
+
+    def unlink(self, position: BlockPos) -> None:
+        sql = "DELETE FROM containers WHERE server = ? AND dimension = ? AND x = ? AND y = ? AND z = ?"
+        self._database.execute(sql, (*self._where, *position))
+        self._index.remove(self._dimension, position)
+
+    def save(self, container: Container) -> None:
+        slots = None if container.slots is None else json.dumps(_dump(container.slots))
+        row = (*self._where, *container.position, container.block, container.is_lit, slots)
+        self._database.execute("INSERT OR REPLACE INTO containers VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._index.put(self._dimension, container.position, container)
+
+    def reserve(self, bot: str, counts: Mapping[str, int]) -> None:
+        """Promise these to one bot, in place of its last promise. The others do not plan with them."""
+        self._reserved[bot] = Counter(counts)
+
+    def counts(self, registry: Registry, bot: str | None = None) -> Counter[str]:
+        """All that may be taken, loose or in boxes. For a bot, what is promised to others is left out."""
+        stacks = [stack for container in self.containers for stack in container.on_offer]
+        counts = usable(registry, stacks) + boxed(registry, stacks)
+        for other, reserved in self._reserved.items():
+            if bot not in (None, other):
+                counts -= reserved
+        return counts
+
+
+def _dump(slots: Sequence[ItemStack | None]) -> list[Any]:
+    return [
+        stack
+        and [
+            stack.name,
+            stack.count,
+            stack.damage,
+            not (is_ordinary(stack) or is_box(stack)),
+            _dump(stack.contents),
+        ]
+        for stack in slots
+    ]
+
+
+def _load(rows: list[Any]) -> tuple[ItemStack | None, ...]:
+    def stack(name: str, count: int, damage: int, is_special: bool, contents: list[Any]) -> ItemStack:
+        # What makes an item special need not be kept, only that it is not to be touched.
+        return ItemStack(
+            name, count, damage=damage, custom_name="" if is_special else None, contents=_load(contents)
+        )
+
+    return tuple(row and stack(*row) for row in rows)

@@ -1,0 +1,147 @@
+"""Walks among the linked containers, and leaves the bot carrying what it should."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+
+from hodman import Body, Bot, NoPath
+from hodman.body.windows import CannotOpen
+from hodman.inventory import CARRIED, Draft
+from hodman_features.supplies.containers import SLOTS, halves, is_linkable
+from hodman_features.supplies.exchange import Packing
+from hodman_features.supplies.goods import usable
+from hodman_features.supplies.stock import OUTPUT, Container, Stock
+
+_MOST_VISITS = 3
+_MOST_BATCHES = 100
+_IN_VIEW = 12
+
+
+async def _nothing() -> None:
+    return
+
+
+@dataclass(eq=False)
+class Storeroom:
+    """Made for one errand, during which the body is held."""
+
+    bot: Bot
+    body: Body
+    stock: Stock
+    # Told what the bot is doing, for `status`.
+    announce: Callable[[str], object] = lambda _: None
+    before_walking: Callable[[], Awaitable[object]] = _nothing
+    has_set_off: bool = field(default=False, init=False)
+
+    @property
+    def carried(self) -> Counter[str]:
+        return usable(self.bot.world.registry, self.bot.inventory.carried)
+
+    async def set_off(self) -> None:
+        if not self.has_set_off:
+            self.has_set_off = True
+            await self.before_walking()
+
+    async def look(self, containers: Iterable[Container]) -> None:
+        """Open each of them, nearest first."""
+        began, left = self.bot.runtime.now, list(containers)
+        while left:
+            self.announce("looking in the chests")
+            await self.visit(nearest := min(left, key=self.distance_to))
+            left = [each for each in left if each is not nearest and each.visited_at <= began]
+
+    async def arrange(self, packing: Packing) -> None:
+        """Store and fetch, as far as the loose items and the room in the containers allow."""
+        visits: Counter[Container] = Counter()
+        while container := self._next_stop(packing, visits):
+            visits[container] += 1
+            lacking = packing.lacking(self.carried) & usable(packing.registry, container.on_offer)
+            self.announce(f"fetching {next(iter(lacking))}" if lacking else "storing what I don't need")
+            if await self.visit(container):
+                if not await self.trade(packing, container):
+                    container.trouble = (
+                        f"The {container.block} at {container.position} won't let me move items."
+                    )
+                self.remember(container)
+
+    async def trade(self, packing: Packing, container: Container, *, spare_slots: int = 0) -> bool:
+        """In the open window. False if the server undid the first clicks."""
+        windows, inventory = self.body.windows, self.bot.inventory
+        for batch in range(_MOST_BATCHES):
+            before = inventory.carried
+            if inventory.window is None:
+                break
+            draft = packing.plan(windows.draft(), container, spare_slots=spare_slots)
+            if not draft.clicks:
+                break
+            await windows.carry_out(draft)
+            if inventory.carried == before:
+                return batch > 0
+        return True
+
+    async def visit(self, container: Container) -> bool:
+        """Leave it open, and remember its contents. If that fails, its `trouble` says why."""
+        await self.set_off()
+        world, position = self.bot.world, container.position
+        name = container.block or "chest"
+        try:
+            if not world.is_loaded(position):
+                self.body.windows.close()
+                await self.body.walk_to(position, within=_IN_VIEW)
+            if (state := world.block_at(position)) is None or not is_linkable(state.name):
+                return self._note(container, f"The {name} at {position} is gone.")
+            await self.body.windows.open(position)
+        except NoPath:
+            return self._note(container, f"The {name} at {position} is unreachable.")
+        except CannotOpen:
+            return self._note(container, f"The {name} at {position} won't open.")
+        container.trouble = ""
+        self.remember(container)
+        return not container.trouble
+
+    def remember(self, container: Container) -> None:
+        world, window = self.bot.world, self.bot.inventory.window
+        state, cells = world.block_at(container.position), halves(world, container.position)
+        if window is None or state is None or self.stock.at(container.position) is None:
+            return
+        size = OUTPUT + 1 if window.menu == "furnace" else SLOTS
+        if len(window.slots) != size * len(cells):
+            self._note(container, f"The {state.name} at {container.position} opens something else.")
+            return
+        with self.bot.database.transaction():
+            for index, cell in enumerate(cells):
+                half = self.stock.link(cell, state.name)
+                half.block, half.is_lit = state.name, state.get("lit") == "true"
+                half.slots = tuple(window.slots[index * size : (index + 1) * size])
+                half.visited_at, half.trouble = self.bot.runtime.now, container.trouble
+                self.stock.save(half)
+
+    def distance_to(self, container: Container) -> float:
+        return container.position.centre.distance_to(self.bot.me.position)
+
+    def _note(self, container: Container, trouble: str) -> bool:
+        for cell in halves(self.bot.world, container.position):
+            if half := self.stock.at(cell):
+                half.trouble, half.visited_at = trouble, self.bot.runtime.now
+        return False
+
+    def _next_stop(self, packing: Packing, visits: Counter[Container]) -> Container | None:
+        carried, registry = self.carried, packing.registry
+        lacking, surplus = packing.lacking(carried), packing.surplus(carried)
+        most_urgent = next(iter(lacking), None)
+
+        def appeal(container: Container) -> tuple[bool, bool, float]:
+            # The first need must get a slot before the others fill them, and things go back to their like.
+            offers = usable(registry, container.on_offer)
+            return most_urgent not in offers, not offers & (lacking + surplus), self.distance_to(container)
+
+        def has_business(container: Container) -> bool:
+            slots = container.slots or ()
+            pockets = range(len(slots), len(slots) + len(CARRIED))
+            draft = Draft(registry, [*slots, *self.bot.inventory.carried], pockets)
+            return bool(packing.plan(draft, container).clicks)
+
+        known = [each for each in self.stock.containers if each.on_offer and visits[each] < _MOST_VISITS]
+        return next(filter(has_business, sorted(known, key=appeal)), None)

@@ -1,0 +1,96 @@
+"""One visit to the chests and the workstations."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from hodman import BlockPos
+from hodman.inventory import CARRIED
+from hodman_features.supplies.boxes import Boxes
+from hodman_features.supplies.depot import Depot
+from hodman_features.supplies.exchange import Packing
+from hodman_features.supplies.furnaces import capacity, furnaces_of, load_furnace
+from hodman_features.supplies.goods import is_ordinary, slots_for
+from hodman_features.supplies.outlook import BUCKET, WATER, Outlook
+from hodman_features.supplies.recipes import Station, Step
+from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.wells import draw_water
+from hodman_features.supplies.workshop import Workshop
+
+# An ingredient or two, and what they make.
+SLOTS_TO_CRAFT = 4
+
+
+class Trip:
+    """Whatever happens, `kept` stays with the bot."""
+
+    def __init__(self, depot: Depot, room: Storeroom, is_off_limits: Callable[[BlockPos], bool]) -> None:
+        self.room = room
+        self.kept: Counter[str] = Counter()
+        self.boxes = Boxes(room, depot.notes, is_off_limits)
+        self._depot, self._bot = depot, depot.bot
+        self._registry = depot.bot.world.registry
+
+    @property
+    def spare_slots(self) -> int:
+        """Those that would be free with all else stored."""
+        special = sum(1 for stack in self._bot.inventory.carried if stack and not is_ordinary(stack))
+        return len(CARRIED) - special - slots_for(self._registry, self.kept)
+
+    async def fetch(self, wanted: Counter[str], also_kept: Counter[str] | None = None) -> None:
+        """Carry these, and store what is neither wanted nor kept."""
+        packing = Packing(self._registry, wanted, self.kept | (also_kept or Counter()))
+        await self.room.arrange(packing)
+        await self.boxes.unpack(packing)
+
+    async def load_up(self, outlook: Outlook, load: Counter[str]) -> None:
+        """Make what is short of `load`, and carry all of it."""
+        name, stock = self._bot.me.name, self.room.stock
+        plan = outlook.plan_for(load)
+        stock.reserve(name, (load - plan.made) + plan.raw - self.room.carried)
+        stock.crafting[name] = plan.made
+        try:
+            await self._craft(outlook, load)
+            dry = load[WATER] - outlook.have[WATER] if outlook.can_draw_water else 0
+            await self.fetch(
+                load - Counter({WATER: max(dry, 0)}) + Counter({BUCKET: min(dry, outlook.have[BUCKET])})
+            )
+            if dry > 0 and self.room.carried[BUCKET]:
+                wells = self._depot.wells()
+                if not await draw_water(self.room, wells, load[WATER]):
+                    self._depot.note_failures((), wells)
+        finally:
+            stock.reserve(name, {})
+            stock.crafting.pop(name, None)
+
+    def steps_to_smelt(self, outlook: Outlook) -> list[Step]:
+        """Those that a furnace has room for, and whose input is there or can be crafted."""
+        return [
+            step
+            for step in outlook.eventually.steps
+            if step.station is Station.FURNACE
+            and any(capacity(self._registry, furnace, step) > 0 for furnace in furnaces_of(self.room.stock))
+            and not step.inputs(1) - outlook.have - outlook.plan_for(step.inputs(1)).made
+        ]
+
+    async def smelt(self, outlook: Outlook, step: Step) -> None:
+        """Share the step among the furnaces."""
+        left, furnaces = step.times, furnaces_of(self.room.stock)
+        free = [furnace for furnace in furnaces if capacity(self._registry, furnace, step) > 0]
+        for index, furnace in enumerate(free):
+            # In eights, as that is what one coal smelts.
+            share = -(-left // (8 * (len(free) - index))) * 8
+            if (times := min(left, share, capacity(self._registry, furnace, step))) > 0:
+                await self._craft(self._depot.outlook(outlook.bill, outlook.skipped), step.inputs(times))
+                await self.fetch(
+                    step.inputs(times), self.room.carried if self._bot.inventory.free_slots > 2 else None
+                )
+                left -= await load_furnace(self.room, furnace, step, times)
+
+    async def _craft(self, outlook: Outlook, wanted: Counter[str]) -> None:
+        plan = outlook.plan_for(wanted)
+        if plan.steps:
+            workshop = Workshop(self.room, self._depot.workstations(), self.fetch)
+            await workshop.make(plan, wanted, self.spare_slots)
+            self._depot.note_failures([step.key for step in workshop.refused], workshop.unusable)

@@ -1,0 +1,79 @@
+"""Refills buckets, but only where the water comes back by itself."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import numpy as np
+
+from hodman import BlockPos, Box, ItemStack, NoPath, Vec3
+from hodman.paths import AnyOf
+from hodman.placement import Viewpoint, is_in_sight
+from hodman.world import UNKNOWN, World
+from hodman_features.supplies.outlook import BUCKET, WATER
+from hodman_features.supplies.storeroom import Storeroom
+from hodman_protocol.geometry import Look
+from hodman_protocol.messages import UseItem
+from hodman_protocol.registry import Trait
+
+_RANGE, _DEPTH = 32, 8
+_WELLS_TRIED = 4
+# Just under the surface, so that the ray enters this cell and no other.
+_SURFACE = 0.85
+_ANSWER_SECONDS = 5.0
+
+
+def find_wells(world: World, near: BlockPos) -> list[BlockPos]:
+    """Open water at a bank, with two more sources beside it and a bed below, nearest first."""
+    area = Box(near.offset(-_RANGE, -_DEPTH, -_RANGE), near.offset(_RANGE, _DEPTH, _RANGE))
+    ids = world.read(area)
+    source = ids == _source_id(world)
+    if not source.any():
+        return []
+    traits = np.where(ids == UNKNOWN, 0, world.registry.traits.take(ids, mode="clip"))
+    firm, air = traits & int(Trait.FULL_CUBE) != 0, traits & int(Trait.AIR) != 0
+    inner = slice(1, -1)
+    sides = [(inner, *where) for end in (slice(2, None), slice(-2)) for where in ((end, inner), (inner, end))]
+    is_well = source[inner, inner, inner] & (firm | source)[:-2, inner, inner] & air[2:, inner, inner]
+    is_well &= np.sum([source[side] for side in sides], axis=0) >= 2
+    is_well &= np.any([firm[side] for side in sides], axis=0)
+    wells = [area.low.offset(x + 1, y + 1, z + 1) for y, z, x in np.argwhere(is_well).tolist()]
+    return sorted(wells, key=lambda well: well.centre.distance_to(near.centre))[:_WELLS_TRIED]
+
+
+async def draw_water(room: Storeroom, wells: list[BlockPos], wanted: int) -> bool:
+    """Until it carries so many full buckets or has no empty one. False if no well could be used."""
+    await room.set_off()
+    room.body.windows.close()
+    room.announce("filling buckets")
+    for well in wells:
+        with suppress(NoPath):
+            if await _draw_at(room, well, wanted):
+                return True
+    return False
+
+
+async def _draw_at(room: Storeroom, well: BlockPos, wanted: int) -> bool:
+    bot, point = room.bot, Vec3(well.x + 0.5, well.y + _SURFACE, well.z + 0.5)
+    world, inventory = bot.world, bot.inventory
+    bank = Box(well.offset(-2, 1, -2), well.offset(2, 2, 2))
+    stances = [cell for cell in bank if is_in_sight(world, Viewpoint(cell.floor_centre, 0).eye(), point)]
+    await room.body.legs.go(AnyOf(stances), "the water")
+    await bot.runtime.ticks(4)
+    # From a stack of buckets the full one goes to a slot of its own, or else on the ground.
+    while (full := room.carried[WATER]) < wanted and (inventory.free_slots or room.carried[BUCKET] == 1):
+        if not room.body.items.hold_carried(ItemStack(BUCKET)):
+            break
+        bot.me.look = Look.towards(bot.me.eye, point)
+        await bot.runtime.ticks(3)
+        if not await bot.runtime.until(lambda: world.state_id(*well) == _source_id(world), _ANSWER_SECONDS):
+            return False
+        bot.context.send(UseItem(bot.context.next_sequence(), bot.me.look))
+        if not await bot.runtime.until(lambda: room.carried[WATER] > full, _ANSWER_SECONDS):
+            return False
+        await room.body.windows.settle()
+    return True
+
+
+def _source_id(world: World) -> int:
+    return world.registry.state_id(world.registry.blocks["water"].default)

@@ -1,0 +1,177 @@
+"""The reflexes. Each takes the body from a job or a command, and gives it back when it is done."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from contextlib import suppress
+
+from hodman import (
+    Body,
+    Bot,
+    Died,
+    Feature,
+    HodmanError,
+    Hurt,
+    LeaseLost,
+    NoPath,
+    Priority,
+    Vec3,
+    on,
+)
+from hodman.body.gleaning import glean
+from hodman.runtime import Phase
+from hodman_features.survival.danger import nearest_threat, safety
+from hodman_features.survival.food import FULL, best_food, eat
+
+MOST_DEATHS, DEATHS_SECONDS = 3, 600.0
+# Below the first it stops healing, and at the last it can no longer sprint.
+_HEALS_FROM, _HUNGRY, _STARVING = 18, 14, 6
+_REFUSED_MEAL_SECONDS = 30.0
+_SAFE_FALL = 3.0
+_WEAK, _REST_SECONDS = 8.0, 30.0
+_SCATTER = 10.0
+# Drops last five minutes, but only while someone is near them.
+_GRAVE_SECONDS = 3600.0
+_GRAVES = "graves"
+
+
+class Survival(Feature):
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self._deaths: deque[float] = deque(maxlen=MOST_DEATHS)
+        self._is_fleeing = self._is_collecting = False
+        self._peak, self._fell_at = -math.inf, -math.inf
+        self._carried_at = -math.inf
+
+    def start(self) -> None:
+        self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
+        self.spawn(self._keep_fed())
+        self.spawn(self._visit_graves())
+
+    @on(Hurt)
+    async def flee(self, _: Hurt) -> None:
+        if self._is_fleeing or not self._can_be_left_behind():
+            return
+        bot, self._is_fleeing = self.bot, True
+        try:
+            with suppress(LeaseLost, NoPath):
+                async with bot.control(Priority.REFLEX) as body:
+                    await body.legs.go(safety(bot.world, bot.me.position), "safety")
+                    await self._rest(body)
+        finally:
+            self._is_fleeing = False
+
+    @on(Died)
+    async def mourn(self, death: Died) -> None:
+        now, cause = self.bot.runtime.now, f" ({death.cause})" if death.cause else ""
+        place = death.position.block
+        self._deaths.append(now)
+        if now - self._carried_at < 5:
+            self.store[_GRAVES] = [*self.store.get(_GRAVES, []), [death.dimension, list(death.position), now]]
+        if len(self._deaths) == MOST_DEATHS and now - self._deaths[0] <= DEATHS_SECONDS:
+            why = f"I am logging off after three deaths in ten minutes, the last at {place}{cause}."
+            self._tell_owners(f"Stopped: {why}")
+            self.bot.stop(HodmanError(why))
+        else:
+            self._tell_owners(f"Died at {place}{cause}.")
+            await self._visit_graves()
+
+    def _watch(self) -> None:
+        me, now = self.bot.me, self.bot.runtime.now
+        if not me.in_world:
+            return
+        if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
+            self._fell_at = now
+        self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
+        if self.bot.runtime.tick % 10 == 0 and any(self.bot.inventory.slots):
+            self._carried_at = now
+
+    def _can_be_left_behind(self) -> bool:
+        """No distance helps against a fall that is over, hunger or poison."""
+        me = self.bot.me
+        if nearest_threat(self.bot.world, me.position):
+            return True
+        has_fallen = self.bot.runtime.now - self._fell_at < 1.5
+        return not has_fallen and me.food > 0 and me.effects.keys().isdisjoint(("poison", "wither"))
+
+    async def _rest(self, body: Body) -> None:
+        bot, health = self.bot, self.bot.me.health
+        if health < _WEAK and not nearest_threat(bot.world, bot.me.position):
+            await self._eat_fill(body)
+            await bot.runtime.until(lambda: not health <= bot.me.health < _WEAK, _REST_SECONDS)
+
+    async def _keep_fed(self) -> None:
+        bot = self.bot
+        while True:
+            await bot.sleep(1)
+            if self._is_meal_time():
+                with suppress(LeaseLost):
+                    async with bot.control(Priority.REFLEX) as body:
+                        await body.legs.land()
+                        is_refused = not await self._eat_fill(body)
+                    await bot.sleep(_REFUSED_MEAL_SECONDS if is_refused else 0)
+
+    def _is_meal_time(self) -> bool:
+        me, holder = self.bot.me, self.bot.lease.holder
+        # A command does not start again when it gets the body back, and an open window means work half done.
+        can_wait = self.bot.inventory.window is not None or (holder and holder.priority > Priority.JOB)
+        limit = _STARVING if can_wait else _HEALS_FROM - 1 if me.health < FULL else _HUNGRY
+        return me.in_world and not me.is_creative and me.food <= limit and self._food() is not None
+
+    async def _eat_fill(self, body: Body) -> bool:
+        while self.bot.me.food < _HEALS_FROM and (food := self._food()):
+            if not await eat(self.bot, body, food):
+                return False
+        return True
+
+    def _food(self) -> str | None:
+        return best_food(self.bot.world.registry, self.bot.inventory.plain_counts())
+
+    async def _visit_graves(self) -> None:
+        if self._is_collecting:
+            return
+        self._is_collecting = True
+        try:
+            while self.store.get(_GRAVES):
+                with suppress(LeaseLost):
+                    async with self.bot.control(Priority.REFLEX) as body:
+                        while graves := self.store[_GRAVES]:
+                            dimension, position, when = graves[0]
+                            if self.bot.runtime.now - when < _GRAVE_SECONDS:
+                                self._tell_owners(await self._collect(body, dimension, Vec3(*position)))
+                            self.store[_GRAVES] = self.store[_GRAVES][1:]
+        finally:
+            self._is_collecting = False
+
+    async def _collect(self, body: Body, dimension: str, grave: Vec3) -> str:
+        bot = self.bot
+        if bot.world.dimension.name != dimension:
+            return f"My items lie at {grave.block} in {dimension}, and I can't get there."
+        await bot.sleep(1)
+        before = _total(bot)
+        try:
+            if not bot.world.is_loaded(grave.block) or _across(grave, bot.me.position) > 2 * _SCATTER:
+                await body.walk_to(grave, within=2 * _SCATTER)
+                await bot.sleep(1)
+        except NoPath:
+            return f"I can't get to my items at {grave.block}."
+        left = await glean(bot.context, body.legs, lambda drop: _across(drop.position, grave) <= _SCATTER)
+        await bot.runtime.ticks(2)
+        lost = sum(drop.item.count if drop.item else 1 for drop in left)
+        rest = f" {lost:,} are out of my reach, near {left[0].position.block}." if left else ""
+        return f"Respawned and picked up {max(0, _total(bot) - before):,} items.{rest} Carrying on."
+
+    def _tell_owners(self, text: str) -> None:
+        self.log.warning("%s", text)
+        for owner in self.bot.settings.chat.owners:
+            self.bot.chat.notify(owner, text)
+
+
+def _total(bot: Bot) -> int:
+    return sum(stack.count for stack in bot.inventory.slots if stack)
+
+
+def _across(first: Vec3, second: Vec3) -> float:
+    """Items fall, so height is left out."""
+    return math.hypot(first.x - second.x, first.z - second.z)
