@@ -153,8 +153,8 @@ class RunningCommands(JobsCore):
         if found.in_the_way and options.obstacles is Obstacles.STOP:
             first = found.in_the_way[0]
             return (
-                f"Stopped: {counted(len(found.in_the_way), 'block')} in the way, the first {first.block.name} at "
-                f"{first.at}. Move the build, or say: set obstacles around"
+                f"Stopped: {counted(len(found.in_the_way), 'block')} in the way, the first "
+                f"{first.block.name} at {first.at}. Move the build, or say: set obstacles around"
             )
         to_break = found.to_break
         if not to_break:
