@@ -5,6 +5,8 @@ from hodman.home import Home
 from hodman_features.admin import Admin
 from hodman_features.jobs import Jobs
 from hodman_features.schematics import Schematic, write_litematic
+from hodman_features.supplies import Supplies
+from hodman_features.survival import Survival
 from hodman_features.travel import Travel
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
@@ -29,7 +31,7 @@ class Talk(Stage):
             write_litematic(schematic, home.schematics / f"{name}.litematic")
         self.settings = settings or Settings()
         self.settings.schematics.folders = (str(home.root / "game"),)
-        self.features = (Admin, Travel, Jobs, *features)
+        self.features = (Admin, Travel, Jobs, Supplies, Survival, *features)
         self.owner = self.server.add_visitor("Owner")
         self.start_bot()
 

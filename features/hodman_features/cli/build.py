@@ -74,11 +74,13 @@ def command(flags: Flags, server: str, file: Path, as_json: bool, **choices: obj
     """
     from hodman_features.cli.building import exit_status, print_report
     from hodman_features.cli.commission import Commission, Request
+    from hodman_features.supplies import Supplies
+    from hodman_features.survival import Survival
 
     settings = flags.settings()
     commission = Commission(file, Request(**choices), settings)  # type: ignore[arg-type]
     logs.be_quiet()
-    bot = flags.bot(server, settings)
+    bot = flags.bot(server, settings, (Supplies, Survival))
     try:
         bot.run(commission.carry_out)
     finally:

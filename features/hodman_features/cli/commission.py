@@ -14,6 +14,7 @@ from hodman_features.builder import Build, BuildOptions, Ledger, Obstacles, Part
 from hodman_features.builder.options import block_named
 from hodman_features.cli.building import progress_display
 from hodman_features.schematics import Limits, adapt, read_schematic, transform
+from hodman_features.supplies import Supplies
 from hodman_protocol.blocks import short_name
 from hodman_protocol.errors import JoinError, UsageError
 from hodman_protocol.geometry import BlockPos
@@ -73,11 +74,16 @@ class Commission:
             )
         place = (bot.server_key, world.dimension.name, request.at, request.rotate, request.mirror, self._part)
         key = hashlib.sha256(f"{self._schematic.sha256} {place}".encode()).hexdigest()[:32]
+        options, supply = self._options(world.registry), None
+        if supplies := bot.feature(Supplies):
+            if request.chests:
+                supplies.use_only([BlockPos(*cell) for cell in request.chests])
+            options, supply = replace(options, protected=supplies.linked_cells), supplies.supply()
         lock = ProcessLock(bot.home.job_files / f"{key}.lock")
         if not lock.acquire():
             raise UsageError("Another hodman is already building this here. Use --part to share a build.")
         try:
-            await self._watch(Build(bot, site, self._options(world.registry), Ledger(bot.database, key)))
+            await self._watch(Build(bot, site, options, Ledger(bot.database, key), supply=supply))
         finally:
             lock.release()
 
@@ -135,5 +141,4 @@ class Commission:
             options,
             obstacles=Obstacles(request.obstacles or options.obstacles),
             allowed=frozenset(BlockPos(*cell) for cell in request.allow),
-            protected=frozenset(BlockPos(*cell) for cell in request.chests),
         )

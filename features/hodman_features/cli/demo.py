@@ -16,6 +16,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 
 @click.command("demo")
 @click.argument("file", type=_FILE, required=False)
+@click.option("--survival", is_flag=True, help="Build on foot, from chests of materials, tools and food.")
 @click.option("--save", type=_FILE, metavar="OUT.litematic", help="Write what stands in the server's world.")
 @click.option("--picture", type=_FILE, metavar="OUT.png", help="Draw what stands in the server's world.")
 @click.option(
@@ -33,6 +34,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @json_option
 def command(
     file: Path | None,
+    survival: bool,
     save: Path | None,
     picture: Path | None,
     game_version: str,
@@ -57,9 +59,9 @@ def command(
 
         if save or picture or as_json:
             raise UsageError("--serve makes no report, so it goes without --save, --picture and --json.")
-        return serve(schematic, version, settings, port)
+        return serve(schematic, version, settings, port, survival=survival)
     logs.be_quiet()
-    rehearsal = Rehearsal(schematic, version, settings)
+    rehearsal = Rehearsal(schematic, version, settings, survival=survival)
     options = BuildOptions.from_settings(settings.build, rehearsal.registry, wait=0)
     with progress_display(schematic.name) as show:
         report = rehearsal.build(options, show)

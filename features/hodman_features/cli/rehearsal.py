@@ -28,9 +28,14 @@ from hodman_features.builder import (
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.survey import Status, Survey
 from hodman_features.practice import PracticeServer, Rules
-from hodman_features.schematics import Schematic, adapt
+from hodman_features.schematics import Schematic, adapt, bill
+from hodman_features.supplies import Supplies
+from hodman_features.supplies.yard import lay_out_yard
+from hodman_features.survival import Survival
 from hodman_protocol.blocks import AIR
+from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.messages import GameMode
 from hodman_protocol.registry import registry_for
 from hodman_protocol.simulation import SimulatedClock, SimulatedNetwork
 from hodman_protocol.versions import GameVersion
@@ -54,8 +59,10 @@ class Rehearsal:
         *,
         rules: Rules | None = None,
         latency: float = LATENCY_SECONDS,
+        survival: bool = False,
     ) -> None:
         rules = rules or Rules()
+        rules = replace(rules, game_mode=GameMode.SURVIVAL, hunger=True) if survival else rules
         lowest = rules.dimension.min_y + 1
         ground = max(lowest, min(rules.ground_y, lowest + rules.dimension.height - 1 - schematic.size[1]))
         self.registry = registry_for(version)
@@ -64,6 +71,7 @@ class Rehearsal:
         self.clock = SimulatedClock()
         self.network = SimulatedNetwork(self.clock, latency=latency)
         self.server = PracticeServer(version, self.clock, rules=replace(rules, ground_y=ground))
+        self.chests = stock_yard(self.server, self.site) if survival else []
         self.database = Database()
         self._address = self.network.listen(self.server.factory)
         self.server.start()
@@ -71,7 +79,12 @@ class Rehearsal:
     def join(self, name: str = "Hodman") -> Bot:
         environment = Environment(self.clock, self.network.connect, random=Random(name))
         bot = Bot(
-            self._address, name=name, settings=self.settings, database=self.database, environment=environment
+            self._address,
+            name=name,
+            features=(Supplies, Survival) if self.chests else (),
+            settings=self.settings,
+            database=self.database,
+            environment=environment,
         )
         bot.start()
         self.run(bot, bot.spawned())
@@ -87,7 +100,8 @@ class Rehearsal:
 
     def build(self, options: BuildOptions, show: Callable[[Progress], object] = bool) -> Report:
         bot = self.join()
-        build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"))
+        supply = link_yard(bot, self.chests).supply() if self.chests else None
+        build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply)
         report = self.run(bot, build.run(), lambda: show(build.progress))
         bot.stop()
         return self.judged(report)
@@ -124,6 +138,26 @@ class Rehearsal:
             signs=signs,
             data_version=self.registry.version.data_version,
         )
+
+
+def stock_yard(server: PracticeServer, site: Site) -> list[BlockPos]:
+    """Set chests with all that the build takes beside the site. Gives their cells."""
+    registry = registry_for(server.version)
+    yard = lay_out_yard(registry, bill(site.schematic, registry), site.box, server.ground_y)
+    for cell, state in yard.blocks.items():
+        server.world.set_block(cell, state)
+    for cell, stacks in yard.contents.items():
+        server.world.stock(cell, stacks)
+    return list(yard.contents)
+
+
+def link_yard(bot: Bot, chests: list[BlockPos]) -> Supplies:
+    supplies = bot.feature(Supplies)
+    if supplies is None:
+        raise UsageError("--survival needs the supplies feature, which hodman.toml disables.")
+    for chest in chests:
+        supplies.link(chest)
+    return supplies
 
 
 class _ServerBlocks:

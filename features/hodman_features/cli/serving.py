@@ -9,18 +9,22 @@ from typing import Any
 
 from twisted.internet.error import CannotListenError
 
-from hodman import Bot, PlayerJoined
+from hodman import BlockPos, Bot, PlayerJoined, Spawned
 from hodman.client.environment import Environment
 from hodman.config import Settings
 from hodman.feature import discover_features
 from hodman.home import Home
 from hodman.storage import Database
+from hodman_features.builder import Site
 from hodman_features.cli import logs
+from hodman_features.cli.rehearsal import link_yard, stock_yard
 from hodman_features.cli.terminal import attach_terminal
 from hodman_features.jobs.library import game_folder
 from hodman_features.practice import PracticeServer, Rules
-from hodman_features.schematics import Schematic, write_litematic
+from hodman_features.schematics import Schematic, adapt, write_litematic
 from hodman_protocol.errors import UsageError
+from hodman_protocol.messages import GameMode
+from hodman_protocol.registry import registry_for
 from hodman_protocol.transport import Address
 from hodman_protocol.versions import GameVersion
 
@@ -30,12 +34,15 @@ _LOOPBACK = "127.0.0.1"
 _BOT_NAME = "Hodman"
 
 
-def serve(schematic: Schematic, version: GameVersion, settings: Settings, port: int) -> None:
+def serve(
+    schematic: Schematic, version: GameVersion, settings: Settings, port: int, *, survival: bool = False
+) -> None:
     """Nothing of it is kept, but the user's own schematics and plugins are there to try."""
     logs.include_twisted()
     environment, home = Environment.real(), Home.locate()
     # A person plays here too, and a game client does not aim as exactly as the bot is held to.
     server = PracticeServer(version, environment.clock, rules=Rules(ops=(_BOT_NAME,), anti_cheat=False))
+    chests = _prepare_survival(server, schematic) if survival else []
     address = _listen(environment.clock, server, port)
     settings.schematics.folders = (
         str(home.schematics),
@@ -55,10 +62,20 @@ def serve(schematic: Schematic, version: GameVersion, settings: Settings, port: 
             environment=environment,
         )
         bot.on(PlayerJoined)(lambda player: _welcome(bot, server, player.name, schematic.name))
+        if chests:
+            bot.on(Spawned)(lambda _: link_yard(bot, chests))
         attach_terminal(bot)
         server.start()
         log.info("Join %s with Minecraft Java %s. Ctrl-C ends it, and nothing is kept.", address, version)
         bot.run()
+
+
+def _prepare_survival(server: PracticeServer, schematic: Schematic) -> list[BlockPos]:
+    """Only the bot is in survival, so that its owner can fly round and refill the chests."""
+    server.change_rules(hunger=True)
+    server.player(_BOT_NAME).game_mode = GameMode.SURVIVAL
+    site = Site(adapt(schematic, registry_for(server.version)), BlockPos(0, server.ground_y, 0))
+    return stock_yard(server, site)
 
 
 def _listen(reactor: Any, server: PracticeServer, port: int) -> Address:

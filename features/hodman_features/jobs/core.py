@@ -24,6 +24,7 @@ from hodman_features.jobs.library import Library, game_folder
 from hodman_features.jobs.records import Job, JobRecords, Stage, Work
 from hodman_features.jobs.runner import Runner
 from hodman_features.jobs.state import JobChanged, JobState
+from hodman_features.supplies import Supplies
 from hodman_protocol.errors import UsageError
 
 _STATES = {BuildPhase.SURVEYING: JobState.SURVEYING, BuildPhase.CLEARING: JobState.CLEARING}
@@ -109,10 +110,12 @@ class JobsCore(Feature):
                 self.runner.run(job)
 
     def supply(self) -> Supply:
-        return Carried()
+        supplies = self.bot.feature(Supplies)
+        return supplies.supply() if supplies else Carried()
 
     def linked_cells(self) -> frozenset[BlockPos]:
-        return frozenset()
+        supplies = self.bot.feature(Supplies)
+        return supplies.linked_cells if supplies else frozenset()
 
     def options(self, draft: Draft) -> BuildOptions:
         options = BuildOptions.from_settings(self.bot.settings.build, self.bot.world.registry, wait=None)

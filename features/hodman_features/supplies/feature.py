@@ -7,13 +7,14 @@ from collections.abc import Collection, Mapping
 from typing import Literal
 
 from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
+from hodman.storage import Database
 from hodman_features.builder.report import list_items
 from hodman_features.builder.supply import Supply
 from hodman_features.supplies.containers import find_blocks, halves, is_linkable, storage_names
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.goods import usable
 from hodman_features.supplies.outlook import Material
-from hodman_features.supplies.stock import Container
+from hodman_features.supplies.stock import Container, Stock
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.supply import ChestSupply
 from hodman_features.supplies.trip import Trip
@@ -50,11 +51,19 @@ class Supplies(Feature):
         crafting = sum(self._depot.stock.crafting.values(), Counter[str]())
         return self._depot.outlook(bill, skipped).materials(crafting)
 
-    # These two serve the built-in features, and are not part of the promised API.
+    # These three serve the built-in features, and are not part of the promised API.
 
     def supply(self) -> Supply:
         """A new one for each run of a job."""
         return ChestSupply(self._depot)
+
+    def use_only(self, cells: Collection[BlockPos]) -> None:
+        """Until the bot stops, draw on these in place of the linked ones, which are left as they are."""
+        dimension, unsaved = self.bot.world.dimension.name, Database()
+        self.scope.on_close(unsaved.close)
+        self._depot.stocks[dimension] = Stock(unsaved, self.bot.server_key, dimension)
+        for cell in cells:
+            self.link(cell)
 
     def share_with(self, leader: Supplies) -> None:
         """Use another bot's knowledge of the chests, and respect what it has reserved."""

@@ -12,6 +12,7 @@ from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.wording import duration, in_stacks, packed
 from hodman_features.schematics import cost, left_out_reason
+from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
 
 # Blocks a second to promise, on the low side of what builds reach.
@@ -78,15 +79,28 @@ class LookingCommands(JobsCore):
         return self.make_build(await self.desk.site(draft), self.options(draft), self.current_job)
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
-        if self.bot.me.is_creative:
-            return {}
-        lacking = {item: count - self.bot.inventory.count(item) for item, count in bill.items()}
-        return {item: count for item, count in lacking.items() if count > 0}
+        return {each.item: each.short for each in self._stock(bill) if each.short}
 
     def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:
+        return {each.item: _stock_fact(each) for each in self._stock(bill)}
+
+    def _stock(self, bill: Mapping[str, int]) -> list[Material]:
         if self.bot.me.is_creative:
-            return {}
-        return {item: f"{self.bot.inventory.count(item):,} in stock" for item in bill}
+            return []
+        if supplies := self.bot.feature(Supplies):
+            return supplies.materials(bill, skipped=self.desk.loaded().skipped)
+        counts = ((item, needed, self.bot.inventory.count(item)) for item, needed in bill.items())
+        return [Material(item, needed, have, 0, 0, max(0, needed - have)) for item, needed, have in counts]
+
+
+def _stock_fact(material: Material) -> str:
+    facts = [
+        f"{material.in_stock:,} in stock",
+        material.craftable and f"{material.craftable:,} craftable",
+        material.being_crafted and f"{material.being_crafted:,} being crafted",
+        material.lacks and f"lacks {material.lacks}",
+    ]
+    return ", ".join(fact for fact in facts if fact)
 
 
 def _bill(site: Site, registry: Registry) -> tuple[Counter[str], Counter[str]]:
