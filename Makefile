@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint live long scoreboard bench clean
+.PHONY: demo test lint live long scoreboard bench docs rigs clean
 
 demo: $(VENV)/.has-hodman
 	$(BIN)/hodman demo
@@ -32,7 +32,9 @@ bench: rigs $(VENV)/.has-peers
 		$(BIN)/python -m tests.benchmarks.$$(basename $$file .py) || exit 1; \
 	done
 
-.PHONY: rigs
+docs: $(VENV)/.has-test
+	$(BIN)/python -m tests.support.references
+
 rigs: $(VENV)/.has-test
 	$(BIN)/python -m tests.live.rigs.install
 

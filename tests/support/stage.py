@@ -29,12 +29,18 @@ class Stage:
     def world(self):
         return self.server.world
 
+    def environment(self):
+        return Environment(self.clock, self.network.connect, random=Random(self._random.random()))
+
     def make_bot(self, name="Hodman", *, settings=None, **options):
         """A bot that has not started."""
-        environment = Environment(self.clock, self.network.connect, random=Random(self._random.random()))
         options.setdefault("database", self.database)
         return Bot(
-            self.address, name=name, settings=settings or Settings(), environment=environment, **options
+            self.address,
+            name=name,
+            settings=settings or Settings(),
+            environment=self.environment(),
+            **options,
         )
 
     def join(self, name="Hodman", **options):
