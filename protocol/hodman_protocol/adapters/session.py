@@ -1,5 +1,6 @@
 """Entering and leaving a world, and the player's own condition."""
 
+import math
 from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
@@ -170,8 +171,9 @@ def _write_abilities(context: Context, can: Abilities) -> Packets:
 
 @reads(TO_CLIENT, "update_health", Health)
 def _read_health(context: Context, fields: Fields) -> Health:
-    health, saturation = finite(fields["health"], fields["foodSaturation"])
-    return Health(health, fields["food"], saturation)
+    # flying-squid leaves the saturation unset, which its library writes as NaN.
+    saturation = fields["foodSaturation"] if math.isfinite(fields["foodSaturation"]) else 0.0
+    return Health(finite(fields["health"])[0], fields["food"], saturation)
 
 
 @writes(TO_CLIENT, Health)
