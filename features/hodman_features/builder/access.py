@@ -66,4 +66,4 @@ class Access(Protocol):
         """Get to where the legs can find their own way, as down from a pillar."""
 
     async def leave(self) -> bool:
-        """Go outside the site, to the ground if it can. A walker first takes all scaffolding down."""
+        """Go outside the site, or give False. A walker first takes all scaffolding down."""

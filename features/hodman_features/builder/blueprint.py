@@ -12,6 +12,7 @@ from hodman.placement import Reason as Hindrance
 from hodman.placement import rulebook_for
 from hodman_features.builder.report import Reason
 from hodman_features.builder.site import Site
+from hodman_features.builder.vantage import ANY_HEADING, heading_bits
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.schematics.schematic import OUTSIDE
 from hodman_protocol.blocks import BlockState
@@ -68,6 +69,15 @@ class Blueprint:
     @cached_property
     def costs(self) -> list[Mapping[str, int]]:
         return [{} if each is None else cost(self.registry.state(each), self.registry) for each in self.ids]
+
+    @cached_property
+    def headings(self) -> NDArray[np.uint8]:
+        """By palette index: the ways that the player may face to place it, as `heading_bits`."""
+        table = np.full(TABLE_SIZE, ANY_HEADING, np.uint8)
+        for index, each in enumerate(self.ids):
+            if each is not None and self.to_place[index] and self.site.counts[index]:
+                table[index] = heading_bits(way.looks for way in self.book.ways(each))
+        return table
 
     @cached_property
     def to_place(self) -> NDArray[np.bool_]:

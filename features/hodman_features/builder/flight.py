@@ -15,20 +15,18 @@ from hodman.paths.checks import is_clear_flight
 from hodman.paths.path import swept_cells
 from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.access import Errand
+from hodman_features.builder.vantage import ANY_HEADING, MOST_CELLS, heading_bits, rewards, serves
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
 BAND = 3
 _EYE = 1.62 + HOVER
-_SHORTLIST = 10
+_STANCES_A_SLICE = 24
 _MOST_SEARCHES = 4
 _SEARCH_NODES = 30_000
 _MOST_STRETCHES = 64
-# A move takes about this many ticks however short it is, and this many more for each block.
-_SETTING_OFF, _SIDEWAYS, _VERTICAL = 8.0, 1.6, 2.7
-# A cell that can be placed from one side only is worth this many that can be placed from anywhere.
-_FUSSY_WORTH = 3.0
+_OFF_CENTRE = 0.04
 
 
 class Flight:
@@ -86,28 +84,12 @@ class Flight:
         self._journey = self._way_out = None
 
     async def leave(self) -> bool:
-        site, legs = self._place.site.box, self._legs
         self._journey = self._way_out = None
         try:
-            for ground in self._landings(site):
-                if (path := await legs.find_path(Near(ground), max_nodes=_SEARCH_NODES)) and path.complete:
-                    await legs.finish(legs.follow(path))
-                    break
-            await legs.go(Outside(site), "outside the site")
+            await self._legs.go(Outside(self._place.site.box), "outside the site")
         except NoPath:
             return False
         return True
-
-    def _landings(self, site: Box) -> Iterator[BlockPos]:
-        """Cells on the ground beside the site, the nearest first."""
-        x, _, z = here = self._me.position.block
-        x, z = min(max(x, site.low.x), site.high.x), min(max(z, site.low.z), site.high.z)
-        sides = (site.low.x - 2, z), (site.high.x + 2, z), (x, site.low.z - 2), (x, site.high.z + 2)
-        for x, z in sorted(sides, key=lambda side: math.dist(side, (here.x, here.z))):
-            heights = range(site.high.y + 2, max(self._world.min_y, site.low.y - 24), -1)
-            ground = next((y for y in heights if self._is_solid(self._world.state_id(x, y, z))), None)
-            if ground is not None:
-                yield BlockPos(x, ground + 1, z)
 
     def _stances(
         self, errand: Errand, airspace: Airspace, ruled_out: NDArray[np.bool_]
@@ -117,43 +99,38 @@ class Flight:
         cells = np.argwhere(airspace.open)[:, (2, 0, 1)] + low
         away = cells - plan.position + np.array((0, _EYE - 0.5, 0))
         cells = cells[(away * away).sum(axis=1) < (reach + 0.6) ** 2]
-        counts, ticks = self._rewards(errand, cells)
-        fussy = [other for other in errand.ready if other.needs_turn][:12]
-        order = np.argsort(-counts / ticks, kind="stable")
-        shortlist: list[tuple[float, BlockPos, Viewpoint]] = []
-        for n, (index, (x, y, z)) in enumerate(zip(order.tolist(), cells[order].tolist(), strict=True), 1):
-            stance = BlockPos(x, y, z)
-            viewpoint = Viewpoint(hover_point(stance), reach)
-            if plan.could(viewpoint) and stance not in errand.failed:
-                bonus = _FUSSY_WORTH * sum(other.could(viewpoint) for other in fussy)
-                shortlist.append((-(counts[index] + bonus) / ticks[index], stance, viewpoint))
-            if len(shortlist) == _SHORTLIST or n == len(order):
-                for _, (x, y, z), viewpoint in sorted(shortlist):
-                    if not ruled_out[y - low.y, z - low.z, x - low.x] and plan.aim(self._world, viewpoint):
-                        yield BlockPos(x, y, z)
-                shortlist.clear()
-                yield None
+        own = np.array([heading_bits(target.looks for target in plan.targets)], np.uint8)
+        likely = serves((cells - plan.position).astype(np.float32), np.zeros((1, 3), np.float32), own, reach)[
+            :, 0
+        ]
+        for group in (cells[likely], cells[~likely]):
+            ranked = group[np.argsort(-self._rewards(errand, group), kind="stable")]
+            for count, (x, y, z) in enumerate(ranked.tolist()):
+                stance = BlockPos(x, y, z)
+                if count % _STANCES_A_SLICE == 0:
+                    yield None
+                is_open = stance not in errand.failed and not ruled_out[y - low.y, z - low.z, x - low.x]
+                if is_open and self._is_sure(plan, stance):
+                    yield stance
 
-    def _rewards(
-        self, errand: Errand, cells: NDArray[np.intp]
-    ) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
-        """For each stance: about how many cells it serves, and about how many ticks away it is."""
-        origin = errand.plan.position
-        stances, work = (cells - origin).astype(np.float32), (errand.upcoming - origin).astype(np.float32)
-        if len(work) > 96:
-            work = work[np.argpartition((work * work).sum(axis=1), 96)[:96]]
-        eyes = stances + np.array((0, _EYE, 0), np.float32)
-        squared = (eyes * eyes).sum(axis=1)[:, None] - 2 * eyes @ work.T + (work * work).sum(axis=1)
-        # Most clicks are on the top of the block below, which only an eye above it can see.
-        served = (squared < (self._me.reach + 0.2) ** 2) & (eyes[:, 1:2] > work[:, 1])
-        counts = served.sum(axis=1, dtype=np.float32) + 1
-        # Among the unfinished layers the bot is in its own way, and walls hide much.
-        counts[stances[:, 1] <= work[:, 1].max(initial=0)] *= 0.6
-        x, y, z = self._me.velocity
-        away = cells - self._me.position.offset(3 * x - 0.5, y - HOVER, 3 * z - 0.5)
-        return counts, _SETTING_OFF + np.maximum(
-            _SIDEWAYS * np.hypot(away[:, 0], away[:, 2]), _VERTICAL * abs(away[:, 1])
-        )
+    def _is_sure(self, plan: Plan, stance: BlockPos) -> bool:
+        """A flight ends a little off the middle of its cell, where a grazing line of sight would be lost."""
+        points = (hover_point(stance).offset(off, 0, -off / 2) for off in (0.0, _OFF_CENTRE, -_OFF_CENTRE))
+        return all(plan.aim(self._world, Viewpoint(point, self._me.reach)) for point in points)
+
+    def _rewards(self, errand: Errand, stances: NDArray[np.intp]) -> NDArray[np.float32]:
+        origin, site, me = errand.plan.position, self._place.site, self._me
+        cells = errand.upcoming
+        if len(cells) > MOST_CELLS:
+            cells = cells[np.argpartition(((cells - origin) ** 2).sum(axis=1), MOST_CELLS)[:MOST_CELLS]]
+        x, y, z = (cells - site.origin).T
+        headings = self._place.board.blueprint.headings[site.grid[y, z, x]]
+        if self._place.board.agenda.clearing:
+            headings[:] = ANY_HEADING
+        # Relative to the errand, as single precision cannot hold the far reaches of a world.
+        start = me.position.offset(-origin.x, -origin.y, -origin.z)
+        relative = (stances - origin).astype(np.float32), (cells - origin).astype(np.float32)
+        return rewards(relative[0], start, me.velocity, relative[1], headings, me.reach)
 
     async def _set_out(self, stance: BlockPos, way_out: frozenset[BlockPos]) -> bool:
         hands, legs = self._place.body.hands, self._legs

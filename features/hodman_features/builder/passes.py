@@ -64,7 +64,7 @@ class Passes:
             self._worker.chains.patient = number == 0
             await self._pass()
             self._enter(BuildPhase.VERIFYING)
-            await self._runtime.ticks(SETTLE_TICKS)
+            await self._settle()
             if board.stopped or not self._is_more_to_do():
                 return
             if not self._mark_repairs() and number and self._achieved() == before:
@@ -92,6 +92,12 @@ class Passes:
             if survey.status_at(cell) == Status.RIGHT and self._board.guard.is_own(self._world, cell)
         )
         await self._worker.work(chains_only=True)
+
+    async def _settle(self) -> None:
+        due = self._runtime.tick + SETTLE_TICKS
+        if not self._is_more_to_do() and self._worker.access.works_on_the_move:
+            await self._worker.access.leave()
+        await self._runtime.ticks(due - self._runtime.tick)
 
     def _achieved(self) -> tuple[int, int, int]:
         return self._board.survey.correct, self._board.placed, self._board.broken

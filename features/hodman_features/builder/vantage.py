@@ -1,0 +1,77 @@
+"""A rough measure, for hundreds of stances at once, of what a flight to each would get done."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman.paths import HOVER
+from hodman.placement import Looks
+from hodman.world.entities import STANDING_EYE_HEIGHT
+from hodman_protocol.geometry import HORIZONTAL_FACES, Vec3
+
+ANY_HEADING = (1 << len(HORIZONTAL_FACES)) - 1
+MOST_CELLS = 64
+# A flight takes about this many ticks however short it is, and this many more for each block.
+_SETTING_OFF, _SIDEWAYS, _VERTICAL = 8.0, 1.6, 2.7
+_COASTING_TICKS = 3.0
+# A cell that can be placed from one side only is worth this many that can be placed from anywhere.
+_FUSSY_WORTH = 3.0
+# Each layer is worth this much of the one below it, which has to be done first and hides it less.
+_LAYER_WORTH = 0.8
+# How far a click can be aimed off the middle of its cell.
+_LEEWAY = 0.6
+_ON_THE_WAY = (0.5,)
+_PASSING_WORTH = 0.7
+_BELOW_EYE = 0.0
+_REACH_SLACK = 0.2
+
+Rows = NDArray[np.float32]
+
+
+def heading_bits(looks: Iterable[Looks]) -> int:
+    """A bit for each way that the player may face, in the order of HORIZONTAL_FACES."""
+    headings = frozenset().union(*(each.headings for each in looks))
+    return sum(1 << HORIZONTAL_FACES.index(heading) for heading in headings) or ANY_HEADING
+
+
+def serves(stances: Rows, cells: Rows, headings: NDArray[np.uint8], reach: float) -> NDArray[np.bool_]:
+    """[stance, cell]: whether the cell is in reach and on a side that gives its facing. Sight is left out."""
+    east, up, south = (cells[:, axis] - stances[:, axis, None] for axis in range(3))
+    up -= np.float32(STANDING_EYE_HEIGHT + HOVER)
+    # Most clicks are on the top of the block below, which only an eye above it can see.
+    served: NDArray[np.bool_] = (east * east + up * up + south * south < (reach + _REACH_SLACK) ** 2) & (
+        up < _BELOW_EYE
+    )
+    if (fussy := np.flatnonzero(headings != ANY_HEADING)).size:
+        east, south = east[:, fussy], south[:, fussy]
+        across, along = abs(east) - _LEEWAY, abs(south) - _LEEWAY
+        ways = (south >= across, -east >= along, -south >= across, east >= along)
+        facing = sum(way.view(np.uint8) << bit for bit, way in enumerate(ways))
+        served[:, fussy] &= facing & headings[fussy] > 0
+    return served
+
+
+def rewards(
+    stances: Rows, start: Vec3, velocity: Vec3, cells: Rows, headings: NDArray[np.uint8], reach: float
+) -> NDArray[np.float32]:
+    """For each stance: the worth of the cells served there and on the way, for each tick of the flight."""
+    here = np.array(start, np.float32) - np.array((0.5, HOVER, 0.5), np.float32)
+    worth = np.where(headings == ANY_HEADING, 1.0, _FUSSY_WORTH) * _LAYER_WORTH ** (
+        cells[:, 1] - cells[:, 1].min(initial=0)
+    )
+    served = serves(stances, cells, headings, reach).astype(np.float32)
+    for share in _ON_THE_WAY:
+        np.maximum(
+            served,
+            serves(here + share * (stances - here), cells, headings, reach) * _PASSING_WORTH,
+            out=served,
+        )
+    away = stances - here - _COASTING_TICKS * np.array(velocity, np.float32)
+    ticks = _SETTING_OFF + np.maximum(
+        _SIDEWAYS * np.hypot(away[:, 0], away[:, 2]), _VERTICAL * abs(away[:, 1])
+    )
+    rates: NDArray[np.float32] = (served @ worth.astype(np.float32) + 1) / ticks
+    return rates
