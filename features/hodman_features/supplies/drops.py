@@ -31,6 +31,9 @@ class Drops:
     def waiting(self) -> list[Entity]:
         return [drop for drop in self.lying() if drop.id not in self._out_of_reach]
 
+    def without_room(self) -> list[Entity]:
+        return [drop for drop in self.waiting() if not has_room_for(self._bot.context, drop)]
+
     def is_overdue(self) -> bool:
         return any(
             self._bot.runtime.now - self._seen_at[drop.id] > _OVERDUE_SECONDS for drop in self.waiting()

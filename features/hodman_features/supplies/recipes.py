@@ -113,8 +113,8 @@ class _Planner:
     def survey(self, items: Iterable[str]) -> None:
         recipes, seen, layer = [], set(items), set(items)
         for _ in range(_DEEPEST):
-            found = [recipe for item in sorted(layer) for recipe in self._recipes(item)]
-            recipes += found
+            found = [recipe for item in sorted(layer) for recipe in self._registry.recipes.get(item, ())]
+            recipes += [recipe for recipe in found if self._may_use(recipe)]
             layer = {item for recipe in found for choices in _kinds(recipe) for item in choices} - seen
             seen |= layer
         for depth in range(1, _DEEPEST + 1):
@@ -146,9 +146,8 @@ class _Planner:
         ranked = sorted(recipes, key=lambda each: (not self._is_possible(each), each.station != "crafting"))
         return lacking(ranked[0])[0] if ranked else ""
 
-    def _recipes(self, item: str) -> list[Recipe]:
-        recipes = () if item in self._never else self._registry.recipes.get(item, ())
-        return [recipe for recipe in recipes if station_for(recipe) in self._stations]
+    def _may_use(self, recipe: Recipe) -> bool:
+        return recipe.result not in self._never and station_for(recipe) in self._stations
 
     def _is_possible(self, recipe: Recipe) -> bool:
         return all(not self._depth.keys().isdisjoint(choices) for choices in _kinds(recipe))
@@ -163,7 +162,7 @@ class _Planner:
                 self._make_most(step, -(-short // step.recipe.count), path)
 
     def _variants(self, item: str, path: tuple[str, ...]) -> Iterator[Step]:
-        for recipe in self._recipes(item):
+        for recipe in filter(self._may_use, self._registry.recipes.get(item, ())):
             kinds = _kinds(recipe)
             options = [self._handiest(choices, path) for choices in kinds]
             fuels = self._handiest(FUELS, path) if recipe.station == "smelting" else [None]
@@ -176,11 +175,11 @@ class _Planner:
         possible = (item for item in choices if item in self._depth and item not in path)
         return sorted(possible, key=lambda item: (self._depth[item], -self._pool[item], item))
 
-    def _cost(self, step: Step) -> tuple[bool, int, float]:
+    def _cost(self, step: Step) -> tuple[bool, int, float, int]:
         """Waiting for a furnace is the last resort. Then fewer steps, and then less waste."""
         inputs = step.inputs(1)
         deepest = max(self._depth[item] for item in inputs)
-        return step.station is Station.FURNACE, deepest, inputs.total() / step.recipe.count
+        return step.station is Station.FURNACE, deepest, inputs.total() / step.recipe.count, step.recipe.count
 
     def _make_most(self, step: Step, times: int, path: tuple[str, ...]) -> None:
         if self._attempt(step, times, path, keep=True) or not self._attempt(step, 1, path, keep=False):

@@ -47,6 +47,10 @@ class Container:
         return self.block == FURNACE
 
     @property
+    def is_unknown(self) -> bool:
+        return self.slots is None and not self.trouble
+
+    @property
     def on_offer(self) -> Sequence[ItemStack | None]:
         if self.slots is None or self.trouble:
             return ()

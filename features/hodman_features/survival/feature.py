@@ -33,6 +33,7 @@ _WEAK, _REST_SECONDS = 8.0, 30.0
 _SCATTER = 10.0
 # Drops last five minutes, but only while someone is near them.
 _GRAVE_SECONDS = 3600.0
+_GOODBYE_SECONDS = 5.0
 _GRAVES = "graves"
 
 
@@ -71,11 +72,19 @@ class Survival(Feature):
             self.store[_GRAVES] = [*self.store.get(_GRAVES, []), [death.dimension, list(death.position), now]]
         if len(self._deaths) == MOST_DEATHS and now - self._deaths[0] <= DEATHS_SECONDS:
             why = f"I am logging off after three deaths in ten minutes, the last at {place}{cause}."
-            self._tell_owners(f"Stopped: {why}")
-            self.bot.stop(HodmanError(why))
+            await self._log_off(why)
         else:
             self._tell_owners(f"Died at {place}{cause}.")
             await self._visit_graves()
+
+    async def _log_off(self, why: str) -> None:
+        bot = self.bot
+        self._tell_owners(f"Stopped: {why}")
+        # The dead cannot whisper.
+        await bot.runtime.until(
+            lambda: bot.me.in_world and not bot.chat.outbox.queued_replies, _GOODBYE_SECONDS
+        )
+        bot.stop(HodmanError(why))
 
     def _watch(self) -> None:
         me, now = self.bot.me, self.bot.runtime.now

@@ -1,0 +1,135 @@
+"""One break in the building, from the first look in a chest to the last thing fetched."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from hodman_features.builder.workplace import Workplace
+from hodman_features.supplies.depot import Depot
+from hodman_features.supplies.drops import Drops
+from hodman_features.supplies.furnaces import SECONDS_AN_ITEM, furnaces_of
+from hodman_features.supplies.loading import Loader
+from hodman_features.supplies.outlook import Outlook
+from hodman_features.supplies.stock import Container
+from hodman_features.supplies.trip import Trip
+
+_ATTEMPTS = 4
+_MOST_SWEEPS = 50
+_FULL_SECONDS = 10.0
+_FURNACE_BATCH = 16
+
+
+@dataclass(eq=False)
+class Restocking:
+    place: Workplace
+    depot: Depot
+    trip: Trip
+    loader: Loader
+    drops: Drops
+    # All that is left to build, and the same in the order needed.
+    bill: Counter[str]
+    needs: Sequence[tuple[str, int]]
+
+    def outlook(self) -> Outlook:
+        return self.depot.outlook(self.bill, self.place.site.skipped)
+
+    def load(self, outlook: Outlook) -> Counter[str]:
+        return self.loader.load(self.place, self.trip, outlook, self.needs)
+
+    async def look(self, older_than: float, which: Callable[[Container], object] = bool) -> None:
+        """In those that were last visited so long ago, or never."""
+        now = self.place.bot.runtime.now
+        await self.trip.room.look(
+            each
+            for each in self.depot.stock.containers
+            if each.is_unknown or (which(each) and now - each.visited_at > older_than)
+        )
+
+    async def provide(self, *, is_due: bool) -> None:
+        """Each attempt corrects the memory that the last one was planned from."""
+        room, began = self.trip.room, self.place.bot.runtime.now
+        for _ in range(_ATTEMPTS):
+            outlook = await self._tend_furnaces()
+            load = self.load(outlook)
+            is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.needs[:1])
+            if not (is_due or is_urgent or (room.has_set_off and load - room.carried)):
+                return
+            before, is_due = self._facts(), False
+            await self.trip.load_up(outlook, load)
+            if outlook.obtainable - self.outlook().obtainable:
+                # What is missing from one chest has often been moved to another.
+                await self.look(self.place.bot.runtime.now - began)
+            if before == self._facts():
+                return
+
+    async def sweep(self, load: Counter[str]) -> None:
+        """Pick the drops up and store what is not in `load`, until both are done."""
+        for _ in range(_MOST_SWEEPS):
+            if len(self.drops.without_room()) < len(self.drops.waiting()):
+                await self.trip.room.set_off()
+                self.place.doing = "picking up drops"
+                await self.drops.collect(self.place.body)
+            await self.trip.fetch(Counter(), load)
+            if not self.drops.waiting() or (self._is_full() and not await self._wait_for_room()):
+                return
+
+    def _facts(self) -> object:
+        return self.depot.have(), self.trip.room.carried, len(self.depot.refused), len(self.depot.unusable)
+
+    def _is_full(self) -> bool:
+        return 0 < len(self.drops.without_room()) == len(self.drops.waiting())
+
+    async def _tend_furnaces(self) -> Outlook:
+        """Keep them fed, and wait for them while there is nothing else to build with."""
+        while True:
+            outlook = self.outlook()
+            if outlook.smelting and (self.trip.room.has_set_off or not outlook.obtainable):
+                await self.look(SECONDS_AN_ITEM, lambda each: each.is_lit)
+                outlook = self.outlook()
+            if steps := self.trip.steps_to_smelt(outlook):
+                self.load(outlook)
+                for step in steps:
+                    await self.trip.smelt(outlook, step)
+                outlook = self.outlook()
+            if outlook.obtainable or not await self._wait_for_furnace(outlook):
+                return outlook
+
+    async def _wait_for_furnace(self, outlook: Outlook) -> bool:
+        """False if nothing useful is on its way, or nothing came."""
+        bot = self.place.bot
+        if not (useful := outlook.smelting & (outlook.bill + outlook.eventually.raw)):
+            return False
+        item, count = next(iter(useful.items()))
+        lit = sum(furnace.is_lit for furnace in furnaces_of(self.depot.stock))
+        await self.trip.room.set_off()
+        self.place.body.windows.close()
+        self.place.doing = f"waiting for the furnace to smelt {count} {item}"
+        seconds = SECONDS_AN_ITEM * -(-min(count, _FURNACE_BATCH) // lit)
+        await bot.sleep(seconds * 20 / max(bot.me.server_tick_rate, 5) + 1)
+        await self.look(0, lambda each: each.is_lit)
+        return self.outlook().smelting[item] < outlook.smelting[item]
+
+    async def _wait_for_room(self) -> bool:
+        """Meanwhile even the bot's own things may go into a chest. False if the job's patience ran out."""
+        place, trip, runtime = self.place, self.trip, self.place.bot.runtime
+        deadline = runtime.now + (math.inf if place.options.wait is None else place.options.wait)
+        kept, trip.kept = trip.kept, Counter()
+        try:
+            while True:
+                await self.look(_FULL_SECONDS - 1)
+                await trip.fetch(Counter())
+                if place.bot.inventory.free_slots:
+                    return True
+                place.body.windows.close()
+                place.waiting = "my inventory is full. Link a chest, so that I can store the drops"
+                if self.depot.stock.containers:
+                    place.waiting = "storage is full. Empty a linked chest, or link another"
+                if runtime.now >= deadline:
+                    place.board.stopped = f"{place.waiting[0].upper()}{place.waiting[1:]}."
+                    return False
+                await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
+        finally:
+            trip.kept, place.waiting = kept, ""
