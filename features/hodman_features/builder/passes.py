@@ -38,6 +38,9 @@ class Passes:
             await self._build_all_it_can()
         await self.tidy()
         await self._place.supply.finish(self._place)
+        if not self._worker.access.works_on_the_move:
+            # Picking the drops up leads back into the site.
+            await self._worker.access.leave()
         self._enter(BuildPhase.VERIFYING)
         await self._runtime.work(board.survey.read_all(self._world))
 

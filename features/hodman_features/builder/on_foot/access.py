@@ -12,7 +12,7 @@ from hodman.placement import Plan
 from hodman.runtime import Task
 from hodman_features.builder.access import Errand
 from hodman_features.builder.on_foot.dismantler import Dismantler
-from hodman_features.builder.on_foot.drops import Drops
+from hodman_features.builder.on_foot.drops import count_lost_scaffold
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.rigger import Rigger
 from hodman_features.builder.on_foot.route import Route, Step
@@ -36,7 +36,7 @@ class OnFoot:
         self._grounds = Grounds(place)
         self._rigger = Rigger(self._grounds)
         self._dismantler = Dismantler(self._grounds, self._rigger)
-        self._drops = Drops(place)
+        count_lost_scaffold(place)
         self._walk: Task[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
         self._ahead: Route | None = None
@@ -67,7 +67,7 @@ class OnFoot:
         others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
         work = Work(errand.plan, True, others, [BlockPos(*row) for row in errand.upcoming.tolist()])
         found = None
-        if not errand.insists and not errand.failed:
+        if others and not errand.failed:
             found = await self._rigger.get_near(work._replace(insists=False), ())
         if (found := found or await self._rigger.get_near(work, errand.failed)) is None:
             return None
@@ -89,9 +89,8 @@ class OnFoot:
             self._place.doing = "taking the scaffolding down"
             await self._come_to_site(min(self._grounds.scaffold))
             await self._dismantler.take_down_all()
-        if await self._rigger.step_out():
-            await self._drops.collect()
         self._place.doing = ""
+        self._dismantler.forget_what_never_stood()
         return await self._rigger.step_out()
 
     async def _halt(self) -> None:
@@ -124,4 +123,6 @@ class OnFoot:
         way_out = self._rigger.way_out
         self._start = start
         self._room = frozenset(self._grounds.needs_clear(way_out) if way_out else ()).union(stance)
+        if self._dismantler.has_left_some_indoors():
+            self._room |= self._rigger.way_back
         self._floors = frozenset(way_out.floors if way_out else ()).difference(coming)

@@ -65,7 +65,7 @@ class Climber:
         board = self._place.board
         if board.guard.is_scaffold(self._world, cell):
             await self._carry_out(Order(cell, None))
-        return self._strike_off(cell)
+        return self.strike_off(cell)
 
     def can_dig(self, cell: BlockPos) -> bool:
         return self._can_make(Order(cell, None), self._me.position)
@@ -90,7 +90,7 @@ class Climber:
                     and me.position.y > feet.y
                 )
             await legs.land()
-        self._grounds.refused.add(cell)
+        self._grounds.note_refusal(cell)
         return False
 
     async def _bridge(self, before: Step, step: Step, block: BlockState) -> bool:
@@ -101,7 +101,7 @@ class Climber:
         if self._can_make(order, self._me.position) or await self.shuffle(edge):
             is_placed = await self._lay(cell, block)
         if not is_placed:
-            self._grounds.refused.add(cell)
+            self._grounds.note_refusal(cell)
         return is_placed and await self.shuffle(end)
 
     async def _lay(self, cell: BlockPos, block: BlockState) -> bool:
@@ -117,7 +117,7 @@ class Climber:
             is_answered = await placing
         finally:
             legs.assume({})
-        return not (is_answered and self._strike_off(cell)) and self._place.board.guard.is_scaffold(
+        return not (is_answered and self.strike_off(cell)) and self._place.board.guard.is_scaffold(
             self._world, cell
         )
 
@@ -128,7 +128,7 @@ class Climber:
         except HodmanError:
             return True
 
-    def _strike_off(self, cell: BlockPos) -> bool:
+    def strike_off(self, cell: BlockPos) -> bool:
         """Take a cell out of the ledger if it holds no scaffolding."""
         board = self._place.board
         is_gone = self._world.is_loaded(cell) and not board.guard.is_scaffold(self._world, cell)

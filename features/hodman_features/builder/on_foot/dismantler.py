@@ -31,6 +31,18 @@ class Dismantler:
         """What is left behind under a floor or a roof might never be got at again."""
         await self._take_down(self._grounds.is_indoors, and_way_out=False)
 
+    def has_left_some_indoors(self) -> bool:
+        way_out = self._rigger.way_out
+        loose = self._grounds.scaffold.difference(way_out.floors if way_out else ())
+        return any(self._grounds.is_indoors(cell) and self._tries[cell] < _MOST_TRIES for cell in loose)
+
+    def forget_what_never_stood(self) -> None:
+        """A click that the server dropped, or a killed run, leaves a cell in the ledger with nothing in it."""
+        board, share = self._place.board, self._place.share
+        for cell in board.ledger.scaffold.keys() - board.props - board.clicked:
+            if share.may_remove(cell):
+                self._rigger.climber.strike_off(cell)
+
     async def _take_down(self, is_due: Callable[[BlockPos], bool], *, and_way_out: bool) -> None:
         piece: set[BlockPos] = set()
         while standing := {cell for cell in self._grounds.scaffold if self._tries[cell] < _MOST_TRIES}:

@@ -28,6 +28,7 @@ class Grounds:
         # Where scaffolding could not be placed, and where the legs did not get to.
         self.refused: set[BlockPos] = set()
         self.shunned: set[BlockPos] = set()
+        self._refusals: Counter[BlockPos] = Counter()
         self._stumbles: Counter[BlockPos] = Counter()
         # The lowest level at which the bot has stood outside the site.
         self.ground_y = min(self.site.low.y, self.me.position.block.y)
@@ -48,6 +49,11 @@ class Grounds:
     def underfoot(self) -> set[BlockPos]:
         feet = self.me.position.offset(0, -0.01, 0)
         return {cell for cell in body_cells(feet) if cell.y <= feet.y and self.world.state_id(*cell)}
+
+    def note_refusal(self, cell: BlockPos) -> None:
+        self._refusals[cell] += 1
+        if self._refusals[cell] > 1:
+            self.refused.add(cell)
 
     def note_stumble(self, cell: BlockPos) -> None:
         self._stumbles[cell] += 1

@@ -24,6 +24,8 @@ from hodman_protocol.geometry import FACES, BlockPos, Face
 _MOST_STANCES = 4
 _MOST_TRIES = 6
 _SPARE_BLOCKS = 24
+# So many blocks can be dug from the place that they lead to.
+_SMALL_PIECE = 2
 
 
 class Trip(NamedTuple):
@@ -35,6 +37,8 @@ class Rigger:
     def __init__(self, grounds: Grounds) -> None:
         # From where the bot is, or is going. None where there is none.
         self.way_out: Route | None = None
+        # The room of the last route and of the way out before it, which lead to what was left behind.
+        self.way_back: frozenset[BlockPos] = frozenset()
         self.climber = Climber(grounds)
         self._grounds, self._place = grounds, grounds.place
         self._me, self._runtime = grounds.me, grounds.place.bot.runtime
@@ -57,11 +61,13 @@ class Rigger:
             if trip is None:
                 return None
             route, way_out = trip.stance.route, trip.way_out
+            self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
             if way_out is not None and way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
             elif await self._has_blocks(len(route.built)) and (rest := await self._follow(route, way_out)):
                 self.way_out = way_out
-                return trip.stance, rest
+                if way_out is None or (rest := await self._clear_behind(rest, way_out)):
+                    return trip.stance, rest
         return None
 
     async def step_out(self) -> bool:
@@ -89,6 +95,20 @@ class Rigger:
                 is_covered = cell.step(Face.UP) in self._place.ledger.scaffold
                 if is_covered or not (self.climber.can_dig(cell) and await self.climber.dig(cell)):
                     break
+
+    async def _clear_behind(self, walk: Sequence[Step], way_out: Route) -> Sequence[Step] | None:
+        """Stop just past the scaffolding that this walk leaves behind and dig it, which saves coming back."""
+        loose = self._grounds.scaffold - way_out.floors
+        last = max((number for number, step in enumerate(walk[:-1]) if step.floor in loose), default=None)
+        if last is None:
+            return walk
+        piece = next(part for part in connected_parts(loose) if walk[last].floor in part)
+        if len(piece) > _SMALL_PIECE and not any(map(self._grounds.is_indoors, piece)):
+            return walk
+        if not await self.climber.walk(walk[: last + 2]):
+            return None
+        await self.sweep(way_out.floors)
+        return walk[last + 1 :]
 
     def _choose(self, work: Work, failed: Collection[BlockPos]) -> Generator[None, None, Trip | None]:
         grounds = self._grounds

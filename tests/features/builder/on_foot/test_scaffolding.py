@@ -1,0 +1,152 @@
+from random import Random
+
+import pytest
+
+from hodman_features.practice import Faults, Rules
+from hodman_protocol.geometry import BlockPos, Box
+from tests.support.survival_job import ORIGIN, SurvivalJob, tower
+
+
+def standing_dirt(job):
+    return [cell for cell, block in job.strays().items() if block == "dirt"]
+
+
+def run_until_high_up(job, height=5):
+    job.ask("build")
+    job.until(lambda: job.player.position.y >= 64 + height and len(standing_dirt(job)) >= 2)
+
+
+def test_a_tower_and_a_floating_block_leave_no_scaffolding():
+    job = SurvivalJob(tower() | {BlockPos(7, 8, 2): "stone_bricks"})
+    ending = job.build()
+    assert ending.startswith("Done")
+    job.assert_exact()
+    assert job.log.setbacks == job.log.refusals == []
+    lying = sum(drop.stack.count for drop in job.server.drops)
+    assert job.player.items()["dirt"] + lying == 64
+    assert (f"Lost {lying} scaffolding" in ending) if lying else ("Lost" not in ending)
+
+
+def test_pillars_hold_under_long_lag():
+    job = SurvivalJob(tower(8, 3), latency=0.2, jitter=0.03)
+    assert job.build().startswith("Done")
+    job.assert_exact()
+    assert job.log.setbacks == []
+
+
+def test_each_block_is_in_the_ledger_before_the_server_has_it():
+    job = SurvivalJob(tower(7, 3))
+    job.ask("build")
+    seen = set()
+    while not job.owner.whispers[-1].startswith("Done"):
+        job.wait(0.05)
+        recorded = set(map(tuple, job.database.query("SELECT x, y, z FROM builder_scaffold")))
+        assert recorded.issuperset(standing_dirt(job))
+        seen |= recorded
+    assert seen
+    assert not recorded
+
+
+def test_cancelling_high_up_takes_the_scaffolding_down():
+    job = SurvivalJob(tower(10, 3))
+    run_until_high_up(job)
+    job.ask("cancel")
+    job.until(lambda: not job.strays() and job.is_outside_on_the_ground(), 60)
+    assert job.log.of("damage") == job.broken_of_the_scene() == []
+
+
+@pytest.mark.parametrize("mishap", ["killed", "disconnected", "teleported"])
+def test_the_old_scaffolding_goes_after(mishap):
+    job = SurvivalJob(tower(10, 3))
+    run_until_high_up(job)
+    if mishap == "killed":
+        job.kill_bot()
+        job.start_bot()
+    elif mishap == "disconnected":
+        job.player.disconnect()
+    else:
+        job.player.teleport(BlockPos(0, 64, 0).floor_centre)
+    assert job.finish().startswith("Done")
+    job.assert_exact()
+
+
+def test_without_scaffolding_it_builds_what_it_can_reach_and_stays_free():
+    job = SurvivalJob({(0, y, 0): "stone" for y in range(9)}, dirt=0)
+    assert not job.build().startswith("Done")
+    assert 2 <= 9 - len(job.unlike()) < 9
+    assert job.is_outside_on_the_ground()
+
+
+def test_scaffolding_keeps_out_of_a_neighbours_claim_and_off_farmland():
+    claim = Box(BlockPos(0, 60, 0), BlockPos(9, 80, 20))
+    job = SurvivalJob({(0, y, 0): "stone" for y in range(7)}, rules=Rules(protected=(claim,)))
+    job.world.fill(Box(BlockPos(10, 63, 5), BlockPos(15, 63, 9)), "farmland")
+    job.remember()
+    assert job.build().startswith("Done")
+    job.assert_exact()
+    assert all(entry.position.z >= 10 for entry in job.log.placements)
+
+
+def test_a_sealed_hall_of_two_floors_keeps_neither_the_bot_nor_its_scaffolding():
+    hall = tower(9, 9, "stone") | {(x, 4, z): "stone" for x in range(9) for z in range(9)}
+    job = SurvivalJob(hall | {(4, 1, 4): "stone", (4, 6, 4): "stone"})
+    assert job.build().startswith("Done")
+    job.assert_exact()
+
+
+def test_a_tower_is_cleared_from_its_top():
+    job = SurvivalJob({(0, 0, 0): "stone", (2, 7, 2): "stone"})
+    before = job.world.snapshot()
+    job.world.fill(Box(ORIGIN.offset(1, 0, 0), ORIGIN.offset(2, 6, 1)), "cobblestone")
+    job.tell("set obstacles clear", "build")
+    assert job.build("yes").startswith("Done")
+    assert job.world.changed_since(before).keys() == {ORIGIN, ORIGIN.offset(2, 7, 2)}
+
+
+@pytest.mark.parametrize("iron", [False, True], ids=["wooden", "iron"])
+def test_the_chest_is_reached_through_doors_and_never_through_walls(iron):
+    job = SurvivalJob({(x, y, 0): "stone" for x in range(10) for y in range(2)}, stocked=False)
+    world, door = job.world, "iron_door" if iron else "oak_door"
+    for x in range(-14, -3):
+        for z in (-5, 5):
+            job.server.update_block(BlockPos(x, 64, z), "oak_fence")
+    for z in range(-4, 5):
+        job.server.update_block(BlockPos(-14, 64, z), "oak_fence")
+        job.server.update_block(BlockPos(-4, 64, z), "oak_fence" if z else "oak_fence_gate[facing=east]")
+    world.fill(Box(BlockPos(-12, 64, -2), BlockPos(-8, 67, 2)), "oak_planks")
+    world.fill(Box(BlockPos(-11, 64, -1), BlockPos(-9, 66, 1)), "air")
+    world.set_block(BlockPos(-8, 64, 0), f"{door}[facing=west,half=lower]")
+    world.set_block(BlockPos(-8, 65, 0), f"{door}[facing=west,half=upper]")
+    world.stock(BlockPos(-11, 64, 1), {"stone": 20})
+    job.remember()
+    job.wait(1)
+    said = job.ask("chest add -11 64 1")
+    ending = job.build()
+    assert job.log.breaks == []
+    assert job.strays() == {}
+    if iron:
+        assert "reach" in said + ending
+        assert not ending.startswith("Done")
+    else:
+        assert ending.startswith("Done")
+        assert {entry.block.name for entry in job.log.uses} >= {"oak_door", "oak_fence_gate"}
+        job.assert_exact()
+
+
+def random_sculpture(random):
+    """Boxes and beams, some of which hang in the air."""
+    blocks = {BlockPos(0, 0, 0): "stone"}
+    for _ in range(random.randint(3, 5)):
+        low = BlockPos(random.randrange(7), random.randrange(7), random.randrange(7))
+        size = [random.choice((1, 1, 2, 4)) for _ in range(3)]
+        block = random.choice(["stone", "oak_log[axis=x]", "stone_slab[type=top]", "glass"])
+        blocks |= dict.fromkeys(Box.sized(low, size), block)
+    return blocks
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_sculptures_are_finished_on_a_faulty_server(seed):
+    rules = Rules(faults=Faults(refusals=0.02, dropped_clicks=0.02, lost_acks=0.05, lag_spikes=0.01))
+    job = SurvivalJob(random_sculpture(Random(seed)), rules=rules, latency=0.04, jitter=0.02, seed=seed)
+    assert job.build().startswith("Done")
+    job.assert_exact()
