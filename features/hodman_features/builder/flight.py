@@ -20,7 +20,7 @@ from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
-BAND = 3
+BAND = 4
 _EYE = 1.62 + HOVER
 _STANCES_A_SLICE = 24
 _MOST_SEARCHES = 4

@@ -14,6 +14,7 @@ from hodman_features.builder.options import Obstacles
 from hodman_features.builder.report import Reason
 from hodman_features.builder.survey import Status
 from hodman_features.builder.workplace import Workplace
+from hodman_features.schematics import cost
 from hodman_protocol.geometry import BlockPos
 
 # The order is worked out tile by tile for somewhat more than a full inventory, and by layers after that.
@@ -22,7 +23,7 @@ _FORESEEN_CELLS = 3000
 
 def remaining_bill(board: Board) -> Counter[str]:
     """Without what the owner has skipped."""
-    bill: Counter[str] = Counter()
+    bill = _rest_of_begun(board)
     for y, layer in enumerate(board.site.grid):
         indices = layer[_unbuilt(board, slice(y, y + 1))[0]]
         bill += _bill(board, indices[~np.isin(indices, list(board.blueprint.optional))])
@@ -33,7 +34,7 @@ def needs(board: Board, band: int, start: BlockPos) -> Generator[None, None, lis
     grid = board.site.grid
     _, z, x = board.site.cell_of(start)
     here, foreseen = (z // TILE, x // TILE), 0
-    listed: list[tuple[str, int]] = []
+    listed = list(_rest_of_begun(board).items())
     for y in range(0, len(grid), band):
         layers = slice(y, y + band)
         unbuilt = _unbuilt(board, layers)
@@ -62,15 +63,15 @@ async def restock(place: Workplace, band: int, first: str | None, start: BlockPo
     listed = await bot.runtime.work(needs(board, band, start or bot.me.position.block))
     lacking = await place.supply.restock(place, [(first, 1), *listed] if first else listed)
     place.doing = ""
-    indices = {index for index, cost in enumerate(board.blueprint.costs) if _is_held_up(cost, lacking)}
+    indices = {index for index, items in enumerate(board.blueprint.costs) if _is_held_up(items, lacking)}
     if indices != board.agenda.lacking:
         board.agenda.lacking = indices
         await bot.runtime.work(board.agenda.relist(bot.world))
 
 
-def _is_held_up(cost: Mapping[str, int], lacking: frozenset[str]) -> bool:
+def _is_held_up(items: Mapping[str, int], lacking: frozenset[str]) -> bool:
     # A waterlogged block can be built dry for now.
-    return not lacking.isdisjoint(cost.keys() - {"water_bucket"} or cost)
+    return not lacking.isdisjoint(items.keys() - {"water_bucket"} or items)
 
 
 def _unbuilt(board: Board, layers: slice) -> NDArray[np.bool_]:
@@ -87,6 +88,17 @@ def _unbuilt(board: Board, layers: slice) -> NDArray[np.bool_]:
         ):
             unbuilt[y - layers.start, z, x] = False
     return unbuilt
+
+
+def _rest_of_begun(board: Board) -> Counter[str]:
+    """Second slabs, further candles, and the water for blocks that were placed dry."""
+    blueprint, bill = board.blueprint, Counter[str]()
+    for position, actual in board.survey.begun.items():
+        index = board.site.index_at(position)
+        if board.survey.status_at(position) == Status.ADJUSTABLE and index not in blueprint.optional:
+            spent = cost(blueprint.registry.state(actual), blueprint.registry)
+            bill += Counter(blueprint.costs[index]) - Counter(spent)
+    return bill
 
 
 def _bill(board: Board, indices: NDArray[np.uint16]) -> Counter[str]:

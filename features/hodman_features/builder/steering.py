@@ -25,7 +25,7 @@ _MOST_STANCES = 5
 _ARRIVAL_TICKS = 3
 _LONGEST_JOURNEY_TICKS = 12_000
 # In choosing a tile and a cell, a layer further up counts as this many blocks further off.
-_TILE_CLIMB, _CELL_CLIMB = 2.0, 3.0
+_TILE_CLIMB, _CELL_CLIMB = 2.0, 0.7
 _NEIGHBOURHOOD = 4
 _READY_IN_FLIGHT, _READY_ON_FOOT = 24, 160
 

@@ -66,6 +66,8 @@ class Survey:
         self.status = np.zeros(self.site.grid.shape, np.uint8)
         self.correct = blueprint.flowing
         self.unseen: set[ChunkPos] = set(self.site.box.chunks())
+        # What stood in each cell when it was last found ADJUSTABLE.
+        self.begun: dict[BlockPos, int] = {}
         self._wanted_codes, self._actual_codes = _code_tables(blueprint)
 
     def status_at(self, position: BlockPos) -> int:
@@ -95,7 +97,7 @@ class Survey:
         indices = self.site.grid[where]
         if world.is_loaded(box.low):
             self.unseen.discard(box.low.chunk)
-            status = self._judge(indices, world.read(box))
+            status = self._judge(indices, world.read(box), box.low)
         elif box.low.chunk in self.unseen:
             status = (self._wanted_codes.take(indices) & _BLOCK).astype(np.uint8) * np.uint8(Status.UNSEEN)
         else:
@@ -120,8 +122,14 @@ class Survey:
             status = Status.EXTRA if wanted & found & _EXTRA else Status.NOTHING
         self.correct += (status is Status.RIGHT) - (self.status.item(cell) == Status.RIGHT)
         self.status[cell] = status
+        if status is Status.ADJUSTABLE:
+            self.begun[position] = actual
+        else:
+            self.begun.pop(position, None)
 
-    def _judge(self, indices: NDArray[np.uint16], actual: NDArray[np.uint16]) -> NDArray[np.uint8]:
+    def _judge(
+        self, indices: NDArray[np.uint16], actual: NDArray[np.uint16], low: BlockPos
+    ) -> NDArray[np.uint8]:
         wanted, found = self._wanted_codes.take(indices), self._actual_codes.take(actual)
         differs = ((wanted ^ found) > 3).view(np.uint8)
         flags = wanted.astype(np.uint8)
@@ -137,6 +145,8 @@ class Survey:
             status[mask] = np.array([self._compare(pair >> 16, pair & 0xFFFF) for pair in pairs.tolist()])[
                 which
             ]
+            begun = status == int(Status.ADJUSTABLE)
+            self.begun.update(zip(positions_in(begun, low), actual[begun].tolist(), strict=True))
         return status
 
     def _compare(self, index: int, actual: int) -> Status:

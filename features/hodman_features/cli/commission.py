@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -58,6 +59,8 @@ class Commission:
         height = self._schematic.size[1]
         if request.layers and not 1 <= request.layers[0] <= min(request.layers[1], height):
             raise UsageError(f"--layers takes a first and a last layer, from 1 to {height}.")
+        if math.isnan(request.wait):
+            raise UsageError("--wait takes a number of seconds.")
         chosen = settings.server.game_version
         registry = registry_for(version_named(chosen) if chosen else NEWEST)
         self._options(registry)

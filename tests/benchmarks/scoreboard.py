@@ -1,0 +1,137 @@
+"""Rehearses every real sample under 10,000 blocks, and scores it in the practice server's world.
+
+python -m tests.benchmarks.scoreboard [--mode M] [--kind K] [--jobs N] [part of a name ...]
+"""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+from hodman.config import Settings
+from hodman_features.builder import Build, BuildOptions, Ledger
+from hodman_features.cli.rehearsal import Rehearsal
+from hodman_features.schematics import SchematicError, read_schematic
+from hodman_protocol.versions import NEWEST
+from tests.support.shared import SHARED
+
+MOST_BLOCKS = 10_000
+LONGEST_GAME_SECONDS = 6 * 3600
+# A sample with this share of redstone parts is a machine.
+MACHINE_SHARE = 0.02
+PARTS = (
+    "redstone",
+    "repeater",
+    "comparator",
+    "observer",
+    "piston",
+    "hopper",
+    "dropper",
+    "dispenser",
+    "crafter",
+)
+# Sheets of every block, which are no builds.
+SHEETS = ("all-states", "demo-many-blocks")
+
+
+@dataclass
+class Score:
+    buildable: int = 0
+    correct: int = 0
+    placed: int = 0
+    misplaced: int = 0
+    scaffold: int = 0
+    seconds: float = 0.0
+    reasons: str = ""
+
+    def __add__(self, other):
+        fields = ("buildable", "correct", "placed", "misplaced", "scaffold", "seconds")
+        return Score(*(getattr(self, field) + getattr(other, field) for field in fields))
+
+    def __str__(self):
+        share = 100 * self.correct / max(self.buildable, 1)
+        rate = self.placed / max(self.seconds, 1)
+        return f"{self.buildable:>7} {share:7.2f}% {self.misplaced:>5} {self.scaffold:>4} {rate:6.1f}"
+
+
+def samples(wanted):
+    for path in sorted((SHARED / "schematics").glob("*.*")):
+        is_wanted = not wanted or any(part in path.name for part in wanted)
+        if is_wanted and path.suffix != ".json" and not path.name.startswith(SHEETS):
+            try:
+                schematic = read_schematic(path)
+            except SchematicError:
+                continue
+            if schematic.block_count < MOST_BLOCKS:
+                parts = sum(n for state, n in schematic.counts.items() if any(p in state.name for p in PARTS))
+                yield path, "machines" if parts >= MACHINE_SHARE * schematic.block_count else "houses"
+
+
+def rehearse(path, survival):
+    rehearsal = Rehearsal(read_schematic(path), NEWEST, Settings(), survival=survival)
+    options = BuildOptions(wait=0)
+    looker = rehearsal.join()
+    check = rehearsal.run(
+        looker, Build(looker, rehearsal.site, options, Ledger(looker.database, "check")).check()
+    )
+    looker.stop()
+
+    def watch(_progress):
+        assert rehearsal.clock.seconds() < LONGEST_GAME_SECONDS, f"{path.name} does not end"
+
+    report = rehearsal.build(options, watch)
+    failed = [problem for problem in report.exceptions if not problem.reason.is_left_out]
+    # No player could make a block stay where the finished schematic gives it nothing to rest on.
+    hopeless = {problem.at for problem in (*check.unsupported, *check.impossible)} & {
+        each.at for each in failed
+    }
+    reasons = Counter(f"{each.block.name} {each.reason}" for each in failed if each.at not in hopeless)
+    return Score(
+        report.blocks - report.left_out - len(hopeless),
+        report.correct,
+        report.placed,
+        report.misplaced,
+        report.scaffold_left,
+        report.seconds,
+        ", ".join(f"{count} {reason}" for reason, count in reasons.most_common(3)),
+    )
+
+
+def score(job):
+    path, modes = job
+    return [rehearse(path, survival) for survival in modes]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--mode", choices=["creative", "survival", "both"], default="both")
+    parser.add_argument("--kind", choices=["houses", "machines"])
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+    chosen = [each for each in samples(arguments.names) if arguments.kind in (None, each[1])]
+    if not chosen:
+        sys.exit(f"No samples in {SHARED / 'schematics'}. Set HODMAN_SAMPLES to the folder above them.")
+    titles = ("creative", "survival") if arguments.mode == "both" else (arguments.mode,)
+    modes = [title == "survival" for title in titles]
+    print(f"{'':44}" + " | ".join(f"{title:<34}" for title in titles))
+    print(f"{'':44}" + " | ".join(["  cells    right wrong left  per s"] * len(titles)))
+    totals = {}
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        for (path, kind), scores in zip(
+            chosen, pool.map(score, [(path, modes) for path, _ in chosen]), strict=True
+        ):
+            print(
+                f"{path.name[:34]:35}{kind:9}{' | '.join(map(str, scores))}  {scores[-1].reasons}", flush=True
+            )
+            totals[kind] = [
+                a + b for a, b in zip(totals.get(kind, [Score()] * len(modes)), scores, strict=True)
+            ]
+    for kind, scores in totals.items():
+        print(f"{'all':35}{kind:9}{' | '.join(map(str, scores))}")
+
+
+if __name__ == "__main__":
+    main()
