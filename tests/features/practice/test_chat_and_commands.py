@@ -87,8 +87,10 @@ def test_far_chunks_need_forcing(op):
     op.command("forceload add 490 0 500 20")
     assert op.command("setblock 500 64 0 stone") == "commands.setblock.success"
     assert len(op.server.forced_chunks) == 4
+    assert op.command("forceload query") == "commands.forceload.list.multiple"
+    assert op.got(m.SystemChat)[-1].content["with"][2] == "[30, 0], [30, 1], [31, 0], [31, 1]"
     op.command("forceload remove 490 0 500 20")
-    assert not op.server.forced_chunks
+    assert op.command("forceload query") == "commands.forceload.added.none"
     assert op.command("forceload add 0 0 300 300") == "commands.forceload.toobig"
 
 

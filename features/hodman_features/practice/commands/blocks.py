@@ -60,8 +60,11 @@ def fill(player: Player, arguments: Arguments) -> Component:
 
 
 def forceload(player: Player, arguments: Arguments) -> Component:
-    forced, adding = player.level.forced_chunks, arguments.choice("add", "remove") == "add"
-    name = player.world.dimension.name
+    action = arguments.choice("add", "remove", "query")
+    forced, name, adding = player.level.forced_chunks, player.world.dimension.name, action == "add"
+    if action == "query":
+        arguments.finish()
+        return _list_forced(forced, name)
     if not adding and arguments.take("all"):
         forced.clear()
         return translated("commands.forceload.removed.all", name)
@@ -85,6 +88,15 @@ def forceload(player: Player, arguments: Arguments) -> Component:
     return translated(
         f"commands.forceload.{verb}.{'single' if len(changed) == 1 else 'multiple'}", len(changed), name
     )
+
+
+def _list_forced(forced: set[ChunkPos], dimension: str) -> Component:
+    if not forced:
+        raise CommandFailed("commands.forceload.added.none", dimension)
+    listed = ", ".join(f"[{x}, {z}]" for x, z in sorted(forced))
+    if len(forced) == 1:
+        return translated("commands.forceload.list.single", dimension, listed)
+    return translated("commands.forceload.list.multiple", len(forced), dimension, listed)
 
 
 def _is_strict(arguments: Arguments) -> bool:
