@@ -76,7 +76,7 @@ class SurvivalJob(Talk):
         return {
             cell: str(block)
             for cell, block in self.world.changed_since(self._before).items()
-            if cell not in own
+            if cell not in own and block.get("snowy") != "true"
         }
 
     def broken_of_the_scene(self):

@@ -11,10 +11,11 @@ from hodman.paths.flight import FlightGraph
 from hodman.paths.goals import Goal, Mask
 from hodman.paths.graph import Graph
 from hodman.paths.grid import Blocks
-from hodman.paths.path import Path
+from hodman.paths.path import Path, body_cells
+from hodman.paths.profiles import SIDES
 from hodman.paths.search import Found, search
 from hodman.paths.smoothing import straightened
-from hodman.paths.terrain import Terrain
+from hodman.paths.terrain import JUMP_HEIGHT, Terrain
 from hodman.world import UNKNOWN
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
@@ -79,20 +80,29 @@ def plan_path(
 
 
 def entries(graph: Graph, feet: Vec3) -> dict[int, float]:
-    """The cells that a body can shuffle into the middle of from where it is, with their costs."""
-    columns = {
-        (math.floor(feet.x + dx), math.floor(feet.z + dz)) for dx in (-0.299, 0.299) for dz in (-0.299, 0.299)
-    }
-    level = math.floor(feet.y + 1e-4)
-    cells = [BlockPos(x, level + dy, z) for x, z in sorted(columns) for dy in (0, 1, -1)]
-    fitting = [index for index in map(graph.index, cells) if graph.fits[index]]
-    if isinstance(graph, Terrain):
-        fitting = [index for index in fitting if -1.01 <= graph.point(index).y - feet.y <= 0.6]
-        level_with = [index for index in fitting if abs(graph.point(index).y - feet.y) <= 0.6]
-        held = [index for index in fitting if graph.stays[index]]
-        own = [index for index in fitting if index == graph.index(feet.block._replace(y=level))]
-        fitting = [index for index in held if index in level_with] or held or own or level_with
+    """The cells that a body can shuffle into the middle of from where it is, with their costs.
+
+    Where it has no business to be, as in a fire or inside a block, those are the cells beside it.
+    """
+    here = feet.offset(0, 1e-4, 0).block
+    touched = sorted({(cell.x, cell.z) for cell in body_cells(feet)})
+    beside = [(here.x + dx, here.z + dz) for dx, dz in SIDES]
+    fitting = _fitting(graph, feet, touched, 0.6) or _fitting(graph, feet, beside, JUMP_HEIGHT / 16)
     return {index: 2 * graph.least_costs[0] * math.dist(feet, graph.point(index)) for index in fitting}
+
+
+def _fitting(graph: Graph, feet: Vec3, columns: list[tuple[int, int]], climb: float) -> list[int]:
+    level = math.floor(feet.y + 1e-4)
+    cells = [BlockPos(x, level + dy, z) for x, z in columns for dy in (0, 1, -1)]
+    fitting = [index for index in map(graph.index, cells) if graph.fits[index]]
+    if not isinstance(graph, Terrain):
+        return fitting
+    rises = {index: graph.point(index).y - feet.y for index in fitting}
+    level_with = [index for index, rise in rises.items() if abs(rise) <= 0.6]
+    held = [index for index, rise in rises.items() if graph.stays[index] and -1.01 <= rise <= climb]
+    # On farmland or under water no cell counts as a place to stay.
+    own = [index for index in fitting if graph.cell(index) == feet.block._replace(y=level)]
+    return [index for index in held if index in level_with] or held or own
 
 
 def _core(start: BlockPos, bounds: Box | None) -> Box:

@@ -99,6 +99,16 @@ def test_goes_round_farmland_and_lava(world):
     assert {world.block_at(feet.offset(0, -0.1, 0).block).name for feet in walker.trail} == {"stone"}
 
 
+@pytest.mark.parametrize(
+    ("height", "block"), [(64, "fire"), (64, "cobweb"), (64, "stone"), (63, "magma_block"), (63, "lava")]
+)
+def test_gets_out_of_a_cell_where_it_should_not_be(world, height, block):
+    walker = Walker(world)
+    put(world, (0, height, 0), block)
+    walker.tick(10)
+    walker.walk_to(4, 64, 0)
+
+
 def test_leaves_farmland_that_it_starts_on(world):
     fill(world, (-2, 63, -2), (2, 63, 2), "farmland")
     Walker(world).walk_to(8, 64, 0)

@@ -37,7 +37,7 @@ class Dismantler:
         return any(self._grounds.is_indoors(cell) and self._tries[cell] < _MOST_TRIES for cell in loose)
 
     def forget_what_never_stood(self) -> None:
-        """A click that the server dropped, or a killed run, leaves a cell in the ledger with nothing in it."""
+        """A dropped click, or a killed run, leaves a cell in the ledger with nothing in it."""
         board, share = self._place.board, self._place.share
         for cell in board.ledger.scaffold.keys() - board.props - board.clicked:
             if share.may_remove(cell):
