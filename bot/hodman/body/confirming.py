@@ -10,6 +10,7 @@ from enum import Enum, auto
 from hodman.body.context import Context
 from hodman.body.orders import Order
 from hodman.body.pace import Pace
+from hodman.body.silence import SilentDigs
 from hodman.placement import Gesture, Lesson, Plan, rulebook_for
 from hodman.runtime import TICK_SECONDS
 from hodman_protocol.geometry import BlockPos
@@ -71,6 +72,7 @@ class Confirmations:
         self.spent: Counter[str] = Counter()
         self._context = context
         self._pace = pace
+        self._silent_digs = SilentDigs(context.world)
         self._releases: deque[tuple[int, str]] = deque()
         self._heard_tick: int | None = None
         context.on_message(BlockAck, self._acked)
@@ -93,6 +95,7 @@ class Confirmations:
     def clear(self) -> None:
         for each in (self.clicks, self.cells, self.spent, self._releases):
             each.clear()
+        self._silent_digs.reset()
 
     def take_settled(self) -> Iterator[tuple[SentClick, Fate]]:
         tick = self._context.runtime.tick
@@ -101,9 +104,23 @@ class Confirmations:
         is_live = self._heard_tick is None or tick - self._heard_tick < _SILENCE_TICKS
         for click in list(self.clicks.values()):
             click.waited += is_live
+            self._allow_for_silence(click, tick)
             if fate := self._fate(click, tick):
                 self._remove(click, tick)
+                if fate is Fate.ANSWERED:
+                    self._silent_digs.answered(tick)
+                elif fate is Fate.TIMED_OUT and click.plan.gesture is Gesture.DIG:
+                    self._silent_digs.timed_out(click.plan.position)
                 yield click, self._tell_pace(click, fate, tick)
+
+    def _allow_for_silence(self, click: SentClick, tick: int) -> None:
+        if click.plan.gesture is not Gesture.DIG or click.heard:
+            return
+        is_overdue = (
+            click.waited > _GRACE_TICKS + click.extra_ticks + 2 * self._pace.round_trip / TICK_SECONDS
+        )
+        if is_overdue and self._silent_digs.is_likely(click.plan.position, tick):
+            self._silent_digs.assume(click.plan.position, click.plan.expected)
 
     def _tell_pace(self, click: SentClick, fate: Fate, tick: int) -> Fate:
         if fate is Fate.DROPPED:
@@ -165,15 +182,15 @@ class Confirmations:
         self._heard_tick = self._context.runtime.tick
 
     def _acked(self, ack: BlockAck) -> None:
+        self._silent_digs.acked()
         for click in self.clicks.values():
             if click.acked_tick is None and click.sequence <= ack.sequence:
                 click.acked_tick = self._context.runtime.tick
                 click.heard |= click.sequence == ack.sequence
 
     def _updated(self, updates: BlockUpdates) -> None:
-        if not self.clicks:
-            return
         for position, state_id in updates.changes:
+            self._silent_digs.updated(position)
             if click := self.clicks.get(position):
                 if state_id != click.before and not click.extra_ticks and not click.heard:
                     self._pace.confirmed(self._context.runtime.now - click.time)

@@ -66,7 +66,7 @@ class Lessons:
         if was_trusted and (used != _NONE or not creative):
             return True
         turns = next((turns for turns in (1, 2, 3) if _agree(family, _turned(expected, turns), actual)), 0)
-        if used == _NONE and creative:
+        if used == _NONE and creative and actual.name == expected.name:
             lesson, remedy = Lesson(stamps=True), "their state is now set through the item"
         elif used == _NONE and turns:
             lesson, remedy = Lesson(turns=turns), "they are now aimed to allow for that"

@@ -23,6 +23,7 @@ from hodman.placement.families import (
     names_like,
 )
 from hodman.placement.inverse import Quest
+from hodman.placement.stamping import is_held_open
 from hodman.placement.steps import goals_for
 from hodman.placement.support import needs_of
 from hodman.placement.targets import Looks
@@ -236,8 +237,3 @@ _SIDES_BEST_FIRST = (Face.DOWN, *FACES[2:], Face.UP)
 def _hangs_askew(state: BlockState) -> bool:
     """A sign on two straight chains turns by quarters only."""
     return state.get("attached") == "false" and int(state.get("rotation") or 0) % 4 != 0
-
-
-def is_held_open(state: BlockState) -> bool:
-    """Whether it is an iron door or trapdoor that is open with no power to open it."""
-    return state.name.startswith("iron_") and state.get("open") == "true" and state["powered"] == "false"

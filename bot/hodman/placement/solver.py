@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from hodman.placement import steps
 from hodman.placement.clicks import ALWAYS_IN_WATER, Scene, Sense, is_water_source
 from hodman.placement.comparing import WATER, pending_adjustments, precursors_of
-from hodman.placement.families import FLOATING, FLUIDS, ORIENTING, RAILS, SIDES, VINES, Family, names_like
+from hodman.placement.families import FLOATING, FLUIDS, RAILS, SIDES, VINES
 from hodman.placement.inverse import Approach, Quest
 from hodman.placement.lessons import Lessons
 from hodman.placement.plans import Plan
-from hodman.placement.rulebook import Rulebook, is_held_open
+from hodman.placement.rulebook import Rulebook
 from hodman.placement.sight import outline_at
+from hodman.placement.stamping import stamp_for
 from hodman.placement.steps import Adjustment, Gesture
 from hodman.placement.targets import ANY_LOOK, Bounds, Looks, Target, patches_of
 from hodman.placement.terms import Match, Reason
@@ -21,9 +22,6 @@ from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.items import ItemStack
 
-# Volatile, so never wrong. But they show or feed a comparator and no click gives them, so creative items do.
-_FOR_SHOW = ("age", "berries", "bites", "charges", "honey_level", "eye", "level")
-_SHOWS_ITS_SIDES = names_like("*_mushroom_block mushroom_stem")
 # Harmless to place in one's own cell as far as the server cares, but not to be in.
 _TRAPS = frozenset({"water", "lava", "cobweb", "powder_snow", "sweet_berry_bush", "wither_rose"})
 _CYCLED = ("delay", "note", "copper_golem_pose")
@@ -103,7 +101,7 @@ class Solver:
         state, family = book.form(wanted), book.family(wanted)
         lesson = self.lessons.about(family)
         quest = book.quest(wanted, scene)
-        stamped = self._stamp(state, family, quest, whole=stamp or lesson.stamps) if self.creative else {}
+        stamped = stamp_for(family, state, scene, whole=stamp or lesson.stamps) if self.creative else {}
         if stamp:
             quest = quest._replace(goals=(BlockState(state.name),))
         elif lesson.turns:
@@ -126,27 +124,6 @@ class Solver:
             check=(lambda click: quest.attempt(click, scene) is not None) if family.senses else None,
             reads_neighbours=2 if family is RAILS else int(Sense.NEIGHBOURS in family.senses),
         )
-
-    def _stamp(self, state: BlockState, family: Family, quest: Quest, *, whole: bool) -> dict[str, str]:
-        """The properties to put in a creative item."""
-        default = self._registry.blocks[state.name].default
-        keys = [*_FOR_SHOW, *(SIDES if _SHOWS_ITS_SIDES.match(state.name) else ())]
-        keys += ORIENTING.difference(family.fixed, family.adjustable)
-        keys += ["lit"] * state.name.endswith("copper_bulb")
-        stamped = {key: state[key] for key in keys if state.get(key) != default.get(key)}
-        if state.name == "pitcher_crop":
-            # An old one is two cells tall, and the item fills one.
-            stamped.clear()
-        if is_held_open(state):
-            stamped["open"] = "true"
-        if whole:
-            stamped |= {
-                key: state[key] for key in (*family.fixed, *family.adjustable) if key in state.properties
-            }
-            # Half a double chest cannot stand alone.
-            if quest.goals and quest.goals[0].get("type") == "single":
-                stamped["type"] = "single"
-        return dict(sorted(stamped.items()))
 
     def _outcome(self, scene: Scene, result: BlockState, stamped: dict[str, str]) -> int:
         here = scene.here

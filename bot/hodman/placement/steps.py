@@ -129,7 +129,17 @@ def conversion_to(wanted: BlockState) -> Adjustment:
     return Adjustment(Gesture.USE, (plant,), result, spends=True)
 
 
+def is_awaited_half(wanted: BlockState, scene: Scene) -> bool:
+    """Whether the chest beside it is already the other half, as on servers that pair only the second."""
+    other_type = {"left": "right", "right": "left"}.get(wanted["type"])
+    other = scene.at(_partner_side(wanted))
+    return (other.name, other.get("facing"), other.get("type")) == (wanted.name, wanted["facing"], other_type)
+
+
 def _has_partner(wanted: BlockState, scene: Scene) -> bool:
-    facing = Face.named(wanted["facing"])
-    side = facing.clockwise if wanted["type"] == "left" else facing.counterclockwise
-    return single_chest_facing(wanted.name, scene, side) is facing
+    return single_chest_facing(wanted.name, scene, _partner_side(wanted)) is Face.named(wanted["facing"])
+
+
+def _partner_side(chest: BlockState) -> Face:
+    facing = Face.named(chest["facing"])
+    return facing.clockwise if chest["type"] == "left" else facing.counterclockwise

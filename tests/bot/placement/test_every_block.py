@@ -7,9 +7,10 @@ from hodman_protocol.versions import SUPPORTED
 
 # What the world, the neighbours or a block's contents set. A new version's new property must be classed.
 VOLATILE = frozenset(
-    """age attached berries bites bloom bottom can_summon charges cracked crafting creaking creaking_heart_state
-    active disarmed distance down drag dusted east enabled extended eye has_book has_bottle_0 has_bottle_1
-    has_bottle_2 has_record hatch honey_level hydration in_wall instrument leaves level lit locked moisture
+    """age attached berries bites bloom bottom can_summon charges cracked crafting creaking
+    creaking_heart_state active disarmed distance down drag dusted east enabled extended eye has_book
+    has_bottle_0 has_bottle_1 has_bottle_2 has_record hatch honey_level hydration in_wall instrument leaves
+    level lit locked moisture
     natural north occupied ominous open persistent potent_sulfur_state power powered sculk_sensor_phase shape
     shrieking side_chain signal_fire slot_0_occupied slot_1_occupied slot_2_occupied slot_3_occupied
     slot_4_occupied slot_5_occupied snowy south stage thickness tilt tip trial_spawner_state triggered

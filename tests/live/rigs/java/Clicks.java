@@ -4,7 +4,7 @@ import net.minestom.server.coordinate.*;
 import net.minestom.server.entity.Player;
 import net.minestom.server.event.player.PlayerBlockPlaceEvent;
 import net.minestom.server.instance.Instance;
-import net.minestom.server.instance.block.BlockFace;
+import net.minestom.server.instance.block.*;
 import net.minestom.server.item.ItemStack;
 import net.minestom.server.listener.*;
 import net.minestom.server.network.packet.client.play.*;
@@ -26,7 +26,16 @@ final class Clicks {
             PlayerActionListener.playerActionListener(packet, player);
         });
         MinecraftServer.getGlobalEventHandler()
-            .addListener(PlayerBlockPlaceEvent.class, event -> placed = event.getBlockPosition());
+            .addListener(PlayerBlockPlaceEvent.class, this::place);
+    }
+
+    /** Minestom takes the block from the item, so the library's rules for wall blocks would never run. */
+    private void place(PlayerBlockPlaceEvent event) {
+        placed = event.getBlockPosition();
+        if (event.getBlockFace().toDirection().normalY() != 0) return;
+        String name = event.getBlock().key().value();
+        Block onWall = Block.fromKey(name.replaceFirst("(hanging_sign|sign|banner|torch|skull|head|fan)$", "wall_$1"));
+        if (onWall != null && !onWall.compare(event.getBlock())) event.setBlock(onWall);
     }
 
     private void use(ClientPlayerBlockPlacementPacket packet, Player player) {
