@@ -78,6 +78,10 @@ class OnFoot:
         self._walk = self._place.body.scope.spawn(self._take_up(stance, rest))
         return stance.route.end.block, stance.plan
 
+    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
+        await self._halt()
+        return bool(cells) and await self._rigger.climb_to(cells)
+
     async def step_out(self) -> None:
         await self._halt()
         await self._dismantler.take_down_indoors()

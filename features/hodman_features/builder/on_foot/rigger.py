@@ -70,6 +70,27 @@ class Rigger:
                     return trip.stance, rest
         return None
 
+    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
+        """Stand in any one of these cells."""
+        for _ in range(_MOST_TRIES):
+            await self._place.body.legs.land()
+            if (route := await self._runtime.work(self._route_to(cells))) is None:
+                return False
+            situation, may_build = self._grounds.situation(route), self._block() is not None
+            way_out = await self._runtime.work(
+                self._finder.find(route.end, situation, self.way_out, may_build=may_build)
+            )
+            if way_out is None:
+                return False
+            if way_out.has(Move.LIFT):
+                await self._build_lift(way_out)
+            elif await self._has_blocks(len(route.built)):
+                self.way_out = way_out
+                if await self.follow(route):
+                    return True
+                self.way_out = None
+        return False
+
     async def step_out(self) -> bool:
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
@@ -137,7 +158,7 @@ class Rigger:
         steps = way_out.steps
         number = max(number for number, step in enumerate(steps) if step.move is Move.LIFT)
         foot, height = steps[number].point, round(steps[number - 1].point.y - steps[number].point.y)
-        there = await self._runtime.work(self._route_to(foot.block))
+        there = await self._runtime.work(self._route_to([foot.block]))
         if there is None:
             self._grounds.refused.add(foot.block)
             return
@@ -148,16 +169,17 @@ class Rigger:
             await self.follow(route)
             self.way_out = None
 
-    def _route_to(self, cell: BlockPos) -> Generator[None, None, Route | None]:
+    def _route_to(self, cells: Collection[BlockPos]) -> Generator[None, None, Route | None]:
         grounds = self._grounds
-        for box in grounds.boxes(self._me.position.block, cell):
+        prices = WITHOUT_SCAFFOLD if self._block() is None else WITH_SCAFFOLD
+        for box in grounds.boxes(self._me.position.block, min(cells)):
             yard = yield from grounds.yard(box, grounds.situation())
             width, height, depth = box.size
             blind = Estimate([0.0] * width, [0.0] * height, [0.0] * depth)
-            explorer = Explorer(yard, entries(yard, self._me.position), WITH_SCAFFOLD, blind, yard.tolls)
-            goal = yard.index(cell)
+            explorer = Explorer(yard, entries(yard, self._me.position), prices, blind, yard.tolls)
+            goals = {yard.index(cell) for cell in cells if cell in box}
             for count, (index, _) in enumerate(explorer.visit()):
-                if index == goal:
+                if index in goals:
                     return explorer.route(index)
                 if not count % NODES_A_SLICE:
                     yield
