@@ -104,7 +104,8 @@ def check(board: Board, world: World, *, creative: bool) -> Generator[None, None
     in_the_way = [each for each in obstacles if survey.status_at(each.at) == Status.WRONG]
     to_break, spared = yield from _sort_obstacles(board, world, obstacles)
     blocked = {each.at for each in in_the_way} - {each.at for each in to_break}
-    view = Finished(board, world, blocked)
+    absent = set(blocked)
+    view = Finished(board, world, absent)
     unsupported, supports = [], []
     impossible = [*left_out(board), *_problems(board, world, (Status.UNSEEN, Status.BEYOND_HEIGHT))]
     to_do = [*survey.cells(Status.MISSING, Status.ADJUSTABLE), *(each.at for each in to_break)]
@@ -120,6 +121,7 @@ def check(board: Board, world: World, *, creative: bool) -> Generator[None, None
                     supports.append(position.offset(0, -1, 0))
                 else:
                     unsupported.append(Problem(position, block, Reason.UNSUPPORTED))
+                    absent.add(position)
     bill = remaining_bill(board)
     if supports and board.options.support is not None:
         bill[board.options.support.name] += len(supports)

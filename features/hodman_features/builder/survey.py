@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from enum import IntEnum
+from itertools import chain
 from typing import Any, Protocol
 
 import numpy as np
@@ -79,20 +80,32 @@ class Survey:
         return positions_in(mask, self.site.origin)
 
     def read_all(self, world: Blocks) -> Generator[None, None, None]:
-        for chunk in self.site.box.chunks():
-            for box in self.slabs(chunk):
+        site = self.site.box
+        for north in range(site.low.z >> 4, (site.high.z >> 4) + 1):
+            row = Box(site.low._replace(z=north << 4), site.high._replace(z=north << 4 | 15))
+            chunks = list(row.chunks())
+            # Whole rows of the grid are much quicker to go through than a chunk's share of each.
+            is_whole = len(chunks) > 1 and all(
+                world.is_loaded(BlockPos(x << 4, 0, north << 4)) for x, _ in chunks
+            )
+            if is_whole:
+                self.unseen.difference_update(chunks)
+            for box in self._pieces(row, 16) if is_whole else chain.from_iterable(map(self.slabs, chunks)):
                 self.read(world, box)
                 yield
 
-    def slabs(self, chunk: ChunkPos) -> Iterator[Box]:
-        """The site's share of a chunk, in pieces that take about half a millisecond each."""
+    def _pieces(self, area: Box, layers: int) -> Iterator[Box]:
         site = self.site.box
-        for y in range(site.low.y, site.high.y + 1, SLAB_LAYERS):
-            if box := site.overlap(Box.sized(BlockPos(chunk.x << 4, y, chunk.z << 4), (16, SLAB_LAYERS, 16))):
+        for y in range(site.low.y // layers * layers, site.high.y + 1, layers):
+            if box := site.overlap(Box(area.low._replace(y=y), area.high._replace(y=y + layers - 1))):
                 yield box
 
+    def slabs(self, chunk: ChunkPos) -> Iterator[Box]:
+        """The site's share of a chunk, in pieces that take about half a millisecond each."""
+        return self._pieces(Box.sized(BlockPos(chunk.x << 4, 0, chunk.z << 4), (16, 1, 16)), SLAB_LAYERS)
+
     def read(self, world: Blocks, box: Box) -> None:
-        """Judge a part of the site that lies in one chunk."""
+        """Judge a part of the site that is either all loaded or all in one chunk."""
         where = self.site.slices_of(box)
         indices = self.site.grid[where]
         if world.is_loaded(box.low):
@@ -130,7 +143,10 @@ class Survey:
     def _judge(
         self, indices: NDArray[np.uint16], actual: NDArray[np.uint16], low: BlockPos
     ) -> NDArray[np.uint8]:
-        wanted, found = self._wanted_codes.take(indices), self._actual_codes.take(actual)
+        wanted, found = (
+            self._wanted_codes.take(indices, mode="clip"),
+            self._actual_codes.take(actual, mode="clip"),
+        )
         differs = ((wanted ^ found) > 3).view(np.uint8)
         flags = wanted.astype(np.uint8)
         shared = flags & found.astype(np.uint8)
