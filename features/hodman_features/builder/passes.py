@@ -135,7 +135,10 @@ class Passes:
         """True once something that was lacking can be had."""
         place, wait = self._place, self._board.options.wait
         if not self.short():
-            return False
+            # A trip for something else may have found what was lacking.
+            if lacking := self._agenda.lacking:
+                await restock(place, self._worker.access.band, None, None)
+            return not lacking <= self._agenda.lacking
         await self.tidy()
         deadline = self._runtime.now + (math.inf if wait is None else wait)
         while True:
