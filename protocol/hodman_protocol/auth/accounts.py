@@ -73,6 +73,13 @@ class Accounts:
             return OnlineIdentity(credentials, self._web, self._endpoints, None)
         raise self._not_signed_in(name)
 
+    async def verify_join(self, name: str, server_hash: str, *, beside: str | None = None) -> Profile | None:
+        """Check a player's login as a server does, at the service of the saved account `beside` if given."""
+        credentials = self._find(beside) if beside else None
+        service_url = credentials.service_url if credentials else self._service_url
+        profile = await GameService.of(self._web, self._endpoints, service_url).has_joined(name, server_hash)
+        return Profile(profile.name, profile.id) if profile else None
+
     async def sign_in_with_microsoft(self, show: Callable[[DeviceCode], None]) -> SavedAccount:
         """Calls `show` with the code, and waits for the user to enter it in a browser."""
         if not self._application_id:

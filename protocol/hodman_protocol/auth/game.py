@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
+from urllib.parse import urlencode
 from uuid import UUID
 
 import msgspec
@@ -87,6 +88,12 @@ class GameService:
             raise _stale(reply.host)
         if not reply.is_success:
             raise reply.failure()
+
+    async def has_joined(self, name: str, server_hash: str) -> GameProfile | None:
+        """What a server asks: the player who said that they are joining with this hash, if one did."""
+        query = urlencode({"username": name, "serverId": server_hash})
+        reply = await self.web.get(f"{self.session_url}/session/minecraft/hasJoined?{query}")
+        return None if reply.status == 204 else reply.parse(GameProfile)
 
     async def certificate(self, credentials: Credentials) -> Certificate | None:
         """None if the service issues none, as many other than Mojang's do not."""
