@@ -62,6 +62,9 @@ class Access(Protocol):
         dig, take the floor away. It may return before the bot arrives.
         """
 
+    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
+        """Stand in one of these cells, on scaffolding if need be. False if it cannot, or has no need to."""
+
     async def step_out(self) -> None:
         """Get to where the legs can find their own way, as down from a pillar."""
 

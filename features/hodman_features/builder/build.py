@@ -208,7 +208,7 @@ class Build:
         async with bot.control(priority) as body:
             place = Workplace(bot, body, board, self._supply, self._share)
             worker, hands = Worker(place, _access_for(place)), body.hands
-            place.climb_down = worker.access.step_out
+            place.access, place.climb_down = worker.access, worker.access.step_out
 
             def block_changed(position: BlockPos, _before: int, after: int) -> None:
                 if not self._why_another_dimension():

@@ -80,6 +80,9 @@ class Flight:
             ruled_out |= await runtime.work(airspace.flood(stance)) if way_out is None else False
         return None
 
+    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
+        return False
+
     async def step_out(self) -> None:
         self._journey = self._way_out = None
 

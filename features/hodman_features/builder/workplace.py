@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from hodman import Bot
 from hodman.body.body import Body
+from hodman_features.builder.access import Access
 from hodman_features.builder.board import Board
 from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
@@ -28,6 +29,7 @@ class Workplace:
     waiting: str = ""
     # To be awaited before the legs are used directly.
     climb_down: Callable[[], Awaitable[None]] = field(init=False)
+    access: Access = field(init=False)
 
     @property
     def site(self) -> Site:
