@@ -87,7 +87,7 @@ class MultiblockSettings(Struct):
 class EffectSettings(Struct):
     particles: Annotated[
         int, _about("The most particles alive for a client on the proxy or relay.", 100, 16000, everyday=True)
-    ] = 12000
+    ] = 6000
     commands: Annotated[
         bool, _about("Show effects through /particle and /bossbar where the bot may.", everyday=True)
     ] = True

@@ -1,0 +1,196 @@
+"""`show` and `hide`, and all else that is drawn for a job."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Literal
+
+from hodman import BlockPos, Box, Caller, CommandError, Feature, LeftWorld, NoPath, Role, Vec3, command, on
+from hodman.chat.caller import TERMINAL
+from hodman_features.holograms.clouds import Cloudy, Quality, Streaks
+from hodman_features.holograms.projector import Picture, Projector, View
+from hodman_features.holograms.signboard import CommandBoard, Notice, ScreenBoards
+from hodman_features.jobs import JobChanged, Jobs, JobState
+from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.wording import counted, duration
+from hodman_features.render import Effects
+from hodman_features.render.sinks import CommandSink
+
+# How long commands keep a hologram up for someone who has stopped moving it, while nothing is being built.
+BY_COMMAND_SECONDS = 60.0
+_KEY = "hologram"
+_UPKEEP_SECONDS = 0.5
+
+
+class Holograms(Feature):
+    """Whoever is on the proxy or the relay sees a placed build unasked. Commands are spent only on `show`."""
+
+    def start(self) -> None:
+        jobs, effects = self.bot.feature(Jobs), self.bot.feature(Effects)
+        if jobs is None or effects is None:
+            raise LookupError("it needs the features jobs and effects")
+        self._jobs, self._effects = jobs, effects
+        self._projector = Projector(self.bot, self.scope, jobs)
+        self._screen_boards, self._command_board = ScreenBoards(), CommandBoard(self.bot, self.store)
+        self._view = View()
+        self._draft = jobs.desk.draft
+        self._is_hidden = jobs.state is JobState.DONE
+        # Until when commands draw it for each player who asked.
+        self._asked: dict[str, float] = {}
+        self._audience: set[str] = set()
+        self._drawn: tuple[Draft, View] | None = None
+        self._streaks = Streaks(self.bot.me.name)
+        self.scope.on_close(self.bot.world.watch(self._streak_to))
+        self.spawn(self._keep_up())
+
+    def stop(self) -> None:
+        self._screen_boards.show(self._effects.screens, None)
+        self._command_board.remove_now()
+
+    @command(role=Role.FRIEND)
+    async def show(
+        self,
+        caller: Caller,
+        what: Literal["outline", "layer", "errors", "corners"] | None = None,
+        layer: int | None = None,
+    ) -> str:
+        """Draw the build in particles: all of it, its outline, one layer or its errors. Or walk its corners."""
+        draft = self._jobs.desk.placed()
+        assert draft.box is not None
+        if what == "corners":
+            return await self._walk_corners(caller, draft.box)
+        if (what == "layer") != (layer is not None) or not 1 <= (1 if layer is None else layer) <= draft.size[
+            1
+        ]:
+            raise CommandError(f"Say: show layer <n>, with n from 1 to {draft.size[1]}")
+        names = self._onlookers(caller)
+        sink = next(filter(None, map(self._effects.sink_for, names)), None)
+        if sink is None:
+            corners = "; ".join(map(str, _corners(draft.box)))
+            return (
+                f"{self._effects.why_no_particles()} Its corners are {corners}, and it reaches up to y "
+                f"{draft.box.high.y}. To have me walk them, say: show corners"
+            )
+        self._view, self._is_hidden, self._jobs.is_previewing = View(what or "whole", layer or 0), False, True
+        self._asked |= dict.fromkeys(map(str.lower, names), self.bot.runtime.now + BY_COMMAND_SECONDS)
+        self._refresh()
+        reply = _describe(await self._projector.picture(Quality.of(sink)), self._view)
+        if isinstance(sink, CommandSink):
+            reply += f" For you only, for {BY_COMMAND_SECONDS:.0f} s or while I build."
+            reply += " I can't see you, so come closer to me." if caller.position is None else ""
+        return reply + self._effects.caveat(names[0])
+
+    @command(role=Role.FRIEND)
+    def hide(self) -> str:
+        """Stop drawing the build."""
+        self._put_away()
+        return "Hidden."
+
+    @on(JobChanged)
+    def _follow(self, change: JobChanged) -> None:
+        before, self._draft = self._draft, self._jobs.desk.draft
+        if change.state is JobState.DONE:
+            self._put_away()
+        elif self._draft is not None and not (before and before.stands_as(self._draft)):
+            if before is None or before.sha256 != self._draft.sha256:
+                self._view, self._is_hidden = View(), False
+            self._asked = dict.fromkeys(self._asked, self.bot.runtime.now + BY_COMMAND_SECONDS)
+        self._refresh()
+
+    @on(LeftWorld)
+    def _start_afresh(self, _event: LeftWorld) -> None:
+        self._command_board.forget()
+
+    def _put_away(self) -> None:
+        self._is_hidden, self._jobs.is_previewing = True, False
+        self._asked.clear()
+        self._refresh()
+
+    def _onlookers(self, caller: Caller) -> list[str]:
+        if caller.name != TERMINAL:
+            return [caller.name]
+        owners = (name for name in self.bot.chat.roster.owners if self.bot.world.player_named(name))
+        return [*(screen.name for screen in self._effects.screens), *owners]
+
+    async def _keep_up(self) -> None:
+        while True:
+            await self.bot.sleep(_UPKEEP_SECONDS)
+            self.bot.runtime.faults.guard(self._refresh)
+            self.bot.runtime.faults.guard(self._post_notice)
+            self._projector.free_if_unused()
+
+    def _refresh(self) -> None:
+        loop, draft, now = self._effects.loop, self._jobs.desk.draft, self.bot.runtime.now
+        if not self._jobs.runner.is_running:
+            self._asked = {name: until for name, until in self._asked.items() if until > now}
+        screens = {screen.name.lower() for screen in self._effects.screens}
+        self._audience.clear()
+        self._audience.update(() if self._is_hidden else (*screens, *self._asked))
+        self._jobs.is_previewing &= bool(self._audience)
+        if screens and loop.get(self.bot.me.name, Streaks.key) is None:
+            self._streaks = Streaks(self.bot.me.name)
+            loop.add(self._streaks)
+        self._streaks.audience = screens
+        if draft is None or draft.box is None or not self._audience:
+            loop.remove("", _KEY)
+            self._drawn = None
+        elif self._drawn != (draft, self._view):
+            self._drawn = (draft, self._view)
+            self._projector.aim(draft, self._view)
+            hologram = Cloudy(_KEY, draft.dimension, draft.box, self._effects, self._projector.cloud)
+            hologram.audience = self._audience
+            loop.add(hologram)
+
+    def _post_notice(self) -> None:
+        job, progress, notice = self._jobs.current_job, self._jobs.progress, None
+        if job is not None and job.draft.box is not None and progress is not None:
+            low, high = job.draft.box.low, job.draft.box.high
+            above = Vec3((low.x + high.x + 1) / 2, high.y + 2.5, (low.z + high.z + 1) / 2)
+            left = f"{duration(progress.seconds_left)} left" if progress.seconds_left else ""
+            state, percent = self._jobs.state, int(progress.fraction * 100)
+            notice = Notice(job.draft.dimension, above, job.draft.name, state, percent, left)
+        self._screen_boards.show(self._effects.screens, notice)
+        # Someone with a screen would otherwise see both twice.
+        by_command = None if self._effects.screens else notice
+        is_online = job is not None and job.starter in self.bot.world.players.values()
+        self._command_board.show(by_command, job.starter if job and is_online else "")
+
+    def _streak_to(self, position: BlockPos, _before: int, after: int) -> None:
+        me = self.bot.me
+        if self._streaks.audience and after and self._jobs.runner.is_running and not me.driven:
+            draft = self._jobs.desk.draft
+            if (
+                draft
+                and draft.box
+                and position in draft.box
+                and me.eye.distance_to(position.centre) < me.reach + 2
+            ):
+                self._streaks.targets.append(position.centre)
+
+    async def _walk_corners(self, caller: Caller, box: Box) -> str:
+        reached = 0
+        async with self.bot.control() as body:
+            caller.reply("Watch me: I stop at each corner.")
+            for corner in _corners(box):
+                with suppress(NoPath):
+                    await body.walk_to(corner, within=1)
+                    reached += 1
+                    await self.bot.sleep(2)
+        return (
+            "That was all four corners."
+            if reached == 4
+            else f"I could reach only {reached} of the 4 corners."
+        )
+
+
+def _corners(box: Box) -> list[BlockPos]:
+    """At its foot, clockwise from the north-west."""
+    low, high = box.low, box.high
+    return [low, low._replace(x=high.x), high._replace(y=low.y), low._replace(z=high.z)]
+
+
+def _describe(picture: Picture, view: View) -> str:
+    if view.kind == "errors":
+        return f"Showing {picture.red_cells:,} wrong or extra in red, and {picture.missing_cells:,} missing in cyan."
+    red = f" Red marks {counted(picture.red_cells, 'block')} in the way." if picture.red_cells else ""
+    return f"Showing {f'layer {view.layer}: ' if view.kind == 'layer' else ''}{picture.detail}.{red}"
