@@ -46,6 +46,7 @@ VINES = Family("vines and lichen", rules.multiface, _ATTACHES, adjustable=SIDES)
 BELLS = Family("bells", rules.bell, _HEADING | _ATTACHES, ("facing", "attachment"))
 GATES = Family("fence gates", rules.faces_away, _HEADING, _FACING, ("open",))
 FLUIDS = Family("water and lava", rules.plain)
+SOUL_FIRE = Family("soul fire", rules.plain, Sense.ATTACHMENT)
 FLOATING = Family("lily pads", rules.plain)
 
 # The first pattern that fits a block's name decides.
@@ -136,6 +137,8 @@ _FAMILIES: tuple[tuple[str, Family], ...] = (
     ("scaffolding", Family("scaffolding", rules.plain)),
     ("water lava bubble_column", FLUIDS),
     ("lily_pad frogspawn", FLOATING),
+    # Ordinary fire is never lit, because it spreads.
+    ("soul_fire", SOUL_FIRE),
 )
 
 

@@ -36,7 +36,7 @@ from hodman_protocol.registry import Registry, Trait
 _LATE = names_like("observer tnt *sculk_sensor")
 _POWER = names_like("redstone_block redstone_torch redstone_wall_torch lever daylight_detector")
 _LIVE_CORAL = names_like("[!d]*_coral [!d]*_coral_fan [!d]*_coral_wall_fan")
-_BUCKETS = {"water": "water_bucket", "lava": "lava_bucket"}
+_MADE_WITH = {"water": "water_bucket", "lava": "lava_bucket", "soul_fire": "flint_and_steel"}
 _ORIGIN = BlockPos(0, 0, 0)
 
 
@@ -166,7 +166,7 @@ class Rulebook:
     def _item(self, wanted: int) -> str | None:
         """The item that puts the block, or the one that it is made from, into an empty cell."""
         name = self.form(wanted).name
-        if item := _BUCKETS.get(name) or self.registry.blocks[name].item:
+        if item := _MADE_WITH.get(name) or self.registry.blocks[name].item:
             return item
         precursors = comparing.precursors_of(name)
         return self.registry.blocks[precursors[0]].item if precursors else None
@@ -190,7 +190,7 @@ class Rulebook:
             state.get("half") == "upper"
             or state.get("part") == "head"
             or state.name in ("piston_head", "moving_piston")
-            or (state.name in _BUCKETS and state["level"] != "0")
+            or (state.name in ("water", "lava") and state["level"] != "0")
             or (state.name == "pale_moss_carpet" and state["bottom"] == "false")
         )
 

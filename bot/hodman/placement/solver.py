@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hodman.placement import steps
 from hodman.placement.clicks import ALWAYS_IN_WATER, Scene, Sense, is_water_source
 from hodman.placement.comparing import WATER, pending_adjustments, precursors_of
-from hodman.placement.families import FLOATING, FLUIDS, RAILS, SIDES, VINES
+from hodman.placement.families import FLOATING, FLUIDS, RAILS, SIDES, SOUL_FIRE, VINES
 from hodman.placement.inverse import Approach, Quest
 from hodman.placement.lessons import Lessons
 from hodman.placement.plans import Plan
@@ -23,7 +23,7 @@ from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.items import ItemStack
 
 # Harmless to place in one's own cell as far as the server cares, but not to be in.
-_TRAPS = frozenset({"water", "lava", "cobweb", "powder_snow", "sweet_berry_bush", "wither_rose"})
+_TRAPS = frozenset({"water", "lava", "soul_fire", "cobweb", "powder_snow", "sweet_berry_bush", "wither_rose"})
 _CYCLED = ("delay", "note", "copper_golem_pose")
 _WATER_SURFACE = ((0.0, 0.0, 0.0, 1.0, 8 / 9, 1.0),)
 
@@ -92,6 +92,8 @@ class Solver:
             return self._fill(scene, self._registry.state_id(BlockState(precursors[0])), stamp)
         if not book.has_support(scene.view, scene.position, wanted):
             return Reason.UNSUPPORTED
+        if family is SOUL_FIRE and not scene.here.is_air:
+            return Reason.OCCUPIED
         if family is FLOATING:
             return self._float(scene, wanted)
         return self._place(scene, wanted, stamp)
@@ -120,7 +122,7 @@ class Solver:
             cells,
             [target for target, _ in found],
             self._room(cells),
-            spends=True,
+            spends=family is not SOUL_FIRE,
             check=(lambda click: quest.attempt(click, scene) is not None) if family.senses else None,
             reads_neighbours=2 if family is RAILS else int(Sense.NEIGHBOURS in family.senses),
         )

@@ -253,6 +253,7 @@ _GROUND: tuple[tuple[str, Test], ...] = (
     ("sea_pickle", _either(_full, _has_a_top)),
     ("wheat carrots potatoes beetroots torchflower_crop pitcher_crop", _on("farmland")),
     ("pumpkin_stem melon_stem attached_pumpkin_stem attached_melon_stem", _on("farmland")),
+    ("soul_fire", _on("#soul_fire_base_blocks")),
     ("nether_wart", _on("soul_sand")),
     ("sugar_cane", _holds_cane),
     ("cactus", _holds_cactus),
