@@ -50,7 +50,7 @@ async def _fetch(context: Context, legs: Legs, drop: Entity, *, closely: bool) -
         return drop.id not in context.world.entities
 
     start = drop.position
-    cells = _cells_touching(start)
+    cells = cells_touching(start)
     if closely and len(cells) > 1:
         cells = [cell for cell in cells if cell != context.me.position.block]
     path = await legs.find_path(AnyOf(cells), max_nodes=_SEARCH_NODES)
@@ -63,7 +63,8 @@ async def _fetch(context: Context, legs: Legs, drop: Entity, *, closely: bool) -
     await context.runtime.until(lambda: is_gone() or drop.position.distance_to(start) > 1, _PICK_UP_SECONDS)
 
 
-def _cells_touching(point: Vec3) -> list[BlockPos]:
+def cells_touching(point: Vec3) -> list[BlockPos]:
+    """Where the feet can be to pick up what lies there."""
     low = BlockPos(
         math.ceil(point.x - _SIDEWAYS - 0.5),
         math.ceil(point.y - _ABOVE),

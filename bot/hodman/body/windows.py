@@ -22,6 +22,7 @@ from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import ClickButton, ClickWindow, CloseWindow
 from hodman_protocol.registry import Trait
 
+_TRIES = 3
 _OPEN_SECONDS = 10.0
 # Well under Paper's limit of 25 packets a tick, on average.
 _CLICKS_A_TICK = 8
@@ -54,24 +55,16 @@ class Windows:
     async def open(self, position: BlockPos) -> Window:
         """Go within sight of the block and open it. Raises NoPath or CannotOpen."""
         inventory = self._inventory
-        if self._position != position or inventory.window is None:
-            self.close()
-            await self.approach(Order(position, None, use=True))
-            self._position = position
-            try:
-                await self._hands.use(position)
-            except (CannotPlace, OutOfReach, PlacementRefused):
-                # The hands give up sooner than a lagging server may answer.
-                await self._runtime.until(lambda: inventory.window, 1.0)
-            if inventory.window is not None:
-                await self._runtime.until(
-                    lambda: not inventory.window or inventory.window.is_filled, _OPEN_SECONDS
-                )
+        for _ in range(_TRIES):
+            if self._position != position or inventory.window is None:
+                self.close()
+                await self.approach(Order(position, None, use=True))
+                await self._knock(position)
             await self.settle()
-        if inventory.window is None or not inventory.window.is_filled:
+            if inventory.window is not None and inventory.window.is_filled:
+                return inventory.window
             self.close()
-            raise CannotOpen(f"The block at {position} would not open.")
-        return inventory.window
+        raise CannotOpen(f"The block at {position} would not open.")
 
     def close(self) -> None:
         window = self._inventory.window
@@ -124,6 +117,15 @@ class Windows:
             await self._runtime.ticks(2)
         raise NoPath(f"I can't get at {position}.")
 
+    async def _knock(self, position: BlockPos) -> None:
+        inventory, self._position = self._inventory, position
+        try:
+            await self._hands.use(position)
+        except (CannotPlace, OutOfReach, PlacementRefused):
+            # The hands give up sooner than a lagging server may answer.
+            await self._runtime.until(lambda: inventory.window, 1.0)
+        await self._runtime.until(lambda: not inventory.window or inventory.window.is_filled, _OPEN_SECONDS)
+
     def _stances(self, plan: Plan, tried: Collection[BlockPos]) -> Generator[None, None, list[BlockPos]]:
         world, me = self._context.world, self._context.me
         reach, found = me.reach - _REACH_MARGIN, []
@@ -141,6 +143,9 @@ class Windows:
         world = self._context.world
         ids = [world.state_id(feet.x, feet.y + up, feet.z) for up in (-1, 0, 1)]
         if UNKNOWN in ids:
+            return False
+        # Standing in a doorway would keep the door open.
+        if world.registry.state(ids[1]).name.endswith(("_door", "_gate")):
             return False
         below, legs, head = (int(world.registry.traits[each]) for each in ids)
         has_floor = self._context.me.may_fly or not below & legs & Trait.NO_COLLISION

@@ -1,4 +1,4 @@
-"""The items that fall round a site, which vanish after five minutes."""
+"""The items that fall round a site, or where the bot died. They vanish after five minutes."""
 
 from __future__ import annotations
 
@@ -7,25 +7,32 @@ from collections import Counter
 from hodman import Body, Bot, Box
 from hodman.body.gleaning import glean, has_room_for
 from hodman.world import Entity
+from hodman_features.supplies.kit import SCAFFOLDS
+from hodman_features.survival import Survival
 
 _MARGIN = 4
 _OVERDUE_SECONDS = 150.0
+_CLIMBS = 2
 
 
 class Drops:
     def __init__(self, bot: Bot, site: Box) -> None:
         self._bot = bot
-        self._area = site.grown(_MARGIN)
+        self._site = site.grown(_MARGIN)
+        self._graves: list[Box] = []
+        # By entity id.
         self._seen_at: dict[int, float] = {}
         self._out_of_reach: set[int] = set()
+        self._climbs: Counter[int] = Counter()
 
     def lying(self) -> list[Entity]:
-        now = self._bot.runtime.now
-        drops = [
-            each for each in self._bot.world.entities.values() if each.kind == "item" and self._is_ours(each)
-        ]
+        now, survival = self._bot.runtime.now, self._bot.feature(Survival)
+        items = [each for each in self._bot.world.entities.values() if each.kind == "item"]
+        self._graves = survival.scattered_places() if survival and items else []
+        drops = list(filter(self._is_ours, items))
         self._seen_at = {drop.id: self._seen_at.get(drop.id, now) for drop in drops}
         self._out_of_reach &= self._seen_at.keys()
+        self._climbs = Counter({each: count for each, count in self._climbs.items() if each in self._seen_at})
         return drops
 
     def waiting(self) -> list[Entity]:
@@ -39,8 +46,29 @@ class Drops:
             self._bot.runtime.now - self._seen_at[drop.id] > _OVERDUE_SECONDS for drop in self.waiting()
         )
 
+    def worth_a_climb(self) -> list[Entity]:
+        """What a death has left, and what lies out of reach. For dug scaffolding it would not pay."""
+
+        def is_worth_it(drop: Entity) -> bool:
+            is_dear = (
+                drop.id in self._out_of_reach and drop.item is not None and drop.item.name not in SCAFFOLDS
+            )
+            return is_dear or any(drop.position.block in grave for grave in self._graves)
+
+        return [drop for drop in self.lying() if self._climbs[drop.id] < _CLIMBS and is_worth_it(drop)]
+
+    def next_to_climb_for(self) -> Entity | None:
+        drops = [drop for drop in self.worth_a_climb() if has_room_for(self._bot.context, drop)]
+        if not drops:
+            return None
+        here = self._bot.me.position
+        drop = min(drops, key=lambda each: (self._climbs[each.id], each.position.distance_to(here)))
+        self._climbs[drop.id] += 1
+        return drop
+
     def try_again(self) -> None:
         self._out_of_reach.clear()
+        self._climbs.clear()
 
     def count(self) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -48,14 +76,19 @@ class Drops:
             counts[drop.item.name if drop.item else "items"] += drop.item.count if drop.item else 1
         return counts
 
-    async def collect(self, body: Body) -> None:
+    async def collect(self, body: Body, *, within: float | None = None) -> None:
+        """With `within`, only those so near, even if they were out of reach before."""
+        context, here = self._bot.context, self._bot.me.position
+
+        def is_wanted(drop: Entity) -> bool:
+            if within is not None:
+                return self._is_ours(drop) and drop.position.distance_to(here) <= within
+            return self._is_ours(drop) and drop.id not in self._out_of_reach
+
         body.windows.close()
-        context = self._bot.context
-        left = await glean(
-            context, body.legs, lambda drop: self._is_ours(drop) and drop.id not in self._out_of_reach
-        )
+        left = await glean(context, body.legs, is_wanted)
         await self._bot.runtime.ticks(2)
         self._out_of_reach |= {drop.id for drop in left if has_room_for(context, drop)}
 
     def _is_ours(self, drop: Entity) -> bool:
-        return drop.position.block in self._area
+        return any(drop.position.block in area for area in (self._site, *self._graves))

@@ -126,12 +126,12 @@ class Supplies(Feature):
             raise CommandError("No chests are linked. Look at one and say: chest add")
         async with self.bot.control(Priority.COMMAND) as body:
             trip = Trip(self._depot, Storeroom(self.bot, body, stock), lambda _: False)
-            await trip.boxes.give_back()
             before = trip.room.carried
             food = best_food(registry, before)
             trip.kept = Counter(
                 {item: n for item, n in before.items() if item == food or registry.items[item].durability}
             )
+            await trip.return_box()
             await trip.fetch(Counter())
             if trip.room.carried - trip.kept:
                 await trip.room.look(stock.containers)

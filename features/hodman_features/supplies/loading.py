@@ -22,6 +22,8 @@ _A_DAY_S_WORK = 200
 # As high as the bot builds from the ground.
 _LOW = 4
 
+Needs = Sequence[tuple[str, int]]
+
 
 class Loader:
     def __init__(self, depot: Depot, belongings: Counter[str]) -> None:
@@ -48,11 +50,11 @@ class Loader:
         return tools + (kit.ration(self._registry, carried, spare) if is_hungry else Counter())
 
     def load(
-        self, place: Workplace, trip: Trip, outlook: Outlook, needs: Sequence[tuple[str, int]]
+        self, place: Workplace, trip: Trip, outlook: Outlook, urgent: Needs, needs: Needs
     ) -> Counter[str]:
         """In order of urgency. It also sets what the trip keeps."""
         carried, spare = trip.room.carried, outlook.have - outlook.bill
-        self._make_room(trip, outlook, needs)
+        self._make_room(trip, outlook, urgent)
         slots = trip.spare_slots
         extras = (self._extras & spare) | self.necessities(place, spare, carried)
         if slots >= _ROOMY:
@@ -62,15 +64,15 @@ class Loader:
             slots = max(1, slots - 1)
         most = outlook.obtainable + extras
         most[WATER] = min(most[WATER], outlook.have[WATER] + outlook.have[BUCKET])
-        later = () if place.board.agenda.clearing else needs[1:]
+        later = () if place.board.agenda.clearing else needs
         # What it keeps anyway has its slots already.
         slots += slots_for(self._registry, trip.kept & most)
-        return pack(self._registry, [*needs[:1], *extras.items(), *later], most, slots)
+        return pack(self._registry, [*urgent, *extras.items(), *later], most, slots)
 
-    def _make_room(self, trip: Trip, outlook: Outlook, needs: Sequence[tuple[str, int]]) -> None:
+    def _make_room(self, trip: Trip, outlook: Outlook, urgent: Needs) -> None:
         carried = trip.room.carried
         trip.kept = self.belongings & carried
-        first = needs[0][0] if needs else ""
+        first = urgent[0][0] if urgent else ""
         is_loose = any(
             stack and stack.name == first for each in trip.room.stock.containers for stack in each.on_offer
         )

@@ -129,22 +129,30 @@ class _Planner:
         return given
 
     def explain(self, item: str) -> str:
-        def lacking(recipe: Recipe) -> list[str]:
-            needed = Counter(filter(None, recipe.ingredients))
-            kinds = [
-                choices for choices, each in needed.items() if all(self._pool[one] < each for one in choices)
-            ]
-            kinds.sort(key=lambda choices: not self._depth.keys().isdisjoint(choices))
-            names = [min(choices, key=lambda name: (len(name), name)) for choices in kinds]
-            if not self._is_possible(recipe):
-                return names
-            if (station := station_for(recipe)) not in self._stations:
-                return ["a linked furnace" if station is Station.FURNACE else f"a {station} near the chests"]
-            return names or ["coal" if station is Station.FURNACE else "a recipe that this server accepts"]
-
         recipes = () if item in self._never else self._registry.recipes.get(item, ())
-        ranked = sorted(recipes, key=lambda each: (not self._is_possible(each), each.station != "crafting"))
-        return lacking(ranked[0])[0] if ranked else ""
+        if not recipes:
+            return ""
+        recipe = min(recipes, key=lambda each: (not self._is_possible(each), each.station != "crafting"))
+        needed, station = Counter(filter(None, recipe.ingredients)), station_for(recipe)
+        for choices, count in needed.items():
+            if not any(self._could_have(one, count, (item,)) for one in self._handiest(choices, (item,))):
+                return min(choices, key=lambda name: (name not in self._depth, len(name), name))
+        if station not in self._stations:
+            return "a linked furnace" if station is Station.FURNACE else f"a {station} near the chests"
+        if any(result == item for result, _ in self._refused):
+            return "a recipe that this server accepts"
+        # Each ingredient can be had by itself, so they compete for something.
+        return (
+            "coal" if station is Station.FURNACE else f"more {self._handiest(next(iter(needed)), (item,))[0]}"
+        )
+
+    def _could_have(self, item: str, count: int, path: tuple[str, ...]) -> bool:
+        self._attempts = 0
+        pool, done = self._pool.copy(), len(self.steps)
+        is_enough = self._take(item, count, path)
+        self._pool = pool
+        del self.steps[done:]
+        return is_enough
 
     def _may_use(self, recipe: Recipe) -> bool:
         return recipe.result not in self._never and station_for(recipe) in self._stations

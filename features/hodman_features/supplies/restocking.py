@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from hodman.body.gleaning import cells_touching
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops
@@ -20,6 +21,7 @@ _ATTEMPTS = 4
 _MOST_SWEEPS = 50
 _FULL_SECONDS = 10.0
 _FURNACE_BATCH = 16
+_ARM_S_LENGTH = 3.0
 
 
 @dataclass(eq=False)
@@ -32,12 +34,14 @@ class Restocking:
     # All that is left to build, and the same in the order needed.
     bill: Counter[str]
     needs: Sequence[tuple[str, int]]
+    # What is worth walking for now. It goes before the other needs.
+    urgent: Sequence[tuple[str, int]] = ()
 
     def outlook(self) -> Outlook:
         return self.depot.outlook(self.bill, self.place.site.skipped)
 
     def load(self, outlook: Outlook) -> Counter[str]:
-        return self.loader.load(self.place, self.trip, outlook, self.needs)
+        return self.loader.load(self.place, self.trip, outlook, self.urgent, self.needs)
 
     async def look(self, older_than: float, which: Callable[[Container], object] = bool) -> None:
         """In those that were last visited so long ago, or never."""
@@ -54,7 +58,7 @@ class Restocking:
         for _ in range(_ATTEMPTS):
             outlook = await self._tend_furnaces()
             load = self.load(outlook)
-            is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.needs[:1])
+            is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.urgent)
             if not (is_due or is_urgent or (room.has_set_off and load - room.carried)):
                 return
             before, is_due = self._facts(), False
@@ -72,9 +76,19 @@ class Restocking:
                 await self.trip.room.set_off()
                 self.place.doing = "picking up drops"
                 await self.drops.collect(self.place.body)
+            await self._climb_for_drops()
             await self.trip.fetch(Counter(), load)
             if not self.drops.waiting() or (self._is_full() and not await self._wait_for_room()):
                 return
+
+    async def _climb_for_drops(self) -> None:
+        room, drops = self.trip.room, self.drops
+        while drop := drops.next_to_climb_for():
+            self.place.body.windows.close()
+            self.place.doing = "climbing up for dropped items"
+            if await self.place.access.climb_to(cells_touching(drop.position)):
+                await drops.collect(self.place.body, within=_ARM_S_LENGTH)
+            room.has_set_off = False
 
     def _facts(self) -> object:
         return self.depot.have(), self.trip.room.carried, len(self.depot.refused), len(self.depot.unusable)

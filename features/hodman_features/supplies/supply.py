@@ -30,6 +30,7 @@ _EXCUSED_SECONDS = 60.0
 # How old the memory of a chest may be while something is short: when just told to build, when there is
 # nothing else to do (rising the longer that lasts), and when there is.
 _FRESH, _IDLE, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
+_STUCK_SECONDS = 9.0
 _DROP_SPAWN_TICKS = 10
 
 
@@ -44,6 +45,8 @@ class ChestSupply:
         self._is_trip_due = False
         # The count of blocks placed at the last call, and since when it has been that.
         self._progress: tuple[int, float] | None = None
+        # Items that the bot went for and could not get, with when. They count as lacking until it has some.
+        self._stuck: dict[str, float] = {}
         self._remarks: list[str] = []
         self._outlook: Outlook | None = None
 
@@ -72,28 +75,38 @@ class ChestSupply:
         is_due, self._is_trip_due = self._is_trip_due, False
         left = remaining_bill(place.board)
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
-        wanted = [*needs, *bill.items()]
-        async with self._restocking(place, bill, wanted) as errand:
+        async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
             await errand.look(self._oldest_memory(place, errand.outlook()))
             self._choose_scaffold(place, bill)
-            if needs and not is_due:
-                wanted[0] = errand.loader.note_need(*needs[0], bill, self._depot.have())
-            if is_due or (errand.trip.room.has_set_off and errand.drops.waiting()):
+            first = [errand.loader.note_need(*need, bill, self._depot.have()) for need in needs[:1]]
+            errand.urgent = [*first, *self._to_try_again(bill)]
+            errand.needs = errand.needs[len(first) :]
+            if (
+                is_due
+                or errand.drops.worth_a_climb()
+                or (errand.trip.room.has_set_off and errand.drops.waiting())
+            ):
                 await errand.sweep(errand.load(errand.outlook()))
+            could_be_had = errand.outlook().obtainable
             await errand.provide(is_due=is_due)
         self._outlook = outlook = errand.outlook()
+        self._note_stuck(errand, could_be_had + outlook.have)
         if is_due and self._has_errand(place):
             self._excused_until = self._bot.runtime.now + _EXCUSED_SECONDS
         have = outlook.have + outlook.obtainable
+        stand_ins = {asked: given for (asked, _), (given, _) in zip(needs, first, strict=False)}
         return frozenset(
-            need[0] for need, stand_in in zip(needs, wanted, strict=False) if not have[stand_in[0]]
+            item for item, _ in needs if item in self._stuck or not have[stand_ins.get(item, item)]
         )
 
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
         if self._bot.me.is_creative:
             return {}
-        self._outlook = self._depot.outlook(bill, place.site.skipped)
-        return self._outlook.bill - self._outlook.obtainable
+        self._outlook = outlook = self._depot.outlook(bill, place.site.skipped)
+        return {
+            **(outlook.bill - outlook.obtainable),
+            **{item: bill[item] for item in self._stuck if item in bill},
+        }
 
     def remarks(self, place: Workplace) -> Sequence[str]:
         if self._bot.me.is_creative:
@@ -116,6 +129,10 @@ class ChestSupply:
             trip = errand.trip
             trip.kept = errand.loader.belongings + Counter({BUCKET: self._depot.have()[BUCKET]})
             await errand.sweep(Counter())
+            if place.ledger.scaffold:
+                await place.access.leave()
+                await errand.sweep(Counter())
+            await trip.return_box()
             if self._depot.stock.containers and (unstored := trip.room.carried - trip.kept):
                 self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
         if lost := errand.drops.count():
@@ -147,8 +164,10 @@ class ChestSupply:
         self._remarks = []
         self._depot.forgive()
         await place.body.windows.settle()
-        await trip.boxes.give_back()
-        yield Restocking(place, self._depot, trip, *self._begin(place), bill, needs)
+        errand = Restocking(place, self._depot, trip, *self._begin(place), bill, needs)
+        trip.kept = errand.loader.belongings & trip.room.carried
+        await trip.return_box()
+        yield errand
         # When the lease is lost, the body closes the window itself.
         place.body.windows.close()
         self._remarks += filter(None, [trip.boxes.trouble])
@@ -168,9 +187,22 @@ class ChestSupply:
             carried, spare = self._bot.inventory.plain_counts(), self._depot.have() - bill
             loader.scaffold = kit.choose_scaffold(carried, spare, kit.scaffold_wanted(place) // 2)
 
+    def _to_try_again(self, bill: Counter[str]) -> list[tuple[str, int]]:
+        now = self._bot.runtime.now
+        return [
+            (item, 1) for item, since in self._stuck.items() if bill[item] and now - since >= _STUCK_SECONDS
+        ]
+
+    def _note_stuck(self, errand: Restocking, expected: Counter[str]) -> None:
+        carried, now = errand.trip.room.carried, self._bot.runtime.now
+        self._stuck |= {item: now for item, _ in errand.urgent if expected[item]}
+        self._stuck = {item: since for item, since in self._stuck.items() if not carried[item]}
+        if self._stuck and not self._bot.inventory.free_slots:
+            self._remarks.append("My inventory is full, and so is storage.")
+
     def _has_errand(self, place: Workplace) -> bool:
         (loader, drops), containers = self._begin(place), self._depot.stock.containers
-        if drops.is_overdue() or any(each.is_unknown for each in containers):
+        if drops.is_overdue() or drops.worth_a_climb() or any(each.is_unknown for each in containers):
             return True
         if not containers:
             return False

@@ -44,6 +44,14 @@ class Trip:
         await self.room.arrange(packing)
         await self.boxes.unpack(packing)
 
+    async def return_box(self) -> None:
+        """One that an interrupted trip left out."""
+        if self.boxes.is_on_loan and not self._bot.inventory.free_slots:
+            await self.room.arrange(Packing(self._registry, Counter(), self.kept))
+        if self.boxes.is_on_loan and not self._bot.inventory.free_slots:
+            await self.room.arrange(Packing(self._registry, Counter(), Counter()))
+        await self.boxes.give_back()
+
     async def load_up(self, outlook: Outlook, load: Counter[str]) -> None:
         """Make what is short of `load`, and carry all of it."""
         name, stock = self._bot.me.name, self.room.stock

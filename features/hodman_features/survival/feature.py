@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from collections import deque
 from contextlib import suppress
+from typing import Any
 
 from hodman import (
     Body,
     Bot,
+    Box,
     Died,
     Feature,
     HodmanError,
@@ -30,11 +32,11 @@ _HEALS_FROM, _HUNGRY, _STARVING = 18, 14, 6
 _REFUSED_MEAL_SECONDS = 30.0
 _SAFE_FALL = 3.0
 _WEAK, _REST_SECONDS = 8.0, 30.0
-_SCATTER = 10.0
+_SCATTER, _FALL = 10.0, 64
 # Drops last five minutes, but only while someone is near them.
 _GRAVE_SECONDS = 3600.0
 _GOODBYE_SECONDS = 5.0
-_GRAVES = "graves"
+_GRAVES, _SCATTERED = "graves", "scattered"
 
 
 class Survival(Feature):
@@ -49,6 +51,15 @@ class Survival(Feature):
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
         self.spawn(self._keep_fed())
         self.spawn(self._visit_graves())
+
+    def scattered_places(self) -> list[Box]:
+        """Where some of its items were left after a death. For the built-in features, which can climb."""
+        graves = (
+            Vec3(*at).block
+            for dimension, at, _ in self._scattered()
+            if dimension == self.bot.world.dimension.name
+        )
+        return [Box(grave.offset(0, -_FALL, 0), grave).grown(math.ceil(_SCATTER)) for grave in graves]
 
     @on(Hurt)
     async def flee(self, _: Hurt) -> None:
@@ -167,9 +178,16 @@ class Survival(Feature):
             return f"I can't get to my items at {grave.block}."
         left = await glean(bot.context, body.legs, lambda drop: _across(drop.position, grave) <= _SCATTER)
         await bot.runtime.ticks(2)
+        if left:
+            self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]
         lost = sum(drop.item.count if drop.item else 1 for drop in left)
-        rest = f" {lost:,} are out of my reach, near {left[0].position.block}." if left else ""
+        why = "are out of my reach" if bot.inventory.free_slots else "do not fit in my inventory"
+        rest = f" {lost:,} {why} for now, near {left[0].position.block}." if left else ""
         return f"Respawned and picked up {max(0, _total(bot) - before):,} items.{rest} Carrying on."
+
+    def _scattered(self) -> list[Any]:
+        now = self.bot.runtime.now
+        return [place for place in self.store.get(_SCATTERED, []) if now - place[2] < DEATHS_SECONDS]
 
     def _tell_owners(self, text: str) -> None:
         self.log.warning("%s", text)
