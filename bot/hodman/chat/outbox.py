@@ -62,6 +62,14 @@ class Outbox:
     def queued_commands(self) -> int:
         return len(self._queues[Urgency.COMMAND])
 
+    @property
+    def has_room(self) -> bool:
+        """Whether a line may be passed on now."""
+        is_exempt = self._context.me.op_level > 0
+        return not self.is_held and (
+            is_exempt or self._meter.has_room(self._context.runtime.now, urgent=True)
+        )
+
     def attach(self, session: ChatSession | None) -> None:
         """Replies wait for the next connection. Commands do not, as it may be to another world."""
         self.session = session

@@ -54,7 +54,7 @@ class Holograms(Feature):
         what: Literal["outline", "layer", "errors", "corners"] | None = None,
         layer: int | None = None,
     ) -> str:
-        """Draw the build in particles: all of it, its outline, one layer or its errors. Or walk its corners."""
+        """Draw the build in particles: whole, its outline, a layer or its errors. Or walk its corners."""
         draft = self._jobs.desk.placed()
         assert draft.box is not None
         if what == "corners":
@@ -64,7 +64,7 @@ class Holograms(Feature):
         ]:
             raise CommandError(f"Say: show layer <n>, with n from 1 to {draft.size[1]}")
         names = self._onlookers(caller)
-        sink = next(filter(None, map(self._effects.sink_for, names)), None)
+        sink = next((sink for name in names if (sink := self._effects.sink_for(name))), None)
         if sink is None:
             corners = "; ".join(map(str, _corners(draft.box)))
             return (
@@ -191,6 +191,7 @@ def _corners(box: Box) -> list[BlockPos]:
 
 def _describe(picture: Picture, view: View) -> str:
     if view.kind == "errors":
-        return f"Showing {picture.red_cells:,} wrong or extra in red, and {picture.missing_cells:,} missing in cyan."
+        wrong, missing = picture.red_cells, picture.missing_cells
+        return f"Showing {wrong:,} wrong or extra in red, and {missing:,} missing in cyan."
     red = f" Red marks {counted(picture.red_cells, 'block')} in the way." if picture.red_cells else ""
     return f"Showing {f'layer {view.layer}: ' if view.kind == 'layer' else ''}{picture.detail}.{red}"

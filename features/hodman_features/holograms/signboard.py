@@ -131,9 +131,8 @@ class CommandBoard:
             self._standing = self._store["board"] = where
             x, y, z = notice.position
             send(f"bossbar add {self._name} {title}")
-            send(
-                f'summon text_display {x:.1f} {y:.1f} {z:.1f} {{text:{text},billboard:"center",Tags:["{self._name}"]}}'
-            )
+            data = f'{{text:{text},billboard:"center",Tags:["{self._name}"]}}'
+            send(f"summon text_display {x:.1f} {y:.1f} {z:.1f} {data}")
         elif (notice, viewer) == self._shown or now - self._shown_at < _COMMAND_SECONDS:
             return
         elif notice != self._shown[0]:

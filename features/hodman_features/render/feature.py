@@ -48,7 +48,7 @@ class Effects(Feature):
             raise CommandError(self.why_no_particles())
         self.loop.add(kind(known))
         self._givers[known.lower(), kind.key] = caller.name
-        return f"{known} has a {kind.key}.".replace("a wings", "wings") + self.caveat(caller.name)
+        return f"Put the {kind.key} on {known}." + self.caveat(caller.name)
 
     @command(role=Role.FRIEND)
     def effect_off(self, caller: Caller, name: str | None = None) -> str:
@@ -150,9 +150,11 @@ class Effects(Feature):
             if self.bot.context.quirks.gamerules_are_snake_case
             else "sendCommandFeedback"
         )
+        rate = max(1, round(self._commands.rate * 20))
         return (
-            f"This takes up to {max(1, round(self._commands.rate * 20))} /particle commands a second, which are "
-            f"logged and, while the gamerule {rule} is on, shown to operators. To forbid it: set commands off"
+            f"This takes up to {rate} /particle commands a second, which are "
+            f"logged and, while the gamerule {rule} is on, shown to operators. "
+            "To forbid it: set commands off"
         )
 
     def _announce(self) -> None:
