@@ -22,6 +22,13 @@ INTENT_STATUS, INTENT_LOGIN, INTENT_TRANSFER = 1, 2, 3
 PACK_LOADED, PACK_DECLINED, PACK_ACCEPTED, PACK_DOWNLOADED = 0, 1, 3, 4
 BRAND_CHANNEL = "minecraft:brand"
 BRAND = b"\x06hodman"
+# After login, the packets that change the state of the direction in which they travel.
+_NEXT_STATE = {
+    "login_acknowledged": State.CONFIGURATION,
+    "start_configuration": State.CONFIGURATION,
+    "configuration_acknowledged": State.CONFIGURATION,
+    "finish_configuration": State.PLAY,
+}
 
 
 class Listener(Protocol):
@@ -78,6 +85,8 @@ class Connection:
         self.ending: Ending | None = None
         self.translator = Translator(version, self.incoming)
         self.framer = Framer()
+        # It answers nothing and decodes nothing, as whoever is relayed through it does that.
+        self.is_passive = False
         self._driver = driver
         self._receiving = False
         self._enter(State.HANDSHAKE)
@@ -117,6 +126,8 @@ class Connection:
             raise ValueError(f"This end of a connection cannot send {packet.direction} packets.")
         if packet.state is self.write_state:
             self._send_packet(packet)
+            if self.is_passive and packet.name in _NEXT_STATE:
+                self._write_in(_NEXT_STATE[packet.name])
 
     def end(self, ending: Ending) -> None:
         if self.ending is None:
@@ -141,7 +152,10 @@ class Connection:
 
     def _dispatch(self, packet: Packet) -> None:
         self._tell(self.listener.packet_seen, packet)
-        if self.ending is None:
+        if self.is_passive:
+            if packet.name in _NEXT_STATE:
+                self._read_in(_NEXT_STATE[packet.name])
+        elif self.ending is None:
             self._handle(packet)
 
     def _handle(self, packet: Packet) -> None:

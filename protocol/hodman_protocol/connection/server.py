@@ -111,7 +111,7 @@ class ServerConnection(Connection):
             self.kick(
                 {"translate": "disconnect.timeout"}, Ending(EndingKind.TIMED_OUT, "The client timed out.")
             )
-        elif self.write_state in (State.CONFIGURATION, State.PLAY):
+        elif self.write_state in (State.CONFIGURATION, State.PLAY) and not self.is_passive:
             self._keep_alives += 1
             self._keep_alive_is_open = True
             self._send_fields("keep_alive", {"keepAliveId": self._keep_alives})

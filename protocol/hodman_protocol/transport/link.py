@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hodman_protocol.connection.base import Listener
 from hodman_protocol.connection.ending import Ending
 from hodman_protocol.identity import Profile
 from hodman_protocol.messages import Message
@@ -51,6 +52,11 @@ class Link:
     def send_packet(self, packet: Packet) -> None:
         """Send a packet of any state, such as one seen on another link. It is not compressed again."""
         self._connection.send_packet(packet)
+
+    def pass_through(self, listener: Listener) -> None:
+        """For a relay: from now on answer nothing, and only show each packet to this listener."""
+        self._connection.listener = listener
+        self._connection.is_passive = True
 
     def pause_reading(self) -> None:
         """Time-outs go on running."""

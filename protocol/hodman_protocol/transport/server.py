@@ -47,6 +47,8 @@ class ServerOptions:
     authenticate: Callable[[str, str], Awaitable[Profile | None]] | None = None
     # Gives the reason to refuse a player, or None to let them in.
     admit: Callable[[Profile], Component | None] | None = None
+    # Gives the profile that an admitted client is told it has. A HodmanError sends it away with that text.
+    welcome: Callable[[Link], Awaitable[Profile]] | None = None
     # Gives the packets of each configuration, in place of the game's own data and the next two options.
     # If it raises a HodmanError, the client is sent away with that text.
     configuration: Callable[[Link], Awaitable[Iterable[Packet]]] | None = None
@@ -177,9 +179,15 @@ class _ServerCarrier(Carrier):
         if options.admit and (refusal := options.admit(profile)) is not None:
             self.connection.kick(refusal)
             return
+        self._link = Link(self, profile)
+        self._start(self._welcome(profile))
+
+    async def _welcome(self, profile: Profile) -> None:
+        options = self._server.options
+        if options.welcome is not None:
+            profile = await options.welcome(self._link)
         self.stop_timer("login")
         self.set_timer("keep-alive", options.keep_alive_interval, self._keep_alive)
-        self._link = Link(self, profile)
         self.connection.translator.context.synced.dimensions = options.dimensions
         self.connection.admit(profile, options.compression_threshold)
 
