@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_PORT = click.IntRange(0, 65535)
+
 
 @click.command("run")
 @click.argument("server", metavar="HOST[:PORT]")
@@ -32,9 +34,19 @@ log = logging.getLogger(__name__)
 @click.option(
     "--chat-format", metavar="TEMPLATE", help="How chat looks where it is plain text: '<{name}> {text}'."
 )
+@click.option("--proxy", type=_PORT, metavar="PORT", help="Join this port with your game to play as the bot.")
+@click.option(
+    "--relay", type=_PORT, metavar="PORT", help="Join this port to play as yourself, with holograms."
+)
 @connecting
 def command(
-    server: str, owners: tuple[str, ...], folders: tuple[Path, ...], chat_format: str | None, flags: Flags
+    server: str,
+    owners: tuple[str, ...],
+    folders: tuple[Path, ...],
+    chat_format: str | None,
+    proxy: int | None,
+    relay: int | None,
+    flags: Flags,
 ) -> None:
     """Stay online, and obey whispers, `!` commands in chat, and this terminal. Type `help` to begin."""
     from hodman.feature import discover_features
@@ -46,7 +58,31 @@ def command(
     settings.schematics.folders = tuple(map(str, folders)) or settings.schematics.folders
     bot = flags.bot(server, settings, discover_features(Home.locate().features, settings.features.disabled))
     attach_terminal(bot)
+    if proxy is not None or relay is not None:
+        _open_ports(bot, proxy, relay)
     bot.run(_stay)
+
+
+def _open_ports(bot: Bot, proxy: int | None, relay: int | None) -> None:
+    from hodman_features.proxy import Proxy
+
+    # This makes the features. The bot does not join until it is run.
+    bot.start()
+    if bot.is_stopped:
+        return
+    try:
+        feature = bot.feature(Proxy)
+        if feature is None:
+            raise UsageError(
+                "--proxy and --relay need the feature `proxy`. Take it out of features.disabled."
+            )
+        if proxy is not None:
+            feature.open_proxy(proxy)
+        if relay is not None:
+            feature.open_relay(relay)
+    except UsageError:
+        bot.stop()
+        raise
 
 
 def _checked(owners: tuple[str, ...]) -> tuple[str, ...]:
