@@ -37,7 +37,8 @@ class Ordeal(Homestead):
         self.random = Random(seed)
         self.stranger = self.server.add_visitor("Stranger")
         self.blows = Counter()
-        self.sites, self.losses, self.eaten = [], [], Counter()
+        self.sites, self.eaten, self.despawned = [], Counter(), Counter()
+        self.may_kill_process = True
         self._died_at = -BETWEEN_DEATHS
         self.world.set_block(CHEST.offset(2, 0, 0), "crafting_table")
         self.world.set_block(BARREL, "barrel")
@@ -59,15 +60,20 @@ class Ordeal(Homestead):
             self.until(lambda: self.bot.me.in_world and self.player.online)
             self.ask(command, timeout=60)
 
-    def see_through(self, name, site, *, seconds_between_blows, timeout):
+    def see_through(self, name, site, **limits):
         """Build it under blows. Gives the last message."""
         self.sites.append(site)
         self.order(f"load {name}", f"at {site.low}", "build")
-        told, deadline = len(self.owner.whispers), self.clock.seconds() + timeout
-        moved_at, signs = self.clock.seconds(), None
-        while not (
-            endings := [line for line in self.owner.whispers[told:] if line.startswith(("Done", "Fin"))]
-        ):
+        return self._endure(**limits)
+
+    def undo(self, **limits):
+        self.order("undo", "yes")
+        return self._endure(**limits)
+
+    def _endure(self, *, seconds_between_blows, timeout):
+        self.owner.heard.clear()
+        deadline, moved_at, signs = self.clock.seconds() + timeout, self.clock.seconds(), None
+        while not (endings := [line for line in self.owner.whispers if line.startswith(("Done", "Fin"))]):
             assert self.clock.seconds() < deadline, self.owner.whispers[-3:]
             self.wait(self.random.uniform(0.05, 1.95))
             if self.random.random() < 1 / seconds_between_blows:
@@ -79,7 +85,8 @@ class Ordeal(Homestead):
         return endings[0]
 
     def strike(self):
-        blows = [self.disconnect, self.kill_process, self.restart_server, self.slow_down, self.chatter]
+        blows = [self.disconnect, self.restart_server, self.slow_down, self.chatter]
+        blows += [self.kill_process] * self.may_kill_process
         blows += [
             self.stuff_pockets,
             *[self.die] * 3 * (self.clock.seconds() - self._died_at > BETWEEN_DEATHS),
@@ -129,11 +136,13 @@ class Ordeal(Homestead):
             each.block.name in ours or self._in_a_site(each.position) for each in log.breaks
         )
         self.eaten.update(entry.reason for entry in log.of("eat"))
-        self.losses += [entry.reason for entry in log.of("loss")]
+        for count, item, *how in (entry.reason.split() for entry in log.of("loss")):
+            assert how == ["despawned"]
+            self.despawned[item] += int(count)
         log.clear()
         assert [cell for cell in self.standing() if not self._in_a_site(cell)] == []
         books = Counter(self.balance())
-        books.update(self.eaten)
+        books.update(self.eaten + self.despawned)
         books["wood"] = sum(books.pop(item, 0) * worth for item, worth in WOOD.items())
         return {item: count for item, count in books.items() if count}
 
@@ -172,7 +181,8 @@ def survive_a_small_job(seed, *, height):
     ending = ordeal.see_through("shed", site_of(blocks, ORIGIN), seconds_between_blows=10, timeout=1800)
 
     assert ordeal.blows
-    assert ordeal.audit() == {}, (ordeal.losses, ordeal.owner.whispers)
+    assert ordeal.audit() == {}, ordeal.owner.whispers
+    assert ordeal.despawned.keys() <= {"dirt"}
     assert ending.startswith("Done") and ordeal.built() == Counter(
         block.partition("[")[0] for block in blocks.values()
     )

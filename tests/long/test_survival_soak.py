@@ -1,0 +1,60 @@
+"""Eight hours of game time: sheds are built and undone in turn, on a server that keeps going wrong."""
+
+import gc
+import itertools
+import os
+
+from hodman import BlockPos
+from tests.support.homestead import CHEST
+from tests.support.ordeal import BARREL, TREASURES, Ordeal, raw_bill, shed, site_of
+from tests.support.talk import schematic_of
+
+HOURS = float(os.environ.get("HODMAN_SOAK_HOURS", "8"))
+SHEDS = {"low": shed(6, 3), "tall": shed(4, 7), "wide": shed(9, 2)}
+ORIGINS = [BlockPos(10, 64, 10), BlockPos(-24, 64, 14), BlockPos(30, 64, -40), BlockPos(-12, 64, -22)]
+KIT = {"bread": 32, "dirt": 64, "iron_pickaxe": 1, "iron_axe": 1}
+
+
+def top_up(ordeal, blocks):
+    """As an owner would: cart the rubbish and the worn tools away, and bring what the next shed needs."""
+    for slots in (ordeal.world.slots(BARREL), ordeal.world.slots(CHEST), ordeal.player.inventory):
+        for index, stack in enumerate(slots):
+            if stack and not stack.contents and stack not in TREASURES:
+                slots[index] = None
+                ordeal.census.subtract({stack.name: stack.count})
+    ordeal.deliver(raw_bill(ordeal.world.registry, schematic_of(blocks)) | KIT | {"white_wool": 9})
+
+
+def live_objects(ordeal):
+    for player in ordeal.server.players.values():
+        player.heard.clear()
+    gc.collect()
+    return len(gc.get_objects())
+
+
+def test_eight_hours_of_jobs_lose_nothing_and_never_stall():
+    ordeal, jobs, objects = Ordeal(1, SHEDS), 0, []
+    for name, origin in zip(itertools.cycle(SHEDS), itertools.cycle(ORIGINS)):
+        if (hours := ordeal.clock.seconds() / 3600) >= HOURS:
+            break
+        # One process must last through the second half, or a leak would not show.
+        ordeal.may_kill_process = hours < HOURS / 2
+        top_up(ordeal, SHEDS[name])
+        site = site_of(SHEDS[name], origin)
+
+        ending = ordeal.see_through(name, site, seconds_between_blows=90, timeout=3600)
+        assert ending.startswith("Done") and ordeal.built().total() == len(SHEDS[name]), ending
+        assert ordeal.audit() == {}
+
+        ending = ordeal.undo(seconds_between_blows=90, timeout=3600)
+        assert ordeal.standing() == {}, ending
+        assert ordeal.audit() == {}
+
+        jobs += 2
+        objects += [] if ordeal.may_kill_process else [live_objects(ordeal)]
+        print(
+            f"{hours:.1f} h: {jobs} jobs, {dict(ordeal.blows)}, despawned {dict(ordeal.despawned)}, {objects[-1:]}"
+        )
+
+    assert ordeal.despawned.keys() <= {"dirt"}
+    assert objects[-1] < 1.1 * objects[0]
