@@ -67,8 +67,7 @@ class Lease:
             self._reset_body()
             return
         lost = LeaseLost(reason)
-        self._end(claim, lost)
-        claim.task.interrupt(lost)
+        claim.task.interrupt(lost, first=lambda: self._end(claim, lost))
 
     async def _take(self, claim: Claim) -> None:
         self._waiting.append(claim)

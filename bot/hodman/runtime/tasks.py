@@ -74,14 +74,20 @@ class Task(Generic[_Result]):
     def cancel(self, reason: str = "cancelled") -> None:
         self.interrupt(Cancelled(reason))
 
-    def interrupt(self, interruption: Interrupted) -> None:
-        """Raise it in the task now, or at its next wait if it is running."""
-        if self.done or isinstance(self._interruption, Cancelled):
-            return
-        self._interruption = interruption
-        if self._awaited is not None:
-            self._abandon_wait()
-            self._run(None)
+    def interrupt(self, interruption: Interrupted, *, first: Callable[[], object] = bool) -> None:
+        """Raise it in the task now, or at its next wait if it is running.
+
+        `first` is called before that, and cannot wake the task by ending what it was waiting for.
+        """
+        if not self.done and not isinstance(self._interruption, Cancelled):
+            self._interruption = interruption
+        was_waiting = self._awaited is not None
+        self._abandon_wait()
+        try:
+            first()
+        finally:
+            if was_waiting:
+                self._run(None)
 
     def withdraw(self, interruption: Interrupted) -> None:
         """Take back an interruption that has not been raised yet."""

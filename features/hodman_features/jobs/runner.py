@@ -92,7 +92,8 @@ class Runner:
         job.stage, job.note, self._told = Stage.RUNNING, "", ""
         self._records.save(job)
         self.job = job
-        self._task = self._scope.spawn(self._see_through(job, is_back), on_error=self._fail)
+        self._task = task = self._scope.spawn(self._see_through(job, is_back), on_error=self._fail)
+        task.when_done(lambda: self._notice_stray_end(task))
         self._on_change()
 
     def halt(self, stage: Stage, note: str) -> None:
@@ -150,6 +151,11 @@ class Runner:
                 self._end(self.job, Stage.PAUSED, f"Stopped: {cause} Job kept: resume or cancel.")
             except StorageError as unsaved:
                 log.warning("%s", unsaved)
+
+    def _notice_stray_end(self, task: Task[None]) -> None:
+        """A job must never stand still unexplained, even if an interruption meant for another task ends it."""
+        if task is self._task and not self._scope.closed:
+            self._fail(RuntimeError(f"it was interrupted: {task.error}"))
 
     def _break_off(self, _event: object = None) -> None:
         if self._task is not None and self.attempt is not None:

@@ -77,6 +77,18 @@ def test_the_holder_may_ask_again_without_waiting_for_itself(scene):
     assert scene.lease.holder is None
 
 
+def test_a_holder_that_awaits_its_own_helper_hears_of_the_loss_and_not_of_the_helpers_end(scene):
+    async def holder():
+        async with scene.lease.hold(Priority.JOB) as claim:
+            await claim.scope.spawn(scene.runtime.sleep(5))
+
+    task = Scope().spawn(holder())
+
+    scene.lease.revoke("a test")
+
+    assert isinstance(task.error, LeaseLost)
+
+
 def test_a_loss_that_was_not_yet_raised_does_not_follow_the_holder_out(scene):
     async def holder():
         async with scene.lease.hold(Priority.COMMAND):
