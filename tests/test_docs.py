@@ -10,7 +10,10 @@ import pytest
 import hodman
 from hodman.config import ConfigFile
 from hodman.feature import discover_features
+from hodman.testing import Playground
+from hodman_features.render import Effects
 from tests.support import references
+from tests.support.screens import FakeScreen, points_of
 from tests.support.stage import Stage
 
 ROOT = references.DOCS.parent
@@ -70,6 +73,17 @@ def test_the_sample_plugin_loads_and_passes_its_own_test(plugin_examples, home):
 
     assert discover_features(home / "features")[-1].name == "lamplighter"
     runpy.run_path(str(plugin_examples / "test_lamplighter.py"))["test_a_lost_lamp_is_reported"]()
+
+
+def test_the_sample_effect_is_drawn():
+    example = {}
+    exec(examples("holograms.md", "python")[0], example)
+    game, screen = Playground(Effects, example["Fireflies"]), FakeScreen()
+    game.bot.feature(Effects).attach(screen)
+
+    game.ask("firefly")
+
+    assert points_of(screen.received, 0xCCFF00)
 
 
 def anchors(page):

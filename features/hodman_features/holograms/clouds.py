@@ -74,7 +74,7 @@ def box_outline(dimension: str, box: Box, colour: int, effects: Effects) -> Clou
 
     def cloud_for(quality: Quality) -> Cloud:
         if quality not in clouds:
-            clouds[quality] = {colour: outline(box, min(quality.budget, 600))}
+            clouds[quality] = {colour: outline(box, min(quality.budget, 600), outset=0.05)}
         return clouds[quality]
 
     return Cloudy(f"outline {box}", dimension, box, effects, cloud_for)

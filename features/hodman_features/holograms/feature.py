@@ -7,17 +7,19 @@ from typing import Literal
 
 from hodman import BlockPos, Box, Caller, CommandError, Feature, LeftWorld, NoPath, Role, Vec3, command, on
 from hodman.chat.caller import TERMINAL
-from hodman_features.holograms.clouds import Cloudy, Quality, Streaks
+from hodman_features.holograms.clouds import GREEN, RED, Cloudy, Quality, Streaks, box_outline
 from hodman_features.holograms.projector import Picture, Projector, View
 from hodman_features.holograms.signboard import CommandBoard, Notice, ScreenBoards
 from hodman_features.jobs import JobChanged, Jobs, JobState
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.wording import counted, duration
+from hodman_features.multiblock import MultiblockChanged, MultiblockFormed
 from hodman_features.render import Effects
 from hodman_features.render.sinks import CommandSink
 
 # How long commands keep a hologram up for someone who has stopped moving it, while nothing is being built.
 BY_COMMAND_SECONDS = 60.0
+OUTLINE_SECONDS = 4.0
 _KEY = "hologram"
 _UPKEEP_SECONDS = 0.5
 
@@ -96,6 +98,20 @@ class Holograms(Feature):
                 self._view, self._is_hidden = View(), False
             self._asked = dict.fromkeys(self._asked, self.bot.runtime.now + BY_COMMAND_SECONDS)
         self._refresh()
+
+    @on(MultiblockChanged)
+    async def _outline(self, change: MultiblockChanged) -> None:
+        if not change.watchers:
+            return
+        colour, loop = GREEN if isinstance(change, MultiblockFormed) else RED, self._effects.loop
+        outline = box_outline(change.dimension, change.box, colour, self._effects)
+        outline.audience = {
+            name.lower() for name in (*change.watchers, *(s.name for s in self._effects.screens))
+        }
+        loop.add(outline)
+        await self.bot.sleep(OUTLINE_SECONDS)
+        if loop.get(outline.owner, outline.key) is outline:
+            loop.remove(outline.owner, outline.key)
 
     @on(LeftWorld)
     def _start_afresh(self, _event: LeftWorld) -> None:

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from hodman_features.render.renderable import Points
-from hodman_protocol.geometry import Box
+from hodman_protocol.geometry import Box, Vec3
 
 Corner = tuple[float, float, float]
 
@@ -28,10 +28,11 @@ def edges(low: Corner, high: Corner, spacing: float) -> Points:
     return unique(np.concatenate([line(corners[first], corners[second], spacing) for first, second in pairs]))
 
 
-def outline(box: Box, most: int) -> Points:
+def outline(box: Box, most: int, *, outset: float = 0.0) -> Points:
     """Round a box of blocks: its corners, and as many points along its edges as `most` allows."""
-    spacing = max(0.5, 4 * sum(box.size) / max(most - 8, 1e-6))
-    return edges(box.low, box.high.offset(1, 1, 1), spacing)
+    spacing = max(0.5, 4 * (sum(box.size) + 6 * outset) / max(most - 8, 1e-6))
+    low, high = Vec3(*box.low), Vec3(*box.high.offset(1, 1, 1))
+    return edges(low.offset(-outset, -outset, -outset), high.offset(outset, outset, outset), spacing)
 
 
 def unique(points: Points) -> Points:

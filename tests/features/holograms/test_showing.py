@@ -3,21 +3,27 @@ import itertools
 import numpy as np
 import pytest
 
-from hodman import BlockPos
+from hodman import BlockPos, Box
 from hodman_features.holograms import Holograms
-from hodman_features.holograms.clouds import CYAN, RED, WHITE
+from hodman_features.holograms.clouds import CYAN, GREEN, RED, WHITE
+from hodman_features.multiblock import Multiblocks
 from hodman_features.practice import Rules
 from hodman_features.render import Effects
 from hodman_protocol.messages import BossBarRemoved, BossBarShown, DisplayText, EntitiesRemoved, Particles
 from tests.support.screens import FakeScreen, points_of
 from tests.support.talk import Talk
 
-WALL = {(x, y, 0): "stone" for x, y in itertools.product(range(8), range(5))}
+WALL = {(x, y, 0): "bricks" for x, y in itertools.product(range(8), range(5))}
 PLACE = ("load wall", "at 10 64 10")
 
 
 def talking(*, ops=(), name="wall", **options):
-    return Talk({name: WALL}, features=[Effects, Holograms], rules=Rules(ops=ops, view_distance=3), **options)
+    return Talk(
+        {name: WALL},
+        features=[Effects, Holograms, Multiblocks],
+        rules=Rules(ops=ops, view_distance=3),
+        **options,
+    )
 
 
 @pytest.fixture
@@ -69,7 +75,7 @@ def test_a_layer_and_the_errors_narrow_it(talk):
     assert "1 to 5" in talk.ask("show layer 6")
 
     for x, y, _ in WALL.keys() - {(7, 4, 0)}:
-        talk.world.set_block(BlockPos(10 + x, 64 + y, 10), "stone")
+        talk.world.set_block(BlockPos(10 + x, 64 + y, 10), "bricks")
     talk.wait(0.5)
 
     assert "0 wrong or extra in red, and 1 missing" in talk.ask("show errors")
@@ -100,6 +106,20 @@ def test_it_stays_during_the_build_with_streaks_and_a_status_and_all_goes_at_the
     talk.ending()
     talk.wait(1)
     assert {BossBarRemoved, EntitiesRemoved} <= set(map(type, talk.screen.take()))
+    assert not second_of(talk)
+
+
+def test_a_watched_multiblock_is_outlined_green_as_it_forms_and_red_as_it_breaks(talk):
+    talk.ask("watch wall")
+    wall = Box(BlockPos(10, 64, 10), BlockPos(17, 68, 10))
+
+    talk.world.fill(wall, "bricks")
+    assert bounds(points_of(second_of(talk), GREEN)) == ([10, 64, 10], [18, 69, 11])
+    talk.world.set_block(wall.high, "air")
+    broken = second_of(talk)
+    assert points_of(broken, RED) and not points_of(broken, GREEN)
+
+    talk.wait(4)
     assert not second_of(talk)
 
 
