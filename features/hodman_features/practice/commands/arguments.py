@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _WORD_PARTS = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.""", re.DOTALL)
 _SELECTOR = re.compile(r"@([aeps])(?:\[(.*)\])?")
+_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
+_CONTROLS = {"n": "\n", "t": "\t", "s": " ", "b": "\b", "f": "\f", "r": "\r"}
 _WORLD_EDGE = 30_000_000
 
 
@@ -34,11 +36,13 @@ def bad_argument() -> CommandFailed:
     return CommandFailed("command.unknown.argument")
 
 
-def snbt(text: str) -> Any:
-    try:
-        return nbtlib.parse_nbt(text).unpack()
-    except (ValueError, RecursionError) as error:
-        raise bad_argument() from error
+def _unescaped(escape: re.Match[str]) -> str:
+    """Resolves the escapes that nbtlib does not know, and leaves it the others."""
+    code = escape[1]
+    if len(code) == 1:
+        return _CONTROLS.get(code, escape[0])
+    letter = chr(int(code[1:], 16))
+    return f"\\{letter}" if letter in '\\"' else letter
 
 
 def from_json(text: object) -> Component:
@@ -126,10 +130,18 @@ class Arguments:
         for key, value in state.properties.items():
             if value not in block.properties.get(key, ()):
                 raise CommandFailed("argument.block.property.invalid", state.qualified_name, value, key)
-        return state, snbt(brace + data) if brace else {}
+        return state, self.snbt(brace + data) if brace else {}
+
+    def snbt(self, text: str) -> Any:
+        if self.player.game.quirks.text_is_snbt:
+            text = _ESCAPE.sub(_unescaped, text)
+        try:
+            return nbtlib.parse_nbt(text).unpack()
+        except (ValueError, RecursionError) as error:
+            raise bad_argument() from error
 
     def component(self) -> Component:
-        return snbt(self.rest()) if self.player.game.quirks.text_is_snbt else from_json(self.rest())
+        return self.snbt(self.rest()) if self.player.game.quirks.text_is_snbt else from_json(self.rest())
 
     def entities(self) -> list[Entity]:
         word, game = self.word(), self.player.game

@@ -12,7 +12,6 @@ from hodman_features.practice.commands.arguments import (
     CommandFailed,
     bad_argument,
     from_json,
-    snbt,
 )
 from hodman_features.practice.entities import Entity
 from hodman_protocol.blocks import BlockState, qualified_name, short_name
@@ -97,7 +96,7 @@ def particle(player: Player, arguments: Arguments) -> Component:
         raise CommandFailed("particle.notFound", name)
     if brace and not player.game.quirks.particle_options_are_snbt:
         raise bad_argument()
-    looks = _particle_looks(arguments, name, snbt(brace + options) if brace else {})
+    looks = _particle_looks(arguments, name, arguments.snbt(brace + options) if brace else {})
     position = arguments.point() if arguments else player.position
     spread, speed, count = Vec3(0.0, 0.0, 0.0), 0.0, 0
     if arguments:
@@ -149,7 +148,7 @@ def summon(player: Player, arguments: Arguments) -> Component:
     if kind not in player.world.registry.entities or kind in ("player", "item", "falling_block"):
         raise CommandFailed("argument.resource.not_found", kind, "entity_type")
     entity = Entity(player.level, kind, arguments.point() if arguments else player.position)
-    _merge(player, entity, snbt(arguments.rest()) if arguments else {})
+    _merge(player, entity, arguments.snbt(arguments.rest()) if arguments else {})
     player.level.add(entity)
     return translated("commands.summon.success", kind)
 
@@ -160,7 +159,7 @@ def data(player: Player, arguments: Arguments) -> Component:
     found = arguments.entities()
     if len(found) != 1:
         raise CommandFailed("argument.entity.toomany" if found else "argument.entity.notfound.entity")
-    _merge(player, found[0], snbt(arguments.rest()))
+    _merge(player, found[0], arguments.snbt(arguments.rest()))
     found[0].move(found[0].position)
     return translated("commands.data.entity.modified", found[0].kind)
 
