@@ -149,6 +149,13 @@ def test_a_text_display_is_summoned_changed_and_killed_by_tag(op):
     assert not op.server.entities
 
 
+@pytest.mark.parametrize(("version", "texts"), [("1.21.4", []), ("1.21.5", ['a\nb é"\\n'])])
+def test_strings_take_escapes_on_new_versions_only(version, texts):
+    scene = Scene(version, ops=("Hodman",))
+    scene.command(r'summon text_display 1 66 1 {text:"a\nb\s\u00e9\x22\\n"}')
+    assert [entity.text for entity in scene.server.entities] == texts
+
+
 def test_teleport_and_game_mode(op):
     op.command("tp 10 70 -4")
     op.command("tp Hodman ~1 ~ ~")
