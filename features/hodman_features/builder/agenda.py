@@ -14,9 +14,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from hodman.placement import Match, Stage
 from numpy.typing import NDArray
 
+from hodman.placement import Match, Stage
 from hodman.world import World
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.report import Why
@@ -134,6 +134,7 @@ class Agenda:
         counts[rank] += change
         if counts.item(rank) == (change > 0):
             self._levels[tile] = (counts > 0).argmax() if counts.any() else _NO_RANK
+            self._known_floors = None
 
     def has_task(self, position: BlockPos) -> bool:
         return position in self.site.box and self._tasks.item(self.site.cell_of(position)) > 0
@@ -198,37 +199,45 @@ class Agenda:
 
     def band(self, area: Box, layers: int, done: Iterable[BlockPos], standing: Iterable[BlockPos]) -> Band:
         """The cells in the area's columns. `done` count as finished, and `standing` hold back those above."""
+        _, length, width = self._tasks.shape
         (_, z0, x0), (_, z1, x1) = self.site.cell_of(area.low), self.site.cell_of(area.high)
-        margin = layers - 1
-        north, west, south, east = max(z0 - margin, 0), max(x0 - margin, 0), z1 + margin, x1 + margin
-        levels = self._levels[
-            north // TILE : max(south // TILE + 1, 0), west // TILE : max(east // TILE + 1, 0)
-        ]
-        floor = int(levels.min()) if levels.size else _NO_RANK
+        north, west = max(z0 - layers, 0), max(x0 - layers, 0)
+        south, east = min(z1 + layers, length - 1), min(x1 + layers, width - 1)
+        if north > south or west > east or not self._remaining:
+            return _NO_CELLS
+        tiles = slice(north // TILE, south // TILE + 1), slice(west // TILE, east // TILE + 1)
+        floor, floors = int(self._levels[tiles].min()), self._floors()
         if floor == _NO_RANK:
             return _NO_CELLS
+        tops = (
+            floors[np.arange(north, south + 1)[:, None] // TILE, np.arange(west, east + 1) // TILE] + layers
+        )
         ranked = self._tasks[::-1] if self.clearing else self._tasks
-        tasks = ranked[floor : floor + layers, north : south + 1, west : east + 1]
-        unfinished = tasks > 0
+        tasks = ranked[floor : min(tops.max(), floor + 3 * layers), north : south + 1, west : east + 1]
+        unfinished = (tasks > 0) & (np.arange(floor, floor + len(tasks))[:, None, None] < tops)
         corner = floor, north, west
         self._mark(unfinished, corner, done, False)
         holding = unfinished.copy()
         self._mark(holding, corner, standing, True)
         ready = unfinished & (tasks == _FIRST)
-        if floor == self._levels.min():
+        if floor == floors.min():
             ready[0] = unfinished[0] & (tasks[0] == (self._by_stage[floor] > 0).argmax())
         for rank in range(1, len(tasks)):
             held = _spread(holding[rank - 1])
             holding[rank] |= held
             ready[rank] &= ~held
-        rows, columns = (
-            slice(max(z0 - north, 0), max(z1 + 1 - north, 0)),
-            slice(max(x0 - west, 0), max(x1 + 1 - west, 0)),
-        )
+        rows = slice(max(z0 - north, 0), max(z1 + 1 - north, 0))
+        columns = slice(max(x0 - west, 0), max(x1 + 1 - west, 0))
         corner = floor, north + rows.start, west + columns.start
-        return Band(
-            self._rows(ready[:, rows, columns], corner), self._rows(unfinished[:, rows, columns], corner)
-        )
+        return Band(*(self._rows(mask[:, rows, columns], corner) for mask in (ready, unfinished)))
+
+    def _floors(self) -> NDArray[np.int32]:
+        """By tile: the lowest rank with work in it or in a tile beside it. Its band starts there."""
+        if self._known_floors is None:
+            padded = np.pad(self._levels, 1, constant_values=_NO_RANK)
+            rows = np.minimum.reduce([padded[:-2], padded[1:-1], padded[2:]])
+            self._known_floors = np.minimum.reduce([rows[:, :-2], rows[:, 1:-1], rows[:, 2:]])
+        return self._known_floors
 
     def _reset(self) -> None:
         height, length, width = shape = self.site.grid.shape
@@ -237,6 +246,7 @@ class Agenda:
         self._by_tile = np.zeros((*tiles, height), np.int16)
         self._by_stage = np.zeros((height, _FLUID + 1), np.int64)
         self._levels = np.full(tiles, _NO_RANK, np.int32)
+        self._known_floors: NDArray[np.int32] | None = None
         self._remaining = 0
 
     def _first_tasks(self) -> NDArray[np.uint8]:
@@ -294,6 +304,7 @@ class Agenda:
         tiles = slice(z.min() // TILE, z.max() // TILE + 1), slice(x.min() // TILE, x.max() // TILE + 1)
         busy = self._by_tile[tiles] > 0
         self._levels[tiles] = np.where(busy.any(axis=2), busy.argmax(axis=2), _NO_RANK)
+        self._known_floors = None
 
     def _unpark(self, position: BlockPos) -> None:
         del self.parked[position]

@@ -249,6 +249,9 @@ class Chains:
     def _add_supports(self, chain: Chain, position: BlockPos, wanted: int) -> bool:
         board, supports = self._board, self._book.supports(position, wanted)
         awaited = [cell for cell in supports if board.agenda.is_awaited(cell) and cell not in self.cells()]
+        if self.patient and not self._place.bot.me.may_fly and awaited == [position.step(Face.UP)]:
+            # On foot, a ceiling out of turn costs a climb of its own.
+            return False
         chain.steps.extendleft(Step(Kind.SITE, cell) for cell in awaited)
         if self._add_removals(chain, supports) or awaited:
             return True

@@ -139,11 +139,21 @@ class Flight:
         hands, legs = self._place.body.hands, self._legs
         for _ in range(_MOST_STRETCHES):
             coming = {cell for cell, state in hands.in_flight.items() if self._is_solid(state)}
-            path = legs.straight_path(stance, avoid=coming)
+            was_stuck = self._journey is not None and self._journey.failure is not None
+            path = None if was_stuck else legs.straight_path(stance, avoid=coming)
             if path is None:
                 # A search may take some ticks, and nothing must be built across its result meanwhile.
                 hands.offer([])
-                path = await legs.find_path(Near(stance), avoid=coming, max_nodes=_SEARCH_NODES)
+                path = await self._place.bot.runtime.work(
+                    plan_path(
+                        self._world,
+                        self._me.position,
+                        Near(stance),
+                        flying=True,
+                        avoid=coming,
+                        max_nodes=_SEARCH_NODES,
+                    )
+                )
             if path is None:
                 return False
             self._journey, self._stance, self._way_out = legs.follow(path), stance, way_out

@@ -103,14 +103,14 @@ class Steering:
         in_hand = {order.position for order, _ in clicks}
         if waiting := [click for click in heads if click[0].position not in in_hand]:
             nearest = min(waiting, key=lambda click: math.dist(click[0].position, self._me.position))
-            return await self._head_for(nearest, in_hand, insists=True)
+            return await self._head_for(nearest, in_hand)
         if not explore or self._chains.active:
             return True
         choice = await self._runtime.work(self._choose(in_hand, is_busy=bool(in_hand or flying)))
         if isinstance(choice, BlockPos):
             await self._unstick(choice)
             return False
-        return choice is None or await self._head_for(choice, in_hand, insists=False)
+        return choice is None or await self._head_for(choice, in_hand)
 
     async def restock(self, click: Click | None) -> None:
         await self._rest()
@@ -176,7 +176,7 @@ class Steering:
         elif not isinstance(answer, Plan):
             self._chains.start(position)
 
-    async def _head_for(self, click: Click, in_hand: set[BlockPos], *, insists: bool) -> bool:
+    async def _head_for(self, click: Click, in_hand: set[BlockPos]) -> bool:
         order, plan = click
         if not self._clicks.has_items(plan):
             await self.restock(click)
@@ -189,7 +189,7 @@ class Steering:
         orders = {other: each for each, other in (*ready, click) if self._clicks.has_items(other)}
         others = [other for _, other in ready if other in orders]
         found = await access.approach(
-            Errand(plan, others, band.unfinished, self._failed.get(position, ()), insists)
+            Errand(plan, others, band.unfinished, self._failed.get(position, ()), not self._chains.patient)
         )
         if found is None:
             self._out_of_reach(order)

@@ -129,6 +129,9 @@ class Worker:
         ready = ready[(away * away).sum(axis=1) < (reach + 1) ** 2]
         ahead = ready - (focus.stance if focus else eye.block)
         cells = ready[np.argsort(4 * ready[:, 1] - (ahead * ahead).sum(axis=1), kind="stable")].tolist()
+        # It was ready when it was chosen, and a cell that has woken under it since must not waste the trip.
+        if focus and self._agenda.has_task(focus.order.position) and list(focus.order.position) not in cells:
+            cells.append(list(focus.order.position))
         clicks, stuck = self.clicks.sort_out(cells, self.chains.cells())
         if self.access.works_on_the_move:
             self.chains.anticipate(stuck)
