@@ -57,9 +57,8 @@ def flat_costs():
             for _ in range(50):
                 work(effects)
             best[index] = min(best[index], (time.thread_time() - started) / 50 * 1e6)
-        print(
-            f"{label:12} {best[0]:6.0f} us with 10 effects, {best[1]:6.0f} us with 10,000: ratio {best[1] / best[0]:.2f}"
-        )
+        few, many = best
+        print(f"{label:12} {few:6.0f} us with 10 effects, {many:6.0f} with 10,000: ratio {many / few:.2f}")
 
 
 class Threads:

@@ -153,7 +153,7 @@ class Runner:
                 log.warning("%s", unsaved)
 
     def _notice_stray_end(self, task: Task[None]) -> None:
-        """A job must never stand still unexplained, even if an interruption meant for another task ends it."""
+        """A job never stands still unexplained, even if an interruption meant for another task ends it."""
         if task is self._task and not self._scope.closed:
             self._fail(RuntimeError(f"it was interrupted: {task.error}"))
 
