@@ -3,11 +3,12 @@
 from random import Random
 
 from hodman.body.approaching import carry_out_nearby, fulfil
-from hodman.body.hands import Order, Outcome
-from hodman.placement import Family, rulebook_for
+from hodman.body.hands import CannotPlace, Order, Outcome, OutOfReach
+from hodman.paths import NoPath
+from hodman.placement import Family, Plan, rulebook_for
 from hodman_features.probe.trials import PEDESTAL, trial_of
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import FACES, BlockPos, Box
 
 CORNER = BlockPos(3, 64, 3)
 # Written out here, so that the judge does not depend on the bot's idea of what counts.
@@ -67,9 +68,64 @@ def misses_in(stage, bot, trials):
             result = await carry_out_nearby(bot.context, body.legs, body.hands, order_for(bot, cell, state))
             if result.outcome is not Outcome.RIGHT or not _is_as_wanted(state, world.block_at(cell)):
                 misses.append(f"{state} came out as {world.block_at(cell)} ({result.outcome.name})")
+            # A sign's text is still on its way.
+            await bot.runtime.sleep(0.3)
 
     stage.drive(bot, try_all, timeout=20_000)
     return misses
+
+
+CLUTTER = (
+    *("stone", "stone", "dirt", "oak_slab", "oak_stairs", "oak_fence", "glass_pane", "chest", "hopper"),
+    *("oak_trapdoor", "crafting_table", "oak_leaves", "end_rod", "jungle_log", "cobblestone_wall"),
+)
+
+
+def misses_among_clutter(stage, bot, seed, count):
+    """Random states among random neighbours. Gives how many the solver had a click for, and those that differ."""
+    world, registry, random = stage.world, bot.world.registry, Random(seed)
+    cell, misses, tried = CORNER.offset(2, 3, 2), [], []
+    states = [trial.subjects[0][1] for trial in random_trials(registry, seed, each=2)]
+
+    def clutter():
+        state = registry.state(random.choice(registry.blocks[random.choice(CLUTTER)].state_ids))
+        calm = {"waterlogged": "false", "powered": "false", "persistent": "true"}
+        return registry.complete(
+            state.with_properties(**calm, **{"type": "single"} if state.name == "chest" else {})
+        )
+
+    async def try_all(body):
+        for state in random.choices(states, k=count):
+            stage.server.players[bot.me.name].teleport(CORNER.offset(-1, 0, -1).floor_centre)
+            world.fill(Box.sized(CORNER, (5, 8, 5)), "air")
+            for side in FACES:
+                if random.random() < 0.45:
+                    world.set_block(cell.step(side), clutter())
+            if world.block_at(cell.offset(0, -1, 0)).name == "dirt":
+                world.set_block(cell, random.choice(("air", "fern", "snow")))
+            await bot.runtime.sleep(0.4)
+            order, before = order_for(bot, cell, state), world.blocks_in(Box(cell, cell).grown(2))
+            if not isinstance(body.hands.plan_for(order), Plan):
+                continue
+            try:
+                result = await carry_out_nearby(bot.context, body.legs, body.hands, order)
+            except (OutOfReach, NoPath, CannotPlace):
+                continue
+            await bot.runtime.sleep(0.3)
+            tried.append(state)
+            own = rulebook_for(registry).cells(cell, order.wanted)
+            strays = world.blocks_in(Box(cell, cell).grown(2)).keys() - before.keys() - own.keys()
+            if (
+                strays
+                or result.outcome is not Outcome.RIGHT
+                or not _is_as_wanted(state, world.block_at(cell))
+            ):
+                misses.append(
+                    f"{state} came out as {world.block_at(cell)} ({result.outcome.name}) among {before}"
+                )
+
+    stage.drive(bot, try_all, timeout=20_000)
+    return len(tried), misses
 
 
 def _is_as_wanted(wanted, actual):

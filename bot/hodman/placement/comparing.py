@@ -66,10 +66,17 @@ def precursors_of(name: str) -> tuple[str, ...]:
     return ("seagrass",) if name == "tall_seagrass" else ()
 
 
+def is_wet_upper_half(state: BlockState) -> bool:
+    """Bone meal on the seagrass below causes it, but its water has to be poured first."""
+    return state.name == "tall_seagrass" and state["half"] == "upper"
+
+
 def compare(family: Family, wanted: BlockState, actual: BlockState, *, free: bool) -> Match:
     """Both states are complete and in their placed form. `free` is whether a block can replace `actual`."""
     if actual.name in _BECOMES.get(wanted.name, ()):
         return Match.RIGHT
+    if is_wet_upper_half(wanted) and actual == WATER:
+        return Match.UNSETTLED
     if actual.name in precursors_of(wanted.name):
         return Match.ADJUSTABLE
     if actual.name != wanted.name and not _has_weathered(wanted.name, actual.name):

@@ -139,10 +139,12 @@ class Plan:
 
     def allows(self, aim: Aim, earlier: Plan) -> bool:
         """Whether an aim that was found for an earlier plan of this cell does the same for this one."""
-        is_same_step = (self.cells, self.items) == (earlier.cells, earlier.items)
-        return is_same_step and any(
-            (target.clicked, target.face, target.sneak) == (aim.clicked, aim.face, aim.sneak)
-            for target in self.targets
+        if (self.cells, self.items) != (earlier.cells, earlier.items):
+            return False
+        return any(
+            (clicked, face, sneak) == (aim.clicked, aim.face, aim.sneak)
+            and all(patch[axis] <= aim.point[axis] <= patch[axis + 3] for axis in range(3))
+            for clicked, face, patch, _, sneak in self.targets
         )
 
     def stances(self, reach: float, flying: bool = True) -> Iterator[BlockPos]:

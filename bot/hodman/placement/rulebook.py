@@ -187,7 +187,7 @@ class Rulebook:
     def _is_caused(self, wanted: int) -> bool:
         state = self.registry.state(wanted)
         return (
-            state.get("half") == "upper"
+            (state.get("half") == "upper" and not comparing.is_wet_upper_half(state))
             or state.get("part") == "head"
             or state.name in ("piston_head", "moving_piston")
             or (state.name in ("water", "lava") and state["level"] != "0")

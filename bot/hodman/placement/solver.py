@@ -111,6 +111,9 @@ class Solver:
         found = list(self._placing_targets(scene, wanted, quest))
         if not found:
             return self._why_no_click(scene, wanted)
+        # Dust changes its outline when a block goes beside it, so it is clicked only if nothing else will do.
+        steady = [each for each in found if not self._is_dust(scene.view, each[0].clicked)]
+        found = steady or found
         first = found[0][1] if not lesson.turns else book.quest(wanted, scene).goals[0]
         cells = book.cells(position, self._outcome(scene, first, stamped))
         if any(not book.free[scene.view.state_id(*cell)] for cell in cells if cell != position):
@@ -124,8 +127,11 @@ class Solver:
             self._room(cells),
             spends=family is not SOUL_FIRE,
             check=(lambda click: quest.attempt(click, scene) is not None) if family.senses else None,
-            reads_neighbours=2 if family is RAILS else int(Sense.NEIGHBOURS in family.senses),
+            reads_neighbours=2 if family is RAILS or not steady else int(Sense.NEIGHBOURS in family.senses),
         )
+
+    def _is_dust(self, view: BlockView, position: BlockPos) -> bool:
+        return view.state_id(*position) in self._registry.blocks["redstone_wire"].state_ids
 
     def _outcome(self, scene: Scene, result: BlockState, stamped: dict[str, str]) -> int:
         here = scene.here

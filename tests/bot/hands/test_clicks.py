@@ -114,6 +114,14 @@ def test_a_click_that_gets_no_answer_times_out():
     assert work(stage, bot, [order_for(bot, CELL, "stone")]) == {Outcome.TIMED_OUT: 3}
 
 
+def test_a_dig_is_not_taken_on_trust_from_a_server_that_acks():
+    stage, bot = hovering()
+    place(stage, bot, CELL, "stone")
+    stage.server.change_rules(faults=Faults(dropped_clicks=1.0, lost_acks=1.0), protected=(PATCH,))
+    assert Outcome.RIGHT not in work(stage, bot, [Order(CELL, None)])
+    assert bot.world.block_at(CELL).name == "stone"
+
+
 def test_a_stall_does_not_make_a_second_slab_merge_or_a_repeater_overshoot():
     stage, bot = hovering()
     stage.world.set_block(CELL.offset(0, 0, 1), "repeater")

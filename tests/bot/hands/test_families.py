@@ -7,7 +7,7 @@ from hodman_features.practice import Rules
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
 from hodman_protocol.messages import GameMode, SignText
-from tests.support.placing import misses_in, place, random_trials
+from tests.support.placing import misses_among_clutter, misses_in, place, random_trials
 from tests.support.stage import Stage
 
 CELL = BlockPos(3, 64, 0)
@@ -21,6 +21,13 @@ def test_random_states_of_every_family_are_right_the_first_time(version, seed):
     assert len(trials) > 35
     assert misses_in(stage, bot, trials) == []
     assert stage.server.log.refusals == stage.server.log.breaks == []
+
+
+def test_random_states_among_random_neighbours_are_right_or_not_attempted():
+    stage = Stage(latency=0.03)
+    tried, misses = misses_among_clutter(stage, stage.join(), seed=0, count=40)
+    assert tried > 15
+    assert misses == []
 
 
 def survivor(**items):

@@ -104,6 +104,25 @@ def test_only_a_state_that_no_click_gives_is_put_in_the_item(yard):
     assert yard.plan(CELL, "oak_log[axis=x]", stamp=True).items[0].block_state == (("axis", "x"),)
 
 
+def test_tall_seagrass_is_two_buckets_a_plant_and_bone_meal(yard):
+    above, items = (0, 65, 0), []
+    yard.set((1, 65, 0), "stone")
+    for cell, half in ((CELL, "lower"), (CELL, "lower"), (above, "upper"), (CELL, "lower")):
+        plan = yard.plan(cell, f"tall_seagrass[half={half}]")
+        items.append(plan.items[0].name)
+        yard.world.set_state_id(plan.position, plan.expected)
+    assert items == ["water_bucket", "seagrass", "water_bucket", "bone_meal"]
+
+
+def test_an_aim_at_dust_is_dropped_when_the_dust_draws_in_its_arm(yard):
+    yard.set((0, 65, 0), "redstone_wire[east=side,west=side]")
+    earlier = yard.plan((1, 65, 0), "stone")
+    aim = earlier.aim(yard.world, seen_from(3, 64, 0))
+    assert yard.plan((1, 65, 0), "stone").allows(aim, earlier)
+    yard.set((0, 65, 0), "redstone_wire[north=side,south=side]")
+    assert not yard.plan((1, 65, 0), "stone").allows(aim, earlier)
+
+
 def test_sight_agrees_with_walking_along_the_ray(yard):
     random, blocks = Random(1), ["stone", "oak_slab", "oak_stairs", "oak_fence", "torch", "chest", "water"]
     for _ in range(60):
