@@ -1,5 +1,6 @@
 """Whether a frame's cost stays flat as effects are added, and how long a large hologram holds up a tick."""
 
+import gc
 import os
 import tempfile
 import threading
@@ -83,6 +84,8 @@ def large_hologram():
     hills = y < 64 + 30 * np.sin(x / 20) + 30 * np.cos(z / 27)
     schematic = Schematic.from_grid([BlockState("air"), BlockState("stone")], hills.astype(np.uint16))
     talk = Talk({"hills": schematic}, features=[Effects, Holograms], rules=Rules(view_distance=8))
+    # As `Bot.run` does.
+    gc.freeze()
     talk.tell("load hills", "at -128 64 -128")
     screen, threads, ticks, worked = FakeScreen(), Threads(), [], []
     talk.bot.runtime._workers = threads

@@ -1,5 +1,6 @@
 """Runs the reactor for the length of one coroutine."""
 
+import gc
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -22,6 +23,8 @@ def run_reactor(reactor: Any, main: Coroutine[Any, Any, _Result], on_signal: Cal
 
     # Twisted installs these as the handlers of SIGINT, SIGTERM and Windows' SIGBREAK.
     reactor.sigInt = reactor.sigTerm = reactor.sigBreak = interrupt
+    # A full collection of all that was imported would hold a tick up for tens of milliseconds.
+    gc.freeze()
     reactor.callWhenRunning(task.start)
     reactor.run()
     return task.result
