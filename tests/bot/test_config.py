@@ -15,6 +15,12 @@ def test_the_file_is_optional(file):
     assert file.load() == Settings()
 
 
+def test_a_choice_may_be_in_any_case(file):
+    file.path.write_text("[build]\npace = 'Careful'")
+
+    assert file.load().build.pace == "careful"
+
+
 def test_the_written_defaults_are_the_real_ones(file):
     uncommented = re.sub(r"^# (?=\w+ = )", "", default_text(), flags=re.MULTILINE)
     file.path.write_text(uncommented, encoding="utf-8")
@@ -45,12 +51,13 @@ def test_files_open_as_windows_editors_save_them(file, encoding, newline):
         ("[chat]\nprefix = '/'", ["chat.prefix", "slashes"]),
         ("[chat]\nowners = [1]", ["chat.owners", "list"]),
         ('[schematics]\nfolders = ["C:\\Users"]', ["line 2", "single quotes"]),
+        ("[build]\npace =\u00a0'max'", ["line 2", r"\xa0"]),
         ("version = 2", ["version must be 1"]),
         ("plugins = 3", ["[plugins."]),
     ],
 )
 def test_a_mistake_names_the_key_and_what_is_allowed(file, text, words):
-    file.path.write_text(text)
+    file.path.write_text(text, encoding="utf-8")
 
     with pytest.raises(UsageError) as caught:
         file.load()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import itertools
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -31,8 +32,7 @@ class ConfigFile:
         try:
             return _settings_from(tomllib.loads(text))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            hint = " Write a Windows path in 'single quotes'." if "\\" in text else ""
-            raise UsageError(f"{self.path} is not valid TOML: {error}.{hint}") from None
+            raise UsageError(f"{self.path} is not valid TOML: {error}.{_hint(text, error)}") from None
         except UsageError as error:
             raise UsageError(f"{self.path}: {error}") from None
 
@@ -57,11 +57,21 @@ def default_text() -> str:
     return "\n".join(lines) + "\n"
 
 
+def _hint(text: str, error: Exception) -> str:
+    number = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if "\\" in line:
+        return " Write a Windows path in 'single quotes'."
+    # Escaping shows what a word processor put in: curly quotes, or a no-break space.
+    return f" That line is {line[:80]!a}." if line else ""
+
+
 def _settings_from(document: Mapping[str, Any]) -> Settings:
     settings = Settings()
     version = document.get("version", FORMAT_VERSION)
     if type(version) is not int or version != FORMAT_VERSION:
-        raise UsageError(f"version must be {FORMAT_VERSION}, not {version!r}. A later hodman may read it.")
+        hint = "A later hodman may read it" if type(version) is int else "Write it without quotes"
+        raise UsageError(f"version must be {FORMAT_VERSION}, not {version!r}. {hint}.")
     for section, table in document.items():
         if section == "plugins":
             if not isinstance(table, dict) or not all(isinstance(each, dict) for each in table.values()):

@@ -53,6 +53,8 @@ class Key:
     def check(self, value: object) -> Any:
         if isinstance(value, str) and get_origin(self._type) is tuple:
             value = [value]
+        elif isinstance(value, str) and get_origin(self._type) is Literal:
+            value = value.strip().lower()
         try:
             return msgspec.convert(value, self.annotation)
         except msgspec.ValidationError:
