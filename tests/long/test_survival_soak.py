@@ -1,10 +1,11 @@
-"""Eight hours of game time: sheds are built and undone in turn, on a server that keeps going wrong."""
+"""Eight hours of game time: sheds are built, waited for and undone on a server that keeps going wrong."""
 
 import gc
 import itertools
 import os
 
 from hodman import BlockPos
+from hodman_features.schematics import cost
 from tests.support.homestead import CHEST
 from tests.support.ordeal import BARREL, TREASURES, Ordeal, raw_bill, shed, site_of
 from tests.support.talk import schematic_of
@@ -32,28 +33,37 @@ def live_objects(ordeal):
     return len(gc.get_objects())
 
 
+def demolish(ordeal):
+    """As its owner might, keeping the materials."""
+    for cell, state in ordeal.standing().items():
+        ordeal.census.subtract(cost(state, ordeal.world.registry))
+        ordeal.world.set_block(cell, "air")
+
+
 def test_eight_hours_of_jobs_lose_nothing_and_never_stall():
-    ordeal, jobs, objects = Ordeal(1, SHEDS), 0, []
-    for name, origin in zip(itertools.cycle(SHEDS), itertools.cycle(ORIGINS)):
+    ordeal, objects, limits = Ordeal(1, SHEDS), [], {"seconds_between_blows": 90, "timeout": 3600}
+    for number, name, origin in zip(itertools.count(1), itertools.cycle(SHEDS), itertools.cycle(ORIGINS)):
         if (hours := ordeal.clock.seconds() / 3600) >= HOURS:
             break
         # One process must last through the second half, or a leak would not show.
         ordeal.may_kill_process = hours < HOURS / 2
         top_up(ordeal, SHEDS[name])
-        site = site_of(SHEDS[name], origin)
+        if number % 2 == 0:
+            ordeal.hold_back("oak_log", seconds=ordeal.random.uniform(120, 900))
 
-        ending = ordeal.see_through(name, site, seconds_between_blows=90, timeout=3600)
+        ending = ordeal.see_through(name, site_of(SHEDS[name], origin), **limits)
         assert ending.startswith("Done") and ordeal.built().total() == len(SHEDS[name]), ending
         assert ordeal.audit() == {}
 
-        ending = ordeal.undo(seconds_between_blows=90, timeout=3600)
-        assert ordeal.standing() == {}, ending
-        assert ordeal.audit() == {}
+        if number % 5 == 0:
+            ending = ordeal.undo(**limits)
+            assert ordeal.standing() == {}, ending
+            assert ordeal.audit() == {}
+        demolish(ordeal)
 
-        jobs += 2
         objects += [] if ordeal.may_kill_process else [live_objects(ordeal)]
         print(
-            f"{hours:.1f} h: {jobs} jobs, {dict(ordeal.blows)}, despawned {dict(ordeal.despawned)}, {objects[-1:]}"
+            f"{hours:.1f} h: job {number}, {dict(ordeal.blows)}, lost {dict(ordeal.despawned)}", objects[-1:]
         )
 
     assert ordeal.despawned.keys() <= {"dirt"}

@@ -38,7 +38,7 @@ class Ordeal(Homestead):
         self.stranger = self.server.add_visitor("Stranger")
         self.blows = Counter()
         self.sites, self.eaten, self.despawned = [], Counter(), Counter()
-        self.may_kill_process = True
+        self.may_kill_process, self._late = True, None
         self._died_at = -BETWEEN_DEATHS
         self.world.set_block(CHEST.offset(2, 0, 0), "crafting_table")
         self.world.set_block(BARREL, "barrel")
@@ -53,6 +53,13 @@ class Ordeal(Homestead):
     def deliver(self, goods):
         assert not self.world.stock(BARREL, goods)
         self.census.update(goods)
+
+    def hold_back(self, item, *, seconds):
+        """Take it out of the barrel, and bring it back later."""
+        slots, count = self.world.slots(BARREL), self.stored(BARREL)[item]
+        slots[:] = [None if stack and stack.name == item else stack for stack in slots]
+        self.census.subtract({item: count})
+        self._late = self.clock.seconds() + seconds, {item: count}
 
     def order(self, *commands):
         """A command that meets a disconnect is given again."""
@@ -78,6 +85,9 @@ class Ordeal(Homestead):
             self.wait(self.random.uniform(0.05, 1.95))
             if self.random.random() < 1 / seconds_between_blows:
                 self.strike()
+            if self._late and self._late[0] < self.clock.seconds() and None in self.world.slots(BARREL):
+                self.deliver(self._late[1])
+                self._late = None
             if signs != (signs := self._signs_of_life()):
                 moved_at = self.clock.seconds()
             assert self.clock.seconds() - moved_at < LONGEST_SILENT_STALL, self.bot.feature(Jobs).progress
