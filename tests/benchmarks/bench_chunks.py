@@ -45,9 +45,7 @@ def compare_chunks():
     def unpack(*column):
         return [section.unpack() for section in read_sections(*column)]
 
-    print(
-        f"{len(columns)} real columns of terrain. Columns a second of CPU time; the peer is given the sections alone"
-    )
+    print(f"{len(columns)} real columns of terrain. Columns a second of CPU time:")
     for label, ours, theirs in (
         ("sections, left packed", rate(read_sections, sections), peer["load"]),
         (
@@ -73,9 +71,7 @@ def time_small_packets():
             pair.server.link.send(BlockAck(300))
         pair.clock.advance(0.05)
 
-    print(
-        f"Small packets, written by one role and read by the other: {100 * rate(exchange, [()]):,.0f} a second"
-    )
+    print(f"Small packets through both roles: {100 * rate(exchange, [()]):,.0f} a second")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,5 @@ def _summary(report: dict[str, Any]) -> str:
             f"Disconnected: {report['disconnected']}" if report["disconnected"] else "The bot never spawned."
         )
     position = " ".join(f"{part:g}" for part in report["position"])
-    return (
-        text
-        + f"{report['player']} ends at {position}, with {report['chunks']} chunks and {report['entities']} entities."
-    )
+    seen = "{chunks} chunks and {entities} entities".format_map(report)
+    return f"{text}{report['player']} ends at {position}, with {seen}."

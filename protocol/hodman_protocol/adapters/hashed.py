@@ -47,8 +47,12 @@ def _hash(context: Context, component: RawComponent) -> bytes:
     value, _ = context.to_client.read(COMPONENT + component.name, component.data)
     if component.name in _INTEGERS:
         return _of_integer(value)
-    if component.name in ("custom_name", "item_name") and isinstance(value, str):
-        return _of_string(value)
+    if component.name in ("custom_name", "item_name"):
+        # Text with no style has a string as its data form, however it was sent.
+        is_bare = isinstance(value, dict) and value.keys() - {"type"} == {"text"}
+        text = value["text"] if is_bare else value
+        if isinstance(text, str):
+            return _of_string(text)
     if component.name == "block_state":
         return _of_map((row["name"], _of_string(row["value"])) for row in value["properties"])
     if component.name in ("enchantments", "stored_enchantments"):

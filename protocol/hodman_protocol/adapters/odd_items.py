@@ -21,7 +21,8 @@ _LARGEST_STACK = 127
 _SHORTEST_ODD_STACK = 5
 # These bound the search on a hostile packet.
 _MAX_SEARCH_BYTES = 1 << 16
-_MAX_SEARCH_COST = 1 << 21
+_MAX_SEARCH_COST = 1 << 19
+_NEST_COST = 1 << 14
 
 _UNREADABLE = ItemStack(UNREADABLE_ITEM)
 
@@ -106,8 +107,9 @@ def _find_chains(context: Context, payload: bytes, first: int) -> dict[int, _Lin
         allowed = budget[0]
         try:
             stack, after = context.to_client.read("Slot", payload, at, budget)
-        except ProtocolError:
-            pass
+        except ProtocolError as error:
+            # Unwinding a nest without end takes far longer than its values account for.
+            cost += _NEST_COST if isinstance(error.__context__, RecursionError) else 0
         else:
             if after in chains and _is_plausible(context, stack):
                 chains[at] = _Link(stack, after, chains[after].length + 1)

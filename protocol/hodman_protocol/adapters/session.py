@@ -226,7 +226,7 @@ def _write_players(context: Context, update: PlayersUpdated) -> Packets:
     for entry in update.entries:
         action = 0 if entry.name is None else _ADD_PLAYER | _UPDATE_LISTED
         action |= 0 if entry.game_mode is None else _UPDATE_GAME_MODE
-        profile = {"name": entry.name, "properties": []}
+        profile: Fields = {"name": entry.name, "properties": []}
         row = {"uuid": entry.uuid, "player": profile, "gamemode": entry.game_mode, "listed": 1}
         groups.setdefault(action, []).append(row)
     for action, rows in groups.items():

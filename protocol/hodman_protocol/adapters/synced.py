@@ -25,11 +25,15 @@ _WATER_EVAPORATES = "minecraft:gameplay/water_evaporates"
 _HEIGHT_LIMIT = 2032
 
 
+def _by_name(entries: Entries) -> dict[str, Any]:
+    return {entry[0]: entry[1] for entry in entries}
+
+
 @lru_cache(maxsize=64)
 def own_registries(version: GameVersion, dimensions: tuple[Dimension, ...] = ()) -> Mapping[str, Entries]:
     """What the server role sends: the game's own, with a dimension type for each of `dimensions`."""
     registries: dict[str, Entries] = load_table(version, "synced")["registries"]
-    kinds = {name: value for name, value in registries[_DIMENSION_TYPES]}  # noqa: C416
+    kinds = _by_name(registries[_DIMENSION_TYPES])
     for dimension in dimensions:
         name = qualified_name(dimension.kind)
         kind = kinds.get(name, kinds["minecraft:overworld"])
@@ -117,7 +121,7 @@ class SyncedRegistries:
             raise ProtocolError(f"it names dimension type {number}, which the server never described")
         value = self._registry("dimension_type")[number][1]
         if value is None:
-            value = dict(own_registries(self._version)[_DIMENSION_TYPES])[qualified_name(kinds[number])]  # type: ignore[arg-type]
+            value = _by_name(own_registries(self._version)[_DIMENSION_TYPES])[qualified_name(kinds[number])]
         min_y, height = int(value["min_y"]), int(value["height"])
         if min_y % 16 or height % 16 or not -_HEIGHT_LIMIT <= min_y < min_y + height <= _HEIGHT_LIMIT:
             raise ProtocolError(f"it describes an impossible world, {height} high from y={min_y}")

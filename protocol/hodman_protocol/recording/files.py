@@ -73,7 +73,7 @@ def entry_bytes(entry: Entry) -> bytes:
 
 @dataclass(frozen=True)
 class Recording:
-    """Iterating reads the file afresh, an entry at a time. One that was cut off ends at its last whole entry."""
+    """Iterating reads the file afresh. One that was cut off ends at its last whole entry."""
 
     path: Path
     version: GameVersion

@@ -27,7 +27,7 @@ _LONGEST_MARK = 60
 
 
 class Recorder:
-    """Give `packet_seen` every packet of a client. It records the first connection, and ignores later ones."""
+    """Give `packet_seen` every packet of a client. It records the first connection only."""
 
     def __init__(self, file: BinaryIO, now: Callable[[], float]) -> None:
         self.packets = 0

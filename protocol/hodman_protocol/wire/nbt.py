@@ -21,7 +21,7 @@ END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTE_ARRAY, STRING, LIST, COMPOUND, 
 
 MAX_DEPTH = 512
 # One byte of a list can become a 64-byte dict, so the input's length alone does not bound memory.
-MAX_LIST_ITEMS = 1 << 24
+MAX_VALUES = 1 << 24
 
 _NUMBER_CODES = {BYTE: "b", SHORT: "h", INT: "i", LONG: "q", FLOAT: "f", DOUBLE: "d"}
 _NUMBERS = {tag: struct.Struct(f">{code}") for tag, code in _NUMBER_CODES.items()}
@@ -70,17 +70,18 @@ def read_nbt(
     *,
     named: bool,
     max_depth: int = MAX_DEPTH,
-    max_list_items: int = MAX_LIST_ITEMS,
+    budget: list[int] | None = None,
 ) -> tuple[Any, int]:
     """Read one root tag, and return its value and the offset after it. A lone End tag reads as None.
 
-    Files, and packets before 1.20.2, are `named`. The root's name is dropped.
+    Files, and packets before 1.20.2, are `named`. The root's name is dropped. `budget` holds one number,
+    which each list entry and each field lowers, and which may not fall below zero.
     """
     try:
         tag, offset = _read_root(data, offset, named)
         if tag == END:
             return None, offset
-        return _read(data, offset, tag, max_depth, [max_list_items])
+        return _read(data, offset, tag, max_depth, budget or [MAX_VALUES])
     except (IndexError, struct.error):
         raise NbtError(_CUT_SHORT) from None
     except RecursionError:
@@ -151,6 +152,10 @@ def _too_deep() -> NbtError:
     return NbtLimitError("the NBT data is nested too deeply")
 
 
+def _too_many() -> NbtError:
+    return NbtLimitError("the NBT data holds too many values")
+
+
 def _read_length(data: bytes, at: int, item_size: int) -> int:
     length: int = _read_int(data, at)[0]
     if length < 0 or at + 4 + length * item_size > len(data):
@@ -164,6 +169,9 @@ def _read(data: bytes, at: int, tag: int, depth: int, budget: list[int]) -> tupl
             raise _too_deep()
         fields: dict[str, Any] = {}
         while child := data[at]:
+            budget[0] -= 1
+            if budget[0] < 0:
+                raise _too_many()
             start = at + 3
             at = start + (data[at + 1] << 8 | data[at + 2])
             try:
@@ -191,7 +199,7 @@ def _read(data: bytes, at: int, tag: int, depth: int, budget: list[int]) -> tupl
         at += 5
         budget[0] -= length
         if budget[0] < 0:
-            raise NbtLimitError("the NBT data holds too many list entries")
+            raise _too_many()
         if child in _NUMBERS:
             return list(struct.unpack_from(f">{length}{_NUMBER_CODES[child]}", data, at)), at + length * size
         items = []

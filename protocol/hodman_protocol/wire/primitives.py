@@ -114,9 +114,7 @@ def write_low_precision_vector(out: bytearray, vector: Vec3) -> None:
 
 def _nbt(named: bool) -> tuple[Reader, Writer]:
     def read(data: bytes, at: int, budget: Budget) -> tuple[Any, int]:
-        value, end = read_nbt(data, at, named=named, max_list_items=budget[0])
-        spend(end - at >> 3, budget)
-        return value, end
+        return read_nbt(data, at, named=named, budget=budget)
 
     def write(out: bytearray, value: Any) -> None:
         out += write_nbt(value, name="" if named else None)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from hodman_protocol.errors import ProtocolError
-from hodman_protocol.wire.nbt import COMPOUND, END, NbtError, decode_java_text, read_nbt, skip_nbt
+from hodman_protocol.wire.nbt import COMPOUND, END, NbtError, decode_java_text, read_nbt
 from hodman_protocol.wire.primitives import (
     Budget,
     Reader,
@@ -54,10 +54,9 @@ class NbtStacks:
         if data[at] == COMPOUND:
             at += 3 + int.from_bytes(data[at + 1 : at + 3]) if len(self._root) > 1 else 1
             while data[at] != END:
-                end = skip_nbt(data, at, named=True)
-                spend(1 + (end - at >> 3), budget)
+                spend(1, budget)
+                value, end = read_nbt(data, at, named=True, budget=budget)
                 name = decode_java_text(data[at + 3 : at + 3 + int.from_bytes(data[at + 1 : at + 3])])
-                value, _ = read_nbt(data, at, named=True, max_list_items=budget[0])
                 components.append(RawComponent(name, value, data[at:end]))
                 at = end
         elif data[at] != END:

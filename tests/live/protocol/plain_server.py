@@ -14,7 +14,7 @@ NODE_NAMES = {version: version.name for version in SUPPORTED if version.protocol
 
 
 class PlainServer(Server):
-    """It offers `block`, `blocks`, `set_block`, `set_blocks` and `say`, and holds the nine chunks round 0, 0."""
+    """It holds the nine chunks round 0, 0, and can only read and set blocks and `say`."""
 
     ground = -60
 
