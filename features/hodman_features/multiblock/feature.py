@@ -92,6 +92,7 @@ class Multiblocks(MultiblocksCore):
         except HodmanError:
             if entry is not None:
                 self._undefine(names[0])
+                self._forget_instances(names[0])
             raise
         if entry is not None:
             self._schematics[names[0]] = entry.name
@@ -229,6 +230,8 @@ class Multiblocks(MultiblocksCore):
             await self.bot.runtime.work(
                 tracker.survey([self._matchers[n] for n in names if n in self._matchers])
             )
+            for name in filter(tracker.is_too_common, names):
+                raise CommandError(f"{name} is too common here to watch: it fits in thousands of places.")
 
     def _save(self) -> None:
         with self.bot.database.transaction():

@@ -7,9 +7,10 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hodman_features.multiblock.definition import Frame, Pattern
-from hodman_features.multiblock.matches import Match, Matcher, View, cells_where, mask_of, shifted
+from hodman_features.multiblock.matches import Match, Matcher, View, cells_where, mask_of
 from hodman_features.multiblock.orientation import Orientation
 from hodman_features.multiblock.pieces import ids_of
 from hodman_features.multiblock.template import Template
@@ -18,6 +19,7 @@ from hodman_protocol.registry import Registry
 
 _ACROSS = (Face.EAST, Face.SOUTH)
 _MOST_MISSING = 3
+_MARGIN = 2
 
 
 class FrameMatcher(Matcher):
@@ -38,25 +40,26 @@ class FrameMatcher(Matcher):
 
     def completed_by(self, view: View, position: BlockPos) -> Iterator[Match]:
         is_inside = view.state_id(*position) in self._opening
+        starts = [position] if is_inside else [position.step(side) for side in Face]
+        floors = [floor for start in starts if (floor := self._slide(view, start, Face.DOWN))]
         for across in _ACROSS:
-            sides = (Face.UP, Face.DOWN, across, across.opposite)
-            starts = [position] if is_inside else [position.step(side) for side in sides]
-            floors = filter(None, (self._slide(view, start, Face.DOWN) for start in starts))
             for corner in {self._slide(view, floor, across.opposite) for floor in floors}:
                 if corner and (match := self._fit(view, corner, across, Face.UP, 0)) and match.complete:
                     yield match
 
     def scan(self, view: View, section: Box, *, near: bool) -> Iterator[Match | None]:
-        edges = mask_of(self._edge)[view.read(section)]
+        states = view.read(section.grown(_MARGIN))
+        edges, openings = mask_of(self._edge).take(states), mask_of(self._opening).take(states)
         sideways = (*_ACROSS, Face.WEST, Face.NORTH) if near else _ACROSS
         for upwards, across in product((Face.UP, Face.DOWN) if near else (Face.UP,), sideways):
-            inner = shifted(section, upwards.vector)
-            corners = edges & mask_of(self._opening)[view.read(inner)]
-            corners &= mask_of(self._edge)[view.read(shifted(inner, across.opposite.vector))]
-            for corner in cells_where(corners, inner.low):
+            inner, side = upwards.vector, upwards.vector.step(across, -1)
+            corners = _at(edges, (0, 0, 0)) & _at(openings, inner) & _at(edges, side)
+            if min(self._frame.min_size) > 1:
+                corners &= _at(edges, across.vector) | _at(edges, side.step(upwards))
+            for corner in cells_where(corners, section.low.step(upwards)):
                 match = self._fit(view, corner, across, upwards, _MOST_MISSING if near else 0)
                 yield match if match and (near or match.complete) else None
-            yield None
+        yield None
 
     def judge(self, view: View, known: Match) -> Match | None:
         width, height = max(known.box.size[0], known.box.size[2]) - 2, known.box.size[1] - 2
@@ -100,3 +103,9 @@ class FrameMatcher(Matcher):
         grid[1:-1, :, 1:-1] = 2
         pattern = Pattern(grid, (self._frame.edge, self._frame.opening), BlockPos(1, 1, 0))
         return Template(self.name, pattern, Orientation("Y", 90 * is_turned), self._registry)
+
+
+def _at(mask: NDArray[np.bool_], offset: tuple[int, int, int]) -> NDArray[np.bool_]:
+    """For each cell of a section, what its mask with a margin holds at this offset."""
+    x, y, z = (slice(_MARGIN + along, _MARGIN + along + 16) for along in offset)
+    return mask[y, z, x]

@@ -112,7 +112,7 @@ class Matcher(ABC):
 
     @abstractmethod
     def scan(self, view: View, section: Box, *, near: bool) -> Iterator[Match | None]:
-        """Those anchored in the section, and near misses if asked. None marks a place to pause."""
+        """Those anchored in the section, and near misses if asked. None is a pause; there is at least one."""
 
     @abstractmethod
     def judge(self, view: View, known: Match) -> Match | None:

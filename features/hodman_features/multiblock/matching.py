@@ -17,7 +17,6 @@ from hodman_protocol.registry import Registry
 
 # A pattern that fits the terrain itself would otherwise match without end.
 MOST_FOUND = 500
-_CHUNKS_A_SLICE = 4
 
 
 def matcher_for(definition: Definition, registry: Registry) -> Matcher:
@@ -40,7 +39,6 @@ def scan_chunk(
         palette = world.section_palette(chunk.x, y, chunk.z)
         for matcher in matchers:
             if not (matcher.near_anchors if near else matcher.anchors).isdisjoint(palette):
-                yield None
                 section = Box.sized(BlockPos(chunk.x << 4, y << 4, chunk.z << 4), (16, 16, 16))
                 for match in matcher.scan(world, section, near=near):
                     if found.setdefault(matcher.name, 0) >= MOST_FOUND:
@@ -58,9 +56,8 @@ def search(
     ]
     chunks.sort(key=lambda chunk: _distance(_column(chunk), centre))
     found: dict[tuple[str, BlockPos, Box], Match] = {}
-    for done, chunk in enumerate(chunks):
-        if done % _CHUNKS_A_SLICE == 0:
-            yield
+    for chunk in chunks:
+        yield
         for match in scan_chunk(world, matchers, chunk, near=True):
             if match is not None and _distance(match.box, centre) <= radius:
                 key = match.name, match.position, match.box

@@ -53,9 +53,12 @@ class Rechecks:
         self._results: list[tuple[Instance, Match | None]] = []
 
     def ask(self, instance: Instance, *, at_once: bool = False) -> None:
+        if self._matcher_of(instance) is not None:
+            self._plan(instance, self._runtime.tick + (0 if at_once else self._rest(instance)))
+
+    def _rest(self, instance: Instance) -> int:
         interval = self._settings.formed_ticks if instance.formed else self._settings.unformed_ticks
-        rest = max(interval, instance.region.volume // _CELLS_A_TICK_OF_REST)
-        self._plan(instance, self._runtime.tick + (0 if at_once else rest))
+        return max(interval, instance.region.volume // _CELLS_A_TICK_OF_REST)
 
     def take_results(self) -> list[tuple[Instance, Match | None]]:
         """Those that nothing has overtaken. Call it after this tick's changes have been counted."""
@@ -80,7 +83,7 @@ class Rechecks:
                 batch.append((instance, _Check(matcher, snapshot, instance.match)))
                 cells += instance.region.volume
                 self._running[instance] = instance.revision
-                self.ask(instance)
+                self._plan(instance, now + self._rest(instance))
         for first in range(min(free, len(batch))):
             self._scope.spawn(self._run(dict(batch[first::free])))
 

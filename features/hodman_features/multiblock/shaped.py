@@ -14,10 +14,11 @@ from hodman_features.multiblock.orientation import Orientation
 from hodman_features.multiblock.pieces import DefinitionError, ids_in_any_state, piece
 from hodman_features.multiblock.template import Template
 from hodman_features.schematics.schematic import count_indices
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Registry
 
 _CORNER = BlockPos(0, 0, 0)
+_AIR_ID = 0
 _MOST_PROBES = 24
 _PROBES_A_SLICE = 6
 _NEAR_ANCHORS = 3
@@ -40,9 +41,13 @@ class _Way:
         rarest = sorted(self.sizes, key=lambda each: (not terrain.isdisjoint(each[1]), each[2]))
         spread = [[(cell, ids) for cell in self._spread(number)] for number, ids, _ in rarest[:_MOST_PROBES]]
         self.probes = [probe for turn in zip_longest(*spread) for probe in turn if probe][:_MOST_PROBES]
-        others = [probe for probe in self.probes[1:] if terrain.isdisjoint(probe[1])]
-        self.near_anchors = [*self.probes[:1], *others][:_NEAR_ANCHORS]
         self.parts = sum(count for *_, count in self.sizes) + sum(g.count.at_least for g in template.groups)
+        others = [probe for probe in self.probes[1:] if terrain.isdisjoint(probe[1])]
+        # Without its rarest block, what is left of a tiny pattern could be anything.
+        self.near_anchors = [*self.probes[:1], *others][: _NEAR_ANCHORS if self.parts > 4 else 1]
+        # A pattern of nothing but terrain fits all through the ground, so it is looked for standing clear.
+        is_natural = bool(self.probes) and not terrain.isdisjoint(self.probes[0][1]) and not template.groups
+        self.clearances = self._clearances() if is_natural else []
 
     def cost(self, state: int) -> int:
         return sum(count for _, ids, count in self.sizes if state in ids) + len(self._free_cells(state))
@@ -61,6 +66,18 @@ class _Way:
             if state in group.between_ids or group.count.at_most is not None:
                 cells.update(gap for _, gap in group.cells if gap)
         return sorted(cells)
+
+    def _clearances(self) -> list[tuple[BlockPos, frozenset[int]]]:
+        """Just beyond the top and each side, a cell that must not carry the pattern's block on."""
+        template, found = self.template, []
+        solid = {number: ids for number, ids, _ in self.sizes if _AIR_ID not in ids}
+        y, z, x = np.nonzero(np.isin(template.grid, list(solid)))
+        for face in (Face.UP, *HORIZONTAL_FACES) if solid else ():
+            along = x * face.vector.x + y * face.vector.y + z * face.vector.z
+            highest = np.flatnonzero(along == along.max())[-1]
+            cell = BlockPos(int(x[highest]), int(y[highest]), int(z[highest]))
+            found.append((cell.step(face), solid[template.grid[cell.y, cell.z, cell.x]]))
+        return found
 
     def _spread(self, number: int) -> list[BlockPos]:
         """Some of a piece's cells, the far ends first."""
@@ -118,7 +135,9 @@ class ShapedMatcher(Matcher):
                     if state_id(x + dx, y + dy, z + dz) not in ids:
                         break
                 else:
-                    if (match := way.template.lay(view, BlockPos(x, y, z))).complete:
+                    low = BlockPos(x, y, z)
+                    is_clear = all(state_id(*low.offset(*at)) not in ids for at, ids in way.clearances)
+                    if is_clear and (match := way.template.lay(view, low)).complete:
                         yield match
 
     def scan(self, view: View, section: Box, *, near: bool) -> Iterator[Match | None]:
@@ -126,13 +145,18 @@ class ShapedMatcher(Matcher):
         for way in self._ways:
             allowed = (way.parts + 2) // 4 if near else 0
             for anchor, ids in way.near_anchors if near else way.probes[:1]:
-                hopeful = mask_of(ids)[states]
+                hopeful = mask_of(ids).take(states)
+                for cell, own in way.clearances:
+                    if hopeful.any():
+                        hopeful &= ~mask_of(own | {UNKNOWN}).take(
+                            view.read(shifted(section, minus(cell, anchor)))
+                        )
                 # A sample of a near miss can be worse than the whole.
                 slack = np.full(hopeful.shape, min(allowed, len(way.probes) // 3 + 1), np.int8)
                 for done, (cell, wanted) in enumerate(way.probes, 1):
                     if not hopeful.any():
                         break
-                    slack -= ~mask_of(wanted)[view.read(shifted(section, minus(cell, anchor)))]
+                    slack -= ~mask_of(wanted).take(view.read(shifted(section, minus(cell, anchor))))
                     hopeful &= slack >= 0
                     if done % _PROBES_A_SLICE == 0:
                         yield None
@@ -150,9 +174,11 @@ class ShapedMatcher(Matcher):
             return best if best.missing * 2 <= self._ways[0].parts else None
         if (state := view.state_id(*known.position)) != UNKNOWN and state not in self.controllers:
             return None
-        for other in self._templates.values():
-            if other is not template:
-                match = other.lay(view, self._low(other, known.position))
+        for way in self._ways:
+            low = self._low(way.template, known.position)
+            misses = (view.state_id(*low.offset(*cell)) not in ids for cell, ids in way.probes)
+            if way.template is not template and sum(misses) < best.missing:
+                match = way.template.lay(view, low)
                 if match.missing < best.missing and not match.unseen:
                     best = match
         return best

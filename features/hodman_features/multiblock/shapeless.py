@@ -69,6 +69,7 @@ class ShapelessMatcher(Matcher):
                 match = self._match(view, start, seen)
                 is_near = match.missing <= _MOST_MISSING and all(lack.position for lack in match.lacking)
                 yield match if match.complete or (near and is_near) else None
+        yield None
 
     def judge(self, view: View, known: Match) -> Match | None:
         states = view.read(known.box)

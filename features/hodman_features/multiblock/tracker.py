@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 
@@ -16,7 +17,8 @@ from hodman_features.multiblock.rechecks import Rechecks
 
 # Beyond this many cells read in a tick, scanning the chunks in the background is cheaper.
 _READS_A_TICK = 12_000
-_CHUNKS_A_SLICE = 2
+# Of one name, in one stay. More than that is part of the landscape.
+_MOST_DISCOVERED = 2000
 
 
 class Tracker:
@@ -43,6 +45,11 @@ class Tracker:
         # Chunks that hold an anchor. What stands there may reach into a chunk that comes later.
         self._anchored: set[ChunkPos] = set()
         self._is_scanning = False
+        self._discovered: Counter[str] = Counter()
+
+    def is_too_common(self, name: str) -> bool:
+        """Whether chunks are no longer scanned for it."""
+        return self._discovered[name] >= _MOST_DISCOVERED
 
     def block_changed(self, position: BlockPos, before: int) -> None:
         self._before.setdefault(position, before)
@@ -60,6 +67,7 @@ class Tracker:
 
     def take_up(self, name: str) -> None:
         """Its matcher has become ready."""
+        del self._discovered[name]
         for instance in self.manager.named(name):
             self.manager.reshape(instance, instance.match)
             self.rechecks.ask(instance, at_once=True)
@@ -93,10 +101,9 @@ class Tracker:
 
     def survey(self, matchers: Sequence[Matcher]) -> Generator[None, None, None]:
         """Scan every loaded chunk for these."""
-        for done, chunk in enumerate(list(self._world.chunks)):
+        for chunk in list(self._world.chunks):
             yield from self._scan(matchers, ChunkPos(*chunk))
-            if done % (2 * _CHUNKS_A_SLICE) == 0:
-                yield
+            yield
 
     def _look_for_new(self, changed: Mapping[BlockPos, int]) -> None:
         reads_left, left_over = _READS_A_TICK, set()
@@ -171,12 +178,12 @@ class Tracker:
 
     def _drain(self) -> Generator[None, None, None]:
         while self._unscanned:
-            for _ in range(min(_CHUNKS_A_SLICE, len(self._unscanned))):
-                del self._unscanned[chunk := next(iter(self._unscanned))]
-                yield from self._scan(list(self._matchers.values()), chunk)
+            del self._unscanned[chunk := next(iter(self._unscanned))]
+            yield from self._scan(list(self._matchers.values()), chunk)
             yield
 
     def _scan(self, matchers: Sequence[Matcher], chunk: ChunkPos) -> Generator[None, None, None]:
+        matchers = [matcher for matcher in matchers if not self.is_too_common(matcher.name)]
         ready = {matcher.name: matcher for matcher in matchers}
         for match in scan_chunk(self._world, matchers, chunk):
             if self.scope.closed:
@@ -184,6 +191,7 @@ class Tracker:
             self._anchored.add(chunk)
             # A definition can be replaced while its scan is paused.
             if match is not None and self._matchers.get(match.name) is ready[match.name]:
+                self._discovered[match.name] += not self.manager.contains_at(match.position, name=match.name)
                 self._adopt(match, {})
             yield
 

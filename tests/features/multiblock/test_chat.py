@@ -3,6 +3,7 @@ from itertools import product
 
 import pytest
 
+from hodman import BlockPos, Box
 from hodman_features.multiblock import Multiblocks
 from hodman_protocol.messages import Dimension
 from tests.support.multiblocks import beacon
@@ -124,3 +125,23 @@ def test_a_lobby_with_the_same_name_raises_no_alarm(talk, reconfigure):
         talk.server.send_to("Hodman", world, reconfigure=reconfigure)
         assert put(talk, {}, 5) == []
     assert len(put(talk, {(8, 64, 9): "air"})) == 1
+
+
+def test_a_stone_wall_is_guarded_and_the_ground_is_not():
+    wall = {(x, y, 0): "stone" for x, y in product(range(8), range(5))}
+    talk = Talk({"wall": wall}, features=[Multiblocks])
+    talk.world.fill(Box(BlockPos(-24, 40, -24), BlockPos(24, 63, 24)), "stone")
+    put(talk, {(x, 64 + y, 9): "stone" for x, y, _ in wall}, 2)
+
+    assert talk.ask("watch wall") == "Watching wall: 1 complete, at 0 64 9."
+    assert put(talk, {(3, 50, 3): "air"}) == []
+    assert put(talk, {(3, 66, 9): "air"}) == ["wall broken at 0 64 9: stone went from 3 66 9."]
+
+
+def test_what_fits_everywhere_is_refused():
+    talk = Talk({"pair": {(0, 0, 0): "bricks", (1, 0, 0): "bricks"}}, features=[Multiblocks])
+    talk.world.fill(Box(BlockPos(-24, 63, -24), BlockPos(24, 63, 24)), "bricks")
+    talk.wait(1)
+
+    assert "too common" in talk.ask("watch pair")
+    assert len(talk.bot.feature(Multiblocks).manager()) == 0
