@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from hodman_features.proxy.cache.players import GAME_MODE
 from hodman_features.proxy.client import Client
 from hodman_features.proxy.packets import subject_of
 from hodman_features.proxy.puppet import Puppet
-from hodman_features.proxy.wheel import Wheel
+from hodman_features.proxy.wheel import END_CREDITS, Wheel
 from hodman_protocol import messages as m
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.transport import Link, Packet, State
@@ -33,7 +34,9 @@ _BODILY = frozenset({"entity_metadata", "entity_velocity", "animation", "hurt_an
 _LOOKED_AT = _THE_DRIVERS | _BODILY | {"game_state_change", "player_info", "set_passengers"}
 # Questions that change nothing, so a spectator may ask them.
 _QUESTIONS = frozenset({"tab_complete", "ping_request"})
-_NEW_GAME_MODE, _END_CREDITS, _CHUNKS_FOLLOW = 3, 4, 13
+_NEW_GAME_MODE, _CHUNKS_FOLLOW = 3, 13
+# The chunks that a spectator has are those round the bot.
+_FARTHEST_FROM_A_TELEPORT = 48
 _RELATIVE_POSITION = m.Relative.X | m.Relative.Y | m.Relative.Z
 _SPECTATOR = m.Abilities(invulnerable=True, flying=True, may_fly=True, instant_build=False)
 # A server kicks a player who hangs in the air for four seconds.
@@ -69,7 +72,7 @@ class Attached(Client):
         if self.wheel is None:
             self.wheel = Wheel(self._bot, self.link, self._cache, self.scope)
             if self._is_placed:
-                self._take_role()
+                self._change_role()
                 self._teleport()
 
     def watch(self) -> None:
@@ -80,13 +83,14 @@ class Attached(Client):
             if window is not None:
                 self.link.send(m.WindowClosed(window.id))
             if self._is_placed:
-                self._take_role()
+                self._change_role()
 
     def catch_up(self) -> None:
         """Send the world as it is now, in one turn, so that live packets follow with none missed."""
         for packet in self._cache.opening():
             self.link.send_packet(packet)
-        self._place()
+        if self._cache.is_ready:
+            self._place()
         self.link.send(m.GameEvent(_CHUNKS_FOLLOW))
         for packet in self._cache.surroundings(self._bot.me.position.block.chunk):
             self.pass_down(packet)
@@ -103,10 +107,9 @@ class Attached(Client):
         self._enter(self)
 
     def leave_world(self) -> None:
-        """The server is about to make a new player of the bot."""
-        self.hide_effects()
+        super().leave_world()
         self._remove_puppet()
-        self._is_placed, self.position = False, None
+        self._is_placed = False
 
     def teleported(self, teleport: m.Teleport) -> None:
         """The bot has confirmed it already, and stands there."""
@@ -115,6 +118,8 @@ class Attached(Client):
         elif self.is_driving:
             relative = teleport.relative & ~_RELATIVE_POSITION
             self._teleport(replace(teleport, position=self._bot.me.position, relative=relative))
+        elif self.position and math.dist(self.position, self._bot.me.position) > _FARTHEST_FROM_A_TELEPORT:
+            self._teleport()
 
     def game_mode_changed(self) -> None:
         if self.wheel is not None:
@@ -126,7 +131,9 @@ class Attached(Client):
         elif packet.name in _BODILY and subject_of(packet) == self._bot.me.entity_id:
             if self._puppet is not None:
                 self._puppet.mimic(packet)
-        elif self._is_for_a_watcher(packet):
+        elif packet.name == "set_passengers" and self._puppet is not None:
+            self._puppet.seat(packet)
+        elif _is_for_a_watcher(packet):
             self.link.send_packet(packet)
             if packet.name == "player_info" and packet.payload[0] & GAME_MODE and self.wheel is None:
                 self._list_as(m.GameMode.SPECTATOR)
@@ -189,6 +196,11 @@ class Attached(Client):
         self._send_condition()
         self.show_effects()
 
+    def _change_role(self) -> None:
+        self._take_role()
+        if seat := self._cache.entities.own_seat():
+            self.pass_down(seat)
+
     def _take_role(self) -> None:
         me = self._bot.me
         mode = me.game_mode if self.wheel else m.GameMode.SPECTATOR
@@ -238,14 +250,6 @@ class Attached(Client):
             self._puppet.remove()
             self._puppet = None
 
-    def _is_for_a_watcher(self, packet: Packet) -> bool:
-        if packet.name == "game_state_change":
-            return packet.payload[0] not in (_NEW_GAME_MODE, _END_CREDITS)
-        if packet.name == "set_passengers" and self.wheel is None:
-            seats = self._cache.codec.decode(packet.name, packet.payload)
-            return self._bot.me.entity_id not in seats["passengers"]
-        return packet.name not in _THE_DRIVERS
-
     def _teleport(self, teleport: m.Teleport | None = None) -> None:
         me = self._bot.me
         self.position, self.look = me.position, me.look
@@ -281,3 +285,9 @@ class Attached(Client):
         for packet in self._cache.entities.own_values("entity_metadata"):
             self.link.send_packet(packet)
         return True
+
+
+def _is_for_a_watcher(packet: Packet) -> bool:
+    if packet.name == "game_state_change":
+        return packet.payload[0] not in (_NEW_GAME_MODE, END_CREDITS)
+    return packet.name not in _THE_DRIVERS

@@ -72,6 +72,12 @@ class Client(BaseListener, ABC):
         if leave:
             leave()
 
+    def leave_world(self) -> None:
+        """The server is about to make a new player, who holds no keys."""
+        self.hide_effects()
+        self.position, self.dimension = None, ""
+        self.keys = self._translator.context.keys = m.Input()
+
     def packet_seen(self, packet: Packet) -> None:
         if packet.direction is Direction.TO_CLIENT or packet.name in _CHAT_BOOKKEEPING:
             return

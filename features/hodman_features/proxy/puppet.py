@@ -51,6 +51,12 @@ class Puppet:
         """Take a packet about the bot's own entity."""
         self._link.send_packet(about(ENTITY_ID, packet))
 
+    def seat(self, packet: Packet) -> None:
+        """Take a list of passengers, and ride in the bot's place."""
+        fields, own_id = self._codec.decode(packet.name, packet.payload), self._bot.me.entity_id
+        fields["passengers"] = [ENTITY_ID if each == own_id else each for each in fields["passengers"]]
+        self._link.send_raw(packet.name, self._codec.encode(packet.name, fields))
+
     def swing(self, packet: Packet) -> None:
         animation = _SWINGS[m.Hand.OFF if packet.payload[0] else m.Hand.MAIN]
         self._link.send_packet(to_client("animation", varint(ENTITY_ID) + bytes([animation])))

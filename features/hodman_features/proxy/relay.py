@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Awaitable, Callable
-from weakref import WeakKeyDictionary
 
 from hodman import Bot
 from hodman.inventory import Inventory
@@ -39,7 +38,7 @@ class Relay:
         self._scope = scope
         self._clients = clients
         self._identify = identify
-        self._relayed: WeakKeyDictionary[Link, Relayed] = WeakKeyDictionary()
+        self._relayed: dict[Link, Relayed] = {}
 
     async def welcome(self, link: Link) -> Profile:
         """Log in to the server as this player. The client is told who the server says that it is."""
@@ -98,7 +97,9 @@ class Relayed(Client):
             return
         for each in self._bundles.take(packet):
             if each.name in ("login", "respawn", "start_configuration"):
-                self._leave_world(for_good=each.name != "respawn")
+                self.leave_world()
+                if each.name != "respawn":
+                    self._signing.close()
             self.link.send_packet(each)
             if each.name in _READ and (message := self._from_server.read(each.name, each.payload)):
                 self._learn(message)
@@ -123,6 +124,10 @@ class Relayed(Client):
         )
         return True
 
+    def leave_world(self) -> None:
+        super().leave_world()
+        self._is_showing = False
+
     def tick(self) -> None:
         super().tick()
         self._inventory.tick()
@@ -133,12 +138,6 @@ class Relayed(Client):
         if not self._has_greeted:
             self._has_greeted = True
             self.tell(f"You are on my relay. Say {self._bot.settings.chat.prefix}help for my commands.")
-
-    def _leave_world(self, *, for_good: bool) -> None:
-        self.hide_effects()
-        self._is_showing, self.position, self.dimension = False, None, ""
-        if for_good:
-            self._signing.close()
 
     def _learn(self, message: m.Message) -> None:
         self._inbox.emit(message)

@@ -8,6 +8,7 @@ from collections import deque
 from dataclasses import replace
 
 from hodman import Bot, Priority
+from hodman.inventory import HOTBAR
 from hodman.runtime import LeaseLost, Scope
 from hodman_features.proxy import holdings, puppet
 from hodman_features.proxy.cache import PacketCache
@@ -29,6 +30,8 @@ _THE_BOTS_OWN = frozenset(
 )
 # These begin with their target, and a server kicks a player who attacks themselves.
 _AT_AN_ENTITY = ("use_entity", "attack")
+END_CREDITS = 4
+_LONGEST_PLUGIN_MESSAGE = 32767
 _MOST_UNACKNOWLEDGED = 1024
 _STILL = Vec3(0.0, 0.0, 0.0)
 
@@ -46,7 +49,9 @@ class Wheel:
         self._keys = m.Input()
         # The number of each click as the server knows it, and as the client does.
         self._sequences: deque[tuple[int, int]] = deque(maxlen=_MOST_UNACKNOWLEDGED)
+        self._is_in_credits = False
         self._scope.spawn(self._hold_body())
+        self._scope.on_close(bot.context.on_message(m.GameEvent, self._note_event))
         self._scope.on_close(bot.context.on_message(m.BlockAck, self._acknowledge))
         self._scope.on_close(self.disengage)
 
@@ -69,6 +74,9 @@ class Wheel:
         # This also puts back what is on the cursor and in the crafting grid.
         transmit(m.CloseWindow(bot.inventory.window.id if bot.inventory.window else 0))
         bot.inventory.note_closed()
+        if self._is_in_credits:
+            self._is_in_credits = False
+            transmit(m.RequestRespawn())
         if self._sequences:
             self._link.send(m.BlockAck(self._sequences[-1][1]))
             self._sequences.clear()
@@ -81,6 +89,8 @@ class Wheel:
         if upstream is None or packet.name in _THE_BOTS_OWN:
             return
         if message is None and not self._is_fit(packet):
+            return
+        if isinstance(message, m.SelectSlot) and not 0 <= message.slot < len(HOTBAR):
             return
         if isinstance(message, m.UseItemOn | m.UseItem | m.PlayerAction) and message.sequence:
             self._sequences.append((bot.context.next_sequence(), message.sequence))
@@ -110,7 +120,9 @@ class Wheel:
             return self._ride(fields)
         if packet.name in _AT_AN_ENTITY:
             return next(iter(fields.values())) not in (self._bot.me.entity_id, puppet.ENTITY_ID)
-        return not (packet.name == "custom_payload" and packet.payload.startswith(BRAND))
+        if packet.name == "custom_payload":
+            return not packet.payload.startswith(BRAND) and len(fields["data"]) <= _LONGEST_PLUGIN_MESSAGE
+        return True
 
     def _ride(self, fields: Fields) -> bool:
         position, look = Vec3(fields["x"], fields["y"], fields["z"]), Look(fields["yaw"], fields["pitch"])
@@ -129,8 +141,14 @@ class Wheel:
                 self._keys, me.sneaking = message, message.sneak
             case m.SetFlying(flying):
                 me.flying = flying and me.may_fly
+            case m.RequestRespawn():
+                self._is_in_credits = False
             case _:
                 holdings.follow(self._bot.inventory, message, self._bot.context.sequence)
+
+    def _note_event(self, event: m.GameEvent) -> None:
+        # The player is in no world until the client says that it has seen them.
+        self._is_in_credits |= self.is_engaged and event.event == END_CREDITS
 
     def _acknowledge(self, ack: m.BlockAck) -> None:
         settled = None

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from hodman_features.practice import Rules
-from hodman_features.proxy import Proxy
+from hodman_features.proxy import Proxy, puppet
 from hodman_protocol import messages as m
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, Vec3
@@ -208,6 +208,44 @@ def test_the_driver_keeps_the_wheel_through_a_death_a_teleport_and_a_new_game_mo
     assert game.bot.me.position == Vec3(9.5, 64, 9.5) and game.bot.me.is_creative and game.bot.me.health == 20
     assert scene.bot.me.driven and scene.bot.lease.holder is not None
     assert_unpunished(scene)
+
+
+def test_the_vehicle_is_the_drivers_and_otherwise_the_puppets():
+    scene = Proxied(rules=NEAR)
+    pig, own_id = scene.server.spawn_mob("pig", Vec3(1.5, 64, 0.5)), scene.player.entity_id
+    scene.wait(0.5)
+    scene.serve("set_passengers", entityId=pig.entity_id, passengers=[own_id])
+
+    game = scene.attach()
+    game.say("!spectate")
+    game.say("!drive")
+
+    riders = [seats["passengers"] for seats in game.fields_of("set_passengers")]
+    assert riders == [[own_id], [puppet.ENTITY_ID], [own_id]]
+
+
+def test_a_driver_who_leaves_during_the_end_credits_does_not_leave_the_bot_in_them():
+    scene, asked = Proxied(rules=NEAR), []
+    game = scene.attach()
+    scene.bot.on_packet(lambda packet: packet.name == "client_command" and asked.append(packet))
+
+    game.bot.me.driven = True
+    scene.player.send(m.GameEvent(4, 1))
+    scene.wait(1)
+    assert not asked
+    game.leave()
+    assert len(asked) == 1
+
+
+def test_a_spectator_is_brought_along_when_the_bot_is_sent_far_away():
+    scene = Proxied(rules=NEAR)
+    game = scene.attach()
+    game.say("!spectate")
+
+    scene.player.teleport(Vec3(500.5, 64, 0.5))
+    scene.wait(2)
+
+    assert game.bot.me.position.x == 500.5 and game.bot.world.is_loaded(BlockPos(500, 64, 0))
 
 
 def test_the_game_is_told_why_the_bot_was_dropped_and_can_come_back():

@@ -2,8 +2,10 @@
 
 import pytest
 
+from hodman_features.holograms import Holograms
 from hodman_features.jobs import Jobs
 from hodman_features.practice import Rules
+from hodman_features.render import Effects
 from hodman_protocol import messages as m
 from hodman_protocol.geometry import BlockPos, Face, Look, Vec3
 from hodman_protocol.items import ItemStack
@@ -80,3 +82,23 @@ def test_it_is_only_a_stick_far_from_the_build_and_other_items_are_never_the_wan
 
     assert 0 < passed < clicks_passed_on(game)
     assert not any("Anchor" in line for line in game.lines)
+
+
+@pytest.mark.parametrize("way_in", ["attach", "join_relay"])
+def test_the_hologram_follows_the_wand_and_comes_back_after_a_death(way_in):
+    scene = Proxied(rules=Rules(view_distance=2), features=[Effects, Holograms])
+    scene.tell("load wall", "at 6 64 6")
+    game = getattr(scene, way_in)()
+
+    def southern_edge():
+        game.packets.clear()
+        scene.wait(1.5)
+        return round(max(each["z"] for each in game.fields_of("world_particles")))
+
+    assert southern_edge() == 9
+    game.send(m.SetCreativeSlot(36, ItemStack("stick")), *on_block(0, 63, 0))
+    game.send(*on_block(0, 63, 3))
+    assert southern_edge() == 12
+    scene.server.player(game.bot.me.name).kill()
+    scene.wait(3)
+    assert southern_edge() == 12

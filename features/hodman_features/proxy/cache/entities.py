@@ -67,13 +67,16 @@ class Entities:
     def own_values(self, name: str) -> list[Packet]:
         return [packet for packet in self._own.values if packet.name == name]
 
+    def own_seat(self) -> Packet | None:
+        """The list of passengers that the bot is on."""
+        ties = (tie for entity in self._others.values() for tie in entity.ties)
+        seats = (tie for tie in ties if tie.name == "set_passengers")
+        return next((seat for seat in seats if self.own_id in self._decode(seat)["passengers"]), None)
+
     def steer(self, position: Vec3, look: Look) -> None:
         """The server does not tell a rider where they have taken their vehicle."""
-        for entity_id, entity in self._others.items():
-            for tie in entity.ties:
-                if tie.name == "set_passengers" and self.own_id in self._decode(tie)["passengers"]:
-                    angles = {"yaw": byte_angle(look.yaw), "pitch": byte_angle(look.pitch)}
-                    self._place_of(entity_id).update(position._asdict() | angles)
+        if (seat := self.own_seat()) and (place := self._place_of(subject_of(seat))):
+            place.update(position._asdict(), yaw=byte_angle(look.yaw), pitch=byte_angle(look.pitch))
 
     def replay(self) -> Iterator[Packet]:
         for entity in self._others.values():
