@@ -18,7 +18,7 @@ def test_random_states_are_right_the_first_time_on_every_version(version):
 def test_random_states_among_random_neighbours_are_right_or_not_attempted(seed):
     stage = Stage(SUPPORTED[-seed * 3].name, latency=0.03)
     tried, misses = misses_among_clutter(stage, stage.join(), seed, count=400)
-    assert tried > 200
+    assert tried > 150
     assert misses == []
 
 

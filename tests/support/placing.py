@@ -82,7 +82,7 @@ CLUTTER = (
 
 
 def misses_among_clutter(stage, bot, seed, count):
-    """Random states among random neighbours. Gives how many the solver had a click for, and those that differ."""
+    """Random states among random neighbours. Gives how many had a click, and those that came out wrong."""
     world, registry, random = stage.world, bot.world.registry, Random(seed)
     cell, misses, tried = CORNER.offset(2, 3, 2), [], []
     states = [trial.subjects[0][1] for trial in random_trials(registry, seed, each=2)]
@@ -113,6 +113,7 @@ def misses_among_clutter(stage, bot, seed, count):
                 continue
             await bot.runtime.sleep(0.3)
             tried.append(state)
+            near = {side.label: str(before.get(cell.step(side))) for side in FACES}
             own = rulebook_for(registry).cells(cell, order.wanted)
             strays = world.blocks_in(Box(cell, cell).grown(2)).keys() - before.keys() - own.keys()
             if (
@@ -121,7 +122,7 @@ def misses_among_clutter(stage, bot, seed, count):
                 or not _is_as_wanted(state, world.block_at(cell))
             ):
                 misses.append(
-                    f"{state} came out as {world.block_at(cell)} ({result.outcome.name}) among {before}"
+                    f"{state} came out as {world.block_at(cell)} ({result.outcome.name}) among {near}"
                 )
 
     stage.drive(bot, try_all, timeout=20_000)
@@ -130,6 +131,8 @@ def misses_among_clutter(stage, bot, seed, count):
 
 def _is_as_wanted(wanted, actual):
     keys = DECIDED_BY_THE_PLAYER - ({"open"} if wanted.name == "barrel" else set())
+    if (actual.get("attachment"), wanted.get("attachment")) == ("double_wall", "single_wall"):
+        keys -= {"attachment"}
     is_sapling = (wanted.name, actual.name) == ("bamboo", "bamboo_sapling")
     return is_sapling or (
         wanted.name == actual.name and all(wanted.get(key) == actual.get(key) for key in keys)

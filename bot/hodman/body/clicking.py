@@ -47,8 +47,8 @@ class Clicker:
                 return stack
             # A worn tool is no longer the plain item, and one on its last use is spared.
             durability = self._world.registry.items[stack.name].durability
-            for slot in (*HOTBAR, *MAIN) if durability else ():
-                if (worn := slots[slot]) and worn.name == stack.name and worn.damage < durability - 1:
+            for worn in slots[MAIN.start : HOTBAR.stop]:
+                if worn and worn.name == stack.name and worn.damage < durability - 1:
                     return worn
         return None
 

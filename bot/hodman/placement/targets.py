@@ -18,6 +18,7 @@ ALL_TILTS = frozenset({DOWNWARDS, LEVEL, UPWARDS})
 _AXIS = (1, 1, 2, 2, 0, 0)
 # Unequal, so that a ray between cell centres never runs exactly through an edge, where servers could differ.
 _INSETS = (0.083, 0.089, 0.097)
+_NARROW_INSET = 0.311
 _OFF_CENTRE = (0.513, 0.481, 0.523)
 # How far in front of a face the eye must be.
 _GRAZING = 0.04
@@ -134,7 +135,7 @@ def patches_of(shape: Shape, cell: BlockPos, face: Face, within: Bounds = EVERYW
             start, end = max(box[axis], within[axis], 0.0), min(box[axis + 3], within[axis + 3], 1.0)
             if end <= start:
                 break
-            inset = min(_INSETS[axis], (end - start) / 3)
+            inset = min(_INSETS[axis], (end - start) * _NARROW_INSET)
             low[axis], high[axis] = cell[axis] + start + inset, cell[axis] + end - inset
         else:
             patches.append((low[0], low[1], low[2], high[0], high[1], high[2]))
