@@ -49,6 +49,9 @@ class Flight(Journey):
         if self._bumps >= _MOST_BUMPS and self._idle > 1:
             self.end(f"something is in the way near {feet.block}")
         self._watch_progress(feet)
+        if self._idle and (motion.on_ground or motion.velocity.y == 0) and abs(self.target.y - feet.y) > 0.3:
+            # Caught on a floor or a ceiling: the old line would pull it back, and a new one slides it off.
+            self._points[self._next - 1] = feet
 
     def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Keys:
         heading, left, off = self._bearing(motion.position)

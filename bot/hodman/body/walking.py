@@ -16,7 +16,7 @@ _AIR_BRAKING = 0.024
 # How near to a point counts as there: on a straight, at a corner, and at the end or over a shaft.
 _PASSING, _TURNING, _STOPPING = 0.55, 0.2, 0.06
 _JUMP_FROM = 1.15
-_SPRINT_FROM = 2.5
+_SPRINT_FROM = 1.2
 _LOOK_AHEAD = 3
 
 

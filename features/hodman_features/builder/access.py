@@ -24,7 +24,7 @@ class Errand:
     upcoming: NDArray[np.intp]
     # Feet cells from which this click was tried in vain.
     failed: Collection[BlockPos]
-    # Unless it does, a stance for one of `ready` may be chosen instead.
+    # Unless it does, the click may be turned down for being dear, as a later pass will come back to it.
     insists: bool
 
 

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from hodman.paths import Near, NoPath, body_cells
+from hodman.paths import Near, NoPath, Path, body_cells
 from hodman.physics import bounds_at, is_free
 from hodman_protocol.geometry import BlockPos, ChunkPos, Look, Vec3
 from hodman_protocol.messages import ChunkData, Input, Move, Teleport
@@ -243,6 +243,14 @@ def test_flies_at_legal_speeds_without_stopping_at_each_cell(world):
     steps = list(zip(walker.trail, walker.trail[1:], strict=False))
     assert max(math.hypot(a.x - b.x, a.z - b.z) for a, b in steps) <= 1.089
     assert max(abs(a.y - b.y) for a, b in steps) <= 0.3751
+
+
+def test_a_flight_slides_off_an_edge_that_its_line_clips(world):
+    put(world, (0, 69, 0), "stone")
+    walker = Walker(world, Vec3(0.9, 70, 0.5), creative=True)
+    journey = walker.legs.follow(Path.flight([BlockPos(3, 67, 0)]))
+    walker.tick(25)
+    assert journey.done and journey.failure is None
 
 
 def test_a_flight_keeps_to_its_cells_ahead(world):

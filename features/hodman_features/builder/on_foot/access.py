@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from hodman.paths import Inside, NoPath, body_cells
 from hodman.placement import Plan
@@ -18,13 +18,15 @@ from hodman_features.builder.on_foot.rigger import Rigger
 from hodman_features.builder.on_foot.route import Route, Step
 from hodman_features.builder.on_foot.stances import Stance, Work
 from hodman_features.builder.workplace import Workplace
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 
 BAND = 3
 # A click that came to nothing this often is left until the builder asks for it.
 _FREE_TRIES = 2
 # From further than this outside the site, the bot first walks to it like anyone else.
 _FAR = 24
+_RESHAPED = ("_stairs", "_fence", "_wall", "_pane", "_bars")
+_REACTION_TICKS = 6
 
 
 class OnFoot:
@@ -53,7 +55,8 @@ class OnFoot:
     def keep_clear(self) -> Collection[BlockPos]:
         self._keep_way_out()
         journey = self._place.body.legs.journey
-        return self._room.union(body_cells(self._me.position), journey.cells_ahead if journey else ())
+        ahead = journey.cells_ahead.union(self._reshapers()) if journey else ()
+        return self._room.union(body_cells(self._me.position), ahead)
 
     @property
     def footing(self) -> Collection[BlockPos]:
@@ -65,11 +68,11 @@ class OnFoot:
         await self._come_to_site(errand.plan.position)
         await self._dismantler.take_down_indoors()
         others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
-        work = Work(errand.plan, True, others, [BlockPos(*row) for row in errand.upcoming.tolist()])
-        found = None
-        if others and not errand.failed:
-            found = await self._rigger.get_near(work._replace(insists=False), ())
-        if (found := found or await self._rigger.get_near(work, errand.failed)) is None:
+        later = [BlockPos(*row) for row in errand.upcoming.tolist()]
+        work = Work(
+            errand.plan, bool(errand.failed or not others), others, later, may_wait=not errand.insists
+        )
+        if (found := await self._rigger.get_near(work, errand.failed)) is None:
             return None
         stance, rest = found
         self._tries[stance.plan.position] += 1
@@ -96,6 +99,14 @@ class OnFoot:
         self._place.doing = ""
         self._dismantler.forget_what_never_stood()
         return await self._rigger.step_out()
+
+    def _reshapers(self) -> Iterator[BlockPos]:
+        """Where a new block would reshape a stair, a fence or a pane that the body is about to touch."""
+        me, world = self._me, self._grounds.world
+        soon = me.position.offset(_REACTION_TICKS * me.velocity.x, -0.5, _REACTION_TICKS * me.velocity.z)
+        for cell in {*body_cells(me.position), *body_cells(soon)}:
+            if (block := world.block_at(cell)) and block.name.endswith(_RESHAPED):
+                yield from map(cell.step, HORIZONTAL_FACES)
 
     async def _halt(self) -> None:
         hands = self._place.body.hands

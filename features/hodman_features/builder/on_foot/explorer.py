@@ -14,7 +14,7 @@ from hodman.paths.search import straight_on, trace
 from hodman_features.builder.on_foot.route import Move, Route, Step
 from hodman_features.builder.on_foot.yard import DIG_BIT, FIRST_BRIDGE_BIT, PILLAR_BIT, Yard
 
-NODES_A_SLICE = 120
+NODES_A_SLICE = 160
 _LIFT_BLOCK = 20.0
 
 

@@ -78,7 +78,9 @@ class Grounds:
 
     def yard(self, box: Box, situation: Situation) -> Generator[None, None, Yard]:
         yard = Yard(self.world, self.board.survey, box, situation)
-        yield from yard.connect()
+        for count, _ in enumerate(yard.connect()):
+            if yard.size > _SMALL or not count % 3:
+                yield
         return yard
 
     def boxes(self, first: BlockPos, second: BlockPos) -> Iterator[Box]:

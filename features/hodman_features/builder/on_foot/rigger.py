@@ -17,6 +17,7 @@ from hodman_features.builder.on_foot.stances import (
     StanceFinder,
     Work,
 )
+from hodman_features.builder.on_foot.trimmings import Trimmings
 from hodman_features.builder.on_foot.way_out import WayOutFinder
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
@@ -24,6 +25,8 @@ from hodman_protocol.geometry import FACES, BlockPos, Face
 _MOST_STANCES = 4
 _MOST_TRIES = 6
 _SPARE_BLOCKS = 24
+# A trip of more ticks than this, for less work than that, is poor.
+_DEAR, _PLENTY = 70.0, 9.0
 # So many blocks can be dug from the place that they lead to.
 _SMALL_PIECE = 2
 
@@ -43,6 +46,7 @@ class Rigger:
         self._grounds, self._place = grounds, grounds.place
         self._me, self._runtime = grounds.me, grounds.place.bot.runtime
         self._finder = WayOutFinder(grounds)
+        self._trimmings = Trimmings(grounds)
         self._may_fetch = True
 
     def look_for_way_out(self) -> Generator[None, None, None]:
@@ -58,7 +62,11 @@ class Rigger:
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
             trip = await self._runtime.work(self._choose(work, failed))
-            if trip is None:
+            if trip is None and not work.insists:
+                trip = await self._runtime.work(self._choose(work._replace(insists=True), failed))
+            if trip is None or (
+                work.may_wait and await self._runtime.work(self._had_better_wait(work, trip))
+            ):
                 return None
             route, way_out = trip.stance.route, trip.way_out
             self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
@@ -130,6 +138,13 @@ class Rigger:
             return None
         await self.sweep(way_out.floors)
         return walk[last + 1 :]
+
+    def _had_better_wait(self, work: Work, trip: Trip) -> Generator[None, None, bool]:
+        route = trip.stance.route
+        has_to_climb = bool(route.built or route.dug) or route.end.y < self._me.position.y - 2
+        if not (has_to_climb and route.cost > _DEAR and trip.stance.worth < _PLENTY):
+            return False
+        return (yield from self._trimmings.can_wait(work.plan))
 
     def _choose(self, work: Work, failed: Collection[BlockPos]) -> Generator[None, None, Trip | None]:
         grounds = self._grounds

@@ -48,14 +48,17 @@ class Work(NamedTuple):
     others: Sequence[Plan] = ()
     # Cells that will be ready soon.
     later: Sequence[BlockPos] = ()
+    # The builder will come back to the click if it is turned down now.
+    may_wait: bool = False
 
 
 class Stance(NamedTuple):
     route: Route
     # Where exactly the feet go: the end of the route, or off its middle.
     feet: Vec3
-    # A click that can be made from there.
+    # A click that can be made from there, and the worth of all that can.
     plan: Plan
+    worth: float
 
 
 class _Ready(NamedTuple):
@@ -143,14 +146,15 @@ class StanceFinder:
                 route, looks = explorer.route(index), looks + 1
                 if cell not in self._views:
                     self._views[cell] = self._look_from(route)
-                    yield
+                    if len(self._views) % 2:
+                        yield
                 if view := self._views[cell]:
                     # What hides the work that is ready will hide as much of the rest.
                     seen = min(1.0, view.worth / max(now.item(index), 0.1))
                     cost = route.cost + _STOP + _LEANING_TICKS * (view.feet != route.end)
                     score = (view.worth + seen * later.item(index)) * shares.item(index) / cost
                     if score > best_score:
-                        best, best_score = Stance(route, view.feet, view.plan), score
+                        best, best_score = Stance(route, *view), score
             if 0.7 * max(hopes.values(), default=0.0) <= best_score * (horizon + _STOP) and (
                 best or not hopes
             ):
