@@ -14,7 +14,7 @@ SECTION_SHAPE = (16, 16, 16)
 
 
 class Column:
-    __slots__ = ("block_entities", "sections")
+    __slots__ = ("block_entities", "palettes", "sections")
 
     def __init__(self, sections: Sequence[PackedSection], block_entities: Sequence[BlockEntity]) -> None:
         # An int fills its section. An `array` gives single cells several times as fast as numpy does.
@@ -22,6 +22,8 @@ class Column:
             packed if packed.uniform is None else packed.uniform for packed in sections
         ]
         self.block_entities: dict[BlockPos, BlockEntity] = {each.position: each for each in block_entities}
+        # Those that had to be counted, until their sections change.
+        self.palettes: dict[int, Sequence[int]] = {}
 
     def cells(self, index: int) -> "array[int]":
         section = self.sections[index]
@@ -46,5 +48,6 @@ class Column:
             return (section,)
         if isinstance(section, PackedSection) and section.palette is not None:
             return section.palette
-        present: list[int] = np.flatnonzero(np.bincount(self.grid(index).ravel())).tolist()
-        return present
+        if index not in self.palettes:
+            self.palettes[index] = np.flatnonzero(np.bincount(self.grid(index).ravel())).tolist()
+        return self.palettes[index]

@@ -171,6 +171,7 @@ class World:
         if column is None or before == state_id:
             return None
         column.cells(index)[(y & 15) << 8 | (z & 15) << 4 | x & 15] = state_id
+        column.palettes.pop(index, None)
         if position in column.block_entities and not self._is_same_block(before, state_id):
             del column.block_entities[position]
         self.revision += 1

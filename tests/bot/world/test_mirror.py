@@ -32,6 +32,14 @@ def test_boxes_read_as_their_cells_were_set(seed):
     assert all(world.state_id(*at) == state_id for at, state_id in model.items())
 
 
+def test_a_sections_palette_keeps_up_with_its_blocks():
+    world = World.flat(registry_for(NEWEST))
+
+    for state_id in (7, 9):
+        world.set_state_id(BlockPos(1, 70, 1), state_id)
+        assert list(world.section_palette(0, 4, 0)) == [0, state_id]
+
+
 def test_an_unloaded_chunk_is_unknown_and_never_air():
     world = World.flat(registry_for(NEWEST))
     assert world.block_at(BlockPos(0, 100, 0)).is_air
