@@ -83,7 +83,7 @@ class Ordeal(Homestead):
         while not (endings := [line for line in self.owner.whispers if line.startswith(("Done", "Fin"))]):
             assert self.clock.seconds() < deadline, self.owner.whispers[-3:]
             self.wait(self.random.uniform(0.05, 1.95))
-            if self.random.random() < 1 / seconds_between_blows:
+            if self.random.random() < (1 / seconds_between_blows if self.blows else 0.4):
                 self.strike()
             if self._late and self._late[0] < self.clock.seconds() and None in self.world.slots(BARREL):
                 self.deliver(self._late[1])
@@ -161,7 +161,7 @@ class Ordeal(Homestead):
 
     def _signs_of_life(self):
         progress = self.bot.feature(Jobs).progress
-        is_waiting = progress and progress.phase == "waiting" and progress.doing
+        is_waiting = not self.player.online or (progress and progress.phase == "waiting" and progress.doing)
         return (
             self.server.log.count("place"),
             self.server.log.count("break"),

@@ -31,6 +31,7 @@ MOST_DEATHS, DEATHS_SECONDS = 3, 600.0
 _HEALS_FROM, _HUNGRY, _STARVING = 18, 14, 6
 _REFUSED_MEAL_SECONDS = 30.0
 _SAFE_FALL = 3.0
+_DANGER_SECONDS = 3.0
 _WEAK, _REST_SECONDS = 8.0, 30.0
 _SCATTER, _FALL = 10.0, 64
 # Drops last five minutes, but only while someone is near them.
@@ -45,7 +46,7 @@ class Survival(Feature):
         self._deaths: deque[float] = deque(maxlen=MOST_DEATHS)
         self._is_fleeing = self._is_collecting = False
         self._peak, self._fell_at = -math.inf, -math.inf
-        self._carried_at = -math.inf
+        self._carried_at = self._hurt_at = -math.inf
 
     def start(self) -> None:
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
@@ -63,14 +64,18 @@ class Survival(Feature):
 
     @on(Hurt)
     async def flee(self, _: Hurt) -> None:
-        if self._is_fleeing or not self._can_be_left_behind():
+        bot = self.bot
+        self._hurt_at = bot.runtime.now
+        if self._is_fleeing or bot.me.driven or not self._can_be_left_behind():
             return
-        bot, self._is_fleeing = self.bot, True
+        self._is_fleeing = True
         try:
             with suppress(LeaseLost, NoPath):
                 async with bot.control(Priority.REFLEX) as body:
-                    await body.legs.go(safety(bot.world, bot.me.position), "safety")
-                    await self._rest(body)
+                    # Another reflex may have kept the body until the danger was past.
+                    if bot.runtime.now - self._hurt_at < _DANGER_SECONDS:
+                        await body.legs.go(safety(bot.world, bot.me.position), "safety")
+                        await self._rest(body)
         finally:
             self._is_fleeing = False
 
@@ -78,7 +83,8 @@ class Survival(Feature):
     async def mourn(self, death: Died) -> None:
         now, cause = self.bot.runtime.now, f" ({death.cause})" if death.cause else ""
         place = death.position.block
-        self._deaths.append(now)
+        if not self.bot.me.driven:
+            self._deaths.append(now)
         if now - self._carried_at < 5:
             self.store[_GRAVES] = [*self.store.get(_GRAVES, []), [death.dimension, list(death.position), now]]
         if len(self._deaths) == MOST_DEATHS and now - self._deaths[0] <= DEATHS_SECONDS:
