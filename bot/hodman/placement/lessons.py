@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from hodman.placement.clicks import Sense
 from hodman.placement.families import Family
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, Face
@@ -40,6 +41,8 @@ class Lessons:
         self.revision = 0
         self._lessons: dict[Family, Lesson] = {}
         self._successes: Counter[Family] = Counter()
+        # Six-way families whose last block was a miss.
+        self._doubted: set[Family] = set()
         self._notes: dict[Family, str] = {}
 
     @property
@@ -52,6 +55,7 @@ class Lessons:
 
     def succeeded(self, family: Family) -> None:
         self._successes[family] += 1
+        self._doubted.discard(family)
 
     def missed(
         self, family: Family, used: Lesson, expected: BlockState, actual: BlockState, *, creative: bool
@@ -62,6 +66,10 @@ class Lessons:
             return not current.hopeless
         if used.hopeless:
             return False
+        if Sense.SIGHT in family.senses and family not in self._doubted:
+            # A lag spike can hand the server the turn and the click in one tick, so one miss proves nothing.
+            self._doubted.add(family)
+            return True
         was_trusted = self._successes.pop(family, 0) >= _TRUSTED_AFTER
         if was_trusted and (used != _NONE or not creative):
             return True

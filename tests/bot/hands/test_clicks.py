@@ -133,6 +133,20 @@ def test_a_stall_does_not_make_a_second_slab_merge_or_a_repeater_overshoot():
     assert (len(stage.server.log.placements), len(stage.server.log.uses)) == (1, 1)
 
 
+def test_a_piston_spoilt_by_a_lag_spike_is_placed_again_and_not_blamed_on_the_rule():
+    stage, bot = hovering()
+    place(stage, bot, (-4, 64, 0), "stone")
+    stage.server.stall(1)
+    place(stage, bot, (4, 64, 0), "piston[facing=west]")
+    assert stage.world.block_at(BlockPos(4, 64, 0))["facing"] == "west"
+    assert [entry.block.name for entry in stage.server.log.breaks] == ["piston"]
+
+    async def notes(body):
+        return body.hands.solver.lessons.notes
+
+    assert stage.drive(bot, notes) == []
+
+
 def test_a_mob_in_the_cell_is_named_and_nothing_is_sent():
     stage, bot = hovering()
     stage.server.spawn_mob("cow", CELL)
