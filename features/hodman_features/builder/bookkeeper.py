@@ -6,6 +6,7 @@ from hodman.body.hands import Order, Outcome, Result
 from hodman.placement import Plan
 from hodman_features.builder.board import MOST_TRIES
 from hodman_features.builder.ledger import Action, Purpose
+from hodman_features.builder.provisions import can_afford_redo
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
@@ -19,6 +20,7 @@ _MOST_CLICKS = 60
 
 class Bookkeeper:
     def __init__(self, place: Workplace) -> None:
+        self._place = place
         self._board = place.board
         self._world = place.bot.world
         self._runtime = place.bot.runtime
@@ -102,7 +104,8 @@ class Bookkeeper:
         if result.order.wanted is None or position in board.ledger.scaffold:
             return self._refused(result)
         board.misplaced += 1
-        if result.retry and board.blueprint.wants_block(position) and board.placements(position) < MOST_TRIES:
+        has_tries = board.blueprint.wants_block(position) and board.placements(position) < MOST_TRIES
+        if result.retry and has_tries and can_afford_redo(self._place, position):
             board.agenda.redo.add(position)
             board.agenda.list_cell(self._world, position)
             return None

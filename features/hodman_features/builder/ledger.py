@@ -120,11 +120,11 @@ class Ledger:
         )
         return BlockState.parse(rows[0][0]) if rows else None
 
-    def changes(self) -> dict[BlockPos, tuple[BlockState, BlockState]]:
+    def changes(self, *, but: Purpose | None = None) -> dict[BlockPos, tuple[BlockState, BlockState]]:
         """For each cell that the job changed for good: what was there first, and what it left there."""
         changes: dict[BlockPos, tuple[BlockState, BlockState]] = {}
         for action in self.actions():
-            if action.purpose is not Purpose.SCAFFOLD:
+            if action.purpose not in (Purpose.SCAFFOLD, but):
                 first = changes[action.at][0] if action.at in changes else action.before
                 changes[action.at] = first, action.after
         return {at: (first, last) for at, (first, last) in changes.items() if first != last}

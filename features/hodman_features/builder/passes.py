@@ -8,7 +8,7 @@ from collections.abc import Callable
 from hodman_features.builder import findings
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.progress import BuildPhase
-from hodman_features.builder.provisions import remaining_bill, restock
+from hodman_features.builder.provisions import can_afford_redo, remaining_bill, restock
 from hodman_features.builder.report import list_items
 from hodman_features.builder.survey import Status
 from hodman_features.builder.worker import Worker
@@ -124,6 +124,7 @@ class Passes:
                 and board.placements(position) <= _MOST_REPAIRS
                 and board.guard.is_own(self._world, position)
                 and board.guard.may_redo(self._world, position)
+                and can_afford_redo(self._place, position)
             ):
                 if self._place.bot.me.is_creative:
                     board.stamped.add(position)

@@ -12,6 +12,7 @@ from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 _MOST_CELLS = 400
+_CLEAR_SIGHT = 2
 # A block of the build costs next to nothing, as it has to be placed anyway.
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
 _SPOILT_FROM_ABOVE = frozenset({"farmland", "dirt_path", "kelp", "sugar_cane", "bamboo", "cactus"})
@@ -83,12 +84,18 @@ class PropFinder:
         around = [cell.step(face) for face in FACES]
         if any(self._name(near) == "cactus" for near in around):
             return None
-        # It could not be seen, and so not removed, once the cell that it serves is filled.
-        if sum(bool(self._book.free[world.state_id(*near)]) for near in around) < 2:
+        if not any(self._is_open_towards(cell, face) for face in FACES):
             return None
         if self._blueprint.is_empty(actual):
             return _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
         return _IN_WATER if self._name(cell) == "water" else None
+
+    def _is_open_towards(self, cell: BlockPos, face: Face) -> bool:
+        """A temporary block has to be seen, in order to be dug, once the cell that it serves is filled."""
+        sight = (cell.step(face, distance) for distance in range(1, _CLEAR_SIGHT + 1))
+        return all(
+            self._book.free[self._world.state_id(*near)] and near not in self._barred for near in sight
+        )
 
     def _is_plain(self, cell: BlockPos) -> bool:
         wanted = self._blueprint.wanted(cell)

@@ -30,6 +30,15 @@ def remaining_bill(board: Board) -> Counter[str]:
     return bill
 
 
+def can_afford_redo(place: Workplace, position: BlockPos) -> bool:
+    """Glass, a campfire and the like do not drop themselves, so a second try takes a spare."""
+    block = place.bot.world.block_at(position)
+    kind = place.bot.world.registry.blocks[block.name] if block else None
+    if kind is None or kind.item is None or kind.item in kind.drops or place.bot.me.is_creative:
+        return True
+    return not place.supply.shortfall(place, {kind.item: remaining_bill(place.board)[kind.item] + 1})
+
+
 def needs(board: Board, band: int, start: BlockPos) -> Generator[None, None, list[tuple[str, int]]]:
     grid = board.site.grid
     _, z, x = board.site.cell_of(start)

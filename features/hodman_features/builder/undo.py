@@ -18,6 +18,7 @@ from hodman_features.builder.supply import Supply
 from hodman_features.schematics import OUTSIDE, Schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.registry import Registry
 
 
 @dataclass(frozen=True)
@@ -57,30 +58,30 @@ class Undo:
 
 async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
     """Cells out of view are taken to be unchanged for now. Each is looked at again before it is broken."""
-    registry, book = bot.world.registry, rulebook_for(bot.world.registry)
     cells, changed = {}, []
-    for count, (cell, (first, left)) in enumerate(ledger.changes().items(), 1):
-        found, expected = bot.world.block_at(cell), registry.complete(left)
-        match = Match.RIGHT
-        if found is not None and expected is not None:
-            match = book.compare(registry.state_id(expected), registry.state_id(found))
-        # A door that was opened, or a chest that joined another, is still the job's own.
-        if (
-            match is Match.RIGHT
-            or (found and found.name == left.name and match is not Match.WRONG)
-            or _is_paired(found, left)
-        ):
+    # An undo logs each dig as it begins, so only the world can say how far an interrupted one got.
+    for count, (cell, (first, left)) in enumerate(ledger.changes(but=Purpose.UNDO).items(), 1):
+        found = bot.world.block_at(cell)
+        if found is None or _is_still(left, found, bot.world.registry):
             cells[cell] = first, left
-        elif found != first:
+        elif _is_still(first, found, bot.world.registry):
+            continue
+        elif found.is_air and ledger.last_placed(cell) != left:
+            cells[cell] = first, AIR
+        else:
             changed.append(cell)
         if count % 2000 == 0:
             await bot.runtime.ticks()
     return Undo(bot, ledger, cells, tuple(changed))
 
 
-def _is_paired(found: BlockState | None, left: BlockState) -> bool:
-    reshaped = ("chest", "rail")
-    return found is not None and found.name == left.name and left.name.endswith(reshaped)
+def _is_still(block: BlockState, found: BlockState, registry: Registry) -> bool:
+    """A door that was opened, a chest that joined another and a rail that turned are the same blocks."""
+    if block.name not in registry.blocks:
+        return False
+    match = rulebook_for(registry).compare(registry.state_id(block), registry.state_id(found))
+    is_adjusted = match is not Match.WRONG or block.name.endswith(("chest", "rail"))
+    return match is Match.RIGHT or (found.name == block.name and is_adjusted)
 
 
 def _site_of(blocks: Mapping[BlockPos, BlockState], fallback: BlockPos) -> Site:

@@ -14,7 +14,7 @@ from hodman_features.builder.chains import Chains
 from hodman_features.builder.clicks import Click, Clicks
 from hodman_features.builder.steering import Steering
 from hodman_features.builder.workplace import Workplace
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import FACES, BlockPos, Box
 
 # With this many clicks in hand there is time enough to move later.
 ENOUGH = {"careful": 2, "normal": 6, "max": 32}
@@ -132,11 +132,17 @@ class Worker:
         # It was ready when it was chosen, and a cell that has woken under it since must not waste the trip.
         if focus and self._agenda.has_task(focus.order.position) and list(focus.order.position) not in cells:
             cells.append(list(focus.order.position))
-        clicks, stuck = self.clicks.sort_out(cells, self.chains.cells())
+        clicks, stuck = self.clicks.sort_out(cells, self.chains.cells() | self._beside_props())
         if self.access.works_on_the_move:
             self.chains.anticipate(stuck)
         first = focus.order.position if focus else None
         return sorted(clicks, key=lambda click: (click[0].position != first, not click[1].needs_turn))
+
+    def _beside_props(self) -> set[BlockPos]:
+        """Blocks here could hide a temporary one before it is dug."""
+        beside = {prop.step(face) for prop in self._board.props for face in FACES}
+        focus = self._steering.focus
+        return beside - {focus.order.position} if focus else beside
 
     def _can_make(self, order: Order, plan: Plan, viewpoint: Viewpoint) -> bool:
         keep_clear, footing = self._hands.keep_clear, self.access.footing

@@ -2,8 +2,9 @@ import pytest
 
 from hodman.config import Settings
 from hodman_features.builder import Obstacles, Part, plan_undo
+from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.practice import Faults, Rules
-from hodman_protocol.blocks import BlockState
+from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 from hodman_protocol.messages import SignText
 from tests.support.works import ORIGIN, Works, shell, solid
@@ -210,3 +211,16 @@ def test_it_builds_its_way_out_of_its_own_site_far_from_the_origin():
     rules = Rules(spawn=Vec3(origin.x + 1.5, 64.0, origin.z + 1.5), view_distance=2)
     works = Works(solid((4, 3, 4)), origin=origin, rules=rules)
     assert (works.build().state, works.unlike()) == ("done", set())
+
+
+def test_an_undo_that_was_cut_off_in_mid_dig_is_finished_by_the_next():
+    works = Works(solid((2, 1, 1)), there={(0, 0, 0): "dirt"})
+    works.build(obstacles=Obstacles.CLEAR)
+    for x in (0, 1):
+        works.ledger.record(Action(0.0, Purpose.UNDO, ORIGIN.offset(x, 0, 0), BlockState("stone"), AIR))
+    works.server.update_block(ORIGIN, "air")
+    works.wait(0.2)
+    undo = works.run(plan_undo(works.bot, works.ledger))
+    assert (undo.removes, undo.restores, undo.changed) == (1, 1, ())
+    works.run(undo.build().run())
+    assert works.changed() == set()
