@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from twisted.internet.defer import Deferred
 
@@ -53,6 +53,9 @@ class Session:
     ) -> None:
         self.link: Link | None = None
         self.packet_hooks: list[Callable[[Packet], object]] = []
+        # For a crew: its logins are spaced, and a helper that is turned away at first tries again.
+        self.take_turn: Callable[[], Awaitable[None]] | None = None
+        self.retries_first_join = False
         self._address = address
         self._account = account
         self._fixed_version = version
@@ -77,12 +80,12 @@ class Session:
             try:
                 ending = await self._play()
             except JoinError as error:
-                if not self._has_played or not getattr(error, "is_temporary", True):
+                if not self._is_welcome or not getattr(error, "is_temporary", True):
                     raise
                 ending = (
                     error.ending if isinstance(error, JoinFailed) else Ending(EndingKind.LOST, str(error))
                 )
-            will_retry = self._has_played and self._context.settings.server.reconnect and ending.may_reconnect
+            will_retry = self._is_welcome and self._context.settings.server.reconnect and ending.may_reconnect
             runtime.events.deliver()
             runtime.events.emit(events.Disconnected(ending.text, will_retry))
             if not will_retry:
@@ -119,6 +122,10 @@ class Session:
         if not self._ended.called:
             self._ended.callback(ending)
 
+    @property
+    def _is_welcome(self) -> bool:
+        return self._has_played or self.retries_first_join
+
     async def _play(self) -> Ending:
         address, is_transfer = self._address, False
         for _ in range(_MOST_TRANSFERS_IN_A_ROW):
@@ -143,6 +150,8 @@ class Session:
             cookies=self._cookies,
             transferred=is_transfer,
         )
+        if self.take_turn is not None:
+            await self.take_turn()
         self._ended = Deferred()
         self.link = await connect(
             address, identity, self, version=version, connector=connector, clock=clock, options=options

@@ -15,7 +15,7 @@ from hodman_protocol.geometry import BlockPos
 
 @dataclass(frozen=True, slots=True)
 class Errand:
-    """One click that must become possible, and the work around it that makes one stance better than another."""
+    """One click that must become possible, and the work nearby by which stances are judged."""
 
     plan: Plan
     # Clicks nearby that could be made now, the nearest to `plan` first.
@@ -31,8 +31,8 @@ class Errand:
 class Access(Protocol):
     """Made for one lease. Whatever it builds goes into the ledger first, and is taken down again by it.
 
-    The builder goes on offering clicks to the hands while the bot travels, and the last offer stands while one
-    of these coroutines runs: call `hands.offer([])` before using the hands.
+    The builder goes on offering clicks to the hands while the bot travels, and the last offer stands while
+    one of these coroutines runs: call `hands.offer([])` before using the hands.
     """
 
     @property
@@ -54,6 +54,9 @@ class Access(Protocol):
     @property
     def keep_clear(self) -> Collection[BlockPos]:
         """Read every tick: the cells of the way there and of a way out, where no block may go."""
+
+    def look_again(self) -> None:
+        """Another bot has built across the way out."""
 
     async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
         """Set out for a feet cell from which a plan's `aim` holds, and give both. None if there is none.

@@ -20,7 +20,7 @@ from hodman_features.builder.override import Override, release_chunks
 from hodman_features.builder.passes import Passes
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Outcome, Reason, Report
-from hodman_features.builder.share import Alone, Share
+from hodman_features.builder.share import Share
 from hodman_features.builder.site import Site
 from hodman_features.builder.supply import Carried, Supply
 from hodman_features.builder.travel import see_whole_site
@@ -54,7 +54,7 @@ class Build:
         self.bot = bot
         self.board = board or Board(site, options, ledger, bot.world.registry, use_up=not bot.me.is_creative)
         self._supply = supply or Carried()
-        self._share = share or Alone()
+        self._share = share or Share()
         self._why_not_here = why_not_here or self._why_another_dimension
         self._dimension = bot.world.dimension.name
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
@@ -117,15 +117,12 @@ class Build:
         await self._keep_at(command)
         return self.report()
 
-    async def assist(self, is_over: Callable[[], bool]) -> None:
-        """Work on a board that another bot's `run` leads, until `is_over`, and then leave the site."""
+    async def assist(self, routine: Callable[[Worker], Awaitable[None]]) -> None:
+        """Work on a board that another bot's `run` leads. `routine` starts again when the body comes back."""
 
         async def help_out(worker: Worker) -> None:
-            while not is_over():
-                self._enter(BuildPhase.BUILDING)
-                await worker.work()
-                await self.bot.runtime.ticks()
-            await worker.access.leave()
+            self._enter(BuildPhase.BUILDING)
+            await routine(worker)
 
         await self._keep_at(help_out, survey=False)
 
@@ -211,12 +208,12 @@ class Build:
             place.access, place.climb_down = worker.access, worker.access.step_out
 
             def block_changed(position: BlockPos, _before: int, after: int) -> None:
-                if not self._why_another_dimension():
+                if not self._why_not_here():
                     board.block_changed(bot.world, position, after)
                     worker.clicks.forget(position)
 
             def chunk_loaded(event: ChunkLoaded) -> None:
-                if not self._why_another_dimension():
+                if not self._why_not_here():
                     board.read_chunk(bot.world, event.position)
                     worker.clicks.forget_all()
 

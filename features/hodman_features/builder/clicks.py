@@ -59,6 +59,8 @@ class Clicks:
         for x, y, z in cells:
             order, answer = self.at((x, y, z))
             if order.position not in but and self._share.is_free(tile_of(order.position)):
+                if not self.is_allowed(order, answer):
+                    continue
                 if isinstance(answer, Plan):
                     clicks.append((order, answer))
                 else:
@@ -83,6 +85,13 @@ class Clicks:
         ):
             return Hindrance.UNSUPPORTED
         return self._hands.plan_for(order)
+
+    def is_allowed(self, order: Order, answer: Answer) -> bool:
+        """Whether the other bots let this one see to the cell now."""
+        if not isinstance(answer, Plan):
+            return self._share.allows(order.position, None)
+        is_left = self._share.leaves(answer) and not self.has_items(answer)
+        return not is_left and self._share.allows(order.position, answer)
 
     def has_items(self, plan: Plan) -> bool:
         return not plan.items or any(map(self._items.can_hold, plan.items))

@@ -56,6 +56,9 @@ class Flight:
             self._stance, self._way_out = here, _finish(self._find_way_out(here, ())) or frozenset()
         return self._way_out.union(body_cells(self._me.position))
 
+    def look_again(self) -> None:
+        self._way_out = None
+
     async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
         plan, runtime = errand.plan, self._place.bot.runtime
         reach = math.ceil(self._me.reach)
@@ -97,7 +100,7 @@ class Flight:
     def _stances(
         self, errand: Errand, airspace: Airspace, ruled_out: NDArray[np.bool_]
     ) -> Iterator[BlockPos | None]:
-        """Feet cells from which the click can be made, the most rewarding first. None marks a slice of work."""
+        """Feet cells that allow the click, the most rewarding first. None marks a slice of work."""
         plan, reach, low = errand.plan, self._me.reach, airspace.box.low
         cells = np.argwhere(airspace.open)[:, (2, 0, 1)] + low
         away = cells - plan.position + np.array((0, _EYE - 0.5, 0))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
+from hodman.placement import Stage
 from hodman_features.builder import findings
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.progress import BuildPhase
@@ -60,6 +61,15 @@ class Passes:
             board.stopped = stopped
 
     async def _build_all_it_can(self) -> None:
+        share = self._place.share
+        await share.halt()
+        share.call_in()
+        await self._make_passes()
+        # What a crew gave up on may only have been for being in each other's way.
+        if await share.dismiss(self._worker) and not self._board.stopped and self._is_more_to_do():
+            await self._make_passes()
+
+    async def _make_passes(self) -> None:
         board = self._board
         for number in range(MOST_PASSES):
             before = self._achieved()
@@ -77,16 +87,20 @@ class Passes:
         board = self._board
         if board.options.obstacles is Obstacles.CLEAR:
             self._enter(BuildPhase.CLEARING)
-            await self._runtime.work(self._agenda.open(self._world, None))
-            await self._worker.work()
+            await self._work_through(None)
         self._enter(BuildPhase.BUILDING)
         for stage in self._agenda.stages:
-            await self._runtime.work(self._agenda.open(self._world, stage))
-            await self._worker.work()
+            await self._work_through(stage)
         await self._finish_signs()
 
+    async def _work_through(self, stage: Stage | None) -> None:
+        await self._runtime.work(self._agenda.open(self._world, stage))
+        self._place.share.go_on()
+        await self._worker.work()
+        await self._place.share.halt()
+
     async def _finish_signs(self) -> None:
-        """The back of a sign takes a click of its own, and so does a front that an interruption left blank."""
+        """The back of a sign takes a click of its own, as does a front that was left blank."""
         site, survey = self._board.site, self._board.survey
         signs = (site.origin.offset(*relative) for relative in sorted(site.schematic.signs))
         self._worker.chains.write(

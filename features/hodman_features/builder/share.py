@@ -1,37 +1,81 @@
 """How several bots divide one job."""
 
-from collections.abc import Collection
-from typing import Protocol
+from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from hodman.placement import Plan
 from hodman_features.builder.agenda import Tile
 from hodman_protocol.geometry import BlockPos
 
+if TYPE_CHECKING:
+    from hodman_features.builder.worker import Worker
 
-class Share(Protocol):
-    """One bot's part in a job. The order of work needs no more than this, as each cell waits for those below it."""
+
+class Share:
+    """One bot's part in a job. These are the answers for a bot that works alone, and a crew overrides them.
+
+    The order of work needs no care here, as each cell waits for those below it.
+    """
 
     def is_free(self, tile: Tile) -> bool:
         """Whether no other bot holds the tile."""
+        return True
 
     def take(self, tile: Tile | None) -> None:
         """Hold this tile in place of the last one."""
 
     def keep_clear(self, mine: Collection[BlockPos]) -> Collection[BlockPos]:
         """Told every tick which cells this bot needs free. Answers with all that it must not fill."""
+        return mine
+
+    def allows(self, position: BlockPos, plan: Plan | None) -> bool:
+        """Whether no other bot is in the click's way or about to make it. Without a plan: none works beside it."""
+        return True
+
+    def claim(self, cells: Iterable[BlockPos]) -> None:
+        """This bot is about to click there."""
+
+    def leaves(self, plan: Plan) -> bool:
+        """Whether this bot cannot get the click's item, and another has it."""
+        return False
+
+    def portion(self, bill: Mapping[str, int]) -> Counter[str]:
+        """The most of what is left to build that this bot may fetch."""
+        return Counter(bill)
+
+    def rig(self, scaffold: BlockPos) -> None:
+        """This bot is about to put scaffolding there."""
 
     def may_remove(self, scaffold: BlockPos) -> bool:
         """Whether no other bot is using this temporary block."""
-
-
-class Alone:
-    def is_free(self, tile: Tile) -> bool:
         return True
 
-    def take(self, tile: Tile | None) -> None:
-        return
+    def others_scaffold(self) -> set[BlockPos]:
+        """Not to be relied on, as it may be taken down at any time."""
+        return set()
 
-    def keep_clear(self, mine: Collection[BlockPos]) -> Collection[BlockPos]:
-        return mine
+    def others_room(self) -> set[BlockPos]:
+        """The other bots' bodies and ways out."""
+        return set()
 
-    def may_remove(self, scaffold: BlockPos) -> bool:
+    async def tend(self, worker: Worker) -> bool:
+        """Called between turns of work, when it may move the bot out of the way. False ends the work."""
         return True
+
+    # The rest is for the bot that takes the job through its passes.
+
+    def call_in(self) -> None:
+        """There will be work for the others."""
+
+    def go_on(self) -> None:
+        """The agenda is open."""
+
+    async def halt(self) -> None:
+        """Wait until the others have finished what they began, so that the agenda can be changed."""
+
+    async def dismiss(self, worker: Worker) -> bool:
+        """Wait until the others have packed up and left the site. False if there are none."""
+        return False

@@ -86,6 +86,8 @@ class Steering:
     def miss(self, order: Order, stance: BlockPos) -> None:
         self.focus = None
         self._clicks.forget(order.position)
+        if not self._clicks.is_allowed(order, self._clicks.plan(order)):
+            return
         failed = self._failed.setdefault(order.position, set())
         is_repeat = stance in failed
         failed.add(stance)
@@ -116,7 +118,8 @@ class Steering:
         await self._rest()
         first = click[1].items[0].name if click else None
         await restock(self._place, self._access.band, first, click[0].position if click else None)
-        if click and not self._clicks.has_items(click[1]):
+        is_left = click and not self._chains.active and self._place.share.leaves(click[1])
+        if click and not is_left and not self._clicks.has_items(click[1]):
             self._chains.give_up(click[0].position, Why(Reason.NO_MATERIAL, first or ""))
         await self._runtime.ticks()
 
@@ -143,7 +146,7 @@ class Steering:
             )
             for x, y, z in ready[np.argsort(costs, kind="stable")].tolist():
                 order, plan = self._clicks.at((x, y, z))
-                if order.position in in_hand:
+                if order.position in in_hand or not self._clicks.is_allowed(order, plan):
                     continue
                 if isinstance(plan, Plan) and self._clicks.has_items(plan):
                     self._take(tile)

@@ -47,12 +47,14 @@ class Worker:
 
     async def work(self, *, chains_only: bool = False) -> None:
         """Until the agenda is empty. Every turn makes a click, spends a cell's try or parks a cell."""
-        steering = self._steering
+        steering, share = self._steering, self.place.share
         self.clicks.forget_all()
         steering.start_afresh()
         while not self._board.stopped:
             self._settle()
-            heads = await self.chains.advance()
+            if not await share.tend(self):
+                break
+            heads = [head for head in await self.chains.advance() if share.allows(head[0].position, head[1])]
             if not (self.chains.active or self._flying or (self._agenda.remaining and not chains_only)):
                 break
             if self.place.supply.needs_trip(self.place):
@@ -104,6 +106,7 @@ class Worker:
                 if len(clicks) >= enough:
                     break
         orders = [order for order, _ in clicks]
+        self.place.share.claim(cell for _, plan in clicks for cell in plan.cells)
         # The hands may have turned to one of the last offer, and click it later in this tick.
         hands.offer([*orders, *(order for order in self._offered if self._still_stands(order, orders))])
         self._offered = orders

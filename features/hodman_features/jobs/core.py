@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 from hodman import BlockPos, Bot, CommandError, Feature
 from hodman.storage import ProcessLock, StorageError
@@ -34,9 +35,24 @@ class JobsInUse(StorageError, UsageError):
     """Another process has this server's jobs."""
 
 
+class Workforce(Protocol):
+    """Whoever carries a job out: this bot's Build, or a crew."""
+
+    @property
+    def progress(self) -> Progress: ...
+
+    async def run(self) -> Report: ...
+
+    async def override(self) -> Report: ...
+
+    async def tidy(self) -> int: ...
+
+    def report(self) -> Report: ...
+
+
 @dataclass(frozen=True)
 class _Attempt:
-    build: Build
+    build: Workforce
     run: Callable[[], Awaitable[Report]]
 
     @property
@@ -58,6 +74,8 @@ class JobsCore(Feature):
         self.anchors: dict[str, BlockPos] = {}
         # Set by whatever shows the build.
         self.is_previewing = False
+        # A crew puts itself in the place of the bot alone.
+        self.staff: Callable[[Build], Workforce] = lambda build: build
         # Sentences that other features add to `status`.
         self.more_status: list[Callable[[], str]] = []
         # Counts `stop` and `cancel`, so that one said while a `build` is still surveying holds.
@@ -130,14 +148,15 @@ class JobsCore(Feature):
     async def _prepare(self, job: Job) -> _Attempt:
         options = self.options(job.draft)
         if job.work is Work.UNDO:
-            build = (await plan_undo(self.bot, self.ledger(job))).build(options, supply=self.supply())
+            undo = await plan_undo(self.bot, self.ledger(job))
+            build = self.staff(undo.build(options, supply=self.supply()))
             return _Attempt(build, build.run)
         # The setting may have changed since. Only what an owner agreed to is ever broken.
         if job.clears:
             options = replace(options, obstacles=Obstacles.CLEAR, only=self.records.consent(job))
         else:
             options = replace(options, obstacles=Obstacles.AROUND)
-        build = self.make_build(await self.desk.site(job.draft), options, job)
+        build = self.staff(self.make_build(await self.desk.site(job.draft), options, job))
 
         async def tidy() -> Report:
             await build.tidy()

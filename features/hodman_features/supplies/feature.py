@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Literal
@@ -60,8 +61,9 @@ class Supplies(Feature):
     def use_only(self, cells: Collection[BlockPos]) -> None:
         """Until the bot stops, draw on these in place of the linked ones, which are left as they are."""
         dimension, unsaved = self.bot.world.dimension.name, Database()
-        self.scope.on_close(unsaved.close)
-        self._depot.stocks[dimension] = Stock(unsaved, self.bot.server_key, dimension)
+        self._depot.stocks[dimension] = stock = Stock(unsaved, self.bot.server_key, dimension)
+        # A crew goes on using it after this bot has stopped.
+        weakref.finalize(stock, unsaved.close)
         for cell in cells:
             self.link(cell)
 

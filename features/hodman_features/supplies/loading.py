@@ -62,7 +62,7 @@ class Loader:
             slots -= _SLOTS_FOR_DROPS
         elif any(stack and stack.contents for each in trip.room.stock.containers for stack in each.on_offer):
             slots = max(1, slots - 1)
-        most = outlook.obtainable + extras
+        most = (outlook.obtainable & (place.share.portion(outlook.bill) | carried)) + extras
         most[WATER] = min(most[WATER], outlook.have[WATER] + outlook.have[BUCKET])
         later = () if place.board.agenda.clearing else needs
         # What it keeps anyway has its slots already.

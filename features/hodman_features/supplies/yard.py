@@ -27,11 +27,16 @@ class Yard:
     contents: Mapping[BlockPos, list[ItemStack]]
 
 
-def lay_out_yard(registry: Registry, bill: Mapping[str, int], site: Box, ground_y: int) -> Yard:
+def lay_out_yard(
+    registry: Registry, bill: Mapping[str, int], site: Box, ground_y: int, bots: int = 1
+) -> Yard:
     """Rows of chests north of the site, with a crafting table, and a pool if the build takes water."""
-    goods = Counter(dict.fromkeys(_TOOLS, 1)) + Counter(bill)
+    goods = Counter(dict.fromkeys(_TOOLS, bots)) + Counter(bill)
     goods += Counter(
-        {"cooked_beef": 64 + goods.total() // 200, "dirt": 256 + 4 * site.size[1] + goods.total() // 20}
+        {
+            "cooked_beef": 64 * bots + goods.total() // 200,
+            "dirt": 256 * bots + 4 * site.size[1] + goods.total() // 20,
+        }
     )
     corner = BlockPos(site.low.x, ground_y, site.low.z - _FROM_SITE)
     blocks = {corner.offset(-1, 0, 0): BlockState("crafting_table")}
