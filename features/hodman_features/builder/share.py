@@ -32,7 +32,7 @@ class Share:
         return mine
 
     def allows(self, position: BlockPos, plan: Plan | None) -> bool:
-        """Whether no other bot is in the click's way or about to make it. Without a plan: none works beside it."""
+        """Whether no other bot is in the click's way or about to make it. With no plan: none is beside it."""
         return True
 
     def claim(self, cells: Iterable[BlockPos]) -> None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from hodman_features.cli import logs
-from hodman_features.cli.options import Flags, connecting, json_option
+from hodman_features.cli.options import Flags, connecting, crew_option, json_option
 
 # The world border's furthest reach.
 _COORDINATE = click.IntRange(-30_000_000, 30_000_000)
@@ -65,9 +66,12 @@ _POSITION = (_COORDINATE, _COORDINATE, _COORDINATE)
     help="How long to wait for missing materials (60).",
 )
 @click.option("--override", is_flag=True, help="Use /fill and /setblock. The bot must be an operator.")
+@crew_option
 @json_option
 @connecting
-def command(flags: Flags, server: str, file: Path, as_json: bool, **choices: object) -> None:
+def command(
+    flags: Flags, server: str, file: Path, crew: int | None, as_json: bool, **choices: object
+) -> None:
     """Join a server, build FILE there block by block, verify it and leave.
 
     Running the same command again carries on where it stopped.
@@ -80,9 +84,12 @@ def command(flags: Flags, server: str, file: Path, as_json: bool, **choices: obj
     settings = flags.settings()
     commission = Commission(file, Request(**choices), settings)  # type: ignore[arg-type]
     logs.be_quiet()
-    bot = flags.bot(server, settings, (Supplies, Survival))
+    features = Supplies, Survival
     try:
-        bot.run(commission.carry_out)
+        if gang := flags.crew(server, settings, features, crew):
+            gang.run(partial(commission.carry_out, crew=gang))
+        else:
+            flags.bot(server, settings, features).run(commission.carry_out)
     finally:
         if commission.report is not None:
             print_report(commission.report, as_json=as_json)

@@ -14,6 +14,8 @@ from hodman.storage import ProcessLock
 from hodman_features.builder import Build, BuildOptions, Ledger, Obstacles, Part, Report, Site
 from hodman_features.builder.options import block_named
 from hodman_features.cli.building import progress_display
+from hodman_features.crew.crew import Crew
+from hodman_features.crew.shift import Shift
 from hodman_features.schematics import Limits, adapt, read_schematic, transform
 from hodman_features.supplies import Supplies
 from hodman_protocol.blocks import short_name
@@ -67,7 +69,7 @@ class Commission:
         for _, substitute in request.replace:
             block_named(substitute, registry)
 
-    async def carry_out(self, bot: Bot) -> None:
+    async def carry_out(self, bot: Bot, crew: Crew | None = None) -> None:
         site = await bot.runtime.in_thread(self._site, bot.world.registry)
         world, request = bot.world, self._request
         if site.box.low.y < world.min_y or site.box.high.y > world.max_y:
@@ -86,22 +88,23 @@ class Commission:
         if not lock.acquire():
             raise UsageError("Another hodman is already building this here. Use --part to share a build.")
         try:
-            await self._watch(Build(bot, site, options, Ledger(bot.database, key), supply=supply))
+            build = Build(bot, site, options, Ledger(bot.database, key), supply=supply)
+            await self._watch(crew.take_on(build) if crew else build, crew or bot)
         finally:
             lock.release()
 
-    async def _watch(self, build: Build) -> None:
-        bot = build.bot
-        task = bot.scope.spawn(
+    async def _watch(self, build: Build | Shift, host: Bot | Crew) -> None:
+        runtime = host.runtime
+        task = host.scope.spawn(
             build.override() if self._request.override else build.run(), on_error=lambda _: None
         )
-        last_seen = bot.runtime.now
+        last_seen = runtime.now
         try:
             with progress_display(self._schematic.name) as show:
-                while not await bot.runtime.until(lambda: task.done, _SHOWN_EVERY_SECONDS):
+                while not await runtime.until(lambda: task.done, _SHOWN_EVERY_SECONDS):
                     show(build.progress)
-                    last_seen = bot.runtime.now if build.is_on_site else last_seen
-                    if bot.runtime.now - last_seen > LONGEST_ABSENCE_SECONDS:
+                    last_seen = runtime.now if build.is_on_site else last_seen
+                    if runtime.now - last_seen > LONGEST_ABSENCE_SECONDS:
                         raise JoinError(
                             "The bot has been away for ten minutes. Run the command again to carry on."
                         )

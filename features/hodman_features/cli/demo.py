@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from hodman_features.cli import logs
-from hodman_features.cli.options import Flags, config_option, json_option, pace_option
+from hodman_features.cli.options import Flags, config_option, crew_option, json_option, pace_option
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
 
@@ -29,6 +29,7 @@ _FILE = click.Path(path_type=Path, readable=False)
     metavar="PORT",
     help="Run in real time on loopback, so that a player can join and give commands.",
 )
+@crew_option
 @pace_option
 @config_option
 @json_option
@@ -39,6 +40,7 @@ def command(
     picture: Path | None,
     game_version: str,
     port: int | None,
+    crew: int | None,
     pace: str | None,
     config: Path | None,
     as_json: bool,
@@ -59,9 +61,9 @@ def command(
 
         if save or picture or as_json:
             raise UsageError("--serve makes no report, so it goes without --save, --picture and --json.")
-        return serve(schematic, version, settings, port, survival=survival)
+        return serve(schematic, version, settings, port, survival=survival, bots=crew or 1)
     logs.be_quiet()
-    rehearsal = Rehearsal(schematic, version, settings, survival=survival)
+    rehearsal = Rehearsal(schematic, version, settings, survival=survival, bots=crew or 1)
     options = BuildOptions.from_settings(settings.build, rehearsal.registry, wait=0)
     with progress_display(schematic.name) as show:
         report = rehearsal.build(options, show)

@@ -17,6 +17,8 @@ from hodman_protocol.errors import UsageError
 if TYPE_CHECKING:
     from hodman import Bot, Feature
     from hodman.config import ConfigFile, Settings
+    from hodman.storage import Database
+    from hodman_features.crew.crew import Crew
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object on standard output."
@@ -31,9 +33,21 @@ config_option = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Settings to use in place of hodman.toml in the home folder.",
 )
+crew_option = click.option(
+    "--crew",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Build with N bots: Hodman, Hodman2 and so on, or one for each --account.",
+)
 _CONNECTING = (
     click.option("--name", metavar="NAME", help="Join offline under this name. The default is Hodman."),
-    click.option("--account", metavar="NAME", help="Join with this account from `hodman login`."),
+    click.option(
+        "--account",
+        "accounts",
+        multiple=True,
+        metavar="NAME",
+        help="Join with this account from `hodman login`.",
+    ),
     click.option("--game-version", metavar="V", help="The game's version. By default the server is asked."),
     pace_option,
     config_option,
@@ -45,7 +59,7 @@ class Flags:
     """What was given on the command line, which wins over the file."""
 
     name: str | None = None
-    account: str | None = None
+    accounts: tuple[str, ...] = ()
     game_version: str | None = None
     pace: str | None = None
     config: Path | None = None
@@ -59,14 +73,14 @@ class Flags:
     def settings(self) -> Settings:
         from hodman.config import KEYS
 
-        if self.name and self.account:
+        if self.name and self.accounts:
             raise UsageError(
                 "Give --name for an offline-mode server or --account for a signed-in one, not both."
             )
         settings = self.config_file.load()
         given = {
             "account.name": self.name,
-            "account.login": "" if self.name else self.account,
+            "account.login": "" if self.name else next(iter(self.accounts), None),
             "server.game_version": self.game_version,
             "build.pace": self.pace,
         }
@@ -77,10 +91,32 @@ class Flags:
 
     def bot(self, address: str, settings: Settings, features: Iterable[type[Feature]] = ()) -> Bot:
         """A bot on the real reactor, not yet started. `bot.run(main)` does the rest."""
+        if len(self.accounts) > 1:
+            raise UsageError("Give --account once. Only build and run take one for each bot of a crew.")
+        return self._bot(address, settings, features, None)
+
+    def crew(
+        self, address: str, settings: Settings, features: Iterable[type[Feature]], size: int | None
+    ) -> Crew | None:
+        """As `bot`, for several. None if only one is asked for."""
+        if max(size or 1, len(self.accounts)) == 1:
+            return None
+        from hodman.storage import Database
+        from hodman_features.crew.accounts import settings_of_helpers
+        from hodman_features.crew.crew import Crew
+
+        helpers = settings_of_helpers(settings, size, self.accounts[1:])
+        database = Database(Home.locate().database)
+        click.get_current_context().call_on_close(database.close)
+        return Crew(self._bot(address, settings, features, database), helpers)
+
+    def _bot(
+        self, address: str, settings: Settings, features: Iterable[type[Feature]], database: Database | None
+    ) -> Bot:
         from hodman import Bot
 
         logs.include_twisted()
-        bot = Bot(address, settings=settings, features=features)
+        bot = Bot(address, settings=settings, features=features, database=database)
         bot.config_file = self.config_file
         return bot
 

@@ -27,6 +27,8 @@ from hodman_features.builder import (
 )
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.survey import Status, Survey
+from hodman_features.crew.accounts import offline_helpers
+from hodman_features.crew.crew import Crew
 from hodman_features.practice import PracticeServer, Rules
 from hodman_features.schematics import Schematic, adapt, bill
 from hodman_features.supplies import Supplies
@@ -45,11 +47,12 @@ _Result = TypeVar("_Result")
 # One way, as on a home network.
 LATENCY_SECONDS = 0.005
 _FROM_SPAWN = 4
+_LONGEST_LOGIN_SECONDS = 180.0
 _SHOWN_EVERY_SECONDS = 1.0
 
 
 class Rehearsal:
-    """The site lies on flat grass beside the spawn. The ground is lowered for a build that needs the height."""
+    """The site lies on flat grass beside the spawn. The ground is lowered for a tall build."""
 
     def __init__(
         self,
@@ -60,7 +63,9 @@ class Rehearsal:
         rules: Rules | None = None,
         latency: float = LATENCY_SECONDS,
         survival: bool = False,
+        bots: int = 1,
     ) -> None:
+        self._helpers = offline_helpers(settings, bots)
         rules = rules or Rules()
         rules = replace(rules, game_mode=GameMode.SURVIVAL, hunger=True) if survival else rules
         lowest = rules.dimension.min_y + 1
@@ -71,14 +76,28 @@ class Rehearsal:
         self.clock = SimulatedClock()
         self.network = SimulatedNetwork(self.clock, latency=latency)
         self.server = PracticeServer(version, self.clock, rules=replace(rules, ground_y=ground))
-        self.chests = stock_yard(self.server, self.site) if survival else []
+        self.chests = stock_yard(self.server, self.site, bots) if survival else []
         self.database = Database()
         self._address = self.network.listen(self.server.factory)
         self.server.start()
 
     def join(self, name: str = "Hodman") -> Bot:
+        bot = self._bot(name)
+        bot.start()
+        self.run(bot, bot.spawned())
+        return bot
+
+    def muster(self) -> Crew:
+        """All of the bots, once they have spawned."""
+        crew = Crew(self._bot("Hodman"), self._helpers)
+        self.run(crew, crew.start())
+        for bot in crew.bots:
+            self.clock.run_until(lambda: bot.me.in_world, _LONGEST_LOGIN_SECONDS)  # noqa: B023
+        return crew
+
+    def _bot(self, name: str) -> Bot:
         environment = Environment(self.clock, self.network.connect, random=Random(name))
-        bot = Bot(
+        return Bot(
             self._address,
             name=name,
             features=(Supplies, Survival) if self.chests else (),
@@ -86,12 +105,9 @@ class Rehearsal:
             database=self.database,
             environment=environment,
         )
-        bot.start()
-        self.run(bot, bot.spawned())
-        return bot
 
     def run(
-        self, bot: Bot, work: Coroutine[Any, Any, _Result], each_second: Callable[[], object] = bool
+        self, bot: Bot | Crew, work: Coroutine[Any, Any, _Result], each_second: Callable[[], object] = bool
     ) -> _Result:
         task = bot.scope.spawn(work, on_error=lambda _: None)
         while not self.clock.run_until(lambda: task.done, _SHOWN_EVERY_SECONDS):
@@ -99,11 +115,13 @@ class Rehearsal:
         return task.result
 
     def build(self, options: BuildOptions, show: Callable[[Progress], object] = bool) -> Report:
-        bot = self.join()
+        crew = self.muster() if self._helpers else None
+        bot = crew.leader if crew else self.join()
         supply = link_yard(bot, self.chests).supply() if self.chests else None
         build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply)
-        report = self.run(bot, build.run(), lambda: show(build.progress))
-        bot.stop()
+        job = crew.take_on(build) if crew else build
+        report = self.run(crew or bot, job.run(), lambda: show(job.progress))
+        (crew or bot).stop()
         return self.judged(report)
 
     def judged(self, report: Report) -> Report:
@@ -140,10 +158,10 @@ class Rehearsal:
         )
 
 
-def stock_yard(server: PracticeServer, site: Site) -> list[BlockPos]:
+def stock_yard(server: PracticeServer, site: Site, bots: int = 1) -> list[BlockPos]:
     """Set chests with all that the build takes beside the site. Gives their cells."""
     registry = registry_for(server.version)
-    yard = lay_out_yard(registry, bill(site.schematic, registry), site.box, server.ground_y)
+    yard = lay_out_yard(registry, bill(site.schematic, registry), site.box, server.ground_y, bots)
     for cell, state in yard.blocks.items():
         server.world.set_block(cell, state)
     for cell, stacks in yard.contents.items():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hodman_features.cli.options import Flags, connecting
+from hodman_features.cli.options import Flags, connecting, crew_option
 from hodman_features.cli.terminal import attach_terminal
 from hodman_protocol.errors import UsageError
 
@@ -38,6 +38,7 @@ _PORT = click.IntRange(0, 65535)
 @click.option(
     "--relay", type=_PORT, metavar="PORT", help="Join this port to play as yourself, with holograms."
 )
+@crew_option
 @connecting
 def command(
     server: str,
@@ -46,6 +47,7 @@ def command(
     chat_format: str | None,
     proxy: int | None,
     relay: int | None,
+    crew: int | None,
     flags: Flags,
 ) -> None:
     """Stay online, and obey whispers, `!` commands in chat, and this terminal. Type `help` to begin."""
@@ -56,11 +58,13 @@ def command(
     settings.chat.owners = _checked(owners or settings.chat.owners)
     settings.chat.format = settings.chat.format if chat_format is None else chat_format
     settings.schematics.folders = tuple(map(str, folders)) or settings.schematics.folders
-    bot = flags.bot(server, settings, discover_features(Home.locate().features, settings.features.disabled))
+    features = discover_features(Home.locate().features, settings.features.disabled)
+    gang = flags.crew(server, settings, features, crew)
+    bot = gang.leader if gang else flags.bot(server, settings, features)
     attach_terminal(bot)
     if proxy is not None or relay is not None:
         _open_ports(bot, proxy, relay)
-    bot.run(_stay)
+    (gang or bot).run(_stay)
 
 
 def _open_ports(bot: Bot, proxy: int | None, relay: int | None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from hodman_features.builder import Site
 from hodman_features.cli import logs
 from hodman_features.cli.rehearsal import link_yard, stock_yard
 from hodman_features.cli.terminal import attach_terminal
+from hodman_features.crew.accounts import offline_helpers
+from hodman_features.crew.crew import Crew
 from hodman_features.jobs.library import game_folder
 from hodman_features.practice import PracticeServer, Rules
 from hodman_features.schematics import Schematic, adapt, write_litematic
@@ -35,14 +38,22 @@ _BOT_NAME = "Hodman"
 
 
 def serve(
-    schematic: Schematic, version: GameVersion, settings: Settings, port: int, *, survival: bool = False
+    schematic: Schematic,
+    version: GameVersion,
+    settings: Settings,
+    port: int,
+    *,
+    survival: bool = False,
+    bots: int = 1,
 ) -> None:
     """Nothing of it is kept, but the user's own schematics and plugins are there to try."""
+    helpers = offline_helpers(settings, bots)
+    names = (_BOT_NAME, *(each.account.name for each in helpers))
     logs.include_twisted()
     environment, home = Environment.real(), Home.locate()
     # A person plays here too, and a game client does not aim as exactly as the bot is held to.
     server = PracticeServer(version, environment.clock, rules=Rules(ops=(_BOT_NAME,), anti_cheat=False))
-    chests = _prepare_survival(server, schematic) if survival else []
+    chests = _prepare_survival(server, schematic, names) if survival else []
     address = _listen(environment.clock, server, port)
     settings.schematics.folders = (
         str(home.schematics),
@@ -61,21 +72,25 @@ def serve(
             database=Database(),
             environment=environment,
         )
-        bot.on(PlayerJoined)(lambda player: _welcome(bot, server, player.name, schematic.name))
+        bot.on(PlayerJoined)(lambda player: _welcome(bot, server, player.name, schematic.name, names))
         if chests:
             bot.on(Spawned)(lambda _: link_yard(bot, chests))
         attach_terminal(bot)
         server.start()
         log.info("Join %s with Minecraft Java %s. Ctrl-C ends it, and nothing is kept.", address, version)
-        bot.run()
+        if helpers:
+            Crew(bot, helpers).run(Bot.stopped)
+        else:
+            bot.run()
 
 
-def _prepare_survival(server: PracticeServer, schematic: Schematic) -> list[BlockPos]:
+def _prepare_survival(server: PracticeServer, schematic: Schematic, names: Sequence[str]) -> list[BlockPos]:
     """Only the bot is in survival, so that its owner can fly round and refill the chests."""
     server.change_rules(hunger=True)
-    server.player(_BOT_NAME).game_mode = GameMode.SURVIVAL
+    for name in names:
+        server.player(name).game_mode = GameMode.SURVIVAL
     site = Site(adapt(schematic, registry_for(server.version)), BlockPos(0, server.ground_y, 0))
-    return stock_yard(server, site)
+    return stock_yard(server, site, len(names))
 
 
 def _listen(reactor: Any, server: PracticeServer, port: int) -> Address:
@@ -86,8 +101,8 @@ def _listen(reactor: Any, server: PracticeServer, port: int) -> Address:
         raise UsageError(f"Cannot listen on port {port}: {cause}. Choose another.") from None
 
 
-def _welcome(bot: Bot, server: PracticeServer, name: str, schematic: str) -> None:
-    if name != bot.me.name and name in server.players:
+def _welcome(bot: Bot, server: PracticeServer, name: str, schematic: str, crew: Sequence[str]) -> None:
+    if name not in crew and name in server.players:
         bot.settings.chat.owners = tuple({*bot.settings.chat.owners, name})
         server.players[name].op = True
         bot.chat.whisper(name, f"Welcome. In chat, say: !load {schematic}, then !here, !show and !build")

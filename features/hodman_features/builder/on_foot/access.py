@@ -63,6 +63,9 @@ class OnFoot:
         ahead = self._ahead.floors if self._ahead and self.travelling else ()
         return self._floors.union(ahead, self._grounds.underfoot)
 
+    def look_again(self) -> None:
+        self._start = self._rigger.way_out = None
+
     async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
         await self._halt()
         await self._come_to_site(errand.plan.position)

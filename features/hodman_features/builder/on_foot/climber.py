@@ -109,6 +109,7 @@ class Climber:
         if not hands.solver.book.free[self._world.state_id(*cell)]:
             return False
         self._place.ledger.add_scaffold(cell, block)
+        self._place.share.rig(cell)
         placing: Task[bool] = self._place.body.scope.spawn(self._carry_out(Order(cell, state_id)))
         try:
             await self._runtime.until(lambda: placing.done or cell in hands.in_flight, math.inf)

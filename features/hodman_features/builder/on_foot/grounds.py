@@ -66,14 +66,15 @@ class Grounds:
         """As things are, or will be at the end of a route and with some more changes."""
         built, dug = (after.built, after.dug) if after else ([], [])
         assumed = {**dict.fromkeys(dug, 0), **dict.fromkeys(built, self.cube), **(changes or {})}
-        board = self.board
+        board, share = self.board, self.place.share
+        passing = board.props | (share.others_scaffold() - self.underfoot)
         return Situation(
             scaffold=self.scaffold.difference(assumed).union(built).difference(changes or ()),
             changes=assumed,
-            shunned=self.shunned.union(cell for cell in board.props if self.world.state_id(*cell)).difference(
+            shunned=self.shunned.union(cell for cell in passing if self.world.state_id(*cell)).difference(
                 assumed
             ),
-            reserved=self.refused | board.props | board.clicked,
+            reserved=self.refused | passing | board.clicked | share.others_room(),
         )
 
     def yard(self, box: Box, situation: Situation) -> Generator[None, None, Yard]:

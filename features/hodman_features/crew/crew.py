@@ -1,0 +1,152 @@
+"""The bots of one process, from their joining to their leaving."""
+
+from __future__ import annotations
+
+import logging
+import math
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+from hodman import BlockPos, Bot, Disconnected, HodmanError, Spawned
+from hodman.chat.dispatch import Dispatcher
+from hodman.client.program import run_reactor
+from hodman.config import Settings
+from hodman.runtime import Runtime, Scope
+from hodman_features.builder import Build
+from hodman_features.builder.supply import Carried, Supply
+from hodman_features.crew.shift import Shift
+from hodman_features.crew.turnstile import Turnstile
+from hodman_features.jobs import Jobs
+from hodman_features.supplies import Supplies
+from hodman_features.survival import Survival
+
+log = logging.getLogger(__name__)
+
+_THROTTLED = re.compile(r"throttl|too (fast|quick)", re.IGNORECASE)
+
+
+class _Helper(Bot):
+    @property
+    def server_key(self) -> str:
+        """Where it died and what it has borrowed are its own affair."""
+        return f"{super().server_key} {self.account.name.lower()}"
+
+
+class Crew:
+    """The leader hears and speaks for all. Its database must stay open until the crew stops."""
+
+    def __init__(self, leader: Bot, helpers: Sequence[Settings]) -> None:
+        self.leader = leader
+        self.bots = [leader, *(_helper_of(leader, settings) for settings in helpers)]
+        # A tick and a scope that outlast any one bot.
+        self.runtime, self.scope = Runtime(leader.environment.clock), Scope()
+        self.turnstile = Turnstile(self.runtime)
+        # Those that have stood in a world, and the last thing that the server said to each that is off it.
+        self.joined: set[Bot] = set()
+        self.farewells: dict[Bot, str] = {}
+        # Who put up each block of scaffolding, which must be known after a pause too.
+        self.riggers: dict[BlockPos, Bot] = {}
+        self.shift: Shift | None = None
+        for bot in self.bots:
+            bot.session.take_turn = partial(self._take_turn, bot)
+            bot.session.retries_first_join = bot is not leader
+            bot.on(Spawned)(partial(self._note_arrival, bot))
+            bot.on(Disconnected)(partial(self._note_farewell, bot))
+
+    def run(self, main: Callable[[Bot], Awaitable[object]]) -> None:
+        """Block until `main` ends, which is given the leader once that has spawned, or until Ctrl-C."""
+
+        async def play() -> None:
+            try:
+                await self.start()
+                await main(self.leader)
+            finally:
+                self.stop()
+
+        run_reactor(self.runtime.clock, play(), self.stop)
+
+    async def start(self) -> None:
+        """Returns when the leader has spawned. The helpers follow, one at a time."""
+        self.runtime.start()
+        self.leader.start()
+        if self.leader.is_stopped:
+            await self.leader.stopped()
+        if jobs := self.leader.feature(Jobs):
+            jobs.staff = self.take_on
+            jobs.more_status.append(self.describe)
+        for bot in self.bots[1:]:
+            bot.start()
+            bot.chat.dispatcher = Dispatcher(bot.world, bot.runtime.faults)
+            if (own := bot.feature(Supplies)) and (leading := self.leader.feature(Supplies)):
+                own.share_with(leading)
+            self.scope.spawn(self._report_loss(bot))
+        await self.leader.spawned()
+
+    def stop(self) -> None:
+        self.scope.close()
+        for bot in reversed(self.bots):
+            bot.stop()
+        self.runtime.stop()
+
+    def take_on(self, build: Build) -> Shift:
+        """The leader's job, as one for all."""
+        return Shift(self, build)
+
+    def supply_of(self, bot: Bot) -> Supply:
+        supplies = bot.feature(Supplies)
+        return supplies.supply() if supplies else Carried()
+
+    def why_away(self, bot: Bot) -> str | None:
+        if bot.me.in_world and not bot.is_stopped:
+            return None
+        said = f" ({self.farewells[bot].rstrip('.')[:60]})" if bot in self.farewells else ""
+        if bot.is_stopped:
+            return f"gone{said}"
+        return f"away{said}" if bot in self.joined else f"joining{said}"
+
+    def describe(self) -> str:
+        """For `status`."""
+        doing = self.shift.doing() if self.shift else {}
+        states = (f"{bot.me.name} {self.why_away(bot) or doing.get(bot, 'ready')}" for bot in self.bots)
+        return f"Crew: {'; '.join(states)}."
+
+    async def _take_turn(self, bot: Bot) -> None:
+        await self.runtime.until(lambda: bot is self.leader or self.leader in self.joined, math.inf)
+        await self.turnstile.take_turn(first=bot is self.leader)
+
+    def _note_arrival(self, bot: Bot, _event: Spawned) -> None:
+        if bot is not self.leader and bot not in self.joined:
+            log.info("%s has joined.", bot.me.name)
+        self.joined.add(bot)
+        self.farewells.pop(bot, None)
+
+    def _note_farewell(self, bot: Bot, event: Disconnected) -> None:
+        self.farewells[bot] = event.reason
+        if _THROTTLED.search(event.reason):
+            self.turnstile.slow_down()
+
+    async def _report_loss(self, bot: Bot) -> None:
+        try:
+            await bot.stopped()
+        except HodmanError as error:
+            self.farewells.setdefault(bot, str(error))
+        news = f"{bot.me.name} is {self.why_away(bot)}. The rest of the crew carries on."
+        log.warning("%s", news)
+        for owner in () if self.leader.is_stopped else self.leader.settings.chat.owners:
+            self.leader.chat.notify(owner, news)
+
+
+def _helper_of(leader: Bot, settings: Settings) -> Bot:
+    environment = replace(leader.environment, random=Random(leader.environment.random.random()))
+    features = [kind for kind in (Supplies, Survival) if kind.name not in settings.features.disabled]
+    return _Helper(
+        leader.address,
+        features=features,
+        settings=settings,
+        home=leader.home,
+        database=leader.database,
+        environment=environment,
+    )

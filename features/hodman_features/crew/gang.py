@@ -1,0 +1,78 @@
+"""What the bots on one job know of each other."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from hodman import Bot
+from hodman_features.builder.agenda import Tile
+from hodman_features.builder.board import Board
+from hodman_features.builder.on_foot.rigger import connected_parts
+from hodman_features.crew.claims import ClickClaims, Holdings
+from hodman_protocol.geometry import BlockPos
+
+if TYPE_CHECKING:
+    from hodman_features.crew.member import Member
+
+
+class Call(Enum):
+    """What the foreman has told the others."""
+
+    # Finish what is begun, and start nothing: the agenda is being changed.
+    HALT = auto()
+    WORK = auto()
+    # Take the scaffolding down, put the materials back and leave the site.
+    DISMISS = auto()
+
+
+class Gang:
+    def __init__(self, board: Board, riggers: dict[BlockPos, Bot], now: Callable[[], float]) -> None:
+        self.board = board
+        self.now = now
+        # The first is the foreman, who takes the job through its passes.
+        self.members: list[Member] = []
+        self.call = Call.HALT
+        self.is_patient = True
+        self.tiles: dict[Tile, Member] = {}
+        self.rooms: Holdings[Member] = Holdings()
+        self.floors: Holdings[Member] = Holdings()
+        self.clicks: ClickClaims[Member] = ClickClaims()
+        self.riggers = riggers
+
+    @property
+    def foreman(self) -> Member:
+        return self.members[0]
+
+    @property
+    def helpers(self) -> list[Member]:
+        return self.members[1:]
+
+    def mates_of(self, member: Member) -> list[Member]:
+        """The others that are at work."""
+        if self.call is Call.DISMISS:
+            return []
+        return [each for each in self.members if each is not member and each.is_active]
+
+    def rigger_of(self, cell: BlockPos) -> Bot | None:
+        """Who is to use this scaffolding and take it down. None if it is anyone's."""
+        rigger = self.riggers.get(cell)
+        if rigger is None or not any(each.bot is rigger and each.keeps_scaffold for each in self.members):
+            self._share_out_orphans()
+        return self.riggers.get(cell)
+
+    def _share_out_orphans(self) -> None:
+        """Each piece goes to the nearest walker, who may well be standing on it."""
+        keepers, board = {each.bot for each in self.members if each.keeps_scaffold}, self.board
+        for cell, rigger in list(self.riggers.items()):
+            if rigger not in keepers or cell not in board.ledger.scaffold:
+                del self.riggers[cell]
+        if walkers := [each.bot for each in self.members if each.bot in keepers and not each.bot.me.may_fly]:
+            for piece in connected_parts(board.ledger.scaffold.keys() - self.riggers.keys() - board.props):
+                self.riggers.update(dict.fromkeys(piece, _nearest(walkers, piece)))
+
+
+def _nearest(bots: list[Bot], piece: set[BlockPos]) -> Bot:
+    return min(bots, key=lambda bot: min(math.dist(bot.me.position, cell.centre) for cell in piece))

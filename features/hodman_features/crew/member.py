@@ -1,0 +1,258 @@
+"""One bot's part in a shared job."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from itertools import product
+
+from hodman import Bot, NoPath
+from hodman.paths import Outside, body_cells
+from hodman.placement import Plan
+from hodman_features.builder.agenda import Tile
+from hodman_features.builder.share import Share
+from hodman_features.builder.worker import Worker
+from hodman_features.crew.gang import Call, Gang
+from hodman_protocol.geometry import FACES, BlockPos
+
+# The others see a body where it was a moment ago.
+_TRAIL_TICKS = 6
+# A meal or a short command does not make a bot absent.
+_BREAK_SECONDS = 10.0
+_IDLE_TICKS_TO_LET_GO, _IDLE_TICKS_TO_DOZE, _DOZE_TICKS = 3, 8, 3
+# To make way, a walker must take its scaffolding down, so it waits longer for work of its own.
+_IDLE_TICKS_TO_FLY_OFF, _IDLE_TICKS_TO_WALK_OFF = 8, 60
+_ASKED_SECONDS = 1.0
+_WELL_CLEAR = 3
+_HALT_SECONDS, _PACKING_SECONDS = 30.0, 1800.0
+_SMALLEST_PORTION = 8
+
+
+class Member(Share):
+    def __init__(self, gang: Gang, bot: Bot) -> None:
+        self.bot = bot
+        # Whether it is known to be in the job's world.
+        self.is_vouched = False
+        # Why it takes no part although it is there.
+        self.trouble = ""
+        # Until then the place where it dropped out is kept for it.
+        self.expected_until = self.seen_working = -math.inf
+        self.is_expected_to_join = False
+        self.has_packed = self.is_fetching = self.is_mid_chain = False
+        # What it went for in vain.
+        self.cannot_get: frozenset[str] = frozenset()
+        self.idle_since: int | None = None
+        self._gang, self._board = gang, gang.board
+        self._tile: Tile | None = None
+        self._way: frozenset[BlockPos] = frozenset()
+        self._floors: frozenset[BlockPos] = frozenset()
+        self._trail: deque[list[BlockPos]] = deque(maxlen=_TRAIL_TICKS)
+        self._asked_to_move = -math.inf
+        self._is_way_cut = False
+        self._cuts: set[BlockPos] = set()
+
+    @property
+    def is_here(self) -> bool:
+        return self.is_vouched and self.bot.me.in_world and not self.bot.is_stopped
+
+    @property
+    def is_expected(self) -> bool:
+        return not (self.is_here or self.bot.is_stopped) and self._gang.now() < self.expected_until
+
+    @property
+    def is_active(self) -> bool:
+        return self.is_here and not self.trouble and self._gang.now() - self.seen_working < _BREAK_SECONDS
+
+    @property
+    def keeps_scaffold(self) -> bool:
+        gang = self._gang
+        if self is not gang.foreman and (self.trouble or self.has_packed):
+            return False
+        return self.is_here or self.is_expected
+
+    @property
+    def is_idle(self) -> bool:
+        return self.idle_since is not None
+
+    def note_body(self) -> None:
+        """Called every tick, whatever the bot is doing."""
+        feet = self.bot.me.position
+        self._trail.append(body_cells(feet))
+        self._hold_room()
+        under = feet.offset(0, -0.01, 0)
+        stood_on = () if self.bot.me.flying else (cell for cell in body_cells(under) if cell.y <= under.y)
+        self._gang.floors.hold(self, self._floors.union(stood_on))
+
+    def give_up_place(self) -> None:
+        self._way = self._floors = frozenset()
+        self._trail.clear()
+        self._gang.rooms.hold(self, self._way)
+        self._gang.floors.hold(self, self._floors)
+
+    def is_free(self, tile: Tile) -> bool:
+        gang = self._gang
+        return (gang.call is Call.WORK or self is gang.foreman) and gang.tiles.get(tile, self) is self
+
+    def take(self, tile: Tile | None) -> None:
+        tiles = self._gang.tiles
+        if self._tile is not None:
+            del tiles[self._tile]
+        self._tile = tile if tile is not None and tiles.setdefault(tile, self) is self else None
+
+    def keep_clear(self, mine: Collection[BlockPos]) -> Collection[BlockPos]:
+        way = frozenset(mine)
+        self._look_for_cuts(way - self._way)
+        self._way = way
+        self._hold_room()
+        return self._gang.rooms
+
+    def allows(self, position: BlockPos, plan: Plan | None) -> bool:
+        gang, now = self._gang, self._gang.now()
+        if plan is None:
+            return not gang.clicks.is_any_taken((position, *map(position.step, FACES)), self, now)
+        if gang.clicks.is_any_taken(plan.cells, self, now):
+            return False
+        if reach := plan.reads_neighbours:
+            x, y, z = (range(axis - reach, axis + reach + 1) for axis in position)
+            if gang.clicks.is_any_taken(product(x, y, z), self, now):
+                return False
+        in_the_way: list[Member] = []
+        for cell in plan.cells:
+            if cell in gang.floors:
+                in_the_way += gang.floors.others_at(cell, self)
+            if plan.room and cell in gang.rooms:
+                in_the_way += gang.rooms.others_at(cell, self)
+        for mate in in_the_way:
+            mate._asked_to_move = now
+        return not in_the_way
+
+    def claim(self, cells: Iterable[BlockPos]) -> None:
+        self._gang.clicks.claim(self, cells, self._gang.now())
+
+    def leaves(self, plan: Plan) -> bool:
+        names = {item.name for item in plan.items}
+        return bool(names) and names <= self.cannot_get and any(map(self.is_with_a_mate, names))
+
+    def is_with_a_mate(self, item: str) -> bool:
+        return any(
+            mate.bot.inventory.count(item) or (mate.is_fetching and item not in mate.cannot_get)
+            for mate in self._gang.mates_of(self)
+        )
+
+    def portion(self, bill: Mapping[str, int]) -> Counter[str]:
+        gang = self._gang
+        hands = sum(each.is_active or each.is_expected or each.is_expected_to_join for each in gang.members)
+        hands = 1 if gang.call is Call.DISMISS else max(hands, 1)
+        return Counter(
+            {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in bill.items()}
+        )
+
+    def rig(self, scaffold: BlockPos) -> None:
+        self._gang.riggers[scaffold] = self.bot
+        self.claim((scaffold,))
+        for mate in self._gang.rooms.others_at(scaffold, self):
+            mate._is_way_cut = True
+
+    def may_remove(self, scaffold: BlockPos) -> bool:
+        gang = self._gang
+        return gang.rigger_of(scaffold) in (None, self.bot) and not gang.floors.others_at(scaffold, self)
+
+    def others_scaffold(self) -> set[BlockPos]:
+        gang = self._gang
+        standing = self._board.ledger.scaffold.keys() - self._board.props
+        return {cell for cell in standing if gang.rigger_of(cell) not in (None, self.bot)}
+
+    def others_room(self) -> set[BlockPos]:
+        return self._gang.rooms.of_others(self)
+
+    async def tend(self, worker: Worker) -> bool:
+        gang, place = self._gang, worker.place
+        in_flight = place.body.hands.in_flight
+        self.claim(in_flight)
+        self._floors = frozenset(worker.access.footing)
+        self.is_mid_chain = bool(worker.chains.active or in_flight)
+        if self._is_way_cut:
+            self._is_way_cut = False
+            worker.access.look_again()
+        if self is gang.foreman:
+            gang.is_patient = worker.chains.patient
+        elif gang.call is Call.DISMISS or (gang.call is Call.HALT and not self.is_mid_chain):
+            return False
+        worker.chains.patient = gang.is_patient
+        if worker.next_order or in_flight or worker.access.travelling:
+            self.idle_since = None
+        else:
+            await self.stand_by(worker)
+        return True
+
+    async def stand_by(self, worker: Worker) -> None:
+        """With nothing to do, hold no tile, and get out of the way of whoever has."""
+        runtime = self.bot.runtime
+        self.idle_since = runtime.tick if self.idle_since is None else self.idle_since
+        idle = runtime.tick - self.idle_since
+        if idle >= _IDLE_TICKS_TO_LET_GO:
+            self.take(None)
+        patience = _IDLE_TICKS_TO_FLY_OFF if worker.access.works_on_the_move else _IDLE_TICKS_TO_WALK_OFF
+        if idle >= patience and self._gang.now() - self._asked_to_move < _ASKED_SECONDS:
+            await self.step_aside(worker)
+        elif idle >= _IDLE_TICKS_TO_DOZE:
+            await runtime.ticks(_DOZE_TICKS)
+
+    async def step_aside(self, worker: Worker) -> bool:
+        """False if the bot is shut in."""
+        site, before = self._board.site.box, self.bot.me.position.block
+        await worker.rest()
+        is_out = await worker.access.leave()
+        if is_out and self.bot.me.position.block == before:
+            with suppress(NoPath):
+                await worker.place.body.legs.go(Outside(site.grown(_WELL_CLEAR)), "a place out of the way")
+        self.give_up_place()
+        self.note_body()
+        self.idle_since, self._asked_to_move = None, -math.inf
+        return is_out
+
+    def call_in(self) -> None:
+        self._gang.call = Call.HALT
+
+    def go_on(self) -> None:
+        if self._gang.call is Call.HALT:
+            self._gang.call = Call.WORK
+
+    async def halt(self) -> None:
+        gang = self._gang
+        if gang.call is Call.WORK:
+            gang.call = Call.HALT
+            await self.bot.runtime.until(
+                lambda: not any(each.is_active and each.is_mid_chain for each in gang.helpers), _HALT_SECONDS
+            )
+
+    async def dismiss(self, worker: Worker) -> bool:
+        gang = self._gang
+        gang.call = Call.DISMISS
+        await self.step_aside(worker)
+        worker.place.doing = "waiting for the crew to pack up"
+        await self.bot.runtime.until(
+            lambda: not any(each._has_to_pack for each in gang.helpers), _PACKING_SECONDS
+        )
+        worker.place.doing = ""
+        for each in gang.helpers:
+            each.has_packed |= not each.is_active
+        return True
+
+    @property
+    def _has_to_pack(self) -> bool:
+        is_awaited = self.is_expected and not self.bot.me.is_creative
+        return not self.has_packed and (self.is_active or is_awaited)
+
+    def _hold_room(self) -> None:
+        self._gang.rooms.hold(self, self._way.union(*self._trail))
+
+    def _look_for_cuts(self, cells: Collection[BlockPos]) -> None:
+        """A way out takes some ticks to find, in which another bot may have built across it."""
+        free, world = self._board.blueprint.book.free, self.bot.world
+        for cell in self._gang.clicks.lately_of_others(cells, self):
+            if cell not in self._cuts and (cell in self._board.clicked or not free[world.state_id(*cell)]):
+                self._cuts.add(cell)
+                self._is_way_cut = True

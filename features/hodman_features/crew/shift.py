@@ -1,0 +1,259 @@
+"""One run of one job by a crew. It stands in for the leader's Build."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hodman import Bot, Died, Spawned
+from hodman.runtime import Scope, Task
+from hodman_features.builder import Build, BuildPhase, Progress, Report
+from hodman_features.builder.report import list_items
+from hodman_features.builder.worker import Worker
+from hodman_features.crew.gang import Call, Gang
+from hodman_features.crew.member import Member
+from hodman_features.crew.rations import Rations
+from hodman_features.crew.whereabouts import Whereabouts
+from hodman_protocol.errors import JoinError
+
+if TYPE_CHECKING:
+    from hodman_features.crew.crew import Crew
+
+log = logging.getLogger(__name__)
+
+_Result = TypeVar("_Result")
+
+# How long a place is kept for a bot that has dropped out, besides its wait for a turn to log in.
+_RETURN_SECONDS = 20.0
+# With the foreman idle and nothing done for so long, the bots are in each other's way for good.
+_DEADLOCK_SECONDS = 45.0
+_SHUT_IN_SECONDS = 10.0
+_CHORE_TICKS = 20
+_FORGETTING_TICKS = 600
+
+
+class Shift:
+    def __init__(self, crew: Crew, build: Build) -> None:
+        self._crew, self._runtime = crew, crew.runtime
+        self._alone, self._board = build, build.board
+        self._gang = gang = Gang(build.board, crew.riggers, crew.runtime.clock.seconds)
+        gang.members = [Member(gang, bot) for bot in crew.bots]
+        gang.foreman.is_vouched = True
+        self._whereabouts = Whereabouts(gang, crew.leader)
+        self._builds = {member: self._build_for(member) for member in gang.members}
+        self._tasks: dict[Member, Task[Any]] = {}
+        self._dropped_out: set[Member] = set()
+        self._carried: dict[Member, dict[str, int]] = {}
+        self._materials = {item for cost in build.board.blueprint.costs for item in cost}
+        self._started = self._runtime.now
+        self._last_change: tuple[object, float] = None, self._started
+
+    @property
+    def progress(self) -> Progress:
+        progress = self._builds[self._gang.foreman].progress
+        others = (self._builds[each].progress.next_block for each in self._gang.helpers)
+        return replace(progress, next_block=progress.next_block or next(filter(None, others), None))
+
+    @property
+    def is_on_site(self) -> bool:
+        return any(build.is_on_site for build in self._builds.values())
+
+    async def run(self) -> Report:
+        await self._see_through(Build.run)
+        return self.report()
+
+    async def tidy(self) -> int:
+        async def tidy(build: Build) -> int:
+            await self._dismiss(build)
+            return await build.tidy()
+
+        return await self._see_through(tidy)
+
+    async def override(self) -> Report:
+        """Commands need one bot only, and would bury the others if they stayed."""
+        await self._see_through(self._dismiss)
+        self._builds[self._gang.foreman] = self._alone
+        return await self._alone.override()
+
+    def report(self) -> Report:
+        report = self._builds[self._gang.foreman].report()
+        kept = [
+            f"{member.bot.me.name} still carries {list_items(items)}."
+            for member, items in self._carried.items()
+            if items and member is not self._gang.foreman
+        ]
+        return replace(report, seconds=self._runtime.now - self._started, notes=(*kept, *report.notes))
+
+    def doing(self) -> dict[Bot, str]:
+        return {member.bot: self._doing(member) for member in self._gang.members}
+
+    def _doing(self, member: Member) -> str:
+        progress = self._builds[member].progress
+        if member.trouble:
+            return member.trouble
+        if progress.phase is BuildPhase.WAITING:
+            return f"waiting ({progress.doing})"
+        if member is not self._gang.foreman and self._gang.call is Call.DISMISS:
+            return "finished" if member.has_packed else "packing up"
+        return "waiting for work" if member.is_idle else progress.doing
+
+    def _build_for(self, member: Member) -> Build:
+        board = self._board
+        return Build(
+            member.bot,
+            board.site,
+            board.options,
+            board.ledger,
+            supply=Rations(self._gang, member, self._crew.supply_of(member.bot)),
+            share=member,
+            board=board,
+            why_not_here=partial(self._whereabouts.why_not_here, member),
+        )
+
+    async def _dismiss(self, build: Build) -> None:
+        async def dismiss(worker: Worker) -> None:
+            await self._gang.foreman.dismiss(worker)
+
+        await build.assist(dismiss)
+
+    async def _see_through(self, lead: Callable[[Build], Awaitable[_Result]]) -> _Result:
+        """Whoever is foreman does `lead`. All stop when it ends, or when this is cancelled."""
+        gang, scope = self._gang, Scope()
+        self._crew.shift, self._started = self, self._runtime.now
+        try:
+            for member in gang.members:
+                self._enrol(member, scope)
+            for member in gang.members:
+                self._set_to_work(member, lead)
+            while not (task := self._tasks[gang.foreman]).done or gang.foreman.bot.is_stopped:
+                self._look_after_all()
+                self._relieve_foreman(lead)
+                await self._runtime.ticks()
+            self._note_loads()
+            result: _Result = task.result
+            return result
+        finally:
+            self._crew.shift = None
+            scope.close()
+            for task in self._tasks.values():
+                task.cancel()
+
+    def _enrol(self, member: Member, scope: Scope) -> None:
+        bot, events = member.bot, member.bot.runtime.events
+
+        def forget_place(_death: Died) -> None:
+            member.expected_until = -math.inf
+
+        scope.on_close(events.subscribe(Spawned, lambda _: setattr(member, "is_vouched", False)))
+        scope.on_close(events.subscribe(Died, forget_place))
+        scope.spawn(self._whereabouts.seek_the_others(member))
+        if bot in self._crew.joined and bot.world.dimension == self._crew.leader.world.dimension:
+            member.note_body()
+            self._expect_back(member)
+
+    def _set_to_work(self, member: Member, lead: Callable[[Build], Awaitable[object]]) -> None:
+        async def work() -> object:
+            build = self._builds[member]
+            if member is self._gang.foreman:
+                return await lead(build)
+            return await build.assist(partial(self._help, member))
+
+        def fail(error: Exception) -> None:
+            if member is not self._gang.foreman:
+                member.trouble = f"stopped by an error ({type(error).__name__})"
+                member.bot.runtime.faults.report(f"{member.bot.me.name}'s part of the job", error)
+
+        if member in self._tasks:
+            self._tasks[member].cancel()
+        self._tasks[member] = member.bot.scope.spawn(work(), on_error=fail)
+
+    async def _help(self, member: Member, worker: Worker) -> None:
+        """For ever. It starts again whenever the bot gets its body back."""
+        gang, runtime = self._gang, member.bot.runtime
+        # A bot that came back inside the walls would find every cell out of reach, and give it up for all.
+        while member in self._dropped_out and not await member.step_aside(worker):
+            member.trouble = f"shut in at {member.bot.me.position.block}"
+            await runtime.sleep(_SHUT_IN_SECONDS)
+        self._dropped_out.discard(member)
+        member.trouble = ""
+        while True:
+            if gang.call is Call.WORK and self._board.agenda.remaining:
+                member.has_packed = False
+                await worker.work()
+                member.is_mid_chain = False
+            elif gang.call is not Call.DISMISS:
+                await member.stand_by(worker)
+            elif not member.has_packed:
+                await self._pack_up(member, worker)
+            await runtime.ticks()
+
+    async def _pack_up(self, member: Member, worker: Worker) -> None:
+        worker.chains.abandon()
+        member.has_packed = False
+        await worker.access.leave()
+        await worker.place.supply.finish(worker.place)
+        await worker.access.leave()
+        member.give_up_place()
+        member.has_packed, member.cannot_get = True, frozenset()
+
+    def _look_after_all(self) -> None:
+        gang, now, tick = self._gang, self._runtime.now, self._runtime.tick
+        for member in gang.members:
+            bot = member.bot
+            member.is_expected_to_join = bot not in self._crew.joined and bot not in self._crew.farewells
+            if member.is_here:
+                member.note_body()
+                self._expect_back(member)
+                member.seen_working = now if self._builds[member].is_on_site else member.seen_working
+            elif member.seen_working > -math.inf:
+                self._dropped_out.add(member)
+            if not (member.is_here or member.is_expected):
+                member.give_up_place()
+        self._whereabouts.note_clicks()
+        if not tick % _CHORE_TICKS:
+            self._note_loads()
+            self._break_deadlock()
+        if not tick % _FORGETTING_TICKS:
+            gang.clicks.forget_old(now)
+            for member in gang.members:
+                member.cannot_get = frozenset()
+
+    def _expect_back(self, member: Member) -> None:
+        queue = self._crew.turnstile.gap * sum(not bot.me.in_world for bot in self._crew.bots)
+        member.expected_until = self._runtime.now + _RETURN_SECONDS + queue
+
+    def _relieve_foreman(self, lead: Callable[[Build], Awaitable[object]]) -> None:
+        gang, foreman = self._gang, self._gang.foreman
+        if all(bot.is_stopped for bot in self._crew.bots):
+            said = self._crew.farewells.get(self._crew.leader, "")
+            raise JoinError(f"The whole crew is off {self._crew.leader.address}. {said}".strip())
+        if foreman.is_active or (foreman.is_here and self._runtime.now - self._started < _RETURN_SECONDS):
+            return
+        if relief := next((each for each in gang.helpers if each.is_active), None):
+            log.info("%s leads the job in place of %s.", relief.bot.me.name, foreman.bot.me.name)
+            gang.members.sort(key=lambda member: member is not relief)
+            foreman.has_packed = False
+            self._set_to_work(foreman, lead)
+            self._set_to_work(relief, lead)
+
+    def _note_loads(self) -> None:
+        for member in self._gang.members:
+            bot = member.bot
+            if member.is_here and not bot.me.is_creative:
+                counts = bot.inventory.plain_counts()
+                self._carried[member] = {item: n for item, n in counts.items() if item in self._materials}
+
+    def _break_deadlock(self) -> None:
+        """The foreman then finishes alone, as one bot would, which is why a crew's run ends too."""
+        gang, board, now = self._gang, self._board, self._runtime.now
+        state = board.survey.correct, board.placed, board.broken, board.agenda.remaining
+        is_awaited = any(each.is_expected or each.is_fetching for each in gang.members)
+        if state != self._last_change[0] or is_awaited or gang.call is not Call.WORK:
+            self._last_change = state, now
+        elif gang.foreman.is_idle and now - self._last_change[1] > _DEADLOCK_SECONDS:
+            log.info("The crew is in its own way, so %s goes on alone.", gang.foreman.bot.me.name)
+            gang.call = Call.DISMISS
