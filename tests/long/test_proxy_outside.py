@@ -1,12 +1,13 @@
 """The proxy under mineflayer, over and over, and on each version that an outside server speaks."""
 
 import math
+import re
 
 import pytest
 
 from tests.live.rigs.fixtures import *  # noqa: F403
 from tests.live.rigs.process import wait_until
-from tests.support.attaching import Site
+from tests.support.attaching import Site, ports_of
 
 
 def test_twenty_attaches_in_mid_build_never_drop_the_bot(outside_server, join, hodman, home):
@@ -30,7 +31,7 @@ def test_older_versions(flying_squid, join, hodman, home, version):
 def test_mineflayer_walks_as_the_bot_and_then_watches_it_finish(minestom, join, hodman, home):
     site = Site(minestom(operators=["Hodman"]), hodman, home, join)
     site.build_a_little()
-    game = join(site.proxy, "Owner")
+    game = site.attach()
 
     game.chat(f"/tp -4.5 {site.server.ground} -4.5")
     wait_until(lambda: math.dist(game.position(), (-4.5, site.server.ground, -4.5)) < 0.1)
@@ -44,3 +45,27 @@ def test_mineflayer_walks_as_the_bot_and_then_watches_it_finish(minestom, join, 
     assert site.is_finished() and game.evaluate("return bot.game.gameMode") == "spectator"
     wait_until(lambda: site.standing(game) == site.standing())
     site.assert_never_dropped()
+
+
+@pytest.mark.parametrize("version", ["1.21.5", "1.21.6", "1.21.8", "1.21.10", "26.1"])
+def test_mineflayer_on_the_versions_that_only_the_practice_server_speaks(join, hodman, version):
+    demo = hodman("demo", "--serve", 0, "--game-version", version)
+    address = re.search(r"127\.0\.0\.1:\d+", demo.wait_for_line("Join 127"))[0]
+    bot = hodman("run", address, "--name", "Hodman2", "--owner", "Owner", "--proxy", 0, "--relay", 0)
+    proxy, relay = ports_of(bot)
+    game = join(proxy, "Owner")
+
+    assert game.evaluate("return bot.username") == "Hodman2" and game.block((0, 63, 0)).name == "grass_block"
+    for line, reply in (
+        ("!spectate", "is watching"),
+        ("!drive", "You are driving"),
+        ("hello", "Hodman2.*hello"),
+    ):
+        game.chat(line)
+        game.wait_for_message(reply)
+    game.leave()
+    game.rejoin(relay)
+    game.chat("hello")
+    game.wait_for_message("Owner.*hello")
+
+    assert not re.search("Not connected|Traceback|cannot keep", bot.log)

@@ -11,18 +11,24 @@ WALL = {(x, y, 0): "stone" if (x + y) % 2 else "oak_planks" for x in range(16) f
 SIZE = (16, 5, 1)
 
 
+def ports_of(bot):
+    """The proxy's and the relay's, once the bot has joined."""
+    lines = [bot.wait_for_line(f"The {what} is on") for what in ("proxy", "relay")]
+    bot.wait_for_line("Obeying")
+    return [int(re.search(r":(\d+)\. Join", line)[1]) for line in lines]
+
+
 class Site:
     def __init__(self, server, hodman, home, join, *options):
         (home / "schematics").mkdir(parents=True, exist_ok=True)
         write_litematic(schematic_of(WALL), home / "schematics" / "wall.litematic")
-        self.server, self._join = server, join
+        self.server = server
         ports = ("--proxy", 0, "--relay", 0)
         self.bot = hodman("run", server.address, "--owner", "Owner", "--pace", "careful", *ports, *options)
-        self.proxy, self.relay = (
-            int(re.search(r":(\d+)\. Join", self.bot.wait_for_line(f"The {what} is on"))[1])
-            for what in ("proxy", "relay")
-        )
-        self.bot.wait_for_line("Obeying")
+        self.proxy, self.relay = ports_of(self.bot)
+        # Node is slow to start, and a build would be over by then.
+        self.game = join(self.proxy, "Owner")
+        self._detach()
         self.origin = BlockPos(3, server.ground, 3)
         for line, reply in (("load wall", "80 blocks"), (f"at {self.origin}", "Box")):
             self.tell(line, reply)
@@ -68,11 +74,15 @@ class Site:
         self.origin = self.origin.offset(0, 0, south)
         game.wait_for_message(f"Box {self.origin}")
 
+    def attach(self):
+        self.game.rejoin(self.proxy)
+        self.bot.wait_for_line("Owner has attached, and is driving")
+        return self.game
+
     def attach_in_mid_build(self):
         """One round. A build cannot be moved under its job, so the job is cancelled first."""
         self.build_a_little()
-        game = self._join(self.proxy, "Owner")
-        game.wait_for_message("You are driving")
+        game = self.attach()
         around = self.box.grown(3)
         wait_until(lambda: self.standing(game, around) == self.standing(box=around))
         assert 3 <= len(self.standing()) < len(WALL)
@@ -82,11 +92,11 @@ class Site:
         self.move_with_wand(game, south=2)
         assert self.sees_hologram(game)
         assert game.farewell() is None
-        game.close()
-        self.bot.wait_for_line("game has left")
+        self._detach()
 
     def build_through_the_relay(self):
-        game = self._join(self.relay, "Owner")
+        game = self.game
+        game.rejoin(self.relay)
         assert {"Hodman", "Owner"} <= set(self.server.players())
         assert self.sees_hologram(game)
         self.move_with_wand(game, south=2)
@@ -98,4 +108,8 @@ class Site:
 
     def assert_never_dropped(self):
         assert "Hodman" in self.server.players()
-        assert not re.search("Not connected|Traceback|failed", self.bot.log)
+        assert not re.search("Not connected|Traceback|failed|cannot keep", self.bot.log)
+
+    def _detach(self):
+        self.game.leave()
+        self.bot.wait_for_line("game has left")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import logging
 from collections.abc import Awaitable, Callable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from twisted.internet.interfaces import IAddress
@@ -61,7 +62,7 @@ class Door:
         if self._bot.account.is_offline:
             return OfflineIdentity(player.name)
         try:
-            identity = await self._accounts().identity(str(player.uuid))
+            identity = await self._accounts.identity(str(player.uuid))
         except UsageError:
             if self._bot.me.uuid == offline_uuid(self._bot.me.name):
                 return OfflineIdentity(player.name)
@@ -77,7 +78,7 @@ class Door:
             raise JoinError(self._turn_away(name))
         account = self._bot.account
         beside = None if account.is_offline else account.name
-        return await self._accounts().verify_join(name, server_hash, beside=beside)
+        return await self._accounts.verify_join(name, server_hash, beside=beside)
 
     def _refusal(self, player: Profile) -> str | None:
         if not self._is_owner(player.name):
@@ -99,6 +100,7 @@ class Door:
         log.warning("Refused %s's game: not an owner. To allow it, start with --owner %s", name, name)
         return "Only this bot's owners may join here."
 
+    @cached_property
     def _accounts(self) -> Accounts:
         # The HTTP client is slow to import, and an offline bot on loopback has no use for it.
         from hodman_protocol.auth import Accounts

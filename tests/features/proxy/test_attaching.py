@@ -59,6 +59,7 @@ def test_a_late_game_finds_all_as_it_is_and_the_job_goes_on_from_where_it_leaves
     assert scene.player.position.block == scene.bot.me.position.block == goal
     assert len(scene.server.log.placements) == placed < len(WALL)
 
+    game.say("!set pace normal")
     game.leave()
 
     scene.until(lambda: scene.owner.whispers[-1].startswith("Done"))

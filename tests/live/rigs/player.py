@@ -54,6 +54,13 @@ class Player(BlockReader):
 
         return wait_until(search, timeout=timeout, what=describe)
 
+    def leave(self):
+        self.call("leave")
+
+    def rejoin(self, port):
+        """Join afresh after `leave`, which is much quicker than starting another process."""
+        self.call("rejoin", port=port)
+
     def farewell(self):
         """Why the connection ended, or None while it lasts."""
         return self.call("farewell")

@@ -5,44 +5,57 @@ const { Vec3 } = require('vec3')
 const { cells, count, stateText, vec } = require('./states')
 
 const options = JSON.parse(process.argv[2])
-const bot = mineflayer.createBot({
-  host: '127.0.0.1',
-  port: options.port,
-  username: options.name,
-  version: options.version ?? false,
-  auth: 'offline',
-  viewDistance: options.view_distance
-})
 const messages = []
 const particles = []
 const bars = new Map()
-let farewell = null
+let bot, spawned, farewell
 
 const plain = component => require('prismarine-chat')(bot.registry).fromNotch(component).toString()
-const spawned = new Promise((resolve, reject) => {
-  const leave = reason => reject(new Error(farewell ??= reason))
-  bot.once('spawn', resolve)
-  bot.on('kicked', reason => {
-    try { leave(plain(reason)) } catch { leave(JSON.stringify(reason)) }
-  })
-  bot.on('end', reason => leave(String(reason)))
-  bot.on('error', error => { console.error(error); reject(error) })
-})
-spawned.catch(() => {})
 
-bot.on('message', (message, kind, sender) => messages.push({ text: message.toString(), kind, sender: sender ?? null }))
-bot._client.on('world_particles', packet => particles.push({
-  name: packet.particle?.type ?? bot.registry.particles[packet.particleId].name,
-  at: [packet.x, packet.y, packet.z],
-  data: packet.particle?.data ?? packet.data ?? null
-}))
-bot._client.on('boss_bar', ({ entityUUID, action, title, health }) => {
-  if (action === 1) return bars.delete(entityUUID)
-  const bar = bars.get(entityUUID) ?? {}
-  if (title) bar.title = plain(title)
-  if (health !== undefined) bar.progress = health
-  bars.set(entityUUID, bar)
-})
+function connect (port) {
+  bot = mineflayer.createBot({
+    host: '127.0.0.1',
+    port,
+    username: options.name,
+    version: bot?.version ?? options.version ?? false,
+    auth: 'offline',
+    viewDistance: options.view_distance
+  })
+  farewell = null
+  particles.length = 0
+  bars.clear()
+  spawned = new Promise((resolve, reject) => {
+    const leave = reason => reject(new Error(farewell ??= reason))
+    bot.once('spawn', resolve)
+    bot.on('kicked', reason => {
+      try { leave(plain(reason)) } catch { leave(JSON.stringify(reason)) }
+    })
+    bot.on('end', reason => leave(String(reason)))
+    bot.on('error', error => { console.error(error); reject(error) })
+  })
+  spawned.catch(() => {})
+
+  bot.on('message', (message, kind, sender) => messages.push({ text: message.toString(), kind, sender: sender ?? null }))
+  bot._client.on('world_particles', packet => particles.push({
+    name: packet.particle?.type ?? bot.registry.particles[packet.particleId].name,
+    at: [packet.x, packet.y, packet.z],
+    data: packet.particle?.data ?? packet.data ?? null
+  }))
+  bot._client.on('boss_bar', ({ entityUUID, action, title, health }) => {
+    if (action === 1) return bars.delete(entityUUID)
+    const bar = bars.get(entityUUID) ?? {}
+    if (title) bar.title = plain(title)
+    if (health !== undefined) bar.progress = health
+    bars.set(entityUUID, bar)
+  })
+}
+
+async function arrive () {
+  await spawned
+  while (!bot.blockAt(bot.entity.position)) await new Promise(resolve => setTimeout(resolve, 50))
+  await bot.waitForTicks(2)
+  return { version: bot.version }
+}
 
 async function hold (name) {
   const kind = bot.registry.itemsByName[name]
@@ -74,12 +87,16 @@ async function place ({ at, item, against }) {
 
 const AsyncFunction = (async () => {}).constructor
 
+connect(options.port)
 serve({
-  async start () {
-    await spawned
-    while (!bot.blockAt(bot.entity.position)) await new Promise(resolve => setTimeout(resolve, 50))
-    await bot.waitForTicks(2)
-    return { version: bot.version }
+  start: arrive,
+  leave: () => new Promise(resolve => {
+    bot.once('end', () => resolve())
+    bot.quit()
+  }),
+  rejoin ({ port }) {
+    connect(port)
+    return arrive()
   },
   chat: ({ text }) => bot.chat(text),
   messages: ({ start }) => messages.slice(start),
