@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     required=True,
     type=(int, int, int),
     metavar="X Y Z",
-    help="The lowest north-west corner of an empty area on solid ground, 5 by 5 and 6 high.",
+    help="The lowest north-west corner of an empty area on solid ground, 5 by 5 and 8 high.",
 )
 @click.option(
     "--only", multiple=True, metavar="FAMILY", help="Try only this family, such as stairs. Repeatable."
