@@ -16,7 +16,9 @@ from hodman_protocol.wire.limits import MAX_PACKET_VALUES
 from hodman_protocol.wire.stacks import RawStack
 
 _MAX_SLOTS = 1024
-_LARGEST_STACK = 127
+_LARGEST_STACK = 99
+# Plugins overfill stacks, as far as the byte that once held the count.
+_LARGEST_COUNT = 127
 # Present or count, item, then a count or two: no stack with anything odd in it is shorter.
 _SHORTEST_ODD_STACK = 5
 # These bound the search on a hostile packet.
@@ -36,7 +38,7 @@ class _Link(NamedTuple):
 
 def check_size(stack: RawStack | None) -> RawStack | None:
     """An absurd count is what is left over from a stack that was misread without a fault."""
-    if stack is not None and stack.size > _LARGEST_STACK:
+    if stack is not None and stack.size > _LARGEST_COUNT:
         raise ProtocolError(f"it holds a stack of {stack.size} items")
     return stack
 
@@ -49,7 +51,10 @@ def salvage_stacks(context: Context, payload: bytes, at: int, count: int) -> lis
     chains = _find_chains(context, payload, at)
     # A misread component can end without a fault, so any earlier stack that has components is a suspect too.
     suspects = [index for index, stack in enumerate(head) if stack and stack.components]
-    suspects += [len(head)] if len(head) < count else []
+    if len(head) < count and (
+        not suspects or payload[starts[-1] : starts[-1] + 1] <= bytes([_LARGEST_COUNT])
+    ):
+        suspects.append(len(head))
     for odd in reversed(suspects):
         earliest = starts[odd] + _SHORTEST_ODD_STACK
         fits = [

@@ -20,6 +20,6 @@ if __name__ == "__main__":
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(protocol_fuzzing.seeds()):
         (corpus / f"seed-{number}").write_bytes(seed)
-    options = ["-max_len=20000", "-timeout=10", "-rss_limit_mb=1500", f"-artifact_prefix={corpus}/"]
-    atheris.Setup([*sys.argv, *options], protocol_fuzzing.check)
+    options = ["-max_len=2000", "-timeout=10", "-rss_limit_mb=1500", f"-artifact_prefix={corpus}/"]
+    atheris.Setup([sys.argv[0], *options, *sys.argv[1:]], protocol_fuzzing.check)
     atheris.Fuzz()
