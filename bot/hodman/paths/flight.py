@@ -35,11 +35,15 @@ class FlightGraph(Graph):
         self.roomy = fits & (edges == 0) & ~doors
         self.tolls = doors.view(np.uint8) * np.uint8(_DOOR_TOLL)
         yield
+        # Most cells have most moves, so these are worked out for the whole box.
+        allowed = []
         for side, (dx, dz) in enumerate(SIDES):
             offset = dx + dz * self.row
             entered = fits & (edges & np.uint8(1 << (side ^ 1)) == 0)
-            self._add(offset, _SIDEWAYS, (edges & np.uint8(1 << side) == 0) & shifted(entered, offset))
+            allowed.append((edges & np.uint8(1 << side) == 0) & shifted(entered, offset))
+            self.moves.kinds.append((offset, _SIDEWAYS))
         yield
         for offset in (layer, -layer):
-            self._add(offset, _VERTICAL, ~doors & shifted(fits & ~doors, offset))
-        self._finish()
+            allowed.append(~doors & shifted(fits & ~doors, offset))
+            self.moves.kinds.append((offset, _VERTICAL))
+        self.move_bits += sum(mask.view(np.uint8) * np.uint8(1 << bit) for bit, mask in enumerate(allowed))

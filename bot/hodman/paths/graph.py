@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from hodman.paths.goals import AnyOf, Mask
 from hodman.paths.grid import Grid
-from hodman.paths.profiles import BAD_FLOOR, DOOR, UNLOADED, profiles_for
+from hodman.paths.profiles import BAD_FLOOR, DOOR, profiles_for
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 from hodman_protocol.registry import Registry
 
 Move = tuple[int, float]
+Indices = NDArray[np.intp]
 
 
 class Graph(Grid):
@@ -32,8 +33,6 @@ class Graph(Grid):
         self.tolls = np.zeros(self.size, np.uint8)
         self.move_bits = np.zeros(self.size, np.uint32)
         self.moves = _MovesByBits()
-        self._bytes = self.move_bits.view(np.uint8).reshape(-1, 4)
-        self._pending = np.zeros(self.size, np.uint8)
 
     def flagged(self, flag: int) -> Mask:
         return np.asarray(self.flags & np.uint8(flag), np.bool_)
@@ -49,24 +48,9 @@ class Graph(Grid):
             self.top[mask], self.bottom[mask] = 16, 0
             self.flags[mask] = BAD_FLOOR
 
-    def has_unloaded(self) -> bool:
-        return bool(self.flagged(UNLOADED).any())
-
-    def _add(self, offset: int, cost: float, allowed: Mask) -> None:
-        # Bytes are four times quicker to combine than words, so eight kinds are gathered before a store.
-        byte, bit = divmod(len(self.moves.kinds), 8)
+    def _add(self, offset: int, cost: float, starts: Indices) -> None:
+        self.move_bits[starts] |= np.uint32(1 << len(self.moves.kinds))
         self.moves.kinds.append((offset, cost))
-        self._pending += allowed.view(np.uint8) * np.uint8(1 << bit)
-        if bit == 7:
-            self._store(byte)
-
-    def _finish(self) -> None:
-        if len(self.moves.kinds) % 8:
-            self._store(len(self.moves.kinds) // 8)
-
-    def _store(self, byte: int) -> None:
-        self._bytes[:, byte if np.little_endian else 3 - byte] = self._pending
-        self._pending[:] = 0
 
 
 class _MovesByBits(dict[int, tuple[Move, ...]]):

@@ -101,7 +101,9 @@ def _fitting(graph: Graph, feet: Vec3, columns: list[tuple[int, int]], climb: fl
     level_with = [index for index, rise in rises.items() if abs(rise) <= 0.6]
     held = [index for index, rise in rises.items() if graph.stays[index] and -1.01 <= rise <= climb]
     # On farmland or under water no cell counts as a place to stay.
-    own = [index for index in fitting if graph.cell(index) == feet.block._replace(y=level)]
+    own = [
+        each for each in fitting if graph.cell(each) == feet.block._replace(y=level) and graph.move_bits[each]
+    ]
     return [index for index in held if index in level_with] or held or own
 
 

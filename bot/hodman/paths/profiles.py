@@ -27,7 +27,6 @@ BAD_FLOOR = 8
 FARMLAND = 16
 # Harmless, but better gone round: it is slow, slippery or narrow, or it sets something off.
 AWKWARD = 32
-UNLOADED = 64
 _FILLED = 128
 
 _HARMFUL = frozenset({
@@ -62,7 +61,7 @@ class Profiles:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._rows = np.zeros((0x10000, 4), np.uint8)
-        self._rows[registry.state_count :] = (16, 0, 0, BAD_FLOOR | UNLOADED | _FILLED)
+        self._rows[registry.state_count :] = (16, 0, 0, BAD_FLOOR | _FILLED)
         self._packed = self._rows.view(np.uint32).reshape(-1)
         self._known: dict[int, Profile] = {}
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths.goals import Mask
-from hodman.paths.graph import Graph
+from hodman.paths.graph import Graph, Indices
 from hodman.paths.grid import shifted
 from hodman.paths.profiles import AWKWARD, BAD_FLOOR, CLIMB, FARMLAND, SIDES, WATER
 from hodman_protocol.geometry import Vec3
@@ -26,10 +26,7 @@ _DOOR_TOLL, _WATER_TOLL, _AWKWARD_TOLL = 30, 12, 14
 
 
 class Terrain(Graph):
-    """A body is in the cell that holds its feet, so on a slab it is in the slab's cell.
-
-    Moves are also worked out from cells in mid-air, as if a block were put under them.
-    """
+    """A body is in the cell that holds its feet, so on a slab it is in the slab's cell."""
 
     least_costs = (WALK, _DIAGONAL, 4.0, 2.5)
     flying = False
@@ -50,13 +47,14 @@ class Terrain(Graph):
         yield
         self._find_footing()
         yield
+        # Few cells can be stayed in, so the moves are worked out backwards from those.
+        targets = np.flatnonzero((self.stays | self._unwelcome) & ~self._last_rung)
         level = []
         for side in range(len(SIDES)):
-            level.append(self._connect_side(side))
+            level.append(self._connect_side(side, targets))
             yield
         self._connect_diagonals(level)
         self._connect_vertically()
-        self._finish()
 
     def _measure(self) -> None:
         layer, top = self.layer, self.top
@@ -75,13 +73,15 @@ class Terrain(Graph):
         on_own = top > 0
         under = self.flags * on_own | shifted(self.flags, -layer) * ~on_own
         has_floor = on_own | (shifted(top, -layer) >= 16)
-        self._on_farmland = has_floor & (under & np.uint8(FARMLAND) > 0)
+        on_farmland = has_floor & (under & np.uint8(FARMLAND) > 0)
         self.firm = self.fits & has_floor & (under & np.uint8(BAD_FLOOR | FARMLAND) == 0)
         water, ladder = self.flagged(WATER), self.flagged(CLIMB)
-        self._under_water = water & shifted(water, layer)
+        under_water = water & shifted(water, layer)
+        self._unwelcome = self.fits & (on_farmland | under_water)
         self._climbs = self.fits & (ladder | water)
         self._ladder_top = self.fits & shifted(self._climbs & ladder, -layer)
-        self.stays = (self.firm | self._climbs | self._ladder_top) & ~self._under_water
+        self.stays = (self.firm | self._climbs | self._ladder_top) & ~under_water
+        self._holds = self._starts()
         # Nobody jumps off a ladder or out of water.
         hanging = (self._climbs | self._ladder_top) & ~self.firm & ~water
         self._last_rung = hanging & ~self._ladder_top
@@ -95,49 +95,57 @@ class Terrain(Graph):
         third = shifted(self.edges, 2 * layer)
         self._body_edges = self.edges | shifted(self.edges, layer) | third * (self.floor > 32 - BODY_HEIGHT)
 
-    def _connect_side(self, side: int) -> Mask:
-        """Add the moves to one side, and return the level ones that need no jump."""
-        layer, floor, edges = self.layer, self.floor, self._body_edges
-        beside = SIDES[side][0] + SIDES[side][1] * self.row
-        leaves = edges & np.uint8(1 << side) == 0
-        enters = edges & np.uint8(1 << (side ^ 1)) == 0
-        # Cells that are crossed on the way down must be open on this side too.
-        shaft = shifted(enters & ~self.doors, beside)
-        level: Mask = leaves
+    def _starts(self) -> Mask:
+        """The cells that moves can start in."""
+        return self.stays | self._unwelcome
+
+    def _connect_side(self, side: int, targets: Indices) -> Mask:
+        """Add the moves to one side, and mark where the level ones start that need no jump."""
+        layer, beside = self.layer, SIDES[side][0] + SIDES[side][1] * self.row
+        exit_bit, entry_bit = np.uint8(1 << side), np.uint8(1 << (side ^ 1))
+        edges, doors = self._body_edges, self.doors
+        targets = targets[edges[targets] & entry_bit == 0]
+        level = np.zeros(self.size, np.bool_)
         for change, cost in _CHANGE_OF_LEVEL.items():
             offset, lift = beside + change * layer, np.int8(16 * change)
-            there = shifted(floor, offset) + lift
-            rise, head = there - floor, np.maximum(floor, there) + np.int8(BODY_HEIGHT)
-            allowed = leaves & (self.ceiling >= head) & (shifted(self.ceiling, offset) + lift >= head)
-            target = shifted(self.stays & enters & ~self._last_rung, offset)
-            allowed &= rise <= self._spring
+            ends = targets.compress(self._holds.take(targets - offset))
+            starts = ends - offset
+            here, there = self.floor.take(starts), self.floor.take(ends) + lift
+            rise, head = there - here, np.maximum(here, there) + np.int8(BODY_HEIGHT)
+            allowed = (self.ceiling.take(starts) >= head) & (self.ceiling.take(ends) + lift >= head)
+            allowed &= (edges.take(starts) & exit_bit == 0) & (rise <= self._spring.take(starts))
             if change == 0:
-                allowed &= (head <= 32) | (shifted(leaves, layer) & shifted(enters, offset + layer))
+                is_open = (edges[starts + layer] & exit_bit | edges[ends + layer] & entry_bit) == 0
+                allowed &= (head <= 32) | is_open
                 # Whoever is on farmland or under water may cross more of it to get out.
-                for place in (self._on_farmland, self._under_water):
-                    target |= place & shifted(place & self.fits & enters, offset)
-                level = allowed & target & (np.abs(rise) <= STEP_HEIGHT)
+                allowed &= self.stays[ends] | self._unwelcome[starts]
+                level[starts[allowed & (np.abs(rise) <= STEP_HEIGHT)]] = True
             elif change > 0:
-                allowed &= shifted(leaves & ~self.doors, layer) & shifted(self.firm, offset)
+                allowed &= (edges[starts + layer] & exit_bit == 0) & ~doors[starts + layer] & self.firm[ends]
             else:
-                allowed &= (rise >= -SAFE_DROP) & shaft
+                # The cells that are crossed on the way down must be open on this side too.
+                allowed &= (
+                    (edges[starts + beside] & entry_bit == 0) & ~doors[starts + beside] & self.stays[ends]
+                )
+                allowed &= rise >= -SAFE_DROP
                 if change < -1:
-                    allowed &= shifted(self.firm | self.flagged(WATER), offset)
-            self._add(offset, cost, allowed & target)
+                    allowed &= self.firm[ends] | (self.flags[ends] & np.uint8(WATER) > 0)
+            self._add(offset, cost, starts[allowed])
         return level
 
     def _connect_diagonals(self, level: list[Mask]) -> None:
         plain = self.firm & ~self.doors & (self._body_edges == 0)
-        steps = [
-            level[side] & plain & shifted(plain, dx + dz * self.row) for side, (dx, dz) in enumerate(SIDES)
-        ]
+        starts = np.flatnonzero(plain)
         for x_side, dx in ((0, 1), (1, -1)):
             for z_side, dz in ((2, self.row), (3, -self.row)):
-                one_way = steps[x_side] & shifted(steps[z_side], dx)
-                self._add(dx + dz, _DIAGONAL, one_way & steps[z_side] & shifted(steps[x_side], dz))
+                along_x, along_z = level[x_side], level[z_side]
+                some = starts[along_x[starts] & along_z[starts]]
+                is_plain = plain[some + dx] & plain[some + dz] & plain[some + dx + dz]
+                self._add(dx + dz, _DIAGONAL, some[is_plain & along_z[some + dx] & along_x[some + dz]])
 
     def _connect_vertically(self) -> None:
-        layer = self.layer
-        self._add(layer, _CLIMB_UP, self._climbs & shifted(self._climbs | self._ladder_top, layer))
-        below = shifted(self.stays & (self.top < 16), -layer)
-        self._add(-layer, _CLIMB_DOWN, (self.flagged(CLIMB) | self._ladder_top) & (self.top == 0) & below)
+        layer, holds = self.layer, np.flatnonzero(self._climbs | self._ladder_top)
+        up, down = holds + layer, holds - layer
+        self._add(layer, _CLIMB_UP, holds[self._climbs[holds] & (self._climbs[up] | self._ladder_top[up])])
+        is_ladder = (self.flags[holds] & np.uint8(CLIMB) > 0) | self._ladder_top[holds]
+        self._add(-layer, _CLIMB_DOWN, holds[is_ladder & (self.top[holds] == 0) & self.stays[down]])

@@ -80,6 +80,10 @@ class Yard(Terrain):
             if self.scaffold[above] or not self.top[above]:
                 self.ceiling[index] = min(96, int(self.ceiling[above]) + 16)
 
+    def _starts(self) -> Mask:
+        """In mid-air too, as if on a block that has just been put there."""
+        return self.fits | self.scaffold
+
     def _read_build(self) -> None:
         survey, site, layer = self._survey, self._survey.site, self.layer
         coming, covered = np.zeros(self.shape, np.uint8), np.zeros(self.shape, np.bool_)
