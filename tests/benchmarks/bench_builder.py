@@ -108,9 +108,7 @@ def compare_survey():
     ours, plain = best_of(lambda: list(survey.read_all(world))), best_of(lambda: table[grid] == built)
     assert survey.correct == np.count_nonzero(built)
     print(f"A survey of {grid.size:,} cells, half built: {ours * 1000:.0f} ms.")
-    print(
-        f"  One numpy look-up and comparison: {plain * 1000:.0f} ms. The survey takes {ours / plain:.1f}x that."
-    )
+    print(f"  One numpy look-up and comparison: {plain * 1000:.0f} ms. Ratio: {ours / plain:.1f}x.")
 
 
 def tick_costs(schematic, part):

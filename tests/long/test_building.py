@@ -35,7 +35,7 @@ def test_a_real_build_stands_on_minestom(minestom, hodman, name, share):
     )
     missed = {cell: block for cell, block in unlike.items() if block.name not in ("water", "lava")}
     print(
-        f"\n{name}: {judged - len(missed)} of {judged} in {report['seconds']:.0f} s, {report['misplaced']} misplaced"
+        f"\n{name}: {judged - len(missed)} of {judged} in {report['seconds']} s, {report['misplaced']} wrong"
     )
     print(
         Counter(

@@ -1,9 +1,9 @@
 """Which cells are still to do, and whose turn it is.
 
 Work goes upwards a band of layers at a time, or downwards when clearing; `rank` counts layers in that
-direction. An unfinished cell holds back the upturned pyramid of cells above it, so it stays open to the sky and
-nothing is built in. A late cell (an observer, power, a fluid) goes when all else up to its layer is done, or at
-the very end if nothing will cover it.
+direction. An unfinished cell holds back the upturned pyramid of cells above it, so it stays open to the sky
+and nothing is built in. A late cell (power, a piston, a fluid) goes when all else up to its layer is done,
+or at the very end if nothing will cover it.
 """
 
 from __future__ import annotations
@@ -16,19 +16,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement import Match, Stage
+from hodman.placement import Match
 from hodman.world import World
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.report import Why
 from hodman_features.builder.survey import Status, Survey
+from hodman_features.builder.turns import Turn, spread, turn_of, uncovered
 from hodman_protocol.geometry import FACES, BlockPos, Box
 
 TILE = 8
 MOST_WAKES = 4
-STAGES = tuple(Stage)
 
-# A task is a stage counted from 1, and 0 is none.
-_FIRST, _FLUID = 1, len(STAGES)
+# A cell's task is its Turn, and 0 is none.
+_FIRST = int(Turn.ORDINARY)
 _NO_RANK = 1 << 20
 
 
@@ -50,7 +50,8 @@ _NO_CELLS = Band(np.zeros((0, 3), np.intp), np.zeros((0, 3), np.intp))
 
 
 class Agenda:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, *, can_fly: bool) -> None:
+        self._can_fly = can_fly
         self.survey = survey
         self.site = survey.site
         self.blueprint = survey.blueprint
@@ -66,6 +67,8 @@ class Agenda:
         self._is_parked = np.zeros(self.site.grid.shape, np.bool_)
         self._stages = self._first_tasks()
         self._released = _FIRST
+        self._remaining = 0
+        self._known_floors: NDArray[np.int32] | None = None
         self._reset()
 
     @property
@@ -77,17 +80,18 @@ class Agenda:
         return int(self._levels.min()) if self._remaining else None
 
     @property
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[Turn]:
         """Those that this site has cells of."""
         book = self.blueprint.book
-        present = {book.stage(each) for each in self.blueprint.ids if each is not None}
-        present |= {STAGES[task - 1] for task in set(self._stages[: len(self.site.palette)].tolist()) if task}
-        return [stage for stage in STAGES if stage in present or stage is Stage.ORDINARY]
+        states = {
+            state for each in self.blueprint.ids if each is not None for state in (each, book.dry(each))
+        }
+        return sorted({Turn.ORDINARY, *(turn_of(book, state) for state in states)})
 
-    def open(self, world: World, stage: Stage | None) -> Generator[None, None, None]:
-        """List the work afresh, with the uncovered cells of stages up to this one. None is for clearing."""
+    def open(self, world: World, stage: Turn | None) -> Generator[None, None, None]:
+        """List the work afresh, with the uncovered cells of turns up to this one. None is for clearing."""
         self.clearing = stage is None
-        self._released = _FIRST if stage is None else STAGES.index(stage) + 1
+        self._released = int(stage or Turn.ORDINARY)
         self._reset()
         yield from self.relist(world)
 
@@ -106,8 +110,7 @@ class Agenda:
         else:
             tasks = self._stages.take(self.site.grid[where]) * (status == int(Status.MISSING))
             if (late := tasks > self._released).any():
-                heights = np.arange(where[0].start, where[0].stop).reshape(-1, 1, 1)
-                tasks[late & (heights >= self._cover[where[1:]])] = 0
+                tasks[late & self._uncovered[where]] = 0
         tasks[self._is_parked[where]] = 0
         y, z, x = np.nonzero(tasks != self._tasks[where])
         if len(y):
@@ -199,7 +202,7 @@ class Agenda:
 
     def band(self, area: Box, layers: int, done: Iterable[BlockPos], standing: Iterable[BlockPos]) -> Band:
         """The cells in the area's columns. `done` count as finished, and `standing` hold back those above."""
-        _, length, width = self._tasks.shape
+        width, _, length = self.site.box.size
         (_, z0, x0), (_, z1, x1) = self.site.cell_of(area.low), self.site.cell_of(area.high)
         north, west = max(z0 - layers, 0), max(x0 - layers, 0)
         south, east = min(z1 + layers, length - 1), min(x1 + layers, width - 1)
@@ -223,7 +226,7 @@ class Agenda:
         if floor == floors.min():
             ready[0] = unfinished[0] & (tasks[0] == (self._by_stage[floor] > 0).argmax())
         for rank in range(1, len(tasks)):
-            held = _spread(holding[rank - 1])
+            held = spread(holding[rank - 1])
             holding[rank] |= held
             ready[rank] &= ~held
         rows = slice(max(z0 - north, 0), max(z1 + 1 - north, 0))
@@ -234,9 +237,11 @@ class Agenda:
     def _floors(self) -> NDArray[np.int32]:
         """By tile: the lowest rank with work in it or in a tile beside it. Its band starts there."""
         if self._known_floors is None:
-            padded = np.pad(self._levels, 1, constant_values=_NO_RANK)
-            rows = np.minimum.reduce([padded[:-2], padded[1:-1], padded[2:]])
-            self._known_floors = np.minimum.reduce([rows[:, :-2], rows[:, 1:-1], rows[:, 2:]])
+            floors = self._levels.copy()
+            for lines in (floors, floors.T):
+                np.minimum(lines[1:], lines[:-1], out=lines[1:])
+                np.minimum(lines[:-1], lines[1:], out=lines[:-1])
+            self._known_floors = floors
         return self._known_floors
 
     def _reset(self) -> None:
@@ -244,9 +249,9 @@ class Agenda:
         tiles = -(-length // TILE), -(-width // TILE)
         self._tasks = np.zeros(shape, np.uint8)
         self._by_tile = np.zeros((*tiles, height), np.int16)
-        self._by_stage = np.zeros((height, _FLUID + 1), np.int64)
+        self._by_stage = np.zeros((height, len(Turn) + 1), np.int64)
         self._levels = np.full(tiles, _NO_RANK, np.int32)
-        self._known_floors: NDArray[np.int32] | None = None
+        self._known_floors = None
         self._remaining = 0
 
     def _first_tasks(self) -> NDArray[np.uint8]:
@@ -254,26 +259,12 @@ class Agenda:
         book, table = self.blueprint.book, np.zeros(TABLE_SIZE, np.uint8)
         for index, wanted in enumerate(self.blueprint.ids):
             if wanted is not None and self.blueprint.to_place[index] and index not in self.lacking:
-                table[index] = STAGES.index(book.stage(book.dry(wanted) or wanted)) + 1
+                table[index] = turn_of(book, book.dry(wanted) or wanted)
         return table
 
     @cached_property
-    def _cover(self) -> NDArray[np.intp]:
-        """By column: the layer from which nothing will be built over a cell, nor poured against it."""
-        book, grid = self.blueprint.book, self.site.grid
-        is_wet = np.zeros(TABLE_SIZE, np.bool_)
-        is_wet[: len(self.blueprint.ids)] = [
-            each is not None and book.stage(each) is Stage.FLUID for each in self.blueprint.ids
-        ]
-        tops = np.zeros(grid.shape[1:], np.intp)
-        for y, layer in enumerate(grid):
-            tops[self.blueprint.to_place.take(layer)] = y
-        padded = np.pad(tops, 1)
-        rows = np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]])
-        cover: NDArray[np.intp] = np.maximum.reduce([rows[:, :-2], rows[:, 1:-1], rows[:, 2:]])
-        layers = range(len(grid) - 1, -1, -1) if is_wet.any() else ()
-        poured_early = (y for y in layers if (is_wet.take(grid[y]) & (cover > y)).any())
-        return np.maximum(cover, next(poured_early, -1) + 1)
+    def _uncovered(self) -> NDArray[np.bool_]:
+        return uncovered(self.blueprint, from_the_side=self._can_fly)
 
     def _task(self, world: World, position: BlockPos, cell: tuple[int, int, int]) -> int:
         status = self.survey.status.item(cell)
@@ -289,8 +280,8 @@ class Agenda:
         if not task or status not in (Status.MISSING, Status.ADJUSTABLE):
             return 0
         if status == Status.ADJUSTABLE:
-            task = STAGES.index(self.blueprint.book.stage(self.goal(world, position) or AIR_ID)) + 1
-        return 0 if task > self._released and cell[0] >= self._cover[cell[1:]] else task
+            task = int(turn_of(self.blueprint.book, self.goal(world, position) or AIR_ID))
+        return 0 if task > self._released and self._uncovered[cell] else task
 
     def _count(self, cells: tuple[NDArray[np.intp], ...], tasks: NDArray[np.uint8], change: int) -> None:
         listed = tasks > 0
@@ -330,14 +321,3 @@ class Agenda:
         rows[:, 1] = origin.y + self._rank(corner[0]) + (-rank if self.clearing else rank)
         rows[:, 2] = z + (origin.z + corner[1])
         return rows
-
-
-def _spread(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Each marked cell of a layer and the eight round it."""
-    rows = mask.copy()
-    rows[1:] |= mask[:-1]
-    rows[:-1] |= mask[1:]
-    spread = rows.copy()
-    spread[:, 1:] |= rows[:, :-1]
-    spread[:, :-1] |= rows[:, 1:]
-    return spread

@@ -1,4 +1,4 @@
-"""The state of one job, which a crew shares. It outlives the lease, but not the process: resuming is a survey."""
+"""The state of one job, which a crew shares. It is never stored: resuming is a survey."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from hodman_protocol.geometry import BlockPos, ChunkPos
 from hodman_protocol.registry import Registry
 
 MOST_TRIES = 3
+_MOST_RELAPSES = 8
 
 
 class Board:
@@ -42,7 +43,7 @@ class Board:
         self.purpose = purpose
         self.blueprint = Blueprint(site, registry, by_command=by_command, use_up=use_up)
         self.survey = Survey(self.blueprint)
-        self.agenda = Agenda(self.survey)
+        self.agenda = Agenda(self.survey, can_fly=not use_up)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
         self.meter = RateMeter()
         self.placed = self.broken = self.misplaced = self.supports = 0
@@ -50,6 +51,8 @@ class Board:
         self.refusals: Counter[BlockPos] = Counter()
         self.digs: Counter[BlockPos] = Counter()
         self.refusals_in_a_row = 0
+        # How often a cell has needed work again, as where a piston runs to and fro.
+        self._relapses: Counter[BlockPos] = Counter()
         self._placements = np.zeros(site.grid.shape, np.uint8)
         # Cells whose state comes from the creative item, as no click there gives it.
         self.stamped: set[BlockPos] = set()
@@ -107,8 +110,13 @@ class Board:
 
     def block_changed(self, world: World, position: BlockPos, actual: int) -> None:
         if position in self.site.box:
+            was_listed = self.agenda.has_task(position)
             self.survey.update(position, actual)
             self.agenda.list_cell(world, position)
+            if self.agenda.has_task(position) and not was_listed:
+                self._relapses[position] += 1
+                if self._relapses[position] > _MOST_RELAPSES:
+                    self.agenda.park(world, position, Why(Reason.UNSTABLE, "it keeps changing"))
             if self.survey.status_at(position) == Status.RIGHT:
                 self.refusals.pop(position, None)
         self.agenda.wake_beside(world, position)

@@ -15,6 +15,7 @@ from hodman_features.builder.clicks import Answer, Clicks
 from hodman_features.builder.props import Prop, PropFinder
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.survey import Status
+from hodman_features.builder.turns import Turn, turn_of
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
@@ -22,6 +23,7 @@ from hodman_protocol.registry import Trait
 
 # A hanging block waits for its ceiling sooner than have more temporary blocks than this.
 _PATIENT_PROPS = 2
+_LIVE = (Turn.MOVER, Turn.WATCHER)
 _MOST_CHAINS, _LARGEST_CLUSTER, _RECHECK_TICKS = 3, 64, 20
 # Reasons that a change nearby, or a later pass, may end.
 PASSING = frozenset({
@@ -227,6 +229,10 @@ class Chains:
                 taken = (cell for cell in cells if not self._book.free[self._world.state_id(*cell)])
                 block = self._world.block_at(next(taken, order.position))
                 return Why(Reason.IN_THE_WAY, block.name if block else "")
+            # In a live circuit a temporary block could carry power.
+            case Hindrance.NO_FACE if turn_of(self._book, order.wanted) in _LIVE and self.stamp(order):
+                chain.tried.discard((order.position, answer))
+                return None
             case Hindrance.NO_FACE if is_new:
                 return await self._add_props(chain, order, order.wanted)
             case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self.stamp(order):

@@ -10,7 +10,7 @@ from hodman.placement import Reason as Hindrance
 from hodman_features.builder.agenda import Band
 from hodman_features.builder.report import Why
 from hodman_features.builder.workplace import Workplace
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import BlockPos, Box, Face
 
 _MOST_REMEMBERED = 4096
 # A cell and those that touch it.
@@ -45,7 +45,10 @@ class Clicks:
             if len(self._known) > _MOST_REMEMBERED:
                 self._known.clear()
             order = self.order(BlockPos(*cell))
-            known = self._known[cell] = order, self.plan(order)
+            known = self._known[cell] = (
+                order,
+                Hindrance.NEIGHBOURS if self._would_see_a_change(order) else self.plan(order),
+            )
         return known
 
     def band(self, area: Box) -> Band:
@@ -92,6 +95,13 @@ class Clicks:
             return self._share.allows(order.position, None)
         is_left = self._share.leaves(answer) and not self.has_items(answer)
         return not is_left and self._share.allows(order.position, answer)
+
+    def _would_see_a_change(self, order: Order) -> bool:
+        """An observer pulses when the cell before it is filled, so that cell goes first if it can."""
+        state = self._world.registry.state(order.wanted) if order.wanted else None
+        if state is None or state.name != "observer" or state["facing"] == "up":
+            return False
+        return self._board.agenda.has_task(order.position.step(Face.named(state["facing"])))
 
     def has_items(self, plan: Plan) -> bool:
         return not plan.items or any(map(self._items.can_hold, plan.items))

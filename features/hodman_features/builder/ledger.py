@@ -21,7 +21,9 @@ _MIGRATIONS = [
         job TEXT NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL, z INTEGER NOT NULL, block TEXT NOT NULL,
         PRIMARY KEY (job, x, y, z)
     );
-    CREATE TABLE builder_forced (job TEXT NOT NULL, x INTEGER NOT NULL, z INTEGER NOT NULL, PRIMARY KEY (job, x, z))
+    CREATE TABLE builder_forced (
+        job TEXT NOT NULL, x INTEGER NOT NULL, z INTEGER NOT NULL, PRIMARY KEY (job, x, z)
+    )
     """
 ]
 _INSERT = (

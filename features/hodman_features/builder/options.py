@@ -48,7 +48,7 @@ class BuildOptions:
         scaffold: str | None = None,
         support: str | None = None,
     ) -> BuildOptions:
-        """`scaffold` and `support` win over the settings. Raises UsageError for a block that will not serve."""
+        """`scaffold` and `support` win over the settings. Raises UsageError for an unfit block."""
         return cls(
             obstacles=Obstacles(settings.obstacles),
             scaffold=_plain_cube(scaffold or settings.scaffold, registry, "scaffolding"),

@@ -1,4 +1,4 @@
-"""A job done by an operator's /fill and /setblock. The obstacle mode and the guard apply as they do by hand."""
+"""A job done by an operator's /fill and /setblock. The obstacle mode and the guard still apply."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from collections.abc import Callable, Generator, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement import Stage
 from hodman_features.builder import findings
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.cuboids import merge
@@ -18,6 +17,7 @@ from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.survey import Status
 from hodman_features.builder.travel import see_whole_site
+from hodman_features.builder.turns import Turn, turn_of
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
@@ -125,8 +125,8 @@ class Override:
         book = self._board.blueprint.book
         heights = {cell.y - box.low.y for cell in book.supports(box.low, state_id)}
         is_head = self._world.registry.block_of(state_id).name == "piston_head"
-        stage = Stage.POWER if is_head else book.stage(state_id)
-        return list(Stage).index(stage), bool(heights), -box.high.y if heights == {1} else box.low.y, is_head
+        stage = Turn.MOVER if is_head else turn_of(book, state_id)
+        return stage, bool(heights), -box.high.y if heights == {1} else box.low.y, is_head
 
     async def _send(self, fills: Iterable[tuple[Box, int]]) -> None:
         board, registry = self._board, self._world.registry

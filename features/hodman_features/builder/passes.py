@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from hodman.placement import Stage
 from hodman_features.builder import findings
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.provisions import can_afford_redo, remaining_bill, restock
 from hodman_features.builder.report import list_items
 from hodman_features.builder.survey import Status
+from hodman_features.builder.turns import Turn
 from hodman_features.builder.worker import Worker
 
 MOST_PASSES = 8
@@ -93,7 +93,7 @@ class Passes:
             await self._work_through(stage)
         await self._finish_signs()
 
-    async def _work_through(self, stage: Stage | None) -> None:
+    async def _work_through(self, stage: Turn | None) -> None:
         await self._runtime.work(self._agenda.open(self._world, stage))
         self._place.share.go_on()
         await self._worker.work()

@@ -82,13 +82,20 @@ class PropFinder:
         if self._name(cell.step(Face.DOWN)) in _SPOILT_FROM_ABOVE:
             return None
         around = [cell.step(face) for face in FACES]
-        if any(self._name(near) == "cactus" for near in around):
+        if any(self._name(near) == "cactus" for near in around) or self._is_watched(cell):
             return None
         if not any(self._is_open_towards(cell, face) for face in FACES):
             return None
         if self._blueprint.is_empty(actual):
             return _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
         return _IN_WATER if self._name(cell) == "water" else None
+
+    def _is_watched(self, cell: BlockPos) -> bool:
+        around = ((face, self._world.block_at(cell.step(face))) for face in FACES)
+        return any(
+            near and near.name == "observer" and near["facing"] == face.opposite.label
+            for face, near in around
+        )
 
     def _is_open_towards(self, cell: BlockPos, face: Face) -> bool:
         """A temporary block has to be seen, in order to be dug, once the cell that it serves is filled."""

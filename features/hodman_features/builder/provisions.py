@@ -48,7 +48,7 @@ def needs(board: Board, band: int, start: BlockPos) -> Generator[None, None, lis
         layers = slice(y, y + band)
         unbuilt = _unbuilt(board, layers)
         tiles = (
-            set(map(tuple, (np.argwhere(unbuilt.any(axis=0)) // TILE).tolist()))
+            {(z, x) for z, x in (np.argwhere(unbuilt.any(axis=0)) // TILE).tolist()}
             if foreseen < _FORESEEN_CELLS
             else set()
         )

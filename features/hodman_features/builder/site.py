@@ -34,7 +34,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """`schematic` is already adapted to the game version and turned. `origin` is its lowest north-west corner.
+    """`schematic` is adapted to the game version and turned. `origin` is its lowest north-west corner.
 
     `skipped` and the keys of `replaced` are block names. `layers` are the first and last, counted from 1.
     Cells outside `layers` and `part` are no part of the job: they are neither touched nor counted.
@@ -127,7 +127,7 @@ def _slice_of(schematic: Schematic, part: Part) -> NDArray[np.bool_]:
     numbers = np.minimum(before * part.of // max(int(np.sum(blocks)), 1), part.of - 1) + 1
     slices = np.broadcast_to((numbers == part.number).reshape((1, -1) if along_x else (-1, 1)), grid.shape)
     mine = slices.copy()
-    # What hangs on a neighbour, or is its other half, goes with that neighbour, so no slice waits for another.
+    # What hangs on a neighbour, or is its other half, goes with it, so that no slice waits for another.
     for index, state in enumerate(schematic.palette):
         side = _leans_towards(state)
         if side is not None and side.axis == ("x" if along_x else "z"):

@@ -25,7 +25,7 @@ class Supply(Protocol):
     async def restock(self, place: Workplace, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
         """Fetch or craft as much of `needs` as fits. The first is needed at once, the rest in that order.
 
-        `needs` is all that is left to build, as items and counts, and takes no account of what the bot carries.
+        `needs` is all that is left to build, as items and counts, whatever the bot already carries.
         An item may come up more than once. The answer is the items in it of which none can be had now: the
         builder does without those, and asks again when it has nothing else to do.
         """

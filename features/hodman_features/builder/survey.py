@@ -177,7 +177,7 @@ def _code_tables(blueprint: Blueprint) -> tuple[NDArray[Any], NDArray[Any]]:
     book, registry = blueprint.book, blueprint.registry
     keys = sorted({book.keys.item(each) for each in blueprint.ids if each is not None})
     kind = np.uint16 if len(keys) < 0x3FFF else np.uint32
-    codes = np.zeros(TABLE_SIZE, kind)
+    codes: NDArray[Any] = np.zeros(TABLE_SIZE, kind)
     codes[keys] = np.arange(1, len(keys) + 1) << 2
     actual = codes[book.keys]
     extra = book.keys != book.keys[AIR_ID]
@@ -186,7 +186,8 @@ def _code_tables(blueprint: Blueprint) -> tuple[NDArray[Any], NDArray[Any]]:
     # One layer of snow is free to build in, yet may be the first click towards more.
     taken = ~book.free
     taken[registry.blocks["snow"].state_ids] = True
-    actual |= (taken * _TAKEN + extra * _EXTRA).astype(kind)
+    actual[taken] |= _TAKEN
+    actual[extra] |= _EXTRA
     actual[UNKNOWN] = _TAKEN
     wanted = np.zeros(TABLE_SIZE, kind)
     for index, each in enumerate(blueprint.ids):

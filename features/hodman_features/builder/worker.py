@@ -12,6 +12,7 @@ from hodman_features.builder.access import Access
 from hodman_features.builder.bookkeeper import Bookkeeper
 from hodman_features.builder.chains import Chains
 from hodman_features.builder.clicks import Click, Clicks
+from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.steering import Steering
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos, Box
@@ -19,6 +20,7 @@ from hodman_protocol.geometry import FACES, BlockPos, Box
 # With this many clicks in hand there is time enough to move later.
 ENOUGH = {"careful": 2, "normal": 6, "max": 32}
 _IDLE_TICKS = 12
+_STANDSTILL_TICKS = 600
 _LANDING_SECONDS = 30.0
 
 
@@ -37,7 +39,7 @@ class Worker:
         self._flying: set[BlockPos] = set()
         self._offered: list[Order] = []
         self._settled: set[BlockPos] = set()
-        self._idle = 0
+        self._idle = self._fruitless = 0
 
     def close(self) -> None:
         self._board.clicked -= self._flying
@@ -63,6 +65,7 @@ class Worker:
             enough = ENOUGH[self.place.bot.settings.build.pace]
             clicks = self._offer([*heads, *(() if chains_only else self._in_reach())], enough)
             steering.watch(clicks, self._flying)
+            self._watch_for_a_standstill()
             if await steering.steer(
                 heads, clicks, self._flying, explore=not chains_only and len(clicks) < enough
             ):
@@ -84,7 +87,7 @@ class Worker:
             position = result.order.position
             self._settled.add(position)
             self.clicks.forget(position)
-            self._idle = 0
+            self._idle = self._fruitless = 0
             if why := self.books.settle(result):
                 self.chains.give_up(position, why)
             else:
@@ -116,6 +119,16 @@ class Worker:
             self._idle = 0
             self._steering.miss(orders[0], feet.block)
         return clicks
+
+    def _watch_for_a_standstill(self) -> None:
+        """The last guard against a run without end: a cell that nothing ever comes of is given up."""
+        order = self.next_order
+        is_slow_dig = order is not None and order.wanted is None and not self._me.is_creative
+        if order is not None and not (is_slow_dig or self._flying or self.access.travelling):
+            self._fruitless += 1
+            if self._fruitless > _STANDSTILL_TICKS:
+                self._fruitless = 0
+                self.chains.give_up(order.position, Why(Reason.UNSTABLE, "no click there came to anything"))
 
     def _still_stands(self, order: Order, newer: list[Order]) -> bool:
         position = order.position

@@ -224,3 +224,24 @@ def test_an_undo_that_was_cut_off_in_mid_dig_is_finished_by_the_next():
     assert (undo.removes, undo.restores, undo.changed) == (1, 1, ())
     works.run(undo.build().run())
     assert works.changed() == set()
+
+
+def test_power_then_pistons_then_observers_then_water_go_last():
+    scene = {(0, 0, 0): "observer[facing=east]", (1, 0, 0): "observer[facing=east]", (2, 0, 0): "stone"}
+    scene |= {(0, 0, 2): "piston[facing=up]", (3, 0, 2): "redstone_block"} | solid((1, 5, 1), low=(6, 0, 0))
+    scene |= solid((3, 1, 3), low=(0, 0, 4)) | {(1, 0, 5): "water"}
+    works = Works(scene)
+    assert works.build().state == "done"
+    last = [works.relative(entry.position) for entry in works.log.placements[-5:]]
+    assert last == [(3, 0, 2), (0, 0, 2), (1, 0, 0), (0, 0, 0), (1, 0, 5)]
+
+
+def test_a_cell_that_keeps_changing_does_not_hold_the_job_up():
+    works = Works(solid((3, 3, 3)))
+    task = works.bot.spawn(works.job().run())
+    while not task.done:
+        for block in ("stone", "air"):
+            works.server.update_block(ORIGIN, block)
+            works.wait(0.05)
+        assert works.clock.seconds() < 30
+    assert works.unlike() == {(0, 0, 0)}
