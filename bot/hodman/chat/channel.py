@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from uuid import UUID
 from hodman.body.context import Context
 from hodman.chat.caller import TERMINAL, Caller
 from hodman.chat.dispatch import Dispatcher
+from hodman.chat.formats import PLAYER_NAME
 from hodman.chat.hearing import Heard, Hearing
 from hodman.chat.outbox import Outbox
 from hodman.chat.roles import Role, Roster
@@ -112,6 +114,8 @@ class Chat:
                 log.info("Ignored %r from %s: in public chat, begin with %s", text, heard.name, prefix)
         elif role is Role.STRANGER:
             log.warning("Ignored %r from %s: %s", text[:80], heard.name, self._why_a_stranger(heard.name))
+        elif not re.fullmatch(PLAYER_NAME, heard.name):
+            log.warning("Ignored %r from %r: that name cannot be whispered to.", text[:80], heard.name[:40])
         else:
             log.info("From %s: %s", heard.name, text)
             self.dispatcher.run(self.caller(heard.name, heard.uuid, role), text.removeprefix(prefix))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import secrets
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import UUID
@@ -21,6 +22,9 @@ log = logging.getLogger(__name__)
 _WHISPER, _OWN_WHISPER = "msg_command_incoming", "msg_command_outgoing"
 _MOST_FORMATS = 8
 _HINT_SECONDS = 10.0
+# Unchecked, a night of whispers would be likely to hit a code of six digits.
+_MOST_GUESSES, _GUESS_SECONDS = 10, 600.0
+_GUESS = re.compile(r"pair\s+(\d{6})", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,7 @@ class Hearing:
         self._on_paired = on_paired
         self._is_command = is_command
         self._hinted_at = -_HINT_SECONDS
+        self._guessed_at: deque[float] = deque(maxlen=_MOST_GUESSES)
         given = context.settings.chat.format
         self._given = [ChatFormat(given)] if given else []
         self._learnt = [
@@ -77,6 +82,8 @@ class Hearing:
             self._hear_text(plain_text(chat.content))
 
     def _hear_text(self, line: str) -> None:
+        now = self._context.runtime.now
+        self._guessed_at.extend(now for guess in _GUESS.findall(line) if guess != self.pairing_code)
         if self.pairing_code in line and "pair" in line.lower():
             self._pair(line)
         elif said := self._read(line):
@@ -103,7 +110,10 @@ class Hearing:
     def _pair(self, line: str) -> None:
         # Others may have seen the code, so it is spent whether or not it works.
         code, self.pairing_code = self.pairing_code, _new_code()
-        chat = self._context.settings.chat
+        chat, guesses = self._context.settings.chat, self._guessed_at
+        if len(guesses) == _MOST_GUESSES and self._context.runtime.now - guesses[0] < _GUESS_SECONDS:
+            log.warning("Not paired: too many wrong codes. In ten minutes, try %s.", self.pairing_code)
+            return
         learnt = learn_format(line, code, chat.prefix, chat.owners)
         if learnt is None:
             log.warning("Not paired: no owner's name is in %r. The next code is %s.", line, self.pairing_code)

@@ -10,15 +10,18 @@ from enum import IntEnum
 from hodman.body.context import Context
 from hodman.chat.formats import PLAYER_NAME
 from hodman.chat.pacing import SpamMeter
+from hodman.events import LeftWorld
 from hodman.runtime import Phase
 from hodman_protocol.errors import UsageError
-from hodman_protocol.messages import Message, WorldTime
+from hodman_protocol.messages import JoinGame, Message, WorldTime
 from hodman_protocol.signing import MAX_CHAT_UNITS, ChatSession, clean_text, split_text, text_units
 
 # Operators have no spam limit, but Paper kicks anyone at 25 packets a tick.
 OPERATOR_COMMANDS_A_TICK = 8
 _MOST_QUEUED_REPLIES = 120
 _LAST_FLUSHES = 8
+# Paper sends its command tree from another thread, and a whisper before that would be said in public.
+_TREE_SECONDS = 2.0
 # Room for the longest whisper command and a name.
 _LONGEST_WHISPER = MAX_CHAT_UNITS - 34
 _COORDINATES = re.compile(r"-?\d+(?:\.\d+)?(?:,? -?\d+(?:\.\d+)?){2,}")
@@ -51,6 +54,9 @@ class Outbox:
             Urgency.COMMAND: deque[_Line](),
         }
         self._meter = SpamMeter(context.runtime.now)
+        self._tree_due = 0.0
+        context.on_message(JoinGame, self._join)
+        context.runtime.events.subscribe(LeftWorld, lambda _: self.drop_commands())
         context.on_message(WorldTime, lambda time: self._meter.hear_time(context.runtime.now, time.age))
         context.runtime.every_tick(Phase.RENDER, self._flush)
 
@@ -106,11 +112,18 @@ class Outbox:
         for _ in range(_LAST_FLUSHES):
             self._flush()
 
+    def _join(self, _join: JoinGame) -> None:
+        self.drop_commands()
+        self._tree_due = self._context.runtime.now + _TREE_SECONDS
+
     def _flush(self) -> None:
         session, me = self.session, self._context.me
         if session is None or self.is_held or not me.in_world:
             return
+        awaits_tree = self._context.runtime.now < self._tree_due and session.whisper_command is None
         for urgency, queue in self._queues.items():
+            if awaits_tree and queue and queue[0].to is not None:
+                continue
             if urgency is Urgency.COMMAND and me.op_level > 0:
                 for _ in range(min(len(queue), OPERATOR_COMMANDS_A_TICK)):
                     self._context.transmit(self._packet(session, queue.popleft()))

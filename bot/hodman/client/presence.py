@@ -8,7 +8,7 @@ from hodman import events
 from hodman.body.context import Context
 from hodman.runtime import Phase
 from hodman_protocol import messages
-from hodman_protocol.geometry import Look, Vec3
+from hodman_protocol.geometry import ChunkPos, Look, Vec3
 from hodman_protocol.messages import Relative
 from hodman_protocol.text import plain_text
 
@@ -32,11 +32,15 @@ class Presence:
         self._placed_at: int | None = None
         self._died_at: int | None = None
         self._death_message = ""
+        self._respawned_at: int | None = None
+        # The chunks from before that respawn which the server has not sent again.
+        self._left_behind: set[ChunkPos] = set()
         self._last_time: tuple[float, int] | None = None
         on = context.on_message
         on(messages.JoinGame, self._join)
         on(messages.Respawn, self._respawn)
         on(messages.StartConfiguration, lambda _: self.leave("the server is moving me"))
+        on(messages.ChunkData, self._forget_left_behind)
         on(messages.Teleport, self._teleport)
         on(messages.Health, self._set_health)
         on(messages.PlayerDied, self._note_death)
@@ -65,7 +69,7 @@ class Presence:
 
     def _step_out(self, reason: str) -> None:
         self._me.in_world = False
-        self._placed_at = self._died_at = None
+        self._placed_at = self._died_at = self._respawned_at = None
         self._stop_body(reason)
 
     def _join(self, join: messages.JoinGame) -> None:
@@ -84,7 +88,21 @@ class Presence:
         if respawn.dimension != self._world.dimension:
             self._publish(events.LeftWorld(self._world.dimension.name))
             self._world.enter(self._world.registry, respawn.dimension)
+        self._respawned_at, self._left_behind = self._context.runtime.tick, set(self._world.chunks)
         self._start_life(respawn.game_mode)
+
+    def _forget_left_behind(self, chunk: messages.ChunkData) -> None:
+        """Vanilla stops updating a dead player's chunks without unloading them.
+
+        Some respawns keep the chunks, so they go only once the one underfoot comes again.
+        """
+        since = self._respawned_at
+        if since is None or self._context.runtime.tick - since > _CHUNK_PATIENCE_TICKS:
+            return
+        self._left_behind.discard(chunk.position)
+        if chunk.position == self._me.position.block.chunk:
+            while self._left_behind:
+                self._context.inbox.emit(messages.ChunkUnloaded(self._left_behind.pop()))
 
     def _start_life(self, game_mode: messages.GameMode) -> None:
         me = self._me
@@ -106,6 +124,9 @@ class Presence:
                 return
             me.in_world = True
             self._context.transmit(messages.PlayerLoaded())
+            if self._respawned_at is not None:
+                # After a death vanilla goes back to the first slot, and does not say so.
+                self._context.send(messages.SelectSlot(self._context.inventory.selected))
             self._context.runtime.events.emit(events.Spawned(self._world.dimension.name, me.position))
 
     def _end_tick(self) -> None:

@@ -13,7 +13,7 @@ from hodman.chat.outbox import Outbox
 from hodman.client.accounts import Account
 from hodman.client.environment import Environment
 from hodman.client.presence import Presence
-from hodman.client.retry import STEADY_SECONDS, retry_delay
+from hodman.client.retry import STEADY_SECONDS, may_retry, retry_delay
 from hodman.runtime import Scope
 from hodman_protocol.errors import JoinError
 from hodman_protocol.messages import JoinGame, Message, StartConfiguration
@@ -85,7 +85,8 @@ class Session:
                 ending = (
                     error.ending if isinstance(error, JoinFailed) else Ending(EndingKind.LOST, str(error))
                 )
-            will_retry = self._is_welcome and self._context.settings.server.reconnect and ending.may_reconnect
+            reconnects = self._is_welcome and self._context.settings.server.reconnect
+            will_retry = reconnects and may_retry(ending, failures)
             runtime.events.deliver()
             runtime.events.emit(events.Disconnected(ending.text, will_retry))
             if not will_retry:
@@ -164,7 +165,6 @@ class Session:
         version = self._context.world.registry.version
         self._context.runtime.events.publish(events.Joined(version.name, self._has_played))
         self._has_played = True
-        self._outbox.drop_commands()
 
     def _leave_play(self, _start: StartConfiguration) -> None:
         self._signing.close()

@@ -120,7 +120,7 @@ class Session:
         game.admit(player)
         self._start_in_world()
 
-    def change_level(self, level: Level, *, reconfigure: bool) -> None:
+    def change_level(self, level: Level, *, reconfigure: bool, is_reborn: bool = False) -> None:
         """The caller has already put the player's position in the new level."""
         player = self.player
         if reconfigure:
@@ -132,7 +132,7 @@ class Session:
         player.level = level
         level.add(player)
         player.send(m.Respawn(level.world.dimension, player.game_mode))
-        self._start_in_world()
+        self._start_in_world(is_reborn=is_reborn)
 
     def end(self) -> None:
         if self.player.session is self:
@@ -178,7 +178,7 @@ class Session:
         items.tick(self.player)
         self.motion.tick()
 
-    def _start_in_world(self) -> None:
+    def _start_in_world(self, *, is_reborn: bool = False) -> None:
         player = self.player
         self.view = View(player)
         self._loaded_at = self.game.ticks + _LOADING_TICKS * self.game.quirks.waits_for_player_loaded
@@ -186,7 +186,8 @@ class Session:
         player.height = STANDING
         player.window = player.own_window
         player.send_abilities()
-        player.send(m.HeldSlotChanged(player.held_slot))
+        if not is_reborn:
+            player.send(m.HeldSlotChanged(player.held_slot))
         player.send_permissions()
         self.motion.send_teleport()
         player.send(m.WorldTime(self.game.ticks))
@@ -204,7 +205,9 @@ class Session:
             player.vitals.revive()
             player.flying = False
             player.move(self.game.spawn)
-            self.change_level(self.game.home, reconfigure=False)
+            # Vanilla's new player holds the first slot, and the client is not told.
+            player.held_slot = player.held_slot if self.game.rules.keep_inventory else 0
+            self.change_level(self.game.home, reconfigure=False, is_reborn=True)
 
     def _press_keys(self, keys: m.Input) -> None:
         if self.is_loaded:

@@ -1,11 +1,12 @@
 import itertools
+from dataclasses import replace
 
 import pytest
 
-from hodman import BlockPos, Died, Disconnected, Hurt, JoinError, LeaseLost, Spawned, Vec3
+from hodman import BlockPos, Died, Disconnected, Hurt, ItemStack, JoinError, LeaseLost, Spawned, Vec3
 from hodman.config import Settings
 from hodman_features.practice import Rules
-from hodman_protocol.messages import Dimension, GameMode
+from hodman_protocol.messages import Dimension, GameMode, Respawn
 from hodman_protocol.versions import SUPPORTED
 from tests.support.stage import Stage
 
@@ -145,3 +146,74 @@ def test_a_portal_replaces_the_mirror():
     assert (bot.world.dimension.name, bot.world.min_y, bot.me.in_world) == ("the_nether", 0, True)
     assert bot.world.block_at(BlockPos(0, 63, 0)).is_air
     assert not bot.world.block_at(BlockPos(0, 29, 0)).is_air
+
+
+def test_after_a_death_the_bot_and_the_server_agree_on_the_slot_in_hand():
+    stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
+    player = stage.server.player("Hodman")
+    player.held_slot = 1
+    bot = stage.join()
+
+    player.kill()
+    stage.wait(3)
+    player.inventory[36:38] = [ItemStack("dirt"), ItemStack("stone")]
+    stage.wait(1)
+    stage.drive(bot, lambda body: body.place(BlockPos(3, 64, 0), "stone"))
+
+    assert [entry.block.name for entry in stage.server.log.of("place")] == ["stone"]
+
+
+@pytest.mark.parametrize("x", [40, 400])
+def test_the_chunks_where_it_died_become_unknown_though_nothing_unloads_them(x):
+    stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
+    player = stage.server.player("Hodman")
+    player.teleport(Vec3(x, 64, 0))
+    bot = stage.join()
+
+    player.kill()
+    stage.wait(3)
+
+    assert set(bot.world.chunks) == player.session.view.chunks
+
+
+def test_a_respawn_that_brings_no_chunks_keeps_those_there_are():
+    stage = Stage(rules=Rules(view_distance=2))
+    bot, player = stage.join(), stage.server.player("Hodman")
+
+    # As when a plugin changes the player's skin.
+    player.send(Respawn(stage.world.dimension, player.game_mode))
+    player.teleport(player.position)
+    stage.wait(15)
+    stage.world.unsent_chunks.add(player.position.block.chunk)
+    stage.wait(1)
+
+    assert bot.me.in_world and len(bot.world.chunks) == 25
+
+
+def test_commands_that_were_meant_for_one_world_never_run_in_another():
+    stage = Stage(rules=Rules(view_distance=2, ops=("Hodman",)))
+    other = stage.server.add_world(Dimension("other"))
+    bot = stage.join()
+
+    stage.server.send_to("Hodman", other)
+    for y in range(64, 104):
+        bot.chat.command(f"setblock 5 {y} 5 stone")
+    stage.wait(3)
+
+    # One tick's commands may have been on their way already.
+    assert len(stage.server.log.of("command")) <= 8
+
+
+@pytest.mark.parametrize(("seconds", "gets_back"), [(30, True), (600, False)])
+def test_a_network_that_still_holds_the_lost_connection_is_given_a_minute(seconds, gets_back):
+    stage = Stage(rules=Rules(view_distance=2))
+    bot, factory, until = stage.join(), stage.server.factory, stage.clock.seconds() + seconds
+
+    def admit(_profile):
+        return "You are already connected to this proxy!" if stage.clock.seconds() < until else None
+
+    factory.options = replace(factory.options, admit=admit)
+    stage.network.cut()
+    stage.wait(120)
+
+    assert (bot.me.in_world, bot.is_stopped) == (gets_back, not gets_back)
