@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from hodman import BlockPos, Bot, CommandError, Feature
+from hodman import BlockPos, Bot, Caller, CommandError, Feature, Role
 from hodman.storage import ProcessLock, StorageError
 from hodman_features.builder.build import Build
 from hodman_features.builder.ledger import Ledger
@@ -117,11 +117,15 @@ class JobsCore(Feature):
                 raise CommandError("I am still taking the scaffolding down. To leave it up, say: cancel")
             raise CommandError(f"{job.draft.name} is {self.state}. Let it finish, or say: cancel")
 
-    def narrow(self, draft: Draft) -> None:
+    def narrow(self, caller: Caller, draft: Draft) -> None:
         """Change what is built but not where, for the job too if there is one."""
-        self.desk.change(draft)
         job = self.current_job
-        if job is not None and job.stage is not Stage.ENDED and job.work.builds:
+        if job is not None and job.stage is Stage.ENDED:
+            job = None
+        if job is not None and job.work is Work.OVERRIDE and caller.role is not Role.OWNER:
+            raise CommandError("This job uses commands, so only an owner may change it.")
+        self.desk.change(draft)
+        if job is not None and job.work.builds:
             job.draft = draft
             self.records.save(job)
             if self.runner.is_running:

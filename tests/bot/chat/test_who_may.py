@@ -6,6 +6,7 @@ import uuid
 
 import pytest
 
+from hodman import BlockPos
 from hodman.config import Settings
 from hodman_features.practice import ChatStyle, Rules
 from hodman_features.practice.visitor import Visitor
@@ -179,3 +180,68 @@ def test_stop_is_answered_ahead_of_queued_replies():
 
     assert any(line.startswith("Stopped") for line in talk.owner.whispers[-2:])
     assert talk.bot.chat.outbox.queued_replies > 20
+
+
+def test_the_pairing_code_cannot_be_found_by_guessing(caplog):
+    talk = Talk(rules=Rules(chat_style=ChatStyle()))
+    hearing, stranger = talk.bot.chat.hearing, talk.server.add_visitor("Stranger")
+
+    for _ in range(12):
+        stranger.whisper("Hodman", "Owner: pair 000000")
+    stranger.whisper("Hodman", f"Owner: pair {hearing.pairing_code}")
+    talk.wait(1)
+    stranger.whisper("Hodman", "Owner: quit")
+    talk.wait(601)
+    assert not talk.bot.is_stopped and "wrong codes" in caplog.text
+
+    talk.owner.whisper("Hodman", f"pair {hearing.pairing_code}")
+    talk.wait(2)
+    assert "Paired" in talk.owner.heard[-1].text
+
+
+def test_a_player_who_cannot_be_answered_is_not_obeyed(caplog):
+    talk = Talk(POST)
+    talk.ask("share on")
+
+    assert is_ignored(talk, talk.server.add_visitor("Gu@st"), "load post")
+    assert talk.ask("status").startswith("Idle")
+    assert "cannot be whispered to" in caplog.text
+
+
+def test_a_reply_is_not_made_public_because_the_command_tree_is_late():
+    talk = Talk()
+    talk.server.change_rules(command_tree=False)
+    talk.network.cut()
+    talk.wait(1)
+    talk.bot.chat.whisper("Owner", "for you alone")
+
+    talk.until(lambda: talk.bot.me.in_world)
+    talk.wait(0.5)
+    talk.server.change_rules(command_tree=True)
+    talk.server.players["Hodman"].send_permissions()
+    talk.wait(1)
+
+    assert talk.owner.whispers[-1] == "for you alone"
+
+
+@pytest.mark.parametrize("block", ["lava", "water", "tnt", "fire"])
+def test_only_an_owner_may_put_in_a_block_that_destroys_others(block):
+    talk = Talk(POST)
+    guest = talk.server.add_visitor("Guest")
+    talk.tell("trust add Guest", "load post")
+
+    assert talk.ask(f"replace stone {block}", guest).startswith("Only an owner")
+    assert talk.ask("replace stone dirt", guest).startswith("Replaced")
+    assert talk.ask(f"replace stone {block}").startswith("Replaced")
+
+
+def test_a_trusted_player_cannot_steer_a_job_that_uses_commands():
+    talk = Talk(POST, rules=Rules(ops=("Hodman",)))
+    guest = talk.server.add_visitor("Guest")
+    talk.tell("trust add Guest", "load post", "at 5 64 5", "layers 1", "override")
+
+    for line in ("replace stone obsidian", "layers", "skip stone"):
+        assert "only an owner" in talk.ask(line, guest)
+    talk.wait(10)
+
+    assert [talk.world.block_at(BlockPos(5, y, 5)).name for y in (64, 65)] == ["stone", "air"]

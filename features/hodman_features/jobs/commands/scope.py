@@ -4,17 +4,19 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from hodman import BlockPos, BlockState, CommandError, Role, command
+from hodman import BlockPos, BlockState, Caller, CommandError, Role, command
 from hodman.chat.arguments import quoted, suggestion
 from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import short_name
 
+_DESTRUCTIVE = ("lava", "water", "tnt", "fire")
+
 
 class ScopeCommands(JobsCore):
     @command(role=Role.FRIEND)
-    async def skip(self, block: str) -> str:
+    async def skip(self, caller: Caller, block: str) -> str:
         """Do without a block or material: use up what there is of it, and leave the rest out."""
         site, registry = await self.desk.site(self.desk.loaded()), self.bot.world.registry
         cells: dict[str, int] = {}
@@ -23,25 +25,29 @@ class ScopeCommands(JobsCore):
                 cells[name] = cells.get(name, 0) + count
         name = _one_of(block.lower().removesuffix("_bucket"), [name for name in cells if cells[name]])
         draft = self.desk.loaded()
-        self.narrow(replace(draft, skipped=draft.skipped | {name}))
+        self.narrow(caller, replace(draft, skipped=draft.skipped | {name}))
         return f"Skipping {name}: {cells[name]:,} cells."
 
     @command(role=Role.FRIEND)
-    def unskip(self, block: str) -> str:
+    def unskip(self, caller: Caller, block: str) -> str:
         """Build a skipped block after all."""
         draft, name = self.desk.loaded(), short_name(block.lower()).removesuffix("_bucket")
         if name not in draft.skipped:
             raise CommandError(f"I am skipping {', '.join(sorted(draft.skipped)) or 'nothing'}.")
-        self.narrow(replace(draft, skipped=draft.skipped - {name}))
+        self.narrow(caller, replace(draft, skipped=draft.skipped - {name}))
         return f"No longer skipping {name}."
 
     @command("replace", role=Role.FRIEND)
-    async def replace_block(self, block: str, substitute: BlockState) -> str:
+    async def replace_block(self, caller: Caller, block: str, substitute: BlockState) -> str:
         """Build one block in place of another, facing the same way."""
+        if substitute.name in _DESTRUCTIVE and caller.role is not Role.OWNER:
+            raise CommandError(f"Only an owner may put in {substitute.name}, as it can destroy other blocks.")
         cells = _cells_in_file(await self.desk.site(self.desk.loaded()))
         name, draft = _one_of(block, cells), self.desk.loaded()
         replaced = dict(draft.replaced) | {name: str(substitute)}
-        self.narrow(replace(draft, replaced=tuple((old, new) for old, new in replaced.items() if old != new)))
+        self.narrow(
+            caller, replace(draft, replaced=tuple((old, new) for old, new in replaced.items() if old != new))
+        )
         blocks = self.bot.world.registry.blocks
         is_recoloured = name in blocks and blocks[name].map_colour != blocks[substitute.name].map_colour
         is_map_art = min(draft.size[::2]) >= 128
@@ -49,25 +55,25 @@ class ScopeCommands(JobsCore):
         return f"Replaced {cells[name]:,} {name} with {substitute}.{note}"
 
     @command(role=Role.FRIEND)
-    def layers(self, first: int | None = None, last: int | None = None) -> str:
+    def layers(self, caller: Caller, first: int | None = None, last: int | None = None) -> str:
         """Build only these layers, counted from 1 at the bottom. Alone, build all of them."""
         draft = self.desk.loaded()
         height = draft.size[1]
         low, high = (1, height) if first is None else (first, first if last is None else min(last, height))
         if not 1 <= low <= high <= height:
             raise CommandError(f"{draft.name} has layers 1 to {height}. Give the lower one first.")
-        self.narrow(replace(draft, layers=None if (low, high) == (1, height) else (low, high)))
+        self.narrow(caller, replace(draft, layers=None if (low, high) == (1, height) else (low, high)))
         return f"Layers {low} to {high} of {height}."
 
     @command
-    def allow(self, position: BlockPos) -> str:
+    def allow(self, caller: Caller, position: BlockPos) -> str:
         """Let clearing break the container or sign that is there."""
         draft, block = self.desk.placed(), self.bot.world.block_at(position)
         if draft.box is None or position not in draft.box:
             raise CommandError(f"{position} is outside the build, where I break nothing.")
         if position in self.linked_cells():
             raise CommandError("I take materials from that one. Unlink it first: chest remove")
-        self.narrow(replace(draft, allowed=draft.allowed | {position}))
+        self.narrow(caller, replace(draft, allowed=draft.allowed | {position}))
         return (
             f"Clearing may break the {block.name if block else 'block'} at {position}. build will still ask."
         )
