@@ -155,7 +155,9 @@ class CommandBoard:
                 bot.chat.command(f"bossbar remove {self._name}")
                 where["bar_is_gone"] = True
             if is_in_reach:
-                bot.chat.command(f"kill @e[type=text_display,tag={self._name}]")
+                # EssentialsX takes over the short name, and kills only players.
+                kill = "minecraft:kill" if bot.chat.has_command("minecraft:kill") else "kill"
+                bot.chat.command(f"{kill} @e[type=text_display,tag={self._name}]")
                 self._removed_at = bot.runtime.now
             self._shown = None
         elif bot.runtime.now - self._removed_at >= _CONFIRM_SECONDS and not bot.chat.outbox.queued_commands:

@@ -9,7 +9,15 @@ from hodman_features.holograms.clouds import CYAN, GREEN, RED, WHITE
 from hodman_features.multiblock import Multiblocks
 from hodman_features.practice import Rules
 from hodman_features.render import Effects
-from hodman_protocol.messages import BossBarRemoved, BossBarShown, DisplayText, EntitiesRemoved, Particles
+from hodman_protocol.messages import (
+    BossBarRemoved,
+    BossBarShown,
+    CommandNode,
+    CommandTree,
+    DisplayText,
+    EntitiesRemoved,
+    Particles,
+)
 from tests.support.screens import FakeScreen, points_of
 from tests.support.talk import Talk
 
@@ -164,3 +172,17 @@ def test_an_operators_boss_bar_and_text_are_cleaned_up_even_after_a_crash(versio
     assert not talk.server.boss_bars and not talk.server.entities
     assert not talk.server.log.of("command failed")
     assert not any(isinstance(each, Particles) for each in talk.owner.shown)
+
+
+def test_the_text_is_removed_with_the_games_own_kill_where_a_plugin_may_have_the_name():
+    talk = talking(ops=("Hodman",))
+    names = ("msg", "bossbar", "kill", "minecraft:kill")
+    root = CommandNode(None, children=tuple(range(len(names))))
+    talk.server.players["Hodman"].send(CommandTree((*map(CommandNode, names), root), root=len(names)))
+    talk.tell("set pace careful", *PLACE, "build")
+    talk.until(lambda: talk.server.entities)
+
+    talk.ask("cancel")
+    talk.until(lambda: not talk.server.entities)
+
+    assert talk.server.log.of("command")[-1].reason.startswith("minecraft:kill @e")
