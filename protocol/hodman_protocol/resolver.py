@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ipaddress
 import logging
+import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from random import Random
 from typing import Any, TypeAlias
 
@@ -29,8 +31,15 @@ def system_lookup(name: str) -> Deferred[Any]:
     # Slow to import, and not needed for an IP address.
     from twisted.names import client
 
-    answer: Deferred[Any] = client.lookupService(name, timeout=(1, 3))
+    resolver = client.Resolver(servers=_windows_servers()) if sys.platform == "win32" else client
+    answer: Deferred[Any] = resolver.lookupService(name, timeout=(1, 3))
     return answer
+
+
+def _windows_servers() -> list[tuple[str, int]]:
+    """Twisted does not know them, and would work down from the root servers, which networks often block."""
+    system = import_module("dns.resolver").Resolver()
+    return [(str(address), system.port) for address in system.nameservers]
 
 
 def with_srv(

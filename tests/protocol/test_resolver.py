@@ -1,5 +1,7 @@
+import sys
 from collections import Counter
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 import pytest_twisted
@@ -8,6 +10,7 @@ from twisted.internet.task import Clock
 from twisted.names import client, dns, server
 from twisted.names.error import DNSNameError
 
+from hodman_protocol import resolver as srv_module
 from hodman_protocol.resolver import with_srv
 from hodman_protocol.transport import Address
 
@@ -125,3 +128,13 @@ async def test_a_dns_server_on_loopback_is_understood():
     finally:
         await port.stopListening()
     assert scene.dialled == ["node.test:25570"]
+
+
+def test_on_windows_the_systems_own_name_servers_are_asked(monkeypatch):
+    system = SimpleNamespace(nameservers=["127.0.0.1", "::1"], port=5353)
+    monkeypatch.setitem(sys.modules, "dns.resolver", SimpleNamespace(Resolver=lambda: system))
+    monkeypatch.setattr(srv_module, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(client, "lookupService", None)
+    monkeypatch.setattr(client.Resolver, "lookupService", lambda self, name, timeout: (self.servers, name))
+
+    assert srv_module.system_lookup(NAME) == ([("127.0.0.1", 5353), ("::1", 5353)], NAME)

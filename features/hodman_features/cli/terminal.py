@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import os
+import errno
+import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -14,6 +16,9 @@ import click
 
 if TYPE_CHECKING:
     from hodman import Bot
+
+# How often a background job looks whether it has been brought to the foreground.
+_BACKGROUND_SECONDS = 0.5
 
 
 def attach_terminal(bot: Bot) -> None:
@@ -31,15 +36,21 @@ def _show(line: str) -> None:
 
 
 def _read_lines(typed: Callable[[str], object]) -> None:
-    with suppress(OSError, ValueError, AttributeError):
-        for line in _lines():
-            typed(line.strip("\ufeff\r\n"))
+    if sys.platform != "win32":
+        # A background job that reads its terminal would be suspended. This makes the read fail instead.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTIN})
+    while True:
+        try:
+            for line in _lines():
+                typed(line.strip("\ufeff\r\n"))
+        except (OSError, ValueError, AttributeError) as error:
+            if isinstance(error, OSError) and error.errno == errno.EIO:
+                time.sleep(_BACKGROUND_SECONDS)
+                continue
+        return
 
 
 def _lines() -> Iterator[str]:
-    if os.name == "nt":
-        yield from sys.stdin
-        return
     # Unbuffered: a thread that is blocked in a buffered read makes Python abort at exit.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as raw:
         for line in raw:

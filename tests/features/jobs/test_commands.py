@@ -1,4 +1,5 @@
 import itertools
+from contextlib import suppress
 
 import pytest
 
@@ -38,7 +39,9 @@ def test_load_takes_a_unique_part_of_a_name_and_suggests_near_misses(talk):
 
 def test_names_cannot_leave_the_folders(talk, home):
     (home / "outside.litematic").write_bytes((home / "schematics" / "wall.litematic").read_bytes())
-    (home / "schematics" / "link.litematic").symlink_to(home / "outside.litematic")
+    # Windows lets only some users make links.
+    with suppress(OSError):
+        (home / "schematics" / "link.litematic").symlink_to(home / "outside.litematic")
 
     for name in ("../outside.litematic", str(home / "outside.litematic")[-200:], "link"):
         assert talk.ask(f"load {name}").startswith("I have no schematic")
