@@ -41,6 +41,8 @@ class Context:
         self.entity_id = 0
         self.online_mode = False
         self.keys = Input()
+        # Keys that were down at a respawn. The server keeps them on a change of dimension, but not on a death.
+        self.doubtful_keys = Input()
         self.look = Look(0.0, 0.0)
         self.chat_count = 0
         self.time_of_day = 0

@@ -148,10 +148,11 @@ def _read_key_action(context: Context, fields: Fields) -> Input | None:
 @writes(TO_SERVER, Input)
 def _write_keys(context: Context, keys: Input) -> Packets:
     before, context.keys = context.keys, keys
+    doubtful, context.doubtful_keys = context.doubtful_keys, _keys_of(0)
     if context.protocol >= V1_21_2:
         yield "player_input", {"inputs": sum(1 << bit for bit, key in enumerate(_KEYS) if getattr(keys, key))}
     for (key, down), action in _key_actions(context).items():
-        if getattr(keys, key) == down != getattr(before, key):
+        if getattr(keys, key) == down and (getattr(before, key) != down or getattr(doubtful, key)):
             yield "entity_action", {"entityId": context.entity_id, "actionId": action, "jumpBoost": 0}
 
 

@@ -68,7 +68,7 @@ def _read_world(context: Context, fields: Fields) -> tuple[Dimension, GameMode]:
     kind = world["worldType"] if "worldType" in world else world["dimension"]
     name = short_name(world["worldName"] if "worldName" in world else world["name"])
     context.dimension = context.synced.dimension(kind, name, world["hashedSeed"])
-    # The server makes a new player, who holds no keys.
+    # The server may make a new player, who holds no keys.
     context.keys = Input()
     return context.dimension, _game_mode(world["gameMode"] if "gameMode" in world else world["gamemode"])
 
@@ -128,6 +128,8 @@ def _write_join(context: Context, join: JoinGame) -> Packets:
 
 @reads(TO_CLIENT, "respawn", Respawn, vital=True)
 def _read_respawn(context: Context, fields: Fields) -> Respawn:
+    if context.keys != Input():
+        context.doubtful_keys = context.keys
     return Respawn(*_read_world(context, fields))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +12,11 @@ from hodman_protocol.connection.base import INTENT_STATUS, BaseListener, Connect
 from hodman_protocol.connection.ending import Ending, EndingKind, one_line
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.text import plain_text
-from hodman_protocol.versions import NEWEST, GameVersion, version_numbered
+from hodman_protocol.versions import NEWEST, SUPPORTED, GameVersion, version_numbered
 from hodman_protocol.wire.codec import Fields
 from hodman_protocol.wire.packets import Direction, State
+
+_SOFTWARE_AND_RELEASE = re.compile(r"(?:[A-Za-z]+ )?(\d+\.\d+(?:\.\d+)?)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,10 @@ class Status:
     @property
     def version(self) -> GameVersion:
         """Raises JoinError if it is not supported."""
+        # With ViaVersion a server echoes the number that it was asked with, and names its own release.
+        # Its commands and blocks are that release's, whatever it is spoken to in.
+        if self.protocol == NEWEST.protocol and (named := _SOFTWARE_AND_RELEASE.fullmatch(self.version_name)):
+            return next((version for version in SUPPORTED if named[1] in version.names), NEWEST)
         return version_numbered(self.protocol, self.version_name)
 
 

@@ -56,6 +56,16 @@ def test_sneaking_and_sprinting_take_each_versions_form(version, expected):
     assert [(name, fields.get("actionId", fields.get("inputs"))) for name, fields in packets] == expected
 
 
+@pytest.mark.parametrize(("sneaks", "action"), [(True, 0), (False, 1)])
+def test_a_key_that_was_down_at_a_respawn_is_stated_afresh_once(sneaks, action):
+    client, server = ends(version_named("1.21.1"))
+    client.write(m.Input(sneak=True))
+    client.read(*server.write(m.Respawn(m.Dimension(), m.GameMode.SURVIVAL))[0])
+    ((name, payload),) = client.write(m.Input(sneak=sneaks))
+    assert client.context.to_server.decode(name, payload)["actionId"] == action
+    assert client.write(m.Input(sneak=sneaks)) == []
+
+
 def test_a_confirmed_teleport_is_followed_by_its_move():
     packets = sent_by_client("1.21.4", m.ConfirmTeleport(9, POINT, LOOK))
     assert [name for name, _ in packets] == ["teleport_confirm", "position_look"]

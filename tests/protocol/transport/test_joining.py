@@ -17,6 +17,7 @@ from hodman_protocol.transport import (
     JoinFailed,
     ServerFactory,
     State,
+    Status,
     connect,
     server_status,
     tcp_connector,
@@ -63,6 +64,14 @@ def test_an_unsupported_version_is_named():
     status = replace(status_of(Pair()), protocol=47, version_name="1.8.9")
     with pytest.raises(JoinError, match=r"1\.8\.9 \(protocol 47\).* 1\.20\.1 to"):
         _ = status.version
+
+
+@pytest.mark.parametrize(
+    ("name", "release"),
+    [("Paper 1.21.4", "1.21.4"), ("Velocity 3.4.0", NEWEST.name), ("BungeeCord 1.8.x-1.21.x", NEWEST.name)],
+)
+def test_a_server_that_echoes_our_protocol_is_joined_in_its_own(name, release):
+    assert Status(NEWEST.protocol, name).version == version_named(release)
 
 
 def test_the_wrong_version_is_refused_for_good():
