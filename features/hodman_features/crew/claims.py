@@ -48,7 +48,7 @@ class Holdings(Generic[_Holder]):
 
 
 class ClickClaims(Generic[_Holder]):
-    """Cells that one bot is about to click, or has just clicked. Two clicks would make a slab a double one."""
+    """Cells that one bot is about to click or has just clicked. A second click would double a slab."""
 
     def __init__(self) -> None:
         self._claims: dict[tuple[int, int, int], tuple[_Holder, float]] = {}

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from hodman_features.crew.member import Member
 
 
+_CELLS_A_WALKER = 60
+
+
 class Call(Enum):
     """What the foreman has told the others."""
 
@@ -39,6 +42,8 @@ class Gang:
         self.tiles: dict[Tile, Member] = {}
         self.rooms: Holdings[Member] = Holdings()
         self.floors: Holdings[Member] = Holdings()
+        # Blocks there could hide a temporary one before it is dug.
+        self.beside_props: Holdings[Member] = Holdings()
         self.clicks: ClickClaims[Member] = ClickClaims()
         self.riggers = riggers
 
@@ -49,6 +54,13 @@ class Gang:
     @property
     def helpers(self) -> list[Member]:
         return self.members[1:]
+
+    def is_spare(self, member: Member) -> bool:
+        """Whether so little is left that one more walker, with its own scaffolding, would only hinder."""
+        if member is self.foreman or member.bot.me.may_fly or member.has_own_materials:
+            return False
+        ahead = sum(each.is_active for each in self.members[: self.members.index(member)])
+        return self.board.agenda.remaining < ahead * _CELLS_A_WALKER
 
     def mates_of(self, member: Member) -> list[Member]:
         """The others that are at work."""

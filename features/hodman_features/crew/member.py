@@ -24,6 +24,8 @@ _BREAK_SECONDS = 10.0
 _IDLE_TICKS_TO_LET_GO, _IDLE_TICKS_TO_DOZE, _DOZE_TICKS = 3, 8, 3
 # To make way, a walker must take its scaffolding down, so it waits longer for work of its own.
 _IDLE_TICKS_TO_FLY_OFF, _IDLE_TICKS_TO_WALK_OFF = 8, 60
+# As long as it may take to look through every tile.
+_LOOK_TICKS = 12
 _ASKED_SECONDS = 1.0
 _WELL_CLEAR = 3
 _HALT_SECONDS, _PACKING_SECONDS = 30.0, 1800.0
@@ -43,7 +45,11 @@ class Member(Share):
         self.has_packed = self.is_fetching = self.is_mid_chain = False
         # What it went for in vain.
         self.cannot_get: frozenset[str] = frozenset()
+        # It could not put them into a chest, so it has to place them itself.
+        self.has_own_materials = False
         self.idle_since: int | None = None
+        self._idle_at = 0
+        self._has_chains = False
         self._gang, self._board = gang, gang.board
         self._tile: Tile | None = None
         self._way: frozenset[BlockPos] = frozenset()
@@ -73,8 +79,15 @@ class Member(Share):
         return self.is_here or self.is_expected
 
     @property
+    def is_wanted(self) -> bool:
+        return self._gang.call is Call.WORK and not self._gang.is_spare(self)
+
+    @property
     def is_idle(self) -> bool:
-        return self.idle_since is not None
+        """A walker's search and climb take many ticks with no click in hand, but that is not idling."""
+        return (
+            self.idle_since is not None and self.bot.runtime.tick - self._idle_at <= _DOZE_TICKS + _LOOK_TICKS
+        )
 
     def note_body(self) -> None:
         """Called every tick, whatever the bot is doing."""
@@ -90,6 +103,7 @@ class Member(Share):
         self._trail.clear()
         self._gang.rooms.hold(self, self._way)
         self._gang.floors.hold(self, self._floors)
+        self._gang.beside_props.hold(self, frozenset())
 
     def is_free(self, tile: Tile) -> bool:
         gang = self._gang
@@ -113,6 +127,8 @@ class Member(Share):
         if plan is None:
             return not gang.clicks.is_any_taken((position, *map(position.step, FACES)), self, now)
         if gang.clicks.is_any_taken(plan.cells, self, now):
+            return False
+        if not self._has_chains and plan.room and gang.beside_props.others_at(position, self):
             return False
         if reach := plan.reads_neighbours:
             x, y, z = (range(axis - reach, axis + reach + 1) for axis in position)
@@ -143,7 +159,10 @@ class Member(Share):
 
     def portion(self, bill: Mapping[str, int]) -> Counter[str]:
         gang = self._gang
-        hands = sum(each.is_active or each.is_expected or each.is_expected_to_join for each in gang.members)
+        hands = sum(
+            (each.is_active or each.is_expected or each.is_expected_to_join) and not gang.is_spare(each)
+            for each in gang.members
+        )
         hands = 1 if gang.call is Call.DISMISS else max(hands, 1)
         return Counter(
             {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in bill.items()}
@@ -172,13 +191,16 @@ class Member(Share):
         in_flight = place.body.hands.in_flight
         self.claim(in_flight)
         self._floors = frozenset(worker.access.footing)
-        self.is_mid_chain = bool(worker.chains.active or in_flight)
+        self._has_chains = bool(worker.chains.active)
+        self.is_mid_chain = bool(self._has_chains or in_flight)
+        props = self._board.props & worker.chains.cells()
+        gang.beside_props.hold(self, frozenset(prop.step(face) for prop in props for face in FACES))
         if self._is_way_cut:
             self._is_way_cut = False
             worker.access.look_again()
         if self is gang.foreman:
             gang.is_patient = worker.chains.patient
-        elif gang.call is Call.DISMISS or (gang.call is Call.HALT and not self.is_mid_chain):
+        elif gang.call is Call.DISMISS or (not self.is_mid_chain and not self.is_wanted):
             return False
         worker.chains.patient = gang.is_patient
         if worker.next_order or in_flight or worker.access.travelling:
@@ -190,8 +212,8 @@ class Member(Share):
     async def stand_by(self, worker: Worker) -> None:
         """With nothing to do, hold no tile, and get out of the way of whoever has."""
         runtime = self.bot.runtime
-        self.idle_since = runtime.tick if self.idle_since is None else self.idle_since
-        idle = runtime.tick - self.idle_since
+        since = self.idle_since if self.idle_since is not None and self.is_idle else runtime.tick
+        self.idle_since, self._idle_at, idle = since, runtime.tick, runtime.tick - since
         if idle >= _IDLE_TICKS_TO_LET_GO:
             self.take(None)
         patience = _IDLE_TICKS_TO_FLY_OFF if worker.access.works_on_the_move else _IDLE_TICKS_TO_WALK_OFF

@@ -97,8 +97,10 @@ class Shift:
             return member.trouble
         if progress.phase is BuildPhase.WAITING:
             return f"waiting ({progress.doing})"
-        if member is not self._gang.foreman and self._gang.call is Call.DISMISS:
-            return "finished" if member.has_packed else "packing up"
+        if member is not self._gang.foreman and member.has_packed:
+            return "finished"
+        if member is not self._gang.foreman and not (member.is_wanted or self._gang.call is Call.HALT):
+            return "packing up"
         return "waiting for work" if member.is_idle else progress.doing
 
     def _build_for(self, member: Member) -> Build:
@@ -181,24 +183,25 @@ class Shift:
         self._dropped_out.discard(member)
         member.trouble = ""
         while True:
-            if gang.call is Call.WORK and self._board.agenda.remaining:
+            if member.is_wanted and self._board.agenda.remaining:
                 member.has_packed = False
                 await worker.work()
                 member.is_mid_chain = False
-            elif gang.call is not Call.DISMISS:
+            elif member.has_packed or gang.call is Call.HALT or member.is_wanted:
                 await member.stand_by(worker)
-            elif not member.has_packed:
+            else:
                 await self._pack_up(member, worker)
             await runtime.ticks()
 
     async def _pack_up(self, member: Member, worker: Worker) -> None:
         worker.chains.abandon()
-        member.has_packed = False
         await worker.access.leave()
         await worker.place.supply.finish(worker.place)
         await worker.access.leave()
         member.give_up_place()
+        self._note_loads()
         member.has_packed, member.cannot_get = True, frozenset()
+        member.has_own_materials = bool(self._carried.get(member))
 
     def _look_after_all(self) -> None:
         gang, now, tick = self._gang, self._runtime.now, self._runtime.tick
