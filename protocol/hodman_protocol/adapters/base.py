@@ -41,7 +41,7 @@ class Context:
         self.entity_id = 0
         self.online_mode = False
         self.keys = Input()
-        # Keys that were down at a respawn. The server keeps them on a change of dimension, but not on a death.
+        # Keys that were down at a respawn. A server keeps them across dimensions, but not across a death.
         self.doubtful_keys = Input()
         self.look = Look(0.0, 0.0)
         self.chat_count = 0
