@@ -28,7 +28,7 @@ TILE = 8
 MOST_WAKES = 4
 
 # A cell's task is its Turn, and 0 is none.
-_FIRST = int(Turn.ORDINARY)
+_FIRST, _FLUID = int(Turn.ORDINARY), int(Turn.FLUID)
 _NO_RANK = 1 << 20
 
 
@@ -109,8 +109,9 @@ class Agenda:
             tasks = ((status == int(Status.WRONG)) | (status == int(Status.EXTRA))).view(np.uint8)
         else:
             tasks = self._stages.take(self.site.grid[where]) * (status == int(Status.MISSING))
-            if (late := tasks > self._released).any():
-                tasks[late & self._uncovered[where]] = 0
+            if (late := tasks > _FIRST).any():
+                late &= self._uncovered[where]
+                tasks[late] = self._when_uncovered().take(tasks[late])
         tasks[self._is_parked[where]] = 0
         y, z, x = np.nonzero(tasks != self._tasks[where])
         if len(y):
@@ -223,8 +224,10 @@ class Agenda:
         holding = unfinished.copy()
         self._mark(holding, corner, standing, True)
         ready = unfinished & (tasks == _FIRST)
-        if floor == floors.min():
-            ready[0] = unfinished[0] & (tasks[0] == (self._by_stage[floor] > 0).argmax())
+        turn = tasks[0].min(where=tasks[0] > 0, initial=_FLUID)
+        # A fluid spreads, so it waits for its layer all over the site. The other turns wait for what is near.
+        if turn < _FLUID or (floor == floors.min() and not self._by_stage[floor, :_FLUID].any()):
+            ready[0] = unfinished[0] & (tasks[0] == turn)
         for rank in range(1, len(tasks)):
             held = spread(holding[rank - 1])
             holding[rank] |= held
@@ -281,7 +284,12 @@ class Agenda:
             return 0
         if status == Status.ADJUSTABLE:
             task = int(turn_of(self.blueprint.book, self.goal(world, position) or AIR_ID))
-        return 0 if task > self._released and self._uncovered[cell] else task
+        return self._when_uncovered().item(task) if task > _FIRST and self._uncovered[cell] else task
+
+    def _when_uncovered(self) -> NDArray[np.uint8]:
+        """By turn: an uncovered cell is no task until its turn comes, and then an ordinary one."""
+        tasks = [0, *(_FLUID if turn is Turn.FLUID else _FIRST for turn in Turn)]
+        return np.array(tasks, np.uint8) * (np.arange(len(tasks)) <= self._released)
 
     def _count(self, cells: tuple[NDArray[np.intp], ...], tasks: NDArray[np.uint8], change: int) -> None:
         listed = tasks > 0

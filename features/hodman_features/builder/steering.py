@@ -27,6 +27,8 @@ _LONGEST_JOURNEY_TICKS = 12_000
 # In choosing a tile and a cell, a layer further up counts as this many blocks further off.
 _TILE_CLIMB, _CELL_CLIMB = 2.0, 0.7
 _NEIGHBOURHOOD = 4
+# Turning round costs more than a longer way on, so a flyer looks for work around where it is heading.
+_AHEAD_TICKS, _AROUND = 12, 8
 _READY_IN_FLIGHT, _READY_ON_FOOT = 24, 160
 
 
@@ -133,25 +135,22 @@ class Steering:
     ) -> Generator[None, None, Click | BlockPos | None]:
         """A click to move for, or else a cell that is stuck, or nothing for now."""
         agenda, share, me = self._agenda, self._place.share, self._me
-        here = me.position.offset(*(4 * speed for speed in me.velocity))
+        here = (
+            me.position.offset(*(_AHEAD_TICKS * speed for speed in me.velocity)) if me.flying else me.position
+        )
+        if self._access.works_on_the_move:
+            click, _ = self._nearest(Box(here.block, here.block).grown(_AROUND), here, in_hand)
+            if click is not None:
+                return click
         tiles = [tile for tile in agenda.tiles(here.block, _TILE_CLIMB) if share.is_free(tile)]
         tiles.sort(key=lambda tile: tile != self._tile)
         stuck: Click | BlockPos | None = None
         looked = 0
         for tile in tiles:
-            ready = self._clicks.band(agenda.box_of(tile)).ready
-            away = ready + 0.5 - here
-            costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (
-                -1 if agenda.clearing else 1
-            )
-            for x, y, z in ready[np.argsort(costs, kind="stable")].tolist():
-                order, plan = self._clicks.at((x, y, z))
-                if order.position in in_hand or not self._clicks.is_allowed(order, plan):
-                    continue
-                if isinstance(plan, Plan) and self._clicks.has_items(plan):
-                    self._take(tile)
-                    return order, plan
-                stuck = stuck or ((order, plan) if isinstance(plan, Plan) else order.position)
+            click, first_stuck = self._nearest(agenda.box_of(tile), here, in_hand)
+            if click is not None:
+                return click
+            stuck = stuck or first_stuck
             looked += bool(stuck or is_busy)
             # What is under way may be all that a stuck cell waits for.
             if looked >= _NEIGHBOURHOOD or (stuck and is_busy):
@@ -161,6 +160,28 @@ class Steering:
             return None
         self._take(tile)
         return stuck
+
+    def _nearest(
+        self, area: Box, here: Vec3, in_hand: set[BlockPos]
+    ) -> tuple[Click | None, Click | BlockPos | None]:
+        """The click in an area to move for, or else the first cell there that lacks a click or its item."""
+        agenda = self._agenda
+        stuck: Click | BlockPos | None = None
+        ready = self._clicks.band(area).ready
+        away = ready + 0.5 - here
+        costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (-1 if agenda.clearing else 1)
+        for x, y, z in ready[np.argsort(costs, kind="stable")].tolist():
+            order, plan = self._clicks.at((x, y, z))
+            tile = agenda.tile_of(order.position)
+            if order.position in in_hand or not (
+                self._place.share.is_free(tile) and self._clicks.is_allowed(order, plan)
+            ):
+                continue
+            if isinstance(plan, Plan) and self._clicks.has_items(plan):
+                self._take(tile)
+                return (order, plan), None
+            stuck = stuck or ((order, plan) if isinstance(plan, Plan) else order.position)
+        return None, stuck
 
     def _take(self, tile: Tile) -> None:
         self._tile = tile

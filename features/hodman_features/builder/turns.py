@@ -15,7 +15,7 @@ _SHAFT = 3
 
 
 class Turn(IntEnum):
-    """A circuit settles before its pistons are there to be set off, and an observer sees none of it happen."""
+    """A circuit settles before there are pistons to set off, and an observer sees none of it happen."""
 
     ORDINARY = 1
     POWER = 2
