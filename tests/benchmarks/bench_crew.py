@@ -69,9 +69,10 @@ def compare(schematic, sizes, survival):
         )
         first = first or report.seconds
         print(
-            f"  {size:2} bots: {report.correct:,} of {report.blocks - report.left_out:,} in {report.seconds:.0f} s, "
-            f"{first / report.seconds:.1f}x the first. {report.misplaced} misplaced, {report.scaffold_left} "
-            f"scaffolding left. The bots took {(marks[-1] - marks[0]) / (len(marks) - 1):.2f} of a core.",
+            f"  {size:2} bots: {report.correct:,} of {report.blocks - report.left_out:,} "
+            f"in {report.seconds:.0f} s, {first / report.seconds:.1f}x the first. "
+            f"{report.misplaced} misplaced, {report.scaffold_left} scaffolding left. "
+            f"The bots took {(marks[-1] - marks[0]) / (len(marks) - 1):.2f} of a core.",
             flush=True,
         )
 

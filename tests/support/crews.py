@@ -72,7 +72,7 @@ class CrewWorks(Stage, Judged):
 
     def __init__(self, blocks, size, *, survival=False, there=(), **options):
         mode = GameMode.SURVIVAL if survival else GameMode.CREATIVE
-        options.setdefault("rules", Rules(game_mode=mode, view_distance=3, keep_inventory=True))
+        options.setdefault("rules", Rules(game_mode=mode, view_distance=3))
         super().__init__(**options)
         self.blocks = blocks
         self.site = Site(adapt(schematic_of(blocks), self.world.registry), ORIGIN)
@@ -122,7 +122,7 @@ class CrewTalk(Talk, Judged):
 
 
 def check_dropping_out(seed, *, survival=False):
-    """Whoever is kicked, killed, banned or sent away, and whenever, the build ends whole if one bot is left."""
+    """Whoever is cut off, killed, banned or sent away, the build ends whole if one bot is left."""
     random = Random(seed)
     size = random.randint(2, 4)
     blocks = sheds(random.randint(9, 18), random.randint(5, 10), random.randint(3, 5))
@@ -133,6 +133,7 @@ def check_dropping_out(seed, *, survival=False):
     server, names = works.server, [bot.me.name for bot in works.crew.bots]
     lobby = server.add_world(Dimension(hashed_seed=random.choice((0, 7))))
     untouched, items = lobby.snapshot(), server.census()
+    server.change_rules(keep_inventory=random.random() < 0.5)
     server.change_rules(faults=Faults(lost_acks=random.choice((0, 0.1)), lag_spikes=random.choice((0, 0.05))))
     works.start()
     mishaps = []

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from hodman import BlockPos, Bot, Disconnected, HodmanError, Spawned
+from hodman import BlockPos, Bot, Died, Disconnected, HodmanError, Spawned
 from hodman.chat.dispatch import Dispatcher
 from hodman.client.program import run_reactor
 from hodman.config import Settings
@@ -83,6 +83,7 @@ class Crew:
             if (own := bot.feature(Supplies)) and (leading := self.leader.feature(Supplies)):
                 own.share_with(leading)
             self.scope.spawn(self._report_loss(bot))
+            bot.on(Died)(partial(self._report_death, bot))
         await self.leader.spawned()
 
     def stop(self) -> None:
@@ -125,6 +126,8 @@ class Crew:
 
     def _note_farewell(self, bot: Bot, event: Disconnected) -> None:
         self.farewells[bot] = event.reason
+        if event.will_retry:
+            log.warning("%s is off the server.", bot.me.name)
         if _THROTTLED.search(event.reason):
             self.turnstile.slow_down()
 
@@ -133,7 +136,13 @@ class Crew:
             await bot.stopped()
         except HodmanError as error:
             self.farewells.setdefault(bot, str(error))
-        news = f"{bot.me.name} is {self.why_away(bot)}. The rest of the crew carries on."
+        said = f" ({self.farewells[bot].rstrip('.')})" if bot in self.farewells else ""
+        self._tell_owners(f"{bot.me.name} is gone{said}. The rest of the crew carries on.")
+
+    def _report_death(self, bot: Bot, death: Died) -> None:
+        self._tell_owners(f"{bot.me.name} died at {death.position.block}.")
+
+    def _tell_owners(self, news: str) -> None:
         log.warning("%s", news)
         for owner in () if self.leader.is_stopped else self.leader.settings.chat.owners:
             self.leader.chat.notify(owner, news)

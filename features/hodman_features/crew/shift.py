@@ -86,7 +86,9 @@ class Shift:
             for member, items in self._carried.items()
             if items and member is not self._gang.foreman
         ]
-        return replace(report, seconds=self._runtime.now - self._started, notes=(*kept, *report.notes))
+        troubles = [f"{each.bot.me.name} is {each.trouble}." for each in self._gang.members if each.trouble]
+        notes = (*troubles, *kept, *report.notes)
+        return replace(report, seconds=self._runtime.now - self._started, notes=notes)
 
     def doing(self) -> dict[Bot, str]:
         return {member.bot: self._doing(member) for member in self._gang.members}
@@ -162,7 +164,8 @@ class Shift:
             build = self._builds[member]
             if member is self._gang.foreman:
                 return await lead(build)
-            return await build.assist(partial(self._help, member))
+            await build.assist(partial(self._help, member))
+            return None
 
         def fail(error: Exception) -> None:
             if member is not self._gang.foreman:
