@@ -2,7 +2,7 @@
 
 from hodman_features.schematics import write_litematic
 from hodman_protocol.geometry import BlockPos, Box
-from tests.live.rigs.fixtures import flying_squid, hodman  # noqa: F401
+from tests.live.rigs.fixtures import *  # noqa: F403
 from tests.support.survival_job import tower
 from tests.support.talk import schematic_of
 
@@ -19,7 +19,8 @@ def test_a_tower_with_an_overhang_and_a_floating_block_is_built_from_the_hotbar(
     )
     origin = BlockPos(3, server.ground, 3)
     run = hodman("build", path, "--server", server.address, "--at", *origin, "--json")
-    assert run.wait(timeout=400) == 0, run.log
+    assert run.wait(timeout=150) == 0, run.log
+    assert run.report().get("scaffold_lost", 0) == 64 - server.census().players["dirt"]
     standing = server.blocks(Box(origin.offset(-12, 0, -12), origin.offset(18, 20, 18)))
     assert {cell: block.name for cell, block in standing.items()} == {
         origin.offset(*at): name for at, name in scene.items()

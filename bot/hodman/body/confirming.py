@@ -14,7 +14,14 @@ from hodman.body.silence import SilentDigs
 from hodman.placement import Gesture, Lesson, Plan, rulebook_for
 from hodman.runtime import TICK_SECONDS
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.messages import BlockAck, BlockUpdates, SignEditorOpened, WindowOpened, WorldTime
+from hodman_protocol.messages import (
+    BlockAck,
+    BlockUpdates,
+    EntitySpawned,
+    SignEditorOpened,
+    WindowOpened,
+    WorldTime,
+)
 
 # Some servers ack before they send the block, and a door's other half follows in the tick's batch.
 _GRACE_TICKS = 3
@@ -56,8 +63,11 @@ class SentClick:
     extra_ticks: int = 0
     # The server showed that it read the click: it acked this very number, or sent the cell again.
     heard: bool = False
+    is_updated: bool = False
     # A window or a sign's editor opened.
     opened: bool = False
+    # When an item appeared in the cell.
+    dropped_tick: int | None = None
     acked_tick: int | None = None
     changed_tick: int | None = None
     waited: int = 0
@@ -77,6 +87,7 @@ class Confirmations:
         self._heard_tick: int | None = None
         context.on_message(BlockAck, self._acked)
         context.on_message(BlockUpdates, self._updated)
+        context.on_message(EntitySpawned, self._spawned)
         context.on_message(WorldTime, self._hear)
         context.on_message(WindowOpened, self._opened)
         context.on_message(SignEditorOpened, self._opened)
@@ -114,12 +125,16 @@ class Confirmations:
                 yield click, self._tell_pace(click, fate, tick)
 
     def _allow_for_silence(self, click: SentClick, tick: int) -> None:
-        if click.plan.gesture is not Gesture.DIG or click.heard:
+        if click.plan.gesture is not Gesture.DIG or click.is_updated:
+            return
+        if click.dropped_tick is not None and tick - click.dropped_tick >= _GRACE_TICKS:
+            # Some servers ack a dig and tell only the other players. The drop shows that the block broke.
+            self._context.world.set_state_id(click.plan.position, click.plan.expected)
             return
         is_overdue = (
             click.waited > _GRACE_TICKS + click.extra_ticks + 2 * self._pace.round_trip / TICK_SECONDS
         )
-        if is_overdue and self._silent_digs.is_likely(click.plan.position, tick):
+        if is_overdue and not click.heard and self._silent_digs.is_likely(click.plan.position, tick):
             self._silent_digs.assume(click.plan.position, click.plan.expected)
 
     def _tell_pace(self, click: SentClick, fate: Fate, tick: int) -> Fate:
@@ -194,7 +209,11 @@ class Confirmations:
             if click := self.clicks.get(position):
                 if state_id != click.before and not click.extra_ticks and not click.heard:
                     self._pace.confirmed(self._context.runtime.now - click.time)
-                click.heard = True
+                click.heard = click.is_updated = True
+
+    def _spawned(self, entity: EntitySpawned) -> None:
+        if entity.kind == "item" and (click := self.clicks.get(entity.position.block)):
+            click.dropped_tick = click.dropped_tick or self._context.runtime.tick
 
     def _opened(self, _: object) -> None:
         for click in self.clicks.values():

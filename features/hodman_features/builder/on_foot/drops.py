@@ -29,7 +29,8 @@ def count_lost_scaffold(place: Workplace) -> None:
     def collected(item: ItemCollected) -> None:
         if item.entity_id in board.drops and item.collector_id == bot.me.entity_id:
             board.drops.discard(item.entity_id)
-            board.scaffold_lost = max(0, board.scaffold_lost - item.count)
+            # Some servers leave the count out.
+            board.scaffold_lost = max(0, board.scaffold_lost - max(1, item.count))
 
     place.body.scope.on_close(bot.world.watch(block_changed))
     place.body.scope.on_close(bot.context.on_message(EntitySpawned, spawned))
