@@ -36,7 +36,7 @@ class Build:
     """To pause, cancel the task that runs it. To resume, run a new Build on the same ledger.
 
     `why_not_here` is asked whenever the body comes back. While it gives a reason, such as being in a lobby,
-    the job waits and touches nothing. By default it holds the job to the dimension where it was made.
+    the job waits and touches nothing. By default it holds the job to the world where it was made.
     """
 
     def __init__(
@@ -56,7 +56,7 @@ class Build:
         self._supply = supply or Carried()
         self._share = share or Share()
         self._why_not_here = why_not_here or self._why_another_dimension
-        self._dimension = bot.world.dimension.name
+        self._dimension = bot.world.dimension
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
         self._worker: Worker | None = None
         self._started = bot.runtime.now
@@ -226,8 +226,14 @@ class Build:
                 yield worker
 
     def _why_another_dimension(self) -> str | None:
-        here = self.bot.world.dimension.name
-        return None if here == self._dimension else f"I am in {here}, and the site is in {self._dimension}"
+        here, site = self.bot.world.dimension, self._dimension
+        if here.name != site.name:
+            return f"I am in {here.name}, and the site is in {site.name}"
+        return (
+            None
+            if here.hashed_seed == site.hashed_seed
+            else "this is not the site's world; it may be a lobby"
+        )
 
     def _enter(self, phase: BuildPhase) -> None:
         self._phase = phase

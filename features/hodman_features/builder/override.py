@@ -76,9 +76,15 @@ class Override:
         stop_listening = bot.context.on_message(SystemChat, answers.append)
         try:
             bot.chat.command("forceload query")
-            await bot.runtime.until(lambda: any(map(_is_about_forcing, answers)), 2.0)
+            is_answered = await bot.runtime.until(lambda: any(map(_is_about_forcing, answers)), 3.0)
         finally:
             stop_listening()
+        # With command feedback off, the server is silent exactly when there are such chunks.
+        if not is_answered:
+            self._notes.append(
+                "I force-loaded nothing, as the server would not say which chunks already are."
+            )
+            return
         # Chunks that somebody else keeps loaded must stay so afterwards.
         listed = " ".join(plain_text(answer.content) for answer in answers if _is_about_forcing(answer))
         theirs = {ChunkPos(int(x), int(z)) for x, z in re.findall(r"\[(-?\d+), (-?\d+)\]", listed)}

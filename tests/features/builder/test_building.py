@@ -6,7 +6,7 @@ from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.practice import Faults, Rules
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box, Vec3
-from hodman_protocol.messages import SignText
+from hodman_protocol.messages import Dimension, SignText
 from tests.support.works import ORIGIN, Works, shell, solid
 
 
@@ -245,3 +245,17 @@ def test_a_cell_that_keeps_changing_does_not_hold_the_job_up():
             works.wait(0.05)
         assert works.clock.seconds() < 30
     assert works.unlike() == {(0, 0, 0)}
+
+
+def test_nothing_is_built_in_a_lobby_that_is_also_an_overworld():
+    works = Works(solid((6, 2, 6)))
+    lobby = works.server.add_world(Dimension(hashed_seed=7))
+    untouched, build = lobby.snapshot(), works.job()
+    task = works.bot.spawn(build.run())
+    works.until(lambda: build.progress.correct > 10)
+    works.server.send_to("Hodman", lobby, reconfigure=True)
+    works.wait(10)
+    assert "lobby" in build.progress.doing
+    works.server.send_to("Hodman", works.world, reconfigure=True)
+    works.until(lambda: task.done)
+    assert (task.result.state, works.unlike(), lobby.changed_since(untouched)) == ("done", set(), {})

@@ -97,3 +97,11 @@ def test_merged_boxes_cover_each_cell_once_within_the_limit(seed):
             assert painted[y, z, x] == -1
             painted[y, z, x] = label
     assert (painted == labels).all()
+
+
+def test_without_command_feedback_other_peoples_chunks_stay_forced():
+    works = Works(solid((20, 1, 1)), rules=Rules(ops=("Hodman",), command_feedback=False))
+    works.bot.chat.command("forceload add 16 0")
+    works.wait(1)
+    assert works.run(works.job().override()).state == "done"
+    assert works.server.forced_chunks == {(1, 0)}
