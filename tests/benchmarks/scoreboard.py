@@ -66,7 +66,11 @@ def samples(wanted):
                 continue
             if schematic.block_count < MOST_BLOCKS:
                 parts = sum(n for state, n in schematic.counts.items() if any(p in state.name for p in PARTS))
-                yield path, "machines" if parts >= MACHINE_SHARE * schematic.block_count else "houses"
+                yield (
+                    schematic.block_count,
+                    path,
+                    "machines" if parts >= MACHINE_SHARE * schematic.block_count else "houses",
+                )
 
 
 def rehearse(path, survival):
@@ -111,7 +115,7 @@ def main():
     parser.add_argument("--kind", choices=["houses", "machines"])
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
-    chosen = [each for each in samples(arguments.names) if arguments.kind in (None, each[1])]
+    chosen = [each[1:] for each in sorted(samples(arguments.names)) if arguments.kind in (None, each[2])]
     if not chosen:
         sys.exit(f"No samples in {SHARED / 'schematics'}. Set HODMAN_SAMPLES to the folder above them.")
     titles = ("creative", "survival") if arguments.mode == "both" else (arguments.mode,)

@@ -267,7 +267,8 @@ class Agenda:
 
     @cached_property
     def _uncovered(self) -> NDArray[np.bool_]:
-        return uncovered(self.blueprint, from_the_side=self._can_fly)
+        # Flying round the build once more for each turn pays only where something could move.
+        return uncovered(self.blueprint, from_the_side=self._can_fly and Turn.MOVER in self.stages)
 
     def _task(self, world: World, position: BlockPos, cell: tuple[int, int, int]) -> int:
         status = self.survey.status.item(cell)
