@@ -46,8 +46,9 @@ class _KeyPair(Secret, frozen=True, rename="camel"):
 class _IssuedCertificate(Secret, frozen=True, rename="camel"):
     key_pair: _KeyPair
     public_key_signature_v2: bytes
-    expires_at: datetime
-    refreshed_after: datetime
+    # As text, because msgspec rounds the nanoseconds, which can carry into the milliseconds.
+    expires_at: str
+    refreshed_after: str
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class GameService:
             # The PEM label says RSA although the content is PKCS#8, so only the content is read.
             private_key = base64.b64decode(re.sub(r"-----[^-]+-----", "", issued.key_pair.private_key))
             public_key = _load(private_key).public_key()
+            expires_ms, refresh_ms = map(_milliseconds, (issued.expires_at, issued.refreshed_after))
         except ValueError:
             raise reply.unreadable() from None
         return Certificate(
@@ -115,8 +117,8 @@ class GameService:
                 serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
             ),
             signature=issued.public_key_signature_v2,
-            expires_ms=_milliseconds(issued.expires_at),
-            refresh_ms=_milliseconds(issued.refreshed_after),
+            expires_ms=expires_ms,
+            refresh_ms=refresh_ms,
         )
 
 
@@ -142,8 +144,9 @@ def _load(private_key: bytes) -> rsa.RSAPrivateKey:
     return key
 
 
-def _milliseconds(moment: datetime) -> int:
+def _milliseconds(instant: str) -> int:
     """Rounded down as Java does. The service's signature covers the expiry, so it must be exact."""
+    moment = datetime.fromisoformat(instant)
     return int(moment.replace(microsecond=0).timestamp()) * 1000 + moment.microsecond // 1000
 
 
