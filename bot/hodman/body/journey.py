@@ -42,6 +42,9 @@ class Journey:
         x, y, z = self._me.velocity
         coasting = here.offset(3 * x, 2 * y, 3 * z) if flying else here.offset(2 * x, 0, 2 * z)
         near = swept_cells(here, self.target, flying=flying) | swept_cells(here, coasting, flying=flying)
+        if not flying:
+            # A walker may pass a point in mid-air, and still come down on it.
+            near |= swept_cells(self.origin, self.target, flying=False)
         return self._swept[1] | near
 
     @property

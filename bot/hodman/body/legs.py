@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping
+from functools import partial
 
 from hodman.body.context import Context
 from hodman.body.doors import Doors, UseBlock
@@ -86,17 +87,23 @@ class Legs:
         raise NoPath(f"I couldn't get to {name}{why}.")
 
     async def find_path(
-        self, goal: Goal, *, avoid: Collection[BlockPos] = (), max_nodes: int = MAX_NODES
+        self,
+        goal: Goal,
+        *,
+        avoid: Collection[BlockPos] = (),
+        max_nodes: int = MAX_NODES,
+        reversible: bool = False,
     ) -> Path | None:
-        """A path from here that keeps the body out of the cells in `avoid`. Short ones take no tick."""
-        me, path = self._me, None
+        """A path from here, with `plan_path`'s options. Short ones take no tick."""
+        me, world, path = self._me, self._world, None
+        plan = partial(plan_path, world, goal=goal, avoid=avoid, max_nodes=max_nodes, reversible=reversible)
         if me.may_fly and isinstance(goal, AnyOf | Near) and goal.bounds.volume == 1:
             path = self.straight_path(goal.bounds.low, avoid=avoid)
         if path is None and me.may_fly:
-            path = await self._plan(goal, True, avoid, max_nodes)
-        if path is None and (not me.flying or is_supported(self._world, me.position)):
+            path = await self._runtime.work(plan(me.position, flying=True))
+        if path is None and (not me.flying or is_supported(world, me.position)):
             await self.land()
-            path = await self._plan(goal, False, avoid, max_nodes)
+            path = await self._runtime.work(plan(me.position, flying=False))
         return path
 
     def straight_path(self, cell: BlockPos, *, avoid: Collection[BlockPos] = ()) -> Path | None:
@@ -141,14 +148,6 @@ class Legs:
     def jump(self) -> None:
         """Jump once, as soon as the feet are on the ground."""
         self._jumping, self._rest = True, None
-
-    async def _plan(
-        self, goal: Goal, flying: bool, avoid: Collection[BlockPos], max_nodes: int
-    ) -> Path | None:
-        steps = plan_path(
-            self._world, self._me.position, goal, flying=flying, avoid=avoid, max_nodes=max_nodes
-        )
-        return await self._runtime.work(steps)
 
     def _is_all_loaded(self, goal: Goal) -> bool:
         return goal.bounds is None or self._world.is_loaded(goal.bounds.low)

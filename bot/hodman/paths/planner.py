@@ -39,10 +39,12 @@ def plan_path(
     flying: bool,
     avoid: Collection[BlockPos] = (),
     max_nodes: int = MAX_NODES,
+    reversible: bool = False,
 ) -> Generator[None, None, Path | None]:
     """A path that breaks and builds nothing, and keeps the body out of the cells in `avoid`.
 
     If the goal is far off or in unloaded chunks, the path goes towards it and is not `complete`.
+    A `reversible` path takes no drop that cannot be jumped back up.
     """
     bounds = goal.bounds
     core = _core(start.block, bounds)
@@ -55,6 +57,8 @@ def plan_path(
         )
         graph = (FlightGraph if flying else Terrain)(world.registry, box, world.read(box))
         graph.forbid(avoid)
+        if reversible and isinstance(graph, Terrain):
+            graph.longest_drop = JUMP_HEIGHT
         yield
         yield from graph.connect()
         mask = goal.mask(box).reshape(-1)

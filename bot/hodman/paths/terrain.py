@@ -30,6 +30,7 @@ class Terrain(Graph):
 
     least_costs = (WALK, _DIAGONAL, 4.0, 2.5)
     flying = False
+    longest_drop = SAFE_DROP
     # The heights of the feet and of the first thing over them, from the bottom of the cell.
     floor: NDArray[np.int8]
     ceiling: NDArray[np.int8]
@@ -127,7 +128,7 @@ class Terrain(Graph):
                 allowed &= (
                     (edges[starts + beside] & entry_bit == 0) & ~doors[starts + beside] & self.stays[ends]
                 )
-                allowed &= rise >= -SAFE_DROP
+                allowed &= rise >= -self.longest_drop
                 if change < -1:
                     allowed &= self.firm[ends] | (self.flags[ends] & np.uint8(WATER) > 0)
             self._add(offset, cost, starts[allowed])

@@ -85,6 +85,13 @@ def test_will_not_cross(world, block):
         Walker(world).walk_to(8, 64, 0)
 
 
+def test_a_reversible_path_does_not_go_into_a_pit(world):
+    fill(world, (3, 62, 0), (3, 63, 0), "air")
+    walker, pit = Walker(world), Near(BlockPos(3, 62, 0))
+    assert walker.run(walker.legs.find_path(pit)).complete
+    assert walker.run(walker.legs.find_path(pit, reversible=True)) is None
+
+
 def test_will_not_drop_four(world):
     fill(world, (0, 64, 0), (0, 67, 0), "stone")
     with pytest.raises(NoPath):

@@ -25,6 +25,7 @@ BAND = 3
 _FREE_TRIES = 2
 # From further than this outside the site, the bot first walks to it like anyone else.
 _FAR = 24
+_ROUNDS = 3
 _RESHAPED = ("_stairs", "_fence", "_wall", "_pane", "_bars")
 _REACTION_TICKS = 6
 
@@ -95,13 +96,19 @@ class OnFoot:
 
     async def leave(self) -> bool:
         await self._halt()
-        if self._grounds.scaffold:
-            self._place.doing = "taking the scaffolding down"
-            await self._come_to_site(min(self._grounds.scaffold))
-            await self._dismantler.take_down_all()
+        grounds, is_out = self._grounds, False
+        # The way out of a pit is itself made of scaffolding.
+        for _ in range(_ROUNDS):
+            if before := grounds.scaffold:
+                self._place.doing = "taking the scaffolding down"
+                await self._come_to_site(min(before))
+                await self._dismantler.take_down_all()
+            is_out = await self._rigger.step_out()
+            if grounds.scaffold <= before:
+                break
         self._place.doing = ""
         self._dismantler.forget_what_never_stood()
-        return await self._rigger.step_out()
+        return is_out
 
     def _reshapers(self) -> Iterator[BlockPos]:
         """Where a new block would reshape a stair, a fence or a pane that the body is about to touch."""
