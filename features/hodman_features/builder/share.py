@@ -46,6 +46,10 @@ class Share:
         """The most of what is left to build that this bot may fetch."""
         return Counter(bill)
 
+    def gleans(self, drop: BlockPos) -> bool:
+        """Whether an item that lies there is for this bot to pick up."""
+        return True
+
     def rig(self, scaffold: BlockPos) -> None:
         """This bot is about to put scaffolding there."""
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 _CELLS_A_WALKER = 60
+_TOGETHER, _GLEANING_SECONDS = 3.0, 30.0
 
 
 class Call(Enum):
@@ -46,6 +47,7 @@ class Gang:
         self.beside_props: Holdings[Member] = Holdings()
         self.clicks: ClickClaims[Member] = ClickClaims()
         self.riggers = riggers
+        self._gleaners: dict[BlockPos, tuple[Member, float]] = {}
 
     @property
     def foreman(self) -> Member:
@@ -67,6 +69,18 @@ class Gang:
         if self.call is Call.DISMISS:
             return []
         return [each for each in self.members if each is not member and each.is_active]
+
+    def gleaner_of(self, drop: BlockPos, asker: Member) -> Member:
+        """Items that lie together go to one bot. Two that jumped into one pit could neither climb out."""
+        now = self.now()
+        able = [each for each in self.members if each is asker or (each.is_active and not each.has_packed)]
+        self._gleaners = {
+            cell: claim for cell, claim in self._gleaners.items() if claim[0] in able and claim[1] > now
+        }
+        near = (each for cell, (each, _) in self._gleaners.items() if math.dist(cell, drop) <= _TOGETHER)
+        gleaner = next(near, None) or min(able, key=lambda each: math.dist(each.bot.me.position, drop))
+        self._gleaners[drop] = gleaner, now + _GLEANING_SECONDS
+        return gleaner
 
     def rigger_of(self, cell: BlockPos) -> Bot | None:
         """Who is to use this scaffolding and take it down. None if it is anyone's."""

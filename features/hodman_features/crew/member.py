@@ -12,6 +12,7 @@ from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
 from hodman.placement import Plan
 from hodman_features.builder.agenda import Tile
+from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.share import Share
 from hodman_features.builder.worker import Worker
 from hodman_features.crew.gang import Call, Gang
@@ -28,6 +29,7 @@ _IDLE_TICKS_TO_FLY_OFF, _IDLE_TICKS_TO_WALK_OFF = 8, 60
 _LOOK_TICKS = 12
 _ASKED_SECONDS = 1.0
 _WELL_CLEAR = 3
+_RELIEF_TICKS = 10
 _HALT_SECONDS, _PACKING_SECONDS = 30.0, 1800.0
 _SMALLEST_PORTION = 8
 
@@ -56,6 +58,8 @@ class Member(Share):
         self._floors: frozenset[BlockPos] = frozenset()
         self._trail: deque[list[BlockPos]] = deque(maxlen=_TRAIL_TICKS)
         self._asked_to_move = -math.inf
+        # Cells in the way of which is a bot that will not move.
+        self._blocked: dict[BlockPos, Why] = {}
         self._is_way_cut = False
         self._cuts: set[BlockPos] = set()
 
@@ -97,6 +101,9 @@ class Member(Share):
         under = feet.offset(0, -0.01, 0)
         stood_on = () if self.bot.me.flying else (cell for cell in body_cells(under) if cell.y <= under.y)
         self._gang.floors.hold(self, self._floors.union(stood_on))
+
+    def note_shut_in(self) -> None:
+        self.trouble = f"shut in at {self.bot.me.position.block}"
 
     def give_up_place(self) -> None:
         self._way = self._floors = frozenset()
@@ -142,6 +149,8 @@ class Member(Share):
                 in_the_way += gang.rooms.others_at(cell, self)
         for mate in in_the_way:
             mate._asked_to_move = now
+            if mate.trouble or (gang.call is Call.DISMISS and not mate._has_to_pack):
+                self._blocked[position] = Why(Reason.BLOCKED, f"by {mate.bot.me.name}")
         return not in_the_way
 
     def claim(self, cells: Iterable[BlockPos]) -> None:
@@ -167,6 +176,9 @@ class Member(Share):
         return Counter(
             {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in bill.items()}
         )
+
+    def gleans(self, drop: BlockPos) -> bool:
+        return self._gang.gleaner_of(drop, self) is self
 
     def rig(self, scaffold: BlockPos) -> None:
         self._gang.riggers[scaffold] = self.bot
@@ -195,6 +207,8 @@ class Member(Share):
         self.is_mid_chain = bool(self._has_chains or in_flight)
         props = self._board.props & worker.chains.cells()
         gang.beside_props.hold(self, frozenset(prop.step(face) for prop in props for face in FACES))
+        while self._blocked:
+            worker.chains.give_up(*self._blocked.popitem())
         if self._is_way_cut:
             self._is_way_cut = False
             worker.access.look_again()
@@ -217,7 +231,7 @@ class Member(Share):
         if idle >= _IDLE_TICKS_TO_LET_GO:
             self.take(None)
         patience = _IDLE_TICKS_TO_FLY_OFF if worker.access.works_on_the_move else _IDLE_TICKS_TO_WALK_OFF
-        if idle >= patience and self._gang.now() - self._asked_to_move < _ASKED_SECONDS:
+        if idle >= patience and self._is_asked_to_move:
             await self.step_aside(worker)
         elif idle >= _IDLE_TICKS_TO_DOZE:
             await runtime.ticks(_DOZE_TICKS)
@@ -227,7 +241,7 @@ class Member(Share):
         site, before = self._board.site.box, self.bot.me.position.block
         await worker.rest()
         is_out = await worker.access.leave()
-        if is_out and self.bot.me.position.block == before:
+        if is_out and self.bot.me.position.block == before and self._is_asked_to_move:
             with suppress(NoPath):
                 await worker.place.body.legs.go(Outside(site.grown(_WELL_CLEAR)), "a place out of the way")
         self.give_up_place()
@@ -253,7 +267,11 @@ class Member(Share):
     async def dismiss(self, worker: Worker) -> bool:
         gang = self._gang
         gang.call = Call.DISMISS
-        await self.step_aside(worker)
+        if not await self.step_aside(worker) and any(each.is_active for each in gang.helpers):
+            # Another bot is made foreman meanwhile.
+            self.note_shut_in()
+            await self.bot.runtime.ticks(_RELIEF_TICKS)
+            self.trouble = ""
         worker.place.doing = "waiting for the crew to pack up"
         await self.bot.runtime.until(
             lambda: not any(each._has_to_pack for each in gang.helpers), _PACKING_SECONDS
@@ -262,6 +280,10 @@ class Member(Share):
         for each in gang.helpers:
             each.has_packed |= not each.is_active
         return True
+
+    @property
+    def _is_asked_to_move(self) -> bool:
+        return self._gang.now() - self._asked_to_move < _ASKED_SECONDS
 
     @property
     def _has_to_pack(self) -> bool:

@@ -180,11 +180,8 @@ class Shift:
         """For ever. It starts again whenever the bot gets its body back."""
         gang, runtime = self._gang, member.bot.runtime
         # A bot that came back inside the walls would find every cell out of reach, and give it up for all.
-        while member in self._dropped_out and not await member.step_aside(worker):
-            member.trouble = f"shut in at {member.bot.me.position.block}"
-            await runtime.sleep(_SHUT_IN_SECONDS)
-        self._dropped_out.discard(member)
-        member.trouble = ""
+        if member in self._dropped_out or member.trouble:
+            await self._get_out(member, worker)
         while True:
             if member.is_wanted and self._board.agenda.remaining:
                 member.has_packed = False
@@ -196,12 +193,20 @@ class Shift:
                 await self._pack_up(member, worker)
             await runtime.ticks()
 
+    async def _get_out(self, member: Member, worker: Worker) -> None:
+        while not await member.step_aside(worker):
+            member.note_shut_in()
+            await member.bot.sleep(_SHUT_IN_SECONDS)
+        self._dropped_out.discard(member)
+        member.trouble = ""
+
     async def _pack_up(self, member: Member, worker: Worker) -> None:
         worker.chains.abandon()
-        await worker.access.leave()
+        await self._get_out(member, worker)
         await worker.place.supply.finish(worker.place)
-        await worker.access.leave()
-        member.give_up_place()
+        if not worker.access.works_on_the_move:
+            # Picking the drops up leads back into the site.
+            await self._get_out(member, worker)
         self._note_loads()
         member.has_packed, member.cannot_get = True, frozenset()
         member.has_own_materials = bool(self._carried.get(member))
@@ -237,7 +242,8 @@ class Shift:
         if all(bot.is_stopped for bot in self._crew.bots):
             said = self._crew.farewells.get(self._crew.leader, "")
             raise JoinError(f"The whole crew is off {self._crew.leader.address}. {said}".strip())
-        if foreman.is_active or (foreman.is_here and self._runtime.now - self._started < _RETURN_SECONDS):
+        is_starting = foreman.is_here and not foreman.trouble and foreman.seen_working == -math.inf
+        if foreman.is_active or (is_starting and self._runtime.now - self._started < _RETURN_SECONDS):
             return
         if relief := next((each for each in gang.helpers if each.is_active), None):
             log.info("%s leads the job in place of %s.", relief.bot.me.name, foreman.bot.me.name)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 
-from hodman import Body, Bot, Box
+from hodman import BlockPos, Body, Bot, Box
 from hodman.body.gleaning import glean, has_room_for
 from hodman.world import Entity
 from hodman_features.supplies.kit import SCAFFOLDS
@@ -16,8 +17,8 @@ _CLIMBS = 2
 
 
 class Drops:
-    def __init__(self, bot: Bot, site: Box) -> None:
-        self._bot = bot
+    def __init__(self, bot: Bot, site: Box, is_mine: Callable[[BlockPos], bool]) -> None:
+        self._bot, self._is_mine = bot, is_mine
         self._site = site.grown(_MARGIN)
         self._graves: list[Box] = []
         # By entity id.
@@ -91,4 +92,5 @@ class Drops:
         self._out_of_reach |= {drop.id for drop in left if has_room_for(context, drop)}
 
     def _is_ours(self, drop: Entity) -> bool:
-        return any(drop.position.block in area for area in (self._site, *self._graves))
+        cell = drop.position.block
+        return any(cell in area for area in (self._site, *self._graves)) and self._is_mine(cell)

@@ -152,7 +152,7 @@ class ChestSupply:
                 }
             self._job = (
                 Loader(self._depot, Counter(notes[self._key]["items"])),
-                Drops(self._bot, place.site.box),
+                Drops(self._bot, place.site.box, place.share.gleans),
             )
         return self._job
 
