@@ -66,5 +66,4 @@ def test_eight_hours_of_jobs_lose_nothing_and_never_stall():
             f"{hours:.1f} h: job {number}, {dict(ordeal.blows)}, lost {dict(ordeal.despawned)}", objects[-1:]
         )
 
-    assert ordeal.despawned.keys() <= {"dirt"}
     assert objects[-1] < 1.1 * objects[0]

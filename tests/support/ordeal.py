@@ -146,8 +146,14 @@ class Ordeal(Homestead):
             each.block.name in ours or self._in_a_site(each.position) for each in log.breaks
         )
         self.eaten.update(entry.reason for entry in log.of("eat"))
-        for count, item, *how in (entry.reason.split() for entry in log.of("loss")):
-            assert how == ["despawned"]
+        for entry in log.of("loss"):
+            count, item, *how = entry.reason.split()
+            story = [
+                str(each)
+                for each in log
+                if each.kind in ("death", "loss", "join", "leave") or "up" in each.reason
+            ]
+            assert (item, how) == ("dirt", ["despawned"]), "\n".join(story)
             self.despawned[item] += int(count)
         log.clear()
         assert [cell for cell in self.standing() if not self._in_a_site(cell)] == []
@@ -192,7 +198,6 @@ def survive_a_small_job(seed, *, height):
 
     assert ordeal.blows
     assert ordeal.audit() == {}, ordeal.owner.whispers
-    assert ordeal.despawned.keys() <= {"dirt"}
     assert ending.startswith("Done") and ordeal.built() == Counter(
         block.partition("[")[0] for block in blocks.values()
     )

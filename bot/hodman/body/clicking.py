@@ -9,7 +9,6 @@ from hodman.body.digs import REST_TICKS, Dig, digging_speed
 from hodman.body.items import Items
 from hodman.body.orders import Order
 from hodman.body.signs import Signs
-from hodman.inventory import HOTBAR, MAIN
 from hodman.placement import Gesture, Plan
 from hodman_protocol.blocks import AIR
 from hodman_protocol.items import ItemStack
@@ -41,16 +40,7 @@ class Clicker:
 
     def stack_for(self, plan: Plan) -> ItemStack | None:
         """Which of the plan's items the bot has."""
-        slots = self._context.inventory.slots
-        for stack in plan.items:
-            if self._items.can_hold(stack):
-                return stack
-            # A worn tool is no longer the plain item, and one on its last use is spared.
-            durability = self._world.registry.items[stack.name].durability
-            for worn in slots[MAIN.start : HOTBAR.stop]:
-                if worn and worn.name == stack.name and worn.damage < durability - 1:
-                    return worn
-        return None
+        return next(filter(self._items.can_hold, plan.items), None)
 
     def is_used_up(self, stack: ItemStack) -> bool:
         """Whether the clicks in flight take all that is left of the stack that would be in the hand."""

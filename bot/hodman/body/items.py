@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from hodman.body.context import Context
-from hodman.inventory import HOTBAR, MAIN, Proof, best_tool
+from hodman.inventory import HOTBAR, MAIN, Proof, best_tool, is_nearly_broken
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
@@ -108,7 +108,16 @@ class Items:
 
     def _find_like(self, stack: ItemStack) -> int | None:
         wanted = self._stand_in if self._stand_in and self._stand_in.name == stack.name else stack
-        return self._find(lambda there: there is not None and there.stacks_with(wanted))
+        slot = self._find(lambda there: there is not None and there.stacks_with(wanted))
+        if slot is None and stack.is_plain:
+            return self._find(lambda there: there is not None and self._is_sound_tool(there, stack.name))
+        return slot
+
+    def _is_sound_tool(self, stack: ItemStack, name: str) -> bool:
+        """Worn or enchanted, a hoe still tills."""
+        registry = self._context.world.registry
+        is_tool = stack.name == name and registry.items[name].durability > 0
+        return is_tool and not is_nearly_broken(registry, stack)
 
     def _does_not_wear(self, stack: ItemStack | None) -> bool:
         if stack is None:

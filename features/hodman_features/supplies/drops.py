@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 
-from hodman import BlockPos, Body, Bot, Box
+from hodman import BlockPos, Body, Bot, Box, Vec3
 from hodman.body.gleaning import glean, has_room_for
 from hodman.world import Entity
 from hodman_features.supplies.kit import SCAFFOLDS
 from hodman_features.survival import Survival
+from hodman_features.survival.graves import is_flung_from
 
 _MARGIN = 4
 _OVERDUE_SECONDS = 150.0
@@ -20,7 +21,7 @@ class Drops:
     def __init__(self, bot: Bot, site: Box, is_mine: Callable[[BlockPos], bool]) -> None:
         self._bot, self._is_mine = bot, is_mine
         self._site = site.grown(_MARGIN)
-        self._graves: list[Box] = []
+        self._graves: list[Vec3] = []
         # By entity id.
         self._seen_at: dict[int, float] = {}
         self._out_of_reach: set[int] = set()
@@ -29,7 +30,7 @@ class Drops:
     def lying(self) -> list[Entity]:
         now, survival = self._bot.runtime.now, self._bot.feature(Survival)
         items = [each for each in self._bot.world.entities.values() if each.kind == "item"]
-        self._graves = survival.scattered_places() if survival and items else []
+        self._graves = survival.unfinished_graves() if survival and items else []
         drops = list(filter(self._is_ours, items))
         self._seen_at = {drop.id: self._seen_at.get(drop.id, now) for drop in drops}
         self._out_of_reach &= self._seen_at.keys()
@@ -54,7 +55,7 @@ class Drops:
             is_dear = (
                 drop.id in self._out_of_reach and drop.item is not None and drop.item.name not in SCAFFOLDS
             )
-            return is_dear or any(drop.position.block in grave for grave in self._graves)
+            return is_dear or self._is_from_a_death(drop)
 
         return [drop for drop in self.lying() if self._climbs[drop.id] < _CLIMBS and is_worth_it(drop)]
 
@@ -91,6 +92,9 @@ class Drops:
         await self._bot.runtime.ticks(2)
         self._out_of_reach |= {drop.id for drop in left if has_room_for(context, drop)}
 
+    def _is_from_a_death(self, drop: Entity) -> bool:
+        return any(is_flung_from(grave, drop.position) for grave in self._graves)
+
     def _is_ours(self, drop: Entity) -> bool:
         cell = drop.position.block
-        return any(cell in area for area in (self._site, *self._graves)) and self._is_mine(cell)
+        return (cell in self._site or self._is_from_a_death(drop)) and self._is_mine(cell)

@@ -10,7 +10,6 @@ from typing import Any
 from hodman import (
     Body,
     Bot,
-    Box,
     Died,
     Feature,
     HodmanError,
@@ -22,9 +21,11 @@ from hodman import (
     on,
 )
 from hodman.body.gleaning import glean
+from hodman.paths import Inside
 from hodman.runtime import Phase
 from hodman_features.survival.danger import nearest_threat, safety
 from hodman_features.survival.food import FULL, best_food, eat
+from hodman_features.survival.graves import is_flung_from, surroundings
 
 MOST_DEATHS, DEATHS_SECONDS = 3, 600.0
 # Below the first it stops healing, and at the last it can no longer sprint.
@@ -33,7 +34,7 @@ _REFUSED_MEAL_SECONDS = 30.0
 _SAFE_FALL = 3.0
 _DANGER_SECONDS = 3.0
 _WEAK, _REST_SECONDS = 8.0, 30.0
-_SCATTER, _FALL = 10.0, 64
+_IN_VIEW = 16
 # Drops last five minutes, but only while someone is near them.
 _GRAVE_SECONDS = 3600.0
 _GOODBYE_SECONDS = 5.0
@@ -53,14 +54,10 @@ class Survival(Feature):
         self.spawn(self._keep_fed())
         self.spawn(self._visit_graves())
 
-    def scattered_places(self) -> list[Box]:
-        """Where some of its items were left after a death. For the built-in features, which can climb."""
-        graves = (
-            Vec3(*at).block
-            for dimension, at, _ in self._scattered()
-            if dimension == self.bot.world.dimension.name
-        )
-        return [Box(grave.offset(0, -_FALL, 0), grave).grown(math.ceil(_SCATTER)) for grave in graves]
+    def unfinished_graves(self) -> list[Vec3]:
+        """Deaths that have left items lying. For the built-in features, which can climb and store."""
+        here = self.bot.world.dimension.name
+        return [Vec3(*at) for dimension, at, _ in self._scattered() if dimension == here]
 
     @on(Hurt)
     async def flee(self, _: Hurt) -> None:
@@ -177,12 +174,12 @@ class Survival(Feature):
         await bot.sleep(1)
         before = _total(bot)
         try:
-            if not bot.world.is_loaded(grave.block) or _across(grave, bot.me.position) > 2 * _SCATTER:
-                await body.walk_to(grave, within=2 * _SCATTER)
+            if not bot.world.is_loaded(grave.block) or grave.distance_to(bot.me.position) > 2 * _IN_VIEW:
+                await body.legs.go(Inside(surroundings(grave, _IN_VIEW)), "my items")
                 await bot.sleep(1)
         except NoPath:
             return f"I can't get to my items at {grave.block}."
-        left = await glean(bot.context, body.legs, lambda drop: _across(drop.position, grave) <= _SCATTER)
+        left = await glean(bot.context, body.legs, lambda drop: is_flung_from(grave, drop.position))
         await bot.runtime.ticks(2)
         if left:
             self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]
@@ -203,8 +200,3 @@ class Survival(Feature):
 
 def _total(bot: Bot) -> int:
     return sum(stack.count for stack in bot.inventory.slots if stack)
-
-
-def _across(first: Vec3, second: Vec3) -> float:
-    """Items fall, so height is left out."""
-    return math.hypot(first.x - second.x, first.z - second.z)

@@ -172,3 +172,13 @@ def test_what_one_bot_has_reserved_is_not_offered_to_another():
 
     assert helper.materials({"stone": 50})[0].short == 14
     assert stock.counts(registry, "Hodman") == {"stone": 100}
+
+
+def test_worn_tools_from_the_chest_till_and_flatten():
+    home = Homestead(row("farmland", "farmland", "stone", "dirt_path", "dirt_path"))
+    tools = [ItemStack("iron_hoe", damage=9), ItemStack("stone_shovel", damage=9)]
+    home.link([ItemStack("dirt", 4), ItemStack("stone"), *tools])
+
+    assert home.build().startswith("Done")
+    assert home.built() == {"farmland": 2, "stone": 1, "dirt_path": 2}
+    assert home.stored() == {"iron_hoe": 1, "stone_shovel": 1}

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from hodman import BlockPos, Box, HodmanError, ItemStack, Vec3
@@ -88,3 +90,17 @@ def test_three_deaths_in_ten_minutes_make_it_log_off_and_say_why(apart, logs_off
         )
         with pytest.raises(HodmanError, match="three deaths"):
             home.run(home.bot.stopped())
+
+
+def test_items_that_a_death_high_up_flings_far_are_all_collected():
+    home = Homestead()
+    home.world.set_block(BlockPos(0, 83, 0), "stone")
+    home.player.give("wheat", 36 * 64)
+    home.player.teleport(Vec3(0.5, 84, 0.5))
+    home.wait(1)
+    home.player.kill()
+    home.wait(3)
+    assert max(math.hypot(drop.position.x, drop.position.z) for drop in home.server.drops) > 12
+
+    home.until(lambda: "picked up" in home.owner.whispers[-1])
+    assert all(drop.position.y == 84 for drop in home.server.drops)
