@@ -83,5 +83,5 @@ if __name__ == "__main__":
     parser.add_argument("--file", type=Path)
     parser.add_argument("--survival", action="store_true")
     chosen = parser.parse_args()
-    built = barracks(4, 1) if chosen.survival else barracks(8, 2)
+    built = barracks(3, 1) if chosen.survival else barracks(7, 1)
     compare(read_schematic(chosen.file) if chosen.file else built, chosen.sizes, chosen.survival)
