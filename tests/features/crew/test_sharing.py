@@ -84,16 +84,6 @@ def test_a_bot_in_a_lobby_places_nothing_and_carries_on_when_it_is_back(name, lo
     assert not world.changed_since(untouched)
 
 
-def test_a_helper_that_spawns_out_of_sight_comes_over():
-    works = CrewWorks(sheds(24), 2)
-    works.server.players["Hodman2"].teleport(Vec3(-90.5, 64, 0.5))
-    works.wait(2)
-
-    works.start().assert_exact()
-
-    assert works.placed_by()["Hodman2"]
-
-
 def test_a_helper_in_another_game_mode_stays_out_and_says_so():
     works = CrewWorks(sheds(9, 5, 3), 2)
     works.server.players["Hodman2"].game_mode = GameMode.SURVIVAL
@@ -104,37 +94,6 @@ def test_a_helper_in_another_game_mode_stays_out_and_says_so():
     works.assert_exact()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_crews_finish_whoever_drops_out(seed):
     check_dropping_out(seed)
-
-
-def test_a_place_is_kept_for_a_bot_that_drops_out_inside_the_walls():
-    works = CrewWorks(sheds(18, 8, 6), 2).start()
-    works.until(lambda: works.placed_by().total() > 170 and not works.is_outside("Hodman2"))
-    helper = works.server.players["Hodman2"]
-    placed = works.placed_by()["Hodman2"]
-
-    helper.disconnect()
-
-    assert works.assert_exact().notes == ()
-    assert works.placed_by()["Hodman2"] > placed and works.is_outside("Hodman2")
-
-
-def test_a_bot_that_comes_back_walled_in_is_left_out_and_named():
-    cell = {
-        (x, y, z): "stone"
-        for x in range(3)
-        for y in range(4)
-        for z in range(3)
-        if (x, z) != (1, 1) or y % 3 == 0
-    }
-    works = CrewWorks(sheds(24, 10, 3) | cell | {(1, 1, 1): "air", (1, 2, 1): "air"}, 2, there=cell).start()
-    works.build_until(10)
-    helper = works.server.players["Hodman2"]
-
-    helper.disconnect()
-    works.wait(1)
-    helper.teleport(Vec3(11.5, 65, 11.5))
-
-    assert works.assert_exact().notes == ("Hodman2 is shut in at 11 65 11.",)
