@@ -32,7 +32,7 @@ from hodman.body.signs import Signs
 from hodman.placement import Aim, Gesture, Plan, Reason, Solver, Viewpoint, is_in_sight
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.errors import UsageError
+from hodman_protocol.errors import HodmanError, UsageError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import SignText
 
@@ -49,7 +49,8 @@ class Hands:
     def __init__(self, context: Context, items: Items) -> None:
         # No offered block that would stop the body goes into these cells.
         self.keep_clear: Collection[BlockPos] = ()
-        # Called for each offered order just before its click is sent.
+        # Called for each offered order just before its click is sent. If it raises, the click is not
+        # sent, and `take_results` raises the error.
         self.before_click: Callable[[Order, Plan], object] | None = None
         self._context = context
         self._me, self._world, self._runtime = context.me, context.world, context.runtime
@@ -60,6 +61,7 @@ class Hands:
         self._chooser = Chooser(context, self._signs, self._sent.cells)
         self._clicker = Clicker(context, items, self._sent, self._signs, self._chooser)
         self._choice: Choice | None = None
+        self._veto: HodmanError | None = None
         self._benched: dict[Order, int] = {}
         # Cells where the bot has placed a block that still needs clicks.
         self._unfinished: set[BlockPos] = set()
@@ -88,7 +90,7 @@ class Hands:
         return self._runtime.tick - self._busy_tick
 
     def reset(self) -> None:
-        self.keep_clear, self.before_click, self._choice = (), None, None
+        self.keep_clear, self.before_click, self._choice, self._veto = (), None, None, None
         self._me.wants_sneak = False
         self._clicker.stop_digging()
         self._chooser.reset()
@@ -106,6 +108,8 @@ class Hands:
 
     def take_results(self) -> list[Result]:
         """What came of each click since the last call. Any outcome but PROGRESSED ends its order's offer."""
+        if self._veto is not None:
+            raise self._veto
         return self._docket.take_results()
 
     def plan_for(self, order: Order) -> Plan | Reason:
@@ -285,7 +289,12 @@ class Hands:
             return False
         is_offered = self._docket.is_offered(choice.order)
         if is_offered and self.before_click:
-            self.before_click(choice.order, choice.plan)
+            try:
+                self.before_click(choice.order, choice.plan)
+            except HodmanError as error:
+                self._veto = error
+                self._docket.offer([])
+                return False
         self._clicker.click(choice, is_offered=is_offered)
         self._pace.clicked()
         self._busy_tick = self._runtime.tick

@@ -11,6 +11,7 @@ from hodman.chat.arguments import BadWords, Words, quoted, suggestion
 from hodman.chat.caller import Caller, CommandError
 from hodman.chat.commands import Command
 from hodman.runtime import FaultLog, LeaseLost, Scope
+from hodman.storage import StorageError
 from hodman.world import World
 from hodman_protocol.errors import HodmanError
 
@@ -80,6 +81,9 @@ class Dispatcher:
             self.answer(caller, reply, urgent=command.urgent)
         except BadWords as error:
             caller.reply(f"{error} Say: {command.usage}")
+        except StorageError as error:
+            log.warning("%s", error)
+            caller.reply(error.for_chat, urgent=command.urgent)
         except HodmanError as error:
             caller.reply(str(error), urgent=command.urgent)
         except LeaseLost as lost:

@@ -1,10 +1,13 @@
 """Who may command the bot. Names change hands, so each is pinned to the first UUID seen with it."""
 
+import logging
 from enum import IntEnum
 from uuid import UUID
 
 from hodman.config import Settings
-from hodman.storage import Store
+from hodman.storage import StorageError, Store
+
+log = logging.getLogger(__name__)
 
 
 class Role(IntEnum):
@@ -33,7 +36,10 @@ class Roster:
         """A player was seen."""
         if name.lower() not in self._pins and self.lists(name):
             self._pins[name.lower()] = str(uuid)
-            self._store["pins"] = self._pins
+            try:
+                self._store["pins"] = self._pins
+            except StorageError as error:
+                log.warning("%s", error)
 
     def lists(self, name: str) -> bool:
         return name.lower() in map(str.lower, (*self.owners, *self.trusted))
@@ -50,8 +56,8 @@ class Roster:
 
     def trust(self, name: str) -> None:
         if name.lower() not in map(str.lower, self.trusted):
+            self._store["trusted"] = [*self.trusted, name]
             self.trusted.append(name)
-            self._store["trusted"] = self.trusted
 
     def distrust(self, name: str) -> bool:
         """Also forgets the name's pin. False if there was nothing to forget."""

@@ -28,6 +28,11 @@ _REMEDIES = {
 class StorageError(HodmanError):
     """The database cannot be read or written."""
 
+    def __init__(self, message: str, *, remedy: str = "My terminal has the details.") -> None:
+        super().__init__(message)
+        # Other players need not learn where the bot keeps its files.
+        self.for_chat = f"I can't use my database. {remedy}"
+
 
 class Database:
     """With no path it lives in memory. Use it from the reactor's thread only."""
@@ -108,7 +113,7 @@ class Database:
             known = _REMEDIES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
             if known is None:
                 raise
-            raise StorageError(f"Cannot use the database {self.path}. {known}") from error
+            raise StorageError(f"Cannot use the database {self.path}. {known}", remedy=known) from error
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -14,7 +14,7 @@ from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Report
 from hodman_features.jobs.landmarks import is_mostly_gone, sample_ground
 from hodman_features.jobs.records import Job, JobRecords, Stage, Work
-from hodman_features.jobs.wording import closing_line
+from hodman_features.jobs.wording import closing_line, remedy_for
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _TELL_AFTER_SECONDS = 3.0
 _TELL_AGAIN_SECONDS = 30.0
 _FIRST_BLOCKS = 16
+_SAVE_AGAIN_SECONDS = 60.0
 
 
 class Attempt(Protocol):
@@ -90,7 +91,12 @@ class Runner:
         """Start it, or start it afresh from a survey."""
         self._stop_task()
         job.stage, job.note, self._told = Stage.RUNNING, "", ""
-        self._records.save(job)
+        try:
+            self._records.save(job)
+        except StorageError as error:
+            job.stage, job.note = Stage.PAUSED, error.for_chat
+            self._on_change()
+            raise
         self.job = job
         self._task = task = self._scope.spawn(self._see_through(job, is_back), on_error=self._fail)
         task.when_done(lambda: self._notice_stray_end(task))
@@ -101,7 +107,23 @@ class Runner:
         if self.job is not None:
             self.job.stage, self.job.note = stage, note
             self._on_change()
-            self._records.save(self.job)
+            if not self._try_to_save():
+                self._scope.spawn(self._save_later())
+
+    def _try_to_save(self) -> bool:
+        try:
+            if self.job is not None:
+                self._records.save(self.job)
+        except StorageError as error:
+            log.warning("The job's state is not stored yet. %s", error)
+            return False
+        return True
+
+    async def _save_later(self) -> None:
+        """Or a job that was stopped would start again with the next process."""
+        await self._bot.sleep(_SAVE_AGAIN_SECONDS)
+        while not self._try_to_save():
+            await self._bot.sleep(_SAVE_AGAIN_SECONDS)
 
     def _stop_task(self) -> None:
         task, self._task = self._task, None
@@ -142,15 +164,11 @@ class Runner:
 
     def _fail(self, error: Exception) -> None:
         self._bot.runtime.faults.report("The job", error)
-        is_for_chat = isinstance(error, HodmanError) and not isinstance(error, StorageError)
-        cause = (
-            str(error) if is_for_chat else f"an error ({type(error).__name__}); my terminal has the details."
-        )
+        cause = f"an error ({type(error).__name__}); my terminal has the details."
+        if isinstance(error, HodmanError):
+            cause = error.for_chat if isinstance(error, StorageError) else str(error)
         if self.job is not None:
-            try:
-                self._end(self.job, Stage.PAUSED, f"Stopped: {cause} Job kept: resume or cancel.")
-            except StorageError as unsaved:
-                log.warning("%s", unsaved)
+            self._end(self.job, Stage.PAUSED, f"Stopped: {cause} Job kept: resume or cancel.")
 
     def _notice_stray_end(self, task: Task[None]) -> None:
         """A job never stands still unexplained, even if an interruption meant for another task ends it."""
@@ -203,7 +221,7 @@ class Runner:
             is_due = not self._told or runtime.now - told_at >= _TELL_AGAIN_SECONDS
             if reason != self._told and is_due and runtime.now - since >= _TELL_AFTER_SECONDS:
                 self._told, told_at = reason, runtime.now
-                self._bot.chat.notify(self.job.starter, f"Waiting: {reason}")
+                self._bot.chat.notify(self.job.starter, f"Waiting: {reason}{remedy_for(reason)}")
 
     def _is_lent(self) -> bool:
         """Whoever took the body knows that they did."""

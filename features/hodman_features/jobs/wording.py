@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
-from hodman_features.builder.progress import Progress
-from hodman_features.builder.report import Outcome, Report, list_items
+from hodman_features.builder.progress import BuildPhase, Progress
+from hodman_features.builder.report import Outcome, Reason, Report, list_items
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.records import Job, Work
 from hodman_features.schematics import Schematic, adapt, bill, left_out_reason
@@ -46,11 +47,17 @@ def describe_place(draft: Draft) -> str:
 
 
 def describe_progress(progress: Progress) -> str:
+    if progress.phase is BuildPhase.CLEARING:
+        return (
+            f"{counted(progress.broken, 'block')} removed so far, layer {progress.layer}/{progress.layers}."
+        )
+    if not progress.total:
+        return ""
     facts = [
         f"{int(progress.fraction * 100)}% ({progress.correct:,}/{progress.total:,})",
         f"layer {progress.layer}/{progress.layers}",
     ]
-    if progress.seconds_left is not None:
+    if progress.seconds_left is not None and progress.phase is not BuildPhase.WAITING:
         facts += [f"{progress.rate * 60:,.0f} a minute", f"{duration(progress.seconds_left)} left"]
     upcoming = (
         f" Next: {progress.next_block[1].name} at {progress.next_block[0]}." if progress.next_block else ""
@@ -65,12 +72,17 @@ def closing_line(job: Job, report: Report) -> str:
         left = f"I could not take down {scaffolding}" if report.scaffold_left else "No scaffolding is left"
         return f"Stopped: {job.draft.name} is cancelled. {left}."
     if job.work is Work.UNDO and report.state is Outcome.DONE:
-        return f"Done. {job.draft.name} is undone, apart from what others had changed."
-    unfinished = [problem for problem in report.exceptions if not problem.reason.is_left_out]
-    if not unfinished or report.short:
+        return f"Done. {job.draft.name} is undone."
+    if report.short or all(problem.reason.is_left_out for problem in report.exceptions):
         return " ".join([report.summary(), *report.notes[:1]])
-    first = unfinished[0]
-    return f"{report.summary()} First: {first.block.name} at {first.at}. Say verify to list them."
+    if any(problem.reason is Reason.BLOCKED for problem in report.exceptions):
+        return f"{report.summary()} Once they have moved, say: resume"
+    return f"{report.summary()} Say verify to list them."
+
+
+def remedy_for(wait: str) -> str:
+    short = re.match(r"need [\d,]+ (\w+)", wait)
+    return f" Fill any linked chest, or say: skip {short[1]}" if short else ""
 
 
 def in_stacks(count: int, stack_size: int) -> str:
