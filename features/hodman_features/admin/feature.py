@@ -2,13 +2,13 @@
 
 import itertools
 import re
+import textwrap
 
 from hodman import Caller, CommandError, Feature, Role, Spawned, Text, command, on
 from hodman.chat.arguments import quoted, read_block, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.chat.formats import PLAYER_NAME
-from hodman.config import KEYS, Key
-from hodman.config.settings import BuildSettings
+from hodman.config import KEYS, Key, Settings
 from hodman_features.builder import BuildOptions
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.identity import offline_uuid
@@ -17,6 +17,7 @@ _EVERYDAY = {key.name: key for key in KEYS.values() if key.is_everyday}
 _BLOCK_KEYS = ("scaffold", "support")
 # For the player list and the command tree to arrive.
 _SETTLE_SECONDS = 1.0
+_HELP_LINE = 200
 
 
 class Admin(Feature):
@@ -62,9 +63,9 @@ class Admin(Feature):
             ]
             return [
                 "To build: list, load <name>, here, check, build. For any command: help <command>",
-                *listed,
+                *textwrap.wrap("; ".join(listed), _HELP_LINE),
             ]
-        wanted = command.lower()
+        wanted = command.lower().removeprefix(self.bot.settings.chat.prefix)
         found = [each for each in allowed if wanted in (each.name, each.name.split()[0], *each.aliases)]
         if not found:
             near = suggestion(wanted, [each.name for each in allowed])
@@ -155,5 +156,6 @@ class Admin(Feature):
         if key.name in _BLOCK_KEYS and value:
             registry = self.bot.world.registry
             value = read_block(value, registry).name
-            BuildOptions.from_settings(BuildSettings(**{key.name: value}), registry, wait=None)
+            key.set(trial := Settings(), value)
+            BuildOptions.from_settings(trial.build, registry, wait=None)
         return value

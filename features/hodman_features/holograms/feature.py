@@ -70,7 +70,7 @@ class Holograms(Feature):
         if sink is None:
             corners = "; ".join(map(str, _corners(draft.box)))
             return (
-                f"{self._effects.why_no_particles()} Its corners are {corners}, and it reaches up to y "
+                f"{self._effects.why_no_particles()}\nIts corners are {corners}, and it reaches up to y "
                 f"{draft.box.high.y}. To have me walk them, say: show corners"
             )
         self._view, self._is_hidden, self._jobs.is_previewing = View(what or "whole", layer or 0), False, True

@@ -149,6 +149,9 @@ class JobsCore(Feature):
     def make_build(self, site: Site, options: BuildOptions, job: Job | None) -> Build:
         return Build(self.bot, site, options, self.ledger(job), supply=self.supply())
 
+    async def surveyor(self, draft: Draft) -> Build:
+        return self.make_build(await self.desk.site(draft), self.options(draft), self.current_job)
+
     async def _prepare(self, job: Job) -> _Attempt:
         options = self.options(job.draft)
         if job.work is Work.UNDO:

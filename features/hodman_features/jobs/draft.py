@@ -65,6 +65,10 @@ class Draft(Struct, frozen=True):
         return self.at(BlockPos(west, inside.y, north - self.has_shading_row), dimension)
 
     @property
+    def is_map_sized(self) -> bool:
+        return min(self.size[::2]) >= 128
+
+    @property
     def has_shading_row(self) -> bool:
         length = self.turned_size[2]
         return length > MAP_SIDE and length % MAP_SIDE == 1

@@ -72,9 +72,7 @@ class Library:
         if not _NAME_TO_SAVE.fullmatch(stem) or _WINDOWS_DEVICE.fullmatch(stem):
             raise CommandError(f"{quoted(name)} cannot be a file's name. Use letters, digits, - and _.")
         if any(entry.name.lower() == f"{stem}.litematic".lower() for entry in self.entries()):
-            raise CommandError(
-                f"There is already a {stem}.litematic, and I never overwrite. Choose another name."
-            )
+            raise CommandError(f"I already have {stem}.litematic, and never overwrite. Choose another name.")
         return self.folders[0] / f"{stem}.litematic"
 
 

@@ -196,7 +196,7 @@ class Multiblocks(MultiblocksCore):
         near = (
             f" Did you mean {' or '.join(families[:4])}?"
             if families
-            else suggestion(wanted, self._definitions)
+            else suggestion(wanted, sorted(set(map(wording.family_of, self._definitions))))
         )
         raise CommandError(f"I know no multiblock or schematic {quoted(text)}.{near or ' Say: multiblocks'}")
 

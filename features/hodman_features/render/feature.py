@@ -102,7 +102,7 @@ class Effects(Feature):
         if self.sink_for(name) is not self._commands or self._is_announced:
             return ""
         self._is_announced = True
-        return f" {self._warning()}"
+        return f"\n{self._warning()}"
 
     @on(PlayerLeft)
     def _undress(self, player: PlayerLeft) -> None:

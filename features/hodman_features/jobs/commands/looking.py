@@ -1,24 +1,25 @@
 """Commands that look and touch nothing."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from hodman import Role, command
-from hodman_features.builder.build import Build
+from hodman import BlockState, ItemStack, Role, command
+from hodman.inventory import best_tool
+from hodman.placement.digging import tool_effect
 from hodman_features.builder.report import Problem, list_items
 from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
-from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.wording import duration, in_stacks, packed
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
-from hodman_protocol.registry import Registry
+from hodman_protocol.registry import BlockType, Registry
 
 # Blocks a second to promise, on the low side of what builds reach.
 _RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}
 _RATE_ON_FOOT = 2.0
 _MOST_LISTED = 200
+_TOOLS = ("_pickaxe", "_shovel", "_sword", "shears")
 
 
 class LookingCommands(JobsCore):
@@ -27,12 +28,12 @@ class LookingCommands(JobsCore):
         """Say what is short, in the way, unsupported or impossible, before anything is touched."""
         found = await (await self.surveyor(self.desk.placed())).check()
         short = self.shortfall(found.bill)
-        rate = _RATES[self.bot.settings.build.pace] if self.bot.me.is_creative else _RATE_ON_FOOT
         parts = [
             found.summary(),
             f"Short: {list_items(short)}." if short else "",
             f"Clearing would break {len(found.to_break):,}." if found.to_break else "",
-            f"{duration(found.to_place / rate).capitalize()}." if found.to_place else "",
+            self.warn_of_tools(found.to_break.values()),
+            self.estimate(found.to_place),
         ]
         return " ".join(filter(None, parts))
 
@@ -75,8 +76,27 @@ class LookingCommands(JobsCore):
         )
         return [found.summary(), *packed(cells, "; ")]
 
-    async def surveyor(self, draft: Draft) -> Build:
-        return self.make_build(await self.desk.site(draft), self.options(draft), self.current_job)
+    def estimate(self, blocks: int) -> str:
+        rate = _RATES[self.bot.settings.build.pace] if self.bot.me.is_creative else _RATE_ON_FOOT
+        return f"{duration(blocks / rate).capitalize()}." if blocks else ""
+
+    def warn_of_tools(self, to_break: Iterable[BlockState]) -> str:
+        """Stone that is dug by hand is gone."""
+        registry = self.bot.world.registry
+        fussy = Counter(
+            state.name for state in to_break if (kind := registry.blocks.get(state.name)) and kind.needs_tool
+        )
+        if self.bot.me.is_creative or not fussy:
+            return ""
+        tools = {name: 1 for name in registry.items if name.endswith(_TOOLS)}
+        stored = [ItemStack(each.item) for each in self._stock(tools) if each.in_stock]
+        stacks = [*self.bot.inventory.slots, *stored]
+
+        def drops(block: BlockType) -> bool:
+            return tool_effect(registry, block, best_tool(registry, block, stacks))[1]
+
+        lost = {name: count for name, count in fussy.items() if not drops(registry.blocks[name])}
+        return f"I have no tool for {list_items(lost, 3)}: that is slow, and they are lost." if lost else ""
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
         return {each.item: each.short for each in self._stock(bill) if each.short}

@@ -2,8 +2,9 @@
 
 from typing import Literal, TypeAlias
 
-from hodman import BlockPos, Caller, CommandError, Face, Role, command
+from hodman import BlockPos, Caller, CommandError, Face, HodmanError, Role, command
 from hodman.chat.arguments import WORLD_EDGE
+from hodman_features.builder.survey import Status
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.wording import describe_place
@@ -13,11 +14,12 @@ Direction: TypeAlias = Literal[
 ]
 
 FARTHEST_ANCHOR_MOVE = 64
+_MOST_GLANCED_AT = 500_000
 
 
 class PositionCommands(JobsCore):
     @command(role=Role.FRIEND)
-    def here(self, caller: Caller, snap: Literal["map"] | None = None) -> str:
+    async def here(self, caller: Caller, snap: Literal["map"] | None = None) -> str:
         """Put the build's lowest north-west corner where you stand. `here map` snaps to the map grid."""
         draft = self.desk.loaded()
         if caller.position is None:
@@ -25,23 +27,23 @@ class PositionCommands(JobsCore):
         # A server reports the position of someone who stands on a block as a hair below its top.
         feet, dimension = caller.position.offset(0, 0.01, 0).block, self.bot.world.dimension.name
         if snap is None:
-            return self._place(draft.at(feet, dimension))
+            return await self._place(draft.at(feet, dimension))
         shading = " Its northmost row shades the map's first." if draft.has_shading_row else ""
-        return f"Snapped to the map grid. {self._place(draft.on_map(feet, dimension))}{shading}"
+        return f"Snapped to the map grid. {await self._place(draft.on_map(feet, dimension))}{shading}"
 
     @command(role=Role.FRIEND)
-    def at(self, corner: BlockPos) -> str:
+    async def at(self, corner: BlockPos) -> str:
         """Put the build's lowest north-west corner there. ~ is where you stand."""
-        return self._place(self.desk.loaded().at(corner, self.bot.world.dimension.name))
+        return await self._place(self.desk.loaded().at(corner, self.bot.world.dimension.name))
 
     @command(role=Role.FRIEND)
-    def move(self, caller: Caller, blocks: int, direction: Direction) -> str:
+    async def move(self, caller: Caller, blocks: int, direction: Direction) -> str:
         """Shift the build."""
         draft = self.desk.placed()
-        return self._place(draft.moved(BlockPos(0, 0, 0).step(_face_of(direction, caller), blocks)))
+        return await self._place(draft.moved(BlockPos(0, 0, 0).step(_face_of(direction, caller), blocks)))
 
     @command(role=Role.FRIEND)
-    def anchor(self, caller: Caller, where: Literal["clear"] | BlockPos | None = None) -> str:
+    async def anchor(self, caller: Caller, where: Literal["clear"] | BlockPos | None = None) -> str:
         """Mark the block that you look at. Mark a second, and the build moves from the one to the other."""
         if where == "clear":
             self.anchors.pop(caller.name, None)
@@ -56,21 +58,22 @@ class PositionCommands(JobsCore):
         by = block.offset(-first.x, -first.y, -first.z)
         if max(map(abs, by)) > FARTHEST_ANCHOR_MOVE:
             raise CommandError(f"That is over {FARTHEST_ANCHOR_MOVE} blocks from the anchor at {first}.")
-        reply = self._place(draft.moved(by))
+        moved = draft.moved(by)
+        self._put(moved)
         del self.anchors[caller.name]
-        return reply
+        return await self._describe(moved)
 
     @command(role=Role.FRIEND)
-    def rotate(self, degrees: int = 90) -> str:
+    async def rotate(self, degrees: int = 90) -> str:
         """Turn the build in place, clockwise as seen from above."""
         if degrees % 90:
             raise CommandError("I can turn it by 90, 180 or 270 degrees.")
-        return f"Turned in place. {self._place(self.desk.loaded().turned(degrees))}"
+        return f"Turned in place. {await self._place(self.desk.loaded().turned(degrees))}"
 
     @command(role=Role.FRIEND)
-    def mirror(self, axis: Literal["x", "z"]) -> str:
+    async def mirror(self, axis: Literal["x", "z"]) -> str:
         """Flip the build: x swaps east and west, and z north and south."""
-        return f"Mirrored. {self._place(self.desk.loaded().mirrored(axis))}"
+        return f"Mirrored. {await self._place(self.desk.loaded().mirrored(axis))}"
 
     @command(role=Role.FRIEND)
     def where(self) -> str:
@@ -82,15 +85,36 @@ class PositionCommands(JobsCore):
             f"{draft.name}: {describe_place(draft)} In Litematica: {draft.litematica_values(draft.origin)}."
         )
 
-    def _place(self, draft: Draft) -> str:
+    async def _place(self, draft: Draft) -> str:
+        self._put(draft)
+        return await self._describe(draft)
+
+    def _put(self, draft: Draft) -> None:
         self.require_no_job()
-        box, world = draft.box, self.bot.world
+        box = draft.box
         if box is not None and max(map(abs, (*box.low, *box.high))) > WORLD_EDGE:
             raise CommandError("That would be outside the world.")
         self.desk.change(draft)
+
+    async def _describe(self, draft: Draft) -> str:
+        box, world = draft.box, self.bot.world
         if box is not None and not world.min_y <= box.low.y <= box.high.y <= world.max_y:
             return f"{describe_place(draft)} Only y {world.min_y} to {world.max_y} can be built here."
-        return describe_place(draft)
+        in_the_way = await self._count_in_the_way(draft)
+        return describe_place(draft) + (f" {in_the_way:,} in the way." if in_the_way else "")
+
+    async def _count_in_the_way(self, draft: Draft) -> int:
+        """None are counted unless that is quick, and needs no walk."""
+        box, world = draft.box, self.bot.world
+        if box is None or box.volume > _MOST_GLANCED_AT or draft.dimension != world.dimension.name:
+            return 0
+        try:
+            site = await self.desk.site(draft)
+        except HodmanError:
+            return 0
+        board = self.make_build(site, self.options(draft), None).board
+        await self.bot.runtime.work(board.survey.read_all(world))
+        return int((board.survey.status == int(Status.WRONG)).sum())
 
 
 def _face_of(direction: Direction, caller: Caller) -> Face:

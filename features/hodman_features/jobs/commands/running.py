@@ -4,18 +4,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from hodman import BlockPos, BlockState, Caller, CommandError, Priority, Role, command
+from hodman.chat.caller import TERMINAL
 from hodman_features.builder.findings import Check
 from hodman_features.builder.options import Obstacles
+from hodman_features.builder.report import list_items
 from hodman_features.builder.undo import plan_undo
-from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.commands.looking import LookingCommands
 from hodman_features.jobs.records import Job, Stage, Work
 from hodman_features.jobs.state import JobState
 from hodman_features.jobs.wording import counted, describe_place, describe_progress
 
 _SLOW_TICK_RATE = 18
+_WORTH_AN_ESTIMATE = 500
 
 
-class RunningCommands(JobsCore):
+class RunningCommands(LookingCommands):
     @command(role=Role.FRIEND)
     async def build(self, caller: Caller) -> str:
         """Start. If that would break anything, I say how much and wait for yes."""
@@ -90,6 +93,8 @@ class RunningCommands(JobsCore):
             return f"{title}. {describe_place(self.desk.draft)}"
         if job.stage is not Stage.RUNNING:
             return f"{self.desk.draft.name}: {job.note}" if state is JobState.DONE else f"{title}: {job.note}"
+        if job.work is Work.UNDO and state is not JobState.WAITING:
+            title = f"{self.desk.draft.name} is being undone"
         doing = progress.doing if progress and progress.doing != progress.phase.value else None
         why = self.runner.waiting_for or (doing and f"{doing}.")
         rate = self.bot.me.server_tick_rate
@@ -99,7 +104,7 @@ class RunningCommands(JobsCore):
             f"The server is at {rate:.0f} TPS, so I slowed down." if rate < _SLOW_TICK_RATE else "",
             *(line() for line in self.more_status),
         ]
-        return " ".join(filter(None, parts))
+        return _sentences(*parts)
 
     @command
     async def undo(self, caller: Caller) -> str:
@@ -124,7 +129,12 @@ class RunningCommands(JobsCore):
 
         self.consent.ask(caller, begin)
         restores = f" and restores {plan.restores:,}" if plan.restores else ""
-        return f"This removes my {counted(plan.removes, 'block')}{restores}.{changed} Say: yes"
+        return _sentences(
+            f"This removes my {counted(plan.removes, 'block')}{restores}.{changed}",
+            self.warn_of_tools(left for _, left in plan.cells.values()),
+            "Have you locked your map?" if job.draft.is_map_sized else "",
+            "Say: yes",
+        )
 
     @command(role=Role.FRIEND)
     def yes(self, caller: Caller) -> str:
@@ -157,12 +167,25 @@ class RunningCommands(JobsCore):
                 f"{first.block.name} at {first.at}. Move the build, or say: set obstacles around"
             )
         to_break = found.to_break
+        outlook = self._outlook(caller, found) if work is Work.BUILD else ""
         if not to_break:
-            return self._begin(caller, work, {}) + _around(found, is_denied_clearing)
+            return _sentences(self._begin(caller, work, {}) + _around(found, is_denied_clearing), outlook)
         breaks = counted(len(to_break), "block")
         self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
         spared = f" {len(found.spared):,} that I never break will stay." if found.spared else ""
-        return f"This breaks {breaks} and places {found.to_place:,}.{spared} Say: yes"
+        tools = self.warn_of_tools(to_break.values()) if work is Work.BUILD else ""
+        return _sentences(
+            f"This breaks {breaks} and places {found.to_place:,}.{spared}", tools, outlook, "Say: yes"
+        )
+
+    def _outlook(self, caller: Caller, found: Check) -> str:
+        short, box = self.shortfall(found.bill), self.desk.placed().box
+        is_inside = caller.name != TERMINAL and caller.position and box and caller.position.block in box
+        return _sentences(
+            self.estimate(found.to_place) if found.to_place >= _WORTH_AN_ESTIMATE else "",
+            f"Short: {list_items(short, 3)}; I leave gaps until I get more." if short else "",
+            "Please step out of the box." if is_inside and found.to_place else "",
+        )
 
     def _require_startable(self, caller: Caller) -> None:
         job = self.runner.job
@@ -191,6 +214,10 @@ class RunningCommands(JobsCore):
         if job is not None and job.starter != caller.name:
             self.bot.chat.notify(job.starter, f"{text} ({caller.name} asked.)")
         return text
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
 
 
 def _around(found: Check, is_denied_clearing: bool) -> str:

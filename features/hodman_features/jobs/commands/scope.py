@@ -8,6 +8,7 @@ from hodman import BlockPos, BlockState, Caller, CommandError, Role, command
 from hodman.chat.arguments import quoted, suggestion
 from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.wording import counted
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import short_name
 
@@ -26,7 +27,7 @@ class ScopeCommands(JobsCore):
         name = _one_of(block.lower().removesuffix("_bucket"), [name for name in cells if cells[name]])
         draft = self.desk.loaded()
         self.narrow(caller, replace(draft, skipped=draft.skipped | {name}))
-        return f"Skipping {name}: {cells[name]:,} cells."
+        return f"Skipping {name}: {counted(cells[name], 'block')}."
 
     @command(role=Role.FRIEND)
     def unskip(self, caller: Caller, block: str) -> str:
@@ -50,8 +51,9 @@ class ScopeCommands(JobsCore):
         )
         blocks = self.bot.world.registry.blocks
         is_recoloured = name in blocks and blocks[name].map_colour != blocks[substitute.name].map_colour
-        is_map_art = min(draft.size[::2]) >= 128
-        note = " Note: these give a different colour on the map." if is_recoloured and is_map_art else ""
+        note = (
+            " Note: these give a different colour on the map." if is_recoloured and draft.is_map_sized else ""
+        )
         return f"Replaced {cells[name]:,} {name} with {substitute}.{note}"
 
     @command(role=Role.FRIEND)
