@@ -23,8 +23,8 @@ ORIGIN = BlockPos(10, 64, 10)
 START = ("load hut", "rotate 90", "at 10 64 10", "build")
 
 
-def started(**options):
-    talk = Talk({"hut": HUT}, rules=Rules(view_distance=3), **options)
+def started(*, resource_pack=False, **options):
+    talk = Talk({"hut": HUT}, rules=Rules(view_distance=3, resource_pack=resource_pack), **options)
     talk.before = talk.world.snapshot()
     talk.tell(*START)
     return talk
@@ -86,7 +86,7 @@ def test_the_job_keeps_its_schematic_when_the_file_goes(home):
     ids=["another seed", "other ground", "the very same ground", "another dimension"],
 )
 def test_nothing_is_placed_in_a_lobby(lobby, ground_y):
-    talk = started()
+    talk = started(resource_pack=True)
     build_until(talk, 60)
     world = talk.server.add_world(lobby, ground_y=ground_y)
     untouched = world.snapshot()
