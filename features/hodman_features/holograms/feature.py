@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal
 
 from hodman import BlockPos, Box, Caller, CommandError, Feature, LeftWorld, NoPath, Role, Vec3, command, on
@@ -12,6 +13,7 @@ from hodman_features.holograms.projector import Picture, Projector, View
 from hodman_features.holograms.signboard import CommandBoard, Notice, ScreenBoards
 from hodman_features.jobs import JobChanged, Jobs, JobState
 from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.records import Work
 from hodman_features.jobs.wording import counted, duration
 from hodman_features.multiblock import MultiblockChanged, MultiblockFormed
 from hodman_features.render import Effects
@@ -35,6 +37,7 @@ class Holograms(Feature):
         self._projector = Projector(self.bot, self.scope, jobs)
         self._screen_boards, self._command_board = ScreenBoards(), CommandBoard(self.bot, self.store)
         self._view = View()
+        self._percent = 0
         self._draft = jobs.desk.draft
         self._is_hidden = jobs.state is JobState.DONE
         # Until when commands draw it for each player who asked.
@@ -157,17 +160,33 @@ class Holograms(Feature):
             hologram.audience = self._audience
             loop.add(hologram)
 
+    def _notice(self) -> Notice | None:
+        job, progress, state = self._jobs.current_job, self._jobs.progress, self._jobs.state
+        if job is None or job.draft.box is None or (progress is None and state is not JobState.PAUSED):
+            return None
+        low, high = job.draft.box.low, job.draft.box.high
+        above = Vec3((low.x + high.x + 1) / 2, high.y + 2.5, (low.z + high.z + 1) / 2)
+        if progress is None:
+            return Notice(job.draft.dimension, above, job.draft.name, state, self._percent, "", job.note)
+        self._percent = int(progress.fraction * 100)
+        why, left = self._jobs.runner.waiting_for, progress.seconds_left
+        return Notice(
+            job.draft.dimension,
+            above,
+            job.draft.name,
+            state if job.work is Work.BUILD else f"{state} ({job.work})",
+            self._percent,
+            f"{duration(left)} left" if left and not why else "",
+            why or (f"Next: {progress.next_block[1].name}" if progress.next_block else ""),
+        )
+
     def _post_notice(self) -> None:
-        job, progress, notice = self._jobs.current_job, self._jobs.progress, None
-        if job is not None and job.draft.box is not None and progress is not None:
-            low, high = job.draft.box.low, job.draft.box.high
-            above = Vec3((low.x + high.x + 1) / 2, high.y + 2.5, (low.z + high.z + 1) / 2)
-            left = f"{duration(progress.seconds_left)} left" if progress.seconds_left else ""
-            state, percent = self._jobs.state, int(progress.fraction * 100)
-            notice = Notice(job.draft.dimension, above, job.draft.name, state, percent, left)
+        job, notice = self._jobs.current_job, self._notice()
         self._screen_boards.show(self._effects.screens, notice)
         # Someone with a screen would otherwise see both twice.
-        by_command = None if self._effects.screens else notice
+        by_command = None
+        if notice and self._jobs.progress and not self._effects.screens:
+            by_command = replace(notice, detail="")
         is_online = job is not None and job.starter in self.bot.world.players.values()
         self._command_board.show(by_command, job.starter if job and is_online else "")
 

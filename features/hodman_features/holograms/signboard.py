@@ -38,6 +38,8 @@ class Notice:
     state: str
     percent: int
     time_left: str
+    # The next block, or why the job stands still. It is too long for a command.
+    detail: str = ""
 
     @property
     def title(self) -> str:
@@ -70,7 +72,7 @@ class ScreenBoards:
             if has_text and (has_moved or not had_text):
                 screen.send(EntitySpawned(_ENTITY_ID, _UUID, "text_display", notice.position))
             if has_text and (notice != old or not had_text):
-                screen.send(DisplayText(_ENTITY_ID, {"text": notice.text}))
+                screen.send(DisplayText(_ENTITY_ID, {"text": f"{notice.text}\n{notice.detail}".rstrip()}))
             if notice != old:
                 screen.send(BossBarShown(_UUID, {"text": notice.title}, notice.percent / 100))
             self._shown.append((screen, notice, has_text))

@@ -117,6 +117,20 @@ def test_it_stays_during_the_build_with_streaks_and_a_status_and_all_goes_at_the
     assert not second_of(talk)
 
 
+def test_the_floating_text_names_the_next_block_and_why_a_job_is_paused(talk):
+    def texts():
+        return [each.text["text"] for each in talk.screen.take() if isinstance(each, DisplayText)]
+
+    talk.tell("set pace careful", *PLACE, "build")
+    talk.wait(4)
+    assert any("Next: " in text for text in texts())
+
+    talk.ask("stop")
+    talk.wait(2)
+    last = texts()[-1]
+    assert last.startswith("wall: paused") and last.endswith("Owner said stop.")
+
+
 def test_a_watched_multiblock_is_outlined_green_as_it_forms_and_red_as_it_breaks(talk):
     talk.ask("watch wall")
     wall = Box(BlockPos(10, 64, 10), BlockPos(17, 68, 10))
