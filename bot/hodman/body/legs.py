@@ -14,6 +14,7 @@ from hodman.body.reporting import Reporter
 from hodman.body.walking import Walk, stand
 from hodman.paths import MAX_NODES, AnyOf, Goal, Near, NoPath, Path, hover_point, plan_path
 from hodman.paths.checks import is_clear_flight
+from hodman.paths.wriggling import is_on_the_grid, wriggle
 from hodman.physics import Keys, Motion, Stats, bounds_at, immersion, is_on_ladder, is_supported, step
 from hodman.runtime import Phase
 from hodman.world import BlockView, Me, Overlay
@@ -45,6 +46,9 @@ class Legs:
         self._station: Vec3 | None = None
         self._leaning = False
         self._jumping = False
+        # Keys to press before anything else, and the last spot that needed some.
+        self._script: list[Keys] = []
+        self._stuck_at: tuple[Vec3, int] | None = None
         # All that the last tick depended on, if it changed nothing.
         self._rest: tuple[object, ...] | None = None
         self._stats = (-_STATS_TICKS, Stats())
@@ -62,6 +66,7 @@ class Legs:
             self.journey.end("I was told to stop")
         self.journey = self._station = self._rest = None
         self._leaning = self._jumping = False
+        self._script = []
 
     async def walk_to(self, target: Vec3 | BlockPos, *, within: float = 0) -> None:
         """Go there, flying if the bot may. It never digs or builds, and raises NoPath."""
@@ -126,7 +131,7 @@ class Legs:
         await self._runtime.until(lambda: journey.done and not self._doors.is_busy, math.inf)
 
     async def land(self) -> None:
-        """Wait until a body that is falling or jumping has come down."""
+        """Wait until the body has come down, and get it to where a path can start from."""
         me, world = self._me, self._world
 
         def is_held() -> bool:
@@ -135,6 +140,18 @@ class Legs:
             return immersion(world, bounds_at(me.position)).water > 0
 
         await self._runtime.until(is_held, 10.0)
+        spot = (me.position, world.revision)
+        if (
+            me.on_ground
+            and not me.flying
+            and spot != self._stuck_at
+            and not is_on_the_grid(world, me.position)
+        ):
+            self.stop()
+            self._stuck_at = spot
+            self._script = await self._runtime.work(wriggle(world, self._motion_now(), self._stats[1]))
+            self._rest = None
+            await self._runtime.until(lambda: not self._script, 10.0)
 
     def shuffle_to(self, point: Vec3, *, sneak: bool = False) -> None:
         """Take up a place nearby and hold it. Sneaking, the body can lean out over an edge."""
@@ -180,14 +197,22 @@ class Legs:
             return
         if me.flying and not me.may_fly:
             self._set_flying(False)
-        motion = self._motion._replace(
-            position=me.position, velocity=me.velocity, on_ground=me.on_ground, flying=me.flying
-        )
-        self._keys = self._steer(motion, stats)
+        motion = self._motion_now()
+        self._keys = self._script.pop() if self._script else self._steer(motion, stats)
         self._motion = after = step(self._view, motion, self._keys, stats)
         me.position, me.velocity, me.on_ground = after.position, after.velocity, after.on_ground
         me.sneaking = self._keys.sneak or after.crouched
-        self._rest = facts if after == motion and self.journey is None and not self._jumping else None
+        self._rest = (
+            facts
+            if after == motion and self.journey is None and not (self._jumping or self._script)
+            else None
+        )
+
+    def _motion_now(self) -> Motion:
+        me = self._me
+        return self._motion._replace(
+            position=me.position, velocity=me.velocity, on_ground=me.on_ground, flying=me.flying
+        )
 
     def _steer(self, motion: Motion, stats: Stats) -> Keys:
         me, journey = self._me, self.journey

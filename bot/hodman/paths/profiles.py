@@ -29,7 +29,7 @@ FARMLAND = 16
 AWKWARD = 32
 _FILLED = 128
 
-_HARMFUL = frozenset({
+HARMFUL = frozenset({
     "lava", "fire", "soul_fire", "cactus", "cobweb", "sweet_berry_bush", "wither_rose", "powder_snow",
     "nether_portal", "end_portal", "end_gateway", "bubble_column", "lava_cauldron", "powder_snow_cauldron",
     "campfire", "soul_campfire", "magma_block",
@@ -104,13 +104,16 @@ def outline_of(shape: Shape) -> Profile:
 def _profile(registry: Registry, state_id: int) -> Profile:
     state = registry.state(state_id)
     name, traits = state.name, int(registry.traits[state_id])
-    if name in _HARMFUL or name in _UNRELIABLE:
+    if name in HARMFUL or name in _UNRELIABLE:
         return _KEEP_OFF
     if opens_by_hand(state):
         return Profile(0, NO_BOTTOM, 0, DOOR)
     top, bottom, edges, flags = outline_of(registry.collision(state_id))
+    if name == "hopper":
+        # Its rim is only a step up from its bowl.
+        return Profile(top, 0, 0, AWKWARD)
     if edges == 0b1111:
-        # A cauldron, a composter or a hopper is a pit.
+        # A cauldron or a composter is a pit.
         return _KEEP_OFF
     if traits & int(Trait.WATER):
         flags |= WATER

@@ -78,7 +78,7 @@ class Terrain(Graph):
         self.firm = self.fits & has_floor & (under & np.uint8(BAD_FLOOR | FARMLAND) == 0)
         water, ladder = self.flagged(WATER), self.flagged(CLIMB)
         under_water = water & shifted(water, layer)
-        self._unwelcome = self.fits & (on_farmland | under_water)
+        self._unwelcome: Mask = self.fits & (on_farmland | under_water)
         self._climbs = self.fits & (ladder | water)
         self._ladder_top = self.fits & shifted(self._climbs & ladder, -layer)
         self.stays = (self.firm | self._climbs | self._ladder_top) & ~under_water

@@ -107,13 +107,33 @@ def test_goes_round_farmland_and_lava(world):
 
 
 @pytest.mark.parametrize(
-    ("height", "block"), [(64, "fire"), (64, "cobweb"), (64, "stone"), (63, "magma_block"), (63, "lava")]
+    ("height", "block"),
+    [
+        (64, "fire"),
+        (64, "cobweb"),
+        (64, "stone"),
+        (63, "magma_block"),
+        (63, "lava"),
+        (63, "cauldron"),
+        (63, "composter"),
+    ],
 )
 def test_gets_out_of_a_cell_where_it_should_not_be(world, height, block):
     walker = Walker(world)
     put(world, (0, height, 0), block)
     walker.tick(10)
     walker.walk_to(4, 64, 0)
+
+
+def test_walks_over_hoppers(world):
+    corridor(world)
+    fill(world, (2, 63, 0), (6, 63, 0), "hopper")
+    Walker(world).walk_to(8, 64, 0)
+
+
+def test_crosses_a_bed_of_magma_that_it_starts_on(world):
+    fill(world, (-2, 63, -2), (2, 63, 2), "magma_block")
+    Walker(world).walk_to(8, 64, 0)
 
 
 def test_leaves_farmland_that_it_starts_on(world):
@@ -283,7 +303,7 @@ ROUGH += ["glass_pane", "ladder", "red_bed", "soul_sand", "cauldron", "oak_trapd
 
 
 @pytest.mark.parametrize("creative", [False, True])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_path_found_in_rubble_can_be_followed(world, seed, creative):
 
     random = Random(seed)

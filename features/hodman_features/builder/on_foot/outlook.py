@@ -78,11 +78,11 @@ def _kernel(face: Face, patch: Bounds, looks: Looks, reach: float) -> Kernel:
     corners = {(a, b, c) for a in (x0, x1) for b in (y0, y1) for c in (z0, z1)}
     works = np.zeros((len(leans), *AROUND.size[1:], AROUND.size[0]), np.bool_)
     for point in [nearest] if looks == ANY_LOOK else [nearest, *corners]:
-        dx, dy, dz = (there - here for there, here in zip(point, eye, strict=True))
+        dx, dy, dz = (np.asarray(there) - here for there, here in zip(point, eye, strict=True))
         works |= (dx * dx + dy * dy + dz * dz < reach**2) & _allows(looks, dx, dy, dz)
     axis = "xyz".index(face.axis)
     works &= (eye[axis] - patch[axis]) * face.vector[axis] > 0.04
-    return np.maximum(works[0], works.any(axis=0) * np.float32(LEANING)).astype(np.float32)
+    return np.asarray(np.maximum(works[0], works.any(axis=0) * LEANING), np.float32)
 
 
 def _allows(

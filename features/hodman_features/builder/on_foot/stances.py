@@ -212,7 +212,8 @@ class StanceFinder:
             feet = middle.offset(dx, 0, dz)
             viewpoint = Viewpoint(feet, self._reach, flying=False)
             is_of_use = any(each.plan.could(viewpoint) for each in near[: 1 if insists else 6])
-            if is_of_use and can_stand_at(view, feet):
+            # A little too far, or not far enough, must be safe too.
+            if is_of_use and all(can_stand_at(view, middle.offset(dx * n, 0, dz * n)) for n in (1.12, 0.6)):
                 leaning = self._view_from(view, feet, near)
                 if leaning is not None and (best is None or leaning.worth > best.worth):
                     best = leaning

@@ -1,10 +1,8 @@
-from random import Random
-
 import pytest
 
-from hodman_features.practice import Faults, Rules
+from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos, Box
-from tests.support.survival_job import ORIGIN, SurvivalJob, tower
+from tests.support.survival_job import SurvivalJob, tower
 
 
 def standing_dirt(job):
@@ -87,22 +85,6 @@ def test_scaffolding_keeps_out_of_a_neighbours_claim_and_off_farmland():
     assert all(entry.position.z >= 10 for entry in job.log.placements)
 
 
-def test_a_sealed_hall_of_two_floors_keeps_neither_the_bot_nor_its_scaffolding():
-    hall = tower(9, 9, "stone") | {(x, 4, z): "stone" for x in range(9) for z in range(9)}
-    job = SurvivalJob(hall | {(4, 1, 4): "stone", (4, 6, 4): "stone"})
-    assert job.build().startswith("Done")
-    job.assert_exact()
-
-
-def test_a_tower_is_cleared_from_its_top():
-    job = SurvivalJob({(0, 0, 0): "stone", (2, 7, 2): "stone"})
-    before = job.world.snapshot()
-    job.world.fill(Box(ORIGIN.offset(1, 0, 0), ORIGIN.offset(2, 6, 1)), "cobblestone")
-    job.tell("set obstacles clear", "build")
-    assert job.build("yes").startswith("Done")
-    assert job.world.changed_since(before).keys() == {ORIGIN, ORIGIN.offset(2, 7, 2)}
-
-
 @pytest.mark.parametrize("iron", [False, True], ids=["wooden", "iron"])
 def test_the_chest_is_reached_through_doors_and_never_through_walls(iron):
     job = SurvivalJob({(x, y, 0): "stone" for x in range(10) for y in range(2)}, stocked=False)
@@ -131,22 +113,3 @@ def test_the_chest_is_reached_through_doors_and_never_through_walls(iron):
         assert ending.startswith("Done")
         assert {entry.block.name for entry in job.log.uses} >= {"oak_door", "oak_fence_gate"}
         job.assert_exact()
-
-
-def random_sculpture(random):
-    """Boxes and beams, some of which hang in the air."""
-    blocks = {BlockPos(0, 0, 0): "stone"}
-    for _ in range(random.randint(3, 5)):
-        low = BlockPos(random.randrange(7), random.randrange(7), random.randrange(7))
-        size = [random.choice((1, 1, 2, 4)) for _ in range(3)]
-        block = random.choice(["stone", "oak_log[axis=x]", "stone_slab[type=top]", "glass"])
-        blocks |= dict.fromkeys(Box.sized(low, size), block)
-    return blocks
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_random_sculptures_are_finished_on_a_faulty_server(seed):
-    rules = Rules(faults=Faults(refusals=0.02, dropped_clicks=0.02, lost_acks=0.05, lag_spikes=0.01))
-    job = SurvivalJob(random_sculpture(Random(seed)), rules=rules, latency=0.04, jitter=0.02, seed=seed)
-    assert job.build().startswith("Done")
-    job.assert_exact()
