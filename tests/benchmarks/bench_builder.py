@@ -1,8 +1,9 @@
 """The builder's pace beside mineflayer's, its survey beside plain numpy, and its cost on a large build.
 
-python -m tests.benchmarks.bench_builder [pace] [survey] [cathedral]
+python -m tests.benchmarks.bench_builder [pace] [survey] [cathedral] [cathedral-start]
 """
 
+import math
 import sys
 import tempfile
 import time
@@ -111,25 +112,28 @@ def compare_survey():
     print(f"  One numpy look-up and comparison: {plain * 1000:.0f} ms. Ratio: {ours / plain:.1f}x.")
 
 
-def tick_costs(schematic, part):
+def tick_costs(schematic, part, most_blocks):
     """The CPU seconds of each of the bot's ticks, the server's work left out, and the job's report."""
     rehearsal = Rehearsal(schematic, NEWEST, Settings())
     bot, costs = rehearsal.join(), []
     bot.runtime.every_tick(Phase.EVENTS, lambda: costs.append(time.process_time()))
     bot.runtime.every_tick(Phase.WORK, lambda: costs.append(time.process_time() - costs.pop()))
     site = Site(rehearsal.site.schematic, rehearsal.site.origin, part=part)
-    report = rehearsal.run(bot, Build(bot, site, BuildOptions(), Ledger(rehearsal.database, "bench")).run())
+    build = Build(bot, site, BuildOptions(), Ledger(rehearsal.database, "bench"))
+    task = bot.spawn(build.run())
+    rehearsal.clock.run_until(lambda: task.done or build.board.placed >= most_blocks, math.inf)
+    report = build.report()
     return np.array(costs), report
 
 
-def measure_cathedral():
+def measure_cathedral(most_blocks=math.inf):
     path = SHARED / "schematics" / "cathedral.litematic"
     if not path.exists():
         print(f"There is no {path}.")
         return
     each = []
     for title, part in (("its fifth tenth", Part(5, 10)), ("cathedral.litematic", None)):
-        costs, report = tick_costs(read_schematic(path), part)
+        costs, report = tick_costs(read_schematic(path), part, most_blocks)
         each.append(costs.sum() / report.placed)
         print(
             f"{title}: {report.correct:,} of {report.blocks - report.left_out:,} at "
@@ -142,5 +146,6 @@ def measure_cathedral():
 
 if __name__ == "__main__":
     measures = {"pace": compare_pace, "survey": compare_survey, "cathedral": measure_cathedral}
+    start_only = {"cathedral-start": lambda: measure_cathedral(1500)}
     for name in sys.argv[1:] or measures:
-        measures[name]()
+        (measures | start_only)[name]()

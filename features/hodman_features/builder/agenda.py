@@ -216,6 +216,8 @@ class Agenda:
         tops = (
             floors[np.arange(north, south + 1)[:, None] // TILE, np.arange(west, east + 1) // TILE] + layers
         )
+        if tops.max() <= floor:
+            return _NO_CELLS
         ranked = self._tasks[::-1] if self.clearing else self._tasks
         tasks = ranked[floor : min(tops.max(), floor + 3 * layers), north : south + 1, west : east + 1]
         unfinished = (tasks > 0) & (np.arange(floor, floor + len(tasks))[:, None, None] < tops)

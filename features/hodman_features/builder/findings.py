@@ -230,6 +230,8 @@ def _why(board: Board, world: World, position: BlockPos) -> Why:
     found: BlockState | None = world.block_at(position)
     if status == Status.UNSETTLED or (status == Status.WRONG and board.guard.is_own(world, position)):
         return Why(Reason.MISPLACED, f"it is {found}" if found else "")
+    if status == Status.WRONG and found and board.placements(position):
+        return Why(Reason.UNSTABLE, f"{found.name} is there now")
     if status == Status.WRONG:
         return Why(Reason.IN_THE_WAY, found.name if found else "")
     index = board.site.index_at(position)

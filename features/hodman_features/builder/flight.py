@@ -80,7 +80,8 @@ class Flight:
             if way_out is not None and await self._set_out(stance, way_out):
                 return stance, plan
             searches += 1
-            ruled_out |= await runtime.work(airspace.flood(stance)) if way_out is None else False
+            if way_out is None:
+                ruled_out |= await runtime.work(airspace.flood(stance))
         return None
 
     async def climb_to(self, cells: Collection[BlockPos]) -> bool:

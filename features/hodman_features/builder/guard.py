@@ -29,13 +29,13 @@ class Guard:
 
     def is_own(self, view: BlockView, position: BlockPos) -> bool:
         """Whether the block there is one that this job placed for the schematic's block in that cell."""
-        placed, wanted = self._ledger.last_placed(position), self._blueprint.wanted(position)
-        actual = view.state_id(*position)
-        if placed is None or wanted is None or actual >= self._registry.state_count:
+        wanted, actual = self._blueprint.wanted(position), view.state_id(*position)
+        if wanted is None or actual >= self._registry.state_count or position in self._options.protected:
             return False
         block = self._registry.block_of(actual)
         is_for_cell = block.item == self._registry.block_of(wanted).item
-        return is_for_cell and block.name == placed.name and position not in self._options.protected
+        placed = self._ledger.last_placed(position) if is_for_cell else None
+        return placed is not None and placed.name == block.name
 
     def why_not_cleared(
         self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]

@@ -84,7 +84,8 @@ class PropFinder:
         around = [cell.step(face) for face in FACES]
         if any(self._name(near) == "cactus" for near in around) or self._is_watched(cell):
             return None
-        if not any(self._is_open_towards(cell, face) for face in FACES):
+        # What is open only underneath may be the last gap in a roof.
+        if not any(self._is_open_towards(cell, face) for face in FACES if face is not Face.DOWN):
             return None
         if self._blueprint.is_empty(actual):
             return _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR

@@ -15,6 +15,7 @@ from hodman_features.builder.access import Access, Errand
 from hodman_features.builder.agenda import Tile
 from hodman_features.builder.chains import Chains
 from hodman_features.builder.clicks import Click, Clicks
+from hodman_features.builder.lanes import Lanes, Rows
 from hodman_features.builder.provisions import restock
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.travel import bring_into_view
@@ -62,6 +63,9 @@ class Steering:
         self._board, self._agenda = place.board, place.board.agenda
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._tile: Tile | None = None
+        self._lanes = Lanes(place.site.box, clicks)
+        # What the next stance is judged by, while a lane is kept to.
+        self._lane_work: Rows | None = None
         self._failed: dict[BlockPos, set[BlockPos]] = {}
 
     def start_afresh(self) -> None:
@@ -139,9 +143,11 @@ class Steering:
             me.position.offset(*(_AHEAD_TICKS * speed for speed in me.velocity)) if me.flying else me.position
         )
         if self._access.works_on_the_move:
+            if click := self._in_lane(in_hand):
+                return click
             click, _ = self._nearest(Box(here.block, here.block).grown(_AROUND), here, in_hand)
             if click is not None:
-                return click
+                return (self._lanes.enter(click[0].position) and self._in_lane(in_hand)) or click
         tiles = [tile for tile in agenda.tiles(here.block, _TILE_CLIMB) if share.is_free(tile)]
         tiles.sort(key=lambda tile: tile != self._tile)
         stuck: Click | BlockPos | None = None
@@ -166,11 +172,25 @@ class Steering:
     ) -> tuple[Click | None, Click | BlockPos | None]:
         """The click in an area to move for, or else the first cell there that lacks a click or its item."""
         agenda = self._agenda
-        stuck: Click | BlockPos | None = None
         ready = self._clicks.band(area).ready
         away = ready + 0.5 - here
         costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (-1 if agenda.clearing else 1)
-        for x, y, z in ready[np.argsort(costs, kind="stable")].tolist():
+        return self._first(ready[np.argsort(costs, kind="stable")], in_hand)
+
+    def _in_lane(self, in_hand: set[BlockPos]) -> Click | None:
+        stretch = self._lanes.stretch(self._me.position.block.x)
+        work = stretch[np.array([tuple(cell) not in in_hand for cell in stretch.tolist()], np.bool_)]
+        click, _ = self._first(work, in_hand)
+        if click is None:
+            self._lanes.leave()
+        else:
+            self._lane_work = work
+        return click
+
+    def _first(self, cells: Rows, in_hand: set[BlockPos]) -> tuple[Click | None, Click | BlockPos | None]:
+        agenda = self._agenda
+        stuck: Click | BlockPos | None = None
+        for x, y, z in cells.tolist():
             order, plan = self._clicks.at((x, y, z))
             tile = agenda.tile_of(order.position)
             if order.position in in_hand or not (
@@ -207,13 +227,14 @@ class Steering:
             return False
         position, access = order.position, self._access
         band = self._clicks.band(Box(position, position).grown(math.ceil(self._me.reach) + 2))
+        upcoming, self._lane_work = band.unfinished if self._lane_work is None else self._lane_work, None
         most = _READY_IN_FLIGHT if access.works_on_the_move else _READY_ON_FOOT
         nearest = band.ready[np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[:most]]
         ready, _ = self._clicks.sort_out(nearest.tolist(), self._chains.cells() | in_hand)
         orders = {other: each for each, other in (*ready, click) if self._clicks.has_items(other)}
         others = [other for _, other in ready if other in orders]
         found = await access.approach(
-            Errand(plan, others, band.unfinished, self._failed.get(position, ()), not self._chains.patient)
+            Errand(plan, others, upcoming, self._failed.get(position, ()), not self._chains.patient)
         )
         if found is None:
             self._out_of_reach(order)

@@ -23,9 +23,8 @@ _FUSSY_WORTH = 3.0
 _LAYER_WORTH = 0.8
 # How far a click can be aimed off the middle of its cell.
 _LEEWAY = 0.6
-_ON_THE_WAY = (0.5,)
+# What a cell counts for if it can be clicked only in passing, half way there.
 _PASSING_WORTH = 0.7
-_BELOW_EYE = 0.0
 _REACH_SLACK = 0.2
 
 Rows = NDArray[np.float32]
@@ -43,7 +42,7 @@ def serves(stances: Rows, cells: Rows, headings: NDArray[np.uint8], reach: float
     up -= np.float32(STANDING_EYE_HEIGHT + HOVER)
     # Most clicks are on the top of the block below, which only an eye above it can see.
     served: NDArray[np.bool_] = (east * east + up * up + south * south < (reach + _REACH_SLACK) ** 2) & (
-        up < _BELOW_EYE
+        up < 0
     )
     if (fussy := np.flatnonzero(headings != ANY_HEADING)).size:
         east, south = east[:, fussy], south[:, fussy]
@@ -62,13 +61,8 @@ def rewards(
     worth = np.where(headings == ANY_HEADING, 1.0, _FUSSY_WORTH) * _LAYER_WORTH ** (
         cells[:, 1] - cells[:, 1].min(initial=0)
     )
-    served = serves(stances, cells, headings, reach).astype(np.float32)
-    for share in _ON_THE_WAY:
-        np.maximum(
-            served,
-            serves(here + share * (stances - here), cells, headings, reach) * _PASSING_WORTH,
-            out=served,
-        )
+    passed = serves((here + stances) / 2, cells, headings, reach) * np.float32(_PASSING_WORTH)
+    served = np.maximum(serves(stances, cells, headings, reach), passed)
     away = stances - here - _COASTING_TICKS * np.array(velocity, np.float32)
     ticks = _SETTING_OFF + np.maximum(
         _SIDEWAYS * np.hypot(away[:, 0], away[:, 2]), _VERTICAL * abs(away[:, 1])

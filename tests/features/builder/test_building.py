@@ -259,3 +259,10 @@ def test_nothing_is_built_in_a_lobby_that_is_also_an_overworld():
     works.server.send_to("Hodman", works.world, reconfigure=True)
     works.until(lambda: task.done)
     assert (task.result.state, works.unlike(), lobby.changed_since(untouched)) == ("done", set(), {})
+
+
+def test_no_temporary_block_is_shut_into_the_last_gap_of_a_roof():
+    scene = shell((5, 5, 5)) | {(2, 4, 2): "air", (2, 5, 2): "oak_log[axis=y]"}
+    works = Works(scene, there=shell((5, 5, 5)) | {(2, 4, 2): "air"})
+    report = works.build()
+    assert (report.state, report.scaffold_left, works.changed()) == ("done", 0, {(2, 5, 2)})

@@ -1,0 +1,52 @@
+"""A broad floor is flown lane by lane. Going for the nearest cell each time would leave islands behind."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman_features.builder.agenda import TILE
+from hodman_features.builder.clicks import Clicks
+from hodman_protocol.geometry import BlockPos, Box
+
+_BEHIND, _AHEAD = 8, 14
+# The fewest ready cells, in one layer of a lane's stretch, that make it worth keeping to.
+_BROAD = 56
+
+Rows = NDArray[np.intp]
+
+
+class Lanes:
+    """A lane is a row of tiles from west to east, in one layer."""
+
+    def __init__(self, site: Box, clicks: Clicks) -> None:
+        self._site, self._clicks = site, clicks
+        # The lane's north edge, its layer, and 1 for eastwards or -1 for westwards.
+        self._lane: tuple[int, int, int] | None = None
+
+    def enter(self, cell: BlockPos) -> bool:
+        """Take up the lane of this cell, if it is broad there."""
+        site = self._site
+        north = cell.z - (cell.z - site.low.z) % TILE
+        cells = self._ready(north, cell.y, cell.x - _AHEAD, cell.x + _AHEAD)
+        way = 1 if (cells[:, 0] > cell.x).sum() >= (cells[:, 0] < cell.x).sum() else -1
+        self._lane = (north, cell.y, way) if len(cells) >= _BROAD else None
+        return self._lane is not None
+
+    def leave(self) -> None:
+        self._lane = None
+
+    def stretch(self, x: int) -> Rows:
+        """The ready cells of the lane around `x`: the hindmost first, and of those the outermost."""
+        if self._lane is None:
+            return np.zeros((0, 3), np.intp)
+        north, y, way = self._lane
+        cells = self._ready(north, y, *sorted((x - way * _BEHIND, x + way * _AHEAD)))
+        off_centre = abs(cells[:, 2] - (north + TILE / 2 - 0.5))
+        ordered: Rows = cells[np.argsort(way * cells[:, 0] - off_centre / 2, kind="stable")]
+        return ordered
+
+    def _ready(self, north: int, y: int, west: int, east: int) -> Rows:
+        ready = self._clicks.band(Box(BlockPos(west, y, north), BlockPos(east, y, north + TILE - 1))).ready
+        in_layer: Rows = ready[ready[:, 1] == y]
+        return in_layer
