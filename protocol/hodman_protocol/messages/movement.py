@@ -57,7 +57,7 @@ class Move(Message):
 
 @record
 class Input(Message):
-    """The keys that are down, sent on change. Adapters turn it into each version's way to sneak and sprint."""
+    """The keys that are down, sent on change. Adapters know how each version sneaks and sprints."""
 
     forward: bool = False
     back: bool = False

@@ -87,7 +87,7 @@ class SetCreativeSlot(Message):
 
 @record
 class ClickWindow(Message):
-    """`changed` and `cursor` are the client's prediction. Where they are hashed, only names and counts are read."""
+    """`changed` and `cursor` are predictions. Where they are hashed, only names and counts are read."""
 
     window_id: int
     state_id: int

@@ -1,0 +1,84 @@
+"""`home-1/` is a home folder as the first release left it. Every later one must open all of it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hodman import BlockPos
+from hodman.config import ConfigFile
+from hodman.home import Home
+from hodman.storage import Database, Store
+from hodman.testing import Replay
+from hodman_features.builder import Ledger
+from hodman_features.multiblock import Multiblocks
+from hodman_features.practice import ChatStyle, Rules
+from hodman_protocol.auth.store import TokenStore
+from tests.support.talk import Talk
+
+
+@pytest.fixture
+def old(home):
+    shutil.copytree(Path(__file__).with_name("home-1"), home)
+    return Home(home)
+
+
+class Reopened(Talk):
+    def start_bot(self):
+        self.database = Database(Home.locate().database)
+        self.world.stock(BlockPos(3, 64, -3), {"bricks": 40})
+        self.world.set_block(BlockPos(12, 65, 10), "dirt")
+        super().start_bot()
+
+
+def test_the_settings(old):
+    settings = ConfigFile(old.config_file).load()
+
+    assert (settings.chat.owners, settings.build.pace) == (("Owner",), "careful")
+    assert settings.plugins == {"greeter": {"word": "Hello"}}
+
+
+def test_the_tokens(old):
+    (account,) = TokenStore(old.tokens).read()
+
+    assert (account.name, account.renewal_token, account.game_token) == (
+        "Hodman",
+        "not-a-refresh",
+        "not-a-token",
+    )
+
+
+def test_the_recording(old):
+    with Replay(old.root / "join.hodman") as replay:
+        replay.play_to_end()
+
+        assert replay.bot.me.in_world and replay.bot.world.chunks
+
+
+def test_the_action_log_and_a_plugins_values(old):
+    database = Database(old.database)
+
+    assert len(Ledger(database, "job 1").actions()) == 7
+    assert dict(Store(database, "greeter", "127.0.0.1:25565")) == {"greeted": ["Guest"]}
+
+
+def test_the_job_the_chests_the_watches_and_who_is_trusted(old):
+    talk = Reopened(features=[Multiblocks], rules=Rules(view_distance=2))
+
+    assert talk.ask("trust list") == "Owners: Owner. Trusted: Guest."
+    assert "3 64 -3" in talk.ask("chest list")
+    assert "kiln" in talk.ask("multiblocks")
+    assert talk.ask("status").startswith("wall is paused")
+    talk.ask("resume")
+
+    assert talk.ending() == "Done. 15/15 verified."
+    assert talk.world.block_at(BlockPos(12, 65, 10)).name == "bricks"
+
+
+def test_a_paired_chat_format(old):
+    talk = Reopened(rules=Rules(view_distance=2, chat_style=ChatStyle()))
+
+    talk.owner.whisper("Hodman", "where")
+    talk.wait(2)
+
+    assert "Box 10 64 10 to 14 66 10" in talk.owner.heard[-1].text
