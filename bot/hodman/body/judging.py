@@ -7,6 +7,7 @@ from hodman.body.orders import Outcome, Result
 from hodman.placement import Gesture, Match, Solver
 
 _FAILURES = {Fate.REFUSED: Outcome.REFUSED, Fate.DROPPED: Outcome.DROPPED, Fate.TIMED_OUT: Outcome.TIMED_OUT}
+_CHANGED_BY_WATER = ("concrete_powder", "sponge", "lava")
 
 
 def judge(solver: Solver, click: SentClick, fate: Fate, actual: int, *, is_own: bool) -> Result:
@@ -44,9 +45,11 @@ def _judge_block(solver: Solver, click: SentClick, wanted: int, actual: int) -> 
             solver.lessons.succeeded(book.family(wanted))
         outcome = Outcome.RIGHT if match in (Match.RIGHT, Match.UNSETTLED) else Outcome.PROGRESSED
         return Result(click.order, outcome, actual, click.before, placed)
-    if not is_ours:
-        # Somebody else got there first.
+    if not is_ours and book.form(plan.expected).name.endswith(_CHANGED_BY_WATER):
         return Result(click.order, Outcome.WRONG, actual, click.before)
+    if not is_ours:
+        # Somebody else got there first, so the click changed nothing, and the block is theirs.
+        return Result(click.order, Outcome.REFUSED, actual, actual)
     return _missed(solver, click, actual, placed=placed)
 
 

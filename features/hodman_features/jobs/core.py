@@ -149,8 +149,11 @@ class JobsCore(Feature):
     def make_build(self, site: Site, options: BuildOptions, job: Job | None) -> Build:
         return Build(self.bot, site, options, self.ledger(job), supply=self.supply())
 
-    async def surveyor(self, draft: Draft) -> Build:
-        return self.make_build(await self.desk.site(draft), self.options(draft), self.current_job)
+    async def surveyor(self, caller: Caller, draft: Draft, options: BuildOptions | None = None) -> Build:
+        site = await self.desk.site(draft)
+        if not all(chunk in self.bot.world.chunks for chunk in site.box.chunks()):
+            caller.reply("I am going to look at the part of the site that I can't see from here.")
+        return self.make_build(site, options or self.options(draft), self.current_job)
 
     async def _prepare(self, job: Job) -> _Attempt:
         options = self.options(job.draft)

@@ -1,8 +1,10 @@
-"""Faults that users of other builders report, and that need many runs or an old file."""
+"""Faults that users meet, driven by chat and judged in the server's world."""
 
 import pytest
 
 from hodman import BlockPos
+from hodman_features.jobs import Jobs
+from hodman_features.practice import Rules
 from hodman_protocol.geometry import FACES
 from tests.support import schematic_files
 from tests.support.survival_job import SurvivalJob
@@ -38,3 +40,25 @@ def test_the_carpets_of_a_structure_from_1_12_keep_their_colours(home):
     assert all(f"{carpet} 1" in materials for carpet in carpets)
     assert talk.ending() == "Done. 3/3 verified."
     assert [talk.world.block_at(BlockPos(x, 64, 10)).name for x in (10, 11, 12)] == carpets
+
+
+def test_a_block_that_somebody_puts_there_first_is_never_taken_for_the_bots_own():
+    talk, cell = Talk({"post": {(0, 0, 0): "oak_planks"}}, latency=0.2), BlockPos(3, 64, 0)
+    talk.tell("load post", f"at {cell}")
+    talk.owner.whisper("Hodman", "build")
+    jobs = talk.bot.feature(Jobs)
+    talk.until(lambda: jobs.ledger(jobs.runner.job).actions())
+
+    talk.world.set_block(cell, "diamond_block")
+
+    assert "1 in the way" in talk.ending()
+    assert talk.ask("undo").startswith("There is nothing")
+    assert talk.world.block_at(cell).name == "diamond_block"
+
+
+def test_a_walk_to_see_the_site_is_announced():
+    talk = Talk({"post": {(0, 0, 0): "stone"}}, rules=Rules(view_distance=2))
+    talk.tell("load post", "at 90 64 0")
+
+    assert talk.ask("check", timeout=1).startswith("I am going to look")
+    talk.until(lambda: talk.owner.whispers[-1].startswith("1 to place"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from hodman import BlockState, ItemStack, Role, command
+from hodman import BlockState, Caller, ItemStack, Role, command
 from hodman.inventory import best_tool
 from hodman.placement.digging import tool_effect
 from hodman_features.builder.report import Problem, list_items
@@ -24,9 +24,9 @@ _TOOLS = ("_pickaxe", "_shovel", "_sword", "shears")
 
 class LookingCommands(JobsCore):
     @command(role=Role.FRIEND)
-    async def check(self) -> str:
+    async def check(self, caller: Caller) -> str:
         """Say what is short, in the way, unsupported or impossible, before anything is touched."""
-        found = await (await self.surveyor(self.desk.placed())).check()
+        found = await (await self.surveyor(caller, self.desk.placed())).check()
         short = self.shortfall(found.bill)
         parts = [
             found.summary(),
@@ -38,13 +38,13 @@ class LookingCommands(JobsCore):
         return " ".join(filter(None, parts))
 
     @command(role=Role.FRIEND)
-    async def materials(self, which: Literal["missing"] | None = None) -> list[str]:
+    async def materials(self, caller: Caller, which: Literal["missing"] | None = None) -> list[str]:
         """List what the build needs, what is left to place and what I have. `missing` lists only the gaps."""
         draft, registry = self.desk.loaded(), self.bot.world.registry
         needed, left_out = await self.bot.runtime.in_thread(_bill, await self.desk.site(draft), registry)
         left: Mapping[str, int] = needed
         if draft.origin is not None:
-            left = (await (await self.surveyor(self.desk.placed())).check()).bill
+            left = (await (await self.surveyor(caller, self.desk.placed())).check()).bill
         if which is not None:
             short = Counter(self.shortfall(left)).most_common()
             lines = packed(
@@ -67,9 +67,9 @@ class LookingCommands(JobsCore):
         return packed(entries, "; ") or ["It needs no materials."]
 
     @command(role=Role.FRIEND)
-    async def verify(self) -> list[str]:
+    async def verify(self, caller: Caller) -> list[str]:
         """Compare the site with the schematic, and list what is missing, wrong or extra."""
-        found = await (await self.surveyor(self.desk.placed())).verify()
+        found = await (await self.surveyor(caller, self.desk.placed())).verify()
         groups = {"wrong": found.wrong, "missing": found.missing, "extra": found.extra}
         cells = (
             _cell(kind, problem) for kind, problems in groups.items() for problem in problems[:_MOST_LISTED]

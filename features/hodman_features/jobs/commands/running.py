@@ -154,7 +154,7 @@ class RunningCommands(LookingCommands):
         if is_denied_clearing:
             options = replace(options, obstacles=Obstacles.AROUND)
         await self.desk.keep_copy(draft)
-        found = await self.make_build(await self.desk.site(draft), options, self.current_job).check()
+        found = await (await self.surveyor(caller, draft, options)).check()
         if stops != self.stops or self.desk.placed() != draft:
             raise CommandError(
                 "Not started: I was stopped, or the build changed, while I looked at the site."
