@@ -6,6 +6,7 @@ import io
 import sys
 import traceback
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 
 import click
@@ -46,6 +47,8 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in SUMMARIES:
+            if not ctx.resilient_parsing and (near := get_close_matches(cmd_name.lower(), SUMMARIES, 1)):
+                ctx.fail(f"No such command {cmd_name!r}; the nearest is {near[0]}")
             return None
         command: click.Command = import_module(f"hodman_features.cli.{cmd_name}").command
         if all(parameter.name != "verbose" for parameter in command.params):

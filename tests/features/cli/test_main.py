@@ -58,3 +58,8 @@ def test_a_traceback_needs_verbose(monkeypatch, capsys):
     assert "Traceback" not in capsys.readouterr().err
     assert run(["config", "--verbose"]) == 1
     assert "Traceback" in capsys.readouterr().err
+
+
+def test_a_misspelt_command_gets_the_nearest(capsys):
+    assert run(["biuld"]) == 2
+    assert "the nearest is build" in capsys.readouterr().err
