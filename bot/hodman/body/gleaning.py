@@ -22,8 +22,13 @@ _TRIES = 2
 _SEARCH_NODES = 20_000
 
 
-async def glean(context: Context, legs: Legs, is_wanted: Callable[[Entity], bool]) -> list[Entity]:
-    """Walk to each wanted drop that there is room for, nearest first. Gives those that still lie there."""
+async def glean(
+    context: Context, legs: Legs, is_wanted: Callable[[Entity], bool], *, reversible: bool = False
+) -> list[Entity]:
+    """Walk to each wanted drop that there is room for, nearest first. Gives those that still lie there.
+
+    With `reversible` it goes down no step that it could not come back up.
+    """
     entities, me = context.world.entities, context.me
     tries: Counter[int] = Counter()
 
@@ -34,7 +39,7 @@ async def glean(context: Context, legs: Legs, is_wanted: Callable[[Entity], bool
         drop = min(drops, key=lambda each: (tries[each.id], each.position.distance_to(me.position)))
         tries[drop.id] += 1
         with suppress(NoPath):
-            await _fetch(context, legs, drop, closely=tries[drop.id] > 1)
+            await _fetch(context, legs, drop, closely=tries[drop.id] > 1, reversible=reversible)
     return lying()
 
 
@@ -45,7 +50,7 @@ def has_room_for(context: Context, drop: Entity) -> bool:
     return Draft(context.world.registry, inventory.slots, CARRIED).room(drop.item, CARRIED) > 0
 
 
-async def _fetch(context: Context, legs: Legs, drop: Entity, *, closely: bool) -> None:
+async def _fetch(context: Context, legs: Legs, drop: Entity, *, closely: bool, reversible: bool) -> None:
     def is_gone() -> bool:
         return drop.id not in context.world.entities
 
@@ -53,12 +58,12 @@ async def _fetch(context: Context, legs: Legs, drop: Entity, *, closely: bool) -
     cells = cells_touching(start)
     if closely and len(cells) > 1:
         cells = [cell for cell in cells if cell != context.me.position.block]
-    path = await legs.find_path(AnyOf(cells), max_nodes=_SEARCH_NODES)
+    path = await legs.find_path(AnyOf(cells), max_nodes=_SEARCH_NODES, reversible=reversible)
     if path is None or is_gone():
         return
     journey = legs.follow(path)
     await legs.finish(journey)
-    if journey.failure or not path.complete:
+    if not reversible and (journey.failure or not path.complete):
         await legs.go(AnyOf(cells), "a dropped item")
     await context.runtime.until(lambda: is_gone() or drop.position.distance_to(start) > 1, _PICK_UP_SECONDS)
 

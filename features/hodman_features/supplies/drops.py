@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 
-from hodman import BlockPos, Body, Bot, Box, Vec3
+from hodman import BlockPos, Body, Bot, Box, NoPath, Vec3
 from hodman.body.gleaning import glean, has_room_for
 from hodman.world import Entity
 from hodman_features.supplies.kit import SCAFFOLDS
@@ -15,6 +16,8 @@ from hodman_features.survival.graves import is_flung_from
 _MARGIN = 4
 _OVERDUE_SECONDS = 150.0
 _CLIMBS = 2
+# Every server shows dropped items from this near.
+_IN_VIEW = 16
 
 
 class Drops:
@@ -26,12 +29,16 @@ class Drops:
         self._seen_at: dict[int, float] = {}
         self._out_of_reach: set[int] = set()
         self._climbs: Counter[int] = Counter()
+        self._in_view: list[Entity] = []
+        # Where drops were last seen before the bot walked too far to see them, with when they fell.
+        self.left_behind: dict[BlockPos, float] = {}
 
     def lying(self) -> list[Entity]:
         now, survival = self._bot.runtime.now, self._bot.feature(Survival)
         items = [each for each in self._bot.world.entities.values() if each.kind == "item"]
         self._graves = survival.unfinished_graves() if survival and items else []
         drops = list(filter(self._is_ours, items))
+        self._note_those_out_of_view(drops)
         self._seen_at = {drop.id: self._seen_at.get(drop.id, now) for drop in drops}
         self._out_of_reach &= self._seen_at.keys()
         self._climbs = Counter({each: count for each, count in self._climbs.items() if each in self._seen_at})
@@ -44,9 +51,8 @@ class Drops:
         return [drop for drop in self.waiting() if not has_room_for(self._bot.context, drop)]
 
     def is_overdue(self) -> bool:
-        return any(
-            self._bot.runtime.now - self._seen_at[drop.id] > _OVERDUE_SECONDS for drop in self.waiting()
-        )
+        fallen = [*(self._seen_at[drop.id] for drop in self.waiting()), *self.left_behind.values()]
+        return any(self._bot.runtime.now - since > _OVERDUE_SECONDS for since in fallen)
 
     def worth_a_climb(self) -> list[Entity]:
         """What a death has left, and what lies out of reach. For dug scaffolding it would not pay."""
@@ -88,9 +94,33 @@ class Drops:
             return self._is_ours(drop) and drop.id not in self._out_of_reach
 
         body.windows.close()
-        left = await glean(context, body.legs, is_wanted)
+        left = await glean(context, body.legs, is_wanted, reversible=True)
         await self._bot.runtime.ticks(2)
+        self.lying()
         self._out_of_reach |= {drop.id for drop in left if has_room_for(context, drop)}
+
+    async def go_back(self, body: Body) -> None:
+        """To within sight of the nearest of those that were left behind."""
+        me = self._bot.me
+        nearest = min(self.left_behind, key=lambda cell: cell.centre.distance_to(me.position))
+        body.windows.close()
+        with suppress(NoPath):
+            await body.walk_to(nearest, within=_IN_VIEW / 2)
+        await self._bot.sleep(1)
+        self.lying()
+        self.left_behind.pop(nearest, None)
+
+    def _note_those_out_of_view(self, drops: list[Entity]) -> None:
+        here, entities = self._bot.me.position, self._bot.world.entities
+        for drop in self._in_view:
+            if drop.id not in entities and drop.id not in self._out_of_reach:
+                self.left_behind[drop.position.block] = self._seen_at[drop.id]
+        self._in_view = drops
+        self.left_behind = {
+            cell: since
+            for cell, since in self.left_behind.items()
+            if cell.centre.distance_to(here) > _IN_VIEW
+        }
 
     def _is_from_a_death(self, drop: Entity) -> bool:
         return any(is_flung_from(grave, drop.position) for grave in self._graves)

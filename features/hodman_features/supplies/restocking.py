@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from hodman.body.gleaning import cells_touching
+from hodman.paths import Inside, NoPath
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops
@@ -21,6 +23,7 @@ _ATTEMPTS = 4
 _MOST_SWEEPS = 50
 _FULL_SECONDS = 10.0
 _FURNACE_BATCH = 16
+_FAR = 24
 _ARM_S_LENGTH = 3.0
 
 
@@ -72,13 +75,19 @@ class Restocking:
     async def sweep(self, load: Counter[str]) -> None:
         """Pick the drops up and store what is not in `load`, until both are done."""
         for _ in range(_MOST_SWEEPS):
+            if self.drops.left_behind and self.place.bot.inventory.free_slots:
+                await self.trip.room.set_off()
+                self.place.doing = "going back for drops"
+                await self.drops.go_back(self.place.body)
             if len(self.drops.without_room()) < len(self.drops.waiting()):
                 await self.trip.room.set_off()
                 self.place.doing = "picking up drops"
                 await self.drops.collect(self.place.body)
             await self._climb_for_drops()
             await self.trip.fetch(Counter(), load)
-            if not self.drops.waiting() or (self._is_full() and not await self._wait_for_room()):
+            if not (self.drops.waiting() or self.drops.left_behind):
+                return
+            if self._is_full() and not await self._wait_for_room():
                 return
 
     async def _climb_for_drops(self) -> None:
@@ -90,11 +99,21 @@ class Restocking:
                 await drops.collect(self.place.body, within=_ARM_S_LENGTH)
             room.has_set_off = False
 
+    async def return_to_site(self) -> None:
+        """From chests so far off that the site may be out of view. With nothing to build it stays by them."""
+        place, site = self.place, self.place.site.box
+        if place.bot.me.position.block in site.grown(_FAR) or (self.bill and not self.outlook().obtainable):
+            return
+        place.doing = "walking back to the site"
+        with suppress(NoPath):
+            await place.body.legs.go(Inside(site.grown(_FAR // 2)), "the site")
+
     def _facts(self) -> object:
         return self.depot.have(), self.trip.room.carried, len(self.depot.refused), len(self.depot.unusable)
 
     def _is_full(self) -> bool:
-        return 0 < len(self.drops.without_room()) == len(self.drops.waiting())
+        has_no_slot = not self.place.bot.inventory.free_slots
+        return has_no_slot and len(self.drops.without_room()) == len(self.drops.waiting())
 
     async def _tend_furnaces(self) -> Outlook:
         """Keep them fed, and wait for them while there is nothing else to build with."""

@@ -123,6 +123,7 @@ class ChestSupply:
         if self._bot.me.is_creative:
             return
         async with self._restocking(place, Counter(), ()) as errand:
+            await errand.return_to_site()
             await self._bot.runtime.ticks(_DROP_SPAWN_TICKS)
             await errand.look(math.inf)
             errand.drops.try_again()
@@ -170,6 +171,8 @@ class ChestSupply:
         yield errand
         # When the lease is lost, the body closes the window itself.
         place.body.windows.close()
+        if trip.room.has_set_off:
+            await errand.return_to_site()
         self._remarks += filter(None, [trip.boxes.trouble])
         place.doing = ""
 

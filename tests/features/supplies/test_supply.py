@@ -182,3 +182,18 @@ def test_worn_tools_from_the_chest_till_and_flatten():
     assert home.build().startswith("Done")
     assert home.built() == {"farmland": 2, "stone": 1, "dirt_path": 2}
     assert home.stored() == {"iron_hoe": 1, "stone_shovel": 1}
+
+
+def test_it_goes_back_for_drops_that_it_lost_sight_of_on_the_way_to_the_chest():
+    home, far = Homestead(row("stone", "stone", "stone")), BlockPos(-55, 64, 10)
+    for x, block in enumerate(("oak_log", "sand", "pumpkin")):
+        home.world.set_block(ORIGIN.offset(x, 0, 0), block)
+    home.player.give("wheat", 35 * 64)
+    home.world.stock(far, {"stone": 3})
+    home.bot.feature(Supplies).link(far)
+    home.start("set obstacles clear")
+    home.ask("yes")
+
+    assert home.ending().startswith("Done")
+    assert home.server.drops == []
+    assert home.server.census() == {"oak_log": 1, "sand": 1, "pumpkin": 1, "wheat": 35 * 64}
