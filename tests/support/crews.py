@@ -149,7 +149,7 @@ def check_dropping_out(seed, *, survival=False):
             names = [each for each in names if each != name or mishap not in ("ban", "lobby")]
     report = works.finish()
 
-    assert (works.unlike(), works.strays(), report.state) == ({}, {}, "done"), mishaps
+    assert (works.unlike(), works.strays(), report.state) == ({}, {}, "done"), (mishaps, report.summary())
     assert report.misplaced == 0
     assert not lobby.changed_since(untouched)
     if survival:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 
 _CELLS_A_WALKER = 60
+_ASTRAY_SECONDS = 120.0
+# How far a death scatters items.
+_SCATTER = 8.0
 _TOGETHER, _GLEANING_SECONDS = 3.0, 30.0
 
 
@@ -47,6 +50,8 @@ class Gang:
         self.beside_props: Holdings[Member] = Holdings()
         self.clicks: ClickClaims[Member] = ClickClaims()
         self.riggers = riggers
+        # Items that a bot had when it died or dropped out, and until when they may still turn up.
+        self._astray: dict[str, float] = {}
         self._gleaners: dict[BlockPos, tuple[Member, float]] = {}
 
     @property
@@ -70,6 +75,17 @@ class Gang:
             return []
         return [each for each in self.members if each is not member and each.is_active]
 
+    @property
+    def astray(self) -> set[str]:
+        """To build on without these would wall their cells in."""
+        now = self.now()
+        return (
+            set() if self.call is Call.DISMISS else {item for item, end in self._astray.items() if end > now}
+        )
+
+    def note_astray(self, items: Iterable[str]) -> None:
+        self._astray.update(dict.fromkeys(items, self.now() + _ASTRAY_SECONDS))
+
     def gleaner_of(self, drop: BlockPos, asker: Member) -> Member:
         """Items that lie together go to one bot. Two that jumped into one pit could neither climb out."""
         now = self.now()
@@ -78,7 +94,9 @@ class Gang:
             cell: claim for cell, claim in self._gleaners.items() if claim[0] in able and claim[1] > now
         }
         near = (each for cell, (each, _) in self._gleaners.items() if math.dist(cell, drop) <= _TOGETHER)
-        gleaner = next(near, None) or min(able, key=lambda each: math.dist(each.bot.me.position, drop))
+        bereft = [each for each in able if each.grave and math.dist(each.grave, drop) <= _SCATTER]
+        nearest = min(able, key=lambda each: math.dist(each.bot.me.position, drop))
+        gleaner = bereft[0] if bereft else next(near, nearest)
         self._gleaners[drop] = gleaner, now + _GLEANING_SECONDS
         return gleaner
 

@@ -45,6 +45,7 @@ class Member(Share):
         self.expected_until = self.seen_working = -math.inf
         self.is_expected_to_join = False
         self.has_packed = self.is_fetching = self.is_mid_chain = False
+        self.grave: BlockPos | None = None
         # What it went for in vain.
         self.cannot_get: frozenset[str] = frozenset()
         # It could not put them into a chest, so it has to place them itself.
@@ -161,7 +162,7 @@ class Member(Share):
         return bool(names) and names <= self.cannot_get and any(map(self.is_with_a_mate, names))
 
     def is_with_a_mate(self, item: str) -> bool:
-        return any(
+        return item in self._gang.astray or any(
             mate.bot.inventory.count(item) or (mate.is_fetching and item not in mate.cannot_get)
             for mate in self._gang.mates_of(self)
         )

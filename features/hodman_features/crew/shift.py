@@ -32,7 +32,7 @@ _RETURN_SECONDS = 20.0
 # With the foreman idle and nothing done for so long, the bots are in each other's way for good.
 _DEADLOCK_SECONDS = 45.0
 _SHUT_IN_SECONDS = 10.0
-_CHORE_TICKS = 20
+_COUNTING_TICKS, _CHORE_TICKS = 5, 20
 _FORGETTING_TICKS = 600
 
 
@@ -46,6 +46,7 @@ class Shift:
         self._whereabouts = Whereabouts(gang, crew.leader)
         self._builds = {member: self._build_for(member) for member in gang.members}
         self._tasks: dict[Member, Task[Any]] = {}
+        self._present: set[Member] = set()
         self._dropped_out: set[Member] = set()
         self._carried: dict[Member, dict[str, int]] = {}
         self._materials = {item for cost in build.board.blueprint.costs for item in cost}
@@ -149,8 +150,8 @@ class Shift:
     def _enrol(self, member: Member, scope: Scope) -> None:
         bot, events = member.bot, member.bot.runtime.events
 
-        def forget_place(_death: Died) -> None:
-            member.expected_until = -math.inf
+        def forget_place(death: Died) -> None:
+            member.expected_until, member.grave = -math.inf, death.position.block
 
         scope.on_close(events.subscribe(Spawned, lambda _: setattr(member, "is_vouched", False)))
         scope.on_close(events.subscribe(Died, forget_place))
@@ -220,13 +221,17 @@ class Shift:
                 member.note_body()
                 self._expect_back(member)
                 member.seen_working = now if self._builds[member].is_on_site else member.seen_working
-            elif member.seen_working > -math.inf:
+                self._present.add(member)
+            elif member in self._present:
+                self._present.remove(member)
                 self._dropped_out.add(member)
+                gang.note_astray(() if bot.is_stopped else self._carried.get(member, ()))
             if not (member.is_here or member.is_expected):
                 member.give_up_place()
         self._whereabouts.note_clicks()
-        if not tick % _CHORE_TICKS:
+        if not tick % _COUNTING_TICKS:
             self._note_loads()
+        if not tick % _CHORE_TICKS:
             self._break_deadlock()
         if not tick % _FORGETTING_TICKS:
             gang.clicks.forget_old(now)
@@ -263,7 +268,7 @@ class Shift:
         """The foreman then finishes alone, as one bot would, which is why a crew's run ends too."""
         gang, board, now = self._gang, self._board, self._runtime.now
         state = board.survey.correct, board.placed, board.broken, board.agenda.remaining
-        is_awaited = any(each.is_expected or each.is_fetching for each in gang.members)
+        is_awaited = gang.astray or any(each.is_expected or each.is_fetching for each in gang.members)
         if state != self._last_change[0] or is_awaited or gang.call is not Call.WORK:
             self._last_change = state, now
         elif gang.foreman.is_idle and now - self._last_change[1] > _DEADLOCK_SECONDS:
