@@ -9,7 +9,7 @@ from hodman_protocol.geometry import BlockPos
 _LONGEST_LINE = 48
 
 
-def is_clear_line(grid: Grid, is_open: Mask, start: BlockPos, end: BlockPos) -> bool:
+def _is_clear_line(grid: Grid, is_open: Mask, start: BlockPos, end: BlockPos) -> bool:
     """Whether a body a whole cell wide could fly straight between two cells, which leaves room for drift."""
     cells = is_open.data
     dx, dy, dz = end.x - start.x, end.y - start.y, end.z - start.z
@@ -38,7 +38,7 @@ def straightened(grid: Grid, is_open: Mask, cells: list[BlockPos]) -> list[Block
         clear, blocked = here + 1, min(len(cells), here + _LONGEST_LINE)
         trial = blocked - 1
         while trial > clear:
-            if is_clear_line(grid, is_open, cells[here], cells[trial]):
+            if _is_clear_line(grid, is_open, cells[here], cells[trial]):
                 clear = trial
             else:
                 blocked = trial
