@@ -34,7 +34,10 @@ class Guard:
             return False
         block = self._registry.block_of(actual)
         is_for_cell = block.item == self._registry.block_of(wanted).item
-        placed = self._ledger.last_placed(position) if is_for_cell else None
+        if not is_for_cell:
+            return False
+        # A dig is logged when it starts, and in survival the block stands for a while after that.
+        placed = self._ledger.being_redone(position) or self._ledger.last_placed(position)
         return placed is not None and placed.name == block.name
 
     def why_not_cleared(

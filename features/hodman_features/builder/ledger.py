@@ -122,6 +122,17 @@ class Ledger:
         )
         return BlockState.parse(rows[0][0]) if rows else None
 
+    def being_redone(self, position: BlockPos) -> BlockState | None:
+        """The job's own block, if its last act there was to start digging that up."""
+        rows = self._database.query(
+            f"SELECT before, after, purpose FROM builder_actions WHERE {_CELL} ORDER BY id DESC LIMIT 1",
+            (self._job, *position),
+        )
+        for before, after, purpose in rows:
+            if purpose == Purpose.BUILD.value and BlockState.parse(after).is_air:
+                return BlockState.parse(before)
+        return None
+
     def changes(self, *, but: Purpose | None = None) -> dict[BlockPos, tuple[BlockState, BlockState]]:
         """For each cell that the job changed for good: what was there first, and what it left there."""
         changes: dict[BlockPos, tuple[BlockState, BlockState]] = {}
