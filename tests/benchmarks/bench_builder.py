@@ -35,6 +35,8 @@ ROUND_TRIP = 0.1
 FLAT_SIDE = 40
 # It is put beside each cell at no cost, and does not wait for its head to turn.
 MINEFLAYER_LOOP = """
+const corners = [[-20, -20], [-6, -20], [-20, -11], [-6, -11]]
+while (!corners.every(([x, z]) => bot.blockAt(vec([x, ground, z])))) await bot.waitForTicks(1)
 bot.physicsEnabled = false
 const Item = require('prismarine-item')(bot.registry)
 await bot.creative.setInventorySlot(36, new Item(bot.registry.itemsByName.stone.id, 64))

@@ -61,7 +61,9 @@ def rewards(
     worth = np.where(headings == ANY_HEADING, 1.0, _FUSSY_WORTH) * _LAYER_WORTH ** (
         cells[:, 1] - cells[:, 1].min(initial=0)
     )
-    passed = serves((here + stances) / 2, cells, headings, reach) * np.float32(_PASSING_WORTH)
+    passed = serves(((here + stances) / 2).astype(np.float32), cells, headings, reach) * np.float32(
+        _PASSING_WORTH
+    )
     served = np.maximum(serves(stances, cells, headings, reach), passed)
     away = stances - here - _COASTING_TICKS * np.array(velocity, np.float32)
     ticks = _SETTING_OFF + np.maximum(

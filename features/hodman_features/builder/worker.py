@@ -15,7 +15,7 @@ from hodman_features.builder.clicks import Click, Clicks
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.steering import Steering
 from hodman_features.builder.workplace import Workplace
-from hodman_protocol.geometry import FACES, BlockPos, Box
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box
 
 # With this many clicks in hand there is time enough to move later.
 ENOUGH = {"careful": 2, "normal": 6, "max": 32}
@@ -156,9 +156,25 @@ class Worker:
 
     def _beside_props(self) -> set[BlockPos]:
         """Blocks here could hide a temporary one before it is dug."""
-        beside = {prop.step(face) for prop in self._board.props for face in FACES}
+        eye, furthest = self._me.eye, self._me.reach + 3
+        near = (prop for prop in self._board.props if math.dist(prop, eye) < furthest)
+        beside = {prop.step(face) for prop in near for face in FACES}
         focus = self._steering.focus
         return beside - {focus.order.position} if focus else beside
+
+    def _walls_in(self, position: BlockPos) -> bool:
+        """Whether this is the last way in to a cell that was covered out of turn."""
+        free, state_id, clicked = self._board.blueprint.book.free, self._world.state_id, self._board.clicked
+
+        def is_open(cell: BlockPos) -> bool:
+            return cell != position and bool(free[state_id(*cell)]) and cell not in clicked
+
+        return any(
+            is_open(near)
+            and self._agenda.has_task(near)
+            and not any(is_open(near.step(face)) for face in FACES)
+            for near in map(position.step, HORIZONTAL_FACES)
+        )
 
     def _can_make(self, order: Order, plan: Plan, viewpoint: Viewpoint) -> bool:
         keep_clear, footing = self._hands.keep_clear, self.access.footing
@@ -167,4 +183,5 @@ class Worker:
             and not self._steering.has_failed(order.position, viewpoint.feet)
             and plan.aim(self._world, viewpoint) is not None
             and self.clicks.has_items(plan)
+            and not (self.access.works_on_the_move and plan.room and self._walls_in(order.position))
         )

@@ -108,11 +108,11 @@ class Commission:
                         raise JoinError(
                             "The bot has been away for ten minutes. Run the command again to carry on."
                         )
+            self.report = task.result
         except BaseException:
             task.cancel()
             self.report = build.report()
             raise
-        self.report = task.result
 
     def _site(self, registry: Registry) -> Site:
         request = self._request

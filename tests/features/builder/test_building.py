@@ -266,3 +266,9 @@ def test_no_temporary_block_is_shut_into_the_last_gap_of_a_roof():
     works = Works(scene, there=shell((5, 5, 5)) | {(2, 4, 2): "air"})
     report = works.build()
     assert (report.state, report.scaffold_left, works.changed()) == ("done", 0, {(2, 5, 2)})
+
+
+def test_a_covered_cell_is_filled_before_the_last_way_in_to_it():
+    block = solid((5, 3, 3))
+    works = Works(block, there={cell: "stone" for cell in block if cell not in ((2, 1, 0), (2, 1, 1))})
+    assert (works.build().state, works.unlike()) == ("done", set())
