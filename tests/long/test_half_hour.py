@@ -45,8 +45,8 @@ class Vigil:
     def see_through(self, interrupt=None):
         """The job's last message. `interrupt` is called once, when 30 cells have changed."""
         start = last = self.server.blocks(self.around)
-        began = active_at = time.monotonic()
-        for beat in itertools.count():
+        began = active_at = spoke_at = time.monotonic()
+        while True:
             news, blocks, now = self.news(), self.server.blocks(self.around), time.monotonic()
             for line in news:
                 print(f"< {line} ({now - began:.0f} s)")
@@ -60,8 +60,9 @@ class Vigil:
                 self.owner.whisper("Hodman", "status")
             if interrupt and len(blocks.items() ^ start.items()) >= 30:
                 interrupt = interrupt()
-            if beat % 3 == 0:
+            if now - spoke_at > 5:
                 self.stranger.chat(next(self.noise))
+                spoke_at = now
             assert now - began < 600, "The job never ended."
             time.sleep(2)
 
