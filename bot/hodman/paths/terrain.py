@@ -105,11 +105,13 @@ class Terrain(Graph):
         layer, beside = self.layer, SIDES[side][0] + SIDES[side][1] * self.row
         exit_bit, entry_bit = np.uint8(1 << side), np.uint8(1 << (side ^ 1))
         edges, doors = self._body_edges, self.doors
-        targets = targets[edges[targets] & entry_bit == 0]
+        # A drop goes over whatever closes the side of the cell that it lands in.
+        open_targets = targets[edges[targets] & entry_bit == 0]
         level = np.zeros(self.size, np.bool_)
         for change, cost in _CHANGE_OF_LEVEL.items():
             offset, lift = beside + change * layer, np.int8(16 * change)
-            ends = targets.compress(self._holds.take(targets - offset))
+            ends = targets if change < 0 else open_targets
+            ends = ends.compress(self._holds.take(ends - offset))
             starts = ends - offset
             here, there = self.floor.take(starts), self.floor.take(ends) + lift
             rise, head = there - here, np.maximum(here, there) + np.int8(BODY_HEIGHT)

@@ -125,6 +125,18 @@ def test_gets_out_of_a_cell_where_it_should_not_be(world, height, block):
     walker.walk_to(4, 64, 0)
 
 
+def test_steps_down_from_a_planter_over_its_trapdoors(world):
+    put(world, (0, 64, 0), "coarse_dirt")
+    for cell, facing in [
+        ((1, 64, 0), "east"),
+        ((-1, 64, 0), "west"),
+        ((0, 64, 1), "south"),
+        ((0, 64, -1), "north"),
+    ]:
+        put(world, cell, f"oak_trapdoor[facing={facing},open=true]")
+    Walker(world, Vec3(0.5, 65, 0.5)).walk_to(1, 64, 3)
+
+
 def test_walks_over_hoppers(world):
     corridor(world)
     fill(world, (2, 63, 0), (6, 63, 0), "hopper")
