@@ -32,6 +32,7 @@ class Presence:
         self._placed_at: int | None = None
         self._died_at: int | None = None
         self._death_message = ""
+        self._is_death_announced = False
         self._respawned_at: int | None = None
         # The chunks from before that respawn which the server has not sent again.
         self._left_behind: set[ChunkPos] = set()
@@ -85,6 +86,7 @@ class Presence:
 
     def _respawn(self, respawn: messages.Respawn) -> None:
         self._step_out("I respawned")
+        self._is_death_announced = False
         if respawn.dimension != self._world.dimension:
             self._publish(events.LeftWorld(self._world.dimension.name))
             self._world.enter(self._world.registry, respawn.dimension)
@@ -115,6 +117,8 @@ class Presence:
         me, tick = self._me, self._context.runtime.tick
         if self._died_at is not None:
             if (tick - self._died_at) % _RESPAWN_TICKS == 0:
+                # If it joined dead, the server has by now said where it lies.
+                self._announce_death()
                 self._context.send(messages.RequestRespawn())
         elif self._placed_at is not None and not me.in_world:
             if (
@@ -122,7 +126,7 @@ class Presence:
                 and tick - self._placed_at < _CHUNK_PATIENCE_TICKS
             ):
                 return
-            me.in_world = True
+            me.in_world, self._is_death_announced = True, False
             self._context.transmit(messages.PlayerLoaded())
             if self._respawned_at is not None:
                 # After a death vanilla goes back to the first slot, and does not say so.
@@ -167,9 +171,15 @@ class Presence:
     def _die(self) -> None:
         if self._died_at is None:
             if self._me.in_world:
-                self._publish(events.Died(self._me.position, self._world.dimension.name, self._death_message))
+                self._announce_death()
             self._step_out("I died")
-            self._died_at, self._death_message = self._context.runtime.tick, ""
+            self._died_at = self._context.runtime.tick
+
+    def _announce_death(self) -> None:
+        """Once for each death, however often the bot joins before it has respawned."""
+        if not self._is_death_announced:
+            self._publish(events.Died(self._me.position, self._world.dimension.name, self._death_message))
+        self._is_death_announced, self._death_message = True, ""
 
     def _set_game_mode(self, change: messages.GameModeChanged) -> None:
         if change.game_mode is not self._me.game_mode:

@@ -47,7 +47,9 @@ class Survival(Feature):
         self._deaths: deque[float] = deque(maxlen=MOST_DEATHS)
         self._is_fleeing = self._is_collecting = False
         self._peak, self._fell_at = -math.inf, -math.inf
-        self._carried_at = self._hurt_at = -math.inf
+        self._hurt_at = -math.inf
+        # Equal at first, as a bot that joins dead may have carried anything.
+        self._carried_at = self._alive_at = 0.0
 
     def start(self) -> None:
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
@@ -82,7 +84,7 @@ class Survival(Feature):
         place = death.position.block
         if not self.bot.me.driven:
             self._deaths.append(now)
-        if now - self._carried_at < 5:
+        if self._alive_at - self._carried_at < 5:
             self.store[_GRAVES] = [*self.store.get(_GRAVES, []), [death.dimension, list(death.position), now]]
         if len(self._deaths) == MOST_DEATHS and now - self._deaths[0] <= DEATHS_SECONDS:
             why = f"I am logging off after three deaths in ten minutes, the last at {place}{cause}."
@@ -104,6 +106,7 @@ class Survival(Feature):
         me, now = self.bot.me, self.bot.runtime.now
         if not me.in_world:
             return
+        self._alive_at = now
         if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
