@@ -17,7 +17,7 @@ from hodman_features.builder.site import positions_in
 from hodman_features.schematics.schematic import OUTSIDE
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
 
-SLAB_LAYERS = 256
+SLAB_LAYERS, _ROW_LAYERS = 256, 32
 
 # A code is a key, equal where the blocks count as the same, above two flags.
 _BLOCK, _AIR = 1, 2
@@ -90,7 +90,9 @@ class Survey:
             )
             if is_whole:
                 self.unseen.difference_update(chunks)
-            for box in self._pieces(row, 16) if is_whole else chain.from_iterable(map(self.slabs, chunks)):
+            for box in (
+                self._pieces(row, _ROW_LAYERS) if is_whole else chain.from_iterable(map(self.slabs, chunks))
+            ):
                 self.read(world, box)
                 yield
 
