@@ -16,7 +16,6 @@ class Quirks:
     has_configuration: bool
     # Cookies and transfers exist.
     has_transfer: bool
-    has_code_of_conduct: bool
     # Each synced registry has a packet of its own. Otherwise they are all one NBT tag.
     sends_registries_apart: bool
     # The server drops moves and clicks until PlayerLoaded, or for 60 ticks.
@@ -24,18 +23,10 @@ class Quirks:
     has_tick_end: bool
     # Reach is an attribute and is measured to the block's nearest point. Otherwise it is 6, to its centre.
     reach_is_attribute: bool
-    # Gravity, step height, jump strength and scale are attributes.
-    physics_are_attributes: bool
     # UseItem carries the rotation. Otherwise the last Move's counts.
     use_item_has_look: bool
     # The server answers SetCreativeSlot with the slot.
     echoes_creative_slot: bool
-    # InventorySlot and CursorItem have packets of their own. Elsewhere they travel as special window slots.
-    has_inventory_packets: bool
-    # A click's predictions carry hashes instead of whole stacks.
-    hashes_clicked_stacks: bool
-    # Items carry components. Otherwise they carry NBT.
-    has_item_components: bool
     # Sneaking makes a bucket fill the next cell instead of waterlogging the clicked block.
     sneaking_skips_waterlogging: bool
     # Every command carries a time, a salt and LastSeen, whether or not it has signed arguments.
@@ -45,8 +36,6 @@ class Quirks:
     has_chat_checksum: bool
     # The length that every server accepts: Paper cuts vanilla's 32,767 back to 256 in its later builds.
     longest_command: int
-    # What a vanilla server accepts.
-    longest_vanilla_command: int
     # Chat and commands each have a spam counter. Otherwise they share one.
     counts_command_spam_apart: bool
     # /fill and /setblock take `strict`.
@@ -66,23 +55,17 @@ def quirks_of(version: GameVersion) -> Quirks:
     return Quirks(
         has_configuration=protocol >= V1_20_2,
         has_transfer=protocol >= V1_20_5,
-        has_code_of_conduct=protocol >= V1_21_9,
         sends_registries_apart=protocol >= V1_20_5,
         waits_for_player_loaded=protocol >= V1_21_4,
         has_tick_end=protocol >= V1_21_2,
         reach_is_attribute=protocol >= V1_20_5,
-        physics_are_attributes=protocol >= V1_20_5,
         use_item_has_look=protocol >= V1_21,
         echoes_creative_slot=protocol < V1_21_2,
-        has_inventory_packets=protocol >= V1_21_2,
-        hashes_clicked_stacks=protocol >= V1_21_5,
-        has_item_components=protocol >= V1_20_5,
         sneaking_skips_waterlogging=protocol >= V26_1,
         commands_always_acknowledge=protocol < V1_20_5,
         reports_secure_chat=protocol >= V1_20_5,
         has_chat_checksum=protocol >= V1_21_5,
         longest_command=32767 if V1_20_5 <= protocol < V1_21_9 else 256,
-        longest_vanilla_command=32767 if protocol >= V1_20_5 else 256,
         counts_command_spam_apart=protocol >= V26_2,
         has_strict_placement=protocol >= V1_21_5,
         commands_keep_given_shape=protocol >= V1_21_4,

@@ -62,7 +62,6 @@ class ServerConnection(Connection):
 
     def __init__(self, version: GameVersion, driver: ServerDriver) -> None:
         super().__init__(version, driver, BaseListener())
-        self.was_transferred = False
         self._quirks = quirks_of(version)
         # The one packet that may move the login or the configuration on.
         self._awaited: str | None = "set_protocol"
@@ -168,7 +167,6 @@ class ServerConnection(Connection):
             raise ProtocolError(f"its handshake has an unknown intent, {intent}")
         self._enter(State.LOGIN)
         self._awaited = "login_start"
-        self.was_transferred = intent == INTENT_TRANSFER
         if fields["protocolVersion"] != self.version.protocol:
             self.kick({"translate": "multiplayer.disconnect.incompatible", "with": [self.version.name]})
 
