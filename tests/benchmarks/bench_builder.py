@@ -14,8 +14,11 @@ import numpy as np
 from hodman.config import Settings
 from hodman.runtime import Phase
 from hodman.world import World
-from hodman_features.builder import Build, BuildOptions, Ledger, Part, Site
 from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.build import Build
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.site import Part, Site
 from hodman_features.builder.survey import Survey
 from hodman_features.cli.rehearsal import Rehearsal
 from hodman_features.schematics import Schematic, read_schematic, write_litematic

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from hodman.config import Settings
-from hodman_features.builder import BuildOptions
+from hodman_features.builder.options import BuildOptions
 from hodman_features.cli.rehearsal import Rehearsal
 from hodman_features.practice import PracticeServer
 from hodman_features.practice.session import Session

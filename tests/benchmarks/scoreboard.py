@@ -11,7 +11,9 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 from hodman.config import Settings
-from hodman_features.builder import Build, BuildOptions, Ledger
+from hodman_features.builder.build import Build
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions
 from hodman_features.cli.rehearsal import Rehearsal
 from hodman_features.schematics import SchematicError, read_schematic
 from hodman_protocol.versions import NEWEST

@@ -4,7 +4,10 @@ from collections import Counter
 from random import Random
 
 from hodman.config import Settings
-from hodman_features.builder import Build, BuildOptions, Ledger, Site
+from hodman_features.builder.build import Build
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.site import Site
 from hodman_features.cli.rehearsal import link_yard, stock_yard
 from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew

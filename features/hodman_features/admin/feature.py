@@ -9,7 +9,7 @@ from hodman.chat.arguments import quoted, read_block, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.chat.formats import PLAYER_NAME
 from hodman.config import KEYS, Key, Settings
-from hodman_features.builder import BuildOptions
+from hodman_features.builder.options import BuildOptions
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.identity import offline_uuid
 

@@ -11,7 +11,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
 from rich.progress import Progress as Bar
 
-from hodman_features.builder import BuildPhase, Outcome, Progress, Report
+from hodman_features.builder import Outcome, Report
+from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Why
 
 _EXCEPTIONS_SHOWN = 12

@@ -11,8 +11,11 @@ from typing import Literal
 from hodman import Bot
 from hodman.config import Settings
 from hodman.storage import ProcessLock
-from hodman_features.builder import Build, BuildOptions, Ledger, Obstacles, Part, Report, Site
-from hodman_features.builder.options import block_named
+from hodman_features.builder import Report
+from hodman_features.builder.build import Build
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions, Obstacles, block_named
+from hodman_features.builder.site import Part, Site
 from hodman_features.cli.building import progress_display
 from hodman_features.crew.crew import Crew
 from hodman_features.crew.shift import Shift

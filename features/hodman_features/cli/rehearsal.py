@@ -14,18 +14,13 @@ from hodman import Bot
 from hodman.client.environment import Environment
 from hodman.config import Settings
 from hodman.storage import Database
-from hodman_features.builder import (
-    Build,
-    BuildOptions,
-    Ledger,
-    Outcome,
-    Problem,
-    Progress,
-    Reason,
-    Report,
-    Site,
-)
+from hodman_features.builder import Outcome, Problem, Reason, Report
 from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.build import Build
+from hodman_features.builder.ledger import Ledger
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.progress import Progress
+from hodman_features.builder.site import Site
 from hodman_features.builder.survey import Status, Survey
 from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew

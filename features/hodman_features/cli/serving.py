@@ -16,7 +16,7 @@ from hodman.config import Settings
 from hodman.feature import discover_features
 from hodman.home import Home
 from hodman.storage import Database
-from hodman_features.builder import Site
+from hodman_features.builder.site import Site
 from hodman_features.cli import logs
 from hodman_features.cli.rehearsal import link_yard, stock_yard
 from hodman_features.cli.terminal import attach_terminal

@@ -15,7 +15,7 @@ from hodman.chat.dispatch import Dispatcher
 from hodman.client.program import run_reactor
 from hodman.config import Settings
 from hodman.runtime import Runtime, Scope
-from hodman_features.builder import Build
+from hodman_features.builder.build import Build
 from hodman_features.builder.supply import Carried, Supply
 from hodman_features.crew.shift import Shift
 from hodman_features.crew.turnstile import Turnstile

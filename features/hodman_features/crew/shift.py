@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from hodman import Bot, Died, Spawned
 from hodman.runtime import Scope, Task
-from hodman_features.builder import Build, BuildPhase, Progress, Report
+from hodman_features.builder import Report
+from hodman_features.builder.build import Build
+from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import list_items
 from hodman_features.builder.worker import Worker
 from hodman_features.crew.gang import Call, Gang

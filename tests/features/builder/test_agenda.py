@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from hodman.world import World
-from hodman_features.builder import Site
 from hodman_features.builder.agenda import Agenda
 from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.site import Site
 from hodman_features.builder.survey import Survey
 from hodman_features.schematics import Schematic
 from hodman_protocol.blocks import BlockState
