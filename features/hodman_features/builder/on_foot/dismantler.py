@@ -66,7 +66,22 @@ class Dismantler:
         rigger = self._rigger
         await self._place.body.legs.land()
         await self._place.bot.runtime.work(rigger.look_for_way_out())
+        if rigger.way_out is None:
+            await self._break_free()
         return rigger.way_out.floors if rigger.way_out else frozenset()
+
+    async def _break_free(self) -> None:
+        """Routes never dig sideways, so the bot's own pillar or bridge can be all that shuts it in."""
+        rigger, feet = self._rigger, self._me.position
+        beside = [cell for cell in self._grounds.scaffold if cell.y >= feet.y - 0.5]
+        for cell in sorted(beside, key=lambda cell: (feet.distance_to(cell.centre), cell)):
+            if (
+                rigger.way_out is None
+                and cell not in self._grounds.underfoot
+                and rigger.climber.can_dig(cell)
+            ):
+                await rigger.climber.dig(cell)
+                await self._place.bot.runtime.work(rigger.look_for_way_out())
 
     async def _remove(self, cell: BlockPos, piece: set[BlockPos]) -> None:
         rigger, climber = self._rigger, self._rigger.climber
