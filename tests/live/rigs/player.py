@@ -20,7 +20,7 @@ class Message(NamedTuple):
 
 
 class Player(BlockReader):
-    """Joins a loopback port in offline mode, and returns once it stands in a loaded chunk."""
+    """Joins a loopback port in offline mode, and returns once the chunks round it are loaded."""
 
     def __init__(self, port, name="Owner", *, version=None, view_distance=4):
         self.name = name

@@ -52,7 +52,9 @@ function connect (port) {
 
 async function arrive () {
   await spawned
-  while (!bot.blockAt(bot.entity.position)) await new Promise(resolve => setTimeout(resolve, 50))
+  const sees = (x, z) => bot.blockAt(bot.entity.position.offset(x, 0, z))
+  const sides = [-16, 0, 16]
+  while (!sides.every(x => sides.every(z => sees(x, z)))) await new Promise(resolve => setTimeout(resolve, 50))
   await bot.waitForTicks(2)
   return { version: bot.version }
 }
