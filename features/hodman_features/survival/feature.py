@@ -37,6 +37,8 @@ _WEAK, _REST_SECONDS = 8.0, 30.0
 _IN_VIEW = 16
 # Drops last five minutes, but only while someone is near them.
 _GRAVE_SECONDS = 3600.0
+# The slots also look empty just after a join, and just before the news of a death.
+_SURELY_EMPTY_TICKS = 100
 _GOODBYE_SECONDS = 5.0
 _GRAVES, _SCATTERED = "graves", "scattered"
 
@@ -48,8 +50,7 @@ class Survival(Feature):
         self._is_fleeing = self._is_collecting = False
         self._peak, self._fell_at = -math.inf, -math.inf
         self._hurt_at = -math.inf
-        # Equal at first, as a bot that joins dead may have carried anything.
-        self._carried_at = self._alive_at = 0.0
+        self._empty_ticks = 0
 
     def start(self) -> None:
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
@@ -84,7 +85,7 @@ class Survival(Feature):
         place = death.position.block
         if not self.bot.me.driven:
             self._deaths.append(now)
-        if self._alive_at - self._carried_at < 5:
+        if self._empty_ticks < _SURELY_EMPTY_TICKS:
             self.store[_GRAVES] = [*self.store.get(_GRAVES, []), [death.dimension, list(death.position), now]]
         if len(self._deaths) == MOST_DEATHS and now - self._deaths[0] <= DEATHS_SECONDS:
             why = f"I am logging off after three deaths in ten minutes, the last at {place}{cause}."
@@ -104,14 +105,12 @@ class Survival(Feature):
 
     def _watch(self) -> None:
         me, now = self.bot.me, self.bot.runtime.now
+        self._empty_ticks = self._empty_ticks + 1 if me.in_world and not any(self.bot.inventory.slots) else 0
         if not me.in_world:
             return
-        self._alive_at = now
         if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
-        if self.bot.runtime.tick % 10 == 0 and any(self.bot.inventory.slots):
-            self._carried_at = now
 
     def _can_be_left_behind(self) -> bool:
         """No distance helps against a fall that is over, hunger or poison."""
