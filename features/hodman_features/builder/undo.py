@@ -17,7 +17,7 @@ from hodman_features.builder.site import Site
 from hodman_features.builder.supply import Supply
 from hodman_features.schematics import OUTSIDE, Schematic
 from hodman_protocol.blocks import AIR, BlockState
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry
 
 
@@ -31,6 +31,8 @@ class Undo:
     cells: Mapping[BlockPos, tuple[BlockState, BlockState]]
     # Cells that somebody has changed since, which stay as they are.
     changed: tuple[BlockPos, ...]
+    # Round all that the job changed, undone or not, as what an interrupted undo dug still lies there.
+    extent: Box
 
     @property
     def removes(self) -> int:
@@ -51,16 +53,16 @@ class Undo:
             protected=kept.protected,
             wait=kept.wait,
         )
-        site = _site_of({cell: first for cell, (first, _) in self.cells.items()}, self.bot.me.position.block)
+        site = _site_of({cell: first for cell, (first, _) in self.cells.items()}, self.extent)
         board = Board(site, options, self.ledger, self.bot.world.registry, purpose=Purpose.UNDO)
         return Build(self.bot, site, options, self.ledger, supply=supply, board=board)
 
 
 async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
     """Cells out of view are taken to be unchanged for now. Each is looked at again before it is broken."""
-    cells, changed = {}, []
+    cells, changed, changes = {}, [], ledger.changes(but=Purpose.UNDO)
     # An undo logs each dig as it begins, so only the world can say how far an interrupted one got.
-    for count, (cell, (first, left)) in enumerate(ledger.changes(but=Purpose.UNDO).items(), 1):
+    for count, (cell, (first, left)) in enumerate(changes.items(), 1):
         found = bot.world.block_at(cell)
         if found is None or _is_still(left, found, bot.world.registry):
             cells[cell] = first, left
@@ -72,7 +74,9 @@ async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
             changed.append(cell)
         if count % 2000 == 0:
             await bot.runtime.ticks()
-    return Undo(bot, ledger, cells, tuple(changed))
+    touched = np.array(list(changes) or [bot.me.position.block])
+    extent = Box(BlockPos(*touched.min(axis=0).tolist()), BlockPos(*touched.max(axis=0).tolist()))
+    return Undo(bot, ledger, cells, tuple(changed), extent)
 
 
 def _is_still(block: BlockState, found: BlockState, registry: Registry) -> bool:
@@ -84,13 +88,10 @@ def _is_still(block: BlockState, found: BlockState, registry: Registry) -> bool:
     return match is Match.RIGHT or (found.name == block.name and is_adjusted)
 
 
-def _site_of(blocks: Mapping[BlockPos, BlockState], fallback: BlockPos) -> Site:
-    if not blocks:
-        return Site(Schematic.from_grid([AIR], np.full((1, 1, 1), OUTSIDE), name="undo"), fallback)
-    cells = np.array(list(blocks))
-    low = cells.min(axis=0)
-    x, y, z = (cells - low).T
+def _site_of(blocks: Mapping[BlockPos, BlockState], extent: Box) -> Site:
+    width, height, length = extent.size
     palette = {AIR: 0}
-    grid = np.full((y.max() + 1, z.max() + 1, x.max() + 1), OUTSIDE, np.uint16)
+    grid = np.full((height, length, width), OUTSIDE, np.uint16)
+    x, y, z = (np.array(list(blocks), np.int64).reshape(-1, 3) - extent.low).T
     grid[y, z, x] = [palette.setdefault(state, len(palette)) for state in blocks.values()]
-    return Site(Schematic.from_grid(tuple(palette), grid, name="undo"), BlockPos(*low.tolist()))
+    return Site(Schematic.from_grid(tuple(palette), grid, name="undo"), extent.low)
