@@ -11,10 +11,10 @@ from hodman_features.builder.report import Outcome, Reason, Report, list_items
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.records import Job, Work
 from hodman_features.schematics import Schematic, adapt, bill, left_out_reason
+from hodman_features.schematics.report import SHULKER_SLOTS
 from hodman_protocol.registry import Registry
 
 _LINE = 180
-_SHULKER_SLOTS = 27
 
 
 def describe_file(schematic: Schematic, registry: Registry) -> str:
@@ -90,7 +90,7 @@ def in_stacks(count: int, stack_size: int) -> str:
     stacks, loose = divmod(count, stack_size)
     if stack_size == 1 or stacks < 2:
         return f"{count:,}"
-    boxes, stacks = divmod(stacks, _SHULKER_SLOTS)
+    boxes, stacks = divmod(stacks, SHULKER_SLOTS)
     parts = [
         counted(boxes, "box", "boxes") if boxes else "",
         counted(stacks, "stack") if stacks else "",

@@ -1,5 +1,6 @@
 """Narrowing and altering what is built. These apply to a running job too."""
 
+from collections import Counter
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -20,10 +21,10 @@ class ScopeCommands(JobsCore):
     async def skip(self, caller: Caller, block: str) -> str:
         """Do without a block or material: use up what there is of it, and leave the rest out."""
         site, registry = await self.desk.site(self.desk.loaded()), self.bot.world.registry
-        cells: dict[str, int] = {}
+        cells: Counter[str] = Counter()
         for state, count in zip(site.palette, site.counts, strict=True):
             for name in {state.name, *(item.removesuffix("_bucket") for item in cost(state, registry))}:
-                cells[name] = cells.get(name, 0) + count
+                cells[name] += count
         name = _one_of(block.lower().removesuffix("_bucket"), [name for name in cells if cells[name]])
         draft = self.desk.loaded()
         self.narrow(caller, replace(draft, skipped=draft.skipped | {name}))
@@ -82,9 +83,9 @@ class ScopeCommands(JobsCore):
 
 
 def _cells_in_file(site: Site) -> dict[str, int]:
-    cells: dict[str, int] = {}
+    cells: Counter[str] = Counter()
     for state, count in site.schematic.counts.items():
-        cells[state.name] = cells.get(state.name, 0) + count
+        cells[state.name] += count
     return cells
 
 
