@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from hodman.body.context import Context
+from hodman.body.hangings import HANGING, cells_to_spare
 from hodman.body.orders import Order
 from hodman.body.signs import Signs
 from hodman.placement import Aim, Gesture, Plan, Reason, Solver, Viewpoint, rulebook_for
@@ -19,29 +20,12 @@ _MOST_PLANS = 4096
 _CELL_REACH = 1.7
 # The body may coast this long before it knows of the new block.
 _COASTING_TICKS = 2
-_HARMLESS = frozenset(
-    {
-        "item",
-        "experience_orb",
-        "marker",
-        "interaction",
-        "painting",
-        "item_frame",
-        "glow_item_frame",
-        "leash_knot",
-    }
-    | {
-        "arrow",
-        "spectral_arrow",
-        "trident",
-        "snowball",
-        "egg",
-        "fishing_bobber",
-        "firework_rocket",
-        "eye_of_ender",
-    }
-    | {"area_effect_cloud", "lightning_bolt", "block_display", "item_display", "text_display"}
-)
+# The server lets a block be placed where these are.
+_PASSABLE = HANGING | {
+    *("item", "experience_orb", "arrow", "spectral_arrow", "trident", "snowball", "egg", "fishing_bobber"),
+    *("firework_rocket", "eye_of_ender", "area_effect_cloud", "lightning_bolt"),
+    *("marker", "interaction", "block_display", "item_display", "text_display"),
+}
 
 
 class Choice(NamedTuple):
@@ -152,12 +136,15 @@ class Chooser:
         return not plan.is_obstructed_by(Viewpoint(ahead, 0.0).body)
 
     def entity_in(self, plan: Plan) -> str | None:
-        """The kind of a mob, player or vehicle that is where the block would go."""
-        if plan.room and plan.gesture is not Gesture.USE:
-            for entity in self._world.entities.values():
-                if entity.kind not in _HARMLESS and plan.is_obstructed_by(entity.box):
-                    return entity.kind
-        return None
+        """The kind of a mob, player or vehicle that is in the way, or of what the click would knock down."""
+        fills = bool(plan.room) and plan.gesture is not Gesture.USE
+        if not fills and plan.gesture is not Gesture.DIG:
+            return None
+        for entity in self._world.entities.values():
+            if entity.kind not in _PASSABLE and plan.is_obstructed_by(entity.box):
+                return entity.kind
+        spared = cells_to_spare(self._world, near=plan.position)
+        return next((spared[cell] for cell in plan.cells if cell in spared), None)
 
     def _plan_writing(self, order: Order) -> Plan | Reason:
         sign = self._world.block_at(order.position)

@@ -76,10 +76,16 @@ def require_right(result: Result, registry: Registry) -> None:
         case Outcome.NO_ITEM:
             raise CannotPlace(f"I can't {deed}: I have no {result.detail}.")
         case Outcome.OBSTRUCTED:
-            raise CannotPlace(f"I can't {deed}: a {result.detail} is in the way.")
+            raise CannotPlace(f"I can't {deed}: {with_article(result.detail)} is in the way.")
         case Outcome.WRONG:
             raise PlacementRefused(f"I tried to {deed}, and got {registry.state(result.state)}.")
         case Outcome.REFUSED:
             raise PlacementRefused(f"The server would not let me {deed}.")
         case Outcome.DROPPED | Outcome.TIMED_OUT:
             raise PlacementRefused(f"The server did not answer when I tried to {deed}.")
+
+
+def with_article(kind: str) -> str:
+    """An entity's kind in words, such as "an item frame"."""
+    noun = kind.replace("_", " ") or "mob"
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"

@@ -1,0 +1,50 @@
+"""Item frames, paintings and leads. The server allows a click that knocks one down, so the bot must not."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+from hodman.world import UNKNOWN, Entity, World
+from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.registry import Trait
+
+HANGING = frozenset({"item_frame", "glow_item_frame", "painting", "leash_knot"})
+# A painting's size is not read, so it counts as the largest: 4 by 4, mostly above and beside its position.
+_PAINTING_SPAN = range(-1, 3)
+
+
+def cells_to_spare(world: World, *, near: BlockPos | None = None) -> dict[BlockPos, str]:
+    """The cells that something hangs in or on, each with its kind. `near` leaves out what is far from it."""
+    return {
+        cell: entity.kind
+        for entity in world.entities.values()
+        if entity.kind in HANGING and (near is None or entity.position.distance_to(near.centre) < 6)
+        for cell in _cells_of(world, entity)
+    }
+
+
+def _cells_of(world: World, entity: Entity) -> Iterator[BlockPos]:
+    own = entity.position.block
+    yield own
+    if entity.kind == "leash_knot":
+        return
+    facing = _facing_of(entity)
+    yield own.step(facing.opposite)
+    if entity.kind == "painting":
+        for aside, up in itertools.product(_PAINTING_SPAN, repeat=2):
+            front = own.step(facing.counterclockwise, aside).step(Face.UP, up)
+            wall = front.step(facing.opposite)
+            if _has(world, wall, Trait.SOLID) and not _has(world, front, Trait.FULL_CUBE):
+                yield from (front, wall)
+
+
+def _facing_of(entity: Entity) -> Face:
+    if abs(entity.look.pitch) < 45:
+        return entity.look.horizontal
+    return Face.UP if entity.look.pitch < 0 else Face.DOWN
+
+
+def _has(world: World, cell: BlockPos, trait: Trait) -> bool:
+    state_id = world.state_id(*cell)
+    return state_id != UNKNOWN and bool(int(world.registry.traits[state_id]) & trait)

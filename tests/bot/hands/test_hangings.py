@@ -1,0 +1,66 @@
+"""The game drops an item frame, a painting or a lead whose block is dug, or whose cell is filled."""
+
+import pytest
+
+from hodman import BlockPos, Box, CannotPlace, Vec3
+from hodman.body.hangings import cells_to_spare
+from hodman_protocol.geometry import Look
+from tests.support.stage import Stage
+from tests.support.talk import Talk
+
+BLOCK = BlockPos(3, 66, 0)
+
+
+def hang(stage, kind, cell, look=Look(0, 0)):
+    """The game gives such an entity's position as its cell's corner."""
+    corner = Vec3(*map(float, cell))
+    stage.server.spawn_mob(kind, corner).teleport(corner, look)
+    stage.wait(0.5)
+
+
+@pytest.mark.parametrize(
+    ("side", "look"),
+    [
+        ((0, 0, 1), Look(0, 0)),
+        ((-1, 0, 0), Look(90, 0)),
+        ((0, 1, 0), Look(0, -90)),
+        ((0, -1, 0), Look(0, 90)),
+    ],
+)
+def test_a_frames_block_is_not_dug_and_its_cell_is_not_filled(side, look):
+    stage = Stage()
+    stage.world.set_block(BLOCK, "stone")
+    bot = stage.join()
+    hang(stage, "item_frame", BLOCK.offset(*side), look)
+
+    with pytest.raises(CannotPlace, match="an item frame is in the way"):
+        stage.drive(bot, lambda body: body.dig(BLOCK))
+    with pytest.raises(CannotPlace, match="an item frame is in the way"):
+        stage.drive(bot, lambda body: body.place(BLOCK.offset(*side), "bricks"))
+    stage.drive(bot, lambda body: body.place(BLOCK.offset(1, 0, 0), "bricks"))
+
+    assert stage.server.log.breaks == [] and len(stage.server.log.placements) == 1
+
+
+def test_a_painting_is_spared_as_far_as_the_largest_could_reach_on_its_wall():
+    stage = Stage()
+    stage.world.fill(Box(BlockPos(0, 64, 5), BlockPos(9, 65, 5)), "stone")
+    bot = stage.join()
+    hang(stage, "painting", BlockPos(4, 64, 6))
+
+    assert set(cells_to_spare(bot.world)) == set(Box(BlockPos(3, 64, 5), BlockPos(6, 65, 6)))
+
+
+def test_clearing_leaves_the_fence_that_a_lead_is_tied_to_and_says_so():
+    talk = Talk({"row": {(x, 0, 0): "bricks" for x in range(3)}})
+    talk.world.fill(Box(BlockPos(10, 64, 10), BlockPos(12, 64, 10)), "oak_fence")
+    talk.server.spawn_mob("leash_knot", BlockPos(11, 64, 10))
+
+    talk.tell("load row", "at 10 64 10", "set obstacles clear", "build", "yes")
+
+    assert "1 blocked by a leash knot" in talk.ending()
+    assert [talk.world.block_at(BlockPos(x, 64, 10)).name for x in (10, 11, 12)] == [
+        "bricks",
+        "oak_fence",
+        "bricks",
+    ]
