@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import re
-from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -18,7 +17,7 @@ from hodman.chat.hearing import Heard, Hearing
 from hodman.chat.outbox import Outbox
 from hodman.chat.roles import Role, Roster
 from hodman.events import PlayerJoined
-from hodman.storage import Store
+from hodman.storage import StorageError, Store
 from hodman.world import Entity
 from hodman_protocol.messages import PlayersUpdated
 
@@ -32,7 +31,9 @@ _GREETING_DELAY_SECONDS = 2.0
 class Chat:
     def __init__(self, context: Context, store: Store) -> None:
         self._context = context
-        self._kept: dict[str, deque[str]] = {}
+        self._store = store
+        # News for players who are away, by their names in lower case.
+        self._kept: dict[str, list[str]] = store.get("kept", {})
         # What follows serves the built-in features, and is not part of the promised API.
         self.outbox = Outbox(context)
         self.roster = Roster(context.settings, store)
@@ -75,7 +76,8 @@ class Chat:
         online = {name.lower() for name in (*self._context.world.players.values(), *self.direct)}
         if player != TERMINAL and player.lower() not in online and self._is_player_list_kept():
             log.info("For %s, who is away: %s", player, text)
-            self._kept.setdefault(player.lower(), deque(maxlen=_NOTICES_KEPT)).append(text)
+            self._kept[player.lower()] = [*self._kept.get(player.lower(), ()), text][-_NOTICES_KEPT:]
+            self._save_kept()
         else:
             self.whisper(player, text)
 
@@ -146,6 +148,13 @@ class Chat:
     def _deliver_kept(self, joined: PlayerJoined) -> None:
         is_same_account = self.roster.pinned(joined.name) in (None, joined.uuid)
         if is_same_account and (kept := self._kept.pop(joined.name.lower(), None)):
+            self._save_kept()
             self._context.runtime.clock.callLater(
                 _GREETING_DELAY_SECONDS, self._send, joined.name, kept, False
             )
+
+    def _save_kept(self) -> None:
+        try:
+            self._store["kept"] = self._kept
+        except StorageError as error:
+            log.warning("News for players who are away will not outlast a restart. %s", error)

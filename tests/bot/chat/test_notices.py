@@ -1,0 +1,18 @@
+from tests.support.talk import Talk
+
+
+def test_the_last_news_for_a_player_who_is_away_outlasts_a_restart_and_is_told_once():
+    talk = Talk()
+    talk.owner.leave()
+    talk.wait(1)
+    for number in range(5):
+        talk.bot.chat.notify("Owner", f"News {number}.")
+
+    for _ in range(2):
+        talk.kill_bot()
+        talk.start_bot()
+        talk.owner.join()
+        talk.wait(5)
+        talk.owner.leave()
+
+    assert [line for line in talk.owner.whispers if "News" in line] == ["News 2.", "News 3.", "News 4."]
