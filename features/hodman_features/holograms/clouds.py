@@ -43,7 +43,7 @@ class Quality:
 Cloud = dict[int, Points]
 
 
-class Cloudy(Renderable):
+class PointCloud(Renderable):
     """Keeps points in the air round a box, by drawing each again as its particle fades."""
 
     def __init__(
@@ -69,7 +69,7 @@ class Cloudy(Renderable):
                 start -= len(points)
 
 
-def box_outline(dimension: str, box: Box, colour: int, effects: Effects) -> Cloudy:
+def box_outline(dimension: str, box: Box, colour: int, effects: Effects) -> PointCloud:
     clouds: dict[Quality, Cloud] = {}
 
     def cloud_for(quality: Quality) -> Cloud:
@@ -77,7 +77,7 @@ def box_outline(dimension: str, box: Box, colour: int, effects: Effects) -> Clou
             clouds[quality] = {colour: outline(box, min(quality.budget, 600), outset=0.05)}
         return clouds[quality]
 
-    return Cloudy(f"outline {box}", dimension, box, effects, cloud_for)
+    return PointCloud(f"outline {box}", dimension, box, effects, cloud_for)
 
 
 class Streaks(Renderable):

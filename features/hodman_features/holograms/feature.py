@@ -6,15 +6,16 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
-from hodman import BlockPos, Box, Caller, CommandError, Feature, LeftWorld, NoPath, Role, Vec3, command, on
+from hodman import BlockPos, Box, Caller, CommandError, Feature, LeftWorld, NoPath, Role, command, on
 from hodman.chat.caller import TERMINAL
-from hodman_features.holograms.clouds import GREEN, RED, Cloudy, Quality, Streaks, box_outline
+from hodman_features.holograms.clouds import GREEN, RED, PointCloud, Quality, Streaks, box_outline
+from hodman_features.holograms.notices import Notices
 from hodman_features.holograms.projector import Picture, Projector, View
-from hodman_features.holograms.signboard import CommandBoard, Notice, ScreenBoards
+from hodman_features.holograms.signboard import CommandBoard, ScreenBoards
 from hodman_features.jobs import JobChanged, Jobs, JobState
 from hodman_features.jobs.draft import Draft
-from hodman_features.jobs.records import Work
-from hodman_features.jobs.wording import counted, duration
+from hodman_features.jobs.records import Stage
+from hodman_features.jobs.wording import counted
 from hodman_features.multiblock import MultiblockChanged, MultiblockFormed
 from hodman_features.render import Effects
 from hodman_features.render.sinks import CommandSink
@@ -37,9 +38,12 @@ class Holograms(Feature):
         self._projector = Projector(self.bot, self.scope, jobs)
         self._screen_boards, self._command_board = ScreenBoards(), CommandBoard(self.bot, self.store)
         self._view = View()
-        self._percent = 0
+        self._notices = Notices(self.bot, jobs)
+        # `hide` also takes away the text of a job that is not under way, until something changes.
+        self._is_dismissed = False
         self._draft = jobs.desk.draft
         self._is_hidden = jobs.state is JobState.DONE
+        self._is_job_open = False
         # Until when commands draw it for each player who asked.
         self._asked: dict[str, float] = {}
         self._audience: set[str] = set()
@@ -64,10 +68,9 @@ class Holograms(Feature):
         assert draft.box is not None
         if what == "corners":
             return await self._walk_corners(caller, draft.box)
-        if (what == "layer") != (layer is not None) or not 1 <= (1 if layer is None else layer) <= draft.size[
-            1
-        ]:
-            raise CommandError(f"Say: show layer <n>, with n from 1 to {draft.size[1]}")
+        height = draft.size[1]
+        if layer not in (range(1, height + 1) if what == "layer" else [None]):
+            raise CommandError(f"Say: show layer <n>, with n from 1 to {height}")
         names = self._onlookers(caller)
         sink = next((sink for name in names if (sink := self._effects.sink_for(name))), None)
         if sink is None:
@@ -76,7 +79,8 @@ class Holograms(Feature):
                 f"{self._effects.why_no_particles()}\nIts corners are {corners}, and it reaches up to y "
                 f"{draft.box.high.y}. To have me walk them, say: show corners"
             )
-        self._view, self._is_hidden, self._jobs.is_previewing = View(what or "whole", layer or 0), False, True
+        self._view, self._jobs.is_previewing = View(what or "whole", layer or 0), True
+        self._is_hidden = self._is_dismissed = False
         self._asked |= dict.fromkeys(map(str.lower, names), self.bot.runtime.now + BY_COMMAND_SECONDS)
         self._refresh()
         reply = _describe(await self._projector.picture(Quality.of(sink)), self._view)
@@ -89,12 +93,14 @@ class Holograms(Feature):
     def hide(self) -> str:
         """Stop drawing the build."""
         self._put_away()
+        self._is_dismissed = True
         return "Hidden."
 
     @on(JobChanged)
     def _follow(self, change: JobChanged) -> None:
         before, self._draft = self._draft, self._jobs.desk.draft
-        if change.state is JobState.DONE:
+        self._is_dismissed = False
+        if self._has_just_ended():
             self._put_away()
         elif self._draft is not None and not (before and before.stands_as(self._draft)):
             if before is None or before.sha256 != self._draft.sha256:
@@ -119,6 +125,12 @@ class Holograms(Feature):
     @on(LeftWorld)
     def _start_afresh(self, _event: LeftWorld) -> None:
         self._command_board.forget()
+
+    def _has_just_ended(self) -> bool:
+        """The state would not tell, as a finished build that is being shown counts as previewing."""
+        job, was_open = self._jobs.current_job, self._is_job_open
+        self._is_job_open = job is not None and job.stage is not Stage.ENDED
+        return self._jobs.state is JobState.DONE or (was_open and not self._is_job_open)
 
     def _put_away(self) -> None:
         self._is_hidden, self._jobs.is_previewing = True, False
@@ -156,50 +168,26 @@ class Holograms(Feature):
         elif self._drawn != (draft, self._view):
             self._drawn = (draft, self._view)
             self._projector.aim(draft, self._view)
-            hologram = Cloudy(_KEY, draft.dimension, draft.box, self._effects, self._projector.cloud)
+            hologram = PointCloud(_KEY, draft.dimension, draft.box, self._effects, self._projector.cloud)
             hologram.audience = self._audience
             loop.add(hologram)
 
-    def _notice(self) -> Notice | None:
-        job, progress, state = self._jobs.current_job, self._jobs.progress, self._jobs.state
-        if job is None or job.draft.box is None or (progress is None and state is not JobState.PAUSED):
-            return None
-        low, high = job.draft.box.low, job.draft.box.high
-        above = Vec3((low.x + high.x + 1) / 2, high.y + 2.5, (low.z + high.z + 1) / 2)
-        if progress is None:
-            return Notice(job.draft.dimension, above, job.draft.name, state, self._percent, "", job.note)
-        self._percent = int(progress.fraction * 100)
-        why, left = self._jobs.runner.waiting_for, progress.seconds_left
-        return Notice(
-            job.draft.dimension,
-            above,
-            job.draft.name,
-            state if job.work is Work.BUILD else f"{state} ({job.work})",
-            self._percent,
-            f"{duration(left)} left" if left and not why else "",
-            why or (f"Next: {progress.next_block[1].name}" if progress.next_block else ""),
-        )
-
     def _post_notice(self) -> None:
-        job, notice = self._jobs.current_job, self._notice()
-        self._screen_boards.show(self._effects.screens, notice)
-        # Someone with a screen would otherwise see both twice.
-        by_command = None
-        if notice and self._jobs.progress and not self._effects.screens:
-            by_command = replace(notice, detail="")
+        job, notice = self._jobs.current_job, self._notices.current()
+        screens = self._effects.screens
+        if notice is not None and notice.percent is None and self._is_dismissed:
+            notice = None
+        self._screen_boards.show(screens, notice)
+        # Commands are spent only on a job at work, and someone with a screen would see both twice.
+        by_command = replace(notice, detail="") if notice and self._jobs.progress and not screens else None
         is_online = job is not None and job.starter in self.bot.world.players.values()
         self._command_board.show(by_command, job.starter if job and is_online else "")
 
     def _streak_to(self, position: BlockPos, _before: int, after: int) -> None:
         me = self.bot.me
         if self._streaks.audience and after and self._jobs.runner.is_running and not me.driven:
-            draft = self._jobs.desk.draft
-            if (
-                draft
-                and draft.box
-                and position in draft.box
-                and me.eye.distance_to(position.centre) < me.reach + 2
-            ):
+            box = self._draft.box if self._draft else None
+            if box and position in box and me.eye.distance_to(position.centre) < me.reach + 2:
                 self._streaks.targets.append(position.centre)
 
     async def _walk_corners(self, caller: Caller, box: Box) -> str:

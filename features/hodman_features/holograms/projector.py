@@ -52,11 +52,7 @@ class Projector:
         self._pictures: dict[Quality, Picture] = {}
         self._making: dict[Quality, Task[Picture]] = {}
         self._used_at = 0.0
-        self._being_told = 0
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._pictures
+        self._replies_waiting = 0
 
     def aim(self, draft: Draft, view: View) -> None:
         if self._subject != (draft, view):
@@ -76,11 +72,11 @@ class Projector:
     async def picture(self, quality: Quality) -> Picture:
         """Made now, so that a reply can tell of it."""
         self._used_at = self._bot.runtime.now
-        self._being_told += 1
+        self._replies_waiting += 1
         try:
             return await self._make(quality)
         finally:
-            self._being_told -= 1
+            self._replies_waiting -= 1
 
     def free_if_unused(self) -> None:
         if self._bot.runtime.now - self._used_at > KEPT_SECONDS:
@@ -98,7 +94,7 @@ class Projector:
     def _start_making(self, quality: Quality) -> None:
         task = self._making.get(quality)
         # One that failed is not tried again until something changes.
-        if not self._being_told and (task is None or (task.done and task.error is None)):
+        if not self._replies_waiting and (task is None or (task.done and task.error is None)):
             self._making[quality] = self._scope.spawn(self._make(quality))
 
     async def _make(self, quality: Quality) -> Picture:

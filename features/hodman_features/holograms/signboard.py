@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import MutableMapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import NAMESPACE_OID, uuid5
 
 from hodman import Bot, Vec3
 from hodman.chat.formats import PLAYER_NAME
+from hodman_features.holograms.notices import Notice
 from hodman_features.render.sinks import Screen
 from hodman_protocol.messages import (
     BossBarRemoved,
@@ -25,57 +25,46 @@ _ENTITY_ID = 1_900_000_000
 _UUID = uuid5(NAMESPACE_OID, "hodman status")
 _TRACKING_RANGE = 96.0
 _COMMAND_SECONDS = 5.0
-# Keeps the longest command under the 256 characters that every server takes.
-_LONGEST_NAME = 24
 _CONFIRM_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Notice:
-    dimension: str
-    position: Vec3
-    name: str
-    state: str
-    percent: int
-    time_left: str
-    # The next block, or why the job stands still. It is too long for a command.
-    detail: str = ""
-
-    @property
-    def title(self) -> str:
-        # The name is a file's, and must stay text inside a command's quotes.
-        name = re.sub(r"[^\w .-]", "", self.name, flags=re.ASCII)[:_LONGEST_NAME]
-        return ", ".join(filter(None, (f"{name}: {self.state} {self.percent}%", self.time_left)))
-
-    @property
-    def text(self) -> str:
-        filled = self.percent // 5
-        return f"{self.title}\n[{'#' * filled}{'-' * (20 - filled)}]"
+class _Shown(NamedTuple):
+    text: Notice | None = None
+    bar: Notice | None = None
 
 
 class ScreenBoards:
     def __init__(self) -> None:
-        self._shown: list[tuple[Screen, Notice, bool]] = []
+        self._shown: list[tuple[Screen, _Shown]] = []
 
     def show(self, screens: list[Screen], notice: Notice | None) -> None:
         before, self._shown = self._shown, []
         for screen in screens:
-            old, had_text = next(((old, text) for each, old, text in before if each is screen), (None, False))
-            has_text = notice is not None and _is_near(screen, notice)
-            has_moved = old is None or notice is None or old.position != notice.position
-            if had_text and (has_moved or not has_text):
-                screen.send(EntitiesRemoved((_ENTITY_ID,)))
-            if notice is None:
-                if old is not None:
-                    screen.send(BossBarRemoved(_UUID))
-                continue
-            if has_text and (has_moved or not had_text):
-                screen.send(EntitySpawned(_ENTITY_ID, _UUID, "text_display", notice.position))
-            if has_text and (notice != old or not had_text):
-                screen.send(DisplayText(_ENTITY_ID, {"text": f"{notice.text}\n{notice.detail}".rstrip()}))
-            if notice != old:
-                screen.send(BossBarShown(_UUID, {"text": notice.title}, notice.percent / 100))
-            self._shown.append((screen, notice, has_text))
+            old = next((shown for each, shown in before if each is screen), _Shown())
+            new = _Shown(
+                text=notice if notice and _is_near(screen, notice) else None,
+                bar=notice if notice and notice.percent is not None else None,
+            )
+            _change_text(screen, old.text, new.text)
+            _change_bar(screen, old.bar, new.bar)
+            self._shown.append((screen, new))
+
+
+def _change_text(screen: Screen, old: Notice | None, new: Notice | None) -> None:
+    stays = old is not None and new is not None and old.position == new.position
+    if old is not None and not stays:
+        screen.send(EntitiesRemoved((_ENTITY_ID,)))
+    if new is not None and not stays:
+        screen.send(EntitySpawned(_ENTITY_ID, _UUID, "text_display", new.position))
+    if new is not None and new != old:
+        screen.send(DisplayText(_ENTITY_ID, {"text": f"{new.text}\n{new.detail}".rstrip()}))
+
+
+def _change_bar(screen: Screen, old: Notice | None, new: Notice | None) -> None:
+    if new is not None and new != old:
+        screen.send(BossBarShown(_UUID, {"text": new.title}, (new.percent or 0) / 100))
+    elif new is None and old is not None:
+        screen.send(BossBarRemoved(_UUID))
 
 
 class CommandBoard:

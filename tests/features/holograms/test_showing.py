@@ -16,6 +16,7 @@ from hodman_protocol.messages import (
     CommandTree,
     DisplayText,
     EntitiesRemoved,
+    EntitySpawned,
     Particles,
 )
 from tests.support.screens import FakeScreen, points_of
@@ -94,12 +95,12 @@ def test_hiding_stops_it_and_frees_its_memory_a_minute_later(talk):
     talk.tell(*PLACE, "show", "hide")
     projector = talk.bot.feature(Holograms)._projector
 
-    assert not second_of(talk) and not projector.is_empty
+    assert not second_of(talk) and projector._pictures
     talk.wait(60)
-    assert projector.is_empty
+    assert not projector._pictures
 
 
-def test_it_stays_during_the_build_with_streaks_and_a_status_and_all_goes_at_the_end(talk):
+def test_it_stays_during_the_build_with_streaks_and_a_status_and_goes_at_the_end(talk):
     talk.tell("set pace careful", *PLACE, "build")
     talk.until(lambda: len(talk.server.log.placements) > 10)
 
@@ -113,7 +114,7 @@ def test_it_stays_during_the_build_with_streaks_and_a_status_and_all_goes_at_the
 
     talk.ending()
     talk.wait(1)
-    assert {BossBarRemoved, EntitiesRemoved} <= set(map(type, talk.screen.take()))
+    assert BossBarRemoved in map(type, talk.screen.take())
     assert not second_of(talk)
 
 
@@ -129,6 +130,44 @@ def test_the_floating_text_names_the_next_block_and_why_a_job_is_paused(talk):
     talk.wait(2)
     last = texts()[-1]
     assert last.startswith("wall: paused") and last.endswith("Owner said stop.")
+
+
+def test_the_floating_text_goes_from_idle_by_ready_to_complete_with_a_bar_only_for_the_work(talk):
+    def last_text():
+        talk.wait(1)
+        return [each.text["text"] for each in talk.screen.received if isinstance(each, DisplayText)][-1]
+
+    def last_place():
+        return [each.position for each in talk.screen.received if isinstance(each, EntitySpawned)][-1]
+
+    assert last_text().startswith("Hodman: idle") and last_place().block == BlockPos(0, 66, 0)
+    talk.ask("load wall")
+    assert last_text() == "wall: ready\nStand at its corner and say: here"
+    talk.ask("at 10 64 10")
+    assert last_text().startswith("wall: ready") and last_place() == (14, 70.5, 10.5)
+    talk.ask("show")
+    assert last_text().startswith("wall: previewing")
+    assert BossBarShown not in map(type, talk.screen.received)
+
+    talk.ask("build")
+    talk.ending()
+    assert last_text() == "wall: complete\nDone. 40/40 verified."
+    assert not points_of(second_of(talk), CYAN)
+
+    talk.screen.take()
+    talk.ask("hide")
+    talk.wait(1)
+    assert list(map(type, talk.screen.take())) == [EntitiesRemoved]
+
+
+def test_the_floating_text_does_not_call_a_build_with_exceptions_complete(talk):
+    talk.world.set_block(BlockPos(12, 64, 10), "dirt")
+    talk.tell(*PLACE, "build")
+    talk.ending()
+    talk.wait(1)
+
+    texts = [each.text["text"] for each in talk.screen.take() if isinstance(each, DisplayText)]
+    assert texts[-1].startswith("wall: finished\nFinished with 1 exception")
 
 
 def test_a_watched_multiblock_is_outlined_green_as_it_forms_and_red_as_it_breaks(talk):
