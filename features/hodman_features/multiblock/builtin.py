@@ -8,6 +8,13 @@ from hodman_features.multiblock.definition import Definition
 _WATER = ("water", "*[waterlogged=true]", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass")
 _PRISMARINE = ("prismarine", "prismarine_bricks", "dark_prismarine", "sea_lantern")
 
+_OTHER_NAMES = {"beacon_base": "beacon", "beacon_pyramid": "beacon"}
+
+
+def other_name(name: str) -> str:
+    """The built-in multiblock that players also call so, or "". A user's own of that name comes first."""
+    return _OTHER_NAMES.get(name.replace(" ", "_"), "")
+
 
 @cache
 def built_in() -> tuple[Definition, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from hodman import BlockChange, BlockPos, Bot, Box, ChunkDropped, ChunkLoaded, Feature, on
 from hodman.runtime import Phase
+from hodman.storage import StorageError
 from hodman_features.multiblock.builtin import built_in
 from hodman_features.multiblock.definition import Definition
 from hodman_features.multiblock.events import Controller, MultiblockBroken, MultiblockFormed
@@ -17,6 +18,8 @@ from hodman_features.multiblock.records import Records
 from hodman_features.multiblock.tracker import Tracker
 from hodman_protocol.messages import BlockEntityUpdate, Dimension
 from hodman_protocol.registry import Registry
+
+_SAVE_AGAIN_SECONDS = 60.0
 
 
 class MultiblocksCore(Feature):
@@ -33,6 +36,7 @@ class MultiblocksCore(Feature):
         self._registry: Registry | None = None
         self._dimension: Dimension | None = None
         self._tracker: Tracker | None = None
+        self._save_again_at = 0.0
         for definition in built_in():
             self._definitions[definition.name] = definition
 
@@ -105,7 +109,17 @@ class MultiblocksCore(Feature):
     def _step(self) -> None:
         if tracker := self._current():
             tracker.step()
-        self._records.flush()
+        self._save_instances()
+
+    def _save_instances(self) -> None:
+        """A locked database holds up the tick for seconds, so it is not asked again at once."""
+        if self.bot.runtime.now < self._save_again_at:
+            return
+        try:
+            self._records.flush()
+        except StorageError as error:
+            self._save_again_at = self.bot.runtime.now + _SAVE_AGAIN_SECONDS
+            self.log.warning("The multiblocks are not stored yet. %s", error)
 
     def _current(self) -> Tracker | None:
         """The tracker of the world that the mirror holds. A lobby has another seed, and so another."""

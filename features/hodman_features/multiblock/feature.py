@@ -11,15 +11,16 @@ from hodman.chat.arguments import quoted, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.runtime import Phase
 from hodman_features.jobs.library import Entry, Library, game_folder
+from hodman_features.jobs.wording import counted
 from hodman_features.multiblock import wording
-from hodman_features.multiblock.builtin import built_in
+from hodman_features.multiblock.builtin import built_in, other_name
 from hodman_features.multiblock.core import MultiblocksCore
 from hodman_features.multiblock.definition import Definition
 from hodman_features.multiblock.events import MultiblockChanged
 from hodman_features.multiblock.folder import Folder
 from hodman_features.multiblock.manager import Instance
 from hodman_features.multiblock.matches import Match
-from hodman_features.multiblock.news import Newsletter
+from hodman_features.multiblock.news import NewsQueue
 from hodman_features.schematics import Limits, read_schematic
 
 _USUAL_RADIUS = 64
@@ -40,7 +41,7 @@ class Multiblocks(MultiblocksCore):
         self._watches: dict[str, list[str]] = self.store.get("watches", {})
         # The file of each watched schematic.
         self._schematics: dict[str, str] = self.store.get("schematics", {})
-        self._letters: dict[str, Newsletter] = {}
+        self._news: dict[str, NewsQueue] = {}
         self._read_folder()
 
     def start(self) -> None:
@@ -76,7 +77,7 @@ class Multiblocks(MultiblocksCore):
         if not matches:
             return [f"No {_title(definitions)} within {radius} blocks, in the chunks that I can see."]
         lines = [wording.describe(each, with_name=len(definitions) > 1) for each in matches[:_MOST_LISTED]]
-        heading = f"{wording.counted(len(matches), 'match', 'matches')} for {_title(definitions)}:"
+        heading = f"{counted(len(matches), 'match', 'matches')} for {_title(definitions)}:"
         return [f"{heading} {'; '.join(lines)}."] if len(lines) <= _FOUND_IN_ONE_LINE else [heading, *lines]
 
     @command("watch")
@@ -114,7 +115,7 @@ class Multiblocks(MultiblocksCore):
         names = _named(wanted, mine) or [
             each for each in mine if self._schematics.get(each, "").lower() == wanted
         ]
-        names = names or [each for each in mine if wanted in each]
+        names = names or [each for each in mine if wanted in each] or _named(other_name(wanted), mine)
         if len({wording.family_of(each) for each in names}) != 1:
             listed = f"You watch: {', '.join(mine)}." if mine else "You watch nothing."
             raise CommandError(f"{quoted(name)} does not name one of your watches. {listed}")
@@ -132,7 +133,7 @@ class Multiblocks(MultiblocksCore):
     def _list(self, caller: Caller) -> list[str]:
         """List the multiblocks that I can recognise, and those that I know of in this dimension."""
         self._read_folder()
-        names = [name + " (watched)" * (name in self._watches) for name in sorted(self._definitions)]
+        names = [f"{name} (watched)" if name in self._watches else name for name in sorted(self._definitions)]
         centre = self._centre(caller)
         known = [each for each in self.manager() if each.has_ever_formed and each.name in self._definitions]
         known.sort(key=lambda e: (e.name not in self._watches, e.formed, math.dist(e.position, centre)))
@@ -146,11 +147,11 @@ class Multiblocks(MultiblocksCore):
     @on(MultiblockChanged)
     def _gather(self, event: MultiblockChanged) -> None:
         for player in event.watchers:
-            self._letters.setdefault(player, Newsletter()).add(event, self.bot.runtime.now)
+            self._news.setdefault(player, NewsQueue()).add(event, self.bot.runtime.now)
 
     def _send_news(self) -> None:
-        for player, letter in self._letters.items():
-            for line in letter.take_lines(self.bot.runtime.now):
+        for player, queue in self._news.items():
+            for line in queue.take_lines(self.bot.runtime.now):
                 self.bot.chat.notify(player, line)
 
     def _standing(self, instance: Instance) -> str:
@@ -183,13 +184,16 @@ class Multiblocks(MultiblocksCore):
             raise CommandError(problem)
         if names := _named(wanted, list(self._definitions)):
             return [self._definitions[name] for name in names], None
-        if any(wanted in _folded(entry.name) for entry in self._library.entries()):
-            entry = self._library.find(text)
+        files = await self.bot.runtime.in_thread(self._library.entries)
+        if any(wanted in _folded(entry.name) for entry in files):
+            entry = await self.bot.runtime.in_thread(self._library.find, text)
             name = _folded(entry.name.rpartition(".")[0])
             if name in self._schematics and name in self._definitions:
                 return [self._definitions[name]], None
             name = _folded(entry.name) if name in self._definitions else name
             return [await self._from_file(name, entry)], entry
+        if other := other_name(wanted):
+            return await self._resolve(other)
         families = sorted({wording.family_of(name) for name in self._definitions if wanted in name})
         if len(families) == 1:
             return await self._resolve(families[0])
@@ -208,7 +212,8 @@ class Multiblocks(MultiblocksCore):
 
     async def _restore(self, name: str, file: str) -> None:
         try:
-            self.define(await self._from_file(name, self._library.find(file)))
+            entry = await self.bot.runtime.in_thread(self._library.find, file)
+            self.define(await self._from_file(name, entry))
         except HodmanError as error:
             self._give_up(name, str(error))
 

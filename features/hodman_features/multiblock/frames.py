@@ -102,7 +102,7 @@ class FrameMatcher(Matcher):
         grid[1:-1] = grid[:, :, 1:-1] = 1
         grid[1:-1, :, 1:-1] = 2
         pattern = Pattern(grid, (self._frame.edge, self._frame.opening), BlockPos(1, 1, 0))
-        return Template(self.name, pattern, Orientation("Y", 90 * is_turned), self._registry)
+        return Template(self.name, pattern, Orientation("Y", 90 if is_turned else 0), self._registry)
 
 
 def _at(mask: NDArray[np.bool_], offset: tuple[int, int, int]) -> NDArray[np.bool_]:

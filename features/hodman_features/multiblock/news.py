@@ -14,7 +14,7 @@ _LULL_SECONDS = 0.12
 _LONGEST_GATHERING_SECONDS = 0.5
 
 
-class Newsletter:
+class NewsQueue:
     def __init__(self) -> None:
         self._events: list[MultiblockChanged] = []
         self._first_at = self._last_at = 0.0

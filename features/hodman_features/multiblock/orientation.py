@@ -56,9 +56,12 @@ class Orientation:
 
     def __str__(self) -> str:
         """Empty for a pattern that lies as it was written."""
-        tip = f"top to the {_TOPS[self.axis]}" if self.axis in _TOPS else "upside down" * self.tipped
-        words = ("mirrored" * self.mirrored, tip, f"rotated {self.rotation}" * bool(self.rotation))
-        return ", ".join(filter(None, words))
+        words = ["mirrored"] if self.mirrored else []
+        if self.tipped:
+            words.append(f"top to the {_TOPS[self.axis]}" if self.axis in _TOPS else "upside down")
+        if self.rotation:
+            words.append(f"rotated {self.rotation}")
+        return ", ".join(words)
 
 
 MODES = {

@@ -43,7 +43,7 @@ class Piece:
 
     def __str__(self) -> str:
         names = [option.name if self.as_built else str(option) for option in self.options]
-        listed = " or ".join(names[:2]) + " or the like" * (len(names) > 2)
+        listed = " or ".join(names[:2]) + (" or the like" if len(names) > 2 else "")
         return f"{listed} with the right data" if self.nbt else listed
 
 

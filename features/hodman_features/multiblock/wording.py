@@ -17,10 +17,6 @@ def family_of(name: str) -> str:
     return re.sub(r"_\d+$", "", name)
 
 
-def counted(count: int, one: str, several: str) -> str:
-    return f"{count} {one if count == 1 else several}"
-
-
 def describe(match: Match, *, with_name: bool) -> str:
     place = f"{match.name} at {_place(match)}" if with_name else _place(match)
     if match.missing:
@@ -37,10 +33,7 @@ def lacks(lacking: Sequence[Lack], missing: int) -> str:
     places: dict[str, list[str]] = {}
     for lack in shown:
         places.setdefault(lack.wanted, []).append(str(lack.position))
-    parts = [
-        f"{'' if ' ' in wanted else f'{len(cells)} '}{wanted} at {' and '.join(cells)}"
-        for wanted, cells in places.items()
-    ]
+    parts = [f"{_amount(wanted, len(cells))} at {' and '.join(cells)}" for wanted, cells in places.items()]
     return ", ".join(parts) + (f", and {missing - len(shown)} more" if missing > len(shown) else "")
 
 
@@ -64,6 +57,11 @@ def digest(events: Sequence[MultiblockChanged]) -> str:
     return " ".join([*parts, "For all of them, say: multiblocks"] if len(events) > 1 else parts)
 
 
+def _amount(wanted: str, count: int) -> str:
+    """A phrase, such as "a clear space", takes no number."""
+    return wanted if " " in wanted else f"{count} {wanted}"
+
+
 def _verb(event: MultiblockChanged) -> str:
     return "formed" if isinstance(event, MultiblockFormed) else "broken"
 
@@ -76,7 +74,8 @@ def _details(event: MultiblockChanged) -> str:
     if isinstance(event, MultiblockFormed):
         return _place(event)
     if not event.changes:
-        return f"{event.position}: it {f'lacks {lacks(event.lacking, 0)}' if event.lacking else 'is gone'}"
+        fate = f"lacks {lacks(event.lacking, 0)}" if event.lacking else "is gone"
+        return f"{event.position}: it {fate}"
     change = event.changes[0]
     if change.before.name == change.after.name:
         cause = f"{change.before.name} at {change.position} changed"
@@ -85,4 +84,4 @@ def _details(event: MultiblockChanged) -> str:
     else:
         cause = f"{change.before.name} went from {change.position}"
     others = len(event.changes) - 1
-    return f"{event.position}: {cause}" + f", and {others} more changed" * bool(others)
+    return f"{event.position}: {cause}" + (f", and {others} more changed" if others else "")

@@ -4,6 +4,7 @@ from itertools import product
 import pytest
 
 from hodman import BlockPos, Box
+from hodman.storage import StorageError
 from hodman_features.multiblock import Multiblocks
 from hodman_protocol.messages import Dimension
 from tests.support.multiblocks import beacon
@@ -59,6 +60,35 @@ def test_find_lists_matches_and_near_misses(talk):
     assert talk.ask("find Beacon_1 16") == "1 match for beacon_1: 8 65 8 complete."
     assert talk.ask("find arm") == "1 match for arm: 0 64 12 (rotated 90) lacks 1 gold_block at 0 64 14."
     assert talk.ask("find hut").startswith("No hut within 64")
+
+
+def test_beacon_base_is_another_name_for_the_beacons_unless_the_owner_has_defined_it(talk, home):
+    put(talk, beacon((8, 65, 8)) | beacon((-20, 65, 3)) | {(-21, 64, 3): "air"})
+
+    assert talk.ask("find beacon_base 64") == (
+        "2 matches for beacon: beacon_1 at 8 65 8 complete; "
+        "beacon_1 at -20 65 3 lacks 1 iron_block at -21 64 3."
+    )
+    assert talk.tell("watch beacon base", "unwatch beacon_base").startswith("No longer watching beacon_1")
+
+    (home / "multiblocks" / "beacon_base.json").write_text(json.dumps(ARM))
+    assert talk.ask("find beacon_base").startswith("No beacon_base within")
+
+
+def test_a_database_that_fails_is_asked_again_after_a_minute_and_misses_nothing(talk, monkeypatch):
+    tries = []
+
+    def refuse():
+        tries.append(talk.clock.seconds())
+        raise StorageError("It is locked.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(talk.database, "transaction", refuse)
+        put(talk, beacon((8, 65, 8)), seconds=5)
+    assert len(tries) == 1
+
+    talk.wait(60)
+    assert talk.database.query("SELECT name FROM multiblocks WHERE formed") == [("beacon_1",)]
 
 
 def test_mistakes_get_a_remedy(talk):
