@@ -47,11 +47,11 @@ class Face(IntEnum):
     @property
     def clockwise(self) -> Face:
         """A quarter turn on, seen from above. Up and down stay as they are."""
-        return FACES[(0, 1, 5, 4, 2, 3)[self]]
+        return _CLOCKWISE.get(self, self)
 
     @property
     def counterclockwise(self) -> Face:
-        return FACES[(0, 1, 4, 5, 3, 2)[self]]
+        return _COUNTERCLOCKWISE.get(self, self)
 
 
 class BlockPos(NamedTuple):
@@ -189,6 +189,8 @@ FACES = tuple(Face)
 # In order of yaw, so that an index is a count of quarter turns from south.
 HORIZONTAL_FACES = (Face.SOUTH, Face.WEST, Face.NORTH, Face.EAST)
 
+_CLOCKWISE = {Face.NORTH: Face.EAST, Face.EAST: Face.SOUTH, Face.SOUTH: Face.WEST, Face.WEST: Face.NORTH}
+_COUNTERCLOCKWISE = {after: before for before, after in _CLOCKWISE.items()}
 _LABELS = tuple(face.name.lower() for face in FACES)
 _VECTORS = (
     BlockPos(0, -1, 0),

@@ -11,7 +11,8 @@ from uuid import UUID
 
 from hodman_protocol.errors import JoinError, UsageError
 
-_PLAYER_NAME = re.compile(r"[!-~]{1,16}")
+# All that a vanilla server asks of a name at login.
+LOGIN_NAME = re.compile(r"[!-~]{1,16}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ class OfflineIdentity:
     """A bare name, for servers that do not check accounts."""
 
     def __init__(self, name: str) -> None:
-        if not _PLAYER_NAME.fullmatch(name):
+        if not LOGIN_NAME.fullmatch(name):
             raise UsageError(
                 f"{name[:40]!r} cannot be a player's name: use 1 to 16 letters, digits or underscores."
             )

@@ -5,7 +5,7 @@ from uuid import UUID
 import numpy as np
 
 from hodman_protocol import messages as m
-from hodman_protocol.adapters.quirks import quirks_of
+from hodman_protocol.adapters.quirks import V1_20_5, V1_21, V1_21_2, V1_21_5, quirks_of
 from hodman_protocol.geometry import BlockPos, ChunkPos, Face, Look, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.wire.palettes import PackedSection
@@ -29,12 +29,11 @@ def column():
 
 
 def server_messages(version):
-    quirks = quirks_of(version)
     sign = m.BlockEntity(CELL, "sign", {"front_text": {"messages": ['"a"', '""', '""', '""']}})
     nether = m.Dimension("the_nether", "the_nether", 0, 256, -7, evaporates_water=True)
     speed = m.Attribute(0.1, (m.AttributeModifier("sprinting", 0.3, 2),))
     return [
-        m.JoinGame(7, m.Dimension(hashed_seed=99), m.GameMode.CREATIVE, 6, True, quirks.reports_secure_chat),
+        m.JoinGame(7, m.Dimension(hashed_seed=99), m.GameMode.CREATIVE, 6, True, version.protocol >= V1_20_5),
         m.ViewCentre(CELL.chunk),
         m.ChunkData(CELL.chunk, column(), (sign,)),
         m.ChunkUnloaded(ChunkPos(-3, 9)),
@@ -110,14 +109,14 @@ def server_messages(version):
 
 def client_messages(version):
     quirks = quirks_of(version)
-    seen = m.LastSeen(2, 0b1100_0000_0000_0000_0001, 200 if quirks.has_chat_checksum else 0)
+    seen = m.LastSeen(2, 0b1100_0000_0000_0000_0001, 200 if version.protocol >= V1_21_5 else 0)
     plain_command = m.SendCommand(
         "list", last_seen=m.LastSeen() if quirks.commands_always_acknowledge else None
     )
     return [
         m.ConfirmTeleport(5),
         *[m.PlayerLoaded()] * quirks.waits_for_player_loaded,
-        m.Move(POINT, LOOK, True, quirks.has_tick_end),
+        m.Move(POINT, LOOK, True, version.protocol >= V1_21_2),
         m.Move(POINT, None, False),
         m.Move(None, LOOK, True),
         m.Move(None, None, False),
@@ -125,7 +124,7 @@ def client_messages(version):
         m.Input(sneak=True, sprint=True),
         m.SetFlying(True),
         m.UseItemOn(CELL, Face.EAST, Vec3(1.0, 0.75, 0.5), 200, m.Hand.OFF, inside=True),
-        m.UseItem(201, LOOK if quirks.use_item_has_look else None),
+        m.UseItem(201, LOOK if version.protocol >= V1_21 else None),
         m.PlayerAction(m.Action.FINISH_DIGGING, CELL, Face.UP, 202),
         m.Swing(),
         m.UpdateSign(CELL, ("a", "", "ü", "d"), front=False),
@@ -143,5 +142,5 @@ def client_messages(version):
         m.ClickButton(3, 5),
         m.CloseWindow(3),
         m.RequestRespawn(),
-        *[m.TickEnd()] * quirks.has_tick_end,
+        *[m.TickEnd()] * (version.protocol >= V1_21_2),
     ]

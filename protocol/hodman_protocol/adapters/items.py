@@ -51,9 +51,8 @@ def read_stack(context: Context, raw: RawStack | None, depth: int = 0) -> ItemSt
             if part is not None:
                 fields[part.field] = value = part.read(context, component.value, depth)
                 # An empty field is not written, which only for damage means the same as an empty component.
-                if (value or part.field == "damage") and _encode(
-                    context, component.name, value
-                ) == component.data:
+                is_written = value or part.field == "damage"
+                if is_written and _encode(context, component.name, value) == component.data:
                     continue
         except (ProtocolError, LookupError, TypeError, ValueError, AttributeError, OverflowError):
             # Before components, an item's NBT could have any shape.

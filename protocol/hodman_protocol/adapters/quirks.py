@@ -20,20 +20,14 @@ class Quirks:
     sends_registries_apart: bool
     # The server drops moves and clicks until PlayerLoaded, or for 60 ticks.
     waits_for_player_loaded: bool
-    has_tick_end: bool
     # Reach is an attribute and is measured to the block's nearest point. Otherwise it is 6, to its centre.
     reach_is_attribute: bool
-    # UseItem carries the rotation. Otherwise the last Move's counts.
-    use_item_has_look: bool
     # The server answers SetCreativeSlot with the slot.
     echoes_creative_slot: bool
     # Sneaking makes a bucket fill the next cell instead of waterlogging the clicked block.
     sneaking_skips_waterlogging: bool
     # Every command carries a time, a salt and LastSeen, whether or not it has signed arguments.
     commands_always_acknowledge: bool
-    # JoinGame says whether the server enforces secure chat.
-    reports_secure_chat: bool
-    has_chat_checksum: bool
     # The length that every server accepts: Paper cuts vanilla's 32,767 back to 256 in its later builds.
     longest_command: int
     # Chat and commands each have a spam counter. Otherwise they share one.
@@ -57,14 +51,10 @@ def quirks_of(version: GameVersion) -> Quirks:
         has_transfer=protocol >= V1_20_5,
         sends_registries_apart=protocol >= V1_20_5,
         waits_for_player_loaded=protocol >= V1_21_4,
-        has_tick_end=protocol >= V1_21_2,
         reach_is_attribute=protocol >= V1_20_5,
-        use_item_has_look=protocol >= V1_21,
         echoes_creative_slot=protocol < V1_21_2,
         sneaking_skips_waterlogging=protocol >= V26_1,
         commands_always_acknowledge=protocol < V1_20_5,
-        reports_secure_chat=protocol >= V1_20_5,
-        has_chat_checksum=protocol >= V1_21_5,
         longest_command=32767 if V1_20_5 <= protocol < V1_21_9 else 256,
         counts_command_spam_apart=protocol >= V26_2,
         has_strict_placement=protocol >= V1_21_5,

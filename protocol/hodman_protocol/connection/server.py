@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import deque
 from collections.abc import Iterable
 from typing import Any, Protocol
@@ -23,13 +22,12 @@ from hodman_protocol.connection.base import (
 )
 from hodman_protocol.connection.ending import Ending, EndingKind
 from hodman_protocol.errors import ProtocolError
-from hodman_protocol.identity import Profile
+from hodman_protocol.identity import LOGIN_NAME, Profile
 from hodman_protocol.messages import Component, Disconnect, Message, StartConfiguration
 from hodman_protocol.versions import GameVersion
 from hodman_protocol.wire.codec import Fields
 from hodman_protocol.wire.packets import Direction, Packet, State
 
-_PLAYER_NAME = re.compile(r"[!-~]{1,16}")
 # The packets that hold up a configuration, each with the answer that it waits for.
 _ANSWERS = {
     "select_known_packs": "select_known_packs",
@@ -39,6 +37,7 @@ _ANSWERS = {
 }
 # Each connection sends these for itself, so they are left out of a replayed configuration.
 _NOT_REPLAYED = ("keep_alive", "ping", "finish_configuration")
+_PACK_UNDER_WAY = (PACK_ACCEPTED, PACK_DOWNLOADED)
 
 
 class ServerDriver(Driver, Protocol):
@@ -183,7 +182,7 @@ class ServerConnection(Connection):
 
     def _on_login(self, fields: Fields) -> None:
         self._expect("login_start")
-        if not _PLAYER_NAME.fullmatch(fields["username"]):
+        if not LOGIN_NAME.fullmatch(fields["username"]):
             raise ProtocolError("its name is not one that a player can have")
         self._driver.login_requested(fields["username"])
 
@@ -208,10 +207,7 @@ class ServerConnection(Connection):
     def _on_pack_status(self, fields: Fields) -> None:
         if fields["result"] == PACK_DECLINED and self._pack_is_required:
             self.kick({"translate": "multiplayer.requiredTexturePrompt.disconnect"})
-        elif self._awaited == "resource_pack_receive" and fields["result"] not in (
-            PACK_ACCEPTED,
-            PACK_DOWNLOADED,
-        ):
+        elif self._awaited == "resource_pack_receive" and fields["result"] not in _PACK_UNDER_WAY:
             self._awaited = None
             self._go_on_configuring()
 

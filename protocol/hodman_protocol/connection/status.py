@@ -25,8 +25,6 @@ class Status:
     version_name: str
     description: str = ""
     players_online: int = 0
-    players_max: int = 0
-    enforces_secure_chat: bool = False
 
     @property
     def version(self) -> GameVersion:
@@ -59,14 +57,10 @@ class StatusConnection(Connection):
         protocol = _part(reply, "version", "protocol")
         if not isinstance(protocol, int):
             raise ProtocolError("its status does not say which version it runs")
-        counts = (_part(reply, "players", key) for key in ("online", "max"))
-        online, most = (count if isinstance(count, int) else 0 for count in counts)
-        name, description = (
-            one_line(plain_text(_part(reply, *path))) for path in (("version", "name"), ("description",))
-        )
-        self.status = Status(
-            protocol, name, description, online, most, _part(reply, "enforcesSecureChat") is True
-        )
+        name = one_line(plain_text(_part(reply, "version", "name")))
+        description = one_line(plain_text(_part(reply, "description")))
+        online = _part(reply, "players", "online")
+        self.status = Status(protocol, name, description, online if isinstance(online, int) else 0)
         self.end(Ending(EndingKind.LEFT, "The server gave its status."))
 
     handlers = {State.STATUS: {"server_info": _on_reply}}  # noqa: RUF012

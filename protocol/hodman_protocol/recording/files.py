@@ -65,7 +65,8 @@ def entry_bytes(entry: Entry) -> bytes:
         kind, state, name, payload = _MARK, 0, entry.name.encode(), b""
     else:
         packet = entry.packet
-        kind = _TO_SERVER * (packet.direction is Direction.TO_SERVER) | _WITHHELD * entry.withheld
+        kind = _TO_SERVER if packet.direction is Direction.TO_SERVER else 0
+        kind |= _WITHHELD if entry.withheld else 0
         state, name, payload = _STATES.index(packet.state), packet.name.encode(), packet.payload
     ms = max(0, min(_LATEST_MS, round(entry.seconds * 1000)))
     return _ENTRY.pack(ms, kind, state, len(name), len(payload)) + name + payload

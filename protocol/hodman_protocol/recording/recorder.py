@@ -46,19 +46,13 @@ class Recorder:
         if self.is_finished or self._version is None:
             return
         if packet.name == "login_start" and self._waiting is not None:
-            name = codec_for(self._version, State.LOGIN, Direction.TO_SERVER).decode(
-                packet.name, packet.payload
-            )
-            self._file.write(
-                header_bytes(self._version, name["username"]) + b"".join(map(entry_bytes, self._waiting))
-            )
+            login = codec_for(self._version, State.LOGIN, Direction.TO_SERVER)
+            header = header_bytes(self._version, login.decode(packet.name, packet.payload)["username"])
+            self._file.write(header + b"".join(map(entry_bytes, self._waiting)))
             self._waiting = None
         withheld = packet.name in _WITHHELD
-        self._write(
-            Captured(
-                self._now() - self._started, packet._replace(payload=b"") if withheld else packet, withheld
-            )
-        )
+        kept = packet._replace(payload=b"") if withheld else packet
+        self._write(Captured(self._now() - self._started, kept, withheld))
         self.packets += 1
 
     def mark(self, name: str) -> None:

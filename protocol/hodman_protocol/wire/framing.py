@@ -27,10 +27,6 @@ class Framer:
         self._encrypt: Callable[[bytes], bytes] | None = None
         self._decrypt: Callable[[bytes], bytes] | None = None
 
-    @property
-    def buffered(self) -> int:
-        return len(self._data) - self._at + len(self._later)
-
     def enable_encryption(self, secret: bytes) -> None:
         """From the next unread byte on."""
         self._encrypt, self._decrypt = _cipher(secret)

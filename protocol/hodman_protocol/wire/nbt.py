@@ -15,9 +15,8 @@ import numpy as np
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.wire.limits import LimitError
 
-END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BYTE_ARRAY, STRING, LIST, COMPOUND, INT_ARRAY, LONG_ARRAY = range(
-    13
-)
+END, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE = range(7)
+BYTE_ARRAY, STRING, LIST, COMPOUND, INT_ARRAY, LONG_ARRAY = range(7, 13)
 
 MAX_DEPTH = 512
 # One byte of a list can become a 64-byte dict, so the input's length alone does not bound memory.

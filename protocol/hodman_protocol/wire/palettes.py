@@ -82,12 +82,6 @@ class PackedSection:
         palette = self.palette
         return palette[0] if palette is not None and len(palette) == 1 else None
 
-    def with_states(self, states: NDArray[np.uint16]) -> PackedSection:
-        """Other blocks in the same biomes."""
-        section = PackedSection.of(states)
-        section._biomes = self._biomes
-        return section
-
     def unpack(self) -> NDArray[np.uint16]:
         """A new, writable [y, z, x] array. An index past the palette reads as its last entry."""
         if self.uniform is not None:

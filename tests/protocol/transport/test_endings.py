@@ -48,19 +48,19 @@ def test_a_reason_becomes_one_short_line():
 
 
 @pytest.mark.parametrize(
-    ("text", "host", "port", "has_port"),
+    ("text", "host", "port"),
     [
-        ("play.example", "play.example", 25565, False),
-        (" localhost:25570 ", "localhost", 25570, True),
-        ("127.0.0.1:25565", "127.0.0.1", 25565, True),
-        ("::1", "::1", 25565, False),
-        ("[::1]", "::1", 25565, False),
-        ("[2001:db8::1]:7", "2001:db8::1", 7, True),
+        ("play.example", "play.example", 25565),
+        (" localhost:25570 ", "localhost", 25570),
+        ("127.0.0.1:25565", "127.0.0.1", 25565),
+        ("::1", "::1", 25565),
+        ("[::1]", "::1", 25565),
+        ("[2001:db8::1]:7", "2001:db8::1", 7),
     ],
 )
-def test_addresses(text, host, port, has_port):
+def test_addresses(text, host, port):
     address = Address.parse(text)
-    assert (address.host, address.port, address.has_port) == (host, port, has_port)
+    assert (address.host, address.port) == (host, port)
     assert Address.parse(str(address)) == address
 
 
