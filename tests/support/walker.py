@@ -1,5 +1,7 @@
 """Legs in a scene, with no server: what they send is kept, and doors swing at once."""
 
+import math
+
 from twisted.internet.task import Clock
 
 from hodman.body.context import Context
@@ -64,9 +66,10 @@ class Walker:
         return task.result
 
     def walk_to(self, *cell):
-        """How many ticks it took."""
+        """Fails unless it gets there. Gives how many ticks it took."""
         start = self.runtime.tick
         self.run(self.legs.walk_to(BlockPos(*cell)))
+        assert math.dist(self.me.position, BlockPos(*cell).floor_centre) < 1, self.me.position
         return self.runtime.tick - start
 
     def _note(self):

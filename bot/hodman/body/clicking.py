@@ -24,13 +24,11 @@ class Clicker:
     ) -> None:
         # The dig that is under way, during which there is no other click.
         self.dig: Dig | None = None
-        self._context, self._items, self._sent, self._signs, self._chooser = (
-            context,
-            items,
-            sent,
-            signs,
-            chooser,
-        )
+        self._context = context
+        self._items = items
+        self._sent = sent
+        self._signs = signs
+        self._chooser = chooser
         self._me, self._world, self._runtime = context.me, context.world, context.runtime
         self._rest_until = self._swung_tick = 0
 

@@ -15,9 +15,9 @@ from hodman.body.clicking import Clicker
 from hodman.body.confirming import Confirmations, Fate, SentClick
 from hodman.body.context import Context
 from hodman.body.digs import Dig
-from hodman.body.docket import Docket
 from hodman.body.items import Items
 from hodman.body.judging import judge
+from hodman.body.order_book import OrderBook
 from hodman.body.orders import (
     CannotPlace,
     Order,
@@ -38,8 +38,8 @@ from hodman_protocol.messages import SignText
 
 __all__ = ["CannotPlace", "Hands", "Order", "OutOfReach", "Outcome", "PlacementRefused", "Result"]
 
-# An order that was aimed at this long without a click, as when the legs will not stop sneaking, sits out.
-_LONGEST_AIM_TICKS, _BENCH_TICKS = 30, 20
+# An order that was aimed at this long without a click, as when the legs will not stop sneaking, is set aside.
+_LONGEST_AIM_TICKS, _SET_ASIDE_TICKS = 30, 20
 # How long a sneak outlasts its click. It costs nothing in flight, whereas each change costs a tick.
 _SNEAK_TICKS_FLYING, _SNEAK_TICKS_ON_FOOT = 40, 4
 _TRIES = 3
@@ -54,15 +54,15 @@ class Hands:
         self.before_click: Callable[[Order, Plan], object] | None = None
         self._context = context
         self._me, self._world, self._runtime = context.me, context.world, context.runtime
-        self._docket = Docket(context.runtime)
+        self._orders = OrderBook(context.runtime)
         self._pace = Pace()
         self._sent = Confirmations(context, self._pace)
         self._signs = Signs(context)
         self._chooser = Chooser(context, self._signs, self._sent.cells)
         self._clicker = Clicker(context, items, self._sent, self._signs, self._chooser)
         self._choice: Choice | None = None
-        self._veto: HodmanError | None = None
-        self._benched: dict[Order, int] = {}
+        self._objection: HodmanError | None = None
+        self._set_aside: dict[Order, int] = {}
         # Cells where the bot has placed a block that still needs clicks.
         self._unfinished: set[BlockPos] = set()
         # The yaw that was sent in each of the last ticks, and whether the eye was lowered.
@@ -90,11 +90,11 @@ class Hands:
         return self._runtime.tick - self._busy_tick
 
     def reset(self) -> None:
-        self.keep_clear, self.before_click, self._choice, self._veto = (), None, None, None
+        self.keep_clear, self.before_click, self._choice, self._objection = (), None, None, None
         self._me.wants_sneak = False
         self._clicker.stop_digging()
         self._chooser.reset()
-        for each in (self._docket, self._benched, self._unfinished):
+        for each in (self._orders, self._set_aside, self._unfinished):
             each.clear()
         if self._me.in_world:
             self._sent.disown()
@@ -104,13 +104,13 @@ class Hands:
 
     def offer(self, orders: Iterable[Order]) -> None:
         """Replace the orders, best first. Each tick the hands take the first that the eye allows."""
-        self._docket.offer(orders)
+        self._orders.offer(orders)
 
     def take_results(self) -> list[Result]:
         """What came of each click since the last call. Any outcome but PROGRESSED ends its order's offer."""
-        if self._veto is not None:
-            raise self._veto
-        return self._docket.take_results()
+        if self._objection is not None:
+            raise self._objection
+        return self._orders.take_results()
 
     def plan_for(self, order: Order) -> Plan | Reason:
         """The order's next click. A sign is not DONE while a side that can be got at lacks its text."""
@@ -148,11 +148,11 @@ class Hands:
 
     async def _run_errand(self, order: Order) -> Result:
         if isinstance(self.plan_for(order), Plan):
-            errand = self._docket.add_errand(order)
+            errand = self._orders.add_errand(order)
             try:
-                await self._runtime.until(lambda: errand not in self._docket.errands, math.inf)
+                await self._runtime.until(lambda: errand not in self._orders.errands, math.inf)
             finally:
-                self._docket.drop_errand(errand)
+                self._orders.drop_errand(errand)
             if errand.result:
                 return errand.result
         plan, actual = self.plan_for(order), self._world.state_id(*order.position)
@@ -170,17 +170,17 @@ class Hands:
             return
         if self._clicker.dig is not None:
             self._keep_aim(self._clicker.dig)
-        elif self._docket.offered or self._docket.errands:
+        elif self._orders.offered or self._orders.errands:
             self._choose(previous.order if previous else None)
         if self._runtime.tick > self._sneak_until > 0:
             me.wants_sneak, self._sneak_until = False, 0
 
     def _choose(self, previous: Order | None) -> None:
         tick = self._runtime.tick
-        if self._benched:
-            self._benched = {order: until for order, until in self._benched.items() if until > tick}
+        if self._set_aside:
+            self._set_aside = {order: until for order, until in self._set_aside.items() if until > tick}
         if previous and tick - self._aiming_since > _LONGEST_AIM_TICKS:
-            self._benched[previous] = tick + _BENCH_TICKS
+            self._set_aside[previous] = tick + _SET_ASIDE_TICKS
         self._choice = choice = next(self._usable_choices(previous), None)
         if choice is not None:
             if choice.order != previous or not self._may_click():
@@ -193,11 +193,11 @@ class Hands:
         if aim.sneak is not None:
             me.wants_sneak = aim.sneak
             self._sneak_until = tick + (_SNEAK_TICKS_FLYING if me.flying else _SNEAK_TICKS_ON_FOOT)
-        self._docket.keep_alive(order)
+        self._orders.keep_alive(order)
 
     def _keep_aim(self, dig: Dig) -> None:
         is_wanted = (
-            self._docket.is_wanted(dig.order) and self._world.state_id(*dig.order.position) == dig.before
+            self._orders.is_wanted(dig.order) and self._world.state_id(*dig.order.position) == dig.before
         )
         if is_wanted and (aim := dig.plan.aim(self._world, self.viewpoint)):
             dig.aim = aim
@@ -206,15 +206,16 @@ class Hands:
             self._clicker.stop_digging()
 
     def _usable_choices(self, first: Order | None = None, *, turning: bool = True) -> Iterator[Choice]:
-        docket = self._docket
-        errands = [errand.order for errand in docket.errands]
+        errands = [errand.order for errand in self._orders.errands]
+        offered = list(self._orders.offered.values())
         # The order that the head is turning to goes first, or two could take turns for ever.
-        offered = [*([first] if first and docket.is_offered(first) else []), *docket.offered.values()]
+        if first and self._orders.is_offered(first):
+            offered.insert(0, first)
         for orders, keep_clear in ((errands, ()), (offered, self.keep_clear)):
             for choice in self._chooser.choices(orders, keep_clear, turning=turning):
                 if (
-                    choice.order not in self._benched
-                    and docket.is_wanted(choice.order)
+                    choice.order not in self._set_aside
+                    and self._orders.is_wanted(choice.order)
                     and self._is_feasible(choice)
                 ):
                     yield choice
@@ -225,11 +226,11 @@ class Hands:
         actual, stack = self._world.state_id(*order.position), self._clicker.stack_for(plan)
         if stack is not None and self._clicker.is_used_up(stack):
             self._busy_tick = self._runtime.tick
-            self._docket.keep_alive(order)
+            self._orders.keep_alive(order)
         elif plan.items and stack is None:
-            self._docket.report(Result(order, Outcome.NO_ITEM, actual, actual, detail=plan.items[0].name))
+            self._orders.report(Result(order, Outcome.NO_ITEM, actual, actual, detail=plan.items[0].name))
         elif kind := self._chooser.entity_in(plan):
-            self._docket.report(Result(order, Outcome.OBSTRUCTED, actual, actual, detail=kind))
+            self._orders.report(Result(order, Outcome.OBSTRUCTED, actual, actual, detail=kind))
         else:
             return True
         return False
@@ -242,8 +243,8 @@ class Hands:
         self._pace.begin_tick(self._runtime.tick, self._context.settings.build.pace, me.server_tick_rate)
         for click, fate in self._sent.take_settled():
             self._settle(click, fate)
-        if self._docket.errands:
-            self._docket.drop_lapsed(self._sent.clicks)
+        if self._orders.errands:
+            self._orders.drop_lapsed(self._sent.clicks)
         if self._clicker.dig is not None:
             self._clicker.go_on_digging(self._clicker.dig)
         elif choice and self._may_click() and self._is_still_good(choice) and self._click(choice):
@@ -263,13 +264,13 @@ class Hands:
     def _is_still_good(self, choice: Choice) -> bool:
         """A tick has passed since the aim, in which the server or the offer may have changed things."""
         order, plan, aim, viewpoint = choice
-        if viewpoint != self.viewpoint or self._me.look != aim.look or not self._docket.is_wanted(order):
+        if viewpoint != self.viewpoint or self._me.look != aim.look or not self._orders.is_wanted(order):
             return False
         current = self.plan_for(order)
         if not isinstance(current, Plan) or not (current is plan or current.allows(aim, plan)):
             return False
         return (
-            self._chooser.is_safe(plan, self.keep_clear if self._docket.is_offered(order) else ())
+            self._chooser.is_safe(plan, self.keep_clear if self._orders.is_offered(order) else ())
             and is_in_sight(self._world, aim.eye, aim.point)
             and self._is_posed_for(choice)
         )
@@ -287,13 +288,13 @@ class Hands:
     def _click(self, choice: Choice) -> bool:
         if not self._clicker.take_in_hand(choice.plan):
             return False
-        is_offered = self._docket.is_offered(choice.order)
+        is_offered = self._orders.is_offered(choice.order)
         if is_offered and self.before_click:
             try:
                 self.before_click(choice.order, choice.plan)
             except HodmanError as error:
-                self._veto = error
-                self._docket.offer([])
+                self._objection = error
+                self._orders.offer([])
                 return False
         self._clicker.click(choice, is_offered=is_offered)
         self._pace.clicked()
@@ -310,5 +311,5 @@ class Hands:
         elif result.placed:
             self._unfinished.add(position)
         if fate is Fate.STRAYED and click.beyond is not None:
-            self._docket.add_errand(Order(click.beyond, None))
-        self._docket.report(result, was_offered=click.is_offered)
+            self._orders.add_errand(Order(click.beyond, None))
+        self._orders.report(result, was_offered=click.is_offered)

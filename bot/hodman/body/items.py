@@ -13,16 +13,10 @@ from hodman_protocol.messages import ClickMode, ClickWindow, CloseWindow, Select
 
 # No window ever has it, so a click with it has the server send every slot again.
 _STALE_STATE = -1
+# The endings of items that do something to the block that is clicked with them.
 _ACTS_ON_BLOCKS = (
-    "bucket",
-    "_dye",
-    "_egg",
-    "bottle",
-    "potion",
-    "ink_sac",
-    "honeycomb",
-    "bone_meal",
-    "charge",
+    *("bucket", "bottle", "potion", "charge", "_egg"),
+    *("bone_meal", "honeycomb", "ink_sac", "_dye"),
 )
 
 
@@ -31,14 +25,14 @@ class Items:
         self._context = context
         self._inventory = context.inventory
         # What creative mode put in each hotbar slot.
-        self._conjured: dict[int, ItemStack] = {}
+        self._created: dict[int, ItemStack] = {}
         self._used_at = dict.fromkeys(HOTBAR, 0)
         self._stand_in: ItemStack | None = None
         self._was_driven = False
         context.runtime.every_tick(Phase.EVENTS, self._tick)
 
     def reset(self) -> None:
-        self._conjured.clear()
+        self._created.clear()
 
     def can_hold(self, stack: ItemStack) -> bool:
         if self._context.me.is_creative:
@@ -47,7 +41,7 @@ class Items:
 
     def hold(self, stack: ItemStack) -> bool:
         """Send what puts it in the main hand. A click may follow at once. False if there is none."""
-        slot = self._conjure(stack) if self._context.me.is_creative else self._find_like(stack)
+        slot = self._create(stack) if self._context.me.is_creative else self._find_like(stack)
         if slot is not None:
             self._take_in_hand(slot)
         return slot is not None
@@ -86,7 +80,7 @@ class Items:
         """An empty hand if there can be one, so that a click only uses the block."""
         slot = self._find(lambda there: there is None)
         if self._context.me.is_creative and slot not in HOTBAR:
-            slot = self._conjure(None)
+            slot = self._create(None)
         for will_do in (self._is_inert, self._does_not_wear):
             slot = self._find(will_do) if slot is None else slot
         if slot is not None:
@@ -132,17 +126,17 @@ class Items:
             and not stack.name.endswith(_ACTS_ON_BLOCKS)
         )
 
-    def _conjure(self, stack: ItemStack | None) -> int | None:
+    def _create(self, stack: ItemStack | None) -> int | None:
         slots = self._inventory.slots
-        for slot, conjured in self._conjured.items():
-            if conjured == stack == slots[slot]:
+        for slot, created in self._created.items():
+            if created == stack == slots[slot]:
                 return slot
         spare = self._spare_slot()
         if spare is not None:
             self._close_stray_window()
-            self._conjured.pop(spare, None)
+            self._created.pop(spare, None)
             if stack is not None:
-                self._conjured[spare] = stack
+                self._created[spare] = stack
             self._inventory.expect(spare, stack, self._context.sequence + 1, Proof.SILENCE)
             self._context.send(SetCreativeSlot(spare, stack))
         return spare
@@ -155,7 +149,7 @@ class Items:
             stack = slots[slot]
             if stack is None:
                 return 0
-            if self._conjured.get(slot) == stack:
+            if self._created.get(slot) == stack:
                 return 1
             return (1 if stack.count == 1 else 2) if _is_ordinary(stack) else 3
 
@@ -184,7 +178,7 @@ class Items:
         coming, going = inventory.slots[slot], inventory.slots[hotbar_slot]
         inventory.expect(slot, going, after, Proof.ANY_OTHER_ITEM)
         inventory.expect(hotbar_slot, coming, after)
-        self._conjured.pop(hotbar_slot, None)
+        self._created.pop(hotbar_slot, None)
         # With no slots foretold, the server says what became of each.
         self._context.send(
             ClickWindow(0, inventory.state_id, slot, HOTBAR.index(hotbar_slot), ClickMode.SWAP)

@@ -27,8 +27,6 @@ _CHUNK_WAIT_SECONDS = 2.0
 _LONGEST_SHORT_CUT = 24
 _HUNGRY = 6
 _STATS_TICKS = 20
-# The server echoes the speed of a sprint as a modifier, which had this id before it had a name.
-_SPRINT_ID = "662a6b8d-da3e-4c1c-8813-96ea6097278d"
 
 
 class Legs:
@@ -47,10 +45,10 @@ class Legs:
         self._leaning = False
         self._jumping = False
         # Keys to press before anything else, and the last spot that needed some.
-        self._script: list[Keys] = []
+        self._queued_keys: list[Keys] = []
         self._stuck_at: tuple[Vec3, int] | None = None
         # All that the last tick depended on, if it changed nothing.
-        self._rest: tuple[object, ...] | None = None
+        self._at_rest_with: tuple[object, ...] | None = None
         self._stats = (-_STATS_TICKS, Stats())
         self._runtime.every_tick(Phase.PHYSICS, self._move)
         self._runtime.every_tick(Phase.MOVEMENT, self._report)
@@ -64,9 +62,9 @@ class Legs:
     def stop(self) -> None:
         if self.journey is not None:
             self.journey.end("I was told to stop")
-        self.journey = self._station = self._rest = None
+        self.journey = self._station = self._at_rest_with = None
         self._leaning = self._jumping = False
-        self._script = []
+        self._queued_keys = []
 
     async def walk_to(self, target: Vec3 | BlockPos, *, within: float = 0) -> None:
         """Go there, flying if the bot may. It never digs or builds, and raises NoPath."""
@@ -114,11 +112,9 @@ class Legs:
     def straight_path(self, cell: BlockPos, *, avoid: Collection[BlockPos] = ()) -> Path | None:
         """A flight in one line from here to that cell, if it is near and nothing is in the way."""
         here, there = self._me.position, hover_point(cell)
-        if math.dist(here, there) > _LONGEST_SHORT_CUT or not is_clear_flight(
-            self._world, here, there, avoid
-        ):
-            return None
-        return Path((there,), flying=True)
+        if math.dist(here, there) <= _LONGEST_SHORT_CUT and is_clear_flight(self._world, here, there, avoid):
+            return Path((there,), flying=True)
+        return None
 
     def follow(self, path: Path, *, speed: float | None = None) -> Journey:
         """Set off without waiting. It takes over from any journey under way, and keeps its momentum."""
@@ -149,9 +145,9 @@ class Legs:
         ):
             self.stop()
             self._stuck_at = spot
-            self._script = await self._runtime.work(wriggle(world, self._motion_now(), self._stats[1]))
-            self._rest = None
-            await self._runtime.until(lambda: not self._script, 10.0)
+            self._queued_keys = await self._runtime.work(wriggle(world, self._motion_now(), self._stats[1]))
+            self._at_rest_with = None
+            await self._runtime.until(lambda: not self._queued_keys, 10.0)
 
     def shuffle_to(self, point: Vec3, *, sneak: bool = False) -> None:
         """Take up a place nearby and hold it. Sneaking, the body can lean out over an edge."""
@@ -160,11 +156,11 @@ class Legs:
 
     def assume(self, blocks: Mapping[BlockPos, int]) -> None:
         """Move as if these state ids were in place already. Each call replaces the last."""
-        self._view, self._rest = Overlay(self._world, blocks) if blocks else self._world, None
+        self._view, self._at_rest_with = Overlay(self._world, blocks) if blocks else self._world, None
 
     def jump(self) -> None:
         """Jump once, as soon as the feet are on the ground."""
-        self._jumping, self._rest = True, None
+        self._jumping, self._at_rest_with = True, None
 
     def _is_all_loaded(self, goal: Goal) -> bool:
         return goal.bounds is None or self._world.is_loaded(goal.bounds.low)
@@ -182,7 +178,7 @@ class Legs:
     def _teleported(self, _: Teleport) -> None:
         if self.journey is not None:
             self.journey.end("the server moved me")
-        self._station = self._rest = None
+        self._station = self._at_rest_with = None
         self._reporter.forget()
 
     def _move(self) -> None:
@@ -193,20 +189,17 @@ class Legs:
             self._stats = self._runtime.tick, _stats_of(me)
         stats = self._stats[1]
         facts = (me.position, me.velocity, me.flying, me.may_fly, me.wants_sneak, self._world.revision, stats)
-        if facts == self._rest:
+        if facts == self._at_rest_with:
             return
         if me.flying and not me.may_fly:
             self._set_flying(False)
         motion = self._motion_now()
-        self._keys = self._script.pop() if self._script else self._steer(motion, stats)
+        self._keys = self._queued_keys.pop() if self._queued_keys else self._steer(motion, stats)
         self._motion = after = step(self._view, motion, self._keys, stats)
         me.position, me.velocity, me.on_ground = after.position, after.velocity, after.on_ground
         me.sneaking = self._keys.sneak or after.crouched
-        self._rest = (
-            facts
-            if after == motion and self.journey is None and not (self._jumping or self._script)
-            else None
-        )
+        is_still = after == motion and self.journey is None and not (self._jumping or self._queued_keys)
+        self._at_rest_with = facts if is_still else None
 
     def _motion_now(self) -> Motion:
         me = self._me
@@ -254,9 +247,8 @@ def _stats_of(me: Me) -> Stats:
     usual, effects = Stats(), me.effects
     speed = me.attribute("movement_speed", usual.speed)
     attribute = me.attributes.get("movement_speed")
-    if attribute and any(
-        "sprinting" in modifier.name or modifier.name == _SPRINT_ID for modifier in attribute.modifiers
-    ):
+    # The server echoes the speed of a sprint, which physics adds by itself.
+    if attribute and any("sprinting" in modifier.name for modifier in attribute.modifiers):
         speed /= 1.3
     return Stats(
         speed=speed,

@@ -57,9 +57,8 @@ class Signs:
 
     def _write(self, editor: SignEditorOpened) -> None:
         text = self._expected.pop(editor.position, None)
-        if text is None or not _is_blank(
-            self._context.world.block_entity(editor.position) or {}, editor.front
-        ):
+        data = self._context.world.block_entity(editor.position) or {}
+        if text is None or not _is_blank(data, editor.front):
             return
         lines = (*(text.front if editor.front else text.back), "", "", "", "")[:4]
         self._written.add((editor.position, editor.front))

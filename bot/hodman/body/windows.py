@@ -59,7 +59,7 @@ class Windows:
             if self._position != position or inventory.window is None:
                 self.close()
                 await self.approach(Order(position, None, use=True))
-                await self._knock(position)
+                await self._click_open(position)
             await self.settle()
             if inventory.window is not None and inventory.window.is_filled:
                 return inventory.window
@@ -117,7 +117,7 @@ class Windows:
             await self._runtime.ticks(2)
         raise NoPath(f"I can't get at {position}.")
 
-    async def _knock(self, position: BlockPos) -> None:
+    async def _click_open(self, position: BlockPos) -> None:
         inventory, self._position = self._inventory, position
         try:
             await self._hands.use(position)

@@ -13,6 +13,7 @@ from enum import Enum
 from typing import Annotated, Any, Literal, TypeAlias
 
 from hodman.chat.caller import Caller, CommandError
+from hodman.config.keys import SWITCH_WORDS
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry
@@ -22,7 +23,6 @@ Text: TypeAlias = Annotated[str, "the rest of the line"]
 
 WORLD_EDGE = 30_000_000
 
-_SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 _COORDINATE = re.compile(r"(~?)([+-]?\d{1,12}(?:\.\d{1,20})?)?,?", re.ASCII)
 
 
@@ -156,7 +156,7 @@ _READERS: dict[Any, Reader] = {
     Text: Reader(_rest_of_line),
     int: Reader(_whole_number),
     float: Reader(_number),
-    bool: _choice(_SWITCHES, "on|off"),
+    bool: _choice(SWITCH_WORDS, "on|off"),
     BlockPos: Reader(_position, "x y z"),
     BlockState: Reader(lambda words: read_block(words.take(), words.registry)),
 }

@@ -6,6 +6,7 @@ COST = 20
 LIMIT = 120
 URGENT_LIMIT = LIMIT + COST
 
+_TICKS_A_SECOND = 20
 # Ticks a second to assume of a server that never tells the time, and of one that has stopped telling it.
 _UNKNOWN_RATE = 8.0
 _FROZEN_RATE = 1.0
@@ -24,8 +25,8 @@ class SpamMeter:
         if self._last_time is not None:
             heard_at, last_age = self._last_time
             elapsed = now - heard_at
-            ticks = age - last_age if age > last_age else min(COST, elapsed * _UNKNOWN_RATE)
-            self._level = max(0.0, self._level - min(ticks, COST + elapsed * 20))
+            ticks = age - last_age if age > last_age else min(_TICKS_A_SECOND, elapsed * _UNKNOWN_RATE)
+            self._level = max(0.0, self._level - min(ticks, (elapsed + 1) * _TICKS_A_SECOND))
         self._last_time = (now, age)
 
     def has_room(self, now: float, *, urgent: bool = False) -> bool:

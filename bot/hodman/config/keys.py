@@ -11,7 +11,7 @@ import msgspec
 from hodman.config.settings import Settings
 from hodman_protocol.errors import UsageError
 
-_SWITCH_WORDS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+SWITCH_WORDS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _EMPTY_WORDS = ("none", "off", '""')
 
 
@@ -64,7 +64,7 @@ class Key:
         """The value that a player means by this word."""
         word = text.lower()
         if self._type is bool:
-            return self.check(_SWITCH_WORDS.get(word, text))
+            return self.check(SWITCH_WORDS.get(word, text))
         if self._type is int:
             return self.check(int(word) if word.isascii() and word.isdigit() else text)
         return self.check("" if word in _EMPTY_WORDS and self.default == "" else word)

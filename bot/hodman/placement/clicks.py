@@ -11,6 +11,7 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face, Look, Vec3
 from hodman_protocol.registry import Support, Trait
 
+ALWAYS_IN_WATER = frozenset({"kelp", "kelp_plant", "seagrass", "tall_seagrass", "bubble_column"})
 _UNLOADED = BlockState("void_air")
 
 
@@ -114,6 +115,3 @@ def is_water_source(state: BlockState) -> bool:
     if state.name == "water":
         return state["level"] == "0"
     return state.get("waterlogged") == "true" or state.name in ALWAYS_IN_WATER
-
-
-ALWAYS_IN_WATER = frozenset({"kelp", "kelp_plant", "seagrass", "tall_seagrass", "bubble_column"})

@@ -71,10 +71,9 @@ def _plain_effect(registry: Registry, block: str, tool: str) -> tuple[float, boo
     if kind == "shears":
         if block in registry.block_tag("leaves"):
             return 15.0, False
-        return 5.0 if block in registry.block_tag("wool") else 2.0 if block in (
-            "vine",
-            "glow_lichen",
-        ) else 1.0, False
+        if block in registry.block_tag("wool"):
+            return 5.0, False
+        return 2.0 if block in ("vine", "glow_lichen") else 1.0, False
     if kind == "sword":
         return 1.5 if block in registry.block_tag("sword_efficient") else 1.0, False
     if material not in _MATERIALS or block not in registry.block_tag(f"mineable/{kind}"):

@@ -25,7 +25,7 @@ class Approach(NamedTuple):
     result: BlockState
 
 
-class Quest(NamedTuple):
+class Objective(NamedTuple):
     """To get one of `goals` by clicking with the item of the block called `name`."""
 
     family: Family

@@ -22,7 +22,7 @@ from hodman.placement.families import (
     family_of,
     names_like,
 )
-from hodman.placement.inverse import Quest
+from hodman.placement.inverse import Objective
 from hodman.placement.stamping import is_held_open
 from hodman.placement.steps import goals_for
 from hodman.placement.support import needs_of
@@ -47,7 +47,7 @@ class Way(NamedTuple):
     looks: Looks
 
 
-class _Vice:
+class _CubesAround:
     """A world of air, with plain cubes on some sides of the origin."""
 
     def __init__(self, registry: Registry, blocks: Mapping[Face, str]) -> None:
@@ -151,11 +151,11 @@ class Rulebook:
             return tuple(need.side for need in needs)
         return _SIDES_BEST_FIRST
 
-    def quest(self, wanted: int, scene: Scene) -> Quest:
+    def objective(self, wanted: int, scene: Scene) -> Objective:
         state, family = self.form(wanted), self.family(wanted)
         item = self.registry.items.get(self.item(wanted) or "")
         name = item.block if item and item.block and "wall_" in state.name else state.name
-        return Quest(family, name, goals_for(family, state, scene))
+        return Objective(family, name, goals_for(family, state, scene))
 
     def _form(self, state_id: int) -> BlockState:
         """The complete state under the name that it is placed by."""
@@ -225,8 +225,8 @@ class Rulebook:
         cube = "jungle_log" if state.name == "cocoa" else "stone"
         ways = []
         for side in self.click_sides(wanted):
-            scene = Scene(_Vice(self.registry, {side: cube}), _ORIGIN)
-            approaches = self.quest(wanted, scene).approaches(side.opposite, scene, replacing=False)
+            scene = Scene(_CubesAround(self.registry, {side: cube}), _ORIGIN)
+            approaches = self.objective(wanted, scene).approaches(side.opposite, scene, replacing=False)
             ways += [Way(side, approach.looks) for approach in approaches[:1]]
         return tuple(ways)
 

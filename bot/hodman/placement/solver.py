@@ -8,7 +8,7 @@ from hodman.placement import steps
 from hodman.placement.clicks import ALWAYS_IN_WATER, Scene, Sense, is_water_source
 from hodman.placement.comparing import WATER, pending_adjustments, precursors_of
 from hodman.placement.families import FLOATING, FLUIDS, RAILS, SIDES, SOUL_FIRE, VINES
-from hodman.placement.inverse import Approach, Quest
+from hodman.placement.inverse import Approach, Objective
 from hodman.placement.lessons import Lessons
 from hodman.placement.plans import Plan
 from hodman.placement.rulebook import Rulebook
@@ -35,7 +35,7 @@ class Solver:
         self.water_evaporates = False
         self.lessons = lessons or Lessons()
         self._registry = book.registry
-        self._approaches: dict[tuple[Quest, Face, bool], list[Approach]] = {}
+        self._approaches: dict[tuple[Objective, Face, bool], list[Approach]] = {}
 
     def plan(self, view: BlockView, position: BlockPos, wanted: int, *, stamp: bool = False) -> Plan | Reason:
         """The next click at a cell. With `stamp`, in creative, the item's `block_state` sets the state."""
@@ -102,19 +102,19 @@ class Solver:
         book, position = self.book, scene.position
         state, family = book.form(wanted), book.family(wanted)
         lesson = self.lessons.about(family)
-        quest = book.quest(wanted, scene)
+        objective = book.objective(wanted, scene)
         stamped = stamp_for(family, state, scene, whole=stamp or lesson.stamps) if self.creative else {}
         if stamp:
-            quest = quest._replace(goals=(BlockState(state.name),))
+            objective = objective._replace(goals=(BlockState(state.name),))
         elif lesson.turns:
-            quest = quest._replace(goals=tuple(map(lesson.aimed_for, quest.goals)))
-        found = list(self._placing_targets(scene, wanted, quest))
+            objective = objective._replace(goals=tuple(map(lesson.aimed_for, objective.goals)))
+        found = list(self._placing_targets(scene, wanted, objective))
         if not found:
             return self._why_no_click(scene, wanted)
         # Dust changes its outline when a block goes beside it, so it is clicked only if nothing else will do.
         steady = [each for each in found if not self._is_dust(scene.view, each[0].clicked)]
         found = steady or found
-        first = found[0][1] if not lesson.turns else book.quest(wanted, scene).goals[0]
+        first = found[0][1] if not lesson.turns else book.objective(wanted, scene).goals[0]
         cells = book.cells(position, self._outcome(scene, first, stamped))
         if any(not book.free[scene.view.state_id(*cell)] for cell in cells if cell != position):
             return Reason.NO_ROOM
@@ -126,7 +126,7 @@ class Solver:
             [target for target, _ in found],
             self._room(cells),
             spends=family is not SOUL_FIRE,
-            check=(lambda click: quest.attempt(click, scene) is not None) if family.senses else None,
+            check=(lambda click: objective.attempt(click, scene) is not None) if family.senses else None,
             reads_neighbours=2 if family is RAILS or not steady else int(Sense.NEIGHBOURS in family.senses),
         )
 
@@ -142,18 +142,18 @@ class Solver:
         )
 
     def _placing_targets(
-        self, scene: Scene, wanted: int, quest: Quest
+        self, scene: Scene, wanted: int, objective: Objective
     ) -> Iterator[tuple[Target, BlockState]]:
         """Each target with what a click on it gives: the neighbours' faces, then any grass in the cell."""
         book, position = self.book, scene.position
         for side in book.click_sides(wanted):
             neighbour = scene.state_id(side)
-            if self._is_clickable(neighbour, side.opposite, quest.name):
-                yield from self._approach(scene, quest, position.step(side), neighbour, side.opposite)
+            if self._is_clickable(neighbour, side.opposite, objective.name):
+                yield from self._approach(scene, objective, position.step(side), neighbour, side.opposite)
         actual = scene.view.state_id(*position)
         if self._registry.outline(actual) and book.item(actual) != book.item(wanted):
             for face in FACES:
-                yield from self._approach(scene, quest, position, actual, face)
+                yield from self._approach(scene, objective, position, actual, face)
 
     def _is_clickable(self, neighbour: int, face: Face, name: str) -> bool:
         """Whether a click on this face with that block in hand puts the block beyond it."""
@@ -169,19 +169,19 @@ class Solver:
         return name != "resin_clump"
 
     def _approach(
-        self, scene: Scene, quest: Quest, clicked: BlockPos, state_id: int, face: Face
+        self, scene: Scene, objective: Objective, clicked: BlockPos, state_id: int, face: Face
     ) -> Iterator[tuple[Target, BlockState]]:
         replacing = clicked == scene.position
-        approaches = self._approaches.get((quest, face, replacing))
+        approaches = self._approaches.get((objective, face, replacing))
         if approaches is None:
-            approaches = quest.approaches(face, scene, replacing=replacing)
-            if Sense.NEIGHBOURS not in quest.family.senses:
-                self._approaches[quest, face, replacing] = approaches
+            approaches = objective.approaches(face, scene, replacing=replacing)
+            if Sense.NEIGHBOURS not in objective.family.senses:
+                self._approaches[objective, face, replacing] = approaches
         if not approaches:
             return
         # Sneaking also keeps a candle, a pickle or an egg from joining the one that is clicked.
-        stacks = quest.family.adjustable and self._registry.state(state_id).name == quest.name
-        must_sneak = self.book.reacts(state_id) or (stacks and not quest.name.endswith("_slab"))
+        stacks = objective.family.adjustable and self._registry.state(state_id).name == objective.name
+        must_sneak = self.book.reacts(state_id) or (stacks and not objective.name.endswith("_slab"))
         shape = outline_at(self._registry, state_id, clicked.x, clicked.z)
         for cursor, looks, sneak, result in approaches:
             if not (must_sneak and sneak is False):

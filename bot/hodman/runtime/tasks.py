@@ -74,7 +74,7 @@ class Task(Generic[_Result]):
     def cancel(self, reason: str = "cancelled") -> None:
         self.interrupt(Cancelled(reason))
 
-    def interrupt(self, interruption: Interrupted, *, first: Callable[[], object] = bool) -> None:
+    def interrupt(self, interruption: Interrupted, *, first: Callable[[], object] = lambda: None) -> None:
         """Raise it in the task now, or at its next wait if it is running.
 
         `first` is called before that, and cannot wake the task by ending what it was waiting for.

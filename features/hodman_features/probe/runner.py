@@ -22,7 +22,7 @@ _REASONS = {
     Outcome.REFUSED: "refused",
     Outcome.DROPPED: "no answer",
     Outcome.TIMED_OUT: "no answer",
-    Outcome.OBSTRUCTED: "somebody was in the way",
+    Outcome.OBSTRUCTED: "a mob or a player was in the way",
 }
 _LOADING_SECONDS = 10.0
 # Time for the server to send what a click did to the neighbours.
@@ -109,9 +109,8 @@ class Bench:
         await self._bot.runtime.ticks(_SETTLING_TICKS)
         registry = self._world.registry
         for offset, state in trial.subjects:
-            for cell, wanted in self._book.cells(
-                self._corner.offset(*offset), registry.state_id(state)
-            ).items():
+            cells = self._book.cells(self._corner.offset(*offset), registry.state_id(state))
+            for cell, wanted in cells.items():
                 if not self._is_exactly(wanted, self._world.state_id(*cell)):
                     got = self._world.block_at(cell)
                     return [Disagreement(trial.family, registry.state(wanted), got, _REASONS[Outcome.WRONG])]
@@ -120,10 +119,10 @@ class Bench:
     async def sweep(self, *, pedestal_too: bool = False) -> list[BlockPos]:
         """Take away all that is in the area, and give what would not go."""
         for _ in range(_SWEEPS):
-            for cell in self._litter(pedestal_too):
+            for cell in self._blocks_to_remove(pedestal_too):
                 with suppress(HodmanError):
                     await self._remove(cell)
-        return self._litter(pedestal_too)
+        return self._blocks_to_remove(pedestal_too)
 
     def _is_exactly(self, wanted: int, actual: int) -> bool:
         if self._book.compare(wanted, actual) is not Match.RIGHT:
@@ -150,7 +149,7 @@ class Bench:
                     f"The area from {area} must lie on solid ground, but there is none at {cell}."
                 )
 
-    def _litter(self, pedestal_too: bool) -> list[BlockPos]:
+    def _blocks_to_remove(self, pedestal_too: bool) -> list[BlockPos]:
         """Wet cells first, while their basin stands, and then from the top down."""
         book = self._book
         found = {

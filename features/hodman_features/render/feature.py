@@ -105,7 +105,7 @@ class Effects(Feature):
         return f"\n{self._warning()}"
 
     @on(PlayerLeft)
-    def _undress(self, player: PlayerLeft) -> None:
+    def _remove_effects_of(self, player: PlayerLeft) -> None:
         if not self._is_present(player.name):
             self.loop.remove(player.name)
 

@@ -36,7 +36,9 @@ class Register:
 
     def of(self, owner: str, key: str | None = None) -> list[Entry]:
         entries = self._by_owner.get(owner.lower(), {})
-        return list(entries.values()) if key is None else [entries[key]] if key in entries else []
+        if key is None:
+            return list(entries.values())
+        return [entries[key]] if key in entries else []
 
     def add(self, entry: Entry) -> None:
         self._by_owner.setdefault(entry.owner, {})[entry.key] = entry

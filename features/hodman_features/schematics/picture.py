@@ -40,15 +40,15 @@ def render(schematic: Schematic, registry: Registry) -> Image:
     # Pillow is slow to import, and a bot that draws nothing should not pay for it.
     from PIL import Image
 
-    from hodman_features.schematics.sprites import Wardrobe
+    from hodman_features.schematics.sprites import SpriteSheet
 
     schematic = adapt(schematic, registry)
     grid = _thinned(schematic.grid)
     height, length, width = grid.shape
     unit = min(_LARGEST_UNIT, max(1, _CANVAS // _span(grid)))
-    wardrobe = Wardrobe(registry, unit)
+    sheet = SpriteSheet(registry, unit)
     used = np.flatnonzero(count_indices(grid)[:OUTSIDE]).tolist()
-    sprites = {i: wardrobe.sprite(schematic.palette[i]) for i in used if not schematic.palette[i].is_air}
+    sprites = {i: sheet.sprite(schematic.palette[i]) for i in used if not schematic.palette[i].is_air}
     cover = np.zeros(OUTSIDE + 1, np.uint8)
     cover[list(sprites)] = [_DEEPEST if sprite.is_opaque else 1 for sprite in sprites.values()]
 

@@ -30,7 +30,7 @@ class Sprite:
     is_opaque: bool
 
 
-class Wardrobe:
+class SpriteSheet:
     """Sprites that are `4 * unit` pixels square. States that look alike share one."""
 
     def __init__(self, registry: Registry, unit: int) -> None:

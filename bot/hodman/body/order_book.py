@@ -21,7 +21,7 @@ class Errand:
     result: Result | None = None
 
 
-class Docket:
+class OrderBook:
     def __init__(self, runtime: Runtime) -> None:
         self.offered: dict[BlockPos, Order] = {}
         self.errands: list[Errand] = []
