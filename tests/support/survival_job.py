@@ -22,17 +22,19 @@ def tower(height=12, width=5, block="stone_bricks"):
 class SurvivalJob(Talk):
     """The blocks' lowest corner must be 0 0 0."""
 
+    mode = GameMode.SURVIVAL
+
     def __init__(self, blocks, *, signs=None, rules=None, origin=ORIGIN, dirt=64, stocked=True, **options):
         self.origin = origin
         self.blocks = {BlockPos(*at): BlockState.parse(text) for at, text in blocks.items()}
         schematic = Schematic.from_blocks(self.blocks, signs=signs or {})
         super().__init__(
-            {"scene": schematic}, rules=replace(rules or Rules(), game_mode=GameMode.SURVIVAL), **options
+            {"scene": schematic}, rules=replace(rules or Rules(), game_mode=self.mode), **options
         )
         self.log, self.player = self.server.log, self.server.players["Hodman"]
         registry = self.bot.world.registry
         self.bill = bill(adapt(schematic, registry), registry)
-        if stocked:
+        if stocked and self.mode is GameMode.SURVIVAL:
             self.give({**self.bill, **dict.fromkeys(TOOLS, 1)})
             self.give({"dirt": dirt})
         self.tell("load scene", f"at {origin}")
@@ -92,4 +94,10 @@ class SurvivalJob(Talk):
     def assert_exact(self):
         assert self.unlike() == self.strays() == {}, (self.unlike(), self.strays())
         assert not self.broken_of_the_scene(), self.broken_of_the_scene()
-        assert self.is_outside_on_the_ground(), self.player.position
+        assert self.mode is GameMode.CREATIVE or self.is_outside_on_the_ground(), self.player.position
+
+
+class CreativeJob(SurvivalJob):
+    """The same scene and checks, for a bot that flies and needs no materials."""
+
+    mode = GameMode.CREATIVE
