@@ -2,46 +2,32 @@
 
 from random import Random
 
-from hodman import Bot, Priority
-from hodman.client.environment import Environment
+from hodman import Priority
 from hodman.config import Settings
 from hodman.runtime import Scope
-from hodman.storage import Database
-from hodman_features.practice import PracticeServer, Rules
-from hodman_protocol.simulation import SimulatedClock, SimulatedNetwork
+from hodman.testing.simulation import Simulation
+from hodman_features.practice import Rules
 from hodman_protocol.versions import version_named
 
 
-class Stage:
-    """`latency` is one way. Bots share `database`, so one that joins again finds what the last one stored."""
+class Stage(Simulation):
+    """`latency` is one way."""
 
-    def __init__(self, version="1.21.11", *, rules=None, latency=0.005, jitter=0.0, seed=0):
-        self.version = version_named(version)
-        self.clock = SimulatedClock()
-        self.network = SimulatedNetwork(self.clock, latency=latency, jitter=jitter, seed=seed)
-        self.server = PracticeServer(self.version, self.clock, rules=rules or Rules(), seed=seed)
-        self.address = self.network.listen(self.server.factory)
-        self.database = Database()
+    def __init__(self, version="1.21.11", *, rules=None, seed=0, **network):
+        super().__init__(version_named(version), rules or Rules(), seed=seed, **network)
         self._random = Random(seed)
-        self.server.start()
 
     @property
     def world(self):
         return self.server.world
 
     def environment(self):
-        return Environment(self.clock, self.network.connect, random=Random(self._random.random()))
+        return self.environment_with(Random(self._random.random()))
 
     def make_bot(self, name="Hodman", *, settings=None, **options):
         """A bot that has not started."""
-        options.setdefault("database", self.database)
-        return Bot(
-            self.address,
-            name=name,
-            settings=settings or Settings(),
-            environment=self.environment(),
-            **options,
-        )
+        random = Random(self._random.random())
+        return self.new_bot(random, name=name, settings=settings or Settings(), **options)
 
     def join(self, name="Hodman", **options):
         """A bot that has spawned and has its chunks. The options are Bot's: features, owners, settings."""

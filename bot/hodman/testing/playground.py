@@ -6,17 +6,14 @@ from collections.abc import Callable, Coroutine, Mapping
 from random import Random
 from typing import Any, TypeVar
 
-from hodman.client.bot import Bot
-from hodman.client.environment import Environment
 from hodman.config import Settings
 from hodman.feature import Feature
 from hodman.runtime import TICK_SECONDS
-from hodman.storage import Database
-from hodman_features.practice import PracticeServer, Rules
+from hodman.testing.simulation import Simulation
+from hodman_features.practice import Rules
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.messages import GameMode
-from hodman_protocol.simulation import SimulatedClock, SimulatedNetwork
 from hodman_protocol.versions import NEWEST, version_named
 
 _Result = TypeVar("_Result")
@@ -38,19 +35,11 @@ class Playground:
         plugin_settings: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
         rules = Rules(game_mode=GameMode.SURVIVAL if survival else GameMode.CREATIVE)
-        self._clock = SimulatedClock()
-        self._server = PracticeServer(version_named(game_version), self._clock, rules=rules)
-        self._server.start()
+        simulation = Simulation(version_named(game_version), rules)
+        self._clock, self._server = simulation.clock, simulation.server
         self._owner = self._server.add_visitor(OWNER)
-        network = SimulatedNetwork(self._clock, latency=0.005)
-        self.bot = Bot(
-            network.listen(self._server.factory),
-            owners=[OWNER],
-            features=features,
-            settings=Settings(plugins={name: dict(table) for name, table in (plugin_settings or {}).items()}),
-            database=Database(),
-            environment=Environment(self._clock, network.connect, random=Random(0)),
-        )
+        settings = Settings(plugins={name: dict(table) for name, table in (plugin_settings or {}).items()})
+        self.bot = simulation.new_bot(Random(0), owners=[OWNER], features=features, settings=settings)
         self.bot.start()
         self.run(self.bot.spawned())
         self.wait(1)

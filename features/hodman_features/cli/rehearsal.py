@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman import Bot
-from hodman.client.environment import Environment
 from hodman.config import Settings
-from hodman.storage import Database
+from hodman.testing.simulation import LATENCY_SECONDS, Simulation
 from hodman_features.builder import Outcome, Problem, Reason, Report
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.build import Build
@@ -34,19 +33,16 @@ from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.messages import GameMode
 from hodman_protocol.registry import registry_for
-from hodman_protocol.simulation import SimulatedClock, SimulatedNetwork
 from hodman_protocol.versions import GameVersion
 
 _Result = TypeVar("_Result")
 
-# One way, as on a home network.
-LATENCY_SECONDS = 0.005
 _FROM_SPAWN = 4
 _LONGEST_LOGIN_SECONDS = 180.0
 _SHOWN_EVERY_SECONDS = 1.0
 
 
-class Rehearsal:
+class Rehearsal(Simulation):
     """The site lies on flat grass beside the spawn. The ground is lowered for a tall build."""
 
     def __init__(
@@ -68,13 +64,8 @@ class Rehearsal:
         self.registry = registry_for(version)
         self.site = Site(adapt(schematic, self.registry), BlockPos(_FROM_SPAWN, ground, _FROM_SPAWN))
         self.settings = settings
-        self.clock = SimulatedClock()
-        self.network = SimulatedNetwork(self.clock, latency=latency)
-        self.server = PracticeServer(version, self.clock, rules=replace(rules, ground_y=ground))
+        super().__init__(version, replace(rules, ground_y=ground), latency=latency)
         self.chests = stock_yard(self.server, self.site, bots) if survival else []
-        self.database = Database()
-        self._address = self.network.listen(self.server.factory)
-        self.server.start()
 
     def join(self, name: str = "Hodman") -> Bot:
         bot = self._bot(name)
@@ -91,25 +82,21 @@ class Rehearsal:
         return crew
 
     def _bot(self, name: str) -> Bot:
-        environment = Environment(self.clock, self.network.connect, random=Random(name))
-        return Bot(
-            self._address,
-            name=name,
-            features=(Supplies, Survival) if self.chests else (),
-            settings=self.settings,
-            database=self.database,
-            environment=environment,
-        )
+        features = (Supplies, Survival) if self.chests else ()
+        return self.new_bot(Random(name), name=name, features=features, settings=self.settings)
 
     def run(
-        self, bot: Bot | Crew, work: Coroutine[Any, Any, _Result], each_second: Callable[[], object] = bool
+        self,
+        bot: Bot | Crew,
+        work: Coroutine[Any, Any, _Result],
+        each_second: Callable[[], object] = lambda: None,
     ) -> _Result:
         task = bot.scope.spawn(work, on_error=lambda _: None)
         while not self.clock.run_until(lambda: task.done, _SHOWN_EVERY_SECONDS):
             each_second()
         return task.result
 
-    def build(self, options: BuildOptions, show: Callable[[Progress], object] = bool) -> Report:
+    def build(self, options: BuildOptions, show: Callable[[Progress], object] = lambda _: None) -> Report:
         crew = self.muster() if self._helpers else None
         bot = crew.leader if crew else self.join()
         supply = link_yard(bot, self.chests).supply() if self.chests else None
