@@ -29,6 +29,16 @@ class Material:
     loose: int
     slots: int
 
+    @classmethod
+    def of(cls, name: str, count: int, registry: Registry) -> Material:
+        stack_size = registry.items[name].stack_size
+        stacks, loose = divmod(count, stack_size)
+        # A shulker box cannot hold another.
+        boxes, rest = (0, stacks) if name.endswith("shulker_box") else divmod(stacks, SHULKER_SLOTS)
+        if stack_size == 1:
+            rest, loose = 0, rest
+        return cls(name, count, boxes, rest, loose, slots=-(-count // stack_size))
+
 
 @dataclass(frozen=True)
 class Omission:
@@ -58,7 +68,7 @@ class Report:
         return cls(
             schematic,
             registry.version.name,
-            tuple(_material(name, count, registry) for name, count in _ranked(bill(schematic, registry))),
+            tuple(Material.of(name, count, registry) for name, count in _ranked(bill(schematic, registry))),
             tuple(Omission(name, count, reasons[name]) for name, count in _ranked(omitted)),
         )
 
@@ -99,16 +109,6 @@ class Report:
 
 def _ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-
-
-def _material(name: str, count: int, registry: Registry) -> Material:
-    stack_size = registry.items[name].stack_size
-    stacks, loose = divmod(count, stack_size)
-    # A shulker box cannot hold another.
-    boxes, rest = (0, stacks) if name.endswith("shulker_box") else divmod(stacks, SHULKER_SLOTS)
-    if stack_size == 1:
-        rest, loose = 0, rest
-    return Material(name, count, boxes, rest, loose, slots=-(-count // stack_size))
 
 
 def _cell(name: str) -> str:
