@@ -160,8 +160,9 @@ class Supplies(Feature):
         world = self.bot.world
         if where != "near":
             return [_pointed_at(caller, where, radius)]
-        # A furnace nearby may be somebody's own, so it is linked only when named.
-        found = list(find_blocks(world, _around(caller, radius), storage_names(world.registry)))
+        # A furnace may be somebody's own and a trapped chest fires redstone, so they must be named.
+        names = set(storage_names(world.registry)) - {"trapped_chest"}
+        found = list(find_blocks(world, _around(caller, radius), names))
         if not found:
             raise CommandError("I see no chest, barrel or shulker box that near you.")
         return found

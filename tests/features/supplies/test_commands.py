@@ -5,6 +5,16 @@ from hodman_protocol.messages import Dimension
 from tests.support.homestead import CHEST, Homestead, filled_box
 
 
+def test_a_trapped_chest_is_linked_and_opened_only_when_named():
+    home = Homestead()
+    home.world.set_block(BlockPos(0, 64, -4), "trapped_chest")
+    home.wait(0.3)
+
+    assert home.ask("chest add near").startswith("I see no chest")
+    assert home.server.log.of("window") == []
+    assert home.ask("chest add 0 64 -4").startswith("Linked")
+
+
 def test_near_links_every_kind_and_says_what_they_hold():
     home = Homestead()
     blocks = [
