@@ -32,8 +32,10 @@ class Chat:
     def __init__(self, context: Context, store: Store) -> None:
         self._context = context
         self._store = store
-        # News for players who are away, by their names in lower case.
-        self._kept: dict[str, list[str]] = store.get("kept", {})
+        # The bots of a crew share the store, and each tells its own news.
+        self._kept_key = f"news from {context.me.name.lower()}"
+        # For players who are away, by their names in lower case.
+        self._kept: dict[str, list[str]] = store.get(self._kept_key, {})
         # What follows serves the built-in features, and is not part of the promised API.
         self.outbox = Outbox(context)
         self.roster = Roster(context.settings, store)
@@ -155,6 +157,6 @@ class Chat:
 
     def _save_kept(self) -> None:
         try:
-            self._store["kept"] = self._kept
+            self._store[self._kept_key] = self._kept
         except StorageError as error:
             log.warning("News for players who are away will not outlast a restart. %s", error)

@@ -11,8 +11,10 @@ def test_the_last_news_for_a_player_who_is_away_outlasts_a_restart_and_is_told_o
     for _ in range(2):
         talk.kill_bot()
         talk.start_bot()
+        helper = talk.join("Hodman2")
         talk.owner.join()
         talk.wait(5)
         talk.owner.leave()
+        helper.stop()
 
     assert [line for line in talk.owner.whispers if "News" in line] == ["News 2.", "News 3.", "News 4."]

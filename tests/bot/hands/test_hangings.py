@@ -6,6 +6,7 @@ from hodman import BlockPos, Box, CannotPlace, Vec3
 from hodman.body.hangings import cells_to_spare
 from hodman_protocol.geometry import Look
 from tests.support.stage import Stage
+from tests.support.survival_job import ORIGIN, SurvivalJob, tower
 from tests.support.talk import Talk
 
 BLOCK = BlockPos(3, 66, 0)
@@ -64,3 +65,15 @@ def test_clearing_leaves_the_fence_that_a_lead_is_tied_to_and_says_so():
         "oak_fence",
         "bricks",
     ]
+
+
+def test_a_job_on_foot_ends_and_puts_no_scaffolding_where_frames_lie():
+    job = SurvivalJob(tower(height=8, width=3))
+    ground = [cell for cell in Box(ORIGIN, ORIGIN.offset(2, 0, 2)).grown(1) if cell.y == ORIGIN.y]
+    framed = {cell for cell in ground if cell.offset(-ORIGIN.x, -ORIGIN.y, -ORIGIN.z) not in job.blocks}
+    for cell in framed:
+        hang(job, "item_frame", cell, Look(0, -90))
+
+    assert job.build().startswith("Done")
+    assert framed.isdisjoint(entry.position for entry in job.log.placements)
+    assert job.strays() == {}
