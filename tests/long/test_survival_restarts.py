@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from hodman_features.jobs.records import JobRecords, Stage
 from tests.support.homestead import ORIGIN, Homestead, hut
 
 
@@ -25,3 +28,19 @@ def test_a_turned_hut_is_carried_on_after_a_restart_and_its_old_scaffold_removed
     assert {entry.block.name for entry in home.server.log.breaks} == {"dirt"}
     assert home.balance() == {}
     home.assert_tidy((8, 9, 8))
+
+
+def test_a_ban_in_mid_job_stops_the_retries_and_keeps_the_job_and_the_items():
+    home = Homestead(hut(4, 3))
+    home.link({"oak_planks": 34, "cobblestone": 16, "dirt": 16})
+    home.start()
+    home.until(lambda: len(home.server.log.placements) > 20)
+    logins, options = [], home.server.factory.options
+    home.server.factory.options = replace(options, admit=lambda who: logins.append(who) or options.admit(who))
+
+    home.server.ban("Hodman")
+    home.wait(900)
+
+    assert logins == [] and not home.player.online
+    assert home.balance() == {}
+    assert JobRecords(home.database, home.bot.server_key).latest().stage is Stage.RUNNING

@@ -5,11 +5,11 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Protocol
 
 from hodman import BlockPos, Bot, Caller, CommandError, Feature, Role
 from hodman.storage import ProcessLock, StorageError
+from hodman_features.builder.board import Board
 from hodman_features.builder.build import Build
 from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions, Obstacles
@@ -21,7 +21,7 @@ from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.consent import Consent
 from hodman_features.jobs.desk import Desk
 from hodman_features.jobs.draft import Draft
-from hodman_features.jobs.library import Library, game_folder
+from hodman_features.jobs.library import Library
 from hodman_features.jobs.records import Job, JobRecords, Stage, Work
 from hodman_features.jobs.runner import Runner
 from hodman_features.jobs.state import JobChanged, JobState
@@ -53,6 +53,7 @@ class Workforce(Protocol):
 @dataclass(frozen=True)
 class _Attempt:
     build: Workforce
+    board: Board
     run: Callable[[], Awaitable[Report]]
 
     @property
@@ -64,8 +65,7 @@ class JobsCore(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
         self._take_lock()
-        folders = [Path(folder) for folder in bot.settings.schematics.folders] or [game_folder()]
-        self.library = Library([bot.home.schematics, *folders])
+        self.library = Library.of(bot)
         self.records = JobRecords(bot.database, bot.server_key)
         self.consent = Consent(bot.runtime.clock.seconds)
         self.desk = Desk(bot, self.store, self._changed)
@@ -159,22 +159,23 @@ class JobsCore(Feature):
         options = self.options(job.draft)
         if job.work is Work.UNDO:
             undo = await plan_undo(self.bot, self.ledger(job))
-            build = self.staff(undo.build(options, supply=self.supply()))
-            return _Attempt(build, build.run)
+            own = undo.build(options, supply=self.supply())
+            build = self.staff(own)
+            return _Attempt(build, own.board, build.run)
         # The setting may have changed since. Only what an owner agreed to is ever broken.
         if job.clears:
             options = replace(options, obstacles=Obstacles.CLEAR, only=self.records.consent(job))
         else:
             options = replace(options, obstacles=Obstacles.AROUND)
-        build = self.staff(self.make_build(await self.desk.site(job.draft), options, job))
+        own = self.make_build(await self.desk.site(job.draft), options, job)
+        build = self.staff(own)
 
         async def tidy() -> Report:
             await build.tidy()
             return build.report()
 
-        return _Attempt(
-            build, {Work.BUILD: build.run, Work.OVERRIDE: build.override, Work.TIDY: tidy}[job.work]
-        )
+        run = {Work.BUILD: build.run, Work.OVERRIDE: build.override, Work.TIDY: tidy}[job.work]
+        return _Attempt(build, own.board, run)
 
     def _changed(self) -> None:
         self.consent.withdraw()

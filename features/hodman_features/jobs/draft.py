@@ -66,7 +66,11 @@ class Draft(Struct, frozen=True):
 
     @property
     def is_map_sized(self) -> bool:
-        return min(self.size[::2]) >= 128
+        return min(self.size[::2]) >= MAP_SIDE
+
+    @property
+    def fills_maps(self) -> bool:
+        return self.is_map_sized and all(side % MAP_SIDE <= 1 for side in self.size[::2])
 
     @property
     def has_shading_row(self) -> bool:

@@ -5,16 +5,19 @@ from __future__ import annotations
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hodman import CommandError
+from hodman import Bot, CommandError
 from hodman.chat.arguments import quoted, suggestion
 
 SUFFIXES = (".litematic", ".schem", ".schematic", ".nbt")
 
 _DEEPEST = 4
+_MOST_NAMED = 4
 _NAME_TO_SAVE = re.compile(r"\w[\w-]{0,63}")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
@@ -42,11 +45,19 @@ class Library:
     def __init__(self, folders: Sequence[Path]) -> None:
         self.folders = folders
 
+    @classmethod
+    def of(cls, bot: Bot) -> Library:
+        folders = [Path(folder) for folder in bot.settings.schematics.folders] or [game_folder()]
+        return cls([bot.home.schematics, *folders])
+
     def entries(self) -> list[Entry]:
         found = {
             entry.name.lower(): entry for folder in reversed(self.folders) for entry in _entries_in(folder)
         }
         return [found[name] for name in sorted(found)]
+
+    def containing(self, text: str) -> list[Entry]:
+        return [entry for entry in self.entries() if _folded(text) in _folded(entry.name)]
 
     def find(self, text: str) -> Entry:
         entries, wanted = self.entries(), _folded(text).strip("\"'")
@@ -60,7 +71,8 @@ class Library:
             if len(matches) == 1:
                 return matches[0]
             if matches:
-                names = ", ".join(entry.name for entry in matches[:4]) + ", ..." * (len(matches) > 4)
+                names = ", ".join(entry.name for entry in matches[:_MOST_NAMED])
+                names += ", ..." if len(matches) > _MOST_NAMED else ""
                 raise CommandError(
                     f"{len(matches)} files match {quoted(text)}: {names}. Say more of the name."
                 )
@@ -82,10 +94,13 @@ def _entries_in(folder: Path) -> Iterator[Entry]:
         depth = len(Path(parent).relative_to(root).parts)
         children[:] = [child for child in children if depth < _DEEPEST and not child.startswith(".")]
         for path in (Path(parent, name) for name in names if name.lower().endswith(SUFFIXES)):
-            # A link may lead out of the folder.
-            if path.is_file() and not path.name.startswith(".") and path.resolve().is_relative_to(root):
-                yield Entry(path.relative_to(root).as_posix(), path, path.stat().st_size)
+            # One file that is locked, or has just gone, must not hide the others.
+            with suppress(OSError):
+                # A link may lead out of the folder.
+                if path.is_file() and not path.name.startswith(".") and path.resolve().is_relative_to(root):
+                    yield Entry(path.relative_to(root).as_posix(), path, path.stat().st_size)
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.lower().split())
+    # macOS may store an accent apart from its letter, where chat has them as one character.
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())

@@ -9,6 +9,7 @@ from typing import Protocol
 from hodman import Bot, ChunkLoaded, HodmanError, LeftWorld, Priority, Spawned
 from hodman.runtime import Interrupted, Scope, Task
 from hodman.storage import StorageError
+from hodman_features.builder.board import Board
 from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Report
@@ -30,6 +31,9 @@ class Attempt(Protocol):
 
     @property
     def progress(self) -> Progress: ...
+
+    @property
+    def board(self) -> Board: ...
 
     @property
     def run(self) -> Callable[[], Awaitable[Report]]: ...
@@ -152,7 +156,7 @@ class Runner:
                 self.attempt = attempt
                 report = await attempt.run()
             except _Displaced:
-                self.attempt, is_back = None, True
+                self.attempt, self._told, is_back = None, "", True
             else:
                 stage = Stage.PAUSED if report.stopped or report.short else Stage.ENDED
                 return self._end(job, stage, closing_line(job, report))
@@ -207,16 +211,19 @@ class Runner:
             self._records.save(job)
 
     async def _watch(self) -> None:
-        """Says why the job waits, once the wait has lasted."""
+        """Says why the job waits, once the wait has lasted. A look in the chests is no cause to repeat it."""
         runtime = self._bot.runtime
         since = told_at = runtime.now
+        work_done = 0
         while True:
             await runtime.sleep(1)
             if self.job is not None:
                 runtime.faults.guard(self._note_own_blocks, self.job)
+            if self.attempt is not None and work_done != (work_done := _work_done(self.attempt)):
+                self._told = ""
             reason = self.waiting_for if self._bot.me.in_world else None
             if reason is None or self.job is None or self._is_lent():
-                since, self._told = runtime.now, ""
+                since = runtime.now
                 continue
             is_due = not self._told or runtime.now - told_at >= _TELL_AGAIN_SECONDS
             if reason != self._told and is_due and runtime.now - since >= _TELL_AFTER_SECONDS:
@@ -227,6 +234,10 @@ class Runner:
         """Whoever took the body knows that they did."""
         holder = self._bot.lease.holder
         return holder is not None and holder.priority is not Priority.JOB
+
+
+def _work_done(attempt: Attempt) -> int:
+    return attempt.progress.placed + attempt.progress.broken
 
 
 def _touches(job: Job, loaded: ChunkLoaded) -> bool:

@@ -10,26 +10,27 @@ from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Outcome, Reason, Report, list_items
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.records import Job, Work
-from hodman_features.schematics import Schematic, adapt, bill, left_out_reason
-from hodman_features.schematics.report import SHULKER_SLOTS
+from hodman_features.schematics import Schematic
+from hodman_features.schematics.report import Material
+from hodman_features.schematics.report import Report as FileReport
 from hodman_protocol.registry import Registry
 
 _LINE = 180
 
 
 def describe_file(schematic: Schematic, registry: Registry) -> str:
-    adapted = adapt(schematic, registry)
+    report = FileReport.of(schematic, registry)
+    adapted = report.schematic
     regions = f", {schematic.regions} regions" if schematic.regions > 1 else ""
     parts = [
         f"{schematic.name}: {'x'.join(map(str, schematic.size))}{regions}, "
-        f"{counted(adapted.block_count, 'block')}, {counted(len(bill(adapted, registry)), 'material')}."
+        f"{counted(adapted.block_count, 'block')}, {counted(len(report.materials), 'material')}."
     ]
     if renamed := {state.name for state in schematic.counts} - {state.name for state in adapted.counts}:
         parts.append(f"{counted(len(renamed), 'block name')} converted for this version.")
     left_out: dict[str, Counter[str]] = {}
-    for state, count in adapted.counts.items():
-        if reason := left_out_reason(state, registry):
-            left_out.setdefault(reason, Counter())[state.name] += count
+    for omission in report.omissions:
+        left_out.setdefault(omission.reason, Counter())[omission.name] = omission.count
     parts += [f"Left out ({reason}): {list_items(names, 4)}." for reason, names in left_out.items()]
     extras = ((schematic.entities, "entities"), (schematic.filled_containers, "containers' contents"))
     if listed := [f"{count:,} {what}" for count, what in extras if count]:
@@ -76,7 +77,7 @@ def closing_line(job: Job, report: Report) -> str:
     if report.short or all(problem.reason.is_left_out for problem in report.exceptions):
         return " ".join([report.summary(), *report.notes[:1]])
     if any(problem.reason is Reason.BLOCKED for problem in report.exceptions):
-        return f"{report.summary()} Once they have moved, say: resume"
+        return f"{report.summary()} Once that is clear, say: resume"
     return f"{report.summary()} Say verify to list them."
 
 
@@ -85,16 +86,15 @@ def remedy_for(wait: str) -> str:
     return f" Fill any linked chest, or say: skip {short[1]}" if short else ""
 
 
-def in_stacks(count: int, stack_size: int) -> str:
+def in_stacks(item: str, count: int, registry: Registry) -> str:
     """Such as "2,310 (1 box + 9 stacks + 6)"."""
-    stacks, loose = divmod(count, stack_size)
-    if stack_size == 1 or stacks < 2:
+    material = Material.of(item, count, registry)
+    if not material.boxes and material.stacks < 2:
         return f"{count:,}"
-    boxes, stacks = divmod(stacks, SHULKER_SLOTS)
     parts = [
-        counted(boxes, "box", "boxes") if boxes else "",
-        counted(stacks, "stack") if stacks else "",
-        loose,
+        material.boxes and counted(material.boxes, "box", "boxes"),
+        material.stacks and counted(material.stacks, "stack"),
+        material.loose,
     ]
     return f"{count:,} ({' + '.join(str(part) for part in parts if part)})"
 

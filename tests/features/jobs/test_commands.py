@@ -6,9 +6,9 @@ import pytest
 from hodman import BlockPos, Box, Vec3
 from hodman.config import ConfigFile, Settings
 from hodman_features.practice import Rules
-from hodman_features.schematics import read_schematic
+from hodman_features.schematics import read_schematic, write_litematic
 from hodman_protocol.geometry import Look
-from tests.support.talk import Talk
+from tests.support.talk import Talk, schematic_of
 
 WALL = {(x, y, 0): "stone" for x, y in itertools.product(range(5), range(3))} | {
     (0, 0, 1): "oak_stairs[facing=east]"
@@ -35,6 +35,13 @@ def test_load_takes_a_unique_part_of_a_name_and_suggests_near_misses(talk):
     assert talk.ask("load stone  wall").startswith("Stone Wall 2:")
     assert talk.ask("load al").startswith("2 files match")
     assert talk.ask("load twoer").endswith("Did you mean tower?")
+
+
+def test_an_accent_is_found_however_the_file_system_spells_it(talk, home):
+    write_litematic(schematic_of({(0, 0, 0): "stone"}), home / "schematics" / "cafe\u0301.litematic")
+
+    assert "litematic" in talk.ask("list caf\xe9")
+    assert "1x1x1" in talk.ask("load caf\xe9")
 
 
 def test_names_cannot_leave_the_folders(talk, home):

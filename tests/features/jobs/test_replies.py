@@ -2,8 +2,8 @@
 
 import pytest
 
-from hodman import BlockPos, Vec3
-from tests.support.homestead import ORIGIN, Homestead, row
+from hodman import BlockPos, Box, Vec3
+from tests.support.homestead import CHEST, ORIGIN, Homestead, floor, row
 from tests.support.talk import Talk
 
 
@@ -23,7 +23,7 @@ def test_an_owner_who_stands_in_the_build_is_asked_to_move():
     talk.wait(0.5)
 
     assert talk.tell("load row", "here", "build").count("Please step out of the box.") == 1
-    assert talk.ending().endswith("(stone at 10 64 10). Once they have moved, say: resume")
+    assert talk.ending().endswith("(stone at 10 64 10). Once that is clear, say: resume")
     talk.owner.move(Vec3(5.5, 64, 5.5))
     talk.ask("resume")
     assert talk.ending() == "Done. 3/3 verified."
@@ -64,6 +64,55 @@ def test_status_shows_how_far_an_undo_has_got():
 
     assert status.startswith("plan is being undone") and "3 blocks removed" in status
     assert home.ending() == "Done. plan is undone."
+
+
+def test_a_wait_is_told_once_however_often_the_chests_are_looked_into():
+    home = Homestead(row("stone", "lantern", "lantern"))
+    home.link({"stone": 1})
+    home.build()
+    home.wait(200)
+    assert len(home.server.log.of("window")) > 4
+    home.world.stock(CHEST, {"lantern": 1})
+    home.wait(200)
+
+    waits = [line.partition(".")[0] for line in home.owner.whispers if line.startswith("Waiting")]
+    assert waits == ["Waiting: need 2 lantern", "Waiting: need 1 lantern"]
+
+
+def test_undo_says_that_it_would_break_containers():
+    talk = Talk({"store": row("barrel", "stone", "ender_chest")})
+    talk.tell("load store", "at 10 64 10", "build")
+    talk.ending()
+
+    assert "That includes 1 barrel: take out" in talk.ask("undo")
+
+
+def map_on_a_floor(floor_block):
+    home = Homestead(
+        floor("cobblestone", 128, 129) | floor("red_carpet", 8, 1, y=1), rules={"view_distance": 5}
+    )
+    home.world.fill(Box(BlockPos(-64, 63, -65), BlockPos(63, 63, 63)), floor_block)
+    home.wait(0.5)
+    assert home.ask("load plan").endswith("say: here map")
+    return home
+
+
+@pytest.mark.parametrize(("floor_block", "y"), [("cobblestone", 63), ("stone", 64)])
+def test_a_map_goes_on_the_floor_that_is_there_already(floor_block, y):
+    assert f"Box -64 {y} -65 to 63 {y + 1} 63" in map_on_a_floor(floor_block).ask("here map")
+
+
+def test_check_names_what_would_hide_a_map_and_a_waiting_job_is_not_called_away_to_count():
+    home = map_on_a_floor("cobblestone")
+    home.world.set_block(BlockPos(1, 90, 2), "oak_leaves[persistent=true]")
+    home.world.set_block(BlockPos(2, 80, 2), "glass")
+    assert "show 1 block above the picture, the first at 1 90 2." in home.tell("here map", "check")
+    home.ask("build")
+    assert home.ending().startswith("Waiting: need 8 red_carpet")
+    home.player.teleport(Vec3(0.5, 64, 70.5))
+    home.wait(1)
+
+    assert home.ask("materials missing") == "Short: red_carpet 8"
 
 
 def test_help_needs_no_second_page():

@@ -20,14 +20,12 @@ class FileCommands(JobsCore):
     @command("list", role=Role.FRIEND)
     async def list_files(self, text: Text = "") -> list[str]:
         """List the schematics, or those with this text in their name."""
-        entries = await self.bot.runtime.in_thread(self.library.entries)
-        shown = [self._listed(entry) for entry in entries if text.lower() in entry.name.lower()]
-        if entries and not shown:
+        if shown := await self.bot.runtime.in_thread(self.library.containing, text):
+            return packed(map(self._listed, shown))
+        if entries := await self.bot.runtime.in_thread(self.library.entries):
             raise CommandError(f"None of my {len(entries)} schematics has {quoted(text)} in its name.")
-        if not entries:
-            self.log.info("Schematics go in %s", " or ".join(map(str, self.library.folders)))
-            raise CommandError("I have no schematics. My terminal shows which folders to put them in.")
-        return packed(shown)
+        self.log.info("Schematics go in %s", " or ".join(map(str, self.library.folders)))
+        raise CommandError("I have no schematics. My terminal shows which folders to put them in.")
 
     @command(role=Role.FRIEND)
     async def load(self, name: Text) -> str:
@@ -43,9 +41,10 @@ class FileCommands(JobsCore):
             raise CommandError(str(error).replace(str(entry.path), entry.name) + kept) from None
         description = await runtime.in_thread(describe_file, schematic, self.bot.world.registry)
         self.require_no_job()
-        self.desk.change(
-            Draft(schematic.name, str(entry.path), schematic.sha256, schematic.size, schematic.offset)
-        )
+        draft = Draft(schematic.name, str(entry.path), schematic.sha256, schematic.size, schematic.offset)
+        self.desk.change(draft)
+        if draft.fills_maps:
+            return f"{description} Stand anywhere on its map and say: here map"
         return f"{description} Stand at the corner and say: here"
 
     @command

@@ -7,17 +7,20 @@ from typing import Literal
 from hodman import BlockState, Caller, ItemStack, Role, command
 from hodman.inventory import best_tool
 from hodman.placement.digging import tool_effect
+from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Problem, list_items
 from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
-from hodman_features.jobs.wording import duration, in_stacks, packed
+from hodman_features.jobs.map_art import blocks_above
+from hodman_features.jobs.records import Work
+from hodman_features.jobs.wording import counted, duration, in_stacks, packed
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import BlockType, Registry
 
 # Blocks a second to promise, on the low side of what builds reach.
 _RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}
-_RATE_ON_FOOT = 2.0
+_RATE_ON_FOOT, _RATE_ON_THE_FLAT = 2.0, 7.0
 _MOST_LISTED = 200
 _TOOLS = ("_pickaxe", "_shovel", "_sword", "shears")
 
@@ -33,6 +36,7 @@ class LookingCommands(JobsCore):
             f"Short: {list_items(short)}." if short else "",
             f"Clearing would break {len(found.to_break):,}." if found.to_break else "",
             self.warn_of_tools(found.to_break.values()),
+            await self._warn_of_cover(),
             self.estimate(found.to_place),
         ]
         return " ".join(filter(None, parts))
@@ -42,20 +46,16 @@ class LookingCommands(JobsCore):
         """List what the build needs, what is left to place and what I have. `missing` lists only the gaps."""
         draft, registry = self.desk.loaded(), self.bot.world.registry
         needed, left_out = await self.bot.runtime.in_thread(_bill, await self.desk.site(draft), registry)
-        left: Mapping[str, int] = needed
-        if draft.origin is not None:
-            left = (await (await self.surveyor(caller, self.desk.placed())).check()).bill
+        left = needed if draft.origin is None else await self._left_to_place(caller)
         if which is not None:
             short = Counter(self.shortfall(left)).most_common()
-            lines = packed(
-                f"{item} {in_stacks(count, registry.items[item].stack_size)}" for item, count in short
-            )
+            lines = packed(f"{item} {in_stacks(item, count, registry)}" for item, count in short)
             return [f"Short: {lines[0]}", *lines[1:]] if lines else ["Nothing is short."]
         facts = self.stock_facts(left)
         entries = [
             _entry(
                 item,
-                in_stacks(count, registry.items[item].stack_size),
+                in_stacks(item, count, registry),
                 count,
                 left.get(item, 0),
                 facts.get(item),
@@ -77,8 +77,21 @@ class LookingCommands(JobsCore):
         return [found.summary(), *packed(cells, "; ")]
 
     def estimate(self, blocks: int) -> str:
-        rate = _RATES[self.bot.settings.build.pace] if self.bot.me.is_creative else _RATE_ON_FOOT
+        rate = _RATES[self.bot.settings.build.pace]
+        if not self.bot.me.is_creative:
+            rate = min(rate, _RATE_ON_THE_FLAT if self.desk.loaded().size[1] <= 2 else _RATE_ON_FOOT)
         return f"{duration(blocks / rate).capitalize()}." if blocks else ""
+
+    async def _warn_of_cover(self) -> str:
+        draft, world = self.desk.placed(), self.bot.world
+        if draft.box is None or not draft.fills_maps:
+            return ""
+        above = await self.bot.runtime.work(blocks_above(draft.box, world))
+        if not above:
+            return ""
+        return (
+            f"The map would show {counted(len(above), 'block')} above the picture, the first at {above[0]}."
+        )
 
     def warn_of_tools(self, to_break: Iterable[BlockState]) -> str:
         """Stone that is dug by hand is gone."""
@@ -103,6 +116,13 @@ class LookingCommands(JobsCore):
 
     def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:
         return {each.item: _stock_fact(each) for each in self._stock(bill)}
+
+    async def _left_to_place(self, caller: Caller) -> Mapping[str, int]:
+        """A running job knows, and need not be called away to look at the far side of its site."""
+        job, attempt = self.current_job, self.runner.attempt
+        if job and job.work is Work.BUILD and attempt and not attempt.board.survey.unseen:
+            return remaining_bill(attempt.board)
+        return (await (await self.surveyor(caller, self.desk.placed())).check()).bill
 
     def _stock(self, bill: Mapping[str, int]) -> list[Material]:
         if self.bot.me.is_creative:

@@ -7,6 +7,7 @@ from hodman.chat.arguments import WORLD_EDGE
 from hodman_features.builder.survey import Status
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.map_art import floats_over_its_floor
 from hodman_features.jobs.wording import describe_place
 
 Direction: TypeAlias = Literal[
@@ -28,8 +29,14 @@ class PositionCommands(JobsCore):
         feet, dimension = caller.position.offset(0, 0.01, 0).block, self.bot.world.dimension.name
         if snap is None:
             return await self._place(draft.at(feet, dimension))
-        shading = " Its northmost row shades the map's first." if draft.has_shading_row else ""
-        return f"Snapped to the map grid. {await self._place(draft.on_map(feet, dimension))}{shading}"
+        placed = draft.on_map(feet, dimension)
+        notes = " Its northmost row shades the map's first." if draft.has_shading_row else ""
+        if floats_over_its_floor(await self.desk.site(placed), self.bot.world):
+            placed = placed.moved(BlockPos(0, -1, 0))
+            notes += " Its lowest layer is the floor that you stand on."
+        if self.desk.draft != draft:
+            raise CommandError("The build changed while I looked at the ground. Ask again.")
+        return f"Snapped to the map grid. {await self._place(placed)}{notes}"
 
     @command(role=Role.FRIEND)
     async def at(self, corner: BlockPos) -> str:

@@ -1,6 +1,7 @@
 """Starting, stopping and taking back a job."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from hodman import BlockPos, BlockState, Caller, CommandError, Priority, Role, command
@@ -12,10 +13,16 @@ from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.commands.looking import LookingCommands
 from hodman_features.jobs.records import Job, Stage, Work
 from hodman_features.jobs.state import JobState
-from hodman_features.jobs.wording import counted, describe_place, describe_progress
+from hodman_features.jobs.wording import counted, describe_place, describe_progress, duration
 
 _SLOW_TICK_RATE = 18
 _WORTH_AN_ESTIMATE = 500
+# A player waits five ticks after each block that they dig.
+_DIGS_A_SECOND = 2.0
+_HOLD_ITEMS = (
+    *("chest", "barrel", "shulker_box", "hopper", "dropper", "dispenser", "crafter", "furnace", "smoker"),
+    *("brewing_stand", "lectern", "jukebox", "_shelf", "chiseled_bookshelf", "decorated_pot"),
+)
 
 
 class RunningCommands(LookingCommands):
@@ -129,9 +136,12 @@ class RunningCommands(LookingCommands):
 
         self.consent.ask(caller, begin)
         restores = f" and restores {plan.restores:,}" if plan.restores else ""
+        is_slow = plan.removes >= _WORTH_AN_ESTIMATE and not self.bot.me.is_creative
         return _sentences(
             f"This removes my {counted(plan.removes, 'block')}{restores}.{changed}",
+            f"{duration(plan.removes / _DIGS_A_SECOND).capitalize()}." if is_slow else "",
             self.warn_of_tools(left for _, left in plan.cells.values()),
+            _warn_of_contents(left for _, left in plan.cells.values()),
             "Have you locked your map?" if job.draft.is_map_sized else "",
             "Say: yes",
         )
@@ -218,6 +228,12 @@ class RunningCommands(LookingCommands):
 
 def _sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
+
+
+def _warn_of_contents(to_break: Iterable[BlockState]) -> str:
+    names = (state.name for state in to_break if state.name != "ender_chest")
+    holders = Counter(name for name in names if name.endswith(_HOLD_ITEMS))
+    return f"That includes {list_items(holders, 3)}: take out what you have put in." if holders else ""
 
 
 def _around(found: Check, is_denied_clearing: bool) -> str:

@@ -78,7 +78,6 @@ class Kind(Enum):
     CAKE = ".*cake"
     CANDLE = ".*candle"
     PICKLE = "sea_pickle"
-    EGGS = "turtle_egg"
     PETALS = "pink_petals|wildflowers|leaf_litter"
     SNOW = "snow"
     SNOWY = "grass_block|podzol|mycelium"
