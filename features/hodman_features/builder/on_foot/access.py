@@ -147,7 +147,9 @@ class OnFoot:
     ) -> None:
         way_out = self._rigger.way_out
         self._start = start
-        self._room = frozenset(self._grounds.needs_clear(way_out) if way_out else ()).union(stance)
+        # The way out allows for the coming block, and may lead over it if that is a slab.
+        needed = self._grounds.needs_clear(way_out).difference(coming) if way_out else set()
+        self._room = frozenset(needed.union(stance))
         if self._dismantler.has_left_some_indoors():
             self._room |= self._rigger.way_back
         self._floors = frozenset(way_out.floors if way_out else ()).difference(coming)

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from hodman.paths.profiles import SIDES
 from hodman.paths.search import straight_on, trace
+from hodman.paths.terrain import WALK
 from hodman_features.builder.on_foot.route import Move, Route, Step
 from hodman_features.builder.on_foot.yard import DIG_BIT, FIRST_BRIDGE_BIT, PILLAR_BIT, Yard
+from hodman_protocol.geometry import Box
 
 NODES_A_SLICE = 160
-_LIFT_BLOCK = 20.0
+_CLIMB, _LIFT_BLOCK = 10.0, 20.0
 
 
 class Prices(NamedTuple):
@@ -36,6 +38,15 @@ class Estimate(NamedTuple):
     zs: Sequence[float]
     # Take the lesser of x and z instead, for a goal that lies on every side.
     any_side: bool = False
+
+    @classmethod
+    def towards(cls, goal: Box, box: Box) -> Estimate:
+        def sideways(axis: int) -> list[float]:
+            places = range(box.low[axis], box.high[axis] + 1)
+            return [WALK * max(0, goal.low[axis] - place, place - goal.high[axis]) for place in places]
+
+        heights = range(box.low.y, box.high.y + 1)
+        return cls(sideways(0), [_CLIMB * max(0, goal.low.y - y) for y in heights], sideways(2))
 
 
 class Explorer:

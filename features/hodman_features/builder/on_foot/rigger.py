@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Generator, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from hodman.paths import AnyOf
 from hodman.paths.planner import entries
 from hodman_features.builder.on_foot.climber import Climber
 from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer
@@ -25,6 +27,7 @@ from hodman_protocol.geometry import FACES, BlockPos, Face
 _MOST_STANCES = 4
 _MOST_TRIES = 6
 _SPARE_BLOCKS = 24
+_MOST_NODES = 60_000
 # A trip of more ticks than this, for less work than that, is poor.
 _DEAR, _PLENTY = 70.0, 9.0
 # So many blocks can be dug from the place that they lead to.
@@ -189,11 +192,12 @@ class Rigger:
         prices = WITHOUT_SCAFFOLD if self._block() is None else WITH_SCAFFOLD
         for box in grounds.boxes(self._me.position.block, min(cells)):
             yard = yield from grounds.yard(box, grounds.situation())
-            width, height, depth = box.size
-            blind = Estimate([0.0] * width, [0.0] * height, [0.0] * depth)
-            explorer = Explorer(yard, entries(yard, self._me.position), prices, blind, yard.tolls)
-            goals = {yard.index(cell) for cell in cells if cell in box}
-            for count, (index, _) in enumerate(explorer.visit()):
+            goals = {index for cell in cells if cell in box and yard.fits[index := yard.index(cell)]}
+            if not goals:
+                break
+            estimate = Estimate.towards(AnyOf(cells).bounds, box)
+            explorer = Explorer(yard, entries(yard, self._me.position), prices, estimate, yard.tolls)
+            for count, (index, _) in enumerate(islice(explorer.visit(), _MOST_NODES)):
                 if index in goals:
                     return explorer.route(index)
                 if not count % NODES_A_SLICE:

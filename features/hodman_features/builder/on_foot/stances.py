@@ -15,7 +15,6 @@ from hodman.paths.checks import can_stand_at
 from hodman.paths.goals import AnyOf, InReach
 from hodman.paths.grid import shifted
 from hodman.paths.planner import entries
-from hodman.paths.terrain import WALK
 from hodman.placement import Plan, Viewpoint
 from hodman.world import BlockView, Overlay
 from hodman_features.builder.on_foot import outlook
@@ -31,7 +30,6 @@ WITH_SCAFFOLD = Prices(pillar=24.0, bridge=40.0, dig_down=5.0)
 WITHOUT_SCAFFOLD = WITH_SCAFFOLD._replace(pillar=None, bridge=None)
 # What any stop costs, in ticks, and what leaning adds.
 _STOP, _LEANING_TICKS = 12.0, 3.0
-_CLIMB = 10.0
 # The worth of a cell that is not ready yet, and the most that being the last one left adds to a cell's.
 _LATER, _LONELY = 0.6, 2.0
 _IN_THE_WAY = 0.8
@@ -182,14 +180,7 @@ class StanceFinder:
 
     def _estimate(self, yard: Yard) -> Estimate:
         cells = [each.plan.position for each in self._ready[: 1 if self._work.insists else None]]
-        box, bounds = yard.box, AnyOf(cells).bounds.grown(math.ceil(self._reach))
-
-        def sideways(axis: int) -> list[float]:
-            places = range(box.low[axis], box.high[axis] + 1)
-            return [WALK * max(0, bounds.low[axis] - place, place - bounds.high[axis]) for place in places]
-
-        heights = range(box.low.y, box.high.y + 1)
-        return Estimate(sideways(0), [_CLIMB * max(0, bounds.low.y - y) for y in heights], sideways(2))
+        return Estimate.towards(AnyOf(cells).bounds.grown(math.ceil(self._reach)), yard.box)
 
     def _look_from(self, route: Route) -> _View | None:
         """The best spot in the route's last cell, if a click that will do can be made from any."""

@@ -6,6 +6,7 @@ from collections.abc import Generator
 
 import numpy as np
 
+from hodman.paths import body_cells
 from hodman.paths.goals import Mask
 from hodman.paths.grid import shifted
 from hodman.paths.planner import entries
@@ -36,7 +37,7 @@ class WayOutFinder:
     ) -> Generator[None, None, Route | None]:
         """`known` is a way out that holds as things are. On a large site, joining it spares a long search."""
         grounds, here = self._grounds, feet.block
-        if not _is_over(grounds.site, here) and floor_under(feet) not in situation.scaffold:
+        if self._is_out(feet, situation):
             return Route((Step(Move.WALK, feet),))
         trail = self._trail(known, situation)
         for box in grounds.boxes(here, here):
@@ -53,6 +54,12 @@ class WayOutFinder:
             elif is_hemmed_in:
                 break
         return None
+
+    def _is_out(self, feet: Vec3, situation: Situation) -> bool:
+        """A body that leans over an edge is borne by another column than the one that its middle is in."""
+        level = floor_under(feet).y
+        floors = {cell._replace(y=level) for cell in body_cells(feet)}
+        return not any(_is_over(self._grounds.site, cell) or cell in situation.scaffold for cell in floors)
 
     def _trail(self, known: Route | None, situation: Situation) -> tuple[Step, ...]:
         """The end of a known way out that nothing will change."""

@@ -26,8 +26,15 @@ _HEAD, _FEET = 1, 2
 # What scaffolding costs in a cell, beyond the usual. Grass and snow come back, but only in time.
 _NEVER, _IN_WATER, _IN_GROWTH, _INDOORS = 255, 10, 150, 8
 _GROWTH = ("short_grass", "grass", "snow")
-# These are ruined by a block over them, and a cactus also by one beside it.
-_SPOILT = ("farmland", "dirt_path", "cactus", "sugar_cane", "bamboo", "kelp")
+_SPOILT_FROM_ABOVE, _SPOILT_FROM_BESIDE, _THIRSTY = 1, 2, 3
+_SPOILT = {
+    "farmland": _SPOILT_FROM_ABOVE,
+    "dirt_path": _SPOILT_FROM_ABOVE,
+    "cactus": _SPOILT_FROM_BESIDE,
+    "sugar_cane": _THIRSTY,
+}
+# Two sources make a third, and one more allows for a second block beside the first.
+_OPEN_WATER = 3
 
 
 @dataclass(frozen=True)
@@ -101,13 +108,25 @@ class Yard(Terrain):
         surcharge, is_spoilt = charges.take(self._state_ids), spoilt.take(self._state_ids)
         barred = unbuilt.reshape(-1) | self.marked(self._situation.reserved) | (self.top > 0)
         if is_spoilt.any():
-            barred |= shifted(is_spoilt > 0, -layer)
+            barred |= shifted(is_spoilt == _SPOILT_FROM_ABOVE, -layer)
             for dx, dz in SIDES:
-                barred |= shifted(is_spoilt > 1, dx + dz * self.row)
+                barred |= shifted(is_spoilt == _SPOILT_FROM_BESIDE, dx + dz * self.row)
+        barred |= self._water_to_spare(surcharge == _IN_WATER, is_spoilt == _THIRSTY)
         heights = np.arange(self.box.low.y, self.box.high.y + 1)
         barred.reshape(self.shape)[(heights < self._world.min_y) | (heights > self._world.max_y)] = True
         self.takes_scaffold = (surcharge < _NEVER) & ~barred
         self.surcharge = surcharge + covered.reshape(-1) * np.uint8(_INDOORS)
+
+    def _water_to_spare(self, sources: Mask, thirsty: Mask) -> Mask:
+        """Water that would not close again behind a block, or that a plant on its bank lives on."""
+        if not sources.any():
+            return sources
+        offsets = [dx + dz * self.row for dx, dz in SIDES]
+        wet = (sources | self.scaffold).view(np.uint8)
+        spared = np.add.reduce([shifted(wet, offset) for offset in offsets]) < _OPEN_WATER
+        for offset in offsets:
+            spared |= shifted(thirsty, offset + self.layer)
+        return np.asarray(spared & sources)
 
     def _add_works(self) -> None:
         layer, free = self.layer, self.takes_scaffold
@@ -166,14 +185,15 @@ _TABLES: WeakKeyDictionary[Blueprint, tuple[NDArray[np.uint8], NDArray[np.intp]]
 
 @cache
 def _scaffold_tables(registry: Registry) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """By state id: the surcharge for scaffolding there; 1 if spoilt from above, 2 if from beside too."""
+    """By state id: the surcharge for scaffolding there, and where scaffolding would ruin the block."""
     charges, spoilt = np.full(TABLE_SIZE, _NEVER, np.uint8), np.zeros(TABLE_SIZE, np.uint8)
     charges[np.flatnonzero(registry.traits & int(Trait.AIR))] = 0
-    charges[registry.blocks["water"].state_ids] = _IN_WATER
+    # A block in flowing water would dry up all that lies downstream.
+    charges[registry.state_id(registry.blocks["water"].default)] = _IN_WATER
     for name in registry.blocks.keys() & _GROWTH:
         charges[registry.state_id(registry.blocks[name].default)] = _IN_GROWTH
-    for name in _SPOILT:
-        spoilt[registry.blocks[name].state_ids] = 1 + (name == "cactus")
+    for name, side in _SPOILT.items():
+        spoilt[registry.blocks[name].state_ids] = side
     return charges, spoilt
 
 

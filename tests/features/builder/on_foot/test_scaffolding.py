@@ -1,7 +1,7 @@
 import pytest
 
 from hodman_features.practice import Rules
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import BlockPos, Box, Vec3
 from tests.support.survival_job import SurvivalJob, tower
 
 
@@ -113,3 +113,24 @@ def test_the_chest_is_reached_through_doors_and_never_through_walls(iron):
         assert ending.startswith("Done")
         assert {entry.block.name for entry in job.log.uses} >= {"oak_door", "oak_fence_gate"}
         job.assert_exact()
+
+
+def test_a_pillar_beside_the_site_is_left_for_the_chest_even_while_leaning_off_it():
+    job = SurvivalJob({(0, y, 0): "stone" for y in range(9)}, stocked=False)
+    job.give({"stone": 9, "dirt": 16})
+    job.world.stock(BlockPos(4, 64, 4), {"stone": 9})
+    job.remember()
+    job.wait(1)
+    job.ask("chest add 4 64 4")
+    run_until_high_up(job, 4)
+    job.ask("pause")
+    job.wait(1)
+    x, y, z = job.player.position
+    job.player.teleport(Vec3(x + (0.63 if x > 10 else -0.63), y, z))
+    for slot, stack in enumerate(job.player.inventory):
+        if stack and stack.name == "stone":
+            job.player.inventory[slot] = None
+    job.wait(1)
+    assert job.player.position.y == y >= 68
+    assert job.build("resume").startswith("Done")
+    job.assert_exact()
