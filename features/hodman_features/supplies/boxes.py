@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
 from hodman import BlockPos, BlockState, Box, HodmanError, ItemStack
-from hodman.body.gleaning import glean
 from hodman.body.hands import Order
+from hodman.body.picking_up import pick_up_drops
 from hodman.inventory import Draft
 from hodman.placement import rulebook_for
 from hodman.world import Entity
@@ -46,9 +46,10 @@ class Boxes:
             if not holders or self._bot.inventory.free_slots < 2 or self.is_on_loan:
                 return
             chest = min(holders, key=room.distance_to)
-            if not await room.visit(chest) or not (
-                box := self._best(packing, self._body.windows.draft().slots[:-36])
-            ):
+            if not await room.visit(chest):
+                continue
+            draft = self._body.windows.draft()
+            if not (box := self._best(packing, draft.slots[: draft.carried.start])):
                 continue
             room.announce(f"unpacking a {box.name}")
             await self._borrow(chest, box, packing)
@@ -137,7 +138,7 @@ class Boxes:
             await body.windows.approach(Order(spot, None))
             await body.hands.dig(spot)
             await bot.runtime.until(lambda: any(map(is_the_box, bot.world.entities.values())), 2.0)
-        if await glean(bot.context, body.legs, is_the_box):
+        if await pick_up_drops(bot.context, body.legs, is_the_box):
             raise HodmanError("I can't pick it up.")
         await bot.runtime.ticks(3)
 

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from hodman import BlockPos, Body, Bot, Box, NoPath, Vec3
-from hodman.body.gleaning import glean, has_room_for
+from hodman.body.picking_up import has_room_for, nearest_heap, pick_up_drops
 from hodman.world import Entity
 from hodman_features.supplies.kit import SCAFFOLDS
 from hodman_features.survival import Survival
 from hodman_features.survival.graves import is_flung_from
 
 _MARGIN = 4
-_OVERDUE_SECONDS = 150.0
+_LIFE_SECONDS = 300.0
+# The time to allow for fetching them: for a start, for each drop and each block of the way, and at most.
+_SLACK, _A_DROP, _A_BLOCK, _MOST_SLACK = 45.0, 2.0, 0.7, 150.0
 _CLIMBS = 2
 # Every server shows dropped items from this near.
 _IN_VIEW = 16
@@ -51,8 +53,14 @@ class Drops:
         return [drop for drop in self.waiting() if not has_room_for(self._bot.context, drop)]
 
     def is_overdue(self) -> bool:
-        fallen = [*(self._seen_at[drop.id] for drop in self.waiting()), *self.left_behind.values()]
-        return any(self._bot.runtime.now - since > _OVERDUE_SECONDS for since in fallen)
+        """Whether it is time to break off for them. The later that is, the fewer the trips."""
+        fallen = [(drop.position.block, self._seen_at[drop.id]) for drop in self.waiting()]
+        fallen += self.left_behind.items()
+        if not fallen:
+            return False
+        furthest = max(cell.centre.distance_to(self._bot.me.position) for cell, _ in fallen)
+        slack = min(_MOST_SLACK, _SLACK + _A_DROP * len(fallen) + _A_BLOCK * furthest)
+        return self._bot.runtime.now - min(since for _, since in fallen) > _LIFE_SECONDS - slack
 
     def worth_a_climb(self) -> list[Entity]:
         """What a death has left, and what lies out of reach. For dug scaffolding it would not pay."""
@@ -65,14 +73,16 @@ class Drops:
 
         return [drop for drop in self.lying() if self._climbs[drop.id] < _CLIMBS and is_worth_it(drop)]
 
-    def next_to_climb_for(self) -> Entity | None:
+    def next_to_climb_for(self) -> list[Entity]:
+        """Some that lie together. Each climb must be noted, so that there is an end to them."""
         drops = [drop for drop in self.worth_a_climb() if has_room_for(self._bot.context, drop)]
-        if not drops:
-            return None
-        here = self._bot.me.position
-        drop = min(drops, key=lambda each: (self._climbs[each.id], each.position.distance_to(here)))
-        self._climbs[drop.id] += 1
-        return drop
+        fewest = min((self._climbs[drop.id] for drop in drops), default=0)
+        return nearest_heap(
+            [drop for drop in drops if self._climbs[drop.id] == fewest], self._bot.me.position
+        )
+
+    def note_climb(self, drops: Iterable[Entity]) -> None:
+        self._climbs.update(drop.id for drop in drops)
 
     def try_again(self) -> None:
         self._out_of_reach.clear()
@@ -94,7 +104,7 @@ class Drops:
             return self._is_ours(drop) and drop.id not in self._out_of_reach
 
         body.windows.close()
-        left = await glean(context, body.legs, is_wanted, reversible=True)
+        left = await pick_up_drops(context, body.legs, is_wanted, reversible=True)
         await self._bot.runtime.ticks(2)
         self.lying()
         self._out_of_reach |= {drop.id for drop in left if has_room_for(context, drop)}

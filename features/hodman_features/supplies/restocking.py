@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hodman.body.gleaning import cells_touching
+from hodman.body.picking_up import cells_touching
 from hodman.paths import Inside, NoPath
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies.depot import Depot
@@ -24,7 +24,9 @@ _MOST_SWEEPS = 50
 _FULL_SECONDS = 10.0
 _FURNACE_BATCH = 16
 _FAR = 24
-_ARM_S_LENGTH = 3.0
+_WITHIN_REACH = 3.0
+# In blocks of walking: what counts as being there, and what climbing down and up again is worth.
+_AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
 
 
 @dataclass(eq=False)
@@ -62,7 +64,7 @@ class Restocking:
             outlook = await self._tend_furnaces()
             load = self.load(outlook)
             is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.urgent)
-            if not (is_due or is_urgent or (room.has_set_off and load - room.carried)):
+            if not (is_due or is_urgent or (room.has_set_off and self._is_worth_topping_up(load))):
                 return
             before, is_due = self._facts(), False
             await self.trip.load_up(outlook, load)
@@ -92,11 +94,15 @@ class Restocking:
 
     async def _climb_for_drops(self) -> None:
         room, drops = self.trip.room, self.drops
-        while drop := drops.next_to_climb_for():
+        while heap := drops.next_to_climb_for():
             self.place.body.windows.close()
             self.place.doing = "climbing up for dropped items"
-            if await self.place.access.climb_to(cells_touching(drop.position)):
-                await drops.collect(self.place.body, within=_ARM_S_LENGTH)
+            places = {cell: drop for drop in heap for cell in cells_touching(drop.position)}
+            if await self.place.access.climb_to(places.keys()):
+                drops.note_climb([places.get(self.place.bot.me.position.block, heap[0])])
+                await drops.collect(self.place.body, within=_WITHIN_REACH)
+            else:
+                drops.note_climb(heap)
             room.has_set_off = False
 
     async def return_to_site(self) -> None:
@@ -107,6 +113,13 @@ class Restocking:
         place.doing = "walking back to the site"
         with suppress(NoPath):
             await place.body.legs.go(Inside(site.grown(_FAR // 2)), "the site")
+
+    def _is_worth_topping_up(self, load: Counter[str]) -> bool:
+        """The walk to the chests now, against the share of a whole trip that it would save."""
+        room = self.trip.room
+        walk = min(map(room.distance_to, self.depot.stock.containers), default=0.0) - _AT_THE_CHESTS
+        missing = (load - room.carried).total()
+        return missing > 0 and missing * (walk + _BREAKING_OFF) >= walk * load.total()
 
     def _facts(self) -> object:
         return self.depot.have(), self.trip.room.carried, len(self.depot.refused), len(self.depot.unusable)

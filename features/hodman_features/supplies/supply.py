@@ -88,7 +88,7 @@ class ChestSupply:
             ):
                 await errand.sweep(errand.load(errand.outlook()))
             could_be_had = errand.outlook().obtainable
-            await errand.provide(is_due=is_due)
+            await errand.provide(is_due=is_due and self._has_business_at_the_chests(place))
         self._outlook = outlook = errand.outlook()
         self._note_stuck(errand, could_be_had + outlook.have)
         if is_due and self._has_errand(place):
@@ -204,8 +204,12 @@ class ChestSupply:
             self._remarks.append("My inventory is full, and so is storage.")
 
     def _has_errand(self, place: Workplace) -> bool:
-        (loader, drops), containers = self._begin(place), self._depot.stock.containers
-        if drops.is_overdue() or drops.worth_a_climb() or any(each.is_unknown for each in containers):
+        _, drops = self._begin(place)
+        return drops.is_overdue() or bool(drops.worth_a_climb()) or self._has_business_at_the_chests(place)
+
+    def _has_business_at_the_chests(self, place: Workplace) -> bool:
+        (loader, _), containers = self._begin(place), self._depot.stock.containers
+        if any(each.is_unknown for each in containers):
             return True
         if not containers:
             return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from hodman import (
     Body,
@@ -20,7 +20,7 @@ from hodman import (
     Vec3,
     on,
 )
-from hodman.body.gleaning import glean
+from hodman.body.picking_up import pick_up_drops
 from hodman.paths import Inside
 from hodman.runtime import Phase
 from hodman_features.survival.danger import nearest_threat, safety
@@ -39,8 +39,19 @@ _IN_VIEW = 16
 _GRAVE_SECONDS = 3600.0
 # The slots also look empty just after a join, and just before the news of a death.
 _SURELY_EMPTY_TICKS = 100
+# While it works, so many items may have become blocks and still show in the slots.
+_PLACED_UNSEEN = 4
 _GOODBYE_SECONDS = 5.0
 _GRAVES, _SCATTERED = "graves", "scattered"
+
+
+class _Grave(NamedTuple):
+    """It is stored as a list, so fields may be added at the end, with defaults."""
+
+    dimension: str
+    position: list[float]
+    time: float
+    items: int = 0
 
 
 class Survival(Feature):
@@ -51,6 +62,8 @@ class Survival(Feature):
         self._peak, self._fell_at = -math.inf, -math.inf
         self._hurt_at = -math.inf
         self._empty_ticks = 0
+        # How many items it last had. The slots are emptied just before the news of a death.
+        self._last_carried = 0
 
     def start(self) -> None:
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
@@ -80,13 +93,15 @@ class Survival(Feature):
             self._is_fleeing = False
 
     @on(Died)
-    async def mourn(self, death: Died) -> None:
+    async def recover(self, death: Died) -> None:
         now, cause = self.bot.runtime.now, f" ({death.cause})" if death.cause else ""
         place = death.position.block
         if not self.bot.me.driven:
             self._deaths.append(now)
         if self._empty_ticks < _SURELY_EMPTY_TICKS:
-            self.store[_GRAVES] = [*self.store.get(_GRAVES, []), [death.dimension, list(death.position), now]]
+            grave = _Grave(death.dimension, list(death.position), now, self._last_carried)
+            self.store[_GRAVES] = [*self.store.get(_GRAVES, []), grave]
+        self._last_carried = 0
         if len(self._deaths) == MOST_DEATHS and now - self._deaths[0] <= DEATHS_SECONDS:
             why = f"I am logging off after three deaths in ten minutes, the last at {place}{cause}."
             await self._log_off(why)
@@ -108,6 +123,8 @@ class Survival(Feature):
         self._empty_ticks = self._empty_ticks + 1 if me.in_world and not any(self.bot.inventory.slots) else 0
         if not me.in_world:
             return
+        if total := _total(self.bot):
+            self._last_carried = total - (_PLACED_UNSEEN if self.bot.lease.holder else 0)
         if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
@@ -162,15 +179,15 @@ class Survival(Feature):
                 with suppress(LeaseLost):
                     async with self.bot.control(Priority.REFLEX) as body:
                         while graves := self.store[_GRAVES]:
-                            dimension, position, when = graves[0]
-                            if self.bot.runtime.now - when < _GRAVE_SECONDS:
-                                self._tell_owners(await self._collect(body, dimension, Vec3(*position)))
+                            self._tell_owners(await self._collect(body, _Grave(*graves[0])))
                             self.store[_GRAVES] = self.store[_GRAVES][1:]
         finally:
             self._is_collecting = False
 
-    async def _collect(self, body: Body, dimension: str, grave: Vec3) -> str:
-        bot = self.bot
+    async def _collect(self, body: Body, death: _Grave) -> str:
+        bot, dimension, grave = self.bot, death.dimension, Vec3(*death.position)
+        if bot.runtime.now - death.time >= _GRAVE_SECONDS:
+            return f"I did not go back for my items at {grave.block}: that death was over an hour ago."
         if bot.world.dimension.name != dimension:
             return f"My items lie at {grave.block} in {dimension}, and I can't get there."
         await bot.sleep(1)
@@ -181,13 +198,15 @@ class Survival(Feature):
                 await bot.sleep(1)
         except NoPath:
             return f"I can't get to my items at {grave.block}."
-        left = await glean(bot.context, body.legs, lambda drop: is_flung_from(grave, drop.position))
+        left = await pick_up_drops(bot.context, body.legs, lambda drop: is_flung_from(grave, drop.position))
         await bot.runtime.ticks(2)
         if left:
             self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]
         lost = sum(drop.item.count if drop.item else 1 for drop in left)
         why = "are out of my reach" if bot.inventory.free_slots else "do not fit in my inventory"
         rest = f" {lost:,} {why} for now, near {left[0].position.block}." if left else ""
+        if (missing := death.items - _total(bot) - lost) > 0:
+            rest += f" Missing: at least {missing:,}, perhaps burnt, vanished or taken."
         return f"Respawned and picked up {max(0, _total(bot) - before):,} items.{rest} Carrying on."
 
     def _scattered(self) -> list[Any]:

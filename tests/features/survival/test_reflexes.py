@@ -60,8 +60,22 @@ def test_after_a_death_it_collects_its_items_and_carries_on(is_killed_too):
     assert home.ending().startswith("Done")
     assert heirloom in home.player.inventory
     assert any("picked up" in line for line in home.owner.whispers)
+    assert not any("Missing" in line for line in home.owner.whispers)
     assert home.balance() == {}
     home.assert_tidy((12, 1, 12))
+
+
+def test_items_that_are_gone_after_a_death_are_counted():
+    home = Homestead()
+    home.player.give("diamond", 3)
+    home.player.give("stone", 20)
+    home.wait(1)
+    home.player.kill()
+    next(drop for drop in home.server.drops if drop.stack.name == "diamond").remove()
+
+    home.until(lambda: "picked up" in home.owner.whispers[-1])
+
+    assert "picked up 20 items. Missing: at least 3," in home.owner.whispers[-1]
 
 
 def test_items_that_it_cannot_get_to_are_reported():

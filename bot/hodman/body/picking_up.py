@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from hodman.body.context import Context
 from hodman.body.legs import Legs
 from hodman.inventory import CARRIED, Draft
-from hodman.paths import AnyOf, NoPath
+from hodman.paths import AnyOf, NoPath, Path
 from hodman.world import Entity
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
@@ -19,10 +19,11 @@ _SIDEWAYS, _BELOW, _ABOVE = 1.2, 0.6, 2.2
 # What a player drops cannot be picked up for two seconds.
 _PICK_UP_SECONDS = 2.5
 _TRIES = 2
+_HEAP = 8.0
 _SEARCH_NODES = 20_000
 
 
-async def glean(
+async def pick_up_drops(
     context: Context, legs: Legs, is_wanted: Callable[[Entity], bool], *, reversible: bool = False
 ) -> list[Entity]:
     """Walk to each wanted drop that there is room for, nearest first. Gives those that still lie there.
@@ -36,11 +37,26 @@ async def glean(
         return [entity for entity in entities.values() if entity.kind == "item" and is_wanted(entity)]
 
     while drops := [drop for drop in lying() if tries[drop.id] < _TRIES and has_room_for(context, drop)]:
-        drop = min(drops, key=lambda each: (tries[each.id], each.position.distance_to(me.position)))
+        fewest = min(tries[drop.id] for drop in drops)
+        heap = nearest_heap([drop for drop in drops if tries[drop.id] == fewest], me.position)
+        places = {cell: drop for drop in reversed(heap) for cell in cells_touching(drop.position)}
+        if fewest and len(places) > 1:
+            places.pop(me.position.block, None)
+        path = await legs.find_path(AnyOf(places), max_nodes=_SEARCH_NODES, reversible=reversible)
+        if path is None:
+            tries.update(drop.id for drop in heap)
+            continue
+        drop = places.get(path.end, heap[0])
         tries[drop.id] += 1
         with suppress(NoPath):
-            await _fetch(context, legs, drop, closely=tries[drop.id] > 1, reversible=reversible)
+            await _fetch(context, legs, drop, path, reversible=reversible)
     return lying()
+
+
+def nearest_heap(drops: Sequence[Entity], here: Vec3) -> list[Entity]:
+    """The nearest drop and those round it. One search serves them all, which matters when it is in vain."""
+    by_distance = sorted(drops, key=lambda drop: drop.position.distance_to(here))
+    return [drop for drop in by_distance if drop.position.distance_to(by_distance[0].position) <= _HEAP]
 
 
 def has_room_for(context: Context, drop: Entity) -> bool:
@@ -50,21 +66,17 @@ def has_room_for(context: Context, drop: Entity) -> bool:
     return Draft(context.world.registry, inventory.slots, CARRIED).room(drop.item, CARRIED) > 0
 
 
-async def _fetch(context: Context, legs: Legs, drop: Entity, *, closely: bool, reversible: bool) -> None:
+async def _fetch(context: Context, legs: Legs, drop: Entity, path: Path, *, reversible: bool) -> None:
     def is_gone() -> bool:
         return drop.id not in context.world.entities
 
     start = drop.position
-    cells = cells_touching(start)
-    if closely and len(cells) > 1:
-        cells = [cell for cell in cells if cell != context.me.position.block]
-    path = await legs.find_path(AnyOf(cells), max_nodes=_SEARCH_NODES, reversible=reversible)
-    if path is None or is_gone():
+    if is_gone():
         return
     journey = legs.follow(path)
     await legs.finish(journey)
     if not reversible and (journey.failure or not path.complete):
-        await legs.go(AnyOf(cells), "a dropped item")
+        await legs.go(AnyOf(cells_touching(start)), "a dropped item")
     await context.runtime.until(lambda: is_gone() or drop.position.distance_to(start) > 1, _PICK_UP_SECONDS)
 
 
