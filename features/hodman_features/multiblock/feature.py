@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 from hodman import BlockPos, Bot, Caller, CommandError, HodmanError, Role, Text, command, on
 from hodman.chat.arguments import quoted, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.runtime import Phase
-from hodman_features.jobs.library import Entry, Library, game_folder
+from hodman_features.jobs.library import Entry, Library
 from hodman_features.jobs.wording import counted
 from hodman_features.multiblock import wording
 from hodman_features.multiblock.builtin import built_in, other_name
@@ -35,8 +34,7 @@ class Multiblocks(MultiblocksCore):
 
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
-        folders = [Path(folder) for folder in bot.settings.schematics.folders] or [game_folder()]
-        self._library = Library([bot.home.schematics, *folders])
+        self._library = Library.of(bot)
         self._folder = Folder(bot.home.multiblocks)
         self._watches: dict[str, list[str]] = self.store.get("watches", {})
         # The file of each watched schematic.
