@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import logging
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,8 @@ from hodman_protocol.errors import JoinError, UsageError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry, registry_for
 from hodman_protocol.versions import NEWEST, version_named
+
+log = logging.getLogger(__name__)
 
 # A restart is waited out, but a command run by a scheduler has to end.
 LONGEST_ABSENCE_SECONDS = 600.0
@@ -66,6 +69,7 @@ class Commission:
             raise UsageError(f"--layers takes a first and a last layer, from 1 to {height}.")
         if math.isnan(request.wait):
             raise UsageError("--wait takes a number of seconds.")
+        self._obstacles = _obstacle_mode(request, settings)
         chosen = settings.server.game_version
         registry = registry_for(version_named(chosen) if chosen else NEWEST)
         self._options(registry)
@@ -148,6 +152,15 @@ class Commission:
         )
         return replace(
             options,
-            obstacles=Obstacles(request.obstacles or options.obstacles),
+            obstacles=self._obstacles,
             allowed=frozenset(BlockPos(*cell) for cell in request.allow),
         )
+
+
+def _obstacle_mode(request: Request, settings: Settings) -> Obstacles:
+    """Chat asks before it clears. Nobody is asked here, so only the option itself is consent."""
+    mode = Obstacles(request.obstacles or settings.build.obstacles)
+    if mode is Obstacles.CLEAR and request.obstacles is None:
+        log.warning("Building around what is in the way. To dig it out, give --obstacles clear.")
+        return Obstacles.AROUND
+    return mode

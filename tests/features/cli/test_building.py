@@ -1,10 +1,15 @@
 import json
+from pathlib import Path
 
 import litemapy
 import pytest
 
+from hodman import BlockPos
+from hodman.config import Settings
+from hodman_features.cli.commission import Commission, Request
 from hodman_features.cli.main import run
 from hodman_features.schematics import write_litematic
+from tests.support.stage import Stage
 from tests.support.talk import schematic_of
 
 SCENE = {(0, 0, 0): "stone", (1, 0, 0): "oak_stairs[facing=west]", (2, 0, 0): "spawner"}
@@ -70,3 +75,15 @@ def test_a_bad_option_is_named_before_anything_is_joined(file, capsys, arguments
     command = ["build", file, "--server", "127.0.0.1:1", "--at", "-20", "-60", "-20", *arguments.split()]
     assert run(command) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("flag", "stands"), [(None, "dirt"), ("clear", "stone")])
+def test_only_the_option_is_consent_to_dig_and_never_the_stored_setting(file, flag, stands):
+    stage, settings = Stage(), Settings()
+    settings.build.obstacles = "clear"
+    stage.world.set_block(BlockPos(4, 64, 4), "dirt")
+    bot = stage.join(settings=settings)
+
+    stage.run(Commission(Path(file), Request(at=(4, 64, 4), obstacles=flag), settings).carry_out(bot))
+
+    assert stage.world.block_at(BlockPos(4, 64, 4)).name == stands

@@ -115,6 +115,15 @@ def test_check_names_what_would_hide_a_map_and_a_waiting_job_is_not_called_away_
     assert home.ask("materials missing") == "Short: red_carpet 8"
 
 
+def test_the_sample_cottage_can_be_loaded_with_no_file_but_never_hides_the_users_own(home):
+    talk = Talk()
+    assert talk.ask("list").endswith("say: load cottage")
+    assert talk.ask("load cottage").startswith("cottage: 11x11x11")
+
+    (home / "schematics" / "cottage.litematic").rename(home / "schematics" / "my_cottage.litematic")
+    assert talk.ask("load cottage").startswith("my_cottage: ")
+
+
 def test_help_needs_no_second_page():
     talk = Talk()
 

@@ -11,9 +11,11 @@ from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.library import Entry
 from hodman_features.jobs.wording import describe_file, file_size, packed
 from hodman_features.schematics import Schematic, write_litematic
+from hodman_features.schematics.samples import cottage
 from hodman_features.schematics.signs import read_sign
 
 _MEGABYTE = 1024 * 1024
+_SAMPLE = "cottage"
 
 
 class FileCommands(JobsCore):
@@ -25,14 +27,16 @@ class FileCommands(JobsCore):
         if entries := await self.bot.runtime.in_thread(self.library.entries):
             raise CommandError(f"None of my {len(entries)} schematics has {quoted(text)} in its name.")
         self.log.info("Schematics go in %s", " or ".join(map(str, self.library.folders)))
-        raise CommandError("I have no schematics. My terminal shows which folders to put them in.")
+        raise CommandError(
+            "I have no schematics. My terminal shows which folders to put them in. For a sample, say: load cottage"
+        )
 
     @command(role=Role.FRIEND)
     async def load(self, name: Text) -> str:
         """Choose a schematic. A unique part of its name is enough."""
         self.require_no_job()
         runtime = self.bot.runtime
-        entry = await runtime.in_thread(self.library.find, name)
+        entry = await runtime.in_thread(self._find, name)
         try:
             schematic = await self.desk.read(entry.path)
         except HodmanError as error:
@@ -64,6 +68,17 @@ class FileCommands(JobsCore):
         except OSError as error:
             raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None
         return f"Saved {path.name}: {'x'.join(map(str, box.size))}, {schematic.block_count:,} blocks."
+
+    def _find(self, name: str) -> Entry:
+        """The sample becomes a file when it is first asked for, unless the user has a cottage of their own."""
+        if name.lower() == _SAMPLE and not self.library.containing(_SAMPLE):
+            path = self.library.new_path(_SAMPLE)
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                write_litematic(cottage(), path, overwrite=False)
+            except OSError as error:
+                raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None
+        return self.library.find(name)
 
     def _listed(self, entry: Entry) -> str:
         limit = self.bot.settings.schematics.max_file_mb
