@@ -35,25 +35,30 @@ def tell(player: Player, content: Component) -> None:
     player.send(SystemChat(content))
 
 
-def say(speaker: Player, text: str) -> None:
+def say(speaker: Player, text: str, signature: bytes | None = None) -> None:
     speaker.note("chat", reason=text)
-    for listener in speaker.game.online:
+    # A listener may be kicked meanwhile.
+    for listener in tuple(speaker.game.online):
         listener.heard.append(Heard("chat", speaker.name, text))
-        _deliver(listener, "chat", speaker, speaker, text)
+        _deliver(listener, "chat", speaker, speaker, text, signature)
 
 
-def whisper(speaker: Player, listener: Player, text: str) -> None:
+def whisper(speaker: Player, listener: Player, text: str, signature: bytes | None = None) -> None:
     speaker.note("whisper", reason=text)
     listener.heard.append(Heard("whisper", speaker.name, text))
-    _deliver(speaker, "msg_command_outgoing", speaker, listener, text)
-    _deliver(listener, "msg_command_incoming", speaker, speaker, text)
+    _deliver(speaker, "msg_command_outgoing", speaker, listener, text, signature)
+    _deliver(listener, "msg_command_incoming", speaker, speaker, text, signature)
 
 
-def _deliver(receiver: Player, kind: str, speaker: Player, named: Player, text: str) -> None:
+def _deliver(
+    receiver: Player, kind: str, speaker: Player, named: Player, text: str, signature: bytes | None
+) -> None:
     style = receiver.game.rules.chat_style
     if style is None:
         target = named.name if kind == "msg_command_outgoing" else None
-        receiver.send(PlayerChat(speaker.uuid, speaker.name, text, kind, target_name=target))
+        receiver.send(PlayerChat(speaker.uuid, speaker.name, text, kind, signature, target_name=target))
+        if signature is not None and receiver.session is not None:
+            receiver.session.speech.track(signature)
     elif style.translated:
         receiver.send(SystemChat(translated(_KEYS[kind], named.rank + named.name, text)))
     else:

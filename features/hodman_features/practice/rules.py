@@ -62,6 +62,8 @@ class Rules:
 
     # None is vanilla's player chat.
     chat_style: ChatStyle | None = None
+    # The account service's public key, as DER. Given this, players must sign chat with a key that it certified.
+    chat_authority: bytes | None = None
     whispers: bool = True
     command_tree: bool = True
     # None is the shortest limit that a server of this version may have.

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hodman_features.practice import chat, items
-from hodman_features.practice.commands.dispatch import run_command
+from hodman_features.practice.batches import ChunkBatches
 from hodman_features.practice.digging import Digging
 from hodman_features.practice.hands import Hands
 from hodman_features.practice.log import Refused
 from hodman_features.practice.motion import Motion
 from hodman_features.practice.player import STANDING, Player
+from hodman_features.practice.speech import Speech
 from hodman_features.practice.view import View
 from hodman_features.practice.windows import opening
 from hodman_protocol import messages as m
@@ -25,12 +26,10 @@ if TYPE_CHECKING:
     from hodman_features.practice.level import Level
     from hodman_protocol.transport import Ending, Link
 
-_ILLEGAL_IN_CHAT = re.compile("[\x00-\x1f\x7f§]")
-_LONGEST_CHAT = 256
 _LOADING_TICKS = 60
-_SPAM_STEP, _SPAM_LIMIT = 20, 200
 _PACKET_WINDOW_SECONDS = 7
 _CHUNKS_FOLLOW = 13
+_SPEECH = (m.SendChat, m.SendCommand, m.AcknowledgeChat, m.StartChatSession)
 _DIGGING = (m.Action.START_DIGGING, m.Action.ABORT_DIGGING, m.Action.FINISH_DIGGING)
 
 
@@ -40,14 +39,15 @@ class Session:
         self.link = link
         self.game = player.game
         self.motion = Motion(self)
-        self.view = View(player)
+        self.speech = Speech(self)
+        self._batches = self._new_batches()
+        self.view = View(player, self._batches)
         self.arrived_at = 0.0
         self._hands = Hands(self)
         self._digging = Digging(self)
         self._is_playing = False
         self._loaded_at = 0
         self._ack: int | None = None
-        self._spam = [0, 0]
         self._arrivals: deque[float] = deque()
         self._held_back: deque[tuple[float, m.Message]] = deque()
         self._handlers: dict[type[m.Message], Callable[[Any], object]] = {
@@ -66,9 +66,7 @@ class Session:
             m.ClickWindow: partial(items.click, player),
             m.ClickButton: partial(items.press, player),
             m.CloseWindow: partial(items.close, player),
-            m.SendChat: self._chat,
-            m.SendCommand: self._command,
-            m.AcknowledgeChat: lambda message: self._check_last_seen(m.LastSeen(message.offset)),
+            **dict.fromkeys(_SPEECH, self.speech.hear),
         }
 
     @property
@@ -79,8 +77,11 @@ class Session:
         return message_type in self._handlers
 
     def packet_seen(self, packet: Packet) -> None:
-        limit = self.game.rules.packet_limit
-        if limit is None or packet.direction is not Direction.TO_SERVER:
+        if packet.direction is not Direction.TO_SERVER:
+            return
+        if packet.name == "chunk_batch_received":
+            self._batches.hear_answer(packet.payload)
+        if (limit := self.game.rules.packet_limit) is None:
             return
         now = self.game.clock.seconds()
         self._arrivals.append(now)
@@ -114,9 +115,12 @@ class Session:
         player, game = self.player, self.game
         player.entity_id = next(game.entity_ids)
         player.session, self._is_playing = self, True
-        player.send(
-            m.JoinGame(player.entity_id, player.world.dimension, player.game_mode, game.rules.view_distance)
+        self._batches = self._new_batches()
+        self.speech.forget_signatures()
+        join = m.JoinGame(
+            player.entity_id, player.world.dimension, player.game_mode, game.rules.view_distance
         )
+        player.send(replace(join, enforces_secure_chat=game.rules.chat_authority is not None))
         game.admit(player)
         self._start_in_world()
 
@@ -172,15 +176,19 @@ class Session:
             if not self.game.chance(self.game.rules.faults.lost_acks):
                 self.player.send(m.BlockAck(self._ack))
             self._ack = None
-        self._spam = [max(count - 1, 0) for count in self._spam]
+        self.speech.tick()
         self._digging.tick()
         self.player.vitals.tick()
         items.tick(self.player)
         self.motion.tick()
 
+    def _new_batches(self) -> ChunkBatches:
+        # Batches came in the same release as the configuration state.
+        return ChunkBatches(self.link if self.game.quirks.has_configuration else None)
+
     def _start_in_world(self, *, is_reborn: bool = False) -> None:
         player = self.player
-        self.view = View(player)
+        self.view = View(player, self._batches)
         self._loaded_at = self.game.ticks + _LOADING_TICKS * self.game.quirks.waits_for_player_loaded
         player.sneaking = player.sprinting = False
         player.height = STANDING
@@ -221,32 +229,3 @@ class Session:
             self._digging.act(message)
         elif self.is_loaded:
             items.handle_held(self.player, message.action)
-
-    def _chat(self, message: m.SendChat) -> None:
-        if self._check_text(message.text, _LONGEST_CHAT) and self._check_last_seen(message.last_seen):
-            chat.say(self.player, message.text)
-            self._count_spam(0)
-
-    def _command(self, message: m.SendCommand) -> None:
-        longest = self.game.rules.command_length or self.game.quirks.longest_command
-        if self._check_text(message.command, longest) and self._check_last_seen(message.last_seen):
-            run_command(self.player, message.command)
-            self._count_spam(int(self.game.quirks.counts_command_spam_apart))
-
-    def _check_text(self, text: str, longest: int) -> bool:
-        if len(text.encode("utf-16-le", "surrogatepass")) > 2 * longest:
-            self.kick(f"The text is longer than {longest} characters.")
-        elif _ILLEGAL_IN_CHAT.search(text):
-            self.kick_for("illegal_characters")
-        return self._is_playing
-
-    def _check_last_seen(self, seen: m.LastSeen | None) -> bool:
-        # This server signs nothing, so there is never a message to acknowledge.
-        if seen is not None and (seen.offset or seen.acknowledged):
-            self.kick_for("chat_validation_failed")
-        return self._is_playing
-
-    def _count_spam(self, counter: int) -> None:
-        self._spam[counter] += _SPAM_STEP
-        if self._spam[counter] >= _SPAM_LIMIT and not self.player.op:
-            self.kick(chat.translated("disconnect.spam"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from hodman_features.practice.batches import ChunkBatches
 from hodman_features.practice.entities import Drop, Entity
 from hodman_protocol.geometry import BlockPos, ChunkPos
 from hodman_protocol.messages import (
@@ -24,12 +25,11 @@ from hodman_protocol.messages import (
 if TYPE_CHECKING:
     from hodman_features.practice.player import Player
 
-_CHUNKS_A_TICK = 25
-
 
 class View:
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: Player, batches: ChunkBatches) -> None:
         self._player = player
+        self._batches = batches
         self.chunks: set[ChunkPos] = set()
         self._centre: ChunkPos | None = None
         # Furthest first.
@@ -67,8 +67,7 @@ class View:
             self._waiting = sorted(
                 wanted - self.chunks, key=lambda at: (-((at.x - centre.x) ** 2) - (at.z - centre.z) ** 2, at)
             )
-        for _ in range(min(_CHUNKS_A_TICK, len(self._waiting))):
-            self._send_chunk(self._waiting.pop())
+        self._batches.send(self._waiting, self._send_chunk)
 
     def _send_chunk(self, chunk: ChunkPos) -> None:
         world = self._player.world

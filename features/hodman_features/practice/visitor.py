@@ -1,6 +1,7 @@
 """A scripted player without a connection."""
 
 from collections import deque
+from random import Random
 
 from hodman_features.practice import chat
 from hodman_features.practice.commands.dispatch import run_command
@@ -16,22 +17,23 @@ class Visitor(Player):
     def __init__(self, game: Game, name: str) -> None:
         super().__init__(game, name)
         self.shown: deque[Message] = deque(maxlen=100_000)
+        self._noise = Random(name)
 
     @property
     def whispers(self) -> list[str]:
         return [line.text for line in self.heard if line.kind == "whisper"]
 
     def say(self, text: str) -> None:
-        chat.say(self, text)
+        chat.say(self, text, self._sign())
 
     def whisper(self, name: str, text: str) -> None:
         listener = self.game.find(name)
         if listener is None:
             raise LookupError(f"{name} is not online.")
-        chat.whisper(self, listener, text)
+        chat.whisper(self, listener, text, self._sign())
 
     def command(self, text: str) -> None:
-        run_command(self, text.removeprefix("/"))
+        run_command(self, text.removeprefix("/"), self._sign())
 
     def look_at(self, target: BlockPos | Vec3) -> None:
         self.turn(Look.towards(self.eye, target.centre if isinstance(target, BlockPos) else target))
@@ -46,3 +48,7 @@ class Visitor(Player):
     def send(self, message: Message) -> None:
         if isinstance(message, Particles | BossBarShown | BossBarRemoved):
             self.shown.append(message)
+
+    def _sign(self) -> bytes | None:
+        """Noise, which clients must acknowledge as they would a true signature."""
+        return None if self.game.rules.chat_authority is None else self._noise.randbytes(256)

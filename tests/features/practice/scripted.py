@@ -1,5 +1,6 @@
 """A client that is a script on a fake link, so that these tests need neither the codec nor the bot."""
 
+import struct
 from itertools import count
 
 from hodman_features.practice import PracticeServer, Rules
@@ -11,6 +12,7 @@ from hodman_protocol.identity import Profile, offline_uuid
 from hodman_protocol.items import ItemStack
 from hodman_protocol.simulation import SimulatedClock
 from hodman_protocol.versions import version_named
+from hodman_protocol.wire.packets import Direction, Packet, State
 
 NORTH, EAST, SOUTH, WEST = 180, -90, 0, 90
 
@@ -23,7 +25,14 @@ def at(x, y, z):
 class FakeLink:
     def __init__(self, name):
         self.profile = Profile(name, offline_uuid(name))
-        self.received = []
+        self.received, self.batches = [], []
+        self.on_batch = None
+
+    def send_raw(self, name, payload):
+        if name == "chunk_batch_finished":
+            self.batches.append(payload[0])
+            if self.on_batch:
+                self.on_batch()
 
     def send(self, message):
         self.received.append(message)
@@ -35,7 +44,7 @@ class FakeLink:
 class Scene:
     SURVIVAL = m.GameMode.SURVIVAL
 
-    def __init__(self, version="1.21.11", *, seed=0, loaded=True, **rules):
+    def __init__(self, version="1.21.11", *, seed=0, loaded=True, chunk_rate=64, **rules):
         self.clock = SimulatedClock()
         rules = Rules(**{"view_distance": 2, **rules})
         self.server = PracticeServer(version_named(version), self.clock, rules=rules, seed=seed)
@@ -45,12 +54,17 @@ class Scene:
         self.clock.advance(0.025)
         self.link = FakeLink("Hodman")
         self.session = self.server.accept(self.link)
+        self.link.on_batch = chunk_rate and (lambda: self.ask_for_chunks(chunk_rate))
         self.player = self.server.players["Hodman"]
         self._sequence = count(1)
         self.confirm()
         if loaded:
             self.send(m.PlayerLoaded())
-        self.tick()
+        self.tick(2)
+
+    def ask_for_chunks(self, rate):
+        answer = Packet(State.PLAY, Direction.TO_SERVER, "chunk_batch_received", struct.pack(">f", rate))
+        self.session.packet_seen(answer)
 
     def send(self, *messages):
         for message in messages:

@@ -1,25 +1,19 @@
 """Who is let in, and signed chat, with the account services mocked in memory."""
 
-import struct
 from dataclasses import replace
-from random import Random
 from uuid import UUID
 
 import pytest
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import padding
 from treq.testing import StubTreq
 
 from hodman.config import Settings
 from hodman.home import Home
-from hodman_features.practice import Rules, chat
-from hodman_features.practice.session import Session
+from hodman_features.practice import Rules
 from hodman_features.proxy.door import interface_of
-from hodman_protocol import messages as m
 from hodman_protocol.auth import Accounts, web
 from hodman_protocol.errors import JoinError, UsageError
 from hodman_protocol.identity import OfflineIdentity
-from tests.support.account_services import APPLICATION_ID, PLAYERS, AccountServices, rsa_key
+from tests.support.account_services import APPLICATION_ID, PLAYERS, AccountServices, public_der, rsa_key
 from tests.support.proxied import Proxied
 
 NEAR = Rules(view_distance=2)
@@ -47,6 +41,7 @@ class Online(Proxied):
             self._identity = self.log_in("Hodman")
             check = self._accounts(Home.locate().tokens).verify_join
             self.server.factory.options = replace(self.server.factory.options, authenticate=check)
+            self.server.change_rules(chat_authority=public_der(rsa_key("service")))
 
     def _accounts(self, tokens):
         return Accounts(tokens, clock=self.clock, application_id=APPLICATION_ID, environment={})
@@ -111,57 +106,17 @@ def test_the_address_to_bind_must_be_one():
         interface_of("my computer")
 
 
-class SecureChat:
-    """Has the practice server sign what it delivers, and check chains and acknowledgements."""
-
-    def __init__(self, monkeypatch):
-        self.verified, self._random = [], Random(1)
-        self._chains, self._windows = {}, {}
-        receive = Session.message_received
-        monkeypatch.setattr(chat, "_deliver", self._deliver)
-        monkeypatch.setattr(Session, "wants", lambda *_: True)
-        monkeypatch.setattr(Session, "_check_last_seen", lambda *_: True)
-        monkeypatch.setattr(
-            Session, "message_received", lambda at, got: (self._check(at.player.name, got), receive(at, got))
-        )
-
-    def _deliver(self, receiver, kind, speaker, named, text):
-        signature = self._random.randbytes(256)
-        self._windows.setdefault(receiver.name, [None] * 20).append(signature)
-        target = named.name if kind == "msg_command_outgoing" else None
-        receiver.send(m.PlayerChat(speaker.uuid, speaker.name, text, kind, signature, target_name=target))
-
-    def _check(self, name, message):
-        match message:
-            case m.StartChatSession():
-                assert name not in self._chains
-                self._chains[name] = [message.session_id, 0]
-            case m.AcknowledgeChat(offset):
-                self._seen(name, m.LastSeen(offset))
-            case m.SendChat():
-                self._verify(name, message, message.text, message.signature)
-            case m.SendCommand(command) if command.startswith("msg "):
-                self._verify(name, message, command.split(" ", 2)[2], dict(message.signatures)["message"])
-
-    def _seen(self, name, report):
-        window = self._windows.setdefault(name, [None] * 20)
-        assert 0 <= report.offset <= len(window) - 20
-        del window[: report.offset]
-        return [window[bit] for bit in range(20) if report.acknowledged >> bit & 1]
-
-    def _verify(self, name, message, text, signature):
-        chain, seen, content = self._chains[name], self._seen(name, message.last_seen), text.encode()
-        signed = struct.pack(">i16s16si", 1, PLAYERS[name].bytes, chain[0].bytes, chain[1])
-        signed += struct.pack(">qqi", message.salt, message.timestamp_ms // 1000, len(content)) + content
-        signed += struct.pack(">i", len(seen)) + b"".join(seen)
-        rsa_key(name).public_key().verify(signature, signed, padding.PKCS1v15(), hashes.SHA256())
-        chain[1] += 1
-        self.verified.append((name, text))
+def said_by(scene, name):
+    """What the server took from that player, and so found rightly signed."""
+    return [
+        entry.reason
+        for entry in scene.server.log
+        if entry.player == name and entry.kind in ("chat", "whisper")
+    ]
 
 
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
 def test_a_hundred_signed_replies_across_an_attach_and_a_detach(monkeypatch, version):
-    judge = SecureChat(monkeypatch)
     scene = Online(monkeypatch, version=version)
     stranger, identity = scene.server.add_visitor("Stranger"), scene.log_in("Guest", in_hodman=False)
     heard = len(scene.owner.whispers)
@@ -179,11 +134,35 @@ def test_a_hundred_signed_replies_across_an_attach_and_a_detach(monkeypatch, ver
             game.leave()
 
     assert len(scene.owner.whispers) - heard == 100 and not scene.server.log.kicks
-    assert {("Hodman", "hello"), ("Hodman", "psst")} < set(judge.verified) and len(judge.verified) >= 102
+    assert {"hello", "psst"} < set(said_by(scene, "Hodman")) and not scene.server.log.refusals
+
+
+@pytest.mark.parametrize("version", ["1.20.1", "1.20.4", "26.2"])
+def test_signing_outlasts_a_flood_a_death_a_server_switch_and_a_restart(monkeypatch, version):
+    scene = Online(monkeypatch, version=version)
+    server = scene.server
+    lobby = server.add_world(replace(server.world.dimension, hashed_seed=7))
+    mishaps = [
+        lambda: [scene.owner.say("noise") for _ in range(300)],
+        scene.player.kill,
+        lambda: server.send_to("Hodman", lobby, reconfigure=True),
+        lambda: server.send_to("Hodman", server.world),
+        lambda: server.stall(3),
+        scene.player.disconnect,
+    ]
+    for mishap in mishaps:
+        # Its replies are in flight as the mishap comes.
+        for _ in range(3):
+            scene.owner.whisper("Hodman", "status")
+        scene.wait(0.06)
+        mishap()
+        scene.wait(15)
+        assert scene.ask("where").startswith("Nothing is loaded")
+
+    assert server.log.kicks == server.log.refusals == []
 
 
 def test_a_relayed_players_chain_has_no_gap_where_a_command_was_kept_back(monkeypatch):
-    judge = SecureChat(monkeypatch)
     scene = Online(monkeypatch)
     game = scene.join_relay(identity=scene.log_in("Guest"))
 
@@ -193,5 +172,5 @@ def test_a_relayed_players_chain_has_no_gap_where_a_command_was_kept_back(monkey
             scene.owner.say(f"noise {number}")
         scene.wait(2)
 
-    assert [text for name, text in judge.verified if name == "Guest"] == ["one", "two", "three"]
+    assert said_by(scene, "Guest") == ["one", "two", "three"]
     assert scene.server.player("Guest").uuid == PLAYERS["Guest"] and not scene.server.log.kicks

@@ -27,13 +27,20 @@ _GAME_RULES = (
 )
 
 
-def run_command(player: Player, line: str) -> None:
+def message_argument(player: Player, line: str) -> str | None:
+    """The part of a command that a client signs."""
+    name, *arguments = line.split(" ", 2)
+    is_whisper = name in WHISPERS and player.game.rules.whispers
+    return arguments[1] if is_whisper and len(arguments) == 2 else None
+
+
+def run_command(player: Player, line: str, signature: bytes | None = None) -> None:
     game = player.game
     name, _, rest = line.partition(" ")
     name = short_name(name)
     try:
         if name in WHISPERS and game.rules.whispers:
-            _whisper(player, Arguments(player, rest))
+            _whisper(player, Arguments(player, rest), signature)
             return
         player.note("command", reason=line)
         if name not in _COMMANDS or (name in FOR_OPERATORS and not player.op):
@@ -50,10 +57,10 @@ def run_command(player: Player, line: str) -> None:
                 chat.tell(other, {"translate": "chat.type.admin", "with": [{"text": player.name}, feedback]})
 
 
-def _whisper(player: Player, arguments: Arguments) -> None:
+def _whisper(player: Player, arguments: Arguments, signature: bytes | None) -> None:
     listeners, text = arguments.players(), arguments.rest()
     for listener in listeners:
-        chat.whisper(player, listener, text)
+        chat.whisper(player, listener, text, signature)
 
 
 def _list(player: Player, arguments: Arguments) -> Component:
