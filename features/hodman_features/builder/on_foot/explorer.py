@@ -117,9 +117,9 @@ class Explorer:
     def _foot_of_lift(self, top: int) -> int | None:
         """Where a pillar up to this cell would start, if one can be built."""
         yard = self._yard
-        foot = top - yard.layer
-        while foot >= yard.layer and yard.works[foot] & PILLAR_BIT:
-            if yard.firm[foot]:
-                return foot
-            foot -= yard.layer
-        return None
+        column = slice(top - yard.layer, yard.layer - 1, -yard.layer)
+        is_blocked = yard.works[column] & PILLAR_BIT == 0
+        stops = np.flatnonzero(is_blocked | yard.firm[column])
+        if not len(stops) or is_blocked[stops[0]]:
+            return None
+        return top - (int(stops[0]) + 1) * yard.layer

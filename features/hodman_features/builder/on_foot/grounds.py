@@ -15,7 +15,10 @@ from hodman_protocol.geometry import BlockPos, Box
 
 # A box this small costs too little to be worth cutting down.
 _SMALL = 30_000
-_NEARBY, _FAR = 8, 140
+# Margins to try first, sideways and vertically, if the whole site is so many times as large.
+_NEARBY = ((8, 7, 2), (22, 16, 4))
+_FAR = 140
+_MOST_MISHAPS = 5
 
 
 class Grounds:
@@ -60,6 +63,14 @@ class Grounds:
         if self._stumbles[cell] > 1 and cell != self.me.position.block:
             self.shunned.add(cell)
 
+    def forget_mishaps(self) -> bool:
+        """What made the bot stumble may be gone. False if there is nothing that it may try again."""
+        again = {cell for cell in self.shunned if self._stumbles[cell] < _MOST_MISHAPS}
+        retries = {cell for cell in self.refused if self._refusals[cell] < _MOST_MISHAPS}
+        self.shunned -= again
+        self.refused -= retries
+        return bool(again or retries)
+
     def situation(
         self, after: Route | None = None, changes: Mapping[BlockPos, int] | None = None
     ) -> Situation:
@@ -87,15 +98,17 @@ class Grounds:
     def boxes(self, first: BlockPos, second: BlockPos) -> Iterator[Box]:
         """Boxes to search between two cells, each wider than the last."""
         core = Box.between(first, second)
-        near = Box(core.low.offset(-_NEARBY, -7, -_NEARBY), core.high.offset(_NEARBY, 8, _NEARBY))
         site = self.site.overlap(core.grown(_FAR)) or core
         low = BlockPos(*map(min, site.low.offset(-6, -3, -6), core.low.offset(-6, -5, -6)))
         high = BlockPos(*map(max, site.high.offset(6, 0, 6), core.high.offset(6, 0, 6)))
         whole = Box(
             low._replace(y=min(low.y, self.ground_y - 3)), high._replace(y=min(high.y, core.high.y + 10) + 8)
         )
-        if whole.volume > max(_SMALL, 2 * near.volume):
-            yield near
+        for sideways, vertical, least_saving in _NEARBY:
+            low = core.low.offset(-sideways, -vertical, -sideways)
+            near = Box(low, core.high.offset(sideways, vertical + 1, sideways))
+            if whole.volume > max(_SMALL, least_saving * near.volume):
+                yield near
         yield whole
         yield Box(whole.low.offset(-12, -8, -12), whole.high.offset(12, 4, 12))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Generator, Iterable, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -54,8 +55,10 @@ class Rigger:
 
     def look_for_way_out(self) -> Generator[None, None, None]:
         """From where the bot is now. It may need building, but not from below."""
-        situation = self._grounds.situation()
-        route = yield from self._finder.find(self._me.position, situation, self.way_out, may_build=True)
+        find = partial(self._finder.find, self._me.position, known=self.way_out, may_build=True)
+        route = yield from find(self._grounds.situation())
+        if (route is None or route.has(Move.LIFT)) and self._grounds.forget_mishaps():
+            route = yield from find(self._grounds.situation())
         self.way_out = None if route is None or route.has(Move.LIFT) else route
 
     async def get_near(
@@ -75,7 +78,7 @@ class Rigger:
             self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
             if way_out is not None and way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
-            elif await self._has_blocks(len(route.built)) and (rest := await self._follow(route, way_out)):
+            elif await self._has_blocks(route, way_out) and (rest := await self._follow(route, way_out)):
                 self.way_out = way_out
                 if way_out is None or (rest := await self._clear_behind(rest, way_out)):
                     return trip.stance, rest
@@ -95,7 +98,7 @@ class Rigger:
                 return False
             if way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
-            elif await self._has_blocks(len(route.built)):
+            elif await self._has_blocks(route, way_out):
                 self.way_out = way_out
                 if await self.follow(route):
                     return True
@@ -161,7 +164,8 @@ class Rigger:
             situation = grounds.situation(route, stance.plan.cells)
             way_out = yield from self._finder.find(route.end, situation, self.way_out, may_build=may_build)
             if way_out is not None:
-                needs_building = bool(way_out.built) or way_out.has(Move.LIFT)
+                owed = len(self.way_out.built) if self.way_out else 0
+                needs_building = len(way_out.built) > owed or way_out.has(Move.LIFT)
                 trips.append((route.cost + needs_building * way_out.cost, Trip(stance, way_out)))
                 if not needs_building:
                     break
@@ -182,7 +186,7 @@ class Rigger:
             return
         pillar = (Step(Move.PILLAR, foot.offset(0, level + 1, 0)) for level in range(height))
         route = Route((*there.steps, *pillar))
-        if await self._has_blocks(len(route.built)):
+        if await self._has_blocks(route, None):
             self.way_out = Route(steps[number:])
             await self.follow(route)
             self.way_out = None
@@ -198,8 +202,8 @@ class Rigger:
             estimate = Estimate.towards(AnyOf(cells).bounds, box)
             explorer = Explorer(yard, entries(yard, self._me.position), prices, estimate, yard.tolls)
             for count, (index, _) in enumerate(islice(explorer.visit(), _MOST_NODES)):
-                if index in goals:
-                    return explorer.route(index)
+                if index in goals and not (route := explorer.route(index)).blocks_itself:
+                    return route
                 if not count % NODES_A_SLICE:
                     yield
         return None
@@ -228,9 +232,10 @@ class Rigger:
         item = self._grounds.world.registry.blocks[block.name].item
         return 1 << 20 if self._me.is_creative else self._place.bot.inventory.count(item or block.name)
 
-    async def _has_blocks(self, count: int) -> bool:
+    async def _has_blocks(self, route: Route, way_out: Route | None) -> bool:
         """False if the bot had to go for more, so that its plans are out of date."""
         place, block = self._place, self._block()
+        count = len(route.built) + (len(way_out.built) if way_out else 0)
         if block is None or count <= (carried := self._carried(block)):
             return True
         if not self._may_fetch:

@@ -68,6 +68,19 @@ class Route:
             cells.update(room_between(before.point, after.point))
         return frozenset(cells)
 
+    @property
+    def blocks_itself(self) -> bool:
+        """Whether it runs into its own new scaffolding. The search sees only what stood before."""
+        built: set[BlockPos] = set()
+        for before, after in pairwise(self.steps):
+            if after.move is Move.DIG_DOWN:
+                built.discard(after.cell)
+            if built and not built.isdisjoint(room_between(before.point, after.point)):
+                return True
+            if after.move in (Move.PILLAR, Move.BRIDGE):
+                built.add(after.floor)
+        return False
+
     def has(self, move: Move) -> bool:
         return any(step.move is move for step in self.steps)
 

@@ -142,6 +142,8 @@ class StanceFinder:
                 if (cell := yard.cell(index)) in ruled_out:
                     continue
                 route, looks = explorer.route(index), looks + 1
+                if route.blocks_itself:
+                    continue
                 if cell not in self._views:
                     self._views[cell] = self._look_from(route)
                     if len(self._views) % 2:

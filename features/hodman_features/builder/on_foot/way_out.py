@@ -39,7 +39,7 @@ class WayOutFinder:
         grounds, here = self._grounds, feet.block
         if self._is_out(feet, situation):
             return Route((Step(Move.WALK, feet),))
-        trail = self._trail(known, situation)
+        trail = self._trail(known, situation, may_build=may_build)
         for box in grounds.boxes(here, here):
             yard = yield from grounds.yard(box, situation)
             explorer = yield from self._search(yard, feet, _AS_IT_STANDS, trail)
@@ -61,7 +61,7 @@ class WayOutFinder:
         floors = {cell._replace(y=level) for cell in body_cells(feet)}
         return not any(_is_over(self._grounds.site, cell) or cell in situation.scaffold for cell in floors)
 
-    def _trail(self, known: Route | None, situation: Situation) -> tuple[Step, ...]:
+    def _trail(self, known: Route | None, situation: Situation, *, may_build: bool) -> tuple[Step, ...]:
         """The end of a known way out that nothing will change."""
         if known is None or len(known.steps) > _LONGEST_TRAIL:
             return ()
@@ -69,12 +69,17 @@ class WayOutFinder:
         touched = {*situation.changes, *situation.shunned}
         touched |= {cell for cell in grounds.needs_clear(known) if grounds.board.agenda.is_awaited(cell)}
         first = len(steps)
-        while first and steps[first - 1].move in (Move.WALK, Move.DIG_DOWN):
+        while first and self._can_make(steps[first - 1], may_build=may_build):
             part = Route(steps[first - 1 : first + 1])
             if not (touched.isdisjoint(part.room) and touched.isdisjoint(part.floors)):
                 break
             first -= 1
         return steps[first:]
+
+    def _can_make(self, step: Step, *, may_build: bool) -> bool:
+        if step.move in (Move.PILLAR, Move.BRIDGE):
+            return may_build and not self._grounds.world.state_id(*step.floor)
+        return step.move is not Move.LIFT
 
     def _search(
         self, yard: Yard, feet: Vec3, prices: Prices, trail: tuple[Step, ...]
@@ -86,11 +91,12 @@ class WayOutFinder:
         tolls = yard.tolls + yard.hinders * np.uint8(_HINDERING)
         explorer = Explorer(yard, entries(yard, feet), prices, self._estimate(yard, bool(joins)), tolls)
         for count, (index, _) in enumerate(explorer.visit(), 1):
-            if is_outside[index]:
-                return explorer.route(index)
-            if index in joins:
+            if is_outside[index] or index in joins:
                 route = explorer.route(index)
-                return Route(route.steps + trail[joins[index] + 1 :], route.cost)
+                if not is_outside[index]:
+                    route = Route(route.steps + trail[joins[index] + 1 :], route.cost)
+                if not route.blocks_itself:
+                    return route
             if count > _MOST_NODES:
                 break
             if not count % NODES_A_SLICE:

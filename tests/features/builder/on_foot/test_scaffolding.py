@@ -1,8 +1,10 @@
 import pytest
 
+from hodman_features.builder.ledger import Ledger
 from hodman_features.practice import Rules
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, Vec3
-from tests.support.survival_job import SurvivalJob, tower
+from tests.support.survival_job import ORIGIN, SurvivalJob, tower
 
 
 def standing_dirt(job):
@@ -133,4 +135,21 @@ def test_a_pillar_beside_the_site_is_left_for_the_chest_even_while_leaning_off_i
     job.wait(1)
     assert job.player.position.y == y >= 68
     assert job.build("resume").startswith("Done")
+    job.assert_exact()
+
+
+def test_it_digs_itself_free_when_only_its_own_scaffolding_shuts_it_in():
+    doorway = [BlockPos(1, 0, 0), BlockPos(1, 1, 0)]
+    job = SurvivalJob({cell: block for cell, block in tower(10, 3).items() if cell not in doorway})
+    run_until_high_up(job)
+    job.kill_bot()
+    [(name,)] = job.database.query("SELECT DISTINCT job FROM builder_scaffold")
+    for cell, block in job.blocks.items():
+        job.world.set_block(ORIGIN.offset(*cell), block)
+    for cell in doorway:
+        job.world.set_block(ORIGIN.offset(*cell), "dirt")
+        Ledger(job.database, name).add_scaffold(ORIGIN.offset(*cell), BlockState("dirt"))
+    job.player.teleport(ORIGIN.offset(1, 0, 1).floor_centre)
+    job.start_bot()
+    assert job.finish().startswith("Done")
     job.assert_exact()
