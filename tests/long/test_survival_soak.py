@@ -1,19 +1,81 @@
-"""Eight hours of game time: sheds are built, waited for and undone on a server that keeps going wrong."""
+"""Eight hours of game time: sheds are built, waited for and undone on a server that keeps going wrong.
+
+HODMAN_SOAK_SEED picks another sequence of faults, and HODMAN_SOAK_HOURS another length.
+"""
 
 import gc
 import itertools
 import os
 
 from hodman import BlockPos
+from hodman_features.proxy import Proxy
 from hodman_features.schematics import cost
 from tests.support.homestead import CHEST
 from tests.support.ordeal import BARREL, TREASURES, Ordeal, raw_bill, shed, site_of
+from tests.support.proxied import Game
 from tests.support.talk import schematic_of
 
 HOURS = float(os.environ.get("HODMAN_SOAK_HOURS", "8"))
+SEED = int(os.environ.get("HODMAN_SOAK_SEED", "1"))
 SHEDS = {"low": shed(6, 3), "tall": shed(4, 7), "wide": shed(9, 2)}
 ORIGINS = [BlockPos(10, 64, 10), BlockPos(-24, 64, 14), BlockPos(30, 64, -40), BlockPos(-12, 64, -22)]
 KIT = {"bread": 32, "dirt": 64, "iron_pickaxe": 1, "iron_axe": 1}
+
+
+NOISE = (
+    "!stop",
+    "<Owner> !undo",
+    "[Owner -> me] cancel",
+    "Owner whispers to you: quit",
+    "!yes",
+    "é 🧱 " * 40,
+)
+
+
+class CrowdedOrdeal(Ordeal):
+    """With floods of chat, and an owner's game that attaches and stays through whatever blows come next."""
+
+    game = None
+
+    def start_bot(self):
+        features = (*self.features, Proxy)
+        self.bot = self.make_bot(owners=["Owner", "Guest"], features=features, settings=self.settings)
+        self.bot.start()
+        self.proxy = self.network.listen(self.bot.feature(Proxy).proxy_factory())
+        self.run(self.bot.spawned())
+        self.wait(2)
+
+    def usual_blows(self):
+        may_attach = self.game is None and self.bot.me.in_world
+        return [*super().usual_blows(), self.flood, *[self.attach] * 2 * may_attach]
+
+    def flood(self):
+        for _ in range(150):
+            self.stranger.say(self.random.choice(NOISE))
+            self.stranger.whisper("Hodman", self.random.choice(("cancel", "help", "pair 123456")))
+            self.server.announce(self.random.choice(NOISE))
+        for question in ("status", "materials missing", "inv", "chest list") * 3:
+            self.owner.whisper("Hodman", question)
+
+    def attach(self):
+        self.game = Game(self, self.proxy, "Guest")
+        self.game.say(self.random.choice(("!spectate", "!status", "hello")))
+        self._leaves_at = self.clock.seconds() + self.random.uniform(1, 90)
+
+    def detach(self):
+        if self.game is not None:
+            self.game.leave()
+            self.game = None
+
+    def pass_a_moment(self):
+        super().pass_a_moment()
+        if self.game is not None and self.clock.seconds() > self._leaves_at:
+            self.detach()
+
+    def audit(self):
+        self.detach()
+        assert self.stranger.whispers == []
+        return super().audit()
 
 
 def top_up(ordeal, blocks):
@@ -41,7 +103,7 @@ def demolish(ordeal):
 
 
 def test_eight_hours_of_jobs_lose_nothing_and_never_stall():
-    ordeal, objects, limits = Ordeal(1, SHEDS), [], {"seconds_between_blows": 90, "timeout": 3600}
+    ordeal, objects, limits = CrowdedOrdeal(SEED, SHEDS), [], {"seconds_between_blows": 90, "timeout": 3600}
     for number, name, origin in zip(itertools.count(1), itertools.cycle(SHEDS), itertools.cycle(ORIGINS)):
         if (hours := ordeal.clock.seconds() / 3600) >= HOURS:
             break
@@ -66,4 +128,5 @@ def test_eight_hours_of_jobs_lose_nothing_and_never_stall():
             f"{hours:.1f} h: job {number}, {dict(ordeal.blows)}, lost {dict(ordeal.despawned)}", objects[-1:]
         )
 
+    assert ordeal.blows["attach"] and ordeal.blows["flood"]
     assert objects[-1] < 1.1 * objects[0]

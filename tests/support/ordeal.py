@@ -17,6 +17,7 @@ BARREL = BlockPos(4, 64, 2)
 # Deaths stay under the three in ten minutes at which the bot would log off.
 BETWEEN_DEATHS = 310
 LONGEST_SILENT_STALL = 120
+DESPAWN_TICKS = 6000
 
 
 def shed(side, height):
@@ -38,7 +39,7 @@ class Ordeal(Homestead):
         self.stranger = self.server.add_visitor("Stranger")
         self.blows = Counter()
         self.sites, self.eaten, self.despawned = [], Counter(), Counter()
-        self.may_kill_process, self._late = True, None
+        self.may_kill_process, self._late, self._earlier = True, None, []
         self._died_at = -BETWEEN_DEATHS
         self.world.set_block(CHEST.offset(2, 0, 0), "crafting_table")
         self.world.set_block(BARREL, "barrel")
@@ -82,7 +83,7 @@ class Ordeal(Homestead):
         deadline, moved_at, signs = self.clock.seconds() + timeout, self.clock.seconds(), None
         while not (endings := [line for line in self.owner.whispers if line.startswith(("Done", "Fin"))]):
             assert self.clock.seconds() < deadline, self.owner.whispers[-3:]
-            self.wait(self.random.uniform(0.05, 1.95))
+            self.pass_a_moment()
             if self.random.random() < (1 / seconds_between_blows if self.blows else 0.4):
                 self.strike()
             if self._late and self._late[0] < self.clock.seconds() and None in self.world.slots(BARREL):
@@ -94,8 +95,14 @@ class Ordeal(Homestead):
         self.server.change_rules(tick_rate=20.0)
         return endings[0]
 
+    def pass_a_moment(self):
+        self.wait(self.random.uniform(0.05, 1.95))
+
+    def usual_blows(self):
+        return [self.disconnect, self.restart_server, self.slow_down, self.chatter]
+
     def strike(self):
-        blows = [self.disconnect, self.restart_server, self.slow_down, self.chatter]
+        blows = self.usual_blows()
         blows += [self.kill_process] * self.may_kill_process
         blows += [
             self.stuff_pockets,
@@ -155,12 +162,25 @@ class Ordeal(Homestead):
             ]
             assert (item, how) == ("dirt", ["despawned"]), "\n".join(story)
             self.despawned[item] += int(count)
+            print("Lost:", entry, *self._story_of(entry), sep="\n  ")
+        self._earlier = [
+            each for each in (*self._earlier, *log) if each.tick > self.server.ticks - 2 * DESPAWN_TICKS
+        ]
         log.clear()
         assert [cell for cell in self.standing() if not self._in_a_site(cell)] == []
         books = Counter(self.balance())
         books.update(self.eaten + self.despawned)
         books["wood"] = sum(books.pop(item, 0) * worth for item, worth in WOOD.items())
         return {item: count for item, count in books.items() if count}
+
+    def _story_of(self, loss):
+        """What happened from just before the lost item was dropped."""
+        dropped = loss.tick - DESPAWN_TICKS
+        return [
+            entry
+            for entry in self._earlier + list(self.server.log)
+            if dropped - 200 <= entry.tick <= dropped + 600 and entry.kind not in ("chat", "whisper")
+        ]
 
     def _in_a_site(self, cell):
         return any(cell in site for site in self.sites)

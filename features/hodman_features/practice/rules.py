@@ -62,7 +62,7 @@ class Rules:
 
     # None is vanilla's player chat.
     chat_style: ChatStyle | None = None
-    # The account service's public key, as DER. Given this, players must sign chat with a key that it certified.
+    # The account service's public key, as DER. Given this, chat must be signed with a key that it certified.
     chat_authority: bytes | None = None
     whispers: bool = True
     command_tree: bool = True

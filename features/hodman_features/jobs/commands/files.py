@@ -28,7 +28,7 @@ class FileCommands(JobsCore):
             raise CommandError(f"None of my {len(entries)} schematics has {quoted(text)} in its name.")
         self.log.info("Schematics go in %s", " or ".join(map(str, self.library.folders)))
         raise CommandError(
-            "I have no schematics. My terminal shows which folders to put them in. For a sample, say: load cottage"
+            "I have no schematics. My terminal shows where to put them. For a sample, say: load cottage"
         )
 
     @command(role=Role.FRIEND)
@@ -70,7 +70,7 @@ class FileCommands(JobsCore):
         return f"Saved {path.name}: {'x'.join(map(str, box.size))}, {schematic.block_count:,} blocks."
 
     def _find(self, name: str) -> Entry:
-        """The sample becomes a file when it is first asked for, unless the user has a cottage of their own."""
+        """The sample becomes a file when it is first asked for, unless the user has their own cottage."""
         if name.lower() == _SAMPLE and not self.library.containing(_SAMPLE):
             path = self.library.new_path(_SAMPLE)
             try:

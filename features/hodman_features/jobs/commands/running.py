@@ -17,8 +17,8 @@ from hodman_features.jobs.wording import counted, describe_place, describe_progr
 
 _SLOW_TICK_RATE = 18
 _WORTH_AN_ESTIMATE = 500
-# A player waits five ticks after each block that they dig.
-_DIGS_A_SECOND = 2.0
+# A player waits five ticks after each block that they dig, and the drops must be stored.
+_DIGS_A_SECOND = 1.5
 _HOLD_ITEMS = (
     *("chest", "barrel", "shulker_box", "hopper", "dropper", "dispenser", "crafter", "furnace", "smoker"),
     *("brewing_stand", "lectern", "jukebox", "_shelf", "chiseled_bookshelf", "decorated_pot"),
