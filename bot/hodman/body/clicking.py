@@ -16,6 +16,8 @@ from hodman_protocol.messages import Action, PlayerAction, Swing, UseItem, UseIt
 
 # A dig that is finished too early breaks by itself, this much after it should have.
 _LATE_BREAK_TICKS = 10
+# The server judges a whole dig by the speed at its end, and takes 0.7 of a block for all of it.
+_BELIEVED = 0.8
 
 
 class Clicker:
@@ -34,7 +36,7 @@ class Clicker:
 
     @property
     def is_ready(self) -> bool:
-        return self.dig is None and self._runtime.tick >= self._rest_until
+        return self.dig is None and self._runtime.tick >= self._rest_until and not self._must_keep_tool()
 
     def stack_for(self, plan: Plan) -> ItemStack | None:
         """Which of the plan's items the bot has."""
@@ -71,10 +73,11 @@ class Clicker:
 
     def go_on_digging(self, dig: Dig) -> None:
         # The server counts its own ticks.
-        dig.progress += digging_speed(self._context, dig.before) * min(self._me.server_tick_rate / 19, 1.0)
+        speed = digging_speed(self._context, dig.before) * min(self._me.server_tick_rate / 19, 1.0)
+        dig.progress += speed
         dig.ticks += 1
         self._swing()
-        if dig.progress >= 1:
+        if dig.progress >= 1 and speed * dig.ticks >= _BELIEVED:
             self.dig, self._rest_until = None, self._runtime.tick + REST_TICKS + 1
             self._finish_digging(dig, Action.FINISH_DIGGING)
 
@@ -82,6 +85,13 @@ class Clicker:
         if self.dig is not None:
             self._send_digging(self.dig, Action.ABORT_DIGGING, 0)
             self.dig = None
+
+    def _must_keep_tool(self) -> bool:
+        """After a lag spike a block breaks late, and drops only if its tool is still in the hand."""
+        block_of = self._world.registry.block_of
+        return any(
+            each.extra_ticks and block_of(each.before).needs_tool for each in self._sent.clicks.values()
+        )
 
     def _right_click(self, choice: Choice, click: SentClick) -> None:
         order, plan, aim, _ = choice
