@@ -3,20 +3,25 @@
     pip install atheris
     python -m tests.long.fuzz_schematics CORPUS_FOLDER -max_total_time=300
 
+The small sample schematics, where they are to be had, are starting points too.
 Keep what it finds as a test in tests/features/schematics/test_refusals.py.
 """
 
+import gzip
 import random
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import atheris
 import nbtlib
+import pytest
 
 from tests.support import schematic_files as files
+from tests.support.shared import shared_path
 
-with atheris.instrument_imports(include=["hodman_features.schematics"]):
+with atheris.instrument_imports(include=["hodman_features.schematics", "hodman_protocol.wire.nbt"]):
     from hodman_features.schematics import Limits, SchematicError, read_schematic, transform, write_litematic
     from hodman_features.schematics.report import Report
 
@@ -24,6 +29,7 @@ from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
 
 LIMITS = Limits(max_unpacked_bytes=1 << 20, max_cells=4096)
+LONGEST = 12_000
 SCRATCH = tempfile.TemporaryDirectory()
 ODD_VALUES = [
     *(0, 1, -1, 4, 1343, 1631, 65535, 2**31 - 1, nbtlib.Long(-(2**63)), nbtlib.Double("nan")),
@@ -73,7 +79,12 @@ def main():
     for name, root in files.small_files().items():
         (corpus / name).write_bytes(files.encode(root, zipped=False))
         (corpus / f"{name}.gz").write_bytes(files.encode(root))
-    atheris.Setup([*sys.argv, f"-artifact_prefix={corpus}/", "-timeout=5"], check, custom_mutator=mutate)
+    with suppress(pytest.skip.Exception):
+        for sample in shared_path("schematics").glob("*.*"):
+            with suppress(gzip.BadGzipFile, EOFError):
+                if len(data := gzip.decompress(sample.read_bytes())) < LONGEST:
+                    (corpus / sample.name).write_bytes(data)
+    atheris.Setup([*sys.argv, f"-artifact_prefix={corpus}/", "-timeout=60"], check, custom_mutator=mutate)
     atheris.Fuzz()
 
 

@@ -5,6 +5,7 @@ an orderly ending is a fault.
 """
 
 import contextlib
+import zlib
 
 from hodman_protocol.adapters.translator import Translator
 from hodman_protocol.connection.base import BaseListener
@@ -21,7 +22,9 @@ from hodman_protocol.wire.framing import Framer
 from hodman_protocol.wire.nbt import read_nbt, skip_nbt
 from hodman_protocol.wire.varint import varint
 from tests.support.links import Pair
+from tests.support.real_packets import real_packets
 from tests.support.samples import client_messages, server_messages
+from tests.support.schematic_files import encode, small_files
 
 PROFILE = OfflineIdentity("Hodman").profile
 
@@ -147,6 +150,14 @@ def seeds():
             yield bytes([CHECKS.index(parser), number]) + data
 
 
+def captured_seeds():
+    for sample in real_packets():
+        if sample.state == "play":
+            parser = check_clientbound if sample.direction is Direction.TO_CLIENT else check_serverbound
+            prefix = codec_for(sample.version, sample.state, sample.direction).prefixes[sample.name]
+            yield bytes([CHECKS.index(parser), SUPPORTED.index(sample.version)]) + prefix + sample.payload
+
+
 def _seeds_of(version):
     pair = Pair(version, compression_threshold=None, resource_pack=True).join()
     for message in server_messages(version):
@@ -164,6 +175,11 @@ def _seeds_of(version):
     yield check_client, streams[Direction.TO_CLIENT]
     yield check_server, streams[Direction.TO_SERVER]
     yield check_framing, streams[Direction.TO_SERVER]
+    squeezed = varint(300) + zlib.compress(bytes(300))
+    yield check_framing, (varint(len(squeezed)) + squeezed) * 2
+    for root in small_files().values():
+        # On the network the root has no name.
+        yield check_nbt, b"\x0a" + encode(root, zipped=False)[3:]
     yield check_nbt, b"\x0a\x09\0\1a\x08\0\0\0\1\0\1b\x0b\0\1c\0\0\0\1\0\0\0\2\0"
     status = b'{"version":{"name":"a","protocol":5},"players":{"max":1},"description":{"translate":"b"}}'
     yield check_status, bytes([len(status) + 2, 0, len(status)]) + status

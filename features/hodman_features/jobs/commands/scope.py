@@ -74,6 +74,8 @@ class ScopeCommands(JobsCore):
         draft, block = self.desk.placed(), self.bot.world.block_at(position)
         if draft.box is None or position not in draft.box:
             raise CommandError(f"{position} is outside the build, where I break nothing.")
+        if block is not None and block.is_air:
+            raise CommandError(f"There is nothing at {position}.")
         if position in self.linked_cells():
             raise CommandError("I take materials from that one. Unlink it first: chest remove")
         self.narrow(caller, replace(draft, allowed=draft.allowed | {position}))
