@@ -24,7 +24,12 @@ _SEARCH_NODES = 20_000
 
 
 async def pick_up_drops(
-    context: Context, legs: Legs, is_wanted: Callable[[Entity], bool], *, reversible: bool = False
+    context: Context,
+    legs: Legs,
+    is_wanted: Callable[[Entity], bool],
+    *,
+    reversible: bool = False,
+    max_nodes: int = _SEARCH_NODES,
 ) -> list[Entity]:
     """Walk to each wanted drop that there is room for, nearest first. Gives those that still lie there.
 
@@ -42,7 +47,7 @@ async def pick_up_drops(
         places = {cell: drop for drop in reversed(heap) for cell in cells_touching(drop.position)}
         if fewest and len(places) > 1:
             places.pop(me.position.block, None)
-        path = await legs.find_path(AnyOf(places), max_nodes=_SEARCH_NODES, reversible=reversible)
+        path = await legs.find_path(AnyOf(places), max_nodes=max_nodes, reversible=reversible)
         if path is None:
             tries.update(drop.id for drop in heap)
             continue

@@ -24,6 +24,7 @@ _MOST_SWEEPS = 50
 _FULL_SECONDS = 10.0
 _FURNACE_BATCH = 16
 _FAR = 24
+_ROOM_FOR_DROPS = 1
 _WITHIN_REACH = 3.0
 # In blocks of walking: what counts as being there, and what climbing down and up again is worth.
 _AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
@@ -75,7 +76,7 @@ class Restocking:
                 return
 
     async def sweep(self, load: Counter[str]) -> None:
-        """Pick the drops up and store what is not in `load`, until both are done."""
+        """Pick the drops up. What is not in `load` is stored if that is empty, or if room runs short."""
         for _ in range(_MOST_SWEEPS):
             if self.drops.left_behind and self.place.bot.inventory.free_slots:
                 await self.trip.room.set_off()
@@ -86,7 +87,8 @@ class Restocking:
                 self.place.doing = "picking up drops"
                 await self.drops.collect(self.place.body)
             await self._climb_for_drops()
-            await self.trip.fetch(Counter(), load)
+            if not load or self.place.bot.inventory.free_slots < _ROOM_FOR_DROPS:
+                await self.trip.fetch(Counter(), load)
             if not (self.drops.waiting() or self.drops.left_behind):
                 return
             if self._is_full() and not await self._wait_for_room():

@@ -12,7 +12,7 @@ from hodman.placement import Plan
 from hodman.runtime import Task
 from hodman_features.builder.access import Errand
 from hodman_features.builder.on_foot.dismantler import Dismantler
-from hodman_features.builder.on_foot.drops import count_lost_scaffold
+from hodman_features.builder.on_foot.drops import DugScaffolding
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.rigger import Rigger
 from hodman_features.builder.on_foot.route import Route, Step
@@ -38,8 +38,8 @@ class OnFoot:
         self._place, self._me = place, place.bot.me
         self._grounds = Grounds(place)
         self._rigger = Rigger(self._grounds)
-        self._dismantler = Dismantler(self._grounds, self._rigger)
-        count_lost_scaffold(place)
+        self._drops = DugScaffolding(place)
+        self._dismantler = Dismantler(self._grounds, self._rigger, self._drops)
         self._walk: Task[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
         self._ahead: Route | None = None
@@ -68,15 +68,21 @@ class OnFoot:
         self._start = self._rigger.way_out = None
 
     async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
+        if await self._can_stay_up(errand.plan.position):
+            return None
         await self._halt()
         await self._come_to_site(errand.plan.position)
         await self._dismantler.take_down_indoors()
+        await self._drops.pick_up()
         others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
         later = [BlockPos(*row) for row in errand.upcoming.tolist()]
         work = Work(
             errand.plan, bool(errand.failed or not others), others, later, may_wait=not errand.insists
         )
-        if (found := await self._rigger.get_near(work, errand.failed)) is None:
+        found = await self._rigger.get_near(work, errand.failed)
+        if found is None and errand.insists and await self._dismantler.take_down_round(errand.plan.position):
+            found = await self._rigger.get_near(work, errand.failed)
+        if found is None:
             return None
         stance, rest = found
         self._tries[stance.plan.position] += 1
@@ -117,6 +123,15 @@ class OnFoot:
         for cell in {*body_cells(me.position), *body_cells(soon)}:
             if (block := world.block_at(cell)) and block.name.endswith(_RESHAPED):
                 yield from map(cell.step, HORIZONTAL_FACES)
+
+    async def _can_stay_up(self, cell: BlockPos) -> bool:
+        """A temporary block that is out of reach is not worth a trip. It goes with the scaffolding."""
+        board, world = self._place.board, self._grounds.world
+        is_standing_prop = cell in board.props and board.guard.is_scaffold(world, cell)
+        if not is_standing_prop or board.blueprint.wants_block(cell):
+            return False
+        await self._place.bot.runtime.work(self._grounds.finished.explore())
+        return not self._grounds.will_be_shut_in(cell)
 
     async def _halt(self) -> None:
         hands = self._place.body.hands

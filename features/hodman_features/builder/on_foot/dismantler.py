@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable
 
 from hodman.body.hands import Order
 from hodman.placement import Plan
+from hodman_features.builder.on_foot.drops import DugScaffolding
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.rigger import Rigger, connected_parts
 from hodman_features.builder.on_foot.route import Move, Route
@@ -14,11 +16,14 @@ from hodman_features.builder.on_foot.stances import Work
 from hodman_protocol.geometry import BlockPos
 
 _MOST_TRIES = 3
+_IN_THE_WAY = 8
+# In choosing the next piece, each block of height counts as this many blocks nearer.
+_HEIGHT_FIRST = 2.0
 
 
 class Dismantler:
-    def __init__(self, grounds: Grounds, rigger: Rigger) -> None:
-        self._grounds, self._rigger = grounds, rigger
+    def __init__(self, grounds: Grounds, rigger: Rigger, drops: DugScaffolding) -> None:
+        self._grounds, self._rigger, self._drops = grounds, rigger, drops
         self._place, self._me = grounds.place, grounds.me
         # Never given back, so that it ends.
         self._tries: Counter[BlockPos] = Counter()
@@ -28,13 +33,21 @@ class Dismantler:
         await self._take_down(lambda _: True, and_way_out=True)
 
     async def take_down_indoors(self) -> None:
-        """What is left behind under a floor or a roof might never be got at again."""
-        await self._take_down(self._grounds.is_indoors, and_way_out=False)
+        """Only what would be shut in. The rest costs less at the end, in one round."""
+        if self._grounds.scaffold:
+            await self._place.bot.runtime.work(self._grounds.finished.explore())
+        await self._take_down(self._grounds.will_be_shut_in, and_way_out=False)
+
+    async def take_down_round(self, cell: BlockPos) -> bool:
+        """What may be in the way of work there. False if none came down."""
+        before = self._grounds.scaffold
+        await self._take_down(lambda each: math.dist(each, cell) <= _IN_THE_WAY, and_way_out=False)
+        return not before <= self._grounds.scaffold
 
     def has_left_some_indoors(self) -> bool:
         way_out = self._rigger.way_out
         loose = self._grounds.scaffold.difference(way_out.floors if way_out else ())
-        return any(self._grounds.is_indoors(cell) and self._tries[cell] < _MOST_TRIES for cell in loose)
+        return any(self._grounds.will_be_shut_in(cell) and self._tries[cell] < _MOST_TRIES for cell in loose)
 
     def forget_what_never_stood(self) -> None:
         """A dropped click, or a killed run, leaves a cell in the ledger with nothing in it."""
@@ -49,6 +62,10 @@ class Dismantler:
             piece &= standing
             if not (piece or any(map(is_due, standing))):
                 return
+            if not piece:
+                way_out = self._rigger.way_out
+                is_down = way_out is not None and way_out.floors.isdisjoint(standing) and not way_out.built
+                await self._drops.pick_up(far_too=and_way_out and is_down)
             in_use = await self._in_use()
             if not piece:
                 loose = connected_parts(standing - in_use)
@@ -111,10 +128,10 @@ class Dismantler:
         if await self._rigger.follow(Route(steps[: last + 1])):
             await self._rigger.sweep(Route(steps[last:]).floors)
 
-    def _urgency(self, piece: set[BlockPos]) -> tuple[int, float]:
-        """The highest first, as the lower ones may be the way to it."""
+    def _urgency(self, piece: set[BlockPos]) -> float:
+        """The nearest first, but the higher ones sooner, as the lower ones may be the way to them."""
         top = max(piece, key=self._order)
-        return -top.y, self._me.position.distance_to(top.centre)
+        return self._me.position.distance_to(top.centre) - _HEIGHT_FIRST * top.y
 
     def _order(self, cell: BlockPos) -> tuple[int, float, BlockPos]:
         return cell.y, self._me.position.distance_to(cell.centre), cell

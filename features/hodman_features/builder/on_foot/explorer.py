@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -14,10 +14,11 @@ from hodman.paths.search import straight_on, trace
 from hodman.paths.terrain import WALK
 from hodman_features.builder.on_foot.route import Move, Route, Step
 from hodman_features.builder.on_foot.yard import DIG_BIT, FIRST_BRIDGE_BIT, PILLAR_BIT, Yard
-from hodman_protocol.geometry import Box
+from hodman_protocol.geometry import BlockPos, Box
 
 NODES_A_SLICE = 160
 _CLIMB, _LIFT_BLOCK = 10.0, 20.0
+_BUILDING_RANGE = 11
 
 
 class Prices(NamedTuple):
@@ -28,6 +29,8 @@ class Prices(NamedTuple):
     dig_down: float
     # For setting about a pillar that must be built from below, besides its blocks.
     lift: float | None = None
+    # For starting a new piece of scaffolding, which has to be come back to.
+    start: float = 0.0
 
 
 class Estimate(NamedTuple):
@@ -63,14 +66,24 @@ class Explorer:
         self._yard, self._prices, self._estimate, self._tolls = yard, prices, estimate, tolls
         self._parents: dict[int, int] = {}
         self._moves: dict[int, Move] = {}
+        self._work_bits = yard.works
         self._works = [self._works_for(bits) for bits in range(FIRST_BRIDGE_BIT << len(SIDES))]
+
+    def build_only_near(self, cells: Iterable[BlockPos]) -> None:
+        """Over a large site the air has so many cells that the long way round would never be found."""
+        box = self._yard.box
+        z, x = np.ogrid[box.low.z : box.high.z + 1, box.low.x : box.high.x + 1]
+        near = np.logical_or.reduce([np.hypot(x - cell.x, z - cell.z) <= _BUILDING_RANGE for cell in cells])
+        allowed = np.where(near, np.uint8(0xFF), np.uint8(DIG_BIT))
+        self._work_bits = (self._yard.works.reshape(self._yard.shape) & allowed).reshape(-1)
 
     def visit(self) -> Iterator[tuple[int, float]]:
         """Each cell with its cost and estimate together, the least first."""
         yard, costs, parents, moves, done = self._yard, self.costs, self._parents, self._moves, self.done
-        bits, works, tolls, is_door = yard.move_bits.data, yard.works.data, self._tolls.data, yard.doors.data
-        surcharge, row, layer = yard.surcharge.data, yard.row, yard.layer
+        bits, works, tolls = yard.move_bits.data, self._work_bits.data, self._tolls.data
+        is_door, surcharge, row, layer = yard.doors.data, yard.surcharge.data, yard.row, yard.layer
         xs, ys, zs, any_side = self._estimate
+        start, is_firm, is_scaffold = self._prices.start, yard.firm.data, yard.scaffold.data
         heap = sorted((cost, index) for index, cost in costs.items())
         while heap:
             bound, index = heappop(heap)
@@ -82,12 +95,13 @@ class Explorer:
             if is_door[index] and index in parents:
                 walks = straight_on(yard, walks, index - parents[index])
             options = [(index + offset, price, Move.WALK) for offset, price in walks]
+            setting_up = start if is_firm[index] and not is_scaffold[index - layer] else 0.0
             for offset, price, move in self._works[works[index]]:
                 near = index + offset
-                if move is not Move.LIFT:
-                    options.append(
-                        (near, price + (move is not Move.DIG_DOWN) * surcharge[near - layer], move)
-                    )
+                if move is Move.DIG_DOWN:
+                    options.append((near, price, move))
+                elif move is not Move.LIFT:
+                    options.append((near, price + setting_up + surcharge[near - layer], move))
                 elif foot := self._foot_of_lift(near):
                     options.append((foot, price + _LIFT_BLOCK * ((near - foot) // layer), move))
             for near, price, move in options:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 
 from hodman.paths import body_cells
+from hodman_features.builder.on_foot.finished import Finished
 from hodman_features.builder.on_foot.route import Route
 from hodman_features.builder.on_foot.yard import Situation, Yard, lets_pass, roof_heights
 from hodman_features.builder.survey import Status
@@ -26,6 +27,7 @@ class Grounds:
         self.place = place
         self.world, self.me, self.board = place.bot.world, place.bot.me, place.board
         self.site = place.site.box
+        self.finished = Finished(place)
         # Stands in for scaffolding that is only planned.
         self.cube = self.world.registry.state_id(BlockState("stone"))
         # Where scaffolding could not be placed, and where the legs did not get to.
@@ -117,9 +119,9 @@ class Grounds:
         is_dug = self.board.agenda.clearing or cell in self.board.ledger.scaffold
         return None if is_dug else self.board.blueprint.wanted(cell)
 
-    def is_indoors(self, cell: BlockPos) -> bool:
-        """Whether the build has a block somewhere over the cell."""
-        if cell not in self.site:
+    def will_be_shut_in(self, cell: BlockPos) -> bool:
+        """Whether the build has a block somewhere over the cell, and will leave no way to it."""
+        if cell not in self.site or any(map(self.finished.is_open_to_outside, (cell, cell.offset(0, -1, 0)))):
             return False
         y, z, x = self.place.site.cell_of(cell)
         return bool(y < roof_heights(self.board.blueprint)[z, x])

@@ -138,7 +138,7 @@ class Rigger:
         if last is None:
             return walk
         piece = next(part for part in connected_parts(loose) if walk[last].floor in part)
-        if len(piece) > _SMALL_PIECE and not any(map(self._grounds.is_indoors, piece)):
+        if len(piece) > _SMALL_PIECE and not any(map(self._grounds.will_be_shut_in, piece)):
             return walk
         if not await self.climber.walk(walk[: last + 2]):
             return None
@@ -155,7 +155,8 @@ class Rigger:
     def _choose(self, work: Work, failed: Collection[BlockPos]) -> Generator[None, None, Trip | None]:
         grounds = self._grounds
         may_build = self._block() is not None
-        stances = StanceFinder(grounds, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD)
+        owed = self.way_out.built if self.way_out else []
+        stances = StanceFinder(grounds, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD, owed)
         ruled_out, trips, first = set(failed), [], None
         for _ in range(_MOST_STANCES):
             if (stance := (yield from stances.best(ruled_out))) is None:
@@ -164,8 +165,7 @@ class Rigger:
             situation = grounds.situation(route, stance.plan.cells)
             way_out = yield from self._finder.find(route.end, situation, self.way_out, may_build=may_build)
             if way_out is not None:
-                owed = len(self.way_out.built) if self.way_out else 0
-                needs_building = len(way_out.built) > owed or way_out.has(Move.LIFT)
+                needs_building = len(way_out.built) > len(owed) or way_out.has(Move.LIFT)
                 trips.append((route.cost + needs_building * way_out.cost, Trip(stance, way_out)))
                 if not needs_building:
                     break
@@ -201,6 +201,7 @@ class Rigger:
                 break
             estimate = Estimate.towards(AnyOf(cells).bounds, box)
             explorer = Explorer(yard, entries(yard, self._me.position), prices, estimate, yard.tolls)
+            explorer.build_only_near([self._me.position.block, min(cells), max(cells)])
             for count, (index, _) in enumerate(islice(explorer.visit(), _MOST_NODES)):
                 if index in goals and not (route := explorer.route(index)).blocks_itself:
                     return route

@@ -26,7 +26,7 @@ from hodman_features.builder.on_foot.yard import Yard
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 # A block's price includes taking it down again, which is why digging down is cheap.
-WITH_SCAFFOLD = Prices(pillar=24.0, bridge=40.0, dig_down=5.0)
+WITH_SCAFFOLD = Prices(pillar=24.0, bridge=40.0, dig_down=5.0, start=60.0)
 WITHOUT_SCAFFOLD = WITH_SCAFFOLD._replace(pillar=None, bridge=None)
 # What any stop costs, in ticks, and what leaning adds.
 _STOP, _LEANING_TICKS = 12.0, 3.0
@@ -76,7 +76,9 @@ class _View(NamedTuple):
 class StanceFinder:
     """Valid while the world stays as it is."""
 
-    def __init__(self, grounds: Grounds, work: Work, prices: Prices) -> None:
+    def __init__(self, grounds: Grounds, work: Work, prices: Prices, owed: Sequence[BlockPos]) -> None:
+        """`owed` is the scaffolding that the way out still needs."""
+        self._owed = owed
         self._grounds, self._work, self._prices = grounds, work, prices
         self._world, self._me = grounds.world, grounds.me
         # The body stops within a few hundredths of where it is sent.
@@ -126,6 +128,7 @@ class StanceFinder:
         explorer = Explorer(
             yard, entries(yard, self._me.position), self._prices, self._estimate(yard), yard.tolls
         )
+        explorer.build_only_near([self._me.position.block, self._work.plan.position, *self._owed])
         visits, found = explorer.visit(), list[tuple[float, int]]()
         best, best_score = None, 0.0
         for horizon in _HORIZONS:

@@ -1,0 +1,61 @@
+"""The site as it will be, to tell what can be left for later."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman.paths import Airspace
+from hodman.paths.goals import Mask, slices
+from hodman.paths.profiles import opens_by_hand
+from hodman_features.builder.blueprint import TABLE_SIZE
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.geometry import BlockPos, Box
+
+_MARGIN = 3
+_KEPT = 0xFFFF
+
+
+class Finished:
+    """The world with the build complete, its doors open and no scaffolding."""
+
+    def __init__(self, place: Workplace) -> None:
+        self.registry = registry = place.bot.world.registry
+        self._world, self._site, self._ledger = place.bot.world, place.site, place.ledger
+        self._box = place.site.box.grown(_MARGIN)
+        self._open_to_outside: Mask | None = None
+        ids = place.board.blueprint.ids
+        self._wanted = np.full(TABLE_SIZE, _KEPT, np.uint16)
+        self._wanted[: len(ids)] = [each or _KEPT for each in ids]
+        self._passable = self._wanted.copy()
+        self._passable[
+            [index for index, each in enumerate(ids) if each and opens_by_hand(registry.state(each))]
+        ] = 0
+
+    def explore(self) -> Generator[None, None, None]:
+        """Until this has been done, no cell counts as open to the outside."""
+        if self._open_to_outside is None:
+            self._open_to_outside = yield from Airspace(self, self._box).flood()
+
+    def is_open_to_outside(self, feet: BlockPos) -> bool:
+        low, mask = self._box.low, self._open_to_outside
+        return mask is not None and feet in self._box and mask[feet.y - low.y, feet.z - low.z, feet.x - low.x]
+
+    def state_id(self, x: int, y: int, z: int) -> int:
+        cell = BlockPos(x, y, z)
+        wanted: int = self._wanted.item(self._site.index_at(cell))
+        if wanted != _KEPT:
+            return wanted
+        return 0 if cell in self._ledger.scaffold else self._world.state_id(x, y, z)
+
+    def read(self, box: Box) -> NDArray[np.uint16]:
+        state_ids = self._world.read(box)
+        for cell in self._ledger.scaffold:
+            if cell in box:
+                state_ids[slices(box, Box(cell, cell))] = 0
+        if part := box.overlap(self._site.box):
+            wanted = self._passable.take(self._site.grid[self._site.slices_of(part)])
+            np.copyto(state_ids[slices(box, part)], wanted, where=wanted != _KEPT)
+        return state_ids
