@@ -42,7 +42,7 @@ class ChatFormat:
         self.template = template
         # A whisper says so in words or with an arrow. Public chat has only punctuation round the name.
         self.is_whisper = not is_public and bool(re.search(r"[^\W\d_]|->|→|➜|➡", "".join(parts[::2])))
-        self._pattern = re.compile("".join(_FIELDS.get(part) or re.escape(part) for part in parts))
+        self._pattern = re.compile("".join(_FIELDS.get(part) or _literal(part) for part in parts))
 
     def read(self, line: str, players: Collection[str]) -> Said | None:
         match = self._pattern.fullmatch(line) if len(line) <= _LONGEST_LINE else None
@@ -55,6 +55,11 @@ class ChatFormat:
         if named - set(re.findall(PLAYER_NAME, self.template.lower())):
             return None
         return Said(match["name"], match["text"], self.is_whisper)
+
+
+def _literal(text: str) -> str:
+    """A template that was pasted may hold no-break spaces, and so may a server's chat."""
+    return "[ \xa0]".join(map(re.escape, re.split("[ \xa0]", text)))
 
 
 def learn_format(line: str, code: str, prefix: str, owners: Collection[str]) -> tuple[ChatFormat, str] | None:

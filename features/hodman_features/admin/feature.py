@@ -17,6 +17,8 @@ _EVERYDAY = {key.name: key for key in KEYS.values() if key.is_everyday}
 _BLOCK_KEYS = ("scaffold", "support")
 # For the player list and the command tree to arrive.
 _SETTLE_SECONDS = 1.0
+# The spam limit may hold the goodbye back.
+_GOODBYE_SECONDS = 3.0
 _HELP_LINE = 200
 
 
@@ -142,9 +144,11 @@ class Admin(Feature):
         return f"In the game, whisper `pair {code}` to me, or say `{prefix}pair {code}` in chat."
 
     @command(urgent=True)
-    def quit(self, caller: Caller) -> None:
+    async def quit(self, caller: Caller) -> None:
         """Leave the server and stop. A job is kept for next time."""
         caller.reply("Logging off.", urgent=True)
+        outbox = self.bot.chat.outbox
+        await self.bot.runtime.until(lambda: not outbox.queued_replies, _GOODBYE_SECONDS)
         self.bot.runtime.clock.callLater(0, self.bot.stop)
 
     def _describe(self, key: Key) -> str:

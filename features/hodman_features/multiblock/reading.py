@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -36,9 +37,22 @@ def read_definition(path: str | os.PathLike[str]) -> Definition:
         try:
             return _definition(path.stem, json.loads(read_user_text(path), object_pairs_hook=_unique))
         except json.JSONDecodeError as error:
-            raise DefinitionError(f"line {error.lineno}, column {error.colno}: {error.msg}.") from None
+            raise DefinitionError(_explain(error)) from None
         except (RecursionError, ValueError):
             raise DefinitionError("It nests too deeply, or holds too long a number.") from None
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "line 1: It is empty."
+    line = error.doc.split("\n")[error.lineno - 1].strip()
+    fault = f"line {error.lineno}, column {error.colno}: {error.msg}."
+    if re.match(r"//|/\*|#|`", error.doc[error.pos :]):
+        return f"{fault} JSON allows no comments or code fences."
+    if re.match(r"\s*,\s*[}\]]", error.doc[len(error.doc[: error.pos].rstrip().removesuffix(",")) :]):
+        return f"{fault} JSON allows no comma before }} or ]."
+    # Escaping shows what a word processor put in: curly quotes, or a no-break space.
+    return f"{fault} That line is {line[:60]!a}." if line else fault
 
 
 def _definition(name: str, document: object) -> Definition:
@@ -146,7 +160,12 @@ def _typed(value: object, kind: Any) -> Any:
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise DefinitionError("It is missing." if value is None else f"{error}.") from None
+        raise DefinitionError("It is missing." if value is None else f"{_without_path(error)}.") from None
+
+
+def _without_path(error: msgspec.ValidationError) -> str:
+    """The key is named already, and in the user's terms."""
+    return str(error).partition(" - at `")[0]
 
 
 def _check_keys(entry: Mapping[str, Any], known: tuple[str, ...]) -> None:

@@ -60,3 +60,10 @@ def test_pairing_needs_an_owners_name():
 def test_a_template_that_cannot_work_is_refused(template):
     with pytest.raises(UsageError, match=r"\{name\}"):
         ChatFormat(template)
+
+
+@pytest.mark.parametrize(("in_template", "in_chat"), [("\xa0", " "), (" ", "\xa0")])
+def test_a_no_break_space_counts_as_a_space(in_template, in_chat):
+    said = ChatFormat(f"<{{name}}>{in_template}{{text}}").read(f"<Owner>{in_chat}!stop", [])
+
+    assert (said.name, said.text) == ("Owner", "!stop")

@@ -18,3 +18,17 @@ def test_the_last_news_for_a_player_who_is_away_outlasts_a_restart_and_is_told_o
         helper.stop()
 
     assert [line for line in talk.owner.whispers if "News" in line] == ["News 2.", "News 3.", "News 4."]
+
+
+def test_the_goodbye_is_heard_even_when_the_spam_limit_is_used_up():
+    talk = Talk()
+    for _ in range(8):
+        talk.owner.whisper("Hodman", "status")
+    talk.wait(0.5)
+    talk.owner.whisper("Hodman", "stop")
+    talk.wait(0.1)
+
+    talk.owner.whisper("Hodman", "quit")
+    talk.wait(4)
+
+    assert "Logging off." in talk.owner.whispers and talk.bot.is_stopped

@@ -81,3 +81,23 @@ def test_data_may_be_written_as_in_a_command(tmp_path):
 def test_a_bad_file_is_named_with_its_line_or_key(tmp_path, content, complaint):
     with pytest.raises(DefinitionError, match=f"^Press.json: .*{complaint}"):
         read_definition(write(tmp_path, content))
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (" \n", "It is empty."),
+        ('// mine\n{"grid": []}', "no comments"),
+        ('```json\n{"grid": []}\n```', "code fences"),
+        ('{"grid": [["0"],\n]}', "no comma before"),
+        ('{"grid": [], }', "no comma before"),
+        ("{\u201cgrid\u201d: []}", "That line is '{\\u201cgrid"),
+    ],
+)
+def test_json_as_people_paste_it_is_refused_with_a_hint(tmp_path, text, hint):
+    (tmp_path / "pasted.json").write_text(text, encoding="utf-8")
+
+    with pytest.raises(DefinitionError) as refusal:
+        read_definition(tmp_path / "pasted.json")
+
+    assert hint in str(refusal.value)
