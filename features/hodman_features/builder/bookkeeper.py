@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hodman.body.hands import Order, Outcome, Result
+from hodman.body.orders import with_article
 from hodman.placement import Plan
 from hodman_features.builder.board import MOST_TRIES
 from hodman_features.builder.ledger import Action, Purpose
@@ -63,7 +64,7 @@ class Bookkeeper:
             case Outcome.WRONG:
                 return self._misplaced(result)
             case Outcome.OBSTRUCTED:
-                return Why(Reason.BLOCKED, f"by {_with_article(result.detail)}")
+                return Why(Reason.BLOCKED, f"by {with_article(result.detail)}")
             case Outcome.NO_ITEM:
                 return None
             case _:
@@ -121,8 +122,3 @@ class Bookkeeper:
         if board.refusals[position] <= (MOST_TRIES - 1) * _REFUSAL:
             return None
         return Why(Reason.REFUSED, "" if result.outcome is Outcome.REFUSED else "the server did not answer")
-
-
-def _with_article(kind: str) -> str:
-    noun = kind.replace("_", " ") or "mob"
-    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"

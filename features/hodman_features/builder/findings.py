@@ -72,10 +72,6 @@ class Verification:
     extra: tuple[Problem, ...]
     left_out: tuple[Problem, ...]
 
-    @property
-    def is_clean(self) -> bool:
-        return not (self.missing or self.wrong or self.extra)
-
     def summary(self) -> str:
         groups = {"Missing": self.missing, "Wrong": self.wrong, "Extra": self.extra}
         listed = (f" {title}: {_list_blocks(found)}." for title, found in groups.items() if found)

@@ -135,7 +135,9 @@ class Guard:
         holds_things = (
             self._registry.traits[actual] & int(Trait.BLOCK_ENTITY) and block.name not in _HOLD_NOTHING
         )
-        if holds_things and position not in options.allowed:
+        # From 26.2 a bed has no block entity, but it is still where somebody respawns.
+        is_spawn_point = block.name.endswith("_bed") or block.name == "respawn_anchor"
+        if (holds_things or is_spawn_point) and position not in options.allowed:
             return Why(Reason.PROTECTED, f"{block.name} is broken only if allowed")
         return None if self._is_agreed(position, actual) else Why(Reason.IN_THE_WAY, block.name)
 

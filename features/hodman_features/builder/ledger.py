@@ -142,10 +142,6 @@ class Ledger:
                 changes[action.at] = first, action.after
         return {at: (first, last) for at, (first, last) in changes.items() if first != last}
 
-    def forget(self) -> None:
-        """Drop the action log. Scaffolding stays on record until it is taken down."""
-        self._database.execute("DELETE FROM builder_actions WHERE job = ?", (self._job,))
-
     def _row(self, action: Action) -> tuple[object, ...]:
         time, purpose, at, before, after = action
         return self._job, time, purpose.value, *at, str(before), str(after)

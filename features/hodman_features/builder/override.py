@@ -9,6 +9,8 @@ from collections.abc import Callable, Generator, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman.body.hangings import cells_to_spare
+from hodman.body.orders import with_article
 from hodman_features.builder import findings
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.cuboids import merge
@@ -58,7 +60,7 @@ class Override:
                 await self._send(fills)
                 await self._look_again()
                 board.placed += max(0, board.survey.correct - before)
-                board.broken += len(check.to_break) if limit == FILL_LIMITS[0] else 0
+                board.broken += sum(self._world.block_at(at) != block for at, block in check.to_break.items())
         finally:
             # Even after a cancel. The ledger keeps the chunks until the server is known to have heard.
             self._bot.chat.outbox.drop_commands()
@@ -113,6 +115,10 @@ class Override:
             if falls or not self._quirks.has_strict_placement:
                 to_set[site.cell_of(each.at)] = False
                 board.agenda.parked[each.at] = Why(Reason.UNSUPPORTED)
+        for at, kind in cells_to_spare(self._world).items():
+            if at in site.box:
+                cleared[site.cell_of(at)], to_set[site.cell_of(at)] = _NOTHING, False
+                board.agenda.parked[at] = Why(Reason.BLOCKED, f"by {with_article(kind)}")
         labels = np.where(to_set, ids[site.grid], _NOTHING)
         signs = [site.origin.offset(*at) for at in site.schematic.signs if labels[at.y, at.z, at.x] >= 0]
         singles = [(Box(at, at), int(labels[site.cell_of(at)])) for at in signs]

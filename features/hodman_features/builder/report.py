@@ -113,11 +113,12 @@ class Report:
 
     def summary(self) -> str:
         """One message, which begins Done, Finished, Waiting or Stopped."""
-        lost = f" Lost {self.scaffold_lost:,} scaffolding." if self.scaffold_lost else ""
+        blocks = "1 block" if self.scaffold_lost == 1 else f"{self.scaffold_lost:,} blocks"
+        lost = f" I could not pick up {blocks} of my scaffolding." if self.scaffold_lost else ""
         return self._verdict() + lost
 
     def _verdict(self) -> str:
-        verified = f"{self.correct:,}/{self.blocks:,} verified"
+        verified = f"{self.correct:,}/{max(self.blocks - self.left_out, self.correct):,} verified"
         if self.stopped:
             return f"Stopped: {self.stopped} {verified}."
         if self.short:

@@ -178,6 +178,9 @@ class Worker:
 
     def _can_make(self, order: Order, plan: Plan, viewpoint: Viewpoint) -> bool:
         keep_clear, footing = self._hands.keep_clear, self.access.footing
+        # On foot, a dig that takes time is lost with its aim, so it waits for the end of the walk.
+        if order.wanted is None and not self._me.is_creative and self.access.travelling:
+            return False
         return (
             not any(cell in footing or (plan.room and cell in keep_clear) for cell in plan.cells)
             and not self._steering.has_failed(order.position, viewpoint.feet)

@@ -24,7 +24,7 @@ def test_a_tower_and_a_floating_block_leave_no_scaffolding():
     assert job.log.setbacks == job.log.refusals == []
     lying = sum(drop.stack.count for drop in job.server.drops)
     assert job.player.items()["dirt"] + lying == 64
-    assert (f"Lost {lying} scaffolding" in ending) if lying else ("Lost" not in ending)
+    assert (f"could not pick up {lying} block" in ending) if lying else ("pick up" not in ending)
 
 
 def test_pillars_hold_under_long_lag():
