@@ -5,6 +5,7 @@ HODMAN_SOAK_SEED picks another sequence of faults, and HODMAN_SOAK_HOURS another
 
 import gc
 import itertools
+import logging
 import os
 
 from hodman import BlockPos
@@ -102,7 +103,9 @@ def demolish(ordeal):
         ordeal.world.set_block(cell, "air")
 
 
-def test_eight_hours_of_jobs_lose_nothing_and_never_stall():
+def test_eight_hours_of_jobs_lose_nothing_and_never_stall(caplog):
+    # Or pytest's record of the warnings would look like a leak.
+    caplog.set_level(logging.ERROR, logger="hodman")
     ordeal, objects, limits = CrowdedOrdeal(SEED, SHEDS), [], {"seconds_between_blows": 90, "timeout": 3600}
     for number, name, origin in zip(itertools.count(1), itertools.cycle(SHEDS), itertools.cycle(ORIGINS)):
         if (hours := ordeal.clock.seconds() / 3600) >= HOURS:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Outcome, Reason, Report, list_items
@@ -75,7 +76,10 @@ def closing_line(job: Job, report: Report) -> str:
     if job.work is Work.UNDO and report.state is Outcome.DONE:
         return f"Done. {job.draft.name} is undone."
     if report.short or all(problem.reason.is_left_out for problem in report.exceptions):
-        return " ".join([report.summary(), *report.notes[:1]])
+        notes = report.notes[:1]
+        # The note counts all that is left lying, scaffolding included.
+        is_told_twice = any(note.startswith("I could not pick up") for note in notes)
+        return " ".join([(replace(report, scaffold_lost=0) if is_told_twice else report).summary(), *notes])
     if any(problem.reason is Reason.BLOCKED for problem in report.exceptions):
         return f"{report.summary()} Once that is clear, say: resume"
     return f"{report.summary()} Say verify to list them."
