@@ -31,6 +31,7 @@ class Drops:
         self._seen_at: dict[int, float] = {}
         self._out_of_reach: set[int] = set()
         self._climbs: Counter[int] = Counter()
+        self._last_round: set[int] = set()
         self._in_view: list[Entity] = []
         # Where drops were last seen before the bot walked too far to see them, with when they fell.
         self.left_behind: dict[BlockPos, float] = {}
@@ -63,13 +64,11 @@ class Drops:
         return self._bot.runtime.now - min(since for _, since in fallen) > _LIFE_SECONDS - slack
 
     def worth_a_climb(self) -> list[Entity]:
-        """What a death has left, and what lies out of reach. For dug scaffolding it would not pay."""
+        """What a death has left, and what lies out of reach. Dug scaffolding waits for the last round."""
 
         def is_worth_it(drop: Entity) -> bool:
-            is_dear = (
-                drop.id in self._out_of_reach and drop.item is not None and drop.item.name not in SCAFFOLDS
-            )
-            return is_dear or self._is_from_a_death(drop)
+            is_dear = drop.id in self._last_round or (drop.item and drop.item.name not in SCAFFOLDS)
+            return bool(is_dear and drop.id in self._out_of_reach) or self._is_from_a_death(drop)
 
         return [drop for drop in self.lying() if self._climbs[drop.id] < _CLIMBS and is_worth_it(drop)]
 
@@ -84,7 +83,9 @@ class Drops:
     def note_climb(self, drops: Iterable[Entity]) -> None:
         self._climbs.update(drop.id for drop in drops)
 
-    def try_again(self) -> None:
+    def begin_last_round(self) -> None:
+        """What these climbs drop is not climbed for, or there would be no end to it."""
+        self._last_round = {drop.id for drop in self.lying()}
         self._out_of_reach.clear()
         self._climbs.clear()
 

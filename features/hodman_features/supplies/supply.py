@@ -126,7 +126,7 @@ class ChestSupply:
             await errand.return_to_site()
             await self._bot.runtime.ticks(_DROP_SPAWN_TICKS)
             await errand.look(math.inf)
-            errand.drops.try_again()
+            errand.drops.begin_last_round()
             trip = errand.trip
             trip.kept = errand.loader.belongings + Counter({BUCKET: self._depot.have()[BUCKET]})
             await errand.sweep(Counter())

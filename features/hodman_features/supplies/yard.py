@@ -14,7 +14,15 @@ from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Registry
 
-_TOOLS = ("diamond_pickaxe", "diamond_axe", "diamond_shovel", "diamond_hoe", "shears", "flint_and_steel")
+_TOOLS = (
+    "diamond_pickaxe",
+    "diamond_axe",
+    "diamond_shovel",
+    "diamond_hoe",
+    "shears",
+    "flint_and_steel",
+    "glass_bottle",
+)
 _BUCKETS = 16
 _FROM_SITE = 7
 _CHESTS_A_ROW = 16

@@ -25,6 +25,8 @@ BAND = 3
 _FREE_TRIES = 2
 # From further than this outside the site, the bot first walks to it like anyone else.
 _FAR = 24
+# With work further off than this, the bot is done where it is.
+_ELSEWHERE = 14
 _ROUNDS = 3
 _RESHAPED = ("_stairs", "_fence", "_wall", "_pane", "_bars")
 _REACTION_TICKS = 6
@@ -73,6 +75,8 @@ class OnFoot:
         await self._halt()
         await self._come_to_site(errand.plan.position)
         await self._dismantler.take_down_indoors()
+        if math.dist(errand.plan.position, self._me.position) > _ELSEWHERE:
+            await self._dismantler.take_down_aloft()
         await self._drops.pick_up()
         others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
         later = [BlockPos(*row) for row in errand.upcoming.tolist()]
@@ -98,6 +102,7 @@ class OnFoot:
     async def step_out(self) -> None:
         await self._halt()
         await self._dismantler.take_down_indoors()
+        await self._dismantler.take_down_aloft()
         await self._rigger.step_out()
 
     async def leave(self) -> bool:

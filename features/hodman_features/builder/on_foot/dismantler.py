@@ -17,6 +17,7 @@ from hodman_protocol.geometry import BlockPos
 
 _MOST_TRIES = 3
 _IN_THE_WAY = 8
+_FROM_THE_GROUND = 5
 # In choosing the next piece, each block of height counts as this many blocks nearer.
 _HEIGHT_FIRST = 2.0
 
@@ -37,6 +38,16 @@ class Dismantler:
         if self._grounds.scaffold:
             await self._place.bot.runtime.work(self._grounds.finished.explore())
         await self._take_down(self._grounds.will_be_shut_in, and_way_out=False)
+
+    async def take_down_aloft(self) -> None:
+        """What is near the bot and high up, before it leaves. Later each piece would take a climb."""
+        x, y, z = self._me.position
+        lowest = max(self._grounds.ground_y + _FROM_THE_GROUND, y - 3)
+
+        def is_near(cell: BlockPos) -> bool:
+            return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
+
+        await self._take_down(is_near, and_way_out=False)
 
     async def take_down_round(self, cell: BlockPos) -> bool:
         """What may be in the way of work there. False if none came down."""

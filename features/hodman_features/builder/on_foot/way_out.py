@@ -19,7 +19,7 @@ from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 # A way out that is there is worth a long walk. Digging down is next to free, as it has to be done some time.
 _AS_IT_STANDS = Prices(pillar=None, bridge=None, dig_down=1.5)
-_BUILDING = Prices(pillar=120.0, bridge=90.0, dig_down=1.5, lift=100.0)
+_BUILDING = Prices(pillar=120.0, bridge=90.0, dig_down=1.5, lift=700.0)
 # For each cell in which the way holds up the build.
 _HINDERING = 14
 _MOST_NODES = 40_000
