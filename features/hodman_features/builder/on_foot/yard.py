@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hodman.paths.goals import AnyOf, Mask, slices
 from hodman.paths.grid import shifted
-from hodman.paths.profiles import DOOR, SIDES, WATER, profiles_for
+from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profiles_for
 from hodman.paths.terrain import BODY_HEIGHT, Terrain
 from hodman.world import World
 from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
@@ -133,7 +133,8 @@ class Yard(Terrain):
         # On a whole block, a real one or else the scaffolding that brought the body here.
         level = (self.floor == 0) & (self.firm | ~self.stays) & ~self.flagged(WATER)
         pillar = level & free & shifted(self.fits, layer) & (self.ceiling >= 16 + BODY_HEIGHT) & ~self.doors
-        lands = shifted(self.top == 16, -2 * layer) & shifted(self.interior(1, 3), -layer)
+        is_sound = (self.top == 16) & ~self.flagged(BAD_FLOOR | FARMLAND)
+        lands = shifted(is_sound, -2 * layer) & shifted(self.interior(1, 3), -layer)
         works = pillar * np.uint8(PILLAR_BIT) + (shifted(self.scaffold, -layer) & lands) * np.uint8(DIG_BIT)
         in_air = self.fits & (self.top == 0) & ~self.doors & shifted(free, -layer) & ~self.stays
         # Leaning out from a stair or a post, the body would drop into the cell that it wants to fill.
