@@ -11,6 +11,7 @@ from hodman.body.body import Body
 from hodman.body.orders import Order, Outcome, Result
 from hodman.placement import Lessons, Match, rulebook_for
 from hodman.runtime import LeaseLost
+from hodman_features.probe.ownership import Ownership
 from hodman_features.probe.report import Disagreement, ProbeReport
 from hodman_features.probe.trials import PEDESTAL, SIZE, STONE, Trial, trials_for
 from hodman_protocol.blocks import BlockState
@@ -57,6 +58,8 @@ async def probe(
                 report.disagreements += await bench.run(trial)
                 if await bench.sweep():
                     break
+                await bench.stop_if_disturbed()
+            await bench.stop_if_disturbed()
             report.left_behind = await bench.sweep(pedestal_too=True)
     except LeaseLost as lost:
         raise HodmanError(
@@ -83,6 +86,8 @@ class Bench:
         self._book = rulebook_for(bot.world.registry)
         self._area = Box.sized(corner, SIZE)
         self._pedestal = corner.offset(*PEDESTAL)
+        self._ownership = Ownership(bot.world, self._area, body.hands.in_flight)
+        body.scope.on_close(bot.world.watch(self._ownership.block_changed))
 
     async def set_up(self) -> None:
         await self._inspect()
@@ -117,12 +122,25 @@ class Bench:
         return []
 
     async def sweep(self, *, pedestal_too: bool = False) -> list[BlockPos]:
-        """Take away all that is in the area, and give what would not go."""
+        """Take its own blocks away, and give what would not go."""
         for _ in range(_SWEEPS):
             for cell in self._blocks_to_remove(pedestal_too):
                 with suppress(HodmanError):
                     await self._remove(cell)
         return self._blocks_to_remove(pedestal_too)
+
+    async def stop_if_disturbed(self) -> None:
+        """Somebody else's block would spoil the trials, and they might spoil it."""
+        if not (foreign := self._ownership.foreign()):
+            return
+        name = (self._world.block_at(foreign[0]) or STONE).name
+        await self.sweep(pedestal_too=True)
+        left = ", ".join(map(str, self._ownership.own()))
+        raise HodmanError(
+            f"I stopped, as there is {name} at {foreign[0]} that I did not place, and I left it there."
+            + (f" My own blocks at {left} still stand." if left else "")
+            + " Run the probe again where nobody builds."
+        )
 
     def _is_exactly(self, wanted: int, actual: int) -> bool:
         if self._book.compare(wanted, actual) is not Match.RIGHT:
@@ -151,11 +169,8 @@ class Bench:
 
     def _blocks_to_remove(self, pedestal_too: bool) -> list[BlockPos]:
         """Wet cells first, while their basin stands, and then from the top down."""
-        book = self._book
-        found = {
-            cell: self._world.state_id(*cell) for cell in self._area if pedestal_too or cell != self._pedestal
-        }
-        cells = [cell for cell, state_id in found.items() if book.compare(0, state_id) is not Match.RIGHT]
+        kept = self._ownership.holding_up_foreign() | (set() if pedestal_too else {self._pedestal})
+        cells = [cell for cell in self._ownership.own() if cell not in kept]
         return sorted(cells, key=lambda cell: (not self._is_wet(cell), -cell.y))
 
     def _is_wet(self, cell: BlockPos) -> bool:
@@ -163,6 +178,8 @@ class Bench:
         return state.get("waterlogged") == "true" or (state.name, state.get("level")) == ("water", "0")
 
     async def _remove(self, cell: BlockPos) -> None:
+        if cell not in self._ownership.own():
+            return
         if (self._world.block_at(cell) or STONE).name != "water":
             await self._carry_out(Order(cell, None))
         if self._is_wet(cell):
@@ -172,7 +189,10 @@ class Bench:
     async def _place(self, cell: BlockPos, state: BlockState) -> Result:
         # What is tried is the vanilla rule, not what the hands would learn to do instead.
         self._body.hands.solver.lessons = Lessons()
-        return await self._carry_out(Order(cell, self._world.registry.state_id(state)))
+        result = await self._carry_out(Order(cell, self._world.registry.state_id(state)))
+        if result.outcome is Outcome.TIMED_OUT:
+            self._ownership.expect_late(cell)
+        return result
 
     async def _carry_out(self, order: Order) -> Result:
         return await carry_out_nearby(self._bot.context, self._body.legs, self._body.hands, order)

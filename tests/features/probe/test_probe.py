@@ -41,6 +41,24 @@ def test_a_server_with_its_own_rule_is_named_for_each_trial():
     assert "agrees on 1 of 2 families" in report.lines()[-1]
 
 
+@pytest.mark.parametrize(
+    ("offset", "block", "own_left"),
+    [((0, 0, 0), "chest", []), ((2, 5, 2), "diamond_block", []), ((2, 5, 2), "torch", [(2, 4, 2)])],
+)
+def test_it_stops_for_a_block_that_somebody_else_puts_in_its_area_and_leaves_it(offset, block, own_left):
+    stage = Stage()
+    bot, before, cell = stage.join(), stage.world.snapshot(), AT.offset(*offset)
+
+    def intrude(_family, done, _total):
+        if done == 1:
+            stage.world.set_block(cell, block)
+
+    with pytest.raises(HodmanError, match=f"{block} at {cell} that I did not place"):
+        stage.run(probe(bot, AT, only=["chests", "ladders"], on_trial=intrude))
+    assert stage.world.block_at(cell).name == block
+    assert set(stage.world.changed_since(before)) == {cell, *(AT.offset(*each) for each in own_left)}
+
+
 def test_nearly_every_family_has_a_trial():
     book = rulebook_for(registry_for(NEWEST))
     families = {book.family(block.state_ids[0]).name for block in book.registry.blocks.values()}
