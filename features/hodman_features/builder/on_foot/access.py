@@ -101,8 +101,9 @@ class OnFoot:
 
     async def step_out(self) -> None:
         await self._halt()
-        await self._dismantler.take_down_indoors()
-        await self._dismantler.take_down_aloft()
+        if not self._rigger.is_fetching:
+            await self._dismantler.take_down_indoors()
+            await self._dismantler.take_down_aloft()
         await self._rigger.step_out()
 
     async def leave(self) -> bool:

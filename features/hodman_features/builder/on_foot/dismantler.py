@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 
 from hodman.body.hands import Order
@@ -15,7 +15,8 @@ from hodman_features.builder.on_foot.route import Move, Route
 from hodman_features.builder.on_foot.stances import Work
 from hodman_protocol.geometry import BlockPos
 
-_MOST_TRIES = 3
+# A dig that works uses up little of a cell's tries, as scaffolding may go there again and again.
+_MOST_TRIES, _A_SUCCESS = 3, 0.8
 _IN_THE_WAY = 8
 _FROM_THE_GROUND = 5
 # In choosing the next piece, each block of height counts as this many blocks nearer.
@@ -26,8 +27,8 @@ class Dismantler:
     def __init__(self, grounds: Grounds, rigger: Rigger, drops: DugScaffolding) -> None:
         self._grounds, self._rigger, self._drops = grounds, rigger, drops
         self._place, self._me = grounds.place, grounds.me
-        # Never given back, so that it ends.
-        self._tries: Counter[BlockPos] = Counter()
+        # Never given back in full, so that it ends.
+        self._tries: defaultdict[BlockPos, float] = defaultdict(float)
 
     async def take_down_all(self) -> None:
         self._tries.clear()
@@ -42,7 +43,7 @@ class Dismantler:
     async def take_down_aloft(self) -> None:
         """What is near the bot and high up, before it leaves. Later each piece would take a climb."""
         x, y, z = self._me.position
-        lowest = max(self._grounds.ground_y + _FROM_THE_GROUND, y - 3)
+        lowest = max(self._grounds.site.low.y + _FROM_THE_GROUND, y - 3)
 
         def is_near(cell: BlockPos) -> bool:
             return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
@@ -120,12 +121,14 @@ class Dismantler:
         if cell in self._grounds.underfoot or not climber.can_dig(cell):
             found = await rigger.get_near(Work(plan, insists=True, later=sorted(piece)), ())
             if found is None:
-                self._tries.update(dict.fromkeys(piece, 1))
+                for each in piece:
+                    self._tries[each] += 1
                 return
             stance, rest = found
             if not await climber.walk(rest, stance.feet):
                 return
-        await climber.dig(cell)
+        if await climber.dig(cell):
+            self._tries[cell] -= _A_SUCCESS
         await rigger.sweep(rigger.way_out.floors if rigger.way_out else self._grounds.scaffold)
 
     async def _come_down(self, way_out: Route, standing: set[BlockPos]) -> None:

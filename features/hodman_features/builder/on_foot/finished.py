@@ -18,7 +18,7 @@ _MARGIN = 3
 _KEPT = 0xFFFF
 
 
-class Finished:
+class FinishedSite:
     """The world with the build complete, its doors open and no scaffolding."""
 
     def __init__(self, place: Workplace) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 
 from hodman.paths import body_cells
-from hodman_features.builder.on_foot.finished import Finished
+from hodman_features.builder.on_foot.finished import FinishedSite
 from hodman_features.builder.on_foot.route import Route
 from hodman_features.builder.on_foot.yard import Situation, Yard, lets_pass, roof_heights
 from hodman_features.builder.survey import Status
@@ -18,7 +18,7 @@ from hodman_protocol.geometry import BlockPos, Box
 _SMALL = 30_000
 # Margins to try first, sideways and vertically, if the whole site is so many times as large.
 _NEARBY = ((8, 7, 2), (22, 16, 4))
-_FAR = 140
+_FAR, _FAR_BELOW = 140, 64
 _MOST_MISHAPS = 5
 
 
@@ -27,7 +27,7 @@ class Grounds:
         self.place = place
         self.world, self.me, self.board = place.bot.world, place.bot.me, place.board
         self.site = place.site.box
-        self.finished = Finished(place)
+        self.finished = FinishedSite(place)
         # Stands in for scaffolding that is only planned.
         self.cube = self.world.registry.state_id(BlockState("stone"))
         # Where scaffolding could not be placed, and where the legs did not get to.
@@ -35,8 +35,8 @@ class Grounds:
         self.shunned: set[BlockPos] = set()
         self._refusals: Counter[BlockPos] = Counter()
         self._stumbles: Counter[BlockPos] = Counter()
-        # The lowest level at which the bot has stood outside the site.
-        self.ground_y = min(self.site.low.y, self.me.position.block.y)
+        # How far down a way out may have to lead.
+        self._lowest_y = max(min(self.site.low.y, self.me.position.block.y), self.site.low.y - _FAR_BELOW)
 
     @property
     def scaffold(self) -> set[BlockPos]:
@@ -104,7 +104,7 @@ class Grounds:
         low = BlockPos(*map(min, site.low.offset(-6, -3, -6), core.low.offset(-6, -5, -6)))
         high = BlockPos(*map(max, site.high.offset(6, 0, 6), core.high.offset(6, 0, 6)))
         whole = Box(
-            low._replace(y=min(low.y, self.ground_y - 3)), high._replace(y=min(high.y, core.high.y + 10) + 8)
+            low._replace(y=min(low.y, self._lowest_y - 3)), high._replace(y=min(high.y, core.high.y + 10) + 8)
         )
         for sideways, vertical, least_saving in _NEARBY:
             low = core.low.offset(-sideways, -vertical, -sideways)

@@ -52,6 +52,8 @@ class Rigger:
         self._finder = WayOutFinder(grounds)
         self._trimmings = Trimmings(grounds)
         self._may_fetch = True
+        # While it goes for more scaffolding, nothing may be started that needs some.
+        self.is_fetching = False
 
     def look_for_way_out(self) -> Generator[None, None, None]:
         """From where the bot is now. It may need building, but not from below."""
@@ -239,10 +241,14 @@ class Rigger:
         count = len(route.built) + (len(way_out.built) if way_out else 0)
         if block is None or count <= (carried := self._carried(block)):
             return True
-        if not self._may_fetch:
+        if self.is_fetching or not self._may_fetch:
             return True
         await self.step_out()
-        await place.supply.restock(place, [(block.name, count + _SPARE_BLOCKS)])
+        self.is_fetching = True
+        try:
+            await place.supply.restock(place, [(block.name, count + _SPARE_BLOCKS)])
+        finally:
+            self.is_fetching = False
         place.doing = ""
         self._may_fetch = self._carried(self._block() or block) > carried
         return False

@@ -23,7 +23,7 @@ from hodman_protocol.registry import Registry, Trait
 PILLAR_BIT, DIG_BIT, FIRST_BRIDGE_BIT = 1, 2, 4
 # What the block that is wanted in a cell would keep out of it.
 _HEAD, _FEET = 1, 2
-# What scaffolding costs in a cell, beyond the usual. Grass and snow come back, but only in time.
+# What scaffolding costs in a cell, beyond the usual. Grass and snow are lost, so they are the last resort.
 _NEVER, _IN_WATER, _IN_GROWTH, _INDOORS = 255, 10, 150, 8
 _GROWTH = ("short_grass", "grass", "snow")
 _SPOILT_FROM_ABOVE, _SPOILT_FROM_BESIDE, _THIRSTY = 1, 2, 3
@@ -111,11 +111,22 @@ class Yard(Terrain):
             barred |= shifted(is_spoilt == _SPOILT_FROM_ABOVE, -layer)
             for dx, dz in SIDES:
                 barred |= shifted(is_spoilt == _SPOILT_FROM_BESIDE, dx + dz * self.row)
+        barred |= self._watched()
         barred |= self._water_to_spare(surcharge == _IN_WATER, is_spoilt == _THIRSTY)
         heights = np.arange(self.box.low.y, self.box.high.y + 1)
         barred.reshape(self.shape)[(heights < self._world.min_y) | (heights > self._world.max_y)] = True
         self.takes_scaffold = (surcharge < _NEVER) & ~barred
         self.surcharge = surcharge + covered.reshape(-1) * np.uint8(_INDOORS)
+
+    def _watched(self) -> Mask:
+        """The cells in front of observers, where a block would set a circuit off."""
+        registry, watched = self._world.registry, np.zeros(self.size, np.bool_)
+        ids = registry.blocks["observer"].state_ids
+        for index in np.flatnonzero((self._state_ids >= ids[0]) & (self._state_ids <= ids[-1])).tolist():
+            facing = Face.named(registry.state(self._state_ids.item(index))["facing"])
+            if (cell := self.cell(index).step(facing)) in self.box:
+                watched[self.index(cell)] = True
+        return watched
 
     def _water_to_spare(self, sources: Mask, thirsty: Mask) -> Mask:
         """Water that would not close again behind a block, or that a plant on its bank lives on."""

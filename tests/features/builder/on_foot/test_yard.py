@@ -36,6 +36,8 @@ def yard_with(blocks, scaffold=()):
         pytest.param({CELL: "water"}, False, id="a lone source"),
         pytest.param(POND | {CELL: "water[level=2]"}, False, id="flowing water"),
         pytest.param({CELL: "air", CELL.offset(0, -1, 0): "farmland"}, False, id="over farmland"),
+        pytest.param({CELL: "air", BANK: "observer[facing=west]"}, False, id="before an observer"),
+        pytest.param({CELL: "air", BANK: "observer[facing=east]"}, True, id="behind an observer"),
         pytest.param({CELL: "air", BANK: "cactus"}, False, id="beside a cactus"),
         pytest.param({CELL: "air", CELL.offset(0, -1, 0): "cactus"}, True, id="over a cactus"),
     ],
