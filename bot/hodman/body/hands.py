@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 
 from hodman.body.choosing import Choice, Chooser
 from hodman.body.clicking import Clicker
@@ -49,6 +49,8 @@ class Hands:
     def __init__(self, context: Context, items: Items) -> None:
         # No offered block that would stop the body goes into these cells.
         self.keep_clear: Collection[BlockPos] = ()
+        # Cells that someone else is filling. No click looks past them, as the server may have the block.
+        self.screens: Container[tuple[int, int, int]] = ()
         # Called for each offered order just before its click is sent. If it raises, the click is not
         # sent, and `take_results` raises the error.
         self.before_click: Callable[[Order, Plan], object] | None = None
@@ -68,6 +70,8 @@ class Hands:
         # The yaw that was sent in each of the last ticks, and whether the eye was lowered.
         self._poses: deque[tuple[float, bool]] = deque(maxlen=MOST_TURN_TICKS)
         self._aiming_since = self._busy_tick = self._sneak_until = 0
+        # Before the tasks run, so that a click which waited for another is offered a tick sooner.
+        self._runtime.every_tick(Phase.EVENTS, self._take_answers)
         self._runtime.every_tick(Phase.HANDS, self._act)
         self._runtime.every_tick(Phase.AIM, self._aim)
 
@@ -91,7 +95,7 @@ class Hands:
 
     def reset(self) -> None:
         self.keep_clear, self.before_click, self._choice, self._objection = (), None, None, None
-        self._me.wants_sneak = False
+        self.screens, self._me.wants_sneak = (), False
         self._clicker.stop_digging()
         self._chooser.reset()
         for each in (self._orders, self._set_aside, self._unfinished):
@@ -235,14 +239,17 @@ class Hands:
             return True
         return False
 
+    def _take_answers(self) -> None:
+        if self._me.in_world and not self._me.driven:
+            for click, fate in self._sent.take_settled():
+                self._settle(click, fate)
+
     def _act(self) -> None:
         me, choice = self._me, self._choice
         if not me.in_world or me.driven:
             return
         self._poses.append((me.look.yaw, me.sneaking and not me.flying))
         self._pace.begin_tick(self._runtime.tick, self._context.settings.build.pace, me.server_tick_rate)
-        for click, fate in self._sent.take_settled():
-            self._settle(click, fate)
         if self._orders.errands:
             self._orders.drop_lapsed(self._sent.clicks)
         if self._clicker.dig is not None:
@@ -271,7 +278,7 @@ class Hands:
             return False
         return (
             self._chooser.is_safe(plan, self.keep_clear if self._orders.is_offered(order) else ())
-            and is_in_sight(self._world, aim.eye, aim.point)
+            and is_in_sight(self._world, aim.eye, aim.point, self.screens)
             and self._is_posed_for(choice)
         )
 

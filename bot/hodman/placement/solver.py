@@ -108,6 +108,10 @@ class Solver:
             objective = objective._replace(goals=(BlockState(state.name),))
         elif lesson.turns:
             objective = objective._replace(goals=tuple(map(lesson.aimed_for, objective.goals)))
+        elif self.creative and state.get("type") == "double" and book.free[scene.state_id(Face.UP)]:
+            # A flyer comes from above, where a top slab would hide the half that is left to fill.
+            low = objective._replace(goals=(BlockState(state.name, {"type": "bottom"}),))
+            objective = low if any(self._placing_targets(scene, wanted, low)) else objective
         found = list(self._placing_targets(scene, wanted, objective))
         if not found:
             return self._why_no_click(scene, wanted)

@@ -2,8 +2,9 @@
 
 Work goes upwards a band of layers at a time, or downwards when clearing; `rank` counts layers in that
 direction. An unfinished cell holds back the upturned pyramid of cells above it, so it stays open to the sky
-and nothing is built in. A late cell (power, a piston, a fluid) goes when all else up to its layer is done,
-or at the very end if nothing will cover it.
+and nothing is built in. A flyer can come straight down, so for it a cell that nothing covers holds back only
+its own column. A late cell (power, a piston, a fluid) goes when all else up to its layer is done, or at the
+very end if nothing will cover it.
 """
 
 from __future__ import annotations
@@ -173,7 +174,9 @@ class Agenda:
         if not self._sleeping:
             return
         for position in map(changed.step, FACES):
-            if position in self._sleeping and self._wakes[position] < MOST_WAKES:
+            # What hangs waits for its ceiling, however many walls come first.
+            most = MOST_WAKES + (2 if changed.y > position.y else 0)
+            if position in self._sleeping and self._wakes[position] < most:
                 self._wakes[position] += 1
                 self._unpark(position)
                 self.list_cell(world, position)
@@ -223,7 +226,11 @@ class Agenda:
         unfinished = (tasks > 0) & (np.arange(floor, floor + len(tasks))[:, None, None] < tops)
         corner = floor, north, west
         self._mark(unfinished, corner, done, False)
-        holding = unfinished.copy()
+        holding, under = unfinished.copy(), unfinished[0]
+        if self._can_fly and not self.clearing:
+            over = np.s_[floor + 1 : floor + len(tasks) + 1, north : south + 1, west : east + 1]
+            is_built = self.survey.status[over] == int(Status.RIGHT)
+            holding[: len(is_built)] &= is_built & self.blueprint.to_place.take(self.site.grid[over])
         self._mark(holding, corner, standing, True)
         ready = unfinished & (tasks == _FIRST)
         turn = tasks[0].min(where=tasks[0] > 0, initial=_FLUID)
@@ -233,7 +240,8 @@ class Agenda:
         for rank in range(1, len(tasks)):
             held = spread(holding[rank - 1])
             holding[rank] |= held
-            ready[rank] &= ~held
+            ready[rank] &= ~(held | under)
+            under = under | unfinished[rank]
         rows = slice(max(z0 - north, 0), max(z1 + 1 - north, 0))
         columns = slice(max(x0 - west, 0), max(x1 + 1 - west, 0))
         corner = floor, north + rows.start, west + columns.start

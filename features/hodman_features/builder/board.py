@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Generator
 
 import numpy as np
 
+from hodman.placement import Match
 from hodman.world import World
 from hodman_features.builder.agenda import Agenda
 from hodman_features.builder.blueprint import Blueprint
@@ -17,11 +19,12 @@ from hodman_features.builder.progress import RateMeter
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.site import Site
 from hodman_features.builder.survey import Status, Survey
-from hodman_protocol.geometry import BlockPos, ChunkPos
+from hodman_protocol.geometry import FACES, BlockPos, ChunkPos, Vec3
 from hodman_protocol.registry import Registry
 
 MOST_TRIES = 3
 _MOST_RELAPSES = 8
+_IN_SIGHT = 16
 
 
 class Board:
@@ -59,6 +62,8 @@ class Board:
         # Cells with a click under way, and temporary blocks in use, by any bot.
         self.clicked: set[BlockPos] = set()
         self.props: set[BlockPos] = set()
+        # Those of `clicked` that will need another click.
+        self.begun: set[BlockPos] = set()
         # Scaffolding whose drops were not picked up, and the entity ids of those that still lie about.
         self.scaffold_lost = 0
         self.drops: set[int] = set()
@@ -75,6 +80,14 @@ class Board:
         if not before:
             self.placed += 1
             self.meter.count(now)
+
+    def is_half_made(self, position: BlockPos, state: int) -> bool:
+        wanted, book = self.blueprint.wanted(position), self.blueprint.book
+        return wanted is not None and book.compare(book.dry(wanted), state) is Match.ADJUSTABLE
+
+    def beside_props(self, near: Vec3) -> set[BlockPos]:
+        """Blocks here could hide a temporary one before it is dug."""
+        return {prop.step(face) for prop in self.props if math.dist(prop, near) < _IN_SIGHT for face in FACES}
 
     def why_worn_out(self, world: World, position: BlockPos, *, digging: bool) -> Why | None:
         """Whether the cell has had all its tries."""

@@ -35,6 +35,7 @@ class Bookkeeper:
             self._runtime.now, self._purpose(order), position, before, registry.state(plan.expected)
         )
         self._entries[position] = self._board.ledger.record(action), plan
+        self._place.share.clicking(plan.cells)
 
     def abandon(self) -> None:
         """The body is gone. What was logged stays, as those clicks may yet land."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -22,7 +23,9 @@ from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
 
 # A hanging block waits for its ceiling sooner than have more temporary blocks than this.
-_PATIENT_PROPS = 2
+_PATIENT_PROPS_ON_FOOT, _PATIENT_PROPS_FLYING = 2, 0
+# The bot would shuttle between chains that are further apart.
+_TOGETHER = 6
 _LIVE = (Turn.MOVER, Turn.WATCHER)
 _MOST_CHAINS, _LARGEST_CLUSTER, _RECHECK_TICKS = 3, 64, 20
 # Reasons that a change nearby, or a later pass, may end.
@@ -77,13 +80,36 @@ class Chains:
         if tick >= self._recheck_at:
             self._hopeful.clear()
             self._recheck_at = tick + _RECHECK_TICKS
-        for order in stuck:
+        for order in self.set_aside(stuck):
             if (
                 len(self.active) < _MOST_CHAINS
                 and order.position not in self._hopeful
+                and all(
+                    math.dist(each.target or order.position, order.position) <= _TOGETHER
+                    for each in self.active
+                )
                 and self._is_hopeless(order)
             ):
                 self.start(order.position)
+
+    def set_aside(self, stuck: Iterable[Order]) -> list[Order]:
+        """Park the cells that will get no support, which takes no chain. Gives the others."""
+        board, others, busy = self._board, [], self.cells()
+        for order in stuck:
+            position, wanted = order.position, order.wanted
+            if (
+                wanted is not None
+                and board.options.support is None
+                and self._clicks.at(position)[1] is Hindrance.UNSUPPORTED
+                and not any(
+                    board.agenda.is_awaited(cell) or cell in board.ledger.scaffold or cell in busy
+                    for cell in self._book.supports(position, wanted)
+                )
+            ):
+                self._park(position, Why(Reason.UNSUPPORTED))
+            else:
+                others.append(order)
+        return others
 
     def write(self, signs: Iterable[BlockPos]) -> None:
         self.active.append(
@@ -255,8 +281,8 @@ class Chains:
     def _add_supports(self, chain: Chain, position: BlockPos, wanted: int) -> bool:
         board, supports = self._board, self._book.supports(position, wanted)
         awaited = [cell for cell in supports if board.agenda.is_awaited(cell) and cell not in self.cells()]
-        if self.patient and not self._place.bot.me.may_fly and awaited == [position.step(Face.UP)]:
-            # On foot, a ceiling out of turn costs a climb of its own.
+        if self.patient and awaited == [position.step(Face.UP)]:
+            # A ceiling out of turn costs a climb or temporary blocks of its own.
             return False
         chain.steps.extendleft(Step(Kind.SITE, cell) for cell in awaited)
         if self._add_removals(chain, supports) or awaited:
@@ -274,7 +300,8 @@ class Chains:
         anchors = self._book.anchors(position, wanted)
         row = await self._place.bot.runtime.work(finder.row(anchors))
         temporary = [prop.position for prop in row or () if prop.temporary]
-        if len(temporary) > _PATIENT_PROPS and self._can_wait(position, wanted, anchors):
+        most = _PATIENT_PROPS_FLYING if self._place.bot.me.may_fly else _PATIENT_PROPS_ON_FOOT
+        if len(temporary) > most and self._can_wait(position, wanted, anchors):
             return Why(Reason.UNSUPPORTED)
         block = self._place.supply.scaffold(self._place) if temporary else None
         if row is None or (temporary and block is None):
@@ -293,7 +320,10 @@ class Chains:
     def _can_wait(self, position: BlockPos, wanted: int, anchors: Iterable[BlockPos]) -> bool:
         above = position.step(Face.UP)
         is_cube = self._world.registry.traits.item(wanted) & int(Trait.FULL_CUBE)
-        return self.patient and not is_cube and above in anchors and self._board.agenda.is_awaited(above)
+        if not self.patient or is_cube or above not in anchors or not self._board.agenda.is_awaited(above):
+            return False
+        # What rests on this cell will never come first.
+        return position not in self._book.supports(above, self._board.blueprint.wanted(above) or 0)
 
 
 def _step_for(prop: Prop, block: BlockState | None) -> Step:

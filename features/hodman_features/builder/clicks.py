@@ -52,7 +52,8 @@ class Clicks:
         return known
 
     def band(self, area: Box) -> Band:
-        return self._board.agenda.band(area, self._layers, self._board.clicked, self._board.props)
+        board = self._board
+        return board.agenda.band(area, self._layers, board.clicked, board.props | board.begun)
 
     def sort_out(
         self, cells: Iterable[list[int]], but: Container[BlockPos]

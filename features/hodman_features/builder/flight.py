@@ -15,7 +15,7 @@ from hodman.paths.checks import is_clear_flight
 from hodman.paths.path import swept_cells
 from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.access import Errand
-from hodman_features.builder.vantage import ANY_HEADING, MOST_CELLS, heading_bits, rewards, serves
+from hodman_features.builder.vantage import ANY_HEADING, MOST_CELLS, rewards, steps_from
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Trait
@@ -27,6 +27,9 @@ _MOST_SEARCHES = 4
 _SEARCH_NODES = 30_000
 _MOST_STRETCHES = 64
 _OFF_CENTRE = 0.04
+# From further off than this, the bot is taken to come in from above.
+_NEARBY = 16
+_MARGIN = 2
 
 
 class Flight:
@@ -61,12 +64,13 @@ class Flight:
 
     async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
         plan, runtime = errand.plan, self._place.bot.runtime
-        reach = math.ceil(self._me.reach)
-        x, y, z = plan.position
-        box = Box(
-            BlockPos(x - reach, y - reach - 1, z - reach), BlockPos(x + reach, y + reach - 1, z + reach)
+        here, box = (
+            self._me.position.block,
+            Box(plan.position, plan.position).grown(math.ceil(self._me.reach)),
         )
-        airspace = Airspace(self._world, box)
+        if math.dist(here, plan.position) < _NEARBY:
+            box = Box(BlockPos(*map(min, box.low, here)), BlockPos(*map(max, box.high, here)))
+        airspace = Airspace(self._world, box.grown(_MARGIN))
         ruled_out, searches = ~airspace.open, 0
         filled = {cell for cell, state in plan.cells.items() if self._is_solid(state)}
         stances = self._stances(errand, airspace, ruled_out)
@@ -83,6 +87,21 @@ class Flight:
             if way_out is None:
                 ruled_out |= await runtime.work(airspace.flood(stance))
         return None
+
+    def fly_straight(self, stance: BlockPos, plan: Plan) -> bool:
+        """Set out at once, if the click holds from there and nothing is in the way."""
+        coming = {cell for cell, state in self._place.body.hands.in_flight.items() if self._is_solid(state)}
+        filled = coming | {cell for cell, state in plan.cells.items() if self._is_solid(state)}
+        if not filled.isdisjoint((stance, stance.step(Face.UP))) or not self._is_sure(plan, stance):
+            return False
+        if stance == self._stance and self.travelling and filled.isdisjoint(self._way_out or ()):
+            return True
+        was_stuck = self._journey is not None and self._journey.failure is not None
+        path = None if was_stuck else self._legs.straight_path(stance, avoid=coming)
+        if path is None or (way_out := _finish(self._find_way_out(stance, filled))) is None:
+            return False
+        self._journey, self._stance, self._way_out = self._legs.follow(path), stance, way_out
+        return True
 
     async def climb_to(self, cells: Collection[BlockPos]) -> bool:
         return False
@@ -106,26 +125,35 @@ class Flight:
         cells = np.argwhere(airspace.open)[:, (2, 0, 1)] + low
         away = cells - plan.position + np.array((0, _EYE - 0.5, 0))
         cells = cells[(away * away).sum(axis=1) < (reach + 0.6) ** 2]
-        own = np.array([heading_bits(target.looks for target in plan.targets)], np.uint8)
-        likely = serves((cells - plan.position).astype(np.float32), np.zeros((1, 3), np.float32), own, reach)[
-            :, 0
-        ]
-        for group in (cells[likely], cells[~likely]):
-            ranked = group[np.argsort(-self._rewards(errand, group), kind="stable")]
-            for count, (x, y, z) in enumerate(ranked.tolist()):
-                stance = BlockPos(x, y, z)
-                if count % _STANCES_A_SLICE == 0:
-                    yield None
-                is_open = stance not in errand.failed and not ruled_out[y - low.y, z - low.z, x - low.x]
-                if is_open and self._is_sure(plan, stance):
-                    yield stance
+        scores = self._rewards(errand, cells, self._detours(airspace, cells))
+        for count, (x, y, z) in enumerate(cells[np.argsort(-scores, kind="stable")].tolist()):
+            stance = BlockPos(x, y, z)
+            if count % _STANCES_A_SLICE == 0:
+                yield None
+            is_open = stance not in errand.failed and not ruled_out[y - low.y, z - low.z, x - low.x]
+            if is_open and self._is_sure(plan, stance):
+                yield stance
+
+    def _detours(self, airspace: Airspace, stances: NDArray[np.intp]) -> NDArray[np.float64]:
+        """The steps that walls add to the way to each."""
+        here, low, starts = self._me.position.block, airspace.box.low, np.zeros_like(airspace.open)
+        x, y, z = (stances - low).T
+        if here in airspace.box:
+            starts[here.y - low.y, here.z - low.z, here.x - low.x] = True
+            direct = abs(stances - here).sum(axis=1)
+        else:
+            starts[-1], direct = airspace.open[-1], len(starts) - 1 - y
+        detours: NDArray[np.float64] = np.maximum(steps_from(starts, airspace.open)[y, z, x] - direct, 0.0)
+        return detours
 
     def _is_sure(self, plan: Plan, stance: BlockPos) -> bool:
         """A flight ends a little off the middle of its cell, where a grazing line of sight would be lost."""
         points = (hover_point(stance).offset(off, 0, -off / 2) for off in (0.0, _OFF_CENTRE, -_OFF_CENTRE))
         return all(plan.aim(self._world, Viewpoint(point, self._me.reach)) for point in points)
 
-    def _rewards(self, errand: Errand, stances: NDArray[np.intp]) -> NDArray[np.float32]:
+    def _rewards(
+        self, errand: Errand, stances: NDArray[np.intp], detours: NDArray[np.float64]
+    ) -> NDArray[np.float32]:
         origin, site, me = errand.plan.position, self._place.site, self._me
         cells = errand.upcoming
         if len(cells) > MOST_CELLS:
@@ -137,7 +165,7 @@ class Flight:
         # Relative to the errand, as single precision cannot hold the far reaches of a world.
         start = me.position.offset(-origin.x, -origin.y, -origin.z)
         relative = (stances - origin).astype(np.float32), (cells - origin).astype(np.float32)
-        return rewards(relative[0], start, me.velocity, relative[1], headings, me.reach)
+        return rewards(relative[0], detours, start, me.velocity, relative[1], headings, me.reach)
 
     async def _set_out(self, stance: BlockPos, way_out: frozenset[BlockPos]) -> bool:
         hands, legs = self._place.body.hands, self._legs

@@ -12,6 +12,7 @@ from hodman_protocol.geometry import BlockPos, Box
 _BEHIND, _AHEAD = 8, 14
 # The fewest ready cells, in one layer of a lane's stretch, that make it worth keeping to.
 _BROAD = 56
+_LEAD = 2
 
 Rows = NDArray[np.intp]
 
@@ -24,14 +25,31 @@ class Lanes:
         # The lane's north edge, its layer, and 1 for eastwards or -1 for westwards.
         self._lane: tuple[int, int, int] | None = None
 
-    def enter(self, cell: BlockPos) -> bool:
-        """Take up the lane of this cell, if it is broad there."""
-        site = self._site
-        north = cell.z - (cell.z - site.low.z) % TILE
-        cells = self._ready(north, cell.y, cell.x - _AHEAD, cell.x + _AHEAD)
-        way = 1 if (cells[:, 0] > cell.x).sum() >= (cells[:, 0] < cell.x).sum() else -1
-        self._lane = (north, cell.y, way) if len(cells) >= _BROAD else None
+    @property
+    def is_kept(self) -> bool:
         return self._lane is not None
+
+    def enter(self, ready: Rows, feet: BlockPos) -> None:
+        """Take up the lane of the nearest cell in the lowest layer of these, if it is broad there."""
+        cells = ready[ready[:, 1] == ready[:, 1].min()] if len(ready) >= _BROAD else ready
+        if len(cells) < _BROAD:
+            return
+        x, y, z = cells[abs(cells - feet).sum(axis=1).argmin()].tolist()
+        north = z - (z - self._site.low.z) % TILE
+        cells = self._ready(north, y, x - _AHEAD, x + _AHEAD)
+        way = 1 if (cells[:, 0] > x).sum() >= (cells[:, 0] < x).sum() else -1
+        self._lane = (north, y, way) if len(cells) >= _BROAD else None
+
+    def stance_for(self, cell: BlockPos) -> BlockPos:
+        """Over the middle of the lane, as far on as leaves the cell in reach."""
+        north, y, way = self._lane or (cell.z, cell.y, 0)
+        return BlockPos(cell.x + way * _LEAD, y + 1, north + TILE // 2)
+
+    def abreast(self, x: int) -> Rows:
+        """Blocks placed further ahead would hide the floor at the lane's edges."""
+        cells, way = self.stretch(x), self._lane[2] if self._lane else 0
+        near: Rows = cells[abs(way * (cells[:, 0] - x) + _LEAD / 2) <= _LEAD]
+        return near
 
     def leave(self) -> None:
         self._lane = None

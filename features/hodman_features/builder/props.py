@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from hodman.world import World
 from hodman_features.builder.blueprint import Blueprint
-from hodman_protocol.geometry import FACES, BlockPos, Face
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 _MOST_CELLS = 400
 _CLEAR_SIGHT = 2
 # A block of the build costs next to nothing, as it has to be placed anyway.
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
-_SPOILT_FROM_ABOVE = frozenset({"farmland", "dirt_path", "kelp", "sugar_cane", "bamboo", "cactus"})
+_SPOILT_FROM_ABOVE = frozenset({"farmland", "dirt_path"})
 
 
 class Prop(NamedTuple):
@@ -81,8 +81,9 @@ class PropFinder:
         # A temporary block must leave no trace, so it takes the place of no grass and harms no neighbour.
         if self._name(cell.step(Face.DOWN)) in _SPOILT_FROM_ABOVE:
             return None
-        around = [cell.step(face) for face in FACES]
-        if any(self._name(near) == "cactus" for near in around) or self._is_watched(cell):
+        if any(self._name(cell.step(face)) == "cactus" for face in HORIZONTAL_FACES) or self._is_watched(
+            cell
+        ):
             return None
         # What is open only underneath may be the last gap in a roof.
         if not any(self._is_open_towards(cell, face) for face in FACES if face is not Face.DOWN):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from hodman.placement import Plan
@@ -37,6 +37,13 @@ class Share:
 
     def claim(self, cells: Iterable[BlockPos]) -> None:
         """This bot is about to click there."""
+
+    def clicking(self, cells: Iterable[BlockPos]) -> None:
+        """This bot's click there goes now."""
+
+    def others_filling(self) -> Container[tuple[int, int, int]]:
+        """Cells that the others have clicked, where this bot has not seen the block yet."""
+        return ()
 
     def leaves(self, plan: Plan) -> bool:
         """Whether this bot cannot get the click's item, and another has it."""

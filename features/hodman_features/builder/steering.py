@@ -9,15 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from hodman.body.hands import Order
-from hodman.placement import Plan
+from hodman.placement import Gesture, Plan
 from hodman.placement import Reason as Hindrance
 from hodman_features.builder.access import Access, Errand
 from hodman_features.builder.agenda import Tile
 from hodman_features.builder.chains import Chains
 from hodman_features.builder.clicks import Click, Clicks
+from hodman_features.builder.flight import Flight
 from hodman_features.builder.lanes import Lanes, Rows
+from hodman_features.builder.pilot import Pilot
 from hodman_features.builder.provisions import restock
 from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.sightlines import cell_box
 from hodman_features.builder.travel import bring_into_view
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Vec3
@@ -28,6 +31,9 @@ _LONGEST_JOURNEY_TICKS = 12_000
 # In choosing a tile and a cell, a layer further up counts as this many blocks further off.
 _TILE_CLIMB, _CELL_CLIMB = 2.0, 0.7
 _NEIGHBOURHOOD = 4
+_COURSE_TICKS = 4
+# The rank of a click that needs a turn and that the pilot has not seen.
+_FEW = 3.5
 # Turning round costs more than a longer way on, so a flyer looks for work around where it is heading.
 _AHEAD_TICKS, _AROUND = 12, 8
 _READY_IN_FLIGHT, _READY_ON_FOOT = 24, 160
@@ -41,6 +47,8 @@ class Focus:
     stance: BlockPos
     since: int
     waited: int = 0
+    # It stands for a whole flight of clicks, and gives way to a better one.
+    is_piloted: bool = False
 
 
 class Steering:
@@ -62,14 +70,35 @@ class Steering:
         )
         self._board, self._agenda = place.board, place.board.agenda
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
+        self._pilot = Pilot(place, clicks, chains)
+        self._flight = access if isinstance(access, Flight) else None
+        # When the pilot was last asked, and whether a click has gone since. One must, or it could dither.
+        self._asked_at, self._has_clicked = 0, False
         self._tile: Tile | None = None
         self._lanes = Lanes(place.site.box, clicks)
-        # What the next stance is judged by, while a lane is kept to.
-        self._lane_work: Rows | None = None
+        self._is_sweeping = False
         self._failed: dict[BlockPos, set[BlockPos]] = {}
 
     def start_afresh(self) -> None:
         self._failed.clear()
+        self._lanes.leave()
+
+    def lane_cells(self) -> Rows | None:
+        """All that is to be done from here, and in what order, while a lane is being swept."""
+        is_on = self._is_sweeping and self._lanes.is_kept and not self._chains.active
+        return self._lanes.abreast(self._me.position.block.x) if is_on else None
+
+    def urgency(self, click: Click) -> float:
+        """The lowest goes first."""
+        (order, plan), focus, ranks = click, self.focus, self._pilot.ranks
+        if focus is not None and not focus.is_piloted:
+            return -1 if order.position == focus.order.position else not plan.needs_turn
+        # A cell that the pilot has not seen may need its second click, which should not be left behind.
+        unseen = -1 if ranks and plan.gesture is not Gesture.PLACE else _FEW if plan.needs_turn else math.inf
+        return ranks.get(order.position, unseen)
+
+    def clicked(self) -> None:
+        self._has_clicked = True
 
     def has_failed(self, position: BlockPos, feet: Vec3) -> bool:
         return position in self._failed and feet.block in self._failed[position]
@@ -86,7 +115,7 @@ class Steering:
         elif not any(order.position == position for order, _ in clicks):
             is_late = self._runtime.tick - focus.since > _LONGEST_JOURNEY_TICKS
             focus.waited += is_late or not self._access.travelling
-            if focus.waited > _ARRIVAL_TICKS:
+            if focus.waited > (1 if focus.is_piloted else _ARRIVAL_TICKS):
                 self.miss(focus.order, focus.stance)
 
     def miss(self, order: Order, stance: BlockPos) -> None:
@@ -101,18 +130,30 @@ class Steering:
             self._out_of_reach(order)
 
     async def steer(
-        self, heads: list[Click], clicks: list[Click], flying: Collection[BlockPos], *, explore: bool
+        self,
+        heads: list[Click],
+        clicks: list[Click],
+        flying: Collection[BlockPos],
+        *,
+        chains_only: bool,
+        has_enough: bool,
     ) -> bool:
         """Find the next thing to move for. False if that changed the work, which is then looked at again."""
+        in_hand = {order.position for order, _ in clicks}
+        if not chains_only and await self._follow_pilot(heads, in_hand):
+            return True
         is_digging = bool(clicks) and clicks[0][0].wanted is None and not self._me.is_creative
         is_occupied = not self._access.works_on_the_move and (clicks or flying or self._access.travelling)
         if self.focus is not None or is_digging or is_occupied:
             return True
-        in_hand = {order.position for order, _ in clicks}
         if waiting := [click for click in heads if click[0].position not in in_hand]:
-            nearest = min(waiting, key=lambda click: math.dist(click[0].position, self._me.position))
-            return await self._head_for(nearest, in_hand)
-        if not explore or self._chains.active:
+            nearest = min(waiting, key=lambda click: self._gap(click[0].position))
+            firsts = (chain.steps[0].position for chain in self._chains.active if chain.steps)
+            # A nearer chain that is getting on will have its next click in a moment.
+            busy = (self._gap(cell) for cell in firsts if cell in flying or cell in in_hand)
+            is_nearest = min(busy, default=math.inf) >= self._gap(nearest[0].position)
+            return not is_nearest or await self._head_for(nearest, in_hand)
+        if chains_only or has_enough or self._chains.active:
             return True
         choice = await self._runtime.work(self._choose(in_hand, is_busy=bool(in_hand or flying)))
         if isinstance(choice, BlockPos):
@@ -129,6 +170,67 @@ class Steering:
             self._chains.give_up(click[0].position, Why(Reason.NO_MATERIAL, first or ""))
         await self._runtime.ticks()
 
+    async def _follow_pilot(self, heads: list[Click], in_hand: set[BlockPos]) -> bool:
+        """Whether the pilot has seen to the next move."""
+        tick, focus, flight = self._runtime.tick, self.focus, self._flight
+        if flight is None or not self._me.is_creative:
+            return False
+        if (
+            self._lanes.is_kept
+            and not heads
+            and (focus is not None or await self._keep_to_lane(flight, in_hand))
+        ):
+            return True
+        since = tick - self._asked_at
+        if focus is not None and not (focus.is_piloted and self._has_clicked and since >= _COURSE_TICKS):
+            return False
+        if in_hand and since < _COURSE_TICKS / 2:
+            return bool(self._pilot.ranks)
+        self._asked_at, self._has_clicked = tick, False
+        band = self._clicks.band(cell_box(self._me.position.block))
+        if not (heads or self._agenda.clearing):
+            self._lanes.enter(band.ready, self._me.position.block)
+            if self._lanes.is_kept and await self._keep_to_lane(flight, in_hand):
+                return True
+        courses, detour = self._pilot.advise(
+            band, heads, self._chains.cells() | self._board.beside_props(self._me.eye)
+        )
+        if detour is not None and detour[0].position not in in_hand:
+            self.focus = None
+            return await self._head_for(detour, in_hand)
+        for stance, clicks in courses:
+            for order, plan in clicks[:2]:
+                if stance not in self._failed.get(order.position, ()) and flight.fly_straight(stance, plan):
+                    self._take(self._agenda.tile_of(order.position))
+                    self._set_focus(Focus(order, stance, tick, is_piloted=True))
+                    return True
+        return False
+
+    async def _keep_to_lane(self, flight: Flight, in_hand: set[BlockPos]) -> bool:
+        """Stay just ahead of the hindmost cell, so that the flight goes on as fast as the hands do."""
+        click, _ = self._first(self._lanes.stretch(self._me.position.block.x), self._chains.cells())
+        if click is None:
+            self._lanes.leave()
+            return False
+        order, plan = click
+        stance = self._lanes.stance_for(order.position)
+        self._is_sweeping = not self.has_failed(order.position, stance.centre) and flight.fly_straight(
+            stance, plan
+        )
+        if self._is_sweeping:
+            self._set_focus(Focus(order, stance, self._runtime.tick))
+        elif order.position not in in_hand:
+            await self._head_for(click, in_hand)
+        self._pilot.ranks = {}
+        return True
+
+    def _set_focus(self, focus: Focus) -> None:
+        self.focus = focus
+        self._place.body.hands.keep_clear = self._place.share.keep_clear(self._access.keep_clear)
+
+    def _gap(self, cell: BlockPos) -> float:
+        return math.dist(cell, self._me.position)
+
     def _out_of_reach(self, order: Order) -> None:
         self._failed.pop(order.position, None)
         if not self._chains.stamp(order):
@@ -143,11 +245,9 @@ class Steering:
             me.position.offset(*(_AHEAD_TICKS * speed for speed in me.velocity)) if me.flying else me.position
         )
         if self._access.works_on_the_move:
-            if click := self._in_lane(in_hand):
-                return click
             click, _ = self._nearest(Box(here.block, here.block).grown(_AROUND), here, in_hand)
             if click is not None:
-                return (self._lanes.enter(click[0].position) and self._in_lane(in_hand)) or click
+                return click
         tiles = [tile for tile in agenda.tiles(here.block, _TILE_CLIMB) if share.is_free(tile)]
         tiles.sort(key=lambda tile: tile != self._tile)
         stuck: Click | BlockPos | None = None
@@ -176,16 +276,6 @@ class Steering:
         away = ready + 0.5 - here
         costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (-1 if agenda.clearing else 1)
         return self._first(ready[np.argsort(costs, kind="stable")], in_hand)
-
-    def _in_lane(self, in_hand: set[BlockPos]) -> Click | None:
-        stretch = self._lanes.stretch(self._me.position.block.x)
-        work = stretch[np.array([tuple(cell) not in in_hand for cell in stretch.tolist()], np.bool_)]
-        click, _ = self._first(work, in_hand)
-        if click is None:
-            self._lanes.leave()
-        else:
-            self._lane_work = work
-        return click
 
     def _first(self, cells: Rows, in_hand: set[BlockPos]) -> tuple[Click | None, Click | BlockPos | None]:
         agenda = self._agenda
@@ -218,7 +308,10 @@ class Steering:
             else:
                 self._board.stopped = "I can't get near enough to part of the site."
         elif not isinstance(answer, Plan):
-            self._chains.start(position)
+            ready = self._clicks.band(self._agenda.box_of(self._agenda.tile_of(position))).ready
+            self._chains.set_aside(self._clicks.sort_out(ready.tolist(), ())[1])
+            if self._agenda.has_task(position):
+                self._chains.start(position)
 
     async def _head_for(self, click: Click, in_hand: set[BlockPos]) -> bool:
         order, plan = click
@@ -227,20 +320,18 @@ class Steering:
             return False
         position, access = order.position, self._access
         band = self._clicks.band(Box(position, position).grown(math.ceil(self._me.reach) + 2))
-        upcoming, self._lane_work = band.unfinished if self._lane_work is None else self._lane_work, None
         most = _READY_IN_FLIGHT if access.works_on_the_move else _READY_ON_FOOT
         nearest = band.ready[np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[:most]]
         ready, _ = self._clicks.sort_out(nearest.tolist(), self._chains.cells() | in_hand)
         orders = {other: each for each, other in (*ready, click) if self._clicks.has_items(other)}
         others = [other for _, other in ready if other in orders]
         found = await access.approach(
-            Errand(plan, others, upcoming, self._failed.get(position, ()), not self._chains.patient)
+            Errand(plan, others, band.unfinished, self._failed.get(position, ()), not self._chains.patient)
         )
         if found is None:
             self._out_of_reach(order)
             return True
-        self.focus = Focus(orders[found[1]], found[0], self._runtime.tick)
-        self._place.body.hands.keep_clear = self._place.share.keep_clear(access.keep_clear)
+        self._set_focus(Focus(orders[found[1]], found[0], self._runtime.tick))
         return True
 
 

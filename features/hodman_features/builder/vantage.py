@@ -14,9 +14,12 @@ from hodman_protocol.geometry import HORIZONTAL_FACES, Vec3
 
 ANY_HEADING = (1 << len(HORIZONTAL_FACES)) - 1
 MOST_CELLS = 64
+_NO_WAY = 63
 # A flight takes about this many ticks however short it is, and this many more for each block.
 _SETTING_OFF, _SIDEWAYS, _VERTICAL = 8.0, 1.6, 2.7
 _COASTING_TICKS = 3.0
+# For each step that a way round something adds.
+_DETOUR = 3.0
 # A cell that can be placed from one side only is worth this many that can be placed from anywhere.
 _FUSSY_WORTH = 3.0
 # Each layer is worth this much of the one below it, which has to be done first and hides it less.
@@ -53,8 +56,40 @@ def serves(stances: Rows, cells: Rows, headings: NDArray[np.uint8], reach: float
     return served
 
 
+def steps_from(starts: NDArray[np.bool_], room: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """For each cell of a box: the steps through `room` from the nearest start, or a great many."""
+    # One big integer holds a bit a cell, so that a step in any direction is one shift.
+    shape = room.shape[0], room.shape[1] + 1, room.shape[2] + 1
+    padded = np.zeros((2, *shape), np.bool_)
+    padded[:, :, :-1, :-1] = starts, room
+    front, space = (
+        int.from_bytes(np.packbits(each, bitorder="little").tobytes(), "little") for each in padded
+    )
+    row, layer, size = shape[2], shape[1] * shape[2], padded[0].size
+    space &= ~front
+    planes = [0] * _NO_WAY.bit_length()
+    for steps in range(1, _NO_WAY):
+        front = (
+            front << 1 | front >> 1 | front << row | front >> row | front << layer | front >> layer
+        ) & space
+        if not front:
+            break
+        space ^= front
+        planes = [plane | front if steps >> bit & 1 else plane for bit, plane in enumerate(planes)]
+    packed = b"".join((plane | space).to_bytes((size + 7) // 8, "little") for plane in planes)
+    bits = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(len(planes), -1), 1, size, "little")
+    total: NDArray[np.uint8] = (bits << np.arange(len(planes), dtype=np.uint8)[:, None]).sum(0, np.uint8)
+    return total.reshape(shape)[:, :-1, :-1]
+
+
 def rewards(
-    stances: Rows, start: Vec3, velocity: Vec3, cells: Rows, headings: NDArray[np.uint8], reach: float
+    stances: Rows,
+    detours: NDArray[np.float64],
+    start: Vec3,
+    velocity: Vec3,
+    cells: Rows,
+    headings: NDArray[np.uint8],
+    reach: float,
 ) -> NDArray[np.float32]:
     """For each stance: the worth of the cells served there and on the way, for each tick of the flight."""
     here = np.array(start, np.float32) - np.array((0.5, HOVER, 0.5), np.float32)
@@ -69,5 +104,5 @@ def rewards(
     ticks = _SETTING_OFF + np.maximum(
         _SIDEWAYS * np.hypot(away[:, 0], away[:, 2]), _VERTICAL * abs(away[:, 1])
     )
-    rates: NDArray[np.float32] = (served @ worth.astype(np.float32) + 1) / ticks
+    rates: NDArray[np.float32] = (served @ worth.astype(np.float32) + 1) / (ticks + _DETOUR * detours)
     return rates

@@ -43,6 +43,7 @@ class Worker:
 
     def close(self) -> None:
         self._board.clicked -= self._flying
+        self._board.begun -= self._flying
         self.books.abandon()
         self.chains.abandon()
         self.place.share.take(None)
@@ -67,7 +68,7 @@ class Worker:
             steering.watch(clicks, self._flying)
             self._watch_for_a_standstill()
             if await steering.steer(
-                heads, clicks, self._flying, explore=not chains_only and len(clicks) < enough
+                heads, clicks, self._flying, chains_only=chains_only, has_enough=len(clicks) >= enough
             ):
                 await self._runtime.ticks()
         await self.rest()
@@ -87,19 +88,24 @@ class Worker:
             position = result.order.position
             self._settled.add(position)
             self.clicks.forget(position)
+            self._steering.clicked()
             self._idle = self._fruitless = 0
             if why := self.books.settle(result):
                 self.chains.give_up(position, why)
             else:
                 self.chains.clicked(position)
-        self._board.clicked -= self._flying
-        self._flying = set(self._hands.in_flight)
-        self._board.clicked |= self._flying
+        board, in_flight = self._board, self._hands.in_flight
+        board.clicked -= self._flying
+        board.begun -= self._flying
+        self._flying = set(in_flight)
+        board.clicked |= self._flying
+        board.begun.update(cell for cell, state in in_flight.items() if board.is_half_made(cell, state))
 
     def _offer(self, candidates: list[Click], enough: int) -> list[Click]:
         """Give the hands the clicks that can be made from where the bot is about to be."""
         me, hands, focus = self._me, self._hands, self._steering.focus
         hands.keep_clear = self.place.share.keep_clear(self.access.keep_clear)
+        hands.screens = self.place.share.others_filling()
         feet = me.position.offset(*me.velocity) if me.flying else me.position
         viewpoint = Viewpoint(feet, me.reach, me.flying, me.sneaking)
         clicks = []
@@ -138,29 +144,22 @@ class Worker:
         return is_wanted and all(other.position != position for other in newer)
 
     def _in_reach(self) -> list[Click]:
-        """The focus first, then what is fussy about the look, then what the bot is leaving behind."""
+        """The most urgent first, and among equals what the bot is leaving behind."""
         eye, reach, focus = self._me.eye, self._me.reach, self._steering.focus
-        ready = self.clicks.band(Box(eye.block, eye.block).grown(math.ceil(reach))).ready
-        away = ready + 0.5 - eye
-        ready = ready[(away * away).sum(axis=1) < (reach + 1) ** 2]
-        ahead = ready - (focus.stance if focus else eye.block)
-        cells = ready[np.argsort(4 * ready[:, 1] - (ahead * ahead).sum(axis=1), kind="stable")].tolist()
+        if (ready := self._steering.lane_cells()) is None:
+            ready = self.clicks.band(Box(eye.block, eye.block).grown(math.ceil(reach))).ready
+            away = ready + 0.5 - eye
+            ready = ready[(away * away).sum(axis=1) < (reach + 1) ** 2]
+            ahead = ready - (focus.stance if focus else eye.block)
+            ready = ready[np.argsort(4 * ready[:, 1] - (ahead * ahead).sum(axis=1), kind="stable")]
+        cells = ready.tolist()
         # It was ready when it was chosen, and a cell that has woken under it since must not waste the trip.
         if focus and self._agenda.has_task(focus.order.position) and list(focus.order.position) not in cells:
             cells.append(list(focus.order.position))
-        clicks, stuck = self.clicks.sort_out(cells, self.chains.cells() | self._beside_props())
-        if self.access.works_on_the_move:
-            self.chains.anticipate(stuck)
-        first = focus.order.position if focus else None
-        return sorted(clicks, key=lambda click: (click[0].position != first, not click[1].needs_turn))
-
-    def _beside_props(self) -> set[BlockPos]:
-        """Blocks here could hide a temporary one before it is dug."""
-        eye, furthest = self._me.eye, self._me.reach + 3
-        near = (prop for prop in self._board.props if math.dist(prop, eye) < furthest)
-        beside = {prop.step(face) for prop in near for face in FACES}
-        focus = self._steering.focus
-        return beside - {focus.order.position} if focus else beside
+        beside_props = self._board.beside_props(eye) - ({focus.order.position} if focus else set())
+        clicks, stuck = self.clicks.sort_out(cells, self.chains.cells() | beside_props)
+        self.chains.anticipate(stuck)
+        return sorted(clicks, key=self._steering.urgency)
 
     def _walls_in(self, position: BlockPos) -> bool:
         """Whether this is the last way in to a cell that was covered out of turn."""
@@ -170,7 +169,7 @@ class Worker:
             return cell != position and bool(free[state_id(*cell)]) and cell not in clicked
 
         return any(
-            is_open(near)
+            near not in clicked
             and self._agenda.has_task(near)
             and not any(is_open(near.step(face)) for face in FACES)
             for near in map(position.step, HORIZONTAL_FACES)

@@ -49,6 +49,8 @@ class Gang:
         # Blocks there could hide a temporary one before it is dug.
         self.beside_props: Holdings[Member] = Holdings()
         self.clicks: ClickClaims[Member] = ClickClaims()
+        # Those of `clicks` that have gone to the server.
+        self.sent: ClickClaims[Member] = ClickClaims()
         self.riggers = riggers
         # Items that a bot had when it died or dropped out, and until when they may still turn up.
         self._astray: dict[str, float] = {}

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
@@ -32,6 +34,16 @@ _WELL_CLEAR = 3
 _RELIEF_TICKS = 10
 _HALT_SECONDS, _PACKING_SECONDS = 30.0, 1800.0
 _SMALLEST_PORTION = 8
+
+
+@dataclass(frozen=True, slots=True)
+class _Filling:
+    gang: Gang
+    asker: Member
+
+    def __contains__(self, cell: Any) -> bool:
+        gang, asker = self.gang, self.asker
+        return gang.sent.is_any_taken((cell,), asker, gang.now()) and not asker.bot.world.state_id(*cell)
 
 
 class Member(Share):
@@ -156,6 +168,12 @@ class Member(Share):
 
     def claim(self, cells: Iterable[BlockPos]) -> None:
         self._gang.clicks.claim(self, cells, self._gang.now())
+
+    def clicking(self, cells: Iterable[BlockPos]) -> None:
+        self._gang.sent.claim(self, cells, self._gang.now())
+
+    def others_filling(self) -> Container[tuple[int, int, int]]:
+        return _Filling(self._gang, self)
 
     def leaves(self, plan: Plan) -> bool:
         names = {item.name for item in plan.items}

@@ -237,6 +237,7 @@ class Shift:
             self._break_deadlock()
         if not tick % _FORGETTING_TICKS:
             gang.clicks.forget_old(now)
+            gang.sent.forget_old(now)
             for member in gang.members:
                 member.cannot_get = frozenset()
 
