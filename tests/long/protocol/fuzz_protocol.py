@@ -14,11 +14,18 @@ from pathlib import Path
 
 import atheris
 import pytest
+from atheris.instrument_bytecode import patch_code
 
 with atheris.instrument_imports(include=["hodman_protocol"]):
+    from hodman_protocol.wire import schema
     from tests.support import protocol_fuzzing
 
 ONLY = [f"check_{name}" for name in os.environ.get("HODMAN_FUZZ_ONLY", "").split(",") if name]
+
+
+def run_instrumented(code, namespace):
+    """The codec's readers are generated, so no import hook sees them."""
+    exec(patch_code(code, trace_dataflow=True), namespace)
 
 
 def is_chosen(data):
@@ -41,5 +48,6 @@ if __name__ == "__main__":
     for number, seed in enumerate(filter(is_chosen, seeds)):
         (corpus / f"seed-{number}").write_bytes(seed)
     options = ["-max_len=2000", "-timeout=10", "-rss_limit_mb=1500", f"-artifact_prefix={corpus}/"]
+    schema.exec = run_instrumented
     atheris.Setup([sys.argv[0], *options, *sys.argv[1:]], check)
     atheris.Fuzz()
