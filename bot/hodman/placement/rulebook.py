@@ -115,6 +115,12 @@ class Rulebook:
             state.name == "small_dripleaf" or bool(_LIVE_CORAL.match(state.name))
         )
 
+    def dies_dry(self, wanted: int) -> bool:
+        """Whether it needs water in a neighbouring cell."""
+        state = self.registry.state(wanted)
+        is_coral = "_coral" in state.name and not state.name.startswith("dead_")
+        return is_coral and state.get("waterlogged") != "true"
+
     def cells(self, position: BlockPos, wanted: int) -> dict[BlockPos, int]:
         """The cells that one item fills, with `position` first."""
         state = self.registry.state(wanted)

@@ -93,11 +93,11 @@ class Chains:
                 self.start(order.position)
 
     def set_aside(self, stuck: Iterable[Order]) -> list[Order]:
-        """Park the cells that will get no support, which takes no chain. Gives the others."""
+        """Park the cells that no chain could help. Gives the others."""
         board, others, busy = self._board, [], self.cells()
         for order in stuck:
             position, wanted = order.position, order.wanted
-            if (
+            if self._clicks.awaits_water(order) or (
                 wanted is not None
                 and board.options.support is None
                 and self._clicks.at(position)[1] is Hindrance.UNSUPPORTED

@@ -10,9 +10,11 @@ from hodman.placement import Reason as Hindrance
 from hodman_features.builder.agenda import Band
 from hodman_features.builder.report import Why
 from hodman_features.builder.workplace import Workplace
-from hodman_protocol.geometry import BlockPos, Box, Face
+from hodman_protocol.geometry import FACES, BlockPos, Box, Face
+from hodman_protocol.registry import Trait
 
 _MOST_REMEMBERED = 4096
+_WATER = int(Trait.WATER)
 # A cell and those that touch it.
 _AROUND = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
@@ -45,10 +47,8 @@ class Clicks:
             if len(self._known) > _MOST_REMEMBERED:
                 self._known.clear()
             order = self.order(BlockPos(*cell))
-            known = self._known[cell] = (
-                order,
-                Hindrance.NEIGHBOURS if self._would_see_a_change(order) else self.plan(order),
-            )
+            is_early = self._would_see_a_change(order) or self.awaits_water(order)
+            known = self._known[cell] = order, Hindrance.NEIGHBOURS if is_early else self.plan(order)
         return known
 
     def band(self, area: Box) -> Band:
@@ -96,6 +96,23 @@ class Clicks:
             return self._share.allows(order.position, None)
         is_left = self._share.leaves(answer) and not self.has_items(answer)
         return not is_left and self._share.allows(order.position, answer)
+
+    def awaits_water(self, order: Order) -> bool:
+        """Live coral goes after the water beside it, unless that would run out through the coral's cell."""
+        board, world, blueprint = self._board, self._world, self._board.blueprint
+        if not order.wanted or not blueprint.book.dies_dry(order.wanted):
+            return False
+        book, around = blueprint.book, [order.position.step(face) for face in FACES]
+        states = [world.state_id(*cell) for cell in around]
+        if any(
+            each >= world.registry.state_count or world.registry.traits.item(each) & _WATER for each in states
+        ):
+            return False
+        wanted = (blueprint.wanted(cell) or 0 for cell in around if board.agenda.is_awaited(cell))
+        return any(book.dry(each) != each for each in wanted) and all(
+            cell.y > order.position.y or blueprint.wants_block(cell) or not book.free[state]
+            for cell, state in zip(around, states, strict=True)
+        )
 
     def _would_see_a_change(self, order: Order) -> bool:
         """An observer pulses when the cell before it is filled, so that cell goes first if it can."""

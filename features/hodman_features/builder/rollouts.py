@@ -123,6 +123,6 @@ def _level_flights(east: int, south: int) -> tuple[NDArray[np.complex64], NDArra
         velocity *= _DRAG
         places[tick] = place
     places[-1] = ends
-    shares = np.clip(1 - abs(ends - places) / np.maximum(abs(ends), 1e-6), 0, 1)
+    shares = np.clip(1 - np.abs(ends - places) / np.maximum(np.abs(ends), 1e-6), 0, 1)
     shares[:, ends == 0] = 1
     return places, np.maximum.accumulate(shares).astype(np.float32)

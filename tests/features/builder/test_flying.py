@@ -1,0 +1,131 @@
+"""How a flyer orders its work and chooses where to be."""
+
+from collections import deque
+from random import Random
+
+import numpy as np
+import pytest
+
+from hodman.config import Settings
+from hodman.paths import Airspace, hover_point
+from hodman.placement import Plan, Solver, Viewpoint, rulebook_for
+from hodman.world import World
+from hodman_features.builder.rollouts import as_bits, flights, play
+from hodman_features.builder.sightlines import Chart, feet_box, zones_of
+from hodman_features.builder.vantage import steps_from
+from hodman_features.practice import Rules
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import FACES, BlockPos, Vec3
+from hodman_protocol.registry import registry_for
+from hodman_protocol.versions import NEWEST
+from tests.support.works import Works, shell, solid
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_chart_agrees_with_real_aims(seed):
+    random, registry, middle = Random(seed), registry_for(NEWEST), BlockPos(2, 100, -3)
+    world, solver = World.flat(registry), Solver(rulebook_for(registry), creative=True)
+    cubes = [
+        middle.offset(random.randint(-6, 6), random.randint(-3, 2), random.randint(-6, 6)) for _ in range(120)
+    ]
+    for cell in cubes:
+        world.set_block(cell, BlockState("stone"))
+    wanted = (
+        "stone",
+        "oak_stairs[facing=east]",
+        "oak_log[axis=z]",
+        "oak_slab[type=top]",
+        "piston[facing=up]",
+    )
+    answers = (
+        solver.plan(world, cell.step(random.choice(FACES)), registry.state_id(BlockState.parse(text)))
+        for cell, text in zip(cubes, wanted * 4, strict=False)
+    )
+    plans = [answer for answer in answers if isinstance(answer, Plan)]
+    room = Airspace(world, box := feet_box(middle)).open
+
+    served, _ = Chart(world, middle, room).serves(
+        np.array([plan.position for plan in plans]), [zones_of(plan, 5.0) for plan in plans]
+    )
+
+    real = np.zeros((*room.shape, len(plans)), np.bool_)
+    for y, z, x in np.argwhere(room).tolist():
+        viewpoint = Viewpoint(hover_point(box.low.offset(x, y, z)), 5.0)
+        real[y, z, x] = [plan.aim(world, viewpoint) is not None for plan in plans]
+    both = np.count_nonzero(served & real.reshape(served.shape))
+    assert both > 0.95 * np.count_nonzero(served)
+    assert both > 0.7 * np.count_nonzero(real)
+
+
+def test_a_flight_makes_one_click_a_tick_and_waits_for_what_comes_first():
+    on_offer = np.array([[0, 1, 1], [1, 1, 1], [1, 1, 1], [1, 1, 1], [1, 1, 1]], np.bool_)
+    assert play(as_bits(on_offer)[:, None].copy(), [2, None, None])[:, 0].tolist() == [2, 3, 0, 1, 0]
+
+
+def test_no_flight_goes_through_a_wall():
+    room = np.ones((7, 15, 15), np.bool_)
+    room[:, :, 9] = False
+    columns = flights(room, Vec3(0.5, 0.1, 0.5), Vec3(0, 0, 0.3)) % 15
+    assert (columns.min(), columns.max()) == (0, 8)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_steps_are_those_of_a_plain_search(seed):
+    room = np.random.default_rng(seed).random((5, 9, 11)) < 0.6
+    starts, found, queue = np.zeros_like(room), {(2, 4, 5): 0}, deque([(2, 4, 5)])
+    starts[2, 4, 5] = True
+    while queue:
+        cell = queue.popleft()
+        for near in (tuple(np.add(cell, face.vector).tolist()) for face in FACES):
+            if (
+                near not in found
+                and all(0 <= a < b for a, b in zip(near, room.shape, strict=True))
+                and room[near]
+            ):
+                found[near] = found[cell] + 1
+                queue.append(near)
+    steps = steps_from(starts, room)
+    assert {cell: steps[cell] for cell in found} == found
+    assert all(
+        steps[cell] > max(found.values()) for cell in zip(*np.nonzero(room), strict=True) if cell not in found
+    )
+
+
+def test_a_floor_is_swept_at_several_blocks_a_tick():
+    settings = Settings()
+    settings.build.pace = "max"
+    works = Works(solid((32, 1, 16)), settings=settings, rules=Rules(anti_cheat=False, click_limit=None))
+    works.build()
+    first, *_, last = works.log.placements
+    assert works.unlike() == set()
+    assert works.log.setbacks == []
+    assert 32 * 16 / (last.tick - first.tick) > 2.5
+
+
+def test_a_double_slab_in_a_pit_is_begun_at_the_bottom():
+    scene = solid((3, 1, 3)) | {(1, 0, 1): "birch_slab[type=double]"}
+    works = Works(scene)
+    works.build()
+    halves = [each.block["type"] for each in works.log.placements if each.block.name == "birch_slab"]
+    assert halves == ["bottom", "double"]
+
+
+def test_a_floating_block_does_not_wait_for_what_rests_on_it():
+    scene = {(0, 2, 0): "cobblestone_wall", (0, 3, 0): "sand", (0, 4, 0): "cactus"}
+    works = Works(scene | {(3, y, 0): "stone" for y in range(14)})
+    works.build()
+    order = [each.block.name for each in works.log.placements]
+    assert works.unlike() == set()
+    assert order[-1] == "stone"
+
+
+@pytest.mark.parametrize("coral", [(2, 1, 2), (1, 1, 1), (2, 0, 2)])
+def test_live_coral_goes_in_after_its_water(coral):
+    tank = {cell: block for cell, block in shell((5, 4, 5)).items() if cell[1] < 3}
+    water = {(x, y, z): "water" for x in (1, 2, 3) for y in (1, 2) for z in (1, 2, 3)}
+    tower = {(7, y, z): "stone" for y in range(12) for z in range(10)}
+    works = Works(tank | water | tower | {coral: "tube_coral_block"})
+    report = works.build()
+    assert (report.state, report.broken) == ("done", 0)
+    assert works.unlike() == set()
+    assert [each.block.name for each in works.log.placements].count("tube_coral_block") == 1
