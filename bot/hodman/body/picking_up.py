@@ -19,6 +19,8 @@ _SIDEWAYS, _BELOW, _ABOVE = 1.2, 0.6, 2.2
 # What a player drops cannot be picked up for two seconds.
 _PICK_UP_SECONDS = 2.5
 _TRIES = 2
+# More may fall or come into view meanwhile, and beside a farm they always do.
+_ROUNDS = 3
 _HEAP = 8.0
 _SEARCH_NODES = 20_000
 
@@ -41,7 +43,10 @@ async def pick_up_drops(
     def lying() -> list[Entity]:
         return [entity for entity in entities.values() if entity.kind == "item" and is_wanted(entity)]
 
-    while drops := [drop for drop in lying() if tries[drop.id] < _TRIES and has_room_for(context, drop)]:
+    def to_try() -> list[Entity]:
+        return [drop for drop in lying() if tries[drop.id] < _TRIES and has_room_for(context, drop)]
+
+    async def fetch_one_of(drops: Sequence[Entity]) -> None:
         fewest = min(tries[drop.id] for drop in drops)
         heap = nearest_heap([drop for drop in drops if tries[drop.id] == fewest], me.position)
         places = {cell: drop for drop in reversed(heap) for cell in cells_touching(drop.position)}
@@ -50,11 +55,16 @@ async def pick_up_drops(
         path = await legs.find_path(AnyOf(places), max_nodes=max_nodes, reversible=reversible)
         if path is None:
             tries.update(drop.id for drop in heap)
-            continue
+            return
         drop = places.get(path.end, heap[0])
         tries[drop.id] += 1
         with suppress(NoPath):
             await _fetch(context, legs, drop, path, reversible=reversible)
+
+    for _ in range(_ROUNDS):
+        known = {drop.id for drop in lying()}
+        while drops := [drop for drop in to_try() if drop.id in known]:
+            await fetch_one_of(drops)
     return lying()
 
 

@@ -15,11 +15,13 @@ from hodman_features.supplies.exchange import Packing
 from hodman_features.supplies.goods import Slots, is_box, usable
 from hodman_features.supplies.stock import Container
 from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.survival import Survival
 from hodman_protocol.registry import Trait
 
 _MOST_BOXES = 40
 _SPOTS_TRIED = 3
 _DROP_RANGE = 4.0
+_IN_VIEW = 16
 
 
 class Boxes:
@@ -29,6 +31,8 @@ class Boxes:
         self, room: Storeroom, notes: MutableMapping[str, Any], is_off_limits: Callable[[BlockPos], bool]
     ) -> None:
         self.trouble = ""
+        # Unlike a trouble, this does not pass.
+        self.loss = ""
         self._room, self._notes, self._is_off_limits = room, notes, is_off_limits
         self._bot, self._body = room.bot, room.body
         self._key = f"box on loan to {room.bot.me.name} in {room.bot.world.dimension.name}"
@@ -68,6 +72,11 @@ class Boxes:
             self.trouble = f"A {loan['box']} of yours is at {BlockPos(*loan['spot'])}. {error}"
             return
         room, home = self._room, BlockPos(*loan["chest"])
+        if self._borrowed(loan, self._body.windows.draft()) is None:
+            self._note_absence(loan)
+            return
+        # A box that stands there later is somebody else's.
+        self._notes[self._key] = loan = {**loan, "spot": None, "is_out": True}
         for chest in sorted(room.stock.containers, key=lambda each: (each.position != home, each.position)):
             if self._borrowed(loan, self._body.windows.draft()) is not None and _takes_boxes(chest):
                 await self._shelve(loan, chest)
@@ -75,6 +84,16 @@ class Boxes:
             del self._notes[self._key]
         else:
             self.trouble = f"I carry a {loan['box']} of yours, as storage is full."
+
+    def _note_absence(self, loan: Any) -> None:
+        if loan.get("is_out"):
+            survival = self._bot.feature(Survival)
+            if survival and survival.unfinished_graves():
+                self.trouble = f"A {loan['box']} of yours lies where I died."
+                return
+            place = f", last seen at {BlockPos(*loan['spot'])}" if loan["spot"] else ""
+            self.loss = f"I have lost a {loan['box']} from the chest at {BlockPos(*loan['chest'])}{place}."
+        del self._notes[self._key]
 
     def _best(self, packing: Packing, slots: Slots) -> ItemStack | None:
         lacking = packing.lacking(self._room.carried)
@@ -87,11 +106,12 @@ class Boxes:
     async def _borrow(self, chest: Container, box: ItemStack, packing: Packing) -> None:
         windows = self._body.windows
         own = [_mark(stack) for stack in self._bot.inventory.carried if stack and stack.name == box.name]
-        loan = {"box": box.name, "chest": list(chest.position), "spot": None, "own": own}
+        loan: dict[str, Any] = {"box": box.name, "chest": list(chest.position), "spot": None, "own": own}
         self._notes[self._key] = loan
         draft = windows.draft()
         draft.transfer(draft.slots.index(box), draft.carried)
         await windows.carry_out(draft)
+        self._notes[self._key] = loan = {**loan, "is_out": self._borrowed(loan, windows.draft()) is not None}
         self._room.remember(chest)
         windows.close()
         self.trouble = f"I have nowhere to set a {box.name} down near {chest.position}."
@@ -130,7 +150,7 @@ class Boxes:
             return is_near and (drop.item is None or drop.item.name == name)
 
         body.windows.close()
-        if not bot.world.is_loaded(spot):
+        if not bot.world.is_loaded(spot) or spot.centre.distance_to(bot.me.position) > _IN_VIEW:
             await body.walk_to(spot, within=3)
         if (state := bot.world.block_at(spot)) and state.name == name:
             if not bot.inventory.free_slots:
@@ -149,6 +169,8 @@ class Boxes:
             and (slot := self._borrowed(loan, draft := windows.draft())) is not None
         ):
             draft.transfer(slot, range(draft.carried.start))
+            # If the bot is stopped now, the box is either in the chest or still carried.
+            self._notes[self._key] = {**loan, "is_out": False}
             await windows.carry_out(draft)
             self._room.remember(chest)
 

@@ -14,6 +14,8 @@ from hodman_features.survival import Survival
 from hodman_features.survival.graves import is_flung_from
 
 _MARGIN = 4
+# What lies further out than this and behind a fence is more likely the owner's: an egg in a pen.
+_CLIMBING_MARGIN = 1
 _LIFE_SECONDS = 300.0
 # The time to allow for fetching them: for a start, for each drop and each block of the way, and at most.
 _SLACK, _A_DROP, _A_BLOCK, _MOST_SLACK = 45.0, 2.0, 0.7, 150.0
@@ -25,7 +27,7 @@ _IN_VIEW = 16
 class Drops:
     def __init__(self, bot: Bot, site: Box, is_mine: Callable[[BlockPos], bool]) -> None:
         self._bot, self._is_mine = bot, is_mine
-        self._site = site.grown(_MARGIN)
+        self._site, self._climbable = site.grown(_MARGIN), site.grown(_CLIMBING_MARGIN)
         self._graves: list[Vec3] = []
         # By entity id.
         self._seen_at: dict[int, float] = {}
@@ -67,8 +69,13 @@ class Drops:
         """What a death has left, and what lies out of reach. Dug scaffolding waits for the last round."""
 
         def is_worth_it(drop: Entity) -> bool:
-            is_dear = drop.id in self._last_round or (drop.item and drop.item.name not in SCAFFOLDS)
-            return bool(is_dear and drop.id in self._out_of_reach) or self._is_from_a_death(drop)
+            if self._is_from_a_death(drop):
+                return True
+            if drop.id not in self._out_of_reach:
+                return False
+            if drop.item is None or drop.item.name in SCAFFOLDS:
+                return drop.id in self._last_round
+            return drop.position.block in self._climbable
 
         return [drop for drop in self.lying() if self._climbs[drop.id] < _CLIMBS and is_worth_it(drop)]
 
@@ -113,7 +120,9 @@ class Drops:
     async def go_back(self, body: Body) -> None:
         """To within sight of the nearest of those that were left behind."""
         me = self._bot.me
-        nearest = min(self.left_behind, key=lambda cell: cell.centre.distance_to(me.position))
+        nearest = min(self.left_behind, key=lambda cell: cell.centre.distance_to(me.position), default=None)
+        if nearest is None:
+            return
         body.windows.close()
         with suppress(NoPath):
             await body.walk_to(nearest, within=_IN_VIEW / 2)

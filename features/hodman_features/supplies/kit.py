@@ -9,6 +9,7 @@ import numpy as np
 
 from hodman import ItemStack
 from hodman.inventory import best_tool
+from hodman.placement.digging import tool_effect
 from hodman.world import UNKNOWN
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.survey import Status
@@ -32,6 +33,17 @@ def choose_scaffold(carried: Mapping[str, int], spare: Mapping[str, int], enough
         key=lambda name: (min(spare[name], enough), carried.get(name, 0) > 0),
         default=None,
     )
+
+
+def lost_if_dug(registry: Registry, carried: Slots, stock: Iterable[str]) -> set[str]:
+    """The kinds of scaffolding that would drop nothing, for want of a pickaxe."""
+    tools = [*carried, *(ItemStack(name) for name in stock if registry.items[name].durability)]
+    blocks = (registry.blocks[name] for name in SCAFFOLDS)
+    return {
+        block.name
+        for block in blocks
+        if not tool_effect(registry, block, best_tool(registry, block, tools))[1]
+    }
 
 
 def scaffold_wanted(place: Workplace) -> int:

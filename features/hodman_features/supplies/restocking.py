@@ -21,6 +21,8 @@ from hodman_features.supplies.trip import Trip
 
 _ATTEMPTS = 4
 _MOST_SWEEPS = 50
+# After so many, drops that fell during a sweep call for no other: they come from a farm.
+_SWEEPS_FOR_NEW_DROPS = 2
 _FULL_SECONDS = 10.0
 _FURNACE_BATCH = 16
 _FAR = 24
@@ -75,9 +77,13 @@ class Restocking:
             if before == self._facts():
                 return
 
-    async def sweep(self, load: Counter[str]) -> None:
-        """Pick the drops up. What is not in `load` is stored if that is empty, or if room runs short."""
-        for _ in range(_MOST_SWEEPS):
+    async def sweep(self, load: Counter[str]) -> bool:
+        """Pick the drops up. What is not in `load` is stored if that is empty, or if room runs short.
+
+        False if it waited for room in vain.
+        """
+        for number in range(_MOST_SWEEPS):
+            before, left_behind = self.drops.waiting(), set(self.drops.left_behind)
             if self.drops.left_behind and self.place.bot.inventory.free_slots:
                 await self.trip.room.set_off()
                 self.place.doing = "going back for drops"
@@ -89,10 +95,29 @@ class Restocking:
             await self._climb_for_drops()
             if not load or self.place.bot.inventory.free_slots < _ROOM_FOR_DROPS:
                 await self.trip.fetch(Counter(), load)
-            if not (self.drops.waiting() or self.drops.left_behind):
-                return
-            if self._is_full() and not await self._wait_for_room():
-                return
+            waiting = self.drops.waiting()
+            if not (waiting or self.drops.left_behind):
+                break
+            if self._is_full():
+                if not await self._wait_for_room():
+                    return False
+            elif number >= _SWEEPS_FOR_NEW_DROPS and set(before).isdisjoint(waiting) and not left_behind:
+                break
+        return True
+
+    async def sweep_for_the_last_time(self) -> bool:
+        """Climb even for dug scaffolding, and take down what that takes. The tools stay with the bot."""
+        items, carried = self.place.bot.world.registry.items, self.trip.room.carried
+        gear = Counter({item: n for item, n in carried.items() if items[item].durability})
+        gear += Counter({item: n for item, n in carried.items() if item == self.loader.scaffold})
+        self.drops.begin_last_round()
+        if not await self.sweep(gear):
+            return False
+        if self.place.ledger.scaffold:
+            self.place.body.windows.close()
+            await self.place.access.leave()
+            return await self.sweep(gear)
+        return True
 
     async def _climb_for_drops(self) -> None:
         room, drops = self.trip.room, self.drops

@@ -10,13 +10,13 @@ from functools import partial
 
 from hodman import BlockState
 from hodman_features.builder.provisions import remaining_bill
-from hodman_features.builder.report import list_items
+from hodman_features.builder.report import Reason, list_items
 from hodman_features.builder.supply import Carried
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops
-from hodman_features.supplies.goods import usable
+from hodman_features.supplies.goods import is_ordinary, usable
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import BUCKET, Outlook
 from hodman_features.supplies.restocking import Restocking
@@ -48,7 +48,12 @@ class ChestSupply:
         # Items that the bot went for and could not get, with when. They count as lacking until it has some.
         self._stuck: dict[str, float] = {}
         self._remarks: list[str] = []
+        self._losses: list[str] = []
         self._outlook: Outlook | None = None
+        # The count of blocks placed when it last swept up for a wait.
+        self._swept_at: int | None = None
+        # What it would climb on if it had a pickaxe.
+        self._scaffold_without_tool: str | None = None
 
     def scaffold(self, place: Workplace) -> BlockState | None:
         if self._bot.me.is_creative or place.options.scaffold is not None:
@@ -87,6 +92,9 @@ class ChestSupply:
                 or (errand.trip.room.has_set_off and errand.drops.waiting())
             ):
                 await errand.sweep(errand.load(errand.outlook()))
+            if self._has_begun_to_wait(place):
+                self._swept_at = place.board.placed
+                await errand.sweep_for_the_last_time()
             could_be_had = errand.outlook().obtainable
             await errand.provide(is_due=is_due and self._has_business_at_the_chests(place))
         self._outlook = outlook = errand.outlook()
@@ -112,9 +120,13 @@ class ChestSupply:
         if self._bot.me.is_creative:
             return ()
         materials = self._outlook.materials({}) if self._outlook else []
+        is_unreached = any(why.reason is Reason.UNREACHABLE for why in place.board.agenda.parked.values())
+        block = self._scaffold_without_tool if is_unreached else None
         return [
+            *self._losses,
             *troubles(self._depot.stock.containers),
             *self._remarks,
+            *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
             *[f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3],
             *[f"Some {each.item} is in the furnace." for each in materials if each.being_crafted],
         ]
@@ -126,19 +138,32 @@ class ChestSupply:
             await errand.return_to_site()
             await self._bot.runtime.ticks(_DROP_SPAWN_TICKS)
             await errand.look(math.inf)
-            errand.drops.begin_last_round()
             trip = errand.trip
             trip.kept = errand.loader.belongings + Counter({BUCKET: self._depot.have()[BUCKET]})
-            await errand.sweep(Counter())
-            if place.ledger.scaffold:
-                await place.access.leave()
+            if await errand.sweep_for_the_last_time():
                 await errand.sweep(Counter())
             await trip.return_box()
             if self._depot.stock.containers and (unstored := trip.room.carried - trip.kept):
                 self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
         if lost := errand.drops.count():
             self._remarks.append(f"I could not pick up {list_items(lost)}.")
-        self._depot.notes.pop(self._key, None)
+        own = self._depot.notes.pop(self._key, {}).get("special")
+        if own is not None and (found := self._special_items() - Counter(own)):
+            self._remarks.append(
+                f"I picked up {list_items(found)}, which I keep, as I store no special items."
+            )
+
+    def _special_items(self) -> Counter[str]:
+        carried = self._bot.inventory.carried
+        return Counter(stack.name for stack in carried if stack and not is_ordinary(stack))
+
+    def _has_begun_to_wait(self, place: Workplace) -> bool:
+        """True once for each wait for materials. The drops would not outlast it."""
+        board = place.board
+        if self._progress is None or self._swept_at == board.placed:
+            return False
+        is_idle = self._bot.runtime.now - self._progress[1] >= _STUCK_SECONDS and not board.agenda.remaining
+        return is_idle and bool(board.agenda.lacking) and not place.ledger.scaffold
 
     def _begin(self, place: Workplace) -> tuple[Loader, Drops]:
         """What the bot had before the job is its own. That is written down, as a restart would lose track."""
@@ -150,6 +175,7 @@ class ChestSupply:
                 notes[self._key] = {
                     "job": job,
                     "items": {item: carried[item] for item in carried.keys() - materials},
+                    "special": self._special_items(),
                 }
             self._job = (
                 Loader(self._depot, Counter(notes[self._key]["items"])),
@@ -167,8 +193,11 @@ class ChestSupply:
         await place.body.windows.settle()
         errand = Restocking(place, self._depot, trip, *self._begin(place), bill, needs)
         trip.kept = errand.loader.belongings & trip.room.carried
-        await trip.return_box()
-        yield errand
+        try:
+            await trip.return_box()
+            yield errand
+        finally:
+            self._losses += filter(None, [trip.boxes.loss])
         # When the lease is lost, the body closes the window itself.
         place.body.windows.close()
         if trip.room.has_set_off:
@@ -188,7 +217,10 @@ class ChestSupply:
             loader.scaffold = self._bot.world.registry.blocks[place.options.scaffold.name].item
         else:
             carried, spare = self._bot.inventory.plain_counts(), self._depot.have() - bill
-            loader.scaffold = kit.choose_scaffold(carried, spare, kit.scaffold_wanted(place) // 2)
+            lost = kit.lost_if_dug(self._bot.world.registry, self._bot.inventory.carried, spare)
+            safe = {item: count for item, count in spare.items() if item not in lost}
+            loader.scaffold = kit.choose_scaffold(carried, safe, kit.scaffold_wanted(place) // 2)
+            self._scaffold_without_tool = None if loader.scaffold else kit.choose_scaffold(carried, spare, 1)
 
     def _to_try_again(self, bill: Counter[str]) -> list[tuple[str, int]]:
         now = self._bot.runtime.now
