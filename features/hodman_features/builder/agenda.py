@@ -144,6 +144,10 @@ class Agenda:
     def has_task(self, position: BlockPos) -> bool:
         return position in self.site.box and self._tasks.item(self.site.cell_of(position)) > 0
 
+    def ordinary_work(self, box: Box) -> NDArray[np.bool_]:
+        """The cells of a part of the site that are to do and wait for no turn, as [y, z, x]."""
+        return np.asarray(self._tasks[self.site.slices_of(box)] == _FIRST)
+
     def is_awaited(self, position: BlockPos) -> bool:
         """Whether the job still means to put a block there."""
         index = self.site.index_at(position)

@@ -285,13 +285,18 @@ class Chains:
             # A ceiling out of turn costs a climb or temporary blocks of its own.
             return False
         chain.steps.extendleft(Step(Kind.SITE, cell) for cell in awaited)
-        if self._add_removals(chain, supports) or awaited:
+        # With nothing to take its place, scaffolding in the only support may as well stay.
+        is_futile = len(supports) == 1 and board.options.support is None and not self._is_to_place(*supports)
+        if (not is_futile and self._add_removals(chain, supports)) or awaited:
             return True
         below, block = position.step(Face.DOWN), board.options.support
         if block is None or below not in supports or not board.guard.takes_support(self._world, position):
             return False
         chain.steps.appendleft(Step(Kind.SUPPORT, below, block))
         return True
+
+    def _is_to_place(self, cell: BlockPos) -> bool:
+        return bool(self._board.blueprint.to_place[self._board.site.index_at(cell)])
 
     async def _add_props(self, chain: Chain, order: Order, wanted: int) -> Why | None:
         board, position = self._board, order.position

@@ -9,6 +9,7 @@ from hodman.placement import Plan
 from hodman.placement import Reason as Hindrance
 from hodman_features.builder.agenda import Band
 from hodman_features.builder.report import Why
+from hodman_features.builder.sheets import growing_edge, is_sloping_sheet, with_edge
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Trait
@@ -30,6 +31,8 @@ class Clicks:
         self._world = place.bot.world
         self._hands = place.body.hands
         self._items = place.body.items
+        self._me = place.bot.me
+        self.grows_a_sheet = not self._me.may_fly and is_sloping_sheet(place.board.blueprint)
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
 
     def forget(self, changed: BlockPos) -> None:
@@ -53,7 +56,10 @@ class Clicks:
 
     def band(self, area: Box) -> Band:
         board = self._board
-        return board.agenda.band(area, self._layers, board.clicked, board.props | board.begun)
+        band = board.agenda.band(area, self._layers, board.clicked, board.props | board.begun)
+        if self.grows_a_sheet:
+            return with_edge(band, growing_edge(board, self._me.position.block), area)
+        return band
 
     def sort_out(
         self, cells: Iterable[list[int]], but: Container[BlockPos]

@@ -20,6 +20,7 @@ from hodman_features.builder.lanes import Lanes, Rows
 from hodman_features.builder.pilot import Pilot
 from hodman_features.builder.provisions import restock
 from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.sheets import growing_edge
 from hodman_features.builder.sightlines import cell_box
 from hodman_features.builder.travel import bring_into_view
 from hodman_features.builder.workplace import Workplace
@@ -248,6 +249,8 @@ class Steering:
             click, _ = self._nearest(Box(here.block, here.block).grown(_AROUND), here, in_hand)
             if click is not None:
                 return click
+        if self._clicks.grows_a_sheet and (click := self._on_growing_edge(in_hand)):
+            return click
         tiles = [tile for tile in agenda.tiles(here.block, _TILE_CLIMB) if share.is_free(tile)]
         tiles.sort(key=lambda tile: tile != self._tile)
         stuck: Click | BlockPos | None = None
@@ -276,6 +279,11 @@ class Steering:
         away = ready + 0.5 - here
         costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (-1 if agenda.clearing else 1)
         return self._first(ready[np.argsort(costs, kind="stable")], in_hand)
+
+    def _on_growing_edge(self, in_hand: set[BlockPos]) -> Click | None:
+        ready = growing_edge(self._board, self._me.position.block).ready
+        away = ready + 0.5 - self._me.position
+        return self._first(ready[np.argsort((away * away).sum(axis=1), kind="stable")], in_hand)[0]
 
     def _first(self, cells: Rows, in_hand: set[BlockPos]) -> tuple[Click | None, Click | BlockPos | None]:
         agenda = self._agenda

@@ -1,0 +1,40 @@
+import pytest
+
+from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.sheets import is_sloping_sheet
+from hodman_features.builder.site import Site
+from hodman_features.schematics import Schematic
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos
+from hodman_protocol.registry import registry_for
+from hodman_protocol.versions import NEWEST
+from tests.support.survival_job import ORIGIN, SurvivalJob, tower
+
+
+def staircase(x, steps):
+    """One line of a map: each step up has a support under it."""
+    treads = {(x, z, z): "white_wool" for z in range(steps)}
+    return treads | {(x, z - 1, z): "cobblestone" for z in range(1, steps)}
+
+
+@pytest.mark.parametrize(
+    ("blocks", "expected"),
+    [
+        pytest.param(staircase(0, 9), True, id="a staircase"),
+        pytest.param(staircase(0, 4), False, id="a low one"),
+        pytest.param(staircase(0, 9) | {(0, 0, 6): "stone"}, False, id="with something under it"),
+        pytest.param(tower(), False, id="a tower"),
+    ],
+)
+def test_only_a_tall_site_with_nothing_under_it_is_a_sloping_sheet(blocks, expected):
+    schematic = Schematic.from_blocks({BlockPos(*at): BlockState(name) for at, name in blocks.items()})
+    assert is_sloping_sheet(Blueprint(Site(schematic, ORIGIN), registry_for(NEWEST))) is expected
+
+
+def test_staircases_apart_are_climbed_once_each_and_need_no_scaffolding():
+    job = SurvivalJob(staircase(0, 14) | staircase(7, 14))
+    assert job.build().startswith("Done")
+    job.assert_exact()
+    assert {entry.block.name for entry in job.log.placements} == {"white_wool", "cobblestone"}
+    high = [entry.position.x for entry in job.log.placements if entry.position.y >= ORIGIN.y + 4]
+    assert high in (sorted(high), sorted(high, reverse=True))
