@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Generator, Iterable
 from typing import NamedTuple
 
 from hodman.world import World
-from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.blueprint import FLUIDS, Blueprint
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
@@ -15,6 +15,8 @@ _MOST_CELLS = 400
 _CLEAR_SIGHT = 2
 # A block of the build costs next to nothing, as it has to be placed anyway.
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
+# Two sources make a third, and one more allows for the block that is placed against it.
+_OPEN_WATER = 3
 _SPOILT_FROM_ABOVE = frozenset({"farmland", "dirt_path"})
 
 
@@ -88,9 +90,24 @@ class PropFinder:
         # What is open only underneath may be the last gap in a roof.
         if not any(self._is_open_towards(cell, face) for face in FACES if face is not Face.DOWN):
             return None
+        if self._name(cell) in FLUIDS:
+            return _IN_WATER if self._is_open_water(cell) else None
         if self._blueprint.is_empty(actual):
             return _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
-        return _IN_WATER if self._name(cell) == "water" else None
+        return None
+
+    def _is_open_water(self, cell: BlockPos) -> bool:
+        """Whether the water would close again behind a block, and no plant on its bank lives on it."""
+        beside = [cell.step(face) for face in HORIZONTAL_FACES]
+        return (
+            self._is_source(cell)
+            and sum(map(self._is_source, beside)) >= _OPEN_WATER
+            and all(self._name(near.step(Face.UP)) != "sugar_cane" for near in beside)
+        )
+
+    def _is_source(self, cell: BlockPos) -> bool:
+        block = self._world.block_at(cell)
+        return block is not None and block.name == "water" and block["level"] == "0"
 
     def _is_watched(self, cell: BlockPos) -> bool:
         around = ((face, self._world.block_at(cell.step(face))) for face in FACES)

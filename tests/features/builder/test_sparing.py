@@ -1,10 +1,12 @@
-"""What clearing leaves, by hand and by command."""
+"""What clearing leaves, by hand and by command, and where temporary blocks do not go."""
 
 import pytest
 
-from hodman import BlockPos, Box
+from hodman import BlockPos, BlockState, Box
+from hodman_features.builder.props import PropFinder
 from hodman_features.practice import Rules
 from tests.support.talk import Talk
+from tests.support.works import Works
 
 ROW = Box(BlockPos(10, 64, 10), BlockPos(13, 64, 10))
 
@@ -41,3 +43,25 @@ def test_override_leaves_the_block_that_a_frame_hangs_on():
 
     assert "1 blocked by an item frame" in clear(talk, "override")
     assert names(talk) == ["bricks", "stone", "bricks", "bricks"]
+
+
+@pytest.mark.parametrize(
+    ("water", "pool", "has_cane", "is_used"),
+    [
+        ("water", 3, False, True),
+        ("water", 1, False, False),
+        ("water", 3, True, False),
+        ("water[level=2]", 3, False, False),
+    ],
+    ids=["pond", "lone source", "sugar cane", "stream"],
+)
+def test_a_temporary_block_goes_only_into_water_that_closes_behind_it(water, pool, has_cane, is_used):
+    works = Works({(0, 0, 0): "bricks"})
+    world, cell = works.bot.world, BlockPos(0, 63, 0)
+    for wet in Box.sized(cell.offset(0, 0, -(pool // 2)), (pool, 1, pool)):
+        world.set_block(wet, BlockState.parse(water))
+    if has_cane:
+        world.set_block(cell.offset(-1, 1, 0), BlockState("sugar_cane"))
+    finder = PropFinder(world, works.job().board.blueprint, lambda _: False, ())
+
+    assert works.run(works.bot.runtime.work(finder.row([cell]))) == ([(cell, True)] if is_used else None)
