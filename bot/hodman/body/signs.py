@@ -62,10 +62,11 @@ class Signs:
             return
         lines = (*(text.front if editor.front else text.back), "", "", "", "")[:4]
         self._written.add((editor.position, editor.front))
-        self._context.send(UpdateSign(editor.position, tuple(map(_writable, lines)), editor.front))
+        self._context.send(UpdateSign(editor.position, tuple(map(writable, lines)), editor.front))
 
 
-def _writable(line: str) -> str:
+def writable(line: str) -> str:
+    """As much of the line as a client may send."""
     # The limit counts UTF-16 units.
     units = _UNWRITABLE.sub("", line).encode("utf-16-le")[: 2 * _LONGEST_LINE]
     return units.decode("utf-16-le", "ignore")

@@ -14,6 +14,7 @@ from hodman_features.builder.agenda import Agenda
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.guard import Guard
 from hodman_features.builder.ledger import Ledger, Purpose
+from hodman_features.builder.lettering import Lettering
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.progress import RateMeter
 from hodman_features.builder.report import Reason, Why
@@ -46,6 +47,7 @@ class Board:
         self.purpose = purpose
         self.blueprint = Blueprint(site, registry, by_command=by_command, use_up=use_up)
         self.survey = Survey(self.blueprint)
+        self.lettering = Lettering(self.survey)
         self.agenda = Agenda(self.survey, can_fly=not use_up)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
         self.meter = RateMeter()
@@ -114,17 +116,20 @@ class Board:
 
     def read_all(self, world: World) -> Generator[None, None, None]:
         yield from self.survey.read_all(world)
+        self.lettering.read(world)
         yield from self.agenda.relist(world)
 
     def read_chunk(self, world: World, chunk: ChunkPos) -> None:
         for box in self.survey.slabs(chunk):
             self.survey.read(world, box)
             self.agenda.list_box(world, box)
+        self.lettering.read(world, (entity.position for entity in world.block_entities(chunk)))
 
     def block_changed(self, world: World, position: BlockPos, actual: int) -> None:
         if position in self.site.box:
             was_listed = self.agenda.has_task(position)
             self.survey.update(position, actual)
+            self.lettering.read(world, [position])
             self.agenda.list_cell(world, position)
             if self.agenda.has_task(position) and not was_listed:
                 self._relapses[position] += 1

@@ -28,6 +28,7 @@ from hodman_features.builder.worker import Worker
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.messages import BlockEntityUpdate
 
 _RECHECK_TICKS = 20
 
@@ -150,7 +151,7 @@ class Build:
         return Report(
             state=ended if self._phase is BuildPhase.ENDED else Outcome.PAUSED,
             blocks=board.site.block_count,
-            correct=board.survey.correct,
+            correct=board.survey.correct - sum(problem.reason is Reason.NO_TEXT for problem in problems),
             left_out=sum(problem.reason.is_left_out for problem in problems),
             placed=board.placed,
             broken=board.broken,
@@ -168,6 +169,7 @@ class Build:
     async def _look(self) -> None:
         world, survey = self.bot.world, self.board.survey
         await self.bot.runtime.work(survey.read_all(world))
+        self.board.lettering.read(world)
         if survey.unseen:
             async with self._working(Priority.COMMAND) as worker:
                 await see_whole_site(worker.place)
@@ -217,10 +219,15 @@ class Build:
                     board.read_chunk(bot.world, event.position)
                     worker.clicks.forget_all()
 
+            def data_changed(update: BlockEntityUpdate) -> None:
+                if not self._why_not_here():
+                    board.lettering.read(bot.world, [update.entity.position])
+
             with ExitStack() as undo:
                 undo.callback(worker.close)
                 undo.callback(bot.world.watch(block_changed))
                 undo.callback(bot.runtime.events.subscribe(ChunkLoaded, chunk_loaded))
+                undo.callback(bot.context.on_message(BlockEntityUpdate, data_changed))
                 undo.callback(setattr, self, "_worker", None)
                 hands.before_click, self._worker = worker.books.before_click, worker
                 yield worker

@@ -137,11 +137,13 @@ def check(board: Board, world: World, *, creative: bool) -> Generator[None, None
 
 def verify(board: Board, world: World) -> Verification:
     absent = (Status.MISSING, Status.UNSEEN, Status.BEYOND_HEIGHT)
+    board.lettering.read(world)
+    unwritten = list(board.lettering.problems())
     return Verification(
         total=board.blueprint.total,
-        correct=board.survey.correct,
+        correct=board.survey.correct - len(unwritten),
         missing=tuple(_problems(board, world, absent)),
-        wrong=tuple(_problems(board, world, (Status.WRONG, Status.ADJUSTABLE, Status.UNSETTLED))),
+        wrong=(*_problems(board, world, (Status.WRONG, Status.ADJUSTABLE, Status.UNSETTLED)), *unwritten),
         extra=tuple(extra_blocks(board, world)),
         left_out=tuple(left_out(board)),
     )
@@ -173,7 +175,7 @@ def _sort_obstacles(
 
 def exceptions(board: Board, world: World) -> list[Problem]:
     """Every cell of the schematic that does not stand right, with the reason."""
-    problems = [*_problems(board, world, _UNFINISHED), *left_out(board)]
+    problems = [*_problems(board, world, _UNFINISHED), *board.lettering.problems(), *left_out(board)]
     if board.purpose is Purpose.UNDO:
         problems += extra_blocks(board, world)
     return problems + [Problem(at, block, Reason.SCAFFOLD) for at, block in board.ledger.scaffold.items()]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from hodman.body.hangings import cells_to_spare
 from hodman.body.orders import with_article
+from hodman.body.signs import writable
 from hodman_features.builder import findings
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.cuboids import merge
@@ -195,7 +196,7 @@ def sign_data(text: SignText, *, as_json: bool) -> str:
     """The lines stay text whatever they hold: each is a quoted string, never a component."""
 
     def quoted(line: str) -> str:
-        plain = "".join(character for character in line if character.isprintable() and character != "§")
+        plain = "".join(character for character in writable(line) if character.isprintable())
         inner = json.dumps(plain, ensure_ascii=False) if as_json else plain
         return '"' + inner.replace("\\", "\\\\").replace('"', '\\"') + '"'
 

@@ -11,6 +11,7 @@ from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.provisions import can_afford_redo, remaining_bill, restock
 from hodman_features.builder.report import list_items
 from hodman_features.builder.survey import Status
+from hodman_features.builder.travel import bring_into_view
 from hodman_features.builder.turns import Turn
 from hodman_features.builder.worker import Worker
 
@@ -19,6 +20,8 @@ MOST_PASSES = 8
 SETTLE_TICKS = 10
 LOOK_AGAIN_SECONDS = 10.0
 _MOST_REPAIRS = 2
+# A server may send a sign's text through a filter before it shows it.
+_TEXT_SECONDS = 3.0
 
 
 class Passes:
@@ -43,6 +46,7 @@ class Passes:
             # Picking the drops up leads back into the site.
             await self._worker.access.leave()
         self._enter(BuildPhase.VERIFYING)
+        await self._runtime.until(lambda: not any(board.lettering.problems()), _TEXT_SECONDS)
         await self._runtime.work(board.survey.read_all(self._world))
 
     async def tidy(self) -> None:
@@ -101,6 +105,14 @@ class Passes:
 
     async def _finish_signs(self) -> None:
         """The back of a sign takes a click of its own, as does a front that was left blank."""
+        board = self._board
+        await self._write_signs_in_view()
+        for cell, *_ in list(board.lettering.problems()):
+            is_far_off = not self._world.is_loaded(cell) and board.ledger.last_placed(cell) is not None
+            if is_far_off and not board.stopped and await bring_into_view(self._place, cell):
+                await self._write_signs_in_view()
+
+    async def _write_signs_in_view(self) -> None:
         site, survey = self._board.site, self._board.survey
         signs = (site.origin.offset(*relative) for relative in sorted(site.schematic.signs))
         self._worker.chains.write(

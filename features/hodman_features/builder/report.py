@@ -33,6 +33,7 @@ class Reason(StrEnum):
     NOT_BUILT = "not built"
     NOT_CLEARED = "not cleared"
     SCAFFOLD = "scaffolding left"
+    NO_TEXT = "text not written"
 
     @property
     def is_left_out(self) -> bool:
