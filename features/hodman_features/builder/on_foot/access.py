@@ -80,9 +80,10 @@ class OnFoot:
         await self._drops.pick_up()
         others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
         later = [BlockPos(*row) for row in errand.upcoming.tolist()]
-        work = Work(
-            errand.plan, bool(errand.failed or not others), others, later, may_wait=not errand.insists
-        )
+        # A click out of turn is not among the ready ones. Were it put off, they would build it in.
+        is_out_of_turn = all(plan.position != errand.plan.position for plan in errand.ready)
+        insists = is_out_of_turn or bool(errand.failed) or not others
+        work = Work(errand.plan, insists, others, later, may_wait=not errand.insists)
         found = await self._rigger.get_near(work, errand.failed)
         if found is None and errand.insists and await self._dismantler.take_down_round(errand.plan.position):
             found = await self._rigger.get_near(work, errand.failed)
