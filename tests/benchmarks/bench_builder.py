@@ -1,6 +1,8 @@
 """The builder's pace beside mineflayer's, its survey beside plain numpy, and its cost on a large build.
 
-python -m tests.benchmarks.bench_builder [pace] [survey] [cathedral] [cathedral-start]
+python -m tests.benchmarks.bench_builder [pace] [survey] [cathedral-start] [cathedral]
+
+The whole cathedral is built only if it is named, as it takes long.
 """
 
 import math
@@ -136,6 +138,8 @@ def measure_cathedral(most_blocks=math.inf):
     if not path.exists():
         print(f"There is no {path}.")
         return
+    if most_blocks < math.inf:
+        print(f"The first {most_blocks:,} blocks only:")
     each = []
     for title, part in (("its fifth tenth", Part(5, 10)), ("cathedral.litematic", None)):
         costs, report = tick_costs(read_schematic(path), part, most_blocks)
@@ -150,7 +154,10 @@ def measure_cathedral(most_blocks=math.inf):
 
 
 if __name__ == "__main__":
-    measures = {"pace": compare_pace, "survey": compare_survey, "cathedral": measure_cathedral}
-    start_only = {"cathedral-start": lambda: measure_cathedral(1500)}
-    for name in sys.argv[1:] or measures:
-        (measures | start_only)[name]()
+    usual = {
+        "pace": compare_pace,
+        "survey": compare_survey,
+        "cathedral-start": lambda: measure_cathedral(3000),
+    }
+    for name in sys.argv[1:] or usual:
+        (usual | {"cathedral": measure_cathedral})[name]()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from hodman.body.hands import Order
 from hodman.placement import Plan
@@ -62,20 +62,27 @@ class Clicks:
         return band
 
     def sort_out(
-        self, cells: Iterable[list[int]], but: Container[BlockPos]
+        self, cells: Iterable[Sequence[int]], but: Container[BlockPos]
     ) -> tuple[list[Click], list[Order]]:
         """Of the cells that are this bot's to do: those that have a click, and those that have none yet."""
-        clicks, stuck, tile_of = [], [], self._board.agenda.tile_of
+        stuck: list[Order] = []
+        return list(self.one_by_one(cells, but, stuck)), stuck
+
+    def one_by_one(
+        self, cells: Iterable[Sequence[int]], but: Container[BlockPos], stuck: list[Order]
+    ) -> Iterator[Click]:
+        """As `sort_out`, for a caller that needs only the first few."""
+        tile_of = self._board.agenda.tile_of
         for x, y, z in cells:
+            if (x, y, z) in but or not self._share.is_free(tile_of(BlockPos(x, y, z))):
+                continue
             order, answer = self.at((x, y, z))
-            if order.position not in but and self._share.is_free(tile_of(order.position)):
-                if not self.is_allowed(order, answer):
-                    continue
-                if isinstance(answer, Plan):
-                    clicks.append((order, answer))
-                else:
-                    stuck.append(order)
-        return clicks, stuck
+            if not self.is_allowed(order, answer):
+                continue
+            if isinstance(answer, Plan):
+                yield order, answer
+            else:
+                stuck.append(order)
 
     def order(self, position: BlockPos) -> Order:
         board = self._board

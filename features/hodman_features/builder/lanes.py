@@ -12,6 +12,9 @@ from hodman_protocol.geometry import BlockPos, Box
 _BEHIND, _AHEAD = 8, 14
 # The fewest ready cells, in one layer of a lane's stretch, that make it worth keeping to.
 _BROAD = 56
+# And the least share of their bounding box that they fill.
+_DENSE = 0.8
+# How far ahead of the hindmost cell the bot flies.
 _LEAD = 2
 
 Rows = NDArray[np.intp]
@@ -38,7 +41,8 @@ class Lanes:
         north = z - (z - self._site.low.z) % TILE
         cells = self._ready(north, y, x - _AHEAD, x + _AHEAD)
         way = 1 if (cells[:, 0] > x).sum() >= (cells[:, 0] < x).sum() else -1
-        self._lane = (north, y, way) if len(cells) >= _BROAD else None
+        is_broad = len(cells) >= _BROAD and len(cells) >= _DENSE * (np.ptp(cells, axis=0) + 1).prod()
+        self._lane = (north, y, way) if is_broad else None
 
     def stance_for(self, cell: BlockPos) -> BlockPos:
         """Over the middle of the lane, as far on as leaves the cell in reach."""

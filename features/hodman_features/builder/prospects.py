@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from hodman_features.builder.sightlines import CELL_RANGE, Zone, cell_box, zone_
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos
 
-_MOST_READY, _MOST_LOOKED_AT, _MOST_STEPS = 48, 96, 4
+_MOST_READY, _MOST_LOOKED_AT, _MOST_STEPS = 40, 72, 4
 _AHEAD_TICKS = 4
 # Each layer is worth this much of the one below it, which has to be done first and is easily hidden.
 _LAYER_WORTH, _LAYERS = 0.4, 3
@@ -51,9 +51,9 @@ class Prospects:
             if chain.steps and chain.steps[0].position in box:
                 self._add_chain(found, chain, by_cell.get(chain.steps[0].position))
         chained = len(found)
-        for order, plan in self._clicks.sort_out(ready[:_MOST_LOOKED_AT].tolist(), but)[0]:
-            if len(found) < _MOST_READY:
-                found.append(Prospect(order.position, zones_of(plan, self._me.reach), (order, plan)))
+        clicks = self._clicks.one_by_one(ready[:_MOST_LOOKED_AT].tolist(), but, [])
+        for order, plan in islice(clicks, max(_MOST_READY - chained, 0)):
+            found.append(Prospect(order.position, zones_of(plan, self._me.reach), (order, plan)))
         if not any(each.click for each in found):
             return [], np.zeros(0)
         if not self._board.agenda.clearing:

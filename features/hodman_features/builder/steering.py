@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hodman.body.hands import Order
-from hodman.placement import Gesture, Plan
+from hodman.placement import Plan
 from hodman.placement import Reason as Hindrance
 from hodman_features.builder.access import Access, Errand
 from hodman_features.builder.agenda import Tile
@@ -22,7 +22,9 @@ from hodman_features.builder.provisions import restock
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.sheets import growing_edge
 from hodman_features.builder.sightlines import cell_box
+from hodman_features.builder.survey import Status
 from hodman_features.builder.travel import bring_into_view
+from hodman_features.builder.vantage import ANY_HEADING
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
@@ -32,9 +34,10 @@ _LONGEST_JOURNEY_TICKS = 12_000
 # In choosing a tile and a cell, a layer further up counts as this many blocks further off.
 _TILE_CLIMB, _CELL_CLIMB = 2.0, 0.7
 _NEIGHBOURHOOD = 4
-_COURSE_TICKS = 4
+# How long a course is kept, and how many times longer while the hands have enough to do.
+_COURSE_TICKS, _UNHURRIED = 4, 1.5
 # The rank of a click that needs a turn and that the pilot has not seen.
-_FEW = 3.5
+_FUSSY = 3.5
 # Turning round costs more than a longer way on, so a flyer looks for work around where it is heading.
 _AHEAD_TICKS, _AROUND = 12, 8
 _READY_IN_FLIGHT, _READY_ON_FOOT = 24, 160
@@ -89,14 +92,18 @@ class Steering:
         is_on = self._is_sweeping and self._lanes.is_kept and not self._chains.active
         return self._lanes.abreast(self._me.position.block.x) if is_on else None
 
-    def urgency(self, click: Click) -> float:
-        """The lowest goes first."""
-        (order, plan), focus, ranks = click, self.focus, self._pilot.ranks
+    def by_urgency(self, cells: Rows) -> list[BlockPos]:
+        """Cells of the site. Equals keep their order."""
+        board, focus, ranks = self._board, self.focus, self._pilot.ranks
+        x, y, z = (cells - board.site.origin).T
+        usual = np.where(board.blueprint.headings[board.site.grid[y, z, x]] == ANY_HEADING, math.inf, _FUSSY)
         if focus is not None and not focus.is_piloted:
-            return -1 if order.position == focus.order.position else not plan.needs_turn
-        # A cell that the pilot has not seen may need its second click, which should not be left behind.
-        unseen = -1 if ranks and plan.gesture is not Gesture.PLACE else _FEW if plan.needs_turn else math.inf
-        return ranks.get(order.position, unseen)
+            ranks = {focus.order.position: -1}
+        elif ranks:
+            # A block's second click should not be left behind.
+            usual[board.survey.status[y, z, x] == int(Status.ADJUSTABLE)] = -1
+        keys = dict(zip(map(BlockPos._make, cells.tolist()), usual.tolist(), strict=True))
+        return sorted(keys, key=lambda cell: ranks.get(cell, keys[cell]))
 
     def clicked(self) -> None:
         self._has_clicked = True
@@ -141,7 +148,7 @@ class Steering:
     ) -> bool:
         """Find the next thing to move for. False if that changed the work, which is then looked at again."""
         in_hand = {order.position for order, _ in clicks}
-        if not chains_only and await self._follow_pilot(heads, in_hand):
+        if not chains_only and await self._follow_pilot(heads, in_hand, has_enough):
             return True
         is_digging = bool(clicks) and clicks[0][0].wanted is None and not self._me.is_creative
         is_occupied = not self._access.works_on_the_move and (clicks or flying or self._access.travelling)
@@ -171,7 +178,7 @@ class Steering:
             self._chains.give_up(click[0].position, Why(Reason.NO_MATERIAL, first or ""))
         await self._runtime.ticks()
 
-    async def _follow_pilot(self, heads: list[Click], in_hand: set[BlockPos]) -> bool:
+    async def _follow_pilot(self, heads: list[Click], in_hand: set[BlockPos], has_enough: bool) -> bool:
         """Whether the pilot has seen to the next move."""
         tick, focus, flight = self._runtime.tick, self.focus, self._flight
         if flight is None or not self._me.is_creative:
@@ -185,7 +192,7 @@ class Steering:
         since = tick - self._asked_at
         if focus is not None and not (focus.is_piloted and self._has_clicked and since >= _COURSE_TICKS):
             return False
-        if in_hand and since < _COURSE_TICKS / 2:
+        if in_hand and since < _COURSE_TICKS * (_UNHURRIED if has_enough else 0.5):
             return bool(self._pilot.ranks)
         self._asked_at, self._has_clicked = tick, False
         band = self._clicks.band(cell_box(self._me.position.block))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -18,8 +20,8 @@ from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box
 
 # With this many clicks in hand there is time enough to move later.
-ENOUGH = {"careful": 2, "normal": 6, "max": 32}
-_IDLE_TICKS = 12
+ENOUGH = {"careful": 2, "normal": 4, "max": 32}
+_IDLE_TICKS, _THOROUGH_TICKS = 12, 6
 _STANDSTILL_TICKS = 600
 _LANDING_SECONDS = 30.0
 
@@ -64,7 +66,7 @@ class Worker:
                 await steering.restock(None)
                 continue
             enough = ENOUGH[self.place.bot.settings.build.pace]
-            clicks = self._offer([*heads, *(() if chains_only else self._in_reach())], enough)
+            clicks = self._offer(chain(heads, () if chains_only else self._in_reach()), enough)
             steering.watch(clicks, self._flying)
             self._watch_for_a_standstill()
             if await steering.steer(
@@ -101,7 +103,7 @@ class Worker:
         board.clicked |= self._flying
         board.begun.update(cell for cell, state in in_flight.items() if board.is_half_made(cell, state))
 
-    def _offer(self, candidates: list[Click], enough: int) -> list[Click]:
+    def _offer(self, candidates: Iterable[Click], enough: int) -> list[Click]:
         """Give the hands the clicks that can be made from where the bot is about to be."""
         me, hands, focus = self._me, self._hands, self._steering.focus
         hands.keep_clear = self.place.share.keep_clear(self.access.keep_clear)
@@ -143,7 +145,7 @@ class Worker:
         is_wanted = position in self.chains.cells() or self._agenda.has_task(position)
         return is_wanted and all(other.position != position for other in newer)
 
-    def _in_reach(self) -> list[Click]:
+    def _in_reach(self) -> Iterator[Click]:
         """The most urgent first, and among equals what the bot is leaving behind."""
         eye, reach, focus = self._me.eye, self._me.reach, self._steering.focus
         if (ready := self._steering.lane_cells()) is None:
@@ -152,14 +154,19 @@ class Worker:
             ready = ready[(away * away).sum(axis=1) < (reach + 1) ** 2]
             ahead = ready - (focus.stance if focus else eye.block)
             ready = ready[np.argsort(4 * ready[:, 1] - (ahead * ahead).sum(axis=1), kind="stable")]
-        cells = ready.tolist()
+        cells = self._steering.by_urgency(ready)
         # It was ready when it was chosen, and a cell that has woken under it since must not waste the trip.
-        if focus and self._agenda.has_task(focus.order.position) and list(focus.order.position) not in cells:
-            cells.append(list(focus.order.position))
+        if focus and self._agenda.has_task(focus.order.position) and focus.order.position not in cells:
+            cells.insert(0, focus.order.position)
         beside_props = self._board.beside_props(eye) - ({focus.order.position} if focus else set())
-        clicks, stuck = self.clicks.sort_out(cells, self.chains.cells() | beside_props)
+        stuck: list[Order] = []
+        clicks = self.clicks.one_by_one(cells, self.chains.cells() | beside_props, stuck)
+        # Most ticks stop at the first few clicks, and would never come to the cells that are stuck.
+        is_thorough = self._runtime.tick % _THOROUGH_TICKS == 0
+        late = list(clicks) if is_thorough else []
+        yield from clicks
         self.chains.anticipate(stuck)
-        return sorted(clicks, key=self._steering.urgency)
+        yield from late
 
     def _walls_in(self, position: BlockPos) -> bool:
         """Whether this is the last way in to a cell that was covered out of turn."""
