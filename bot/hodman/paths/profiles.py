@@ -37,9 +37,11 @@ HARMFUL = frozenset({
 # Their shapes move, tip, break or depend on where they stand or who asks.
 _UNRELIABLE = frozenset({
     "bamboo", "pointed_dripstone", "big_dripleaf", "scaffolding", "moving_piston", "turtle_egg",
-    "honey_block",
+    "honey_block", "sulfur_spike",
 })  # fmt: skip
-_AWKWARD = frozenset({"tripwire", "soul_sand", "slime_block", "sculk_sensor", "sculk_shrieker"})
+_AWKWARD = frozenset({
+    "tripwire", "soul_sand", "slime_block", "sculk_sensor", "calibrated_sculk_sensor", "sculk_shrieker",
+})  # fmt: skip
 _ARMS = ((0.8, 0.2, 1.0, 0.8), (0.0, 0.2, 0.2, 0.8), (0.2, 0.8, 0.8, 1.0), (0.2, 0.0, 0.8, 0.2))
 
 
