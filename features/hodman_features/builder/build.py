@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import ExitStack, asynccontextmanager
+from functools import partial
 
 from hodman import Bot, Priority
 from hodman.events import ChunkLoaded
@@ -28,7 +29,7 @@ from hodman_features.builder.worker import Worker
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.messages import BlockEntityUpdate
+from hodman_protocol.messages import BlockEntityUpdate, Dimension
 
 _RECHECK_TICKS = 20
 
@@ -56,8 +57,7 @@ class Build:
         self.board = board or Board(site, options, ledger, bot.world.registry, use_up=not bot.me.is_creative)
         self._supply = supply or Carried()
         self._share = share or Share()
-        self._why_not_here = why_not_here or self._why_another_dimension
-        self._dimension = bot.world.dimension
+        self._why_not_here = why_not_here or partial(why_another_world, bot, bot.world.dimension)
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
         self._worker: Worker | None = None
         self._started = bot.runtime.now
@@ -232,21 +232,18 @@ class Build:
                 hands.before_click, self._worker = worker.books.before_click, worker
                 yield worker
 
-    def _why_another_dimension(self) -> str | None:
-        here, site = self.bot.world.dimension, self._dimension
-        if here.name != site.name:
-            return f"I am in {here.name}, and the site is in {site.name}"
-        return (
-            None
-            if here.hashed_seed == site.hashed_seed
-            else "this is not the site's world; it may be a lobby"
-        )
-
     def _enter(self, phase: BuildPhase) -> None:
         self._phase = phase
 
     def _wait_for(self, reason: str) -> None:
         self._phase, self._waiting_for = BuildPhase.WAITING, reason
+
+
+def why_another_world(bot: Bot, site: Dimension) -> str | None:
+    here = bot.world.dimension
+    if here.name != site.name:
+        return f"I am in {here.name}, and the site is in {site.name}"
+    return None if here.hashed_seed == site.hashed_seed else "this is not the site's world; it may be a lobby"
 
 
 def _access_for(place: Workplace) -> Access:

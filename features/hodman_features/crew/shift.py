@@ -58,6 +58,8 @@ class Shift:
     @property
     def progress(self) -> Progress:
         progress = self._builds[self._gang.foreman].progress
+        if progress.phase is not BuildPhase.WAITING and (why := self._why_held_up()):
+            progress = replace(progress, phase=BuildPhase.WAITING, doing=why)
         others = (self._builds[each].progress.next_block for each in self._gang.helpers)
         return replace(progress, next_block=progress.next_block or next(filter(None, others), None))
 
@@ -95,6 +97,15 @@ class Shift:
 
     def doing(self) -> dict[Bot, str]:
         return {member.bot: self._doing(member) for member in self._gang.members}
+
+    def _why_held_up(self) -> str | None:
+        """What a helper waits for, once the foreman can do nothing without it."""
+        gang = self._gang
+        for helper in gang.helpers if gang.foreman.is_idle or gang.call is Call.DISMISS else ():
+            build = self._builds[helper]
+            if build.is_on_site and build.progress.phase is BuildPhase.WAITING:
+                return f"{helper.bot.me.name} says that {build.progress.doing}"
+        return None
 
     def _doing(self, member: Member) -> str:
         progress = self._builds[member].progress

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from hodman import BlockPos, Bot, NoPath, Priority
 from hodman.runtime import LeaseLost
+from hodman_features.builder.build import why_another_world
 from hodman_features.builder.survey import Status
 from hodman_features.crew.gang import Gang
 from hodman_features.crew.member import Member
@@ -31,7 +32,7 @@ class Whereabouts:
             self._clicked.update(filter(board.blueprint.wants_block, board.clicked))
 
     def why_not_here(self, member: Member) -> str | None:
-        if why := self._why_another_world(member.bot):
+        if why := why_another_world(member.bot, self._dimension):
             return why
         member.is_vouched = member.is_vouched or (member.bot.me.in_world and self._has_proof(member))
         if not member.is_vouched:
@@ -46,7 +47,7 @@ class Whereabouts:
         bot = member.bot
         while True:
             await bot.sleep(_LOOK_AGAIN_SECONDS)
-            if not bot.me.in_world or member.is_vouched or self._why_another_world(bot):
+            if not bot.me.in_world or member.is_vouched or why_another_world(bot, self._dimension):
                 continue
             target = next((mate.bot.me.position.block for mate in self._here()), None) or min(
                 self._marks(), default=None
@@ -55,16 +56,6 @@ class Whereabouts:
                 with suppress(NoPath, LeaseLost):
                     async with bot.control(Priority.JOB) as body:
                         await body.walk_to(target, within=_IN_SIGHT - 2)
-
-    def _why_another_world(self, bot: Bot) -> str | None:
-        here, there = bot.world.dimension, self._dimension
-        if here.name != there.name:
-            return f"I am in {here.name}, and the site is in {there.name}"
-        return (
-            None
-            if here.hashed_seed == there.hashed_seed
-            else "this is not the job's world; it may be a lobby"
-        )
 
     def _has_proof(self, member: Member) -> bool:
         bot, here = member.bot, self._here()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
@@ -18,6 +19,8 @@ from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.survival import Survival
 from hodman_protocol.registry import Trait
 
+log = logging.getLogger(__name__)
+
 _MOST_BOXES = 40
 _SPOTS_TRIED = 3
 _DROP_RANGE = 4.0
@@ -31,8 +34,6 @@ class Boxes:
         self, room: Storeroom, notes: MutableMapping[str, Any], is_off_limits: Callable[[BlockPos], bool]
     ) -> None:
         self.trouble = ""
-        # Unlike a trouble, this does not pass.
-        self.loss = ""
         self._room, self._notes, self._is_off_limits = room, notes, is_off_limits
         self._bot, self._body = room.bot, room.body
         self._key = f"box on loan to {room.bot.me.name} in {room.bot.world.dimension.name}"
@@ -92,7 +93,9 @@ class Boxes:
                 self.trouble = f"A {loan['box']} of yours lies where I died."
                 return
             place = f", last seen at {BlockPos(*loan['spot'])}" if loan["spot"] else ""
-            self.loss = f"I have lost a {loan['box']} from the chest at {BlockPos(*loan['chest'])}{place}."
+            loss = f"I have lost a {loan['box']} from the chest at {BlockPos(*loan['chest'])}{place}."
+            log.warning("%s", loss)
+            self._room.stock.losses.append(loss)
         del self._notes[self._key]
 
     def _best(self, packing: Packing, slots: Slots) -> ItemStack | None:

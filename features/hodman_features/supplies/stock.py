@@ -73,6 +73,8 @@ class Stock:
         # By bot: what it is on its way to fetch, and what it is making.
         self._reserved: dict[str, Counter[str]] = {}
         self.crafting: dict[str, Counter[str]] = {}
+        # What any bot has borrowed and lost, as sentences.
+        self.losses: list[str] = []
 
     @property
     def containers(self) -> list[Container]:

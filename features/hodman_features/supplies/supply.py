@@ -48,7 +48,7 @@ class ChestSupply:
         # Items that the bot went for and could not get, with when. They count as lacking until it has some.
         self._stuck: dict[str, float] = {}
         self._remarks: list[str] = []
-        self._losses: list[str] = []
+        self._earlier_losses = 0
         self._outlook: Outlook | None = None
         # The count of blocks placed when it last swept up for a wait.
         self._swept_at: int | None = None
@@ -123,7 +123,7 @@ class ChestSupply:
         is_unreached = any(why.reason is Reason.UNREACHABLE for why in place.board.agenda.parked.values())
         block = self._scaffold_without_tool if is_unreached else None
         return [
-            *self._losses,
+            *(self._depot.stock.losses[self._earlier_losses :] if self._job else ()),
             *troubles(self._depot.stock.containers),
             *self._remarks,
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
@@ -168,6 +168,7 @@ class ChestSupply:
     def _begin(self, place: Workplace) -> tuple[Loader, Drops]:
         """What the bot had before the job is its own. That is written down, as a restart would lose track."""
         if self._job is None:
+            self._earlier_losses = len(self._depot.stock.losses)
             notes, job = self._depot.notes, f"{place.site.schematic.sha256} at {place.site.origin}"
             if notes.get(self._key, {}).get("job") != job:
                 carried = usable(self._bot.world.registry, self._bot.inventory.carried)
@@ -193,11 +194,8 @@ class ChestSupply:
         await place.body.windows.settle()
         errand = Restocking(place, self._depot, trip, *self._begin(place), bill, needs)
         trip.kept = errand.loader.belongings & trip.room.carried
-        try:
-            await trip.return_box()
-            yield errand
-        finally:
-            self._losses += filter(None, [trip.boxes.loss])
+        await trip.return_box()
+        yield errand
         # When the lease is lost, the body closes the window itself.
         place.body.windows.close()
         if trip.room.has_set_off:

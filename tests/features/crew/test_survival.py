@@ -1,3 +1,5 @@
+from hodman import ItemStack
+from hodman_features.builder.progress import BuildPhase
 from tests.support.crews import CrewWorks, sheds
 
 FLOOR = {(x, 0, z): "oak_planks" for x in range(18) for z in range(9)}
@@ -26,3 +28,20 @@ def test_materials_that_a_banned_helper_has_taken_are_named():
     assert report.state == "incomplete" and report.short == {"oak_planks": gone}
     assert len(works.unlike()) == gone
     assert report.notes[0].startswith("Hodman2 still carries")
+
+
+def test_the_job_says_why_a_helper_holds_it_up():
+    works = CrewWorks(FLOOR, 2, survival=True).start()
+    works.until(lambda: works.placed_by()["Hodman2"] > 5)
+    helper = works.server.players["Hodman2"]
+
+    def fill_up_and_look():
+        for chest in works.chests:
+            works.world.stock(chest, {"sand": 64 * works.world.slots(chest).count(None)})
+        helper.give("wheat", 64)
+        if not works.server.drops:
+            works.server.drop_item(ItemStack("apple"), helper.position)
+        return works.shift.progress.phase is BuildPhase.WAITING
+
+    works.until(fill_up_and_look, 120)
+    assert works.shift.progress.doing.startswith("Hodman2 says that storage is full")
