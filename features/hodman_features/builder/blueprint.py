@@ -66,6 +66,13 @@ class Blueprint:
         """Air, or a flowing fluid, which comes and goes by itself."""
         return self.book.keys.item(state_id) == self.book.keys.item(AIR_ID)
 
+    def is_outdoors(self, position: BlockPos) -> bool:
+        """Whether a flyer could come straight up to the cell from a side of the finished build."""
+        y, z, x = self.site.cell_of(position)
+        layers = self.site.grid[max(y - 1, 0) : y + 1]
+        lines = layers[:, z, :x], layers[:, z, x + 1 :], layers[:, :z, x], layers[:, z + 1 :, x]
+        return any(not self.to_place.take(line).any() for line in lines)
+
     @cached_property
     def costs(self) -> list[Mapping[str, int]]:
         return [{} if each is None else cost(self.registry.state(each), self.registry) for each in self.ids]

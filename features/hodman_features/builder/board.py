@@ -38,6 +38,7 @@ class Board:
         *,
         by_command: bool = False,
         use_up: bool = False,
+        can_fly: bool = True,
         purpose: Purpose | None = None,
     ) -> None:
         self.site = site
@@ -48,7 +49,7 @@ class Board:
         self.blueprint = Blueprint(site, registry, by_command=by_command, use_up=use_up)
         self.survey = Survey(self.blueprint)
         self.lettering = Lettering(self.survey)
-        self.agenda = Agenda(self.survey, can_fly=not use_up)
+        self.agenda = Agenda(self.survey, can_fly=can_fly)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
         self.meter = RateMeter()
         self.placed = self.broken = self.misplaced = self.supports = 0

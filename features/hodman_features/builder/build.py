@@ -54,7 +54,10 @@ class Build:
         why_not_here: Callable[[], str | None] | None = None,
     ) -> None:
         self.bot = bot
-        self.board = board or Board(site, options, ledger, bot.world.registry, use_up=not bot.me.is_creative)
+        creative = bot.me.is_creative
+        self.board = board or Board(
+            site, options, ledger, bot.world.registry, use_up=not creative, can_fly=creative
+        )
         self._supply = supply or Carried()
         self._share = share or Share()
         self._why_not_here = why_not_here or partial(why_another_world, bot, bot.world.dimension)

@@ -23,7 +23,7 @@ from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
 
 # A hanging block waits for its ceiling sooner than have more temporary blocks than this.
-_PATIENT_PROPS_ON_FOOT, _PATIENT_PROPS_FLYING = 2, 0
+_PATIENT_PROPS = 2
 # The bot would shuttle between chains that are further apart.
 _TOGETHER = 6
 _LIVE = (Turn.MOVER, Turn.WATCHER)
@@ -281,7 +281,7 @@ class Chains:
     def _add_supports(self, chain: Chain, position: BlockPos, wanted: int) -> bool:
         board, supports = self._board, self._book.supports(position, wanted)
         awaited = [cell for cell in supports if board.agenda.is_awaited(cell) and cell not in self.cells()]
-        if self.patient and awaited == [position.step(Face.UP)]:
+        if self.patient and awaited == [position.step(Face.UP)] and not self._flies_indoors(position):
             # A ceiling out of turn costs a climb or temporary blocks of its own.
             return False
         chain.steps.extendleft(Step(Kind.SITE, cell) for cell in awaited)
@@ -305,7 +305,7 @@ class Chains:
         anchors = self._book.anchors(position, wanted)
         row = await self._place.bot.runtime.work(finder.row(anchors))
         temporary = [prop.position for prop in row or () if prop.temporary]
-        most = _PATIENT_PROPS_FLYING if self._place.bot.me.may_fly else _PATIENT_PROPS_ON_FOOT
+        most = 0 if self._place.bot.me.may_fly and not self._flies_indoors(position) else _PATIENT_PROPS
         if len(temporary) > most and self._can_wait(position, wanted, anchors):
             return Why(Reason.UNSUPPORTED)
         block = self._place.supply.scaffold(self._place) if temporary else None
@@ -321,6 +321,14 @@ class Chains:
         chain.steps.extendleft(reversed([*(_step_for(prop, block) for prop in row), step, *removals]))
         board.props.update(temporary)
         return None
+
+    def _flies_indoors(self, position: BlockPos) -> bool:
+        """There the ceiling that a cell waits for could be the block that closes the room."""
+        return (
+            self._place.bot.me.may_fly
+            and position in self._board.site.box
+            and not self._board.blueprint.is_outdoors(position)
+        )
 
     def _can_wait(self, position: BlockPos, wanted: int, anchors: Iterable[BlockPos]) -> bool:
         above = position.step(Face.UP)

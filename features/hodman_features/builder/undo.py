@@ -54,7 +54,14 @@ class Undo:
             wait=kept.wait,
         )
         site = _site_of({cell: first for cell, (first, _) in self.cells.items()}, self.extent)
-        board = Board(site, options, self.ledger, self.bot.world.registry, purpose=Purpose.UNDO)
+        board = Board(
+            site,
+            options,
+            self.ledger,
+            self.bot.world.registry,
+            can_fly=self.bot.me.is_creative,
+            purpose=Purpose.UNDO,
+        )
         return Build(self.bot, site, options, self.ledger, supply=supply, board=board)
 
 

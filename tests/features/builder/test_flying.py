@@ -110,6 +110,16 @@ def test_a_double_slab_in_a_pit_is_begun_at_the_bottom():
     assert halves == ["bottom", "double"]
 
 
+@pytest.mark.parametrize("size", [(5, 4, 5), (6, 5, 8), (9, 4, 9)])
+def test_no_lantern_is_shut_in_by_the_ceiling_that_it_needs(size):
+    width, height, length = size
+    corners = [(x, height - 2, z) for x in (1, width - 2) for z in (1, length - 2)]
+    hung = dict.fromkeys([*corners, (width // 2, height - 2, length // 2)], "lantern[hanging=true]")
+    works = Works(shell(size) | hung)
+    assert works.build().state == "done"
+    assert works.unlike() == set()
+
+
 def test_a_floating_block_does_not_wait_for_what_rests_on_it():
     scene = {(0, 2, 0): "cobblestone_wall", (0, 3, 0): "sand", (0, 4, 0): "cactus"}
     works = Works(scene | {(3, y, 0): "stone" for y in range(14)})
