@@ -4,12 +4,15 @@ import gc
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+from twisted.internet.task import LoopingCall
+
 from hodman.runtime import Task
 
 _Result = TypeVar("_Result")
 
 # Long enough for a goodbye to leave the socket.
 _LINGER_SECONDS = 0.1
+_COLLECT_EVERY_SECONDS = 120.0
 
 
 def run_reactor(reactor: Any, main: Coroutine[Any, Any, _Result], on_signal: Callable[[], object]) -> _Result:
@@ -25,6 +28,10 @@ def run_reactor(reactor: Any, main: Coroutine[Any, Any, _Result], on_signal: Cal
     reactor.sigInt = reactor.sigTerm = reactor.sigBreak = interrupt
     # A full collection of all that was imported would hold a tick up for tens of milliseconds.
     gc.freeze()
+    # Python seldom starts one for the few objects left, though a finished job's cycles hold its grids.
+    collecting = LoopingCall(gc.collect)
+    collecting.clock = reactor
+    collecting.start(_COLLECT_EVERY_SECONDS, now=False)
     reactor.callWhenRunning(task.start)
     reactor.run()
     return task.result

@@ -119,7 +119,9 @@ class Rehearsal(Simulation):
             if cell not in named
         )
         state = Outcome.INCOMPLETE if unnoticed else report.state
-        return replace(report, state=state, correct=survey.correct, exceptions=report.exceptions + unnoticed)
+        # The survey sees blocks, and not what is written on them.
+        correct = survey.correct - sum(each.reason is Reason.NO_TEXT for each in report.exceptions)
+        return replace(report, state=state, correct=correct, exceptions=report.exceptions + unnoticed)
 
     def standing(self) -> Schematic:
         """What the server has inside the schematic's box."""

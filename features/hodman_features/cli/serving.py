@@ -59,7 +59,8 @@ def serve(
         str(home.schematics),
         *(settings.schematics.folders or [str(game_folder())]),
     )
-    with tempfile.TemporaryDirectory(prefix="hodman-demo-") as folder:
+    # Windows cannot delete a lock file that is still open.
+    with tempfile.TemporaryDirectory(prefix="hodman-demo-", ignore_cleanup_errors=True) as folder:
         scratch = Home(Path(folder))
         scratch.schematics.mkdir()
         write_litematic(schematic, scratch.schematics / f"{Path(schematic.name).name}.litematic")

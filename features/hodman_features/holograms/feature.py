@@ -43,6 +43,8 @@ class Holograms(Feature):
         self._is_dismissed = False
         self._draft = jobs.desk.draft
         self._is_hidden = jobs.state is JobState.DONE
+        # What the end of a job put away comes back when it is moved. What `hide` did, does not.
+        self._stays_hidden = False
         self._is_job_open = False
         # Until when commands draw it for each player who asked.
         self._asked: dict[str, float] = {}
@@ -80,7 +82,7 @@ class Holograms(Feature):
                 f"{draft.box.high.y}. To have me walk them, say: show corners"
             )
         self._view, self._jobs.is_previewing = View(what or "whole", layer or 0), True
-        self._is_hidden = self._is_dismissed = False
+        self._is_hidden = self._is_dismissed = self._stays_hidden = False
         self._asked |= dict.fromkeys(map(str.lower, names), self.bot.runtime.now + BY_COMMAND_SECONDS)
         self._refresh()
         reply = _describe(await self._projector.picture(Quality.of(sink)), self._view)
@@ -93,7 +95,7 @@ class Holograms(Feature):
     def hide(self) -> str:
         """Stop drawing the build."""
         self._put_away()
-        self._is_dismissed = True
+        self._is_dismissed = self._stays_hidden = True
         return "Hidden."
 
     @on(JobChanged)
@@ -104,7 +106,8 @@ class Holograms(Feature):
             self._put_away()
         elif self._draft is not None and not (before and before.stands_as(self._draft)):
             if before is None or before.sha256 != self._draft.sha256:
-                self._view, self._is_hidden = View(), False
+                self._view, self._stays_hidden = View(), False
+            self._is_hidden = self._stays_hidden
             self._asked = dict.fromkeys(self._asked, self.bot.runtime.now + BY_COMMAND_SECONDS)
         self._refresh()
 

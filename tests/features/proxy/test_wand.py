@@ -102,3 +102,14 @@ def test_the_hologram_follows_the_wand_and_comes_back_after_a_death(way_in):
     scene.server.player(game.bot.me.name).kill()
     scene.wait(3)
     assert southern_edge() == 12
+
+
+@pytest.mark.parametrize(("commands", "is_shown"), [(("build", "cancel"), True), (("hide",), False)])
+def test_moving_a_build_brings_back_a_hologram_that_was_not_hidden_on_purpose(commands, is_shown):
+    scene = Proxied(rules=Rules(view_distance=2), features=(Effects, Holograms))
+    game = scene.join_relay()
+    scene.tell("load wall", "at 6 64 6", *commands, "move 2 south")
+    game.packets.clear()
+    scene.wait(3)
+
+    assert bool(game.fields_of("world_particles")) == is_shown
