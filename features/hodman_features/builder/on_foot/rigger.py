@@ -114,7 +114,8 @@ class Rigger:
             await self._runtime.work(self.look_for_way_out())
             if self.way_out is None:
                 return False
-            if len(self.way_out.steps) == 1 or await self.follow(self.way_out):
+            is_at_its_end = len(self.way_out.steps) == 1 or await self.follow(self.way_out)
+            if is_at_its_end and self._finder.is_out(self.way_out.end, self._grounds.situation()):
                 self.way_out = None
                 return True
         return False

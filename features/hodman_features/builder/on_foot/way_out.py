@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator
 
 import numpy as np
@@ -15,7 +16,7 @@ from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Ex
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.route import Move, Route, Step, floor_under
 from hodman_features.builder.on_foot.yard import Situation, Yard
-from hodman_protocol.geometry import BlockPos, Box, Vec3
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Vec3
 
 # A way out that is there is worth a long walk. Digging down is next to free, as it has to be done some time.
 _AS_IT_STANDS = Prices(pillar=None, bridge=None, dig_down=1.5)
@@ -24,6 +25,7 @@ _BUILDING = Prices(pillar=120.0, bridge=90.0, dig_down=1.5, lift=700.0)
 _HINDERING = 14
 _MOST_NODES = 40_000
 _LONGEST_TRAIL = 600
+_LEAST_VIEW = 32
 
 
 class WayOutFinder:
@@ -37,7 +39,7 @@ class WayOutFinder:
     ) -> Generator[None, None, Route | None]:
         """`known` is a way out that holds as things are. On a large site, joining it spares a long search."""
         grounds, here = self._grounds, feet.block
-        if self._is_out(feet, situation):
+        if self.is_out(feet, situation):
             return Route((Step(Move.WALK, feet),))
         trail = self._trail(known, situation, may_build=may_build)
         for box in grounds.boxes(here, here):
@@ -46,6 +48,8 @@ class WayOutFinder:
             if isinstance(explorer, Route):
                 return explorer
             self.trap = set(map(yard.cell, explorer.done))
+            if (furthest := self._edge_of_view(here)) is not None:
+                return explorer.route(yard.index(furthest))
             is_hemmed_in = not any(cell not in box.grown(-4) for cell in self.trap)
             if may_build and (is_hemmed_in or box.volume > 2 * grounds.site.volume):
                 built = yield from self._search(yard, feet, _BUILDING, trail)
@@ -55,7 +59,14 @@ class WayOutFinder:
                 break
         return None
 
-    def _is_out(self, feet: Vec3, situation: Situation) -> bool:
+    def _edge_of_view(self, here: BlockPos) -> BlockPos | None:
+        """The trap's lowest far cell beside an unloaded chunk. The rest of the way is found from there."""
+        is_loaded = self._grounds.world.is_loaded
+        far = (cell for cell in self.trap if math.dist(cell[::2], here[::2]) >= _LEAST_VIEW)
+        edge = (cell for cell in far if not all(is_loaded(cell.step(face)) for face in HORIZONTAL_FACES))
+        return min(edge, key=lambda cell: (cell.y, cell), default=None)
+
+    def is_out(self, feet: Vec3, situation: Situation) -> bool:
         """A body that leans over an edge is borne by another column than the one that its middle is in."""
         level = floor_under(feet).y
         floors = {cell._replace(y=level) for cell in body_cells(feet)}

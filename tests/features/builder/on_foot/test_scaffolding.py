@@ -24,7 +24,7 @@ def test_a_tower_and_a_floating_block_leave_no_scaffolding():
     assert job.log.setbacks == job.log.refusals == []
     lying = sum(drop.stack.count for drop in job.server.drops)
     assert job.player.items()["dirt"] + lying == 64
-    assert (f"could not pick up {lying} block" in ending) if lying else ("pick up" not in ending)
+    assert (f"could not pick up {lying} " in ending) if lying else ("pick up" not in ending)
 
 
 def test_pillars_hold_under_long_lag():
@@ -153,3 +153,17 @@ def test_it_digs_itself_free_when_only_its_own_scaffolding_shuts_it_in():
     job.start_bot()
     assert job.finish().startswith("Done")
     job.assert_exact()
+
+
+def test_the_way_down_is_found_when_it_starts_beyond_the_chunks_in_view():
+    ramp = {(0, min(z, 7), z): "stone" for z in range(70)} | {(0, z - 1, z): "stone" for z in range(1, 8)}
+    job = SurvivalJob(ramp, rules=Rules(view_distance=2), stocked=False)
+    job.give({"stone": 1})
+    for cell in list(ramp)[:69] + list(ramp)[70:]:
+        job.world.set_block(ORIGIN.offset(*cell), "stone")
+    job.player.teleport(ORIGIN.offset(0, 8, 66).floor_centre)
+    job.wait(2)
+    job.ask("build")
+    job.until(lambda: job.at((0, 7, 69)).name == "stone")
+    assert job.finish().startswith("Done")
+    assert job.is_outside_on_the_ground()
