@@ -118,6 +118,9 @@ class Solver:
         # Dust changes its outline when a block goes beside it, so it is clicked only if nothing else will do.
         steady = [each for each in found if not self._is_dust(scene.view, each[0].clicked)]
         found = steady or found
+        if self.creative and not stamp and "hinge" in state.properties:
+            # Servers differ on the hinge after a click on the frame, and a flyer can get at the floor.
+            found = [each for each in found if each[0].face is Face.UP] or found
         first = found[0][1] if not lesson.turns else book.objective(wanted, scene).goals[0]
         cells = book.cells(position, self._outcome(scene, first, stamped))
         if any(not book.free[scene.view.state_id(*cell)] for cell in cells if cell != position):

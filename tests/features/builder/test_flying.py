@@ -120,6 +120,16 @@ def test_no_lantern_is_shut_in_by_the_ceiling_that_it_needs(size):
     assert works.unlike() == set()
 
 
+def test_a_door_in_its_frame_is_placed_on_the_floor():
+    registry, cell = registry_for(NEWEST), BlockPos(0, 100, 0)
+    world, solver = World.flat(registry), Solver(rulebook_for(registry), creative=True)
+    for side in ((0, -1, 0), (0, 0, 1), (0, 0, -1)):
+        world.set_block(cell.offset(*side), BlockState("stone"))
+    door = BlockState.parse("oak_door[facing=east,hinge=left,half=lower]")
+    plan = solver.plan(world, cell, registry.state_id(door))
+    assert {target.clicked for target in plan.targets} == {cell.offset(0, -1, 0)}
+
+
 def test_a_floating_block_does_not_wait_for_what_rests_on_it():
     scene = {(0, 2, 0): "cobblestone_wall", (0, 3, 0): "sand", (0, 4, 0): "cactus"}
     works = Works(scene | {(3, y, 0): "stone" for y in range(14)})
