@@ -62,6 +62,9 @@ class ClickClaims(Generic[_Holder]):
                 return True
         return False
 
+    def cells(self) -> Iterator[BlockPos]:
+        return map(BlockPos._make, self._claims)
+
     def lately_of_others(self, cells: Collection[BlockPos], asker: _Holder) -> list[BlockPos]:
         return [cell for cell in cells if (claim := self._claims.get(cell)) and claim[0] is not asker]
 

@@ -28,8 +28,7 @@ class Whereabouts:
 
     def note_clicks(self) -> None:
         if len(self._clicked) < _MOST_MARKS and not self._gang.board.agenda.clearing:
-            board = self._gang.board
-            self._clicked.update(filter(board.blueprint.wants_block, board.clicked))
+            self._clicked.update(filter(self._gang.board.blueprint.wants_block, self._gang.sent.cells()))
 
     def why_not_here(self, member: Member) -> str | None:
         if why := why_another_world(member.bot, self._dimension):
