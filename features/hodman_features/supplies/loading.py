@@ -78,7 +78,9 @@ class Loader:
         )
         least = 1 if is_loose or carried[first] else SLOTS_TO_CRAFT
         least = max(least, slots_for(self._registry, outlook.obtainable) // _MOST_CRAMPED_TRIPS)
-        if trip.spare_slots < min(least, _ROOMY * 2):
+        # Part stacks take more slots than their counts would need.
+        is_stuffed = not self._bot.inventory.free_slots and carried == trip.kept
+        if is_stuffed or trip.spare_slots < min(least, _ROOMY * 2):
             trip.kept = Counter()
 
     def _comforts(

@@ -82,3 +82,16 @@ def test_fancy_items_do_not_hide_the_stone_and_keep_their_data(version):
     assert list(filter(None, home.world.slots(CHEST))) == fancy
     assert list(filter(None, home.player.inventory)) == fancy
     home.assert_tidy((5, 1, 4))
+
+
+def test_pockets_full_of_part_stacks_do_not_make_it_dig_without_its_tool():
+    home = Homestead(row("bricks", "bricks"))
+    home.link({"bricks": 2, "iron_pickaxe": 1})
+    home.build()
+    home.player.inventory[9:45] = [ItemStack("kelp")] * 36
+    home.wait(1)
+
+    home.tell("undo", "yes")
+
+    assert home.ending().startswith("Done")
+    assert home.server.census()["bricks"] == 2 and home.server.census()["kelp"] == 36
