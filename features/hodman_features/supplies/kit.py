@@ -66,6 +66,21 @@ def tools_for(
     return Counter({tool.name: 1 for tool in tools if tool and is_ordinary(tool)})
 
 
+def tool_not_at_hand(place: Workplace, stored: Iterable[ItemStack | None]) -> str | None:
+    """A stored tool without which some of what is being cleared would drop nothing."""
+    if not place.board.agenda.clearing:
+        return None
+    registry, carried = place.bot.world.registry, place.bot.inventory.carried
+    blocks = (registry.blocks[name] for name in sorted(blocks_to_dig(place)))
+    spare = [stack for stack in stored if stack and is_ordinary(stack)]
+    for block in blocks:
+        own, other = best_tool(registry, block, carried), best_tool(registry, block, spare)
+        (_, own_harvests), (_, other_harvests) = (tool_effect(registry, block, each) for each in (own, other))
+        if other is not None and other_harvests and not own_harvests:
+            return other.name
+    return None
+
+
 def like_tool(registry: Registry, tool: str, have: Iterable[str]) -> str | None:
     """One of the same kind, as any hoe tills."""
     kind = tool.rpartition("_")[2]

@@ -14,10 +14,12 @@ from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops
 from hodman_features.supplies.furnaces import SECONDS_AN_ITEM, furnaces_of
+from hodman_features.supplies.kit import tool_not_at_hand
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import Outlook
 from hodman_features.supplies.stock import Container
 from hodman_features.supplies.trip import Trip
+from hodman_features.supplies.wording import troubles
 
 _ATTEMPTS = 4
 _MOST_SWEEPS = 50
@@ -76,6 +78,26 @@ class Restocking:
                 await self.look(self.place.bot.runtime.now - began)
             if before == self._facts():
                 return
+
+    async def wait_for_tool(self) -> None:
+        """To dig by hand, with the tool in a chest that it cannot get at, would lose the blocks."""
+        place, runtime = self.place, self.place.bot.runtime
+        deadline = runtime.now + (math.inf if place.options.wait is None else place.options.wait)
+        try:
+            while tool := tool_not_at_hand(place, self.depot.stock.remembered):
+                place.body.windows.close()
+                why = " ".join(
+                    (f"I can't fetch the {tool} to dig with.", *troubles(self.depot.stock.containers))
+                )
+                if runtime.now >= deadline:
+                    place.board.stopped = why
+                    return
+                place.waiting = why.rstrip(".")
+                await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
+                await self.look(_FULL_SECONDS - 1, lambda each: each.trouble)
+                await self.provide(is_due=True)
+        finally:
+            place.waiting = ""
 
     async def sweep(self, load: Counter[str]) -> bool:
         """Pick the drops up. What is not in `load` is stored if that is empty, or if room runs short.

@@ -80,6 +80,11 @@ class Stock:
     def containers(self) -> list[Container]:
         return [holder.value for holder in self._index.in_dimension(self._dimension)]
 
+    @property
+    def remembered(self) -> list[ItemStack | None]:
+        """With the contents of those that cannot be got at just now."""
+        return [stack for each in self.containers for stack in each.slots or ()]
+
     def at(self, position: BlockPos) -> Container | None:
         return self._index.get(self._dimension, position)
 

@@ -69,8 +69,9 @@ class ChestSupply:
         if self._bot.me.is_creative or runtime.tick - self._checked_tick < _CHECK_TICKS:
             return False
         self._checked_tick = runtime.tick
-        # To dig on with no room would leave the drops to vanish.
+        # To dig on with no room, or with no tool, would lose the drops.
         is_jammed = place.board.agenda.clearing and bool(self._begin(place)[1].without_room())
+        is_jammed = is_jammed or bool(kit.tool_not_at_hand(place, self._depot.stock.remembered))
         self._is_trip_due = is_jammed or (runtime.now >= self._excused_until and self._has_errand(place))
         return self._is_trip_due
 
@@ -97,6 +98,7 @@ class ChestSupply:
                 await errand.sweep_for_the_last_time()
             could_be_had = errand.outlook().obtainable
             await errand.provide(is_due=is_due and self._has_business_at_the_chests(place))
+            await errand.wait_for_tool()
         self._outlook = outlook = errand.outlook()
         self._note_stuck(errand, could_be_had + outlook.have)
         if is_due and self._has_errand(place):

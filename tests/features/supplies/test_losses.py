@@ -1,7 +1,7 @@
 """Nothing is lost without a word, and what lies round the site does not hold the job up."""
 
 from hodman import Box, ItemStack
-from tests.support.homestead import ORIGIN, Homestead, filled_box, floor, hut
+from tests.support.homestead import CHEST, ORIGIN, Homestead, filled_box, floor, hut
 from tests.support.survival_job import tower
 
 
@@ -69,3 +69,24 @@ def test_scaffolding_that_lies_on_a_roof_is_fetched_before_a_long_wait():
     home.wait(320)
     assert home.server.log.of("loss") == []
     assert "dirt" not in home.built()
+
+
+def test_it_waits_for_a_pickaxe_that_it_cannot_get_at_and_digs_nothing_by_hand():
+    home, cage = Homestead(floor("bricks", 2, 1)), Box(CHEST.offset(-1, 0, -1), CHEST.offset(1, 1, 1))
+    home.link({"bricks": 2, "iron_pickaxe": 1})
+    home.build()
+    home.player.teleport(ORIGIN.offset(0, 0, -2).floor_centre)
+    walls = [cell for cell in cage if cell != CHEST]
+    for cell in walls:
+        home.world.set_block(cell, "glass")
+    home.wait(1)
+
+    home.tell("undo", "yes")
+    home.wait(40)
+    assert any("can't fetch the iron_pickaxe" in said for said in home.owner.whispers)
+    assert home.server.log.breaks == []
+
+    for cell in walls:
+        home.world.set_block(cell, "air")
+    home.until(lambda: home.owner.whispers[-1].startswith("Done"))
+    assert home.server.census()["bricks"] == 2
