@@ -9,6 +9,7 @@ import logging
 import os
 
 from hodman import BlockPos
+from hodman_features.jobs import Jobs
 from hodman_features.proxy import Proxy
 from hodman_features.schematics import cost
 from tests.support.homestead import CHEST
@@ -49,6 +50,11 @@ class CrowdedOrdeal(Ordeal):
     def usual_blows(self):
         may_attach = self.game is None and self.bot.me.in_world
         return [*super().usual_blows(), self.flood, *[self.attach] * 2 * may_attach]
+
+    def kill_process(self):
+        """Whispers that are still queued die with the process, and this test waits for a job's last one."""
+        if self.bot.feature(Jobs).runner.is_running:
+            super().kill_process()
 
     def flood(self):
         for _ in range(150):
