@@ -30,6 +30,8 @@ _OFF_CENTRE = 0.04
 # From further off than this, the bot is taken to come in from above.
 _NEARBY = 16
 _MARGIN = 2
+# The slices that a search for a way out may take within one tick, as several stances may be tried in it.
+_QUICK = 24
 
 
 class Flight:
@@ -98,7 +100,7 @@ class Flight:
             return True
         was_stuck = self._journey is not None and self._journey.failure is not None
         path = None if was_stuck else self._legs.straight_path(stance, avoid=coming)
-        if path is None or (way_out := _finish(self._find_way_out(stance, filled))) is None:
+        if path is None or (way_out := _finish(self._find_way_out(stance, filled), _QUICK)) is None:
             return False
         self._journey, self._stance, self._way_out = self._legs.follow(path), stance, way_out
         return True
@@ -240,10 +242,14 @@ def _next_found(stances: Iterator[BlockPos | None]) -> Generator[None, None, Blo
     return None
 
 
-def _finish(steps: Generator[None, None, frozenset[BlockPos] | None]) -> frozenset[BlockPos] | None:
+def _finish(
+    steps: Generator[None, None, frozenset[BlockPos] | None], slices: float = math.inf
+) -> frozenset[BlockPos] | None:
     try:
-        while True:
+        while slices > 0:
             next(steps)
+            slices -= 1
+        return None
     except StopIteration as stop:
         way_out: frozenset[BlockPos] | None = stop.value
         return way_out

@@ -94,6 +94,6 @@ def test_a_helper_in_another_game_mode_stays_out_and_says_so():
     works.assert_exact()
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 1, 132])
 def test_crews_finish_whoever_drops_out(seed):
     check_dropping_out(seed)
