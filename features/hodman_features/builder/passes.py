@@ -40,7 +40,12 @@ class Passes:
         await self._build_all_it_can()
         while not board.stopped and await self._wait_for_materials():
             await self._build_all_it_can()
+        correct = board.survey.correct
         await self.tidy()
+        if board.survey.correct < correct and not board.stopped:
+            # A walker that was shut in has dug its way out.
+            await self._build_all_it_can()
+            await self.tidy()
         await self._place.supply.finish(self._place)
         if not self._worker.access.works_on_the_move:
             # Picking the drops up leads back into the site.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hodman.paths import AnyOf
 from hodman.paths.planner import entries
 from hodman_features.builder.on_foot.climber import Climber
+from hodman_features.builder.on_foot.escape import Escape
 from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.route import Move, Route, Step
@@ -51,6 +52,7 @@ class Rigger:
         self._me, self._runtime = grounds.me, grounds.place.bot.runtime
         self._finder = WayOutFinder(grounds)
         self._trimmings = Trimmings(grounds)
+        self._escape = Escape(grounds, self.climber)
         self._may_fetch = True
         # While it goes for more scaffolding, nothing may be started that needs some.
         self.is_fetching = False
@@ -63,12 +65,21 @@ class Rigger:
             route = yield from find(self._grounds.situation())
         self.way_out = None if route is None or route.has(Move.LIFT) else route
 
+    async def make_way_out(self) -> None:
+        """Look for one, and if the bot is shut into its own work, dig one."""
+        await self._runtime.work(self.look_for_way_out())
+        if self.way_out is None and await self._escape.dig_out():
+            await self._place.body.legs.land()
+            await self._runtime.work(self.look_for_way_out())
+
     async def get_near(
         self, work: Work, failed: Collection[BlockPos]
     ) -> tuple[Stance, Sequence[Step]] | None:
         """Do all that needs the hands on the way to a stance. What is left is the stance and a plain walk."""
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
+            if self.way_out is None:
+                await self.make_way_out()
             trip = await self._runtime.work(self._choose(work, failed))
             if trip is None and not work.insists:
                 trip = await self._runtime.work(self._choose(work._replace(insists=True), failed))
@@ -111,7 +122,7 @@ class Rigger:
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
             self.way_out = None
-            await self._runtime.work(self.look_for_way_out())
+            await self.make_way_out()
             if self.way_out is None:
                 return False
             is_at_its_end = len(self.way_out.steps) == 1 or await self.follow(self.way_out)

@@ -167,3 +167,14 @@ def test_the_way_down_is_found_when_it_starts_beyond_the_chunks_in_view():
     job.until(lambda: job.at((0, 7, 69)).name == "stone")
     assert job.finish().startswith("Done")
     assert job.is_outside_on_the_ground()
+
+
+def test_shut_into_its_own_walls_it_digs_out_and_mends_them():
+    job = SurvivalJob(tower(4, 3) | {(x, 0, 12): "stone_bricks" for x in range(3)} | {(0, 6, 12): "stone"})
+    job.ask("build")
+    job.until(lambda: all(job.at(cell).name == "stone_bricks" for cell in tower(4, 3)))
+    job.player.teleport(ORIGIN.offset(1, 0, 1).floor_centre)
+    assert job.finish().startswith("Done")
+    assert job.unlike() == job.strays() == {}
+    assert len(job.broken_of_the_scene()) == 2
+    assert job.is_outside_on_the_ground()
