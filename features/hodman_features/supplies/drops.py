@@ -69,7 +69,9 @@ class Drops:
         """What a death has left, and what lies out of reach. Dug scaffolding waits for the last round."""
 
         def is_worth_it(drop: Entity) -> bool:
-            if self._is_from_a_death(drop):
+            # Each climb to a grave may drop another single block of scaffolding there.
+            is_dug = drop.item is not None and drop.item.name in SCAFFOLDS and drop.item.count == 1
+            if self._is_from_a_death(drop) and not is_dug:
                 return True
             if drop.id not in self._out_of_reach:
                 return False

@@ -87,11 +87,10 @@ class ChestSupply:
             first = [errand.loader.note_need(*need, bill, self._depot.have()) for need in needs[:1]]
             errand.urgent = [*first, *self._to_try_again(bill)]
             errand.needs = errand.needs[len(first) :]
-            if (
-                is_due
-                or errand.drops.worth_a_climb()
-                or (errand.trip.room.has_set_off and errand.drops.waiting())
-            ):
+            # A trip for scaffolding may be part of a climb, and must start no other.
+            is_for_scaffold = any(item == errand.loader.scaffold for item, _ in first)
+            is_on_the_way = errand.trip.room.has_set_off and errand.drops.waiting()
+            if is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way)):
                 await errand.sweep(errand.load(errand.outlook()))
             if self._has_begun_to_wait(place):
                 self._swept_at = place.board.placed
