@@ -52,6 +52,7 @@ class Gang:
         # Those of `clicks` that have gone to the server.
         self.sent: ClickClaims[Member] = ClickClaims()
         self.riggers = riggers
+        self.rigged_at: dict[BlockPos, float] = {}
         # Items that a bot had when it died or dropped out, and until when they may still turn up.
         self._astray: dict[str, float] = {}
         self._gleaners: dict[BlockPos, tuple[Member, float]] = {}

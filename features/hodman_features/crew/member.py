@@ -30,6 +30,7 @@ _IDLE_TICKS_TO_FLY_OFF, _IDLE_TICKS_TO_WALK_OFF = 8, 60
 # As long as it may take to look through every tile.
 _LOOK_TICKS = 12
 _ASKED_SECONDS = 1.0
+_CLIMBING_OUT_SECONDS, _PILLAR_DEPTH = 30.0, 4
 _WELL_CLEAR = 3
 _RELIEF_TICKS = 10
 _HALT_SECONDS, _PACKING_SECONDS = 30.0, 1800.0
@@ -150,6 +151,8 @@ class Member(Share):
             return False
         if not self._has_chains and plan.room and gang.beside_props.others_at(position, self):
             return False
+        if plan.room and self._caps_a_mates_pillar(position):
+            return False
         if reach := plan.reads_neighbours:
             x, y, z = (range(axis - reach, axis + reach + 1) for axis in position)
             if gang.clicks.is_any_taken(product(x, y, z), self, now):
@@ -165,6 +168,16 @@ class Member(Share):
             if mate.trouble or (gang.call is Call.DISMISS and not mate._has_to_pack):
                 self._blocked[position] = Why(Reason.BLOCKED, f"by {mate.bot.me.name}")
         return not in_the_way
+
+    def _caps_a_mates_pillar(self, position: BlockPos) -> bool:
+        """Whoever has just climbed out through a gap needs it a little longer, to dig the pillar."""
+        gang = self._gang
+        for depth in range(1, _PILLAR_DEPTH + 1) if gang.rigged_at else ():
+            below = position.offset(0, -depth, 0)
+            is_fresh = gang.now() - gang.rigged_at.get(below, -math.inf) < _CLIMBING_OUT_SECONDS
+            if is_fresh and self.bot.world.state_id(*below) and gang.rigger_of(below) not in (None, self.bot):
+                return True
+        return False
 
     def claim(self, cells: Iterable[BlockPos]) -> None:
         self._gang.clicks.claim(self, cells, self._gang.now())
@@ -200,6 +213,7 @@ class Member(Share):
         return self._gang.gleaner_of(drop, self) is self
 
     def rig(self, scaffold: BlockPos) -> None:
+        self._gang.rigged_at[scaffold] = self._gang.now()
         self._gang.riggers[scaffold] = self.bot
         self.claim((scaffold,))
         for mate in self._gang.rooms.others_at(scaffold, self):
