@@ -1,5 +1,6 @@
 import gc
 import logging
+import signal
 
 import pytest
 from twisted.logger import LogLevel, eventAsText, globalLogPublisher
@@ -44,3 +45,9 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     monkeypatch.setenv("HODMAN_HOME", str(folder))
     return folder
+
+
+def pytest_sessionstart():
+    # A background shell ignores Ctrl-C, and the programs that tests interrupt would inherit that.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
