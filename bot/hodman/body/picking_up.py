@@ -47,10 +47,9 @@ async def pick_up_drops(
         return [drop for drop in lying() if tries[drop.id] < _TRIES and has_room_for(context, drop)]
 
     async def fetch_one_of(drops: Sequence[Entity]) -> None:
-        fewest = min(tries[drop.id] for drop in drops)
-        heap = nearest_heap([drop for drop in drops if tries[drop.id] == fewest], me.position)
+        heap = next_heap(drops, tries, me.position)
         places = {cell: drop for drop in reversed(heap) for cell in cells_touching(drop.position)}
-        if fewest and len(places) > 1:
+        if tries[heap[0].id] and len(places) > 1:
             places.pop(me.position.block, None)
         path = await legs.find_path(AnyOf(places), max_nodes=max_nodes, reversible=reversible)
         if path is None:
@@ -68,9 +67,11 @@ async def pick_up_drops(
     return lying()
 
 
-def nearest_heap(drops: Sequence[Entity], here: Vec3) -> list[Entity]:
-    """The nearest drop and those round it. One search serves them all, which matters when it is in vain."""
-    by_distance = sorted(drops, key=lambda drop: drop.position.distance_to(here))
+def next_heap(drops: Sequence[Entity], tries: Counter[int], here: Vec3) -> list[Entity]:
+    """Of the least tried, the nearest and those round it. One search serves them all."""
+    fewest = min((tries[drop.id] for drop in drops), default=0)
+    least_tried = (drop for drop in drops if tries[drop.id] == fewest)
+    by_distance = sorted(least_tried, key=lambda drop: drop.position.distance_to(here))
     return [drop for drop in by_distance if drop.position.distance_to(by_distance[0].position) <= _HEAP]
 
 

@@ -3,7 +3,7 @@
 from hodman.inventory.clicks import Click, Draft
 from hodman.inventory.forecast import Proof
 from hodman.inventory.mirror import CARRIED, GRID, HOTBAR, MAIN, OFF_HAND, Inventory, Window
-from hodman.inventory.tools import best_tool, is_nearly_broken
+from hodman.inventory.tools import best_tool, gets_drop, is_nearly_broken
 
 __all__ = [
     "CARRIED",
@@ -17,5 +17,6 @@ __all__ = [
     "Proof",
     "Window",
     "best_tool",
+    "gets_drop",
     "is_nearly_broken",
 ]

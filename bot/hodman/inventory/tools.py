@@ -34,5 +34,11 @@ def best_tool(registry: Registry, block: BlockType, stacks: Iterable[ItemStack |
     return max([None, *tools], key=worth)
 
 
+def gets_drop(registry: Registry, block: BlockType, stacks: Iterable[ItemStack | None]) -> bool:
+    """Whether the block drops anything when it is dug with the best of these."""
+    _, harvests = tool_effect(registry, block, best_tool(registry, block, stacks))
+    return harvests
+
+
 def _wears(registry: Registry, stack: ItemStack) -> bool:
     return stack.name in registry.items and registry.items[stack.name].durability > 0

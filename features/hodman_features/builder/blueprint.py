@@ -58,6 +58,9 @@ class Blueprint:
         index = self.site.index_at(position)
         return None if index == OUTSIDE else self.ids[index]
 
+    def is_to_place(self, position: BlockPos) -> bool:
+        return bool(self.to_place[self.site.index_at(position)])
+
     def wants_block(self, position: BlockPos) -> bool:
         wanted = self.wanted(position)
         return wanted is not None and not self.is_empty(wanted)

@@ -286,7 +286,11 @@ class Chains:
             return False
         chain.steps.extendleft(Step(Kind.SITE, cell) for cell in awaited)
         # With nothing to take its place, scaffolding in the only support may as well stay.
-        is_futile = len(supports) == 1 and board.options.support is None and not self._is_to_place(*supports)
+        is_futile = (
+            len(supports) == 1
+            and board.options.support is None
+            and not board.blueprint.is_to_place(*supports)
+        )
         if (not is_futile and self._add_removals(chain, supports)) or awaited:
             return True
         below, block = position.step(Face.DOWN), board.options.support
@@ -294,9 +298,6 @@ class Chains:
             return False
         chain.steps.appendleft(Step(Kind.SUPPORT, below, block))
         return True
-
-    def _is_to_place(self, cell: BlockPos) -> bool:
-        return bool(self._board.blueprint.to_place[self._board.site.index_at(cell)])
 
     async def _add_props(self, chain: Chain, order: Order, wanted: int) -> Why | None:
         board, position = self._board, order.position

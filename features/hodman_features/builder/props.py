@@ -16,7 +16,7 @@ _CLEAR_SIGHT = 2
 # A block of the build costs next to nothing, as it has to be placed anyway.
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
 # Two sources make a third, and one more allows for the block that is placed against it.
-_OPEN_WATER = 3
+OPEN_WATER = 3
 _SPOILT_FROM_ABOVE = frozenset({"farmland", "dirt_path"})
 
 
@@ -101,7 +101,7 @@ class PropFinder:
         beside = [cell.step(face) for face in HORIZONTAL_FACES]
         return (
             self._is_source(cell)
-            and sum(map(self._is_source, beside)) >= _OPEN_WATER
+            and sum(map(self._is_source, beside)) >= OPEN_WATER
             and all(self._name(near.step(Face.UP)) != "sugar_cane" for near in beside)
         )
 

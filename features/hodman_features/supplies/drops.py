@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from hodman import BlockPos, Body, Bot, Box, NoPath, Vec3
-from hodman.body.picking_up import has_room_for, nearest_heap, pick_up_drops
+from hodman.body.picking_up import has_room_for, next_heap, pick_up_drops
 from hodman.world import Entity
 from hodman_features.supplies.kit import SCAFFOLDS
 from hodman_features.survival import Survival
@@ -84,10 +84,7 @@ class Drops:
     def next_to_climb_for(self) -> list[Entity]:
         """Some that lie together. Each climb must be noted, so that there is an end to them."""
         drops = [drop for drop in self.worth_a_climb() if has_room_for(self._bot.context, drop)]
-        fewest = min((self._climbs[drop.id] for drop in drops), default=0)
-        return nearest_heap(
-            [drop for drop in drops if self._climbs[drop.id] == fewest], self._bot.me.position
-        )
+        return next_heap(drops, self._climbs, self._bot.me.position)
 
     def note_climb(self, drops: Iterable[Entity]) -> None:
         self._climbs.update(drop.id for drop in drops)

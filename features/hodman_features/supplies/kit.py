@@ -8,8 +8,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from hodman import ItemStack
-from hodman.inventory import best_tool
-from hodman.placement.digging import tool_effect
+from hodman.inventory import best_tool, gets_drop
 from hodman.world import UNKNOWN
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.survey import Status
@@ -38,12 +37,7 @@ def choose_scaffold(carried: Mapping[str, int], spare: Mapping[str, int], enough
 def lost_if_dug(registry: Registry, carried: Slots, stock: Iterable[str]) -> set[str]:
     """The kinds of scaffolding that would drop nothing, for want of a pickaxe."""
     tools = [*carried, *(ItemStack(name) for name in stock if registry.items[name].durability)]
-    blocks = (registry.blocks[name] for name in SCAFFOLDS)
-    return {
-        block.name
-        for block in blocks
-        if not tool_effect(registry, block, best_tool(registry, block, tools))[1]
-    }
+    return {name for name in SCAFFOLDS if not gets_drop(registry, registry.blocks[name], tools)}
 
 
 def scaffold_wanted(place: Workplace) -> int:
@@ -74,10 +68,10 @@ def tool_not_at_hand(place: Workplace, stored: Iterable[ItemStack | None]) -> st
     blocks = (registry.blocks[name] for name in sorted(blocks_to_dig(place)))
     spare = [stack for stack in stored if stack and is_ordinary(stack)]
     for block in blocks:
-        own, other = best_tool(registry, block, carried), best_tool(registry, block, spare)
-        (_, own_harvests), (_, other_harvests) = (tool_effect(registry, block, each) for each in (own, other))
-        if other is not None and other_harvests and not own_harvests:
-            return other.name
+        if gets_drop(registry, block, carried):
+            continue
+        if (tool := best_tool(registry, block, spare)) and gets_drop(registry, block, spare):
+            return tool.name
     return None
 
 

@@ -28,7 +28,6 @@ _SWEEPS_FOR_NEW_DROPS = 2
 _FULL_SECONDS = 10.0
 _FURNACE_BATCH = 16
 _FAR = 24
-_ROOM_FOR_DROPS = 1
 _WITHIN_REACH = 3.0
 # In blocks of walking: what counts as being there, and what climbing down and up again is worth.
 _AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
@@ -115,7 +114,7 @@ class Restocking:
                 self.place.doing = "picking up drops"
                 await self.drops.collect(self.place.body)
             await self._climb_for_drops()
-            if not load or self.place.bot.inventory.free_slots < _ROOM_FOR_DROPS:
+            if not load or not self.place.bot.inventory.free_slots:
                 await self.trip.fetch(Counter(), load)
             waiting = self.drops.waiting()
             if not (waiting or self.drops.left_behind):

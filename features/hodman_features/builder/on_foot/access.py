@@ -135,7 +135,7 @@ class OnFoot:
         """A temporary block that is out of reach is not worth a trip. It goes with the scaffolding."""
         board, world = self._place.board, self._grounds.world
         is_standing_prop = cell in board.props and board.guard.is_scaffold(world, cell)
-        if not is_standing_prop or board.blueprint.to_place[board.site.index_at(cell)]:
+        if not is_standing_prop or board.blueprint.is_to_place(cell):
             return False
         await self._place.bot.runtime.work(self._grounds.finished.explore())
         return not self._grounds.will_be_shut_in(cell)

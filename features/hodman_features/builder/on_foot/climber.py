@@ -6,10 +6,9 @@ import math
 from collections.abc import Sequence
 
 from hodman.body.hands import Order, Outcome
-from hodman.inventory import best_tool
+from hodman.inventory import gets_drop
 from hodman.paths import Path
 from hodman.placement import Plan, Viewpoint
-from hodman.placement.digging import tool_effect
 from hodman.runtime import Task
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.outlook import LEAN
@@ -76,10 +75,7 @@ class Climber:
         """Whether the bot has what it takes to get the block back."""
         registry = self._world.registry
         block = registry.block_of(self._world.state_id(*cell))
-        _, harvests = tool_effect(
-            registry, block, best_tool(registry, block, self._place.bot.inventory.carried)
-        )
-        return harvests
+        return gets_drop(registry, block, self._place.bot.inventory.carried)
 
     def can_dig(self, cell: BlockPos) -> bool:
         return self._can_make(Order(cell, None), self._me.position)

@@ -16,6 +16,7 @@ from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profi
 from hodman.paths.terrain import BODY_HEIGHT, Terrain
 from hodman.world import World
 from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
+from hodman_features.builder.props import OPEN_WATER
 from hodman_features.builder.survey import Status, Survey
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Trait
@@ -33,8 +34,6 @@ _SPOILT = {
     "cactus": _SPOILT_FROM_BESIDE,
     "sugar_cane": _THIRSTY,
 }
-# Two sources make a third, and one more allows for a second block beside the first.
-_OPEN_WATER = 3
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class Yard(Terrain):
             return sources
         offsets = [dx + dz * self.row for dx, dz in SIDES]
         wet = (sources | self.scaffold).view(np.uint8)
-        spared = np.add.reduce([shifted(wet, offset) for offset in offsets]) < _OPEN_WATER
+        spared = np.add.reduce([shifted(wet, offset) for offset in offsets]) < OPEN_WATER
         for offset in offsets:
             spared |= shifted(thirsty, offset + self.layer)
         return np.asarray(spared & sources)

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
-from hodman.inventory import best_tool
-from hodman.placement.digging import tool_effect
+from hodman.inventory import gets_drop
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Problem, list_items
 from hodman_features.builder.site import Site
@@ -16,7 +15,7 @@ from hodman_features.jobs.records import Work
 from hodman_features.jobs.wording import counted, duration, in_stacks, packed
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
-from hodman_protocol.registry import BlockType, Registry
+from hodman_protocol.registry import Registry
 
 # Blocks a second to promise, on the low side of what builds reach.
 _RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}
@@ -104,11 +103,9 @@ class LookingCommands(JobsCore):
         tools = {name: 1 for name in registry.items if name.endswith(_TOOLS)}
         stored = [ItemStack(each.item) for each in self._stock(tools) if each.in_stock]
         stacks = [*self.bot.inventory.slots, *stored]
-
-        def drops(block: BlockType) -> bool:
-            return tool_effect(registry, block, best_tool(registry, block, stacks))[1]
-
-        lost = {name: count for name, count in fussy.items() if not drops(registry.blocks[name])}
+        lost = {
+            name: n for name, n in fussy.items() if not gets_drop(registry, registry.blocks[name], stacks)
+        }
         return f"I have no tool for {list_items(lost, 3)}: that is slow, and they are lost." if lost else ""
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
