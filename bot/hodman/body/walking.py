@@ -6,7 +6,7 @@ import math
 
 from hodman.body.journey import Journey, braking_speed, head_for
 from hodman.paths import Path
-from hodman.paths.checks import can_cut_across, can_stay, needs_jump
+from hodman.paths.checks import can_cut_across, can_stay, is_over_farmland, needs_jump
 from hodman.physics import Keys, Motion, Stats, bounds_at, grip, immersion, is_on_ladder, is_supported
 from hodman.world import Me, World
 from hodman_protocol.geometry import Vec3
@@ -67,6 +67,7 @@ class Walk(Journey):
         else:
             jump = motion.on_ground and distance <= _JUMP_FROM and needs_jump(world, feet, target)
             jump = jump or (motion.on_ground and motion.against_wall and rise > 0 and self._idle > 2)
+            jump = jump and not is_over_farmland(world, feet)
         is_level = abs(rise) <= _STEP
         sneak = sneak and is_level and not swimming and not climbing
         sprint = sprint and is_level and room > _SPRINT_FROM and not (sneak or swimming or jump or self.speed)

@@ -12,7 +12,7 @@ from hodman.physics import bounds_at, is_free, is_supported
 from hodman.world import BlockView
 from hodman_protocol.geometry import BlockPos, Vec3
 
-_UNEASY = BAD_FLOOR | FARMLAND | WATER | CLIMB | DOOR
+_UNEASY = BAD_FLOOR | WATER | CLIMB | DOOR
 
 
 def is_clear_flight(view: BlockView, start: Vec3, end: Vec3, avoid: Container[BlockPos] = ()) -> bool:
@@ -85,6 +85,11 @@ def shut_door(view: BlockView, start: Vec3, end: Vec3) -> BlockPos | None:
 
 def is_door(view: BlockView, cell: BlockPos) -> bool:
     return bool(profiles_for(view.registry).of(view.state_id(*cell)).flags & DOOR)
+
+
+def is_over_farmland(view: BlockView, feet: Vec3) -> bool:
+    profile_of = profiles_for(view.registry).of
+    return any(profile_of(view.state_id(*cell)).flags & FARMLAND for cell in body_cells(feet))
 
 
 def needs_jump(view: BlockView, feet: Vec3, target: Vec3) -> bool:

@@ -104,7 +104,7 @@ def _fitting(graph: Graph, feet: Vec3, columns: list[tuple[int, int]], climb: fl
     rises = {index: graph.point(index).y - feet.y for index in fitting}
     level_with = [index for index, rise in rises.items() if abs(rise) <= 0.6]
     held = [index for index, rise in rises.items() if graph.stays[index] and -1.01 <= rise <= climb]
-    # On farmland or under water no cell counts as a place to stay.
+    # Under water no cell counts as a place to stay.
     own = [
         each for each in fitting if graph.cell(each) == feet.block._replace(y=level) and graph.move_bits[each]
     ]

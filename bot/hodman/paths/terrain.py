@@ -15,6 +15,8 @@ from hodman_protocol.geometry import Vec3
 
 # In sixteenths of a block.
 BODY_HEIGHT, STEP_HEIGHT, JUMP_HEIGHT, SAFE_DROP = 29, 9, 19, 48
+# A landing tramples farmland after a fall of more than this, as from the top of a jump.
+_GENTLE_FALL, _JUMP_PEAK = 8, 20
 # The rim that the box needs under and over the cells that are searched.
 RIM_BELOW, RIM_ABOVE = 1, 3
 
@@ -49,7 +51,7 @@ class Terrain(Graph):
         self._find_footing()
         yield
         # Few cells can be stayed in, so the moves are worked out backwards from those.
-        targets = np.flatnonzero((self.stays | self._unwelcome) & ~self._last_rung)
+        targets = np.flatnonzero((self.stays | self._submerged) & ~self._last_rung)
         level = []
         for side in range(len(SIDES)):
             level.append(self._connect_side(side, targets))
@@ -74,11 +76,11 @@ class Terrain(Graph):
         on_own = top > 0
         under = self.flags * on_own | shifted(self.flags, -layer) * ~on_own
         has_floor = on_own | (shifted(top, -layer) >= 16)
-        on_farmland = has_floor & (under & np.uint8(FARMLAND) > 0)
-        self.firm = self.fits & has_floor & (under & np.uint8(BAD_FLOOR | FARMLAND) == 0)
+        self._on_farmland = has_floor & (under & np.uint8(FARMLAND) > 0)
+        self.firm = self.fits & has_floor & (under & np.uint8(BAD_FLOOR) == 0)
         water, ladder = self.flagged(WATER), self.flagged(CLIMB)
         under_water = water & shifted(water, layer)
-        self._unwelcome: Mask = self.fits & (on_farmland | under_water)
+        self._submerged: Mask = self.fits & under_water
         self._climbs = self.fits & (ladder | water)
         self._ladder_top = self.fits & shifted(self._climbs & ladder, -layer)
         self.stays = (self.firm | self._climbs | self._ladder_top) & ~under_water
@@ -98,7 +100,7 @@ class Terrain(Graph):
 
     def _starts(self) -> Mask:
         """The cells that moves can start in."""
-        return self.stays | self._unwelcome
+        return self.stays | self._submerged
 
     def _connect_side(self, side: int, targets: Indices) -> Mask:
         """Add the moves to one side, and mark where the level ones start that need no jump."""
@@ -117,11 +119,12 @@ class Terrain(Graph):
             rise, head = there - here, np.maximum(here, there) + np.int8(BODY_HEIGHT)
             allowed = (self.ceiling.take(starts) >= head) & (self.ceiling.take(ends) + lift >= head)
             allowed &= (edges.take(starts) & exit_bit == 0) & (rise <= self._spring.take(starts))
+            allowed &= self._spares_farmland(starts, ends, rise)
             if change == 0:
                 is_open = (edges[starts + layer] & exit_bit | edges[ends + layer] & entry_bit) == 0
                 allowed &= (head <= 32) | is_open
-                # Whoever is on farmland or under water may cross more of it to get out.
-                allowed &= self.stays[ends] | self._unwelcome[starts]
+                # Whoever is under water may cross more of it to get out.
+                allowed &= self.stays[ends] | self._submerged[starts]
                 level[starts[allowed & (np.abs(rise) <= STEP_HEIGHT)]] = True
             elif change > 0:
                 allowed &= (edges[starts + layer] & exit_bit == 0) & ~doors[starts + layer] & self.firm[ends]
@@ -135,6 +138,15 @@ class Terrain(Graph):
                     allowed &= self.firm[ends] | (self.flags[ends] & np.uint8(WATER) > 0)
             self._add(offset, cost, starts[allowed])
         return level
+
+    def _spares_farmland(self, starts: Indices, ends: Indices, rise: NDArray[np.int8]) -> Mask:
+        """Walking does it no harm. A jump from it that falls short would land on it again."""
+        jumps = rise > STEP_HEIGHT
+        fall = jumps * np.int8(_JUMP_PEAK) - rise
+        tramples = (self._on_farmland.take(starts) & jumps) | (
+            self._on_farmland.take(ends) & (fall > _GENTLE_FALL)
+        )
+        return np.asarray(~tramples)
 
     def _connect_diagonals(self, level: list[Mask]) -> None:
         plain = self.firm & ~self.doors & (self._body_edges == 0)

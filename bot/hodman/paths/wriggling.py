@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Generator
 
-from hodman.paths.checks import can_stay
+from hodman.paths.checks import can_stay, is_over_farmland
 from hodman.paths.path import body_cells
 from hodman.paths.profiles import HARMFUL, profiles_for
 from hodman.physics import Keys, Motion, Stats, step
@@ -44,6 +44,8 @@ def wriggle(view: BlockView, start: Motion, stats: Stats) -> Generator[None, Non
                 motion = step(view, motion, keys, stats)
                 feet = motion.position
                 if feet.y < start.position.y - _SAFE_FALL or _harms(view, feet) - borne:
+                    break
+                if jump and motion.on_ground and is_over_farmland(view, feet):
                     break
                 if motion.on_ground and is_on_the_grid(view, feet):
                     best = [keys] * ticks

@@ -98,8 +98,7 @@ def test_will_not_drop_four(world):
         Walker(world, Vec3(0.5, 68, 0.5)).walk_to(5, 64, 0)
 
 
-def test_goes_round_farmland_and_lava(world):
-    fill(world, (3, 63, -3), (4, 63, 3), "farmland")
+def test_goes_round_lava(world):
     fill(world, (7, 63, -6), (7, 63, 5), "lava")
     walker = Walker(world)
     walker.walk_to(10, 64, 0)
@@ -146,6 +145,33 @@ def test_walks_over_hoppers(world):
 def test_crosses_a_bed_of_magma_that_it_starts_on(world):
     fill(world, (-2, 63, -2), (2, 63, 2), "magma_block")
     Walker(world).walk_to(8, 64, 0)
+
+
+@pytest.mark.parametrize("level", [63, 64])
+def test_crosses_farmland_and_never_falls_half_a_block_on_to_it(world, level):
+    corridor(world)
+    fill(world, (3, level, 0), (6, level, 0), "farmland")
+    walker = Walker(world)
+    walker.walk_to(5, level, 0)
+    assert walker.longest_fall <= 0.5
+    walker.walk_to(9, 64, 0)
+
+
+@pytest.mark.parametrize("ledge", ["stone", "stone_slab"])
+def test_will_not_drop_on_to_farmland(world, ledge):
+    corridor(world)
+    put(world, (0, 64, 0), ledge)
+    fill(world, (1, 63, 0), (3, 63, 0), "farmland")
+    with pytest.raises(NoPath):
+        Walker(world, Vec3(0.5, 65, 0.5)).walk_to(8, 64, 0)
+
+
+def test_will_not_jump_from_farmland(world):
+    corridor(world)
+    fill(world, (1, 63, 0), (3, 63, 0), "farmland")
+    put(world, (4, 64, 0), "stone")
+    with pytest.raises(NoPath):
+        Walker(world).walk_to(8, 64, 0)
 
 
 def test_leaves_farmland_that_it_starts_on(world):
