@@ -94,13 +94,8 @@ def _pick_up(player: Player) -> None:
     for drop in player.level.drops:
         if drop.ready_at > player.game.ticks or not overlaps(near, drop.bounds):
             continue
-        left = player.give(drop.stack)
-        if left == drop.stack:
-            continue
-        taken = drop.stack.count - (left.count if left else 0)
-        player.send(ItemCollected(drop.entity_id, player.entity_id, taken))
-        if left is None:
-            drop.remove()
-        else:
-            drop.stack = left
-            drop.move(drop.position)
+        if taken := drop.shrink_to(player.give(drop.stack)):
+            player.note("pickup", drop.position.block, reason=f"{taken} {drop.stack.name}")
+            for onlooker in player.game.online:
+                if onlooker.level is player.level:
+                    onlooker.send(ItemCollected(drop.entity_id, player.entity_id, taken))

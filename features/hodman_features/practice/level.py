@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from hodman_features.practice.blocks import fluids, redstone, ticks
+from hodman_features.practice.blocks import ageing, fire, fluids, hoppers, redstone, sponges, ticks
 from hodman_features.practice.blocks.kinds import Kind, facing, is_set, kind_of, other_half
 from hodman_features.practice.blocks.loot import loot
 from hodman_features.practice.blocks.neighbours import DELAYED, after_change
 from hodman_features.practice.entities import Drop, Entity, Falling
+from hodman_features.practice.explosions import FUSE_TICKS, LitTnt
+from hodman_features.practice.hangings import Hanging
 from hodman_features.practice.shapes import overlaps, placed, shifted
 from hodman_features.practice.windows.furnace import smelt
 from hodman_features.practice.world import World
@@ -41,7 +43,7 @@ class Level:
         self.unsent_entities: dict[Entity, None] = {}
         self.forced_chunks: set[ChunkPos] = set()
         self.extended_at: dict[BlockPos, int] = {}
-        self._falling: dict[Falling, None] = {}
+        self._ticking: dict[Falling | Hanging, None] = {}
         self._due: dict[int, list[_Task]] = {}
         self._scheduled: set[_Task] = set()
         # A cell, and the side on which something changed; None for power from further off.
@@ -86,6 +88,11 @@ class Level:
         self.game.log.add("pop", position=position, block=self.world.block_at(position), reason=reason)
         self.destroy(position)
 
+    def prime(self, position: BlockPos, fuse: int = FUSE_TICKS) -> None:
+        self.game.log.add("pop", position=position, block=self.world.block_at(position), reason="ignited")
+        self.set(position, AIR)
+        self.add(LitTnt(self, position.floor_centre, fuse))
+
     def destroy(self, position: BlockPos, *, tool: ItemStack | None = None, drops: bool = True) -> None:
         """Break a block and its other half. A container spills its items whatever `drops` says."""
         world = self.world
@@ -118,19 +125,19 @@ class Level:
     def add(self, entity: _Entity) -> _Entity:
         self.entities[entity.entity_id] = entity
         self.unsent_entities[entity] = None
-        if isinstance(entity, Falling):
-            self._falling[entity] = None
+        if isinstance(entity, Falling | Hanging):
+            self._ticking[entity] = None
         return entity
 
     def discard(self, entity: Entity) -> None:
         self.entities.pop(entity.entity_id, None)
         self.unsent_entities[entity] = None
-        if isinstance(entity, Falling):
-            self._falling.pop(entity, None)
+        if isinstance(entity, Falling | Hanging):
+            self._ticking.pop(entity, None)
 
     @property
     def drops(self) -> list[Drop]:
-        return [entity for entity in self._falling if isinstance(entity, Drop)]
+        return [entity for entity in self._ticking if isinstance(entity, Drop)]
 
     def spill(self, position: BlockPos, stack: ItemStack) -> Drop:
         spread = self.game.random.uniform
@@ -151,15 +158,27 @@ class Level:
         for task in self._due.pop(self.game.ticks, ()):
             self._scheduled.discard(task)
             task[1](self, task[0])
-        for entity in list(self._falling):
-            entity.tick()
+        for entity in list(self._ticking):
+            # An earlier one may have blown it up or merged with it.
+            if entity in self._ticking:
+                entity.tick()
+        if self.world.hoppers:
+            hoppers.tick(self)
         for position, furnace in self.world.furnaces.items():
             if furnace.fuel_left or furnace.slots[0] is not None:
                 smelt(self, position, furnace)
-        if self._growing and self.game.ticks % 20 == 0:
-            chance = self.game.rules.random_tick_speed * 20 / 4096
-            for position in [cell for cell in self._growing if self.game.random.random() < chance]:
-                ticks.grow(self, position)
+        if self.game.rules.random_tick_speed and self.game.ticks % 20 == 0:
+            self._tick_at_random()
+
+    def _tick_at_random(self) -> None:
+        """A second's worth. Only blocks that were placed grow, so that an idle lawn costs nothing."""
+        chance, random = self.game.rules.random_tick_speed * 20 / 4096, self.game.random.random
+        for position in [cell for cell in self._growing if random() < chance]:
+            ticks.grow(self, position)
+        states = ageing.ageing_states(self.world.registry)
+        for position in self.world.cells_with(states):
+            if random() < chance and states[self.world.id_at(*position)]:
+                ageing.age(self, position)
 
     def _attached(self, position: BlockPos, state: BlockState) -> list[BlockPos]:
         kind, towards = kind_of(state.name), other_half(state)
@@ -202,6 +221,12 @@ class Level:
             self.schedule(position, 2)
         elif kind in ticks.CORALS and ticks.is_drying(world, position, state):
             self.schedule(position, 60 + self.game.random.randrange(40))
+        elif state.name == "fire" and self.game.rules.random_tick_speed:
+            fire.keep_burning(self, position)
+        elif state.name == "sponge":
+            sponges.soak(self, position)
+        elif state.name == "wet_sponge" and world.dimension.evaporates_water:
+            self.set(position, world.default("sponge"))
         if kind is Kind.PLAIN or kind in DELAYED:
             return
         if towards is not None:

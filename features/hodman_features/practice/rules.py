@@ -46,6 +46,8 @@ class Rules:
     tick_rate: float = 20.0
     # Whether joining, and each switch of servers, requires a resource pack.
     resource_pack: bool = False
+    # As Paper's option: buried stone, planks, obsidian, clay and ores up to y 64 are sent as other ores.
+    anti_xray: bool = False
 
     # Clicks in 300 ms, as on Paper. None is vanilla, which has no limit.
     click_limit: int | None = 9
@@ -73,6 +75,6 @@ class Rules:
 
     hunger: bool = False
     keep_inventory: bool = False
-    # Only blocks that somebody placed grow, so that an idle world costs nothing. The game's default is 3.
+    # The game's default is 3. At 0 nothing grows, melts, decays, dries or burns.
     random_tick_speed: int = 0
     faults: Faults = Faults()

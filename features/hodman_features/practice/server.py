@@ -14,6 +14,7 @@ from hodman_features.practice.commands.displays import BossBar
 from hodman_features.practice.contents import count_items
 from hodman_features.practice.entities import STILL, Drop, Entity
 from hodman_features.practice.game import Game
+from hodman_features.practice.hangings import HANGING, Hanging
 from hodman_features.practice.level import Level
 from hodman_features.practice.log import Log
 from hodman_features.practice.player import Player
@@ -24,7 +25,7 @@ from hodman_features.practice.windows import opening
 from hodman_features.practice.world import World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
-from hodman_protocol.geometry import BlockPos, ChunkPos, Vec3
+from hodman_protocol.geometry import BlockPos, ChunkPos, Face, Look, Vec3
 from hodman_protocol.identity import Profile
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Component, Dimension
@@ -171,14 +172,24 @@ class PracticeServer:
     def spawn_mob(self, kind: str, position: Vec3 | BlockPos) -> Entity:
         if kind not in self._game.registry.entities:
             raise UsageError(f"There is no entity {kind!r} in {self.version}.")
-        return self._game.home.add(Entity(self._game.home, kind, _standing(position)))
+        made = Hanging if kind in HANGING else Entity
+        return self._game.home.add(made(self._game.home, kind, _standing(position)))
+
+    def hang(self, kind: str, cell: BlockPos, facing: Face, item: ItemStack | None = None) -> Hanging:
+        """Put an item frame or a painting in a cell, on the block behind it."""
+        if kind not in HANGING:
+            raise UsageError(f"A {kind} does not hang. These do: {', '.join(HANGING)}.")
+        hanging = Hanging(self._game.home, kind, Vec3(*map(float, cell)))
+        hanging.look, hanging.item = Look.towards(cell.centre, cell.step(facing).centre), item
+        return self._game.home.add(hanging)
 
     def drop_item(self, stack: ItemStack, position: Vec3 | BlockPos) -> Drop:
         return self._game.home.add(Drop(self._game.home, _standing(position), stack, STILL, delay=10))
 
     def census(self) -> Counter[str]:
-        """Every item that is carried, stored or lying about, by name. Placed blocks are not items."""
+        """Every item that is carried, stored, framed or lying about, by name. Placed blocks are not items."""
         total = count_items(drop.stack for drop in self.drops)
+        total += count_items(entity.item for entity in self.entities if isinstance(entity, Hanging))
         for player in self.players.values():
             total += player.items() + count_items(player.ender_chest)
         for level in self._game.levels:

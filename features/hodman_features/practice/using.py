@@ -75,7 +75,8 @@ def use_tool(player: Player, click: UseItemOn, item: str) -> bool:
         player.level.set_together(cells)
         player.note("use", position, cells[0][1])
         return True
-    worked = _worked(player, click, state, item)
+    lights_tnt = state.name == "tnt" and item in _LIGHTERS
+    worked = AIR if lights_tnt else _worked(player, click, state, item)
     if worked is None and item in _LIGHTERS:
         position = position.step(click.face)
         fire = "soul_fire" if world.block_at(position.step(Face.DOWN)).name.startswith("soul_s") else "fire"
@@ -88,6 +89,8 @@ def use_tool(player: Player, click: UseItemOn, item: str) -> bool:
         player.wear(click.hand)
     else:
         player.spend(click.hand)
+    if lights_tnt:
+        player.level.prime(position)
     return _change(player, position, worked)
 
 

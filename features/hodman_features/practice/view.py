@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hodman_features.practice.batches import ChunkBatches
+from hodman_features.practice.disguise import disguised_column, uncovered
 from hodman_features.practice.entities import Drop, Entity
 from hodman_protocol.geometry import BlockPos, ChunkPos
 from hodman_protocol.messages import (
@@ -73,7 +74,9 @@ class View:
         world = self._player.world
         self.chunks.add(chunk)
         signs = tuple(self._sign(position) for position in world.signs if position.chunk == chunk)
-        self._player.send(ChunkData(chunk, world.packed_column(chunk), signs))
+        hides = self._player.game.rules.anti_xray
+        column = disguised_column(world, chunk) if hides else world.packed_column(chunk)
+        self._player.send(ChunkData(chunk, column, signs))
 
     def _sign(self, position: BlockPos) -> BlockEntity:
         world = self._player.world
@@ -87,7 +90,8 @@ class View:
         for chunk in sorted(world.unsent_chunks & self.chunks):
             self._send_chunk(chunk)
         sections: dict[tuple[int, int, int], list[tuple[BlockPos, int]]] = {}
-        for cell in world.unsent_cells:
+        shown = uncovered(world, world.unsent_cells) if self._player.game.rules.anti_xray else ()
+        for cell in (*world.unsent_cells, *shown):
             sections.setdefault((cell.x >> 4, cell.y >> 4, cell.z >> 4), []).append(
                 (cell, world.id_at(*cell))
             )

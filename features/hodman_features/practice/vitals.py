@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import TYPE_CHECKING
 
-from hodman_features.practice.blocks.kinds import Kind, is_set, kind_of
+from hodman_features.practice.blocks.kinds import Kind, kind_of
 from hodman_features.practice.entities import Drop
 from hodman_features.practice.shapes import cells_of, grown
 from hodman_features.practice.windows import opening
 from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.messages import EntityStatus, Hand, Health, PlayerDied
-from hodman_protocol.registry import Trait
+from hodman_protocol.registry import Registry, Trait
 
 if TYPE_CHECKING:
     from hodman_features.practice.player import Player
@@ -27,7 +28,23 @@ _TOUCH_DAMAGE = {
     "soul_fire": (2, "inFire"),
     "cactus": (1, "cactus"),
     "sweet_berry_bush": (1, "sweetBerryBush"),
+    "campfire": (1, "inFire"),
+    "soul_campfire": (2, "inFire"),
 }
+_LAVA_BURN_TICKS, _FIRE_BURN_TICKS, _TICKS_TO_CATCH_FIRE, _TICKS_TO_FREEZE = 300, 160, 20, 140
+_ARMOUR = slice(5, 9)
+
+
+@cache
+def _felt_states(registry: Registry) -> dict[int, str]:
+    """What each state is felt as, for those that hurt, chill or put out a fire."""
+    felt = dict.fromkeys((registry.traits & Trait.WATER.value).nonzero()[0].tolist(), "water")
+    for name in (*_TOUCH_DAMAGE, "powder_snow"):
+        for state_id in registry.blocks[name].state_ids:
+            state = registry.state(state_id)
+            if state.get("lit") != "false" and (name, state.get("age")) != ("sweet_berry_bush", "0"):
+                felt[state_id] = name
+    return felt
 
 
 class Vitals:
@@ -42,6 +59,7 @@ class Vitals:
         self.fallen = 0.0
         self._exhaustion = 0.0
         self._breath = _BREATH_TICKS
+        self._burns_until = self._ticks_in_fire = self._cold = 0
         self._last_hurt = (-FULL, 0.0)
         self._meal: tuple[Hand, int, str, int] | None = None
         self._sent: tuple[float, int, bool] | None = None
@@ -51,10 +69,12 @@ class Vitals:
         if self.health > 0:
             if self._meal:
                 self._chew(*self._meal)
-            # Damage is felt at most twice a second, so looking that often is enough.
-            if ticks % 10 == 0 and not self._player.may_fly:
-                self._feel_surroundings()
-                self._digest(ticks)
+            if not self._player.may_fly:
+                self._touch(ticks)
+                # These last, so looking twice a second is enough.
+                if ticks % 10 == 0:
+                    self._feel_surroundings()
+                    self._digest(ticks)
         if self._sent != (self.health, self.food, not self.saturation):
             self.send()
 
@@ -80,7 +100,7 @@ class Vitals:
         if (
             player.may_fly
             or world.has(feet, Trait.WATER | Trait.CLIMBABLE)
-            or world.block_at(feet).name == "cobweb"
+            or world.block_at(feet).name in ("cobweb", "powder_snow")
         ):
             self.fallen = 0.0
             return
@@ -154,14 +174,31 @@ class Vitals:
             player.spend(hand, leaving="bowl" if name.endswith(("_stew", "_soup")) else None)
             player.send(EntityStatus(player.entity_id, _MEAL_ENDED))
 
+    def _touch(self, ticks: int) -> None:
+        player, world = self._player, self._player.world
+        felt = _felt_states(world.registry)
+        cells = cells_of(grown(player.bounds, -0.001, -0.001))
+        touched = {felt[state_id] for cell in cells if (state_id := world.id_at(*cell)) in felt}
+        for name in sorted(touched & _TOUCH_DAMAGE.keys()):
+            self.hurt(*_TOUCH_DAMAGE[name])
+        self._ticks_in_fire = self._ticks_in_fire + 1 if touched & {"fire", "soul_fire"} else 0
+        if touched & {"water", "powder_snow"}:
+            self._burns_until = 0
+        elif "lava" in touched:
+            self._burns_until = ticks + _LAVA_BURN_TICKS
+        elif self._ticks_in_fire >= _TICKS_TO_CATCH_FIRE:
+            self._burns_until = max(self._burns_until, ticks + _FIRE_BURN_TICKS)
+        if ticks < self._burns_until and ticks % 20 == 0:
+            self.hurt(1, "onFire")
+        freezes = "powder_snow" in touched and not any(
+            worn and worn.name.startswith("leather_") for worn in player.inventory[_ARMOUR]
+        )
+        self._cold = min(_TICKS_TO_FREEZE, self._cold + 1) if freezes else max(0, self._cold - 2)
+        if self._cold == _TICKS_TO_FREEZE and ticks % 40 == 0:
+            self.hurt(1, "freeze")
+
     def _feel_surroundings(self) -> None:
         player, world = self._player, self._player.world
-        for cell in cells_of(grown(player.bounds, -0.001, -0.001)):
-            state = world.registry.state(world.id_at(*cell))
-            if state.name in _TOUCH_DAMAGE and state.get("age") != ("0" if "berry" in state.name else ""):
-                self.hurt(*_TOUCH_DAMAGE[state.name])
-            elif kind_of(state.name) is Kind.CAMPFIRE and is_set(state, "lit"):
-                self.hurt(1, "inFire")
         under = world.block_at(player.position.offset(0, -0.2, 0).block)
         if under.name == "magma_block" and player.on_ground and not player.sneaking:
             self.hurt(1, "hotFloor")

@@ -21,6 +21,7 @@ SectionKey = tuple[int, int, int]
 Snapshot = Mapping[SectionKey, bytes]
 
 _HAS_CONTENTS = int(Trait.BLOCK_ENTITY)
+_CLEAR = ("ice", "frosted_ice", "slime_block", "barrier", "spawner", "beacon")
 # Above this many cells, sending whole chunks again is cheaper than listing the changes.
 _MOST_LISTED_CELLS = 4096
 
@@ -28,6 +29,15 @@ _MOST_LISTED_CELLS = 4096
 @cache
 def _traits_of(registry: Registry) -> list[int]:
     return list(registry.traits.tolist())
+
+
+@cache
+def _opaque_states(registry: Registry) -> NDArray[np.bool_]:
+    table: NDArray[np.bool_] = registry.traits & Trait.FULL_CUBE.value != 0
+    for name, block in registry.blocks.items():
+        if name.endswith(("glass", "_leaves", "_grate")) or name in _CLEAR:
+            table[block.state_ids] = False
+    return table
 
 
 class World:
@@ -46,6 +56,7 @@ class World:
         self.traits = _traits_of(registry)
         self.containers: dict[BlockPos, Container] = {}
         self.furnaces: dict[BlockPos, Container] = {}
+        self.hoppers: dict[BlockPos, Container] = {}
         self.comparator_outputs: dict[BlockPos, int] = {}
         self.signs: dict[BlockPos, Sign] = {}
         # What players have yet to be told.
@@ -165,6 +176,21 @@ class World:
     def has(self, position: BlockPos, trait: Trait) -> bool:
         return bool(self.traits[self.id_at(*position)] & trait.value)
 
+    @property
+    def opaque_states(self) -> NDArray[np.bool_]:
+        return _opaque_states(self.registry)
+
+    def is_opaque(self, position: BlockPos) -> bool:
+        return bool(self.opaque_states[self.id_at(*position)])
+
+    def cells_with(self, states: NDArray[np.bool_]) -> list[BlockPos]:
+        """Where the states are that this table marks. The untouched ground is not searched."""
+        return [
+            BlockPos(x * 16 + (index & 15), y * 16 + (index >> 8), z * 16 + (index >> 4 & 15))
+            for (x, y, z), section in self._sections.items()
+            for index in np.flatnonzero(states.take(np.frombuffer(section, np.uint16))).tolist()
+        ]
+
     def offers(self, position: BlockPos, towards: Face) -> bool:
         """Whether the next block that way turns a whole sturdy face to this cell."""
         return self.registry.is_sturdy(self.id_at(*position.step(towards)), towards.opposite)
@@ -222,12 +248,15 @@ class World:
             return
         self.containers.pop(position, None)
         self.furnaces.pop(position, None)
+        self.hoppers.pop(position, None)
         self.comparator_outputs.pop(position, None)
         self.signs.pop(position, None)
         if size := container_size(new):
             self.containers[position] = Container([None] * size)
             if new in FURNACES:
                 self.furnaces[position] = self.containers[position]
+            elif new == "hopper":
+                self.hoppers[position] = self.containers[position]
         elif kind_of(new) in SIGNS:
             self.signs[position] = Sign()
             self.unsent_signs.add(position)

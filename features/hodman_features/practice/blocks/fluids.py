@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 from hodman_features.practice.blocks.kinds import SIGNS, Kind, flag, kind_of
@@ -28,6 +29,39 @@ def fluid_at(world: World, position: BlockPos) -> tuple[str, int] | None:
         return None
     state = world.block_at(position)
     return (state.name, int(state["level"])) if kind_of(state.name) is Kind.FLUID else ("water", SOURCE)
+
+
+def surface(world: World, position: BlockPos) -> float:
+    """How high the fluid stands in its cell."""
+    fluid, above = fluid_at(world, position), fluid_at(world, position.step(Face.UP))
+    if fluid is None:
+        return 0.0
+    return 1.0 if above and above[0] == fluid[0] else _height(fluid[1])
+
+
+def current(world: World, position: BlockPos) -> tuple[float, float]:
+    """The way that the water in a cell runs, along x and z: a unit vector, or zero."""
+
+    def height(cell: BlockPos) -> float:
+        fluid = fluid_at(world, cell)
+        return _height(fluid[1]) if fluid and fluid[0] == "water" else 0.0
+
+    own, x, z = height(position), 0.0, 0.0
+    for side in HORIZONTAL_FACES:
+        beside = position.step(side)
+        if other := height(beside):
+            slope = own - other
+        elif not world.has(beside, Trait.SOLID) and (lower := height(beside.step(Face.DOWN))):
+            slope = own - lower + _height(SOURCE)
+        else:
+            continue
+        x, z = x + side.vector.x * slope, z + side.vector.z * slope
+    length = math.hypot(x, z)
+    return (x / length, z / length) if length > 1e-6 else (0.0, 0.0)
+
+
+def _height(depth: int) -> float:
+    return (8 if depth >= FALLING else 8 - depth) / 9
 
 
 def delay(world: World, position: BlockPos) -> int:

@@ -1,12 +1,13 @@
 """A new rail turns towards its neighbours, and they turn towards it."""
 
 from hodman_features.practice.blocks.kinds import Kind, kind_of
+from hodman_features.practice.blocks.power import is_powered
 from hodman_features.practice.world import World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 
 N, S, W, E = Face.NORTH, Face.SOUTH, Face.WEST, Face.EAST
-# Of several possible curves an unpowered rail takes the first.
+# Of several possible curves an unpowered rail takes the first, and a powered one the last.
 _CURVES = {"south_east": {S, E}, "south_west": {S, W}, "north_east": {N, E}, "north_west": {N, W}}
 
 
@@ -16,7 +17,7 @@ def lay(world: World, position: BlockPos) -> list[tuple[BlockPos, BlockState]]:
     open_sides = {
         side for side in (N, S, W, E) if _welcomes(world, rail_near(world, position.step(side)), side)
     }
-    shape = _sloped(world, position, _first_shape(state, open_sides))
+    shape = _sloped(world, position, _first_shape(state, open_sides, is_powered(world, position)))
     state = state.with_properties(shape=shape)
     changes = [(position, state)]
     for side in ends_of(state):
@@ -56,12 +57,12 @@ def _welcomes(world: World, rail: BlockPos | None, side: Face) -> bool:
     return side.opposite in links or len(links) < 2
 
 
-def _first_shape(state: BlockState, sides: set[Face]) -> str:
+def _first_shape(state: BlockState, sides: set[Face], powered: bool) -> str:
     along_z, along_x = bool(sides & {N, S}), bool(sides & {W, E})
     if along_z != along_x:
         return "north_south" if along_z else "east_west"
-    curves = (shape for shape, ends in _CURVES.items() if ends <= sides and state.name == "rail")
-    return next(curves, state["shape"])
+    curves = [shape for shape, ends in _CURVES.items() if ends <= sides and state.name == "rail"]
+    return curves[-1 if powered else 0] if curves else state["shape"]
 
 
 def _joined_shape(state: BlockState, sides: set[Face]) -> str:

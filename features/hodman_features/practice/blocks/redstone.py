@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hodman_features.practice.blocks import pistons
+from hodman_features.practice.blocks import hoppers, pistons
 from hodman_features.practice.blocks.kinds import Kind, facing, flag, is_set, kind_of, other_half
 from hodman_features.practice.blocks.power import (
     DIODES,
@@ -19,7 +19,7 @@ from hodman_features.practice.blocks.power import (
 )
 from hodman_features.practice.blocks.rails import ends_of, rail_near
 from hodman_features.practice.world import World
-from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
 
 if TYPE_CHECKING:
@@ -52,10 +52,12 @@ def sense(level: Level, position: BlockPos, state: BlockState, changed: Face | N
             level.schedule(position, 2)
     elif kind is Kind.TNT:
         if is_powered(world, position):
-            level.game.log.add("pop", position=position, block=state, reason="ignited")
-            level.set(position, AIR)
+            level.prime(position)
     else:
+        was_triggered = is_set(state, "triggered")
         level.set(position, state := _at_once(world, position, state))
+        if is_set(state, "triggered") and not was_triggered:
+            level.schedule(position, 4, hoppers.eject)
         stale = kind is Kind.COMPARATOR and _compared(world, position, state) != world.output_of(position)
         if stale or (kind in _SLOW and _settled(world, position, state) != state):
             level.schedule(position, 1 if kind is Kind.PISTON else 2 * int(state.get("delay") or 1))
@@ -99,7 +101,8 @@ def _at_once(world: World, position: BlockPos, state: BlockState) -> BlockState:
     if state.name in ("powered_rail", "activator_rail"):
         return state.with_properties(powered=flag(_feeds_rail(world, position, state)))
     if kind in _FLAGGED and state.get(_FLAGGED[kind]):
-        return state.with_properties(**{_FLAGGED[kind]: flag(is_powered(world, position))})
+        above = kind is Kind.SIX_WAY and is_powered(world, position.step(Face.UP))
+        return state.with_properties(**{_FLAGGED[kind]: flag(above or is_powered(world, position))})
     return state
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from hodman_features.practice.blocks.fire import has_fuel
 from hodman_features.practice.blocks.kinds import TWO_HIGH, Kind, facing, is_set, kind_of, mount
 from hodman_features.practice.shapes import has_full_face
 from hodman_features.practice.world import World
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 DIRT = frozenset(
@@ -265,7 +266,7 @@ def _piston_head(world: World, position: BlockPos, state: BlockState) -> bool:
 def _fire(world: World, position: BlockPos, state: BlockState) -> bool:
     if state.name == "soul_fire":
         return _below(world, position) in ("soul_sand", "soul_soil")
-    return world.offers(position, Face.DOWN) or any(is_set(state, face.label) for face in FACES)
+    return world.offers(position, Face.DOWN) or has_fuel(world, position)
 
 
 _NEEDS: dict[Kind, Callable[[World, BlockPos, BlockState], bool]] = {
