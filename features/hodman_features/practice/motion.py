@@ -18,7 +18,7 @@ from hodman_features.practice.shapes import (
     swept,
 )
 from hodman_protocol.geometry import Vec3
-from hodman_protocol.messages import ConfirmTeleport, EntityVelocity, GameMode, Move, Teleport
+from hodman_protocol.messages import ConfirmTeleport, EntityVelocity, GameMode, Input, Move, Teleport, TickEnd
 from hodman_protocol.registry import Trait
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Motion:
         self._is_floating = False
         self._floating_ticks = 0
         self._pushed_until = 0
+        self._ticks_ended = 0
 
     @property
     def awaits_teleport(self) -> bool:
@@ -65,6 +66,13 @@ class Motion:
         if not self.awaits_teleport:
             self._session.kick_for("invalid_player_movement")
         self._teleported_at = None
+
+    def press(self, keys: Input) -> None:
+        if self._session.is_loaded:
+            self._player.sneaking, self._player.sprinting = keys.sneak, keys.sprint
+
+    def end_tick(self, _: TickEnd) -> None:
+        self._ticks_ended += 1
 
     def move(self, message: Move) -> None:
         player = self._player
