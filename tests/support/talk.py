@@ -33,7 +33,11 @@ class Talk(Stage):
         self.settings.schematics.folders = (str(home.root / "game"),)
         self.features = (Admin, Travel, Jobs, Supplies, Survival, *features)
         self.owner = self.server.add_visitor("Owner")
+        self.set_scene()
         self.start_bot()
+
+    def set_scene(self):
+        """For a subclass, to shape the world before the bot joins."""
 
     def start_bot(self):
         self.bot = self.join(owners=["Owner"], features=self.features, settings=self.settings)

@@ -73,6 +73,10 @@ class Level:
                 self._growing[position] = None
         self._run_updates()
 
+    def disturb(self, position: BlockPos) -> None:
+        self._updates += [(position, side) for side in FACES]
+        self._run_updates()
+
     def signal(self, position: BlockPos) -> None:
         """The power from this cell has changed, though its block has not."""
         offsets = (*(side.vector for side in FACES), *redstone.NEARBY)

@@ -169,6 +169,10 @@ class PracticeServer:
         """Set a block and let the world react, which `world.set_block` does not."""
         self._game.home.set(position, BlockState.parse(state) if isinstance(state, str) else state)
 
+    def disturb(self, position: BlockPos) -> None:
+        """Let a block that was set exactly look at all its neighbours: it may flow, fall or pop off."""
+        self._game.home.disturb(position)
+
     def spawn_mob(self, kind: str, position: Vec3 | BlockPos) -> Entity:
         if kind not in self._game.registry.entities:
             raise UsageError(f"There is no entity {kind!r} in {self.version}.")
