@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from hodman.body.context import Context
-from hodman.body.hangings import HANGING, cells_to_spare
 from hodman.body.orders import Order
 from hodman.body.signs import Signs
+from hodman.foresight import HANGING, cells_to_spare
 from hodman.placement import Aim, Gesture, Plan, Reason, Solver, Viewpoint, rulebook_for
 from hodman_protocol.geometry import BlockPos
 

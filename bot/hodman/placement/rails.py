@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hodman.placement.clicks import Click, Scene
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import HORIZONTAL_FACES, Face
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 
 _STRAIGHT = {"z": "north_south", "x": "east_west"}
 # Where several curves are possible, an unpowered rail takes the first of these.
@@ -31,6 +31,20 @@ def shapes_on_the_way(wanted: str, scene: Scene) -> list[str]:
         return [wanted]
     straight = [shape for shape in _STRAIGHT.values() if ends_of(shape) & ends]
     return [wanted, *(shape for shape in straight if ends_of(shape) & joinable <= ends)]
+
+
+def bent_by(shape: str, scene: Scene) -> list[BlockPos]:
+    """The rails that would turn or rise to meet a new one of this shape."""
+    bent = []
+    for side in sorted(ends_of(shape) & _joinable_sides(scene)):
+        near = _rail_towards(scene, side)
+        if near is not None:
+            theirs, is_below = near.here["shape"], near.position.y < scene.position.y
+            if side.opposite not in ends_of(theirs) or is_below != (
+                theirs == f"ascending_{side.opposite.label}"
+            ):
+                bent.append(near.position)
+    return bent
 
 
 def ends_of(shape: str) -> set[Face]:

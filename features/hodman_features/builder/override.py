@@ -9,9 +9,9 @@ from collections.abc import Callable, Generator, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.body.hangings import cells_to_spare
 from hodman.body.orders import with_article
 from hodman.body.signs import writable
+from hodman.foresight import cells_to_spare
 from hodman_features.builder import findings
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.cuboids import merge

@@ -3,7 +3,7 @@
 import pytest
 
 from hodman import BlockPos, Box, CannotPlace, Vec3
-from hodman.body.hangings import cells_to_spare
+from hodman.foresight import cells_to_spare
 from hodman_protocol.geometry import Look
 from tests.support.stage import Stage
 from tests.support.survival_job import ORIGIN, SurvivalJob, tower

@@ -1,0 +1,30 @@
+"""What a dig, a placement, a pour or a use will cause, worked out before it is done. No I/O."""
+
+from hodman.foresight.drops import Loss, Peril, can_catch, loss_from, peril_of
+from hodman.foresight.effects import Effect, Fate
+from hodman.foresight.fluids import fluid_in, fluid_of, lets_fluid_in, sources_of
+from hodman.foresight.forecast import Forecast
+from hodman.foresight.hangings import HANGING, cells_to_spare
+from hodman.foresight.holding import other_half
+from hodman.foresight.model import OPEN_WATER, Foresight, lively
+
+__all__ = [
+    "HANGING",
+    "OPEN_WATER",
+    "Effect",
+    "Fate",
+    "Forecast",
+    "Foresight",
+    "Loss",
+    "Peril",
+    "can_catch",
+    "cells_to_spare",
+    "fluid_in",
+    "fluid_of",
+    "lets_fluid_in",
+    "lively",
+    "loss_from",
+    "other_half",
+    "peril_of",
+    "sources_of",
+]

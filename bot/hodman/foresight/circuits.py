@@ -1,0 +1,138 @@
+"""What a change of power sets off. The order within a tick is not the game's."""
+
+from __future__ import annotations
+
+from hodman.foresight import pistons
+from hodman.foresight.effects import Fate
+from hodman.foresight.ripple import Ripple, Rule, state_in
+from hodman.foresight.signals import WIRE, joined_wires, mount_of, power_at, wire_power
+from hodman.placement.families import names_like
+from hodman.world import BlockView
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.registry import Registry, Trait
+
+_DEVICES = names_like(
+    "*_door *_trapdoor *_fence_gate redstone_lamp *copper_bulb note_block bell dispenser dropper crafter "
+    "hopper powered_rail activator_rail *command_block"
+)
+# A clock has shown all that it does by then.
+_MOST_SWITCHES = 4
+
+
+def rules_for(registry: Registry, state_id: int) -> list[Rule]:
+    state = registry.state(state_id)
+    match state.name:
+        case "redstone_wire":
+            return [Rule(_wire)]
+        case "redstone_torch" | "redstone_wall_torch":
+            return [Rule(_torch, 2)]
+        case "repeater" | "comparator":
+            return [Rule(_diode, 2 * int(state.get("delay") or 1))]
+        case "observer" if state["powered"] == "true":
+            return [Rule(_end_pulse, 2)]
+        case "observer":
+            return [Rule(_pulse, 2, Face.named(state["facing"]))]
+        case "piston" | "sticky_piston":
+            return [Rule(_piston, 1)]
+        case "tnt":
+            return [Rule(_tnt)]
+    return [Rule(_device)] if _DEVICES.match(state.name) else []
+
+
+def wake_beyond(ripple: Ripple, cell: BlockPos) -> None:
+    """Power reaches through a block, and dust climbs round one."""
+    for near in map(cell.step, FACES):
+        if ripple.has(near, Trait.CONDUCTS_REDSTONE):
+            for face in FACES:
+                ripple.wake(near.step(face))
+    for side in HORIZONTAL_FACES:
+        for far in (cell.step(side).step(Face.UP), cell.step(side).step(Face.DOWN)):
+            if ripple.at(far).name == WIRE:
+                ripple.wake(far)
+
+
+def _switch(ripple: Ripple, cell: BlockPos, key: str, is_on: bool) -> None:
+    if ripple.at(cell)[key] != str(is_on).lower() and ripple.switches[cell] < _MOST_SWITCHES:
+        ripple.switches[cell] += 1
+        ripple.change(cell, **{key: str(is_on).lower()})
+        wake_beyond(ripple, cell)
+
+
+def _wire(ripple: Ripple, cell: BlockPos) -> None:
+    power, was = wire_power(ripple, cell), int(ripple.at(cell)["power"])
+    if power != was:
+        ripple.tell(Fate.POWERED, cell, WIRE)
+        # Dropping to nothing at once spares the dust counting itself down.
+        ripple.change(cell, power=str(power if power > was else 0))
+        for _, wire in joined_wires(ripple, cell):
+            ripple.wake(wire)
+    if power or was:
+        wake_beyond(ripple, cell)
+
+
+def _torch(ripple: Ripple, cell: BlockPos) -> None:
+    _follow(ripple, cell, "lit", not power_at(ripple, cell, [mount_of(ripple.at(cell))]))
+
+
+def _diode(ripple: Ripple, cell: BlockPos) -> None:
+    state = ripple.at(cell)
+    back = Face.named(state["facing"])
+
+    def is_fed(view: BlockView) -> bool:
+        behind = state_in(view, cell.step(back))
+        return power_at(view, cell, [back]) > 0 or (behind.name == WIRE and behind["power"] != "0")
+
+    # What a comparator reads in a container is unknown, so only a change of its input tells.
+    is_known = state.name == "repeater" or is_fed(ripple.before) != is_fed(ripple) or cell in ripple.changes
+    if is_known and state.get("locked") != "true":
+        _follow(ripple, cell, "powered", is_fed(ripple))
+
+
+def _follow(ripple: Ripple, cell: BlockPos, key: str, is_on: bool) -> None:
+    if ripple.at(cell)[key] != str(is_on).lower():
+        ripple.tell(Fate.POWERED, cell, ripple.at(cell).name)
+        _switch(ripple, cell, key, is_on)
+
+
+def _pulse(ripple: Ripple, cell: BlockPos) -> None:
+    ripple.tell(Fate.PULSED, cell, "observer")
+    _switch(ripple, cell, "powered", True)
+
+
+def _end_pulse(ripple: Ripple, cell: BlockPos) -> None:
+    _switch(ripple, cell, "powered", False)
+
+
+def _piston(ripple: Ripple, cell: BlockPos) -> None:
+    state = ripple.at(cell)
+    front = Face.named(state["facing"])
+    is_on = _senses_power(ripple, cell, but=front)
+    if is_on != (state["extended"] == "true") and ripple.switches[cell] < _MOST_SWITCHES:
+        ripple.switches[cell] += 1
+        for moved in (pistons.extend if is_on else pistons.retract)(ripple, cell, front):
+            if ripple.at(moved).name == "observer":
+                _pulse(ripple, moved)
+
+
+def _tnt(ripple: Ripple, cell: BlockPos) -> None:
+    if power_at(ripple, cell):
+        ripple.tell(Fate.EXPLODED, cell, "tnt")
+        ripple.remove(cell)
+
+
+def _device(ripple: Ripple, cell: BlockPos) -> None:
+    name = ripple.at(cell).name
+
+    def is_on(view: BlockView) -> bool:
+        return _senses_power(view, cell) if name in ("dispenser", "dropper") else power_at(view, cell) > 0
+
+    if is_on(ripple) != is_on(ripple.before):
+        ripple.tell(Fate.POWERED, cell, name)
+
+
+def _senses_power(view: BlockView, cell: BlockPos, but: Face | None = None) -> bool:
+    """Pistons and dispensers also sense it round the cell above them."""
+    sides = [face for face in FACES if face is not but]
+    return bool(
+        power_at(view, cell, sides) or power_at(view, cell.step(Face.UP), (Face.UP, *HORIZONTAL_FACES))
+    )

@@ -1,0 +1,51 @@
+"""What lava and fire set alight."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterator
+
+from hodman.foresight.effects import Fate
+from hodman.foresight.ripple import Ripple
+from hodman.placement.families import names_like
+from hodman_protocol.geometry import FACES, BlockPos, Face
+from hodman_protocol.registry import Registry
+
+# How far a spark gets, sideways and upwards, and one more to what it lights.
+RANGE = 3
+FLAMES = ("lava", "fire")
+
+_WOODS = "oak spruce birch jungle acacia cherry dark_oak pale_oak mangrove bamboo bamboo_mosaic"
+_BURNS = names_like(
+    " ".join(f"{wood}_{part}" for wood in _WOODS.split() for part in ("planks", "slab", "stairs", "fence*"))
+    + " *_log *_wood *_leaves *_wool *[!s]_carpet *bamboo_block bamboo_mosaic *bookshelf tnt hay_block"
+    " coal_block dried_kelp_block lectern composter beehive bee_nest target scaffolding vine mangrove_roots"
+)
+_AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))
+
+
+@functools.cache
+def is_flammable(registry: Registry, state_id: int) -> bool:
+    if state_id >= registry.state_count:
+        return False
+    state = registry.state(state_id)
+    return bool(_BURNS.match(state.name)) and state.get("waterlogged") != "true"
+
+
+def kindle(ripple: Ripple, flame: BlockPos, only: BlockPos | None = None) -> None:
+    """Tell what the lava or fire in a cell would come to burn."""
+    sparks = _sparks(ripple, flame) if ripple.at(flame).name == "lava" else (flame,)
+    for cell in dict.fromkeys(spark.step(face) for spark in sparks for face in FACES):
+        if only in (None, cell) and is_flammable(ripple.registry, ripple.state_id(*cell)):
+            name = ripple.at(cell).name
+            ripple.tell(Fate.EXPLODED if name == "tnt" else Fate.BURNT, cell, name, flame)
+
+
+def _sparks(ripple: Ripple, lava: BlockPos) -> Iterator[BlockPos]:
+    """The cells of air in which lava starts fires. A spark that starts under a lid gets nowhere."""
+    layer = {lava} if ripple.at(lava.step(Face.UP)).is_air else set()
+    for _ in range(RANGE - 1):
+        above = {cell.offset(dx, 1, dz) for cell in layer for dx, dz in _AROUND}
+        layer = {cell for cell in above if ripple.at(cell).is_air}
+        yield from sorted(layer)

@@ -1,0 +1,173 @@
+"""Asks what a dig, a placement, a pour or a use would cause."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman.foresight import circuits, fire, fluids, holding
+from hodman.foresight.drops import loss_from, peril_of
+from hodman.foresight.effects import Fate
+from hodman.foresight.forecast import Forecast
+from hodman.foresight.hangings import cells_to_spare
+from hodman.foresight.ripple import AIR_ID, Laws, Ripple, Rule, has_trait, state_in
+from hodman.placement import rails
+from hodman.placement.clicks import Scene
+from hodman.world import UNKNOWN, BlockView, Overlay, World
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
+from hodman_protocol.registry import Registry, Trait
+
+# Two sources make a third, and one more allows for the block that is placed against the scaffolding.
+OPEN_WATER = 3
+_ICE = ("ice", "frosted_ice")
+
+
+class Foresight:
+    """For a world as it is now, or as `view` shows it. What hangs on walls is read only once."""
+
+    def __init__(self, world: World, view: BlockView | None = None) -> None:
+        self.view = view or world
+        self._world, self._registry = world, world.registry
+        self._is_hot = world.dimension.evaporates_water
+
+    def after(self, changes: Mapping[BlockPos, int]) -> Foresight:
+        return Foresight(self._world, Overlay(self.view, changes))
+
+    def dig(self, cell: BlockPos, *, by_hand: bool = True) -> Forecast:
+        """`by_hand` is false in creative and for a command, where ice leaves no water."""
+        view = self.view
+        melts = (
+            by_hand
+            and not self._is_hot
+            and state_in(view, cell).name in _ICE
+            and has_trait(view, cell.step(Face.DOWN), Trait.SOLID | Trait.WATER | Trait.LAVA)
+        )
+        is_wet = has_trait(view, cell, Trait.WATER) and state_in(view, cell).name != "water"
+        ripple = self._ripple()
+        if melts:
+            ripple.tell(Fate.MELTED, cell, "water")
+        return self._start(ripple, {cell: ripple.id_of("water") if melts or is_wet else AIR_ID})
+
+    def place(self, cells: Mapping[BlockPos, int]) -> Forecast:
+        """Blocks or fluids put into cells, or any other click that leaves these states there."""
+        ripple = self._ripple()
+        forecast = self._start(ripple, cells)
+        for cell, state_id in cells.items():
+            state = self._registry.state(state_id)
+            if state.name in fire.FLAMES:
+                fire.kindle(ripple, cell)
+            elif fire.is_flammable(self._registry, state_id):
+                for flame in self._flames_near(cell):
+                    fire.kindle(ripple, flame, only=cell)
+            elif state.name.endswith("rail"):
+                for bent in rails.bent_by(state["shape"], Scene(self.view, cell)):
+                    ripple.tell(Fate.BENT, bent, ripple.at(bent).name, cell)
+        return forecast
+
+    def use(self, cell: BlockPos) -> Forecast:
+        state = state_in(self.view, cell)
+        key = "powered" if state.name == "lever" or state.name.endswith("_button") else "open"
+        if key in state.properties:
+            state = state.with_properties(**{key: "false" if state[key] == "true" else "true"})
+        ripple = self._ripple()
+        explodes = self._world.dimension.kind in ("the_nether", "the_end") and state.name.endswith("_bed")
+        is_charged = state.name == "respawn_anchor" and state["charges"] != "0"
+        if explodes or (is_charged and not self._is_hot):
+            ripple.tell(Fate.EXPLODED, cell, state.name)
+        return self._start(ripple, {cell: self._registry.state_id(state)})
+
+    def why_no_scaffold(self, cell: BlockPos, block: int) -> str | None:
+        """What would stop a temporary block there from being had back without a trace, after "it would"."""
+        fluid = fluids.fluid_in(self.view, cell)
+        if fluid is not None and not self._is_open_water(cell):
+            return f"take the place of the {fluid.name} at {cell}"
+        if effect := next(iter(self.place({cell: block})), None):
+            return str(effect)
+        loss = loss_from(self.view, cell, self._world.min_y)
+        return str(loss) if loss else None
+
+    @cached_property
+    def hangings(self) -> Mapping[BlockPos, str]:
+        return cells_to_spare(self._world)
+
+    def _ripple(self) -> Ripple:
+        laws = _laws(self._registry, self._is_hot)
+        return Ripple(self.view, laws, is_hot=self._is_hot, min_y=self._world.min_y)
+
+    def _start(self, ripple: Ripple, act: Mapping[BlockPos, int]) -> Forecast:
+        for cell, state_id in act.items():
+            was_source, was_wet = ripple.has(cell, Trait.SIGNAL_SOURCE), ripple.has(cell, Trait.WATER)
+            if (kind := self.hangings.get(cell)) and self._knocks_down(ripple.state_id(*cell), state_id):
+                ripple.tell(Fate.KNOCKED_DOWN, cell, kind)
+            ripple.put(cell, state_id)
+            if was_source or ripple.has(cell, Trait.SIGNAL_SOURCE):
+                circuits.wake_beyond(ripple, cell)
+            if was_wet:
+                holding.wake_the_bank(ripple, cell)
+        return Forecast(ripple, act, lambda: self.hangings)
+
+    def _knocks_down(self, before: int, after: int) -> bool:
+        """A frame falls when its wall goes, or when something solid comes into its own cell."""
+        collision = self._registry.collision
+        return before != UNKNOWN and bool(collision(before)) != bool(collision(after))
+
+    def _flames_near(self, cell: BlockPos) -> list[BlockPos]:
+        area = Box(cell.offset(-fire.RANGE, -fire.RANGE, -fire.RANGE), cell.offset(fire.RANGE, 1, fire.RANGE))
+        is_flame = _flames(self._registry).take(self._world.read(area))
+        found = (
+            [area.low.offset(x, y, z) for y, z, x in np.argwhere(is_flame).tolist()] if is_flame.any() else []
+        )
+        return [flame for flame in found if state_in(self.view, flame).name in fire.FLAMES]
+
+    def _is_open_water(self, cell: BlockPos) -> bool:
+        """Whether it would close again behind a block."""
+        source = self._registry.blocks["water"].default
+        beside = sum(state_in(self.view, cell.step(face)) == source for face in HORIZONTAL_FACES)
+        return state_in(self.view, cell) == source and beside >= OPEN_WATER
+
+
+@functools.cache
+def lively(registry: Registry) -> NDArray[np.bool_]:
+    """By state id: whether the block can react to a change beside it, melt, or take a drop.
+
+    An act has no effect unless such a block, or a hanging entity, is in its cell or one that touches it.
+    The exceptions are a fire within `fire.RANGE`, a rail on a slope, and a drop that falls further.
+    """
+    table = np.zeros(UNKNOWN + 1, np.bool_)
+    laws = _laws(registry, False)
+    for name, block in registry.blocks.items():
+        ends = (block.state_ids[0], block.state_ids[-1], registry.state_id(block.default))
+        dry = [each for each in ends if registry.state(each).get("waterlogged") != "true"]
+        table[block.state_ids.start : block.state_ids.stop] = name in _ICE or any(
+            laws(each) or peril_of(registry, each) for each in dry
+        )
+    table[: registry.state_count] |= registry.traits & (Trait.WATER | Trait.SIGNAL_SOURCE).value != 0
+    table.flags.writeable = False
+    return table
+
+
+@functools.cache
+def _flames(registry: Registry) -> NDArray[np.bool_]:
+    table = np.zeros(UNKNOWN + 1, np.bool_)
+    for name in fire.FLAMES:
+        table[registry.blocks[name].state_ids] = True
+    return table
+
+
+@functools.cache
+def _laws(registry: Registry, is_hot: bool) -> Laws:
+    @functools.cache
+    def rules_for(state_id: int) -> tuple[Rule, ...]:
+        if state_id >= registry.state_count:
+            return ()
+        return (
+            *holding.rules_for(registry, state_id),
+            *fluids.rules_for(registry, state_id, is_hot=is_hot),
+            *circuits.rules_for(registry, state_id),
+        )
+
+    return rules_for

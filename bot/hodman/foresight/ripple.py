@@ -1,0 +1,131 @@
+"""A change spreading through a world, block update by block update, without touching that world."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from hodman.foresight.effects import Effect, Fate
+from hodman.world import UNKNOWN, BlockView
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.registry import Trait
+
+AIR_ID = 0
+# A flood down a mountain or a flying machine never ends, and has shown what it does long before this.
+_MOST_UPDATES = 4000
+_UNLOADED = BlockState("barrier")
+_SIDES = tuple((face, *face.vector) for face in Face)
+
+
+class Rule(NamedTuple):
+    """How a block answers a change in or beside its cell, so many ticks later."""
+
+    update: Callable[[Ripple, BlockPos], None]
+    delay: int = 0
+    # If given, only a change on that side counts.
+    watches: Face | None = None
+
+
+Laws: TypeAlias = Callable[[int], Sequence[Rule]]
+
+
+class Ripple:
+    """A view of the world as it is by `tick`. Iterating gives the effects as they are worked out."""
+
+    def __init__(self, before: BlockView, laws: Laws, *, is_hot: bool, min_y: int) -> None:
+        self.before, self.registry = before, before.registry
+        # In the Nether lava runs as water does, and ice leaves nothing.
+        self.is_hot, self.min_y = is_hot, min_y
+        self.tick = 0
+        self.changes: dict[BlockPos, int] = {}
+        # Whether any block had a rule to follow.
+        self.is_stirred = False
+        # For rules to keep what holds until the next change that is not a fluid's flow.
+        self.notes: dict[object, int] = {}
+        self.switches: Counter[BlockPos] = Counter()
+        self._changed: dict[tuple[int, int, int], int] = self.changes  # type: ignore[assignment]
+        self._laws = laws
+        self._effects: list[Effect] = []
+        self._queue: list[tuple[int, int, BlockPos, Rule]] = []
+        self._queued: set[tuple[BlockPos, Rule]] = set()
+        self._scheduled = self._updates = 0
+
+    def __iter__(self) -> Iterator[Effect]:
+        told = 0
+        while told < len(self._effects) or self._update():
+            while told < len(self._effects):
+                yield self._effects[told]
+                told += 1
+
+    def state_id(self, x: int, y: int, z: int) -> int:
+        changed = self._changed.get((x, y, z))
+        return self.before.state_id(x, y, z) if changed is None else changed
+
+    def at(self, cell: BlockPos) -> BlockState:
+        return state_in(self, cell)
+
+    def has(self, cell: BlockPos, trait: Trait) -> bool:
+        return has_trait(self, cell, trait)
+
+    def tell(self, fate: Fate, cell: BlockPos, name: str, by: BlockPos | None = None) -> None:
+        self._effects.append(Effect(fate, cell, name, by or cell, self.tick))
+
+    def put(self, cell: BlockPos, state_id: int, *, is_flow: bool = False) -> None:
+        if state_id == self.state_id(*cell):
+            return
+        self.changes[cell] = state_id
+        if not is_flow:
+            self.notes.clear()
+        self.wake(cell)
+        x, y, z = cell
+        for face, dx, dy, dz in _SIDES:
+            for rule in self._laws(self.state_id(x + dx, y + dy, z + dz)):
+                if rule.watches is None or rule.watches is face.opposite:
+                    self.schedule(BlockPos(x + dx, y + dy, z + dz), rule)
+
+    def change(self, cell: BlockPos, **properties: str) -> None:
+        self.put(cell, self.registry.state_id(self.at(cell).with_properties(**properties)))
+
+    def remove(self, cell: BlockPos) -> None:
+        """A waterlogged block leaves its water."""
+        is_wet = self.has(cell, Trait.WATER) and self.at(cell).name != "water"
+        self.put(cell, self.id_of("water") if is_wet else AIR_ID)
+
+    def id_of(self, name: str) -> int:
+        return self.registry.state_id(self.registry.blocks[name].default)
+
+    def wake(self, cell: BlockPos) -> None:
+        for rule in self._laws(self.state_id(*cell)):
+            if rule.watches is None:
+                self.schedule(cell, rule)
+
+    def schedule(self, cell: BlockPos, rule: Rule) -> None:
+        self.is_stirred = True
+        if (cell, rule) not in self._queued:
+            self._queued.add((cell, rule))
+            self._scheduled += 1
+            heapq.heappush(self._queue, (self.tick + rule.delay, self._scheduled, cell, rule))
+
+    def _update(self) -> bool:
+        if not self._queue or self._updates >= _MOST_UPDATES:
+            return False
+        self._updates += 1
+        self.tick, _, cell, rule = heapq.heappop(self._queue)
+        self._queued.discard((cell, rule))
+        if rule in self._laws(self.state_id(*cell)):
+            rule.update(self, cell)
+        return True
+
+
+def state_in(view: BlockView, cell: BlockPos) -> BlockState:
+    """What is out of view counts as a wall."""
+    state_id = view.state_id(*cell)
+    return view.registry.state(state_id) if state_id < view.registry.state_count else _UNLOADED
+
+
+def has_trait(view: BlockView, cell: BlockPos, trait: Trait) -> bool:
+    state_id = view.state_id(*cell)
+    return state_id != UNKNOWN and bool(view.registry.traits.item(state_id) & trait.value)
