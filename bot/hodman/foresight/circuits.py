@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from hodman.foresight import pistons
 from hodman.foresight.effects import Fate
-from hodman.foresight.ripple import Ripple, Rule, state_in
-from hodman.foresight.signals import WIRE, joined_wires, mount_of, power_at, wire_power
+from hodman.foresight.ripple import Ripple, Rule
 from hodman.placement.families import names_like
+from hodman.placement.signals import WIRE, joined_wires, mount_of, power_at, wire_power
 from hodman.world import BlockView
+from hodman.world.views import state_in
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Registry, Trait
 
@@ -40,11 +41,17 @@ def rules_for(registry: Registry, state_id: int) -> list[Rule]:
 
 
 def wake_beyond(ripple: Ripple, cell: BlockPos) -> None:
-    """Power reaches through a block, and dust climbs round one."""
+    """Power reaches through a block, and dust climbs round one.
+
+    A piston under a powered cell fires at its next update, whenever that comes, so it counts as firing now.
+    """
     for near in map(cell.step, FACES):
-        if ripple.has(near, Trait.CONDUCTS_REDSTONE):
-            for face in FACES:
-                ripple.wake(near.step(face))
+        beyond = map(near.step, FACES) if ripple.has(near, Trait.CONDUCTS_REDSTONE) else ()
+        for powered in (near, *beyond):
+            if powered not in (near, cell):
+                ripple.wake(powered)
+            if ripple.at(below := powered.step(Face.DOWN)).name.endswith("piston"):
+                ripple.wake(below)
     for side in HORIZONTAL_FACES:
         for far in (cell.step(side).step(Face.UP), cell.step(side).step(Face.DOWN)):
             if ripple.at(far).name == WIRE:

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import math
+from collections import deque
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from hodman.foresight.fluids import fluid_of
-from hodman.foresight.ripple import has_trait
+from hodman.foresight.fluids import fluid_in, fluid_of
 from hodman.world import BlockView
-from hodman_protocol.geometry import BlockPos, Face, Vec3
+from hodman.world.views import has_trait
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face, Vec3
 from hodman_protocol.registry import Registry, Trait
 
-# A player picks up what is within 1.425 of their middle. The rest allows for the drop's drift.
-_CATCH_REACH = 1.1
-_BESIDE = tuple(side for side in itertools.product((-1, 0, 1), repeat=2) if any(side))
+# A drop can be picked up after ten ticks. It is then about as high as it began, and up to 1.2 aside.
+# A player's reach for it is 1.425 from their middle, of which the rest covers the width of a column.
+_CATCH_REACH, _CATCH_HEIGHTS = 1.1, (-0.2, 2.0)
+# How far it must have fallen to be so many columns aside.
+_FALL_TO_DRIFT = (0, 0, 1)
+_FURTHEST_CARRIED = 5
+_NO_COLLISION, _MATTERS = Trait.NO_COLLISION.value, (Trait.NO_COLLISION | Trait.WATER).value
 
 
 class Peril(Enum):
@@ -31,8 +36,8 @@ class Peril(Enum):
 class Loss(NamedTuple):
     peril: Peril
     at: BlockPos
-    # False if only a drop that drifts aside gets there.
-    is_certain: bool
+    # How many columns it has to drift, along x and z, to get there.
+    aside: tuple[int, int]
 
     def __str__(self) -> str:
         return f"lose its drop to {self.peril.value} at {self.at}"
@@ -54,41 +59,83 @@ def peril_of(registry: Registry, state_id: int) -> Peril | None:
     )
 
 
+def losses_from(view: BlockView, cell: BlockPos, min_y: int) -> Iterator[Loss]:
+    """For a drop that appears in a cell: straight down first, and then wherever it could drift."""
+    reached, waiting = {(0, 0)}, deque([(0, 0, cell.y)])
+    while waiting:
+        dx, dz, top = waiting.popleft()
+        start = BlockPos(cell.x + dx, top, cell.z + dz)
+        end = _resting_place(view, start if dx or dz else start.step(Face.DOWN), min_y)
+        if found := _peril_at(view, end, min_y):
+            yield Loss(*found, aside=(dx, dz))
+        for face in HORIZONTAL_FACES:
+            x, z = dx + face.vector.x, dz + face.vector.z
+            ring = max(abs(x), abs(z))
+            if ring < len(_FALL_TO_DRIFT) and (x, z) not in reached:
+                y = cell.y - _FALL_TO_DRIFT[ring]
+                near = BlockPos(cell.x + x, y, cell.z + z)
+                if end.y < y <= top and not has_trait(view, near, Trait.FULL_CUBE):
+                    reached.add((x, z))
+                    waiting.append((x, z, y))
+
+
 def loss_from(view: BlockView, cell: BlockPos, min_y: int) -> Loss | None:
-    """For a drop that appears in a cell, which is empty by then. It may drift one column aside."""
-    if found := _falls_to(view, cell.step(Face.DOWN), min_y):
-        return Loss(*found, is_certain=True)
-    for dx, dz in _BESIDE:
-        near = cell.offset(dx, 0, dz)
-        is_open = not (dx and dz) or any(
-            has_trait(view, side, Trait.NO_COLLISION)
-            for side in (cell.offset(dx, 0, 0), cell.offset(0, 0, dz))
-        )
-        if is_open and (found := _falls_to(view, near, min_y)):
-            return Loss(*found, is_certain=False)
-    return None
+    return next(losses_from(view, cell, min_y), None)
 
 
-def can_catch(feet: Vec3, cell: BlockPos) -> bool:
-    """Whether a player there has the drop in reach when it can first be picked up, before it has fallen."""
-    is_level = -0.5 <= cell.y - feet.y <= 2
-    return is_level and math.dist((feet.x, feet.z), (cell.x + 0.5, cell.z + 0.5)) <= _CATCH_REACH
+def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss]) -> bool:
+    """Whether a player there has the drop in reach in time, on its way to any of these."""
+    if not _CATCH_HEIGHTS[0] <= cell.y - feet.y <= _CATCH_HEIGHTS[1]:
+        return False
+    middle = cell.centre
+    return all(
+        (loss.at.y < cell.y or loss.peril is Peril.STREAM)
+        and abs(middle.x + max(-1, min(1, loss.aside[0])) - feet.x) <= _CATCH_REACH
+        and abs(middle.z + max(-1, min(1, loss.aside[1])) - feet.z) <= _CATCH_REACH
+        for loss in losses
+    )
 
 
-def _falls_to(view: BlockView, start: BlockPos, min_y: int) -> tuple[Peril, BlockPos] | None:
+def _resting_place(view: BlockView, start: BlockPos, min_y: int) -> BlockPos:
+    """The first block, fluid or fire from there down."""
     registry, (x, top, z) = view.registry, start
     for y in range(top, min_y - 1, -1):
         state_id = view.state_id(x, y, z)
-        if not state_id:
-            continue
-        if peril := peril_of(registry, state_id):
-            return peril, BlockPos(x, y, z)
-        if state_id >= registry.state_count or (traits := registry.traits.item(state_id)) & Trait.FULL_CUBE:
-            return None
-        if not traits & Trait.NO_COLLISION:
-            # A hopper reaches up through a carpet or a slab.
-            is_taken = peril_of(registry, view.state_id(x, y - 1, z)) is Peril.HOPPER
-            return (Peril.HOPPER, BlockPos(x, y - 1, z)) if is_taken else None
-        if traits & Trait.WATER:
-            return None
-    return Peril.VOID, BlockPos(x, min_y - 1, z)
+        if state_id and (
+            state_id >= registry.state_count
+            or peril_of(registry, state_id)
+            or registry.traits.item(state_id) & _MATTERS != _NO_COLLISION
+        ):
+            return BlockPos(x, y, z)
+    return BlockPos(x, min_y - 1, z)
+
+
+def _peril_at(view: BlockView, end: BlockPos, min_y: int) -> tuple[Peril, BlockPos] | None:
+    if end.y < min_y:
+        return Peril.VOID, end
+    peril, below = peril_of(view.registry, view.state_id(*end)), end.step(Face.DOWN)
+    if peril is Peril.STREAM:
+        return (peril, end) if _carries_off(view, end) else None
+    if peril is not None:
+        return peril, end
+    # A hopper reaches up through a carpet or a slab.
+    is_taken = peril_of(view.registry, view.state_id(*below)) is Peril.HOPPER
+    return (Peril.HOPPER, below) if is_taken and not has_trait(view, end, Trait.FULL_CUBE) else None
+
+
+def _carries_off(view: BlockView, start: BlockPos) -> bool:
+    """Whether the stream leads to another peril, or further than a drop is looked for."""
+    seen, waiting = {start}, [start]
+    while waiting:
+        fluid = fluid_in(view, here := waiting.pop())
+        for face in (Face.DOWN, *HORIZONTAL_FACES) if fluid else ():
+            other = fluid_in(view, near := here.step(face))
+            if peril_of(view.registry, view.state_id(*near)) not in (None, Peril.STREAM):
+                return True
+            is_downstream = fluid and other and (face is Face.DOWN or other.amount < fluid.amount)
+            if is_downstream and near not in seen and not (other and other.is_source):
+                if math.dist(near, start) > _FURTHEST_CARRIED:
+                    return True
+                seen.add(near)
+                waiting.append(near)
+    return False

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from hodman.foresight.drops import Loss, Peril, loss_from, peril_of
+from hodman.foresight.drops import Peril, peril_of
 from hodman.foresight.effects import Effect, Fate
 from hodman.foresight.ripple import Ripple
-from hodman.world import Overlay
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.registry import Trait
 
@@ -43,10 +42,6 @@ class Forecast:
         for _ in self._ripple:
             pass
         return self._ripple.changes
-
-    def loss(self, cell: BlockPos) -> Loss | None:
-        """What would take a drop that the act leaves in that cell, unless somebody caught it."""
-        return loss_from(Overlay(self._ripple.before, self.act), cell, self._ripple.min_y)
 
     def danger_to(self, feet: Vec3) -> str | None:
         """What it would do to a player who stands there and stays. It reads on from "it would"."""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from hodman.foresight.effects import Fate
-from hodman.foresight.ripple import AIR_ID, Ripple, Rule, has_trait, state_in
+from hodman.foresight.ripple import AIR_ID, Ripple, Rule
 from hodman.placement import rulebook_for
 from hodman.placement.support import needs_of
 from hodman.world import BlockView
+from hodman.world.views import has_trait, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Registry, Trait

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.foresight import circuits, fire, fluids, holding
-from hodman.foresight.drops import loss_from, peril_of
+from hodman.foresight.drops import Loss, loss_from, losses_from, peril_of
 from hodman.foresight.effects import Fate
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.hangings import cells_to_spare
-from hodman.foresight.ripple import AIR_ID, Laws, Ripple, Rule, has_trait, state_in
+from hodman.foresight.ripple import AIR_ID, Laws, Ripple, Rule
 from hodman.placement import rails
 from hodman.placement.clicks import Scene
 from hodman.world import UNKNOWN, BlockView, Overlay, World
+from hodman.world.views import has_trait, state_in
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Trait
 
@@ -79,6 +80,10 @@ class Foresight:
         if explodes or (is_charged and not self._is_hot):
             ripple.tell(Fate.EXPLODED, cell, state.name)
         return self._start(ripple, {cell: self._registry.state_id(state)})
+
+    def losses(self, cell: BlockPos) -> list[Loss]:
+        """What could take the drop of the block there, unless somebody caught it."""
+        return list(losses_from(self.view, cell, self._world.min_y))
 
     def why_no_scaffold(self, cell: BlockPos, block: int) -> str | None:
         """What would stop a temporary block there from being had back without a trace, after "it would"."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from hodman.foresight.effects import Effect, Fate
-from hodman.world import UNKNOWN, BlockView
+from hodman.world.views import BlockView, has_trait, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
@@ -16,7 +16,6 @@ from hodman_protocol.registry import Trait
 AIR_ID = 0
 # A flood down a mountain or a flying machine never ends, and has shown what it does long before this.
 _MOST_UPDATES = 4000
-_UNLOADED = BlockState("barrier")
 _SIDES = tuple((face, *face.vector) for face in Face)
 
 
@@ -118,14 +117,3 @@ class Ripple:
         if rule in self._laws(self.state_id(*cell)):
             rule.update(self, cell)
         return True
-
-
-def state_in(view: BlockView, cell: BlockPos) -> BlockState:
-    """What is out of view counts as a wall."""
-    state_id = view.state_id(*cell)
-    return view.registry.state(state_id) if state_id < view.registry.state_count else _UNLOADED
-
-
-def has_trait(view: BlockView, cell: BlockPos, trait: Trait) -> bool:
-    state_id = view.state_id(*cell)
-    return state_id != UNKNOWN and bool(view.registry.traits.item(state_id) & trait.value)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from hodman.placement.clicks import Click, Scene
+from hodman.placement.signals import power_at
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 
 _STRAIGHT = {"z": "north_south", "x": "east_west"}
-# Where several curves are possible, an unpowered rail takes the first of these.
+# Where several curves are possible, an unpowered rail takes the first of these, and a powered one the last.
 _CURVES = ("south_east", "south_west", "north_east", "north_west")
 
 
@@ -15,7 +16,8 @@ def rail(name: str, click: Click, scene: Scene) -> BlockState:
     joinable = _joinable_sides(scene)
     axes = {side.axis for side in joinable}
     if name == "rail" and len(axes) == 2:
-        return BlockState(name, {"shape": next(curve for curve in _CURVES if ends_of(curve) <= joinable)})
+        curves = [curve for curve in _CURVES if ends_of(curve) <= joinable]
+        return BlockState(name, {"shape": curves[-1 if power_at(scene.view, scene.position) else 0]})
     shape = _STRAIGHT[next(iter(axes)) if len(axes) == 1 else click.heading.axis]
     above = scene.moved(Face.UP)
     for side in (Face.SOUTH, Face.NORTH, Face.WEST, Face.EAST):

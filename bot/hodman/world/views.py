@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Protocol
 
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.registry import Registry
+from hodman_protocol.registry import Registry, Trait
 
 # The state id of a cell whose chunk is not loaded.
 UNKNOWN = 0xFFFF
+_WALL = BlockState("barrier")
 
 
 class BlockView(Protocol):
@@ -28,3 +30,14 @@ class Overlay:
     def state_id(self, x: int, y: int, z: int) -> int:
         changed = self._changes.get((x, y, z))
         return self._base.state_id(x, y, z) if changed is None else changed
+
+
+def state_in(view: BlockView, cell: BlockPos) -> BlockState:
+    """What is out of view counts as a wall."""
+    state_id = view.state_id(*cell)
+    return view.registry.state(state_id) if state_id < view.registry.state_count else _WALL
+
+
+def has_trait(view: BlockView, cell: BlockPos, trait: Trait) -> bool:
+    state_id = view.state_id(*cell)
+    return state_id != UNKNOWN and bool(view.registry.traits.item(state_id) & trait.value)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Iterator
 
-from hodman.foresight.ripple import has_trait, state_in
 from hodman.world import BlockView
+from hodman.world.views import has_trait, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Trait

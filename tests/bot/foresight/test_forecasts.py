@@ -1,0 +1,164 @@
+"""One scene for each of the game's rules that the model knows."""
+
+import pytest
+
+from hodman.foresight import Fate, Foresight, Peril, lively
+from hodman.world import World
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_protocol.messages import Dimension
+from hodman_protocol.registry import registry_for
+from hodman_protocol.versions import NEWEST
+
+REGISTRY = registry_for(NEWEST)
+HERE = BlockPos(0, 64, 0)
+PULLED_LEVER = "lever[face=wall,facing=west,powered=true]"
+FUSE = {(1, 0, 0): "redstone_wire", (2, 0, 0): "redstone_wire", (3, 0, 0): "tnt"}
+
+
+def id_of(text):
+    return REGISTRY.state_id(BlockState.parse(text))
+
+
+def scene(blocks, *, nether=False):
+    """By position from HERE, which is just above the stone."""
+    world = World.flat(REGISTRY)
+    if nether:
+        world.dimension = Dimension("the_nether", "the_nether", evaporates_water=True)
+    for at, text in blocks.items():
+        world.set_state_id(HERE.offset(*at), id_of(text))
+    return Foresight(world)
+
+
+def cells(forecast, fate):
+    return {(x, y - HERE.y, z) for found, (x, y, z), *_ in forecast if found is fate}
+
+
+@pytest.mark.parametrize(
+    ("fluid", "nether", "reach"), [("water", False, 7), ("lava", False, 3), ("lava", True, 7)]
+)
+def test_a_fluid_runs_as_far_as_in_the_game(fluid, nether, reach):
+    flooded = cells(scene({}, nether=nether).place({HERE: id_of(fluid)}), Fate.FLOODED)
+
+    span = range(-9, 10)
+    assert flooded == {(x, 0, z) for x in span for z in span if 0 < abs(x) + abs(z) <= reach}
+
+
+def test_water_makes_for_the_nearest_drop_and_washes_away_what_it_meets():
+    forecast = scene({(3, -1, 0): "air", (1, 0, 0): "torch"}).place({HERE: id_of("water")})
+
+    assert cells(forecast, Fate.FLOODED) == {(1, 0, 0), (2, 0, 0), (3, 0, 0), (3, -1, 0)}
+    assert cells(forecast, Fate.POPPED) == {(1, 0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("below", "by_hand", "melts"), [("stone", True, True), ("air", True, False), ("stone", False, False)]
+)
+def test_ice_leaves_water_only_when_dug_by_hand_over_something(below, by_hand, melts):
+    forecast = scene({(0, 0, 0): "ice", (0, -1, 0): below}).dig(HERE, by_hand=by_hand)
+
+    assert bool(cells(forecast, Fate.FLOODED)) == melts
+
+
+@pytest.mark.parametrize(
+    ("around", "placed", "fate", "at"),
+    [
+        ({(1, 0, 0): "redstone_block"}, "tnt", Fate.EXPLODED, (0, 0, 0)),
+        ({(1, 0, 0): "stone", (2, 0, 0): "tnt"}, PULLED_LEVER, Fate.EXPLODED, (2, 0, 0)),
+        (FUSE, "redstone_torch", Fate.EXPLODED, (3, 0, 0)),
+        ({(2, -1, 0): "lava"}, "tnt", Fate.EXPLODED, (0, 0, 0)),
+        ({(2, -1, 0): "lava"}, "oak_planks", Fate.BURNT, (0, 0, 0)),
+        ({(1, 0, 0): "iron_trapdoor"}, "redstone_block", Fate.POWERED, (1, 0, 0)),
+        ({(1, 0, 0): "observer[facing=west]", (2, 0, 0): "dispenser"}, "stone", Fate.POWERED, (2, 0, 0)),
+        ({(0, 1, 1): "redstone_block", (1, 0, 0): "stone"}, "piston[facing=east]", Fate.FILLED, (2, 0, 0)),
+        ({(0, -1, 0): "farmland"}, "stone", Fate.SPOILT, (0, -1, 0)),
+        ({(1, -1, 0): "sand", (1, 0, 0): "cactus"}, "stone", Fate.POPPED, (1, 0, 0)),
+        ({(0, 0, 0): "water", (1, 0, 0): "dirt", (1, 1, 0): "sugar_cane"}, "stone", Fate.POPPED, (1, 1, 0)),
+        ({(1, 0, 0): "rail[shape=north_south]"}, "rail[shape=east_west]", Fate.BENT, (1, 0, 0)),
+        ({(0, -1, 0): "water", (0, -2, 0): "water"}, "sponge", Fate.DRIED, (0, -2, 0)),
+    ],
+)  # fmt: skip
+def test_a_placement_reaches(around, placed, fate, at):
+    assert at in cells(scene(around).place({HERE: id_of(placed)}), fate)
+
+
+@pytest.mark.parametrize(
+    ("around", "placed"),
+    [
+        ({(1, 0, 0): "stone", (2, 0, 0): "tnt"}, "redstone_block"),
+        ({(1, 0, 0): "repeater[facing=east]", (2, 0, 0): "tnt"}, "redstone_block"),
+        ({(0, 0, 1): "redstone_block", (1, 0, 0): "obsidian"}, "piston[facing=east]"),
+        ({(1, 0, 0): "rail[shape=east_west]"}, "rail[shape=east_west]"),
+        ({(2, -1, 0): "lava", (2, 0, 0): "stone"}, "oak_planks"),
+    ],
+)
+def test_a_placement_does_nothing(around, placed):
+    assert list(scene(around).place({HERE: id_of(placed)})) == []
+
+
+def test_a_dig_brings_down_all_that_rests_on_it():
+    forecast = scene({(0, 0, 0): "dirt", (0, 1, 0): "sand", (0, 2, 0): "sand", (0, 3, 0): "cactus"}).dig(HERE)
+
+    assert cells(forecast, Fate.FALLEN) == {(0, 1, 0), (0, 2, 0)}
+    assert cells(forecast, Fate.POPPED) == {(0, 3, 0)}
+
+
+def test_leaves_decay_with_their_last_log_unless_somebody_placed_them():
+    leaves = {(x, 0, 0): f"oak_leaves[distance={x},persistent=false]" for x in (1, 2)}
+    tree = {(0, 0, 0): "oak_log", (0, 1, 0): "oak_leaves[distance=1,persistent=true]", **leaves}
+
+    assert cells(scene(tree).dig(HERE), Fate.DECAYED) == set(leaves)
+    assert cells(scene(tree | {(3, 0, 0): "oak_log"}).dig(HERE), Fate.DECAYED) == set()
+
+
+@pytest.mark.parametrize(
+    ("below", "peril", "aside"),
+    [
+        ({(0, -1, 0): "lava"}, Peril.LAVA, (0, 0)),
+        ({(1, -1, 0): "lava"}, Peril.LAVA, (1, 0)),
+        ({(1, -1, 0): "air", (2, -1, 0): "lava"}, Peril.LAVA, (2, 0)),
+        ({(0, -1, 0): "air", (0, -2, 0): "cactus"}, Peril.CACTUS, (0, 0)),
+        ({(0, -1, 0): "red_carpet", (0, -2, 0): "hopper"}, Peril.HOPPER, (0, 0)),
+        (
+            {(0, -1, 0): "water[level=2]", (1, -1, 0): "water[level=3]", (1, -2, 0): "hopper"},
+            Peril.STREAM,
+            (0, 0),
+        ),
+        ({(0, -y, 0): "air" for y in range(1, 129)}, Peril.VOID, (0, 0)),
+    ],
+)
+def test_where_a_drop_is_lost(below, peril, aside):
+    loss = scene({(0, 0, 0): "dirt", **below}).losses(HERE)[0]
+
+    assert (loss.peril, loss.aside) == (peril, aside)
+
+
+def test_a_drop_is_safe_behind_a_wall_and_on_still_water():
+    assert (
+        scene({(1, 0, 0): "stone", (1, -1, 0): "lava", (0, -1, 0): "water", (-2, -1, 0): "lava"}).losses(HERE)
+        == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("around", "feet", "danger"),
+    [
+        ({(0, -1, 0): "lava"}, (0.5, 65, 0.5), "drop me into lava"),
+        ({(0, -y, 0): "air" for y in range(1, 5)}, (0.5, 65, 0.5), "drop me further than is safe"),
+        ({}, (0.5, 65, 0.5), None),
+        ({(0, 1, 0): "gravel", (0, -1, 0): "air", (0, -2, 0): "air"}, (0.5, 62, 0.5), "bring gravel on me"),
+        ({(0, 1, 0): "lava"}, (2.5, 64, 0.5), "bring lava on me"),
+        ({(0, 1, 0): "lava"}, (9.5, 64, 0.5), None),
+    ],
+)
+def test_what_a_dig_would_do_to_the_digger(around, feet, danger):
+    assert scene({(0, 0, 0): "stone", **around}).dig(HERE).danger_to(Vec3(*feet)) == danger
+
+
+def test_plain_blocks_are_not_lively():
+    table = lively(REGISTRY)
+
+    assert not any(table[id_of(name)] for name in ("air", "stone", "oak_stairs", "oak_log", "chest"))
+    assert all(
+        table[id_of(name)] for name in ("sand", "ice", "oak_stairs[waterlogged=true]", "oak_leaves", "hopper")
+    )
