@@ -65,6 +65,29 @@ def test_a_mistake_names_the_key_and_what_is_allowed(file, text, words):
     assert all(word in str(caught.value) for word in [file.path.name, *words])
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        'on_join = ["login hunter2]',
+        "on_join = [\u201clogin hunter2\u201d]",
+        'on_join = [\n  "server one"\n  "login hunter2",\n]',
+        "on_join = [\n  login hunter2\n]",
+        'on_join = [["login hunter2"]]',
+        'on_join = ["login hunter2", ""]',
+        'on_join = """login hunter2\nserver one"""',
+        'on_join = {login = "hunter2"}',
+        'onjoin = ["login hunter2"]',
+    ],
+)
+def test_a_mistake_in_on_join_does_not_show_the_password(file, line):
+    file.path.write_text(f"[server]\n{line}\n", encoding="utf-8")
+
+    with pytest.raises(UsageError, match=r"on_join|line \d") as caught:
+        file.load()
+
+    assert "hunter2" not in str(caught.value)
+
+
 def test_remembering_a_key_keeps_comments_and_other_keys(file):
     file.path.write_text(
         "# mine\n[build]\npace = 'careful'  # for the old server\n[plugins.greeter]\nword = 'hi'\n"

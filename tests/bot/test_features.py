@@ -2,7 +2,9 @@ import pytest
 
 from hodman import BlockPos, BlocksChanged, ChatReceived, Feature, command, on
 from hodman.feature import discover_features
+from hodman.storage import StorageError
 from hodman.testing import Playground
+from tests.support.stage import Stage
 
 GREETER = """
 from hodman import Feature, command
@@ -118,3 +120,45 @@ def test_stopping_the_bot_stops_features_and_their_tasks():
     Playground(Ticker).bot.stop()
 
     assert steps == ["stopped", "cancelled"]
+
+
+def test_a_feature_is_not_handed_one_that_goes_on_to_fail(logged_errors):
+    found = []
+
+    class Needy(Feature):
+        def start(self):
+            found.append(self.bot.feature(Broken))
+
+    class Broken(Feature):
+        def start(self):
+            raise ValueError("oops")
+
+    Playground(Needy, Broken)
+
+    assert found == [None]
+    assert len(logged_errors.take()) == 1
+
+
+@pytest.mark.parametrize("step", ["__init__", "start"])
+def test_when_storage_ends_the_loading_only_what_was_started_is_stopped(step):
+    calls = []
+
+    class Early(Feature):
+        def start(self):
+            calls.append("start")
+
+        def stop(self):
+            calls.append("stop")
+
+    def refuse(self, *_):
+        raise StorageError("Another hodman has the jobs.")
+
+    class Late(Early):
+        pass
+
+    stage = Stage()
+    bot = stage.make_bot(features=[Early, type("Locked", (Feature,), {step: refuse}), Late])
+    bot.start()
+
+    assert bot.is_stopped
+    assert calls == ([] if step == "__init__" else ["start", "stop"])

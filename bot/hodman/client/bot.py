@@ -16,6 +16,8 @@ from hodman.body.lease import Lease, Priority
 from hodman.chat.channel import Chat
 from hodman.client.accounts import Account
 from hodman.client.environment import Environment
+from hodman.client.front_door import FrontDoor
+from hodman.client.held_slot import HeldSlot
 from hodman.client.presence import Presence
 from hodman.client.program import run_reactor
 from hodman.client.session import Session
@@ -32,6 +34,7 @@ from hodman.world.tracking import WorldTracker
 from hodman_protocol.errors import JoinError
 from hodman_protocol.geometry import Box
 from hodman_protocol.identity import Identity
+from hodman_protocol.messages import Message
 from hodman_protocol.registry import registry_for
 from hodman_protocol.transport import Address, Packet
 from hodman_protocol.versions import NEWEST, version_named
@@ -95,14 +98,23 @@ class Bot:
             self.inventory,
             self.settings,
             inbox,
-            lambda m: self.session.send(m),
+            self._transmit,
         )
         self.lease = Lease(self.runtime, self.me, lambda: self._parts.reset())
         presence = Presence(context, self.lease.revoke)
+        self._held_slot = HeldSlot(context)
         self._parts = Parts(context)
         self.chat = Chat(context, Store(self.database, "hodman.chat", self.server_key))
+        self.front_door = FrontDoor(context, self.chat.outbox, self.scope, self.stop)
         self.session: Session = Session(
-            self.address, self.account, version, context, environment, presence, self.chat.outbox
+            self.address,
+            self.account,
+            version,
+            context,
+            environment,
+            presence,
+            self.chat.outbox,
+            self.front_door,
         )
         self._feature_kinds = tuple(features)
         self._features = FeatureHost(self)
@@ -163,14 +175,22 @@ class Bot:
             raise self._error
 
     async def spawned(self) -> None:
-        """Wait until the bot stands in a world and sees round itself. Raises JoinError if it stops first."""
+        """Wait until the bot has run `on_join`, stands in a world and sees round itself.
+
+        Raises JoinError if it stops first.
+        """
         if not self.is_stopped:
             waiting = self.scope.spawn(self._arrive())
             done: Deferred[None] = Deferred()
             waiting.when_done(lambda: None if done.called else done.callback(None))
             await done
         if self.is_stopped or not waiting.result:
-            raise self._error or JoinError(f"{self.address} did not put the bot in a world.")
+            why = self.front_door.waiting_for if self.me.in_world else None
+            raise self._error or JoinError(
+                f"Gave up on {self.address}: {why}"
+                if why
+                else f"{self.address} did not put the bot in a world."
+            )
 
     def on(self, kind: type[_Event]) -> Callable[[Callable[[_Event], _Result]], Callable[[_Event], _Result]]:
         """Decorate a function, plain or `async`, to have it called with each event of this class."""
@@ -208,12 +228,19 @@ class Bot:
     def sleep(self, seconds: float) -> Awaitable[None]:
         return self.runtime.sleep(seconds)
 
+    def _transmit(self, message: Message) -> None:
+        if self._held_slot.lets_out(message):
+            self.session.send(message)
+
     async def _arrive(self) -> bool:
+        def is_in() -> bool:
+            return self.me.in_world and self.front_door.waiting_for is None
+
         def sees_around() -> bool:
             here = self.me.position.block
             return all(chunk in self.world.chunks for chunk in Box(here, here).grown(16).chunks())
 
-        if not await self.runtime.until(lambda: self.me.in_world, SPAWN_SECONDS):
+        if not await self.runtime.until(is_in, SPAWN_SECONDS):
             return False
         await self.runtime.until(sees_around, _SURROUNDINGS_SECONDS)
         return True

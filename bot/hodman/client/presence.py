@@ -128,9 +128,6 @@ class Presence:
                 return
             me.in_world, self._is_death_announced = True, False
             self._context.transmit(messages.PlayerLoaded())
-            if self._respawned_at is not None:
-                # After a death vanilla goes back to the first slot, and does not say so.
-                self._context.send(messages.SelectSlot(self._context.inventory.selected))
             self._context.runtime.events.emit(events.Spawned(self._world.dimension.name, me.position))
 
     def _end_tick(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from twisted.internet.defer import Deferred
 
@@ -12,6 +13,7 @@ from hodman.body.context import Context
 from hodman.chat.outbox import Outbox
 from hodman.client.accounts import Account
 from hodman.client.environment import Environment
+from hodman.client.front_door import FrontDoor
 from hodman.client.presence import Presence
 from hodman.client.retry import STEADY_SECONDS, may_retry, retry_delay
 from hodman.runtime import Scope
@@ -50,6 +52,7 @@ class Session:
         environment: Environment,
         presence: Presence,
         outbox: Outbox,
+        front_door: FrontDoor,
     ) -> None:
         self.link: Link | None = None
         self.packet_hooks: list[Callable[[Packet], object]] = []
@@ -63,6 +66,7 @@ class Session:
         self._environment = environment
         self._presence = presence
         self._outbox = outbox
+        self._front_door = front_door
         self._cookies: dict[str, bytes] = {}
         self._ended: Deferred[Ending] = Deferred()
         self._signing = Scope()
@@ -77,6 +81,7 @@ class Session:
         runtime, failures = self._context.runtime, 0
         while True:
             started = runtime.now
+            self._front_door.approach()
             try:
                 ending = await self._play()
             except JoinError as error:
@@ -85,12 +90,14 @@ class Session:
                 ending = (
                     error.ending if isinstance(error, JoinFailed) else Ending(EndingKind.LOST, str(error))
                 )
-            reconnects = self._is_welcome and self._context.settings.server.reconnect
+            last_words = self._front_door.why_give_up(ending)
+            ending = replace(ending, text=self._front_door.passwords.hide(ending.text))
+            reconnects = self._is_welcome and self._context.settings.server.reconnect and not last_words
             will_retry = reconnects and may_retry(ending, failures)
             runtime.events.deliver()
             runtime.events.emit(events.Disconnected(ending.text, will_retry))
             if not will_retry:
-                raise JoinError(f"Disconnected from {self._address}: {ending.text}")
+                raise JoinError(last_words or f"Disconnected from {self._address}: {ending.text}")
             failures = 0 if runtime.now - started > STEADY_SECONDS else failures
             delay = retry_delay(failures, runtime.random)
             failures += 1

@@ -61,9 +61,14 @@ def _hint(text: str, error: Exception) -> str:
     number = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(number[1]) - 1] if number else ""
     if "\\" in line:
-        return " Write a Windows path in 'single quotes'."
+        return " Write text with a backslash, such as a Windows path, in 'single quotes'."
     # Escaping shows what a word processor put in: curly quotes, or a no-break space.
-    return f" That line is {line[:80]!a}." if line else ""
+    name = re.match(r"\s*(\w+)\s*=", line)
+    if name and any(key.name == name[1] and not key.is_secret for key in KEYS.values()):
+        return f" That line is {line[:80]!a}."
+    # Any other line may be a part of one that holds a password.
+    odd = "".join(dict.fromkeys(re.findall("[\xa0\u2000-\u206f]", line)))
+    return f" That line holds {odd!a}, where TOML needs plain quotes and spaces." if odd else ""
 
 
 def _settings_from(document: Mapping[str, Any]) -> Settings:

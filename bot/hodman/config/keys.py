@@ -34,12 +34,18 @@ class Key:
         return bool(self._meta.extra and self._meta.extra["everyday"])
 
     @property
+    def is_secret(self) -> bool:
+        return bool(self._meta.extra and self._meta.extra["secret"])
+
+    @property
     def allowed(self) -> str:
         if get_origin(self._type) is Literal:
             *others, last = get_args(self._type)
             return f"{', '.join(others)} or {last}"
         if self.name == "prefix":
             return "1 to 8 characters, without spaces or slashes"
+        if self.name == "on_join":
+            return 'a list of one-line commands, such as ["login secret", "server survival"]'
         if self._type is int:
             return f"a whole number from {self._meta.ge} to {self._meta.le}"
         return {bool: "true or false", str: "text in quotes"}.get(self._type, 'a list such as ["one", "two"]')
@@ -58,7 +64,8 @@ class Key:
         try:
             return msgspec.convert(value, self.annotation)
         except msgspec.ValidationError:
-            raise UsageError(f"{self} must be {self.allowed}, not {repr(value)[:60]}.") from None
+            given = "" if self.is_secret else f", not {repr(value)[:60]}"
+            raise UsageError(f"{self} must be {self.allowed}{given}.") from None
 
     def parse(self, text: str) -> Any:
         """The value that a player means by this word."""

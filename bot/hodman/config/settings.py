@@ -12,13 +12,20 @@ Obstacles: TypeAlias = Literal["stop", "around", "clear"]
 
 # Not empty, and not a slash, which the server would take for its own command.
 _PREFIX = r"^[^\s/]{1,8}$"
+# One line that begins with a command's name. No release takes more than 256 characters from everyone.
+_Command: TypeAlias = Annotated[str, Meta(pattern=r"\A *+/?[^\s/][^\x00-\x1f]*\Z", max_length=256)]
 
 
 def _about(
-    description: str, low: int | None = None, high: int | None = None, *, everyday: bool = False
+    description: str,
+    low: int | None = None,
+    high: int | None = None,
+    *,
+    everyday: bool = False,
+    secret: bool = False,
 ) -> Meta:
-    """`everyday` keys can be changed with the `set` command."""
-    return Meta(description=description, ge=low, le=high, extra={"everyday": everyday})
+    """`everyday` keys can be changed with the `set` command. No message quotes a `secret` one."""
+    return Meta(description=description, ge=low, le=high, extra={"everyday": everyday, "secret": secret})
 
 
 class ServerSettings(Struct):
@@ -26,6 +33,10 @@ class ServerSettings(Struct):
     view_distance: Annotated[int, _about("How many chunks around it the bot asks for.", 2, 32)] = 8
     reconnect: Annotated[bool, _about("Join again after a restart or a lost connection.")] = True
     accept_code_of_conduct: Annotated[bool, _about("Accept the server's code of conduct, once read.")] = False
+    on_join: Annotated[
+        tuple[_Command, ...],
+        _about("Server commands to run after joining and when back in a lobby, in order.", secret=True),
+    ] = ()
 
 
 class AccountSettings(Struct):

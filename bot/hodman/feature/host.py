@@ -25,27 +25,31 @@ class FeatureHost:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._features: list[Feature] = []
+        self._started: list[Feature] = []
+        # Those that are made and whose turn to start has not come, once all are made.
+        self._due: list[Feature] = []
 
     def find(self, kind: type[_Feature]) -> _Feature | None:
+        """One that is due is started first, so that nobody comes to depend on a feature that then fails."""
+        while due := next((feature for feature in self._due if isinstance(feature, kind)), None):
+            self._try_to_start(due)
         return next((feature for feature in self._features if isinstance(feature, kind)), None)
 
     def load(self, kinds: Iterable[type[Feature]]) -> None:
-        made = [feature for kind in kinds if (feature := self._make(kind))]
-        for feature in made:
-            try:
-                self._start(feature)
-            except StorageError:
-                raise
-            except Exception as error:
-                _report_unloaded(feature.name, error)
-                self._features.remove(feature)
-                feature.scope.close()
+        """A feature that fails is left out. StorageError ends the loading, and is raised."""
+        self._due = [feature for kind in kinds if (feature := self._make(kind))]
+        while self._due:
+            self._try_to_start(self._due[0])
 
     def stop(self) -> None:
+        """A feature that was made but never started has nothing to stop."""
+        self._due.clear()
         for feature in reversed(self._features):
-            self._contain(feature, feature.stop)
+            if feature in self._started:
+                self._contain(feature, feature.stop)
             feature.scope.close()
         self._features.clear()
+        self._started.clear()
 
     def _make(self, kind: type[Feature]) -> Feature | None:
         try:
@@ -58,6 +62,19 @@ class FeatureHost:
             _report_unloaded(kind.name, error)
             return None
         return self._features[-1]
+
+    def _try_to_start(self, feature: Feature) -> None:
+        self._due.remove(feature)
+        try:
+            self._start(feature)
+        except StorageError:
+            raise
+        except Exception as error:
+            _report_unloaded(feature.name, error)
+            self._features.remove(feature)
+            feature.scope.close()
+        else:
+            self._started.append(feature)
 
     def _start(self, feature: Feature) -> None:
         for command in commands_of(feature, feature.name):

@@ -9,6 +9,7 @@ from hodman.chat.arguments import quoted, read_block, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.chat.formats import PLAYER_NAME
 from hodman.config import KEYS, Key, Settings
+from hodman.config.passwords import name_of
 from hodman_features.builder.options import BuildOptions
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.identity import offline_uuid
@@ -80,7 +81,7 @@ class Admin(Feature):
         return self.bot.chat.dispatcher.take_unread(caller) or ["That was all."]
 
     @command("set")
-    def set_(self, key: str | None = None, value: str | None = None) -> str:
+    def set_(self, key: str | None = None, value: Text | None = None) -> str:
         """Change an everyday setting and remember it. Alone, show them."""
         if key is None:
             return ", ".join(map(self._describe, _EVERYDAY.values()))
@@ -100,6 +101,14 @@ class Admin(Feature):
             return f"Set {self._describe(setting)}, but only until I stop: my terminal says why."
         asks = " Before breaking anything I say how many blocks, and ask." if parsed == "clear" else ""
         return f"Set {self._describe(setting)}.{asks}"
+
+    @command
+    async def cmd(self, text: Text) -> list[str]:
+        """Run one server command as me, and show the server's answer."""
+        if not self.bot.me.in_world:
+            raise CommandError("I am not in a world at the moment.")
+        answer = await self.bot.front_door.run_for_owner(text)
+        return [f"Sent {name_of(text)}.", *(f"The server says: {line}" for line in answer if line)]
 
     @command
     def trust_add(self, player: str) -> str:

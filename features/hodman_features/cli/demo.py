@@ -55,6 +55,8 @@ def command(
     _check_output(picture, ".png", file)
     version = version_named(game_version)
     settings = Flags(game_version=game_version, pace=pace, config=config).settings()
+    # Those commands are for the user's own server.
+    settings.server.on_join = ()
     schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics)) if file else cottage()
     if port is not None:
         from hodman_features.cli.serving import serve

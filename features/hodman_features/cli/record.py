@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,13 @@ from hodman_protocol.errors import UsageError
 
 if TYPE_CHECKING:
     from hodman import Bot
+    from hodman_protocol.transport import Packet
 
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 0.25
+_SHOWS_TEXT = re.compile("chat|title|action_bar|disconnect|boss_bar")
+_JSON_ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(["\\/])')
 
 
 @click.command("record")
@@ -35,8 +39,8 @@ _LOOK_SECONDS = 0.25
 def command(server: str, out: Path, seconds: float, force: bool, flags: Flags) -> None:
     """Capture a connection to OUT, for `hodman replay` and for tests.
 
-    Keys, cookies, addresses and what the bot types are left out. The world round the bot, its position,
-    players' names and their chat are in it.
+    Keys, cookies, addresses, passwords and what the bot types are left out. The world round the bot,
+    its position, players' names and their chat are in it.
     """
     from hodman_protocol.recording import Recorder
 
@@ -56,7 +60,7 @@ def command(server: str, out: Path, seconds: float, force: bool, flags: Flags) -
 
     file = partial.open("wb")
     recorder = Recorder(file, bot.environment.clock.seconds)
-    bot.on_packet(recorder.packet_seen)
+    bot.on_packet(lambda packet: None if may_hold_a_password(bot, packet) else recorder.packet_seen(packet))
     try:
         bot.run(stay)
     finally:
@@ -67,3 +71,14 @@ def command(server: str, out: Path, seconds: float, force: bool, flags: Flags) -
             log.info("Recorded %s packets in %s.", f"{recorder.packets:,}", out)
         else:
             partial.unlink()
+
+
+def may_hold_a_password(bot: Bot, packet: Packet) -> bool:
+    """A server may echo a command, whole or in part, and an owner may whisper one."""
+    if packet.direction != "toClient" or not _SHOWS_TEXT.search(packet.name):
+        return False
+    if bot.front_door.waiting_for and "disconnect" not in packet.name:
+        return True
+    text = bytes(packet.payload).decode(errors="replace")
+    unescaped = _JSON_ESCAPE.sub(lambda escape: escape[2] or chr(int(escape[1], 16)), text)
+    return any(map(bot.front_door.passwords.may_be_in, (text, unescaped)))

@@ -163,6 +163,26 @@ def test_after_a_death_the_bot_and_the_server_agree_on_the_slot_in_hand():
     assert [entry.block.name for entry in stage.server.log.of("place")] == ["stone"]
 
 
+@pytest.mark.parametrize(("held", "told"), [(0, []), (4, [4, 0])])
+def test_the_slot_in_hand_is_told_only_when_it_changes(held, told):
+    # As the game's ensureHasSentCarriedItem does. Grim's BadPacketsA flags a slot that is told twice running.
+    stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
+    nether = stage.server.add_world(NETHER, ground_y=30)
+    player, sent = stage.server.player("Hodman"), []
+    player.held_slot = held
+    bot = stage.make_bot()
+    bot.on_packet(sent.append)
+    bot.start()
+
+    for step in (lambda: stage.server.send_to("Hodman", nether), player.kill, player.kill):
+        stage.wait(3)
+        step()
+    stage.wait(3)
+
+    choices = [each for each in sent if (each.direction, each.name) == ("toServer", "held_item_slot")]
+    assert [int.from_bytes(each.payload) for each in choices] == told
+
+
 @pytest.mark.parametrize("x", [40, 400])
 def test_the_chunks_where_it_died_become_unknown_though_nothing_unloads_them(x):
     stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
