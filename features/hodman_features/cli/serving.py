@@ -1,17 +1,20 @@
-"""`hodman demo --serve`: the practice server in real time, with a bot on it that obeys whoever joins."""
+"""The practice server in real time: alone, or for `demo --serve` with a bot that obeys whoever joins."""
 
 from __future__ import annotations
 
 import logging
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from twisted.internet.defer import Deferred
 from twisted.internet.error import CannotListenError
 
 from hodman import BlockPos, Bot, PlayerJoined, Spawned
 from hodman.client.environment import Environment
+from hodman.client.program import run_reactor
 from hodman.config import Settings
 from hodman.feature import discover_features
 from hodman.home import Home
@@ -24,17 +27,56 @@ from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew
 from hodman_features.jobs.library import game_folder
 from hodman_features.practice import PracticeServer, Rules
-from hodman_features.schematics import Schematic, adapt, write_litematic
+from hodman_features.practice.session import Session
+from hodman_features.schematics import Schematic, adapt, cottage, write_litematic
 from hodman_protocol.errors import UsageError
-from hodman_protocol.messages import GameMode
+from hodman_protocol.identity import Profile
+from hodman_protocol.messages import Component, GameMode
 from hodman_protocol.registry import registry_for
-from hodman_protocol.transport import Address
+from hodman_protocol.transport import Address, Link
 from hodman_protocol.versions import GameVersion
 
 log = logging.getLogger(__name__)
 
 _LOOPBACK = "127.0.0.1"
 _BOT_NAME = "Hodman"
+_FROM_SPAWN = 4
+# A game client does not aim as exactly as the bot is held to.
+_WITH_PEOPLE = Rules(anti_cheat=False)
+
+
+class _OpenServer(PracticeServer):
+    def accept(self, link: Link) -> Session:
+        log.info("%s joined.", link.profile.name)
+        self.player(link.profile.name).op = True
+        return super().accept(link)
+
+
+def serve_alone(version: GameVersion, port: int, *, survival: bool) -> None:
+    logs.include_twisted()
+    clock = Environment.real().clock
+    mode = GameMode.SURVIVAL if survival else GameMode.CREATIVE
+    server = _OpenServer(version, clock, rules=replace(_WITH_PEOPLE, game_mode=mode, hunger=survival))
+    corner = BlockPos(_FROM_SPAWN, server.ground_y, _FROM_SPAWN)
+    if survival:
+        stock_yard(server, Site(adapt(cottage(), registry_for(version)), corner))
+    address = _listen(clock, server, port)
+    server.start()
+    log.info("Practising Minecraft Java %s on %s. Ctrl-C ends it, and nothing is kept.", version, address)
+    log.info("In another terminal: hodman run %s --owner YourName", address)
+    orders = ["chest add near 12"] * survival + ["load cottage", f"at {corner}", "build"]
+    log.info("Then type there, one to a line: %s", ", ".join(orders))
+    ended: Deferred[None] = Deferred()
+
+    def end() -> None:
+        if not ended.called:
+            server.stop()
+            ended.callback(None)
+
+    async def stay() -> None:
+        await ended
+
+    run_reactor(clock, stay(), end)
 
 
 def serve(
@@ -51,8 +93,8 @@ def serve(
     names = (_BOT_NAME, *(each.account.name for each in helpers))
     logs.include_twisted()
     environment, home = Environment.real(), Home.locate()
-    # A person plays here too, and a game client does not aim as exactly as the bot is held to.
-    server = PracticeServer(version, environment.clock, rules=Rules(ops=(_BOT_NAME,), anti_cheat=False))
+    server = PracticeServer(version, environment.clock, rules=replace(_WITH_PEOPLE, ops=(_BOT_NAME,)))
+    _keep_names(server, names)
     chests = _prepare_survival(server, schematic, names) if survival else []
     address = _listen(environment.clock, server, port)
     settings.schematics.folders = (
@@ -92,6 +134,26 @@ def _prepare_survival(server: PracticeServer, schematic: Schematic, names: Seque
         server.player(name).game_mode = GameMode.SURVIVAL
     site = Site(adapt(schematic, registry_for(server.version)), BlockPos(0, server.ground_y, 0))
     return stock_yard(server, site, len(names))
+
+
+def _keep_names(server: PracticeServer, names: Sequence[str]) -> None:
+    """A second login under a name puts the first off a server, which here would end the demo."""
+    options = server.factory.options
+
+    def refusal(profile: Profile) -> Component | None:
+        for name in names:
+            if (
+                name.lower() == profile.name.lower()
+                and name in server.players
+                and server.players[name].online
+            ):
+                return (
+                    f"{name} is already playing here, as the demo's own bot. Give yours another --name, "
+                    "or start an empty server with `hodman practice PORT`."
+                )
+        return options.admit(profile)
+
+    server.factory.options = replace(options, admit=refusal)
 
 
 def _listen(reactor: Any, server: PracticeServer, port: int) -> Address:
