@@ -82,7 +82,8 @@ def _guard_the_log() -> None:
                 )
             # A message that does not fit its arguments is the handler's to report.
             with suppress(TypeError, ValueError, KeyError):
-                record.msg, record.args = _fit_for_the_log(record.getMessage()), ()
+                if (safe := _fit_for_the_log(message := record.getMessage())) != message:
+                    record.msg, record.args = safe, ()
             if record.exc_info:
                 record.exc_text = _fit_for_the_log(logging.Formatter().formatException(record.exc_info))
         return record

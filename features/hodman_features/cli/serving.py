@@ -151,7 +151,7 @@ def _keep_names(server: PracticeServer, names: Sequence[str]) -> None:
                     f"{name} is already playing here, as the demo's own bot. Give yours another --name, "
                     "or start an empty server with `hodman practice PORT`."
                 )
-        return options.admit(profile)
+        return options.admit(profile) if options.admit else None
 
     server.factory.options = replace(options, admit=refusal)
 

@@ -75,6 +75,7 @@ effect off | no such effect
 * trust remove Steve | Steve
 * share on | Everyone may
 * share off | only
+* cmd list | players online
 * pair 1 | No need
 help undo | undo
 more | That was all
