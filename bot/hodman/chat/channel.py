@@ -10,48 +10,42 @@ from functools import partial
 from uuid import UUID
 
 from hodman.body.context import Context
+from hodman.chat.attendance import Attendance
 from hodman.chat.caller import TERMINAL, Caller
 from hodman.chat.dispatch import Dispatcher
 from hodman.chat.formats import PLAYER_NAME
 from hodman.chat.hearing import Heard, Hearing
-from hodman.chat.outbox import Outbox
+from hodman.chat.notices import Notices
+from hodman.chat.outbox import Outbox, check_name
 from hodman.chat.roles import Role, Roster
-from hodman.events import PlayerJoined
-from hodman.storage import StorageError, Store
+from hodman.storage import Store
 from hodman.world import Entity
-from hodman_protocol.messages import PlayersUpdated
 
 log = logging.getLogger(__name__)
-
-_NOTICES_KEPT = 3
-# A client that is still loading the world would miss a whisper.
-_GREETING_DELAY_SECONDS = 2.0
 
 
 class Chat:
     def __init__(self, context: Context, store: Store) -> None:
         self._context = context
-        self._store = store
-        # The bots of a crew share the store, and each tells its own news.
-        self._kept_key = f"news from {context.me.name.lower()}"
-        # For players who are away, by their names in lower case.
-        self._kept: dict[str, list[str]] = store.get(self._kept_key, {})
         # What follows serves the built-in features, and is not part of the promised API.
         self.outbox = Outbox(context)
         self.roster = Roster(context.settings, store)
         self.dispatcher = Dispatcher(context.world, context.runtime.faults)
+        self._attendance = Attendance(context, self.roster)
         self.hearing = Hearing(
             context,
             store,
+            self.roster,
+            self._attendance,
             on_heard=self._obey,
-            on_paired=self._confirm,
+            tell=self.whisper,
             is_command=self.dispatcher.recognises,
+            can_whisper=lambda: self.can_whisper,
         )
         self.to_terminal: Callable[[str], object] = log.info
         # Players whose game is on the proxy, and hears from the bot without the server.
         self.direct: dict[str, Callable[[str], object]] = {}
-        context.on_message(PlayersUpdated, self._pin_names)
-        context.runtime.events.subscribe(PlayerJoined, self._deliver_kept)
+        self._notices = Notices(context, store, self.outbox, self._attendance, self.direct)
 
     def say(self, text: str) -> None:
         """Speak in public. Long text is split, and paced so that the bot is not kicked."""
@@ -74,14 +68,17 @@ class Chat:
         return self.outbox.session is not None and self.outbox.session.has_command(name)
 
     def notify(self, player: str, text: str) -> None:
-        """Tell a player news that they did not just ask for. If they are away, it is kept until they join."""
-        online = {name.lower() for name in (*self._context.world.players.values(), *self.direct)}
-        if player != TERMINAL and player.lower() not in online and self._is_player_list_kept():
-            log.info("For %s, who is away: %s", player, text)
-            self._kept[player.lower()] = [*self._kept.get(player.lower(), ()), text][-_NOTICES_KEPT:]
-            self._save_kept()
+        """Tell a player news that they did not just ask for. It is stored until it has reached them."""
+        if player == TERMINAL:
+            self.to_terminal(text)
         else:
-            self.whisper(player, text)
+            check_name(player)
+            self._notices.add(player, text)
+
+    def trust(self, player: str) -> None:
+        self.roster.trust(player)
+        if uuid := self._attendance.account_named(player):
+            self.roster.notice(player, uuid)
 
     def type_in(self, line: str) -> None:
         """Run a line as if it were typed in the terminal, with an owner's rights."""
@@ -110,8 +107,6 @@ class Chat:
         prefix, text = self._context.settings.chat.prefix, heard.text.strip()
         if not self.dispatcher.commands:
             return
-        if heard.uuid is not None:
-            self.roster.notice(heard.name, heard.uuid)
         role = self.roster.role_of(heard.name, heard.uuid)
         if not heard.is_whisper and not text.startswith(prefix):
             if role is Role.OWNER and len(text.split()) == 1 and self.dispatcher.recognises(text):
@@ -131,32 +126,6 @@ class Chat:
             )
         return f"not an owner or trusted. To allow it, type `trust add {name}`, or start with --owner {name}"
 
-    def _confirm(self, owner: str) -> None:
-        self.whisper(owner, "Paired. I can hear you now.")
-
     def _myself(self) -> Entity | None:
         me = self._context.me
         return Entity(me.entity_id, me.uuid, "player", me.position, me.look) if me.in_world else None
-
-    def _is_player_list_kept(self) -> bool:
-        # Some servers send no list, and then nobody can be known to be away.
-        return bool(self._context.world.players) or not self._context.me.in_world
-
-    def _pin_names(self, update: PlayersUpdated) -> None:
-        for entry in update.entries:
-            if entry.name is not None:
-                self.roster.notice(entry.name, entry.uuid)
-
-    def _deliver_kept(self, joined: PlayerJoined) -> None:
-        is_same_account = self.roster.pinned(joined.name) in (None, joined.uuid)
-        if is_same_account and (kept := self._kept.pop(joined.name.lower(), None)):
-            self._save_kept()
-            self._context.runtime.clock.callLater(
-                _GREETING_DELAY_SECONDS, self._send, joined.name, kept, False
-            )
-
-    def _save_kept(self) -> None:
-        try:
-            self._store[self._kept_key] = self._kept
-        except StorageError as error:
-            log.warning("News for players who are away will not outlast a restart. %s", error)

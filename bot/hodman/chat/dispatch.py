@@ -33,6 +33,8 @@ class Dispatcher:
         self._faults = faults
         self._entries: dict[str, _Entry] = {}
         self._unread: dict[str, list[str]] = {}
+        # Only the very next command may ask for the rest of a reply.
+        self._on_offer: dict[str, list[str]] = {}
 
     @property
     def commands(self) -> list[Command]:
@@ -68,10 +70,11 @@ class Dispatcher:
         caller.reply(*lines, urgent=urgent)
 
     def take_unread(self, caller: Caller) -> list[str]:
-        return self._unread.pop(caller.name, [])
+        return self._on_offer.pop(caller.name, [])
 
     async def _obey(self, command: Command, words: Words) -> None:
         caller = words.caller
+        self._on_offer[caller.name] = self._unread.pop(caller.name, [])
         try:
             if caller.role < command.role:
                 raise CommandError(f"Only an owner may use {command.name}.")

@@ -10,6 +10,7 @@ from hodman_protocol.errors import UsageError
 
 # A leading dot or star marks a Bedrock player.
 PLAYER_NAME = r"[.*]?[A-Za-z0-9_]{1,16}"
+ARROW = "->|<-|→|←|➜|➡"
 
 _RANK = r"\[[^\[\]]{1,32}\] ?"
 _FIELDS = {
@@ -27,6 +28,8 @@ class Said:
     name: str
     text: str
     is_whisper: bool
+    # The titles beside the name, as they were written.
+    rank: str = ""
 
 
 class ChatFormat:
@@ -41,20 +44,19 @@ class ChatFormat:
             raise UsageError("In a chat format, {name} comes before {text}, with something between them.")
         self.template = template
         # A whisper says so in words or with an arrow. Public chat has only punctuation round the name.
-        self.is_whisper = not is_public and bool(re.search(r"[^\W\d_]|->|→|➜|➡", "".join(parts[::2])))
+        self.is_whisper = not is_public and bool(re.search(rf"[^\W\d_]|{ARROW}", "".join(parts[::2])))
+        # Unless a bracket is open before it, a rank may be the whole heading of somebody else's line.
+        lead = template.partition("{rank}")[0]
+        self.has_open_rank = "{rank}" in parts and sum(map(lead.count, "<[(")) <= sum(map(lead.count, ">])"))
         self._pattern = re.compile("".join(_FIELDS.get(part) or _literal(part) for part in parts))
 
-    def read(self, line: str, players: Collection[str]) -> Said | None:
+    def read(self, line: str) -> Said | None:
         match = self._pattern.fullmatch(line) if len(line) <= _LONGEST_LINE else None
         if match is None:
             return None
-        # In "[Stranger] Owner: stop", what looks like a rank is the real sender.
-        before_text = line[: match.start("name")] + " " + line[match.end("name") : match.start("text")]
-        others = {name.lower() for name in players} - {match["name"].lower()}
-        named = set(re.findall(PLAYER_NAME, before_text.lower())) & others
-        if named - set(re.findall(PLAYER_NAME, self.template.lower())):
-            return None
-        return Said(match["name"], match["text"], self.is_whisper)
+        named = self._pattern.groupindex.values()
+        rank = "".join(group for number, group in enumerate(match.groups(), 1) if number not in named)
+        return Said(match["name"], match["text"], self.is_whisper, rank.strip())
 
 
 def _literal(text: str) -> str:
@@ -70,7 +72,9 @@ def learn_format(line: str, code: str, prefix: str, owners: Collection[str]) -> 
     start = said.start() if said[1] else said.end() - len(said[0].lstrip())
     head, tail = line[:start], line[said.end() :]
     wanted = {owner.lower() for owner in owners}
-    name = next((word for word in re.finditer(PLAYER_NAME, head) if word[0].lower() in wanted), None)
+    names = [word for word in re.finditer(PLAYER_NAME, head) if word[0].lower() in wanted]
+    # In "[Owner] Owner: hello" the first is a title.
+    name = next((word for word in names if not head.startswith("]", word.end())), names[0] if names else None)
     if name is None or name.end() == len(head):
         return None
     before = re.sub(_FIELDS["{time}"], "{time}", head[: name.start()])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -35,11 +36,19 @@ class Urgency(IntEnum):
     COMMAND = 2
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
+@dataclass(eq=False, slots=True)
+class Line:
     text: str
     to: str | None = None
     is_command: bool = False
+    # A flood of replies does not push it out of the queue.
+    is_kept: bool = False
+    sent_at: float | None = None
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(PLAYER_NAME, name):
+        raise UsageError(f"{clean_text(name)[:40]!r} is not a player's name.")
 
 
 class Outbox:
@@ -47,12 +56,10 @@ class Outbox:
         self.session: ChatSession | None = None
         # While the key that signs chat is being fetched.
         self.is_held = False
+        # Called when all that was sent is about to be followed by an orderly close.
+        self.on_leaving: Callable[[], None] = lambda: None
         self._context = context
-        self._queues = {
-            Urgency.URGENT: deque[_Line](maxlen=_MOST_QUEUED_REPLIES),
-            Urgency.REPLY: deque[_Line](maxlen=_MOST_QUEUED_REPLIES),
-            Urgency.COMMAND: deque[_Line](),
-        }
+        self._queues = {urgency: deque[Line]() for urgency in Urgency}
         self._meter = SpamMeter(context.runtime.now)
         self._tree_due = 0.0
         context.on_message(JoinGame, self._join)
@@ -86,31 +93,44 @@ class Outbox:
         self._queues[Urgency.COMMAND].clear()
 
     def say(self, text: str) -> None:
-        self._queues[Urgency.REPLY].extend(map(_Line, split_text(text)))
+        self._queue_reply(Urgency.REPLY, map(Line, split_text(text)))
 
-    def whisper(self, name: str, text: str, *, urgent: bool = False) -> None:
-        if not re.fullmatch(PLAYER_NAME, name):
-            raise UsageError(f"{clean_text(name)[:40]!r} is not a player's name.")
-        queue = self._queues[Urgency.URGENT if urgent else Urgency.REPLY]
+    def whisper(self, name: str, text: str, *, urgent: bool = False, is_kept: bool = False) -> list[Line]:
+        check_name(name)
         plain = _SELECTOR.sub("\N{FULLWIDTH COMMERCIAL AT}", text)
-        queue.extend(_Line(piece, name) for piece in split_text(plain, _LONGEST_WHISPER))
+        lines = [Line(piece, name, is_kept=is_kept) for piece in split_text(plain, _LONGEST_WHISPER)]
+        self._queue_reply(Urgency.URGENT if urgent else Urgency.REPLY, lines)
+        return lines
+
+    def withdraw(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            for queue in self._queues.values():
+                if line in queue:
+                    queue.remove(line)
 
     def command(self, command: str) -> None:
         command = clean_text(command).removeprefix("/")
         if not 0 < text_units(command) <= self._context.quirks.longest_command:
             raise UsageError(f"A command has 1 to {self._context.quirks.longest_command} characters here.")
-        self._queues[Urgency.COMMAND].append(_Line(command, is_command=True))
+        self._queues[Urgency.COMMAND].append(Line(command, is_command=True))
 
     def pass_on(self, text: str, *, is_command: bool) -> None:
         """Send at once what a person typed at the proxy. It counts towards the bot's limit."""
         if self.session is not None:
             self._meter.charge()
-            self._context.transmit(self._packet(self.session, _Line(text, is_command=is_command)))
+            self._context.transmit(self._packet(self.session, Line(text, is_command=is_command)))
 
     def flush_before_leaving(self) -> None:
         """Send what the limit allows of a goodbye and of the commands that tidy up."""
         for _ in range(_LAST_FLUSHES):
             self._flush()
+        if self.session is not None:
+            self.on_leaving()
+
+    def _queue_reply(self, urgency: Urgency, lines: Iterable[Line]) -> None:
+        queue = self._queues[urgency]
+        queue.extend(lines)
+        self.withdraw([line for line in queue if not line.is_kept][:-_MOST_QUEUED_REPLIES])
 
     def _join(self, _join: JoinGame) -> None:
         self.drop_commands()
@@ -129,9 +149,10 @@ class Outbox:
                     self._context.transmit(self._packet(session, queue.popleft()))
             elif queue and self._meter.has_room(self._context.runtime.now, urgent=urgency is Urgency.URGENT):
                 self._meter.charge()
+                queue[0].sent_at = self._context.runtime.now
                 self._context.transmit(self._packet(session, queue.popleft()))
 
-    def _packet(self, session: ChatSession, line: _Line) -> Message:
+    def _packet(self, session: ChatSession, line: Line) -> Message:
         if line.is_command:
             return session.command(line.text)
         if line.to is None:

@@ -6,8 +6,16 @@ from uuid import UUID
 
 from hodman.config import Settings
 from hodman.storage import StorageError, Store
+from hodman_protocol.identity import offline_uuid
 
 log = logging.getLogger(__name__)
+
+# A UUID's version says who made it. Mojang's are 4.
+_NPC, _OFFLINE = 2, 3
+
+
+def is_npc(uuid: UUID) -> bool:
+    return uuid.version == _NPC
 
 
 class Role(IntEnum):
@@ -21,7 +29,9 @@ class Roster:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings
         self._store = store
-        self._pins: dict[str, str] = store.get("pins", {})
+        self._pins: dict[str, str] = {
+            name: pin for name, pin in store.get("pins", {}).items() if not is_npc(UUID(pin))
+        }
         self.trusted: list[str] = store.get("trusted", [])
 
     @property
@@ -34,7 +44,11 @@ class Roster:
 
     def notice(self, name: str, uuid: UUID) -> None:
         """A player was seen."""
-        if name.lower() not in self._pins and self.lists(name):
+        spelling, pin = self._spelling_of(name), self.pinned(name)
+        if spelling is None or pin == uuid or is_npc(uuid):
+            return
+        # In offline mode "steve" and "Steve" are two accounts, and the one that was listed is meant.
+        if pin is None or (pin.version == _OFFLINE and uuid == offline_uuid(spelling)):
             self._pins[name.lower()] = str(uuid)
             try:
                 self._store["pins"] = self._pins
@@ -42,10 +56,10 @@ class Roster:
                 log.warning("%s", error)
 
     def lists(self, name: str) -> bool:
-        return name.lower() in map(str.lower, (*self.owners, *self.trusted))
+        return self._spelling_of(name) is not None
 
     def role_of(self, name: str, uuid: UUID | None) -> Role:
-        """`uuid` is None for a name that came as text and is not in the player list."""
+        """`uuid` is None for a name that came as text from a server that keeps no player list."""
 
         def is_them(listed: str) -> bool:
             return listed.lower() == name.lower() if uuid is None else self.pinned(listed) == uuid
@@ -66,3 +80,6 @@ class Roster:
         self.trusted = kept
         self._store.update(trusted=kept, pins=self._pins)
         return known
+
+    def _spelling_of(self, name: str) -> str | None:
+        return next((each for each in (*self.owners, *self.trusted) if each.lower() == name.lower()), None)

@@ -215,6 +215,8 @@ def _read_players(context: Context, fields: Fields) -> PlayersUpdated:
             row["uuid"],
             row["player"] and row["player"]["name"],
             None if row["gamemode"] is None else _game_mode(row["gamemode"]),
+            # The game lists nobody until it is told to.
+            None if row["listed"] is None and not row["player"] else bool(row["listed"]),
         )
         for row in fields["data"]
     )
@@ -228,8 +230,10 @@ def _write_players(context: Context, update: PlayersUpdated) -> Packets:
     for entry in update.entries:
         action = 0 if entry.name is None else _ADD_PLAYER | _UPDATE_LISTED
         action |= 0 if entry.game_mode is None else _UPDATE_GAME_MODE
+        action |= 0 if entry.listed is None else _UPDATE_LISTED
+        listed = int(entry.listed is not False)
         profile: Fields = {"name": entry.name, "properties": []}
-        row = {"uuid": entry.uuid, "player": profile, "gamemode": entry.game_mode, "listed": 1}
+        row = {"uuid": entry.uuid, "player": profile, "gamemode": entry.game_mode, "listed": listed}
         groups.setdefault(action, []).append(row)
     for action, rows in groups.items():
         yield "player_info", {"action": action, "data": rows}

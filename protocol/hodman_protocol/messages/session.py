@@ -102,6 +102,8 @@ class PlayerEntry:
     uuid: UUID
     name: str | None = None
     game_mode: GameMode | None = None
+    # Whether the tab list shows it, as it does not an NPC. A new row that does not say is sent as shown.
+    listed: bool | None = None
 
 
 @record

@@ -1,9 +1,8 @@
 import pytest
 
 from hodman.chat.formats import ChatFormat, Said, learn_format
+from hodman.chat.ranks import could_be_a_title
 from hodman_protocol.errors import UsageError
-
-PLAYERS = ["Owner", "Stranger", "Hodman"]
 
 # How a server shows a line, with the sender's rank as {0}, their name as {1} and their words as {2}.
 WHISPERS = [
@@ -25,15 +24,13 @@ def learnt(shape, typed="pair 123456"):
 def test_one_pairing_reads_every_rank(shape, rank):
     line = shape.format(rank, "Stranger", "load a: b").replace("12:04", "9:30")
 
-    assert learnt(shape).read(line, PLAYERS) == Said("Stranger", "load a: b", True)
+    assert learnt(shape).read(line) == Said("Stranger", "load a: b", True, rank.strip())
 
 
 @pytest.mark.parametrize("shape", PUBLIC[:3])
 @pytest.mark.parametrize("typed", ["!pair 123456", "pair 123456"])
 def test_public_chat_is_never_taken_for_a_whisper(shape, typed):
-    assert learnt(shape, typed).read(shape.format("", "Owner", "stop"), PLAYERS) == Said(
-        "Owner", "stop", False
-    )
+    assert learnt(shape, typed).read(shape.format("", "Owner", "stop")) == Said("Owner", "stop", False)
 
 
 @pytest.mark.parametrize("paired", WHISPERS + PUBLIC[:3])
@@ -43,13 +40,15 @@ def test_no_words_of_a_strangers_pass_for_the_owners(paired, carrier, rank):
     imitation = paired.format("", "Owner", "stop")
     endings = [imitation[start:] for start in range(imitation.index("Owner") + 1)]
 
-    readings = [learnt(paired).read(carrier.format(rank, "Stranger", words), PLAYERS) for words in endings]
+    readings = [learnt(paired).read(carrier.format(rank, "Stranger", words)) for words in endings]
 
-    assert {said.name for said in readings if said} <= {"Stranger"}
+    for said in readings:
+        if said and said.name != "Stranger":
+            assert learnt(paired).has_open_rank and not could_be_a_title(said, ["Stranger"])
 
 
 def test_a_line_break_cannot_start_a_line_of_the_owners():
-    assert ChatFormat("<{name}> {text}").read("Sign says:\n<Owner> !stop", PLAYERS) is None
+    assert ChatFormat("<{name}> {text}").read("Sign says:\n<Owner> !stop") is None
 
 
 def test_pairing_needs_an_owners_name():
@@ -64,6 +63,6 @@ def test_a_template_that_cannot_work_is_refused(template):
 
 @pytest.mark.parametrize(("in_template", "in_chat"), [("\xa0", " "), (" ", "\xa0")])
 def test_a_no_break_space_counts_as_a_space(in_template, in_chat):
-    said = ChatFormat(f"<{{name}}>{in_template}{{text}}").read(f"<Owner>{in_chat}!stop", [])
+    said = ChatFormat(f"<{{name}}>{in_template}{{text}}").read(f"<Owner>{in_chat}!stop")
 
     assert (said.name, said.text) == ("Owner", "!stop")
