@@ -53,7 +53,8 @@ class Session:
         self._handlers: dict[type[m.Message], Callable[[Any], object]] = {
             m.ConfirmTeleport: self.motion.confirm,
             m.Move: self.motion.move,
-            m.Input: self._press_keys,
+            m.Input: self.motion.press,
+            m.TickEnd: self.motion.end_tick,
             m.SetFlying: self._fly,
             m.PlayerLoaded: self._finish_loading,
             m.RequestRespawn: self._respawn,
@@ -216,10 +217,6 @@ class Session:
             # Vanilla's new player holds the first slot, and the client is not told.
             player.held_slot = player.held_slot if self.game.rules.keep_inventory else 0
             self.change_level(self.game.home, reconfigure=False, is_reborn=True)
-
-    def _press_keys(self, keys: m.Input) -> None:
-        if self.is_loaded:
-            self.player.sneaking, self.player.sprinting = keys.sneak, keys.sprint
 
     def _fly(self, message: m.SetFlying) -> None:
         self.player.flying = message.flying and self.player.may_fly

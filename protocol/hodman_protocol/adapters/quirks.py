@@ -41,6 +41,12 @@ class Quirks:
     # Text in commands and block entities is a component. Otherwise it is JSON in a string.
     text_is_snbt: bool
     gamerules_are_snake_case: bool
+    # Input carries every movement key. Otherwise only sneaking and sprinting reach the server.
+    reports_keys: bool
+    # A player's slow drift stops by its horizontal speed as a whole. Otherwise each axis stops alone.
+    stops_both_axes_together: bool
+    # Efficiency counts through an attribute, which the server refreshes in the player's next tick.
+    efficiency_is_attribute: bool
 
 
 @cache
@@ -62,4 +68,7 @@ def quirks_of(version: GameVersion) -> Quirks:
         particle_options_are_snbt=protocol >= V1_20_5,
         text_is_snbt=protocol >= V1_21_5,
         gamerules_are_snake_case=protocol >= V1_21_11,
+        reports_keys=protocol >= V1_21_2,
+        stops_both_axes_together=protocol >= V1_21_5,
+        efficiency_is_attribute=protocol >= V1_21,
     )
