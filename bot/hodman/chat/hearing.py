@@ -205,7 +205,7 @@ class Hearing:
         learnt = learn_format(line, code, chat.prefix, chat.owners)
         if learnt is None:
             log.warning(
-                "Not paired: no owner's name is in %r, and a nickname proves nothing. %s The next code is %s.",
+                "Not paired: no owner's name is in %r, and no nickname counts. %s The next code is %s.",
                 line,
                 self._way_round,
                 self.pairing_code,
