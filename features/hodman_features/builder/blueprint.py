@@ -62,8 +62,19 @@ class Blueprint:
         return bool(self.to_place[self.site.index_at(position)])
 
     def wants_block(self, position: BlockPos) -> bool:
-        wanted = self.wanted(position)
+        return self.is_block(self.site.index_at(position))
+
+    def is_block(self, index: int) -> bool:
+        """Whether that entry of the palette asks for more than an empty cell."""
+        wanted = self.ids[index] if index < len(self.ids) else None
         return wanted is not None and not self.is_empty(wanted)
+
+    def has_same_item(self, index: int, actual: int) -> bool:
+        """Whether a click meant for that entry of the palette could have made this state."""
+        wanted, registry = self.ids[index] if index < len(self.ids) else None, self.registry
+        if wanted is None or actual >= registry.state_count:
+            return False
+        return registry.block_of(actual).item == registry.block_of(wanted).item
 
     def is_empty(self, state_id: int) -> bool:
         """Air, or a flowing fluid, which comes and goes by itself."""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hodman.placement import Match
-from hodman.world import World
+from hodman.world import BlockView, World
 from hodman_features.builder.agenda import Agenda
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.guard import Guard
@@ -18,9 +19,10 @@ from hodman_features.builder.lettering import Lettering
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.progress import RateMeter
 from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.sifting import pieces, singles
 from hodman_features.builder.site import Site
 from hodman_features.builder.survey import Status, Survey
-from hodman_protocol.geometry import FACES, BlockPos, ChunkPos, Vec3
+from hodman_protocol.geometry import FACES, BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.registry import Registry
 
 MOST_TRIES = 3
@@ -47,7 +49,7 @@ class Board:
         # What the log calls every action, if not by what it does.
         self.purpose = purpose
         self.blueprint = Blueprint(site, registry, by_command=by_command, use_up=use_up)
-        self.survey = Survey(self.blueprint)
+        self.survey = Survey(self.blueprint, ledger.left_in)
         self.lettering = Lettering(self.survey)
         self.agenda = Agenda(self.survey, can_fly=can_fly)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
@@ -74,6 +76,20 @@ class Board:
 
     def placements(self, position: BlockPos) -> int:
         return self._placements.item(self.site.cell_of(position)) if position in self.site.box else 0
+
+    def was_placed(self, box: Box) -> NDArray[np.bool_]:
+        return self._placements[self.site.slices_of(box)] > 0
+
+    def touched(self, *statuses: Status) -> Iterator[BlockPos | None]:
+        """Such cells that this job has been at, in any run, with None wherever a slice of work ends."""
+        for box in pieces(self.site):
+            if (such := np.isin(self.survey.status[self.site.slices_of(box)], statuses)).any():
+                logged = np.zeros_like(such)
+                for cell in (*self.ledger.left_in(box), *self.ledger.scaffold):
+                    if cell in box:
+                        logged[cell.y - box.low.y, cell.z - box.low.z, cell.x - box.low.x] = True
+                yield from singles(such & logged, box.low)
+                yield None
 
     def count_placement(self, position: BlockPos, now: float) -> None:
         if position not in self.site.box:
@@ -102,7 +118,7 @@ class Board:
             Why(Reason.UNSTABLE) if is_spent and self.blueprint.book.free[world.state_id(*position)] else None
         )
 
-    def why_not_cleared(self, world: World, position: BlockPos) -> Why | None:
+    def why_not_cleared(self, world: BlockView, position: BlockPos) -> Why | None:
         def goes_too(cell: BlockPos) -> bool:
             if self.purpose is Purpose.UNDO:
                 # The log names the cell that was clicked, and the other half goes with it.

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping
 from contextlib import ExitStack, asynccontextmanager
 from functools import partial
 
 from hodman import Bot, Priority
 from hodman.events import ChunkLoaded
 from hodman.runtime import LeaseLost
-from hodman_features.builder import findings
+from hodman_features.builder import faults, findings
 from hodman_features.builder.access import Access
 from hodman_features.builder.board import Board
 from hodman_features.builder.findings import Check, Verification
@@ -19,11 +19,13 @@ from hodman_features.builder.on_foot import OnFoot
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.override import Override, release_chunks
 from hodman_features.builder.passes import Passes
+from hodman_features.builder.problems import Problems
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Outcome, Reason, Report
 from hodman_features.builder.share import Share
 from hodman_features.builder.site import Site
 from hodman_features.builder.supply import Carried, Supply
+from hodman_features.builder.survey import LastSeen
 from hodman_features.builder.travel import see_whole_site
 from hodman_features.builder.worker import Worker
 from hodman_features.builder.workplace import Workplace
@@ -66,6 +68,7 @@ class Build:
         self._started = bot.runtime.now
         self._short: Mapping[str, int] = {}
         self._notes: list[str] = []
+        self._exceptions: Problems | None = None
 
     @property
     def progress(self) -> Progress:
@@ -131,8 +134,8 @@ class Build:
         await self._keep_at(help_out, survey=False)
 
     async def tidy(self) -> int:
-        """After a cancel: take the scaffolding down and leave the site. Gives the number of blocks left."""
-        await self._keep_at(lambda worker: Passes(worker, self._enter).tidy(), survey=False)
+        """After a cancel: pack up and leave the site. Gives the number of blocks of scaffolding left."""
+        await self._keep_at(lambda worker: Passes(worker, self._enter).pack_up(), survey=False)
         return len(self.board.ledger.scaffold)
 
     async def check(self) -> Check:
@@ -143,34 +146,38 @@ class Build:
 
     async def verify(self) -> Verification:
         await self._look()
-        return findings.verify(self.board, self.bot.world)
+        return await self.bot.runtime.work(findings.verify(self.board, self.bot.world))
 
     def report(self) -> Report:
         """As things stand. Until the job has ended its state is `paused`."""
         board = self.board
-        problems = findings.exceptions(board, self.bot.world)
-        is_done = not board.stopped and all(problem.reason.is_left_out for problem in problems)
+        problems = _at_once(self._find_exceptions()) if self._exceptions is None else self._exceptions
+        is_done = not board.stopped and problems.left_out == len(problems)
         ended = Outcome.DONE if is_done else Outcome.INCOMPLETE
         return Report(
             state=ended if self._phase is BuildPhase.ENDED else Outcome.PAUSED,
             blocks=board.site.block_count,
-            correct=board.survey.correct - sum(problem.reason is Reason.NO_TEXT for problem in problems),
-            left_out=sum(problem.reason.is_left_out for problem in problems),
+            correct=board.survey.correct - problems.count_for(Reason.NO_TEXT),
+            left_out=problems.left_out,
             placed=board.placed,
             broken=board.broken,
             misplaced=board.misplaced,
-            scaffold_left=sum(problem.reason is Reason.SCAFFOLD for problem in problems),
+            scaffold_left=problems.count_for(Reason.SCAFFOLD),
             scaffold_lost=board.scaffold_lost,
             seconds=self.bot.runtime.now - self._started,
-            exceptions=tuple(problems),
+            exceptions=problems,
             stopped=board.stopped,
             short=self._short,
             supports=board.supports,
             notes=tuple(self._notes),
         )
 
+    def _find_exceptions(self) -> Generator[None, None, Problems]:
+        return faults.exceptions(self.board, LastSeen(self.board.survey, self.bot.world))
+
     async def _look(self) -> None:
         world, survey = self.bot.world, self.board.survey
+        survey.doubt_memory(world)
         await self.bot.runtime.work(survey.read_all(world))
         self.board.lettering.read(world)
         if survey.unseen:
@@ -179,6 +186,7 @@ class Build:
 
     async def _keep_at(self, task: Callable[[Worker], Awaitable[None]], *, survey: bool = True) -> None:
         """Pause, death, reconnect and server switch are one path: ask for the body again, and look again."""
+        self._exceptions = None
         self._wait_for(
             "I am not in the world" if not self.bot.me.in_world else "I am busy with something else"
         )
@@ -193,6 +201,7 @@ class Build:
                 await self.bot.runtime.ticks(_RECHECK_TICKS)
             except LeaseLost as lost:
                 self._wait_for(lost.reason)
+        self._exceptions = await self.bot.runtime.work(self._find_exceptions())
         self._enter(BuildPhase.ENDED)
 
     async def _begin(self, worker: Worker, survey: bool) -> None:
@@ -247,6 +256,15 @@ def why_another_world(bot: Bot, site: Dimension) -> str | None:
     if here.name != site.name:
         return f"I am in {here.name}, and the site is in {site.name}"
     return None if here.hashed_seed == site.hashed_seed else "this is not the site's world; it may be a lobby"
+
+
+def _at_once(steps: Generator[None, None, Problems]) -> Problems:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            problems: Problems = end.value
+            return problems
 
 
 def _access_for(place: Workplace) -> Access:

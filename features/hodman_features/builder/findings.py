@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from hodman.placement import Reason as Hindrance
 from hodman.world import World
-from hodman_features.builder.blueprint import TABLE_SIZE
+from hodman_features.builder import faults
+from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.board import Board
-from hodman_features.builder.ledger import Purpose
+from hodman_features.builder.clearing import plan_clearing
 from hodman_features.builder.options import Obstacles
+from hodman_features.builder.problems import Kind, Problem, Problems, Reason
 from hodman_features.builder.provisions import remaining_bill
-from hodman_features.builder.report import Problem, Reason, Why, list_items, name_problems
-from hodman_features.builder.site import positions_in
-from hodman_features.builder.survey import Status
-from hodman_protocol.blocks import AIR, BlockState
-from hodman_protocol.geometry import FACES, BlockPos
-
-_CELLS_A_SLICE = 32
-_UNFINISHED = (
-    Status.MISSING, Status.WRONG, Status.ADJUSTABLE, Status.UNSETTLED, Status.UNSEEN, Status.BEYOND_HEIGHT,
-)  # fmt: skip
+from hodman_features.builder.report import list_items, name_problems
+from hodman_features.builder.sifting import Mask, StateTest, gather, pieces, singles
+from hodman_features.builder.survey import LastSeen, Status
+from hodman_features.schematics.schematic import OUTSIDE
+from hodman_protocol.geometry import BlockPos
+from hodman_protocol.wording import counted
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,15 +32,15 @@ class Check:
     to_place: int
     correct: int
     # Blocks in cells where the schematic wants another.
-    in_the_way: tuple[Problem, ...]
+    in_the_way: Problems
     # What clearing would break and what it would leave. Both are empty in the other modes.
-    to_break: Mapping[BlockPos, BlockState]
-    spared: tuple[Problem, ...]
-    unsupported: tuple[Problem, ...]
+    to_break: BlockMap
+    spared: Problems
+    unsupported: Problems
     # Cells under which the owner's support block would go.
     supports: tuple[BlockPos, ...]
     # Left out, beyond the world's height, out of view, or made by no click in this game mode.
-    impossible: tuple[Problem, ...]
+    impossible: Problems
     bill: Mapping[str, int]
 
     def summary(self) -> str:
@@ -55,7 +53,7 @@ class Check:
             if problems:
                 parts.append(f"{title}: {_list_blocks(problems)} (first at {problems[0].at}).")
         if self.supports:
-            parts.append(f"Adds {len(self.supports):,} supports.")
+            parts.append(f"Adds {counted(len(self.supports), 'support')}.")
         if self.impossible:
             parts.append(f"Cannot do: {_list_blocks(self.impossible)}: {name_problems(self.impossible)}.")
         return " ".join(parts)
@@ -67,10 +65,10 @@ class Verification:
 
     total: int
     correct: int
-    missing: tuple[Problem, ...]
-    wrong: tuple[Problem, ...]
-    extra: tuple[Problem, ...]
-    left_out: tuple[Problem, ...]
+    missing: Problems
+    wrong: Problems
+    extra: Problems
+    left_out: Problems
 
     def summary(self) -> str:
         groups = {"Missing": self.missing, "Wrong": self.wrong, "Extra": self.extra}
@@ -80,181 +78,117 @@ class Verification:
 
 
 class Finished:
-    """The world as it would be once the job is done."""
+    """The world as it would be once the job is done, but for the cells marked `absent`."""
 
-    def __init__(self, board: Board, world: World, blocked: set[BlockPos]) -> None:
-        self.registry = world.registry
-        self._board, self._world, self._blocked = board, world, blocked
+    def __init__(self, board: Board, view: LastSeen, absent: Mask) -> None:
+        self.registry = view.registry
+        self._board, self._view, self._absent = board, view, absent
 
     def state_id(self, x: int, y: int, z: int) -> int:
         position = BlockPos(x, y, z)
         wanted = self._board.blueprint.wanted(position)
-        if wanted and position not in self._blocked:
+        if wanted and not self._absent[self._board.site.cell_of(position)]:
             return wanted
-        return self._world.state_id(x, y, z)
+        return self._view.state_id(x, y, z)
 
 
 def check(board: Board, world: World, *, creative: bool) -> Generator[None, None, Check]:
-    blueprint, survey, book = board.blueprint, board.survey, board.blueprint.book
-    obstacles = yield from _obstacles(board, world)
-    in_the_way = [each for each in obstacles if survey.status_at(each.at) == Status.WRONG]
-    to_break, spared = yield from _sort_obstacles(board, world, obstacles)
-    blocked = {each.at for each in in_the_way} - {each.at for each in to_break}
-    absent = set(blocked)
-    view = Finished(board, world, absent)
+    site, blueprint, survey, book = board.site, board.blueprint, board.survey, board.blueprint.book
+    view = LastSeen(survey, world)
+    in_the_way, to_break, spared = yield from plan_clearing(board, view)
+    is_broken = to_break.grid != OUTSIDE
+    absent = (survey.status == int(Status.WRONG)) & ~is_broken
+    for cell in board.ledger.scaffold:
+        if cell in site.box and board.guard.is_scaffold(view, cell):
+            absent[site.cell_of(cell)] = False
+    blocked, finished = int(absent.sum()), Finished(board, view, absent)
     unsupported, supports = [], []
-    impossible = [*left_out(board), *_problems(board, world, (Status.UNSEEN, Status.BEYOND_HEIGHT))]
-    to_do = [*survey.cells(Status.MISSING, Status.ADJUSTABLE), *(each.at for each in to_break)]
-    for position in _sliced(to_do):
-        if position is None:
-            yield
-        elif (wanted := blueprint.wanted(position)) and not book.is_caused(wanted):
-            block = world.registry.state(wanted)
-            if book.why_never(wanted, creative=creative) is Hindrance.NO_CLICK:
-                impossible.append(Problem(position, block, Reason.NO_RULE))
-            elif world.is_loaded(position) and not book.has_support(view, position, wanted):
-                if board.guard.takes_support(view, position):
-                    supports.append(position.offset(0, -1, 0))
-                else:
-                    unsupported.append(Problem(position, block, Reason.UNSUPPORTED))
-                    absent.add(position)
+    impossible = yield from faults.left_out(board)
+    impossible.extend((yield from faults.unfinished(board, view, Status.UNSEEN, Status.BEYOND_HEIGHT)))
+
+    def clicked(index: int) -> int:
+        wanted = blueprint.ids[index] if index < len(blueprint.ids) else None
+        return wanted if wanted and not book.is_caused(wanted) else 0
+
+    def kind_of(index: int) -> Kind:
+        return Kind(world.registry.state(clicked(index)), Reason.NO_RULE)
+
+    has_no_click = StateTest(
+        lambda index: (
+            clicked(index) and book.why_never(clicked(index), creative=creative) is Hindrance.NO_CLICK
+        )
+    )
+    needs_support = StateTest(lambda index: clicked(index) and book.supports(site.origin, clicked(index)))
+    for box in pieces(site):
+        where = site.slices_of(box)
+        status, indices = survey.status[where], site.grid[where]
+        to_do = (status == int(Status.MISSING)) | (status == int(Status.ADJUSTABLE)) | is_broken[where]
+        hopeless = to_do & has_no_click(indices)
+        yield from gather(impossible, hopeless, box.low, indices, kind_of)
+        for position in singles(to_do & ~hopeless & needs_support(indices), box.low):
+            if position is None:
+                yield
+                continue
+            wanted = clicked(site.index_at(position))
+            if not world.is_loaded(position) or book.has_support(finished, position, wanted):
+                continue
+            if board.guard.takes_support(finished, position):
+                supports.append(position.offset(0, -1, 0))
+            else:
+                unsupported.append(Problem(position, world.registry.state(wanted), Reason.UNSUPPORTED))
+                absent[site.cell_of(position)] = True
+        yield
     bill = remaining_bill(board)
     if supports and board.options.support is not None:
         bill[board.options.support.name] += len(supports)
-    cannot = sum(not each.reason.is_left_out for each in impossible) + len(unsupported) + len(blocked)
+    cannot = len(impossible) - impossible.left_out + len(unsupported) + blocked
     return Check(
         to_place=blueprint.total - survey.correct - cannot,
         correct=survey.correct,
-        in_the_way=tuple(in_the_way),
-        to_break={each.at: each.block for each in to_break},
-        spared=tuple(spared),
-        unsupported=tuple(unsupported),
+        in_the_way=in_the_way,
+        to_break=to_break,
+        spared=spared,
+        unsupported=Problems(unsupported),
         supports=tuple(supports),
-        impossible=tuple(impossible),
+        impossible=impossible,
         bill=bill,
     )
 
 
-def verify(board: Board, world: World) -> Verification:
-    absent = (Status.MISSING, Status.UNSEEN, Status.BEYOND_HEIGHT)
+def verify(board: Board, world: World) -> Generator[None, None, Verification]:
+    view = LastSeen(board.survey, world)
     board.lettering.read(world)
     unwritten = list(board.lettering.problems())
     return Verification(
         total=board.blueprint.total,
         correct=board.survey.correct - len(unwritten),
-        missing=tuple(_problems(board, world, absent)),
-        wrong=(*_problems(board, world, (Status.WRONG, Status.ADJUSTABLE, Status.UNSETTLED)), *unwritten),
-        extra=tuple(extra_blocks(board, world)),
-        left_out=tuple(left_out(board)),
+        missing=(yield from faults.unfinished(board, view, *faults.ABSENT)),
+        wrong=Problems((yield from faults.unfinished(board, view, *faults.AMISS)), unwritten),
+        extra=(yield from faults.extra_blocks(board, view)),
+        left_out=(yield from faults.left_out(board)),
     )
 
 
-def why_not_start(board: Board, world: World) -> str | None:
+def why_not_start(board: Board, world: World) -> Generator[None, None, str | None]:
     """In `stop` mode, somebody else's block in a cell of the build is a reason."""
-    guard = board.guard
-    wrong = board.survey.cells(Status.WRONG) if board.options.obstacles is Obstacles.STOP else []
-    cells = [cell for cell in wrong if not (guard.is_scaffold(world, cell) or guard.is_own(world, cell))]
-    blocks = "block is" if len(cells) == 1 else "blocks are"
-    return f"{len(cells):,} {blocks} in the way, the first at {cells[0]}." if cells else None
-
-
-def _sort_obstacles(
-    board: Board, world: World, obstacles: Iterable[Problem]
-) -> Generator[None, None, tuple[list[Problem], list[Problem]]]:
-    """Those that clearing would break, and those that it would leave."""
-    to_break, spared = [], []
-    for count, each in enumerate(obstacles if board.options.obstacles is Obstacles.CLEAR else ()):
-        if why := board.why_not_cleared(world, each.at):
-            spared.append(Problem(each.at, each.block, *why))
-        else:
-            to_break.append(each)
-        if count % 8 == 0:
+    if board.options.obstacles is not Obstacles.STOP:
+        return None
+    site, guard, view = board.site, board.guard, LastSeen(board.survey, world)
+    theirs = board.survey.status == int(Status.WRONG)
+    for cell in board.touched(Status.WRONG):
+        if cell is None:
             yield
-    return to_break, spared
+        elif guard.is_scaffold(view, cell) or guard.is_own(view, cell):
+            theirs[site.cell_of(cell)] = False
+    if not theirs.any():
+        return None
+    y, z, x = map(int, np.unravel_index(theirs.argmax(), theirs.shape))
+    blocks = counted(int(theirs.sum()), "block is", "blocks are")
+    return f"{blocks} in the way, the first at {site.origin.offset(x, y, z)}."
 
 
-def exceptions(board: Board, world: World) -> list[Problem]:
-    """Every cell of the schematic that does not stand right, with the reason."""
-    problems = [*_problems(board, world, _UNFINISHED), *board.lettering.problems(), *left_out(board)]
-    if board.purpose is Purpose.UNDO:
-        problems += extra_blocks(board, world)
-    return problems + [Problem(at, block, Reason.SCAFFOLD) for at, block in board.ledger.scaffold.items()]
-
-
-def extra_blocks(board: Board, world: World) -> Iterator[Problem]:
-    for position in board.survey.cells(Status.EXTRA):
-        why = board.agenda.parked.get(position, Why(Reason.NOT_CLEARED))
-        yield Problem(position, world.block_at(position) or AIR, *why)
-
-
-def left_out(board: Board) -> Iterator[Problem]:
-    site, reasons = board.site, board.blueprint.left_out
-    if not board.blueprint.left_out_count:
-        return
-    is_left_out = np.zeros(TABLE_SIZE, np.bool_)
-    is_left_out[: len(reasons)] = [reason is not None for reason in reasons]
-    for y, layer in enumerate(site.grid):
-        for position in positions_in(is_left_out[layer][None], site.origin.offset(0, y, 0)):
-            index = site.index_at(position)
-            yield Problem(position, site.palette[index], reasons[index] or Reason.SKIPPED)
-
-
-def _obstacles(board: Board, world: World) -> Generator[None, None, list[Problem]]:
-    statuses = (Status.WRONG, Status.EXTRA) if board.options.obstacles is Obstacles.CLEAR else (Status.WRONG,)
-    found = []
-    for position in _sliced(board.survey.cells(*statuses)):
-        if position is None:
-            yield
-        elif not board.guard.is_scaffold(world, position):
-            found.append(Problem(position, world.block_at(position) or AIR, Reason.IN_THE_WAY))
-    return found
-
-
-def _problems(board: Board, world: World, statuses: Iterable[Status]) -> Iterator[Problem]:
-    for position in board.survey.cells(*statuses):
-        if board.blueprint.wants_block(position):
-            block = board.site.block_at(position) or AIR
-            yield Problem(position, block, *_why(board, world, position))
-
-
-def _why(board: Board, world: World, position: BlockPos) -> Why:
-    status, parked = board.survey.status_at(position), board.agenda.parked.get(position)
-    if status in (Status.UNSEEN, Status.BEYOND_HEIGHT):
-        return Why(Reason.NOT_LOADED if status == Status.UNSEEN else Reason.OUT_OF_WORLD)
-    if board.site.index_at(position) in board.blueprint.optional:
-        return Why(Reason.SKIPPED)
-    if parked is not None:
-        return parked
-    found: BlockState | None = world.block_at(position)
-    if status == Status.UNSETTLED or (status == Status.WRONG and board.guard.is_own(world, position)):
-        return Why(Reason.MISPLACED, f"it is {found}" if found else "")
-    if status == Status.WRONG and found and board.placements(position):
-        return Why(Reason.UNSTABLE, f"{found.name} is there now")
-    if status == Status.WRONG:
-        return Why(Reason.IN_THE_WAY, found.name if found else "")
-    index = board.site.index_at(position)
-    if not board.blueprint.to_place[index]:
-        return _why_not_caused(board, world, position)
-    return Why(Reason.NO_MATERIAL if index in board.agenda.lacking else Reason.NOT_BUILT)
-
-
-def _why_not_caused(board: Board, world: World, position: BlockPos) -> Why:
-    """An upper half shares the fate of the lower one."""
-    for cell in map(position.step, FACES):
-        cause = board.blueprint.wanted(cell)
-        is_cause = cause and position in board.blueprint.book.cells(cell, cause)
-        if is_cause and board.survey.status_at(cell) != Status.RIGHT:
-            return _why(board, world, cell)
-    return Why(Reason.NOT_CAUSED, "another block should have made it")
-
-
-def _sliced(cells: Iterable[BlockPos]) -> Iterator[BlockPos | None]:
-    """With None wherever a slice of work ends."""
-    for count, cell in enumerate(cells, 1):
-        yield cell
-        if count % _CELLS_A_SLICE == 0:
-            yield None
-
-
-def _list_blocks(problems: Iterable[Problem]) -> str:
-    return list_items(Counter(problem.block.name for problem in problems), most=4)
+def _list_blocks(problems: Problems) -> str:
+    names: Counter[str] = Counter()
+    for kind, count in problems.counts.items():
+        names[kind.block.name] += count
+    return list_items(names, most=4)

@@ -29,16 +29,19 @@ class Guard:
 
     def is_own(self, view: BlockView, position: BlockPos) -> bool:
         """Whether the block there is one that this job placed for the schematic's block in that cell."""
-        wanted, actual = self._blueprint.wanted(position), view.state_id(*position)
-        if wanted is None or actual >= self._registry.state_count or position in self._options.protected:
-            return False
-        block = self._registry.block_of(actual)
-        is_for_cell = block.item == self._registry.block_of(wanted).item
-        if not is_for_cell:
+        index, actual = self._blueprint.site.index_at(position), view.state_id(*position)
+        if position in self._options.protected or not self._blueprint.has_same_item(index, actual):
             return False
         # A dig is logged when it starts, and in survival the block stands for a while after that.
         placed = self._ledger.being_redone(position) or self._ledger.last_placed(position)
-        return placed is not None and placed.name == block.name
+        return placed is not None and placed.name == self._registry.block_of(actual).name
+
+    def is_plain(self, state_id: int) -> bool:
+        """Whether such a block is never spared for its own sake."""
+        if state_id >= self._registry.state_count or self._book.is_caused(state_id):
+            return False
+        is_whole = len(self._book.cells(BlockPos(0, 0, 0), state_id)) == 1
+        return is_whole and self._why_kept(state_id, is_allowed=False) is None
 
     def why_not_cleared(
         self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
@@ -125,9 +128,15 @@ class Guard:
         actual, options = view.state_id(*position), self._options
         if actual >= self._registry.state_count:
             return Why(Reason.NOT_LOADED)
-        block = self._registry.block_of(actual)
+        name = self._registry.block_of(actual).name
         if position in options.protected:
-            return Why(Reason.PROTECTED, f"{block.name} is linked")
+            return Why(Reason.PROTECTED, f"{name} is linked")
+        if why := self._why_kept(actual, is_allowed=position in options.allowed):
+            return why
+        return None if self._is_agreed(position, actual) else Why(Reason.IN_THE_WAY, name)
+
+    def _why_kept(self, actual: int, *, is_allowed: bool) -> Why | None:
+        block = self._registry.block_of(actual)
         if block.name in FLUIDS:
             return Why(Reason.IN_THE_WAY, block.name)
         if block.hardness < 0 or left_out_reason(block.default, self._registry) == Reason.RESTRICTED:
@@ -137,9 +146,9 @@ class Guard:
         )
         # From 26.2 a bed has no block entity, but it is still where somebody respawns.
         is_spawn_point = block.name.endswith("_bed") or block.name == "respawn_anchor"
-        if (holds_things or is_spawn_point) and position not in options.allowed:
+        if (holds_things or is_spawn_point) and not is_allowed:
             return Why(Reason.PROTECTED, f"{block.name} is broken only if allowed")
-        return None if self._is_agreed(position, actual) else Why(Reason.IN_THE_WAY, block.name)
+        return None
 
     def _is_agreed(self, position: BlockPos, actual: int) -> bool:
         if self._options.only is None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hodman.storage import Database
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, ChunkPos
+from hodman_protocol.geometry import BlockPos, Box, ChunkPos
 
 _MIGRATIONS = [
     """
@@ -121,6 +121,19 @@ class Ledger:
             (self._job, *position),
         )
         return BlockState.parse(rows[0][0]) if rows else None
+
+    def left_in(self, box: Box) -> dict[BlockPos, BlockState]:
+        """What this job left in each cell of the box that it touched."""
+        (x0, y0, z0), (x1, y1, z1) = box.low, box.high
+        # Given as lists, the index leads straight to each row of cells.
+        rows = self._database.query(
+            "SELECT x, y, z, after FROM builder_actions INDEXED BY builder_actions_by_cell WHERE job = ? "
+            "AND x IN (SELECT value FROM json_each(?)) AND y IN (SELECT value FROM json_each(?)) "
+            "AND z BETWEEN ? AND ? ORDER BY id",
+            (self._job, str([*range(x0, x1 + 1)]), str([*range(y0, y1 + 1)]), z0, z1),
+        )
+        states = {text: BlockState.parse(text) for text in {row[3] for row in rows}}
+        return {BlockPos(x, y, z): states[after] for x, y, z, after in rows}
 
     def being_redone(self, position: BlockPos) -> BlockState | None:
         """The job's own block, if its last act there was to start digging that up."""

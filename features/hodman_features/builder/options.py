@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,7 +12,14 @@ from hodman.config.settings import BuildSettings
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.registry import Registry, Trait
+from hodman_protocol.registry import BlockType, Registry, Trait
+
+# Cubes that look plain in the game's data, yet hurt, stick, soak up water, age or open when clicked.
+_LIVELY = re.compile(
+    r"magma_block|slime_block|(wet_)?sponge|.*_table|(?!waxed|raw).*copper.*|soul_soil|sculk"
+)
+# A support stays, so it does not matter that these come back cobbled.
+_ROCKS = ("stone", "deepslate")
 
 
 class Obstacles(StrEnum):
@@ -29,7 +37,7 @@ class BuildOptions:
     support: BlockState | None = None
     # What temporary blocks are made of. The supply chooses if this is None.
     scaffold: BlockState | None = None
-    # Containers and signs that clearing may break.
+    # Cells where an owner permits what is otherwise avoided, such as breaking a container or a sign.
     allowed: frozenset[BlockPos] = frozenset()
     # Cells that are never broken, such as linked chests.
     protected: frozenset[BlockPos] = frozenset()
@@ -51,8 +59,8 @@ class BuildOptions:
         """`scaffold` and `support` win over the settings. Raises UsageError for an unfit block."""
         return cls(
             obstacles=Obstacles(settings.obstacles),
-            scaffold=_plain_cube(scaffold or settings.scaffold, registry, "scaffolding"),
-            support=_plain_cube(support or settings.support, registry, "a support"),
+            scaffold=_plain_cube(scaffold or settings.scaffold, registry, is_permanent=False),
+            support=_plain_cube(support or settings.support, registry, is_permanent=True),
             wait=wait,
         )
 
@@ -67,14 +75,29 @@ def block_named(text: str, registry: Registry) -> BlockState:
     return state
 
 
-def _plain_cube(text: str, registry: Registry, use: str) -> BlockState | None:
+def _plain_cube(text: str, registry: Registry, *, is_permanent: bool) -> BlockState | None:
     if not text:
         return None
     block = registry.blocks[block_named(text, registry).name]
-    traits = registry.traits.item(registry.state_id(block.default))
-    is_cube = traits & int(Trait.FULL_CUBE) and not traits & int(Trait.GRAVITY | Trait.BLOCK_ENTITY)
-    if not is_cube or block.hardness < 0 or block.item is None or "facing" in block.properties:
+    if why := why_unfit(block, registry, is_permanent=is_permanent):
+        use = "a support" if is_permanent else "scaffolding"
         raise UsageError(
-            f"{block.name} will not do as {use}. Choose a plain block that does not fall, such as dirt."
+            f"{block.name} will not do as {use}: {why}. Choose a plain block, such as dirt or cobblestone."
         )
     return block.default
+
+
+def why_unfit(block: BlockType, registry: Registry, *, is_permanent: bool = False) -> str | None:
+    """Scaffolding and supports do nothing to what is round them, and come back when dug."""
+    traits = Trait(registry.traits.item(registry.state_id(block.default)))
+    if Trait.FULL_CUBE not in traits:
+        return "it is not a whole block"
+    if Trait.GRAVITY in traits:
+        return "it falls"
+    comes_back = block.drops == (block.item,) or (is_permanent and block.name in _ROCKS)
+    if block.hardness < 0 or not comes_back:
+        return "I would not get it back by digging it"
+    is_inert = Trait.CONDUCTS_REDSTONE in traits and not traits & (Trait.SIGNAL_SOURCE | Trait.BLOCK_ENTITY)
+    if not is_inert or block.properties.keys() - {"axis"} or _LIVELY.fullmatch(block.name):
+        return "it can act on what is round it, or change"
+    return None

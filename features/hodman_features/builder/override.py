@@ -19,7 +19,7 @@ from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.survey import Status
-from hodman_features.builder.travel import see_whole_site
+from hodman_features.builder.travel import look_again
 from hodman_features.builder.turns import Turn, turn_of
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.blocks import BlockState
@@ -46,7 +46,7 @@ class Override:
     async def run(self) -> list[str]:
         """Gives notes for the report."""
         board, runtime = self._board, self._bot.runtime
-        if why := findings.why_not_start(board, self._world):
+        if why := await runtime.work(findings.why_not_start(board, self._world)):
             board.stopped = why
             return []
         try:
@@ -187,9 +187,7 @@ class Override:
     async def _look_again(self) -> None:
         self._enter(BuildPhase.VERIFYING)
         await _wait_until_quiet(self._place)
-        survey = self._board.survey
-        survey.unseen |= set(self._place.site.box.chunks()) - set(self._world.chunks)
-        await see_whole_site(self._place)
+        await look_again(self._place)
 
 
 def sign_data(text: SignText, *, as_json: bool) -> str:

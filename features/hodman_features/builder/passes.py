@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 from hodman_features.builder import findings
 from hodman_features.builder.options import Obstacles
@@ -11,11 +11,12 @@ from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.provisions import can_afford_redo, remaining_bill, restock
 from hodman_features.builder.report import list_items
 from hodman_features.builder.survey import Status
-from hodman_features.builder.travel import bring_into_view
+from hodman_features.builder.travel import bring_into_view, look_again
 from hodman_features.builder.turns import Turn
 from hodman_features.builder.worker import Worker
 
 MOST_PASSES = 8
+_MOST_ROUNDS = 4
 # Long enough for sand to fall, water to flow and what has no support to pop off.
 SETTLE_TICKS = 10
 LOOK_AGAIN_SECONDS = 10.0
@@ -34,25 +35,34 @@ class Passes:
 
     async def run(self) -> None:
         board = self._board
-        if why := findings.why_not_start(board, self._world):
+        if why := await self._runtime.work(findings.why_not_start(board, self._world)):
             board.stopped = why
             return
-        await self._build_all_it_can()
-        while not board.stopped and await self._wait_for_materials():
+        for _ in range(_MOST_ROUNDS):
             await self._build_all_it_can()
-        correct = board.survey.correct
+            while not board.stopped and await self._wait_for_materials():
+                await self._build_all_it_can()
+            # A walker that was shut in digs its way out, and others may have been at what is out of view.
+            setbacks, extra = board.survey.setbacks, self._to_clear()
+            await self.pack_up()
+            await self._take_last_look()
+            if board.stopped or (board.survey.setbacks == setbacks and self._to_clear() <= extra):
+                return
+
+    async def pack_up(self) -> None:
+        """Take the scaffolding down, collect the drops, store what is left over and end outside the site."""
         await self.tidy()
-        if board.survey.correct < correct and not board.stopped:
-            # A walker that was shut in has dug its way out.
-            await self._build_all_it_can()
-            await self.tidy()
         await self._place.supply.finish(self._place)
         if not self._worker.access.works_on_the_move:
             # Picking the drops up leads back into the site.
             await self._worker.access.leave()
+
+    async def _take_last_look(self) -> None:
+        board = self._board
         self._enter(BuildPhase.VERIFYING)
         await self._runtime.until(lambda: not any(board.lettering.problems()), _TEXT_SECONDS)
-        await self._runtime.work(board.survey.read_all(self._world))
+        if await look_again(self._place):
+            await self._worker.access.leave()
 
     async def tidy(self) -> None:
         """Take all scaffolding down, whichever run put it up, and end outside the site."""
@@ -89,7 +99,7 @@ class Passes:
             await self._settle()
             if board.stopped or not self._is_more_to_do():
                 return
-            if not self._mark_repairs() and number and self._achieved() == before:
+            if not await self._runtime.work(self._mark_repairs()) and number and self._achieved() == before:
                 return
 
     async def _pass(self) -> None:
@@ -138,16 +148,19 @@ class Passes:
 
     def _is_more_to_do(self) -> bool:
         board = self._board
-        is_clearing = board.options.obstacles is Obstacles.CLEAR
-        return board.survey.correct < board.blueprint.total or (
-            is_clearing and bool(board.survey.cells(Status.EXTRA))
-        )
+        return board.survey.correct < board.blueprint.total or bool(self._to_clear())
 
-    def _mark_repairs(self) -> bool:
+    def _to_clear(self) -> int:
+        board = self._board
+        return board.survey.count(Status.EXTRA) if board.options.obstacles is Obstacles.CLEAR else 0
+
+    def _mark_repairs(self) -> Generator[None, None, bool]:
         """List the job's own blocks that their neighbours have since turned wrong."""
         board, marked = self._board, False
-        for position in board.survey.cells(Status.WRONG, Status.UNSETTLED):
-            if board.guard.is_scaffold(self._world, position):
+        for position in board.touched(Status.WRONG, Status.UNSETTLED):
+            if position is None:
+                yield
+            elif board.guard.is_scaffold(self._world, position):
                 board.agenda.redo.add(position)
                 marked = marked or board.digs[position] == 0
             elif (

@@ -3,63 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
-from hodman_protocol.blocks import BlockState, qualified_name
-from hodman_protocol.geometry import BlockPos
-
-
-class Reason(StrEnum):
-    RESTRICTED = "restricted"
-    UNKNOWN = "unknown"
-    NO_ITEM = "no item"
-    SKIPPED = "skipped"
-    IN_THE_WAY = "in the way"
-    PROTECTED = "protected"
-    UNSUPPORTED = "unsupported"
-    UNREACHABLE = "unreachable"
-    REFUSED = "refused"
-    BLOCKED = "blocked"
-    MISPLACED = "misplaced"
-    UNSTABLE = "did not stay"
-    NO_RULE = "no click makes it"
-    NOT_CAUSED = "not caused"
-    NO_MATERIAL = "short of materials"
-    OUT_OF_WORLD = "outside the world"
-    NOT_LOADED = "not loaded"
-    NOT_BUILT = "not built"
-    NOT_CLEARED = "not cleared"
-    SCAFFOLD = "scaffolding left"
-    NO_TEXT = "text not written"
-
-    @property
-    def is_left_out(self) -> bool:
-        """Whether no player could build such a cell, or the owner chose not to have it."""
-        return self in (Reason.RESTRICTED, Reason.UNKNOWN, Reason.NO_ITEM, Reason.SKIPPED)
-
-
-class Why(NamedTuple):
-    """`detail` reads on from the reason: blocked, "by a cow"."""
-
-    reason: Reason
-    detail: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.reason} {self.detail}".rstrip()
-
-
-class Problem(NamedTuple):
-    at: BlockPos
-    block: BlockState
-    reason: Reason
-    detail: str = ""
-
-    def as_json(self) -> dict[str, Any]:
-        entry = {"at": list(self.at), "block": self.block.qualified_name, "reason": self.reason.value}
-        return entry | {"detail": self.detail} if self.detail else entry
+from hodman_features.builder.problems import Problem as Problem
+from hodman_features.builder.problems import Problems
+from hodman_features.builder.problems import Reason as Reason
+from hodman_features.builder.problems import Why as Why
+from hodman_protocol.blocks import qualified_name
+from hodman_protocol.wording import counted
 
 
 class Outcome(StrEnum):
@@ -81,7 +35,7 @@ class Report:
     # Scaffolding that was taken down, and whose drop could not be picked up.
     scaffold_lost: int = 0
     seconds: float = 0.0
-    exceptions: tuple[Problem, ...] = ()
+    exceptions: Problems = field(default_factory=Problems)
     # Why the job ended before it had tried every cell.
     stopped: str | None = None
     # The items that it still lacks.
@@ -114,7 +68,7 @@ class Report:
 
     def summary(self) -> str:
         """One message, which begins Done, Finished, Waiting or Stopped."""
-        blocks = "1 block" if self.scaffold_lost == 1 else f"{self.scaffold_lost:,} blocks"
+        blocks = counted(self.scaffold_lost, "block")
         lost = f" I could not pick up {blocks} of my scaffolding." if self.scaffold_lost else ""
         return self._verdict() + lost
 
@@ -127,23 +81,24 @@ class Report:
         if self.state is Outcome.DONE:
             left_out = f" Left out: {name_problems(self.exceptions)}." if self.exceptions else ""
             return f"Done. {verified}.{left_out}"
-        count = len(self.exceptions)
-        noun = "exception" if count == 1 else "exceptions"
-        return f"Finished with {count:,} {noun}: {verified}. Left: {name_problems(self.exceptions)}."
+        exceptions = counted(len(self.exceptions), "exception")
+        return f"Finished with {exceptions}: {verified}. Left: {name_problems(self.exceptions)}."
 
 
-def count_reasons(problems: Iterable[Problem]) -> str:
+def count_reasons(problems: Problems) -> str:
     """Such as "5 refused, 1 blocked by a cow"."""
-    counts = Counter(
-        str(Why(problem.reason, problem.detail if problem.reason is Reason.BLOCKED else ""))
-        for problem in problems
-    )
+    counts: Counter[str] = Counter()
+    for (_, reason, detail), count in problems.counts.items():
+        counts[str(Why(reason, detail if reason is Reason.BLOCKED else ""))] += count
     return ", ".join(f"{count:,} {why}" for why, count in counts.most_common())
 
 
-def name_problems(problems: Sequence[Problem]) -> str:
+def name_problems(problems: Problems) -> str:
     """The counts by reason, and then the first cell of each of the first few kinds."""
-    firsts = {(problem.reason, problem.block.name): problem for problem in reversed(problems)}
+    firsts = {
+        (kind.reason, kind.block.name): Problem(problems.firsts[kind], *kind)
+        for kind in reversed(problems.counts)
+    }
     named = sorted(firsts.values(), key=lambda problem: (problem.reason.is_left_out, problem.at))[:3]
     cells = ", ".join(f"{problem.block.name} at {problem.at}" for problem in named)
     return f"{count_reasons(problems)} ({cells}{', ...' if len(problems) > len(named) else ''})"

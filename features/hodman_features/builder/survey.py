@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from enum import IntEnum
 from itertools import chain
 from typing import Any, Protocol
@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.placement import Match
-from hodman.world import UNKNOWN
+from hodman.world import UNKNOWN, World
 from hodman_features.builder.blueprint import AIR_ID, FLUIDS, TABLE_SIZE, Blueprint
+from hodman_features.builder.burial import buried
 from hodman_features.builder.site import positions_in
 from hodman_features.schematics.schematic import OUTSIDE
+from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
 
 SLAB_LAYERS, _ROW_LAYERS = 256, 32
@@ -59,16 +61,27 @@ _STATUS_OF = {
 
 
 class Survey:
-    """`status[y, z, x]` is as the cell was last seen: it is kept when the chunk unloads."""
+    """`status[y, z, x]` and the state ids in `found` are as last seen: they are kept when a chunk unloads.
 
-    def __init__(self, blueprint: Blueprint) -> None:
+    `left_in` says what the job has put in a box, which is believed of cells that a server may disguise.
+    """
+
+    def __init__(
+        self, blueprint: Blueprint, left_in: Callable[[Box], Mapping[BlockPos, BlockState]] = lambda _: {}
+    ) -> None:
         self.blueprint = blueprint
         self.site = blueprint.site
         self.status = np.zeros(self.site.grid.shape, np.uint8)
+        self.found = np.full(self.site.grid.shape, UNKNOWN, np.uint16)
         self.correct = blueprint.flowing
+        # How often a cell that stood right has been seen to be so no longer.
+        self.setbacks = 0
         self.unseen: set[ChunkPos] = set(self.site.box.chunks())
         # What stood in each cell when it was last found ADJUSTABLE.
         self.begun: dict[BlockPos, int] = {}
+        self._left_in = left_in
+        # A change that is sent on its own is never a disguise.
+        self._seen_spoilt = np.zeros(self.site.grid.shape, np.bool_)
         self._wanted_codes, self._actual_codes = _code_tables(blueprint)
 
     def status_at(self, position: BlockPos) -> int:
@@ -78,6 +91,17 @@ class Survey:
         """From the bottom up."""
         mask = np.logical_or.reduce([self.status == int(status) for status in statuses])
         return positions_in(mask, self.site.origin)
+
+    def count(self, status: Status) -> int:
+        return int(np.count_nonzero(self.status == int(status)))
+
+    def doubt_memory(self, world: Blocks) -> None:
+        """What is out of view counts as unseen again. Unless it is visited, the next reading forgets it."""
+        self.unseen.update(
+            chunk
+            for chunk in self.site.box.chunks()
+            if not world.is_loaded(BlockPos(chunk.x << 4, 0, chunk.z << 4))
+        )
 
     def read_all(self, world: Blocks) -> Generator[None, None, None]:
         site = self.site.box
@@ -109,11 +133,15 @@ class Survey:
     def read(self, world: Blocks, box: Box) -> None:
         """Judge a part of the site that is either all loaded or all in one chunk."""
         where = self.site.slices_of(box)
-        indices = self.site.grid[where]
+        indices, right = self.site.grid[where], int(Status.RIGHT)
         if world.is_loaded(box.low):
             self.unseen.discard(box.low.chunk)
-            status = self._judge(indices, world.read(box), box.low)
+            self.found[where] = world.read(box)
+            status = self._judge(indices, self.found[where], box.low)
+            self._see_through_disguises(world, box, status)
+            self.setbacks += int(np.count_nonzero((self.status[where] == right) & (status != right)))
         elif box.low.chunk in self.unseen:
+            self.found[where] = UNKNOWN
             status = (self._wanted_codes.take(indices) & _BLOCK).astype(np.uint8) * np.uint8(Status.UNSEEN)
         else:
             return
@@ -122,7 +150,6 @@ class Survey:
             status[max(world.max_y + 1 - box.low.y, 0) :],
         ):
             layers[layers != 0] = Status.BEYOND_HEIGHT
-        right = int(Status.RIGHT)
         self.correct += int(np.count_nonzero(status == right) - np.count_nonzero(self.status[where] == right))
         self.status[where] = status
 
@@ -135,12 +162,30 @@ class Survey:
             status = Status.RIGHT if wanted >> 2 == found >> 2 else self._compare(index, actual)
         else:
             status = Status.EXTRA if wanted & found & _EXTRA else Status.NOTHING
-        self.correct += (status is Status.RIGHT) - (self.status.item(cell) == Status.RIGHT)
-        self.status[cell] = status
+        change = (status is Status.RIGHT) - (self.status.item(cell) == Status.RIGHT)
+        self.correct += change
+        self.setbacks += change < 0
+        self.status[cell], self.found[cell], self._seen_spoilt[cell] = status, actual, status is Status.WRONG
         if status is Status.ADJUSTABLE:
             self.begun[position] = actual
         else:
             self.begun.pop(position, None)
+
+    def _see_through_disguises(self, world: Blocks, box: Box, status: NDArray[np.uint8]) -> None:
+        """Paper's anti-xray sends other blocks in place of some that have no open face."""
+        suspects = (status == int(Status.WRONG)) & ~self._seen_spoilt[self.site.slices_of(box)]
+        if not (layers := np.flatnonzero(suspects.any(axis=(1, 2))).tolist()):
+            return
+        low, registry = box.low, self.blueprint.registry
+        placed = self._left_in(Box(low.offset(0, layers[0], 0), box.high._replace(y=low.y + layers[-1])))
+        if not placed:
+            return
+        for position in positions_in(suspects & buried(registry, world.read(box.grown(1))), low):
+            if (block := placed.get(position)) and (block := registry.complete(block)):
+                cell, state_id = self.site.cell_of(position), registry.state_id(block)
+                if self._compare(self.site.grid.item(cell), state_id) is Status.RIGHT:
+                    status[position.y - low.y, position.z - low.z, position.x - low.x] = Status.RIGHT
+                    self.found[cell] = state_id
 
     def _judge(
         self, indices: NDArray[np.uint16], actual: NDArray[np.uint16], low: BlockPos
@@ -172,6 +217,36 @@ class Survey:
         if wanted is None or actual >= self.blueprint.registry.state_count:
             return Status.WRONG
         return _STATUS_OF[self.blueprint.book.compare(wanted, actual)]
+
+
+class LastSeen:
+    """The world, and where the site is out of view, the site as it was last seen."""
+
+    def __init__(self, survey: Survey, world: World) -> None:
+        self.registry = world.registry
+        self._found, self._site, self._world = survey.found, survey.site, world
+
+    def state_id(self, x: int, y: int, z: int) -> int:
+        state_id = self._world.state_id(x, y, z)
+        if state_id == UNKNOWN and (position := BlockPos(x, y, z)) in self._site.box:
+            return self._found.item(self._site.cell_of(position))
+        return state_id
+
+    def block_at(self, position: BlockPos) -> BlockState:
+        return self.block_of(self.state_id(*position))
+
+    def block_of(self, state_id: int) -> BlockState:
+        return self.registry.state(state_id) if state_id < self.registry.state_count else AIR
+
+    def read(self, box: Box) -> NDArray[np.uint16]:
+        grid = self._world.read(box)
+        if inside := self._site.box.overlap(box):
+            (x0, y0, z0), (x1, y1, z1) = (
+                corner.offset(*(-n for n in box.low)) for corner in (inside.low, inside.high)
+            )
+            part = grid[y0 : y1 + 1, z0 : z1 + 1, x0 : x1 + 1]
+            np.copyto(part, self._found[self._site.slices_of(inside)], where=part == UNKNOWN)
+        return grid
 
 
 def _code_tables(blueprint: Blueprint) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -52,6 +52,17 @@ async def see_whole_site(place: Workplace) -> None:
         await place.bot.runtime.work(_pause())
 
 
+async def look_again(place: Workplace) -> bool:
+    """See the whole site as it is now, and forget what cannot be seen. True if that took a trip."""
+    survey, world, runtime = place.board.survey, place.bot.world, place.bot.runtime
+    survey.doubt_memory(world)
+    takes_trip = bool(survey.unseen) and not place.board.stopped
+    if takes_trip:
+        await see_whole_site(place)
+    await runtime.work(survey.read_all(world))
+    return takes_trip
+
+
 def _pause() -> Generator[None, None, None]:
     """Charges one slice to the tick's budget."""
     yield

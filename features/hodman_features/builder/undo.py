@@ -9,8 +9,10 @@ import numpy as np
 
 from hodman import Bot
 from hodman.placement import Match, rulebook_for
+from hodman.world import World
 from hodman_features.builder.board import Board
 from hodman_features.builder.build import Build
+from hodman_features.builder.burial import buried
 from hodman_features.builder.ledger import Ledger, Purpose
 from hodman_features.builder.options import BuildOptions, Obstacles
 from hodman_features.builder.site import Site
@@ -71,7 +73,11 @@ async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
     # An undo logs each dig as it begins, so only the world can say how far an interrupted one got.
     for count, (cell, (first, left)) in enumerate(changes.items(), 1):
         found = bot.world.block_at(cell)
-        if found is None or _is_still(left, found, bot.world.registry):
+        if (
+            found is None
+            or _is_still(left, found, bot.world.registry)
+            or (_may_be_disguised(bot.world, cell, found) and ledger.last_placed(cell) == left)
+        ):
             cells[cell] = first, left
         elif _is_still(first, found, bot.world.registry):
             continue
@@ -79,11 +85,15 @@ async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
             cells[cell] = first, AIR
         else:
             changed.append(cell)
-        if count % 2000 == 0:
+        if count % 1000 == 0:
             await bot.runtime.ticks()
     touched = np.array(list(changes) or [bot.me.position.block])
     extent = Box(BlockPos(*touched.min(axis=0).tolist()), BlockPos(*touched.max(axis=0).tolist()))
     return Undo(bot, ledger, cells, tuple(changed), extent)
+
+
+def _may_be_disguised(world: World, cell: BlockPos, found: BlockState) -> bool:
+    return not found.is_air and bool(buried(world.registry, world.read(Box(cell, cell).grown(1))).all())
 
 
 def _is_still(block: BlockState, found: BlockState, registry: Registry) -> bool:

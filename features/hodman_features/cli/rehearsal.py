@@ -18,6 +18,7 @@ from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.build import Build
 from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.problems import Problems
 from hodman_features.builder.progress import Progress
 from hodman_features.builder.site import Site
 from hodman_features.builder.survey import Status, Survey
@@ -120,8 +121,10 @@ class Rehearsal(Simulation):
         )
         state = Outcome.INCOMPLETE if unnoticed else report.state
         # The survey sees blocks, and not what is written on them.
-        correct = survey.correct - sum(each.reason is Reason.NO_TEXT for each in report.exceptions)
-        return replace(report, state=state, correct=correct, exceptions=report.exceptions + unnoticed)
+        correct = survey.correct - report.exceptions.count_for(Reason.NO_TEXT)
+        return replace(
+            report, state=state, correct=correct, exceptions=Problems(report.exceptions, unnoticed)
+        )
 
     def standing(self) -> Schematic:
         """What the server has inside the schematic's box."""

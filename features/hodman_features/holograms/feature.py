@@ -15,10 +15,10 @@ from hodman_features.holograms.signboard import CommandBoard, ScreenBoards
 from hodman_features.jobs import JobChanged, Jobs, JobState
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.records import Stage
-from hodman_features.jobs.wording import counted
 from hodman_features.multiblock import MultiblockChanged, MultiblockFormed
 from hodman_features.render import Effects
 from hodman_features.render.sinks import CommandSink
+from hodman_protocol.wording import counted
 
 # How long commands keep a hologram up for someone who has stopped moving it, while nothing is being built.
 BY_COMMAND_SECONDS = 60.0

@@ -15,6 +15,7 @@ from hodman_features.schematics import Schematic
 from hodman_features.schematics.report import Material
 from hodman_features.schematics.report import Report as FileReport
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import counted
 
 _LINE = 180
 
@@ -75,12 +76,12 @@ def closing_line(job: Job, report: Report) -> str:
         return f"Stopped: {job.draft.name} is cancelled. {left}."
     if job.work is Work.UNDO and report.state is Outcome.DONE:
         return f"Done. {job.draft.name} is undone."
-    if report.short or all(problem.reason.is_left_out for problem in report.exceptions):
+    if report.short or report.exceptions.left_out == len(report.exceptions):
         notes = report.notes[:1]
         # The note counts all that is left lying, scaffolding included.
         is_told_twice = any(note.startswith("I could not pick up") for note in notes)
         return " ".join([(replace(report, scaffold_lost=0) if is_told_twice else report).summary(), *notes])
-    if any(problem.reason is Reason.BLOCKED for problem in report.exceptions):
+    if report.exceptions.count_for(Reason.BLOCKED):
         return f"{report.summary()} Once that is clear, say: resume"
     return f"{report.summary()} Say verify to list them."
 
@@ -101,10 +102,6 @@ def in_stacks(item: str, count: int, registry: Registry) -> str:
         material.loose,
     ]
     return f"{count:,} ({' + '.join(str(part) for part in parts if part)})"
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -1,7 +1,7 @@
 """Commands that look and touch nothing."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
@@ -12,10 +12,11 @@ from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.map_art import blocks_above
 from hodman_features.jobs.records import Work
-from hodman_features.jobs.wording import counted, duration, in_stacks, packed
+from hodman_features.jobs.wording import duration, in_stacks, packed
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import counted
 
 # Blocks a second to promise, on the low side of what builds reach.
 _RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}
@@ -34,7 +35,7 @@ class LookingCommands(JobsCore):
             found.summary(),
             f"Short: {list_items(short)}." if short else "",
             f"Clearing would break {len(found.to_break):,}." if found.to_break else "",
-            self.warn_of_tools(found.to_break.values()),
+            self.warn_of_tools(found.to_break.counts),
             await self._warn_of_cover(),
             self.estimate(found.to_place),
         ]
@@ -92,12 +93,13 @@ class LookingCommands(JobsCore):
             f"The map would show {counted(len(above), 'block')} above the picture, the first at {above[0]}."
         )
 
-    def warn_of_tools(self, to_break: Iterable[BlockState]) -> str:
+    def warn_of_tools(self, to_break: Mapping[BlockState, int]) -> str:
         """Stone that is dug by hand is gone."""
         registry = self.bot.world.registry
-        fussy = Counter(
-            state.name for state in to_break if (kind := registry.blocks.get(state.name)) and kind.needs_tool
-        )
+        fussy: Counter[str] = Counter()
+        for state, count in to_break.items():
+            if (kind := registry.blocks.get(state.name)) and kind.needs_tool:
+                fussy[state.name] += count
         if self.bot.me.is_creative or not fussy:
             return ""
         tools = {name: 1 for name in registry.items if name.endswith(_TOOLS)}

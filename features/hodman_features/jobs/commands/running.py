@@ -13,7 +13,8 @@ from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.commands.looking import LookingCommands
 from hodman_features.jobs.records import Job, Stage, Work
 from hodman_features.jobs.state import JobState
-from hodman_features.jobs.wording import counted, describe_place, describe_progress, duration
+from hodman_features.jobs.wording import describe_place, describe_progress, duration
+from hodman_protocol.wording import counted
 
 _SLOW_TICK_RATE = 18
 _WORTH_AN_ESTIMATE = 500
@@ -140,7 +141,7 @@ class RunningCommands(LookingCommands):
         return _sentences(
             f"This removes my {counted(plan.removes, 'block')}{restores}.{changed}",
             f"{duration(plan.removes / _DIGS_A_SECOND).capitalize()}." if is_slow else "",
-            self.warn_of_tools(left for _, left in plan.cells.values()),
+            self.warn_of_tools(Counter(left for _, left in plan.cells.values())),
             _warn_of_contents(left for _, left in plan.cells.values()),
             "Have you locked your map?" if job.draft.is_map_sized else "",
             "Say: yes",
@@ -183,7 +184,7 @@ class RunningCommands(LookingCommands):
         breaks = counted(len(to_break), "block")
         self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
         spared = f" {len(found.spared):,} that I never break will stay." if found.spared else ""
-        tools = self.warn_of_tools(to_break.values()) if work is Work.BUILD else ""
+        tools = self.warn_of_tools(to_break.counts) if work is Work.BUILD else ""
         return _sentences(
             f"This breaks {breaks} and places {found.to_place:,}.{spared}", tools, outlook, "Say: yes"
         )

@@ -9,9 +9,9 @@ from hodman import BlockPos, BlockState, Caller, CommandError, Role, command
 from hodman.chat.arguments import quoted, suggestion
 from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
-from hodman_features.jobs.wording import counted
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import short_name
+from hodman_protocol.wording import counted
 
 _DESTRUCTIVE = ("lava", "water", "tnt", "fire")
 

@@ -1,0 +1,47 @@
+"""Blocks by position, for when there are too many for a dict."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from hodman_features.builder.site import positions_in
+from hodman_features.schematics.schematic import OUTSIDE, Grid, count_indices
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos, Box
+
+
+class BlockMap(Mapping[BlockPos, BlockState]):
+    """`grid[y, z, x]` is an index into `palette`, or OUTSIDE. `low` is the grid's corner."""
+
+    def __init__(self, low: BlockPos, grid: Grid, palette: Sequence[BlockState]) -> None:
+        self.low, self.grid, self.palette = low, grid, palette
+        height, length, width = grid.shape
+        self._box = Box.sized(low, (width, height, length))
+        counts = count_indices(grid)[: len(palette)].tolist()
+        self.counts = +Counter(dict(zip(palette, counts, strict=True)))
+
+    @classmethod
+    def of(cls, blocks: Mapping[BlockPos, BlockState]) -> BlockMap:
+        cells = np.array(list(blocks) or [BlockPos(0, 0, 0)])
+        low, palette = cells.min(axis=0), dict[BlockState, int]()
+        x, y, z = (cells - low).T
+        grid = np.full((y.max() + 1, z.max() + 1, x.max() + 1), OUTSIDE, np.uint16)
+        grid[y, z, x] = [palette.setdefault(block, len(palette)) for block in blocks.values()] or OUTSIDE
+        return cls(BlockPos(*low.tolist()), grid, list(palette))
+
+    def __getitem__(self, position: BlockPos) -> BlockState:
+        (x, y, z), low = position, self.low
+        index = self.grid.item(y - low.y, z - low.z, x - low.x) if position in self._box else OUTSIDE
+        if index == OUTSIDE:
+            raise KeyError(position)
+        return self.palette[index]
+
+    def __iter__(self) -> Iterator[BlockPos]:
+        for y, layer in enumerate(self.grid):
+            yield from positions_in((layer != OUTSIDE)[None], self.low.offset(0, y, 0))
+
+    def __len__(self) -> int:
+        return self.counts.total()
