@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -55,8 +55,8 @@ class Database:
             self.close()
             raise
 
-    def migrate(self, part: str, migrations: Sequence[str]) -> None:
-        """Run those of the SQL scripts that this part has not had. Released scripts are never edited."""
+    def migrate(self, part: str, migrations: Sequence[str | Callable[[Database], None]]) -> None:
+        """Run the SQL scripts and functions that this part has not had. Released ones are never edited."""
         if self._version_of(part) == len(migrations):
             return
         with self.transaction():
@@ -64,8 +64,11 @@ class Database:
             if version > len(migrations):
                 raise StorageError(f"{self.path} was written by a later hodman. Upgrade to open it.")
             for script in migrations[version:]:
-                for statement in _statements(script):
-                    self.execute(statement)
+                if callable(script):
+                    script(self)
+                else:
+                    for statement in _statements(script):
+                        self.execute(statement)
             self.execute("INSERT OR REPLACE INTO versions VALUES (?, ?)", (part, len(migrations)))
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:

@@ -2,15 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import zlib
 from enum import StrEnum
 
 import msgspec
+import numpy as np
 
 from hodman.storage import Database
+from hodman_features.builder.blockmap import BlockMap
 from hodman_features.jobs.draft import Draft
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
+
+
+def _pack_consents(database: Database) -> None:
+    """A row for each block took seconds to write and to read."""
+    database.execute(
+        "CREATE TABLE job_consent_grids (job INTEGER PRIMARY KEY REFERENCES jobs, blocks BLOB NOT NULL)"
+    )
+    for (job,) in database.query("SELECT DISTINCT job FROM job_consents"):
+        rows = database.query("SELECT x, y, z, block FROM job_consents WHERE job = ?", (job,))
+        states = {text: BlockState.parse(text) for text in {row[3] for row in rows}}
+        blocks = BlockMap.of({BlockPos(x, y, z): states[text] for x, y, z, text in rows})
+        database.execute("INSERT INTO job_consent_grids VALUES (?, ?)", (job, _packed(blocks)))
+    database.execute("DROP TABLE job_consents")
+
 
 _MIGRATIONS = (
     """
@@ -20,6 +36,7 @@ _MIGRATIONS = (
         block TEXT NOT NULL, PRIMARY KEY (job, x, y, z)
     ) WITHOUT ROWID
     """,
+    _pack_consents,
 )
 
 
@@ -82,16 +99,38 @@ class JobRecords:
         else:
             job.id = self._database.execute("INSERT INTO jobs VALUES (NULL, ?, ?)", (self._server, details))
 
-    def save_with_consent(self, job: Job, to_break: Mapping[BlockPos, BlockState]) -> None:
+    def save_with_consent(self, job: Job, to_break: BlockMap) -> None:
         with self._database.transaction():
             job.clears = bool(to_break)
             self.save(job)
-            self._database.execute("DELETE FROM job_consents WHERE job = ?", (job.id,))
-            rows = ((job.id, *position, str(block)) for position, block in to_break.items())
-            self._database.execute_many("INSERT INTO job_consents VALUES (?, ?, ?, ?, ?)", rows)
+            row = job.id, _packed(to_break if to_break else BlockMap.of({}))
+            self._database.execute("INSERT OR REPLACE INTO job_consent_grids VALUES (?, ?)", row)
 
-    def consent(self, job: Job) -> dict[BlockPos, BlockState]:
+    def consent(self, job: Job) -> BlockMap:
         """The blocks that an owner agreed to have broken. One that was put there later is not among them."""
-        rows = self._database.query("SELECT x, y, z, block FROM job_consents WHERE job = ?", (job.id,))
-        states = {text: BlockState.parse(text) for text in {row[3] for row in rows}}
-        return {BlockPos(x, y, z): states[text] for x, y, z, text in rows}
+        for (blocks,) in self._database.query(
+            "SELECT blocks FROM job_consent_grids WHERE job = ?", (job.id,)
+        ):
+            return _unpacked(blocks)
+        return BlockMap.of({})
+
+
+class _StoredBlocks(msgspec.Struct):
+    low: BlockPos
+    shape: tuple[int, int, int]
+    palette: list[str]
+    # Little-endian 16-bit indices into the palette, as [y, z, x], deflated.
+    cells: bytes
+
+
+def _packed(blocks: BlockMap) -> bytes:
+    height, length, width = blocks.grid.shape
+    cells = zlib.compress(blocks.grid.astype("<u2").tobytes(), 1)
+    palette = list(map(str, blocks.palette))
+    return msgspec.msgpack.encode(_StoredBlocks(blocks.low, (height, length, width), palette, cells))
+
+
+def _unpacked(data: bytes) -> BlockMap:
+    stored = msgspec.msgpack.decode(data, type=_StoredBlocks)
+    grid = np.frombuffer(zlib.decompress(stored.cells), "<u2").reshape(stored.shape).astype(np.uint16)
+    return BlockMap(stored.low, grid, list(map(BlockState.parse, stored.palette)))

@@ -1,11 +1,12 @@
 """Starting, stopping and taking back a job."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
-from hodman import BlockPos, BlockState, Caller, CommandError, Priority, Role, command
+from hodman import BlockState, Caller, CommandError, Priority, Role, command
 from hodman.chat.caller import TERMINAL
+from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.findings import Check
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.report import list_items
@@ -180,7 +181,9 @@ class RunningCommands(LookingCommands):
         to_break = found.to_break
         outlook = self._outlook(caller, found) if work is Work.BUILD else ""
         if not to_break:
-            return _sentences(self._begin(caller, work, {}) + _around(found, is_denied_clearing), outlook)
+            return _sentences(
+                self._begin(caller, work, to_break) + _around(found, is_denied_clearing), outlook
+            )
         breaks = counted(len(to_break), "block")
         self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
         spared = f" {len(found.spared):,} that I never break will stay." if found.spared else ""
@@ -210,7 +213,7 @@ class RunningCommands(LookingCommands):
         elif job is None or not job.work.builds or self.runner.why_not_here(job):
             self.require_no_job()
 
-    def _begin(self, caller: Caller, work: Work, to_break: Mapping[BlockPos, BlockState]) -> str:
+    def _begin(self, caller: Caller, work: Work, to_break: BlockMap) -> str:
         draft, seed = self.desk.placed(), self.bot.world.dimension.hashed_seed
         job = Job(draft, caller.name, seed, work)
         # Going over the same build again is the same job, so that `undo` takes back all of it.
