@@ -4,6 +4,7 @@ python -m tests.benchmarks.bench_responsiveness
 
 A tick's cost is the bot's CPU time alone, without the practice server's and without the work that it hands
 to threads. The first block is timed from `build`, with a `yes` said as soon as it is asked for.
+Clearing starts at the top, so that time includes the flight there: a second for every eight layers.
 """
 
 import gc
@@ -21,7 +22,7 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.talk import Talk
 
-SITE = Box.sized(BlockPos(4, 64, -50), (100, 50, 100))
+SITE = Box.sized(BlockPos(4, 64, -100), (125, 20, 200))
 RULES = Rules(view_distance=8)
 LONGEST_TICK_SECONDS, FIRST_BLOCK_SECONDS = 0.05, 5.0
 

@@ -252,6 +252,8 @@ class Build:
 
 
 def why_another_world(bot: Bot, site: Dimension) -> str | None:
+    if why := bot.front_door.waiting_for:
+        return why.rstrip(".")
     here = bot.world.dimension
     if here.name != site.name:
         return f"I am in {here.name}, and the site is in {site.name}"

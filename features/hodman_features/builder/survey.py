@@ -19,7 +19,7 @@ from hodman_features.schematics.schematic import OUTSIDE
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
 
-SLAB_LAYERS, _ROW_LAYERS = 256, 32
+SLAB_LAYERS, _ROW_CELLS = 256, 32768
 
 # A code is a key, equal where the blocks count as the same, above two flags.
 _BLOCK, _AIR = 1, 2
@@ -105,6 +105,7 @@ class Survey:
 
     def read_all(self, world: Blocks) -> Generator[None, None, None]:
         site = self.site.box
+        layers = max(_ROW_CELLS // (16 * site.size[0]), 1)
         for north in range(site.low.z >> 4, (site.high.z >> 4) + 1):
             row = Box(site.low._replace(z=north << 4), site.high._replace(z=north << 4 | 15))
             chunks = list(row.chunks())
@@ -115,7 +116,7 @@ class Survey:
             if is_whole:
                 self.unseen.difference_update(chunks)
             for box in (
-                self._pieces(row, _ROW_LAYERS) if is_whole else chain.from_iterable(map(self.slabs, chunks))
+                self._pieces(row, layers) if is_whole else chain.from_iterable(map(self.slabs, chunks))
             ):
                 self.read(world, box)
                 yield

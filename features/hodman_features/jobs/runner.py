@@ -81,6 +81,8 @@ class Runner:
         return f"{progress.doing.rstrip('.')}." if progress.phase is BuildPhase.WAITING else None
 
     def why_not_here(self, job: Job, *, by_landmarks: bool = True) -> str | None:
+        if why := self._bot.front_door.waiting_for:
+            return why
         world = self._bot.world
         if world.dimension.name != job.draft.dimension:
             return f"the job is in {job.draft.dimension}, and I am in {world.dimension.name}."
