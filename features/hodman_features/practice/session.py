@@ -200,6 +200,7 @@ class Session:
         player.send_permissions()
         self.motion.send_teleport()
         player.send(m.WorldTime(self.game.ticks))
+        player.send(m.SpawnPoint(self.game.spawn.block))
         player.send(m.GameEvent(_CHUNKS_FOLLOW))
         player.own_window.send_all()
         player.vitals.send()

@@ -11,8 +11,8 @@ from hodman_protocol.adapters.quirks import V1_20_2, V1_20_3
 from hodman_protocol.adapters.synced import SyncedRegistries
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.geometry import Look, Vec3
-from hodman_protocol.messages import Component, Dimension, Input, Message
-from hodman_protocol.registry import registry_for
+from hodman_protocol.messages import Component, Dimension, Input, Message, WorldTime
+from hodman_protocol.registry import EntityType, registry_for
 from hodman_protocol.versions import GameVersion
 from hodman_protocol.wire.codec import Fields, codec_for
 from hodman_protocol.wire.limits import LimitError
@@ -45,7 +45,10 @@ class Context:
         self.doubtful_keys = Input()
         self.look = Look(0.0, 0.0)
         self.chat_count = 0
-        self.time_of_day = 0
+        # The last time that came with a clock. From 26.1 the packets between say only the world's age.
+        self.clock: WorldTime | None = None
+        # The entities whose metadata can change their box, by id.
+        self.shaped: dict[int, EntityType] = {}
 
     def read_text(self, value: Any) -> Component:
         return value if value is None or self.protocol >= V1_20_3 else parse_json_text(value)

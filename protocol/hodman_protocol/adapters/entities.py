@@ -57,12 +57,27 @@ def _write_velocity(context: Context, velocity: Vec3) -> Vec3 | Fields:
     return {axis: round(max(-_FASTEST, min(_FASTEST, part)) * _VELOCITY_UNITS) for axis, part in parts}
 
 
+def _note_kind(context: Context, entity_id: int, name: str) -> None:
+    kind = context.registry.entities.get(name)
+    if kind and kind.shaping_keys:
+        context.shaped[entity_id] = kind
+    else:
+        context.shaped.pop(entity_id, None)
+
+
+def _forget(context: Context, removal: EntitiesRemoved) -> EntitiesRemoved:
+    for entity_id in removal.entity_ids:
+        context.shaped.pop(entity_id, None)
+    return removal
+
+
 @reads(TO_CLIENT, "spawn_entity", EntitySpawned)
 def _read_spawn(context: Context, fields: Fields) -> EntitySpawned:
     try:
         kind = context.registry.entity_name(fields["type"])
     except KeyError:
         kind = f"unknown:{fields['type']}"
+    _note_kind(context, fields["entityId"], kind)
     return EntitySpawned(fields["entityId"], fields["objectUUID"], kind, point(fields), _read_angles(fields))
 
 
@@ -75,6 +90,7 @@ def _read_player_spawn(context: Context, fields: Fields) -> EntitySpawned:
 
 @writes(TO_CLIENT, EntitySpawned)
 def _write_spawn(context: Context, spawn: EntitySpawned) -> Packets:
+    _note_kind(context, spawn.entity_id, spawn.kind)
     fields = {
         "entityId": spawn.entity_id,
         **dict.fromkeys(("objectUUID", "playerUUID"), spawn.uuid),
@@ -152,12 +168,12 @@ def _write_push(context: Context, push: EntityVelocity) -> Packets:
 
 @reads(TO_CLIENT, "entity_destroy", EntitiesRemoved)
 def _read_removal(context: Context, fields: Fields) -> EntitiesRemoved:
-    return EntitiesRemoved(tuple(fields["entityIds"]))
+    return _forget(context, EntitiesRemoved(tuple(fields["entityIds"])))
 
 
 @writes(TO_CLIENT, EntitiesRemoved)
 def _write_removal(context: Context, removal: EntitiesRemoved) -> Packets:
-    yield "entity_destroy", {"entityIds": removal.entity_ids}
+    yield "entity_destroy", {"entityIds": _forget(context, removal).entity_ids}
 
 
 @reads(TO_CLIENT, "death_combat_event", PlayerDied)

@@ -14,7 +14,7 @@ from hodman_protocol.adapters.base import (
     same_fields,
     writes,
 )
-from hodman_protocol.adapters.quirks import V1_20_2, V1_20_5, V1_21
+from hodman_protocol.adapters.quirks import V1_20_2, V1_20_5, V1_21, V1_21_2
 from hodman_protocol.blocks import qualified_name, short_name
 from hodman_protocol.messages import (
     Abilities,
@@ -75,7 +75,7 @@ def _read_world(context: Context, fields: Fields) -> tuple[Dimension, GameMode]:
 
 def _write_world(context: Context, dimension: Dimension, game_mode: GameMode) -> Fields:
     kind = context.synced.dimension_id(dimension)
-    context.dimension, context.keys = dimension, Input()
+    context.dimension, context.keys, context.clock = dimension, Input(), None
     world = {
         "dimension": kind if context.protocol >= V1_20_5 else qualified_name(dimension.kind),
         "worldType": qualified_name(dimension.kind),
@@ -95,6 +95,7 @@ def _write_world(context: Context, dimension: Dimension, game_mode: GameMode) ->
 
 @reads(TO_CLIENT, "login", JoinGame, vital=True)
 def _read_join(context: Context, fields: Fields) -> JoinGame:
+    context.shaped.clear()
     if "dimensionCodec" in fields:
         context.synced.read_all(fields["dimensionCodec"])
     context.entity_id = fields["entityId"]
@@ -130,7 +131,11 @@ def _write_join(context: Context, join: JoinGame) -> Packets:
 def _read_respawn(context: Context, fields: Fields) -> Respawn:
     if context.keys != Input():
         context.doubtful_keys = context.keys
-    return Respawn(*_read_world(context, fields))
+    left = context.dimension
+    respawn = Respawn(*_read_world(context, fields))
+    if respawn.dimension != left:
+        context.shaped.clear()
+    return respawn
 
 
 @writes(TO_CLIENT, Respawn)
@@ -183,28 +188,33 @@ def _write_health(context: Context, body: Health) -> Packets:
     yield "update_health", {"health": body.health, "food": body.food, "foodSaturation": body.saturation}
 
 
+def _time_at(clock: WorldTime, age: int) -> WorldTime:
+    return WorldTime(age, clock.time_of_day + math.floor((age - clock.age) * clock.rate), clock.rate)
+
+
 @reads(TO_CLIENT, "update_time", WorldTime)
 def _read_time(context: Context, fields: Fields) -> WorldTime:
+    age = fields["age"]
     if "time" in fields:
-        # A negative time means that the sun stands still.
-        context.time_of_day = abs(fields["time"])
-    for clock in fields.get("clockUpdates", ()):
+        # Before there was a flag, a negative time meant that the sun stands still.
+        return WorldTime(age, abs(fields["time"]), float(fields.get("tickDayTime", fields["time"] >= 0)))
+    for clock in fields["clockUpdates"]:
         if clock["id"] == context.synced.overworld_clock:
-            context.time_of_day = clock["totalTicks"]
-    return WorldTime(fields["age"], context.time_of_day)
+            context.clock = WorldTime(age, clock["totalTicks"], *finite(clock["rate"]))
+    return _time_at(context.clock or WorldTime(age, 0), age)
 
 
 @writes(TO_CLIENT, WorldTime)
 def _write_time(context: Context, time: WorldTime) -> Packets:
-    clock = {
-        "id": context.synced.overworld_clock,
-        "totalTicks": time.time_of_day,
-        "partialTick": 0,
-        "rate": 1,
-    }
+    clocks = []
+    if context.clock is None or _time_at(context.clock, time.age) != time:
+        context.clock = time
+        which = context.synced.overworld_clock
+        clocks.append({"id": which, "totalTicks": time.time_of_day, "partialTick": 0, "rate": time.rate})
+    signed = time.time_of_day if time.rate or context.protocol >= V1_21_2 else -time.time_of_day or -1
     yield (
         "update_time",
-        {"age": time.age, "time": time.time_of_day, "tickDayTime": True, "clockUpdates": [clock]},
+        {"age": time.age, "time": signed, "tickDayTime": time.rate > 0, "clockUpdates": clocks},
     )
 
 

@@ -12,6 +12,7 @@ from hodman_protocol.adapters import (  # noqa: F401
     chat,
     display,
     entities,
+    metadata,
     movement,
     session,
     windows,

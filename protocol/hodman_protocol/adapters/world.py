@@ -4,8 +4,18 @@ import struct
 from collections import defaultdict
 from functools import cache
 
-from hodman_protocol.adapters.base import TO_CLIENT, Context, Packets, reads, salvages, same_fields, writes
-from hodman_protocol.adapters.quirks import V1_21_5, V26_1
+from hodman_protocol.adapters.base import (
+    TO_CLIENT,
+    Context,
+    Packets,
+    finite,
+    reads,
+    salvages,
+    same_fields,
+    writes,
+)
+from hodman_protocol.adapters.quirks import V1_21_5, V1_21_11, V26_1
+from hodman_protocol.blocks import qualified_name
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.geometry import BlockPos, ChunkPos
 from hodman_protocol.messages import (
@@ -16,7 +26,9 @@ from hodman_protocol.messages import (
     ChunkData,
     ChunkUnloaded,
     SignEditorOpened,
+    SpawnPoint,
     ViewCentre,
+    WorldBorder,
 )
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import GameVersion
@@ -27,6 +39,7 @@ from hodman_protocol.wire.primitives import check_length, read_bytes
 from hodman_protocol.wire.varint import read_varint
 
 _COLUMN = struct.Struct(">ii")
+_FARTHEST_BORDER = 29_999_984
 # With no light data a client shows full daylight.
 _NO_LIGHT: Fields = {
     **dict.fromkeys(("skyLightMask", "blockLightMask", "emptySkyLightMask", "emptyBlockLightMask"), ()),
@@ -189,3 +202,48 @@ def _write_blocks(context: Context, updates: BlockUpdates) -> Packets:
         sections[x >> 4, y >> 4, z >> 4].append(int(state) << 12 | (x & 15) << 8 | (z & 15) << 4 | y & 15)
     for (x, y, z), records in sections.items():
         yield "multi_block_change", {"chunkCoordinates": {"x": x, "y": y, "z": z}, "records": records}
+
+
+@reads(TO_CLIENT, "spawn_position", SpawnPoint)
+def _read_spawn_point(context: Context, fields: Fields) -> SpawnPoint:
+    return SpawnPoint(fields.get("globalPos", fields)["location"])
+
+
+@writes(TO_CLIENT, SpawnPoint)
+def _write_spawn_point(context: Context, spawn: SpawnPoint) -> Packets:
+    place = {"dimensionName": qualified_name(context.dimension.name), "location": spawn.position}
+    yield "spawn_position", {**place, "globalPos": place, **dict.fromkeys(("angle", "yaw", "pitch"), 0.0)}
+
+
+def _border_units_a_tick(context: Context) -> int:
+    """A border's move was timed in milliseconds before it was timed in ticks."""
+    return 1 if context.protocol >= V1_21_11 else 50
+
+
+@reads(TO_CLIENT, "initialize_world_border", WorldBorder)
+@reads(TO_CLIENT, "world_border_center", WorldBorder)
+@reads(TO_CLIENT, "world_border_size", WorldBorder)
+@reads(TO_CLIENT, "world_border_lerp_size", WorldBorder)
+def _read_border(context: Context, fields: Fields) -> WorldBorder:
+    finite(*fields.values())
+    centre = (fields["x"], fields["z"]) if "x" in fields else None
+    if (ticks := fields.get("speed", 0) // _border_units_a_tick(context)) > 0:
+        return WorldBorder(centre, fields["oldDiameter"], fields["newDiameter"], ticks)
+    return WorldBorder(centre, fields.get("newDiameter", fields.get("diameter")))
+
+
+@writes(TO_CLIENT, WorldBorder)
+def _write_border(context: Context, border: WorldBorder) -> Packets:
+    fields: Fields = {
+        **dict(zip("xz", border.centre or (), strict=False)),
+        **dict.fromkeys(("diameter", "oldDiameter"), border.diameter),
+        "newDiameter": border.diameter if border.target is None else border.target,
+        "speed": border.ticks * _border_units_a_tick(context),
+        "portalTeleportBoundary": _FARTHEST_BORDER,
+        "warningBlocks": 5,
+        "warningTime": 15,
+    }
+    if border.centre is not None:
+        yield "world_border_center" if border.diameter is None else "initialize_world_border", fields
+    elif border.diameter is not None:
+        yield "world_border_size" if border.target is None else "world_border_lerp_size", fields

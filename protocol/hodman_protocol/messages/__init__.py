@@ -19,12 +19,14 @@ from hodman_protocol.messages.entities import (
     EntitiesRemoved,
     EntityItem,
     EntityMoved,
+    EntityScaled,
     EntitySpawned,
     EntityStatus,
     EntityTeleported,
     EntityVelocity,
     ItemCollected,
     PlayerDied,
+    ShulkerMoved,
 )
 from hodman_protocol.messages.movement import (
     ConfirmTeleport,
@@ -84,7 +86,9 @@ from hodman_protocol.messages.world import (
     ChunkData,
     ChunkUnloaded,
     SignEditorOpened,
+    SpawnPoint,
     ViewCentre,
+    WorldBorder,
 )
 
 __all__ = [
@@ -120,6 +124,7 @@ __all__ = [
     "EntitiesRemoved",
     "EntityItem",
     "EntityMoved",
+    "EntityScaled",
     "EntitySpawned",
     "EntityStatus",
     "EntityTeleported",
@@ -155,8 +160,10 @@ __all__ = [
     "SendCommand",
     "SetCreativeSlot",
     "SetFlying",
+    "ShulkerMoved",
     "SignEditorOpened",
     "SignText",
+    "SpawnPoint",
     "StartChatSession",
     "StartConfiguration",
     "Swing",
@@ -172,5 +179,6 @@ __all__ = [
     "WindowOpened",
     "WindowProperty",
     "WindowSlot",
+    "WorldBorder",
     "WorldTime",
 ]

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from hodman_protocol.geometry import Look, Vec3
+from hodman_protocol.geometry import Face, Look, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages.base import Component, Message, record
 
@@ -59,6 +59,23 @@ class EntityItem(Message):
 
     entity_id: int
     stack: ItemStack | None
+
+
+@record
+class EntityScaled(Message):
+    """Its box is its kind's times this: 0 for a marker, 0.5 for a baby or small stand, or a slime's size."""
+
+    entity_id: int
+    scale: float
+
+
+@record
+class ShulkerMoved(Message):
+    """None is no change. It begins shut and attached below. `peek` runs from 0 to 100, for fully open."""
+
+    entity_id: int
+    attached: Face | None = None
+    peek: int | None = None
 
 
 @record

@@ -93,6 +93,8 @@ class Experience(Message):
 class WorldTime(Message):
     age: int
     time_of_day: int = 6000
+    # How far the time of day moves in a tick.
+    rate: float = 0.0
 
 
 @record

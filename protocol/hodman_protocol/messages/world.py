@@ -59,3 +59,21 @@ class BlockAck(Message):
 class SignEditorOpened(Message):
     position: BlockPos
     front: bool = True
+
+
+@record
+class WorldBorder(Message):
+    """None is no change. With a `target`, the diameter moves evenly to it over `ticks`."""
+
+    # x and z.
+    centre: tuple[float, float] | None = None
+    diameter: float | None = None
+    target: float | None = None
+    ticks: int = 0
+
+
+@record
+class SpawnPoint(Message):
+    """Where a compass points. Up to 1.20.2 the game's loading screen waits for it."""
+
+    position: BlockPos

@@ -130,8 +130,8 @@ class Registry:
     @cached_property
     def entities(self) -> Mapping[str, EntityType]:
         return {
-            name: EntityType(name, number, width, height)
-            for number, (name, width, height) in enumerate(read_table(self.version, "entities"))
+            name: EntityType(name, number, *facts)
+            for number, (name, *facts) in enumerate(read_table(self.version, "entities"))
         }
 
     def entity_name(self, entity_type_id: int) -> str:

@@ -75,8 +75,11 @@ class ItemType:
 class EntityType:
     name: str
     id: int
+    # Of an adult, and of the smallest slime.
     width: float
     height: float
+    # Where its metadata holds what changes its box: baby, size, client_flags, attach_face and peek.
+    shaping_keys: Mapping[str, int]
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,10 @@ from hodman_protocol.blocks import BlockState, qualified_name, short_name
 from hodman_protocol.geometry import Face
 from hodman_protocol.registry.types import SUPPORT_SHIFT, Shape, Trait
 
-# The oldest data that says which blocks need a tool, and which of a block's states are solid.
+# The oldest data that says which of a block's states are solid.
 _FULLER_DATA = 769
+# The oldest that says which blocks need a tool. In 1.21.4 lanterns, iron doors and others lost the need.
+_TOOL_DATA = 767
 _RENAMED = {"grass": "short_grass"}
 _ALWAYS_WET = {"water", "bubble_column", "kelp", "kelp_plant", "seagrass", "tall_seagrass"}
 _FALL_TOO = {"suspicious_sand", "suspicious_gravel"}
@@ -89,12 +91,15 @@ def block_tables(sources: Sources) -> dict[str, Any]:
     tags = resolved_tags(sources, "block")
     colours = {colour["id"]: colour["color"] for colour in sources.minestom.find("map_colors")}
     fuller_data = sources.minestom_of(max(sources.protocol, _FULLER_DATA))
+    tool_data = sources.minestom_of(max(sources.protocol, _TOOL_DATA))
     rows, traits, sturdy, collisions, outlines = [], [], [], [], []
     shapes: dict[Shape, int] = {}
     for layout in block_layouts(sources):
         facts, fuller = _Facts(sources.minestom, layout.name), _Facts(fuller_data, layout.name)
         states = layout.states()
-        rows.append(_block_row(sources, layout, len(states), fuller.block | facts.block, colours))
+        block = fuller.block | facts.block
+        block["requiresTool"] = _Facts(tool_data, layout.name).block["requiresTool"]
+        rows.append(_block_row(sources, layout, len(states), block, colours))
         for state in states:
             own, later = facts.of(state), fuller.of(state)
             collision, outline = parse_shape(own["collisionShape"]), parse_shape(own["shape"])

@@ -10,6 +10,8 @@ from typing import Any
 
 Type = Any
 
+_BYTES = ["buffer", {"countType": "varint"}]
+
 
 def correct(protocol: dict[str, Any], number: int) -> None:
     _correct_packets(protocol, number)
@@ -22,6 +24,11 @@ def correct(protocol: dict[str, Any], number: int) -> None:
 
 def _correct_packets(protocol: dict[str, Any], number: int) -> None:
     to_client, to_server = (protocol["play"][way]["types"] for way in ("toClient", "toServer"))
+    for name in ("packet_initialize_world_border", "packet_world_border_lerp_size"):
+        _retype(to_client[name], "speed", "varlong")
+    if number >= 771:
+        # NBT behind its length.
+        _retype(protocol["types"]["packet_common_custom_click_action"], "nbt", _BYTES)
     if number == 765:
         _retype(to_client["packet_explosion"], "sound", "ItemSoundEvent")
     if number in (766, 767):

@@ -35,6 +35,8 @@ _SERVER_ONLY = {
     "creature_spawn_probability",
     "spawn_conditions",
 }
+# 1.21.6 borrows a later release's data. The game would refuse a song whose sound it does not have.
+_TOO_NEW = {771: {"minecraft:lava_chicken", "minecraft:dennis"}}
 _CLIMATE = ("has_precipitation", "temperature", "downfall")
 
 
@@ -87,14 +89,14 @@ def _plain(tag: dict[str, Any]) -> Any:
 
 
 def _from_data_pack(sources: Sources) -> dict[str, list[list[Any]]]:
-    registries = {}
+    registries, too_new = {}, _TOO_NEW.get(sources.protocol, set())
     for kind in _REGISTRIES:
         entries = sources.minestom.find(kind, f"{kind.rpartition('/')[2]}s")
         if entries is None and (snbt := sources.minestom.text(f"{kind}s.snbt")):
             entries = nbtlib.parse_nbt(snbt).unpack(json=True)
         if entries:
             registries[qualified_name(kind)] = [
-                [name, _for_clients(entries[name])] for name in sorted(entries)
+                [name, _for_clients(entries[name])] for name in sorted(entries.keys() - too_new)
             ]
     return registries
 

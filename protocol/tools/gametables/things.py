@@ -19,6 +19,8 @@ _MENUS = (
     *("enchantment", "furnace", "grindstone", "hopper", "lectern", "loom", "merchant", "shulker_box"),
     *("smithing", "smoker", "cartography_table", "stonecutter"),
 )
+_SHAPING_KEYS = ("baby", "size", "client_flags", "attach_face", "peek")
+_CUBES = ("slime", "magma_cube", "sulfur_cube")
 _SPOKEN = (
     *("argument.", "build.", "chat.", "command.", "commands.", "container.", "death.", "disconnect."),
     *("entity.minecraft.", "gameMode.", "multiplayer.", "permissions."),
@@ -60,10 +62,21 @@ def _item_row(name: str, item: dict[str, Any]) -> list[Any]:
 
 def entity_table(sources: Sources) -> list[list[Any]]:
     entities = sources.minestom.find("entities", "entity_type")
-    return [
-        [name, entities[qualified_name(name)]["width"], entities[qualified_name(name)]["height"]]
-        for name in names_by_id(entities)
-    ]
+    metadata = {entity["name"]: entity["metadataKeys"] for entity in sources.prismarine("entities")}
+    rows = []
+    for name in names_by_id(entities):
+        width, height = (entities[qualified_name(name)][side] for side in ("width", "height"))
+        keys = {key: index for index, key in enumerate(metadata.get(name, ())) if key in _SHAPING_KEYS}
+        if name not in _CUBES:
+            keys.pop("size", None)
+        elif sources.protocol >= 776:
+            # They can be babies now, and two keys for that come first. Their size alone gives their box.
+            keys = {"size": 18}
+        elif sources.protocol < 766:
+            # The game listed a box that it scaled by 0.255 for each step of size.
+            width, height = round(width * 0.255, 4), round(height * 0.255, 4)
+        rows.append([name, width, height, keys])
+    return rows
 
 
 def name_tables(sources: Sources, protocol: dict[str, Any]) -> dict[str, list[str]]:

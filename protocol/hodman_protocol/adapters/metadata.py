@@ -1,0 +1,129 @@
+"""The entity metadata that has messages: a drop's item, a display's text, and what changes a box."""
+
+from functools import cache
+from typing import Any
+
+from hodman_protocol.adapters.base import TO_CLIENT, Context, Packets, reads, salvages, writes
+from hodman_protocol.adapters.items import read_stack, write_stack
+from hodman_protocol.adapters.quirks import V1_20_2
+from hodman_protocol.geometry import Face
+from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
+from hodman_protocol.messages import DisplayText, EntityItem, EntityScaled, Message, ShulkerMoved
+from hodman_protocol.wire.codec import Codec
+from hodman_protocol.wire.varint import read_varint
+
+_ITEM_KEY = 8
+_FACE_THE_VIEWER = 3
+_SMALL_STAND, _MARKER_STAND = 1, 16
+_HALF = 0.5
+_LARGEST_SLIME = 127
+_SHAPING_TYPES = {
+    "baby": "boolean",
+    "size": "int",
+    "client_flags": "byte",
+    "attach_face": "direction",
+    "peek": "byte",
+}
+
+
+@cache
+def _metadata_types(codec: Codec) -> dict[str, int]:
+    mapping = codec.schema.mapping(codec.field_type("entity_metadata", "metadata", "type")) or {}
+    return {name: number for number, name in mapping.items()}
+
+
+def _display_keys(context: Context) -> tuple[int, int]:
+    """A text display's keys for its billboard and its text."""
+    return (15, 23) if context.protocol >= V1_20_2 else (14, 22)
+
+
+@reads(TO_CLIENT, "entity_metadata", EntityItem, DisplayText, EntityScaled, ShulkerMoved, raw=True)
+def _read_metadata(context: Context, payload: bytes) -> Message | None:
+    if (entity_id := read_varint(payload, 0)[0]) in context.shaped:
+        return _read_shape(context, entity_id, payload)
+    types = _metadata_types(context.to_client)
+    item, text = (_ITEM_KEY, types["item_stack"]), (_display_keys(context)[1], types["component"])
+    # Nearly all metadata is about mobs, and this skips it undecoded.
+    if bytes(item) not in payload and bytes(text) not in payload:
+        return None
+    fields = context.to_client.decode("entity_metadata", payload)
+    for entry in fields["metadata"]:
+        if (entry["key"], entry["type"]) == item:
+            return EntityItem(fields["entityId"], read_stack(context, entry["value"]))
+        if (entry["key"], entry["type"]) == text:
+            return DisplayText(fields["entityId"], context.read_text(entry["value"]))
+    return None
+
+
+@salvages("entity_metadata")
+def _forget_item(context: Context, payload: bytes) -> EntityItem | None:
+    entity_id, at = read_varint(payload, 0)
+    item = bytes((_ITEM_KEY, _metadata_types(context.to_client)["item_stack"]))
+    return EntityItem(entity_id, ItemStack(UNREADABLE_ITEM)) if payload.startswith(item, at) else None
+
+
+def _metadata(context: Context, entity_id: int, *entries: tuple[int, str, object]) -> Packets:
+    types = _metadata_types(context.to_client)
+    rows = [{"key": key, "type": types[kind], "value": value} for key, kind, value in entries]
+    yield "entity_metadata", {"entityId": entity_id, "metadata": rows}
+
+
+@writes(TO_CLIENT, EntityItem)
+def _write_item(context: Context, item: EntityItem) -> Packets:
+    return _metadata(context, item.entity_id, (_ITEM_KEY, "item_stack", write_stack(context, item.stack)))
+
+
+@writes(TO_CLIENT, DisplayText)
+def _write_display(context: Context, display: DisplayText) -> Packets:
+    billboard, text = _display_keys(context)
+    entries = (billboard, "byte", _FACE_THE_VIEWER), (text, "component", context.write_text(display.text))
+    return _metadata(context, display.entity_id, *entries)
+
+
+def _read_shape(context: Context, entity_id: int, payload: bytes) -> EntityScaled | ShulkerMoved | None:
+    types = _metadata_types(context.to_client)
+    names = {
+        (key, types[_SHAPING_TYPES[name]]): name
+        for name, key in context.shaped[entity_id].shaping_keys.items()
+    }
+    if not any(bytes(heading) in payload for heading in names):
+        return None
+    values: dict[str, Any] = {
+        names[heading]: entry["value"]
+        for entry in context.to_client.decode("entity_metadata", payload)["metadata"]
+        if (heading := (entry["key"], entry["type"])) in names
+    }
+    match values:
+        case {"client_flags": flags}:
+            return EntityScaled(
+                entity_id, 0.0 if flags & _MARKER_STAND else _HALF if flags & _SMALL_STAND else 1.0
+            )
+        case {"size": size}:
+            return EntityScaled(entity_id, float(min(max(size, 1), _LARGEST_SLIME)))
+        case {"baby": is_baby}:
+            return EntityScaled(entity_id, _HALF if is_baby else 1.0)
+    attached = Face(values["attach_face"]) if "attach_face" in values else None
+    return ShulkerMoved(entity_id, attached, values.get("peek")) if values else None
+
+
+def _write_shape(context: Context, entity_id: int, **values: object) -> Packets:
+    """Those of the values that this kind of entity has."""
+    keys = context.shaped[entity_id].shaping_keys if entity_id in context.shaped else {}
+    entries = [
+        (key, _SHAPING_TYPES[name], values[name])
+        for name, key in keys.items()
+        if values.get(name) is not None
+    ]
+    return _metadata(context, entity_id, *entries) if entries else ()
+
+
+@writes(TO_CLIENT, EntityScaled)
+def _write_scale(context: Context, scaled: EntityScaled) -> Packets:
+    scale = scaled.scale
+    flags = _MARKER_STAND if scale == 0 else _SMALL_STAND if scale < 1 else 0
+    return _write_shape(context, scaled.entity_id, baby=scale < 1, size=int(scale), client_flags=flags)
+
+
+@writes(TO_CLIENT, ShulkerMoved)
+def _write_shulker(context: Context, shulker: ShulkerMoved) -> Packets:
+    return _write_shape(context, shulker.entity_id, attach_face=shulker.attached, peek=shulker.peek)
