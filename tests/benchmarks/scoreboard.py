@@ -45,17 +45,18 @@ class Score:
     placed: int = 0
     misplaced: int = 0
     scaffold: int = 0
+    setbacks: int = 0
     seconds: float = 0.0
     reasons: str = ""
 
     def __add__(self, other):
-        fields = ("buildable", "correct", "placed", "misplaced", "scaffold", "seconds")
+        fields = ("buildable", "correct", "placed", "misplaced", "scaffold", "setbacks", "seconds")
         return Score(*(getattr(self, field) + getattr(other, field) for field in fields))
 
     def __str__(self):
         share = 100 * self.correct / max(self.buildable, 1)
         rate = self.placed / max(self.seconds, 1)
-        return f"{self.buildable:>7} {share:7.2f}% {self.misplaced:>5} {self.scaffold:>4} {rate:6.1f}"
+        return f"{self.buildable:>7} {share:7.2f}% {self.misplaced:>5} {self.scaffold:>4} {self.setbacks:>8} {rate:6.1f}"
 
 
 def samples(wanted):
@@ -100,6 +101,7 @@ def rehearse(path, survival):
         report.placed,
         report.misplaced,
         report.scaffold_left,
+        rehearsal.server.log.count("setback"),
         report.seconds,
         ", ".join(f"{count} {reason}" for reason, count in reasons.most_common(3)),
     )
@@ -122,8 +124,8 @@ def main():
         sys.exit(f"No samples in {SHARED / 'schematics'}. Set HODMAN_SAMPLES to the folder above them.")
     titles = ("creative", "survival") if arguments.mode == "both" else (arguments.mode,)
     modes = [title == "survival" for title in titles]
-    print(f"{'':44}" + " | ".join(f"{title:<34}" for title in titles))
-    print(f"{'':44}" + " | ".join(["  cells    right wrong left  per s"] * len(titles)))
+    print(f"{'':44}" + " | ".join(f"{title:<43}" for title in titles))
+    print(f"{'':44}" + " | ".join(["  cells    right wrong left set-back  per s"] * len(titles)))
     totals = {}
     with ProcessPoolExecutor(arguments.jobs) as pool:
         for (path, kind), scores in zip(

@@ -30,11 +30,13 @@ def east(block, x, y=64, length=1, height=1):
 
 
 WALK, REST = ["forward"], (15, [])
+# prismarine-physics slows a sneak in the tick of the key, and the game a tick later.
+CROUCH = (1, ["sneak"])
 SCENES = {
     "walking": Scene([(40, WALK), REST]),
     "walking at an angle": Scene([(40, WALK), REST], heading=33),
     "sprinting": Scene([(40, ["forward", "sprint"]), REST]),
-    "sneaking": Scene([(40, ["forward", "sneak"]), REST]),
+    "sneaking": Scene([CROUCH, (40, ["forward", "sneak"]), REST]),
     "sliding along a wall": Scene([(25, WALK)], (east("stone", 2, height=2),), heading=25),
     "jumping on the spot": Scene([(40, ["jump"]), REST]),
     "jumping forwards": Scene([(40, ["forward", "jump"]), REST]),
@@ -42,7 +44,9 @@ SCENES = {
     "jumping on to a block": Scene([(40, ["forward", "jump"]), REST], (east("stone", 3, length=9),)),
     "jumping under a ceiling": Scene([(30, ["forward", "jump"])], (east("stone", -1, 66, length=12),)),
     "falling": Scene([(50, WALK)], (east("stone", 0, height=9),), (0.5, 73, 0.5)),
-    "sneaking at an edge": Scene([(40, ["forward", "sneak"])], (east("stone", 0, height=3),), (0.5, 67, 0.5)),
+    "sneaking at an edge": Scene(
+        [CROUCH, (40, ["forward", "sneak"])], (east("stone", 0, height=3),), (0.5, 67, 0.5)
+    ),
     "slabs": Scene([(45, WALK)], (east("stone_slab", 2), east("stone", 3), east("stone_slab", 4, 65))),
     "stairs": Scene([(45, WALK)], tuple(east("oak_stairs[facing=east]", 2 + n, 64 + n) for n in range(4))),
     "carpet": Scene([(30, WALK)], (east("white_carpet", 2, length=2),)),

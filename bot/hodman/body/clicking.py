@@ -68,7 +68,7 @@ class Clicker:
         else:
             self._right_click(choice, self._record(order, plan, before, is_offered))
         if sent := self._sent.clicks.get(order.position):
-            sent.is_aimed = aim.look == self._me.look
+            sent.is_aimed = self._me.looks(aim.look)
         self._swing()
 
     def go_on_digging(self, dig: Dig) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from hodman.body.stride import Stride
 from hodman.config import Settings
 from hodman.inventory import Inventory
 from hodman.runtime import EventBus, Runtime, Undo
 from hodman.world import Me, World
 from hodman_protocol.adapters.quirks import Quirks, quirks_of
-from hodman_protocol.messages import Message
+from hodman_protocol.messages import Message, UseItem
 
 _Message = TypeVar("_Message", bound=Message)
 
@@ -26,6 +27,9 @@ class Context:
     transmit: Callable[[Message], None]
     sequence: int = 0
 
+    def __post_init__(self) -> None:
+        self.stride = Stride(self.me)
+
     @property
     def quirks(self) -> Quirks:
         return quirks_of(self.world.registry.version)
@@ -33,6 +37,8 @@ class Context:
     def send(self, message: Message) -> None:
         if not self.me.driven:
             self.transmit(message)
+            if isinstance(message, UseItem):
+                self.stride.fix_look()
 
     def on_message(self, kind: type[_Message], handler: Callable[[_Message], object]) -> Undo:
         return self.inbox.subscribe(kind, handler)

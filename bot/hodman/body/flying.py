@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from hodman.body.journey import Journey, braking_speed, keys_for
+from hodman.body.stride import Wish
 from hodman.paths import Path
 from hodman.paths.checks import is_clear_flight
 from hodman.physics import Keys, Motion, Stats, grip
@@ -53,7 +54,7 @@ class Flight(Journey):
             # Caught on a floor or a ceiling: the old line would pull it back, and a new one slides it off.
             self._points[self._next - 1] = feet
 
-    def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Keys:
+    def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Wish:
         heading, left, off = self._bearing(motion.position)
         braking = _braking(stats)
         speed = math.copysign(
@@ -65,7 +66,7 @@ class Flight(Journey):
         error = math.hypot(*off)
         back = braking_speed(error, braking / 2) / error if error else 0.0
         wanted = Vec3(*(along * speed + aside * back for along, aside in zip(heading, off, strict=True)))
-        return _keys(self._world, motion, wanted, stats, sneak)
+        return Wish(_keys(self._world, motion, wanted, stats, sneak), self.facing)
 
     def _bearing(self, feet: Vec3) -> tuple[Vec3, float, Vec3]:
         """The direction of this leg, how much of it is left, and the way back on to its line."""

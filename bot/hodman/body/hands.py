@@ -185,15 +185,20 @@ class Hands:
             self._set_aside = {order: until for order, until in self._set_aside.items() if until > tick}
         if previous and tick - self._aiming_since > _LONGEST_AIM_TICKS:
             self._set_aside[previous] = tick + _SET_ASIDE_TICKS
-        self._choice = choice = next(self._usable_choices(previous), None)
-        if choice is not None:
-            if choice.order != previous or not self._may_click():
-                self._aiming_since = tick
-            self._turn_to(choice.aim, choice.order)
+        if (choice := next(self._usable_choices(previous), None)) is None:
+            return
+        order, plan, aim, _ = choice
+        if order != previous or not self._may_click():
+            self._aiming_since = tick
+        if faced := self._context.stride.face(
+            aim, lambda: plan.aim(self._world, self.viewpoint, self._sent.cells)
+        ):
+            self._choice = Choice(order, plan, faced, self.viewpoint)
+        self._attend_to(order, faced or aim)
 
-    def _turn_to(self, aim: Aim, order: Order) -> None:
+    def _attend_to(self, order: Order, aim: Aim) -> None:
         me, tick = self._me, self._runtime.tick
-        me.look, me.aimed_tick, self._busy_tick = aim.look, tick, tick
+        me.aimed_tick = self._busy_tick = tick
         if aim.sneak is not None:
             me.wants_sneak = aim.sneak
             self._sneak_until = tick + (_SNEAK_TICKS_FLYING if me.flying else _SNEAK_TICKS_ON_FOOT)
@@ -203,9 +208,14 @@ class Hands:
         is_wanted = (
             self._orders.is_wanted(dig.order) and self._world.state_id(*dig.order.position) == dig.before
         )
-        if is_wanted and (aim := dig.plan.aim(self._world, self.viewpoint)):
+
+        def aim_afresh() -> Aim | None:
+            return dig.plan.aim(self._world, self.viewpoint)
+
+        aim = aim_afresh() if is_wanted else None
+        if aim and (aim := self._context.stride.face(aim, aim_afresh, insist=True)):
             dig.aim = aim
-            self._turn_to(aim, dig.order)
+            self._attend_to(dig.order, aim)
         else:
             self._clicker.stop_digging()
 
@@ -271,7 +281,7 @@ class Hands:
     def _is_still_good(self, choice: Choice) -> bool:
         """A tick has passed since the aim, in which the server or the offer may have changed things."""
         order, plan, aim, viewpoint = choice
-        if viewpoint != self.viewpoint or self._me.look != aim.look or not self._orders.is_wanted(order):
+        if viewpoint != self.viewpoint or not self._me.looks(aim.look) or not self._orders.is_wanted(order):
             return False
         current = self.plan_for(order)
         if not isinstance(current, Plan) or not (current is plan or current.allows(aim, plan)):

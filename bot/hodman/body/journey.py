@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from itertools import pairwise
 
+from hodman.body.stride import Wish, yaw_of
 from hodman.paths import Path
 from hodman.paths.path import swept_cells
-from hodman.physics import Keys, Motion, Stats
+from hodman.physics import Motion, Stats
 from hodman.world import Me, World
 from hodman_protocol.geometry import BlockPos, Vec3
 
@@ -55,6 +56,15 @@ class Journey:
     def target(self) -> Vec3:
         return self._points[self._next]
 
+    @property
+    def facing(self) -> float | None:
+        """The yaw along this leg, unless it is mostly up or down."""
+        dx, dz = self.target.x - self.origin.x, self.target.z - self.origin.z
+        return yaw_of(dx, dz) if abs(dx) + abs(dz) > 0.5 else None
+
+    def bear_with_delay(self) -> None:
+        self._idle = 0
+
     def end(self, failure: str | None = None) -> None:
         if not self.done:
             self.done, self.failure = True, failure
@@ -63,7 +73,7 @@ class Journey:
         """Take note of where the body is now. This may end the journey."""
         raise NotImplementedError
 
-    def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Keys:
+    def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Wish:
         raise NotImplementedError
 
     def _pass_point(self) -> None:

@@ -11,22 +11,22 @@ from hodman.body.doors import Doors, UseBlock
 from hodman.body.flying import Flight, hover
 from hodman.body.journey import Journey
 from hodman.body.reporting import Reporter
+from hodman.body.stride import Wish
 from hodman.body.walking import Walk, stand
 from hodman.paths import MAX_NODES, AnyOf, Goal, Near, NoPath, Path, hover_point, plan_path
 from hodman.paths.checks import is_clear_flight
 from hodman.paths.wriggling import is_on_the_grid, wriggle
-from hodman.physics import Keys, Motion, Stats, bounds_at, immersion, is_on_ladder, is_supported, step
+from hodman.physics import Keys, Motion, Stats, bounds_at, immersion, is_on_ladder, is_supported
 from hodman.runtime import Phase
 from hodman.world import BlockView, Me, Overlay
-from hodman_protocol.geometry import BlockPos, Look, Vec3
-from hodman_protocol.messages import SetFlying, Teleport
+from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_protocol.messages import Abilities, Attributes, EffectAdded, EffectRemoved, SetFlying, Teleport
 
 # Tries in a row that may come to nothing before a trip is given up.
 _TRIES = 6
 _CHUNK_WAIT_SECONDS = 2.0
 _LONGEST_SHORT_CUT = 24
 _HUNGRY = 6
-_STATS_TICKS = 20
 
 
 class Legs:
@@ -38,8 +38,7 @@ class Legs:
         self._view: BlockView = context.world
         self._doors = Doors(context)
         self._reporter = Reporter(context)
-        self._motion = Motion(self._me.position)
-        self._keys = Keys()
+        self._stride = context.stride
         # Where to come to rest when there is no journey.
         self._station: Vec3 | None = None
         self._leaning = False
@@ -49,10 +48,12 @@ class Legs:
         self._stuck_at: tuple[Vec3, int] | None = None
         # All that the last tick depended on, if it changed nothing.
         self._at_rest_with: tuple[object, ...] | None = None
-        self._stats = (-_STATS_TICKS, Stats())
+        self._known_stats: Stats | None = None
         self._runtime.every_tick(Phase.PHYSICS, self._move)
         self._runtime.every_tick(Phase.MOVEMENT, self._report)
         context.on_message(Teleport, self._teleported)
+        for kind in (Teleport, Abilities, Attributes, EffectAdded, EffectRemoved):
+            context.on_message(kind, self._forget_stats)
 
     def reset(self) -> None:
         self.stop()
@@ -145,7 +146,7 @@ class Legs:
         ):
             self.stop()
             self._stuck_at = spot
-            self._queued_keys = await self._runtime.work(wriggle(world, self._motion_now(), self._stats[1]))
+            self._queued_keys = await self._runtime.work(wriggle(world, self._motion_now(), self._stats))
             self._at_rest_with = None
             await self._runtime.until(lambda: not self._queued_keys, 10.0)
 
@@ -181,37 +182,48 @@ class Legs:
         self._station = self._at_rest_with = None
         self._reporter.forget()
 
+    def _forget_stats(self, _: object) -> None:
+        self._known_stats = None
+
+    @property
+    def _stats(self) -> Stats:
+        if self._known_stats is None:
+            together = self._context.quirks.stops_both_axes_together
+            self._known_stats = _stats_of(self._me)._replace(stops_both_axes_together=together)
+        return self._known_stats
+
     def _move(self) -> None:
         me = self._me
         if not me.in_world or me.driven or not self._world.is_loaded(me.position.block):
             return
-        if self._runtime.tick - self._stats[0] >= _STATS_TICKS:
-            self._stats = self._runtime.tick, _stats_of(me)
-        stats = self._stats[1]
+        stats, stride = self._stats, self._stride
         facts = (me.position, me.velocity, me.flying, me.may_fly, me.wants_sneak, self._world.revision, stats)
         if facts == self._at_rest_with:
             return
         if me.flying and not me.may_fly:
             self._set_flying(False)
         motion = self._motion_now()
-        self._keys = self._queued_keys.pop() if self._queued_keys else self._steer(motion, stats)
-        self._motion = after = step(self._view, motion, self._keys, stats)
-        me.position, me.velocity, me.on_ground = after.position, after.velocity, after.on_ground
-        me.sneaking = self._keys.sneak or after.crouched
-        is_still = after == motion and self.journey is None and not (self._jumping or self._queued_keys)
+        wish = Wish(self._queued_keys.pop()) if self._queued_keys else self._steer(motion, stats)
+        if me.eating:
+            wish = Wish(wish.keys._replace(x=0.0, z=0.0))
+        stride.take(self._view, motion, stats, wish)
+        is_busy = self.journey or self._jumping or self._queued_keys or me.eating or wish.is_exact
+        is_still = stride.motion == motion and not (is_busy or stride.keys.x or stride.keys.z)
         self._at_rest_with = facts if is_still else None
 
     def _motion_now(self) -> Motion:
         me = self._me
-        return self._motion._replace(
+        return self._stride.motion._replace(
             position=me.position, velocity=me.velocity, on_ground=me.on_ground, flying=me.flying
         )
 
-    def _steer(self, motion: Motion, stats: Stats) -> Keys:
+    def _steer(self, motion: Motion, stats: Stats) -> Wish:
         me, journey = self._me, self.journey
         if journey is not None and journey.path.flying != me.flying:
             journey.end("I may not fly here")
         if journey is not None and not self._doors.is_busy and not journey.done:
+            if self._stride.is_held_up:
+                journey.bear_with_delay()
             journey.advance(motion)
         if journey is not None:
             must_wait = journey.failure is None and self._doors.attend(journey, self.use_block)
@@ -224,7 +236,7 @@ class Legs:
         if self._station is not None and math.dist(self._station, motion.position) > 2.5:
             self._station = None
         if me.flying:
-            return hover(self._world, motion, self._station, stats, sneak=me.wants_sneak)
+            return Wish(hover(self._world, motion, self._station, stats, sneak=me.wants_sneak))
         jump = self._jumping and motion.on_ground
         self._jumping = self._jumping and not jump
         return stand(
@@ -232,15 +244,12 @@ class Legs:
         )
 
     def _report(self) -> None:
-        me, journey = self._me, self.journey
-        if not me.in_world or me.driven:
+        stride = self._stride
+        stride.finish()
+        if self._me.in_world and not self._me.driven:
+            self._reporter.report(stride.keys, against_wall=stride.motion.against_wall)
+        else:
             self._reporter.forget()
-            return
-        if journey is not None and me.aimed_tick != self._runtime.tick and not self._doors.is_busy:
-            dx, dz = journey.target.x - journey.origin.x, journey.target.z - journey.origin.z
-            if abs(dx) + abs(dz) > 0.5:
-                me.look = Look(math.degrees(math.atan2(-dx, dz)), 0.0)
-        self._reporter.report(self._keys, against_wall=self._motion.against_wall)
 
 
 def _stats_of(me: Me) -> Stats:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 
 from hodman.body.journey import Journey, braking_speed, head_for
+from hodman.body.stopping import stop_at
+from hodman.body.stride import Wish
 from hodman.paths import Path
 from hodman.paths.checks import can_cut_across, can_stay, is_over_farmland, needs_jump
 from hodman.physics import Keys, Motion, Stats, bounds_at, grip, immersion, is_on_ladder, is_supported
@@ -16,7 +18,10 @@ _AIR_BRAKING = 0.024
 # How near to a point counts as there: on a straight, at a corner, and at the end or over a shaft.
 _PASSING, _TURNING, _STOPPING = 0.55, 0.2, 0.06
 _JUMP_FROM = 1.15
-_SPRINT_FROM = 1.2
+# The room that a sprint needs to start, and to go on: it ends in a glide.
+_SPRINT_FROM, _SPRINT_UNTIL = 1.2, 0.65
+# In the air or afloat a body drifts for several ticks, and is let be if that ends this near its station.
+_DRIFT_TICKS, _ADRIFT = 4, 0.08
 _LOOK_AHEAD = 3
 
 
@@ -57,7 +62,7 @@ class Walk(Journey):
                     self.end(f"the way has changed at {point.block}")
         self._watch_progress(feet)
 
-    def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Keys:
+    def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Wish:
         world, feet, target = self._world, motion.position, self.target
         distance, rise = _apart(feet, target), target.y - feet.y
         room = distance + self._run_on[self._next]
@@ -70,8 +75,17 @@ class Walk(Journey):
             jump = jump and not is_over_farmland(world, feet)
         is_level = abs(rise) <= _STEP
         sneak = sneak and is_level and not swimming and not climbing
-        sprint = sprint and is_level and room > _SPRINT_FROM and not (sneak or swimming or jump or self.speed)
+        has_room = room > (_SPRINT_UNTIL if motion.sprinting else _SPRINT_FROM)
+        sprint = sprint and is_level and has_room and not (sneak or swimming or jump or self.speed)
         keys = Keys(jump=jump, sneak=sneak, sprint=sprint)
+        is_walking = motion.on_ground and is_level and not (jump or swimming)
+        if (
+            is_walking
+            and self._must_stop
+            and not sprint
+            and (wish := stop_at(world, motion, target, keys, stats))
+        ):
+            return wish._replace(facing=self.facing)
         strength = grip(world, motion, keys, stats, swimming=swimming)
         braking = strength if is_level and motion.on_ground else min(strength * 1.2, _AIR_BRAKING)
         if motion.on_ground and rise > _STEP:
@@ -81,9 +95,16 @@ class Walk(Journey):
             # Pushing against a wall would carry the body further up the ladder.
             target, speed, keys = self.origin, min(_apart(feet, self.origin), strength), Keys()
         x, z = head_for(motion, target, speed, strength)
-        if motion.on_ground and is_level and not (climbing or swimming) and self._slips(motion):
+        if is_walking and not climbing and self._slips(motion):
             keys = Keys(sneak=True)
-        return keys._replace(x=x, z=z)
+        keeps_footing = is_walking and not climbing and is_supported(world, target, 0.1)
+        return Wish(keys._replace(x=x, z=z), self.facing, keeps_footing=keeps_footing)
+
+    @property
+    def _must_stop(self) -> bool:
+        """At the end, and over a shaft."""
+        following = self._points[self._next + 1 : self._next + 2]
+        return not following or _apart(self.target, following[0]) < 0.1
 
     def _slips(self, motion: Motion) -> bool:
         """Whether momentum is about to carry the body over an edge that the path keeps to."""
@@ -97,7 +118,6 @@ class Walk(Journey):
         distance, above = _apart(feet, target), feet.y - target.y
         if distance > _PASSING:
             return False
-        after = self._points[self._next + 1] if self._next + 1 < len(self._points) else None
         if self._run_on[self._next] and above > -0.1:
             return True
         if motion.on_ground:
@@ -108,14 +128,15 @@ class Walk(Journey):
             is_level = -0.05 < above < 0.5 and any(
                 is_on_ladder(self._world, feet.offset(0, dy, 0)) for dy in (0, -1)
             )
-        if after is None or _apart(target, after) < 0.1:
+        if self._must_stop:
             return is_level and distance <= _STOPPING
+        after = self._points[self._next + 1]
         return is_level and (distance <= _TURNING or _is_straight(self.origin, target, after))
 
 
 def stand(
     world: World, motion: Motion, station: Vec3 | None, stats: Stats, *, sneak: bool, jump: bool
-) -> Keys:
+) -> Wish:
     """Come to rest, at the station if there is one; stay afloat, and hold on to a ladder."""
     feet = motion.position
     depth = immersion(world, bounds_at(feet))
@@ -124,12 +145,17 @@ def stand(
         keys = Keys(jump=True)
     else:
         keys = Keys(jump=jump, sneak=sneak or (not motion.on_ground and is_on_ladder(world, feet)))
-    if station is None and not motion.on_ground:
-        return keys
+    is_standing = motion.on_ground and not (swimming or keys.jump)
+    if is_standing and station and (wish := stop_at(world, motion, station, keys, stats)):
+        return wish
+    drifted = feet.offset(*(_DRIFT_TICKS * part for part in motion.velocity))
+    if not is_standing and (station is None or _apart(drifted, station) < _ADRIFT):
+        return Wish(keys)
     strength = grip(world, motion, keys, stats, swimming=swimming)
+    keeps_footing = is_standing and station is not None and is_supported(world, station)
     station = station or feet
     x, z = head_for(motion, station, braking_speed(_apart(feet, station), strength), strength)
-    return keys._replace(x=x, z=z)
+    return Wish(keys._replace(x=x, z=z), keeps_footing=keeps_footing)
 
 
 def _apart(first: Vec3, second: Vec3) -> float:

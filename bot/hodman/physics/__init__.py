@@ -3,7 +3,7 @@
 from hodman.physics.collision import HALF_WIDTH, bounds_at, is_free, is_supported
 from hodman.physics.motion import Keys, Motion, Stats
 from hodman.physics.surroundings import immersion, is_on_ladder
-from hodman.physics.travel import grip, step
+from hodman.physics.travel import drag, grip, step
 
 __all__ = [
     "HALF_WIDTH",
@@ -11,6 +11,7 @@ __all__ = [
     "Motion",
     "Stats",
     "bounds_at",
+    "drag",
     "grip",
     "immersion",
     "is_free",

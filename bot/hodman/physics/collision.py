@@ -58,6 +58,17 @@ def is_supported(view: BlockView, feet: Vec3, depth: float = 0.6) -> bool:
     return not is_free(view, bounds_at(feet.offset(0, -depth - 2 * _EPSILON, 0), depth + 2 * _EPSILON))
 
 
+def footing_at(view: BlockView, feet: Vec3) -> tuple[int, int] | None:
+    """The column of the nearest block that the feet rest on."""
+    x, y, z = feet
+    state_id = view.state_id(floor(x), floor(y - 1e-6), floor(z))
+    if state_id != UNKNOWN and view.registry.collision(state_id) == _CUBE:
+        return floor(x), floor(z)
+    under = obstacles(view, bounds_at(Vec3(x, y - 1e-6, z), 1e-6))
+    columns = {(floor((box[0] + box[3]) / 2), floor((box[2] + box[5]) / 2)) for box in under}
+    return min(columns, key=lambda at: (at[0] + 0.5 - x) ** 2 + (at[1] + 0.5 - z) ** 2, default=None)
+
+
 def slide(view: BlockView, body: Bounds, wanted: Vec3, *, on_ground: bool, step_height: float) -> Vec3:
     """As much of a move as is possible, along walls and up steps."""
     moved = _sweep(body, wanted, obstacles(view, _stretched(body, *wanted)))

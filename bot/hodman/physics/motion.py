@@ -8,7 +8,7 @@ HEIGHT, CROUCHED_HEIGHT = 1.8, 1.5
 
 
 class Keys(NamedTuple):
-    """The controls. `x` and `z` are a heading in the world's axes, of length 1 for a key held down."""
+    """The controls. `x` and `z` are a heading in the world's axes, of length 1 for a key and √2 for two."""
 
     x: float = 0.0
     z: float = 0.0
@@ -24,10 +24,15 @@ class Motion(NamedTuple):
     velocity: Vec3 = Vec3(0.0, 0.0, 0.0)
     on_ground: bool = False
     flying: bool = False
+    # The pose that the last tick ended in. It is this that slows the body, so a sneak does so a tick late.
     crouched: bool = False
     against_wall: bool = False
     # Ticks until a held jump key jumps again.
     jump_delay: int = 0
+    sprinting: bool = False
+    fallen: float = 0.0
+    # The x and z of the block that bears the body. Over an edge, it is not the one under its middle.
+    footing: tuple[int, int] | None = None
 
 
 class Stats(NamedTuple):
@@ -42,3 +47,5 @@ class Stats(NamedTuple):
     jump_boost: int = 0
     levitation: int = 0
     slow_falling: bool = False
+    # The release's own: whether a slow drift ends along x and z at once, or along each by itself.
+    stops_both_axes_together: bool = True

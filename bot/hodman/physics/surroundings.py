@@ -7,6 +7,7 @@ from math import floor
 from typing import NamedTuple
 
 from hodman.physics.collision import Bounds
+from hodman.physics.motion import Motion
 from hodman.world import UNKNOWN, BlockView
 from hodman_protocol.geometry import Vec3
 from hodman_protocol.registry import BlockType, Trait
@@ -14,6 +15,7 @@ from hodman_protocol.registry import BlockType, Trait
 _WATER, _LAVA, _CLIMBABLE = int(Trait.WATER), int(Trait.LAVA), int(Trait.CLIMBABLE)
 _NO_COLLISION = int(Trait.NO_COLLISION)
 _SOURCE_HEIGHT = 8 / 9
+SHALLOW = 0.4
 _SNARES = {
     "cobweb": Vec3(0.25, 0.05, 0.25),
     "sweet_berry_bush": Vec3(0.8, 0.75, 0.8),
@@ -25,7 +27,7 @@ class Immersion(NamedTuple):
     # How far each fluid stands above the feet.
     water: float = 0.0
     lava: float = 0.0
-    # The unit direction of the water's flow.
+    # The water's flow, of length 1 at most.
     current: tuple[float, float] = (0.0, 0.0)
     # What a move is multiplied by, in a cobweb or the like.
     snare: Vec3 | None = None
@@ -33,7 +35,7 @@ class Immersion(NamedTuple):
 
 def immersion(view: BlockView, body: Bounds) -> Immersion:
     water = lava = flow_x = flow_z = 0.0
-    snare = None
+    snare, wet_cells = None, 0
     x0, y0, z0, x1, y1, z1 = body
     for x in range(floor(x0 + 0.001), floor(x1 - 0.001) + 1):
         for z in range(floor(z0 + 0.001), floor(z1 - 0.001) + 1):
@@ -51,8 +53,9 @@ def immersion(view: BlockView, body: Bounds) -> Immersion:
                 elif depth > 0:
                     water = max(water, depth)
                     dx, dz = _flow(view, x, y, z)
-                    flow_x, flow_z = flow_x + dx, flow_z + dz
-    return Immersion(water, lava, _unit(flow_x, flow_z), snare)
+                    share = water if water < SHALLOW else 1.0
+                    flow_x, flow_z, wet_cells = flow_x + dx * share, flow_z + dz * share, wet_cells + 1
+    return Immersion(water, lava, (flow_x / (wet_cells or 1), flow_z / (wet_cells or 1)), snare)
 
 
 def is_on_ladder(view: BlockView, feet: Vec3) -> bool:
@@ -67,8 +70,10 @@ def is_on_ladder(view: BlockView, feet: Vec3) -> bool:
     return is_hatch and below.name == "ladder" and below["facing"] == here["facing"]
 
 
-def block_under(view: BlockView, feet: Vec3, depth: float = 0.500001) -> BlockType:
-    state_id = view.state_id(floor(feet.x), floor(feet.y - depth), floor(feet.z))
+def block_under(view: BlockView, motion: Motion, depth: float = 0.500001) -> BlockType:
+    feet = motion.position
+    x, z = motion.footing if motion.footing and depth else (floor(feet.x), floor(feet.z))
+    state_id = view.state_id(x, floor(feet.y - depth), z)
     return view.registry.block_of(0 if state_id == UNKNOWN else state_id)
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from hodman.physics.collision import bounds_at, held_at_edge, is_free, slide
+from hodman.physics.collision import bounds_at, footing_at, held_at_edge, is_free, is_supported, slide
 from hodman.physics.motion import CROUCHED_HEIGHT, HEIGHT, Keys, Motion, Stats
-from hodman.physics.surroundings import Immersion, block_under, immersion, is_on_ladder
+from hodman.physics.surroundings import SHALLOW, Immersion, block_under, immersion, is_on_ladder
 from hodman.world import BlockView
 from hodman_protocol.geometry import Vec3
 
@@ -14,45 +14,63 @@ KEY_STRENGTH = 0.98
 _NEGLIGIBLE = 0.003
 _AIR_DRAG, _FALL_DRAG, _LIFT_DRAG = 0.91, 0.98, 0.6
 _SWIMMING = 0.02
-_SHALLOW = 0.4
+_CURRENT, _LEAST_CURRENT = 0.014, 0.0045
 _LADDER_SPEED = 0.15
 _DRY = Immersion()
 _USUAL = Stats()
 
 
 def step(view: BlockView, motion: Motion, keys: Keys, stats: Stats = _USUAL) -> Motion:
-    feet = motion.position
-    crouched = not motion.flying and (keys.sneak or (motion.crouched and not is_free(view, bounds_at(feet))))
-    velocity = Vec3(*(0.0 if abs(part) < _NEGLIGIBLE else part for part in motion.velocity))
-    motion = motion._replace(velocity=velocity, crouched=crouched)
     if motion.flying:
-        return _fly(view, motion, keys, stats)
-    fluid = immersion(view, bounds_at(feet, _height(motion)))
-    if fluid.water:
-        motion = motion._replace(
-            velocity=velocity.offset(fluid.current[0] * 0.014, 0, fluid.current[1] * 0.014)
-        )
+        after = _fly(view, motion._replace(velocity=_stilled(motion.velocity, stats)), keys, stats)
+        return after._replace(crouched=False, sprinting=keys.sprint, fallen=0.0)
+    fluid = immersion(view, bounds_at(motion.position, _height(motion)))
+    velocity = _in_water(motion.velocity, fluid, keys) if fluid.water else motion.velocity
+    motion = motion._replace(velocity=_stilled(velocity, stats))
     motion = _jump(view, motion, keys, stats, max(fluid.water, fluid.lava))
-    if fluid.water or fluid.lava:
-        return _swim(view, motion, keys, stats, fluid)
-    return _walk(view, motion, keys, stats, fluid)
+    after = (_swim if fluid.water or fluid.lava else _walk)(view, motion, keys, stats, fluid)
+    fallen = motion.fallen + max(0.0, motion.position.y - after.position.y)
+    return after._replace(
+        crouched=keys.sneak or (motion.crouched and not is_free(view, bounds_at(after.position))),
+        sprinting=keys.sprint,
+        fallen=0.0 if after.on_ground or fluid.water else fallen,
+    )
+
+
+def drag(view: BlockView, motion: Motion) -> float:
+    """The share of its speed that a body on the ground keeps from one tick to the next."""
+    return _AIR_DRAG * block_under(view, motion).friction * _speed_factor(view, motion, 0.0)
 
 
 def grip(view: BlockView, motion: Motion, keys: Keys, stats: Stats, *, swimming: bool = False) -> float:
     """How much a held key adds to the velocity in this tick."""
     if motion.flying:
         return KEY_STRENGTH * stats.flying_speed * (2 if keys.sprint else 1)
-    strength = KEY_STRENGTH * (stats.sneaking_speed if keys.sneak or motion.crouched else 1)
+    strength = KEY_STRENGTH * (stats.sneaking_speed if motion.crouched else 1)
     if swimming:
         return strength * _SWIMMING
     strength *= 1.3 if keys.sprint else 1
     if not motion.on_ground:
         return strength * 0.02
-    return strength * stats.speed * 0.21600002 / block_under(view, motion.position).friction ** 3
+    return strength * stats.speed * 0.21600002 / block_under(view, motion).friction ** 3
 
 
 def _height(motion: Motion) -> float:
     return CROUCHED_HEIGHT if motion.crouched else HEIGHT
+
+
+def _stilled(velocity: Vec3, stats: Stats) -> Vec3:
+    x, y, z = (0.0 if abs(part) < _NEGLIGIBLE else part for part in velocity)
+    if stats.stops_both_axes_together and math.hypot(velocity.x, velocity.z) >= _NEGLIGIBLE:
+        return Vec3(velocity.x, y, velocity.z)
+    return Vec3(x, y, z)
+
+
+def _in_water(velocity: Vec3, fluid: Immersion, keys: Keys) -> Vec3:
+    (x, z), strength = fluid.current, _CURRENT
+    if (x or z) and max(abs(velocity.x), abs(velocity.z)) < _NEGLIGIBLE:
+        strength = max(strength, _LEAST_CURRENT / math.hypot(x, z))
+    return velocity.offset(x * strength, -0.04 if keys.sneak else 0.0, z * strength)
 
 
 def _pushed(velocity: Vec3, keys: Keys, strength: float) -> Vec3:
@@ -65,10 +83,10 @@ def _jump(view: BlockView, motion: Motion, keys: Keys, stats: Stats, depth: floa
     if not keys.jump:
         return motion._replace(jump_delay=0) if motion.jump_delay else motion
     delay, (x, y, z) = max(0, motion.jump_delay - 1), motion.velocity
-    if depth > (_SHALLOW if motion.on_ground else 0):
+    if depth > (SHALLOW if motion.on_ground else 0):
         y += 0.04
     elif motion.on_ground and not delay:
-        factor = min(block_under(view, motion.position, down).jump_factor for down in (0, 0.500001))
+        factor = min(block_under(view, motion, down).jump_factor for down in (0, 0.500001))
         y, delay = max(y, stats.jump_strength * factor + 0.1 * stats.jump_boost), 10
         if keys.sprint and (length := math.hypot(keys.x, keys.z)):
             x, z = x + 0.2 * keys.x / length, z + 0.2 * keys.z / length
@@ -84,7 +102,7 @@ def _fly(view: BlockView, motion: Motion, keys: Keys, stats: Stats) -> Motion:
 
 
 def _walk(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Immersion) -> Motion:
-    drag = _AIR_DRAG * (block_under(view, motion.position).friction if motion.on_ground else 1)
+    drag = _AIR_DRAG * (block_under(view, motion).friction if motion.on_ground else 1)
     wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats))
     if is_on_ladder(view, motion.position):
         x, z = (max(-_LADDER_SPEED, min(_LADDER_SPEED, part)) for part in (wanted.x, wanted.z))
@@ -100,8 +118,6 @@ def _walk(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Imme
 def _swim(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Immersion) -> Motion:
     start, gravity = motion.position, _gravity(stats, motion.velocity.y)
     wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats, swimming=True))
-    if keys.sneak and fluid.water:
-        wanted = wanted.offset(0, -0.04, 0)
     motion = _move(view, motion, wanted, keys, stats, fluid)
     x, y, z = motion.velocity
     if fluid.water:
@@ -111,7 +127,7 @@ def _swim(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Imme
     else:
         x, y, z = (
             x * 0.5,
-            (y * 0.8 - gravity / 16 if fluid.lava <= _SHALLOW else y * 0.5) - gravity / 4,
+            (y * 0.8 - gravity / 16 if fluid.lava <= SHALLOW else y * 0.5) - gravity / 4,
             z * 0.5,
         )
     if motion.against_wall:
@@ -134,7 +150,7 @@ def _move(
     if fluid.snare:
         wanted = Vec3(*(part * share for part, share in zip(velocity, fluid.snare, strict=True)))
         velocity = Vec3(0.0, 0.0, 0.0)
-    if keys.sneak and motion.on_ground and not motion.flying and wanted.y <= 0:
+    if keys.sneak and not motion.flying and wanted.y <= 0 and _is_above_ground(view, motion, stats):
         x, z = held_at_edge(view, feet, wanted.x, wanted.z, stats.step_height)
         wanted = Vec3(x, wanted.y, z)
     body = bounds_at(feet, _height(motion))
@@ -144,24 +160,32 @@ def _move(
     stopped_x, stopped_z = abs(moved.x - wanted.x) > 1e-5, abs(moved.z - wanted.z) > 1e-5
     x, y, z = 0.0 if stopped_x else velocity.x, velocity.y, 0.0 if stopped_z else velocity.z
     on_ground = moved.y != wanted.y and wanted.y < 0
-    if moved.y != wanted.y:
-        y = -y * _bounce(view, feet) if on_ground and not keys.sneak and not motion.flying else 0.0
-    factor = 1.0 if motion.flying else _speed_factor(view, feet, y if on_ground and not keys.sneak else 1.0)
-    return motion._replace(
-        position=feet,
-        velocity=Vec3(x * factor, y, z * factor),
-        on_ground=on_ground,
-        against_wall=stopped_x or stopped_z,
+    footing = (
+        (footing_at(view, feet) or footing_at(view, motion.position._replace(y=feet.y)))
+        if on_ground
+        else None
     )
+    motion = motion._replace(
+        position=feet, on_ground=on_ground, against_wall=stopped_x or stopped_z, footing=footing
+    )
+    if moved.y != wanted.y:
+        y = -y * _bounce(view, motion) if on_ground and not keys.sneak and not motion.flying else 0.0
+    factor = 1.0 if motion.flying else _speed_factor(view, motion, y if on_ground and not keys.sneak else 1.0)
+    return motion._replace(velocity=Vec3(x * factor, y, z * factor))
 
 
-def _bounce(view: BlockView, feet: Vec3) -> float:
-    name = block_under(view, feet, 0.2).name
+def _is_above_ground(view: BlockView, motion: Motion, stats: Stats) -> bool:
+    left = stats.step_height - motion.fallen
+    return motion.on_ground or (left > 0 and is_supported(view, motion.position, left))
+
+
+def _bounce(view: BlockView, motion: Motion) -> float:
+    name = block_under(view, motion, 0.2).name
     return 1.0 if name == "slime_block" else 0.66 if name.endswith("_bed") else 0.0
 
 
-def _speed_factor(view: BlockView, feet: Vec3, rising: float) -> float:
-    under = block_under(view, feet)
+def _speed_factor(view: BlockView, motion: Motion, rising: float) -> float:
+    under = block_under(view, motion)
     if under.name == "slime_block" and abs(rising) < 0.1:
         return 0.4 + abs(rising) * 0.2
-    return min(under.speed_factor, block_under(view, feet, 0).speed_factor)
+    return min(under.speed_factor, block_under(view, motion, 0).speed_factor)

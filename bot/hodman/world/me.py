@@ -1,5 +1,6 @@
 """The bot's own player."""
 
+import math
 from dataclasses import dataclass, field
 from uuid import UUID
 
@@ -38,6 +39,8 @@ class Me:
     # What the hands ask of the legs.
     wants_sneak: bool = False
     aimed_tick: int = -1
+    # A meal slows a client, so the legs press no key meanwhile.
+    eating: bool = False
     # Someone at the proxy moves and acts for this player, so the body sends nothing.
     driven: bool = False
 
@@ -59,6 +62,13 @@ class Me:
     def reach(self) -> float:
         """How far from the eye an ordinary client can click."""
         return self.attribute("block_interaction_range", 5.0 if self.is_creative else 4.5)
+
+    def turn(self, look: Look) -> None:
+        """By the shorter way. As with a mouse, the yaw runs on past 180."""
+        self.look = Look(self.look.yaw + math.remainder(look.yaw - self.look.yaw, 360), look.pitch)
+
+    def looks(self, look: Look) -> bool:
+        return look.pitch == self.look.pitch and abs(math.remainder(look.yaw - self.look.yaw, 360)) < 1e-6
 
     def attribute(self, name: str, default: float) -> float:
         attribute = self.attributes.get(name)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from hodman_features.practice.gait import STEP_HEIGHT
+from hodman_features.practice.key_check import KeyCheck
 from hodman_features.practice.player import CROUCHING, STANDING, SWIMMING
 from hodman_features.practice.shapes import (
     Bounds,
@@ -18,18 +20,31 @@ from hodman_features.practice.shapes import (
     swept,
 )
 from hodman_protocol.geometry import Vec3
-from hodman_protocol.messages import ConfirmTeleport, EntityVelocity, GameMode, Input, Move, Teleport, TickEnd
+from hodman_protocol.messages import (
+    Abilities,
+    BlockUpdates,
+    ChunkData,
+    ConfirmTeleport,
+    EntityVelocity,
+    Explosion,
+    GameMode,
+    Input,
+    Message,
+    Move,
+    Teleport,
+    TickEnd,
+)
 from hodman_protocol.registry import Trait
 
 if TYPE_CHECKING:
     from hodman_features.practice.session import Session
 
-_STEP_HEIGHT = 0.6
 _WORLD_EDGE = 3e7
 _MOST_FLOATING_TICKS = 80
 # The longest steps that keys can make in one tick, sideways and upwards, with a little to spare.
 _FLYING_LIMITS = (1.12, 0.8)
 _WALKING_LIMITS = (1.0, 1.05)
+_BEARS_ON_MOVES = (BlockUpdates, ChunkData, EntityVelocity, Explosion, Abilities)
 
 
 class Motion:
@@ -43,7 +58,8 @@ class Motion:
         self._is_floating = False
         self._floating_ticks = 0
         self._pushed_until = 0
-        self._ticks_ended = 0
+        self._keys = KeyCheck(self._player)
+        self._has_just_confirmed = False
 
     @property
     def awaits_teleport(self) -> bool:
@@ -63,16 +79,25 @@ class Motion:
     def confirm(self, message: ConfirmTeleport) -> None:
         if message.teleport_id != self._teleport_id:
             return
-        if not self.awaits_teleport:
+        if self._teleported_at is None:
             self._session.kick_for("invalid_player_movement")
-        self._teleported_at = None
+            return
+        self._keys.round_trip = self._player.game.ticks - self._teleported_at
+        self._keys.restart()
+        self._teleported_at, self._has_just_confirmed = None, True
 
     def press(self, keys: Input) -> None:
         if self._session.is_loaded:
             self._player.sneaking, self._player.sprinting = keys.sneak, keys.sprint
+            self._keys.press(keys)
 
     def end_tick(self, _: TickEnd) -> None:
-        self._ticks_ended += 1
+        self._keys.end_tick()
+
+    def overhear(self, message: Message) -> None:
+        """Each message that goes to the client."""
+        if isinstance(message, _BEARS_ON_MOVES):
+            self._keys.note(message)
 
     def move(self, message: Move) -> None:
         player = self._player
@@ -85,9 +110,11 @@ class Motion:
             if message.look is not None:
                 player.turn(message.look)
             target = message.position or player.position
-            self._step(
-                Vec3(*(max(-_WORLD_EDGE, min(_WORLD_EDGE, part)) for part in target)), message.on_ground
-            )
+            target = Vec3(*(max(-_WORLD_EDGE, min(_WORLD_EDGE, part)) for part in target))
+            # The answer to a teleport is no tick's move.
+            is_echo = self._has_just_confirmed and target == player.position
+            self._step(target, message.on_ground, is_ticked=message.position is not None and not is_echo)
+        self._has_just_confirmed = False
 
     def tick(self) -> None:
         player = self._player
@@ -98,16 +125,17 @@ class Motion:
         if self._floating_ticks > _MOST_FLOATING_TICKS:
             self._session.kick_for("flying")
 
-    def _step(self, target: Vec3, on_ground: bool) -> None:
+    def _step(self, target: Vec3, on_ground: bool, *, is_ticked: bool) -> None:
         player = self._player
         start = player.position
         delta = Vec3(target.x - start.x, target.y - start.y, target.z - start.z)
         self._moves_this_tick += 1
+        reason = self._fault(target, delta) if target != start else None
+        if reason or (is_ticked and not self._fits_keys(target, on_ground)):
+            player.note("setback", target.block, reason=reason or "not by whole keys")
+            self.send_teleport()
+            return
         if target != start:
-            if reason := self._fault(target, delta):
-                player.note("setback", target.block, reason=reason)
-                self.send_teleport()
-                return
             player.move(target)
             if player.sprinting and on_ground:
                 player.vitals.tire(0.1 * math.hypot(delta.x, delta.z))
@@ -131,7 +159,7 @@ class Motion:
             if math.hypot(delta.x, delta.z) > sideways or delta.y > upwards:
                 return "faster than a player"
         box = player.bounds
-        area = grown(swept(box, *delta), 0, _STEP_HEIGHT)
+        area = grown(swept(box, *delta), 0, STEP_HEIGHT)
         walls = obstacles(player.world, area, standing_at=None if player.sneaking else player.position.y)
         before, after = grown(box, -1e-5, -1e-5), grown(shifted(box, *delta), -1e-5, -1e-5)
         if any(overlaps(wall, after) and not overlaps(wall, before) for wall in walls):
@@ -145,6 +173,12 @@ class Motion:
         if all(_missed(delta, way, anti_cheat) for way in _ways(box, delta, walls)):
             return "moved wrongly"
         return None
+
+    def _fits_keys(self, target: Vec3, on_ground: bool) -> bool:
+        if self._player.flying or not self._player.game.rules.anti_cheat:
+            self._keys.skip()
+            return True
+        return self._keys.allows(target, on_ground, ())
 
     def _has_only_air_near(self) -> bool:
         world = self._player.world
@@ -168,7 +202,7 @@ class Motion:
 
 def _ways(box: Bounds, delta: Vec3, walls: list[Bounds]) -> list[Vec3]:
     """Where a step ends, taken straight and taken over a ledge."""
-    rise = slide(box, Vec3(0.0, max(_STEP_HEIGHT, delta.y), 0.0), walls).y
+    rise = slide(box, Vec3(0.0, max(STEP_HEIGHT, delta.y), 0.0), walls).y
     over = slide(shifted(box, 0, rise, 0), Vec3(delta.x, 0.0, delta.z), walls)
     down = slide(shifted(box, over.x, rise, over.z), Vec3(0.0, delta.y - rise, 0.0), walls).y
     return [slide(box, delta, walls), Vec3(over.x, rise + down, over.z)]

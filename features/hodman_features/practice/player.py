@@ -180,6 +180,7 @@ class Player(Entity):
 
     def send(self, message: Message) -> None:
         if self.session:
+            self.session.motion.overhear(message)
             self.session.link.send(message)
 
     def send_abilities(self) -> None:
