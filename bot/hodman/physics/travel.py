@@ -46,7 +46,7 @@ def grip(view: BlockView, motion: Motion, keys: Keys, stats: Stats, *, swimming:
     """How much a held key adds to the velocity in this tick."""
     if motion.flying:
         return KEY_STRENGTH * stats.flying_speed * (2 if keys.sprint else 1)
-    strength = KEY_STRENGTH * (stats.sneaking_speed if motion.crouched else 1)
+    strength = _pressure(motion, stats)
     if swimming:
         return strength * _SWIMMING
     strength *= 1.3 if keys.sprint else 1
@@ -73,10 +73,14 @@ def _in_water(velocity: Vec3, fluid: Immersion, keys: Keys) -> Vec3:
     return velocity.offset(x * strength, -0.04 if keys.sneak else 0.0, z * strength)
 
 
-def _pushed(velocity: Vec3, keys: Keys, strength: float) -> Vec3:
-    # Two keys at once are a little stronger than one, and no more.
-    strength /= max(1.0, math.hypot(keys.x, keys.z) * KEY_STRENGTH)
-    return velocity.offset(keys.x * strength, 0, keys.z * strength)
+def _pressure(motion: Motion, stats: Stats) -> float:
+    return KEY_STRENGTH * (stats.sneaking_speed if motion.crouched and not motion.flying else 1)
+
+
+def _pushed(motion: Motion, keys: Keys, stats: Stats, strength: float) -> Vec3:
+    # Two keys add up only as far as full strength, so they gain little unless the body is sneaking.
+    strength /= max(1.0, math.hypot(keys.x, keys.z) * _pressure(motion, stats))
+    return motion.velocity.offset(keys.x * strength, 0, keys.z * strength)
 
 
 def _jump(view: BlockView, motion: Motion, keys: Keys, stats: Stats, depth: float) -> Motion:
@@ -95,7 +99,7 @@ def _jump(view: BlockView, motion: Motion, keys: Keys, stats: Stats, depth: floa
 
 def _fly(view: BlockView, motion: Motion, keys: Keys, stats: Stats) -> Motion:
     lift = max(-1.0, min(1.0, keys.lift)) * stats.flying_speed * 3
-    wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats)).offset(0, lift, 0)
+    wanted = _pushed(motion, keys, stats, grip(view, motion, keys, stats)).offset(0, lift, 0)
     motion = _move(view, motion, wanted, keys, stats, _DRY)
     x, y, z = motion.velocity
     return motion._replace(velocity=Vec3(x * _AIR_DRAG, y * _LIFT_DRAG, z * _AIR_DRAG))
@@ -103,7 +107,7 @@ def _fly(view: BlockView, motion: Motion, keys: Keys, stats: Stats) -> Motion:
 
 def _walk(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Immersion) -> Motion:
     drag = _AIR_DRAG * (block_under(view, motion).friction if motion.on_ground else 1)
-    wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats))
+    wanted = _pushed(motion, keys, stats, grip(view, motion, keys, stats))
     if is_on_ladder(view, motion.position):
         x, z = (max(-_LADDER_SPEED, min(_LADDER_SPEED, part)) for part in (wanted.x, wanted.z))
         wanted = Vec3(x, max(wanted.y, 0.0 if keys.sneak else -_LADDER_SPEED), z)
@@ -117,7 +121,7 @@ def _walk(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Imme
 
 def _swim(view: BlockView, motion: Motion, keys: Keys, stats: Stats, fluid: Immersion) -> Motion:
     start, gravity = motion.position, _gravity(stats, motion.velocity.y)
-    wanted = _pushed(motion.velocity, keys, grip(view, motion, keys, stats, swimming=True))
+    wanted = _pushed(motion, keys, stats, grip(view, motion, keys, stats, swimming=True))
     motion = _move(view, motion, wanted, keys, stats, fluid)
     x, y, z = motion.velocity
     if fluid.water:

@@ -64,7 +64,7 @@ async def _draw_at(room: Storeroom, well: BlockPos, wanted: int) -> bool:
     while (full := room.carried[WATER]) < wanted and (inventory.free_slots or room.carried[BUCKET] == 1):
         if not room.body.items.hold_carried(ItemStack(BUCKET)):
             break
-        bot.me.look = Look.towards(bot.me.eye, point)
+        bot.me.turn(Look.towards(bot.me.eye, point))
         await bot.runtime.ticks(3)
         if not await bot.runtime.until(lambda: world.state_id(*well) == _source_id(world), _ANSWER_SECONDS):
             return False

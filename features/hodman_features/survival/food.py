@@ -42,10 +42,12 @@ async def eat(bot: Bot, body: Body, food: str) -> bool:
     if not body.items.hold_carried(ItemStack(food)):
         return False
     await body.windows.settle()
+    bot.me.eating = True
     context.send(UseItem(context.next_sequence(), bot.me.look))
     try:
         has_eaten = await bot.runtime.until(lambda: bot.me.food > before, _MEAL_SECONDS)
     finally:
+        bot.me.eating = False
         if bot.me.food <= before and bot.me.in_world:
             context.send(PlayerAction(Action.RELEASE_ITEM))
     await bot.runtime.ticks(2)
