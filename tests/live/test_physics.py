@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from hodman.physics import Keys, Motion, step
+from hodman.physics import Keys, Motion, Stats, step
 from hodman.world import World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, Vec3
@@ -104,7 +104,7 @@ def our_trace(registry, scene):
         forward = "forward" in held
         keys = Keys(x * forward, z * forward, "jump" in held, "sneak" in held, "sprint" in held)
         for _ in range(ticks):
-            motion = step(world, motion, keys)
+            motion = step(world, motion, keys, Stats(stops_both_axes_together=False))
             yield motion.position
 
 

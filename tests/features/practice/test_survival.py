@@ -211,7 +211,7 @@ def test_a_meal_takes_32_ticks_and_a_change_of_slot_ends_it():
 
 
 def test_sprinting_makes_hungry():
-    scene = Scene(game_mode=Scene.SURVIVAL, hunger=True)
+    scene = Scene(game_mode=Scene.SURVIVAL, hunger=True, anti_cheat=False)
     scene.player.food = 20
     scene.send(m.Input(sprint=True))
     for _ in range(200):
