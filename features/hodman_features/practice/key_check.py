@@ -111,8 +111,7 @@ class KeyCheck:
         return list(found.values())[:_MOST_GUESSES]
 
     def _likely_controls(self, walker: Walker, target: Vec3) -> Iterator[Controls]:
-        player, keys = self._player, self._keys
-        held = Controls(yaw=player.look.yaw, sneak=player.sneaking, sprint=player.sprinting)
+        player, keys, yaw = self._player, self._keys, self._player.look.yaw
         # Reports of keys and of ticks came in the same release. A client that sends no ticks sends no keys.
         if self._ticks_ended:
             combinations: Sequence[tuple[int, ...]] = [(keys.forward - keys.back, keys.left - keys.right)]
@@ -122,23 +121,27 @@ class KeyCheck:
             x, z = (target[axis] - walker.feet[axis] - walker.velocity[axis] for axis in (0, 2))
 
             def misfit(combination: tuple[int, ...]) -> float:
-                east, south = heading(Controls(combination[0], combination[1], held.yaw))
+                east, south = heading(Controls(combination[0], combination[1], yaw))
                 return -(east * x + south * z) / math.hypot(east, south) if any(combination) else -0.005
 
             combinations = sorted(_COMBINATIONS, key=misfit)
             jumps = (True, False) if target.y - walker.feet.y > walker.velocity.y + 0.1 else (False, True)
-        for eating in (False, True):
-            if eating and not (player.held and player.world.registry.items[player.held.name].food):
-                return
+        sprints = (player.sprinting, not player.sprinting) if self._is_library else (player.sprinting,)
+        has_food = player.held and player.world.registry.items[player.held.name].food
+        for eating, sprint in itertools.product((False, True) if has_food else (False,), sprints):
             for jump, (forward, left) in itertools.product(jumps, combinations):
-                if forward > 0 or not held.sprint or not (forward or left):
-                    yield Controls(forward, left, held.yaw, jump, held.sneak, held.sprint, eating)
+                if forward > 0 or not sprint or not (forward or left):
+                    yield Controls(forward, left, yaw, jump, player.sneaking, sprint, eating)
+
+    @property
+    def _is_library(self) -> bool:
+        """No game client omits its ticks. mineflayer does; it also keeps older physics and sprints untold."""
+        return not self._ticks_ended and self._player.game.quirks.reports_keys
 
     def _search(self, course: Course, target: Vec3) -> list[Walker]:
         tolerance, walkers = _TOLERANCE + self._slack(course), self._walkers
         courses = [course]
-        if not self._ticks_ended and self._player.game.quirks.reports_keys:
-            # This is no game client, and its library keeps to older rules.
+        if self._is_library:
             courses.append(course._replace(stops_both_axes_together=False))
             walkers = [*walkers, *(each._replace(crouching=self._player.sneaking) for each in walkers)]
         for guesses in self._guesses(course, walkers):
