@@ -56,7 +56,8 @@ class Score:
     def __str__(self):
         share = 100 * self.correct / max(self.buildable, 1)
         rate = self.placed / max(self.seconds, 1)
-        return f"{self.buildable:>7} {share:7.2f}% {self.misplaced:>5} {self.scaffold:>4} {self.setbacks:>8} {rate:6.1f}"
+        faults = f"{self.misplaced:>5} {self.scaffold:>4} {self.setbacks:>8}"
+        return f"{self.buildable:>7} {share:7.2f}% {faults} {rate:6.1f}"
 
 
 def samples(wanted):

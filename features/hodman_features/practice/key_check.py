@@ -76,7 +76,8 @@ class KeyCheck:
     def restart(self) -> None:
         """The client has been put somewhere, and is at rest."""
         feet, self._doubt = self._player.position, 0
-        self._walkers = [Walker(feet, STILL, *pose) for pose in itertools.product((True, False), repeat=2)]
+        poses = itertools.product((True, False), repeat=2)
+        self._walkers = [Walker(feet, STILL, on_ground, crouching) for on_ground, crouching in poses]
         self._sneaks.add(self._player.sneaking)
 
     def skip(self) -> None:
