@@ -1,5 +1,7 @@
 """The placement rules against servers whose rules other people wrote."""
 
+import json
+
 from hodman_features.schematics import Schematic, write_litematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
@@ -15,6 +17,20 @@ def test_minestom_agrees_on_stairs_and_hoppers_but_not_on_observers(minestom, ho
     assert [each["family"] for each in report["disagreements"]] == ["observers"] * 6
     area = Box.sized(BlockPos(3, server.ground, 3), (5, 8, 5))
     assert server.blocks(area) == {}
+
+
+def test_minestom_agrees_on_errands_in_survival_and_the_bot_keeps_its_things(minestom, hodman, tmp_path):
+    server, kit = minestom(mode="survival"), {"dirt": 2, "oak_log": 1, "chest": 1}
+    server.set_inventory("Hodman", kit)
+    run = hodman(
+        "probe", server.address, "--at", 3, server.ground, 3, "--report", file := tmp_path / "out.json"
+    )
+    assert run.wait(90) == 0, run.log
+    report = json.loads(file.read_text())
+    assert (report["brand"], report["version"]) == ("minestom", "1.21.11")
+    assert [each["name"] for each in report["checks"] if each["verdict"] != "agrees"] == ["placing"]
+    assert server.blocks(Box.sized(BlockPos(3, server.ground, 3), (5, 8, 5))) == {}
+    assert server.census().players == server.census().total == kit
 
 
 def row_of(blocks):

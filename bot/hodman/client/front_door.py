@@ -42,6 +42,8 @@ class FrontDoor:
         self.passwords = Passwords(self._commands)
         self._context, self._runtime, self._outbox = context, context.runtime, outbox
         self._scope, self._give_up = scope, give_up
+        # Whether its own commands brought the bot to this world, which is then no lobby.
+        self.was_led_here = False
         self._task: Task[None] | None = None
         self._why = _ON_MY_WAY
         self._heard: deque[tuple[float, str]] = deque(maxlen=_LINES_KEPT)
@@ -148,6 +150,7 @@ class FrontDoor:
             ):
                 why, commands = "this seems to be a lobby", onward
             else:
+                self.was_led_here = was_led_on or door_signs.is_already_there(lines)
                 self._why, self._goal, self._through_at = "", self._seed, self._runtime.now
                 return None
             if await self._wait_to_retry(why):
@@ -225,6 +228,7 @@ class FrontDoor:
 
     def _note_move(self, seed: int) -> None:
         self._has_moved, self._moved_at, self._seed = True, self._runtime.now, seed
+        self.was_led_here = False
 
     def _note_respawn(self, respawn: Respawn) -> None:
         if respawn.dimension.hashed_seed != self._seed:

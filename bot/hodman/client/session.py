@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
@@ -21,9 +22,11 @@ from hodman_protocol.errors import JoinError
 from hodman_protocol.messages import JoinGame, Message, StartConfiguration
 from hodman_protocol.registry import registry_for
 from hodman_protocol.signing import ChatSession
+from hodman_protocol.text import plain_text
 from hodman_protocol.transport import (
     Address,
     ConnectOptions,
+    Direction,
     Ending,
     EndingKind,
     JoinFailed,
@@ -38,6 +41,8 @@ log = logging.getLogger(__name__)
 
 _MOST_TRANSFERS_IN_A_ROW = 8
 _KEY_CHECK_SECONDS = 600.0
+# The channel's name, and then the brand's length as a VarInt.
+_BRAND = re.compile(rb"\x0fminecraft:brand[\x80-\xff]*.(.{0,256})", re.DOTALL)
 
 
 class Session:
@@ -55,6 +60,8 @@ class Session:
         front_door: FrontDoor,
     ) -> None:
         self.link: Link | None = None
+        # The software that the server last said it runs.
+        self.brand = ""
         self.packet_hooks: list[Callable[[Packet], object]] = []
         # For a crew: its logins are spaced, and a helper that is turned away at first tries again.
         self.take_turn: Callable[[], Awaitable[None]] | None = None
@@ -119,6 +126,9 @@ class Session:
         self._context.inbox.emit(message)
 
     def packet_seen(self, packet: Packet) -> None:
+        if packet.name == "custom_payload" and packet.direction is Direction.TO_CLIENT:
+            found = _BRAND.match(packet.payload)
+            self.brand = plain_text(found[1].decode(errors="replace")) if found else self.brand
         for hook in self.packet_hooks:
             self._context.runtime.faults.guard(hook, packet)
 

@@ -115,10 +115,7 @@ class Admin(Feature):
         """Let a player place, build and pause. They can never make me break anything."""
         if not re.fullmatch(PLAYER_NAME, player):
             raise CommandError(f"{quoted(player)} is not a player's name.")
-        roster = self.bot.chat.roster
-        roster.trust(player)
-        for uuid, name in self.bot.world.players.items():
-            roster.notice(name, uuid)
+        self.bot.chat.trust(player)
         return f"{player} may place, build and pause, but not clear, undo or change trust."
 
     @command

@@ -1,4 +1,4 @@
-"""Tries the placement rules on a server, and lists where it disagrees."""
+"""Tries placing, walking, digging, a chest, a craft and a whisper, and lists where a server disagrees."""
 
 from hodman_features.probe.report import Disagreement, ProbeReport
 from hodman_features.probe.runner import probe

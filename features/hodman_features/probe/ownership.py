@@ -35,11 +35,6 @@ class Ownership:
     def foreign(self) -> list[BlockPos]:
         return [cell for cell in self._taken() if cell not in self._own]
 
-    def holding_up_foreign(self) -> set[BlockPos]:
-        world = self._world
-        loaded = filter(world.is_loaded, self.foreign())
-        return {support for cell in loaded for support in self._book.supports(cell, world.state_id(*cell))}
-
     def _answers_a_click(self, cell: BlockPos, state_id: int) -> bool:
         """A server with its own rule may put the block, its other half or its water in the next cell."""
         clicked, block_of = self._in_flight, self._world.registry.block_of

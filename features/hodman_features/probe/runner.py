@@ -1,34 +1,27 @@
-"""Builds each trial, judges it and takes it away again."""
+"""Goes through the trials and the errands, and leaves the area and the bot as they were."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from hodman import Bot, Priority
-from hodman.body.approaching import carry_out_nearby
-from hodman.body.body import Body
-from hodman.body.orders import Order, Outcome, Result
-from hodman.placement import Lessons, Match, rulebook_for
+from hodman.inventory import CARRIED, Proof
+from hodman.placement import rulebook_for
 from hodman.runtime import LeaseLost
-from hodman_features.probe.ownership import Ownership
-from hodman_features.probe.report import Disagreement, ProbeReport
-from hodman_features.probe.trials import PEDESTAL, SIZE, STONE, Trial, trials_for
-from hodman_protocol.blocks import BlockState
+from hodman_features.probe import errands
+from hodman_features.probe.bench import Bench, NotTried
+from hodman_features.probe.report import Check, ProbeReport, Verdict
+from hodman_features.probe.trials import Trial, trials_for
 from hodman_protocol.errors import HodmanError, UsageError
-from hodman_protocol.geometry import BlockPos, Box, Face
+from hodman_protocol.geometry import BlockPos
+from hodman_protocol.items import ItemStack
+from hodman_protocol.messages import GameMode, ItemCollected, SetCreativeSlot
 
-_REASONS = {
-    Outcome.WRONG: "another state",
-    Outcome.REFUSED: "refused",
-    Outcome.DROPPED: "no answer",
-    Outcome.TIMED_OUT: "no answer",
-    Outcome.OBSTRUCTED: "a mob or a player was in the way",
-}
-_LOADING_SECONDS = 10.0
-# Time for the server to send what a click did to the neighbours.
-_SETTLING_TICKS = 2
-_SWEEPS = 3
+_ERRANDS = ("whisper", *errands.AT_THE_BENCH)
+_COMMAND_SECONDS = 5.0
 
 
 async def probe(
@@ -37,162 +30,170 @@ async def probe(
     *,
     only: Collection[str] = (),
     on_trial: Callable[[str, int, int], object] | None = None,
+    report: ProbeReport | None = None,
 ) -> ProbeReport:
-    """Try the rules in the empty 5 by 8 by 5 area whose lowest north-west corner is `at`.
+    """Try what the bot may in the empty 5 by 8 by 5 area whose lowest north-west corner is `at`.
 
-    `only` limits it to the families whose names hold one of these words. `on_trial` is given each trial's
-    family, how many are done and how many there are.
+    `only` limits it to the families and errands whose names hold one of these words. `on_trial` is given
+    each one's name, how many are done and how many there are. `report` keeps the findings if it raises.
     """
-    if not bot.me.is_creative:
-        raise UsageError(f"A probe needs creative mode. Run /gamemode creative {bot.me.name} first.")
-    trials = _chosen(trials_for(rulebook_for(bot.world.registry)), only)
-    report = ProbeReport(str(bot.world.registry.version))
+    report = report or ProbeReport(str(bot.world.registry.version))
+    report.describe_server(bot.session.brand, bot.me.game_mode, is_operator=bot.me.op_level > 0)
+    trials, chores = _chosen(trials_for(rulebook_for(bot.world.registry)), only)
+    if trials and not bot.me.is_creative:
+        if not chores:
+            raise UsageError(f"Placing needs creative mode. Run /gamemode creative {bot.me.name} first.")
+        report.checks.append(Check("placing", Verdict.NOT_TRIED, "it needs creative mode"))
+        trials = []
+    done = 0
+
+    def begin(name: str) -> None:
+        nonlocal done
+        report.cut_short_at = name
+        if on_trial:
+            on_trial(name, done, len(trials) + len(chores))
+        done += 1
+
+    def note_pick_up(taken: ItemCollected) -> None:
+        # In creative the probe makes no drops, so this is someone's real item.
+        drop = bot.world.entities.get(taken.entity_id)
+        if taken.collector_id == bot.me.entity_id and bot.me.is_creative and drop and drop.item:
+            carried[drop.item.name] += taken.count
+
+    carried, stop_noting = _counts(bot), bot.context.on_message(ItemCollected, note_pick_up)
     try:
-        async with bot.control(Priority.COMMAND) as body:
-            bench = Bench(bot, body, at)
-            await bench.set_up()
-            for done, trial in enumerate(trials):
-                if on_trial:
-                    on_trial(trial.family, done, len(trials))
-                report.trials[trial.family] += 1
-                report.disagreements += await bench.run(trial)
-                if await bench.sweep():
-                    break
-                await bench.stop_if_disturbed()
-            await bench.stop_if_disturbed()
-            report.left_behind = await bench.sweep(pedestal_too=True)
+        if trials:
+            await _try_placing(bot, at, trials, report, begin)
+        for name in chores:
+            begin(name)
+            report.checks.append(await _check(name, _run_errand(bot, at, name, report)))
+        await _unmake_all_but(bot, carried)
     except LeaseLost as lost:
         raise HodmanError(
             f"The probe was cut short ({lost.reason}). Its blocks may still be near {at}."
         ) from None
+    finally:
+        stop_noting()
+    report.cut_short_at = None
     return report
 
 
-def _chosen(trials: list[Trial], only: Collection[str]) -> list[Trial]:
+def _chosen(trials: list[Trial], only: Collection[str]) -> tuple[list[Trial], list[str]]:
     words = [word.lower().replace("_", " ") for word in only]
+    names = {*(trial.family for trial in trials), *_ERRANDS}
     for word in words:
-        if not any(word in trial.family for trial in trials):
-            families = ", ".join(sorted({trial.family for trial in trials}))
-            raise UsageError(f"No family is called {word[:40]!r}. They are: {families}.")
-    return [trial for trial in trials if not words or any(word in trial.family for word in words)]
+        if not any(word in name for name in names):
+            raise UsageError(f"No family is called {word[:40]!r}. They are: {', '.join(sorted(names))}.")
+    wanted = {name for name in names if not words or any(word in name for word in words)}
+    return [trial for trial in trials if trial.family in wanted], [
+        each for each in _ERRANDS if each in wanted
+    ]
 
 
-class Bench:
-    """The area, with the pedestal floating in it."""
-
-    def __init__(self, bot: Bot, body: Body, corner: BlockPos) -> None:
-        self._bot, self._body, self._corner = bot, body, corner
-        self._world = bot.world
-        self._book = rulebook_for(bot.world.registry)
-        self._area = Box.sized(corner, SIZE)
-        self._pedestal = corner.offset(*PEDESTAL)
-        self._ownership = Ownership(bot.world, self._area, body.hands.in_flight)
-        body.scope.on_close(bot.world.watch(self._ownership.block_changed))
-
-    async def set_up(self) -> None:
-        await self._inspect()
-        for cell in (self._pedestal.step(Face.DOWN, depth) for depth in range(PEDESTAL.y, -1, -1)):
-            result = await self._place(cell, STONE)
-            if result.outcome is not Outcome.RIGHT:
-                await self.sweep(pedestal_too=True)
-                why = _REASONS.get(result.outcome, "refused")
-                raise HodmanError(f"I could not place stone at {cell} ({why}). Try the probe somewhere else.")
-        if left := await self.sweep():
-            raise HodmanError(f"The server would not let me break my own stone at {left[0]}.")
-
-    async def run(self, trial: Trial) -> list[Disagreement]:
-        """The trial's first disagreement, if it has one."""
-        for offset, state in (*trial.props, *trial.subjects):
-            cell = self._corner.offset(*offset)
+async def _try_placing(
+    bot: Bot, at: BlockPos, trials: list[Trial], report: ProbeReport, begin: Callable[[str], None]
+) -> None:
+    async with _bench(bot, at) as bench:
+        await bench.raise_pedestal()
+        for trial in trials:
+            begin(trial.family)
             try:
-                result = await self._place(cell, state)
-            except HodmanError as error:
-                return [Disagreement(trial.family, state, self._world.block_at(cell), str(error).rstrip("."))]
-            if result.outcome is not Outcome.RIGHT:
-                reason = _REASONS.get(result.outcome, "refused")
-                return [Disagreement(trial.family, state, self._world.block_at(cell), reason)]
-        await self._bot.runtime.ticks(_SETTLING_TICKS)
-        registry = self._world.registry
-        for offset, state in trial.subjects:
-            cells = self._book.cells(self._corner.offset(*offset), registry.state_id(state))
-            for cell, wanted in cells.items():
-                if not self._is_exactly(wanted, self._world.state_id(*cell)):
-                    got = self._world.block_at(cell)
-                    return [Disagreement(trial.family, registry.state(wanted), got, _REASONS[Outcome.WRONG])]
-        return []
+                report.disagreements += await bench.run(trial)
+            except NotTried as harm:
+                if all(check.name != trial.family for check in report.checks):
+                    report.checks.append(Check(trial.family, Verdict.NOT_TRIED, str(harm)))
+                continue
+            report.trials[trial.family] += 1
+            left = await bench.sweep()
+            await bench.stop_if_disturbed()
+            if left:
+                break
+        bench.kept.clear()
+        report.left_behind = await bench.sweep()
 
-    async def sweep(self, *, pedestal_too: bool = False) -> list[BlockPos]:
-        """Take its own blocks away, and give what would not go."""
-        for _ in range(_SWEEPS):
-            for cell in self._blocks_to_remove(pedestal_too):
-                with suppress(HodmanError):
-                    await self._remove(cell)
-        return self._blocks_to_remove(pedestal_too)
 
-    async def stop_if_disturbed(self) -> None:
-        """Somebody else's block would spoil the trials, and they might spoil it."""
-        if not (foreign := self._ownership.foreign()):
-            return
-        name = (self._world.block_at(foreign[0]) or STONE).name
-        await self.sweep(pedestal_too=True)
-        left = ", ".join(map(str, self._ownership.own()))
-        raise HodmanError(
-            f"I stopped, as there is {name} at {foreign[0]} that I did not place, and I left it there."
-            + (f" My own blocks at {left} still stand." if left else "")
-            + " Run the probe again where nobody builds."
-        )
+async def _check(name: str, errand: Awaitable[str]) -> Check:
+    try:
+        return Check(name, Verdict.AGREES, await errand)
+    except NotTried as why:
+        return Check(name, Verdict.NOT_TRIED, str(why))
+    except errands.Disagrees as how:
+        return Check(name, Verdict.DISAGREES, str(how))
 
-    def _is_exactly(self, wanted: int, actual: int) -> bool:
-        if self._book.compare(wanted, actual) is not Match.RIGHT:
-            return False
-        first, second = self._book.form(wanted), self._book.form(actual)
-        return all(first.get(key) == second.get(key) for key in self._book.family(wanted).fixed)
 
-    async def _inspect(self) -> None:
-        world, area = self._world, self._area
-        if area.low.y <= world.min_y or area.high.y > world.max_y:
-            raise UsageError(f"The area from {area} is outside the world's height.")
-        if not world.is_loaded(area.low):
-            await self._body.walk_to(area.low, within=8)
-        if not await self._bot.runtime.until(
-            lambda: all(each in world.chunks for each in area.chunks()), _LOADING_SECONDS
-        ):
-            raise HodmanError(f"The server did not send the chunks at {area.low}.")
-        if taken := next((cell for cell in area if not (world.block_at(cell) or STONE).is_air), None):
-            raise UsageError(f"The area from {area} must be empty, but there is a block at {taken}.")
-        floor = Box(area.low.offset(1, -1, 1), BlockPos(area.high.x - 1, area.low.y - 1, area.high.z - 1))
-        for cell in floor:
-            if not world.registry.is_sturdy(world.state_id(*cell), Face.UP):
-                raise UsageError(
-                    f"The area from {area} must lie on solid ground, but there is none at {cell}."
-                )
+async def _run_errand(bot: Bot, at: BlockPos, name: str, report: ProbeReport) -> str:
+    if name == "whisper":
+        return await errands.whisper(bot)
+    if report.left_behind:
+        raise NotTried("something of mine is still in the area")
+    if name == "digging" and bot.me.is_creative and bot.chat.has_command("gamemode"):
+        async with _in_survival(bot, at):
+            return await _run_at_the_bench(bot, at, name, report)
+    return await _run_at_the_bench(bot, at, name, report)
 
-    def _blocks_to_remove(self, pedestal_too: bool) -> list[BlockPos]:
-        """Wet cells first, while their basin stands, and then from the top down."""
-        kept = self._ownership.holding_up_foreign() | (set() if pedestal_too else {self._pedestal})
-        cells = [cell for cell in self._ownership.own() if cell not in kept]
-        return sorted(cells, key=lambda cell: (not self._is_wet(cell), -cell.y))
 
-    def _is_wet(self, cell: BlockPos) -> bool:
-        state = self._world.block_at(cell) or STONE
-        return state.get("waterlogged") == "true" or (state.name, state.get("level")) == ("water", "0")
+async def _run_at_the_bench(bot: Bot, at: BlockPos, name: str, report: ProbeReport) -> str:
+    async with _bench(bot, at) as bench:
+        drops = frozenset(bot.world.entities)
+        try:
+            outcome: str | HodmanError = await errands.AT_THE_BENCH[name](bench)
+        except HodmanError as error:
+            outcome = error if isinstance(error, NotTried) else errands.Disagrees(str(error).rstrip("."))
+        report.left_behind = await errands.tidy_up(bench, drops)
+    if isinstance(outcome, HodmanError):
+        raise outcome
+    return outcome
 
-    async def _remove(self, cell: BlockPos) -> None:
-        if cell not in self._ownership.own():
-            return
-        if (self._world.block_at(cell) or STONE).name != "water":
-            await self._carry_out(Order(cell, None))
-        if self._is_wet(cell):
-            await self._place(cell, STONE)
-            await self._carry_out(Order(cell, None))
 
-    async def _place(self, cell: BlockPos, state: BlockState) -> Result:
-        # What is tried is the vanilla rule, not what the hands would learn to do instead.
-        self._body.hands.solver.lessons = Lessons()
-        result = await self._carry_out(Order(cell, self._world.registry.state_id(state)))
-        if result.outcome is Outcome.TIMED_OUT:
-            self._ownership.expect_late(cell)
-        return result
+@asynccontextmanager
+async def _bench(bot: Bot, at: BlockPos) -> AsyncIterator[Bench]:
+    async with bot.control(Priority.COMMAND) as body:
+        bench = Bench(bot, body, at)
+        await bench.inspect()
+        yield bench
 
-    async def _carry_out(self, order: Order) -> Result:
-        return await carry_out_nearby(self._bot.context, self._body.legs, self._body.hands, order)
+
+@asynccontextmanager
+async def _in_survival(bot: Bot, at: BlockPos) -> AsyncIterator[None]:
+    """On the area's floor, with things to dig, and back in creative afterwards."""
+    async with _bench(bot, at) as bench:
+        await bench.body.walk_to(at.offset(1, 0, 1))
+        await bench.body.legs.land()
+        for item in errands.DIGGING_KIT:
+            bench.body.items.hold(ItemStack(item))
+        await bench.body.windows.settle()
+    bot.chat.command("gamemode survival")
+    try:
+        await bot.runtime.until(lambda: bot.me.game_mode is GameMode.SURVIVAL, _COMMAND_SECONDS)
+        yield
+    finally:
+        # Before any wait, so that it goes out on Ctrl-C too.
+        bot.chat.command("gamemode creative")
+        if not bot.is_stopped:
+            await bot.runtime.until(lambda: bot.me.is_creative, _COMMAND_SECONDS)
+
+
+def _counts(bot: Bot) -> Counter[str]:
+    return Counter(stack.name for stack in filter(None, bot.inventory.carried) for _ in range(stack.count))
+
+
+async def _unmake_all_but(bot: Bot, carried: Counter[str]) -> None:
+    """Empty the slots that the probe filled in creative."""
+    if not bot.me.is_creative:
+        return
+    async with bot.control(Priority.COMMAND) as body:
+        inventory = bot.inventory
+        await body.windows.settle()
+        surplus = _counts(bot) - carried
+        for slot in CARRIED:
+            if (
+                (stack := inventory.slots[slot])
+                and replace(stack, damage=0).is_plain
+                and surplus[stack.name] > 0
+            ):
+                spare = min(stack.count, surplus[stack.name])
+                surplus[stack.name] -= spare
+                left = stack.with_count(stack.count - spare) if stack.count > spare else None
+                inventory.expect(slot, left, bot.context.sequence + 1, Proof.SILENCE)
+                bot.context.send(SetCreativeSlot(slot, left))
+                await bot.runtime.ticks()

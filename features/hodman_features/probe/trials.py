@@ -19,7 +19,7 @@ SIZE = (5, 8, 5)
 PEDESTAL = BlockPos(2, 4, 2)
 STONE = BlockState("stone")
 
-_FLOOR = BlockPos(2, 0, 2)
+FLOOR = BlockPos(2, 0, 2)
 _FOOTINGS = ("dirt", "farmland", "sand", "soul_sand", "clay", "jungle_log", "end_stone", "crimson_nylium")
 _MOST_VALUES = 6
 _LIKED = ("oak_", "white_", "stone", "red_")
@@ -137,7 +137,7 @@ def _joint_trials() -> Iterator[Trial]:
     """What takes several blocks. These stand on the ground."""
 
     def at(dx: int, dz: int, text: str) -> tuple[BlockPos, BlockState]:
-        return _FLOOR.offset(dx, 0, dz), BlockState.parse(text)
+        return FLOOR.offset(dx, 0, dz), BlockState.parse(text)
 
     yield Trial(
         "chests", (), (at(0, 0, "chest[facing=north,type=left]"), at(1, 0, "chest[facing=north,type=right]"))
@@ -149,6 +149,6 @@ def _joint_trials() -> Iterator[Trial]:
         at(0, 1, "rail[shape=north_south]"),
     )
     yield Trial("rails", (), bend)
-    basin = tuple((_FLOOR.step(side), STONE) for side in HORIZONTAL_FACES)
+    basin = tuple((FLOOR.step(side), STONE) for side in HORIZONTAL_FACES)
     yield Trial("water", basin, (at(0, 0, "water"),))
     yield Trial("waterlogging", basin, (at(0, 0, "oak_slab[waterlogged=true]"),))

@@ -6,7 +6,7 @@ import logging
 
 import pytest
 
-from hodman import JoinError
+from hodman import BlockPos, JoinError
 from hodman.config import Settings
 from hodman_features.cli.record import may_hold_a_password
 from hodman_features.practice import ChatStyle, Rules, speech
@@ -80,6 +80,27 @@ def test_the_bot_counts_as_spawned_once_it_is_through(monkeypatch, version):
     assert network.player.world is network.world
     network.wait(300)
     assert network.commands == [LOGIN, "server survival"]
+
+
+@pytest.mark.parametrize("refusal", ["Unable to connect you to survival. Please try again later.", None])
+@pytest.mark.parametrize("lobby_seed", [7, 0], ids=["another seed", "the same seed"])
+def test_a_job_carries_on_after_its_server_was_down(monkeypatch, lobby_seed, refusal):
+    network = Network(monkeypatch, lobby_seed=lobby_seed).join_up()
+    network.tell("load wall", "at 3 64 3", "build")
+    network.until(lambda: network.server.log.placements)
+
+    network.is_up, network.refusal = False, refusal
+    network.move(network.lobby, "Your connection to survival encountered a problem.")
+    network.wait(200)
+    assert "on_join has not got me in" in network.ask("status")
+    network.is_up = True
+    network.until(lambda: network.owner.whispers[-1].startswith("Done"))
+
+    cells = [BlockPos(3, 64, 3).offset(*cell) for cell in WALL]
+    assert all(network.world.block_at(cell).name == "stone" for cell in cells)
+    assert all(network.lobby.block_at(cell).is_air for cell in cells)
+    assert network.commands.count(LOGIN) == 2
+    assert 4 < network.commands.count("server survival") < 10
 
 
 def test_a_slow_switch_is_not_taken_for_the_way_back_to_the_lobby(monkeypatch):

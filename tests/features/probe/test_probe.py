@@ -68,7 +68,7 @@ def test_nearly_every_family_has_a_trial():
 @pytest.mark.parametrize(
     ("rules", "at", "only", "error", "words"),
     [
-        (Rules(game_mode=GameMode.SURVIVAL), AT, (), UsageError, "needs creative mode"),
+        (Rules(game_mode=GameMode.SURVIVAL), AT, ("stairs",), UsageError, "needs creative mode"),
         (Rules(), AT.offset(0, -1, 0), (), UsageError, "must be empty, but there is a block at 3 63 3"),
         (Rules(), AT.offset(0, 1, 0), (), UsageError, "must lie on solid ground"),
         (Rules(), AT.offset(0, 300, 0), (), UsageError, "outside the world's height"),
