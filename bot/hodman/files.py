@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from hodman_protocol.errors import UsageError
+from hodman_protocol.replacing import move_over
 
 # UTF-32's marks begin with UTF-16's, so they come first.
 _MARKS = (
@@ -50,6 +51,6 @@ def replace_file(path: Path, data: bytes) -> None:
             os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        move_over(draft, path)
     finally:
         draft.unlink(missing_ok=True)

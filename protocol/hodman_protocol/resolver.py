@@ -17,6 +17,7 @@ from twisted.internet.interfaces import IProtocol, IProtocolFactory, IReactorTim
 from hodman_protocol.connection.address import DEFAULT_PORT, Address
 from hodman_protocol.errors import UsageError
 from hodman_protocol.transport import Connector
+from hodman_protocol.transport.client import Dialling
 
 log = logging.getLogger(__name__)
 
@@ -47,14 +48,19 @@ def with_srv(
 ) -> Connector:
     """As the game does, it asks only for the default port, and uses the plain name if there is no answer."""
 
+    def dial(target: Address, factory: IProtocolFactory) -> Deferred[IProtocol]:
+        if isinstance(factory, Dialling):
+            factory.target = target
+        return connector(target, factory)
+
     async def connect(address: Address, factory: IProtocolFactory) -> IProtocol:
         *preferred, last = _targets(await _records(address.host, lookup, clock), random) or [address]
         for target in preferred:
             try:
-                return await connector(target, factory)
+                return await dial(target, factory)
             except (error.ConnectError, error.DNSLookupError) as failure:
                 log.debug("%s is not reachable at %s: %s", address.host, target, failure)
-        return await connector(last, factory)
+        return await dial(last, factory)
 
     return lambda address, factory: (
         Deferred.fromCoroutine(connect(address, factory))

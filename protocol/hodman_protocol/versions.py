@@ -42,6 +42,11 @@ SUPPORTED: tuple[GameVersion, ...] = tuple(
 NEWEST = SUPPORTED[-1]
 
 _RANGE = f"hodman speaks Minecraft Java {SUPPORTED[0]} to {NEWEST}"
+_FOR_OLDER = "Ask the server's staff to add the plugin ViaVersion, which lets newer versions in."
+_FOR_NEWER = (
+    "Look for a newer hodman, or ask the server's staff to add the plugins ViaVersion and ViaBackwards, "
+    f"which let {NEWEST} in."
+)
 
 
 def version_named(name: str) -> GameVersion:
@@ -58,4 +63,15 @@ def version_numbered(protocol: int, name: str = "") -> GameVersion:
             return version
     shown = "".join(filter(str.isprintable, name[:60]))
     theirs = f"{shown} (protocol {protocol})" if shown else f"protocol {protocol}"
-    raise JoinError(f"The server runs {theirs}, which is not supported: {_RANGE}.")
+    remedy = _FOR_NEWER if protocol > NEWEST.protocol else _FOR_OLDER
+    raise JoinError(f"The server runs {theirs}, which is not supported: {_RANGE}. {remedy}")
+
+
+def remedy_for_release(name: str) -> str:
+    """For a server that asks for a release, such as `1.8.9`, that is not supported."""
+
+    def numbers(release: str) -> list[int]:
+        return [int(part) for part in release.split(".") if part.isdecimal()]
+
+    remedy = _FOR_NEWER if numbers(name) > numbers(SUPPORTED[0].name) else _FOR_OLDER
+    return f"{name} is not supported: {_RANGE}. {remedy}"

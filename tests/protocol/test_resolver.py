@@ -11,8 +11,10 @@ from twisted.names import client, dns, server
 from twisted.names.error import DNSNameError
 
 from hodman_protocol import resolver as srv_module
+from hodman_protocol.identity import OfflineIdentity
 from hodman_protocol.resolver import with_srv
-from hodman_protocol.transport import Address
+from hodman_protocol.transport import Address, connect, server_status
+from tests.support.links import Pair
 
 NAME = "_minecraft._tcp.play.test"
 
@@ -138,3 +140,29 @@ def test_on_windows_the_systems_own_name_servers_are_asked(monkeypatch):
     monkeypatch.setattr(client.Resolver, "lookupService", lambda self, name, timeout: (self.servers, name))
 
     assert srv_module.system_lookup(NAME) == ([("127.0.0.1", 5353), ("::1", 5353)], NAME)
+
+
+def test_a_login_names_the_target_that_answered_and_a_status_request_the_typed_address():
+    pair, written = Pair(), []
+    records = [srv("down.test", 1), srv("node.test", 25570, priority=1)]
+
+    def dial(address, factory):
+        if address.host == "down.test":
+            return defer.fail(error.ConnectionRefusedError())
+        return pair.network.connect(pair.address, factory).addCallback(tap)
+
+    def tap(carrier):
+        write = carrier.transport.write
+        written.append(bytearray())
+        carrier.transport.write = lambda data: (written[-1].extend(data), write(data))
+        return carrier
+
+    connector = with_srv(
+        dial, clock=pair.clock, random=Random(1), lookup=lambda _: defer.succeed((records, [], []))
+    )
+    typed, means = Address("play.test"), {"connector": connector, "clock": pair.clock}
+    pair.clock.run(server_status(typed, **means))
+    pair.clock.run(connect(typed, OfflineIdentity("Hodman"), pair.client, version=pair.version, **means))
+
+    assert b"\x09play.test" + (25565).to_bytes(2) in written[0]
+    assert b"\x09node.test" + (25570).to_bytes(2) in written[1]

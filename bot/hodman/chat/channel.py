@@ -67,6 +67,12 @@ class Chat:
         """Whether the server lets the bot run it."""
         return self.outbox.session is not None and self.outbox.session.has_command(name)
 
+    @property
+    def has_strict_placement(self) -> bool:
+        """Whether /setblock and /fill take `strict`. Behind ViaVersion only the command tree tells."""
+        listed = self.outbox.session.has_option("setblock", "strict") if self.outbox.session else None
+        return self._context.quirks.has_strict_placement if listed is None else listed
+
     def notify(self, player: str, text: str) -> None:
         """Tell a player news that they did not just ask for. It is stored until it has reached them."""
         if player == TERMINAL:

@@ -61,6 +61,7 @@ class Attached(Client):
         self._is_placed = False
         self._teleport_ids = itertools.count(1)
         self._unconfirmed: int | None = None
+        self._has_just_confirmed = False
         self._moved_at = bot.runtime.now
         self._allowance = _LONGEST_BURST
 
@@ -260,11 +261,15 @@ class Attached(Client):
 
     def _confirm(self, teleport_id: int) -> None:
         if teleport_id == self._unconfirmed:
-            self._unconfirmed = None
+            self._unconfirmed, self._has_just_confirmed = None, True
             self._hand_over()
 
     def _move(self, packet: Packet, move: m.Move) -> None:
-        if self._unconfirmed is not None or not self._is_placed or self._hand_over():
+        # A game follows its confirmation with a move to the same place, as the bot has done already.
+        # From 26.3 a second position in one tick is a kick.
+        is_echo = self._has_just_confirmed and move.position == self.position
+        self._has_just_confirmed = False
+        if self._unconfirmed is not None or not self._is_placed or self._hand_over() or is_echo:
             return
         self._moved_at = self._bot.runtime.now
         self.moved(move)

@@ -50,6 +50,7 @@ class Wheel:
         # The number of each click as the server knows it, and as the client does.
         self._sequences: deque[tuple[int, int]] = deque(maxlen=_MOST_UNACKNOWLEDGED)
         self._is_in_credits = False
+        self._is_in_mid_tick = False
         self._scope.spawn(self._hold_body())
         self._scope.on_close(bot.context.on_message(m.GameEvent, self._note_event))
         self._scope.on_close(bot.context.on_message(m.BlockAck, self._acknowledge))
@@ -68,6 +69,10 @@ class Wheel:
         bot, transmit = self._bot, self._bot.context.transmit
         self.is_engaged = bot.me.driven = bot.me.sneaking = False
         bot.me.velocity = _STILL
+        if self._is_in_mid_tick:
+            # Or the bot's next move would be the second of that tick.
+            self._is_in_mid_tick = False
+            transmit(m.TickEnd())
         # The bot's link sends only changes of keys, and has not looked at those that were passed on.
         transmit(self._keys)
         transmit(m.Input())
@@ -137,6 +142,9 @@ class Wheel:
         match message:
             case m.Move(position, look, on_ground):
                 me.position, me.look, me.on_ground = position or me.position, look or me.look, on_ground
+                self._is_in_mid_tick = True
+            case m.TickEnd():
+                self._is_in_mid_tick = False
             case m.Input():
                 self._keys, me.sneaking = message, message.sneak
             case m.SetFlying(flying):

@@ -24,7 +24,11 @@ _JOIN_ERRORS = {
     "InsufficientPrivilegesException": (
         "Multiplayer is switched off for this account. Allow it in the privacy settings at xbox.com."
     ),
-    "UserBannedException": "This account is banned from multiplayer. See help.minecraft.net, or use another.",
+    **dict.fromkeys(
+        ("UserBannedException", "multiplayer.access.banned"),
+        "This account is banned from multiplayer. See help.minecraft.net, or use another.",
+    ),
+    "FORCED_USERNAME_CHANGE": "This account may not play until it has its name changed at minecraft.net.",
 }
 # The protocol has room for a signature of exactly this size.
 _KEY_BITS = 2048
@@ -65,7 +69,7 @@ class GameService:
 
     async def profile(self, game_token: str) -> GameProfile:
         reply = await self.web.get(f"{self.api_url}/minecraft/profile", bearer=game_token)
-        if reply.status in (401, 403):
+        if reply.refuses_credentials:
             raise _stale(reply.host)
         if reply.status == 404:
             raise AccountError(
@@ -85,7 +89,7 @@ class GameService:
         )
         if reply.detail("error") in _JOIN_ERRORS:
             raise AccountError(_JOIN_ERRORS[reply.detail("error")])
-        if reply.status in (401, 403):
+        if reply.refuses_credentials:
             raise _stale(reply.host)
         if not reply.is_success:
             raise reply.failure()
@@ -99,7 +103,7 @@ class GameService:
     async def certificate(self, credentials: Credentials) -> Certificate | None:
         """None if the service issues none, as many other than Mojang's do not."""
         reply = await self.web.post(f"{self.api_url}/player/certificates", {}, bearer=credentials.game_token)
-        if reply.status == 401:
+        if reply.refuses_credentials:
             raise _stale(reply.host)
         if reply.status in (404, 405, 501):
             return None

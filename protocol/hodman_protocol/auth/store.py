@@ -5,19 +5,19 @@ from __future__ import annotations
 import contextlib
 import os
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from uuid import UUID
 
+import filelock
 import msgspec
-from twisted.python.lockfile import FilesystemLock
 
 from hodman_protocol.errors import UsageError
+from hodman_protocol.replacing import move_over
 
 FORMAT = 1
-_LOCK_TRIES = 100
-_LOCK_PAUSE_SECONDS = 0.02
+# A writer holds the lock for one small write, so a blocking wait is brief.
+_LOCK_SECONDS = 2.0
 
 
 class Secret(msgspec.Struct, frozen=True):
@@ -111,27 +111,17 @@ class TokenStore:
     def _editing(self) -> Iterator[list[Credentials]]:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self._locked():
+            # The system lets go of it when its holder dies.
+            with filelock.FileLock(self.path.with_name(f".{self.path.name}.lock"), _LOCK_SECONDS):
                 accounts = self.read()
                 yield accounts
                 self._replace(msgspec.json.format(msgspec.json.encode(_File(FORMAT, accounts))))
+        except filelock.Timeout:
+            raise UsageError(
+                f"Another hodman is writing {self.path}, and has not finished. Try again."
+            ) from None
         except OSError as error:
             raise UsageError(f"Cannot write {self.path}: {error.strerror}.") from None
-
-    @contextlib.contextmanager
-    def _locked(self) -> Iterator[None]:
-        lock = FilesystemLock(f"{self.path}.lock")
-        for _ in range(_LOCK_TRIES):
-            if lock.lock():
-                break
-            # A writer holds it for one small write, so a blocking wait is brief.
-            time.sleep(_LOCK_PAUSE_SECONDS)
-        else:
-            raise UsageError(f"{self.path} is locked. If no other hodman is running, delete {lock.name}.")
-        try:
-            yield
-        finally:
-            lock.unlock()
 
     def _replace(self, content: bytes) -> None:
         target = self.path.resolve()
@@ -143,6 +133,6 @@ class TokenStore:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            move_over(draft, target)
         finally:
             draft.unlink(missing_ok=True)

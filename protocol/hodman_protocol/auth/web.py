@@ -62,6 +62,11 @@ class Reply:
     def is_success(self) -> bool:
         return 200 <= self.status < 300
 
+    @property
+    def refuses_credentials(self) -> bool:
+        """By the test of Mojang's own library. A 403 alone may be a gateway's, which has not seen them."""
+        return self.status == 401 or self.detail("error") == "ForbiddenOperationException"
+
     def detail(self, key: str) -> str:
         """One field of an error's body, or "". For comparing, not for showing: it could echo a token."""
         with contextlib.suppress(ValueError, RecursionError):
@@ -93,6 +98,12 @@ class Reply:
                 f"{self.host} is out of order (HTTP {self.status}). Try again later.", is_temporary=True
             )
         code = self.detail("error")
+        if self.status == 403 and not code:
+            return AccountError(
+                f"{self.host} refused the request with no reason (HTTP 403), as it does when it has had "
+                "too many. Wait a few minutes.",
+                is_temporary=True,
+            )
         named = f", {code}" if re.fullmatch(r"[A-Za-z_]{1,40}", code) else ""
         return AccountError(
             f"{self.host} refused the request (HTTP {self.status}{named}). "

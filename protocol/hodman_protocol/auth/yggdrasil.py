@@ -39,7 +39,7 @@ async def sign_in(web: Web, root: str, user: str, password: str, player: str) ->
             "agent": {"name": "Minecraft", "version": 1},
         },
     )
-    if reply.status in (401, 403):
+    if reply.refuses_credentials:
         raise AccountError(f"{reply.host} refused the user name or password. Check them, and try again.")
     if reply.status in (404, 405):
         raise UsageError(f"{root} is not an authlib-injector style service. Check the service URL.")
@@ -70,7 +70,7 @@ async def refresh(web: Web, credentials: Credentials, *, select: bool = False) -
     if select:
         request["selectedProfile"] = {"id": credentials.uuid.hex, "name": credentials.name}
     reply = await web.post(f"{credentials.service_url}/authserver/refresh", request)
-    if reply.status in (401, 403):
+    if reply.refuses_credentials:
         raise AccountError(f"{reply.host} no longer accepts this sign-in. Sign in again with `hodman login`.")
     session = reply.parse(_Session)
     name = session.selected_profile.name if session.selected_profile else credentials.name

@@ -9,8 +9,11 @@ from enum import Enum, auto
 from hodman_protocol.connection.address import Address
 from hodman_protocol.messages import Component
 from hodman_protocol.text import plain_text, translation_key
+from hodman_protocol.versions import SUPPORTED, GameVersion, remedy_for_release
 
 _LONGEST_TEXT = 400
+_OTHER_VERSION = r"outdated[_ ](client|server)|incompatible|unsupported (client|version)"
+_RELEASE = re.compile(r"(?<![\d.])\d+\.(?:\d+(?:\.(?:\d+|x))?|x)")
 
 
 class EndingKind(Enum):
@@ -56,9 +59,10 @@ _CAUSES = tuple(
         (Cause.IDLE, r"disconnect\.idling|\bidle\b|\bafk\b"),
         (
             Cause.ACCOUNT,
-            r"unverified_username|failed to verify username|not authenticated|invalid_public_key",
+            r"unverified_username|failed to verify username|not authenticated|invalid_public_key"
+            r"|not logged into your minecraft account",
         ),
-        (Cause.VERSION, r"outdated[_ ](client|server)|incompatible|unsupported (client|version)"),
+        (Cause.VERSION, _OTHER_VERSION),
         (Cause.CONSENT, r"code_of_conduct|requiredTexturePrompt|transfers_disabled"),
         (
             Cause.PASSING,
@@ -66,7 +70,8 @@ _CAUSES = tuple(
             r"|restart|reboot"
             r"|shut(ting)? ?down|went down|timed? ?out|throttl|too fast|try again|internal (exception|server)"
             r"|unable to connect|lost connection|connection (reset|lost|closed)|keep.?alive"
-            r"|flying is not enabled|kicked for spamming",
+            r"|flying is not enabled|kicked for spamming"
+            r"|encountered a problem|internal error|could not connect|too many (packets|commands)",
         ),
     )
 )
@@ -95,6 +100,33 @@ class Ending:
     def may_reconnect(self) -> bool:
         """False after leaving, and where coming back would defy the server or could not succeed."""
         return self.kind is not EndingKind.LEFT and self.cause in (None, Cause.PASSING)
+
+    @property
+    def release(self) -> GameVersion | None:
+        """The version that a refusal asks for, if hodman speaks it. Of a range, that is its newest."""
+        named = self._named_release
+        family = named.removesuffix(".x")
+
+        def fits(name: str) -> bool:
+            return name == named or (named != family and f"{name}.".startswith(f"{family}."))
+
+        return next((version for version in reversed(SUPPORTED) if any(map(fits, version.names))), None)
+
+    @property
+    def advice(self) -> str:
+        """What the user can do about a refusal of the bot's version, or nothing."""
+        if self.cause is not Cause.VERSION:
+            return ""
+        if self._named_release and self.release is None:
+            return remedy_for_release(self._named_release)
+        return f"Name the server's release with --game-version{f' {self.release}' if self.release else ''}."
+
+    @property
+    def _named_release(self) -> str:
+        # A network puts its server's name first, and that may hold a number too.
+        complaint = re.search(_OTHER_VERSION, self.text, re.IGNORECASE)
+        named = _RELEASE.findall(self.text, complaint.end() if complaint else 0)
+        return named[-1] if named and self.cause is Cause.VERSION else ""
 
 
 def one_line(text: str) -> str:

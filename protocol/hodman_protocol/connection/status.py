@@ -17,6 +17,7 @@ from hodman_protocol.wire.codec import Fields
 from hodman_protocol.wire.packets import Direction, State
 
 _SOFTWARE_AND_RELEASE = re.compile(r"(?:[A-Za-z]+ )?(\d+\.\d+(?:\.\d+)?)")
+_NETWORK = re.compile(r"velocity|bungee|waterfall|\d\.[\dx]+ ?- ?\d+\.", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,11 @@ class Status:
     version_name: str
     description: str = ""
     players_online: int = 0
+
+    @property
+    def hides_release(self) -> bool:
+        """A network's proxy echoes the version that it was asked with, whatever its servers run."""
+        return _NETWORK.search(self.version_name) is not None
 
     @property
     def version(self) -> GameVersion:

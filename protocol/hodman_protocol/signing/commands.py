@@ -27,6 +27,19 @@ class Commands:
     def whisper(self) -> str | None:
         return next((name for name in _WHISPER_COMMANDS if name in self), None)
 
+    def has_option(self, command: str, word: str) -> bool | None:
+        """Whether the word is a choice anywhere in the command. None if the tree spells out no choices."""
+        names = (command, f"minecraft:{command}")
+        pending = [index for index, node in self._children(self._root) if node.name in names]
+        visited, words = set(pending), set()
+        while pending:
+            for index, node in self._children(pending.pop()):
+                if index not in visited:
+                    visited.add(index)
+                    pending.append(index)
+                    words |= {node.name} if node.parser is None else set()
+        return word in words if words else None
+
     def message_argument(self, command: str) -> tuple[str, str] | None:
         """The name and text of the argument to sign. It runs to the end, so there is one at most."""
         pending = [(self._root, 0)]

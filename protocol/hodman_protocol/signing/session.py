@@ -91,6 +91,9 @@ class ChatSession:
     def has_command(self, name: str) -> bool:
         return name in self._commands
 
+    def has_option(self, command: str, word: str) -> bool | None:
+        return self._commands.has_option(command, word)
+
     @property
     def whisper_command(self) -> str | None:
         """Such as `msg`. None if the server has listed no such command."""

@@ -38,6 +38,16 @@ class JoinFailed(JoinError):
         self.ending = ending
 
 
+class Dialling(Factory):
+    """What a connector is given. One that dials elsewhere than it was asked to says so in `target`."""
+
+    noisy = False
+
+    def __init__(self, target: Address, carrier: Carrier) -> None:
+        self.target = target
+        self.protocol = lambda: carrier
+
+
 def tcp_connector(reactor: Any) -> Connector:
     """Connects over IPv4 or IPv6, whichever answers first."""
     from twisted.internet.endpoints import HostnameEndpoint
@@ -50,7 +60,7 @@ async def server_status(
 ) -> Status:
     carrier = _ClientCarrier(clock)
     carrier.connection = connection = StatusConnection(carrier)
-    await carrier.run(address, connector, timeout, lambda: connection.ask(address))
+    await carrier.run(address, connector, timeout, lambda _target: connection.ask(address))
     if connection.status is not None:
         return connection.status
     assert connection.ending is not None
@@ -77,8 +87,9 @@ async def connect(
     """
     carrier = _PlayerCarrier(clock, identity, options)
     carrier.connection = connection = ClientConnection(version, carrier, listener, options)
+    # As in the game, a login names the target of an SRV record, and a status request the typed address.
     await carrier.run(
-        address, connector, options.login_timeout, lambda: connection.log_in(address, identity.profile)
+        address, connector, options.login_timeout, lambda target: connection.log_in(target, identity.profile)
     )
     if carrier.link is not None:
         return carrier.link
@@ -92,17 +103,17 @@ class _ClientCarrier(Carrier):
         self._outcome: Deferred[None] = Deferred()
 
     async def run(
-        self, address: Address, connector: Connector, timeout: float, begin: Callable[[], None]
+        self, address: Address, connector: Connector, timeout: float, begin: Callable[[Address], None]
     ) -> None:
-        """Connect, call `begin`, and wait until `settle` is called or the connection is gone."""
+        """Connect, call `begin` with the address reached, and wait for `settle` or the connection's end."""
         deadline = self.clock.seconds() + timeout
         late = Ending(EndingKind.TIMED_OUT, f"The server did not answer within {timeout:g} seconds.")
         try:
-            await _dial(address, connector, self, timeout)
+            target = await _dial(address, connector, self, timeout)
             self.set_timer(
                 "answer", max(0.0, deadline - self.clock.seconds()), lambda: self.connection.end(late)
             )
-            begin()
+            begin(target)
             await self._outcome
         except BaseException:
             self.close("")
@@ -117,9 +128,8 @@ class _ClientCarrier(Carrier):
         self.settle()
 
 
-async def _dial(address: Address, connector: Connector, carrier: Carrier, timeout: float) -> None:
-    factory = Factory.forProtocol(lambda: carrier)
-    factory.noisy = False
+async def _dial(address: Address, connector: Connector, carrier: Carrier, timeout: float) -> Address:
+    factory = Dialling(address, carrier)
     started = carrier.clock.seconds()
     try:
         await connector(address, factory).addTimeout(timeout, carrier.clock)
@@ -140,7 +150,7 @@ async def _dial(address: Address, connector: Connector, carrier: Carrier, timeou
     except (error.ConnectError, OSError, ValueError) as failure:
         kind, text = EndingKind.REFUSED, str(failure)
     else:
-        return
+        return factory.target
     text = f"Could not reach {address}: {text}"
     raise JoinFailed(text, Ending(kind, text))
 

@@ -81,7 +81,9 @@ def test_a_failed_write_leaves_the_old_file_and_the_bot_goes_on(scene, monkeypat
     assert scene.services.joins == {"Hodman": "2"}
     assert scene.token_file.read_bytes() == before
     assert json.loads(before)["format"] == 1
-    assert list(scene.token_file.parent.iterdir()) == [scene.token_file]
+    assert [path for path in scene.token_file.parent.iterdir() if path.suffix != ".lock"] == [
+        scene.token_file
+    ]
 
 
 def test_a_ready_token_joins_and_is_never_saved(scene):
@@ -135,7 +137,7 @@ def test_a_service_without_certificates_gives_unsigned_chat_quietly(scene, caplo
     sign_in_to_service(scene)
     scene.services.script("certificates", (404, None))
     assert scene.run(scene.identity().chat_keys()) is None
-    assert not caplog.records
+    assert not [record for record in caplog.records if record.name.startswith("hodman")]
 
 
 def test_microsoft_tokens_never_go_to_another_service(scene):

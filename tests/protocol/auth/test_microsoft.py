@@ -75,6 +75,7 @@ def test_no_application_id_says_how_to_get_one_and_asks_nobody(scene):
         ("login_with_xbox", (200, b"<html>secret-1"), "cannot read"),
         ("login_with_xbox", (200, b'{"a":' * 100_000), "cannot read"),
         ("login_with_xbox", (200, b" " * 1_100_000), "too long"),
+        ("profile", (403, b"<html>"), "Wait a few minutes"),
         ("profile", (404, None), "no Java Edition player"),
         ("profile", (502, b"Bad gateway"), "out of order"),
         ("profile", SILENCE, "did not answer in time"),
@@ -171,6 +172,9 @@ def test_a_lapsed_sign_in_shows_before_joining(scene):
     [
         ((403, {"error": "InsufficientPrivilegesException"}), "Multiplayer is switched off", False),
         ((403, {"error": "UserBannedException"}), "banned", False),
+        ((403, {"error": "multiplayer.access.banned"}), "banned", False),
+        ((403, {"error": "FORCED_USERNAME_CHANGE"}), "name changed", False),
+        ((403, b"<html>The request is blocked.</html>"), "Wait a few minutes", True),
         ((429, None), "too many requests", True),
     ],
 )

@@ -1,7 +1,7 @@
 import pytest
 
-from hodman_protocol.errors import UsageError
-from hodman_protocol.transport import Address, Cause, Ending, EndingKind
+from hodman_protocol.errors import JoinError, UsageError
+from hodman_protocol.transport import Address, Cause, Ending, EndingKind, Status
 
 
 def vanilla(key, *arguments):
@@ -29,6 +29,13 @@ def vanilla(key, *arguments):
         ({"translate": "disconnect.timeout"}, Cause.PASSING),
         ({"text": "", "extra": ["Server is restarting"]}, Cause.PASSING),
         ("Server closed", Cause.PASSING),
+        ("Your connection to survival encountered a problem.", Cause.PASSING),
+        ("An internal error occurred in your connection.", Cause.PASSING),
+        ("You are sending too many commands too quickly.", Cause.PASSING),
+        ("§cCould not connect to a default or fallback server.", Cause.PASSING),
+        ("§cYou have sent too many packets", Cause.PASSING),
+        ("Could not connect to a default or fallback server. You are banned.", Cause.BANNED),
+        ("You are not logged into your Minecraft account. If you are, try restarting.", Cause.ACCOUNT),
     ],
     ids=str,
 )
@@ -71,3 +78,46 @@ def test_addresses(text, host, port):
 def test_what_is_no_address_is_refused(text):
     with pytest.raises(UsageError, match="is not a"):
         Address.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("reason", "protocol", "advice"),
+    [
+        (vanilla("incompatible", "1.20.4"), 765, "--game-version 1.20.4"),
+        ("Unable to connect to smp-1.20: Outdated server! I'm still on 1.21.4", 769, "--game-version 1.21.4"),
+        ("Could not connect to a default or fallback server. Outdated client! Please use 26.1.", 775, "26.1"),
+        ("Outdated server! I'm still on 1.8.x-1.20.x", 766, "--game-version 1.20.6"),
+        (vanilla("incompatible", "1.7.2-1.21.1"), 767, "--game-version 1.21.1"),
+        ("Unable to connect to smp-1.20: Unsupported client version", None, "with --game-version."),
+        ("Outdated client! Please use 26.3", None, "ViaBackwards"),
+        ("Outdated server! I'm still on 1.8.9", None, "the plugin ViaVersion"),
+    ],
+    ids=str,
+)
+def test_a_refusal_of_the_version_gives_the_release_and_the_remedy(reason, protocol, advice):
+    ending = Ending.from_reason(EndingKind.REFUSED, reason)
+    assert (ending.release and ending.release.protocol) == protocol
+    assert advice in ending.advice
+
+
+def test_no_other_ending_asks_for_a_release():
+    ending = Ending.from_reason(EndingKind.KICKED, "Restarting to update to 1.21.4")
+    assert (ending.release, ending.advice) == (None, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "hides"),
+    [
+        ("Velocity 1.7.2-26.2", True),
+        ("BungeeCord 1.8.x-26.x", True),
+        ("Paper 1.21.4", False),
+        ("26.2", False),
+    ],
+)
+def test_a_networks_status_is_known_to_hide_its_release(name, hides):
+    assert Status(776, name).hides_release == hides
+
+
+def test_a_newer_server_is_refused_with_the_remedy():
+    with pytest.raises(JoinError, match=r"26\.3 \(protocol 777\).*ViaVersion and ViaBackwards"):
+        _ = Status(777, "26.3").version
