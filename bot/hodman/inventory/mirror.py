@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from hodman.inventory.finds import Find, without
 from hodman.inventory.forecast import Forecast, Patience, Proof
 from hodman.runtime import EventBus
 from hodman_protocol import messages
@@ -50,6 +51,8 @@ class Inventory:
     def __init__(self, inbox: EventBus) -> None:
         self.cursor: ItemStack | None = None
         self.window: Window | None = None
+        # Other people's items among those that are carried. Not part of the promised API.
+        self.finds: list[Find] = []
         self._clear()
         inbox.subscribe(messages.JoinGame, lambda _: self._clear())
         inbox.subscribe(messages.Respawn, lambda _: self._start_life())
@@ -82,6 +85,17 @@ class Inventory:
     # What follows serves the body and the built-in features, and is not part of the promised API.
 
     @property
+    def own(self) -> list[ItemStack | None]:
+        """What is carried, less what is to be handed back."""
+        return without(self.carried, self.finds)
+
+    def is_found(self, stack: ItemStack) -> bool:
+        """Whether all that is carried of its kind is somebody else's."""
+        return any(find.is_like(stack) for find in self.finds) and not any(
+            each and each.stacks_with(stack) for each in self.own
+        )
+
+    @property
     def free_slots(self) -> int:
         return sum(stack is None for stack in self.carried)
 
@@ -93,7 +107,7 @@ class Inventory:
     def plain_counts(self) -> Counter[str]:
         """The carried items that may be used up: those that are not named, enchanted or otherwise special."""
         counts: Counter[str] = Counter()
-        for stack in self.carried:
+        for stack in self.own:
             if stack and stack.is_plain:
                 counts[stack.name] += stack.count
         return counts

@@ -10,6 +10,10 @@ from hodman_protocol.registry import BlockType, Registry
 
 # More than the digs that can be under way before the server reports the wear.
 _SPARED_USES = 10
+_CHEAPEST_FIRST = (
+    *("wooden_pickaxe", "wooden_shovel", "shears"),
+    *("stone_pickaxe", "iron_pickaxe", "diamond_pickaxe"),
+)
 
 
 def is_nearly_broken(registry: Registry, stack: ItemStack) -> bool:
@@ -38,6 +42,22 @@ def gets_drop(registry: Registry, block: BlockType, stacks: Iterable[ItemStack |
     """Whether the block drops anything when it is dug with the best of these."""
     _, harvests = tool_effect(registry, block, best_tool(registry, block, stacks))
     return harvests
+
+
+def tool_lacking(registry: Registry, block: BlockType, stacks: Iterable[ItemStack | None]) -> str | None:
+    """If to dig the block with these would destroy its drop: the cheapest tool that would not."""
+    if not (block.needs_tool and block.drops) or gets_drop(registry, block, stacks):
+        return None
+    return next((name for name in _CHEAPEST_FIRST if gets_drop(registry, block, [ItemStack(name)])), None)
+
+
+def uses_left(registry: Registry, block: BlockType, stacks: Iterable[ItemStack | None]) -> int:
+    """How many of the block these tools can get the drop of."""
+    return sum(
+        registry.items[stack.name].durability - stack.damage - _SPARED_USES
+        for stack in stacks
+        if stack and best_tool(registry, block, [stack]) and gets_drop(registry, block, [stack])
+    )
 
 
 def _wears(registry: Registry, stack: ItemStack) -> bool:

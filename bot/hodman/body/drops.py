@@ -1,0 +1,320 @@
+"""Whose each dropped item is.
+
+The server names no owner, so a drop is the bot's only if it was seen to fall out of a block that the bot broke,
+or that broke because of that. All else is somebody's, and what the bot picks up of it is noted to be handed back.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+from uuid import UUID
+
+from hodman.inventory import Find, mark_of
+from hodman.runtime import Phase
+from hodman.world import Entity
+from hodman_protocol import messages
+from hodman_protocol.geometry import FACES, BlockPos, Box, Vec3
+from hodman_protocol.registry import Trait
+
+if TYPE_CHECKING:
+    from hodman.body.context import Context
+
+# Every server shows dropped items from this near.
+IN_VIEW = 16
+# How long after a click its block may break, and how far apart the news of a break and of its drop may come.
+_CLICK_SECONDS, _SAME_MOMENT = 10.0, 1.0
+# Drops last five minutes, but only while someone is near them.
+_MEMORY_SECONDS = 3600.0
+_GIFT_SECONDS, _GIFT_RANGE, _MOST_STACKS_THROWN = 10.0, 6.0, 2
+_FROM_THE_CENTRE, _FROM_THE_HAND, _MERGING, _ROLLING = 0.8, 0.7, 1.5, 3.0
+# A player picks up within 1.425 sideways, and a walk strays from the middles of its cells.
+_WIDE_BERTH = 1.8
+_LAST_DIGS = 4
+_FINDS, _DIGS = "finds", "digs"
+
+
+class Own(NamedTuple):
+    """One of the bot's drops, as last seen. It is stored as a list."""
+
+    dimension: str
+    position: list[float]
+    fell_at: float
+    # How many of somebody else's items have merged into it.
+    others: int = 0
+
+
+@dataclass(eq=False)
+class Tally:
+    """The own drops of one bot, or of a crew."""
+
+    lying: dict[UUID, Own] = field(default_factory=dict)
+    # One bot may see a drop vanish before its mate hears that it has picked it up.
+    gone: dict[UUID, tuple[float, Own]] = field(default_factory=dict)
+
+
+@dataclass(slots=True, eq=False)
+class _Sighting:
+    drop: Entity
+    start: Vec3
+    time: float
+    thrower: str = ""
+    count: int = 0
+
+
+class DropBook:
+    def __init__(self, context: Context) -> None:
+        self.tally = Tally()
+        # Whatever falls out of a block in here is the bot's, whoever or whatever broke it.
+        self.site: Box | None = None
+        # Says of a drop, and when it was first seen, whether it is the bot's for another reason: a death.
+        self.claims: list[Callable[[Entity, float], bool]] = []
+        self.may_give: Callable[[str], bool] = lambda name: (
+            name.lower() in map(str.lower, context.settings.chat.owners)
+        )
+        self._world, self._me, self._runtime = context.world, context.me, context.runtime
+        self._inventory = context.inventory
+        self._store: MutableMapping[str, Any] = {}
+        self._sightings: dict[int, _Sighting] = {}
+        self._first_seen: dict[UUID, float] = {}
+        self._fresh: deque[_Sighting] = deque(maxlen=256)
+        self._vanished: deque[_Sighting] = deque(maxlen=16)
+        # Cells, with when: those clicked, those changed by that, and those whose drops are the bot's.
+        self._clicked: dict[BlockPos, float] = {}
+        self._stirred: dict[BlockPos, float] = {}
+        self._broken: dict[BlockPos, float] = {}
+        self._last_digs: list[Any] = []
+        self._unwitnessed: list[Any] = []
+        self._thrown_back_at = -math.inf
+        context.world.watch(self._block_changed)
+        context.runtime.every_tick(Phase.EVENTS, self._tick)
+        context.on_message(messages.JoinGame, self._joined)
+        context.on_message(messages.EntitySpawned, self._spawned)
+        context.on_message(messages.EntityItem, self._named)
+        context.on_message(messages.ItemCollected, self._collected)
+        context.on_message(messages.EntitiesRemoved, self._removed)
+
+    def keep_in(self, store: MutableMapping[str, Any]) -> None:
+        """So that all this outlasts the process."""
+        self._store, self._last_digs = store, store.get(_DIGS, [])
+        self._inventory.finds = [Find(*row) for row in store.get(_FINDS, [])]
+        self.tally.lying |= {UUID(key): Own(*store[key]) for key in store if key not in (_FINDS, _DIGS)}
+
+    def is_own(self, drop: Entity) -> bool:
+        if drop.uuid in self.tally.lying or drop.uuid in self.tally.gone:
+            return True
+        seen_at = self._first_seen.get(drop.uuid, self._runtime.now)
+        if is_claimed := drop.kind == "item" and any(claim(drop, seen_at) for claim in self.claims):
+            self.adopt(drop)
+        return is_claimed
+
+    def own(self) -> list[Entity]:
+        """Those in view."""
+        return [drop for drop in self._in_view() if self.is_own(drop)]
+
+    def own_out_of_view(self) -> dict[UUID, Own]:
+        seen, here = {drop.uuid for drop in self._in_view()}, self._world.dimension.name
+        return {uuid: own for uuid, own in self.tally.lying.items() if uuid not in seen and own.dimension == here}
+
+    def fell_at(self, drop: Entity) -> float:
+        own = self.tally.lying.get(drop.uuid)
+        return own.fell_at if own else self._runtime.now
+
+    def adopt(self, drop: Entity) -> None:
+        if drop.uuid not in self.tally.lying:
+            fell_at = self._first_seen.get(drop.uuid, self._runtime.now)
+            self._write(drop.uuid, Own(self._world.dimension.name, list(drop.position), fell_at))
+
+    def give_up(self, uuid: UUID) -> None:
+        """It is not where it was. Should it turn up, it is still the bot's."""
+        self._store.pop(str(uuid), None)
+        if own := self.tally.lying.pop(uuid, None):
+            self.tally.gone[uuid] = self._runtime.now, own
+
+    def cells_to_avoid(self) -> set[BlockPos]:
+        """Where a body would pick up somebody else's drop."""
+        cells: set[BlockPos] = set()
+        for drop in self._in_view():
+            if not self.is_own(drop):
+                x, y, z = drop.position
+                low = BlockPos(math.ceil(x - _WIDE_BERTH - 0.5), math.floor(y), math.ceil(z - _WIDE_BERTH - 0.5))
+                cells.update(Box(low, drop.position.offset(_WIDE_BERTH - 0.5, 0, _WIDE_BERTH - 0.5).block))
+        return cells
+
+    def note_handing_back(self, find: Find, number: int) -> None:
+        """So many of it are thrown in this tick."""
+        self._thrown_back_at, finds = self._runtime.now, list(self._inventory.finds)
+        finds.remove(find)
+        self._keep_finds([find._replace(number=find.number - number), *finds])
+
+    def note_sent(self, message: messages.Message) -> None:
+        now = self._runtime.now
+        if isinstance(message, messages.UseItemOn):
+            self._clicked[message.position] = self._clicked[message.position.step(message.face)] = now
+        elif isinstance(message, messages.PlayerAction) and message.action.name.endswith("DIGGING"):
+            self._clicked[message.position] = now
+            block = self._world.block_at(message.position)
+            if block is not None and not self._me.is_creative:
+                kind = self._world.registry.blocks[block.name]
+                dig = [self._world.dimension.name, list(message.position), now, [kind.item, *kind.drops]]
+                self._store[_DIGS] = self._last_digs = [*self._last_digs[1 - _LAST_DIGS :], dig]
+
+    def _in_view(self) -> list[Entity]:
+        entities = self._world.entities
+        return [each.drop for each in self._sightings.values() if entities.get(each.drop.id) is each.drop]
+
+    def _write(self, uuid: UUID, own: Own) -> None:
+        self.tally.gone.pop(uuid, None)
+        self.tally.lying[uuid] = own
+        self._store[str(uuid)] = list(own)
+
+    def _keep_finds(self, finds: list[Find]) -> None:
+        self._inventory.finds = [find for find in finds if find.number > 0]
+        self._store[_FINDS] = [list(find) for find in self._inventory.finds]
+
+    def _tick(self) -> None:
+        if self._runtime.tick % 200:
+            return
+        now, tally = self._runtime.now, self.tally
+        for cells in (self._clicked, self._stirred, self._broken):
+            for cell in [cell for cell, time in cells.items() if now - time > _CLICK_SECONDS]:
+                del cells[cell]
+        for uuid in [uuid for uuid, own in tally.lying.items() if now - own.fell_at > _MEMORY_SECONDS]:
+            self.give_up(uuid)
+        tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < _MEMORY_SECONDS / 12}
+        self._sightings = {drop.id: self._sightings[drop.id] for drop in self._in_view()}
+        self._first_seen = {uuid: at for uuid, at in self._first_seen.items() if now - at < _MEMORY_SECONDS}
+        for key in self._store.keys() - {_FINDS, _DIGS}:
+            if UUID(key) not in tally.lying:
+                del self._store[key]
+
+    def _joined(self, _: messages.JoinGame) -> None:
+        """The last digs before the line went dead may have dropped something unseen."""
+        now = self._runtime.now
+        self._unwitnessed = [
+            [dimension, cell, names, now]
+            for dimension, cell, time, names in self._last_digs
+            if now - time < _MEMORY_SECONDS
+        ]
+
+    def _block_changed(self, cell: BlockPos, before: int, after: int) -> None:
+        is_on_site, registry = self.site is not None and cell in self.site, self._world.registry
+        if not (self._clicked or self._stirred or is_on_site) or before >= registry.state_count:
+            return
+        if registry.block_of(before) is registry.block_of(after):
+            return
+        now, stirred = self._runtime.now, self._stirred
+        if now - self._clicked.get(cell, -math.inf) <= _CLICK_SECONDS or any(
+            now - stirred.get(cell.step(face), -math.inf) <= _SAME_MOMENT for face in FACES
+        ):
+            stirred[cell] = now
+        elif not is_on_site:
+            return
+        if not registry.traits.item(before) & Trait.AIR.value:
+            self._broken[cell] = now
+            for sighting in reversed(self._fresh):
+                if now - sighting.time > _SAME_MOMENT:
+                    break
+                if _falls_out_of(cell, sighting.start) and not sighting.thrower:
+                    self.adopt(sighting.drop)
+
+    def _spawned(self, spawned: messages.EntitySpawned) -> None:
+        if spawned.kind != "item" or (drop := self._world.entities.get(spawned.entity_id)) is None:
+            return
+        now, start = self._runtime.now, drop.position
+        self._sightings[drop.id] = sighting = _Sighting(drop, start, now)
+        if gone := self.tally.gone.get(drop.uuid):
+            self._write(drop.uuid, gone[1])
+        if drop.uuid in self._first_seen:
+            return
+        self._first_seen[drop.uuid] = now
+        self._fresh.append(sighting)
+        is_out_of_a_block = any(
+            now - self._broken.get(cell, -math.inf) <= _SAME_MOMENT and _falls_out_of(cell, start)
+            for cell in Box(start.block, start.block).grown(1)
+        )
+        if _is_thrown_from(self._me.eye, start) and now - self._thrown_back_at <= _CLICK_SECONDS:
+            sighting.thrower = self._me.name
+        elif is_out_of_a_block or (_is_thrown_from(self._me.eye, start) and not self._me.driven):
+            self.adopt(drop)
+        elif start.distance_to(self._me.position) <= _GIFT_RANGE:
+            players = (each for each in self._world.entities.values() if each.kind == "player")
+            thrower = next((each for each in players if _is_thrown_from(each.eye, start)), None)
+            sighting.thrower = self._world.players.get(thrower.uuid, "") if thrower else ""
+
+    def _named(self, item: messages.EntityItem) -> None:
+        if (sighting := self._sightings.get(item.entity_id)) is None or item.stack is None:
+            return
+        before, sighting.count = sighting.count, item.stack.count
+        if not before and self._fell_unseen(sighting, item.stack.name):
+            self.adopt(sighting.drop)
+        elif 0 < before < sighting.count:
+            self._note_merger(sighting, before)
+
+    def _fell_unseen(self, sighting: _Sighting, name: str) -> bool:
+        x, y, z = sighting.start
+        return any(
+            name in names
+            and dimension == self._world.dimension.name
+            and 0 <= sighting.time - joined_at <= _CLICK_SECONDS
+            and self._first_seen.get(sighting.drop.uuid) == sighting.time
+            and math.hypot(x - cell[0] - 0.5, z - cell[2] - 0.5) <= _ROLLING
+            and y <= cell[1] + _ROLLING
+            for dimension, cell, names, joined_at in self._unwitnessed
+        )
+
+    def _note_merger(self, heap: _Sighting, before: int) -> None:
+        """Like items that lie together become one drop, which may then be partly the bot's."""
+        drop, added = heap.drop, heap.count - before
+        for other in (*reversed(self._vanished), *self._sightings.values()):
+            is_alike = other.drop.item and drop.item and other.drop.item.stacks_with(drop.item)
+            is_near = other.drop.position.distance_to(drop.position) <= _MERGING
+            if other is not heap and is_alike and is_near and other.count == added:
+                others = self._others_in(drop, before) + self._others_in(other.drop, added)
+                if others < heap.count:
+                    self.adopt(drop)
+                    self._write(drop.uuid, self.tally.lying[drop.uuid]._replace(others=others))
+                return
+
+    def _others_in(self, drop: Entity, count: int) -> int:
+        if not self.is_own(drop):
+            return count
+        return min(count, (self.tally.lying.get(drop.uuid) or self.tally.gone[drop.uuid][1]).others)
+
+    def _collected(self, item: messages.ItemCollected) -> None:
+        sighting, me = self._sightings.get(item.entity_id), self._me
+        if sighting is None or item.collector_id != me.entity_id or me.driven or self._is_gift(sighting):
+            return
+        drop, stack = sighting.drop, sighting.drop.item
+        # Some servers leave the count out.
+        if stack and (number := self._others_in(drop, item.count or stack.count)):
+            find = Find(stack.name, number, mark_of(stack), self._world.dimension.name, list(drop.position))
+            self._keep_finds([*self._inventory.finds, find])
+
+    def _is_gift(self, sighting: _Sighting) -> bool:
+        """Tossed to the bot by someone who may command it. A death throws many stacks at once."""
+        thrower, time = sighting.thrower, sighting.time
+        if not thrower or self._runtime.now - time > _GIFT_SECONDS or not self.may_give(thrower):
+            return False
+        at_once = sum(each.thrower == thrower and abs(each.time - time) < 0.05 for each in self._fresh)
+        return at_once <= _MOST_STACKS_THROWN
+
+    def _removed(self, removed: messages.EntitiesRemoved) -> None:
+        for sighting in filter(None, (self._sightings.pop(each, None) for each in removed.entity_ids)):
+            drop = sighting.drop
+            if drop.position.distance_to(self._me.position) <= IN_VIEW:
+                self._vanished.append(sighting)
+                self.give_up(drop.uuid)
+            elif own := self.tally.lying.get(drop.uuid):
+                self._write(drop.uuid, own._replace(position=list(drop.position)))
+
+
+def _falls_out_of(cell: BlockPos, start: Vec3) -> bool:
+    return all(abs(a - b) <= _FROM_THE_CENTRE for a, b in zip(cell.centre, start, strict=True))
+
+
+def _is_thrown_from(eye: Vec3, start: Vec3) -> bool:
+    return eye.offset(0, -0.3, 0).distance_to(start) <= _FROM_THE_HAND

@@ -1,0 +1,40 @@
+"""Other people's items, which the bot picked up in passing and carries until it can hand them back."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hodman_protocol.items import ItemStack
+
+
+class Find(NamedTuple):
+    """It is stored as a list."""
+
+    name: str
+    number: int
+    # Tells a worn, named or enchanted item from others of its name.
+    mark: int
+    dimension: str
+    position: Sequence[float]
+
+    def is_like(self, stack: ItemStack | None) -> bool:
+        return stack is not None and stack.name == self.name and mark_of(stack) == self.mark
+
+
+def mark_of(stack: ItemStack) -> int:
+    return 0 if stack.is_plain else zlib.crc32(repr(stack.with_count(1)).encode() + stack.other_data)
+
+
+def without(slots: Iterable[ItemStack | None], finds: Iterable[Find]) -> list[ItemStack | None]:
+    """The slots as they would be with the finds handed back."""
+    left = list(slots)
+    for find in finds:
+        number = find.number
+        for index, stack in enumerate(left):
+            if number and stack and find.is_like(stack):
+                taken = min(number, stack.count)
+                left[index] = stack.with_count(stack.count - taken) if taken < stack.count else None
+                number -= taken
+    return left
