@@ -117,7 +117,9 @@ class DropBook:
 
     def own_out_of_view(self) -> dict[UUID, Own]:
         seen, here = {drop.uuid for drop in self._in_view()}, self._world.dimension.name
-        return {uuid: own for uuid, own in self.tally.lying.items() if uuid not in seen and own.dimension == here}
+        return {
+            uuid: own for uuid, own in self.tally.lying.items() if uuid not in seen and own.dimension == here
+        }
 
     def fell_at(self, drop: Entity) -> float:
         own = self.tally.lying.get(drop.uuid)
@@ -140,7 +142,9 @@ class DropBook:
         for drop in self._in_view():
             if not self.is_own(drop):
                 x, y, z = drop.position
-                low = BlockPos(math.ceil(x - _WIDE_BERTH - 0.5), math.floor(y), math.ceil(z - _WIDE_BERTH - 0.5))
+                low = BlockPos(
+                    math.ceil(x - _WIDE_BERTH - 0.5), math.floor(y), math.ceil(z - _WIDE_BERTH - 0.5)
+                )
                 cells.update(Box(low, drop.position.offset(_WIDE_BERTH - 0.5, 0, _WIDE_BERTH - 0.5).block))
         return cells
 

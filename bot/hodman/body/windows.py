@@ -66,6 +66,10 @@ class Windows:
             self.close()
         raise CannotOpen(f"The block at {position} would not open.")
 
+    def can_open_from_here(self, position: BlockPos) -> bool:
+        plan = self._hands.plan_for(Order(position, None, use=True))
+        return isinstance(plan, Plan) and plan.aim(self._context.world, self._hands.viewpoint) is not None
+
     def close(self) -> None:
         window = self._inventory.window
         tidying = self._tidying()

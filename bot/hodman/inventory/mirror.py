@@ -21,7 +21,9 @@ OFF_HAND = 45
 _SIZES = {f"generic_9x{rows}": 9 * rows for rows in range(1, 7)} | {
     "shulker_box": 27,
     "generic_3x3": 9,
+    "crafter_3x3": 9,
     "hopper": 5,
+    "brewing_stand": 5,
     "crafting": 10,
     "stonecutter": 2,
     "furnace": 3,

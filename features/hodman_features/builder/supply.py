@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from hodman_protocol.blocks import BlockState
+from hodman_protocol.items import ItemStack
 
 if TYPE_CHECKING:
     from hodman_features.builder.workplace import Workplace
@@ -36,6 +37,12 @@ class Supply(Protocol):
     def remarks(self, place: Workplace) -> Sequence[str]:
         """Sentences on why something cannot be had, such as "I can't get to the chest at 3 64 1."."""
 
+    async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
+        """Whether storage would take all of these. If so, the bot now has a slot free to carry some in."""
+
+    async def put_away(self, place: Workplace, stacks: Sequence[ItemStack]) -> None:
+        """Store these, which the bot carries, however special they are."""
+
     async def finish(self, place: Workplace) -> None:
         """The job is over: store what is left."""
 
@@ -65,6 +72,12 @@ class Carried:
 
     def remarks(self, place: Workplace) -> Sequence[str]:
         return ()
+
+    async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
+        return False
+
+    async def put_away(self, place: Workplace, stacks: Sequence[ItemStack]) -> None:
+        return
 
     async def finish(self, place: Workplace) -> None:
         return

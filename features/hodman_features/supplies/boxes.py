@@ -79,7 +79,7 @@ class Boxes:
         # A box that stands there later is somebody else's.
         self._notes[self._key] = loan = {**loan, "spot": None, "is_out": True}
         for chest in sorted(room.stock.containers, key=lambda each: (each.position != home, each.position)):
-            if self._borrowed(loan, self._body.windows.draft()) is not None and _takes_boxes(chest):
+            if self._borrowed(loan, self._body.windows.draft()) is not None and _takes(chest, loan["box"]):
                 await self._shelve(loan, chest)
         if self._borrowed(loan, self._body.windows.draft()) is None:
             del self._notes[self._key]
@@ -214,8 +214,8 @@ class Boxes:
         return (cell for cell in cells if cell != feet and not self._is_off_limits(cell) and is_safe(cell))
 
 
-def _takes_boxes(chest: Container) -> bool:
-    return None in chest.on_offer and not chest.is_furnace and not chest.block.endswith("shulker_box")
+def _takes(chest: Container, box: str) -> bool:
+    return None in chest.on_offer and chest.takes(ItemStack(box))
 
 
 def _mark(box: ItemStack) -> str:

@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from hodman.world import World
-from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Box, Face
+from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry
 
 SLOTS = 27
@@ -27,26 +26,7 @@ def is_linkable(name: str) -> bool:
     return name == FURNACE or is_storage(name)
 
 
-def halves(world: World, position: BlockPos) -> list[BlockPos]:
-    """A container's cells, in the order of their slots in its window."""
-    state = world.block_at(position)
-    if state is None or (side := _towards_partner(state)) is None:
-        return [position]
-    other = position.step(side)
-    partner = world.block_at(other)
-    if partner is None or _towards_partner(partner) is not side.opposite:
-        return [position]
-    return [position, other] if state["type"] == "right" else [other, position]
-
-
 def find_blocks(world: World, area: Box, names: Collection[str]) -> Iterator[BlockPos]:
     ids = [each for name in names for each in world.registry.blocks[name].state_ids]
     for y, z, x in np.argwhere(np.isin(world.read(area), ids)).tolist():
         yield area.low.offset(x, y, z)
-
-
-def _towards_partner(state: BlockState) -> Face | None:
-    if not state.name.endswith("chest") or state.get("type") not in ("left", "right"):
-        return None
-    facing = Face.named(state["facing"])
-    return facing.clockwise if state["type"] == "left" else facing.counterclockwise

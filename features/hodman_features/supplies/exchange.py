@@ -34,7 +34,7 @@ class Packing:
         if container.is_furnace:
             moves = self._empty_furnace(draft, range(OUTPUT if container.is_lit else 0, OUTPUT + 1))
         else:
-            moves = self._swap_goods(draft, container.block.endswith("shulker_box"), spare_slots)
+            moves = self._swap_goods(draft, container, spare_slots)
         for _ in moves:
             if len(draft.clicks) >= _CLICKS_A_BATCH:
                 break
@@ -43,12 +43,12 @@ class Packing:
     def _carried(self, draft: Draft) -> Counter[str]:
         return usable(self.registry, draft.slots[draft.carried.start :])
 
-    def _swap_goods(self, draft: Draft, is_box: bool, spare_slots: int) -> Iterator[object]:
+    def _swap_goods(self, draft: Draft, container: Container, spare_slots: int) -> Iterator[object]:
         shelves = range(draft.carried.start)
         surplus = self.surplus(self._carried(draft))
         for slot in _smallest_first(draft, draft.carried):
             stack = draft.slots[slot]
-            if stack is None or not is_ordinary(stack) or (is_box and stack.name.endswith("shulker_box")):
+            if stack is None or not is_ordinary(stack) or not container.takes(stack):
                 continue
             if not is_usable(self.registry, stack):
                 yield draft.transfer(slot, shelves)

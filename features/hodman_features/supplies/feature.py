@@ -9,9 +9,10 @@ from typing import Literal
 
 from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
 from hodman.storage import Database
+from hodman_features.builder.holders import halves
 from hodman_features.builder.report import list_items
 from hodman_features.builder.supply import Supply
-from hodman_features.supplies.containers import find_blocks, halves, is_linkable, storage_names
+from hodman_features.supplies.containers import find_blocks, is_linkable, storage_names
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.goods import usable
 from hodman_features.supplies.outlook import Material

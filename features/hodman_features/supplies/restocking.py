@@ -52,6 +52,12 @@ class Restocking:
     def load(self, outlook: Outlook) -> Counter[str]:
         return self.loader.load(self.place, self.trip, outlook, self.urgent, self.needs)
 
+    def gear(self) -> Counter[str]:
+        """The tools and the scaffolding that are carried."""
+        items, scaffold = self.place.bot.world.registry.items, self.loader.scaffold
+        carried = self.trip.room.carried
+        return Counter({item: n for item, n in carried.items() if items[item].durability or item == scaffold})
+
     async def look(self, older_than: float, which: Callable[[Container], object] = bool) -> None:
         """In those that were last visited so long ago, or never."""
         now = self.place.bot.runtime.now
@@ -128,9 +134,7 @@ class Restocking:
 
     async def sweep_for_the_last_time(self) -> bool:
         """Climb even for dug scaffolding, and take down what that takes. The tools stay with the bot."""
-        items, carried = self.place.bot.world.registry.items, self.trip.room.carried
-        gear = Counter({item: n for item, n in carried.items() if items[item].durability})
-        gear += Counter({item: n for item, n in carried.items() if item == self.loader.scaffold})
+        gear = self.gear()
         self.drops.begin_last_round()
         if not await self.sweep(gear):
             return False

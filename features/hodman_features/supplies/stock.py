@@ -56,6 +56,11 @@ class Container:
             return ()
         return self.slots[OUTPUT:] if self.is_furnace and self.is_lit else self.slots
 
+    def takes(self, stack: ItemStack) -> bool:
+        """Whether it is a place to store that."""
+        is_box_in_a_box = self.block.endswith("shulker_box") and stack.name.endswith("shulker_box")
+        return not (self.is_furnace or is_box_in_a_box)
+
 
 class Stock:
     """The containers of one dimension of one server."""

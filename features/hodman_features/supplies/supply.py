@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
-from hodman import BlockState
+from hodman import BlockState, ItemStack
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Reason, list_items
 from hodman_features.builder.supply import Carried
@@ -20,6 +20,7 @@ from hodman_features.supplies.goods import is_ordinary, usable
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import BUCKET, Outlook
 from hodman_features.supplies.restocking import Restocking
+from hodman_features.supplies.shelving import has_room, shelve
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import troubles
@@ -32,6 +33,8 @@ _EXCUSED_SECONDS = 60.0
 _FRESH, _IDLE, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
 _STUCK_SECONDS = 9.0
 _DROP_SPAWN_TICKS = 10
+# So many free slots are enough to empty a container with.
+_ARMFUL = 9
 
 
 class ChestSupply:
@@ -131,6 +134,20 @@ class ChestSupply:
             *[f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3],
             *[f"Some {each.item} is in the furnace." for each in materials if each.being_crafted],
         ]
+
+    async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
+        registry, inventory, stock = self._bot.world.registry, self._bot.inventory, self._depot.stock
+        async with self._restocking(place, Counter(), ()) as errand:
+            await errand.look(math.inf if has_room(registry, stock.containers, stacks) else _IDLE)
+            if has_room(registry, stock.containers, stacks) and inventory.free_slots < min(
+                len(stacks), _ARMFUL
+            ):
+                await errand.trip.fetch(Counter(), errand.gear())
+        return has_room(registry, stock.containers, stacks) and inventory.free_slots > 0
+
+    async def put_away(self, place: Workplace, stacks: Sequence[ItemStack]) -> None:
+        async with self._restocking(place, Counter(), ()) as errand:
+            await shelve(errand.trip.room, stacks)
 
     async def finish(self, place: Workplace) -> None:
         if self._bot.me.is_creative:
