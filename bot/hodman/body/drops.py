@@ -1,7 +1,8 @@
 """Whose each dropped item is.
 
-The server names no owner, so a drop is the bot's only if it was seen to fall out of a block that the bot broke,
-or that broke because of that. All else is somebody's, and what the bot picks up of it is noted to be handed back.
+The server names no owner, so a drop is the bot's only if it was seen to fall out of a block that the bot
+broke, or that broke because of that. All else is somebody's, and what the bot picks up of it is noted, to be
+handed back.
 """
 
 from __future__ import annotations
