@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from hodman.body.drops import DropBook
 from hodman.body.stride import Stride
 from hodman.config import Settings
 from hodman.inventory import Inventory
@@ -29,6 +30,7 @@ class Context:
 
     def __post_init__(self) -> None:
         self.stride = Stride(self.me)
+        self.drops = DropBook(self)
 
     @property
     def quirks(self) -> Quirks:
@@ -36,6 +38,7 @@ class Context:
 
     def send(self, message: Message) -> None:
         if not self.me.driven:
+            self.drops.note_sent(message)
             self.transmit(message)
             if isinstance(message, UseItem):
                 self.stride.fix_look()

@@ -104,6 +104,10 @@ class DropBook:
         self._inventory.finds = [Find(*row) for row in store.get(_FINDS, [])]
         self.tally.lying |= {UUID(key): Own(*store[key]) for key in store if key not in (_FINDS, _DIGS)}
 
+    def share_with(self, mate: DropBook) -> None:
+        mate.tally.lying |= self.tally.lying
+        self.tally = mate.tally
+
     def is_own(self, drop: Entity) -> bool:
         if drop.uuid in self.tally.lying or drop.uuid in self.tally.gone:
             return True

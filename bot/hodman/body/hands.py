@@ -29,11 +29,13 @@ from hodman.body.orders import (
 )
 from hodman.body.pace import MOST_TURN_TICKS, Pace
 from hodman.body.signs import Signs
+from hodman.inventory import tool_lacking
 from hodman.placement import Aim, Gesture, Plan, Reason, Solver, Viewpoint, is_in_sight
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import HodmanError, UsageError
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import SignText
 
 __all__ = ["CannotPlace", "Hands", "Order", "OutOfReach", "Outcome", "PlacementRefused", "Result"]
@@ -54,6 +56,8 @@ class Hands:
         # Called for each offered order just before its click is sent. If it raises, the click is not
         # sent, and `take_results` raises the error.
         self.before_click: Callable[[Order, Plan], object] | None = None
+        # Cells that it would not dig, as it had no tool that gets their drops.
+        self.unharvested: set[BlockPos] = set()
         self._context = context
         self._me, self._world, self._runtime = context.me, context.world, context.runtime
         self._orders = OrderBook(context.runtime)
@@ -98,7 +102,7 @@ class Hands:
         self.screens, self._me.wants_sneak = (), False
         self._clicker.stop_digging()
         self._chooser.reset()
-        for each in (self._orders, self._set_aside, self._unfinished):
+        for each in (self._orders, self._set_aside, self._unfinished, self.unharvested):
             each.clear()
         if self._me.in_world:
             self._sent.disown()
@@ -208,11 +212,12 @@ class Hands:
         is_wanted = (
             self._orders.is_wanted(dig.order) and self._world.state_id(*dig.order.position) == dig.before
         )
+        has_tool = not self._tool_lacking(dig.before, [self._context.inventory.held])
 
         def aim_afresh() -> Aim | None:
             return dig.plan.aim(self._world, self.viewpoint)
 
-        aim = aim_afresh() if is_wanted else None
+        aim = aim_afresh() if is_wanted and has_tool else None
         if aim and (aim := self._context.stride.face(aim, aim_afresh, insist=True)):
             dig.aim = aim
             self._attend_to(dig.order, aim)
@@ -236,18 +241,25 @@ class Hands:
 
     def _is_feasible(self, choice: Choice) -> bool:
         """Whether the item is at hand and the cell is empty of mobs. If not, the order gets its result."""
-        order, plan = choice.order, choice.plan
+        order, plan, inventory = choice.order, choice.plan, self._context.inventory
         actual, stack = self._world.state_id(*order.position), self._clicker.stack_for(plan)
         if stack is not None and self._clicker.is_used_up(stack):
             self._busy_tick = self._runtime.tick
             self._orders.keep_alive(order)
         elif plan.items and stack is None:
             self._orders.report(Result(order, Outcome.NO_ITEM, actual, actual, detail=plan.items[0].name))
+        elif plan.gesture is Gesture.DIG and (tool := self._tool_lacking(actual, inventory.own)):
+            self.unharvested.add(order.position)
+            self._orders.report(Result(order, Outcome.NO_ITEM, actual, actual, detail=f"{tool} or better"))
         elif kind := self._chooser.entity_in(plan):
             self._orders.report(Result(order, Outcome.OBSTRUCTED, actual, actual, detail=kind))
         else:
             return True
         return False
+
+    def _tool_lacking(self, state_id: int, stacks: Iterable[ItemStack | None]) -> str | None:
+        registry = self._world.registry
+        return None if self._me.is_creative else tool_lacking(registry, registry.block_of(state_id), stacks)
 
     def _take_answers(self) -> None:
         if self._me.in_world and not self._me.driven:

@@ -66,9 +66,8 @@ class Items:
         if self._context.me.is_creative:
             return None
         registry = self._context.world.registry
-        return best_tool(
-            registry, registry.blocks[state.name], [self._inventory.held, *self._inventory.carried]
-        )
+        held, own = self._inventory.held, self._inventory.own
+        return best_tool(registry, registry.blocks[state.name], [held if held in own else None, *own])
 
     def hold_tool_for(self, state: BlockState) -> None:
         if (tool := self.tool_for(state)) is not None:
@@ -102,6 +101,8 @@ class Items:
 
     def _find_like(self, stack: ItemStack) -> int | None:
         wanted = self._stand_in if self._stand_in and self._stand_in.name == stack.name else stack
+        if self._inventory.is_found(wanted):
+            return None
         slot = self._find(lambda there: there is not None and there.stacks_with(wanted))
         if slot is None and stack.is_plain:
             return self._find(lambda there: there is not None and self._is_sound_tool(there, stack.name))
@@ -111,7 +112,7 @@ class Items:
         """Worn or enchanted, a hoe still tills."""
         registry = self._context.world.registry
         is_tool = stack.name == name and registry.items[name].durability > 0
-        return is_tool and not is_nearly_broken(registry, stack)
+        return is_tool and not is_nearly_broken(registry, stack) and not self._inventory.is_found(stack)
 
     def _does_not_wear(self, stack: ItemStack | None) -> bool:
         if stack is None:
@@ -151,6 +152,8 @@ class Items:
                 return 0
             if self._created.get(slot) == stack:
                 return 1
+            if any(find.is_like(stack) for find in self._inventory.finds):
+                return 3
             return (1 if stack.count == 1 else 2) if _is_ordinary(stack) else 3
 
         slot = min(HOTBAR, key=lambda each: (worth(each), self._used_at[each]))

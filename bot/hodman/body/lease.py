@@ -26,6 +26,11 @@ _TAKEN_BY = {
     Priority.REFLEX: "I had to look after myself",
     Priority.OWNER: "my owner took over",
 }
+_DOING = {
+    Priority.COMMAND: "carrying out a command",
+    Priority.REFLEX: "looking after myself",
+    Priority.OWNER: "being steered by my owner",
+}
 
 
 @dataclass(eq=False)
@@ -34,6 +39,7 @@ class Claim:
     task: Task[Any]
     scope: Scope = field(default_factory=Scope)
     lost: LeaseLost | None = None
+    doing: str = ""
 
 
 class Lease:
@@ -43,6 +49,16 @@ class Lease:
         self._me = me
         self._reset_body = reset_body
         self._waiting: list[Claim] = []
+
+    @property
+    def doing(self) -> str:
+        """What has the body, to follow "I am". Empty if nothing has, or a job that speaks for itself."""
+        return self.holder.doing or _DOING.get(self.holder.priority, "") if self.holder else ""
+
+    def announce(self, doing: str) -> None:
+        """For the holder to call."""
+        if self.holder is not None:
+            self.holder.doing = doing
 
     @asynccontextmanager
     async def hold(self, priority: Priority) -> AsyncIterator[Claim]:

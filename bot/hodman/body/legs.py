@@ -26,6 +26,7 @@ from hodman_protocol.messages import Abilities, Attributes, EffectAdded, EffectR
 _TRIES = 6
 _CHUNK_WAIT_SECONDS = 2.0
 _LONGEST_SHORT_CUT = 24
+_DETOUR_NODES = 10_000
 _HUNGRY = 6
 
 
@@ -98,7 +99,20 @@ class Legs:
         max_nodes: int = MAX_NODES,
         reversible: bool = False,
     ) -> Path | None:
-        """A path from here, with `plan_path`'s options. Short ones take no tick."""
+        """A path from here, with `plan_path`'s options. Short ones take no tick.
+
+        Where it can, it keeps clear of other people's drops, which the body would pick up.
+        """
+        near_drops = self._context.drops.cells_to_avoid()
+        if near_drops and self._me.position.block not in near_drops:
+            nodes = min(max_nodes, _DETOUR_NODES)
+            if path := await self._plan(goal, near_drops.union(avoid), nodes, reversible):
+                return path
+        return await self._plan(goal, avoid, max_nodes, reversible)
+
+    async def _plan(
+        self, goal: Goal, avoid: Collection[BlockPos], max_nodes: int, reversible: bool
+    ) -> Path | None:
         me, world, path = self._me, self._world, None
         plan = partial(plan_path, world, goal=goal, avoid=avoid, max_nodes=max_nodes, reversible=reversible)
         if me.may_fly and isinstance(goal, AnyOf | Near) and goal.bounds.volume == 1:

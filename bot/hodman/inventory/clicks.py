@@ -1,7 +1,7 @@
 """Plans the clicks that move items within a window.
 
 Only plain left and right clicks are used, which every server treats alike. Each move begins and ends with
-an empty cursor and has its place to go worked out first, so nothing is ever left to be dropped.
+an empty cursor and has its place to go worked out first, so nothing is dropped unless that is asked for.
 """
 
 from __future__ import annotations
@@ -74,6 +74,19 @@ class Draft:
         for target in self._fullest_first(targets):
             if self.cursor is not None and self._room_at(self.cursor, target):
                 self._click(target, _LEFT)
+
+    def throw(self, slot: int, count: int) -> int:
+        """Up to `count`, as one stack if a slot is free to part it in, or else one item. How many went."""
+        stack = self.slots[slot]
+        assert stack is not None
+        free = next((each for each in self.carried if self.slots[each] is None), None)
+        if count < stack.count and free is not None:
+            self.transfer(slot, [free], count)
+            return self.throw(free, count)
+        thrown = stack.count if count >= stack.count else 1
+        self.slots[slot] = left = _less(stack, thrown)
+        self.clicks.append(Click(slot, int(left is None), ClickMode.THROW, ((slot, left),), None))
+        return thrown
 
     def take_result(self, result: int, inputs: Iterable[int]) -> None:
         """Make all that the inputs allow. Servers differ on where it goes, so that is not foreseen."""

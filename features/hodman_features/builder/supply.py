@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from hodman.inventory import tool_lacking
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
 
@@ -12,6 +13,25 @@ if TYPE_CHECKING:
     from hodman_features.builder.workplace import Workplace
 
 CREATIVE_SCAFFOLD = BlockState("cobblestone")
+
+
+def unharvested_blocks(place: Workplace) -> set[str]:
+    """What the hands would not dig for want of a tool, and still stands."""
+    return {block.name for block in map(place.bot.world.block_at, place.body.hands.unharvested) if block}
+
+
+def tool_wanted(place: Workplace) -> tuple[str, str] | None:
+    """The cheapest tool that would do, and the block that the work stands still at without it."""
+    registry, own = place.bot.world.registry, place.bot.inventory.own
+    for name in sorted(unharvested_blocks(place)):
+        if tool := tool_lacking(registry, registry.blocks[name], own):
+            return tool, name
+    place.body.hands.unharvested.clear()
+    return None
+
+
+def ask_for_tool(tool: str, block: str) -> str:
+    return f"I need 1 {tool} or better, as {block} drops nothing without it"
 
 
 class Supply(Protocol):
@@ -59,9 +79,11 @@ class Carried:
         return next((BlockState(name) for name in cheap if place.bot.inventory.count(name)), None)
 
     def needs_trip(self, place: Workplace) -> bool:
-        return False
+        return tool_wanted(place) is not None
 
     async def restock(self, place: Workplace, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
+        if wanted := tool_wanted(place):
+            place.board.stopped = f"{ask_for_tool(*wanted)}."
         return frozenset(self.shortfall(place, {item: 1 for item, _ in needs}))
 
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:

@@ -150,7 +150,8 @@ class Boxes:
 
         def is_the_box(drop: Entity) -> bool:
             is_near = drop.kind == "item" and drop.position.distance_to(spot.centre) < _DROP_RANGE
-            return is_near and (drop.item is None or drop.item.name == name)
+            is_alike = drop.item is None or drop.item.name == name
+            return is_near and is_alike and bot.context.drops.is_own(drop)
 
         body.windows.close()
         if not bot.world.is_loaded(spot) or spot.centre.distance_to(bot.me.position) > _IN_VIEW:

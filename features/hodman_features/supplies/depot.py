@@ -52,7 +52,7 @@ class Depot:
 
     def have(self) -> Counter[str]:
         registry = self.bot.world.registry
-        return self.stock.counts(registry, self.bot.me.name) + usable(registry, self.bot.inventory.carried)
+        return self.stock.counts(registry, self.bot.me.name) + usable(registry, self.bot.inventory.own)
 
     def outlook(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Outlook:
         registry, furnaces = self.bot.world.registry, furnaces_of(self.stock)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hodman.inventory import Draft
+from hodman.inventory import Draft, Find, without
 from hodman_features.supplies.goods import is_ordinary, is_usable, usable
 from hodman_features.supplies.stock import OUTPUT, Container
 from hodman_protocol.registry import Registry
@@ -22,6 +22,8 @@ class Packing:
     registry: Registry
     wanted: Counter[str]
     kept: Counter[str]
+    # These stay with the bot, and do not count as carried.
+    finds: Sequence[Find] = ()
 
     def lacking(self, carried: Counter[str]) -> Counter[str]:
         return self.wanted - carried
@@ -41,13 +43,14 @@ class Packing:
         return draft
 
     def _carried(self, draft: Draft) -> Counter[str]:
-        return usable(self.registry, draft.slots[draft.carried.start :])
+        return usable(self.registry, without(draft.slots[draft.carried.start :], self.finds))
 
     def _swap_goods(self, draft: Draft, container: Container, spare_slots: int) -> Iterator[object]:
         shelves = range(draft.carried.start)
         surplus = self.surplus(self._carried(draft))
+        own = dict(zip(draft.carried, without(draft.slots[draft.carried.start :], self.finds), strict=True))
         for slot in _smallest_first(draft, draft.carried):
-            stack = draft.slots[slot]
+            stack = own[slot]
             if stack is None or not is_ordinary(stack) or not container.takes(stack):
                 continue
             if not is_usable(self.registry, stack):

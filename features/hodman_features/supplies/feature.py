@@ -8,10 +8,11 @@ from collections.abc import Collection, Mapping
 from typing import Literal
 
 from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
-from hodman.storage import Database
+from hodman.storage import Database, Store
 from hodman_features.builder.holders import halves
 from hodman_features.builder.report import list_items
 from hodman_features.builder.supply import Supply
+from hodman_features.supplies.chores import Chores
 from hodman_features.supplies.containers import find_blocks, is_linkable, storage_names
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.goods import usable
@@ -32,6 +33,12 @@ class Supplies(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
         self._depot = Depot(bot, self.store)
+
+    def start(self) -> None:
+        bot = self.bot
+        bot.context.drops.keep_in(Store(bot.database, f"drops of {bot.me.name}", bot.server_key))
+        bot.context.drops.may_give = bot.chat.roster.lists
+        self.spawn(Chores(self._depot).run())
 
     @property
     def linked_cells(self) -> frozenset[BlockPos]:
@@ -71,6 +78,7 @@ class Supplies(Feature):
     def share_with(self, leader: Supplies) -> None:
         """Use another bot's knowledge of the chests, and respect what it has reserved."""
         self._depot.stocks = leader._depot.stocks
+        self.bot.context.drops.share_with(leader.bot.context.drops)
 
     @command
     async def chest_add(
@@ -87,7 +95,7 @@ class Supplies(Feature):
                 container.slots, container.trouble = None, ""
             return f"Linked {summarise(self.bot.world, linked)}. I will look inside when I can."
         async with self.bot.control(Priority.COMMAND) as body:
-            await Storeroom(self.bot, body, stock).look(linked)
+            await Storeroom(self.bot, body, stock, self.bot.lease.announce).look(linked)
         return f"Linked {summarise(self.bot.world, linked)}."
 
     @command
@@ -128,7 +136,9 @@ class Supplies(Feature):
         if not stock.containers:
             raise CommandError("No chests are linked. Look at one and say: chest add")
         async with self.bot.control(Priority.COMMAND) as body:
-            trip = Trip(self._depot, Storeroom(self.bot, body, stock), lambda _: False)
+            trip = Trip(
+                self._depot, Storeroom(self.bot, body, stock, self.bot.lease.announce), lambda _: False
+            )
             before = trip.room.carried
             food = best_food(registry, before)
             trip.kept = Counter(
@@ -139,7 +149,7 @@ class Supplies(Feature):
             if trip.room.carried - trip.kept:
                 await trip.room.look(stock.containers)
                 await trip.fetch(Counter())
-        after = usable(registry, self.bot.inventory.carried)
+        after = usable(registry, self.bot.inventory.own)
         stored = f"Stored {list_items(before - after)}." if before - after else ""
         if left := after - trip.kept:
             why = " ".join(troubles(stock.containers)) or "Storage is full."

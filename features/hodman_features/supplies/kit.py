@@ -11,6 +11,7 @@ from hodman import ItemStack
 from hodman.inventory import best_tool, gets_drop
 from hodman.world import UNKNOWN
 from hodman_features.builder.options import Obstacles
+from hodman_features.builder.supply import unharvested_blocks
 from hodman_features.builder.survey import Status
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies.goods import Slots, is_ordinary
@@ -60,21 +61,6 @@ def tools_for(
     return Counter({tool.name: 1 for tool in tools if tool and is_ordinary(tool)})
 
 
-def tool_not_at_hand(place: Workplace, stored: Iterable[ItemStack | None]) -> str | None:
-    """A stored tool without which some of what is being cleared would drop nothing."""
-    if not place.board.agenda.clearing:
-        return None
-    registry, carried = place.bot.world.registry, place.bot.inventory.carried
-    blocks = (registry.blocks[name] for name in sorted(blocks_to_dig(place)))
-    spare = [stack for stack in stored if stack and is_ordinary(stack)]
-    for block in blocks:
-        if gets_drop(registry, block, carried):
-            continue
-        if (tool := best_tool(registry, block, spare)) and gets_drop(registry, block, spare):
-            return tool.name
-    return None
-
-
 def like_tool(registry: Registry, tool: str, have: Iterable[str]) -> str | None:
     """One of the same kind, as any hoe tills."""
     kind = tool.rpartition("_")[2]
@@ -84,7 +70,7 @@ def like_tool(registry: Registry, tool: str, have: Iterable[str]) -> str | None:
 
 def blocks_to_dig(place: Workplace) -> set[str]:
     """What stands in the way, if that is to be cleared, and the scaffolding."""
-    names = {state.name for state in place.ledger.scaffold.values()}
+    names = {state.name for state in place.ledger.scaffold.values()} | unharvested_blocks(place)
     if place.options.obstacles is not Obstacles.CLEAR:
         return names
     world, survey = place.bot.world, place.board.survey

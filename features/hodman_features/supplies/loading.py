@@ -45,7 +45,7 @@ class Loader:
 
     def necessities(self, place: Workplace, spare: Counter[str], carried: Counter[str]) -> Counter[str]:
         """What is worth a trip of its own: the tools for the digging, and food when hungry."""
-        tools = kit.tools_for(self._registry, kit.blocks_to_dig(place), self._bot.inventory.carried, spare)
+        tools = kit.tools_for(self._registry, kit.blocks_to_dig(place), self._bot.inventory.own, spare)
         is_hungry = self._bot.me.food < FULL - 4
         return tools + (kit.ration(self._registry, carried, spare) if is_hungry else Counter())
 
@@ -101,4 +101,4 @@ class Loader:
         ):
             comforts[self.scaffold] = min(kit.scaffold_wanted(place), spare[self.scaffold])
             to_dig |= {self.scaffold} & registry.blocks.keys()
-        return +comforts | kit.tools_for(registry, to_dig, self._bot.inventory.carried, spare)
+        return +comforts | kit.tools_for(registry, to_dig, self._bot.inventory.own, spare)

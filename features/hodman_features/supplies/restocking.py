@@ -8,29 +8,44 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from hodman import Vec3
+from hodman.body.handing_back import hand_back
 from hodman.body.picking_up import cells_touching
+from hodman.inventory import Find, best_tool, gets_drop
 from hodman.paths import Inside, NoPath
+from hodman_features.builder.supply import ask_for_tool, tool_wanted
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops
 from hodman_features.supplies.furnaces import SECONDS_AN_ITEM, furnaces_of
-from hodman_features.supplies.kit import tool_not_at_hand
+from hodman_features.supplies.goods import is_ordinary
+from hodman_features.supplies.kit import tools_for
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import Outlook
 from hodman_features.supplies.stock import Container
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import troubles
 
+DROP_SPAWN_TICKS = 10
 _ATTEMPTS = 4
 _MOST_SWEEPS = 50
 # After so many, drops that fell during a sweep call for no other: they come from a farm.
 _SWEEPS_FOR_NEW_DROPS = 2
-_FULL_SECONDS = 10.0
+_FULL_SECONDS, _LONG_IDLE = 10.0, 120.0
 _FURNACE_BATCH = 16
 _FAR = 24
 _WITHIN_REACH = 3.0
 # In blocks of walking: what counts as being there, and what climbing down and up again is worth.
 _AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
+# The margin round a site that the bot walks in, and the free slots that it needs there.
+_WORKSPACE, _SLOTS_TO_WORK = 2, 4
+_LAST_ROUNDS = 4
+
+
+def is_to_hand_back_now(place: Workplace, find: Find) -> bool:
+    inventory = place.bot.inventory
+    is_crowded = inventory.free_slots < _SLOTS_TO_WORK <= len(inventory.finds)
+    return is_crowded or Vec3(*find.position).block not in place.site.box.grown(_WORKSPACE)
 
 
 @dataclass(eq=False)
@@ -85,30 +100,65 @@ class Restocking:
                 return
 
     async def wait_for_tool(self) -> None:
-        """To dig by hand, with the tool in a chest that it cannot get at, would lose the blocks."""
+        """The hands dig nothing whose drop that would destroy."""
         place, runtime = self.place, self.place.bot.runtime
-        deadline = runtime.now + (math.inf if place.options.wait is None else place.options.wait)
+        if not tool_wanted(place):
+            return
+        await self.get_ready_to_wait()
+        began = runtime.now
+        deadline = began + (math.inf if place.options.wait is None else place.options.wait)
         try:
-            while tool := tool_not_at_hand(place, self.depot.stock.remembered):
+            while True:
+                await self.look(min(_LONG_IDLE, max(_FULL_SECONDS - 1, (runtime.now - began) / 4)))
+                await self.provide(is_due=True)
                 place.body.windows.close()
-                why = " ".join(
-                    (f"I can't fetch the {tool} to dig with.", *troubles(self.depot.stock.containers))
-                )
+                if not (wanted := tool_wanted(place)):
+                    return
+                why = " ".join((f"{self._why_no_tool(*wanted)}.", *troubles(self.depot.stock.containers)))
                 if runtime.now >= deadline:
                     place.board.stopped = why
                     return
                 place.waiting = why.rstrip(".")
                 await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
-                await self.look(_FULL_SECONDS - 1, lambda each: each.trouble)
-                await self.provide(is_due=True)
         finally:
             place.waiting = ""
+
+    async def get_ready_to_wait(self) -> None:
+        """The drops would not outlast it."""
+        await self.place.bot.runtime.ticks(DROP_SPAWN_TICKS)
+        self.drops.begin_last_round()
+        await self.sweep(self.gear())
+        await self.hand_back()
+
+    async def hand_back(self, *, is_work_over: bool = True) -> None:
+        """What lay where the bot works would only be picked up again, so it waits unless room is short."""
+        place, inventory = self.place, self.place.bot.inventory
+        workspace = None if is_work_over else place.site.box.grown(_WORKSPACE)
+
+        def is_due(find: Find) -> bool:
+            return is_work_over or is_to_hand_back_now(place, find)
+
+        if any(map(is_due, inventory.finds)):
+            await self.trip.room.set_off()
+            place.doing = "putting back what I picked up"
+            await hand_back(
+                place.bot.context, place.body.legs, place.body.windows, is_due, keep_out=workspace
+            )
+
+    def _why_no_tool(self, tool: str, block: str) -> str:
+        registry = self.place.bot.world.registry
+        stored = [stack for stack in self.depot.stock.remembered if stack and is_ordinary(stack)]
+        best = best_tool(registry, registry.blocks[block], stored)
+        if best and gets_drop(registry, registry.blocks[block], stored):
+            return f"I can't fetch the {best.name} to dig with"
+        return f"{ask_for_tool(tool, block)}. Put one in a linked chest"
 
     async def sweep(self, load: Counter[str]) -> bool:
         """Pick the drops up. What is not in `load` is stored if that is empty, or if room runs short.
 
         False if it waited for room in vain.
         """
+        await self._collect_nearby()
         for number in range(_MOST_SWEEPS):
             before, left_behind = self.drops.waiting(), set(self.drops.left_behind)
             if self.drops.left_behind and self.place.bot.inventory.free_slots:
@@ -121,7 +171,7 @@ class Restocking:
                 await self.drops.collect(self.place.body)
             await self._climb_for_drops()
             if not load or not self.place.bot.inventory.free_slots:
-                await self.trip.fetch(Counter(), load)
+                await self._store_all_but(load)
             waiting = self.drops.waiting()
             if not (waiting or self.drops.left_behind):
                 break
@@ -134,15 +184,46 @@ class Restocking:
 
     async def sweep_for_the_last_time(self) -> bool:
         """Climb even for dug scaffolding, and take down what that takes. The tools stay with the bot."""
-        gear = self.gear()
-        self.drops.begin_last_round()
-        if not await self.sweep(gear):
-            return False
-        if self.place.ledger.scaffold:
-            self.place.body.windows.close()
-            await self.place.access.leave()
-            return await self.sweep(gear)
+        gear, fewest = self.gear(), math.inf
+        for _ in range(_LAST_ROUNDS):
+            self.drops.begin_last_round()
+            if not await self.sweep(gear):
+                return False
+            if self.place.ledger.scaffold:
+                await self._take_scaffolding_down()
+                if not await self.sweep(gear):
+                    return False
+            if not 0 < (left := self.drops.count().total()) < fewest:
+                break
+            fewest = left
         return True
+
+    async def _take_scaffolding_down(self) -> None:
+        self.place.body.windows.close()
+        await self.place.access.leave()
+        if tool_wanted(self.place):
+            self.trip.room.has_set_off = False
+            await self.wait_for_tool()
+            await self.place.access.leave()
+        # In a pit of its own making, that ends at the bottom.
+        self.trip.room.has_set_off = False
+
+    async def _collect_nearby(self) -> None:
+        """From where the bot is. Out of a pit, setting off would take a pillar and a climb back."""
+        if not self.trip.room.has_set_off and len(self.drops.without_room()) < len(self.drops.waiting()):
+            # To climb nowhere is to come to a halt.
+            await self.place.access.climb_to(())
+            self.place.doing = "picking up drops"
+            await self.drops.collect(self.place.body, is_last_try=False)
+
+    async def _store_all_but(self, load: Counter[str]) -> None:
+        """And but for what it takes to get scaffolding down, which the way to the chests may add to."""
+        place, room = self.place, self.trip.room
+        if room.carried - (load | self.trip.kept) and self.depot.stock.containers:
+            await room.set_off()
+        standing = {state.name for state in place.ledger.scaffold.values()}
+        self.trip.kept |= tools_for(place.bot.world.registry, standing, place.bot.inventory.own, ())
+        await self.trip.fetch(Counter(), load)
 
     async def _climb_for_drops(self) -> None:
         room, drops = self.trip.room, self.drops
@@ -202,6 +283,8 @@ class Restocking:
             return False
         item, count = next(iter(useful.items()))
         lit = sum(furnace.is_lit for furnace in furnaces_of(self.depot.stock))
+        if self.drops.waiting():
+            await self.sweep(self.trip.room.carried)
         await self.trip.room.set_off()
         self.place.body.windows.close()
         self.place.doing = f"waiting for the furnace to smelt {count} {item}"

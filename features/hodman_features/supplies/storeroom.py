@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hodman import Body, Bot, NoPath
 from hodman.body.windows import CannotOpen
@@ -38,7 +38,7 @@ class Storeroom:
 
     @property
     def carried(self) -> Counter[str]:
-        return usable(self.bot.world.registry, self.bot.inventory.carried)
+        return usable(self.bot.world.registry, self.bot.inventory.own)
 
     async def set_off(self) -> None:
         if not self.has_set_off:
@@ -74,7 +74,9 @@ class Storeroom:
             before = inventory.carried
             if inventory.window is None:
                 break
-            draft = packing.plan(windows.draft(), container, spare_slots=spare_slots)
+            draft = replace(packing, finds=inventory.finds).plan(
+                windows.draft(), container, spare_slots=spare_slots
+            )
             if not draft.clicks:
                 break
             await windows.carry_out(draft)
@@ -142,7 +144,7 @@ class Storeroom:
             slots = container.slots or ()
             pockets = range(len(slots), len(slots) + len(CARRIED))
             draft = Draft(registry, [*slots, *self.bot.inventory.carried], pockets)
-            return bool(packing.plan(draft, container).clicks)
+            return bool(replace(packing, finds=self.bot.inventory.finds).plan(draft, container).clicks)
 
         known = [each for each in self.stock.containers if each.on_offer and visits[each] < _MOST_VISITS]
         return next(filter(has_business, sorted(known, key=appeal)), None)

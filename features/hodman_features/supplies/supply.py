@@ -9,9 +9,10 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from hodman import BlockState, ItemStack
+from hodman.body.handing_back import hand_back
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Reason, list_items
-from hodman_features.builder.supply import Carried
+from hodman_features.builder.supply import Carried, tool_wanted
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
@@ -19,11 +20,12 @@ from hodman_features.supplies.drops import Drops
 from hodman_features.supplies.goods import is_ordinary, usable
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import BUCKET, Outlook
-from hodman_features.supplies.restocking import Restocking
+from hodman_features.supplies.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now
 from hodman_features.supplies.shelving import has_room, shelve
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import troubles
+from hodman_features.survival.food import HUNGRY
 
 _CHECK_TICKS = 20
 # After a trip that did not cure what it was made for.
@@ -32,7 +34,6 @@ _EXCUSED_SECONDS = 60.0
 # nothing else to do (rising the longer that lasts), and when there is.
 _FRESH, _IDLE, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
 _STUCK_SECONDS = 9.0
-_DROP_SPAWN_TICKS = 10
 # So many free slots are enough to empty a container with.
 _ARMFUL = 9
 
@@ -53,8 +54,8 @@ class ChestSupply:
         self._remarks: list[str] = []
         self._earlier_losses = 0
         self._outlook: Outlook | None = None
-        # The count of blocks placed when it last swept up for a wait.
-        self._swept_at: int | None = None
+        # The counts of blocks placed and broken when it last swept up for a wait.
+        self._swept_at: tuple[int, int] | None = None
         # What it would climb on if it had a pickaxe.
         self._scaffold_without_tool: str | None = None
 
@@ -69,12 +70,14 @@ class ChestSupply:
 
     def needs_trip(self, place: Workplace) -> bool:
         runtime = self._bot.runtime
+        if place.body.hands.unharvested and tool_wanted(place):
+            self._is_trip_due = True
+            return True
         if self._bot.me.is_creative or runtime.tick - self._checked_tick < _CHECK_TICKS:
             return False
         self._checked_tick = runtime.tick
-        # To dig on with no room, or with no tool, would lose the drops.
+        # To dig on with no room would lose the drops.
         is_jammed = place.board.agenda.clearing and bool(self._begin(place)[1].without_room())
-        is_jammed = is_jammed or bool(kit.tool_not_at_hand(place, self._depot.stock.remembered))
         self._is_trip_due = is_jammed or (runtime.now >= self._excused_until and self._has_errand(place))
         return self._is_trip_due
 
@@ -95,12 +98,17 @@ class ChestSupply:
             is_on_the_way = errand.trip.room.has_set_off and errand.drops.waiting()
             if is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way)):
                 await errand.sweep(errand.load(errand.outlook()))
-            if self._has_begun_to_wait(place):
-                self._swept_at = place.board.placed
-                await errand.sweep_for_the_last_time()
             could_be_had = errand.outlook().obtainable
-            await errand.provide(is_due=is_due and self._has_business_at_the_chests(place))
+            is_hungry = self._bot.me.food <= HUNGRY
+            await errand.provide(is_due=(is_due or is_hungry) and self._has_business_at_the_chests(place))
             await errand.wait_for_tool()
+            if self._is_about_to_wait(place, errand.outlook()):
+                self._swept_at = place.board.placed, place.board.broken
+                await errand.sweep_for_the_last_time()
+            if not is_for_scaffold:
+                await errand.hand_back(
+                    is_work_over=self._swept_at == (place.board.placed, place.board.broken)
+                )
         self._outlook = outlook = errand.outlook()
         self._note_stuck(errand, could_be_had + outlook.have)
         if is_due and self._has_errand(place):
@@ -151,20 +159,27 @@ class ChestSupply:
 
     async def finish(self, place: Workplace) -> None:
         if self._bot.me.is_creative:
+            if self._bot.inventory.finds:
+                await place.access.leave()
+                await hand_back(self._bot.context, place.body.legs, place.body.windows)
             return
         async with self._restocking(place, Counter(), ()) as errand:
             await errand.return_to_site()
-            await self._bot.runtime.ticks(_DROP_SPAWN_TICKS)
+            await self._bot.runtime.ticks(DROP_SPAWN_TICKS)
             await errand.look(math.inf)
             trip = errand.trip
             trip.kept = errand.loader.belongings + Counter({BUCKET: self._depot.have()[BUCKET]})
             if await errand.sweep_for_the_last_time():
                 await errand.sweep(Counter())
             await trip.return_box()
+            await errand.hand_back()
             if self._depot.stock.containers and (unstored := trip.room.carried - trip.kept):
                 self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
         if lost := errand.drops.count():
             self._remarks.append(f"I could not pick up {list_items(lost)}.")
+        if finds := self._bot.inventory.finds:
+            names = ", ".join(dict.fromkeys(find.name for find in finds))
+            self._remarks.append(f"I carry somebody's {names}, and have found no way to put that back yet.")
         own = self._depot.notes.pop(self._key, {}).get("special")
         if own is not None and (found := self._special_items() - Counter(own)):
             self._remarks.append(
@@ -172,24 +187,31 @@ class ChestSupply:
             )
 
     def _special_items(self) -> Counter[str]:
-        carried = self._bot.inventory.carried
+        carried = self._bot.inventory.own
         return Counter(stack.name for stack in carried if stack and not is_ordinary(stack))
 
-    def _has_begun_to_wait(self, place: Workplace) -> bool:
+    def _is_about_to_wait(self, place: Workplace, outlook: Outlook) -> bool:
         """True once for each wait for materials. The drops would not outlast it."""
         board = place.board
-        if self._progress is None or self._swept_at == board.placed:
+        if (
+            self._swept_at == (board.placed, board.broken)
+            or board.agenda.remaining
+            or not board.agenda.lacking
+        ):
             return False
-        is_idle = self._bot.runtime.now - self._progress[1] >= _STUCK_SECONDS and not board.agenda.remaining
-        return is_idle and bool(board.agenda.lacking) and not place.ledger.scaffold
+        is_idle = self._progress is not None and self._bot.runtime.now - self._progress[1] >= _STUCK_SECONDS
+        return is_idle or not outlook.obtainable
 
     def _begin(self, place: Workplace) -> tuple[Loader, Drops]:
         """What the bot had before the job is its own. That is written down, as a restart would lose track."""
+        if (drops := self._bot.context.drops).site is None:
+            drops.site = place.site.box
+            place.body.scope.on_close(partial(setattr, drops, "site", None))
         if self._job is None:
             self._earlier_losses = len(self._depot.stock.losses)
             notes, job = self._depot.notes, f"{place.site.schematic.sha256} at {place.site.origin}"
             if notes.get(self._key, {}).get("job") != job:
-                carried = usable(self._bot.world.registry, self._bot.inventory.carried)
+                carried = usable(self._bot.world.registry, self._bot.inventory.own)
                 materials = {item for cost in place.board.blueprint.costs for item in cost}
                 notes[self._key] = {
                     "job": job,
@@ -233,7 +255,7 @@ class ChestSupply:
             loader.scaffold = self._bot.world.registry.blocks[place.options.scaffold.name].item
         else:
             carried, spare = self._bot.inventory.plain_counts(), self._depot.have() - bill
-            lost = kit.lost_if_dug(self._bot.world.registry, self._bot.inventory.carried, spare)
+            lost = kit.lost_if_dug(self._bot.world.registry, self._bot.inventory.own, spare)
             safe = {item: count for item, count in spare.items() if item not in lost}
             loader.scaffold = kit.choose_scaffold(carried, safe, kit.scaffold_wanted(place) // 2)
             self._scaffold_without_tool = None if loader.scaffold else kit.choose_scaffold(carried, spare, 1)
@@ -253,6 +275,8 @@ class ChestSupply:
 
     def _has_errand(self, place: Workplace) -> bool:
         _, drops = self._begin(place)
+        if any(is_to_hand_back_now(place, find) for find in self._bot.inventory.finds):
+            return True
         return drops.is_overdue() or bool(drops.worth_a_climb()) or self._has_business_at_the_chests(place)
 
     def _has_business_at_the_chests(self, place: Workplace) -> bool:
@@ -261,7 +285,7 @@ class ChestSupply:
             return True
         if not containers:
             return False
-        carried = usable(self._bot.world.registry, self._bot.inventory.carried)
+        carried = usable(self._bot.world.registry, self._bot.inventory.own)
         spare = self._depot.have() - (self._outlook.bill if self._outlook else Counter())
         necessities = loader.necessities(place, spare, carried)
         return not all(map(carried.get, necessities)) or self._trip(place).boxes.is_on_loan

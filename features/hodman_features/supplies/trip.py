@@ -35,7 +35,9 @@ class Trip:
     @property
     def spare_slots(self) -> int:
         """Those that would be free with all else stored."""
-        special = sum(1 for stack in self._bot.inventory.carried if stack and not is_ordinary(stack))
+        inventory = self._bot.inventory
+        slots = zip(inventory.carried, inventory.own, strict=True)
+        special = sum(1 for stack, own in slots if stack and not (own and is_ordinary(own)))
         return len(CARRIED) - special - slots_for(self._registry, self.kept)
 
     async def fetch(self, wanted: Counter[str], also_kept: Counter[str] | None = None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -23,13 +24,13 @@ from hodman import (
 from hodman.body.picking_up import pick_up_drops
 from hodman.paths import Inside
 from hodman.runtime import Phase
+from hodman.world import Entity
 from hodman_features.survival.danger import nearest_threat, safety
-from hodman_features.survival.food import FULL, best_food, eat
+from hodman_features.survival.food import FULL, HUNGRY, STARVING, best_food, eat
 from hodman_features.survival.graves import is_flung_from, surroundings
 
 MOST_DEATHS, DEATHS_SECONDS = 3, 600.0
-# Below the first it stops healing, and at the last it can no longer sprint.
-_HEALS_FROM, _HUNGRY, _STARVING = 18, 14, 6
+_HEALS_FROM = 18
 _REFUSED_MEAL_SECONDS = 30.0
 _SAFE_FALL = 3.0
 _DANGER_SECONDS = 3.0
@@ -42,6 +43,8 @@ _SURELY_EMPTY_TICKS = 100
 # While it works, so many items may have become blocks and still show in the slots.
 _PLACED_UNSEEN = 4
 _GOODBYE_SECONDS = 5.0
+# The items scatter and the slots empty up to this long before the news of a death.
+_DYING_SECONDS = 2.0
 _GRAVES, _SCATTERED = "graves", "scattered"
 
 
@@ -52,6 +55,8 @@ class _Grave(NamedTuple):
     position: list[float]
     time: float
     items: int = 0
+    # The names of those items, if they are known.
+    kinds: Sequence[str] = ()
 
 
 class Survival(Feature):
@@ -64,8 +69,13 @@ class Survival(Feature):
         self._empty_ticks = 0
         # How many items it last had. The slots are emptied just before the news of a death.
         self._last_carried = 0
+        self._carried_at: dict[str, float] = {}
+        self._graves = [_Grave(*row) for row in self.store.get(_GRAVES, [])]
 
     def start(self) -> None:
+        claims = self.bot.context.drops.claims
+        claims.append(self._is_from_a_death)
+        self.scope.on_close(lambda: claims.remove(self._is_from_a_death))
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
         self.spawn(self._keep_fed())
         self.spawn(self._visit_graves())
@@ -85,6 +95,7 @@ class Survival(Feature):
         try:
             with suppress(LeaseLost, NoPath):
                 async with bot.control(Priority.REFLEX) as body:
+                    bot.lease.announce("getting out of danger")
                     # Another reflex may have kept the body until the danger was past.
                     if bot.runtime.now - self._hurt_at < _DANGER_SECONDS:
                         await body.legs.go(safety(bot.world, bot.me.position), "safety")
@@ -99,8 +110,12 @@ class Survival(Feature):
         if not self.bot.me.driven:
             self._deaths.append(now)
         if self._empty_ticks < _SURELY_EMPTY_TICKS:
-            grave = _Grave(death.dimension, list(death.position), now, self._last_carried)
-            self.store[_GRAVES] = [*self.store.get(_GRAVES, []), grave]
+            latest = max(self._carried_at.values(), default=0.0)
+            kinds = [name for name, time in self._carried_at.items() if latest - time <= _DYING_SECONDS]
+            grave = _Grave(death.dimension, list(death.position), now, self._last_carried, kinds)
+            self.store[_GRAVES] = self._graves = [*self._graves, grave]
+            # A crew mate that passes by must know them for the crew's.
+            self.bot.context.drops.own()
         self._last_carried = 0
         if len(self._deaths) == MOST_DEATHS and now - self._deaths[0] <= DEATHS_SECONDS:
             why = f"I am logging off after three deaths in ten minutes, the last at {place}{cause}."
@@ -125,9 +140,19 @@ class Survival(Feature):
             return
         if total := _total(self.bot):
             self._last_carried = total - (_PLACED_UNSEEN if self.bot.lease.holder else 0)
+            self._carried_at |= {stack.name: now for stack in self.bot.inventory.slots if stack}
         if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
+
+    def _is_from_a_death(self, drop: Entity, seen_at: float) -> bool:
+        return any(
+            grave.dimension == self.bot.world.dimension.name
+            and seen_at >= grave.time - _DYING_SECONDS
+            and is_flung_from(Vec3(*grave.position), drop.position)
+            and (not grave.kinds or drop.item is None or drop.item.name in grave.kinds)
+            for grave in self._graves
+        )
 
     def _can_be_left_behind(self) -> bool:
         """No distance helps against a fall that is over, hunger or poison."""
@@ -150,6 +175,7 @@ class Survival(Feature):
             if self._is_meal_time():
                 with suppress(LeaseLost):
                     async with bot.control(Priority.REFLEX) as body:
+                        bot.lease.announce("eating")
                         await body.legs.land()
                         is_refused = not await self._eat_fill(body)
                     await bot.sleep(_REFUSED_MEAL_SECONDS if is_refused else 0)
@@ -158,7 +184,7 @@ class Survival(Feature):
         me, holder = self.bot.me, self.bot.lease.holder
         # A command does not start again when it gets the body back, and an open window means work half done.
         can_wait = self.bot.inventory.window is not None or (holder and holder.priority > Priority.JOB)
-        limit = _STARVING if can_wait else _HEALS_FROM - 1 if me.health < FULL else _HUNGRY
+        limit = STARVING if can_wait else _HEALS_FROM - 1 if me.health < FULL else HUNGRY
         return me.in_world and not me.is_creative and me.food <= limit and self._food() is not None
 
     async def _eat_fill(self, body: Body) -> bool:
@@ -175,12 +201,13 @@ class Survival(Feature):
             return
         self._is_collecting = True
         try:
-            while self.store.get(_GRAVES):
+            while self._graves:
                 with suppress(LeaseLost):
                     async with self.bot.control(Priority.REFLEX) as body:
-                        while graves := self.store[_GRAVES]:
-                            self._tell_owners(await self._collect(body, _Grave(*graves[0])))
-                            self.store[_GRAVES] = self.store[_GRAVES][1:]
+                        self.bot.lease.announce("collecting my items after a death")
+                        while self._graves:
+                            self._tell_owners(await self._collect(body, self._graves[0]))
+                            self.store[_GRAVES] = self._graves = self._graves[1:]
         finally:
             self._is_collecting = False
 
@@ -198,7 +225,11 @@ class Survival(Feature):
                 await bot.sleep(1)
         except NoPath:
             return f"I can't get to my items at {grave.block}."
-        left = await pick_up_drops(bot.context, body.legs, lambda drop: is_flung_from(grave, drop.position))
+
+        def is_wanted(drop: Entity) -> bool:
+            return is_flung_from(grave, drop.position) and bot.context.drops.is_own(drop)
+
+        left = await pick_up_drops(bot.context, body.legs, is_wanted)
         await bot.runtime.ticks(2)
         if left:
             self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]

@@ -8,7 +8,8 @@ from hodman import Body, Bot, ItemStack
 from hodman_protocol.messages import Action, PlayerAction, UseItem
 from hodman_protocol.registry import Registry
 
-FULL = 20
+# At the last it can no longer sprint.
+FULL, HUNGRY, STARVING = 20, 14, 6
 _HARMFUL = frozenset(
     {
         "rotten_flesh",

@@ -1,0 +1,157 @@
+"""Puts what the bot picked up of other people's back where it lay, with a throw from out of its own reach."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from hodman.body.context import Context
+from hodman.body.drops import IN_VIEW
+from hodman.body.legs import Legs
+from hodman.body.windows import Windows
+from hodman.inventory import Find
+from hodman.paths import AnyOf, NoPath
+from hodman.paths.checks import can_stay
+from hodman.physics import bounds_at, is_free
+from hodman.world import World
+from hodman.world.entities import STANDING_EYE_HEIGHT
+from hodman.world.views import has_trait
+from hodman_protocol.geometry import BlockPos, Box, Face, Look, Vec3
+from hodman_protocol.registry import Trait
+
+# A throw as the game makes it, in blocks and ticks. Once down, an item slides a little further.
+_HAND_BELOW_EYE, _SPEED, _LIFT, _GRAVITY, _DRAG, _SLIDE = 0.3, 0.3, 0.1, 0.04, 0.98, 1.4
+_PITCHES, _LONGEST_FLIGHT = range(-30, 50, 5), 30
+_ARMS_LENGTH, _NEAR_ENOUGH, _ONE_HEAP = 3, 0.6, 2.0
+_SEARCH_RADIUS, _SPOTS_TRIED, _SEARCH_NODES = 6, 4, 20_000
+
+
+async def hand_back(
+    context: Context,
+    legs: Legs,
+    windows: Windows,
+    is_due: Callable[[Find], bool] = bool,
+    *,
+    keep_out: Box | None = None,
+) -> None:
+    """Where the old spot is built over, in `keep_out` or out of reach, the nearest safe one will do."""
+    inventory, me = context.inventory, context.me
+    windows.close()
+    await windows.settle()
+    for find in list(inventory.finds):
+        if not any(map(find.is_like, inventory.carried)):
+            context.drops.note_handing_back(find, find.number)
+    left = [
+        find for find in inventory.finds if find.dimension == context.world.dimension.name and is_due(find)
+    ]
+    while left:
+        origin = min((Vec3(*find.position) for find in left), key=me.position.distance_to)
+        heap = [find for find in left if origin.distance_to(Vec3(*find.position)) <= _ONE_HEAP]
+        left = [find for find in left if find not in heap]
+        if origin.distance_to(me.position) > IN_VIEW:
+            with suppress(NoPath):
+                await legs.walk_to(origin, within=IN_VIEW / 2)
+        for centre in (origin, me.position):
+            if look := await _take_aim(context, legs, centre, keep_out):
+                for find in heap:
+                    await _throw(context, windows, find, look)
+                break
+
+
+async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | None) -> Look | None:
+    """Go to where a throw lands on a spot near there."""
+    world, me, runtime = context.world, context.me, context.runtime
+    for spot in islice(_resting_places(world, centre, keep_out), _SPOTS_TRIED):
+        stances = await runtime.work(_stances(world, spot))
+        path = stances and await legs.find_path(AnyOf(stances), max_nodes=_SEARCH_NODES, reversible=True)
+        if path:
+            await legs.finish(legs.follow(path))
+            await runtime.ticks(4)
+            if look := _aim(world, me.eye, spot):
+                return look
+    return None
+
+
+async def _throw(context: Context, windows: Windows, find: Find, look: Look) -> None:
+    inventory = context.inventory
+    context.me.look = look
+    await context.runtime.ticks(3)
+    while find in inventory.finds:
+        draft = windows.draft()
+        slot = next((each for each in draft.carried if find.is_like(draft.slots[each])), None)
+        number = find.number if slot is None else draft.throw(slot, find.number)
+        context.drops.note_handing_back(find, number)
+        find = find._replace(number=find.number - number)
+        await windows.carry_out(draft)
+
+
+def _resting_places(world: World, centre: Vec3, keep_out: Box | None) -> Iterator[Vec3]:
+    """Nearest first."""
+    if keep_out is not None and centre.block in keep_out:
+        low, high, (x, y, z) = keep_out.low, keep_out.high, centre
+        ways_out = ((low.x - 0.5, z), (high.x + 1.5, z), (x, low.z - 0.5), (x, high.z + 1.5))
+        centre = min((Vec3(x, y, z) for x, z in ways_out), key=centre.distance_to)
+    around = Box(centre.block, centre.block).grown(_SEARCH_RADIUS)
+    for cell in sorted(around, key=lambda cell: cell.floor_centre.distance_to(centre)):
+        if (keep_out is None or cell not in keep_out) and is_safe_for_a_drop(world, cell):
+            yield cell.floor_centre.offset(0, _top(world, cell), 0)
+
+
+def is_safe_for_a_drop(world: World, cell: BlockPos) -> bool:
+    """Whether an item comes to rest there, and would also if it rolled a little."""
+
+    def is_dry(each: BlockPos) -> bool:
+        return world.is_loaded(each) and not has_trait(world, each, Trait.WATER | Trait.LAVA)
+
+    def has_floor(each: BlockPos) -> bool:
+        return _top(world, each) > 0 or _top(world, each.step(Face.DOWN)) > 0
+
+    if _top(world, cell) > 0.5 or _top(world, cell.step(Face.DOWN)) != 1:
+        return False
+    around = Box(cell.offset(-1, 0, -1), cell.offset(1, 0, 1))
+    return all(is_dry(each) and has_floor(each) for each in around)
+
+
+def _stances(world: World, spot: Vec3) -> Generator[None, None, list[BlockPos]]:
+    found, (x, y, z) = [], spot.block
+    for cell in Box(spot.block.offset(0, 1, 0), spot.block.offset(0, 1, 0)).grown(_ARMS_LENGTH):
+        if max(abs(cell.x - x), abs(cell.z - z)) == _ARMS_LENGTH and cell.y >= y - 1:
+            feet = cell.floor_centre.offset(0, _top(world, cell) % 1, 0)
+            if is_free(world, bounds_at(feet)) and can_stay(world, feet):
+                if _aim(world, feet.offset(0, STANDING_EYE_HEIGHT, 0), spot):
+                    found.append(cell)
+                yield
+    return found
+
+
+def _aim(world: World, eye: Vec3, spot: Vec3) -> Look | None:
+    yaw = Look.towards(eye, spot).yaw
+    landings = {(look := Look(yaw, float(pitch))): _landing(world, eye, look) for pitch in _PITCHES}
+    misses = {look: landing.distance_to(spot) for look, landing in landings.items() if landing}
+    best = min(misses, key=misses.__getitem__, default=None)
+    return best if best and misses[best] <= _NEAR_ENOUGH else None
+
+
+def _landing(world: World, eye: Vec3, look: Look) -> Vec3 | None:
+    """None if it hits a wall or a fluid on the way."""
+    here = eye.offset(0, -_HAND_BELOW_EYE, 0)
+    dx, dy, dz = (part * _SPEED for part in look.direction)
+    dy += _LIFT
+    for _ in range(_LONGEST_FLIGHT):
+        dy -= _GRAVITY
+        there = here.offset(dx, dy, dz)
+        if has_trait(world, there.block, Trait.WATER | Trait.LAVA):
+            return None
+        if there.y < (floor := math.floor(there.y) + _top(world, there.block)):
+            return Vec3(there.x + dx * _SLIDE, floor, there.z + dz * _SLIDE) if here.y >= floor else None
+        here, dx, dy, dz = there, dx * _DRAG, dy * _DRAG, dz * _DRAG
+    return None
+
+
+def _top(world: World, cell: BlockPos) -> float:
+    state_id = world.state_id(*cell)
+    if state_id >= world.registry.state_count:
+        return 1.0
+    return max((box[4] for box in world.registry.collision(state_id)), default=0.0)
