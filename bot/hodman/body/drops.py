@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 # Every server shows dropped items from this near.
 IN_VIEW = 16
-# How long after a click its block may break, and how far apart the news of a break and of its drop may come.
-_CLICK_SECONDS, _SAME_MOMENT = 10.0, 1.0
+# How long after a click its block may break, and how long before and after that news its drop may show.
+_CLICK_SECONDS, _SAME_MOMENT, _JUST_AFTER = 10.0, 1.0, 0.3
 # Drops last five minutes, but only while someone is near them.
 _MEMORY_SECONDS = 3600.0
 _GIFT_SECONDS, _GIFT_RANGE, _MOST_STACKS_THROWN = 10.0, 6.0, 2
@@ -242,7 +242,7 @@ class DropBook:
         self._first_seen[drop.uuid] = now
         self._fresh.append(sighting)
         is_out_of_a_block = any(
-            now - self._broken.get(cell, -math.inf) <= _SAME_MOMENT and _falls_out_of(cell, start)
+            now - self._broken.get(cell, -math.inf) <= _JUST_AFTER and _falls_out_of(cell, start)
             for cell in Box(start.block, start.block).grown(1)
         )
         if _is_thrown_from(self._me.eye, start) and now - self._thrown_back_at <= _CLICK_SECONDS:

@@ -11,6 +11,7 @@ from hodman.body.context import Context
 from hodman.body.drops import IN_VIEW
 from hodman.body.legs import Legs
 from hodman.body.windows import Windows
+from hodman.foresight import Foresight, peril_of
 from hodman.inventory import Find
 from hodman.paths import AnyOf, NoPath
 from hodman.paths.checks import can_stay
@@ -101,17 +102,13 @@ def _resting_places(world: World, centre: Vec3, keep_out: Box | None) -> Iterato
 
 def is_safe_for_a_drop(world: World, cell: BlockPos) -> bool:
     """Whether an item comes to rest there, and would also if it rolled a little."""
-
-    def is_dry(each: BlockPos) -> bool:
-        return world.is_loaded(each) and not has_trait(world, each, Trait.WATER | Trait.LAVA)
-
-    def has_floor(each: BlockPos) -> bool:
-        return _top(world, each) > 0 or _top(world, each.step(Face.DOWN)) > 0
-
     if _top(world, cell) > 0.5 or _top(world, cell.step(Face.DOWN)) != 1:
         return False
+    if has_trait(world, cell, Trait.WATER) or peril_of(world.registry, world.state_id(*cell)):
+        return False
     around = Box(cell.offset(-1, 0, -1), cell.offset(1, 0, 1))
-    return all(is_dry(each) and has_floor(each) for each in around)
+    is_level = all(_top(world, each) or _top(world, each.step(Face.DOWN)) for each in around)
+    return is_level and not Foresight(world).losses(cell)
 
 
 def _stances(world: World, spot: Vec3) -> Generator[None, None, list[BlockPos]]:

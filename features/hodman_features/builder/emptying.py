@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from hodman import ItemStack, NoPath
 from hodman.body.windows import CannotOpen
+from hodman.foresight import Foresight
 from hodman.inventory import Draft
 from hodman_features.builder.holders import halves, has_window, is_sealed, may_hold_items
 from hodman_features.builder.report import Reason, Why
@@ -40,8 +41,8 @@ async def _why_it_stays(place: Workplace, cell: BlockPos) -> Why | None:
         trouble = "may hold something, and I can't look inside. Break it yourself"
     elif not has_window(name):
         trouble = "holds something. Take that out"
-    elif name == "trapped_chest":
-        trouble = "may set something off if I look inside. Break it yourself"
+    elif effect := next(iter(Foresight(place.bot.world).use(cell)), None):
+        trouble = f"may hold items, and to look would {effect}. Break it yourself"
     else:
         try:
             trouble = await _empty(place, cell, name)

@@ -112,7 +112,9 @@ def _rest_of_begun(board: Board) -> Counter[str]:
 
 def _bill(board: Board, indices: NDArray[np.uint16]) -> Counter[str]:
     bill: Counter[str] = Counter()
-    for index, count in Counter(indices.tolist()).items():
+    # In the order that they first come up.
+    kinds, firsts, counts = np.unique(indices, return_index=True, return_counts=True)
+    for _, index, count in sorted(zip(firsts.tolist(), kinds.tolist(), counts.tolist(), strict=True)):
         for item, each in board.blueprint.costs[index].items():
             bill[item] += each * count
     return bill

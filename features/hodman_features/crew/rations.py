@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from hodman import BlockState
+from hodman import BlockState, ItemStack
 from hodman_features.builder.supply import Supply
 from hodman_features.builder.workplace import Workplace
 from hodman_features.crew.gang import Gang
@@ -45,6 +45,12 @@ class Rations:
 
     def remarks(self, place: Workplace) -> Sequence[str]:
         return self._own.remarks(place)
+
+    async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
+        return await self._own.make_room_for(place, stacks)
+
+    async def put_away(self, place: Workplace, stacks: Sequence[ItemStack]) -> None:
+        await self._own.put_away(place, stacks)
 
     async def finish(self, place: Workplace) -> None:
         await self._own.finish(place)

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
 from hodman import BlockPos, BlockState, Box, HodmanError, ItemStack
+from hodman.body.handing_back import is_safe_for_a_drop
 from hodman.body.hands import Order
 from hodman.body.picking_up import pick_up_drops
+from hodman.foresight import Foresight
 from hodman.inventory import Draft
 from hodman.placement import rulebook_for
 from hodman.world import Entity
@@ -188,25 +190,21 @@ class Boxes:
         return None
 
     def _spots(self) -> Iterator[BlockPos]:
-        """Empty cells near the bot, with floor all round so that the box cannot fall far when it is dug."""
+        """Empty cells near the bot, where the box disturbs nothing and cannot be lost when it is dug."""
         world, feet = self._bot.world, self._bot.me.position.block
         traits, book = world.registry.traits, rulebook_for(world.registry)
+        box = world.registry.state_id(world.registry.blocks["shulker_box"].default)
 
         def has(cell: BlockPos, trait: Trait) -> bool:
             return world.is_loaded(cell) and bool(traits[world.state_id(*cell)] & int(trait))
 
         def is_safe(cell: BlockPos) -> bool:
-            around = Box(cell.offset(-1, 0, -1), cell.offset(1, 0, 1))
-            floor = cell.offset(0, -1, 0)
             return (
                 has(cell, Trait.AIR)
                 and has(cell.offset(0, 1, 0), Trait.AIR)
-                and has(floor, Trait.FULL_CUBE)
-                and not book.reacts(world.state_id(*floor))
-                and not any(has(each, Trait.LAVA | Trait.WATER) for each in around)
-                and not any(
-                    has(each, Trait.AIR) and has(each.offset(0, -1, 0), Trait.NO_COLLISION) for each in around
-                )
+                and not book.reacts(world.state_id(*cell.offset(0, -1, 0)))
+                and is_safe_for_a_drop(world, cell)
+                and not Foresight(world).why_no_scaffold(cell, box)
             )
 
         cells = sorted(

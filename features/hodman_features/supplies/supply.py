@@ -103,12 +103,10 @@ class ChestSupply:
             await errand.provide(is_due=(is_due or is_hungry) and self._has_business_at_the_chests(place))
             await errand.wait_for_tool()
             if self._is_about_to_wait(place, errand.outlook()):
-                self._swept_at = place.board.placed, place.board.broken
+                self._swept_at = _work_done(place)
                 await errand.sweep_for_the_last_time()
             if not is_for_scaffold:
-                await errand.hand_back(
-                    is_work_over=self._swept_at == (place.board.placed, place.board.broken)
-                )
+                await errand.hand_back(is_work_over=self._swept_at == _work_done(place))
         self._outlook = outlook = errand.outlook()
         self._note_stuck(errand, could_be_had + outlook.have)
         if is_due and self._has_errand(place):
@@ -193,11 +191,7 @@ class ChestSupply:
     def _is_about_to_wait(self, place: Workplace, outlook: Outlook) -> bool:
         """True once for each wait for materials. The drops would not outlast it."""
         board = place.board
-        if (
-            self._swept_at == (board.placed, board.broken)
-            or board.agenda.remaining
-            or not board.agenda.lacking
-        ):
+        if self._swept_at == _work_done(place) or board.agenda.remaining or not board.agenda.lacking:
             return False
         is_idle = self._progress is not None and self._bot.runtime.now - self._progress[1] >= _STUCK_SECONDS
         return is_idle or not outlook.obtainable
@@ -300,3 +294,7 @@ class ChestSupply:
         if self._progress is before or not outlook.obtainable:
             return min(_LONG_IDLE, max(_IDLE, (now - self._progress[1]) / 4))
         return _BUSY
+
+
+def _work_done(place: Workplace) -> tuple[int, int]:
+    return place.board.placed, place.board.broken

@@ -202,13 +202,13 @@ def test_in_survival_a_dig_takes_its_true_time(block, ticks):
 
 def test_a_dig_is_abandoned_when_the_bot_is_moved_away():
     stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL))
-    stage.world.set_block(CELL, "stone")
+    stage.world.set_block(CELL, "oak_log")
     bot = stage.join()
     stage.clock.callLater(1, stage.server.players["Hodman"].teleport, Vec3(20.5, 64, 0.5))
     with pytest.raises(OutOfReach):
         stage.drive(bot, lambda body: body.hands.dig(CELL))
     stage.wait(10)
-    assert stage.world.block_at(CELL).name == "stone"
+    assert stage.world.block_at(CELL).name == "oak_log"
 
 
 def test_use_flips_a_lever_once():

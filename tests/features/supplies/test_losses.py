@@ -48,22 +48,14 @@ def test_a_borrowed_box_that_is_gone_is_reported():
     assert "I have lost a shulker_box from the chest at 4 64 0" in home.ending()
 
 
-def test_a_special_item_that_it_picked_up_is_named():
-    home = Homestead(floor("stone", 3, 3))
-    home.player.give(ItemStack("iron_axe", custom_name="Own"))
-    home.link({"stone": 9})
-    home.server.drop_item(ItemStack("diamond_sword", custom_name="Heirloom"), ORIGIN.offset(1, 0, 4))
-
-    ending = home.build()
-    assert "I picked up 1 diamond_sword, which I keep" in ending
-
-
 def test_scaffolding_that_lies_on_a_roof_is_fetched_before_a_long_wait():
     home = Homestead(hut(5, 3) | {(6, 0, 0): "oak_log"})
     home.link({"oak_planks": 64, "cobblestone": 25, "dirt": 64, "iron_shovel": 1})
     home.start()
     home.until(lambda: home.built()["cobblestone"] == 25)
-    home.server.drop_item(ItemStack("dirt"), ORIGIN.offset(2, 4, 2))
+    stray = home.server.drop_item(ItemStack("dirt"), ORIGIN.offset(2, 4, 2))
+    home.until(lambda: stray.entity_id in home.bot.world.entities)
+    home.bot.context.drops.adopt(home.bot.world.entities[stray.entity_id])
 
     assert home.ending().startswith("Waiting")
     home.wait(320)

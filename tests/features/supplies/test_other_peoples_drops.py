@@ -1,0 +1,105 @@
+"""What lies about and is not the bot's stays lying there."""
+
+import pytest
+
+from hodman import BlockPos, Box, ItemStack
+from hodman_protocol.messages import GameMode
+from tests.support.homestead import CHEST, ORIGIN, Homestead, floor
+
+HEIRLOOM = ItemStack("diamond_sword", custom_name="Heirloom")
+
+
+def lying(home):
+    return {drop.stack: drop.position for drop in home.server.drops}
+
+
+def assert_back(home, stack, cell, within=1.5):
+    assert lying(home)[stack].distance_to(cell.floor_centre) <= within
+
+
+def test_it_walks_round_a_drop_that_is_in_its_way():
+    home, cell = Homestead(), BlockPos(8, 64, 0)
+    home.server.drop_item(HEIRLOOM, cell)
+    home.wait(1)
+    home.ask("goto 16 64 0")
+    home.until(lambda: home.player.position.x > 16)
+
+    assert home.server.log.of("pickup") == []
+
+
+@pytest.mark.parametrize("stack", [HEIRLOOM, ItemStack("bricks", 5), ItemStack("iron_pickaxe", damage=9)])
+def test_what_lies_by_the_chest_is_neither_stored_nor_used(stack):
+    home, cell = Homestead(floor("bricks", 3, 3)), CHEST.offset(-2, 0, 0)
+    home.link({"bricks": 7, "iron_pickaxe": 1})
+    home.player.teleport(cell.floor_centre)
+    home.server.drop_item(stack, cell)
+
+    assert "need 2 bricks" in home.build()
+    assert home.server.log.of("pickup")
+    assert_back(home, stack, cell)
+
+
+@pytest.mark.parametrize("mode", [GameMode.SURVIVAL, GameMode.CREATIVE])
+def test_what_lay_in_the_site_ends_up_on_the_build(mode):
+    home, cell = Homestead(floor("bricks", 7, 7), rules={"game_mode": mode}), ORIGIN.offset(3, 0, 3)
+    home.link({"bricks": 49})
+    home.server.drop_item(ItemStack("diamond"), cell)
+    home.player.teleport(cell.floor_centre)
+    home.until(lambda: home.player.items()["diamond"])
+
+    assert home.build().startswith("Done")
+    home.wait(10)
+    assert_back(home, ItemStack("diamond"), cell, within=2)
+
+
+def test_a_find_is_handed_back_after_a_kill_and_not_beside_the_lava():
+    home, cell = Homestead(), BlockPos(0, 64, 0)
+    home.world.fill(Box(BlockPos(-1, 63, 1), BlockPos(1, 63, 2)), "lava")
+    home.player.give("emerald", 3)
+    home.server.drop_item(ItemStack("emerald", 20), cell)
+    home.until(lambda: home.player.items()["emerald"] == 23)
+    home.wait(0.2)
+    home.kill_bot()
+    home.start_bot()
+    home.wait(20)
+
+    assert home.player.items() == {"emerald": 3}
+    assert_back(home, ItemStack("emerald", 20), cell, within=2)
+
+
+def test_of_a_heap_that_has_merged_only_the_strangers_share_goes_back():
+    home = Homestead(floor("air", 1, 1) | {(1, 0, 0): "bricks"})
+    home.world.fill(Box(ORIGIN.offset(-1, 0, -1), ORIGIN.offset(0, 0, 1)), "glass")
+    home.world.set_block(ORIGIN, "clay")
+    home.link({"bricks": 1, "dirt": 8})
+    home.tell("load plan", f"at {ORIGIN}", "set obstacles clear", "build", "yes")
+    home.until(lambda: home.server.drops)
+    home.wait(0.45)
+    home.server.drop_item(ItemStack("clay_ball", 30), home.server.drops[0].position)
+
+    assert home.ending().startswith("Done")
+    assert home.stored()["clay_ball"] == 4
+    assert list(lying(home)) == [ItemStack("clay_ball", 30)]
+
+
+def test_what_its_owner_tosses_to_it_is_kept():
+    home = Homestead()
+    home.owner.teleport(BlockPos(1, 64, 0).floor_centre)
+    home.wait(1)
+    home.server.drop_item(HEIRLOOM, home.owner.position.offset(0, 1.32, 0))
+    home.wait(15)
+
+    assert home.player.items() == {"diamond_sword": 1}
+
+
+def test_at_its_grave_it_leaves_what_was_not_its_own():
+    home, cell = Homestead(), BlockPos(20, 64, 6)
+    home.player.give("bread", 9)
+    home.player.teleport(BlockPos(20, 64, 0).floor_centre)
+    home.server.drop_item(ItemStack("bread", 2), cell)
+    home.wait(6)
+    home.player.kill()
+    home.wait(40)
+
+    assert home.player.items() == {"bread": 9}
+    assert_back(home, ItemStack("bread", 2), cell)

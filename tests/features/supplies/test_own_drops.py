@@ -1,0 +1,116 @@
+"""Whatever stops a job, what it has dug is collected, and it digs nothing whose drop would be destroyed."""
+
+import pytest
+
+from hodman import BlockPos, Box, CannotPlace, ItemStack
+from tests.support.homestead import CHEST, ORIGIN, Homestead, floor
+
+KIT = {"bricks": 16, "diamond_pickaxe": 1, "dirt": 32}
+ORE = Box.sized(ORIGIN, (4, 2, 4))
+
+
+def quarry(goods=KIT):
+    home = Homestead(floor("bricks", 4, 4) | floor("air", 4, 4, y=1))
+    home.world.fill(ORE, "diamond_ore")
+    home.link(goods)
+    home.tell("load plan", f"at {ORIGIN}", "set obstacles clear", "build", "yes")
+    return home
+
+
+def ore_left(home):
+    return sum(state.name == "diamond_ore" for state in home.world.blocks_in(ORE).values())
+
+
+def assert_all_collected(home):
+    assert home.server.drops == home.server.log.of("loss") == []
+    assert home.server.census()["diamond"] + ore_left(home) == ORE.volume
+
+
+@pytest.mark.parametrize("mishap", ["cancel", "pause", "kill", "cut"])
+def test_an_interruption_loses_no_drop(mishap):
+    home = quarry()
+    home.until(lambda: len(home.server.drops) >= 6)
+    if mishap == "kill":
+        home.kill_bot()
+        home.start_bot()
+    elif mishap == "cut":
+        home.network.cut()
+    else:
+        home.ask(mishap)
+    home.wait(220 if mishap == "pause" else 100)
+
+    assert_all_collected(home)
+
+
+def test_a_pickaxe_that_is_taken_away_in_mid_dig_is_waited_for():
+    home = quarry()
+    home.until(lambda: len(home.server.log.breaks) == 5)
+    home.wait(0.5)
+    home.player.inventory[home.player.inventory.index(home.player.held)] = None
+
+    assert "I need 1 iron_pickaxe or better, as diamond_ore drops nothing" in home.ending()
+    assert_all_collected(home)
+    home.world.slots(CHEST)[20] = ItemStack("iron_pickaxe")
+    home.until(lambda: home.owner.whispers[-1].startswith("Done"), 300)
+    assert_all_collected(home)
+
+
+def test_too_soft_a_pickaxe_is_not_used_on_ore():
+    home = quarry({"bricks": 16, "stone_pickaxe": 1})
+
+    assert "iron_pickaxe" in home.ending()
+    assert home.server.log.breaks == []
+
+
+def test_the_drops_are_in_before_it_says_that_it_waits_for_materials():
+    home = quarry({"bricks": 2, "diamond_pickaxe": 1})
+
+    assert "need 14 bricks" in home.ending()
+    assert_all_collected(home)
+
+
+def test_a_script_is_told_which_tool_a_dig_takes():
+    home, cell = Homestead(), BlockPos(2, 64, 0)
+    home.world.set_block(cell, "obsidian")
+    home.player.give("iron_pickaxe")
+    home.wait(0.5)
+
+    with pytest.raises(CannotPlace, match="no diamond_pickaxe"):
+        home.drive(home.bot, lambda body: body.dig(cell))
+
+
+@pytest.mark.parametrize("filling", ["air", "water"])
+def test_drops_are_fetched_out_of_a_shaft_under_the_site(filling):
+    home = Homestead(floor("air", 2, 2) | {(2, 0, 0): "bricks"})
+    home.world.fill(Box(ORIGIN.offset(-1, -5, -1), ORIGIN.offset(2, -1, 2)), "stone")
+    home.world.fill(Box(ORIGIN.offset(0, -4, 0), ORIGIN.offset(1, -2, 1)), filling)
+    home.world.fill(Box.sized(ORIGIN.offset(0, -1, 0), (2, 1, 2)), "air")
+    home.world.fill(Box.sized(ORIGIN, (2, 1, 2)), "diamond_ore")
+    home.link(KIT | {"iron_shovel": 1})
+    home.tell("load plan", f"at {ORIGIN}", "set obstacles clear", "build", "yes")
+    home.ending()
+
+    assert home.server.drops == []
+    assert home.server.census()["diamond"] == 4
+    assert home.player.position.y >= ORIGIN.y
+
+
+def test_an_idle_bot_fetches_food():
+    home = Homestead(rules={"hunger": True})
+    home.link({"bread": 32, "diamond": 1})
+    home.player.give("oak_log", 3)
+    home.player.vitals.food = 5
+    home.wait(30)
+
+    assert home.player.vitals.food >= 18
+    assert home.player.items()["oak_log"] == 3
+
+
+def test_a_bot_that_waits_for_materials_fetches_food():
+    home = Homestead(floor("bricks", 2, 1), rules={"hunger": True})
+    home.link({"bread": 32, "bricks": 1})
+    assert home.build().startswith("Waiting")
+    home.player.vitals.food = 5
+    home.wait(40)
+
+    assert home.player.vitals.food >= 18
