@@ -77,7 +77,7 @@ async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | 
 
 async def _throw(context: Context, windows: Windows, find: Find, look: Look) -> None:
     inventory = context.inventory
-    context.me.look = look
+    context.me.turn(look)
     await context.runtime.ticks(3)
     while find in inventory.finds:
         draft = windows.draft()
