@@ -64,6 +64,8 @@ class _Sighting:
     time: float
     thrower: str = ""
     count: int = 0
+    is_collected: bool = False
+    has_grown: bool = False
 
 
 class DropBook:
@@ -82,7 +84,7 @@ class DropBook:
         self._sightings: dict[int, _Sighting] = {}
         self._first_seen: dict[UUID, float] = {}
         self._fresh: deque[_Sighting] = deque(maxlen=256)
-        self._vanished: deque[_Sighting] = deque(maxlen=16)
+        self._vanished: deque[tuple[float, _Sighting]] = deque(maxlen=16)
         # Cells, with when: those clicked, those changed by that, and those whose drops are the bot's.
         self._clicked: dict[BlockPos, float] = {}
         self._stirred: dict[BlockPos, float] = {}
@@ -260,8 +262,10 @@ class DropBook:
         before, sighting.count = sighting.count, item.stack.count
         if not before and self._fell_unseen(sighting, item.stack.name):
             self.adopt(sighting.drop)
-        elif 0 < before < sighting.count:
-            self._note_merger(sighting, before)
+        if 0 < before < sighting.count:
+            self._note_growth(sighting, sighting.count - before)
+        elif not before:
+            self._note_early_mergers()
 
     def _fell_unseen(self, sighting: _Sighting, name: str) -> bool:
         x, y, z = sighting.start
@@ -275,18 +279,37 @@ class DropBook:
             for dimension, cell, names, joined_at in self._unwitnessed
         )
 
-    def _note_merger(self, heap: _Sighting, before: int) -> None:
+    def _note_growth(self, heap: _Sighting, added: int) -> None:
         """Like items that lie together become one drop, which may then be partly the bot's."""
-        drop, added = heap.drop, heap.count - before
-        for other in (*reversed(self._vanished), *self._sightings.values()):
-            is_alike = other.drop.item and drop.item and other.drop.item.stacks_with(drop.item)
-            is_near = other.drop.position.distance_to(drop.position) <= _MERGING
-            if other is not heap and is_alike and is_near and other.count == added:
-                others = self._others_in(drop, before) + self._others_in(other.drop, added)
-                if others < heap.count:
-                    self.adopt(drop)
-                    self._write(drop.uuid, self.tally.lying[drop.uuid]._replace(others=others))
-                return
+        now, position = self._runtime.now, heap.drop.position
+        candidates = (*(each for _, each in reversed(self._vanished)), *self._sightings.values())
+        if other := next(
+            (each for each in candidates if each.count == added and _can_merge(each, heap)), None
+        ):
+            self._merge(heap, added, self._others_in(other.drop, added))
+        else:
+            is_dug_out = any(
+                now - time <= _SAME_MOMENT and cell.centre.distance_to(position) <= _MERGING
+                for cell, time in self._broken.items()
+            )
+            self._merge(heap, added, 0 if is_dug_out else added)
+
+    def _note_early_mergers(self) -> None:
+        """A drop may have swallowed another before the server first says how many it holds."""
+        now = self._runtime.now
+        for time, gone in list(self._vanished):
+            for heap in self._sightings.values() if now - time <= _JUST_AFTER else ():
+                is_new = now - heap.time <= _JUST_AFTER and not heap.has_grown
+                if is_new and heap.count > gone.count and _can_merge(gone, heap):
+                    self._vanished.remove((time, gone))
+                    self._merge(heap, gone.count, self._others_in(gone.drop, gone.count))
+                    break
+
+    def _merge(self, heap: _Sighting, added: int, others_added: int) -> None:
+        drop, heap.has_grown = heap.drop, True
+        if (others := self._others_in(drop, heap.count - added) + others_added) < heap.count:
+            self.adopt(drop)
+            self._write(drop.uuid, self.tally.lying[drop.uuid]._replace(others=others))
 
     def _others_in(self, drop: Entity, count: int) -> int:
         if not self.is_own(drop):
@@ -295,7 +318,10 @@ class DropBook:
 
     def _collected(self, item: messages.ItemCollected) -> None:
         sighting, me = self._sightings.get(item.entity_id), self._me
-        if sighting is None or item.collector_id != me.entity_id or me.driven or self._is_gift(sighting):
+        if sighting is None:
+            return
+        sighting.is_collected = True
+        if item.collector_id != me.entity_id or me.driven or self._is_gift(sighting):
             return
         drop, stack = sighting.drop, sighting.drop.item
         # Some servers leave the count out.
@@ -315,10 +341,18 @@ class DropBook:
         for sighting in filter(None, (self._sightings.pop(each, None) for each in removed.entity_ids)):
             drop = sighting.drop
             if drop.position.distance_to(self._me.position) <= IN_VIEW:
-                self._vanished.append(sighting)
                 self.give_up(drop.uuid)
+                if not sighting.is_collected:
+                    self._vanished.append((self._runtime.now, sighting))
+                    self._note_early_mergers()
             elif own := self.tally.lying.get(drop.uuid):
                 self._write(drop.uuid, own._replace(position=list(drop.position)))
+
+
+def _can_merge(one: _Sighting, other: _Sighting) -> bool:
+    a, b = one.drop, other.drop
+    is_alike = a.item is not None and b.item is not None and a.item.stacks_with(b.item)
+    return a is not b and is_alike and a.position.distance_to(b.position) <= _MERGING
 
 
 def _falls_out_of(cell: BlockPos, start: Vec3) -> bool:

@@ -41,6 +41,10 @@ def test_the_job_says_why_a_helper_holds_it_up():
         helper.give("wheat", 64)
         if not works.server.drops:
             works.server.drop_item(ItemStack("apple"), helper.position)
+        mate = works.crew.bots[1]
+        for drop in mate.world.entities.values():
+            if drop.kind == "item":
+                mate.context.drops.adopt(drop)
         return works.shift.progress.phase is BuildPhase.WAITING
 
     works.until(fill_up_and_look, 120)
