@@ -14,10 +14,13 @@ import time
 from collections import Counter
 from random import Random
 
+from twisted.logger import globalLogPublisher
+
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import GameMode
+from tests.conftest import LoggedErrors
 from tests.support.hazard_audit import Audit
 from tests.support.hazard_layouts import FAST_TICKS, GROUND_Y, Layout
 from tests.support.talk import ENDINGS, Talk
@@ -76,7 +79,7 @@ class Trial(Talk):
         ending = self._finish()
         finished = "cancel" not in self.story
         if finished:
-            audit.check_ending(ending, clears=self.clears)
+            audit.check_ending(ending, question, clears=self.clears)
             cells = [cell for cell in audit.wanted if self.clears or audit.was_free(cell)]
             self.built, self.wanted = sum(map(audit.is_right, cells)), len(cells)
         audit.check_question(question, finished=finished)
@@ -232,15 +235,6 @@ def check_seeds(seeds):
     assert built >= LEAST_SHARE_BUILT * wanted, f"Only {built} of {wanted} cells were built."
 
 
-class _Errors(logging.Handler):
-    def __init__(self):
-        super().__init__(logging.ERROR)
-        self.texts = []
-
-    def emit(self, record):
-        self.texts.append(self.format(record))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("first", type=int)
@@ -248,15 +242,16 @@ def main():
     parser.add_argument("--log", action="store_true")
     options = parser.parse_args()
     seeds = range(options.first, options.first + 1 if options.end is None else options.end)
-    logging.getLogger().addHandler(errors := _Errors())
+    logging.getLogger().addHandler(errors := LoggedErrors())
+    globalLogPublisher.addObserver(errors.observe)
     totals, kinds = Counter(), Counter()
     for seed in seeds:
         began = time.process_time()
         with tempfile.TemporaryDirectory() as home:
             os.environ["HODMAN_HOME"] = home
             trial = Trial(seed).play()
-        while errors.texts:
-            trial.audit.note("error", errors.texts.pop())
+        for text in errors.take():
+            trial.audit.note("error", text)
         if options.log:
             print(*(entry for entry in trial.server.log if entry.kind != "whisper"), sep="\n")
         text = trial.account() if options.end is None else trial.headline()
