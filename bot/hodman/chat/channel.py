@@ -16,7 +16,7 @@ from hodman.chat.dispatch import Dispatcher
 from hodman.chat.formats import PLAYER_NAME
 from hodman.chat.hearing import Heard, Hearing
 from hodman.chat.notices import Notices
-from hodman.chat.outbox import Outbox, check_name
+from hodman.chat.outbox import Outbox
 from hodman.chat.roles import Role, Roster
 from hodman.storage import Store
 from hodman.world import Entity
@@ -77,9 +77,10 @@ class Chat:
         """Tell a player news that they did not just ask for. It is stored until it has reached them."""
         if player == TERMINAL:
             self.to_terminal(text)
-        else:
-            check_name(player)
+        elif re.fullmatch(PLAYER_NAME, player):
             self._notices.add(player, text)
+        else:
+            log.warning("For %r, whose name cannot be whispered to: %s", player[:40], text)
 
     def trust(self, player: str) -> None:
         self.roster.trust(player)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from hodman.body.context import Context
 from hodman.chat.attendance import Attendance
+from hodman.chat.formats import PLAYER_NAME
 from hodman.chat.outbox import Line, Outbox
 from hodman.events import LeftWorld
 from hodman.runtime import Phase
@@ -60,7 +61,9 @@ class Notices:
         self._key = f"news from {context.me.name.lower()}"
         # By the players' names in lower case.
         self._trays = {
-            name: _Tray([_Notice(text) for text in texts]) for name, texts in store.get(self._key, {}).items()
+            name: _Tray([_Notice(text) for text in texts])
+            for name, texts in store.get(self._key, {}).items()
+            if re.fullmatch(PLAYER_NAME, name)
         }
         context.runtime.every_tick(Phase.EVENTS, self._tick)
         context.runtime.events.subscribe(LeftWorld, self._take_all_back)

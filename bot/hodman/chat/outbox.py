@@ -46,11 +46,6 @@ class Line:
     sent_at: float | None = None
 
 
-def check_name(name: str) -> None:
-    if not re.fullmatch(PLAYER_NAME, name):
-        raise UsageError(f"{clean_text(name)[:40]!r} is not a player's name.")
-
-
 class Outbox:
     def __init__(self, context: Context) -> None:
         self.session: ChatSession | None = None
@@ -96,7 +91,8 @@ class Outbox:
         self._queue_reply(Urgency.REPLY, map(Line, split_text(text)))
 
     def whisper(self, name: str, text: str, *, urgent: bool = False, is_kept: bool = False) -> list[Line]:
-        check_name(name)
+        if not re.fullmatch(PLAYER_NAME, name):
+            raise UsageError(f"{clean_text(name)[:40]!r} is not a player's name.")
         plain = _SELECTOR.sub("\N{FULLWIDTH COMMERCIAL AT}", text)
         lines = [Line(piece, name, is_kept=is_kept) for piece in split_text(plain, _LONGEST_WHISPER)]
         self._queue_reply(Urgency.URGENT if urgent else Urgency.REPLY, lines)

@@ -132,3 +132,12 @@ def test_more_has_nothing_to_add_once_another_command_was_answered():
     talk.tell("list", "status")
 
     assert talk.ask("more") == "That was all."
+
+
+def test_news_for_a_name_that_cannot_be_whispered_to_is_logged_and_stops_nothing(caplog):
+    talk = Talk()
+
+    talk.bot.chat.notify("Owner /op", "Died.")
+    talk.wait(3)
+
+    assert "cannot be whispered to: Died." in caplog.text and not told(talk, "Died")

@@ -27,14 +27,15 @@ def most_positions_in_a_tick(packets):
     return most
 
 
-def test_a_teleport_does_not_put_two_positions_in_one_tick():
+@pytest.mark.parametrize("is_driven", [True, False])
+def test_a_teleport_does_not_put_two_positions_in_one_tick(is_driven):
     scene = Proxied(version="26.2")
-    game, packets = scene.attach(), passed_up(scene)
+    mover, packets = scene.attach() if is_driven else scene, passed_up(scene)
 
     scene.player.teleport(Vec3(5.5, 66, 5.5))
     scene.wait(2)
 
-    assert scene.player.position == Vec3(5.5, 64, 5.5) and game.bot.me.in_world
+    assert scene.player.position == Vec3(5.5, 64, 5.5) and mover.bot.me.in_world
     assert most_positions_in_a_tick(packets) == 1
 
 

@@ -32,7 +32,10 @@ def vanilla(key, *arguments):
         ("Your connection to survival encountered a problem.", Cause.PASSING),
         ("An internal error occurred in your connection.", Cause.PASSING),
         ("You are sending too many commands too quickly.", Cause.PASSING),
-        ("§cCould not connect to a default or fallback server.", Cause.PASSING),
+        (
+            "§cCould not connect to a default or fallback server. Incorrectly configured address",
+            Cause.PASSING,
+        ),
         ("§cYou have sent too many packets", Cause.PASSING),
         ("Could not connect to a default or fallback server. You are banned.", Cause.BANNED),
         ("You are not logged into your Minecraft account. If you are, try restarting.", Cause.ACCOUNT),
