@@ -72,6 +72,8 @@ class Board:
         # Scaffolding whose drops were not picked up, and the entity ids of those that still lie about.
         self.scaffold_lost = 0
         self.drops: set[int] = set()
+        # Sentences for the last message.
+        self.remarks: set[str] = set()
         self.stopped: str | None = None
 
     def placements(self, position: BlockPos) -> int:

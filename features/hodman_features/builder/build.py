@@ -169,7 +169,7 @@ class Build:
             stopped=board.stopped,
             short=self._short,
             supports=board.supports,
-            notes=tuple(self._notes),
+            notes=(*self._notes, *sorted(board.remarks)),
         )
 
     def _find_exceptions(self) -> Generator[None, None, Problems]:

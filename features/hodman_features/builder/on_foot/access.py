@@ -14,6 +14,7 @@ from hodman_features.builder.access import Errand
 from hodman_features.builder.on_foot.dismantler import Dismantler
 from hodman_features.builder.on_foot.drops import DugScaffolding
 from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.pits import Pits
 from hodman_features.builder.on_foot.rigger import Rigger
 from hodman_features.builder.on_foot.route import Route, Step
 from hodman_features.builder.on_foot.stances import Stance, Work
@@ -30,6 +31,7 @@ _ELSEWHERE = 14
 _ROUNDS = 3
 _RESHAPED = ("_stairs", "_fence", "_wall", "_pane", "_bars")
 _REACTION_TICKS = 6
+_IN_THE_PIT = "I stay in the pit, as climbing out would lose scaffolding. My next job takes me out."
 
 
 class OnFoot:
@@ -42,6 +44,8 @@ class OnFoot:
         self._rigger = Rigger(self._grounds)
         self._drops = DugScaffolding(place)
         self._dismantler = Dismantler(self._grounds, self._rigger, self._drops)
+        self._pits = Pits(self._grounds, self._rigger)
+        self._work = place.bot.runtime.work
         self._walk: Task[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
         self._ahead: Route | None = None
@@ -110,18 +114,39 @@ class OnFoot:
     async def leave(self) -> bool:
         await self._halt()
         grounds, is_out = self._grounds, False
-        # The way out of a pit is itself made of scaffolding.
+        # Getting out may take scaffolding of its own.
         for _ in range(_ROUNDS):
             if before := grounds.scaffold:
                 self._place.doing = "taking the scaffolding down"
                 await self._come_to_site(min(before))
-                await self._dismantler.take_down_all()
-            is_out = await self._rigger.step_out()
+                await self._take_down_all()
+            is_out = not await self._stays_in_the_pit() and await self._pits.climb_out()
             if grounds.scaffold <= before:
                 break
         self._place.doing = ""
         self._dismantler.forget_what_never_stood()
         return is_out
+
+    async def _take_down_all(self) -> None:
+        pit = await self._work(self._pits.with_scaffolding())
+        await self._dismantler.take_down_all(but_over=pit)
+        if pit:
+            with self._pits.as_the_way_out(pit):
+                await self._dismantler.take_down_all()
+                await self._rigger.step_out()
+                await self._place.bot.sleep(1)
+                await self._drops.pick_up()
+
+    async def _stays_in_the_pit(self) -> bool:
+        """No way out of a pit keeps the lowest block of its scaffolding, so none is taken without need."""
+        grounds, remarks, here = self._grounds, self._place.board.remarks, self._me.position.block
+        remarks.discard(_IN_THE_PIT)
+        if here.y >= grounds.ground_y - 1:
+            return False
+        await self._work(grounds.finished.explore())
+        if stays := self._pits.is_the_sites(await self._work(self._pits.at(here))):
+            remarks.add(_IN_THE_PIT)
+        return stays
 
     def _reshapers(self) -> Iterator[BlockPos]:
         """Where a new block would reshape a stair, a fence or a pane that the body is about to touch."""
@@ -149,6 +174,7 @@ class OnFoot:
     async def _come_to_site(self, target: BlockPos) -> None:
         here = self._me.position.block
         if here not in self._grounds.site.grown(_FAR) and math.dist(here[::2], target[::2]) > _FAR:
+            await self._rigger.step_out()
             with contextlib.suppress(NoPath):
                 await self._place.body.legs.go(Inside(self._grounds.site.grown(_FAR // 2)), "the site")
 

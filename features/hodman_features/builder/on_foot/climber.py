@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from hodman.body.hands import Order, Outcome
+from hodman.foresight import Fate, can_catch
 from hodman.inventory import gets_drop
 from hodman.paths import Path
 from hodman.placement import Plan, Viewpoint
@@ -19,6 +20,8 @@ from hodman_protocol.geometry import BlockPos, Vec3
 
 _THERE = 0.03
 _MOST_JUMPS = 3
+# A drop cannot be picked up any sooner.
+_CATCHING_TICKS = 10
 _SETTLING_SECONDS = 1.5
 
 
@@ -43,9 +46,9 @@ class Climber:
             await self._legs.land()
         return journey.failure is None
 
-    async def shuffle(self, feet: Vec3) -> bool:
+    async def shuffle(self, feet: Vec3, *, sneak: bool = False) -> bool:
         me = self._me
-        self._legs.shuffle_to(feet)
+        self._legs.shuffle_to(feet, sneak=sneak)
 
         def is_there() -> bool:
             return me.on_ground and math.hypot(feet.x - me.position.x, feet.z - me.position.z) < _THERE
@@ -58,18 +61,25 @@ class Climber:
             return await self._dig_down(before.point, step.cell)
         if block is None:
             return False
+        if not self._grounds.perils.allows(step.floor, in_a_pillar=step.move is Move.PILLAR):
+            self._grounds.note_refusal(step.floor)
+            return False
         if step.move is Move.PILLAR:
             return await self._pillar(before.point, block)
         return await self._bridge(before, step, block)
 
     async def dig(self, cell: BlockPos) -> bool:
         board = self._place.board
-        if board.guard.is_scaffold(self._world, cell):
+        if board.guard.is_scaffold(self._world, cell) and self._is_harmless_to_dig(cell):
+            is_at_risk = bool(self._grounds.perils.sight.losses(cell))
             await self._carry_out(Order(cell, None))
+            if is_at_risk:
+                await self._runtime.ticks(_CATCHING_TICKS)
         return self.strike_off(cell)
 
-    async def dig_own_block(self, cell: BlockPos) -> None:
-        await self._carry_out(Order(cell, None))
+    async def put(self, cell: BlockPos, state_id: int | None) -> None:
+        """Place what is no scaffolding, or with None dig it."""
+        await self._carry_out(Order(cell, state_id))
 
     def keeps_drop(self, cell: BlockPos) -> bool:
         """Whether the bot has what it takes to get the block back."""
@@ -79,6 +89,27 @@ class Climber:
 
     def can_dig(self, cell: BlockPos) -> bool:
         return self._can_make(Order(cell, None), self._me.position)
+
+    def would_lose_drop(self, cell: BlockPos) -> bool:
+        """If the block were dug from here."""
+        losses = self._grounds.perils.sight.losses(cell)
+        return bool(losses) and not can_catch(self._me.position, cell, losses)
+
+    async def dig_leaning(self, cell: BlockPos) -> None:
+        """Crouched over an edge, the eye is near enough to one more block down the wall."""
+        middle = self._me.position.block.floor_centre._replace(y=self._me.position.y)
+        dx, dz = cell.centre.x - middle.x, cell.centre.z - middle.z
+        if abs(dx) + abs(dz) == 1 and await self.shuffle(middle.offset(dx * LEAN, 0, dz * LEAN), sneak=True):
+            await self.dig(cell)
+        await self.shuffle(middle)
+
+    def _is_harmless_to_dig(self, cell: BlockPos) -> bool:
+        """A fluid may since have come to lean on the scaffolding."""
+        forecast, site = self._grounds.perils.sight.dig(cell), self._grounds.site
+        floods = any(
+            each.fate is Fate.FLOODED and each.at != cell and each.at not in site for each in forecast
+        )
+        return not (floods or forecast.danger_to(self._me.position))
 
     async def _dig_down(self, feet: Vec3, cell: BlockPos) -> bool:
         if not (await self.shuffle(feet) and await self.dig(cell)):
@@ -112,12 +143,15 @@ class Climber:
             is_placed = await self._lay(cell, block)
         if not is_placed:
             self._grounds.note_refusal(cell)
+        if step.move is Move.LEDGE:
+            return is_placed and await self.walk([Step(Move.WALK, self._me.position), step])
         return is_placed and await self.shuffle(end)
 
     async def _lay(self, cell: BlockPos, block: BlockState) -> bool:
         state_id, hands, legs = self._world.registry.state_id(block), self._hands, self._legs
         if not hands.solver.book.free[self._world.state_id(*cell)]:
             return False
+        self._grounds.note_laying(cell)
         self._place.ledger.add_scaffold(cell, block)
         self._place.share.rig(cell)
         placing: Task[bool] = self._place.body.scope.spawn(self._carry_out(Order(cell, state_id)))

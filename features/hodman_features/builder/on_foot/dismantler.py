@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from hodman.body.hands import Order
+from hodman.foresight import Loss, Peril, can_catch
 from hodman.placement import Plan
 from hodman_features.builder.on_foot.drops import DugScaffolding
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.rigger import Rigger, connected_parts
 from hodman_features.builder.on_foot.route import Move, Route
 from hodman_features.builder.on_foot.stances import Work
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 
 # A dig that works uses up little of a cell's tries, as scaffolding may go there again and again.
 _MOST_TRIES, _A_SUCCESS = 3, 0.8
 _IN_THE_WAY = 8
+_CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
 _FROM_THE_GROUND = 5
 # In choosing the next piece, each block of height counts as this many blocks nearer.
 _HEIGHT_FIRST = 2.0
@@ -30,9 +32,10 @@ class Dismantler:
         # Never given back in full, so that it ends.
         self._tries: defaultdict[BlockPos, float] = defaultdict(float)
 
-    async def take_down_all(self) -> None:
+    async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
+        columns = {cell[::2] for cell in but_over}
         self._tries.clear()
-        await self._take_down(lambda _: True, and_way_out=True)
+        await self._take_down(lambda cell: cell[::2] not in columns, and_way_out=True)
 
     async def take_down_indoors(self) -> None:
         """Only what would be shut in. The rest costs less at the end, in one round."""
@@ -86,7 +89,11 @@ class Dismantler:
                 )
             if loose_cells := piece - in_use:
                 await self._remove(max(loose_cells, key=self._order), loose_cells)
-            elif (piece or and_way_out) and self._rigger.way_out is not None and in_use & standing:
+            elif (
+                (piece or (and_way_out and any(map(is_due, in_use & standing))))
+                and self._rigger.way_out is not None
+                and in_use & standing
+            ):
                 await self._come_down(self._rigger.way_out, standing)
             else:
                 return
@@ -94,29 +101,21 @@ class Dismantler:
     async def _in_use(self) -> frozenset[BlockPos]:
         rigger = self._rigger
         await self._place.body.legs.land()
-        await self._place.bot.runtime.work(rigger.look_for_way_out())
-        if rigger.way_out is None:
-            await self._break_free()
+        await rigger.make_way_out()
         return rigger.way_out.floors if rigger.way_out else frozenset()
-
-    async def _break_free(self) -> None:
-        """Routes never dig sideways, so the bot's own pillar or bridge can be all that shuts it in."""
-        rigger, feet = self._rigger, self._me.position
-        beside = [cell for cell in self._grounds.scaffold if cell.y >= feet.y - 0.5]
-        for cell in sorted(beside, key=lambda cell: (feet.distance_to(cell.centre), cell)):
-            if (
-                rigger.way_out is None
-                and cell not in self._grounds.underfoot
-                and rigger.climber.can_dig(cell)
-            ):
-                await rigger.climber.dig(cell)
-                await self._place.bot.runtime.work(rigger.look_for_way_out())
 
     async def _remove(self, cell: BlockPos, piece: set[BlockPos]) -> None:
         rigger, climber = self._rigger, self._rigger.climber
         self._tries[cell] += 1
         plan = self._place.body.hands.plan_for(Order(cell, None))
         if not isinstance(plan, Plan):
+            return
+        losses = self._grounds.perils.sight.losses(cell)
+        if losses and await self._catch(cell, losses):
+            self._tries[cell] -= _A_SUCCESS
+            return
+        # One block is a smaller harm gone than left standing, unless it would end up in somebody's machine.
+        if losses and (self._tries[cell] < _MOST_TRIES or any(each.peril in _CARRY_OFF for each in losses)):
             return
         if cell in self._grounds.underfoot or not climber.can_dig(cell):
             found = await rigger.get_near(Work(plan, insists=True, later=sorted(piece)), ())
@@ -130,6 +129,18 @@ class Dismantler:
         if await climber.dig(cell):
             self._tries[cell] -= _A_SUCCESS
         await rigger.sweep(rigger.way_out.floors if rigger.way_out else self._grounds.scaffold)
+
+    async def _catch(self, cell: BlockPos, losses: list[Loss]) -> bool:
+        """Dig it from on top, or from so near that the drop is picked up as it falls."""
+        climber = self._rigger.climber
+        if climber.would_lose_drop(cell) or not climber.can_dig(cell):
+            around = Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1))
+            places = [each for each in around if can_catch(each.floor_centre, cell, losses)]
+            if not await self._rigger.climb_to([cell, *places]):
+                return False
+        if cell in self._grounds.scaffold and not climber.would_lose_drop(cell):
+            await climber.dig(cell)
+        return cell not in self._grounds.scaffold
 
     async def _come_down(self, way_out: Route, standing: set[BlockPos]) -> None:
         """Go along the way out until some of its scaffolding is behind, while that is still in reach."""

@@ -1,56 +1,162 @@
-"""A piston or a stumble can shut the bot into its own work. It then digs through that, and mends it later."""
+"""Digs the bot free of its own work, or of what it has sunk into or what has fallen on it."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Generator
+from functools import cache
+from itertools import islice
 
+from hodman.foresight import Fate
+from hodman.paths import body_cells
+from hodman.paths.planner import entries
 from hodman_features.builder.on_foot.climber import Climber
+from hodman_features.builder.on_foot.explorer import AS_IT_STANDS, NODES_A_SLICE, Estimate, Explorer
 from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.on_foot.route import Move, Route, Step
+from hodman_features.builder.on_foot.tunnels import Stretch, Tunnel, tunnels
 from hodman_features.builder.on_foot.way_out import WayOutFinder
 from hodman_features.builder.provisions import can_afford_redo
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_features.builder.report import list_items
+from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
 
-_MOST_ESCAPES = 8
-_WITHIN = 3
+_MOST_ESCAPES, _MOST_TUNNELS, _WITHIN = 32, 120, 12
+# What a dig costs, in ticks. The job's own blocks are mended by its next pass.
+_SCAFFOLD, _OWN, _LOOSE = 20.0, 200.0, 300.0
+_SNARES = ("powder_snow", "cobweb", "sweet_berry_bush")
+_FALLEN = ("gravel", "sand", "red_sand")
+_FALLING_TICKS = 14
+_LASTING = (Fate.FLOODED, Fate.EXPLODED, Fate.KNOCKED_DOWN)
 
 
 class Escape:
-    def __init__(self, grounds: Grounds, climber: Climber) -> None:
-        self._grounds, self._climber = grounds, climber
-        self._finder = WayOutFinder(grounds)
+    def __init__(self, grounds: Grounds, climber: Climber, finder: WayOutFinder) -> None:
+        self._grounds, self._climber, self._finder = grounds, climber, finder
+        self._world, self._me, self._runtime = grounds.world, grounds.me, grounds.place.bot.runtime
         self._tried_from: set[BlockPos] = set()
+        # What lay in the cells that are not the job's, before they were dug.
+        self._disturbed: dict[BlockPos, int] = {}
 
     async def dig_out(self) -> bool:
-        """False if no gap in the job's own blocks would help. Nobody else's are touched."""
-        here = self._grounds.me.position.block
+        """False if nothing that it may dig would help."""
+        here = self._me.position.block
         if here in self._tried_from or len(self._tried_from) >= _MOST_ESCAPES:
             return False
         self._tried_from.add(here)
-        gap = await self._grounds.place.bot.runtime.work(self._find_gap(here))
-        for cell in gap:
-            await self._climber.dig_own_block(cell)
-        return bool(gap)
+        for cell in sorted(body_cells(self._me.position), key=lambda cell: -cell.y):
+            if self._is_loose(cell) and cell.y >= self._me.position.y - 0.99 and self._price(cell):
+                await self._clear(cell)
+        await self._grounds.place.body.legs.land()
+        if found := await self._runtime.work(self._find_tunnel()):
+            await self._go_through(*found)
+        is_changed = bool(found or self._disturbed)
+        await self._mend()
+        self._finder.hollows.forget()
+        return is_changed
 
-    def _find_gap(self, here: BlockPos) -> Generator[None, None, list[BlockPos]]:
-        """One block, or else one and the one under it."""
-        grounds, feet = self._grounds, self._grounds.me.position
-        near = Box(here.offset(-_WITHIN, 0, -_WITHIN), here.offset(_WITHIN, 2, _WITHIN))
-        around = sorted(near, key=lambda cell: feet.distance_to(cell.centre))
-        own = [cell for cell in around if self._may_go(cell)]
-        singles = [[cell] for cell in own if self._climber.can_dig(cell)]
-        pairs = [[cell, below] for [cell] in singles if (below := cell.offset(0, -1, 0)) in own]
-        for gap in (*singles, *pairs):
-            situation = grounds.situation(changes=dict.fromkeys(gap, 0))
-            if (yield from self._finder.find(feet, situation, None, may_build=False)):
-                return gap
-        return []
-
-    def _may_go(self, cell: BlockPos) -> bool:
-        grounds, guard = self._grounds, self._grounds.board.guard
-        return (
-            cell not in grounds.underfoot
-            and guard.is_own(grounds.world, cell)
-            and guard.may_redo(grounds.world, cell)
-            and can_afford_redo(grounds.place, cell)
-            and self._climber.keeps_drop(cell)
+    def _find_tunnel(self) -> Generator[None, None, tuple[Route, Tunnel] | None]:
+        """With the walk to where it starts."""
+        grounds, feet = self._grounds, self._me.position
+        box = Box(feet.block, feet.block).grown(_WITHIN)
+        yard = yield from grounds.yard(box, grounds.situation())
+        explorer = Explorer(
+            yard,
+            entries(yard, feet),
+            AS_IT_STANDS._replace(dig_down=None),
+            Estimate.towards(box, box),
+            yard.tolls,
         )
+        for count, _ in enumerate(explorer.visit(), 1):
+            if not count % NODES_A_SLICE:
+                yield
+        places = {yard.point(index): index for index in explorer.done}
+        starts = {feet: 0.0} | {point: explorer.costs[index] for point, index in places.items()}
+        self._finder.hollows.cells.update(self._disturbed)
+        price = cache(self._price)
+        for may_build in (False, True):
+            for tunnel in islice(tunnels(self._world, starts, price), _MOST_TUNNELS):
+                self._finder.hollows.cells.update(tunnel.digs)
+                situation = grounds.situation(changes=dict.fromkeys(tunnel.digs, 0))
+                route = yield from self._finder.find(tunnel.end, situation, None, may_build=may_build)
+                if route and not route.has(Move.LIFT):
+                    walk = explorer.route(places[tunnel.start]) if tunnel.start in places else Route(())
+                    return walk, self._one_step_on(tunnel, route)
+        return None
+
+    def _one_step_on(self, tunnel: Tunnel, way_out: Route) -> Tunnel:
+        """Clear of the last cells, so that they can be mended."""
+        onwards = [Stretch((), step.point) for step in way_out.steps[1:2] if step.move is Move.WALK]
+        return tunnel._replace(stretches=(*tunnel.stretches, *onwards))
+
+    async def _go_through(self, walk: Route, tunnel: Tunnel) -> None:
+        if walk.steps and not await self._climber.walk(walk.steps):
+            return
+        for digs, point in tunnel.stretches:
+            for cell in digs:
+                if not await self._clear(cell):
+                    return
+            if not await self._step_to(point):
+                return
+
+    async def _step_to(self, point: Vec3) -> bool:
+        return await self._climber.walk([Step(Move.WALK, self._me.position), Step(Move.WALK, point)])
+
+    async def _clear(self, cell: BlockPos) -> bool:
+        """Dig until nothing more falls into the cell."""
+        world, guard = self._world, self._grounds.board.guard
+        if guard.is_scaffold(world, cell):
+            return await self._climber.dig(cell)
+        heap = self._heap(cell)
+        for each in heap:
+            if self._is_loose(each) and not guard.is_own(world, each):
+                self._disturbed.setdefault(each, world.state_id(*each))
+        for _ in heap:
+            if world.state_id(*cell):
+                await self._climber.put(cell, None)
+                await self._runtime.ticks(_FALLING_TICKS if len(heap) > 1 else 1)
+        return not world.state_id(*cell)
+
+    async def _mend(self) -> None:
+        """Put back what it has got back, and own up to the rest."""
+        world, feet, lost = self._world, self._me.position, dict[BlockPos, str]()
+        for cell in sorted(self._disturbed, key=lambda cell: (cell.y, -feet.distance_to(cell.centre))):
+            before = self._disturbed.pop(cell)
+            name = world.registry.block_of(before).name
+            is_borne = world.state_id(*cell.step(Face.DOWN))
+            if not world.state_id(*cell) and is_borne and self._grounds.place.bot.inventory.count(name):
+                await self._climber.put(cell, before)
+            if world.state_id(*cell) != before:
+                lost[cell] = name
+        if lost:
+            dug = list_items(Counter(lost.values()))
+            self._grounds.board.remarks.add(f"To get free I dug {dug} at {min(lost)}.")
+
+    def _price(self, cell: BlockPos) -> float | None:
+        grounds, guard, world = self._grounds, self._grounds.board.guard, self._world
+        heap = self._heap(cell)
+        effects = grounds.perils.sight.dig(cell) if self._is_loose(cell) or guard.is_own(world, cell) else ()
+        if any(
+            each.fate in _LASTING or (each.at not in heap and each.at not in grounds.site) for each in effects
+        ):
+            return None
+        if cell in grounds.scaffold:
+            return _SCAFFOLD
+        if guard.is_own(world, cell):
+            may_go = can_afford_redo(grounds.place, cell) and not grounds.perils.sight.losses(cell)
+            return _OWN if may_go and self._climber.keeps_drop(cell) else None
+        return _LOOSE * len(heap) if self._is_loose(cell) else None
+
+    def _heap(self, cell: BlockPos) -> list[BlockPos]:
+        """The cell, and all that would fall into it."""
+        heap = [cell]
+        while self._has_fallen(above := heap[-1].step(Face.UP)):
+            heap.append(above)
+        return heap
+
+    def _is_loose(self, cell: BlockPos) -> bool:
+        block = self._world.block_at(cell)
+        return block is not None and (block.name in _SNARES or self._has_fallen(cell))
+
+    def _has_fallen(self, cell: BlockPos) -> bool:
+        block = self._world.block_at(cell)
+        return block is not None and (block.name in _FALLEN or block.name.endswith("_concrete_powder"))

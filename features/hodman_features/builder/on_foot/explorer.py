@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -12,8 +13,15 @@ from numpy.typing import NDArray
 from hodman.paths.profiles import SIDES
 from hodman.paths.search import straight_on, trace
 from hodman.paths.terrain import WALK
-from hodman_features.builder.on_foot.route import Move, Route, Step
-from hodman_features.builder.on_foot.yard import DIG_BIT, FIRST_BRIDGE_BIT, PILLAR_BIT, Yard
+from hodman_features.builder.on_foot.route import BUILDING_MOVES, Move, Route, Step
+from hodman_features.builder.on_foot.yard import (
+    DIG_BIT,
+    FIRST_BRIDGE_BIT,
+    FIRST_LEDGE_BIT,
+    LEDGE_DROP,
+    PILLAR_BIT,
+    Yard,
+)
 from hodman_protocol.geometry import BlockPos, Box
 
 NODES_A_SLICE = 160
@@ -26,11 +34,15 @@ class Prices(NamedTuple):
 
     pillar: float | None
     bridge: float | None
-    dig_down: float
+    dig_down: float | None
     # For setting about a pillar that must be built from below, besides its blocks.
     lift: float | None = None
     # For starting a new piece of scaffolding, which has to be come back to.
     start: float = 0.0
+    ledge: float | None = None
+
+
+AS_IT_STANDS = Prices(pillar=None, bridge=None, dig_down=1.5)
 
 
 class Estimate(NamedTuple):
@@ -67,14 +79,13 @@ class Explorer:
         self._parents: dict[int, int] = {}
         self._moves: dict[int, Move] = {}
         self._work_bits = yard.works
-        self._works = [self._works_for(bits) for bits in range(FIRST_BRIDGE_BIT << len(SIDES))]
 
     def build_only_near(self, cells: Iterable[BlockPos]) -> None:
         """Over a large site the air has so many cells that the long way round would never be found."""
         box = self._yard.box
         z, x = np.ogrid[box.low.z : box.high.z + 1, box.low.x : box.high.x + 1]
         near = np.logical_or.reduce([np.hypot(x - cell.x, z - cell.z) <= _BUILDING_RANGE for cell in cells])
-        allowed = np.where(near, np.uint8(0xFF), np.uint8(DIG_BIT))
+        allowed = np.where(near, np.uint16(0xFFFF), np.uint16(DIG_BIT))
         self._work_bits = (self._yard.works.reshape(self._yard.shape) & allowed).reshape(-1)
 
     def visit(self) -> Iterator[tuple[int, float]]:
@@ -84,19 +95,23 @@ class Explorer:
         is_door, surcharge, row, layer = yard.doors.data, yard.surcharge.data, yard.row, yard.layer
         xs, ys, zs, any_side = self._estimate
         start, is_firm, is_scaffold = self._prices.start, yard.firm.data, yard.scaffold.data
+        works_for = cache(self._works_for)
         heap = sorted((cost, index) for index, cost in costs.items())
         while heap:
             bound, index = heappop(heap)
             if index in done:
                 continue
             done.add(index)
+            move = moves.get(index, Move.WALK)
+            if move in BUILDING_MOVES and not yard.allows(index - layer, in_a_pillar=move is Move.PILLAR):
+                continue
             yield index, bound
             here, walks = costs[index], yard.moves[bits[index]]
             if is_door[index] and index in parents:
                 walks = straight_on(yard, walks, index - parents[index])
             options = [(index + offset, price, Move.WALK) for offset, price in walks]
             setting_up = start if is_firm[index] and not is_scaffold[index - layer] else 0.0
-            for offset, price, move in self._works[works[index]]:
+            for offset, price, move in works_for(works[index]):
                 near = index + offset
                 if move is Move.DIG_DOWN:
                     options.append((near, price, move))
@@ -124,6 +139,8 @@ class Explorer:
         for side, (dx, dz) in enumerate(SIDES):
             works.append((FIRST_BRIDGE_BIT << side, dx + dz * yard.row, prices.bridge, Move.BRIDGE))
             works.append((FIRST_BRIDGE_BIT << side, dx + dz * yard.row, prices.lift, Move.LIFT))
+            down = dx + dz * yard.row - LEDGE_DROP * yard.layer
+            works.append((FIRST_LEDGE_BIT << side, down, prices.ledge, Move.LEDGE))
         return [
             (offset, price, move) for bit, offset, price, move in works if bits & bit and price is not None
         ]
@@ -136,4 +153,9 @@ class Explorer:
         stops = np.flatnonzero(is_blocked | yard.firm[column])
         if not len(stops) or is_blocked[stops[0]]:
             return None
-        return top - (int(stops[0]) + 1) * yard.layer
+        foot = top - (int(stops[0]) + 1) * yard.layer
+        return (
+            foot
+            if all(yard.allows(each, in_a_pillar=True) for each in range(foot, top, yard.layer))
+            else None
+        )

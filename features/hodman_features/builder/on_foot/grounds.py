@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator, Mapping
 
 from hodman.paths import body_cells
 from hodman_features.builder.on_foot.finished import FinishedSite
+from hodman_features.builder.on_foot.perils import Perils
 from hodman_features.builder.on_foot.route import Route
 from hodman_features.builder.on_foot.yard import Situation, Yard, lets_pass, roof_heights
 from hodman_features.builder.survey import Status
@@ -30,13 +31,20 @@ class Grounds:
         self.finished = FinishedSite(place)
         # Stands in for scaffolding that is only planned.
         self.cube = self.world.registry.state_id(BlockState("stone"))
+        self.perils = Perils(self.world, self.cube)
         # Where scaffolding could not be placed, and where the legs did not get to.
         self.refused: set[BlockPos] = set()
         self.shunned: set[BlockPos] = set()
         self._refusals: Counter[BlockPos] = Counter()
         self._stumbles: Counter[BlockPos] = Counter()
+        self._layings: Counter[BlockPos] = Counter()
+        self._progress = 0
         # How far down a way out may have to lead.
         self._lowest_y = max(min(self.site.low.y, self.me.position.block.y), self.site.low.y - _FAR_BELOW)
+        # The level that the bot has to be able to get back to: that of its chests, or where it set out.
+        self.ground_y = min((chest.y for chest in place.options.protected), default=self.me.position.block.y)
+        # While this is set, every way out leads to these cells: the floor of a pit that is being left tidy.
+        self.refuge: frozenset[BlockPos] = frozenset()
 
     @property
     def scaffold(self) -> set[BlockPos]:
@@ -60,6 +68,14 @@ class Grounds:
         if self._refusals[cell] > 1:
             self.refused.add(cell)
 
+    def note_laying(self, cell: BlockPos) -> None:
+        """Scaffolding that goes up and down in one cell, with nothing built meanwhile, is of no use there."""
+        progress = self.board.placed + self.board.broken
+        if progress != self._progress:
+            self._progress = progress
+            self._layings.clear()
+        self._layings[cell] += 1
+
     def note_stumble(self, cell: BlockPos) -> None:
         self._stumbles[cell] += 1
         if self._stumbles[cell] > 1 and cell != self.me.position.block:
@@ -81,17 +97,22 @@ class Grounds:
         assumed = {**dict.fromkeys(dug, 0), **dict.fromkeys(built, self.cube), **(changes or {})}
         board, share = self.board, self.place.share
         passing = board.props | (share.others_scaffold() - self.underfoot)
+        futile = {cell for cell, count in self._layings.items() if count >= _MOST_MISHAPS}
         return Situation(
             scaffold=self.scaffold.difference(assumed).union(built).difference(changes or ()),
             changes=assumed,
             shunned=self.shunned.union(cell for cell in passing if self.world.state_id(*cell)).difference(
                 assumed
             ),
-            reserved=self.refused | passing | board.clicked | share.others_room(),
+            reserved=self.refused | futile | passing | board.clicked | share.others_room(),
         )
 
+    def bare(self) -> Situation:
+        """As things will be without the scaffolding."""
+        return self.situation(changes=dict.fromkeys(self.scaffold, 0))
+
     def yard(self, box: Box, situation: Situation) -> Generator[None, None, Yard]:
-        yard = Yard(self.world, self.board.survey, box, situation)
+        yard = Yard(self.world, self.board.survey, self.perils, box, situation)
         for count, _ in enumerate(yard.connect()):
             if yard.size > _SMALL or not count % 3:
                 yield
@@ -100,12 +121,12 @@ class Grounds:
     def boxes(self, first: BlockPos, second: BlockPos) -> Iterator[Box]:
         """Boxes to search between two cells, each wider than the last."""
         core = Box.between(first, second)
+        lowest_y = min([self._lowest_y, *(cell.y for cell in self.refuge)])
         site = self.site.overlap(core.grown(_FAR)) or core
         low = BlockPos(*map(min, site.low.offset(-6, -3, -6), core.low.offset(-6, -5, -6)))
         high = BlockPos(*map(max, site.high.offset(6, 0, 6), core.high.offset(6, 0, 6)))
-        whole = Box(
-            low._replace(y=min(low.y, self._lowest_y - 3)), high._replace(y=min(high.y, core.high.y + 10) + 8)
-        )
+        top = max(min(high.y, core.high.y + 10), min(self.ground_y, core.high.y + _FAR_BELOW))
+        whole = Box(low._replace(y=min(low.y, lowest_y - 3)), high._replace(y=top + 8))
         for sideways, vertical, least_saving in _NEARBY:
             low = core.low.offset(-sideways, -vertical, -sideways)
             near = Box(low, core.high.offset(sideways, vertical + 1, sideways))

@@ -50,25 +50,25 @@ class Rigger:
         self.climber = Climber(grounds)
         self._grounds, self._place = grounds, grounds.place
         self._me, self._runtime = grounds.me, grounds.place.bot.runtime
-        self._finder = WayOutFinder(grounds)
+        self.finder = WayOutFinder(grounds)
         self._trimmings = Trimmings(grounds)
-        self._escape = Escape(grounds, self.climber)
+        self._escape = Escape(grounds, self.climber, self.finder)
         self._may_fetch = True
         # While it goes for more scaffolding, nothing may be started that needs some.
         self.is_fetching = False
 
     def look_for_way_out(self) -> Generator[None, None, None]:
         """From where the bot is now. It may need building, but not from below."""
-        find = partial(self._finder.find, self._me.position, known=self.way_out, may_build=True)
+        find = partial(self.finder.find, self._me.position, known=self.way_out, may_build=True)
         route = yield from find(self._grounds.situation())
         if (route is None or route.has(Move.LIFT)) and self._grounds.forget_mishaps():
             route = yield from find(self._grounds.situation())
         self.way_out = None if route is None or route.has(Move.LIFT) else route
 
     async def make_way_out(self) -> None:
-        """Look for one, and if the bot is shut into its own work, dig one."""
+        """Look for one, and if the bot is shut in, dig one."""
         await self._runtime.work(self.look_for_way_out())
-        if self.way_out is None and await self._escape.dig_out():
+        while self.way_out is None and await self._escape.dig_out():
             await self._place.body.legs.land()
             await self._runtime.work(self.look_for_way_out())
 
@@ -105,7 +105,7 @@ class Rigger:
                 return False
             situation, may_build = self._grounds.situation(route), self._block() is not None
             way_out = await self._runtime.work(
-                self._finder.find(route.end, situation, self.way_out, may_build=may_build)
+                self.finder.find(route.end, situation, self.way_out, may_build=may_build)
             )
             if way_out is None:
                 return False
@@ -126,7 +126,7 @@ class Rigger:
             if self.way_out is None:
                 return False
             is_at_its_end = len(self.way_out.steps) == 1 or await self.follow(self.way_out)
-            if is_at_its_end and self._finder.is_out(self.way_out.end, self._grounds.situation()):
+            if is_at_its_end and self.finder.is_out(self.way_out.end, self._grounds.situation()):
                 self.way_out = None
                 return True
         return False
@@ -137,12 +137,13 @@ class Rigger:
 
     async def sweep(self, needed: Iterable[BlockPos]) -> None:
         """Dig the scaffolding in reach that is not needed, from the far end, so that none is cut off."""
-        me = self._me
+        me, climber = self._me, self.climber
         loose = self._grounds.scaffold.difference(needed, self._grounds.underfoot)
         for part in connected_parts(loose):
             for cell in sorted(part, key=lambda cell: (-cell.y, -me.position.distance_to(cell.centre))):
                 is_covered = cell.step(Face.UP) in self._place.ledger.scaffold
-                if is_covered or not (self.climber.can_dig(cell) and await self.climber.dig(cell)):
+                is_stuck = is_covered or not climber.can_dig(cell) or climber.would_lose_drop(cell)
+                if is_stuck or not await climber.dig(cell):
                     break
 
     async def _clear_behind(self, walk: Sequence[Step], way_out: Route) -> Sequence[Step] | None:
@@ -177,13 +178,15 @@ class Rigger:
                 break
             first, route = first or stance, stance.route
             situation = grounds.situation(route, stance.plan.cells)
-            way_out = yield from self._finder.find(route.end, situation, self.way_out, may_build=may_build)
+            way_out = yield from self.finder.find(route.end, situation, self.way_out, may_build=may_build)
             if way_out is not None:
                 needs_building = len(way_out.built) > len(owed) or way_out.has(Move.LIFT)
+                # A pillar out of a pit is put up only when it is needed, however many stances rely on it.
+                needs_building &= way_out.end.y <= route.end.y + 1 or way_out.has(Move.LIFT)
                 trips.append((route.cost + needs_building * way_out.cost, Trip(stance, way_out)))
                 if not needs_building:
                     break
-            ruled_out |= self._finder.trap | {route.end.block}
+            ruled_out |= self.finder.trap | {route.end.block}
         if trips:
             return min(trips, key=lambda each: each[0])[1]
         # A bot that is shut in already has nothing to lose.
@@ -210,7 +213,8 @@ class Rigger:
         prices = WITHOUT_SCAFFOLD if self._block() is None else WITH_SCAFFOLD
         for box in grounds.boxes(self._me.position.block, min(cells)):
             yard = yield from grounds.yard(box, grounds.situation())
-            goals = {index for cell in cells if cell in box and yard.fits[index := yard.index(cell)]}
+            has_room = yard.fits | yard.scaffold
+            goals = {index for cell in cells if cell in box and has_room[index := yard.index(cell)]}
             if not goals:
                 break
             estimate = Estimate.towards(AnyOf(cells).bounds, box)

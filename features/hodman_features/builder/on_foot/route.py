@@ -17,10 +17,15 @@ class Move(Enum):
     PILLAR = auto()
     # Put a block beside the one underfoot, and step on to it.
     BRIDGE = auto()
+    # Put a block on a wall further down, and drop on to it.
+    LEDGE = auto()
     # Dig the scaffolding underfoot.
     DIG_DOWN = auto()
     # Go down a pillar that is not there yet. It can only be built from below, so before it is needed.
     LIFT = auto()
+
+
+BUILDING_MOVES = (Move.PILLAR, Move.BRIDGE, Move.LEDGE)
 
 
 class Step(NamedTuple):
@@ -50,7 +55,7 @@ class Route:
 
     @cached_property
     def built(self) -> list[BlockPos]:
-        return [step.floor for step in self.steps if step.move in (Move.PILLAR, Move.BRIDGE)]
+        return [step.floor for step in self.steps if step.move in BUILDING_MOVES]
 
     @cached_property
     def dug(self) -> list[BlockPos]:
@@ -77,7 +82,7 @@ class Route:
                 built.discard(after.cell)
             if built and not built.isdisjoint(room_between(before.point, after.point)):
                 return True
-            if after.move in (Move.PILLAR, Move.BRIDGE):
+            if after.move in BUILDING_MOVES:
                 built.add(after.floor)
         return False
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,15 +13,16 @@ from hodman.paths.goals import Mask
 from hodman.paths.grid import shifted
 from hodman.paths.planner import entries
 from hodman.paths.terrain import WALK
-from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer, Prices
+from hodman_features.builder.on_foot.explorer import AS_IT_STANDS, NODES_A_SLICE, Estimate, Explorer, Prices
 from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.route import Move, Route, Step, floor_under
+from hodman_features.builder.on_foot.hollows import Hollows
+from hodman_features.builder.on_foot.route import BUILDING_MOVES, Move, Route, Step, floor_under
 from hodman_features.builder.on_foot.yard import Situation, Yard
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Vec3
 
 # A way out that is there is worth a long walk. Digging down is next to free, as it has to be done some time.
-_AS_IT_STANDS = Prices(pillar=None, bridge=None, dig_down=1.5)
-_BUILDING = Prices(pillar=120.0, bridge=90.0, dig_down=1.5, lift=700.0)
+_BUILDING = AS_IT_STANDS._replace(pillar=120.0, bridge=90.0, lift=700.0, ledge=900.0)
+_INTO_A_PIT = _BUILDING._replace(lift=None, ledge=120.0)
 # For each cell in which the way holds up the build.
 _HINDERING = 14
 _MOST_NODES = 40_000
@@ -30,7 +32,7 @@ _LEAST_VIEW = 32
 
 class WayOutFinder:
     def __init__(self, grounds: Grounds) -> None:
-        self._grounds = grounds
+        self._grounds, self.hollows = grounds, Hollows(grounds)
         # The cells from which the last search in vain also finds no way.
         self.trap: set[BlockPos] = set()
 
@@ -38,13 +40,22 @@ class WayOutFinder:
         self, feet: Vec3, situation: Situation, known: Route | None, *, may_build: bool
     ) -> Generator[None, None, Route | None]:
         """`known` is a way out that holds as things are. On a large site, joining it spares a long search."""
+        while route := (yield from self._find(feet, situation, known, may_build=may_build)):
+            if self._grounds.refuge or not (yield from self.hollows.finds_new(route.steps[-1].cell)):
+                break
+            known = None
+        return route
+
+    def _find(
+        self, feet: Vec3, situation: Situation, known: Route | None, *, may_build: bool
+    ) -> Generator[None, None, Route | None]:
         grounds, here = self._grounds, feet.block
         if self.is_out(feet, situation):
             return Route((Step(Move.WALK, feet),))
         trail = self._trail(known, situation, may_build=may_build)
         for box in grounds.boxes(here, here):
-            yard = yield from grounds.yard(box, situation)
-            explorer = yield from self._search(yard, feet, _AS_IT_STANDS, trail)
+            yard = yield from grounds.yard(box, replace(situation, may_borrow=True))
+            explorer = yield from self._search(yard, feet, AS_IT_STANDS, trail)
             if isinstance(explorer, Route):
                 return explorer
             self.trap = set(map(yard.cell, explorer.done))
@@ -52,7 +63,9 @@ class WayOutFinder:
                 return explorer.route(yard.index(furthest))
             is_hemmed_in = not any(cell not in box.grown(-4) for cell in self.trap)
             if may_build and (is_hemmed_in or box.volume > 2 * grounds.site.volume):
-                built = yield from self._search(yard, feet, _BUILDING, trail)
+                built = yield from self._search(
+                    yard, feet, _INTO_A_PIT if grounds.refuge else _BUILDING, trail
+                )
                 if isinstance(built, Route):
                     return built
             elif is_hemmed_in:
@@ -70,7 +83,12 @@ class WayOutFinder:
         """A body that leans over an edge is borne by another column than the one that its middle is in."""
         level = floor_under(feet).y
         floors = {cell._replace(y=level) for cell in body_cells(feet)}
-        return not any(_is_over(self._grounds.site, cell) or cell in situation.scaffold for cell in floors)
+        grounds, here = self._grounds, feet.offset(0, 1e-3, 0).block
+        if any(cell in situation.scaffold for cell in floors):
+            return False
+        if grounds.refuge:
+            return here in grounds.refuge
+        return here not in self.hollows.cells and not any(_is_over(grounds.site, cell) for cell in floors)
 
     def _trail(self, known: Route | None, situation: Situation, *, may_build: bool) -> tuple[Step, ...]:
         """The end of a known way out that nothing will change."""
@@ -88,7 +106,7 @@ class WayOutFinder:
         return steps[first:]
 
     def _can_make(self, step: Step, *, may_build: bool) -> bool:
-        if step.move in (Move.PILLAR, Move.BRIDGE):
+        if step.move in BUILDING_MOVES:
             return may_build and not self._grounds.world.state_id(*step.floor)
         return step.move is not Move.LIFT
 
@@ -100,7 +118,13 @@ class WayOutFinder:
         # Where the ground outside is in view, the trail would only lead the long way round.
         joins = {} if outside.any() and self._holds_site(yard) else _joins(yard, trail)
         tolls = yard.tolls + yard.hinders * np.uint8(_HINDERING)
-        explorer = Explorer(yard, entries(yard, feet), prices, self._estimate(yard, bool(joins)), tolls)
+        explorer = Explorer(
+            yard,
+            entries(yard, feet),
+            prices,
+            self._estimate(yard, bool(joins or self._grounds.refuge)),
+            tolls,
+        )
         for count, (index, _) in enumerate(explorer.visit(), 1):
             if is_outside[index] or index in joins:
                 route = explorer.route(index)
@@ -120,7 +144,11 @@ class WayOutFinder:
 
     def _outside(self, yard: Yard) -> Mask:
         site, box = self._grounds.site, yard.box
-        outside = (yard.stays & ~shifted(yard.scaffold, -yard.layer)).reshape(yard.shape)
+        on_ground = yard.stays & ~shifted(yard.scaffold, -yard.layer)
+        if refuge := self._grounds.refuge:
+            # Where a pillar stands, its own lowest cell is part of the floor.
+            return (on_ground | yard.scaffold) & yard.marked(refuge)
+        outside = (on_ground & ~yard.marked(self.hollows.cells)).reshape(yard.shape)
         west, north = max(site.low.x - box.low.x, 0), max(site.low.z - box.low.z, 0)
         outside[
             :, north : max(site.high.z + 1 - box.low.z, 0), west : max(site.high.x + 1 - box.low.x, 0)

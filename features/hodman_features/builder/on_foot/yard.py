@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Generator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,24 +16,20 @@ from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profi
 from hodman.paths.terrain import BODY_HEIGHT, Terrain
 from hodman.world import World
 from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
-from hodman_features.builder.props import OPEN_WATER
+from hodman_features.builder.on_foot.perils import Perils
 from hodman_features.builder.survey import Status, Survey
+from hodman_features.schematics import OUTSIDE
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Trait
 
-PILLAR_BIT, DIG_BIT, FIRST_BRIDGE_BIT = 1, 2, 4
+PILLAR_BIT, DIG_BIT, FIRST_BRIDGE_BIT, FIRST_LEDGE_BIT = 1, 2, 4, 64
+# The wall is still in reach this far under the feet.
+LEDGE_DROP = 2
 # What the block that is wanted in a cell would keep out of it.
 _HEAD, _FEET = 1, 2
-# What scaffolding costs in a cell, beyond the usual. Grass and snow are lost, so they are the last resort.
-_NEVER, _IN_WATER, _IN_GROWTH, _INDOORS = 255, 10, 150, 8
+# What scaffolding costs in a cell, beyond the usual. Grass and snow are lost, so only the site's own will do.
+_NEVER, _IN_WATER, _IN_GROWTH, _INDOORS, _BORROWED = 255, 10, 150, 8, 90
 _GROWTH = ("short_grass", "grass", "snow")
-_SPOILT_FROM_ABOVE, _SPOILT_FROM_BESIDE, _THIRSTY = 1, 2, 3
-_SPOILT = {
-    "farmland": _SPOILT_FROM_ABOVE,
-    "dirt_path": _SPOILT_FROM_ABOVE,
-    "cactus": _SPOILT_FROM_BESIDE,
-    "sugar_cane": _THIRSTY,
-}
 
 
 @dataclass(frozen=True)
@@ -47,18 +43,21 @@ class Situation:
     shunned: Collection[BlockPos] = ()
     # No place for scaffolding.
     reserved: Collection[BlockPos] = ()
+    # Scaffolding may go where the build still wants a block, as all the floor of a pit may be such cells.
+    may_borrow: bool = False
 
 
 class Yard(Terrain):
     # A bit for each move with scaffolding that can start in the cell.
-    works: NDArray[np.uint8]
+    works: NDArray[np.uint16]
     # What scaffolding in the cell costs beyond the usual.
     surcharge: NDArray[np.uint8]
+    # As far as the cell itself goes. `allows` has the last word.
     takes_scaffold: Mask
     # A body with its feet in the cell is in the way of a block that is still to come.
     hinders: Mask
 
-    def __init__(self, world: World, survey: Survey, box: Box, situation: Situation) -> None:
+    def __init__(self, world: World, survey: Survey, perils: Perils, box: Box, situation: Situation) -> None:
         state_ids = world.read(box)
         for (x, y, z), state_id in situation.changes.items():
             if BlockPos(x, y, z) in box:
@@ -68,6 +67,7 @@ class Yard(Terrain):
         self.scaffold = self.marked(situation.scaffold)
         self._state_ids = state_ids.reshape(-1)
         self._world, self._survey, self._situation = world, survey, situation
+        self._perils = perils
 
     def marked(self, cells: Collection[BlockPos]) -> Mask:
         return AnyOf(cells).mask(self.box).reshape(-1)
@@ -77,6 +77,19 @@ class Yard(Terrain):
         self._read_build()
         yield
         self._add_works()
+
+    def allows(self, index: int, *, in_a_pillar: bool) -> bool:
+        """Whether scaffolding there can be had back, and leaves all round it as it is."""
+        is_in_doubt = self._stirring[index] or (not in_a_pillar and self._exposed[index])
+        return not is_in_doubt or self._perils.allows(self.cell(index), in_a_pillar=in_a_pillar)
+
+    @cached_property
+    def _stirring(self) -> Mask:
+        return self._perils.stirring(self, self._state_ids)
+
+    @cached_property
+    def _exposed(self) -> Mask:
+        return self._perils.exposed(self, self._state_ids)
 
     def _measure(self) -> None:
         super()._measure()
@@ -93,50 +106,28 @@ class Yard(Terrain):
     def _read_build(self) -> None:
         survey, site, layer = self._survey, self._survey.site, self.layer
         coming, covered = np.zeros(self.shape, np.uint8), np.zeros(self.shape, np.bool_)
-        unbuilt = np.zeros(self.shape, np.bool_)
+        unbuilt, in_site = np.zeros(self.shape, np.bool_), np.zeros(self.shape, np.bool_)
         if part := self.box.overlap(site.box):
             here, there = slices(self.box, part), site.slices_of(part)
             status, wanted = survey.status[there], site.grid[there]
             unbuilt[here] = (status == int(Status.MISSING)) | (status == int(Status.UNSEEN))
+            in_site[here] = wanted != OUTSIDE
             coming[here] = hindrances(survey.blueprint).take(wanted) * unbuilt[here]
             layers = np.arange(there[0].start, there[0].stop).reshape(-1, 1, 1)
             covered[here] = layers < roof_heights(survey.blueprint)[there[1:]]
         flat = coming.reshape(-1)
         self.hinders = (flat >= _FEET) | (shifted(flat, layer) >= _HEAD)
-        charges, spoilt = _scaffold_tables(self._world.registry)
-        surcharge, is_spoilt = charges.take(self._state_ids), spoilt.take(self._state_ids)
-        barred = unbuilt.reshape(-1) | self.marked(self._situation.reserved) | (self.top > 0)
-        if is_spoilt.any():
-            barred |= shifted(is_spoilt == _SPOILT_FROM_ABOVE, -layer)
-            for dx, dz in SIDES:
-                barred |= shifted(is_spoilt == _SPOILT_FROM_BESIDE, dx + dz * self.row)
-        barred |= self._watched()
-        barred |= self._water_to_spare(surcharge == _IN_WATER, is_spoilt == _THIRSTY)
+        surcharge = _surcharges(self._world.registry).take(self._state_ids)
+        barred = self.marked(self._situation.reserved) | (self.top > 0)
+        barred |= (surcharge == _IN_GROWTH) & ~in_site.reshape(-1)
+        if not self._situation.may_borrow:
+            barred |= unbuilt.reshape(-1)
         heights = np.arange(self.box.low.y, self.box.high.y + 1)
         barred.reshape(self.shape)[(heights < self._world.min_y) | (heights > self._world.max_y)] = True
         self.takes_scaffold = (surcharge < _NEVER) & ~barred
-        self.surcharge = surcharge + covered.reshape(-1) * np.uint8(_INDOORS)
-
-    def _watched(self) -> Mask:
-        """The cells in front of observers, where a block would set a circuit off."""
-        registry, watched = self._world.registry, np.zeros(self.size, np.bool_)
-        ids = registry.blocks["observer"].state_ids
-        for index in np.flatnonzero((self._state_ids >= ids[0]) & (self._state_ids <= ids[-1])).tolist():
-            facing = Face.named(registry.state(self._state_ids.item(index))["facing"])
-            if (cell := self.cell(index).step(facing)) in self.box:
-                watched[self.index(cell)] = True
-        return watched
-
-    def _water_to_spare(self, sources: Mask, thirsty: Mask) -> Mask:
-        """Water that would not close again behind a block, or that a plant on its bank lives on."""
-        if not sources.any():
-            return sources
-        offsets = [dx + dz * self.row for dx, dz in SIDES]
-        wet = (sources | self.scaffold).view(np.uint8)
-        spared = np.add.reduce([shifted(wet, offset) for offset in offsets]) < OPEN_WATER
-        for offset in offsets:
-            spared |= shifted(thirsty, offset + self.layer)
-        return np.asarray(spared & sources)
+        self.surcharge = surcharge + (covered * np.uint8(_INDOORS) + unbuilt * np.uint8(_BORROWED)).reshape(
+            -1
+        )
 
     def _add_works(self) -> None:
         layer, free = self.layer, self.takes_scaffold
@@ -145,15 +136,21 @@ class Yard(Terrain):
         pillar = level & free & shifted(self.fits, layer) & (self.ceiling >= 16 + BODY_HEIGHT) & ~self.doors
         is_sound = (self.top == 16) & ~self.flagged(BAD_FLOOR | FARMLAND)
         lands = shifted(is_sound, -2 * layer) & shifted(self.interior(1, 3), -layer)
-        works = pillar * np.uint8(PILLAR_BIT) + (shifted(self.scaffold, -layer) & lands) * np.uint8(DIG_BIT)
+        works = pillar * np.uint16(PILLAR_BIT) + (shifted(self.scaffold, -layer) & lands) * np.uint16(DIG_BIT)
         in_air = self.fits & (self.top == 0) & ~self.doors & shifted(free, -layer) & ~self.stays
         # Leaning out from a stair or a post, the body would drop into the cell that it wants to fill.
-        level &= ~self.stays | shifted(_flat_tops(self._world.registry).take(self._state_ids), -layer)
-        edges = self._body_edges
+        is_flat = _flat_tops(self._world.registry).take(self._state_ids)
+        level &= ~self.stays | shifted(is_flat, -layer)
+        edges, wall = self._body_edges, is_flat & is_sound & (self.bottom == 0) & ~self.scaffold
+        on_wall = np.logical_or.reduce([shifted(wall, dx + dz * self.row - layer) for dx, dz in SIDES])
+        shaft = in_air & on_wall & (edges == 0) & shifted(self.fits & (edges == 0), LEDGE_DROP * layer)
         for side, (dx, dz) in enumerate(SIDES):
             enters = in_air & (edges & np.uint8(1 << (side ^ 1)) == 0)
-            bridge = level & (edges & np.uint8(1 << side) == 0) & shifted(enters, dx + dz * self.row)
-            works += bridge * np.uint8(FIRST_BRIDGE_BIT << side)
+            leans, beside = level & (edges & np.uint8(1 << side) == 0), dx + dz * self.row
+            works += (leans & shifted(enters, beside)) * np.uint16(FIRST_BRIDGE_BIT << side)
+            works += (leans & shifted(shaft, beside - LEDGE_DROP * layer)) * np.uint16(
+                FIRST_LEDGE_BIT << side
+            )
         self.works = works
 
 
@@ -195,17 +192,14 @@ _TABLES: WeakKeyDictionary[Blueprint, tuple[NDArray[np.uint8], NDArray[np.intp]]
 
 
 @cache
-def _scaffold_tables(registry: Registry) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """By state id: the surcharge for scaffolding there, and where scaffolding would ruin the block."""
-    charges, spoilt = np.full(TABLE_SIZE, _NEVER, np.uint8), np.zeros(TABLE_SIZE, np.uint8)
+def _surcharges(registry: Registry) -> NDArray[np.uint8]:
+    """By state id: what scaffolding there costs beyond the usual."""
+    charges = np.full(TABLE_SIZE, _NEVER, np.uint8)
     charges[np.flatnonzero(registry.traits & int(Trait.AIR))] = 0
-    # A block in flowing water would dry up all that lies downstream.
     charges[registry.state_id(registry.blocks["water"].default)] = _IN_WATER
     for name in registry.blocks.keys() & _GROWTH:
         charges[registry.state_id(registry.blocks[name].default)] = _IN_GROWTH
-    for name, side in _SPOILT.items():
-        spoilt[registry.blocks[name].state_ids] = side
-    return charges, spoilt
+    return charges
 
 
 @cache

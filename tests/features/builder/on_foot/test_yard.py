@@ -1,26 +1,30 @@
 import pytest
 
 from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.on_foot.perils import Perils
 from hodman_features.builder.on_foot.yard import DIG_BIT, Situation, Yard
 from hodman_features.builder.site import Site
 from hodman_features.builder.survey import Survey
 from hodman_features.schematics import Schematic
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.survival_job import ORIGIN, SurvivalJob
 
 CELL = BlockPos(20, 63, 20)
 POND = dict.fromkeys(Box(CELL.offset(-2, 0, -2), CELL.offset(2, 0, 2)), "water")
 BANK = CELL.offset(1, 0, 0)
+SHORE = Box(BANK.offset(0, 0, -2), BANK.offset(1, 0, 2))
 
 
-def yard_with(blocks, scaffold=()):
+def yard_with(blocks, scaffold=(), middle=CELL):
     job = SurvivalJob({(0, 0, 0): "stone"})
     for cell, block in blocks.items():
         job.world.set_block(cell, block)
     job.wait(0.2)
     world = job.bot.world
     survey = Survey(Blueprint(Site(Schematic.from_blocks(job.blocks), ORIGIN), world.registry))
-    yard = Yard(world, survey, Box(CELL, CELL).grown(6), Situation(scaffold))
+    perils = Perils(world, world.registry.state_id(BlockState("dirt")))
+    yard = Yard(world, survey, perils, Box(middle, middle).grown(6), Situation(scaffold))
     list(yard.connect())
     return yard
 
@@ -31,7 +35,9 @@ def yard_with(blocks, scaffold=()):
         pytest.param(POND, True, id="open water"),
         pytest.param(POND | {BANK: "sand"}, True, id="by the bank"),
         pytest.param(
-            POND | {BANK: "sand", BANK.offset(0, 1, 0): "sugar_cane"}, False, id="that cane lives on"
+            POND | dict.fromkeys(SHORE, "sand") | {BANK.offset(0, 1, 0): "sugar_cane"},
+            False,
+            id="that cane lives on",
         ),
         pytest.param({CELL: "water"}, False, id="a lone source"),
         pytest.param(POND | {CELL: "water[level=2]"}, False, id="flowing water"),
@@ -39,12 +45,24 @@ def yard_with(blocks, scaffold=()):
         pytest.param({CELL: "air", BANK: "observer[facing=west]"}, False, id="before an observer"),
         pytest.param({CELL: "air", BANK: "observer[facing=east]"}, True, id="behind an observer"),
         pytest.param({CELL: "air", BANK: "cactus"}, False, id="beside a cactus"),
-        pytest.param({CELL: "air", CELL.offset(0, -1, 0): "cactus"}, True, id="over a cactus"),
+        pytest.param({CELL: "air", CELL.offset(0, -1, 0): "cactus"}, False, id="over a cactus"),
+        pytest.param({CELL: "short_grass"}, False, id="in grass outside the site"),
+        pytest.param({CELL: "snow"}, False, id="in snow outside the site"),
     ],
 )
 def test_scaffolding_goes_only_where_it_leaves_no_trace(blocks, takes_scaffold):
     yard = yard_with(blocks)
-    assert yard.takes_scaffold[yard.index(CELL)] == takes_scaffold
+    index = yard.index(CELL)
+    assert (yard.takes_scaffold[index] and yard.allows(index, in_a_pillar=False)) == takes_scaffold
+
+
+@pytest.mark.parametrize("height", [2, 5, 20])
+@pytest.mark.parametrize("peril", ["lava", "fire", "hopper", "cactus", "stone"])
+def test_beside_a_peril_only_a_pillar_may_stand(peril, height):
+    cell = BANK.offset(1, height, 0)
+    yard = yard_with({CELL.offset(0, -1, 0): "sand", CELL: peril}, middle=cell)
+    assert yard.allows(yard.index(cell), in_a_pillar=True)
+    assert yard.allows(yard.index(cell), in_a_pillar=False) == (peril == "stone")
 
 
 @pytest.mark.parametrize("under", ["stone", "lava", "cactus", "magma_block", "campfire", "farmland", "air"])

@@ -1,0 +1,89 @@
+"""Where scaffolding may do harm or be lost. Arrays pick the few cells out, and foresight judges those."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hodman.foresight import Foresight, lively, peril_of
+from hodman.paths.goals import AnyOf, Mask
+from hodman.paths.grid import Grid, shifted
+from hodman.world import UNKNOWN, World
+from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.registry import Registry, Trait
+
+# What a falling drop does in a cell.
+_PASSES, _RESTS, _IS_TAKEN = 0, 1, 2
+_DRIFT, _LAYERS_A_READ = 2, 32
+
+
+class Perils:
+    def __init__(self, world: World, block: int) -> None:
+        self._world, self._block = world, block
+        self._revision, self._sight = -1, Foresight(world)
+        self._known: dict[tuple[BlockPos, bool], bool] = {}
+
+    @property
+    def sight(self) -> Foresight:
+        if self._revision != self._world.revision:
+            self._revision, self._sight, self._known = self._world.revision, Foresight(self._world), {}
+        return self._sight
+
+    def allows(self, cell: BlockPos, *, in_a_pillar: bool) -> bool:
+        """Whoever digs a pillar down from its top catches every drop, whatever lies round it."""
+        sight = self.sight
+        if (answer := self._known.get((cell, in_a_pillar))) is None:
+            if in_a_pillar:
+                answer = next(iter(sight.place({cell: self._block})), None) is None
+            else:
+                answer = sight.why_no_scaffold(cell, self._block) is None
+            self._known[cell, in_a_pillar] = answer
+        return answer
+
+    def stirring(self, grid: Grid, state_ids: NDArray[np.uint16]) -> Mask:
+        """The cells in which a block could have an effect."""
+        reacts = lively(self._world.registry).take(state_ids)
+        near = reacts | AnyOf(self.sight.hangings).mask(grid.box).reshape(-1)
+        for offset in (1, grid.row, grid.layer):
+            near |= shifted(reacts, offset) | shifted(reacts, -offset)
+        return np.asarray(near)
+
+    def exposed(self, grid: Grid, state_ids: NDArray[np.uint16]) -> Mask:
+        """The cells from which a drop could fall or drift into a peril."""
+        landings = _landings(self._world.registry).take(state_ids).reshape(grid.shape)
+        over = self._under(grid.box, landings[0] == _PASSES)
+        exposed = np.zeros(grid.shape, np.bool_)
+        if over.any() or landings.max() == _IS_TAKEN:
+            for y, layer in enumerate(landings):
+                # A hopper reaches through what lies on it.
+                exposed[y] = over | (layer == _IS_TAKEN)
+                over = (layer == _IS_TAKEN) | (over & (layer == _PASSES))
+            flat = exposed.reshape(-1)
+            flat |= shifted(flat, -grid.layer)
+            for offset in (1, grid.row) * _DRIFT:
+                flat |= shifted(flat, offset) | shifted(flat, -offset)
+        return exposed.reshape(-1)
+
+    def _under(self, box: Box, falling: Mask) -> Mask:
+        """By column: whether what falls out of the bottom of the box is lost."""
+        world, is_lost, top = self._world, np.zeros_like(falling), box.low.y - 1
+        while falling.any() and top >= world.min_y:
+            bottom = max(top - _LAYERS_A_READ, world.min_y)
+            under = world.read(Box(box.low._replace(y=bottom), box.high._replace(y=top)))
+            landings = _landings(world.registry).take(under)[::-1]
+            first = np.take_along_axis(landings, (landings != _PASSES).argmax(axis=0)[None], 0)[0]
+            is_lost |= falling & (first == _IS_TAKEN)
+            falling, top = falling & (first == _PASSES), bottom - 1
+        return is_lost | falling
+
+
+@cache
+def _landings(registry: Registry) -> NDArray[np.uint8]:
+    table = np.full(UNKNOWN + 1, _RESTS, np.uint8)
+    table[np.flatnonzero(registry.traits & int(Trait.NO_COLLISION))] = _PASSES
+    for state_id in np.flatnonzero(lively(registry)).tolist():
+        if peril_of(registry, state_id):
+            table[state_id] = _IS_TAKEN
+    return table

@@ -1,0 +1,76 @@
+"""The ways through what shuts the bot in, those that do least harm first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profiles_for
+from hodman.paths.terrain import JUMP_HEIGHT, WALK
+from hodman.world import BlockView
+from hodman_protocol.geometry import BlockPos, Vec3
+
+_MOST_DIGS = 24
+# In sixteenths: mud and soul sand will do as a floor.
+_LOWEST_FLOOR = 14
+
+
+class Stretch(NamedTuple):
+    # What has to go, from the top down, before the feet can move on to the point.
+    digs: tuple[BlockPos, ...]
+    point: Vec3
+
+
+class Tunnel(NamedTuple):
+    start: Vec3
+    stretches: tuple[Stretch, ...] = ()
+
+    @property
+    def end(self) -> Vec3:
+        return self.stretches[-1].point if self.stretches else self.start
+
+    @property
+    def digs(self) -> list[BlockPos]:
+        return [cell for stretch in self.stretches for cell in stretch.digs]
+
+
+def tunnels(
+    view: BlockView, starts: Mapping[Vec3, float], price: Callable[[BlockPos], float | None]
+) -> Iterator[Tunnel]:
+    """Each ends with a dig. `price` is in ticks, and None for a block that must stay."""
+    heap = sorted((cost, Tunnel(start)) for start, cost in starts.items())
+    seen: set[Vec3] = set()
+    while heap:
+        cost, tunnel = heappop(heap)
+        if tunnel.end in seen:
+            continue
+        seen.add(tunnel.end)
+        if tunnel.stretches and tunnel.stretches[-1].digs:
+            yield tunnel
+        dug = tunnel.digs
+        for stretch in _stretches(view, tunnel.end, dug) if len(dug) < _MOST_DIGS else ():
+            prices = [each for each in map(price, stretch.digs) if each is not None]
+            if len(prices) == len(stretch.digs) and (dug or prices):
+                longer = Tunnel(tunnel.start, (*tunnel.stretches, stretch))
+                heappush(heap, (cost + WALK + sum(prices), longer))
+
+
+def _stretches(view: BlockView, feet: Vec3, dug: list[BlockPos]) -> Iterator[Stretch]:
+    profile_of = profiles_for(view.registry).of
+
+    def is_in_the_way(cell: BlockPos) -> bool:
+        top, _, edges, flags = profile_of(view.state_id(*cell))
+        return cell not in dug and bool(top or edges or flags & (WATER | DOOR))
+
+    here = feet.offset(0, 0.4, 0).block
+    for dx, dz in SIDES:
+        for dy in (0, 1, -1):
+            there, below = here.offset(dx, dy, dz), here.offset(dx, dy - 1, dz)
+            top, _, _, flags = profile_of(view.state_id(*below))
+            point = below.floor_centre.offset(0, top / 16, 0)
+            is_floor = _LOWEST_FLOOR <= top <= 16 and not flags & (BAD_FLOOR | FARMLAND) and below not in dug
+            if is_floor and point.y - feet.y <= JUMP_HEIGHT / 16:
+                head = max(here.y, there.y) + 1
+                room = [cell._replace(y=y) for cell in (here, there) for y in range(head, cell.y - 1, -1)]
+                yield Stretch(tuple(filter(is_in_the_way, room)), point)
