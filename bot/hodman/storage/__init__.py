@@ -2,6 +2,6 @@
 
 from hodman.storage.database import Database, StorageError
 from hodman.storage.lock import ProcessLock
-from hodman.storage.store import Store
+from hodman.storage.store import Store, stored
 
-__all__ = ["Database", "ProcessLock", "StorageError", "Store"]
+__all__ = ["Database", "ProcessLock", "StorageError", "Store", "stored"]

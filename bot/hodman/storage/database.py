@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+import logging
 import sqlite3
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from hodman_protocol.errors import HodmanError
+from hodman_protocol.errors import HodmanError, UsageError
+from hodman_protocol.wording import counted
+
+log = logging.getLogger(__name__)
+
+_Value = TypeVar("_Value")
+
+# What reading a row's contents raises when they are not what was written.
+_DAMAGE = (ValueError, TypeError, LookupError, AttributeError, RecursionError, zlib.error, UsageError)
 
 # The tick waits while another process writes, so this is short.
 BUSY_SECONDS = 3.0
@@ -43,6 +54,7 @@ class Database:
             if path is not None:
                 path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None)
+        self._connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         try:
             self.query("PRAGMA journal_mode = WAL")
             # With WAL this survives a killed process, and a power cut loses only the last moments.
@@ -84,6 +96,20 @@ class Database:
         with self._explaining():
             return self._connection.execute(sql, parameters).fetchall()
 
+    def read(
+        self, sql: str, parameters: Sequence[object], parse: Callable[..., _Value], what: str
+    ) -> list[_Value]:
+        """`parse(*row)` for each row. Damaged rows are passed over with a warning, and left as they are."""
+        rows, values = self.query(sql, parameters), []
+        for row in rows:
+            try:
+                values.append(parse(*row))
+            except _DAMAGE as error:
+                log.debug("A damaged row: %r", error)
+        if damaged := len(rows) - len(values):
+            log.warning("I do without %s of %s.", counted(damaged, "damaged record"), what)
+        return values
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of it or none. Never await inside one."""
@@ -103,6 +129,9 @@ class Database:
 
     def _version_of(self, part: str) -> int:
         rows = self.query("SELECT version FROM versions WHERE part = ?", (part,))
+        if rows and not isinstance(rows[0][0], int):
+            remedy = _REMEDIES[sqlite3.SQLITE_CORRUPT]
+            raise StorageError(f"Cannot use the database {self.path}. {remedy}", remedy=remedy)
         return rows[0][0] if rows else 0
 
     @contextmanager

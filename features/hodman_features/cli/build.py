@@ -39,7 +39,7 @@ _POSITION = (_COORDINATE, _COORDINATE, _COORDINATE)
     type=_POSITION,
     multiple=True,
     metavar="X Y Z",
-    help="A container or sign that clearing may break.",
+    help="A cell whose container or sign may be broken, or that may act beyond the build.",
 )
 @click.option(
     "--chest", "chests", type=_POSITION, multiple=True, metavar="X Y Z", help="Take materials from here."

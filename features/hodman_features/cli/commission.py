@@ -24,7 +24,7 @@ from hodman_features.schematics import Limits, adapt, read_schematic, transform
 from hodman_features.supplies import Supplies
 from hodman_protocol.blocks import short_name
 from hodman_protocol.errors import JoinError, UsageError
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry, registry_for
 from hodman_protocol.versions import NEWEST, version_named
 
@@ -69,6 +69,7 @@ class Commission:
             raise UsageError(f"--layers takes a first and a last layer, from 1 to {height}.")
         if math.isnan(request.wait):
             raise UsageError("--wait takes a number of seconds.")
+        self._check_allowed()
         self._obstacles = _obstacle_mode(request, settings)
         chosen = settings.server.game_version
         registry = registry_for(version_named(chosen) if chosen else NEWEST)
@@ -120,6 +121,14 @@ class Commission:
             task.cancel()
             self.report = build.report()
             raise
+
+    def _check_allowed(self) -> None:
+        (width, height, length), request = self._schematic.size, self._request
+        size = (length, height, width) if int(request.rotate) % 180 else (width, height, length)
+        box = Box.sized(BlockPos(*request.at), size)
+        for cell in (BlockPos(*each) for each in request.allow):
+            if cell not in box:
+                raise UsageError(f"--allow {cell} is outside the build. Name a cell in {box}.")
 
     def _site(self, registry: Registry) -> Site:
         request = self._request

@@ -13,6 +13,7 @@ import click
 from hodman_features.cli.options import config_option, json_option
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
+from hodman_protocol.wording import counted
 
 if TYPE_CHECKING:
     from hodman_features.schematics.report import Report
@@ -59,28 +60,26 @@ def command(
 def _describe(report: Report) -> Iterator[str]:
     schematic = report.schematic
     width, height, length = schematic.size
-    yield f"{schematic.name} ({schematic.format}, {_some(schematic.regions, 'region')})"
-    yield f"{width} wide, {height} high, {length} long: {_some(schematic.block_count, 'block')}"
+    yield f"{schematic.name} ({schematic.format}, {counted(schematic.regions, 'region')})"
+    yield f"{width} wide, {height} high, {length} long: {counted(schematic.block_count, 'block')}"
+    left_out = sum(each.count for each in report.omissions) - report.unknown
+    yield (
+        f"{report.billed:,} placed from the materials + {sum(each.count for each in report.caused):,} "
+        f"caused by others + {left_out:,} left out + {report.unknown:,} unknown"
+    )
     if report.materials:
         yield f"\nMaterials for Minecraft {report.game_version}"
         rows = [(m.name, m.count, m.boxes, m.stacks, m.loose) for m in report.materials]
         yield from _table(("item", "total", "shulker boxes", "+ stacks", "+ items"), rows)
-        items = _some(sum(material.count for material in report.materials), "item")
-        boxes = _some(report.boxes, "shulker box", "shulker boxes")
-        yield f"{items} in {_some(report.slots, 'slot')}, or {boxes}"
-    if report.omissions:
-        yield "\nLeft out"
-        yield from _table(("block", "cells"), [(f"{o.name} ({o.reason})", o.count) for o in report.omissions])
-    not_built = [
-        *([_some(schematic.entities, "entity", "entities")] if schematic.entities else []),
-        *([f"the contents of {_some(n, 'container')}"] if (n := schematic.filled_containers) else []),
-    ]
-    if not_built:
-        yield f"\nNot built: {' and '.join(not_built)}"
-
-
-def _some(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+        items = counted(sum(material.count for material in report.materials), "item")
+        boxes = counted(report.boxes, "shulker box", "shulker boxes")
+        yield f"{items} in {counted(report.slots, 'slot')}, or {boxes}"
+    for title, blocks in (("Caused by others", report.caused), ("Left out", report.omissions)):
+        if blocks:
+            yield f"\n{title}"
+            yield from _table(("block", "cells"), [(f"{o.name} ({o.reason})", o.count) for o in blocks])
+    if report.not_built:
+        yield f"\nNot built: {report.not_built}"
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterator[str]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import MutableMapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NotRequired, TypedDict
 from uuid import NAMESPACE_OID, uuid5
 
 from hodman import Bot, Vec3
 from hodman.chat.formats import PLAYER_NAME
+from hodman.storage import stored
 from hodman_features.holograms.notices import Notice
 from hodman_features.render.sinks import Screen
 from hodman_protocol.messages import (
@@ -26,6 +27,13 @@ _UUID = uuid5(NAMESPACE_OID, "hodman status")
 _TRACKING_RANGE = 96.0
 _COMMAND_SECONDS = 5.0
 _CONFIRM_SECONDS = 2.0
+
+
+class _Standing(TypedDict):
+    dimension: str
+    seed: int
+    at: tuple[float, float, float]
+    bar_is_gone: NotRequired[bool]
 
 
 class _Shown(NamedTuple):
@@ -73,7 +81,7 @@ class CommandBoard:
     def __init__(self, bot: Bot, store: MutableMapping[str, Any]) -> None:
         self._bot = bot
         self._store = store
-        self._standing: dict[str, Any] | None = store.get("board")
+        self._standing: _Standing | None = stored(store, "board", _Standing, None)
         self._shown: tuple[Notice, str] | None = None
         self._shown_at = 0.0
         self._removed_at: float | None = None
@@ -114,7 +122,7 @@ class CommandBoard:
         if self._shown is None:
             if not world.is_loaded(notice.position.block):
                 return
-            where = {
+            where: _Standing = {
                 "dimension": notice.dimension,
                 "seed": world.dimension.hashed_seed,
                 "at": notice.position,
@@ -136,8 +144,11 @@ class CommandBoard:
         self._shown, self._shown_at = (notice, viewer), now
 
     def _remove(self) -> None:
-        bot, world, where = self._bot, self._bot.world, self._standing or {}
-        if (where["dimension"], where["seed"]) != (world.dimension.name, world.dimension.hashed_seed):
+        bot, world, where = self._bot, self._bot.world, self._standing
+        if where is None or (where["dimension"], where["seed"]) != (
+            world.dimension.name,
+            world.dimension.hashed_seed,
+        ):
             return
         # The text can be found only while its chunk is loaded.
         is_in_reach = world.is_loaded(Vec3(*where["at"]).block)

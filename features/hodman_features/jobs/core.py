@@ -25,6 +25,7 @@ from hodman_features.jobs.library import Library
 from hodman_features.jobs.records import Job, JobRecords, Stage, Work
 from hodman_features.jobs.runner import Runner
 from hodman_features.jobs.state import JobChanged, JobState
+from hodman_features.jobs.wording import lapse_of
 from hodman_features.supplies import Supplies
 from hodman_protocol.errors import UsageError
 
@@ -61,6 +62,11 @@ class _Attempt:
         return self.build.progress
 
 
+def draft_for(caller: Caller, draft: Draft) -> Draft:
+    """What an owner allowed does not hold for anyone else."""
+    return draft if caller.role is Role.OWNER else draft.without_allowed()
+
+
 class JobsCore(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
@@ -85,6 +91,8 @@ class JobsCore(Feature):
     def start(self) -> None:
         if self.runner.job is not None and self.runner.is_running:
             self.runner.run(self.runner.job, is_back=True)
+        elif self.runner.job is None and self.records.is_latest_damaged:
+            self._tell_of_damage()
         self.spawn(self._free_memory())
 
     @property
@@ -114,22 +122,25 @@ class JobsCore(Feature):
         job = self.runner.job
         if job is not None and job.stage is not Stage.ENDED:
             if job.work is Work.TIDY and job.stage is Stage.RUNNING:
-                raise CommandError("I am still taking the scaffolding down. To leave it up, say: cancel")
+                raise CommandError("I am still tidying up. To leave things as they are, say: cancel")
             raise CommandError(f"{job.draft.name} is {self.state}. Let it finish, or say: cancel")
 
-    def narrow(self, caller: Caller, draft: Draft) -> None:
-        """Change what is built but not where, for the job too if there is one."""
+    def narrow(self, caller: Caller, draft: Draft) -> str:
+        """Change what is built but not where, for the job too if there is one. Gives an end for the reply."""
         job = self.current_job
         if job is not None and job.stage is Stage.ENDED:
             job = None
         if job is not None and job.work is Work.OVERRIDE and caller.role is not Role.OWNER:
             raise CommandError("This job uses commands, so only an owner may change it.")
+        lapsed = "" if caller.role is Role.OWNER else lapse_of(draft)
+        draft = draft_for(caller, draft)
         self.desk.change(draft)
         if job is not None and job.work.builds:
             job.draft = draft
             self.records.save(job)
             if self.runner.is_running:
                 self.runner.run(job)
+        return lapsed
 
     def supply(self) -> Supply:
         supplies = self.bot.feature(Supplies)
@@ -180,6 +191,12 @@ class JobsCore(Feature):
     def _changed(self) -> None:
         self.consent.withdraw()
         self.bot.runtime.events.publish(JobChanged(self.state))
+
+    def _tell_of_damage(self) -> None:
+        for owner in self.bot.settings.chat.owners:
+            self.bot.chat.notify(
+                owner, "Stopped: my record of the last job is damaged. To carry it on, load it and say: build"
+            )
 
     def _take_lock(self) -> None:
         if self.bot.database.path is not None:

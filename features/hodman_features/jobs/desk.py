@@ -11,6 +11,7 @@ import msgspec
 
 from hodman import Bot, CommandError
 from hodman.files import replace_file
+from hodman.storage import stored
 from hodman_features.builder.site import Site
 from hodman_features.jobs.draft import Draft
 from hodman_features.schematics import Limits, Schematic, SchematicCache
@@ -29,7 +30,7 @@ class Desk:
         )
         self._last_site: tuple[Draft, object, Site] | None = None
         self._used_at = 0.0
-        self.draft = msgspec.convert(store.get("draft"), Draft | None)
+        self.draft: Draft | None = stored(store, "draft", Draft, None)
 
     def loaded(self) -> Draft:
         if self.draft is None:

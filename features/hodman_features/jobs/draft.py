@@ -36,6 +36,7 @@ class Draft(Struct, frozen=True):
     skipped: frozenset[str] = frozenset()
     replaced: tuple[tuple[str, str], ...] = ()
     layers: tuple[int, int] | None = None
+    # Cells that an owner allowed, for this design in this place.
     allowed: frozenset[BlockPos] = frozenset()
 
     @property
@@ -53,6 +54,9 @@ class Draft(Struct, frozen=True):
             (each.sha256, each.origin, each.dimension, each.rotation, each.mirror) for each in (self, other)
         )
         return mine == theirs
+
+    def without_allowed(self) -> Draft:
+        return replace(self, allowed=frozenset())
 
     def at(self, origin: BlockPos, dimension: str) -> Draft:
         return replace(self, origin=origin, dimension=dimension)

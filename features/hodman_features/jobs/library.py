@@ -57,14 +57,18 @@ class Library:
         return [found[name] for name in sorted(found)]
 
     def containing(self, text: str) -> list[Entry]:
-        return [entry for entry in self.entries() if _folded(text) in _folded(entry.name)]
+        """In the name, or as its whole ending."""
+        wanted = _folded(text)
+        ending = f".{wanted.removeprefix('.')}"
+        named = ((entry, _folded(entry.name)) for entry in self.entries())
+        return [entry for entry, name in named if _is_part(wanted, name) or name.endswith(ending)]
 
     def find(self, text: str) -> Entry:
         entries, wanted = self.entries(), _folded(text).strip("\"'")
         tests: tuple[Callable[[str], bool], ...] = (
             lambda name: name == wanted,
             lambda name: wanted in (name.rpartition(".")[0], Path(name).name, Path(name).stem),
-            lambda name: wanted in name,
+            lambda name: _is_part(wanted, name),
         )
         for test in tests:
             matches = [entry for entry in entries if test(_folded(entry.name))]
@@ -98,7 +102,14 @@ def _entries_in(folder: Path) -> Iterator[Entry]:
             with suppress(OSError):
                 # A link may lead out of the folder.
                 if path.is_file() and not path.name.startswith(".") and path.resolve().is_relative_to(root):
-                    yield Entry(path.relative_to(root).as_posix(), path, path.stat().st_size)
+                    # A name that is not UTF-8 could not be said in chat.
+                    name = os.fsencode(path.relative_to(root).as_posix()).decode(errors="replace")
+                    yield Entry(name, path, path.stat().st_size)
+
+
+def _is_part(text: str, name: str) -> bool:
+    """It may run on into the file's ending, but not start there."""
+    return 0 <= name.find(text) < name.rindex(".")
 
 
 def _folded(text: str) -> str:

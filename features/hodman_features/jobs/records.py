@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import zlib
 from enum import StrEnum
+from functools import cache
 
 import msgspec
 import numpy as np
@@ -17,13 +19,17 @@ from hodman_protocol.geometry import BlockPos
 
 def _pack_consents(database: Database) -> None:
     """A row for each block took seconds to write and to read."""
+    parse = cache(BlockState.parse)
+
+    def parse_row(x: int, y: int, z: int, block: str) -> tuple[BlockPos, BlockState]:
+        return BlockPos(int(x), int(y), int(z)), parse(block)
+
     database.execute(
         "CREATE TABLE job_consent_grids (job INTEGER PRIMARY KEY REFERENCES jobs, blocks BLOB NOT NULL)"
     )
     for (job,) in database.query("SELECT DISTINCT job FROM job_consents"):
-        rows = database.query("SELECT x, y, z, block FROM job_consents WHERE job = ?", (job,))
-        states = {text: BlockState.parse(text) for text in {row[3] for row in rows}}
-        blocks = BlockMap.of({BlockPos(x, y, z): states[text] for x, y, z, text in rows})
+        sql = "SELECT x, y, z, block FROM job_consents WHERE job = ?"
+        blocks = BlockMap.of(dict(database.read(sql, (job,), parse_row, "what may be broken")))
         database.execute("INSERT INTO job_consent_grids VALUES (?, ?)", (job, _packed(blocks)))
     database.execute("DROP TABLE job_consents")
 
@@ -76,6 +82,11 @@ class Job(msgspec.Struct):
     id: int = 0
 
     @property
+    def may_break(self) -> bool:
+        """Whether it rests on an owner's word that something may be broken."""
+        return self.clears or (self.work.builds and bool(self.draft.allowed))
+
+    @property
     def ledger_key(self) -> str:
         return f"job {self.id}"
 
@@ -87,13 +98,22 @@ class JobRecords:
         self._server = server
 
     def latest(self) -> Job | None:
+        """None if its record is damaged: an earlier job must never be taken up in its place."""
+
+        def parse(job_id: int, details: str) -> Job:
+            return msgspec.structs.replace(msgspec.convert(json.loads(details), Job), id=job_id)
+
         sql = "SELECT id, details FROM jobs WHERE server = ? ORDER BY id DESC LIMIT 1"
-        for job_id, details in self._database.query(sql, (self._server,)):
-            return msgspec.structs.replace(msgspec.json.decode(details, type=Job), id=job_id)
-        return None
+        return next(iter(self._database.read(sql, (self._server,), parse, "the last job")), None)
+
+    @property
+    def is_latest_damaged(self) -> bool:
+        sql = "SELECT 1 FROM jobs WHERE server = ? LIMIT 1"
+        return bool(self._database.query(sql, (self._server,))) and self.latest() is None
 
     def save(self, job: Job) -> None:
-        details = msgspec.json.encode(job).decode()
+        # Unlike msgspec, json can write a file name that is not UTF-8.
+        details = json.dumps(msgspec.to_builtins(job))
         if job.id:
             self._database.execute("UPDATE jobs SET details = ? WHERE id = ?", (details, job.id))
         else:
@@ -108,10 +128,9 @@ class JobRecords:
 
     def consent(self, job: Job) -> BlockMap:
         """The blocks that an owner agreed to have broken. One that was put there later is not among them."""
-        for (blocks,) in self._database.query(
-            "SELECT blocks FROM job_consent_grids WHERE job = ?", (job.id,)
-        ):
-            return _unpacked(blocks)
+        sql = "SELECT blocks FROM job_consent_grids WHERE job = ?"
+        for blocks in self._database.read(sql, (job.id,), _unpacked, "what may be broken"):
+            return blocks
         return BlockMap.of({})
 
 

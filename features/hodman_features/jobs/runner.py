@@ -145,7 +145,8 @@ class Runner:
             while not bot.me.in_world or self.why_not_here(job):
                 await bot.runtime.ticks(10)
             if is_back and not (bot.settings.build.resume and job.work is not Work.OVERRIDE):
-                return self._end(
+                self._task = None
+                return self.end(
                     job, Stage.PAUSED, f"Waiting: {job.draft.name} was cut off. Say resume, or cancel."
                 )
             try:
@@ -161,10 +162,11 @@ class Runner:
                 self.attempt, self._told, is_back = None, "", True
             else:
                 stage = Stage.PAUSED if report.stopped or report.short else Stage.ENDED
-                return self._end(job, stage, closing_line(job, report))
+                self._task = None
+                return self.end(job, stage, closing_line(job, report))
 
-    def _end(self, job: Job, stage: Stage, message: str) -> None:
-        self._task = None
+    def end(self, job: Job, stage: Stage, message: str) -> None:
+        """The message is stored first. A kill between the two steps repeats it, and never loses it."""
         self._bot.chat.notify(job.starter, message)
         self.halt(stage, message)
 
@@ -174,7 +176,8 @@ class Runner:
         if isinstance(error, HodmanError):
             cause = error.for_chat if isinstance(error, StorageError) else str(error)
         if self.job is not None:
-            self._end(self.job, Stage.PAUSED, f"Stopped: {cause} Job kept: resume or cancel.")
+            self._task = None
+            self.end(self.job, Stage.PAUSED, f"Stopped: {cause} Job kept: resume or cancel.")
 
     def _notice_stray_end(self, task: Task[None]) -> None:
         """A job never stands still unexplained, even if an interruption meant for another task ends it."""

@@ -34,9 +34,8 @@ def describe_file(schematic: Schematic, registry: Registry) -> str:
     for omission in report.omissions:
         left_out.setdefault(omission.reason, Counter())[omission.name] = omission.count
     parts += [f"Left out ({reason}): {list_items(names, 4)}." for reason, names in left_out.items()]
-    extras = ((schematic.entities, "entities"), (schematic.filled_containers, "containers' contents"))
-    if listed := [f"{count:,} {what}" for count, what in extras if count]:
-        parts.append(f"Not built: {', '.join(listed)}.")
+    if report.not_built:
+        parts.append(f"Not built: {report.not_built}.")
     return " ".join(parts)
 
 
@@ -47,6 +46,12 @@ def describe_place(draft: Draft) -> str:
     if draft.layers:
         facts.append(f"layers {draft.layers[0]} to {draft.layers[1]}")
     return f"{', '.join(facts)}."
+
+
+def lapse_of(draft: Draft) -> str:
+    """For the end of the reply to a change that withdraws what was allowed."""
+    cells = counted(len(draft.allowed), "cell is", "cells are")
+    return f" {cells} no longer allowed; an owner may say allow again." if draft.allowed else ""
 
 
 def describe_progress(progress: Progress) -> str:
@@ -71,19 +76,19 @@ def describe_progress(progress: Progress) -> str:
 def closing_line(job: Job, report: Report) -> str:
     """It begins with Done, Finished, Waiting or Stopped."""
     scaffolding = counted(report.scaffold_left, "block") + " of scaffolding"
+    # This note counts all that is left lying, scaffolding included.
+    lying = [note for note in report.notes if note.startswith("I could not pick up")]
     if job.work is Work.TIDY:
         left = f"I could not take down {scaffolding}" if report.scaffold_left else "No scaffolding is left"
-        return f"Stopped: {job.draft.name} is cancelled. {left}."
+        return " ".join([f"Stopped: {job.draft.name} is cancelled. {left}.", *report.notes])
     if job.work is Work.UNDO and report.state is Outcome.DONE:
-        return f"Done. {job.draft.name} is undone."
+        return " ".join([f"Done. {job.draft.name} is undone.", *lying])
+    summary = (replace(report, scaffold_lost=0) if lying else report).summary()
     if report.short or report.exceptions.left_out == len(report.exceptions):
-        notes = report.notes[:1]
-        # The note counts all that is left lying, scaffolding included.
-        is_told_twice = any(note.startswith("I could not pick up") for note in notes)
-        return " ".join([(replace(report, scaffold_lost=0) if is_told_twice else report).summary(), *notes])
+        return " ".join([summary, *dict.fromkeys([*report.notes[:1], *lying])])
     if report.exceptions.count_for(Reason.BLOCKED):
-        return f"{report.summary()} Once that is clear, say: resume"
-    return f"{report.summary()} Say verify to list them."
+        return " ".join([summary, *lying, "Once that is clear, say: resume"])
+    return " ".join([summary, *lying, "Say verify to list them."])
 
 
 def remedy_for(wait: str) -> str:

@@ -9,6 +9,7 @@ from hodman import BlockPos, Bot, Caller, CommandError, HodmanError, Role, Text,
 from hodman.chat.arguments import quoted, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.runtime import Phase
+from hodman.storage import stored
 from hodman_features.jobs.library import Entry, Library
 from hodman_features.multiblock import wording
 from hodman_features.multiblock.builtin import built_in, other_name
@@ -36,9 +37,9 @@ class Multiblocks(MultiblocksCore):
         super().__init__(bot)
         self._library = Library.of(bot)
         self._folder = Folder(bot.home.multiblocks)
-        self._watches: dict[str, list[str]] = self.store.get("watches", {})
+        self._watches: dict[str, list[str]] = stored(self.store, "watches", dict[str, list[str]], {})
         # The file of each watched schematic.
-        self._schematics: dict[str, str] = self.store.get("schematics", {})
+        self._schematics: dict[str, str] = stored(self.store, "schematics", dict[str, str], {})
         self._news: dict[str, NewsQueue] = {}
         self._read_folder()
 

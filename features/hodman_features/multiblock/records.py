@@ -33,12 +33,7 @@ class Records:
 
     def load(self, dimension: str, hashed_seed: int) -> list[Instance]:
         sql = f"SELECT name, x, y, z, formed, has_ever_formed, layout FROM multiblocks WHERE {_WORLD}"
-        return [
-            Instance(_match(name, BlockPos(x, y, z), layout), bool(formed), bool(ever))
-            for name, x, y, z, formed, ever, layout in self._database.query(
-                sql, (self._server, dimension, hashed_seed)
-            )
-        ]
+        return self._database.read(sql, (self._server, dimension, hashed_seed), _instance, "multiblocks")
 
     def mark(self, manager: Manager, instance: Instance) -> None:
         self._dirty[manager, instance.name, instance.position] = None
@@ -76,6 +71,12 @@ class Records:
 def _layout(match: Match) -> str:
     lie = match.orientation
     return json.dumps([match.origin, match.box.low, match.box.high, lie.axis, lie.rotation, lie.mirrored])
+
+
+def _instance(name: str, x: int, y: int, z: int, formed: int, has_ever_formed: int, layout: str) -> Instance:
+    return Instance(
+        _match(name, BlockPos(int(x), int(y), int(z)), layout), bool(formed), bool(has_ever_formed)
+    )
 
 
 def _match(name: str, position: BlockPos, layout: str) -> Match:

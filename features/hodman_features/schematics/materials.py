@@ -47,6 +47,11 @@ _MADE_FROM: Mapping[str, tuple[str, ...]] = {
     "potted_azalea_bush": ("flower_pot", "azalea"),
     "potted_flowering_azalea_bush": ("flower_pot", "flowering_azalea"),
 }
+_CAUSES = {
+    "piston_head": "its piston pushes it out",
+    **dict.fromkeys(("water", "lava"), "flows from a source"),
+    **dict.fromkeys(("fire", "soul_fire", "nether_portal"), "light it yourself, with flint and steel"),
+}
 _AMOUNTS = ("candles", "pickles", "eggs", "flower_amount", "segment_amount", "layers")
 _ONE_A_FACE = frozenset({"vine", "glow_lichen", "sculk_vein", "resin_clump"})
 
@@ -71,6 +76,13 @@ def cost(state: BlockState, registry: Registry) -> Mapping[str, int]:
     if state.get("waterlogged") == "true":
         return Counter(items * _amount(state)) + Counter([_WATER])
     return Counter(items * _amount(state))
+
+
+def cause_of(state: BlockState, registry: Registry) -> str | None:
+    """What makes a block that costs nothing."""
+    if state.is_air or left_out_reason(state, registry) or cost(state, registry):
+        return None
+    return _CAUSES.get(state.name, "comes with its other half")
 
 
 def bill(schematic: Schematic, registry: Registry) -> Counter[str]:

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from hodman_features.schematics.adapting import adapt
-from hodman_features.schematics.materials import bill, left_out_reason
+from hodman_features.schematics.materials import bill, cause_of, left_out_reason
 from hodman_features.schematics.schematic import Schematic
 from hodman_protocol.blocks import qualified_name
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import counted
 
 SHULKER_SLOTS = 27
 
@@ -49,28 +50,54 @@ class Omission:
 
 @dataclass(frozen=True)
 class Report:
-    """The lists run from the most numerous down."""
+    """Each block is billed, caused or omitted. The lists run from the most numerous down."""
 
     schematic: Schematic
     game_version: str
     materials: tuple[Material, ...]
     omissions: tuple[Omission, ...]
+    # Cells that cost nothing, as something else makes them, and what that is.
+    caused: tuple[Omission, ...]
+    # How many cells the materials are for.
+    billed: int
 
     @classmethod
     def of(cls, schematic: Schematic, registry: Registry) -> Report:
         schematic = adapt(schematic, registry)
         omitted: Counter[str] = Counter()
-        reasons = {}
+        caused: Counter[str] = Counter()
+        reasons, billed = {}, 0
         for state, count in schematic.counts.items():
             if reason := left_out_reason(state, registry):
                 omitted[state.name] += count
                 reasons[state.name] = reason
+            elif cause := cause_of(state, registry):
+                caused[state.name] += count
+                reasons[state.name] = cause
+            elif not state.is_air:
+                billed += count
         return cls(
             schematic,
             registry.version.name,
             tuple(Material.of(name, count, registry) for name, count in _ranked(bill(schematic, registry))),
             tuple(Omission(name, count, reasons[name]) for name, count in _ranked(omitted)),
+            tuple(Omission(name, count, reasons[name]) for name, count in _ranked(caused)),
+            billed,
         )
+
+    @property
+    def unknown(self) -> int:
+        return sum(each.count for each in self.omissions if each.reason == "unknown")
+
+    @property
+    def not_built(self) -> str:
+        """Such as "1 entity and the contents of 3 containers", or nothing."""
+        entities, filled = self.schematic.entities, self.schematic.filled_containers
+        parts = (
+            entities and counted(entities, "entity", "entities"),
+            filled and f"the contents of {counted(filled, 'container')}",
+        )
+        return " and ".join(part for part in parts if part)
 
     @property
     def slots(self) -> int:
@@ -92,6 +119,8 @@ class Report:
             "materials": {qualified_name(item.name): item.count for item in self.materials},
             "unknown": {qualified_name(o.name): o.count for o in self.omissions if o.reason == "unknown"},
             "left_out": {qualified_name(o.name): o.count for o in self.omissions if o.reason != "unknown"},
+            "billed": self.billed,
+            "caused": {qualified_name(each.name): each.count for each in self.caused},
             "signs": len(schematic.signs),
             "not_built": {"entities": schematic.entities, "filled_containers": schematic.filled_containers},
             "game_version": self.game_version,

@@ -69,6 +69,7 @@ def test_the_demo_never_saves_over_its_schematic(file, capsys):
         ("--layers 2 5", "from 1 to 1"),
         ("--rotate 45", "--rotate"),
         ("--wait nan", "--wait"),
+        ("--allow -20 -59 -20", "outside the build"),
     ],
 )
 def test_a_bad_option_is_named_before_anything_is_joined(file, capsys, arguments, cause):

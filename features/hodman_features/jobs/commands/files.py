@@ -13,6 +13,7 @@ from hodman_features.jobs.wording import describe_file, file_size, packed
 from hodman_features.schematics import Schematic, write_litematic
 from hodman_features.schematics.samples import cottage
 from hodman_features.schematics.signs import read_sign
+from hodman_protocol.wording import counted
 
 _MEGABYTE = 1024 * 1024
 _SAMPLE = "cottage"
@@ -25,7 +26,9 @@ class FileCommands(JobsCore):
         if shown := await self.bot.runtime.in_thread(self.library.containing, text):
             return packed(map(self._listed, shown))
         if entries := await self.bot.runtime.in_thread(self.library.entries):
-            raise CommandError(f"None of my {len(entries)} schematics has {quoted(text)} in its name.")
+            raise CommandError(
+                f"I have {counted(len(entries), 'schematic')}, but none with {quoted(text)} in its name."
+            )
         self.log.info("Schematics go in %s", " or ".join(map(str, self.library.folders)))
         raise CommandError(
             "I have no schematics. My terminal shows where to put them. For a sample, say: load cottage"
@@ -67,7 +70,9 @@ class FileCommands(JobsCore):
             schematic = await self.bot.runtime.in_thread(_saver(world, box, path))
         except OSError as error:
             raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None
-        return f"Saved {path.name}: {'x'.join(map(str, box.size))}, {schematic.block_count:,} blocks."
+        return (
+            f"Saved {path.name}: {'x'.join(map(str, box.size))}, {counted(schematic.block_count, 'block')}."
+        )
 
     def _find(self, name: str) -> Entry:
         """The sample becomes a file when it is first asked for, unless the user has their own cottage."""

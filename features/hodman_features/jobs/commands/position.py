@@ -8,7 +8,7 @@ from hodman_features.builder.survey import Status
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.map_art import floats_over_its_floor
-from hodman_features.jobs.wording import describe_place
+from hodman_features.jobs.wording import describe_place, lapse_of
 
 Direction: TypeAlias = Literal[
     "north", "south", "east", "west", "up", "down", "forward", "back", "left", "right"
@@ -66,9 +66,9 @@ class PositionCommands(JobsCore):
         if max(map(abs, by)) > FARTHEST_ANCHOR_MOVE:
             raise CommandError(f"That is over {FARTHEST_ANCHOR_MOVE} blocks from the anchor at {first}.")
         moved = draft.moved(by)
-        self._put(moved)
+        lapsed = self._put(moved)
         del self.anchors[caller.name]
-        return await self._describe(moved)
+        return await self._describe(moved) + lapsed
 
     @command(role=Role.FRIEND)
     async def rotate(self, degrees: int = 90) -> str:
@@ -93,15 +93,18 @@ class PositionCommands(JobsCore):
         )
 
     async def _place(self, draft: Draft) -> str:
-        self._put(draft)
-        return await self._describe(draft)
+        lapsed = self._put(draft)
+        return await self._describe(draft) + lapsed
 
-    def _put(self, draft: Draft) -> None:
+    def _put(self, draft: Draft) -> str:
+        """Gives an end for the reply. In another place, an allowed cell would do something else."""
         self.require_no_job()
         box = draft.box
         if box is not None and max(map(abs, (*box.low, *box.high))) > WORLD_EDGE:
             raise CommandError("That would be outside the world.")
-        self.desk.change(draft)
+        is_moved = not draft.stands_as(self.desk.loaded())
+        self.desk.change(draft.without_allowed() if is_moved else draft)
+        return lapse_of(draft) if is_moved else ""
 
     async def _describe(self, draft: Draft) -> str:
         box, world = draft.box, self.bot.world

@@ -12,6 +12,7 @@ from hodman_features.builder.options import Obstacles
 from hodman_features.builder.report import list_items
 from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.commands.looking import LookingCommands
+from hodman_features.jobs.core import draft_for
 from hodman_features.jobs.records import Job, Stage, Work
 from hodman_features.jobs.state import JobState
 from hodman_features.jobs.wording import describe_place, describe_progress, duration
@@ -62,34 +63,41 @@ class RunningCommands(LookingCommands):
         job = self.current_job
         if job is None or (job.stage is Stage.ENDED and not job.work.builds):
             raise CommandError("There is no job to resume. To start one, say: build")
-        if caller.role is not Role.OWNER and (job.clears or job.work in (Work.OVERRIDE, Work.UNDO)):
+        if caller.role is not Role.OWNER and (job.may_break or job.work in (Work.OVERRIDE, Work.UNDO)):
             raise CommandError("This job breaks blocks or uses commands, so only an owner may resume it.")
         if why := self.runner.why_not_here(job, by_landmarks=caller.role is not Role.OWNER):
             raise CommandError(f"I can't: {why}")
         if self.runner.why_not_here(job):
             job.ground, job.first_blocks = [], []
-        job.draft, job.starter = self.desk.loaded(), caller.name
+        job.draft, job.starter = draft_for(caller, self.desk.loaded()), caller.name
         self.runner.run(job)
         return "Carrying on."
 
     @command(role=Role.FRIEND, urgent=True)
-    def cancel(self, caller: Caller) -> str:
-        """End the job and take its scaffolding down. What is built stays."""
+    def cancel(self, caller: Caller) -> str | None:
+        """End the job, take its scaffolding down and pick up its drops. What is built stays."""
         self.stops += 1
         job = self.runner.job
         if job is None or job.stage is Stage.ENDED:
             self.consent.withdraw()
             raise CommandError("There is no job to cancel.")
         standing, was_tidying = len(self.ledger(job).scaffold), job.work is Work.TIDY
+        scaffolding, has_drops = f"{counted(standing, 'block')} of scaffolding", not self.bot.me.is_creative
         job.work, job.clears = Work.TIDY, False
-        if standing and not was_tidying:
+        is_here = self.bot.me.in_world and not self.runner.why_not_here(job)
+        if not was_tidying and (standing or (has_drops and is_here)):
             self.runner.run(job)
-            return f"Cancelled. I am taking down {counted(standing, 'block')} of scaffolding."
-        self.runner.halt(Stage.ENDED, "cancelled.")
-        left = f", and so do {counted(standing, 'block')} of scaffolding" if standing else ""
-        return self._also_tell_starter(
-            caller, f"Stopped: {job.draft.name} is cancelled. What is built stays{left}."
+            chores = [f"taking down {scaffolding}"] if standing else []
+            chores += ["picking up my drops"] if has_drops else []
+            return f"Cancelled. I am {' and '.join(chores)}."
+        last = _sentences(
+            f"Stopped: {job.draft.name} is cancelled. What is built stays.",
+            f"I leave {scaffolding}." if standing else "",
+            "Any drops stay where they lie." if has_drops else "",
         )
+        is_starter = caller.name == job.starter
+        self.runner.end(job, Stage.ENDED, last if is_starter else f"{last} ({caller.name} asked.)")
+        return None if is_starter else last
 
     @command(role=Role.FRIEND)
     def status(self) -> str:
@@ -104,6 +112,8 @@ class RunningCommands(LookingCommands):
             return f"{self.desk.draft.name}: {job.note}" if state is JobState.DONE else f"{title}: {job.note}"
         if job.work is Work.UNDO and state is not JobState.WAITING:
             title = f"{self.desk.draft.name} is being undone"
+        if job.work is Work.TIDY and state is not JobState.WAITING:
+            return f"{self.desk.draft.name} is cancelled, and I am tidying up."
         doing = progress.doing if progress and progress.doing != progress.phase.value else None
         why = self.runner.waiting_for or (doing and f"{doing}.")
         rate = self.bot.me.server_tick_rate
@@ -161,7 +171,7 @@ class RunningCommands(LookingCommands):
     async def _propose(self, caller: Caller, work: Work) -> str:
         draft, stops = self.desk.placed(), self.stops
         self._require_startable(caller)
-        options = self.options(draft)
+        options = self.options(draft_for(caller, draft))
         is_denied_clearing = options.obstacles is Obstacles.CLEAR and caller.role is not Role.OWNER
         if is_denied_clearing:
             options = replace(options, obstacles=Obstacles.AROUND)
@@ -204,7 +214,7 @@ class RunningCommands(LookingCommands):
     def _require_startable(self, caller: Caller) -> None:
         job = self.runner.job
         if job is not None and job.stage is Stage.PAUSED and job.work.builds:
-            if caller.role is not Role.OWNER and job.clears:
+            if caller.role is not Role.OWNER and job.may_break:
                 raise CommandError("The paused job breaks blocks, so only an owner may take it up.")
         elif (
             job is not None and job.work.builds and self.runner.waiting_for is None and self.runner.is_running
@@ -215,7 +225,7 @@ class RunningCommands(LookingCommands):
 
     def _begin(self, caller: Caller, work: Work, to_break: BlockMap) -> str:
         draft, seed = self.desk.placed(), self.bot.world.dimension.hashed_seed
-        job = Job(draft, caller.name, seed, work)
+        job = Job(draft_for(caller, draft), caller.name, seed, work)
         # Going over the same build again is the same job, so that `undo` takes back all of it.
         if (last := self.current_job) is not None and last.hashed_seed == seed:
             job.id = last.id

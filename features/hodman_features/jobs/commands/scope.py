@@ -13,7 +13,7 @@ from hodman_features.schematics import cost
 from hodman_protocol.blocks import short_name
 from hodman_protocol.wording import counted
 
-_DESTRUCTIVE = ("lava", "water", "tnt", "fire")
+_DESTRUCTIVE = ("lava", "water", "bubble_column", "tnt", "fire", "soul_fire")
 
 
 class ScopeCommands(JobsCore):
@@ -27,8 +27,8 @@ class ScopeCommands(JobsCore):
                 cells[name] += count
         name = _one_of(block.lower().removesuffix("_bucket"), [name for name in cells if cells[name]])
         draft = self.desk.loaded()
-        self.narrow(caller, replace(draft, skipped=draft.skipped | {name}))
-        return f"Skipping {name}: {counted(cells[name], 'block')}."
+        lapsed = self.narrow(caller, replace(draft, skipped=draft.skipped | {name}))
+        return f"Skipping {name}: {counted(cells[name], 'block')}.{lapsed}"
 
     @command(role=Role.FRIEND)
     def unskip(self, caller: Caller, block: str) -> str:
@@ -36,18 +36,21 @@ class ScopeCommands(JobsCore):
         draft, name = self.desk.loaded(), short_name(block.lower()).removesuffix("_bucket")
         if name not in draft.skipped:
             raise CommandError(f"I am skipping {', '.join(sorted(draft.skipped)) or 'nothing'}.")
-        self.narrow(caller, replace(draft, skipped=draft.skipped - {name}))
-        return f"No longer skipping {name}."
+        lapsed = self.narrow(caller, replace(draft, skipped=draft.skipped - {name}))
+        return f"No longer skipping {name}.{lapsed}"
 
     @command("replace", role=Role.FRIEND)
     async def replace_block(self, caller: Caller, block: str, substitute: BlockState) -> str:
         """Build one block in place of another, facing the same way."""
-        if substitute.name in _DESTRUCTIVE and caller.role is not Role.OWNER:
-            raise CommandError(f"Only an owner may put in {substitute.name}, as it can destroy other blocks.")
+        is_wet = substitute.get("waterlogged") == "true"
+        if (substitute.name in _DESTRUCTIVE or is_wet) and caller.role is not Role.OWNER:
+            raise CommandError(f"Only an owner may put in {substitute}, as it can destroy other blocks.")
         cells = _cells_in_file(await self.desk.site(self.desk.loaded()))
         name, draft = _one_of(block, cells), self.desk.loaded()
+        if caller.role is not Role.OWNER and self._would_redo(name, substitute):
+            raise CommandError(f"Only an owner may do that, as I would break the {name} that I have placed.")
         replaced = dict(draft.replaced) | {name: str(substitute)}
-        self.narrow(
+        lapsed = self.narrow(
             caller, replace(draft, replaced=tuple((old, new) for old, new in replaced.items() if old != new))
         )
         blocks = self.bot.world.registry.blocks
@@ -55,7 +58,7 @@ class ScopeCommands(JobsCore):
         note = (
             " Note: these give a different colour on the map." if is_recoloured and draft.is_map_sized else ""
         )
-        return f"Replaced {cells[name]:,} {name} with {substitute}.{note}"
+        return f"Replaced {cells[name]:,} {name} with {substitute}.{note}{lapsed}"
 
     @command(role=Role.FRIEND)
     def layers(self, caller: Caller, first: int | None = None, last: int | None = None) -> str:
@@ -65,23 +68,40 @@ class ScopeCommands(JobsCore):
         low, high = (1, height) if first is None else (first, first if last is None else min(last, height))
         if not 1 <= low <= high <= height:
             raise CommandError(f"{draft.name} has layers 1 to {height}. Give the lower one first.")
-        self.narrow(caller, replace(draft, layers=None if (low, high) == (1, height) else (low, high)))
-        return f"Layers {low} to {high} of {height}."
+        lapsed = self.narrow(
+            caller, replace(draft, layers=None if (low, high) == (1, height) else (low, high))
+        )
+        return f"Layers {low} to {high} of {height}.{lapsed}"
 
     @command
     def allow(self, caller: Caller, position: BlockPos) -> str:
-        """Let clearing break the container or sign that is there."""
-        draft, block = self.desk.placed(), self.bot.world.block_at(position)
+        """Let that cell of the build be broken though it is a container or sign, or act beyond the build."""
+        draft = self.desk.placed()
         if draft.box is None or position not in draft.box:
-            raise CommandError(f"{position} is outside the build, where I break nothing.")
-        if block is not None and block.is_air:
-            raise CommandError(f"There is nothing at {position}.")
+            raise CommandError(f"{position} is outside the build. Name a cell in {draft.box}.")
         if position in self.linked_cells():
             raise CommandError("I take materials from that one. Unlink it first: chest remove")
         self.narrow(caller, replace(draft, allowed=draft.allowed | {position}))
+        block = self.bot.world.block_at(position)
+        acts = "may act beyond the build"
+        if block is not None and block.is_air:
+            return f"What I put at {position} {acts}."
+        name = block.name if block else "block"
         return (
-            f"Clearing may break the {block.name if block else 'block'} at {position}. build will still ask."
+            f"Clearing may break the {name} at {position}, and what I put there {acts}. build will still ask."
         )
+
+    def _would_redo(self, name: str, substitute: BlockState) -> bool:
+        """A job digs up a block of its own when it wants the same item there in another state."""
+        if self.current_job is None:
+            return False
+        blocks, now = self.bot.world.registry.blocks, dict(self.desk.loaded().replaced).get(name, name)
+        before = BlockState.parse(now)
+        is_other_form = any(
+            each != substitute.name and each in blocks and blocks[each].item == blocks[substitute.name].item
+            for each in (name, before.name)
+        )
+        return bool(substitute.properties or before.properties or is_other_form)
 
 
 def _cells_in_file(site: Site) -> dict[str, int]:
