@@ -6,6 +6,7 @@ from hodman import BlockPos
 from hodman_features.holograms import Holograms
 from hodman_features.multiblock import Multiblocks
 from hodman_features.practice import Rules
+from hodman_features.render import Effects
 from tests.support.talk import Talk
 
 PAD = {(x, y, 0): "bricks" for x in range(8) for y in range(4)}
@@ -14,7 +15,7 @@ GARBAGE = ["'{\"cut'", "'[[7]]'", "'{\"a\": 7}'", "CAST(x'ff00fe' AS TEXT)", "x'
 
 
 def killed_at_work():
-    talk = Talk({"pad": PAD}, rules=Rules(view_distance=2), features=[Multiblocks, Holograms])
+    talk = Talk({"pad": PAD}, rules=Rules(view_distance=2), features=[Multiblocks, Effects, Holograms])
     talk.world.set_block(DIRT, "dirt")
     talk.tell("load pad", "at 10 64 10", "set obstacles clear", "build")
     talk.owner.whisper("Hodman", "yes")
@@ -44,7 +45,7 @@ def test_a_damaged_consent_is_no_consent(garbage):
 
 @pytest.mark.parametrize("garbage", GARBAGE)
 def test_damaged_values_leave_every_command_working(garbage):
-    talk = Talk({"pad": PAD}, rules=Rules(view_distance=2), features=[Multiblocks, Holograms])
+    talk = Talk({"pad": PAD}, rules=Rules(view_distance=2), features=[Multiblocks, Effects, Holograms])
     talk.tell("load pad", "trust add Guest")
     talk.kill_bot()
     server = talk.bot.server_key

@@ -24,7 +24,7 @@ def test_cancel_picks_up_the_drops_though_no_scaffolding_stands():
     assert talk.ask("cancel") == "Cancelled. I am picking up my drops."
     assert talk.ending() == "Stopped: pad is cancelled. No scaffolding is left."
     assert list(talk.server.drops) == []
-    assert talk.server.census().players["coal"] == talk.server.log.count("break")
+    assert talk.server.census()["coal"] == talk.server.log.count("break")
 
 
 def test_a_second_cancel_stops_at_once_and_says_what_that_leaves():
