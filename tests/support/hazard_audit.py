@@ -50,6 +50,9 @@ class Audit:
     def was_free(self, cell):
         return self._had(cell, Trait.AIR | Trait.REPLACEABLE)
 
+    def own_drops(self):
+        return [drop for drop in self.server.drops if drop.stack.name not in DROPPED]
+
     def watch(self):
         """Catches a flood that is gone again by the end."""
         if self._watched_revision == self.world.revision:
@@ -168,9 +171,8 @@ class Audit:
         for entry in self.log.of("loss"):
             if not entry.reason.endswith("worn out") and entry.reason.split()[1] not in DROPPED:
                 self.note("lost", entry)
-        for drop in self.server.drops:
-            if drop.stack.name not in DROPPED:
-                self.note("lying", f"{drop.stack.count} {drop.stack.name} at {drop.position.block}")
+        for drop in self.own_drops():
+            self.note("lying", f"{drop.stack.count} {drop.stack.name} at {drop.position.block}")
         for entry in self.log.of("hopper"):
             self.note("hopper", entry)
         owed = self._census + count_items(

@@ -31,6 +31,7 @@ _CHEST = BlockPos(8, GROUND_Y, 0)
 _KIT = {"diamond_shovel": 1, "diamond_axe": 1, "dirt": 64, "bucket": 1, "cooked_beef": 8}
 _STORIES = ("build", "build", "undo", "undo", "cancel", "cancel undo", "kill", "kill undo")
 _LONGEST_JOB_SECONDS, _LONGEST_IDLE_SECONDS = 400, 90
+_TICKS_TO_COLLECT = 400
 
 
 class Trial(Talk):
@@ -146,6 +147,8 @@ class Trial(Talk):
         ending = self._ending()
         if not ending or (ending.startswith("Stopped") and "cancel" not in self.story):
             self.audit.note("unfinished", self.owner.whispers[-1])
+        until = self.server.ticks + _TICKS_TO_COLLECT * self.survival
+        self._watch_until(lambda: self.server.ticks >= until or not self.audit.own_drops())
         self.server.change_rules(random_tick_speed=FAST_TICKS)
         until = self.server.ticks + (120 if self.server.entities else 50)
         self._watch_until(lambda: self.server.ticks >= until)

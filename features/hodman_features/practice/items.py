@@ -9,6 +9,7 @@ from hodman_features.practice.log import Refused
 from hodman_features.practice.shapes import grown, overlaps
 from hodman_features.practice.windows import clicking, opening
 from hodman_features.practice.windows.window import HOTBAR, OFF_HAND
+from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import (
     Action,
     ClickButton,
@@ -39,6 +40,7 @@ def conjure(player: Player, message: SetCreativeSlot) -> None:
         stack.name not in player.world.registry.items or stack.count > player.world.stack_size(stack)
     ):
         raise Refused("bad stack")
+    _check_allowed(player, stack)
     if message.slot < 0 and stack:
         player.throw(stack)
     elif 1 <= message.slot <= OFF_HAND:
@@ -53,6 +55,8 @@ def conjure(player: Player, message: SetCreativeSlot) -> None:
 def click(player: Player, message: ClickWindow) -> None:
     if not opening.is_in_reach(player):
         raise Refused("window out of reach")
+    if message.window_id == player.window.window_id and 0 <= message.slot < len(player.window.cells):
+        _check_allowed(player, player.window[message.slot])
     clicking.click(player.window, message)
 
 
@@ -87,6 +91,12 @@ def tick(player: Player) -> None:
     if len(player.level.entities) > 1 and player.health > 0 and player.game_mode is not GameMode.SPECTATOR:
         _pick_up(player)
     player.window.send_changes()
+
+
+def _check_allowed(player: Player, stack: ItemStack | None) -> None:
+    if stack and stack.name in player.game.rules.banned_items:
+        player.window.send_all()
+        raise Refused("banned item")
 
 
 def _pick_up(player: Player) -> None:

@@ -61,6 +61,10 @@ class Rules:
     protected: tuple[Box, ...] = ()
     # The radius round the spawn in which only operators may click a block.
     spawn_protection: int = 0
+    # The side of the world border's square, round the origin. None is no border.
+    border: float | None = None
+    # Items that a plugin will not let a player make in creative, or click in the inventory.
+    banned_items: tuple[str, ...] = ()
 
     # None is vanilla's player chat.
     chat_style: ChatStyle | None = None

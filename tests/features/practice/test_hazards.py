@@ -267,3 +267,12 @@ def test_anti_xray_disguises_a_buried_block_until_it_is_uncovered():
     put(scene, (5, -1, 5), "air")
     scene.tick()
     assert (at(5, -2, 5), scene.world.state_id("obsidian")) in scene.got(m.BlockUpdates)[-1].changes
+
+
+def test_a_banned_item_can_be_neither_made_nor_moved():
+    scene = Scene(banned_items=("tnt",))
+    scene.player.inventory[9] = ItemStack("tnt")
+    scene.send(m.SetCreativeSlot(36, ItemStack("tnt")))
+    scene.window_click(9, mode=m.ClickMode.SWAP)
+    assert scene.refusals == ["banned item"] * 2
+    assert scene.player.held is None
