@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
@@ -10,6 +11,7 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
 
 if TYPE_CHECKING:
+    from hodman import Bot
     from hodman_features.builder.workplace import Workplace
 
 CREATIVE_SCAFFOLD = BlockState("cobblestone")
@@ -54,6 +56,9 @@ class Supply(Protocol):
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
         """How much of `bill` can be neither found nor made, from memory."""
 
+    def obtainable(self, bot: Bot, bill: Counter[str]) -> Counter[str]:
+        """How much of `bill` can be found or made in survival, from memory. It needs no job."""
+
     def remarks(self, place: Workplace) -> Sequence[str]:
         """Sentences on why something cannot be had, such as "I can't get to the chest at 3 64 1."."""
 
@@ -91,6 +96,9 @@ class Carried:
             return {}
         lacking = {item: count - place.bot.inventory.count(item) for item, count in bill.items()}
         return {item: count for item, count in lacking.items() if count > 0}
+
+    def obtainable(self, bot: Bot, bill: Counter[str]) -> Counter[str]:
+        return bot.inventory.plain_counts() & bill
 
     def remarks(self, place: Workplace) -> Sequence[str]:
         return ()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from hodman_features.builder.build import Build
 from hodman_features.builder.burial import buried
 from hodman_features.builder.ledger import Ledger, Purpose
 from hodman_features.builder.options import BuildOptions, Obstacles
+from hodman_features.builder.refilling import Refill, plan_refill
+from hodman_features.builder.report import Report
 from hodman_features.builder.site import Site
-from hodman_features.builder.supply import Supply
+from hodman_features.builder.supply import Carried, Supply
 from hodman_features.schematics import OUTSIDE, Schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box
@@ -55,7 +58,8 @@ class Undo:
             protected=kept.protected,
             wait=kept.wait,
         )
-        site = _site_of({cell: first for cell, (first, _) in self.cells.items()}, self.extent)
+        refill = self._refill(supply or Carried())
+        site = _site_of(refill.blocks, self.extent)
         board = Board(
             site,
             options,
@@ -64,7 +68,32 @@ class Undo:
             can_fly=self.bot.me.is_creative,
             purpose=Purpose.UNDO,
         )
-        return Build(self.bot, site, options, self.ledger, supply=supply, board=board)
+        build = _Undoing(self.bot, site, options, self.ledger, supply=supply, board=board)
+        build.refill = refill
+        return build
+
+    def _refill(self, supply: Supply) -> Refill:
+        bot, registry = self.bot, self.bot.world.registry
+        firsts = {cell: first for cell, (first, _) in self.cells.items()}
+        if bot.me.is_creative:
+            return Refill(firsts, Counter(), Counter())
+        coming = Counter(
+            item
+            for _, left in self.cells.values()
+            if left.name in registry.blocks
+            for item in registry.blocks[left.name].drops[:1]
+        )
+        for drop in bot.context.drops.own():
+            coming.update({drop.item.name: drop.item.count} if drop.item else {})
+        return plan_refill(registry, firsts, lambda bill: supply.obtainable(bot, bill - coming) + coming)
+
+
+class _Undoing(Build):
+    refill: Refill
+
+    def report(self) -> Report:
+        report = super().report()
+        return replace(report, notes=(*self.refill.notes, *report.notes))
 
 
 async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
@@ -83,13 +112,18 @@ async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
             continue
         elif found.is_air and ledger.last_placed(cell) != left:
             cells[cell] = first, AIR
-        else:
+        elif not _is_filled_in(ledger.last_placed(cell), left, found):
             changed.append(cell)
         if count % 1000 == 0:
             await bot.runtime.ticks()
     touched = np.array(list(changes) or [bot.me.position.block])
     extent = Box(BlockPos(*touched.min(axis=0).tolist()), BlockPos(*touched.max(axis=0).tolist()))
     return Undo(bot, ledger, cells, tuple(changed), extent)
+
+
+def _is_filled_in(last: BlockState | None, left: BlockState, found: BlockState) -> bool:
+    """By an earlier undo, with what it had."""
+    return last is not None and last != left and last.name == found.name
 
 
 def _may_be_disguised(world: World, cell: BlockPos, found: BlockState) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from hodman import BlockState, ItemStack
+from hodman import BlockState, Bot, ItemStack
 from hodman_features.builder.supply import Supply
 from hodman_features.builder.workplace import Workplace
 from hodman_features.crew.gang import Gang
@@ -42,6 +43,9 @@ class Rations:
             for item, count in self._own.shortfall(place, bill).items()
         }
         return {item: count for item, count in short.items() if count > 0}
+
+    def obtainable(self, bot: Bot, bill: Counter[str]) -> Counter[str]:
+        return self._own.obtainable(bot, bill)
 
     def remarks(self, place: Workplace) -> Sequence[str]:
         return self._own.remarks(place)

@@ -21,6 +21,8 @@ _MOST_CRAMPED_TRIPS = 8
 _A_DAY_S_WORK = 200
 # As high as the bot builds from the ground.
 _LOW = 4
+# To scoop with. Each takes a slot of its own once it is full.
+_BUCKETS = 4
 
 Needs = Sequence[tuple[str, int]]
 
@@ -39,6 +41,8 @@ class Loader:
         if item in self._registry.items and self._registry.items[item].durability:
             item = kit.like_tool(self._registry, item, have) or item
             self._extras[item] = 1
+        elif item == BUCKET:
+            self._extras[item] = _BUCKETS
         elif count > bill[item]:
             self._extras[item] = max(count, stack_size(self._registry, item))
         return item, count
@@ -57,6 +61,8 @@ class Loader:
         self._make_room(trip, outlook, urgent)
         slots = trip.spare_slots
         extras = (self._extras & spare) | self.necessities(place, spare, carried)
+        if self._extras[BUCKET] and not spare[BUCKET] and any(item == BUCKET for item, _ in urgent):
+            extras += outlook.plan_for(Counter([BUCKET])).made & Counter([BUCKET])
         if slots >= _ROOMY:
             extras |= self._comforts(place, outlook, spare, carried)
             slots -= _SLOTS_FOR_DROPS

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
-from hodman import BlockState, ItemStack
+from hodman import BlockState, Bot, ItemStack
 from hodman.body.handing_back import hand_back
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Reason, list_items
@@ -47,6 +47,8 @@ class ChestSupply:
         self._key = f"belongings of {depot.bot.me.name}"
         self._checked_tick = self._scaffold_tick = self._excused_until = -math.inf
         self._is_trip_due = False
+        # Whether what has been cleared since the last sweep may still lie where blocks are to go.
+        self._has_spoil = True
         # The count of blocks placed at the last call, and since when it has been that.
         self._progress: tuple[int, float] | None = None
         # Items that the bot went for and could not get, with when. They count as lacking until it has some.
@@ -70,7 +72,7 @@ class ChestSupply:
 
     def needs_trip(self, place: Workplace) -> bool:
         runtime = self._bot.runtime
-        if place.body.hands.unharvested and tool_wanted(place):
+        if (place.body.hands.unharvested and tool_wanted(place)) or self._would_bury_drops(place):
             self._is_trip_due = True
             return True
         if self._bot.me.is_creative or runtime.tick - self._checked_tick < _CHECK_TICKS:
@@ -95,6 +97,9 @@ class ChestSupply:
             errand.needs = errand.needs[len(first) :]
             # A trip for scaffolding may be part of a climb, and must start no other.
             is_for_scaffold = any(item == errand.loader.scaffold for item, _ in first)
+            if self._would_bury_drops(place):
+                self._has_spoil, is_due = False, True
+                errand.drops.begin_last_round()
             is_on_the_way = errand.trip.room.has_set_off and errand.drops.waiting()
             if is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way)):
                 await errand.sweep(errand.load(errand.outlook()))
@@ -125,6 +130,9 @@ class ChestSupply:
             **(outlook.bill - outlook.obtainable),
             **{item: bill[item] for item in self._stuck if item in bill},
         }
+
+    def obtainable(self, bot: Bot, bill: Counter[str]) -> Counter[str]:
+        return self._depot.outlook(bill).obtainable
 
     def remarks(self, place: Workplace) -> Sequence[str]:
         if self._bot.me.is_creative:
@@ -183,6 +191,16 @@ class ChestSupply:
             self._remarks.append(
                 f"I picked up {list_items(found)}, which I keep, as I store no special items."
             )
+
+    def _would_bury_drops(self, place: Workplace) -> bool:
+        if place.board.agenda.clearing:
+            self._has_spoil = True
+            return False
+        if self._has_spoil and not self._bot.me.is_creative:
+            self._has_spoil = any(
+                drop.position.block in place.site.box for drop in self._begin(place)[1].lying()
+            )
+        return self._has_spoil and not self._bot.me.is_creative
 
     def _special_items(self) -> Counter[str]:
         carried = self._bot.inventory.own

@@ -1,0 +1,90 @@
+"""What an undo puts back in survival, where digging gave dirt for grass and nothing at all for glass."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from hodman_features.builder.report import list_items
+from hodman_features.schematics import cost
+from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.geometry import BlockPos
+from hodman_protocol.registry import Registry, Trait
+
+# For ore, whose drop is no block.
+_RUBBLE = ("cobblestone", "cobbled_deepslate", "netherrack", "dirt")
+
+
+class Refill(NamedTuple):
+    blocks: dict[BlockPos, BlockState]
+    # By the name of what was there: how many got something else, and how many stay empty.
+    replaced: Counter[str]
+    left_out: Counter[str]
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            *([f"I filled in with spoil for {list_items(self.replaced, 3)}."] if self.replaced else []),
+            *([f"I could not put back {list_items(self.left_out, 3)}."] if self.left_out else []),
+        ]
+
+
+def plan_refill(
+    registry: Registry,
+    firsts: Mapping[BlockPos, BlockState],
+    obtainable: Callable[[Counter[str]], Counter[str]],
+) -> Refill:
+    """`obtainable` says how much of a bill can be had. The very blocks go furthest up, where they show."""
+    counts = Counter(firsts.values())
+    choices = {state: _choices(registry, state) for state in counts}
+    prices = {each: _price(registry, each) for options in choices.values() for each in options}
+    bill: Counter[str] = Counter()
+    for state, cells in counts.items():
+        for each in choices[state]:
+            bill.update({item: count * cells for item, count in prices[each].items()})
+    budget, refill = obtainable(bill), Refill({}, Counter(), Counter())
+    waiting = sorted(firsts, key=lambda cell: -cell.y)
+    for rank in range(max(map(len, choices.values()), default=0)):
+        for cell in waiting:
+            options = choices[firsts[cell]]
+            if rank < len(options) and prices[options[rank]] <= budget:
+                budget -= prices[options[rank]]
+                refill.blocks[cell] = options[rank]
+        waiting = [cell for cell in waiting if cell not in refill.blocks]
+    for cell in waiting:
+        refill.blocks[cell] = firsts[cell] if _is_worth_a_wait(registry, firsts[cell]) else AIR
+    for cell, block in refill.blocks.items():
+        if block.name != (name := firsts[cell].name):
+            (refill.left_out if block.is_air else refill.replaced)[name] += 1
+    return refill
+
+
+def _choices(registry: Registry, state: BlockState) -> list[BlockState]:
+    """Best first."""
+    if (block := registry.blocks.get(state.name)) is None:
+        return [state]
+    dry = [state.with_properties(waterlogged="false")] if state.get("waterlogged") == "true" else []
+    dug = [registry.items[item].block or "" for item in block.drops if item != block.item]
+    names = [*dug, *(_RUBBLE if state.name.endswith("_ore") else ())]
+    return [state, *dry, *(registry.blocks[name].default for name in names if _is_cube(registry, name))]
+
+
+def _price(registry: Registry, state: BlockState) -> Counter[str]:
+    """The log names whichever half of a door or a tall plant was clicked."""
+    if state.get("half") == "upper":
+        state = state.with_properties(half="lower")
+    return Counter(cost(state, registry))
+
+
+def _is_worth_a_wait(registry: Registry, state: BlockState) -> bool:
+    """A whole block that the bot dug up as itself, and that has been taken from the chests since."""
+    block = registry.blocks[state.name]
+    return _is_cube(registry, state.name) and block.item in block.drops
+
+
+def _is_cube(registry: Registry, name: str) -> bool:
+    block = registry.blocks.get(name)
+    return block is not None and bool(
+        registry.traits.item(registry.state_id(block.default)) & Trait.FULL_CUBE
+    )
