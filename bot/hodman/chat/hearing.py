@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypedDict
 from uuid import UUID
 
 from hodman.body.context import Context
@@ -15,7 +16,7 @@ from hodman.chat.pairing import Codes
 from hodman.chat.ranks import Ranks, could_be_a_title
 from hodman.chat.roles import Role, Roster
 from hodman.events import ChatReceived
-from hodman.storage import Store
+from hodman.storage import Store, stored
 from hodman_protocol.identity import offline_uuid
 from hodman_protocol.messages import DisguisedChat, PlayerChat, SystemChat
 from hodman_protocol.text import plain_text
@@ -37,6 +38,11 @@ class Heard:
     uuid: UUID | None
     text: str
     is_whisper: bool
+
+
+class _StoredFormat(TypedDict):
+    template: str
+    public: bool
 
 
 class Hearing:
@@ -66,9 +72,8 @@ class Hearing:
         self._asked_at: dict[str, float] = {}
         given = context.settings.chat.format
         self._given = [ChatFormat(given)] if given else []
-        self._learnt = [
-            ChatFormat(each["template"], is_public=each["public"]) for each in store.get("formats", [])
-        ]
+        learnt: list[_StoredFormat] = stored(store, "formats", list[_StoredFormat], [])
+        self._learnt = [ChatFormat(each["template"], is_public=each["public"]) for each in learnt]
         context.on_message(PlayerChat, self._hear_player)
         context.on_message(DisguisedChat, self._hear_disguised)
         context.on_message(SystemChat, self._hear_system)

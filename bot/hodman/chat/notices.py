@@ -13,7 +13,7 @@ from hodman.chat.formats import PLAYER_NAME
 from hodman.chat.outbox import Line, Outbox
 from hodman.events import LeftWorld
 from hodman.runtime import Phase
-from hodman.storage import StorageError, Store
+from hodman.storage import StorageError, Store, stored
 from hodman_protocol.messages import PlayerChat, SystemChat, WorldTime
 from hodman_protocol.text import plain_text
 
@@ -59,10 +59,11 @@ class Notices:
         self._direct = direct
         # The bots of a crew share the store, and each tells its own news.
         self._key = f"news from {context.me.name.lower()}"
+        kept: dict[str, list[str]] = stored(store, self._key, dict[str, list[str]], {})
         # By the players' names in lower case.
         self._trays = {
             name: _Tray([_Notice(text) for text in texts])
-            for name, texts in store.get(self._key, {}).items()
+            for name, texts in kept.items()
             if re.fullmatch(PLAYER_NAME, name)
         }
         context.runtime.every_tick(Phase.EVENTS, self._tick)

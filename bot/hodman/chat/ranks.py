@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from hodman.chat.formats import ARROW, PLAYER_NAME, Said
-from hodman.storage import StorageError, Store
+from hodman.storage import StorageError, Store, stored
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,9 @@ class Ranks:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._known: dict[str, dict[str, list[str]]] = store.get("ranks", {})
+        self._known: dict[str, dict[str, list[str]]] = stored(
+            store, "ranks", dict[str, dict[str, list[str]]], {}
+        )
 
     def of(self, name: str, template: str) -> list[str]:
         return self._known.get(template, {}).get(name.lower(), [])

@@ -5,7 +5,7 @@ from enum import IntEnum
 from uuid import UUID
 
 from hodman.config import Settings
-from hodman.storage import StorageError, Store
+from hodman.storage import StorageError, Store, stored
 from hodman_protocol.identity import offline_uuid
 
 log = logging.getLogger(__name__)
@@ -29,10 +29,9 @@ class Roster:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings
         self._store = store
-        self._pins: dict[str, str] = {
-            name: pin for name, pin in store.get("pins", {}).items() if not is_npc(UUID(pin))
-        }
-        self.trusted: list[str] = store.get("trusted", [])
+        pins: dict[str, UUID] = stored(store, "pins", dict[str, UUID], {})
+        self._pins = {name: str(pin) for name, pin in pins.items() if not is_npc(pin)}
+        self.trusted: list[str] = stored(store, "trusted", list[str], [])
 
     @property
     def owners(self) -> tuple[str, ...]:
