@@ -75,6 +75,15 @@ def test_the_job_the_chests_the_watches_and_who_is_trusted(old):
     assert talk.world.block_at(BlockPos(12, 65, 10)).name == "bricks"
 
 
+def test_consent_that_is_kept_as_a_grid(old):
+    shutil.copy(Path(__file__).with_name("jobs-2.db"), old.database)
+    talk = Reopened(rules=Rules(view_distance=2))
+    talk.ask("resume")
+
+    assert talk.ending() == "Done. 15/15 verified."
+    assert talk.world.block_at(BlockPos(12, 65, 10)).name == "bricks"
+
+
 def test_a_paired_chat_format(old):
     talk = Reopened(rules=Rules(view_distance=2, chat_style=ChatStyle()))
 

@@ -88,7 +88,9 @@ class Runner:
             return f"the job is in {job.draft.dimension}, and I am in {world.dimension.name}."
         if world.dimension.hashed_seed != job.hashed_seed:
             return "this is not the job's world; it may be a lobby. Bring me back and I carry on."
-        own = dict(job.first_blocks) if job.work is Work.BUILD else {}
+        # A crash may roll a server back past the job's first blocks, and on_join knows its way there.
+        goes_by_own = job.work is Work.BUILD and not self._bot.front_door.was_led_here
+        own = dict(job.first_blocks) if goes_by_own else {}
         if by_landmarks and (is_mostly_gone(world, dict(job.ground)) or is_mostly_gone(world, own)):
             return "the site looks different, so this may be a lobby. If it is the right place, say: resume"
         return None

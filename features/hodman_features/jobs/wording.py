@@ -75,20 +75,26 @@ def describe_progress(progress: Progress) -> str:
 
 def closing_line(job: Job, report: Report) -> str:
     """It begins with Done, Finished, Waiting or Stopped."""
-    scaffolding = counted(report.scaffold_left, "block") + " of scaffolding"
-    # This note counts all that is left lying, scaffolding included.
-    lying = [note for note in report.notes if note.startswith("I could not pick up")]
+    return " ".join(filter(None, [_verdict(job, report), *report.notes, _advice(job, report)]))
+
+
+def _verdict(job: Job, report: Report) -> str:
     if job.work is Work.TIDY:
+        scaffolding = counted(report.scaffold_left, "block") + " of scaffolding"
         left = f"I could not take down {scaffolding}" if report.scaffold_left else "No scaffolding is left"
-        return " ".join([f"Stopped: {job.draft.name} is cancelled. {left}.", *report.notes])
+        return f"Stopped: {job.draft.name} is cancelled. {left}."
     if job.work is Work.UNDO and report.state is Outcome.DONE:
-        return " ".join([f"Done. {job.draft.name} is undone.", *lying])
-    summary = (replace(report, scaffold_lost=0) if lying else report).summary()
-    if report.short or report.exceptions.left_out == len(report.exceptions):
-        return " ".join([summary, *dict.fromkeys([*report.notes[:1], *lying])])
-    if report.exceptions.count_for(Reason.BLOCKED):
-        return " ".join([summary, *lying, "Once that is clear, say: resume"])
-    return " ".join([summary, *lying, "Say verify to list them."])
+        return f"Done. {job.draft.name} is undone."
+    # That note counts all that is left lying, scaffolding included.
+    is_told_twice = any(note.startswith("I could not pick up") for note in report.notes)
+    return (replace(report, scaffold_lost=0) if is_told_twice else report).summary()
+
+
+def _advice(job: Job, report: Report) -> str:
+    if job.work is Work.TIDY or report.short or report.exceptions.left_out == len(report.exceptions):
+        return ""
+    is_blocked = report.exceptions.count_for(Reason.BLOCKED)
+    return "Once that is clear, say: resume" if is_blocked else "Say verify to list them."
 
 
 def remedy_for(wait: str) -> str:

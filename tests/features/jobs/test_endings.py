@@ -45,3 +45,12 @@ def test_the_last_message_outlasts_a_kill_as_the_job_ends(line, word):
     talk.start_bot()
     talk.wait(30)
     assert any(word in heard for heard in talk.owner.whispers)
+
+
+def test_status_says_what_has_the_body_when_no_job_does():
+    talk = Talk({"pad": PAD}, rules=Rules(view_distance=2, game_mode=GameMode.SURVIVAL))
+    talk.world.stock(BlockPos(30, 64, 30), {"bricks": 1})
+    talk.tell("load pad", "at 10 64 10")
+    talk.owner.whisper("Hodman", "chest add 30 64 30")
+    talk.wait(2)
+    assert " I am " in talk.ask("status")

@@ -88,7 +88,7 @@ def test_undo_says_that_it_would_break_containers():
     talk.tell("load store", "at 10 64 10", "build")
     talk.ending()
 
-    assert "That includes 1 barrel: take out" in talk.ask("undo")
+    assert "That includes 1 barrel; I empty or leave" in talk.ask("undo")
 
 
 def map_on_a_floor(floor_block):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
-from hodman.inventory import gets_drop
+from hodman.inventory import tool_lacking
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Problem, list_items
 from hodman_features.builder.site import Site
@@ -94,7 +94,7 @@ class LookingCommands(JobsCore):
         )
 
     def warn_of_tools(self, to_break: Mapping[BlockState, int]) -> str:
-        """Stone that is dug by hand is gone."""
+        """Stone that is dug by hand is gone, so the bot waits instead."""
         registry = self.bot.world.registry
         fussy: Counter[str] = Counter()
         for state, count in to_break.items():
@@ -105,10 +105,10 @@ class LookingCommands(JobsCore):
         tools = {name: 1 for name in registry.items if name.endswith(_TOOLS)}
         stored = [ItemStack(each.item) for each in self._stock(tools) if each.in_stock]
         stacks = [*self.bot.inventory.slots, *stored]
-        lost = {
-            name: n for name, n in fussy.items() if not gets_drop(registry, registry.blocks[name], stacks)
+        held_up = {
+            name: n for name, n in fussy.items() if tool_lacking(registry, registry.blocks[name], stacks)
         }
-        return f"I have no tool for {list_items(lost, 3)}: that is slow, and they are lost." if lost else ""
+        return f"I have no tool for {list_items(held_up, 3)}, and will wait for one." if held_up else ""
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
         return {each.item: each.short for each in self._stock(bill) if each.short}

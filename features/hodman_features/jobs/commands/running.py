@@ -8,6 +8,7 @@ from hodman import BlockState, Caller, CommandError, Priority, Role, command
 from hodman.chat.caller import TERMINAL
 from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.findings import Check
+from hodman_features.builder.holders import has_window
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.report import list_items
 from hodman_features.builder.undo import plan_undo
@@ -22,10 +23,6 @@ _SLOW_TICK_RATE = 18
 _WORTH_AN_ESTIMATE = 500
 # A player waits five ticks after each block that they dig, and the drops must be stored.
 _DIGS_A_SECOND = 1.5
-_HOLD_ITEMS = (
-    *("chest", "barrel", "shulker_box", "hopper", "dropper", "dispenser", "crafter", "furnace", "smoker"),
-    *("brewing_stand", "lectern", "jukebox", "_shelf", "chiseled_bookshelf", "decorated_pot"),
-)
 
 
 class RunningCommands(LookingCommands):
@@ -102,18 +99,22 @@ class RunningCommands(LookingCommands):
     @command(role=Role.FRIEND)
     def status(self) -> str:
         """Show the state, the progress, the next block and the time left."""
-        state, job, progress = self.state, self.current_job, self.progress
+        busy = f"I am {doing}." if (doing := self.bot.lease.doing) else ""
         if self.desk.draft is None:
-            return "Idle. Say: list, then load <name>"
-        title = f"{self.desk.draft.name} is {state}"
+            return f"{f'{busy} Nothing is loaded.' if busy else 'Idle.'} Say: list, then load <name>"
+        return _sentences(self._describe_job(), busy)
+
+    def _describe_job(self) -> str:
+        draft, state, job, progress = self.desk.loaded(), self.state, self.current_job, self.progress
+        title = f"{draft.name} is {state}"
         if job is None or state in (JobState.READY, JobState.PREVIEWING):
-            return f"{title}. {describe_place(self.desk.draft)}"
+            return f"{title}. {describe_place(draft)}"
         if job.stage is not Stage.RUNNING:
-            return f"{self.desk.draft.name}: {job.note}" if state is JobState.DONE else f"{title}: {job.note}"
+            return f"{draft.name}: {job.note}" if state is JobState.DONE else f"{title}: {job.note}"
         if job.work is Work.UNDO and state is not JobState.WAITING:
-            title = f"{self.desk.draft.name} is being undone"
+            title = f"{draft.name} is being undone"
         if job.work is Work.TIDY and state is not JobState.WAITING:
-            return f"{self.desk.draft.name} is cancelled, and I am tidying up."
+            return f"{draft.name} is cancelled, and I am tidying up."
         doing = progress.doing if progress and progress.doing != progress.phase.value else None
         why = self.runner.waiting_for or (doing and f"{doing}.")
         rate = self.bot.me.server_tick_rate
@@ -245,9 +246,10 @@ def _sentences(*parts: str) -> str:
 
 
 def _warn_of_contents(to_break: Iterable[BlockState]) -> str:
-    names = (state.name for state in to_break if state.name != "ender_chest")
-    holders = Counter(name for name in names if name.endswith(_HOLD_ITEMS))
-    return f"That includes {list_items(holders, 3)}: take out what you have put in." if holders else ""
+    holders = Counter(state.name for state in to_break if has_window(state.name))
+    return (
+        f"That includes {list_items(holders, 3)}; I empty or leave any that holds items." if holders else ""
+    )
 
 
 def _around(found: Check, is_denied_clearing: bool) -> str:
