@@ -139,7 +139,7 @@ class FrontDoor:
                 self._fail_login(wrong)
                 why, commands = wrong, self._commands
             elif refusal and not may_retry(refusal, self._tries):
-                return self._stay_out(f"I am not let out of the lobby ({refusal.text})")
+                return self._stay_out(f"I am not let out of the lobby ({refusal.text})", refusal.advice)
             elif refusal:
                 why, commands = refusal.text, onward
             elif (
@@ -206,8 +206,9 @@ class FrontDoor:
         log.warning("Not in yet: %s. Running on_join again in %.0f s.", why.rstrip(".!"), delay)
         return await self._runtime.until(lambda: self._has_moved, delay)
 
-    def _stay_out(self, why: str) -> None:
-        self._why = f"{why}, so I stay here. Once that is settled, send me back with: cmd server <name>"
+    def _stay_out(self, why: str, advice: str = "") -> None:
+        advice = advice or "Once that is settled, send me back with: cmd server <name>"
+        self._why = f"{why}, so I stay here. {advice}"
         log.warning("%s", self._why)
 
     def _fail_login(self, said: str) -> None:

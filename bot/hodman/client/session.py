@@ -16,9 +16,10 @@ from hodman.client.accounts import Account
 from hodman.client.environment import Environment
 from hodman.client.front_door import FrontDoor
 from hodman.client.presence import Presence
-from hodman.client.retry import STEADY_SECONDS, may_retry, retry_delay
+from hodman.client.retry import FIRST_DELAY_SECONDS, STEADY_SECONDS, may_retry, retry_delay
 from hodman.runtime import Scope
 from hodman_protocol.errors import JoinError
+from hodman_protocol.identity import Identity
 from hodman_protocol.messages import JoinGame, Message, StartConfiguration
 from hodman_protocol.registry import registry_for
 from hodman_protocol.signing import ChatSession
@@ -69,6 +70,8 @@ class Session:
         self._address = address
         self._account = account
         self._fixed_version = version
+        # What refusals have asked for, by the address and the version that its status gave.
+        self._releases: dict[tuple[Address, GameVersion], GameVersion] = {}
         self._context = context
         self._environment = environment
         self._presence = presence
@@ -104,7 +107,9 @@ class Session:
             runtime.events.deliver()
             runtime.events.emit(events.Disconnected(ending.text, will_retry))
             if not will_retry:
-                raise JoinError(last_words or f"Disconnected from {self._address}: {ending.text}")
+                raise JoinError(
+                    last_words or _with_advice(f"Disconnected from {self._address}: {ending.text}", ending)
+                )
             failures = 0 if runtime.now - started > STEADY_SECONDS else failures
             delay = retry_delay(failures, runtime.random)
             failures += 1
@@ -147,19 +152,52 @@ class Session:
     async def _play(self) -> Ending:
         address, is_transfer = self._address, False
         for _ in range(_MOST_TRANSFERS_IN_A_ROW):
-            ending = await self._play_at(address, is_transfer)
+            ending = await self._play_in_its_release(address, is_transfer)
             if ending.transfer_to is None:
                 return ending
             address, is_transfer = ending.transfer_to, True
             log.info("The server is sending me to %s.", address)
         return Ending(EndingKind.LOST, "The servers keep passing me on.")
 
-    async def _play_at(self, address: Address, is_transfer: bool) -> Ending:
-        clock, connector = self._environment.clock, self._environment.connector
+    async def _play_in_its_release(self, address: Address, is_transfer: bool) -> Ending:
+        """A network's proxy claims any release, but the refusal by one of its servers names the true one."""
         identity = await self._account.identity()
-        version = (
-            self._fixed_version or (await server_status(address, connector=connector, clock=clock)).version
-        )
+        claimed = self._fixed_version or await self._ask_version(address)
+        version, tried = self._releases.get((address, claimed), claimed), set[GameVersion]()
+        while True:
+            tried.add(version)
+            failure = None
+            try:
+                ending = await self._play_at(address, identity, version, is_transfer)
+            except JoinFailed as error:
+                ending, failure = (
+                    error.ending,
+                    JoinFailed(_with_advice(str(error), error.ending), error.ending),
+                )
+            if self._fixed_version or ending.release is None or ending.release in tried:
+                if failure is not None:
+                    raise failure
+                return ending
+            version = self._releases[address, claimed] = ending.release
+            log.info("The server asks for Minecraft %s, so I join again as that.", version)
+            await self._context.runtime.sleep(FIRST_DELAY_SECONDS)
+
+    async def _ask_version(self, address: Address) -> GameVersion:
+        environment = self._environment
+        status = await server_status(address, connector=environment.connector, clock=environment.clock)
+        if status.hides_release and not self._has_played:
+            log.warning(
+                "%s is a network that hides its servers' release, so I try %s. If they run an older one "
+                "behind ViaVersion, name it with --game-version.",
+                address,
+                status.version,
+            )
+        return status.version
+
+    async def _play_at(
+        self, address: Address, identity: Identity, version: GameVersion, is_transfer: bool
+    ) -> Ending:
+        clock, connector = self._environment.clock, self._environment.connector
         world, me, settings = self._context.world, self._context.me, self._context.settings.server
         world.enter(registry_for(version), world.dimension)
         options = ConnectOptions(
@@ -209,3 +247,7 @@ class Session:
             for announcement in session.use_keys(keys):
                 self.send(announcement)
             await self._context.runtime.sleep(_KEY_CHECK_SECONDS)
+
+
+def _with_advice(text: str, ending: Ending) -> str:
+    return f"{text.rstrip('.')}. {ending.advice}" if ending.advice else text

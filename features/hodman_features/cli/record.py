@@ -12,6 +12,7 @@ import click
 
 from hodman_features.cli.options import Flags, connecting
 from hodman_protocol.errors import UsageError
+from hodman_protocol.wording import counted
 
 if TYPE_CHECKING:
     from hodman import Bot
@@ -68,7 +69,7 @@ def command(server: str, out: Path, seconds: float, force: bool, flags: Flags) -
         file.close()
         if recorder.packets:
             partial.replace(out)
-            log.info("Recorded %s packets in %s.", f"{recorder.packets:,}", out)
+            log.info("Recorded %s in %s.", counted(recorder.packets, "packet"), out)
         else:
             partial.unlink()
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hodman_features.cli.options import json_option
+from hodman_protocol.wording import counted
 
 if TYPE_CHECKING:
     from hodman_protocol.recording import Captured, Mark, Recording
@@ -75,11 +76,13 @@ def _outcome(recording: Recording) -> dict[str, Any]:
 
 
 def _summary(report: dict[str, Any]) -> str:
-    text = "{packets:,} packets in {seconds:.1f} s, on {game_version}. ".format_map(report)
+    text = (
+        f"{counted(report['packets'], 'packet')} in {report['seconds']:.1f} s, on {report['game_version']}. "
+    )
     if report["position"] is None:
         return text + (
             f"Disconnected: {report['disconnected']}" if report["disconnected"] else "The bot never spawned."
         )
     position = " ".join(f"{part:g}" for part in report["position"])
-    seen = "{chunks} chunks and {entities} entities".format_map(report)
+    seen = f"{counted(report['chunks'], 'chunk')} and {counted(report['entities'], 'entity', 'entities')}"
     return f"{text}{report['player']} ends at {position}, with {seen}."

@@ -13,6 +13,7 @@ from typing import Any
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import GameMode
+from hodman_protocol.wording import counted
 
 FORMAT = "hodman-probe"
 
@@ -125,9 +126,10 @@ class ProbeReport:
         ]
         lines += [f"{each.name}: {each.verdict} ({each.detail})" for each in self.checks]
         if self.trials:
+            families = counted(len(self.trials), "family", "families")
             lines.append(
-                f"The server agrees on {len(self.agreeing)} of {len(self.trials)} families "
-                f"({self.trials.total()} trials, Minecraft {self.version})."
+                f"The server agrees on {len(self.agreeing)} of {families} "
+                f"({counted(self.trials.total(), 'trial')}, Minecraft {self.version})."
             )
         if self.left_behind:
             lines.append(f"I could not take away what is mine at {', '.join(map(str, self.left_behind))}.")

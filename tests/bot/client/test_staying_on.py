@@ -6,8 +6,9 @@ import pytest
 from hodman import BlockPos, Died, Disconnected, Hurt, ItemStack, JoinError, LeaseLost, Spawned, Vec3
 from hodman.config import Settings
 from hodman_features.practice import Rules
+from hodman_protocol.connection.status import Status
 from hodman_protocol.messages import Dimension, GameMode, Respawn
-from hodman_protocol.versions import SUPPORTED
+from hodman_protocol.versions import NEWEST, SUPPORTED
 from tests.support.stage import Stage
 
 NETHER = Dimension("the_nether", "the_nether", min_y=0, height=256)
@@ -103,6 +104,40 @@ def test_a_first_join_that_fails_is_not_repeated():
     bot.start()
 
     with pytest.raises(JoinError, match="refused"):
+        stage.run(bot.spawned(), timeout=1)
+
+
+def behind_a_proxy(monkeypatch, stage):
+    """As Velocity does, the status echoes the version that it is asked with, and names a range."""
+
+    async def status(*_, **__):
+        return Status(NEWEST.protocol, "Velocity 1.7.2-26.2")
+
+    monkeypatch.setattr("hodman.client.session.server_status", status)
+    return stage
+
+
+def test_it_joins_as_the_release_that_a_refusal_names_and_remembers_it(monkeypatch, caplog):
+    stage = behind_a_proxy(monkeypatch, Stage("1.20.4", rules=Rules(view_distance=2)))
+    bot, logins = stage.make_bot(), []
+    bot.on_packet(lambda packet: packet.name == "set_protocol" and logins.append(packet))
+    bot.start()
+    stage.run(bot.spawned())
+
+    stage.network.cut()
+    stage.wait(8)
+
+    assert bot.me.in_world and bot.world.registry.version is stage.version
+    assert len(logins) == 3
+    assert "--game-version" in caplog.text
+
+
+def test_a_release_that_was_named_is_kept_to_and_the_refusal_gives_the_remedy():
+    stage = Stage("1.20.4")
+    bot = stage.make_bot(game_version="1.21.4")
+    bot.start()
+
+    with pytest.raises(JoinError, match=r"--game-version 1\.20\.4"):
         stage.run(bot.spawned(), timeout=1)
 
 
