@@ -8,9 +8,9 @@ import pytest
 from tests.live.rigs.command import Command
 from tests.live.rigs.player import Player
 from tests.live.rigs.relay import Relay
-from tests.live.rigs.servers import FlyingSquid, Minestom
+from tests.live.rigs.servers import FlyingSquid, Minestom, Network
 
-__all__ = ["flying_squid", "hodman", "join", "minestom", "outside_server", "relay"]
+__all__ = ["flying_squid", "hodman", "join", "minestom", "network", "outside_server", "relay"]
 
 
 def _factory(kind):
@@ -32,6 +32,11 @@ def flying_squid():
 def outside_server(request):
     """Runs the test once on each."""
     yield from _factory(request.param)
+
+
+@pytest.fixture
+def network():
+    yield from _factory(Network)
 
 
 @pytest.fixture

@@ -1,7 +1,8 @@
-"""Minestom and flying-squid behind one interface. Each is a flat world on a free loopback port."""
+"""Minestom, flying-squid and a mock network behind one interface: a flat world on a loopback port."""
 
 import json
 import os
+import sys
 from collections import Counter
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from uuid import UUID
 
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, Face, Look, Vec3
+from tests.live.rigs.command import HODMAN
 from tests.live.rigs.process import Rig, wait_until
 from tests.live.rigs.tools import MINESTOM, RIGS, RigError, node_command, node_environment, program
 
@@ -189,6 +191,42 @@ class FlyingSquid(Server):
 
     def _command(self, options):
         return node_command(RIGS / "node" / "squid.js", json.dumps(options))
+
+
+class Network(Server):
+    """A lobby and a server `survival`, whose blocks are the ones read. It takes one client."""
+
+    ground = -60
+    name = "play.network.test"
+
+    def _command(self, options, *, password, players):
+        special = {"password": password, "players": players}
+        return node_command(RIGS / "node" / "network.js", json.dumps(options | special))
+
+    @property
+    def hodman(self):
+        """The `program` of a Command that asks the network's own name server, and no other."""
+        return (
+            sys.executable,
+            "-c",
+            "from twisted.internet import reactor; from twisted.names import client;"
+            f"client.theResolver = client.Resolver(servers=[('{self.host}', {self.started['dns_port']})]);"
+            f"reactor.installResolver(client.theResolver); {HODMAN[-1]}",
+        )
+
+    def chat(self, name, shown, text):
+        """A player's public chat, which carries their UUID and the name that they are `shown` by."""
+        self.call("chat", name=name, shown=shown, text=text)
+
+    def plan_crash(self, *, saved, placed):
+        """Survival goes down once that many blocks are `placed`, and keeps only the first `saved`."""
+        self.call("plan_crash", saved=saved, placed=placed)
+
+    def restart(self):
+        self.call("restart")
+
+    def seen(self):
+        return self.call("seen")
 
 
 def _click(row):
