@@ -1,8 +1,8 @@
 """The longest tick and the wait for an answer on a site of 500,000 cells, empty and full of stone.
 
-python -m tests.benchmarks.bench_responsiveness
+python -m tests.benchmarks.bench_responsiveness [creative] [survival]
 
-A tick's cost is the bot's CPU time alone, without the practice server's and without the work that it hands
+A tick's cost is the CPU time of the bot and the practice server together, without the work that the bot hands
 to threads. The first block is timed from `build`, with a `yes` said as soon as it is asked for.
 Clearing starts at the top, so that time includes the flight there: a second for every eight layers.
 """
@@ -20,15 +20,16 @@ from hodman_features.practice import Rules
 from hodman_features.schematics import Schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.messages import GameMode
 from tests.support.talk import Talk
 
 SITE = Box.sized(BlockPos(4, 64, -100), (125, 20, 200))
-RULES = Rules(view_distance=8)
+KIT = {"bricks": 640, "dirt": 128, "diamond_pickaxe": 1}
 LONGEST_TICK_SECONDS, FIRST_BLOCK_SECONDS = 0.05, 5.0
 
 
 class Stopwatch:
-    """Adds up the CPU time of each tick, less that of the calls that are not the bot's."""
+    """Times ticks. In a simulation the work of threads is done within them, so it is taken off."""
 
     def __init__(self, talk):
         self._talk, self._others = talk, 0.0
@@ -53,14 +54,17 @@ class Stopwatch:
         return longest
 
 
-def measure(title, *, is_solid):
+def measure(title, mode, *, is_solid):
+    rules = Rules(view_distance=8, game_mode=mode)
     width, height, length = SITE.size
     grid = np.zeros((height, length, width), np.uint16)
-    talk = Talk({"block": Schematic.from_grid((BlockState("bricks"),), grid, name="block")}, rules=RULES)
+    talk = Talk({"block": Schematic.from_grid((BlockState("bricks"),), grid, name="block")}, rules=rules)
     if is_solid:
         talk.kill_bot()
         talk.world.fill(SITE, "stone")
         talk.start_bot()
+    for item, count in KIT.items() if mode is GameMode.SURVIVAL else ():
+        talk.server.player("Hodman").give(item, count)
     talk.tell("load block", f"at {SITE.low}", f"set obstacles {'clear' if is_solid else 'around'}")
     talk.wait(5)
     # As the program does, once it has started.
@@ -92,8 +96,9 @@ def measure(title, *, is_solid):
 
 if __name__ == "__main__":
     holds = []
-    for title, is_solid in (("Empty site", False), ("Site full of stone, clearing", True)):
-        with tempfile.TemporaryDirectory() as home:
-            os.environ["HODMAN_HOME"] = home
-            holds.append(measure(title, is_solid=is_solid))
+    for mode in sys.argv[1:] or ("creative", "survival"):
+        for site, is_solid in (("empty site", False), ("site full of stone, clearing", True)):
+            with tempfile.TemporaryDirectory() as home:
+                os.environ["HODMAN_HOME"] = home
+                holds.append(measure(f"In {mode}, {site}", GameMode[mode.upper()], is_solid=is_solid))
     sys.exit(not all(holds))
