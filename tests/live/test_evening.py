@@ -33,7 +33,7 @@ def test_a_build_outlasts_a_login_a_lobby_impostors_and_a_crash(network, hodman,
     options = ("--owner", "Owner", "--pace", "careful", "--chat-format", "{rank}{name}: {text}", "--verbose")
     bot = hodman("run", net.name, *options, program=net.hodman)
     bot.wait_for_line("Obeying Owner", timeout=60)
-    net.plan_crash(saved=20, placed=30)
+    net.plan_crash(saved=4, placed=24)
     for order, reply in (("load wall", "50 blocks"), (f"at {origin}", "Box"), ("build", "Building")):
         net.chat("Owner", "[Admin] ~Boss", f"!{order}")
         wait_for_whisper(reply)
@@ -46,7 +46,7 @@ def test_a_build_outlasts_a_login_a_lobby_impostors_and_a_crash(network, hodman,
         net.say(line)
 
     bot.wait_for_line("Not in yet: Unable to connect you to survival", timeout=60)
-    assert len(net.blocks(Box.sized(origin, (10, 5, 1)))) == 20
+    assert len(net.blocks(Box.sized(origin, (10, 5, 1)))) == 4
     net.restart()
     wait_for_whisper("Done. 50/50 verified")
 

@@ -10,6 +10,7 @@ from hodman.chat.caller import TERMINAL
 from hodman.chat.formats import PLAYER_NAME
 from hodman.config import KEYS, Key, Settings
 from hodman.config.passwords import name_of
+from hodman.storage import stored
 from hodman_features.builder.options import BuildOptions
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.identity import offline_uuid
@@ -28,7 +29,7 @@ class Admin(Feature):
 
     def start(self) -> None:
         chat = self.bot.settings.chat
-        chat.share = self.store.get("share", chat.share)
+        chat.share = stored(self.store, "share", bool, chat.share)
 
     @on(Spawned)
     async def greet(self, spawned: Spawned) -> None:

@@ -9,6 +9,7 @@ from hodman import Bot
 from hodman.body.approaching import carry_out_nearby
 from hodman.body.body import Body
 from hodman.body.orders import Order, Outcome, Result
+from hodman.body.picking_up import pick_up_drops
 from hodman.foresight import Fate, Forecast, Foresight
 from hodman.placement import Lessons, Match, rulebook_for
 from hodman_features.probe.ownership import Ownership
@@ -28,6 +29,7 @@ _LOADING_SECONDS = 10.0
 # Time for the server to send what a click did to the neighbours.
 _SETTLING_TICKS = 2
 _SWEEPS = 3
+_FALLING_SECONDS = 0.5
 
 
 class NotTried(HodmanError):
@@ -45,6 +47,7 @@ class Bench:
         # Blocks that a sweep is to leave, such as the pedestal.
         self.kept: set[BlockPos] = set()
         self._world = bot.world
+        self._entities_before = frozenset(bot.world.entities)
         self._book = rulebook_for(bot.world.registry)
         self._ownership = Ownership(bot.world, self.area, body.hands.in_flight)
         body.scope.on_close(bot.world.watch(self._ownership.block_changed))
@@ -144,6 +147,20 @@ class Bench:
                     await self._remove(cell)
         return self._blocks_to_remove()
 
+    async def tidy_up(self) -> list[BlockPos]:
+        """Take back the blocks and their drops. Gives the cells where something of the bot's is left."""
+        self.body.windows.close()
+        await self.body.windows.settle()
+        left = [*await self.sweep(), *self.kept]
+        await self.bot.sleep(_FALLING_SECONDS)
+        near = self.area.grown(1)
+        lying = await pick_up_drops(
+            self.bot.context,
+            self.body.legs,
+            lambda drop: drop.id not in self._entities_before and drop.position.block in near,
+        )
+        return [*left, *(drop.position.block for drop in lying)]
+
     async def stop_if_disturbed(self) -> None:
         """Somebody else's block would spoil the trials, and they might spoil it."""
         if not (foreign := self._ownership.foreign()):
@@ -162,7 +179,7 @@ class Bench:
         for effect in forecast:
             if effect.at not in self.area or effect.at in foreign or effect.fate is Fate.KNOCKED_DOWN:
                 return str(effect)
-        return forecast.danger_to(self.bot.me.position)
+        return None if self.bot.me.is_creative else forecast.danger_to(self.bot.me.position)
 
     def _cells_of(self, cell: BlockPos, state: BlockState) -> Mapping[BlockPos, int]:
         return self._book.cells(cell, self._world.registry.state_id(state))
@@ -174,9 +191,14 @@ class Bench:
         return all(first.get(key) == second.get(key) for key in self._book.family(wanted).fixed)
 
     def _blocks_to_remove(self) -> list[BlockPos]:
-        """Wet cells first, while their basin stands, and then from the top down."""
+        """Wet cells first, while their basin stands. Then from the top down, and a support after its load."""
+        sight = Foresight(self._world)
+
+        def bears_a_load(cell: BlockPos) -> bool:
+            return any(effect.fate is Fate.POPPED for effect in sight.dig(cell))
+
         cells = [cell for cell in self._ownership.own() if cell not in self.kept]
-        return sorted(cells, key=lambda cell: (not self._is_wet(cell), -cell.y))
+        return sorted(cells, key=lambda cell: (not self._is_wet(cell), bears_a_load(cell), -cell.y))
 
     def _is_wet(self, cell: BlockPos) -> bool:
         state = self._world.block_at(cell) or STONE

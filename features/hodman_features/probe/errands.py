@@ -10,7 +10,6 @@ from contextlib import ExitStack
 
 from hodman import Bot, Teleported
 from hodman.body.orders import Order, Outcome
-from hodman.body.picking_up import pick_up_drops
 from hodman.inventory import GRID
 from hodman.paths import Near, plan_path
 from hodman.placement.digging import tool_effect
@@ -174,23 +173,6 @@ AT_THE_BENCH: dict[str, Callable[[Bench], Awaitable[str]]] = {
     "chest": chest,
     "craft": craft,
 }
-
-
-async def tidy_up(bench: Bench, drops_before: frozenset[int]) -> list[BlockPos]:
-    """Take back the blocks and their drops. Gives the cells where something of the bot's is left."""
-    bot = bench.bot
-    bench.body.windows.close()
-    await bench.body.windows.settle()
-    left = [*await bench.sweep(), *bench.kept]
-    if bot.me.is_creative:
-        return left
-    await bot.sleep(0.5)
-    lying = await pick_up_drops(
-        bot.context,
-        bench.body.legs,
-        lambda drop: drop.id not in drops_before and drop.position.block in bench.area,
-    )
-    return [*left, *(drop.position.block for drop in lying)]
 
 
 async def _time_a_dig(bench: Bench, name: str) -> str:

@@ -55,7 +55,7 @@ async def probe(
         done += 1
 
     def note_pick_up(taken: ItemCollected) -> None:
-        # In creative the probe makes no drops, so this is someone's real item.
+        # It may be someone's real item, and must not be deleted with those that the probe made.
         drop = bot.world.entities.get(taken.entity_id)
         if taken.collector_id == bot.me.entity_id and bot.me.is_creative and drop and drop.item:
             carried[drop.item.name] += taken.count
@@ -109,7 +109,7 @@ async def _try_placing(
             if left:
                 break
         bench.kept.clear()
-        report.left_behind = await bench.sweep()
+        report.left_behind = await bench.tidy_up()
 
 
 async def _check(name: str, errand: Awaitable[str]) -> Check:
@@ -134,12 +134,11 @@ async def _run_errand(bot: Bot, at: BlockPos, name: str, report: ProbeReport) ->
 
 async def _run_at_the_bench(bot: Bot, at: BlockPos, name: str, report: ProbeReport) -> str:
     async with _bench(bot, at) as bench:
-        drops = frozenset(bot.world.entities)
         try:
             outcome: str | HodmanError = await errands.AT_THE_BENCH[name](bench)
         except HodmanError as error:
             outcome = error if isinstance(error, NotTried) else errands.Disagrees(str(error).rstrip("."))
-        report.left_behind = await errands.tidy_up(bench, drops)
+        report.left_behind = await bench.tidy_up()
     if isinstance(outcome, HodmanError):
         raise outcome
     return outcome

@@ -21,7 +21,7 @@ def test_it_agrees_with_the_practice_server_and_leaves_nothing():
     assert report.disagreements == report.left_behind == []
     assert set(report.agreeing) == {"stairs", "chests", "water", "waterlogging", "cocoa", "beds"}
     stage.wait(3)
-    assert stage.world.changed_since(before) == {}
+    assert stage.world.changed_since(before) == {} and not stage.server.census()
 
 
 def test_a_server_with_its_own_rule_is_named_for_each_trial():
