@@ -10,12 +10,14 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable, MutableMapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import UUID
 
 from hodman.inventory import Find, mark_of
 from hodman.runtime import Phase
+from hodman.storage import stored
 from hodman.world import Entity
 from hodman_protocol import messages
 from hodman_protocol.geometry import FACES, BlockPos, Box, Vec3
@@ -42,10 +44,18 @@ class Own(NamedTuple):
     """One of the bot's drops, as last seen. It is stored as a list."""
 
     dimension: str
-    position: list[float]
+    position: tuple[float, float, float]
     fell_at: float
     # How many of somebody else's items have merged into it.
     others: int = 0
+
+
+class _Dig(NamedTuple):
+    dimension: str
+    cell: tuple[int, int, int]
+    time: float
+    # What it might drop.
+    names: list[str | None]
 
 
 @dataclass(eq=False)
@@ -89,8 +99,9 @@ class DropBook:
         self._clicked: dict[BlockPos, float] = {}
         self._stirred: dict[BlockPos, float] = {}
         self._broken: dict[BlockPos, float] = {}
-        self._last_digs: list[Any] = []
-        self._unwitnessed: list[Any] = []
+        self._last_digs: list[_Dig] = []
+        # Those before the last join, with the time of the join.
+        self._unwitnessed: list[_Dig] = []
         self._thrown_back_at = -math.inf
         context.world.watch(self._block_changed)
         context.runtime.every_tick(Phase.EVENTS, self._tick)
@@ -102,9 +113,12 @@ class DropBook:
 
     def keep_in(self, store: MutableMapping[str, Any]) -> None:
         """So that all this outlasts the process."""
-        self._store, self._last_digs = store, store.get(_DIGS, [])
-        self._inventory.finds = [Find(*row) for row in store.get(_FINDS, [])]
-        self.tally.lying |= {UUID(key): Own(*store[key]) for key in store if key not in (_FINDS, _DIGS)}
+        self._store, self._last_digs = store, stored(store, _DIGS, list[_Dig], [])
+        self._inventory.finds = stored(store, _FINDS, list[Find], [])
+        for key in store.keys() - {_FINDS, _DIGS}:
+            with suppress(ValueError):
+                if own := stored(store, key, Own, None):
+                    self.tally.lying[UUID(key)] = own
 
     def share_with(self, mate: DropBook) -> None:
         mate.tally.lying |= self.tally.lying
@@ -135,7 +149,7 @@ class DropBook:
     def adopt(self, drop: Entity) -> None:
         if drop.uuid not in self.tally.lying:
             fell_at = self._first_seen.get(drop.uuid, self._runtime.now)
-            self._write(drop.uuid, Own(self._world.dimension.name, list(drop.position), fell_at))
+            self._write(drop.uuid, Own(self._world.dimension.name, drop.position, fell_at))
 
     def give_up(self, uuid: UUID) -> None:
         """It is not where it was. Should it turn up, it is still the bot's."""
@@ -170,7 +184,7 @@ class DropBook:
             block = self._world.block_at(message.position)
             if block is not None and not self._me.is_creative:
                 kind = self._world.registry.blocks[block.name]
-                dig = [self._world.dimension.name, list(message.position), now, [kind.item, *kind.drops]]
+                dig = _Dig(self._world.dimension.name, message.position, now, [kind.item, *kind.drops])
                 self._store[_DIGS] = self._last_digs = [*self._last_digs[1 - _LAST_DIGS :], dig]
 
     def _in_view(self) -> list[Entity]:
@@ -198,17 +212,14 @@ class DropBook:
         tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < _MEMORY_SECONDS / 12}
         self._sightings = {drop.id: self._sightings[drop.id] for drop in self._in_view()}
         self._first_seen = {uuid: at for uuid, at in self._first_seen.items() if now - at < _MEMORY_SECONDS}
-        for key in self._store.keys() - {_FINDS, _DIGS}:
-            if UUID(key) not in tally.lying:
-                del self._store[key]
+        for key in self._store.keys() - {_FINDS, _DIGS, *map(str, tally.lying)}:
+            del self._store[key]
 
     def _joined(self, _: messages.JoinGame) -> None:
         """The last digs before the line went dead may have dropped something unseen."""
         now = self._runtime.now
         self._unwitnessed = [
-            [dimension, cell, names, now]
-            for dimension, cell, time, names in self._last_digs
-            if now - time < _MEMORY_SECONDS
+            dig._replace(time=now) for dig in self._last_digs if now - dig.time < _MEMORY_SECONDS
         ]
 
     def _block_changed(self, cell: BlockPos, before: int, after: int) -> None:
@@ -276,7 +287,7 @@ class DropBook:
             and self._first_seen.get(sighting.drop.uuid) == sighting.time
             and math.hypot(x - cell[0] - 0.5, z - cell[2] - 0.5) <= _ROLLING
             and y <= cell[1] + _ROLLING
-            for dimension, cell, names, joined_at in self._unwitnessed
+            for dimension, cell, joined_at, names in self._unwitnessed
         )
 
     def _note_growth(self, heap: _Sighting, added: int) -> None:
@@ -326,7 +337,7 @@ class DropBook:
         drop, stack = sighting.drop, sighting.drop.item
         # Some servers leave the count out.
         if stack and (number := self._others_in(drop, item.count or stack.count)):
-            find = Find(stack.name, number, mark_of(stack), self._world.dimension.name, list(drop.position))
+            find = Find(stack.name, number, mark_of(stack), self._world.dimension.name, drop.position)
             self._keep_finds([*self._inventory.finds, find])
 
     def _is_gift(self, sighting: _Sighting) -> bool:
@@ -346,7 +357,7 @@ class DropBook:
                     self._vanished.append((self._runtime.now, sighting))
                     self._note_early_mergers()
             elif own := self.tally.lying.get(drop.uuid):
-                self._write(drop.uuid, own._replace(position=list(drop.position)))
+                self._write(drop.uuid, own._replace(position=drop.position))
 
 
 def _can_merge(one: _Sighting, other: _Sighting) -> bool:

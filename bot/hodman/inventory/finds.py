@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from hodman_protocol.items import ItemStack
@@ -17,7 +17,7 @@ class Find(NamedTuple):
     # Tells a worn, named or enchanted item from others of its name.
     mark: int
     dimension: str
-    position: Sequence[float]
+    position: tuple[float, float, float]
 
     def is_like(self, stack: ItemStack | None) -> bool:
         return stack is not None and stack.name == self.name and mark_of(stack) == self.mark

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterator, MutableMapping
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from hodman import BlockPos, BlockState, Box, HodmanError, ItemStack
+from hodman.body.drops import IN_VIEW
 from hodman.body.handing_back import is_safe_for_a_drop
 from hodman.body.hands import Order
 from hodman.body.picking_up import pick_up_drops
 from hodman.foresight import Foresight
 from hodman.inventory import Draft
 from hodman.placement import rulebook_for
+from hodman.storage import stored
 from hodman.world import Entity
 from hodman_features.supplies.exchange import Packing
 from hodman_features.supplies.goods import Slots, is_box, usable
@@ -26,7 +28,15 @@ log = logging.getLogger(__name__)
 _MOST_BOXES = 40
 _SPOTS_TRIED = 3
 _DROP_RANGE = 4.0
-_IN_VIEW = 16
+
+
+class _Loan(TypedDict):
+    box: str
+    chest: tuple[int, int, int]
+    spot: tuple[int, int, int] | None
+    # The marks of the like boxes that the bot carried already.
+    own: list[str]
+    is_out: NotRequired[bool]
 
 
 class Boxes:
@@ -42,7 +52,7 @@ class Boxes:
 
     @property
     def is_on_loan(self) -> bool:
-        return self._key in self._notes
+        return self._loan() is not None
 
     async def unpack(self, packing: Packing) -> None:
         """Take what is still lacking out of boxes. The box needs a free slot, and so do the goods."""
@@ -65,7 +75,7 @@ class Boxes:
                 return
 
     async def give_back(self) -> None:
-        if (loan := self._notes.get(self._key)) is None:
+        if (loan := self._loan()) is None:
             return
         await self._room.set_off()
         try:
@@ -87,6 +97,9 @@ class Boxes:
             del self._notes[self._key]
         else:
             self.trouble = f"I carry a {loan['box']} of yours, as storage is full."
+
+    def _loan(self) -> Any:
+        return stored(self._notes, self._key, _Loan, None)
 
     def _note_absence(self, loan: Any) -> None:
         if loan.get("is_out"):
@@ -156,7 +169,7 @@ class Boxes:
             return is_near and is_alike and bot.context.drops.is_own(drop)
 
         body.windows.close()
-        if not bot.world.is_loaded(spot) or spot.centre.distance_to(bot.me.position) > _IN_VIEW:
+        if not bot.world.is_loaded(spot) or spot.centre.distance_to(bot.me.position) > IN_VIEW:
             await body.walk_to(spot, within=3)
         if (state := bot.world.block_at(spot)) and state.name == name:
             if not bot.inventory.free_slots:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, MutableMapping
 from typing import Any
 
 from hodman import BlockPos, Bot, Box
+from hodman.storage import stored
 from hodman_features.supplies.containers import find_blocks
 from hodman_features.supplies.furnaces import furnaces_of, smelting
 from hodman_features.supplies.goods import usable
@@ -73,7 +74,9 @@ class Depot:
     def workstations(self) -> dict[Station, list[BlockPos]]:
         """Those near the chests, as last seen, or near the bot if there are no chests."""
         world, key = self.bot.world, f"workstations in {self.bot.world.dimension.name}"
-        remembered = self.notes.get(key, [])
+        remembered = stored(
+            self.notes, key, list[tuple[str, int, int, int]], list[tuple[str, int, int, int]]()
+        )
         areas = [Box(cell, cell).grown(NEAR) for cell in self._centres()]
         found = {
             (station, x, y, z)
@@ -83,9 +86,9 @@ class Depot:
         for area in areas:
             for cell in find_blocks(world, area, _WORKSTATIONS):
                 found.add((world.registry.state(world.state_id(*cell)).name, *cell))
-        if (rows := sorted(map(list, found))) != remembered:
+        if (rows := sorted(found)) != remembered:
             self.notes[key] = rows
-        cells = [(station, BlockPos(*at)) for station, *at in rows]
+        cells = [(station, BlockPos(x, y, z)) for station, x, y, z in rows]
         return {
             wanted: [cell for station, cell in cells if station == wanted and cell not in self.unusable]
             for wanted in _WORKSTATIONS

@@ -71,10 +71,15 @@ class Stock:
         self._where = (server, dimension)
         self._dimension = dimension
         self._index: SectionIndex[Container] = SectionIndex()
-        sql = "SELECT x, y, z, block, is_lit, slots FROM containers WHERE server = ? AND dimension = ?"
-        for x, y, z, block, is_lit, slots in database.query(f"{sql} ORDER BY x, y, z", self._where):
-            container = Container(BlockPos(x, y, z), block, bool(is_lit), slots and _load(json.loads(slots)))
+        rows = "FROM containers WHERE server = ? AND dimension = ?"
+        sql = f"SELECT x, y, z, block, is_lit {rows} ORDER BY x, y, z"
+        for container in database.read(sql, self._where, _parse_link, "linked containers"):
             self._index.put(dimension, container.position, container)
+        # One whose contents are damaged stays linked, as if it had never been opened.
+        sql = f"SELECT x, y, z, slots {rows} AND slots IS NOT NULL"
+        for position, slots in database.read(sql, self._where, _parse_slots, "containers' contents"):
+            if linked := self.at(position):
+                linked.slots = slots
         # By bot: what it is on its way to fetch, and what it is making.
         self._reserved: dict[str, Counter[str]] = {}
         self.crafting: dict[str, Counter[str]] = {}
@@ -126,6 +131,14 @@ class Stock:
         return counts
 
 
+def _parse_link(x: int, y: int, z: int, block: str, is_lit: int) -> Container:
+    return Container(BlockPos(int(x), int(y), int(z)), str(block), bool(is_lit))
+
+
+def _parse_slots(x: int, y: int, z: int, slots: str) -> tuple[BlockPos, tuple[ItemStack | None, ...]]:
+    return BlockPos(int(x), int(y), int(z)), _load(json.loads(slots))
+
+
 def _dump(slots: Sequence[ItemStack | None]) -> list[Any]:
     return [
         stack
@@ -144,7 +157,11 @@ def _load(rows: list[Any]) -> tuple[ItemStack | None, ...]:
     def stack(name: str, count: int, damage: int, is_special: bool, contents: list[Any]) -> ItemStack:
         # What makes an item special need not be kept, only that it is not to be touched.
         return ItemStack(
-            name, count, damage=damage, custom_name="" if is_special else None, contents=_load(contents)
+            str(name),
+            int(count),
+            damage=int(damage),
+            custom_name="" if is_special else None,
+            contents=_load(contents),
         )
 
-    return tuple(row and stack(*row) for row in rows)
+    return tuple(None if row is None else stack(*row) for row in rows)

@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import TypedDict
 
 from hodman import BlockState, Bot, ItemStack
 from hodman.body.handing_back import hand_back
+from hodman.storage import stored
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Reason, list_items
 from hodman_features.builder.supply import Carried, tool_wanted
@@ -36,6 +38,12 @@ _FRESH, _IDLE, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
 _STUCK_SECONDS = 9.0
 # So many free slots are enough to empty a container with.
 _ARMFUL = 9
+
+
+class _Belongings(TypedDict, total=False):
+    job: str
+    items: dict[str, int]
+    special: dict[str, int]
 
 
 class ChestSupply:
@@ -186,7 +194,8 @@ class ChestSupply:
         if finds := self._bot.inventory.finds:
             names = ", ".join(dict.fromkeys(find.name for find in finds))
             self._remarks.append(f"I carry somebody's {names}, and have found no way to put that back yet.")
-        own = self._depot.notes.pop(self._key, {}).get("special")
+        own = self._belongings().get("special")
+        self._depot.notes.pop(self._key, None)
         if own is not None and (found := self._special_items() - Counter(own)):
             self._remarks.append(
                 f"I picked up {list_items(found)}, which I keep, as I store no special items."
@@ -201,6 +210,9 @@ class ChestSupply:
                 drop.position.block in place.site.box for drop in self._begin(place)[1].lying()
             )
         return self._has_spoil and not self._bot.me.is_creative
+
+    def _belongings(self) -> _Belongings:
+        return stored(self._depot.notes, self._key, _Belongings, _Belongings())
 
     def _special_items(self) -> Counter[str]:
         carried = self._bot.inventory.own
@@ -222,7 +234,7 @@ class ChestSupply:
         if self._job is None:
             self._earlier_losses = len(self._depot.stock.losses)
             notes, job = self._depot.notes, f"{place.site.schematic.sha256} at {place.site.origin}"
-            if notes.get(self._key, {}).get("job") != job:
+            if self._belongings().get("job") != job:
                 carried = usable(self._bot.world.registry, self._bot.inventory.own)
                 materials = {item for cost in place.board.blueprint.costs for item in cost}
                 notes[self._key] = {
@@ -231,7 +243,7 @@ class ChestSupply:
                     "special": self._special_items(),
                 }
             self._job = (
-                Loader(self._depot, Counter(notes[self._key]["items"])),
+                Loader(self._depot, Counter(self._belongings().get("items"))),
                 Drops(self._bot, place.site.box, place.share.gleans),
             )
         return self._job

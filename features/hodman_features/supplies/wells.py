@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
 from hodman import BlockPos, Box, ItemStack, NoPath, Vec3
+from hodman.foresight import Foresight
 from hodman.paths import AnyOf
 from hodman.placement import Viewpoint, is_in_sight
 from hodman.world import UNKNOWN, World
 from hodman_features.supplies.outlook import BUCKET, WATER
 from hodman_features.supplies.storeroom import Storeroom
+from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import Look
 from hodman_protocol.messages import UseItem
 from hodman_protocol.registry import Trait
 
 _RANGE, _DEPTH = 32, 8
-_WELLS_TRIED = 4
+_BANKS_TRIED, _WELLS_TRIED = 64, 4
 # Just under the surface, so that the ray enters this cell and no other.
 _SURFACE = 0.85
 _ANSWER_SECONDS = 5.0
 
 
 def find_wells(world: World, near: BlockPos) -> list[BlockPos]:
-    """Open water at a bank, with two more sources beside it and a bed below, nearest first."""
+    """Open water at a bank where a scoop leaves no trace, nearest first."""
     area = Box(near.offset(-_RANGE, -_DEPTH, -_RANGE), near.offset(_RANGE, _DEPTH, _RANGE))
     ids = world.read(area)
     source = ids == _source_id(world)
@@ -34,11 +37,17 @@ def find_wells(world: World, near: BlockPos) -> list[BlockPos]:
     firm, air = traits & int(Trait.FULL_CUBE) != 0, traits & int(Trait.AIR) != 0
     inner = slice(1, -1)
     sides = [(inner, *where) for end in (slice(2, None), slice(-2)) for where in ((end, inner), (inner, end))]
-    is_well = source[inner, inner, inner] & (firm | source)[:-2, inner, inner] & air[2:, inner, inner]
-    is_well &= np.sum([source[side] for side in sides], axis=0) >= 2
-    is_well &= np.any([firm[side] for side in sides], axis=0)
-    wells = [area.low.offset(x + 1, y + 1, z + 1) for y, z, x in np.argwhere(is_well).tolist()]
-    return sorted(wells, key=lambda well: well.centre.distance_to(near.centre))[:_WELLS_TRIED]
+    is_open = source[inner, inner, inner] & air[2:, inner, inner]
+    is_open &= np.any([firm[side] for side in sides], axis=0)
+    cells = [area.low.offset(x + 1, y + 1, z + 1) for y, z, x in np.argwhere(is_open).tolist()]
+    nearest = sorted(cells, key=lambda cell: cell.centre.distance_to(near.centre))[:_BANKS_TRIED]
+    return list(islice((cell for cell in nearest if _refills(world, cell)), _WELLS_TRIED))
+
+
+def _refills(world: World, cell: BlockPos) -> bool:
+    air = world.registry.state_id(AIR)
+    changes = Foresight(world).place({cell: air}).changes
+    return all(state_id == world.state_id(*each) for each, state_id in changes.items())
 
 
 async def draw_water(room: Storeroom, wells: list[BlockPos], wanted: int) -> bool:

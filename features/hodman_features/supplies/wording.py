@@ -15,6 +15,7 @@ from hodman_features.supplies.stock import Container
 from hodman_features.survival.food import best_food
 from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import counted
 
 _ITEMS_A_LINE = 8
 
@@ -23,12 +24,17 @@ def summarise(world: World, containers: Collection[Container], *, with_contents:
     """Such as "4 chests and 1 barrel: 2,930 items, food, axe, 190 dirt for scaffolding"."""
     wholes = {tuple(halves(world, each.position)): _kind(each.block) for each in containers}
     kinds = Counter(f"double {kind}" if len(cells) > 1 else kind for cells, kind in wholes.items())
-    text = _joined([_counted(count, kind) for kind, count in kinds.most_common()])
+    text = _joined(
+        [
+            counted(count, kind, "shulker boxes" if kind == "shulker box" else None)
+            for kind, count in kinds.most_common()
+        ]
+    )
     stacks = [stack for each in containers for stack in each.on_offer if stack]
     if not with_contents:
         return text
     if boxes := sum(is_box(stack) and any(stack.contents) for stack in stacks):
-        text += f", {_counted(boxes, 'shulker box')} inside"
+        text += f", {counted(boxes, 'shulker box', 'shulker boxes')} inside"
     if any(each.on_offer for each in containers):
         text += f": {', '.join(_highlights(world.registry, stacks))}"
     return ". ".join([text, *(trouble.removesuffix(".") for trouble in troubles(containers))])
@@ -45,7 +51,8 @@ def describe(registry: Registry, cells: list[Container]) -> str:
         return cells[0].trouble or f"{name}: not opened yet"
     stacks = [stack for each in cells for stack in each.slots or ()]
     counts = usable(registry, stacks) + boxed(registry, stacks)
-    return f"{name}: {list_items(counts, 4) or 'nothing that I can use'}; {stacks.count(None)} slots free"
+    contents = list_items(counts, 4) or "nothing that I can use"
+    return f"{name}: {contents}; {counted(stacks.count(None), 'slot')} free"
 
 
 def describe_carried(registry: Registry, inventory: Inventory) -> list[str]:
@@ -56,7 +63,7 @@ def describe_carried(registry: Registry, inventory: Inventory) -> list[str]:
         return ["I carry nothing."]
     entries = [f"{count:,} {label}" for label, count in counts.most_common()]
     lines = [", ".join(entries[at : at + _ITEMS_A_LINE]) for at in range(0, len(entries), _ITEMS_A_LINE)]
-    return [*lines[:-1], f"{lines[-1]}. {_counted(inventory.free_slots, 'slot')} free."]
+    return [*lines[:-1], f"{lines[-1]}. {counted(inventory.free_slots, 'slot')} free."]
 
 
 def _label(registry: Registry, stack: ItemStack) -> str:
@@ -75,7 +82,7 @@ def _highlights(registry: Registry, stacks: list[ItemStack]) -> list[str]:
     tools = {item.rpartition("_")[2] for item in counts} & {"pickaxe", "axe", "shovel", "hoe", "shears"}
     scaffold = choose_scaffold({}, counts, 64)
     return [
-        _counted(counts.total(), "item"),
+        counted(counts.total(), "item"),
         *(["food"] if best_food(registry, counts) else []),
         *sorted(tools),
         *([f"{counts[scaffold]:,} {scaffold} for scaffolding"] if scaffold else []),
@@ -90,10 +97,6 @@ def _kind(block: str) -> str:
         if block in ("barrel", "furnace")
         else "chest"
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
 
 
 def _joined(parts: list[str]) -> str:

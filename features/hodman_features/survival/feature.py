@@ -21,13 +21,16 @@ from hodman import (
     Vec3,
     on,
 )
+from hodman.body.drops import IN_VIEW
 from hodman.body.picking_up import pick_up_drops
 from hodman.paths import Inside
 from hodman.runtime import Phase
+from hodman.storage import stored
 from hodman.world import Entity
 from hodman_features.survival.danger import nearest_threat, safety
 from hodman_features.survival.food import FULL, HUNGRY, STARVING, best_food, eat
 from hodman_features.survival.graves import is_flung_from, surroundings
+from hodman_protocol.wording import counted
 
 MOST_DEATHS, DEATHS_SECONDS = 3, 600.0
 _HEALS_FROM = 18
@@ -35,7 +38,6 @@ _REFUSED_MEAL_SECONDS = 30.0
 _SAFE_FALL = 3.0
 _DANGER_SECONDS = 3.0
 _WEAK, _REST_SECONDS = 8.0, 30.0
-_IN_VIEW = 16
 # Drops last five minutes, but only while someone is near them.
 _GRAVE_SECONDS = 3600.0
 # The slots also look empty just after a join, and just before the news of a death.
@@ -52,7 +54,7 @@ class _Grave(NamedTuple):
     """It is stored as a list, so fields may be added at the end, with defaults."""
 
     dimension: str
-    position: list[float]
+    position: tuple[float, float, float]
     time: float
     items: int = 0
     # The names of those items, if they are known.
@@ -70,7 +72,7 @@ class Survival(Feature):
         # How many items it last had. The slots are emptied just before the news of a death.
         self._last_carried = 0
         self._carried_at: dict[str, float] = {}
-        self._graves = [_Grave(*row) for row in self.store.get(_GRAVES, [])]
+        self._graves = stored(self.store, _GRAVES, list[_Grave], list[_Grave]())
 
     def start(self) -> None:
         claims = self.bot.context.drops.claims
@@ -112,7 +114,7 @@ class Survival(Feature):
         if self._empty_ticks < _SURELY_EMPTY_TICKS:
             latest = max(self._carried_at.values(), default=0.0)
             kinds = [name for name, time in self._carried_at.items() if latest - time <= _DYING_SECONDS]
-            grave = _Grave(death.dimension, list(death.position), now, self._last_carried, kinds)
+            grave = _Grave(death.dimension, death.position, now, self._last_carried, kinds)
             self.store[_GRAVES] = self._graves = [*self._graves, grave]
             # A crew mate that passes by must know them for the crew's.
             self.bot.context.drops.own()
@@ -220,8 +222,8 @@ class Survival(Feature):
         await bot.sleep(1)
         before = _total(bot)
         try:
-            if not bot.world.is_loaded(grave.block) or grave.distance_to(bot.me.position) > 2 * _IN_VIEW:
-                await body.legs.go(Inside(surroundings(grave, _IN_VIEW)), "my items")
+            if not bot.world.is_loaded(grave.block) or grave.distance_to(bot.me.position) > 2 * IN_VIEW:
+                await body.legs.go(Inside(surroundings(grave, IN_VIEW)), "my items")
                 await bot.sleep(1)
         except NoPath:
             return f"I can't get to my items at {grave.block}."
@@ -234,15 +236,22 @@ class Survival(Feature):
         if left:
             self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]
         lost = sum(drop.item.count if drop.item else 1 for drop in left)
-        why = "are out of my reach" if bot.inventory.free_slots else "do not fit in my inventory"
-        rest = f" {lost:,} {why} for now, near {left[0].position.block}." if left else ""
+        why = "out of my reach" if bot.inventory.free_slots else "too many for my inventory"
+        rest = (
+            f" {lost:,} {'is' if lost == 1 else 'are'} {why} for now, near {left[0].position.block}."
+            if left
+            else ""
+        )
         if (missing := death.items - _total(bot) - lost) > 0:
             rest += f" Missing: at least {missing:,}, perhaps burnt, vanished or taken."
-        return f"Respawned and picked up {max(0, _total(bot) - before):,} items.{rest} Carrying on."
+        return f"Respawned and picked up {counted(max(0, _total(bot) - before), 'item')}.{rest} Carrying on."
 
     def _scattered(self) -> list[Any]:
         now = self.bot.runtime.now
-        return [place for place in self.store.get(_SCATTERED, []) if now - place[2] < DEATHS_SECONDS]
+        places = stored(
+            self.store, _SCATTERED, list[tuple[str, tuple[float, float, float], float]], list[Any]()
+        )
+        return [place for place in places if now - place[2] < DEATHS_SECONDS]
 
     def _tell_owners(self, text: str) -> None:
         self.log.warning("%s", text)

@@ -80,3 +80,13 @@ def test_deposit_keeps_tools_food_and_special_items_and_inv_lists_them():
 
     assert home.ask("deposit") == "Stored 64 stone. Storage is full. I still carry 6 stone."
     assert home.ask("inv") == "6 stone, 4 bread, 1 iron_axe, 1 stick (special). 32 slots free."
+
+
+def test_a_chest_whose_stored_contents_are_damaged_stays_linked():
+    home = Homestead()
+    home.link({"stone": 9})
+    home.bot.database.execute("UPDATE containers SET slots = '[[1]'")
+    home.kill_bot()
+    home.start_bot()
+
+    assert "chest 4 64 0: not opened yet" in home.ask("chest list")
