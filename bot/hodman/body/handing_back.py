@@ -58,6 +58,8 @@ async def hand_back(
             if look := await _take_aim(context, legs, centre, keep_out):
                 for find in heap:
                     await _throw(context, windows, find, look)
+                # Until it lies still, the legs cannot tell what to keep clear of.
+                await context.runtime.ticks(_LONGEST_FLIGHT)
                 break
 
 
@@ -65,8 +67,11 @@ async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | 
     """Go to where a throw lands on a spot near there."""
     world, me, runtime = context.world, context.me, context.runtime
     for spot in islice(_resting_places(world, centre, keep_out), _SPOTS_TRIED):
-        stances = await runtime.work(_stances(world, spot))
-        path = stances and await legs.find_path(AnyOf(stances), max_nodes=_SEARCH_NODES, reversible=True)
+        stances = set(await runtime.work(_stances(world, spot)))
+        stances -= {cell.offset(0, up, 0) for cell in context.drops.cells_to_avoid() for up in (-2, -1, 0)}
+        path = stances and await legs.find_path(
+            AnyOf(sorted(stances)), max_nodes=_SEARCH_NODES, reversible=True
+        )
         if path:
             await legs.finish(legs.follow(path))
             await runtime.ticks(4)

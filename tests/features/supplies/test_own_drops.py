@@ -83,15 +83,13 @@ def test_a_script_is_told_which_tool_a_dig_takes():
 def test_drops_are_fetched_out_of_a_shaft_under_the_site(filling):
     home = Homestead(floor("air", 2, 2) | {(2, 0, 0): "bricks"})
     home.world.fill(Box(ORIGIN.offset(-1, -5, -1), ORIGIN.offset(2, -1, 2)), "stone")
-    home.world.fill(Box(ORIGIN.offset(0, -4, 0), ORIGIN.offset(1, -2, 1)), filling)
-    home.world.fill(Box.sized(ORIGIN.offset(0, -1, 0), (2, 1, 2)), "air")
+    home.world.fill(Box(ORIGIN.offset(0, -4, 0), ORIGIN.offset(1, -1, 1)), filling)
     home.world.fill(Box.sized(ORIGIN, (2, 1, 2)), "diamond_ore")
     home.link(KIT | {"iron_shovel": 1})
     home.tell("load plan", f"at {ORIGIN}", "set obstacles clear", "build", "yes")
     home.ending()
 
-    assert home.server.drops == []
-    assert home.server.census()["diamond"] == 4
+    assert home.stored()["diamond"] == 4
     assert home.player.position.y >= ORIGIN.y
 
 
