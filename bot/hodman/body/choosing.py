@@ -141,7 +141,7 @@ class Chooser:
         if not fills and plan.gesture is not Gesture.DIG:
             return None
         for entity in self._world.entities.values():
-            if entity.kind not in _PASSABLE and plan.is_obstructed_by(entity.box):
+            if entity.width and entity.kind not in _PASSABLE and plan.is_obstructed_by(entity.box):
                 return entity.kind
         spared = cells_to_spare(self._world, near=plan.position)
         return next((spared[cell] for cell in plan.cells if cell in spared), None)

@@ -7,7 +7,7 @@ from collections.abc import Generator
 import numpy as np
 
 from hodman.paths.goals import Mask
-from hodman.paths.grid import Blocks, Grid, shifted
+from hodman.paths.grid import Blocks, Grid, read_for_body, shifted
 from hodman.paths.profiles import DOOR, profiles_for
 from hodman_protocol.geometry import BlockPos, Box
 
@@ -23,7 +23,7 @@ class Airspace:
     def __init__(self, world: Blocks, box: Box) -> None:
         self.box = box
         self._grid = grid = Grid(box.grown(1))
-        top, _, edges, flags = profiles_for(world.registry).look_up(world.read(grid.box))
+        top, _, edges, flags = profiles_for(world.registry).look_up(read_for_body(world, grid.box))
         kinds = np.maximum(
             (top > 0).view(np.uint8) + (top > 1) + (top > 17),
             ((edges | flags & DOOR) > 0).view(np.uint8) * np.uint8(_SOLID),

@@ -10,6 +10,7 @@ from hodman.paths.profiles import BAD_FLOOR, CLIMB, DOOR, FARMLAND, WATER, outli
 from hodman.paths.terrain import BODY_HEIGHT
 from hodman.physics import bounds_at, is_free, is_supported
 from hodman.world import BlockView
+from hodman.world.views import barriers_in
 from hodman_protocol.geometry import BlockPos, Vec3
 
 _UNEASY = BAD_FLOOR | WATER | CLIMB | DOOR
@@ -19,6 +20,12 @@ def is_clear_flight(view: BlockView, start: Vec3, end: Vec3, avoid: Container[Bl
     profile_of, state_at = profiles_for(view.registry).of, view.state_id
     lowest = min(start.y, end.y)
     cells = swept_cells(start, end, flying=True)
+    (x0, y0, z0), (x1, y1, z1) = map(min, start, end), map(max, start, end)
+    if barriers_in(view, (x0 - 1, y0 - 1, z0 - 1, x1 + 1, y1 + 3, z1 + 1)) and any(
+        barriers_in(view, (*cell.centre.offset(-0.49, -0.49, -0.49), *cell.centre.offset(0.49, 0.49, 0.49)))
+        for cell in cells
+    ):
+        return False
     for cell in cells:
         x, y, z = cell
         if cell in avoid:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman.world.views import UNKNOWN, barriers_in
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry
 
+_GRAZE = 0.01
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
 
@@ -22,6 +25,25 @@ class Blocks(Protocol):
     def state_id(self, x: int, y: int, z: int) -> int: ...
 
     def read(self, box: Box) -> NDArray[np.uint16]: ...
+
+
+def read_for_body(
+    world: Blocks, box: Box, start: BlockPos | None = None, *, least_height: float = 0
+) -> NDArray[np.uint16]:
+    """State ids, with a wall wherever a boat, a shulker or the border is, unless `start` is in it."""
+    state_ids, low = world.read(box), box.low
+    for barrier in barriers_in(world, (*low, *box.high.offset(1, 1, 1))):
+        x, y, z = (
+            range(math.floor(barrier[axis] + _GRAZE), math.ceil(barrier[axis + 3] - _GRAZE))
+            for axis in range(3)
+        )
+        is_round_start = start is not None and start.x in x and start.y in y and start.z in z
+        if barrier[4] - barrier[1] > least_height + _GRAZE and not is_round_start:
+            spans = ((y, low.y), (z, low.z), (x, low.x))
+            state_ids[tuple(slice(max(span.start - at, 0), max(span.stop - at, 0)) for span, at in spans)] = (
+                UNKNOWN
+            )
+    return state_ids
 
 
 class Grid:

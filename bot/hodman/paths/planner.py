@@ -10,12 +10,12 @@ import numpy as np
 from hodman.paths.flight import FlightGraph
 from hodman.paths.goals import Goal, Mask
 from hodman.paths.graph import Graph
-from hodman.paths.grid import Blocks
+from hodman.paths.grid import Blocks, read_for_body
 from hodman.paths.path import Path, body_cells
 from hodman.paths.profiles import SIDES
 from hodman.paths.search import Found, search
 from hodman.paths.smoothing import straightened
-from hodman.paths.terrain import JUMP_HEIGHT, Terrain
+from hodman.paths.terrain import JUMP_HEIGHT, STEP_HEIGHT, Terrain
 from hodman.world import UNKNOWN
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
@@ -40,11 +40,13 @@ def plan_path(
     avoid: Collection[BlockPos] = (),
     max_nodes: int = MAX_NODES,
     reversible: bool = False,
+    over_boats: bool = False,
 ) -> Generator[None, None, Path | None]:
     """A path that breaks and builds nothing, and keeps the body out of the cells in `avoid`.
 
     If the goal is far off or in unloaded chunks, the path goes towards it and is not `complete`.
-    A `reversible` path takes no drop that cannot be jumped back up.
+    A `reversible` path takes no drop that cannot be jumped back up. With `over_boats` it does not go round
+    them, and counts on the body stepping up.
     """
     bounds = goal.bounds
     core = _core(start.block, bounds)
@@ -55,7 +57,8 @@ def plan_path(
         box = Box(
             core.low.offset(-sideways, -vertical, -sideways), core.high.offset(sideways, vertical, sideways)
         )
-        graph = (FlightGraph if flying else Terrain)(world.registry, box, world.read(box))
+        state_ids = read_for_body(world, box, start.block, least_height=STEP_HEIGHT / 16 if over_boats else 0)
+        graph = (FlightGraph if flying else Terrain)(world.registry, box, state_ids)
         graph.forbid(avoid)
         if reversible and isinstance(graph, Terrain):
             graph.longest_drop = JUMP_HEIGHT

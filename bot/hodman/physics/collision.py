@@ -6,10 +6,9 @@ from math import floor
 
 from hodman.physics.motion import HEIGHT
 from hodman.world import UNKNOWN, BlockView
+from hodman.world.views import Bounds, barriers_in
 from hodman_protocol.geometry import Vec3
 from hodman_protocol.registry import Trait
-
-Bounds = tuple[float, float, float, float, float, float]
 
 # The game's 0.3 is a 32-bit float. With less, the server would find a body that touches a wall inside it.
 HALF_WIDTH = 0.30000001192092896
@@ -29,7 +28,7 @@ def obstacles(view: BlockView, area: Bounds) -> list[Bounds]:
     x0, y0, z0 = area[0] + _EPSILON, area[1] + _EPSILON, area[2] + _EPSILON
     x1, y1, z1 = area[3] - _EPSILON, area[4] - _EPSILON, area[5] - _EPSILON
     state_at, registry = view.state_id, view.registry
-    found = []
+    found = barriers_in(view, (x0, y0, z0, x1, y1, z1))
     # Fences and walls reach half a block into the cell above.
     layers = range(floor(y0 - 0.5), floor(y1) + 1)
     for x in range(floor(x0), floor(x1) + 1):

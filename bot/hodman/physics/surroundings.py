@@ -6,9 +6,9 @@ import math
 from math import floor
 from typing import NamedTuple
 
-from hodman.physics.collision import Bounds
 from hodman.physics.motion import Motion
 from hodman.world import UNKNOWN, BlockView
+from hodman.world.views import Bounds
 from hodman_protocol.geometry import Vec3
 from hodman_protocol.registry import BlockType, Trait
 

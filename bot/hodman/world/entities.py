@@ -1,9 +1,11 @@
 """Another player, a mob or a dropped item."""
 
+import math
 from dataclasses import dataclass
 from uuid import UUID
 
-from hodman_protocol.geometry import Look, Vec3
+from hodman.world.views import Bounds
+from hodman_protocol.geometry import Face, Look, Vec3
 from hodman_protocol.items import ItemStack
 
 STANDING_EYE_HEIGHT = 1.62
@@ -20,13 +22,25 @@ class Entity:
     height: float = 1.8
     # What it is, if it is a dropped item and the server has said.
     item: ItemStack | None = None
+    # A shulker's lid: the side that it clings by, and how far it is open, from 0 to 100.
+    attached: Face = Face.DOWN
+    peek: int = 0
 
     @property
-    def box(self) -> tuple[float, float, float, float, float, float]:
+    def is_solid(self) -> bool:
+        return self.kind.endswith(("boat", "_raft", "shulker"))
+
+    @property
+    def box(self) -> Bounds:
         """The lowest x, y and z that it takes up, then the highest."""
         x, y, z = self.position
         half = self.width / 2
-        return x - half, y, z - half, x + half, y + self.height, z + half
+        if not self.peek:
+            return x - half, y, z - half, x + half, y + self.height, z + half
+        lid = self.height * (1 - math.cos(math.pi * self.peek / 100)) / 2
+        dx, dy, dz = (-part * lid for part in self.attached.vector)
+        low = x - half + min(dx, 0), y + min(dy, 0), z - half + min(dz, 0)
+        return *low, x + half + max(dx, 0), y + self.height + max(dy, 0), z + half + max(dz, 0)
 
     @property
     def eye(self) -> Vec3:

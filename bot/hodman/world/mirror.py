@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.runtime import Undo
+from hodman.world.border import Border
 from hodman.world.column import Column
 from hodman.world.entities import Entity
-from hodman.world.views import UNKNOWN
+from hodman.world.views import UNKNOWN, Bounds
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
 from hodman_protocol.messages import BlockEntity, ChunkData, Dimension
@@ -30,6 +31,8 @@ class World:
 
     def __init__(self, registry: Registry, dimension: Dimension | None = None) -> None:
         self.entities: dict[int, Entity] = {}
+        # Those of the entities that stop a body.
+        self.solids: dict[int, Entity] = {}
         # Everyone in the server's player list, near or not.
         self.players: dict[UUID, str] = {}
         # Rises with every change to blocks or chunks.
@@ -99,6 +102,15 @@ class World:
         cells = section if type(section) is array else column.cells(index)
         return cells[(y & 15) << 8 | (z & 15) << 4 | x & 15]
 
+    def barriers(self, area: Bounds) -> list[Bounds]:
+        """The boats, shulkers and sides of the world border that overlap an area."""
+        found = self.border.walls(area)
+        for entity in self.solids.values():
+            box = entity.box
+            if all(box[axis] < area[axis + 3] and area[axis] < box[axis + 3] for axis in range(3)):
+                found.append(box)
+        return found
+
     def section(self, x: int, y: int, z: int) -> NDArray[np.uint16] | None:
         """The read-only [y, z, x] state ids of a section, by section coordinates. Copy it to keep it."""
         column, index = self._locate(x, y, z)
@@ -148,6 +160,8 @@ class World:
         self.max_y = dimension.min_y + dimension.height - 1
         self._columns.clear()
         self.entities.clear()
+        self.solids.clear()
+        self.border = Border()
         self.revision += 1
 
     def load_chunk(self, chunk: ChunkData) -> None:

@@ -6,6 +6,8 @@ from hodman.world.entities import Entity
 from hodman.world.mirror import World
 from hodman_protocol import messages
 
+_TICKS_BETWEEN_TIMES = 20
+
 
 class WorldTracker:
     def __init__(self, world: World, inbox: EventBus, events: EventBus) -> None:
@@ -19,6 +21,10 @@ class WorldTracker:
         inbox.subscribe(messages.EntityMoved, self._move_entity)
         inbox.subscribe(messages.EntityTeleported, self._teleport_entity)
         inbox.subscribe(messages.EntityItem, self._name_item)
+        inbox.subscribe(messages.EntityScaled, self._scale_entity)
+        inbox.subscribe(messages.ShulkerMoved, self._move_shulker)
+        inbox.subscribe(messages.WorldBorder, lambda news: world.border.change(news))
+        inbox.subscribe(messages.WorldTime, lambda _: world.border.pass_time(_TICKS_BETWEEN_TIMES))
         inbox.subscribe(messages.EntitiesRemoved, self._remove_entities)
         inbox.subscribe(messages.PlayersUpdated, self._list_players)
         inbox.subscribe(messages.PlayersRemoved, self._unlist_players)
@@ -53,6 +59,19 @@ class WorldTracker:
         if kind := self._world.registry.entities.get(spawned.kind):
             entity.width, entity.height = kind.width, kind.height
         self._world.entities[entity.id] = entity
+        self._world.solids.pop(entity.id, None)
+        if entity.is_solid:
+            self._world.solids[entity.id] = entity
+
+    def _scale_entity(self, scaled: messages.EntityScaled) -> None:
+        entity = self._world.entities.get(scaled.entity_id)
+        if entity and (kind := self._world.registry.entities.get(entity.kind)):
+            entity.width, entity.height = kind.width * scaled.scale, kind.height * scaled.scale
+
+    def _move_shulker(self, moved: messages.ShulkerMoved) -> None:
+        if entity := self._world.entities.get(moved.entity_id):
+            entity.attached = entity.attached if moved.attached is None else moved.attached
+            entity.peek = entity.peek if moved.peek is None else moved.peek
 
     def _move_entity(self, moved: messages.EntityMoved) -> None:
         if entity := self._world.entities.get(moved.entity_id):
@@ -73,6 +92,7 @@ class WorldTracker:
     def _remove_entities(self, removed: messages.EntitiesRemoved) -> None:
         for entity_id in removed.entity_ids:
             self._world.entities.pop(entity_id, None)
+            self._world.solids.pop(entity_id, None)
 
     def _list_players(self, update: messages.PlayersUpdated) -> None:
         for entry in update.entries:

@@ -7,6 +7,8 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry, Trait
 
+# The lowest x, y and z, then the highest.
+Bounds = tuple[float, float, float, float, float, float]
 # The state id of a cell whose chunk is not loaded.
 UNKNOWN = 0xFFFF
 _WALL = BlockState("barrier")
@@ -30,6 +32,15 @@ class Overlay:
     def state_id(self, x: int, y: int, z: int) -> int:
         changed = self._changes.get((x, y, z))
         return self._base.state_id(x, y, z) if changed is None else changed
+
+    def barriers(self, area: Bounds) -> list[Bounds]:
+        return barriers_in(self._base, area)
+
+
+def barriers_in(view: object, area: Bounds) -> list[Bounds]:
+    """What is solid there besides blocks. A view of blocks alone has nothing."""
+    find = getattr(view, "barriers", None)
+    return find(area) if find else []
 
 
 def state_in(view: BlockView, cell: BlockPos) -> BlockState:

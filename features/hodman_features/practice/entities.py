@@ -41,8 +41,8 @@ class Entity:
         self.on_ground = True
         self.tags: frozenset[str] = frozenset()
         self.text: Component | None = None
-        size = level.world.registry.entities[kind]
-        self.width, self.height = size.width, size.height
+        self.is_solid = kind.endswith(("boat", "raft", "shulker"))
+        self.resize(1.0)
         self._position = position
 
     @property
@@ -55,7 +55,12 @@ class Entity:
 
     @property
     def obstructs(self) -> bool:
-        return not self.kind.endswith(_PASSABLE)
+        return self.scale > 0 and not self.kind.endswith(_PASSABLE)
+
+    def resize(self, scale: float) -> None:
+        """0 for a marker stand, 0.5 for a small stand or a baby, or a slime's size."""
+        size = self.level.world.registry.entities[self.kind]
+        self.scale, self.width, self.height = scale, size.width * scale, size.height * scale
 
     def move(self, position: Vec3) -> None:
         self._position = position

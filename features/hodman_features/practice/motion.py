@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from hodman_features.practice.barriers import barriers_for
 from hodman_features.practice.gait import STEP_HEIGHT
 from hodman_features.practice.key_check import KeyCheck
 from hodman_features.practice.player import CROUCHING, STANDING, SWIMMING
@@ -33,6 +34,7 @@ from hodman_protocol.messages import (
     Move,
     Teleport,
     TickEnd,
+    WorldBorder,
 )
 from hodman_protocol.registry import Trait
 
@@ -60,6 +62,8 @@ class Motion:
         self._pushed_until = 0
         self._keys = KeyCheck(self._player)
         self._has_just_confirmed = False
+        self._barriers: list[Bounds] = []
+        self._border: float | None = None
 
     @property
     def awaits_teleport(self) -> bool:
@@ -70,6 +74,8 @@ class Motion:
         self._teleport_id += 1
         self._teleported_at = player.game.ticks
         self._tick_start = player.position
+        # A client forgets the border with each new world, and each begins with a teleport.
+        self._show_border()
         player.send(Teleport(self._teleport_id, player.position, player.look))
 
     def push(self, velocity: Vec3) -> None:
@@ -121,6 +127,8 @@ class Motion:
         self._tick_start, self._moves_this_tick = player.position, 0
         player.head_yaw = player.look.yaw
         self._take_pose()
+        if self._border != player.game.rules.border:
+            self._show_border()
         self._floating_ticks = self._floating_ticks + 1 if self._is_floating and player.health > 0 else 0
         if self._floating_ticks > _MOST_FLOATING_TICKS:
             self._session.kick_for("flying")
@@ -130,6 +138,7 @@ class Motion:
         start = player.position
         delta = Vec3(target.x - start.x, target.y - start.y, target.z - start.z)
         self._moves_this_tick += 1
+        self._find_barriers()
         reason = self._fault(target, delta) if target != start else None
         if reason or (is_ticked and not self._fits_keys(target, on_ground)):
             player.note("setback", target.block, reason=reason or "not by whole keys")
@@ -161,6 +170,7 @@ class Motion:
         box = player.bounds
         area = grown(swept(box, *delta), 0, STEP_HEIGHT)
         walls = obstacles(player.world, area, standing_at=None if player.sneaking else player.position.y)
+        walls += [barrier for barrier in self._barriers if overlaps(barrier, area)]
         before, after = grown(box, -1e-5, -1e-5), grown(shifted(box, *delta), -1e-5, -1e-5)
         if any(overlaps(wall, after) and not overlaps(wall, before) for wall in walls):
             return "inside a block"
@@ -174,11 +184,24 @@ class Motion:
             return "moved wrongly"
         return None
 
+    def _show_border(self) -> None:
+        side = self._player.game.rules.border
+        if side or self._border:
+            self._player.send(WorldBorder((0.0, 0.0), side or 2 * _WORLD_EDGE))
+        self._border = side
+
+    def _find_barriers(self) -> None:
+        barriers = barriers_for(self._player)
+        if barriers != self._barriers:
+            for changed in set(barriers).symmetric_difference(self._barriers):
+                self._keys.note(changed)
+            self._barriers = barriers
+
     def _fits_keys(self, target: Vec3, on_ground: bool) -> bool:
         if self._player.flying or not self._player.game.rules.anti_cheat:
             self._keys.skip()
             return True
-        return self._keys.allows(target, on_ground, ())
+        return self._keys.allows(target, on_ground, self._barriers)
 
     def _has_only_air_near(self) -> bool:
         world = self._player.world

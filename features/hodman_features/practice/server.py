@@ -173,11 +173,13 @@ class PracticeServer:
         """Let a block that was set exactly look at all its neighbours: it may flow, fall or pop off."""
         self._game.home.disturb(position)
 
-    def spawn_mob(self, kind: str, position: Vec3 | BlockPos) -> Entity:
+    def spawn_mob(self, kind: str, position: Vec3 | BlockPos, *, scale: float = 1.0) -> Entity:
         if kind not in self._game.registry.entities:
             raise UsageError(f"There is no entity {kind!r} in {self.version}.")
         made = Hanging if kind in HANGING else Entity
-        return self._game.home.add(made(self._game.home, kind, _standing(position)))
+        entity = made(self._game.home, kind, _standing(position))
+        entity.resize(scale)
+        return self._game.home.add(entity)
 
     def hang(self, kind: str, cell: BlockPos, facing: Face, item: ItemStack | None = None) -> Hanging:
         """Put an item frame or a painting in a cell, on the block behind it."""

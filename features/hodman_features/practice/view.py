@@ -18,6 +18,7 @@ from hodman_protocol.messages import (
     DisplayText,
     EntitiesRemoved,
     EntityItem,
+    EntityScaled,
     EntitySpawned,
     EntityTeleported,
     ViewCentre,
@@ -117,6 +118,8 @@ class View:
             if entity not in self._entities:
                 self._entities[entity] = entity.entity_id
                 send(EntitySpawned(entity.entity_id, entity.uuid, entity.kind, entity.position, entity.look))
+                if entity.scale != 1:
+                    send(EntityScaled(entity.entity_id, entity.scale))
             elif entity in player.level.unsent_entities:
                 send(EntityTeleported(entity.entity_id, entity.position, entity.look, entity.on_ground))
             self._show_details(entity)
