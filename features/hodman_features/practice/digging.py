@@ -49,13 +49,13 @@ def tool_effect(registry: Registry, tool: str, block: str) -> tuple[float, bool]
     return speed, all(tier >= needed for tag, needed in _TIERS.items() if block in registry.block_tag(tag))
 
 
-def progress_per_tick(player: Player, position: BlockPos) -> float:
+def progress_per_tick(player: Player, position: BlockPos, efficiency: int) -> float:
     world, tool = player.world, player.held
     block = world.registry.blocks[world.block_at(position).name]
     if block.hardness <= 0:
         return math.inf if block.hardness == 0 else 0.0
     speed, suits = tool_effect(world.registry, tool.name if tool else "", block.name)
-    if tool and speed > 1 and (efficiency := dict(tool.enchantments).get("efficiency")):
+    if speed > 1 and efficiency:
         speed += efficiency**2 + 1
     if world.has(player.eye.block, Trait.WATER):
         speed /= 5
@@ -64,12 +64,18 @@ def progress_per_tick(player: Player, position: BlockPos) -> float:
     return speed / block.hardness / (30 if suits or not block.needs_tool else 100)
 
 
+def _efficiency_in_hand(player: Player) -> int:
+    return dict(player.held.enchantments).get("efficiency", 0) if player.held else 0
+
+
 class Digging:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._player = session.player
         self._current: _Dig | None = None
         self._overdue: _Dig | None = None
+        # Of the item that was in the hand at the player's last tick.
+        self._efficiency = 0
 
     def act(self, message: PlayerAction) -> None:
         player, position = self._player, message.position
@@ -90,6 +96,7 @@ class Digging:
             raise
 
     def tick(self) -> None:
+        self._efficiency = _efficiency_in_hand(self._player)
         dig = self._overdue
         if dig is None:
             return
@@ -108,7 +115,7 @@ class Digging:
             raise Refused("fault")
         if player.is_creative and player.held and player.held.name.endswith(("_sword", "trident", "mace")):
             raise Refused("weapon")
-        if player.is_creative or progress_per_tick(player, position) >= 1:
+        if player.is_creative or self._speed(position) >= 1:
             self._break(position)
         else:
             self._current = _Dig(position, game.ticks)
@@ -125,8 +132,13 @@ class Digging:
             self._overdue = self._overdue or dig
             self._player.note("refusal", position, reason="finished early")
 
+    def _speed(self, position: BlockPos) -> float:
+        player = self._player
+        lags = player.game.quirks.efficiency_is_attribute
+        return progress_per_tick(player, position, self._efficiency if lags else _efficiency_in_hand(player))
+
     def _progress(self, dig: _Dig) -> float:
-        return progress_per_tick(self._player, dig.position) * (self._player.game.ticks - dig.started_at + 1)
+        return self._speed(dig.position) * (self._player.game.ticks - dig.started_at + 1)
 
     def _break(self, position: BlockPos) -> None:
         player, world, tool = self._player, self._player.world, self._player.held
@@ -138,7 +150,8 @@ class Digging:
         if player.is_creative:
             return
         melts = state.name == "ice" and not (tool and "silk_touch" in dict(tool.enchantments))
-        if melts and world.has(position.step(Face.DOWN), Trait.SOLID | Trait.WATER):
+        has_bed = world.has(position.step(Face.DOWN), Trait.SOLID | Trait.WATER | Trait.LAVA)
+        if melts and has_bed and not world.dimension.evaporates_water:
             player.level.set(position, fluid_state("water"))
         player.vitals.tire(0.005)
         if tool and block.hardness and tool.name.endswith(("axe", "_shovel", "_hoe", "_sword", "shears")):

@@ -166,9 +166,14 @@ class KeyCheck:
     def _after_a_silent_tick(self, course: Course, walkers: list[Walker]) -> list[Walker]:
         found = {}
         for walker, sneak in itertools.product(walkers, self._sneaks):
-            keys = itertools.product(_COMBINATIONS, (False, True)) if _hides_keys(course, walker) else ()
-            for (forward, left), jump in (((0, 0), False), *keys):
-                after = advance(course, walker, Controls(forward, left, self._player.look.yaw, jump, sneak))
+            # A key against the body's drift may stop it dead.
+            back = math.degrees(math.atan2(walker.velocity.x, -walker.velocity.z))
+            options = [Controls(), Controls(1, 0, back), Controls(1, 1, back + 45)]
+            if _hides_keys(course, walker):
+                keys = itertools.product(_COMBINATIONS, (False, True))
+                options += [Controls(forward, left, self._player.look.yaw, jump) for (forward, left), jump in keys]
+            for controls in options:
+                after = advance(course, walker, controls._replace(sneak=sneak))
                 if math.dist(after.feet, walker.feet) <= 2 * _UNREPORTED:
                     found[after._replace(feet=walker.feet)] = True
         return list(found)[:_MOST_GUESSES]
