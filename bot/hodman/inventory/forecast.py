@@ -45,7 +45,7 @@ class Patience:
     def tick(self) -> None:
         self._tick += 1
         while self._acknowledged and self._acknowledged[0][0] + _GRACE_TICKS <= self._tick:
-            self._settled_sequence = max(self._settled_sequence, self._acknowledged.pop(0)[1])
+            self._settled_sequence = self._acknowledged.pop(0)[1]
 
     def beat(self) -> None:
         # Those that a stall held back arrive together, ahead of any answer.

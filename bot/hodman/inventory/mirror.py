@@ -144,6 +144,7 @@ class Inventory:
     def _start_life(self) -> None:
         self.window = self.cursor = None
         self._own.give_up(lambda _: True)
+        self._patience = Patience()
 
     def _open(self, opened: messages.WindowOpened) -> None:
         forecast = Forecast(_SIZES.get(opened.menu, 0))
