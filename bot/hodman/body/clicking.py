@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import deque
+
 from hodman.body.choosing import Choice, Chooser
 from hodman.body.confirming import Confirmations, SentClick
 from hodman.body.context import Context
-from hodman.body.digs import REST_TICKS, Dig, digging_speed
+from hodman.body.digs import REST_TICKS, Dig, digging_speed, efficiency_in_hand
 from hodman.body.items import Items
 from hodman.body.orders import Order
 from hodman.body.signs import Signs
 from hodman.placement import Gesture, Plan
 from hodman_protocol.blocks import AIR
+from hodman_protocol.geometry import Face
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Action, PlayerAction, Swing, UseItem, UseItemOn
 
@@ -33,14 +36,29 @@ class Clicker:
         self._chooser = chooser
         self._me, self._world, self._runtime = context.me, context.world, context.runtime
         self._rest_until = self._swung_tick = 0
+        # Of the item that was in the hand in each of the last ticks.
+        self._efficiencies: deque[int] = deque()
+
+    def begin_tick(self, turn_ticks: int) -> None:
+        self._efficiencies.append(efficiency_in_hand(self._context))
+        while len(self._efficiencies) > turn_ticks:
+            self._efficiencies.popleft()
 
     @property
     def is_ready(self) -> bool:
-        return self.dig is None and self._runtime.tick >= self._rest_until and not self._must_keep_tool()
+        return self.dig is None and not (self._items.vetoes.must_wait or self._must_keep_tool())
 
     def stack_for(self, plan: Plan) -> ItemStack | None:
         """Which of the plan's items the bot has."""
         return next(filter(self._items.can_hold, plan.items), None)
+
+    def is_banned(self, plan: Plan) -> bool:
+        """Whether the server keeps undoing the change to the item that this click needs."""
+        if not self._items.vetoes.is_wary:
+            return False
+        block = self._world.block_at(plan.position) if plan.gesture is Gesture.DIG else None
+        stack = self._items.tool_for(block) if block else self.stack_for(plan)
+        return stack is not None and self._items.vetoes.is_banned(stack)
 
     def is_used_up(self, stack: ItemStack) -> bool:
         """Whether the clicks in flight take all that is left of the stack that would be in the hand."""
@@ -51,9 +69,17 @@ class Clicker:
         return spent >= (held.count if held and held.stacks_with(stack) else inventory.count(stack.name))
 
     def take_in_hand(self, plan: Plan) -> bool:
+        """False if the click must wait."""
+        return self._hold_for(plan) and not self._items.vetoes.must_wait
+
+    def _hold_for(self, plan: Plan) -> bool:
         if plan.gesture is Gesture.DIG:
-            self._items.hold_tool_for(self._world.registry.state(self._world.state_id(*plan.position)))
-        elif not plan.items:
+            if self._runtime.tick < self._rest_until:
+                return False
+            state_id = self._world.state_id(*plan.position)
+            self._items.hold_tool_for(self._world.registry.state(state_id))
+            return not self._efficiency_lags(state_id)
+        if not plan.items:
             self._items.hold_nothing_usable()
         else:
             stack = self.stack_for(plan)
@@ -83,8 +109,19 @@ class Clicker:
 
     def stop_digging(self) -> None:
         if self.dig is not None:
-            self._send_digging(self.dig, Action.ABORT_DIGGING, 0)
+            self._context.send(PlayerAction(Action.ABORT_DIGGING, self.dig.order.position, Face.DOWN, 0))
             self.dig = None
+
+    def _efficiency_lags(self, state_id: int) -> bool:
+        """The server may still count the last item's. That matters only to a block that could break at once."""
+        level = efficiency_in_hand(self._context)
+        if self._me.is_creative or not self._context.quirks.efficiency_is_attribute:
+            return False
+        if not self._world.registry.block_of(state_id).hardness:
+            return False
+        if digging_speed(self._context, state_id) >= 1:
+            return min(self._efficiencies, default=level) < level
+        return max(self._efficiencies, default=level) > level
 
     def _must_keep_tool(self) -> bool:
         """After a lag spike a block breaks late, and drops only if its tool is still in the hand."""
@@ -104,6 +141,7 @@ class Clicker:
             )
         if not order.use and self._world.registry.state(plan.expected).name.endswith("_sign"):
             self._signs.expect(order.position, order.sign, is_new=plan.gesture is Gesture.PLACE)
+        click.displaced = self._items.vetoes.displaced
         self._sent.add(click)
         if plan.gesture is Gesture.CAST:
             self._context.send(UseItem(click.sequence, self._me.look))

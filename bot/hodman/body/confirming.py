@@ -57,6 +57,8 @@ class SentClick:
     is_aimed: bool = True
     # The item of which it uses one up.
     spends: str | None = None
+    # The item that it was made with, if the server did not let the hand's slot change.
+    displaced: str | None = None
     # The free cell beyond the face, when the click is on the cell's own block.
     beyond: BlockPos | None = None
     # A dig that was finished too early is acked, and then breaks by itself.
@@ -142,7 +144,7 @@ class Confirmations:
             self._pace.dropped(click.tick, tick)
         elif not click.is_aimed and fate is Fate.REFUSED:
             # It may have been for the lack of aim, so it says nothing about the cell.
-            self._pace.refused_unaimed(tick)
+            self._pace.refused_unaimed()
             return Fate.DROPPED
         elif not click.is_aimed and fate is Fate.ANSWERED:
             self._pace.accepted_unaimed()

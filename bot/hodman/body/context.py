@@ -11,7 +11,7 @@ from hodman.inventory import Inventory
 from hodman.runtime import EventBus, Runtime, Undo
 from hodman.world import Me, World
 from hodman_protocol.adapters.quirks import Quirks, quirks_of
-from hodman_protocol.messages import Message, UseItem
+from hodman_protocol.messages import JoinGame, Message, Respawn, UseItem
 
 _Message = TypeVar("_Message", bound=Message)
 
@@ -31,6 +31,9 @@ class Context:
     def __post_init__(self) -> None:
         self.stride = Stride(self.me)
         self.drops = DropBook(self)
+        self._dimension = ""
+        self.on_message(JoinGame, self._enter)
+        self.on_message(Respawn, self._enter)
 
     @property
     def quirks(self) -> Quirks:
@@ -47,6 +50,10 @@ class Context:
         return self.inbox.subscribe(kind, handler)
 
     def next_sequence(self) -> int:
-        """The number for a click or a dig. It only ever rises, across connections too."""
+        """The number for a click or a dig. As a client's does, it starts at 1 in each new world."""
         self.sequence += 1
         return self.sequence
+
+    def _enter(self, entry: JoinGame | Respawn) -> None:
+        if isinstance(entry, JoinGame) or entry.dimension.name != self._dimension:
+            self.sequence, self._dimension = 0, entry.dimension.name

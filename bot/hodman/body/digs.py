@@ -24,6 +24,11 @@ class Dig:
     ticks: int = 0
 
 
+def efficiency_in_hand(context: Context) -> int:
+    held = context.inventory.held
+    return dict(held.enchantments).get("efficiency", 0) if held else 0
+
+
 def digging_speed(context: Context, state_id: int) -> float:
     """The share of this block that a tick digs, with what is in the hand and where the body is now."""
     me, world = context.me, context.world

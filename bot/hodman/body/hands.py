@@ -251,6 +251,8 @@ class Hands:
         elif plan.gesture is Gesture.DIG and (tool := self._tool_lacking(actual, inventory.own)):
             self.unharvested.add(order.position)
             self._orders.report(Result(order, Outcome.NO_ITEM, actual, actual, detail=f"{tool} or better"))
+        elif self._clicker.is_banned(plan):
+            self._orders.report(Result(order, Outcome.REFUSED, actual, actual))
         elif kind := self._chooser.entity_in(plan):
             self._orders.report(Result(order, Outcome.OBSTRUCTED, actual, actual, detail=kind))
         else:
@@ -272,13 +274,14 @@ class Hands:
             return
         self._poses.append((me.look.yaw, me.sneaking and not me.flying))
         self._pace.begin_tick(self._runtime.tick, self._context.settings.build.pace, me.server_tick_rate)
+        self._clicker.begin_tick(self._pace.turn_ticks(me.server_tick_rate))
         if self._orders.errands:
             self._orders.drop_lapsed(self._sent.clicks)
         if self._clicker.dig is not None:
             self._clicker.go_on_digging(self._clicker.dig)
         elif choice and self._may_click() and self._is_still_good(choice) and self._click(choice):
             self._choice = None
-            if self._pace.allows_unaimed(self._runtime.tick):
+            if self._pace.allows_unaimed():
                 self._click_without_turning()
 
     def _click_without_turning(self) -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from hodman.body.context import Context
+from hodman.body.vetoes import Vetoes
 from hodman.inventory import HOTBAR, MAIN, Proof, best_tool, is_nearly_broken
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
@@ -22,6 +23,7 @@ _ACTS_ON_BLOCKS = (
 
 class Items:
     def __init__(self, context: Context) -> None:
+        self.vetoes = Vetoes(context)
         self._context = context
         self._inventory = context.inventory
         # What creative mode put in each hotbar slot.
@@ -87,6 +89,7 @@ class Items:
 
     def _tick(self) -> None:
         self._inventory.tick()
+        self.vetoes.tick()
         if self._was_driven and not self._context.me.driven:
             # The server does not repeat what the driver's client foresaw. This swaps a slot with itself.
             self._close_stray_window()
@@ -138,6 +141,7 @@ class Items:
             self._created.pop(spare, None)
             if stack is not None:
                 self._created[spare] = stack
+            self.vetoes.expect(spare, stack)
             self._inventory.expect(spare, stack, self._context.sequence + 1, Proof.SILENCE)
             self._context.send(SetCreativeSlot(spare, stack))
         return spare
@@ -179,6 +183,7 @@ class Items:
         self._close_stray_window()
         inventory, after = self._inventory, self._context.sequence + 1
         coming, going = inventory.slots[slot], inventory.slots[hotbar_slot]
+        self.vetoes.expect(hotbar_slot, coming, slot)
         inventory.expect(slot, going, after, Proof.ANY_OTHER_ITEM)
         inventory.expect(hotbar_slot, coming, after)
         self._created.pop(hotbar_slot, None)

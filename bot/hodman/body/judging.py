@@ -47,6 +47,8 @@ def _judge_block(solver: Solver, click: SentClick, wanted: int, actual: int) -> 
         return Result(click.order, outcome, actual, click.before, placed)
     if not is_ours and book.form(plan.expected).name.endswith(_CHANGED_BY_WATER):
         return Result(click.order, Outcome.WRONG, actual, click.before)
+    if not is_ours and click.displaced and book.registry.block_of(actual).item == click.displaced:
+        return Result(click.order, Outcome.WRONG, actual, click.before, placed=True, retry=True)
     if not is_ours:
         # Somebody else got there first, so the click changed nothing, and the block is theirs.
         return Result(click.order, Outcome.REFUSED, actual, actual)

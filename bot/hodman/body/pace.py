@@ -14,7 +14,7 @@ _RUNGS = (1.4, 1.25, 1.0, 0.5, 0.25, 0.1)
 _DROPS_THAT_COUNT, _DROP_WINDOW_TICKS = 3, 60
 _RECOVERY_TICKS = 400
 _SLOW_SERVER = 18.0
-_UNAIMED_REFUSALS, _AIMING_TICKS = 4, 2400
+_UNAIMED_REFUSALS = 4
 _ASSUMED_ROUND_TRIP = 0.2
 _SPARE_TICKS = 6
 # The server copies the yaw to the head in its next tick. The third is for packets that arrive together.
@@ -28,7 +28,8 @@ class Pace:
         self._allowance = 1.0
         self._round_trips: deque[float] = deque(maxlen=24)
         self._drops: deque[int] = deque(maxlen=_DROPS_THAT_COUNT)
-        self._changed_at = self._unaimed_refusals = self._aiming_until = 0
+        self._changed_at = self._unaimed_refusals = 0
+        self._must_aim = False
 
     @property
     def round_trip(self) -> float:
@@ -57,14 +58,15 @@ class Pace:
         usual = min(self._round_trips, default=_ASSUMED_ROUND_TRIP) / TICK_SECONDS
         return self._allowance >= 1 - 1e-9 and in_flight < 2 + self._rate * (usual + _SPARE_TICKS)
 
-    def allows_unaimed(self, tick: int) -> bool:
+    def allows_unaimed(self) -> bool:
         """Whether several clicks may go in a tick. An anti-cheat wants each one looked at."""
-        return self._rate > 1 and tick >= self._aiming_until
+        return self._rate > 1 and not self._must_aim
 
-    def refused_unaimed(self, tick: int) -> None:
+    def refused_unaimed(self) -> None:
         self._unaimed_refusals += 1
         if self._unaimed_refusals >= _UNAIMED_REFUSALS:
-            self._aiming_until = tick + _AIMING_TICKS
+            # For good, as an anti-cheat counts each further try against the player.
+            self._must_aim = True
 
     def accepted_unaimed(self) -> None:
         self._unaimed_refusals = 0
