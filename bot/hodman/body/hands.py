@@ -16,7 +16,7 @@ from hodman.body.confirming import Confirmations, Fate, SentClick
 from hodman.body.context import Context
 from hodman.body.digs import Dig
 from hodman.body.items import Items
-from hodman.body.judging import judge
+from hodman.body.judging import judge, was_vetoed
 from hodman.body.order_book import OrderBook
 from hodman.body.orders import (
     CannotPlace,
@@ -64,6 +64,7 @@ class Hands:
         self._pace = Pace()
         self._sent = Confirmations(context, self._pace)
         self._signs = Signs(context)
+        self._vetoes = items.vetoes
         self._chooser = Chooser(context, self._signs, self._sent.cells)
         self._clicker = Clicker(context, items, self._sent, self._signs, self._chooser)
         self._choice: Choice | None = None
@@ -338,6 +339,8 @@ class Hands:
         result = judge(
             self.solver, click, fate, self._world.state_id(*position), is_own=position in self._unfinished
         )
+        if result.outcome is Outcome.WRONG and was_vetoed(self.solver, click, result.state):
+            self._vetoes.is_wary = True
         if result.outcome is not Outcome.PROGRESSED:
             self._unfinished.discard(position)
         elif result.placed:

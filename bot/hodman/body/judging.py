@@ -33,6 +33,12 @@ def judge(solver: Solver, click: SentClick, fate: Fate, actual: int, *, is_own: 
     return _judge_block(solver, click, order.wanted, actual)
 
 
+def was_vetoed(solver: Solver, click: SentClick, actual: int) -> bool:
+    """Whether the block is of the item that should have left the hand."""
+    is_new = actual != click.before and actual < solver.book.registry.state_count
+    return is_new and click.displaced is not None and solver.book.item(actual) == click.displaced
+
+
 def _judge_block(solver: Solver, click: SentClick, wanted: int, actual: int) -> Result:
     book, plan = solver.book, click.plan
     is_ours = book.item(actual) == book.item(plan.expected)
@@ -45,10 +51,10 @@ def _judge_block(solver: Solver, click: SentClick, wanted: int, actual: int) -> 
             solver.lessons.succeeded(book.family(wanted))
         outcome = Outcome.RIGHT if match in (Match.RIGHT, Match.UNSETTLED) else Outcome.PROGRESSED
         return Result(click.order, outcome, actual, click.before, placed)
+    if was_vetoed(solver, click, actual):
+        return Result(click.order, Outcome.WRONG, actual, click.before, placed=True, retry=True)
     if not is_ours and book.form(plan.expected).name.endswith(_CHANGED_BY_WATER):
         return Result(click.order, Outcome.WRONG, actual, click.before)
-    if not is_ours and click.displaced and book.registry.block_of(actual).item == click.displaced:
-        return Result(click.order, Outcome.WRONG, actual, click.before, placed=True, retry=True)
     if not is_ours:
         # Somebody else got there first, so the click changed nothing, and the block is theirs.
         return Result(click.order, Outcome.REFUSED, actual, actual)

@@ -11,6 +11,7 @@ from hodman.body.doors import Doors, UseBlock
 from hodman.body.flying import Flight, hover
 from hodman.body.journey import Journey
 from hodman.body.reporting import Reporter
+from hodman.body.setbacks import Setbacks
 from hodman.body.stride import Wish
 from hodman.body.walking import Walk, stand
 from hodman.paths import MAX_NODES, AnyOf, Goal, Near, NoPath, Path, hover_point, plan_path
@@ -40,6 +41,7 @@ class Legs:
         self._doors = Doors(context)
         self._reporter = Reporter(context)
         self._stride = context.stride
+        self._setbacks = Setbacks()
         # Where to come to rest when there is no journey.
         self._station: Vec3 | None = None
         self._leaning = False
@@ -101,17 +103,21 @@ class Legs:
     ) -> Path | None:
         """A path from here, with `plan_path`'s options. Short ones take no tick.
 
-        Where it can, it keeps clear of other people's drops, which the body would pick up.
+        Where it can, it keeps clear of other people's drops, which the body would pick up, of boats, and of
+        cells that the server has set it back from.
         """
-        near_drops = self._context.drops.cells_to_avoid()
-        if near_drops and self._me.position.block not in near_drops:
-            nodes = min(max_nodes, _DETOUR_NODES)
-            if path := await self._plan(goal, near_drops.union(avoid), nodes, reversible):
+        here, near_drops = self._me.position.block, self._context.drops.cells_to_avoid()
+        shunned = self._setbacks.cells(self._runtime.tick).union(() if here in near_drops else near_drops) - {
+            here
+        }
+        if shunned or self._world.solids:
+            nodes = min(max_nodes, _DETOUR_NODES) if shunned else max_nodes
+            if path := await self._plan(goal, shunned.union(avoid), nodes, reversible, over_boats=False):
                 return path
-        return await self._plan(goal, avoid, max_nodes, reversible)
+        return await self._plan(goal, avoid, max_nodes, reversible, over_boats=True)
 
     async def _plan(
-        self, goal: Goal, avoid: Collection[BlockPos], max_nodes: int, reversible: bool
+        self, goal: Goal, avoid: Collection[BlockPos], max_nodes: int, reversible: bool, *, over_boats: bool
     ) -> Path | None:
         me, world, path = self._me, self._world, None
         plan = partial(plan_path, world, goal=goal, avoid=avoid, max_nodes=max_nodes, reversible=reversible)
@@ -121,7 +127,7 @@ class Legs:
             path = await self._runtime.work(plan(me.position, flying=True))
         if path is None and (not me.flying or is_supported(world, me.position)):
             await self.land()
-            path = await self._runtime.work(plan(me.position, flying=False))
+            path = await self._runtime.work(plan(me.position, flying=False, over_boats=over_boats))
         return path
 
     def straight_path(self, cell: BlockPos, *, avoid: Collection[BlockPos] = ()) -> Path | None:
@@ -146,7 +152,12 @@ class Legs:
         me, world = self._me, self._world
 
         def is_held() -> bool:
-            if me.on_ground or me.flying or is_on_ladder(world, me.position):
+            # Just after a teleport, `on_ground` is still that of the old place.
+            if (
+                (me.on_ground and is_supported(world, me.position))
+                or me.flying
+                or is_on_ladder(world, me.position)
+            ):
                 return True
             return immersion(world, bounds_at(me.position)).water > 0
 
@@ -192,6 +203,7 @@ class Legs:
 
     def _teleported(self, _: Teleport) -> None:
         if self.journey is not None:
+            self._setbacks.note(self._stride.motion.position, self._me.position, self._runtime.tick)
             self.journey.end("the server moved me")
         self._station = self._at_rest_with = None
         self._reporter.forget()
@@ -211,7 +223,16 @@ class Legs:
         if not me.in_world or me.driven or not self._world.is_loaded(me.position.block):
             return
         stats, stride = self._stats, self._stride
-        facts = (me.position, me.velocity, me.flying, me.may_fly, me.wants_sneak, self._world.revision, stats)
+        facts: tuple[object, ...] = (
+            me.position,
+            me.velocity,
+            me.flying,
+            me.may_fly,
+            me.wants_sneak,
+            self._world.revision,
+            stats,
+        )
+        facts += tuple(solid.box for solid in self._world.solids.values())
         if facts == self._at_rest_with:
             return
         if me.flying and not me.may_fly:

@@ -133,11 +133,16 @@ class Stride:
             x, z = -math.sin(angle) * length, math.cos(angle) * length
         keys = Keys(x, z, wish.keys.jump, wish.keys.sneak, eighth in _FORWARD and _may_sprint(start))
         self._apply(start, keys)
-        is_watchful = wish.keeps_footing and motion.on_ground and not (keys.sneak or keys.jump)
-        has_moved = self.motion.position != motion.position
-        if is_watchful and has_moved and not is_supported(view, self.motion.position):
+        if wish.keeps_footing and motion.on_ground and not (keys.sneak or keys.jump) and self._slips(start):
             sneaking = start._replace(wish=wish._replace(keys=wish.keys._replace(sneak=True)))
             self._press(sneaking, None if motion.sprinting else eighth, yaw)
+
+    def _slips(self, start: _Start) -> bool:
+        """Whether the step goes over an edge that the wish itself keeps to. It may mean to cross a crack."""
+        view, motion, stats, wish = start
+        if self.motion.position == motion.position or is_supported(view, self.motion.position):
+            return False
+        return is_supported(view, step(view, motion, wish.keys, stats).position)
 
     def _apply(self, start: _Start, keys: Keys) -> None:
         me = self._me

@@ -56,7 +56,10 @@ class Vetoes:
         for slot, (coming, displaced, source, tick) in list(self._changes.items()):
             if self._name_in(slot) == displaced and (source is None or self._name_in(source) == coming):
                 self.is_wary = True
-                self._vetoed_at[coming] = [*self._vetoed_at.get(coming, [])[-_MOST_VETOES:], self._runtime.tick]
+                self._vetoed_at[coming] = [
+                    *self._vetoed_at.get(coming, [])[-_MOST_VETOES:],
+                    self._runtime.tick,
+                ]
             elif not self._inventory.is_settled and self._runtime.tick - tick < _DOUBTFUL_TICKS:
                 continue
             del self._changes[slot]

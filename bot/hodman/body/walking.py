@@ -86,6 +86,9 @@ class Walk(Journey):
             and (wish := stop_at(world, motion, target, keys, stats))
         ):
             return wish._replace(facing=self.facing)
+        is_on_a_rim = motion.on_ground and rise < -_STEP and distance < _TURNING and not (jump or swimming)
+        if is_on_a_rim and (wish := stop_at(world, motion, target, keys, stats)):
+            return wish._replace(keeps_footing=False)
         strength = grip(world, motion, keys, stats, swimming=swimming)
         braking = strength if is_level and motion.on_ground else min(strength * 1.2, _AIR_BRAKING)
         if motion.on_ground and rise > _STEP:

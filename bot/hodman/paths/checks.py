@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Container
 
+from hodman.paths.grid import cells_touched
 from hodman.paths.path import body_cells, swept_cells
 from hodman.paths.profiles import BAD_FLOOR, CLIMB, DOOR, FARMLAND, WATER, outline_of, profiles_for
 from hodman.paths.terrain import BODY_HEIGHT
@@ -21,11 +22,10 @@ def is_clear_flight(view: BlockView, start: Vec3, end: Vec3, avoid: Container[Bl
     lowest = min(start.y, end.y)
     cells = swept_cells(start, end, flying=True)
     (x0, y0, z0), (x1, y1, z1) = map(min, start, end), map(max, start, end)
-    if barriers_in(view, (x0 - 1, y0 - 1, z0 - 1, x1 + 1, y1 + 3, z1 + 1)) and any(
-        barriers_in(view, (*cell.centre.offset(-0.49, -0.49, -0.49), *cell.centre.offset(0.49, 0.49, 0.49)))
-        for cell in cells
-    ):
-        return False
+    for barrier in barriers_in(view, (x0 - 1, y0 - 1, z0 - 1, x1 + 1, y1 + 3, z1 + 1)):
+        barred = cells_touched(barrier)
+        if start.block not in barred and any(cell in barred for cell in cells):
+            return False
     for cell in cells:
         x, y, z = cell
         if cell in avoid:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.world.views import UNKNOWN, barriers_in
-from hodman_protocol.geometry import BlockPos, Box
+from hodman.paths.goals import slices
+from hodman.world.views import UNKNOWN, Bounds, barriers_in
+from hodman_protocol.geometry import BlockPos, Box, Vec3
 from hodman_protocol.registry import Registry
 
 _GRAZE = 0.01
@@ -31,19 +31,18 @@ def read_for_body(
     world: Blocks, box: Box, start: BlockPos | None = None, *, least_height: float = 0
 ) -> NDArray[np.uint16]:
     """State ids, with a wall wherever a boat, a shulker or the border is, unless `start` is in it."""
-    state_ids, low = world.read(box), box.low
-    for barrier in barriers_in(world, (*low, *box.high.offset(1, 1, 1))):
-        x, y, z = (
-            range(math.floor(barrier[axis] + _GRAZE), math.ceil(barrier[axis + 3] - _GRAZE))
-            for axis in range(3)
-        )
-        is_round_start = start is not None and start.x in x and start.y in y and start.z in z
-        if barrier[4] - barrier[1] > least_height + _GRAZE and not is_round_start:
-            spans = ((y, low.y), (z, low.z), (x, low.x))
-            state_ids[tuple(slice(max(span.start - at, 0), max(span.stop - at, 0)) for span, at in spans)] = (
-                UNKNOWN
-            )
+    state_ids = world.read(box)
+    for barrier in barriers_in(world, (*box.low, *box.high.offset(1, 1, 1))):
+        barred = cells_touched(barrier)
+        is_wall = barrier[4] - barrier[1] > least_height + _GRAZE and not (start and start in barred)
+        if is_wall and (part := box.overlap(barred)):
+            state_ids[slices(box, part)] = UNKNOWN
     return state_ids
+
+
+def cells_touched(barrier: Bounds) -> Box:
+    low, high = Vec3(*barrier[:3]), Vec3(*barrier[3:])
+    return Box.between(low.offset(_GRAZE, _GRAZE, _GRAZE).block, high.offset(-_GRAZE, -_GRAZE, -_GRAZE).block)
 
 
 class Grid:

@@ -3,10 +3,11 @@
 from hodman.physics.collision import HALF_WIDTH, bounds_at, is_free, is_supported
 from hodman.physics.motion import Keys, Motion, Stats
 from hodman.physics.surroundings import immersion, is_on_ladder
-from hodman.physics.travel import drag, grip, step
+from hodman.physics.travel import NEGLIGIBLE, drag, grip, step
 
 __all__ = [
     "HALF_WIDTH",
+    "NEGLIGIBLE",
     "Keys",
     "Motion",
     "Stats",

@@ -11,7 +11,7 @@ from hodman.world import BlockView
 from hodman_protocol.geometry import Vec3
 
 KEY_STRENGTH = 0.98
-_NEGLIGIBLE = 0.003
+NEGLIGIBLE = 0.003
 _AIR_DRAG, _FALL_DRAG, _LIFT_DRAG = 0.91, 0.98, 0.6
 _SWIMMING = 0.02
 _CURRENT, _LEAST_CURRENT = 0.014, 0.0045
@@ -60,15 +60,15 @@ def _height(motion: Motion) -> float:
 
 
 def _stilled(velocity: Vec3, stats: Stats) -> Vec3:
-    x, y, z = (0.0 if abs(part) < _NEGLIGIBLE else part for part in velocity)
-    if stats.stops_both_axes_together and math.hypot(velocity.x, velocity.z) >= _NEGLIGIBLE:
+    x, y, z = (0.0 if abs(part) < NEGLIGIBLE else part for part in velocity)
+    if stats.stops_both_axes_together and math.hypot(velocity.x, velocity.z) >= NEGLIGIBLE:
         return Vec3(velocity.x, y, velocity.z)
     return Vec3(x, y, z)
 
 
 def _in_water(velocity: Vec3, fluid: Immersion, keys: Keys) -> Vec3:
     (x, z), strength = fluid.current, _CURRENT
-    if (x or z) and max(abs(velocity.x), abs(velocity.z)) < _NEGLIGIBLE:
+    if (x or z) and max(abs(velocity.x), abs(velocity.z)) < NEGLIGIBLE:
         strength = max(strength, _LEAST_CURRENT / math.hypot(x, z))
     return velocity.offset(x * strength, -0.04 if keys.sneak else 0.0, z * strength)
 

@@ -38,6 +38,7 @@ _SPARE_TICKS = 20
 # The moves that it takes to learn the velocity again after one that could not be predicted.
 _DOUBTFUL_MOVES = 4
 _MOST_GUESSES = 8
+_CREEP = 0.15
 _COMBINATIONS = tuple(itertools.product((0, 1, -1), repeat=2))
 # What these do to a body is not predicted.
 _UNMODELLED = (
@@ -54,6 +55,7 @@ class KeyCheck:
         # The states that the client may be in. There are several only where its moves do not tell them apart.
         self._walkers: list[Walker] = []
         self._doubt = 0
+        self._claims_ground = False
         # Since the last move.
         self._ticks_ended = 0
         self._sneaks = {False}
@@ -85,13 +87,17 @@ class KeyCheck:
         self._walkers, self._ticks_ended = [], 0
 
     def allows(self, target: Vec3, on_ground: bool, barriers: Sequence[Bounds]) -> bool:
-        player = self._player
+        player, self._claims_ground = self._player, on_ground
         together = player.game.quirks.stops_both_axes_together
         course = Course(player.world, barriers, together, player.vitals.fallen)
         walkers = self._matches(course, self._walkers, target, _TOLERANCE) or self._search(course, target)
         self._doubt = max(self._doubt - 1, 0)
         if not walkers:
-            if not self._walkers or self._is_unpredictable(course, target):
+            if (
+                not self._walkers
+                or self._is_unpredictable(course, target)
+                or self._creeps_at_an_edge(course, target)
+            ):
                 self._doubt = _DOUBTFUL_MOVES + 1
             walkers = self._learned(course, target, on_ground) if self._doubt else []
         self._walkers, self._ticks_ended, self._sneaks = walkers, 0, {player.sneaking}
@@ -100,13 +106,15 @@ class KeyCheck:
     def _matches(
         self, course: Course, walkers: Sequence[Walker], target: Vec3, tolerance: float
     ) -> list[Walker]:
-        found: dict[Vec3, Walker] = {}
+        found: dict[float, Walker] = {}
         for walker in walkers:
             for controls in self._likely_controls(walker, target):
                 after = advance(course, walker, controls)
-                if math.dist(after.feet, target) <= tolerance:
+                # A jump at a step ends where walking up it does, but in the air.
+                is_false_jump = controls.jump and self._claims_ground and not after.on_ground
+                if math.dist(after.feet, target) <= tolerance and not is_false_jump:
                     after = _moved_to(after, target)
-                    found[after.velocity] = after
+                    found.setdefault(round(after.velocity.y, 3), after)
                     if self._ticks_ended or not _hides_keys(course, after):
                         return [after]
         return list(found.values())[:_MOST_GUESSES]
@@ -171,7 +179,9 @@ class KeyCheck:
             options = [Controls(), Controls(1, 0, back), Controls(1, 1, back + 45)]
             if _hides_keys(course, walker):
                 keys = itertools.product(_COMBINATIONS, (False, True))
-                options += [Controls(forward, left, self._player.look.yaw, jump) for (forward, left), jump in keys]
+                options += [
+                    Controls(forward, left, self._player.look.yaw, jump) for (forward, left), jump in keys
+                ]
             for controls in options:
                 after = advance(course, walker, controls._replace(sneak=sneak))
                 if math.dist(after.feet, walker.feet) <= 2 * _UNREPORTED:
@@ -207,12 +217,19 @@ class KeyCheck:
             or (player.session and not chunks <= player.session.view.chunks)
         ):
             return True
-        # An edge holds a sneaking body back but leaves it its speed, which no move shows.
-        corners = itertools.product((-0.15, 0.15), repeat=2)
-        is_creeping = True in self._sneaks and math.hypot(*step) < 0.15 and course.bears(box, 0)
-        if is_creeping and not all(course.bears(shifted(box, x, 0, z), STEP_HEIGHT) for x, z in corners):
-            return True
         return any(_concerns(news, area, cells) for news in self._recent_news())
+
+    def _creeps_at_an_edge(self, course: Course, target: Vec3) -> bool:
+        """An edge holds a sneaking body back but leaves it its speed, which no move shows."""
+        box = self._player.bounds
+        if (
+            True not in self._sneaks
+            or math.dist(target, self._player.position) > _CREEP
+            or not course.bears(box, 0)
+        ):
+            return False
+        corners = itertools.product((-_CREEP, -0.05, 0, 0.05, _CREEP), repeat=2)
+        return not all(course.bears(shifted(box, x, 0, z), STEP_HEIGHT) for x, z in corners)
 
     def _learned(self, course: Course, target: Vec3, on_ground: bool) -> list[Walker]:
         """The state after a move that is taken on trust."""

@@ -55,7 +55,11 @@ def test_a_block_may_be_placed_straight_after_a_dig_but_the_next_dig_waits_five_
     for cell in (CELL, BlockPos(-2, 64, 0)):
         stage.world.set_block(cell, "dirt")
     stage.wait(0.5)
-    orders = [Order(CELL, None), order_for(bot, BlockPos(0, 64, 2), "stone"), Order(BlockPos(-2, 64, 0), None)]
+    orders = [
+        Order(CELL, None),
+        order_for(bot, BlockPos(0, 64, 2), "stone"),
+        Order(BlockPos(-2, 64, 0), None),
+    ]
     offer(stage, bot, orders, 2)
     (first, second), (placed,) = stage.server.log.breaks, stage.server.log.placements
     assert 0 < placed.tick - first.tick < 5
@@ -93,7 +97,12 @@ def test_a_bucket_is_used_with_the_look_of_that_ticks_move():
     stage, bot, sent = scene(ItemStack("water_bucket"), ItemStack("stone", 8))
     stage.world.set_block(BlockPos(1, 63, 1), "air")
     stage.wait(0.5)
-    offer(stage, bot, [order_for(bot, BlockPos(1, 63, 1), "water"), order_for(bot, BlockPos(-2, 64, 0), "stone")], 2)
+    offer(
+        stage,
+        bot,
+        [order_for(bot, BlockPos(1, 63, 1), "water"), order_for(bot, BlockPos(-2, 64, 0), "stone")],
+        2,
+    )
     assert len(stage.server.log.placements) == 2
     used = sent.index(*of(m.UseItem, sent))
     looks = [move.look for move in of(m.Move, sent[: sent.index(m.TickEnd(), used)]) if move.look]
@@ -132,7 +141,9 @@ def test_once_unaimed_clicks_are_refused_each_later_one_is_looked_at():
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
 @pytest.mark.parametrize("mode", [m.GameMode.SURVIVAL, m.GameMode.CREATIVE])
 def test_what_a_vetoed_change_of_item_placed_is_taken_back(mode, version):
-    hotbar = [ItemStack(f"{colour}_wool") for colour in "red blue lime pink gray cyan black white brown".split()]
+    hotbar = [
+        ItemStack(f"{colour}_wool") for colour in "red blue lime pink gray cyan black white brown".split()
+    ]
     stage, bot, _ = scene(*hotbar, ItemStack("sponge"), version=version, mode=mode, banned_items=("sponge",))
     for cell in (CELL, CELL.offset(0, 0, 1)):
         with pytest.raises(PlacementRefused):

@@ -44,7 +44,7 @@ class Walk:
 
 @pytest.fixture
 def without_excuses(monkeypatch):
-    """Every step must be predicted. None is taken on trust."""
+    """No step is taken on trust for the blocks round it, or for news that is on its way."""
     monkeypatch.setattr(KeyCheck, "_is_unpredictable", lambda *_: False)
 
 
@@ -81,7 +81,9 @@ ROUGH += ["oak_trapdoor[open=true]", "glass_pane", "soul_sand", "packed_ice", "l
 @pytest.mark.parametrize(("seed", "version"), list(enumerate(VERSIONS)))
 def test_every_step_through_rubble_is_predicted(without_excuses, seed, version):
     random = Random(seed)
-    cells = [(random.randint(1, 12), random.choice((63, 64, 64, 65)), random.randint(1, 12)) for _ in range(120)]
+    cells = [
+        (random.randint(1, 12), random.choice((63, 64, 64, 65)), random.randint(1, 12)) for _ in range(120)
+    ]
     walk, arrivals = Walk([(cell, cell, random.choice(ROUGH)) for cell in cells], version), 0
 
     async def wander(body):
@@ -178,7 +180,9 @@ def test_what_the_client_hears_of_late_is_no_set_back(version, mishap):
 
 
 @pytest.mark.parametrize("mode", [m.GameMode.SURVIVAL, m.GameMode.CREATIVE])
-@pytest.mark.parametrize(("version", "kind"), [("1.20.1", "boat"), ("1.21.11", "oak_boat"), ("1.21.11", "shulker")])
+@pytest.mark.parametrize(
+    ("version", "kind"), [("1.20.1", "boat"), ("1.21.11", "oak_boat"), ("1.21.11", "shulker")]
+)
 def test_it_goes_round_a_boat_or_a_shulker(without_excuses, version, kind, mode):
     walk = Walk(version=version, mode=mode)
     walk.server.spawn_mob(kind, Vec3(5.5, 64, 0.5))

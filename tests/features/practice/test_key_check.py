@@ -13,8 +13,8 @@ NEW, OLD = "1.21.11", "1.20.1"
 def settled(version=NEW, **rules):
     scene = Scene(version, game_mode=Scene.SURVIVAL, **rules)
     scene.tick(30)
-    # The first tick after a teleport has no downward speed to find the ground with.
-    for _ in range(2):
+    # The answer to the teleport, a tick without any downward speed, and one that finds the ground.
+    for _ in range(3):
         step(scene, 0, 0)
     return scene
 
