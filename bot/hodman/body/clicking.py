@@ -113,7 +113,7 @@ class Clicker:
             self.dig = None
 
     def _efficiency_lags(self, state_id: int) -> bool:
-        """The server may still count the last item's. That matters only to a block that could break at once."""
+        """The server may still count the last item's. It matters only if the block may break at once."""
         level = efficiency_in_hand(self._context)
         if self._me.is_creative or not self._context.quirks.efficiency_is_attribute:
             return False

@@ -126,7 +126,7 @@ class Stride:
         return aim_afresh()
 
     def _press(self, start: _Start, eighth: int | None, yaw: float) -> None:
-        view, motion, _, wish = start
+        motion, wish = start.motion, start.wish
         x = z = 0.0
         if eighth is not None:
             angle, length = math.radians(yaw + 45 * eighth), math.sqrt(2) if eighth % 2 else 1.0

@@ -141,9 +141,8 @@ def test_once_unaimed_clicks_are_refused_each_later_one_is_looked_at():
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
 @pytest.mark.parametrize("mode", [m.GameMode.SURVIVAL, m.GameMode.CREATIVE])
 def test_what_a_vetoed_change_of_item_placed_is_taken_back(mode, version):
-    hotbar = [
-        ItemStack(f"{colour}_wool") for colour in "red blue lime pink gray cyan black white brown".split()
-    ]
+    colours = ("red", "blue", "lime", "pink", "gray", "cyan", "black", "white", "brown")
+    hotbar = [ItemStack(f"{colour}_wool") for colour in colours]
     stage, bot, _ = scene(*hotbar, ItemStack("sponge"), version=version, mode=mode, banned_items=("sponge",))
     for cell in (CELL, CELL.offset(0, 0, 1)):
         with pytest.raises(PlacementRefused):

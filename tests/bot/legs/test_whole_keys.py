@@ -54,7 +54,8 @@ def corridor(*fills):
 
 COURSES = {
     "steps and a drop": corridor(*(((3 + n, 64, 0), (3 + n, 64 + n, 0), "stone") for n in range(3))),
-    "stairs": corridor(((3, 64, 0), (3, 64, 0), "oak_stairs[facing=east]"), ((4, 64, 0), (5, 64, 0), "oak_slab")),
+    "stairs": corridor(((3, 64, 0), (3, 64, 0), "oak_stairs[facing=east]"),
+                       ((4, 64, 0), (5, 64, 0), "oak_slab")),
     "a ladder": corridor(((4, 64, 0), (5, 68, 0), "stone"), ((3, 64, 0), (3, 68, 0), "ladder[facing=west]"),
                          ((6, 64, 0), (6, 68, 0), "ladder[facing=east]")),
     "a pond": corridor(((3, 61, 0), (7, 63, 0), "water")),
