@@ -1,5 +1,54 @@
+from random import Random
+
+import pytest
+
+from hodman_protocol.geometry import BlockPos, Box, Face
+from hodman_protocol.items import ItemStack
+from tests.support.hazard_audit import Audit
+from tests.support.hazard_layouts import DROPPED, STORED, Layout
 from tests.support.hazard_scenes import check_seeds
+from tests.support.stage import Stage
+
+INSIDE, STORE = BlockPos(10, 64, 10), BlockPos(10, 64, 14)
 
 
 def test_jobs_among_hazards_harm_nothing_and_get_built():
     check_seeds(range(40))
+
+
+def spill(server):
+    server.drop_item(server.world.slots(STORE)[0], STORE.step(Face.UP))
+    server.world.slots(STORE)[0] = None
+
+
+def leave_a_pillar(server):
+    server.world.set_block(INSIDE, "dirt")
+    server.log.add("place", "Hodman", INSIDE, server.world.block_at(INSIDE))
+
+
+@pytest.mark.parametrize(
+    ("harm", "kinds"),
+    [
+        (lambda server: None, set()),
+        (spill, {"container", "spilt", "lying"}),
+        (leave_a_pillar, {"scaffolding"}),
+        (lambda server: server.entities[0].remove(), {"hanging"}),
+        (lambda server: server.drops[0].lose("destroyed by lava"), {"taken"}),
+        (lambda server: server.player("Hodman").inventory.clear(), {"vanished"}),
+        (lambda server: server.log.add("death", "Hodman"), {"death"}),
+        (lambda server: server.update_block(STORE.step(Face.UP), "stone"), {"outside"}),
+    ],
+)
+def test_the_audit_notices_harm_that_is_done_on_purpose(harm, kinds):
+    server, layout = Stage().server, Layout(Random(0))
+    layout.site, layout.design = Box(INSIDE, INSIDE), {INSIDE: "air"}
+    server.world.stock(STORE, {STORED[0]: 3})
+    server.hang("painting", STORE.step(Face.EAST), Face.EAST)
+    server.drop_item(ItemStack(DROPPED[0]), STORE.step(Face.WEST))
+    server.player("Hodman").give("bricks")
+    audit = Audit(server, layout, allowed=(), own_chest=None)
+
+    harm(server)
+    audit.check_harmless(survival=True)
+
+    assert set(audit.violations.values()) == kinds
