@@ -6,6 +6,7 @@ from hodman_features.builder.options import BuildOptions, Obstacles
 from hodman_features.builder.undo import plan_undo
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.messages import GameMode
 from tests.support.works import ORIGIN, Works, solid
 
 LENGTH = 140
@@ -97,3 +98,22 @@ def test_a_buried_block_that_was_seen_to_change_is_not_believed():
     works.server.update_block(ORIGIN.offset(1, 1, 1), "dirt")
     works.until(lambda: task.done)
     assert list(works.reasons(task.result)) == [BlockPos(1, 1, 1)]
+
+
+def test_a_walker_goes_back_to_look_too():
+    works = long_wall(game_mode=GameMode.SURVIVAL)
+    works.server.player("Hodman").give("bricks", LENGTH + 1)
+    works.wait(1)
+    _, report = spoil_far_end(works, works.job().run(), "place", "air")
+    assert (works.unlike(), report.state) == (set(), "done")
+
+
+def test_an_override_mends_what_changed_after_its_survey():
+    works = long_wall(ops=("Hodman",))
+    task = works.bot.scope.spawn(works.job().override())
+    works.until(lambda: not works.unlike())
+    far = max(works.box, key=lambda cell: abs(cell.x - works.bot.me.position.x))
+    assert not works.bot.world.is_loaded(far)
+    works.server.update_block(far, "air")
+    works.until(lambda: task.done)
+    assert (works.unlike(), task.result.state) == (set(), "done")
