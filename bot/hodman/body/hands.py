@@ -316,7 +316,10 @@ class Hands:
         poses = list(self._poses)[-self._pace.turn_ticks(self._me.server_tick_rate) :]
         if len({crouched for _, crouched in (poses if plan.gesture is Gesture.CAST else poses[-2:])}) > 1:
             return False
-        return all(plan.comes_out_right(aim, yaw) for yaw in {yaw for yaw, _ in poses})
+        # Whole turns are taken off, or their rounding would tip an aim that lies exactly along an axis.
+        aimed = aim.look.yaw
+        offsets = {round(math.remainder(yaw - aimed, 360), 6) for yaw, _ in poses}
+        return all(plan.comes_out_right(aim, aimed + offset) for offset in offsets)
 
     def _click(self, choice: Choice) -> bool:
         if not self._clicker.take_in_hand(choice.plan):

@@ -98,6 +98,9 @@ class Wheel:
         if isinstance(message, m.SelectSlot) and not 0 <= message.slot < len(HOTBAR):
             return
         if isinstance(message, m.UseItemOn | m.UseItem | m.PlayerAction) and message.sequence:
+            if self._sequences and self._sequences[-1][0] > bot.context.sequence:
+                # The numbers have begun again in a new world, which will not answer the old ones.
+                self._sequences.clear()
             self._sequences.append((bot.context.next_sequence(), message.sequence))
             upstream.send(replace(message, sequence=bot.context.sequence))
         else:

@@ -9,7 +9,7 @@ from hodman.body.hands import Order, PlacementRefused
 from hodman.config import Settings
 from hodman_features.practice import Rules
 from hodman_protocol import messages as m
-from hodman_protocol.geometry import Box, Face
+from hodman_protocol.geometry import Box, Face, Look
 from tests.support.placing import order_for
 from tests.support.stage import Stage
 
@@ -93,6 +93,21 @@ def test_the_yaw_runs_on_across_north(mode):
     assert max(yaws) - min(yaws) > 360
 
 
+@pytest.mark.parametrize("turns", [-1, 1, 7])
+def test_an_aim_along_an_axis_is_clicked_after_whole_turns(turns):
+    stage, bot, _ = scene(mode=m.GameMode.CREATIVE)
+    stage.world.set_block(BlockPos(0, 66, 3), "stone")
+    stage.world.set_block(BlockPos(1, 65, 2), "stone")
+    stage.wait(0.5)
+    for cell, block in [
+        (BlockPos(0, 64, 2), "observer[facing=south]"),
+        (BlockPos(0, 66, 2), "oak_wall_hanging_sign[facing=east]"),
+    ]:
+        bot.me.look = Look(360.0 * turns, 0.0)
+        stage.drive(bot, lambda body, cell=cell, block=block: body.hands.place(cell, block))
+        assert stage.world.block_at(cell)["facing"] in block
+
+
 def test_a_bucket_is_used_with_the_look_of_that_ticks_move():
     stage, bot, sent = scene(ItemStack("water_bucket"), ItemStack("stone", 8))
     stage.world.set_block(BlockPos(1, 63, 1), "air")
@@ -120,7 +135,10 @@ def test_the_sequence_starts_at_one_in_each_new_world():
     player.kill()
     stage.wait(5)
     stage.drive(bot, lambda body: body.place(CELL.offset(0, 0, -1), "stone"))
-    assert [click.sequence for click in of(m.UseItemOn, sent)] == [1, 1, 2, 3]
+    stage.server.send_to("Hodman", stage.server.add_world(m.Dimension("minecraft:other")))
+    stage.wait(5)
+    stage.drive(bot, lambda body: body.place(CELL, "stone"))
+    assert [click.sequence for click in of(m.UseItemOn, sent)] == [1, 1, 2, 3, 1]
 
 
 def test_once_unaimed_clicks_are_refused_each_later_one_is_looked_at():

@@ -145,12 +145,16 @@ def test_a_sprint_needs_the_forward_key_and_lasts_until_it_is_let_go():
 @pytest.mark.parametrize("version", VERSIONS)
 def test_pushing_in_any_direction_with_any_strength_is_set_back(monkeypatch, version):
     def push_as_wished(stride, start, eighth, yaw):
-        stride._apply(start, start.wish.keys._replace(x=0.8 * start.wish.keys.x, sprint=False))
+        stride._apply(start, start.wish.keys)
 
     monkeypatch.setattr(Stride, "_press", push_as_wished)
     walk = Walk(version=version)
-    with pytest.raises(NoPath, match="the server moved me"):
-        walk.to(10, 64, 0)
+
+    async def build_in_passing(body):
+        body.hands.offer(order_for(walk.bot, BlockPos(x, 64, 2), "stone") for x in range(2, 8))
+        await body.legs.finish(body.legs.follow(await body.legs.find_path(Near(BlockPos(10, 64, 0)))))
+
+    walk.stage.drive(walk.bot, build_in_passing)
     assert set(walk.setbacks) == {"not by whole keys"}
 
 
