@@ -12,7 +12,7 @@ from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry, Trait
 
-# For ore, whose drop is no block.
+# The last resort for ore, whose drop is no block, and for ground whose drop has run out.
 _RUBBLE = ("cobblestone", "cobbled_deepslate", "netherrack", "dirt")
 
 
@@ -38,19 +38,19 @@ def plan_refill(
     """`obtainable` says how much of a bill can be had. The very blocks go furthest up, where they show."""
     counts = Counter(firsts.values())
     choices = {state: _choices(registry, state) for state in counts}
-    prices = {each: _price(registry, each) for options in choices.values() for each in options}
+    prices = {each: _price(registry, each) for options in choices.values() for each in options if each}
     bill: Counter[str] = Counter()
     for state, cells in counts.items():
-        for each in choices[state]:
+        for each in filter(None, choices[state]):
             bill.update({item: count * cells for item, count in prices[each].items()})
     budget, refill = obtainable(bill), Refill({}, Counter(), Counter())
     waiting = sorted(firsts, key=lambda cell: -cell.y)
     for rank in range(max(map(len, choices.values()), default=0)):
         for cell in waiting:
             options = choices[firsts[cell]]
-            if rank < len(options) and prices[options[rank]] <= budget:
-                budget -= prices[options[rank]]
-                refill.blocks[cell] = options[rank]
+            if rank < len(options) and (block := options[rank]) and prices[block] <= budget:
+                budget -= prices[block]
+                refill.blocks[cell] = block
         waiting = [cell for cell in waiting if cell not in refill.blocks]
     for cell in waiting:
         refill.blocks[cell] = firsts[cell] if _is_worth_a_wait(registry, firsts[cell]) else AIR
@@ -60,14 +60,15 @@ def plan_refill(
     return refill
 
 
-def _choices(registry: Registry, state: BlockState) -> list[BlockState]:
-    """Best first."""
+def _choices(registry: Registry, state: BlockState) -> list[BlockState | None]:
+    """Best first. With gaps, so that no cell takes as its last resort what another is owed."""
     if (block := registry.blocks.get(state.name)) is None:
         return [state]
-    dry = [state.with_properties(waterlogged="false")] if state.get("waterlogged") == "true" else []
-    dug = [registry.items[item].block or "" for item in block.drops if item != block.item]
-    names = [*dug, *(_RUBBLE if state.name.endswith("_ore") else ())]
-    return [state, *dry, *(registry.blocks[name].default for name in names if _is_cube(registry, name))]
+    dry = state.with_properties(waterlogged="false") if state.get("waterlogged") == "true" else None
+    drops = (registry.items[item].block or "" for item in block.drops if item != block.item)
+    dug = next((registry.blocks[name].default for name in drops if _is_cube(registry, name)), None)
+    is_ground = state.name.endswith("_ore") or (dug is not None and dug.name in _RUBBLE)
+    return [state, dry, dug, *(registry.blocks[name].default for name in _RUBBLE if is_ground)]
 
 
 def _price(registry: Registry, state: BlockState) -> Counter[str]:
