@@ -18,11 +18,13 @@ from hodman.client.accounts import Account
 from hodman.client.environment import Environment
 from hodman.client.front_door import FrontDoor
 from hodman.client.held_slot import HeldSlot
+from hodman.client.password_home import PasswordHome
 from hodman.client.presence import Presence
 from hodman.client.program import run_reactor
 from hodman.client.session import Session
 from hodman.config import ConfigFile, Settings
-from hodman.events import Event
+from hodman.config.passwords import takes_a_password
+from hodman.events import Event, Joined
 from hodman.feature import Feature, FeatureHost
 from hodman.feature.host import finish
 from hodman.home import Home
@@ -31,7 +33,7 @@ from hodman.runtime import EventBus, Runtime, Scope, Task, Undo
 from hodman.storage import Database, StorageError, Store
 from hodman.world import Me, World
 from hodman.world.tracking import WorldTracker
-from hodman_protocol.errors import JoinError
+from hodman_protocol.errors import JoinError, UsageError
 from hodman_protocol.geometry import Box
 from hodman_protocol.identity import Identity
 from hodman_protocol.messages import Message
@@ -143,8 +145,9 @@ class Bot:
             self._started = True
             self.runtime.start()
             try:
+                self._keep_password_at_home()
                 self._features.load(self._feature_kinds)
-            except StorageError as error:
+            except (StorageError, UsageError) as error:
                 self.stop(error)
                 return
             self.scope.spawn(self.session.stay_online(), on_error=self.stop)
@@ -227,6 +230,12 @@ class Bot:
 
     def sleep(self, seconds: float) -> Awaitable[None]:
         return self.runtime.sleep(seconds)
+
+    def _keep_password_at_home(self) -> None:
+        if self.config_file is not None and any(map(takes_a_password, self.settings.server.on_join)):
+            home = PasswordHome(self.database, self.config_file.path, self.address.host)
+            home.check()
+            self.runtime.events.subscribe(Joined, lambda _: home.settle())
 
     def _transmit(self, message: Message) -> None:
         if self._held_slot.lets_out(message):

@@ -1,6 +1,7 @@
 """The commands that concern the bot itself."""
 
 import itertools
+import math
 import re
 import textwrap
 
@@ -42,6 +43,8 @@ class Admin(Feature):
             self.log.warning(
                 "This server is in offline mode, where names prove nothing: anyone can join as an owner."
             )
+        # A login plugin would swallow the whisper.
+        await self.bot.runtime.until(lambda: self.bot.front_door.waiting_for is None, math.inf)
         await self.bot.sleep(_SETTLE_SECONDS)
         standing = f"{me.game_mode.name.lower()}, {'op' if me.op_level else 'not op'}"
         obeyed = (

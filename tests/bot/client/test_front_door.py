@@ -6,12 +6,15 @@ import logging
 
 import pytest
 
-from hodman import BlockPos, JoinError
+from hodman import BlockPos, Bot, JoinError
 from hodman.config import Settings
 from hodman_features.cli.record import may_hold_a_password
 from hodman_features.practice import ChatStyle, Rules, speech
+from hodman_protocol.errors import UsageError
 from hodman_protocol.messages import Dimension
 from hodman_protocol.recording import Recorder
+from hodman_protocol.transport import Address
+from tests.support.stage import Stage
 from tests.support.talk import Talk
 
 PASSWORD = "tr0ub4dor=&3"
@@ -213,6 +216,29 @@ def test_a_login_that_fails_now_and_then_does_not_stop_it(monkeypatch):
         network.wait(70)
 
     assert network.commands == [LOGIN] * 7
+
+
+def test_a_files_password_goes_to_no_second_server(home):
+    stage = Stage(rules=Rules(view_distance=2))
+    home.mkdir()
+    (home / "hodman.toml").write_text(f"[server]\non_join = ['{LOGIN}']")
+
+    def visit(host, *, is_there=True):
+        if is_there:
+            stage.network.listen(stage.server.factory, Address(host, 25565))
+        bot = Bot(host, environment=stage.environment(), database=stage.database)
+        bot.start()
+        stage.run(bot.spawned())
+        bot.stop()
+
+    with pytest.raises(JoinError):
+        visit("mistyped.test", is_there=False)
+    for host in ("localhost", "first.test", "127.0.0.2"):
+        visit(host)
+    with pytest.raises(UsageError, match=r"password for first\.test.*second\.test.*--config"):
+        visit("second.test")
+
+    assert [entry.reason for entry in stage.server.log.of("command")] == [LOGIN] * 3
 
 
 def test_only_an_owner_may_run_a_command_and_hears_the_answer(monkeypatch):
