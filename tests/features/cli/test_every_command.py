@@ -31,7 +31,7 @@ skip minecraft:glass | Skipping glass
 unskip glass | No longer
 replace glass dirt | Replaced 1
 layers 1 1 | Layers 1 to 1
-* allow 12 64 10 | nothing at
+* allow 12 64 10 | may act beyond
 * chest add | Linked
 * chest add 4 64 0 | Linked 1
 * chest add near 9 | Linked 1
