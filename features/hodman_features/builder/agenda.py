@@ -22,7 +22,7 @@ from hodman.world import World
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.report import Why
 from hodman_features.builder.survey import Status, Survey
-from hodman_features.builder.turns import Turn, spread, turn_of, uncovered
+from hodman_features.builder.turns import Turn, late_cacti, spread, turn_of, uncovered
 from hodman_protocol.geometry import FACES, BlockPos, Box
 
 TILE = 8
@@ -56,7 +56,7 @@ class Agenda:
         self.survey = survey
         self.site = survey.site
         self.blueprint = survey.blueprint
-        self.clearing = False
+        self.clearing = self.downwards = False
         # Cells that are not tried again in this pass, unless they sleep and a neighbour changes.
         self.parked: dict[BlockPos, Why] = {}
         # The job's own blocks that are to be broken and placed again.
@@ -91,7 +91,7 @@ class Agenda:
 
     def open(self, world: World, stage: Turn | None) -> Generator[None, None, None]:
         """List the work afresh, with the uncovered cells of turns up to this one. None is for clearing."""
-        self.clearing = stage is None
+        self.clearing, self.downwards = stage is None, stage in (None, Turn.CACTUS)
         self._released = int(stage or Turn.ORDINARY)
         self._reset()
         yield from self.relist(world)
@@ -113,6 +113,8 @@ class Agenda:
             if (late := tasks > _FIRST).any():
                 late &= self._uncovered[where]
                 tasks[late] = self._when_uncovered().take(tasks[late])
+            if self.late_cacti is not None and not self.downwards:
+                tasks[self.late_cacti[where]] = 0
         tasks[self._is_parked[where]] = 0
         y, z, x = np.nonzero(tasks != self._tasks[where])
         if len(y):
@@ -225,13 +227,13 @@ class Agenda:
         )
         if tops.max() <= floor:
             return _NO_CELLS
-        ranked = self._tasks[::-1] if self.clearing else self._tasks
+        ranked = self._tasks[::-1] if self.downwards else self._tasks
         tasks = ranked[floor : min(tops.max(), floor + 3 * layers), north : south + 1, west : east + 1]
         unfinished = (tasks > 0) & (np.arange(floor, floor + len(tasks))[:, None, None] < tops)
         corner = floor, north, west
         self._mark(unfinished, corner, done, False)
         holding, under = unfinished.copy(), unfinished[0]
-        if self._can_fly and not self.clearing:
+        if self._can_fly and not self.downwards:
             over = np.s_[floor + 1 : floor + len(tasks) + 1, north : south + 1, west : east + 1]
             is_built = self.survey.status[over] == int(Status.RIGHT)
             holding[: len(is_built)] &= is_built & self.blueprint.to_place.take(self.site.grid[over])
@@ -284,6 +286,10 @@ class Agenda:
         # Flying round the build once more for each turn pays only where something could move.
         return uncovered(self.blueprint, from_the_side=self._can_fly and Turn.MOVER in self.stages)
 
+    @cached_property
+    def late_cacti(self) -> NDArray[np.bool_] | None:
+        return None if self._can_fly else late_cacti(self.blueprint)
+
     def _task(self, world: World, position: BlockPos, cell: tuple[int, int, int]) -> int:
         status = self.survey.status.item(cell)
         if self._is_parked.item(cell):
@@ -296,6 +302,8 @@ class Agenda:
             self.redo.discard(position)
         task: int = self._stages.item(self.site.grid.item(cell))
         if not task or status not in (Status.MISSING, Status.ADJUSTABLE):
+            return 0
+        if self.late_cacti is not None and self.late_cacti[cell] and not self.downwards:
             return 0
         if status == Status.ADJUSTABLE:
             task = int(turn_of(self.blueprint.book, self.goal(world, position) or AIR_ID))
@@ -311,7 +319,7 @@ class Agenda:
         y, z, x = (axis[listed] for axis in cells)
         if not len(y):
             return
-        ranks = len(self._tasks) - 1 - y if self.clearing else y
+        ranks = len(self._tasks) - 1 - y if self.downwards else y
         np.add.at(self._by_stage, (ranks, tasks[listed]), change)
         np.add.at(self._by_tile, (z // TILE, x // TILE, ranks), change)
         self._remaining += change * len(y)
@@ -326,7 +334,7 @@ class Agenda:
         self._is_parked[self.site.cell_of(position)] = False
 
     def _rank(self, y: int) -> int:
-        return len(self._tasks) - 1 - y if self.clearing else y
+        return len(self._tasks) - 1 - y if self.downwards else y
 
     def _mark(
         self, mask: NDArray[np.bool_], corner: tuple[int, int, int], cells: Iterable[BlockPos], value: bool
@@ -341,6 +349,6 @@ class Agenda:
         rank, z, x = np.nonzero(mask)
         origin, rows = self.site.origin, np.empty((len(x), 3), np.intp)
         rows[:, 0] = x + (origin.x + corner[2])
-        rows[:, 1] = origin.y + self._rank(corner[0]) + (-rank if self.clearing else rank)
+        rows[:, 1] = origin.y + self._rank(corner[0]) + (-rank if self.downwards else rank)
         rows[:, 2] = z + (origin.z + corner[1])
         return rows

@@ -82,7 +82,7 @@ class Build:
             correct=board.survey.correct,
             placed=board.placed,
             broken=board.broken,
-            layer=layers if rank is None else layers - rank if board.agenda.clearing else rank + 1,
+            layer=layers if rank is None else layers - rank if board.agenda.downwards else rank + 1,
             layers=layers,
             next_block=(order.position, block) if order and block and not block.is_air else None,
             doing=(worker.place.waiting or worker.place.doing if worker else self._waiting_for)

@@ -87,6 +87,18 @@ class Passes:
         # What a crew gave up on may only have been for being in each other's way.
         if await share.dismiss(self._worker) and not self._board.stopped and self._is_more_to_do():
             await self._make_passes()
+        if self._agenda.late_cacti is not None:
+            await self._plant_cacti()
+
+    async def _plant_cacti(self) -> None:
+        for _ in range(MOST_PASSES):
+            before = self._achieved()
+            await self.tidy()
+            self._enter(BuildPhase.BUILDING)
+            await self._work_through(Turn.CACTUS)
+            if self._board.stopped or not self._is_more_to_do() or self._achieved() == before:
+                return
+            self._agenda.wake_all()
 
     async def _make_passes(self) -> None:
         board = self._board

@@ -284,7 +284,7 @@ class Steering:
         agenda = self._agenda
         ready = self._clicks.band(area).ready
         away = ready + 0.5 - here
-        costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (-1 if agenda.clearing else 1)
+        costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (-1 if agenda.downwards else 1)
         return self._first(ready[np.argsort(costs, kind="stable")], in_hand)
 
     def _on_growing_edge(self, in_hand: set[BlockPos]) -> Click | None:

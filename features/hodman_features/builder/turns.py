@@ -22,6 +22,8 @@ class Turn(IntEnum):
     MOVER = 3
     WATCHER = 4
     FLUID = 5
+    # For a walker only, and from the top down: a cactus suffers no scaffolding beside it, and eats its drops.
+    CACTUS = 6
 
 
 _TURNS = {
@@ -53,6 +55,22 @@ def uncovered(blueprint: Blueprint, *, from_the_side: bool) -> NDArray[np.bool_]
     if (poured_early := np.flatnonzero((wet & ~result).any(axis=(1, 2)))).size:
         result[: poured_early[-1] + 1] = False
     return result
+
+
+def late_cacti(blueprint: Blueprint) -> NDArray[np.bool_] | None:
+    """Those that can still be got at when all the rest is built. None if the build has no cactus."""
+    is_cactus = np.zeros(TABLE_SIZE, np.bool_)
+    is_cactus[: len(blueprint.ids)] = [
+        state.name == "cactus" and count > 0
+        for state, count in zip(blueprint.site.palette, blueprint.site.counts, strict=True)
+    ]
+    if not is_cactus.any():
+        return None
+    grid = blueprint.site.grid
+    cacti = np.stack([is_cactus.take(layer) for layer in grid])
+    filled = np.stack([blueprint.to_place.take(layer) for layer in grid]) & ~cacti
+    ways_in = ((0, -1), (1, 1), (1, -1), (2, 1), (2, -1))
+    return np.asarray(cacti & np.logical_or.reduce([~_hidden(filled, *way) for way in ways_in]))
 
 
 def spread(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:

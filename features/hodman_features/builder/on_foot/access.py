@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
+from hodman.foresight import peril_of
 from hodman.paths import Inside, NoPath, body_cells
 from hodman.placement import Plan
 from hodman.runtime import Task
@@ -81,6 +82,8 @@ class OnFoot:
         await self._dismantler.take_down_indoors()
         if math.dist(errand.plan.position, self._me.position) > _ELSEWHERE:
             await self._dismantler.take_down_aloft()
+        if peril_of(self._grounds.world.registry, errand.plan.expected):
+            await self._dismantler.take_down_over(errand.plan.position)
         await self._drops.pick_up()
         others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
         later = [BlockPos(*row) for row in errand.upcoming.tolist()]

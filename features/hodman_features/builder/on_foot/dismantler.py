@@ -59,6 +59,12 @@ class Dismantler:
         await self._take_down(lambda each: math.dist(each, cell) <= _IN_THE_WAY, and_way_out=False)
         return not before <= self._grounds.scaffold
 
+    async def take_down_over(self, peril: BlockPos) -> None:
+        """Before something is placed there that would take its drops."""
+        await self._take_down(
+            lambda cell: cell.y >= peril.y and math.dist(cell[::2], peril[::2]) <= _IN_THE_WAY, and_way_out=False
+        )
+
     def has_left_some_indoors(self) -> bool:
         way_out = self._rigger.way_out
         loose = self._grounds.scaffold.difference(way_out.floors if way_out else ())
