@@ -65,8 +65,11 @@ class Access(Protocol):
         dig, take the floor away. It may return before the bot arrives.
         """
 
-    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
-        """Stand in one of these cells, on scaffolding if need be. False if it cannot, or has no need to."""
+    async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
+        """Stand in one of these cells, on scaffolding if need be. False if it cannot, or has no need to.
+
+        A `thrifty` climb is for dug scaffolding, and is not made if it would drop as much as lies there.
+        """
 
     async def step_out(self) -> None:
         """Get to where the legs can find their own way, as down from a pillar."""

@@ -105,7 +105,7 @@ class Flight:
         self._journey, self._stance, self._way_out = self._legs.follow(path), stance, way_out
         return True
 
-    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
+    async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         return False
 
     async def step_out(self) -> None:

@@ -103,9 +103,9 @@ class OnFoot:
         self._walk = self._place.body.scope.spawn(self._take_up(stance, rest))
         return stance.route.end.block, stance.plan
 
-    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
+    async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         await self._halt()
-        return bool(cells) and await self._rigger.climb_to(cells)
+        return bool(cells) and await self._rigger.climb_to(cells, thrifty=thrifty)
 
     async def step_out(self) -> None:
         await self._halt()

@@ -62,7 +62,8 @@ class Dismantler:
     async def take_down_over(self, peril: BlockPos) -> None:
         """Before something is placed there that would take its drops."""
         await self._take_down(
-            lambda cell: cell.y >= peril.y and math.dist(cell[::2], peril[::2]) <= _IN_THE_WAY, and_way_out=False
+            lambda cell: cell.y >= peril.y and math.dist(cell[::2], peril[::2]) <= _IN_THE_WAY,
+            and_way_out=False,
         )
 
     def has_left_some_indoors(self) -> bool:

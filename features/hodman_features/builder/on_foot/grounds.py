@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
+from itertools import repeat
 
 from hodman.paths import body_cells
 from hodman_features.builder.on_foot.finished import FinishedSite
@@ -13,7 +14,7 @@ from hodman_features.builder.on_foot.yard import Situation, Yard, lets_pass, roo
 from hodman_features.builder.survey import Status
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
 
 # A box this small costs too little to be worth cutting down.
 _SMALL = 30_000
@@ -114,8 +115,7 @@ class Grounds:
     def yard(self, box: Box, situation: Situation) -> Generator[None, None, Yard]:
         yard = Yard(self.world, self.board.survey, self.perils, box, situation)
         for count, _ in enumerate(yard.connect()):
-            if yard.size > _SMALL or not count % 3:
-                yield
+            yield from repeat(None, yard.size // _SMALL or not count % 3)
         return yard
 
     def boxes(self, first: BlockPos, second: BlockPos) -> Iterator[Box]:
@@ -142,7 +142,9 @@ class Grounds:
 
     def will_be_shut_in(self, cell: BlockPos) -> bool:
         """Whether the build has a block somewhere over the cell, and will leave no way to it."""
-        if cell not in self.site or any(map(self.finished.is_open_to_outside, (cell, cell.offset(0, -1, 0)))):
+        beside = (cell, *map(cell.step, HORIZONTAL_FACES))
+        places = (each.offset(0, dy, 0) for each in beside for dy in (0, -1))
+        if cell not in self.site or any(map(self.finished.is_open_to_outside, places)):
             return False
         y, z, x = self.place.site.cell_of(cell)
         return bool(y < roof_heights(self.board.blueprint)[z, x])

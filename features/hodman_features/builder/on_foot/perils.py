@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from hodman.foresight import Foresight, lively, peril_of
 from hodman.paths.goals import AnyOf, Mask
 from hodman.paths.grid import Grid, shifted
-from hodman.world import UNKNOWN, World
+from hodman.world import World
+from hodman_features.builder.sifting import StateTest
 from hodman_protocol.geometry import BlockPos, Box
-from hodman_protocol.registry import Registry, Trait
+from hodman_protocol.registry import Trait
 
 # What a falling drop does in a cell.
 _PASSES, _RESTS, _IS_TAKEN = 0, 1, 2
@@ -23,6 +24,11 @@ class Perils:
     def __init__(self, world: World, block: int) -> None:
         self._world, self._block = world, block
         self._revision, self._sight = -1, Foresight(world)
+        registry, traits = world.registry, world.registry.traits
+        self._takes = StateTest(partial(peril_of, registry))
+        self._stops = StateTest(
+            lambda each: each >= len(traits) or not traits.item(each) & int(Trait.NO_COLLISION)
+        )
         self._known: dict[tuple[BlockPos, bool], bool] = {}
 
     @property
@@ -52,7 +58,7 @@ class Perils:
 
     def exposed(self, grid: Grid, state_ids: NDArray[np.uint16]) -> Mask:
         """The cells from which a drop could fall or drift into a peril."""
-        landings = _landings(self._world.registry).take(state_ids).reshape(grid.shape)
+        landings = self._landings(state_ids).reshape(grid.shape)
         over = self._under(grid.box, landings[0] == _PASSES)
         exposed = np.zeros(grid.shape, np.bool_)
         if over.any() or landings.max() == _IS_TAKEN:
@@ -72,18 +78,12 @@ class Perils:
         while falling.any() and top >= world.min_y:
             bottom = max(top - _LAYERS_A_READ, world.min_y)
             under = world.read(Box(box.low._replace(y=bottom), box.high._replace(y=top)))
-            landings = _landings(world.registry).take(under)[::-1]
+            landings = self._landings(under)[::-1]
             first = np.take_along_axis(landings, (landings != _PASSES).argmax(axis=0)[None], 0)[0]
             is_lost |= falling & (first == _IS_TAKEN)
             falling, top = falling & (first == _PASSES), bottom - 1
         return is_lost | falling
 
-
-@cache
-def _landings(registry: Registry) -> NDArray[np.uint8]:
-    table = np.full(UNKNOWN + 1, _RESTS, np.uint8)
-    table[np.flatnonzero(registry.traits & int(Trait.NO_COLLISION))] = _PASSES
-    for state_id in np.flatnonzero(lively(registry)).tolist():
-        if peril_of(registry, state_id):
-            table[state_id] = _IS_TAKEN
-    return table
+    def _landings(self, state_ids: NDArray[np.uint16]) -> NDArray[np.uint8]:
+        rests = self._stops(state_ids).view(np.uint8)
+        return np.where(self._takes(state_ids), np.uint8(_IS_TAKEN), rests)

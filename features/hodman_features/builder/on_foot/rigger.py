@@ -34,6 +34,7 @@ _MOST_NODES = 60_000
 _DEAR, _PLENTY = 70.0, 9.0
 # So many blocks can be dug from the place that they lead to.
 _SMALL_PIECE = 2
+_NARROW = 2
 
 
 class Trip(NamedTuple):
@@ -97,19 +98,20 @@ class Rigger:
                     return trip.stance, rest
         return None
 
-    async def climb_to(self, cells: Collection[BlockPos]) -> bool:
+    async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         """Stand in any one of these cells."""
+        cells = set(cells)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
-            if (route := await self._runtime.work(self._route_to(cells))) is None:
+            if not cells or (route := await self._runtime.work(self._route_to(cells))) is None:
                 return False
             situation, may_build = self._grounds.situation(route), self._block() is not None
             way_out = await self._runtime.work(
                 self.finder.find(route.end, situation, self.way_out, may_build=may_build)
             )
-            if way_out is None:
-                return False
-            if way_out.has(Move.LIFT):
+            if way_out is None or (thrifty and not self._pays(route, way_out)):
+                cells.discard(route.steps[-1].cell)
+            elif way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
             elif await self._has_blocks(route, way_out):
                 self.way_out = way_out
@@ -117,6 +119,16 @@ class Rigger:
                     return True
                 self.way_out = None
         return False
+
+    def _pays(self, route: Route, way_out: Route) -> bool:
+        """A pillar is dug down without loss, unless it is the way out of a hole too narrow to stay in."""
+        at_risk = sum(step.move in (Move.BRIDGE, Move.LEDGE) for step in (*route.steps, *way_out.steps))
+        if way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW:
+            at_risk += len(way_out.built)
+        near = (
+            drop for drop in self._place.bot.context.drops.own() if drop.position.distance_to(route.end) < 2
+        )
+        return at_risk < max(1, sum(drop.item.count if drop.item else 1 for drop in near))
 
     async def step_out(self) -> bool:
         for _ in range(_MOST_TRIES):

@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Generator, Sequence
 from dataclasses import replace
 from heapq import heappop, heappush
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ _IN_THE_WAY = 0.8
 _HORIZONS = (50, 120, 240, 480, 1000, 2000, math.inf)
 _LOOKS_A_HORIZON = 8
 _MOST_NODES = 150_000
+_AIMS_A_SLICE = 48
 
 
 class Work(NamedTuple):
@@ -149,8 +151,7 @@ class StanceFinder:
                     continue
                 if cell not in self._views:
                     self._views[cell] = self._look_from(route)
-                    if len(self._views) % 2:
-                        yield
+                    yield from repeat(None, 1 + len(self._ready) // _AIMS_A_SLICE)
                 if view := self._views[cell]:
                     # What hides the work that is ready will hide as much of the rest.
                     seen = min(1.0, view.worth / max(now.item(index), 0.1))
