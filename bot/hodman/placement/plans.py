@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hodman.placement.clicks import Click
-from hodman.placement.sight import is_in_sight
+from hodman.placement.sight import AT_THE_EYE, is_in_sight
 from hodman.placement.steps import Gesture
 from hodman.placement.targets import ANY_LOOK, Bounds, Target
 from hodman.world.entities import STANDING_EYE_HEIGHT
@@ -113,6 +113,9 @@ class Plan:
         """A way to make the click from here. `changing` cells are neither clicked nor seen through."""
         if self.is_obstructed_by(viewpoint.body):
             return None
+        if self.gesture is Gesture.DIG and (eye := viewpoint.eye()).block == self.position:
+            # From inside a block, the crosshair is on it wherever it points.
+            return Aim(self.position, Face.UP, eye.offset(0, -AT_THE_EYE / 2, 0), eye, None)
         reach = viewpoint.reach - _REACH_MARGIN
         for target in self.targets:
             if target.clicked in changing:

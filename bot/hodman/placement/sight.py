@@ -11,6 +11,8 @@ from hodman_protocol.registry import Registry, Shape
 
 # The share of a ray's length that counts as having arrived.
 _ARRIVED = 1 - 1e-6
+# Nothing can hide a point this near.
+AT_THE_EYE = 1e-3
 
 
 def outline_at(registry: Registry, state_id: int, x: int, z: int) -> Shape:
@@ -33,6 +35,8 @@ def is_in_sight(
     cube = outline(1)
     ex, ey, ez = eye
     dx, dy, dz = point[0] - ex, point[1] - ey, point[2] - ez
+    if abs(dx) + abs(dy) + abs(dz) < AT_THE_EYE:
+        return True
     x, y, z = math.floor(ex), math.floor(ey), math.floor(ez)
     step_x, each_x, next_x = _crossings(ex - x, dx)
     step_y, each_y, next_y = _crossings(ey - y, dy)

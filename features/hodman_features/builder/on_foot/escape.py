@@ -72,7 +72,7 @@ class Escape:
         places = {yard.point(index): index for index in explorer.done}
         starts = {feet: 0.0} | {point: explorer.costs[index] for point, index in places.items()}
         self._finder.hollows.cells.update(self._disturbed)
-        price = cache(self._price)
+        price, with_a_bridge = cache(self._price), None
         for may_build in (False, True):
             for tunnel in islice(tunnels(self._world, starts, price), _MOST_TUNNELS):
                 self._finder.hollows.cells.update(tunnel.digs)
@@ -80,8 +80,12 @@ class Escape:
                 route = yield from self._finder.find(tunnel.end, situation, None, may_build=may_build)
                 if route and not route.has(Move.LIFT):
                     walk = explorer.route(places[tunnel.start]) if tunnel.start in places else Route(())
-                    return walk, self._one_step_on(tunnel, route)
-        return None
+                    found = walk, self._one_step_on(tunnel, route)
+                    # A bridge over snow or cobwebs would drop its blocks into them.
+                    if not route.has(Move.BRIDGE):
+                        return found
+                    with_a_bridge = with_a_bridge or found
+        return with_a_bridge
 
     def _one_step_on(self, tunnel: Tunnel, way_out: Route) -> Tunnel:
         """Clear of the last cells, so that they can be mended."""

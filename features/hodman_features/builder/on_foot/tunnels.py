@@ -12,12 +12,13 @@ from hodman.world import BlockView
 from hodman_protocol.geometry import BlockPos, Vec3
 
 _MOST_DIGS = 24
+_OVERHEAD = range(2, 6)
 # In sixteenths: mud and soul sand will do as a floor.
 _LOWEST_FLOOR = 14
 
 
 class Stretch(NamedTuple):
-    # What has to go, from the top down, before the feet can move on to the point.
+    # What has to go, in this order, before the feet can move on to the point.
     digs: tuple[BlockPos, ...]
     point: Vec3
 
@@ -25,6 +26,8 @@ class Stretch(NamedTuple):
 class Tunnel(NamedTuple):
     start: Vec3
     stretches: tuple[Stretch, ...] = ()
+    # It ends with room overhead for a pillar.
+    is_shaft: bool = False
 
     @property
     def end(self) -> Vec3:
@@ -40,19 +43,21 @@ def tunnels(
 ) -> Iterator[Tunnel]:
     """Each ends with a dig. `price` is in ticks, and None for a block that must stay."""
     heap = sorted((cost, Tunnel(start)) for start, cost in starts.items())
-    seen: set[Vec3] = set()
+    seen: set[tuple[Vec3, bool]] = set()
     while heap:
         cost, tunnel = heappop(heap)
-        if tunnel.end in seen:
+        if (tunnel.end, tunnel.is_shaft) in seen:
             continue
-        seen.add(tunnel.end)
+        seen.add((tunnel.end, tunnel.is_shaft))
         if tunnel.stretches and tunnel.stretches[-1].digs:
             yield tunnel
         dug = tunnel.digs
-        for stretch in _stretches(view, tunnel.end, dug) if len(dug) < _MOST_DIGS else ():
+        if tunnel.is_shaft or len(dug) >= _MOST_DIGS:
+            continue
+        for stretch in _stretches(view, tunnel.end, dug):
             prices = [each for each in map(price, stretch.digs) if each is not None]
             if len(prices) == len(stretch.digs) and (dug or prices):
-                longer = Tunnel(tunnel.start, (*tunnel.stretches, stretch))
+                longer = Tunnel(tunnel.start, (*tunnel.stretches, stretch), stretch.point == tunnel.end)
                 heappush(heap, (cost + WALK + sum(prices), longer))
 
 
@@ -64,6 +69,7 @@ def _stretches(view: BlockView, feet: Vec3, dug: list[BlockPos]) -> Iterator[Str
         return cell not in dug and bool(top or edges or flags & (WATER | DOOR))
 
     here = feet.offset(0, 0.4, 0).block
+    yield Stretch(tuple(filter(is_in_the_way, (here.offset(0, dy, 0) for dy in _OVERHEAD))), feet)
     for dx, dz in SIDES:
         for dy in (0, 1, -1):
             there, below = here.offset(dx, dy, dz), here.offset(dx, dy - 1, dz)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths.goals import AnyOf, Mask, slices
-from hodman.paths.grid import shifted
+from hodman.paths.grid import read_for_body, shifted
 from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profiles_for
 from hodman.paths.terrain import BODY_HEIGHT, Terrain
 from hodman.world import World
@@ -58,7 +58,7 @@ class Yard(Terrain):
     hinders: Mask
 
     def __init__(self, world: World, survey: Survey, perils: Perils, box: Box, situation: Situation) -> None:
-        state_ids = world.read(box)
+        state_ids = read_for_body(world, box)
         for (x, y, z), state_id in situation.changes.items():
             if BlockPos(x, y, z) in box:
                 state_ids[y - box.low.y, z - box.low.z, x - box.low.x] = state_id

@@ -1,3 +1,5 @@
+import pytest
+
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.survival_job import SurvivalJob
 
@@ -7,7 +9,7 @@ FEET = BlockPos(5, 64, 5)
 def caught(*fills, feet=FEET):
     """A job whose stone is in a chest, with the bot somewhere in these blocks."""
     job = SurvivalJob({(0, 0, 0): "stone"}, stocked=False)
-    job.give({"iron_shovel": 1, "iron_sword": 1})
+    job.give({"iron_shovel": 1, "iron_sword": 1, "dirt": 16})
     job.world.stock(BlockPos(-3, 64, 0), {"stone": 1})
     job.wait(1)
     job.ask("chest add -3 64 0")
@@ -29,6 +31,17 @@ def test_it_digs_no_more_powder_snow_than_it_must_and_says_so():
     assert ending.startswith("Done")
     assert list(job.strays().values()) == ["air", "air"]
     assert "I dug 2 powder_snow" in ending
+
+
+@pytest.mark.parametrize(
+    ("block", "low", "high"), [("cobweb", 0, 1), ("powder_snow", -3, -1)], ids=["cobwebs", "deep snow"]
+)
+def test_it_gets_out_from_over_its_head(block, low, high):
+    job = caught((around(2, low, high), block), feet=FEET.offset(0, low, 0))
+    ending = job.build()
+    assert ending.startswith("Done")
+    assert f"I dug {len(job.strays())} {block}" in ending
+    assert len(job.strays()) <= 10
 
 
 def test_it_tunnels_through_gravel_and_puts_it_back():
