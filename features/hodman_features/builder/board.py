@@ -69,9 +69,9 @@ class Board:
         self.props: set[BlockPos] = set()
         # Those of `clicked` that will need another click.
         self.begun: set[BlockPos] = set()
-        # Scaffolding whose drops were not picked up, and the entity ids of those that still lie about.
+        # Scaffolding whose drops were not picked up, and the items that it drops.
         self.scaffold_lost = 0
-        self.drops: set[int] = set()
+        self.scaffold_drops: set[str] = set()
         # Sentences for the last message.
         self.remarks: set[str] = set()
         self.stopped: str | None = None

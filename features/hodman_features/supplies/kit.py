@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from hodman import ItemStack
-from hodman.inventory import best_tool, gets_drop
+from hodman.inventory import best_tool, gets_drop, uses_left
 from hodman.world import UNKNOWN
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.supply import unharvested_blocks
 from hodman_features.builder.survey import Status
 from hodman_features.builder.workplace import Workplace
-from hodman_features.supplies.goods import Slots, is_ordinary
+from hodman_features.supplies.goods import Slots, is_ordinary, is_usable, usable
 from hodman_features.survival.food import best_food
-from hodman_protocol.registry import Registry
+from hodman_protocol.registry import BlockType, Registry
 
 # Quick to dig by hand comes first, as every one of them is dug again.
 SCAFFOLDS = (
@@ -24,6 +24,8 @@ SCAFFOLDS = (
     *("coarse_dirt", "andesite", "diorite", "granite", "tuff"),
 )
 RATION = 16
+# What a climb may take besides its height.
+_BRIDGE = 8
 
 
 def choose_scaffold(carried: Mapping[str, int], spare: Mapping[str, int], enough: int) -> str | None:
@@ -35,10 +37,31 @@ def choose_scaffold(carried: Mapping[str, int], spare: Mapping[str, int], enough
     )
 
 
-def lost_if_dug(registry: Registry, carried: Slots, stock: Iterable[str]) -> set[str]:
-    """The kinds of scaffolding that would drop nothing, for want of a pickaxe."""
-    tools = [*carried, *(ItemStack(name) for name in stock if registry.items[name].durability)]
-    return {name for name in SCAFFOLDS if not gets_drop(registry, registry.blocks[name], tools)}
+def lost_if_dug(place: Workplace, tools: Sequence[ItemStack | None]) -> set[str]:
+    """The kinds of scaffolding that would drop nothing, for want of a pickaxe that lasts for all of it."""
+    registry = place.bot.world.registry
+    # Any pickaxe does for all of them.
+    if _lasts(place, registry.blocks["cobblestone"], tools):
+        return set()
+    return {name for name in SCAFFOLDS if registry.blocks[name].needs_tool}
+
+
+def spare_tool(place: Workplace, scaffold: str | None, stored: Slots) -> Counter[str]:
+    """How many to carry of a tool, if the last would wear out while the bot stands on what needs it."""
+    registry, own = place.bot.world.registry, place.bot.inventory.own
+    names = {state.name for state in place.ledger.scaffold.values()} | {scaffold or ""}
+    spare = [stack for stack in stored if stack and is_usable(registry, stack)]
+    for block in (registry.blocks[name] for name in sorted(names & registry.blocks.keys())):
+        tool = None if _lasts(place, block, own) else best_tool(registry, block, spare)
+        if tool and gets_drop(registry, block, [tool]) and gets_drop(registry, block, own):
+            return Counter({tool.name: usable(registry, own)[tool.name] + 1})
+    return Counter()
+
+
+def _lasts(place: Workplace, block: BlockType, tools: Slots) -> bool:
+    """For the scaffolding that stands, and one more climb."""
+    needed = len(place.ledger.scaffold) + place.site.box.size[1] + _BRIDGE
+    return not block.needs_tool or uses_left(place.bot.world.registry, block, tools) >= needed
 
 
 def scaffold_wanted(place: Workplace) -> int:

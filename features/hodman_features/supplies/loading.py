@@ -50,8 +50,13 @@ class Loader:
     def necessities(self, place: Workplace, spare: Counter[str], carried: Counter[str]) -> Counter[str]:
         """What is worth a trip of its own: the tools for the digging, and food when hungry."""
         tools = kit.tools_for(self._registry, kit.blocks_to_dig(place), self._bot.inventory.own, spare)
+        tools |= self.spare_tool(place)
         is_hungry = self._bot.me.food < FULL - 4
         return tools + (kit.ration(self._registry, carried, spare) if is_hungry else Counter())
+
+    def spare_tool(self, place: Workplace) -> Counter[str]:
+        stored = (stack for each in self._depot.stock.containers for stack in each.on_offer)
+        return kit.spare_tool(place, self.scaffold, stored)
 
     def load(
         self, place: Workplace, trip: Trip, outlook: Outlook, urgent: Needs, needs: Needs

@@ -19,7 +19,7 @@ from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops
-from hodman_features.supplies.goods import is_ordinary, usable
+from hodman_features.supplies.goods import is_box, is_ordinary, usable
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import BUCKET, Outlook
 from hodman_features.supplies.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now
@@ -73,8 +73,11 @@ class ChestSupply:
         if self._bot.me.is_creative or place.options.scaffold is not None:
             return Carried().scaffold(place)
         loader, _ = self._begin(place)
-        is_out = not self._bot.inventory.count(loader.scaffold or "")
-        if is_out and self._bot.runtime.tick - self._scaffold_tick >= _CHECK_TICKS:
+        inventory = self._bot.inventory
+        if self._bot.runtime.tick - self._scaffold_tick >= _CHECK_TICKS and (
+            not inventory.count(loader.scaffold or "")
+            or loader.scaffold in kit.lost_if_dug(place, inventory.own)
+        ):
             self._choose_scaffold(place, remaining_bill(place.board))
         return BlockState(loader.scaffold) if loader.scaffold else None
 
@@ -279,10 +282,15 @@ class ChestSupply:
             loader.scaffold = self._bot.world.registry.blocks[place.options.scaffold.name].item
         else:
             carried, spare = self._bot.inventory.plain_counts(), self._depot.have() - bill
-            lost = kit.lost_if_dug(self._bot.world.registry, self._bot.inventory.own, spare)
+            lost = kit.lost_if_dug(place, [*self._bot.inventory.own, *self._stored_tools()])
             safe = {item: count for item, count in spare.items() if item not in lost}
             loader.scaffold = kit.choose_scaffold(carried, safe, kit.scaffold_wanted(place) // 2)
             self._scaffold_without_tool = None if loader.scaffold else kit.choose_scaffold(carried, spare, 1)
+
+    def _stored_tools(self) -> list[ItemStack]:
+        stacks = [stack for each in self._depot.stock.containers for stack in each.on_offer if stack]
+        stacks += [inner for stack in stacks if is_box(stack) for inner in stack.contents if inner]
+        return list(filter(is_ordinary, stacks))
 
     def _to_try_again(self, bill: Counter[str]) -> list[tuple[str, int]]:
         now = self._bot.runtime.now
@@ -312,7 +320,8 @@ class ChestSupply:
         carried = usable(self._bot.world.registry, self._bot.inventory.own)
         spare = self._depot.have() - (self._outlook.bill if self._outlook else Counter())
         necessities = loader.necessities(place, spare, carried)
-        return not all(map(carried.get, necessities)) or self._trip(place).boxes.is_on_loan
+        is_short = not all(map(carried.get, necessities)) or bool(loader.spare_tool(place))
+        return is_short or self._trip(place).boxes.is_on_loan
 
     def _oldest_memory(self, place: Workplace, outlook: Outlook) -> float:
         now, placed, before = self._bot.runtime.now, place.board.placed, self._progress

@@ -1,5 +1,9 @@
 """Nothing is lost without a word, and what lies round the site does not hold the job up."""
 
+from collections import Counter
+
+import pytest
+
 from hodman import Box, ItemStack
 from tests.support.homestead import CHEST, ORIGIN, Homestead, filled_box, floor, hut
 from tests.support.survival_job import tower
@@ -82,3 +86,14 @@ def test_it_waits_for_a_pickaxe_that_it_cannot_get_at_and_digs_nothing_by_hand()
         home.world.set_block(cell, "air")
     home.until(lambda: home.owner.whispers[-1].startswith("Done"))
     assert home.server.census()["bricks"] == 2
+
+
+@pytest.mark.parametrize("spares", [0, 1])
+def test_it_climbs_on_no_more_cobblestone_than_its_pickaxes_will_get_back(spares):
+    home = Homestead(tower(height=12, width=1, block="oak_planks"))
+    home.player.give(ItemStack("iron_pickaxe", damage=237))
+    home.link(+Counter(oak_planks=12, cobblestone=64, stone_pickaxe=spares))
+
+    assert home.build().startswith("Done" if spares else "Finished")
+    assert home.balance() == {}
+    assert "cobblestone" not in home.built()
