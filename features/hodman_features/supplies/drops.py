@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -23,6 +24,10 @@ _SLACK, _A_DROP, _A_BLOCK, _MOST_SLACK = 45.0, 2.0, 0.7, 150.0
 _CLIMBS = 2
 
 
+def is_scaffolding(drop: Entity) -> bool:
+    return drop.item is None or drop.item.name in SCAFFOLDS
+
+
 class Drops:
     def __init__(self, bot: Bot, site: Box, is_mine: Callable[[BlockPos], bool]) -> None:
         self._bot, self._book, self._is_mine = bot, bot.context.drops, is_mine
@@ -31,7 +36,8 @@ class Drops:
         # By entity id.
         self._out_of_reach: set[int] = set()
         self._climbs: Counter[int] = Counter()
-        self._last_round: set[int] = set()
+        # Dug scaffolding is climbed for in rounds, as each one takes the bot off its work.
+        self._round: set[int] = set()
 
     @property
     def left_behind(self) -> dict[UUID, Own]:
@@ -78,12 +84,15 @@ class Drops:
                 return True
             if drop.id not in self._out_of_reach:
                 return False
-            if drop.item is None or drop.item.name in SCAFFOLDS:
-                is_old = self._bot.runtime.now - self._book.fell_at(drop) > _LIFE_SECONDS - _MOST_SLACK
-                return is_old or drop.id in self._last_round
-            return True
+            return not is_scaffolding(drop) or drop.id in self._round
 
-        return [drop for drop in self.lying() if self._climbs[drop.id] < _CLIMBS and is_worth_it(drop)]
+        untried = [drop for drop in self.lying() if self._climbs[drop.id] < _CLIMBS]
+        oldest = min(
+            (self._book.fell_at(drop) for drop in untried if drop.id not in self._round), default=math.inf
+        )
+        if self._bot.runtime.now - oldest > _LIFE_SECONDS - _MOST_SLACK:
+            self._round = {drop.id for drop in untried}
+        return list(filter(is_worth_it, untried))
 
     def next_to_climb_for(self) -> list[Entity]:
         """Some that lie together. Each climb must be noted, so that there is an end to them."""
@@ -95,7 +104,7 @@ class Drops:
 
     def begin_last_round(self) -> None:
         """What these climbs drop waits for another round."""
-        self._last_round = {drop.id for drop in self.lying()}
+        self._round = {drop.id for drop in self.lying()}
         self._out_of_reach.clear()
         self._climbs.clear()
 

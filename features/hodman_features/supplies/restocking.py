@@ -16,7 +16,7 @@ from hodman.paths import Inside, NoPath
 from hodman_features.builder.supply import ask_for_tool, tool_wanted
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies.depot import Depot
-from hodman_features.supplies.drops import Drops
+from hodman_features.supplies.drops import Drops, is_scaffolding
 from hodman_features.supplies.furnaces import SECONDS_AN_ITEM, furnaces_of
 from hodman_features.supplies.goods import is_ordinary
 from hodman_features.supplies.kit import tools_for
@@ -231,7 +231,7 @@ class Restocking:
             self.place.body.windows.close()
             self.place.doing = "climbing up for dropped items"
             places = {cell: drop for drop in heap for cell in cells_touching(drop.position)}
-            if await self.place.access.climb_to(places.keys()):
+            if await self.place.access.climb_to(places.keys(), thrifty=all(map(is_scaffolding, heap))):
                 drops.note_climb([places.get(self.place.bot.me.position.block, heap[0])])
                 await drops.collect(self.place.body, within=_WITHIN_REACH)
             else:
