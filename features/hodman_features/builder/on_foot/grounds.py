@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from itertools import repeat
 
+import numpy as np
+
 from hodman.paths import body_cells
 from hodman_features.builder.on_foot.finished import FinishedSite
 from hodman_features.builder.on_foot.perils import Perils
@@ -22,6 +24,7 @@ _SMALL = 30_000
 _NEARBY = ((8, 7, 2), (22, 16, 4))
 _FAR, _FAR_BELOW = 140, 64
 _MOST_MISHAPS = 5
+_BESIDE_OTHERS_DROPS = 40
 
 
 class Grounds:
@@ -116,6 +119,8 @@ class Grounds:
         yard = Yard(self.world, self.board.survey, self.perils, box, situation)
         for count, _ in enumerate(yard.connect()):
             yield from repeat(None, yard.size // _SMALL or not count % 3)
+        if near_drops := self.place.bot.context.drops.cells_to_avoid():
+            yard.tolls = yard.tolls + yard.marked(near_drops) * np.uint8(_BESIDE_OTHERS_DROPS)
         return yard
 
     def boxes(self, first: BlockPos, second: BlockPos) -> Iterator[Box]:
