@@ -8,19 +8,19 @@ handed back.
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
+from hodman.body.sightings import MERGING, LastDig, Own, Sighting, Tally
 from hodman.inventory import Find, mark_of
 from hodman.runtime import Phase
 from hodman.storage import stored
 from hodman.world import Entity
 from hodman_protocol import messages
-from hodman_protocol.geometry import FACES, BlockPos, Box, Vec3
+from hodman_protocol.geometry import FACES, BlockPos, Box
 from hodman_protocol.registry import Trait
 
 if TYPE_CHECKING:
@@ -33,49 +33,11 @@ _CLICK_SECONDS, _SAME_MOMENT, _JUST_AFTER = 10.0, 1.0, 0.3
 # Drops last five minutes, but only while someone is near them.
 _MEMORY_SECONDS = 3600.0
 _GIFT_SECONDS, _GIFT_RANGE, _MOST_STACKS_THROWN = 10.0, 6.0, 2
-_FROM_THE_CENTRE, _FROM_THE_HAND, _MERGING, _ROLLING = 0.8, 0.7, 1.5, 3.0
+_ROLLING = 3.0
 # A player picks up within 1.425 sideways, and a walk strays from the middles of its cells.
 _WIDE_BERTH = 1.8
-_LAST_DIGS = 4
+_LAST_DIGS, _MOST_LOSSES = 4, 10_000
 _FINDS, _DIGS = "finds", "digs"
-
-
-class Own(NamedTuple):
-    """One of the bot's drops, as last seen. It is stored as a list."""
-
-    dimension: str
-    position: tuple[float, float, float]
-    fell_at: float
-    # How many of somebody else's items have merged into it.
-    others: int = 0
-
-
-class _Dig(NamedTuple):
-    dimension: str
-    cell: tuple[int, int, int]
-    time: float
-    # What it might drop.
-    names: list[str | None]
-
-
-@dataclass(eq=False)
-class Tally:
-    """The own drops of one bot, or of a crew."""
-
-    lying: dict[UUID, Own] = field(default_factory=dict)
-    # One bot may see a drop vanish before its mate hears that it has picked it up.
-    gone: dict[UUID, tuple[float, Own]] = field(default_factory=dict)
-
-
-@dataclass(slots=True, eq=False)
-class _Sighting:
-    drop: Entity
-    start: Vec3
-    time: float
-    thrower: str = ""
-    count: int = 0
-    is_collected: bool = False
-    has_grown: bool = False
 
 
 class DropBook:
@@ -91,17 +53,17 @@ class DropBook:
         self._world, self._me, self._runtime = context.world, context.me, context.runtime
         self._inventory = context.inventory
         self._store: MutableMapping[str, Any] = {}
-        self._sightings: dict[int, _Sighting] = {}
+        self._sightings: dict[int, Sighting] = {}
         self._first_seen: dict[UUID, float] = {}
-        self._fresh: deque[_Sighting] = deque(maxlen=256)
-        self._vanished: deque[tuple[float, _Sighting]] = deque(maxlen=16)
+        self._fresh: deque[Sighting] = deque(maxlen=256)
+        self._vanished: deque[tuple[float, Sighting]] = deque(maxlen=64)
         # Cells, with when: those clicked, those changed by that, and those whose drops are the bot's.
         self._clicked: dict[BlockPos, float] = {}
         self._stirred: dict[BlockPos, float] = {}
         self._broken: dict[BlockPos, float] = {}
-        self._last_digs: list[_Dig] = []
+        self._last_digs: list[LastDig] = []
         # Those before the last join, with the time of the join.
-        self._unwitnessed: list[_Dig] = []
+        self._unwitnessed: list[LastDig] = []
         self._thrown_back_at = -math.inf
         context.world.watch(self._block_changed)
         context.runtime.every_tick(Phase.EVENTS, self._tick)
@@ -113,7 +75,7 @@ class DropBook:
 
     def keep_in(self, store: MutableMapping[str, Any]) -> None:
         """So that all this outlasts the process."""
-        self._store, self._last_digs = store, stored(store, _DIGS, list[_Dig], [])
+        self._store, self._last_digs = store, stored(store, _DIGS, list[LastDig], [])
         self._inventory.finds = stored(store, _FINDS, list[Find], [])
         for key in store.keys() - {_FINDS, _DIGS}:
             with suppress(ValueError):
@@ -157,6 +119,14 @@ class DropBook:
         if own := self.tally.lying.pop(uuid, None):
             self.tally.gone[uuid] = self._runtime.now, own
 
+    def take_losses(self) -> Counter[str]:
+        """What has been destroyed or has vanished before the bot's eyes since the last call."""
+        losses: Counter[str] = Counter()
+        while self.tally.lost:
+            _, stack = self.tally.lost.popitem()
+            losses[stack.name] += stack.count
+        return losses
+
     def cells_to_avoid(self) -> set[BlockPos]:
         """Where a body would pick up somebody else's drop."""
         cells: set[BlockPos] = set()
@@ -184,7 +154,7 @@ class DropBook:
             block = self._world.block_at(message.position)
             if block is not None and not self._me.is_creative:
                 kind = self._world.registry.blocks[block.name]
-                dig = _Dig(self._world.dimension.name, message.position, now, [kind.item, *kind.drops])
+                dig = LastDig(self._world.dimension.name, message.position, now, [kind.item, *kind.drops])
                 self._store[_DIGS] = self._last_digs = [*self._last_digs[1 - _LAST_DIGS :], dig]
 
     def _in_view(self) -> list[Entity]:
@@ -193,6 +163,7 @@ class DropBook:
 
     def _write(self, uuid: UUID, own: Own) -> None:
         self.tally.gone.pop(uuid, None)
+        self.tally.lost.pop(uuid, None)
         self.tally.lying[uuid] = own
         self._store[str(uuid)] = list(own)
 
@@ -209,6 +180,7 @@ class DropBook:
                 del cells[cell]
         for uuid in [uuid for uuid, own in tally.lying.items() if now - own.fell_at > _MEMORY_SECONDS]:
             self.give_up(uuid)
+        tally.lost = dict(list(tally.lost.items())[-_MOST_LOSSES:])
         tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < _MEMORY_SECONDS / 12}
         self._sightings = {drop.id: self._sightings[drop.id] for drop in self._in_view()}
         self._first_seen = {uuid: at for uuid, at in self._first_seen.items() if now - at < _MEMORY_SECONDS}
@@ -240,14 +212,14 @@ class DropBook:
             for sighting in reversed(self._fresh):
                 if now - sighting.time > _SAME_MOMENT:
                     break
-                if _falls_out_of(cell, sighting.start) and not sighting.thrower:
+                if sighting.fell_out_of(cell) and not sighting.thrower:
                     self.adopt(sighting.drop)
 
     def _spawned(self, spawned: messages.EntitySpawned) -> None:
         if spawned.kind != "item" or (drop := self._world.entities.get(spawned.entity_id)) is None:
             return
         now, start = self._runtime.now, drop.position
-        self._sightings[drop.id] = sighting = _Sighting(drop, start, now)
+        self._sightings[drop.id] = sighting = Sighting(drop, start, now)
         if gone := self.tally.gone.get(drop.uuid):
             self._write(drop.uuid, gone[1])
         if drop.uuid in self._first_seen:
@@ -255,30 +227,42 @@ class DropBook:
         self._first_seen[drop.uuid] = now
         self._fresh.append(sighting)
         is_out_of_a_block = any(
-            now - self._broken.get(cell, -math.inf) <= _JUST_AFTER and _falls_out_of(cell, start)
+            now - self._broken.get(cell, -math.inf) <= _JUST_AFTER and sighting.fell_out_of(cell)
             for cell in Box(start.block, start.block).grown(1)
         )
-        if _is_thrown_from(self._me.eye, start) and now - self._thrown_back_at <= _CLICK_SECONDS:
+        if sighting.was_thrown_from(self._me.eye) and now - self._thrown_back_at <= _CLICK_SECONDS:
             sighting.thrower = self._me.name
-        elif is_out_of_a_block or (_is_thrown_from(self._me.eye, start) and not self._me.driven):
+        elif is_out_of_a_block or (sighting.was_thrown_from(self._me.eye) and not self._me.driven):
             self.adopt(drop)
         elif start.distance_to(self._me.position) <= _GIFT_RANGE:
             players = (each for each in self._world.entities.values() if each.kind == "player")
-            thrower = next((each for each in players if _is_thrown_from(each.eye, start)), None)
+            thrower = next((each for each in players if sighting.was_thrown_from(each.eye)), None)
             sighting.thrower = self._world.players.get(thrower.uuid, "") if thrower else ""
 
     def _named(self, item: messages.EntityItem) -> None:
         if (sighting := self._sightings.get(item.entity_id)) is None or item.stack is None:
             return
         before, sighting.count = sighting.count, item.stack.count
-        if not before and self._fell_unseen(sighting, item.stack.name):
+        name = item.stack.name
+        if not before and (self._fell_unseen(sighting, name) or self._fell_late(sighting, name)):
             self.adopt(sighting.drop)
         if 0 < before < sighting.count:
             self._note_growth(sighting, sighting.count - before)
+        elif sighting.is_collected and sighting.count < before:
+            self._note_remainder(sighting, before - sighting.count)
         elif not before:
             self._note_early_mergers()
 
-    def _fell_unseen(self, sighting: _Sighting, name: str) -> bool:
+    def _fell_late(self, sighting: Sighting, name: str) -> bool:
+        """On a server that lags: the first drop out of a dug cell, if it is what that block gives."""
+        for dig in self._last_digs if not sighting.thrower else ():
+            cell = BlockPos(*dig.cell)
+            if name in dig.names and cell in self._broken and sighting.fell_out_of(cell):
+                since = (each for each in self._fresh if each.time >= dig.time and each.fell_out_of(cell))
+                return next(since, None) is sighting
+        return False
+
+    def _fell_unseen(self, sighting: Sighting, name: str) -> bool:
         x, y, z = sighting.start
         return any(
             name in names
@@ -290,20 +274,22 @@ class DropBook:
             for dimension, cell, joined_at, names in self._unwitnessed
         )
 
-    def _note_growth(self, heap: _Sighting, added: int) -> None:
+    def _note_growth(self, heap: Sighting, added: int) -> None:
         """Like items that lie together become one drop, which may then be partly the bot's."""
-        now, position = self._runtime.now, heap.drop.position
-        candidates = (*(each for _, each in reversed(self._vanished)), *self._sightings.values())
-        if other := next(
-            (each for each in candidates if each.count == added and _can_merge(each, heap)), None
-        ):
-            self._merge(heap, added, self._others_in(other.drop, added))
-        else:
-            is_dug_out = any(
-                now - time <= _SAME_MOMENT and cell.centre.distance_to(position) <= _MERGING
+        now, rest, others = self._runtime.now, added, 0
+        for time, gone in reversed(list(self._vanished)):
+            if now - time <= _SAME_MOMENT and gone.count <= rest and gone.can_merge_with(heap):
+                self._vanished.remove((time, gone))
+                rest, others = rest - gone.count, others + self._others_in(gone.drop, gone.count)
+        if rest:
+            alike = (each for each in self._sightings.values() if each.can_merge_with(heap))
+            source = next((each for each in alike if each.count == rest), heap)
+            is_dug_out = source is heap and any(
+                now - time <= _SAME_MOMENT and cell.centre.distance_to(heap.drop.position) <= MERGING
                 for cell, time in self._broken.items()
             )
-            self._merge(heap, added, 0 if is_dug_out else added)
+            others += 0 if is_dug_out else self._others_in(source.drop, rest)
+        self._merge(heap, added, others)
 
     def _note_early_mergers(self) -> None:
         """A drop may have swallowed another before the server first says how many it holds."""
@@ -311,12 +297,13 @@ class DropBook:
         for time, gone in list(self._vanished):
             for heap in self._sightings.values() if now - time <= _JUST_AFTER else ():
                 is_new = now - heap.time <= _JUST_AFTER and not heap.has_grown
-                if is_new and heap.count > gone.count and _can_merge(gone, heap):
+                if is_new and heap.count > gone.count and gone.can_merge_with(heap):
                     self._vanished.remove((time, gone))
+                    self.tally.lost.pop(gone.drop.uuid, None)
                     self._merge(heap, gone.count, self._others_in(gone.drop, gone.count))
                     break
 
-    def _merge(self, heap: _Sighting, added: int, others_added: int) -> None:
+    def _merge(self, heap: Sighting, added: int, others_added: int) -> None:
         drop, heap.has_grown = heap.drop, True
         if (others := self._others_in(drop, heap.count - added) + others_added) < heap.count:
             self.adopt(drop)
@@ -340,7 +327,15 @@ class DropBook:
             find = Find(stack.name, number, mark_of(stack), self._world.dimension.name, drop.position)
             self._keep_finds([*self._inventory.finds, find])
 
-    def _is_gift(self, sighting: _Sighting) -> bool:
+    def _note_remainder(self, sighting: Sighting, taken: int) -> None:
+        """With room for only some, a vanilla server still says that the whole stack was picked up."""
+        drop, finds, sighting.is_collected = sighting.drop, self._inventory.finds, False
+        if finds and finds[-1].is_like(drop.item) and finds[-1].position == drop.position:
+            self._keep_finds([*finds[:-1], finds[-1]._replace(number=min(finds[-1].number, taken))])
+        if own := self.tally.lying.get(drop.uuid):
+            self._write(drop.uuid, own._replace(others=max(0, own.others - taken)))
+
+    def _is_gift(self, sighting: Sighting) -> bool:
         """Tossed to the bot by someone who may command it. A death throws many stacks at once."""
         thrower, time = sighting.thrower, sighting.time
         if not thrower or self._runtime.now - time > _GIFT_SECONDS or not self.may_give(thrower):
@@ -354,21 +349,14 @@ class DropBook:
             if drop.position.distance_to(self._me.position) <= IN_VIEW:
                 self.give_up(drop.uuid)
                 if not sighting.is_collected:
-                    self._vanished.append((self._runtime.now, sighting))
-                    self._note_early_mergers()
+                    self._note_vanishing(sighting)
             elif own := self.tally.lying.get(drop.uuid):
                 self._write(drop.uuid, own._replace(position=drop.position))
 
-
-def _can_merge(one: _Sighting, other: _Sighting) -> bool:
-    a, b = one.drop, other.drop
-    is_alike = a.item is not None and b.item is not None and a.item.stacks_with(b.item)
-    return a is not b and is_alike and a.position.distance_to(b.position) <= _MERGING
-
-
-def _falls_out_of(cell: BlockPos, start: Vec3) -> bool:
-    return all(abs(a - b) <= _FROM_THE_CENTRE for a, b in zip(cell.centre, start, strict=True))
-
-
-def _is_thrown_from(eye: Vec3, start: Vec3) -> bool:
-    return eye.offset(0, -0.3, 0).distance_to(start) <= _FROM_THE_HAND
+    def _note_vanishing(self, sighting: Sighting) -> None:
+        drop = sighting.drop
+        may_have_merged = any(map(sighting.can_merge_with, self._sightings.values()))
+        if drop.item and drop.uuid in self.tally.gone and not may_have_merged and not self._me.is_creative:
+            self.tally.lost[drop.uuid] = drop.item
+        self._vanished.append((self._runtime.now, sighting))
+        self._note_early_mergers()

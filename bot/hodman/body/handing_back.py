@@ -10,6 +10,7 @@ from itertools import islice
 from hodman.body.context import Context
 from hodman.body.drops import IN_VIEW
 from hodman.body.legs import Legs
+from hodman.body.sightings import HAND_BELOW_EYE
 from hodman.body.windows import Windows
 from hodman.foresight import Foresight, peril_of
 from hodman.inventory import Find
@@ -23,7 +24,7 @@ from hodman_protocol.geometry import BlockPos, Box, Face, Look, Vec3
 from hodman_protocol.registry import Trait
 
 # A throw as the game makes it, in blocks and ticks. Once down, an item slides a little further.
-_HAND_BELOW_EYE, _SPEED, _LIFT, _GRAVITY, _DRAG, _SLIDE = 0.3, 0.3, 0.1, 0.04, 0.98, 1.4
+_SPEED, _LIFT, _GRAVITY, _DRAG, _SLIDE = 0.3, 0.1, 0.04, 0.98, 1.4
 _PITCHES, _LONGEST_FLIGHT = range(-30, 50, 5), 30
 _ARMS_LENGTH, _NEAR_ENOUGH, _ONE_HEAP = 3, 0.6, 2.0
 _SEARCH_RADIUS, _SPOTS_TRIED, _SEARCH_NODES = 6, 4, 20_000
@@ -138,7 +139,7 @@ def _aim(world: World, eye: Vec3, spot: Vec3) -> Look | None:
 
 def _landing(world: World, eye: Vec3, look: Look) -> Vec3 | None:
     """None if it hits a wall or a fluid on the way."""
-    here = eye.offset(0, -_HAND_BELOW_EYE, 0)
+    here = eye.offset(0, -HAND_BELOW_EYE, 0)
     dx, dy, dz = (part * _SPEED for part in look.direction)
     dy += _LIFT
     for _ in range(_LONGEST_FLIGHT):

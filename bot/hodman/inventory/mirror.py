@@ -12,6 +12,7 @@ from hodman_protocol import messages
 from hodman_protocol.items import ItemStack
 
 GRID = range(1, 5)
+ARMOUR = range(5, 9)
 MAIN = range(9, 36)
 HOTBAR = range(36, 45)
 CARRIED = range(MAIN.start, HOTBAR.stop)

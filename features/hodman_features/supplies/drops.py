@@ -9,8 +9,9 @@ from contextlib import suppress
 from uuid import UUID
 
 from hodman import BlockPos, Body, Bot, Box, NoPath, Vec3
-from hodman.body.drops import IN_VIEW, Own
+from hodman.body.drops import IN_VIEW
 from hodman.body.picking_up import has_room_for, next_heap, pick_up_drops
+from hodman.body.sightings import Own
 from hodman.world import Entity
 from hodman_features.supplies.kit import SCAFFOLDS
 from hodman_features.survival import Survival

@@ -194,6 +194,8 @@ class ChestSupply:
                 self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
         if lost := errand.drops.count():
             self._remarks.append(f"I could not pick up {list_items(lost)}.")
+        if lost := self._bot.context.drops.take_losses():
+            self._remarks.append(f"I lost {list_items(lost)} that I dug and could not get to in time.")
         if finds := self._bot.inventory.finds:
             names = ", ".join(dict.fromkeys(find.name for find in finds))
             self._remarks.append(f"I carry somebody's {names}, and have found no way to put that back yet.")

@@ -23,6 +23,7 @@ from hodman import (
 )
 from hodman.body.drops import IN_VIEW
 from hodman.body.picking_up import pick_up_drops
+from hodman.inventory import ARMOUR
 from hodman.paths import Inside
 from hodman.runtime import Phase
 from hodman.storage import stored
@@ -59,6 +60,8 @@ class _Grave(NamedTuple):
     items: int = 0
     # The names of those items, if they are known.
     kinds: Sequence[str] = ()
+    # What it wore, by slot.
+    armour: Sequence[tuple[int, str]] = ()
 
 
 class Survival(Feature):
@@ -72,6 +75,7 @@ class Survival(Feature):
         # How many items it last had. The slots are emptied just before the news of a death.
         self._last_carried = 0
         self._carried_at: dict[str, float] = {}
+        self._worn_at: dict[tuple[int, str], float] = {}
         self._graves = stored(self.store, _GRAVES, list[_Grave], list[_Grave]())
 
     def start(self) -> None:
@@ -114,7 +118,8 @@ class Survival(Feature):
         if self._empty_ticks < _SURELY_EMPTY_TICKS:
             latest = max(self._carried_at.values(), default=0.0)
             kinds = [name for name, time in self._carried_at.items() if latest - time <= _DYING_SECONDS]
-            grave = _Grave(death.dimension, death.position, now, self._last_carried, kinds)
+            armour = [piece for piece, time in self._worn_at.items() if latest - time <= _DYING_SECONDS]
+            grave = _Grave(death.dimension, death.position, now, self._last_carried, kinds, armour)
             self.store[_GRAVES] = self._graves = [*self._graves, grave]
             # A crew mate that passes by must know them for the crew's.
             self.bot.context.drops.own()
@@ -142,7 +147,9 @@ class Survival(Feature):
             return
         if total := _total(self.bot):
             self._last_carried = total - (_PLACED_UNSEEN if self.bot.lease.holder else 0)
-            self._carried_at |= {stack.name: now for stack in self.bot.inventory.slots if stack}
+            slots = self.bot.inventory.slots
+            self._carried_at |= {stack.name: now for stack in slots if stack}
+            self._worn_at |= {(slot, stack.name): now for slot in ARMOUR if (stack := slots[slot])}
         if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
@@ -233,6 +240,7 @@ class Survival(Feature):
 
         left = await pick_up_drops(bot.context, body.legs, is_wanted)
         await bot.runtime.ticks(2)
+        await _put_on(body, death.armour)
         if left:
             self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]
         lost = sum(drop.item.count if drop.item else 1 for drop in left)
@@ -257,6 +265,15 @@ class Survival(Feature):
         self.log.warning("%s", text)
         for owner in self.bot.settings.chat.owners:
             self.bot.chat.notify(owner, text)
+
+
+async def _put_on(body: Body, armour: Sequence[tuple[int, str]]) -> None:
+    draft = body.windows.draft()
+    for slot, name in armour:
+        found = (each for each in draft.carried if (stack := draft.slots[each]) and stack.name == name)
+        if (source := next(found, None)) is not None:
+            draft.transfer(source, [slot])
+    await body.windows.carry_out(draft)
 
 
 def _total(bot: Bot) -> int:

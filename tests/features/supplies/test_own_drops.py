@@ -112,3 +112,29 @@ def test_a_bot_that_waits_for_materials_fetches_food():
     home.wait(40)
 
     assert home.player.vitals.food >= 18
+
+
+def test_a_drop_that_is_destroyed_before_its_eyes_is_named():
+    home = quarry()
+    home.until(lambda: home.server.drops)
+    home.wait(0.4)
+    home.server.drops[0].lose("destroyed")
+
+    assert "I lost 1 diamond" in home.ending()
+
+
+def test_drops_that_merge_are_neither_lost_nor_given_away():
+    home = quarry()
+
+    assert home.ending() == "Done. 16/16 verified."
+    assert home.stored()["diamond"] == ORE.volume
+
+
+def test_status_says_that_it_is_on_its_way_to_a_far_chest():
+    home, far = Homestead(floor("bricks", 1, 1)), BlockPos(40, 64, 0)
+    home.world.stock(far, {"bricks": 1})
+    home.tell("load plan", f"at {ORIGIN}")
+    home.owner.whisper("Hodman", f"chest add {far}")
+    home.wait(2)
+
+    assert "I am looking in the chests" in home.ask("status")
