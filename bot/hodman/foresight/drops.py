@@ -42,6 +42,10 @@ class Loss(NamedTuple):
     def __str__(self) -> str:
         return f"lose its drop to {self.peril.value} at {self.at}"
 
+    def is_at_once(self, cell: BlockPos) -> bool:
+        """Whether it is so near that the drop would be gone before anybody could pick it up."""
+        return self.at.y >= cell.y and self.peril in (Peril.LAVA, Peril.FIRE, Peril.CACTUS)
+
 
 @functools.cache
 def peril_of(registry: Registry, state_id: int) -> Peril | None:
@@ -89,7 +93,7 @@ def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss]) -> bool:
         return False
     middle = cell.centre
     return all(
-        (loss.at.y < cell.y or loss.peril is Peril.STREAM)
+        not loss.is_at_once(cell)
         and abs(middle.x + max(-1, min(1, loss.aside[0])) - feet.x) <= _CATCH_REACH
         and abs(middle.z + max(-1, min(1, loss.aside[1])) - feet.z) <= _CATCH_REACH
         for loss in losses

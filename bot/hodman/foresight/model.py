@@ -19,6 +19,7 @@ from hodman.placement import rails
 from hodman.placement.clicks import Scene
 from hodman.world import UNKNOWN, BlockView, Overlay, World
 from hodman.world.views import has_trait, state_in
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Trait
 
@@ -75,6 +76,9 @@ class Foresight:
         if key in state.properties:
             state = state.with_properties(**{key: "false" if state[key] == "true" else "true"})
         ripple = self._ripple()
+        if state.name == "trapped_chest":
+            # Open, it gives power as a lever on the floor does.
+            state = BlockState("lever", {"face": "floor", "powered": "true"})
         explodes = self._world.dimension.kind in ("the_nether", "the_end") and state.name.endswith("_bed")
         is_charged = state.name == "respawn_anchor" and state["charges"] != "0"
         if explodes or (is_charged and not self._is_hot):
@@ -85,14 +89,14 @@ class Foresight:
         """What could take the drop of the block there, unless somebody caught it."""
         return list(losses_from(self.view, cell, self._world.min_y))
 
-    def why_no_scaffold(self, cell: BlockPos, block: int) -> str | None:
+    def why_no_scaffold(self, cell: BlockPos, block: int, *, drops: bool = True) -> str | None:
         """What would stop a temporary block there from being had back without a trace, after "it would"."""
         fluid = fluids.fluid_in(self.view, cell)
         if fluid is not None and not self._is_open_water(cell):
             return f"take the place of the {fluid.name} at {cell}"
         if effect := next(iter(self.place({cell: block})), None):
             return str(effect)
-        loss = loss_from(self.view, cell, self._world.min_y)
+        loss = loss_from(self.view, cell, self._world.min_y) if drops else None
         return str(loss) if loss else None
 
     @cached_property

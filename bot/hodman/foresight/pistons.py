@@ -26,8 +26,8 @@ def extend(ripple: Ripple, piston: BlockPos, front: Face) -> list[BlockPos]:
     load = _load(ripple, piston, head, front)
     if load is None:
         return []
-    arrived = _move(ripple, piston, *load, front)
     ripple.tell(Fate.FILLED, head, "piston_head", piston)
+    arrived = _move(ripple, piston, *load, front)
     ripple.put(head, ripple.registry.state_id(BlockState("piston_head", {"facing": front.label})))
     ripple.change(piston, extended="true")
     return arrived

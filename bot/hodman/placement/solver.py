@@ -65,6 +65,8 @@ class Solver:
             return Reason.UNLOADED
         if self.book.form(actual).is_air:
             return Reason.DONE
+        if self._registry.block_of(actual).name in ("water", "lava"):
+            return self._scoop(position)
         if self._registry.block_of(actual).hardness < 0:
             return Reason.UNBREAKABLE
         targets = self._own_targets(Scene(view, position), FACES)
@@ -224,6 +226,13 @@ class Solver:
             if targets
             else Reason.NO_FACE
         )
+
+    def _scoop(self, position: BlockPos) -> Plan:
+        """From above, where no other source can be in the way of the server's ray."""
+        patches = patches_of(_WATER_SURFACE, position, Face.UP)
+        targets = [Target(position, Face.UP, patch, sneak=False) for patch in patches]
+        cells = {position: self._registry.state_id(AIR)}
+        return Plan(position, Gesture.CAST, (ItemStack("bucket"),), cells, targets)
 
     def _float(self, scene: Scene, wanted: int) -> Plan:
         below = scene.position.step(Face.DOWN)

@@ -10,18 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.placement import Match
-from hodman.world import BlockView, World
+from hodman.world import World
 from hodman_features.builder.agenda import Agenda
 from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.draining import find_what_to_drain
 from hodman_features.builder.guard import Guard
 from hodman_features.builder.ledger import Ledger, Purpose
 from hodman_features.builder.lettering import Lettering
-from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.options import BuildOptions, Obstacles
 from hodman_features.builder.progress import RateMeter
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.sifting import pieces, singles
 from hodman_features.builder.site import Site
-from hodman_features.builder.survey import Status, Survey
+from hodman_features.builder.survey import LastSeen, Status, Survey
 from hodman_protocol.geometry import FACES, BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.registry import Registry
 
@@ -120,18 +121,10 @@ class Board:
             Why(Reason.UNSTABLE) if is_spent and self.blueprint.book.free[world.state_id(*position)] else None
         )
 
-    def why_not_cleared(self, world: BlockView, position: BlockPos) -> Why | None:
-        def goes_too(cell: BlockPos) -> bool:
-            if self.purpose is Purpose.UNDO:
-                # The log names the cell that was clicked, and the other half goes with it.
-                return cell in (self.options.only or ()) or self.blueprint.book.is_caused(
-                    world.state_id(*cell)
-                )
-            parked = self.agenda.parked.get(cell)
-            is_wrong = self.survey.status_at(cell) in (Status.WRONG, Status.EXTRA)
-            return is_wrong and not (parked and parked.reason is Reason.PROTECTED)
-
-        return self.guard.why_not_cleared(world, position, goes_too)
+    def mark_what_to_drain(self, world: World) -> Generator[None, None, None]:
+        if self.options.obstacles is Obstacles.CLEAR:
+            marked = yield from find_what_to_drain(self.survey, LastSeen(self.survey, world), self.options)
+            yield from self.survey.drain(marked, world)
 
     def read_all(self, world: World) -> Generator[None, None, None]:
         yield from self.survey.read_all(world)

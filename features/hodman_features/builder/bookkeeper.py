@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+
 from hodman.body.hands import Order, Outcome, Result
 from hodman.body.orders import with_article
 from hodman.placement import Plan
+from hodman.world.views import state_in
 from hodman_features.builder.board import MOST_TRIES
 from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.builder.provisions import can_afford_redo
@@ -20,8 +23,10 @@ _MOST_CLICKS = 60
 
 
 class Bookkeeper:
-    def __init__(self, place: Workplace) -> None:
-        self._place = place
+    def __init__(
+        self, place: Workplace, side_effects: Callable[[Order, Plan], Mapping[BlockPos, int]]
+    ) -> None:
+        self._place, self._side_effects = place, side_effects
         self._board = place.board
         self._world = place.bot.world
         self._runtime = place.bot.runtime
@@ -35,6 +40,11 @@ class Bookkeeper:
             self._runtime.now, self._purpose(order), position, before, registry.state(plan.expected)
         )
         self._entries[position] = self._board.ledger.record(action), plan
+        if others := self._side_effects(order, plan):
+            self._board.ledger.record_all(
+                action._replace(at=at, before=state_in(self._world, at), after=registry.state(after))
+                for at, after in others.items()
+            )
         self._place.share.clicking(plan.cells)
 
     def abandon(self) -> None:
@@ -92,10 +102,13 @@ class Bookkeeper:
             board.ledger.remove_scaffold(position)
         elif purpose is Purpose.SUPPORT:
             board.supports += 1
-        elif purpose is not Purpose.SCAFFOLD and book.free[result.before]:
+        elif purpose is not Purpose.SCAFFOLD and book.free[result.before] and not self._is_plug(order):
             is_first = board.blueprint.is_empty(result.before) or not self._is_same_block(result)
             for cell in plan.cells if is_first else ():
                 board.count_placement(cell, self._runtime.now)
+
+    def _is_plug(self, order: Order) -> bool:
+        return self._board.agenda.clearing and order.wanted != self._board.blueprint.wanted(order.position)
 
     def _is_same_block(self, result: Result) -> bool:
         block_of = self._world.registry.block_of

@@ -13,8 +13,10 @@ from hodman.body.hands import Order
 from hodman.placement import Match, Plan
 from hodman.placement import Reason as Hindrance
 from hodman_features.builder.clicks import Answer, Clicks
+from hodman_features.builder.precautions import NO_PLUG, Precautions
 from hodman_features.builder.props import Prop, PropFinder
 from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.safe_way import First, Plug
 from hodman_features.builder.survey import Status
 from hodman_features.builder.turns import Turn, turn_of
 from hodman_features.builder.workplace import Workplace
@@ -31,7 +33,7 @@ _MOST_CHAINS, _LARGEST_CLUSTER, _RECHECK_TICKS = 3, 64, 20
 # Reasons that a change nearby, or a later pass, may end.
 PASSING = frozenset({
     Reason.UNSUPPORTED, Reason.UNREACHABLE, Reason.BLOCKED, Reason.IN_THE_WAY, Reason.NO_RULE,
-    Reason.NOT_LOADED, Reason.NOT_BUILT, Reason.NO_MATERIAL,
+    Reason.NOT_LOADED, Reason.NOT_BUILT, Reason.NO_MATERIAL, Reason.UNSAFE,
 })  # fmt: skip
 
 
@@ -40,6 +42,8 @@ class Kind(Enum):
     SITE = auto()
     PROP = auto()
     SUPPORT = auto()
+    # A block in place of a fluid, which clearing digs again if the schematic has another there.
+    PLUG = auto()
     REMOVE = auto()
     # One side of a sign that stands without its text.
     WRITE = auto()
@@ -56,11 +60,15 @@ class Chain:
     steps: deque[Step]
     # The cell that all this is for.
     target: BlockPos | None = None
-    tried: set[tuple[BlockPos, Hindrance]] = field(default_factory=set)
+    tried: set[tuple[BlockPos, object]] = field(default_factory=set)
+    # The cells that are cleared or plugged only to make a dig safe, and those of them that could not be.
+    precautions: set[BlockPos] = field(default_factory=set)
+    failed: dict[BlockPos, Why] = field(default_factory=dict)
 
 
 class Chains:
-    def __init__(self, place: Workplace, clicks: Clicks) -> None:
+    def __init__(self, place: Workplace, clicks: Clicks, precautions: Precautions) -> None:
+        self._precautions = precautions
         self.active: list[Chain] = []
         self.patient = True
         self._place = place
@@ -97,10 +105,13 @@ class Chains:
         board, others, busy = self._board, [], self.cells()
         for order in stuck:
             position, wanted = order.position, order.wanted
-            if self._clicks.awaits_water(order) or (
+            answer = self._clicks.at(position)[1]
+            if isinstance(answer, Why) and position not in busy:
+                self._park(position, answer)
+            elif self._clicks.awaits_water(order) or (
                 wanted is not None
                 and board.options.support is None
-                and self._clicks.at(position)[1] is Hindrance.UNSUPPORTED
+                and answer is Hindrance.UNSUPPORTED
                 and not any(
                     board.agenda.is_awaited(cell) or cell in board.ledger.scaffold or cell in busy
                     for cell in self._book.supports(position, wanted)
@@ -142,7 +153,7 @@ class Chains:
                     self._drop(chain.steps.popleft())
                     continue
                 order = self._order(step)
-                answer = self._clicks.plan(order)
+                answer = self._clicks.plan(order, chain.failed)
                 if isinstance(answer, Plan):
                     heads.append((order, answer))
                     break
@@ -224,6 +235,10 @@ class Chains:
         self._drop(step)
         if step.kind in (Kind.REMOVE, Kind.WRITE):
             return
+        if chain.steps and step.position in chain.precautions:
+            chain.precautions.remove(step.position)
+            chain.failed[step.position] = why
+            return
         if step.kind is Kind.SITE and step.position != chain.target and why.reason not in PASSING:
             self._park(step.position, why)
         if chain.target is not None:
@@ -236,10 +251,18 @@ class Chains:
 
     async def _overcome(self, chain: Chain, order: Order, answer: Answer) -> Why | None:
         """Put what the first step needs in front of it, or else say why it cannot be done."""
-        if not isinstance(answer, Hindrance):
+        if isinstance(answer, Why | Plan):
             return answer if isinstance(answer, Why) else None
         is_new = (order.position, answer) not in chain.tried
         chain.tried.add((order.position, answer))
+        if isinstance(answer, First | Plug):
+            return self._add_precaution(chain, answer, is_new)
+        if not isinstance(answer, Hindrance):
+            if not is_new:
+                return Why(Reason.UNSTABLE, "it keeps changing")
+            why, missing = await self._precautions.take(order, answer, chain.failed)
+            chain.steps.extendleft(Step(Kind.PLUG, *plug) for plug in missing)
+            return why
         if answer is Hindrance.UNLOADED:
             return Why(Reason.NOT_LOADED)
         if order.wanted is None:
@@ -265,6 +288,20 @@ class Chains:
                 chain.tried.discard((order.position, Hindrance.NO_FACE))
                 return None
         return Why(Reason.UNREACHABLE if answer is Hindrance.NO_FACE else Reason.NO_RULE, answer.value)
+
+    def _add_precaution(self, chain: Chain, first: First | Plug, is_new: bool) -> Why | None:
+        cell = first.cell
+        if cell in chain.failed:
+            return chain.failed[cell]
+        block = self._precautions.block_for(first) if isinstance(first, Plug) else None
+        if not is_new or (isinstance(first, First) and any(step.position == cell for step in chain.steps)):
+            chain.failed[cell] = Why(Reason.UNSTABLE, "it keeps coming back")
+        elif isinstance(first, Plug) and block is None:
+            chain.failed[cell] = NO_PLUG
+        else:
+            chain.precautions.add(cell)
+            chain.steps.appendleft(Step(Kind.SITE if block is None else Kind.PLUG, cell, block))
+        return None
 
     def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:
         board = self._board
@@ -302,7 +339,13 @@ class Chains:
     async def _add_props(self, chain: Chain, order: Order, wanted: int) -> Why | None:
         board, position = self._board, order.position
         barred = self.cells() | board.props | board.clicked | self._book.cells(position, wanted).keys()
-        finder = PropFinder(self._world, board.blueprint, board.agenda.is_awaited, barred)
+        finder = PropFinder(
+            self._world,
+            board.blueprint,
+            board.agenda.is_awaited,
+            barred,
+            drops=not self._place.bot.me.is_creative,
+        )
         anchors = self._book.anchors(position, wanted)
         row = await self._place.bot.runtime.work(finder.row(anchors))
         temporary = [prop.position for prop in row or () if prop.temporary]

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections import Counter
+from collections.abc import Generator, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hodman.foresight import Fate, Foresight, lively
+from hodman.world import World
 from hodman_features.builder.blockmap import BlockMap
+from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
+from hodman_features.builder.harm import Harm
 from hodman_features.builder.options import Obstacles
-from hodman_features.builder.problems import Kind, Problem, Problems, Reason
+from hodman_features.builder.problems import Kind, Problem, Problems, Reason, Why
+from hodman_features.builder.safe_way import Careful, SafeWay
 from hodman_features.builder.sifting import Mask, StateTest, beside, gather, mask_of, pieces, singles
 from hodman_features.builder.survey import LastSeen, Status
 from hodman_features.schematics.schematic import OUTSIDE
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.registry import Trait
+
+_DESTROYS = (Fate.POPPED, Fate.DECAYED, Fate.FALLEN)
 
 
 class Clearing(NamedTuple):
@@ -24,64 +34,125 @@ class Clearing(NamedTuple):
     # What clearing would break and what it would leave. Both are empty in the other modes.
     to_break: BlockMap
     spared: Problems
+    # The blocks that would break or decay with those, outside the job, by name.
+    side_effects: Mapping[str, int]
 
 
-def plan_clearing(board: Board, view: LastSeen) -> Generator[None, None, Clearing]:
-    site, survey = board.site, board.survey
-    is_clearing = board.options.obstacles is Obstacles.CLEAR
+def plan_clearing(board: Board, world: World, *, by_hand: bool) -> Generator[None, None, Clearing]:
+    site, survey, view = board.site, board.survey, LastSeen(board.survey, world)
     scaffold = yield from mask_of(
         site, (at for at in board.ledger.scaffold if board.guard.is_scaffold(view, at))
     )
-    protected = yield from mask_of(site, board.options.protected)
-    in_the_way, spared, doubts = Problems(), Problems(), _Doubts(board, view)
-    broken, palette = np.full(site.grid.shape, OUTSIDE, np.uint16), dict[BlockState, int]()
+    in_the_way, broken, palette = (
+        Problems(),
+        np.full(site.grid.shape, OUTSIDE, np.uint16),
+        dict[BlockState, int](),
+    )
 
     def kind_of(found: int) -> Kind:
         return Kind(view.block_of(found), Reason.IN_THE_WAY)
 
     for box in pieces(site):
         where = site.slices_of(box)
-        status, found = survey.status[where], survey.found[where].copy()
-        wrong = (status == int(Status.WRONG)) & ~scaffold[where]
-        goes = wrong | (status == int(Status.EXTRA)) & ~scaffold[where]
-        yield from gather(in_the_way, wrong, box.low, found, kind_of)
-        if not (is_clearing and goes.any()):
-            continue
-        staying = []
-        for cell in singles(goes & (doubts.within(box) | protected[where]), box.low):
-            if cell is None:
-                yield
-            elif why := board.why_not_cleared(view, cell):
-                staying.append(Problem(cell, view.block_at(cell), *why))
-                goes[cell.y - box.low.y, cell.z - box.low.z, cell.x - box.low.x] = False
-        spared.extend(staying)
-        ids, which = np.unique(found[goes], return_inverse=True)
-        numbers = [palette.setdefault(view.block_of(each), len(palette)) for each in ids.tolist()]
-        broken[where][goes] = np.array(numbers, np.uint16)[which]
-        yield
-    return Clearing(in_the_way, BlockMap(site.origin, broken, list(palette)), spared)
+        wrong = (survey.status[where] == int(Status.WRONG)) & ~scaffold[where]
+        yield from gather(in_the_way, wrong, box.low, survey.found[where].copy(), kind_of)
+    rehearsal = _Rehearsal(board, world, by_hand)
+    if board.options.obstacles is Obstacles.CLEAR:
+        yield from rehearsal.run(scaffold)
+    for box in pieces(site):
+        where = site.slices_of(box)
+        if (goes := rehearsal.gone[where]).any():
+            ids, which = np.unique(survey.found[where][goes], return_inverse=True)
+            numbers = [palette.setdefault(view.block_of(each), len(palette)) for each in ids.tolist()]
+            broken[where][goes] = np.array(numbers, np.uint16)[which]
+            yield
+    spared = Problems(sorted(rehearsal.spared.values(), key=lambda each: (each.at.y, each.at.z, each.at.x)))
+    side_effects = Counter(rehearsal.side_effects.values())
+    return Clearing(in_the_way, BlockMap(site.origin, broken, list(palette)), spared, side_effects)
 
 
-class _Doubts:
-    """Finds the cells that the guard must be asked about one by one. All others can simply be dug."""
+class _Rehearsal:
+    """Clears the site from the top, in thought. It is a view of the world as far as it has got."""
 
-    def __init__(self, board: Board, view: LastSeen) -> None:
-        self._board, self._view = board, view
-        book, ids, count = board.blueprint.book, board.blueprint.ids, view.registry.state_count
-
-        def rests_on_something(state_id: int | None) -> bool:
-            return (
-                state_id is not None and state_id < count and bool(book.supports(BlockPos(0, 0, 0), state_id))
-            )
-
+    def __init__(self, board: Board, world: World, by_hand: bool) -> None:
+        self.registry = registry = world.registry
+        self.gone = np.zeros(board.site.grid.shape, np.bool_)
+        self.spared: dict[BlockPos, Problem] = {}
+        self.side_effects: dict[BlockPos, str] = {}
+        self._board, self._site, self._view = board, board.site, LastSeen(board.survey, world)
+        self._changes: dict[tuple[int, int, int], int] = {}
+        self._sight = Foresight(world, self)
+        harm = Harm(board, self._sight, is_clearing=True, staying=self.spared)
+        self._way = SafeWay(harm, by_hand=by_hand)
+        book, ids = board.blueprint.book, board.blueprint.ids
         self._is_plain = StateTest(board.guard.is_plain)
-        self._is_held_up = StateTest(rests_on_something)
-        self._will_be_held_up = StateTest(lambda index: index < len(ids) and rests_on_something(ids[index]))
+        self._falls = StateTest(
+            lambda state: state < registry.state_count and registry.traits[state] & Trait.GRAVITY
+        )
+        self._will_be_held_up = StateTest(
+            lambda index: index < len(ids) and book.supports(BlockPos(0, 0, 0), ids[index] or AIR_ID)
+        )
 
-    def within(self, box: Box) -> Mask:
-        site, around = self._board.site, self._view.read(box.grown(1))
-        doubtful = ~self._is_plain(around[1:-1, 1:-1, 1:-1]) | beside(self._is_held_up(around))
-        layers, *columns = site.slices_of(box)
-        above = site.grid[layers.start + 1 : layers.stop + 1, *columns]
-        doubtful[: len(above)] |= self._will_be_held_up(above)
+    def state_id(self, x: int, y: int, z: int) -> int:
+        if (changed := self._changes.get((x, y, z))) is not None:
+            return changed
+        is_gone = (cell := BlockPos(x, y, z)) in self._site.box and self.gone.item(self._site.cell_of(cell))
+        return AIR_ID if is_gone else self._view.state_id(x, y, z)
+
+    def run(self, scaffold: Mask) -> Generator[None, None, None]:
+        site, board = self._site, self._board
+        watched = yield from mask_of(site, (*board.options.protected, *self._sight.hangings))
+        for box in _layers_from_the_top(board):
+            where = site.slices_of(box)
+            status = board.survey.status[where]
+            goes = ((status == int(Status.WRONG)) | (status == int(Status.EXTRA))) & ~scaffold[where]
+            if not goes.any():
+                continue
+            doubtful = goes & (self._doubts(box) | watched[where])
+            self.gone[where] = goes & ~doubtful
+            for cell in singles(doubtful, box.low):
+                if cell is None:
+                    yield
+                elif why := self._dig(cell):
+                    self.spared[cell] = Problem(cell, self._view.block_at(cell), *why)
+                else:
+                    self.gone[site.cell_of(cell)] = True
+            yield
+
+    def _dig(self, cell: BlockPos) -> Why | None:
+        if why := self._board.guard.why_not_cleared(self._view, cell):
+            return why
+        way, forecast = self._way.to_dig(cell)
+        if isinstance(way, Why):
+            return way
+        if way is None or isinstance(way, Careful):
+            for fate, at, name, _, _ in forecast:
+                if fate in _DESTROYS and self._board.survey.status_at(at) not in (Status.WRONG, Status.EXTRA):
+                    self.side_effects[at] = name
+            self._changes.update(forecast.changes)  # type: ignore[arg-type]
+            # A plug for which the schematic has no use is dug again.
+            for plug in way.plugs if way else ():
+                if plug.block is None:
+                    self._changes[plug.cell] = AIR_ID
+        return None
+
+    def _doubts(self, layer: Box) -> Mask:
+        """The cells that must be asked about one by one. All others can simply be dug."""
+        site, around = self._site, self._view.read(layer.grown(1))
+        y, columns = layer.low.y - site.origin.y, site.slices_of(layer)[1:]
+        above: NDArray[np.uint16] = around[2, 1:-1, 1:-1]
+        if is_covered := y + 1 < site.box.size[1]:
+            above[self.gone[y + 1, *columns]] = AIR_ID
+        # Sand matters only to the block that it lies on.
+        reacts = lively(self.registry).take(around) & ~self._falls(around)
+        inner = np.s_[1:-1, 1:-1, 1:-1]
+        doubtful = ~self._is_plain(around[inner]) | reacts[inner] | beside(reacts) | self._falls(above)
+        if is_covered:
+            doubtful |= self._will_be_held_up(site.grid[y + 1, *columns])
         return doubtful | (self._board.options.only is not None)
+
+
+def _layers_from_the_top(board: Board) -> Iterator[Box]:
+    for box in reversed(list(pieces(board.site))):
+        for y in range(box.high.y, box.low.y - 1, -1):
+            yield Box(box.low._replace(y=y), box.high._replace(y=y))

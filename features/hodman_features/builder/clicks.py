@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from hodman.body.hands import Order
 from hodman.placement import Plan
 from hodman.placement import Reason as Hindrance
 from hodman_features.builder.agenda import Band
+from hodman_features.builder.caution import Caution, Doubt
 from hodman_features.builder.report import Why
+from hodman_features.builder.safe_way import Careful, Ebbing, First, Plug
 from hodman_features.builder.sheets import growing_edge, is_sloping_sheet, with_edge
 from hodman_features.builder.workplace import Workplace
-from hodman_protocol.geometry import FACES, BlockPos, Box, Face
+from hodman_protocol.geometry import FACES, BlockPos, Box, Face, Vec3
 from hodman_protocol.registry import Trait
 
 _MOST_REMEMBERED = 4096
@@ -20,11 +22,12 @@ _WATER = int(Trait.WATER)
 _AROUND = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
 Click = tuple[Order, Plan]
-Answer = Plan | Hindrance | Why
+Answer = Plan | Hindrance | Why | First | Plug | Careful | Ebbing | Doubt
 
 
 class Clicks:
     def __init__(self, place: Workplace, layers: int) -> None:
+        self.caution = Caution(place)
         self._layers = layers
         self._share = place.share
         self._board = place.board
@@ -34,6 +37,8 @@ class Clicks:
         self._me = place.bot.me
         self.grows_a_sheet = not self._me.may_fly and is_sloping_sheet(place.board.blueprint)
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
+        self._safe_now: dict[Order, bool] = {}
+        self._circumstances: object = None
 
     def forget(self, changed: BlockPos) -> None:
         x, y, z = changed
@@ -90,18 +95,41 @@ class Clicks:
         sign = board.site.sign_at(position) if wanted is not None and board.site.schematic.signs else None
         return Order(position, wanted, sign, position in board.stamped)
 
-    def plan(self, order: Order) -> Answer:
+    def plan(self, order: Order, failed: Mapping[BlockPos, Why] = {}) -> Answer:
+        """`failed` has the cells that could not be cleared or plugged for the sake of this one."""
         board, position = self._board, order.position
         if why := board.why_worn_out(self._world, position, digging=order.wanted is None):
             return why
         if order.wanted is None:
-            return board.why_not_cleared(self._world, position) or self._hands.plan_for(order)
+            plan = self._hands.plan_for(order)
+            if not isinstance(plan, Plan) and plan is not Hindrance.NO_FACE:
+                return board.guard.why_not_cleared(self._world, position) or plan
+            return (
+                board.guard.why_not_cleared(self._world, position)
+                or self.caution.way_to_dig(position, failed)
+                or plan
+            )
         # What rests on a temporary block would fall or pop off when that goes.
         if board.ledger.scaffold and any(
             cell in board.ledger.scaffold for cell in board.blueprint.book.supports(position, order.wanted)
         ):
             return Hindrance.UNSUPPORTED
-        return self._hands.plan_for(order)
+        plan = self._hands.plan_for(order)
+        return (isinstance(plan, Plan) and self.caution.why_not_placed(plan)) or plan
+
+    def is_safe_now(self, order: Order, plan: Plan, feet: Vec3) -> bool:
+        """What was worked out earlier may rest on blocks that have changed since, further off."""
+        if not self.caution.is_touchy(order.position):
+            return True
+        circumstances = self._world.revision, len(self._hands.in_flight), feet.block
+        if circumstances != self._circumstances:
+            self._circumstances = circumstances
+            self._safe_now.clear()
+        if order not in self._safe_now:
+            self._safe_now[order] = self.caution.is_safe_now(order, plan, feet)
+            if not self._safe_now[order]:
+                self._known.pop(order.position, None)
+        return self._safe_now[order]
 
     def is_allowed(self, order: Order, answer: Answer) -> bool:
         """Whether the other bots let this one see to the cell now."""

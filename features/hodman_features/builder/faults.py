@@ -7,7 +7,6 @@ from collections.abc import Generator
 import numpy as np
 
 from hodman_features.builder.board import Board
-from hodman_features.builder.ledger import Purpose
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.problems import Kind, Problem, Problems, Reason, Why
 from hodman_features.builder.sifting import StateTest, gather, mask_of, pieces
@@ -27,9 +26,8 @@ def exceptions(board: Board, view: LastSeen) -> Generator[None, None, Problems]:
     problems = yield from unfinished(board, view, *ABSENT, *AMISS)
     problems.extend(board.lettering.problems())
     problems.extend((yield from left_out(board)))
-    if board.purpose is Purpose.UNDO:
-        problems.extend((yield from extra_blocks(board, view)))
     if board.options.obstacles is Obstacles.CLEAR:
+        problems.extend((yield from extra_blocks(board, view, only_owed=True)))
         problems.extend((yield from _unseen_air(board)))
     problems.extend(Problem(at, block, Reason.SCAFFOLD) for at, block in board.ledger.scaffold.items())
     return problems
@@ -60,9 +58,11 @@ def unfinished(board: Board, view: LastSeen, *statuses: Status) -> Generator[Non
     return problems
 
 
-def extra_blocks(board: Board, view: LastSeen) -> Generator[None, None, Problems]:
+def extra_blocks(board: Board, view: LastSeen, *, only_owed: bool = False) -> Generator[None, None, Problems]:
+    """`only_owed` leaves out scaffolding, which has a reason of its own."""
     site, survey, problems = board.site, board.survey, Problems()
     parked = yield from mask_of(site, board.agenda.parked)
+    scaffold = yield from mask_of(site, board.ledger.scaffold if only_owed else ())
 
     def kind_of(found: int) -> Kind | None:
         return None if found == _SINGULAR else Kind(view.block_of(found), Reason.NOT_CLEARED)
@@ -72,7 +72,7 @@ def extra_blocks(board: Board, view: LastSeen) -> Generator[None, None, Problems
 
     for box in pieces(site):
         where = site.slices_of(box)
-        if (mask := survey.status[where] == int(Status.EXTRA)).any():
+        if (mask := (survey.status[where] == int(Status.EXTRA)) & ~scaffold[where]).any():
             keys = np.where(parked[where], _SINGULAR, survey.found[where].astype(np.int32))
             yield from gather(problems, mask, box.low, keys, kind_of, kind_at)
     return problems

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hodman.placement import Reason as Hindrance
-from hodman.world import World
+from hodman.world import BlockView, World
 from hodman_features.builder import faults
 from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.board import Board
@@ -17,7 +17,8 @@ from hodman_features.builder.clearing import plan_clearing
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.problems import Kind, Problem, Problems, Reason
 from hodman_features.builder.provisions import remaining_bill
-from hodman_features.builder.report import list_items, name_problems
+from hodman_features.builder.report import explain_unsafe, list_items, name_problems
+from hodman_features.builder.risks import find_risks
 from hodman_features.builder.sifting import Mask, StateTest, gather, pieces, singles
 from hodman_features.builder.survey import LastSeen, Status
 from hodman_features.schematics.schematic import OUTSIDE
@@ -36,6 +37,10 @@ class Check:
     # What clearing would break and what it would leave. Both are empty in the other modes.
     to_break: BlockMap
     spared: Problems
+    # The blocks that would break or decay with those, outside the job, by name.
+    side_effects: Mapping[str, int]
+    # Cells of the schematic that would do harm, and so are left unless an owner allows it.
+    unsafe: Problems
     unsupported: Problems
     # Cells under which the owner's support block would go.
     supports: tuple[BlockPos, ...]
@@ -49,6 +54,7 @@ class Check:
             ("In the way", self.in_the_way),
             ("Never broken", self.spared),
             ("Unsupported", self.unsupported),
+            ("Unsafe to place", self.unsafe),
         ):
             if problems:
                 parts.append(f"{title}: {_list_blocks(problems)} (first at {problems[0].at}).")
@@ -56,7 +62,7 @@ class Check:
             parts.append(f"Adds {counted(len(self.supports), 'support')}.")
         if self.impossible:
             parts.append(f"Cannot do: {_list_blocks(self.impossible)}: {name_problems(self.impossible)}.")
-        return " ".join(parts)
+        return " ".join(parts) + explain_unsafe(self.unsafe or self.spared)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,14 +86,14 @@ class Verification:
 class Finished:
     """The world as it would be once the job is done, but for the cells marked `absent`."""
 
-    def __init__(self, board: Board, view: LastSeen, absent: Mask) -> None:
+    def __init__(self, board: Board, view: BlockView, absent: Mask | None = None) -> None:
         self.registry = view.registry
         self._board, self._view, self._absent = board, view, absent
 
     def state_id(self, x: int, y: int, z: int) -> int:
         position = BlockPos(x, y, z)
         wanted = self._board.blueprint.wanted(position)
-        if wanted and not self._absent[self._board.site.cell_of(position)]:
+        if wanted and (self._absent is None or not self._absent[self._board.site.cell_of(position)]):
             return wanted
         return self._view.state_id(x, y, z)
 
@@ -95,7 +101,8 @@ class Finished:
 def check(board: Board, world: World, *, creative: bool) -> Generator[None, None, Check]:
     site, blueprint, survey, book = board.site, board.blueprint, board.survey, board.blueprint.book
     view = LastSeen(survey, world)
-    in_the_way, to_break, spared = yield from plan_clearing(board, view)
+    yield from board.mark_what_to_drain(world)
+    in_the_way, to_break, spared, side_effects = yield from plan_clearing(board, world, by_hand=not creative)
     is_broken = to_break.grid != OUTSIDE
     absent = (survey.status == int(Status.WRONG)) & ~is_broken
     for cell in board.ledger.scaffold:
@@ -138,16 +145,19 @@ def check(board: Board, world: World, *, creative: bool) -> Generator[None, None
                 unsupported.append(Problem(position, world.registry.state(wanted), Reason.UNSUPPORTED))
                 absent[site.cell_of(position)] = True
         yield
+    unsafe = yield from find_risks(board, world, absent, is_broken)
     bill = remaining_bill(board)
     if supports and board.options.support is not None:
         bill[board.options.support.name] += len(supports)
-    cannot = len(impossible) - impossible.left_out + len(unsupported) + blocked
+    cannot = len(impossible) - impossible.left_out + len(unsupported) + len(unsafe) + blocked
     return Check(
         to_place=blueprint.total - survey.correct - cannot,
         correct=survey.correct,
         in_the_way=in_the_way,
         to_break=to_break,
         spared=spared,
+        side_effects=side_effects,
+        unsafe=unsafe,
         unsupported=Problems(unsupported),
         supports=tuple(supports),
         impossible=impossible,

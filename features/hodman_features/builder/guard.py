@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from hodman.placement import Match
 from hodman.world import BlockView, Overlay
-from hodman_features.builder.blueprint import AIR_ID, FLUIDS, Blueprint
+from hodman_features.builder.blueprint import FLUIDS, Blueprint
 from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.report import Reason, Why
 from hodman_features.schematics import left_out_reason
-from hodman_protocol.geometry import FACES, BlockPos
+from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Trait
 
 # Every other block with a block entity may hold something of its owner's: items, text, a pattern, bees.
@@ -38,24 +36,15 @@ class Guard:
 
     def is_plain(self, state_id: int) -> bool:
         """Whether such a block is never spared for its own sake."""
-        if state_id >= self._registry.state_count or self._book.is_caused(state_id):
-            return False
-        is_whole = len(self._book.cells(BlockPos(0, 0, 0), state_id)) == 1
-        return is_whole and self._why_kept(state_id, is_allowed=False) is None
+        return state_id < self._registry.state_count and self._why_kept(state_id, is_allowed=False) is None
 
-    def why_not_cleared(
-        self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
-    ) -> Why | None:
-        """Why this block has to stay. `goes_too` says whether another cell is down to be cleared."""
+    def why_not_cleared(self, view: BlockView, position: BlockPos) -> Why | None:
+        """Why this block has to stay, whatever would come of digging it."""
         if self.is_scaffold(view, position) or (not self._undoing and self.is_own(view, position)):
             return None
         if not self._undoing and self._is_needed_support(view, position):
             return Why(Reason.PROTECTED, "the build rests on it")
-        return self._why_spared(view, position, goes_too)
-
-    def may_redo(self, view: BlockView, position: BlockPos) -> bool:
-        """Whether one of the job's own blocks can go without harm to anything but the build."""
-        return self._why_holds_up(view, position, self._blueprint.wants_block) is None
+        return self._why_precious(view, position)
 
     def is_scaffold(self, view: BlockView, position: BlockPos) -> bool:
         block, actual = self._ledger.scaffold.get(position), view.state_id(*position)
@@ -64,43 +53,6 @@ class Guard:
         name = self._registry.block_of(actual).name
         # Dirt grows grass.
         return name == block.name or (block.name == "dirt" and name in ("grass_block", "mycelium"))
-
-    def _why_spared(
-        self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
-    ) -> Why | None:
-        if why := self._why_precious(view, position):
-            return why
-        actual = view.state_id(*position)
-        other_half = [cell for cell in self._book.cells(position, actual) if cell != position]
-        if self._book.is_caused(actual):
-            name = self._registry.block_of(actual).name
-            other_half = [
-                cell
-                for cell in map(position.step, FACES)
-                if self._name_at(view, cell) == name
-                and position in self._book.cells(cell, view.state_id(*cell))
-            ]
-        if not all(map(goes_too, other_half)):
-            return Why(Reason.PROTECTED, "half of it is outside what is cleared")
-        return self._why_holds_up(
-            view, position, lambda cell: goes_too(cell) and not self._why_precious(view, cell)
-        )
-
-    def _why_holds_up(
-        self, view: BlockView, position: BlockPos, goes_too: Callable[[BlockPos], bool]
-    ) -> Why | None:
-        without = Overlay(view, {position: AIR_ID})
-        for cell in map(position.step, FACES):
-            held = view.state_id(*cell)
-            if held >= self._registry.state_count or position not in self._book.supports(cell, held):
-                continue
-            falls = self._book.has_support(view, cell, held) and not self._book.has_support(
-                without, cell, held
-            )
-            is_other_half = cell in self._book.cells(position, view.state_id(*position))
-            if falls and not is_other_half and not goes_too(cell):
-                return Why(Reason.PROTECTED, f"it holds up {self._name_at(view, cell)}")
-        return None
 
     def _is_needed_support(self, view: BlockView, position: BlockPos) -> bool:
         """Whether the schematic has air there, yet rests a block on it."""
@@ -131,14 +83,14 @@ class Guard:
         name = self._registry.block_of(actual).name
         if position in options.protected:
             return Why(Reason.PROTECTED, f"{name} is linked")
-        if why := self._why_kept(actual, is_allowed=position in options.allowed):
+        if why := self._why_kept(actual, is_allowed=self._undoing or position in options.allowed):
             return why
         return None if self._is_agreed(position, actual) else Why(Reason.IN_THE_WAY, name)
 
     def _why_kept(self, actual: int, *, is_allowed: bool) -> Why | None:
         block = self._registry.block_of(actual)
         if block.name in FLUIDS:
-            return Why(Reason.IN_THE_WAY, block.name)
+            return None
         if block.hardness < 0 or left_out_reason(block.default, self._registry) == Reason.RESTRICTED:
             return Why(Reason.PROTECTED, f"{block.name} is never broken")
         holds_things = (
@@ -156,9 +108,11 @@ class Guard:
         expected = self._options.only.get(position)
         if expected is None or expected.name not in self._registry.blocks:
             return False
-        is_same = expected.name == self._registry.block_of(actual).name
-        return is_same or self._book.compare(self._registry.state_id(expected), actual) is Match.RIGHT
-
-    def _name_at(self, view: BlockView, position: BlockPos) -> str:
-        actual = view.state_id(*position)
-        return self._registry.block_of(actual).name if actual < self._registry.state_count else ""
+        name = self._registry.block_of(actual).name
+        if (
+            expected.name == name
+            or self._book.compare(self._registry.state_id(expected), actual) is Match.RIGHT
+        ):
+            return True
+        # The water that ice leaves, or the block that a fluid was plugged with.
+        return name in FLUIDS or self._ledger.has_put(position, "dirt" if name == "grass_block" else name)

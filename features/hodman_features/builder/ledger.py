@@ -135,6 +135,12 @@ class Ledger:
         states = {text: BlockState.parse(text) for text in {row[3] for row in rows}}
         return {BlockPos(x, y, z): states[after] for x, y, z, after in rows}
 
+    def has_put(self, position: BlockPos, name: str) -> bool:
+        rows = self._database.query(
+            f"SELECT after FROM builder_actions WHERE {_CELL}", (self._job, *position)
+        )
+        return any(BlockState.parse(after).name == name for (after,) in rows)
+
     def being_redone(self, position: BlockPos) -> BlockState | None:
         """The job's own block, if its last act there was to start digging that up."""
         rows = self._database.query(

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Generator
 
 from hodman_features.builder import findings
+from hodman_features.builder.harm import may_redo
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.provisions import can_afford_redo, remaining_bill, restock
@@ -118,6 +119,7 @@ class Passes:
         board = self._board
         if board.options.obstacles is Obstacles.CLEAR:
             self._enter(BuildPhase.CLEARING)
+            await self._runtime.work(board.mark_what_to_drain(self._world))
             await self._work_through(None)
         self._enter(BuildPhase.BUILDING)
         for stage in self._agenda.stages:
@@ -179,7 +181,7 @@ class Passes:
                 position not in board.agenda.parked
                 and board.placements(position) <= _MOST_REPAIRS
                 and board.guard.is_own(self._world, position)
-                and board.guard.may_redo(self._world, position)
+                and may_redo(board, self._world, position)
                 and can_afford_redo(self._place, position)
             ):
                 if self._place.bot.me.is_creative:

@@ -6,18 +6,16 @@ import heapq
 from collections.abc import Callable, Collection, Generator, Iterable
 from typing import NamedTuple
 
+from hodman.foresight import Foresight, fluid_in
 from hodman.world import World
-from hodman_features.builder.blueprint import FLUIDS, Blueprint
-from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
+from hodman_features.builder.blueprint import Blueprint
+from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 _MOST_CELLS = 400
 _CLEAR_SIGHT = 2
 # A block of the build costs next to nothing, as it has to be placed anyway.
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
-# Two sources make a third, and one more allows for the block that is placed against it.
-OPEN_WATER = 3
-_SPOILT_FROM_ABOVE = frozenset({"farmland", "dirt_path"})
 
 
 class Prop(NamedTuple):
@@ -33,7 +31,10 @@ class PropFinder:
         blueprint: Blueprint,
         is_awaited: Callable[[BlockPos], bool],
         barred: Collection[BlockPos],
+        *,
+        drops: bool = False,
     ) -> None:
+        self._sight, self._drops = Foresight(world), drops
         self._world = world
         self._blueprint = blueprint
         self._book = blueprint.book
@@ -80,41 +81,18 @@ class PropFinder:
             return None
         if self._is_plain(cell):
             return _OWN
-        # A temporary block must leave no trace, so it takes the place of no grass and harms no neighbour.
-        if self._name(cell.step(Face.DOWN)) in _SPOILT_FROM_ABOVE:
-            return None
-        if any(self._name(cell.step(face)) == "cactus" for face in HORIZONTAL_FACES) or self._is_watched(
-            cell
-        ):
-            return None
         # What is open only underneath may be the last gap in a roof.
         if not any(self._is_open_towards(cell, face) for face in FACES if face is not Face.DOWN):
             return None
-        if self._name(cell) in FLUIDS:
-            return _IN_WATER if self._is_open_water(cell) else None
-        if self._blueprint.is_empty(actual):
-            return _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
-        return None
+        # A temporary block must leave no trace, so it takes the place of no grass.
+        is_wet = fluid_in(world, cell) is not None
+        if not (is_wet or self._blueprint.is_empty(actual)) or self._is_unfit(cell):
+            return None
+        return _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
 
-    def _is_open_water(self, cell: BlockPos) -> bool:
-        """Whether the water would close again behind a block, and no plant on its bank lives on it."""
-        beside = [cell.step(face) for face in HORIZONTAL_FACES]
-        return (
-            self._is_source(cell)
-            and sum(map(self._is_source, beside)) >= OPEN_WATER
-            and all(self._name(near.step(Face.UP)) != "sugar_cane" for near in beside)
-        )
-
-    def _is_source(self, cell: BlockPos) -> bool:
-        block = self._world.block_at(cell)
-        return block is not None and block.name == "water" and block["level"] == "0"
-
-    def _is_watched(self, cell: BlockPos) -> bool:
-        around = ((face, self._world.block_at(cell.step(face))) for face in FACES)
-        return any(
-            near and near.name == "observer" and near["facing"] == face.opposite.label
-            for face, near in around
-        )
+    def _is_unfit(self, cell: BlockPos) -> bool:
+        block = self._blueprint.registry.blocks["dirt"].state_ids[0]
+        return self._sight.why_no_scaffold(cell, block, drops=self._drops) is not None
 
     def _is_open_towards(self, cell: BlockPos, face: Face) -> bool:
         """A temporary block has to be seen, in order to be dug, once the cell that it serves is filled."""
@@ -137,7 +115,3 @@ class PropFinder:
         if actual >= registry.state_count or self._book.free[actual] or cell in self._barred:
             return False
         return not registry.traits.item(actual) & int(Trait.NO_OUTLINE)
-
-    def _name(self, cell: BlockPos) -> str:
-        block = self._world.block_at(cell)
-        return block.name if block else ""

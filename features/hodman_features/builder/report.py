@@ -70,7 +70,7 @@ class Report:
         """One message, which begins Done, Finished, Waiting or Stopped."""
         blocks = counted(self.scaffold_lost, "block")
         lost = f" I could not pick up {blocks} of my scaffolding." if self.scaffold_lost else ""
-        return self._verdict() + lost
+        return self._verdict() + lost + ("" if self.short else explain_unsafe(self.exceptions))
 
     def _verdict(self) -> str:
         verified = f"{self.correct:,}/{max(self.blocks - self.left_out, self.correct):,} verified"
@@ -102,6 +102,14 @@ def name_problems(problems: Problems) -> str:
     named = sorted(firsts.values(), key=lambda problem: (problem.reason.is_left_out, problem.at))[:3]
     cells = ", ".join(f"{problem.block.name} at {problem.at}" for problem in named)
     return f"{count_reasons(problems)} ({cells}{', ...' if len(problems) > len(named) else ''})"
+
+
+def explain_unsafe(problems: Problems) -> str:
+    """The cause and the remedy for the first cell that is left for what it would do."""
+    for kind, at in problems.firsts.items():
+        if kind.reason is Reason.UNSAFE:
+            return f" I leave the {kind.block.name} at {at}, as {kind.detail}"
+    return ""
 
 
 def list_items(counts: Mapping[str, int], most: int = 6) -> str:

@@ -80,9 +80,11 @@ class Survey:
         # What stood in each cell when it was last found ADJUSTABLE.
         self.begun: dict[BlockPos, int] = {}
         self._left_in = left_in
+        self._to_drain: NDArray[np.bool_] | None = None
         # A change that is sent on its own is never a disguise.
         self._seen_spoilt = np.zeros(self.site.grid.shape, np.bool_)
         self._wanted_codes, self._actual_codes = _code_tables(blueprint)
+        self._sources = [blueprint.registry.blocks[name].state_ids[0] for name in ("water", "lava")]
 
     def status_at(self, position: BlockPos) -> int:
         return self.status.item(self.site.cell_of(position)) if position in self.site.box else Status.NOTHING
@@ -94,6 +96,16 @@ class Survey:
 
     def count(self, status: Status) -> int:
         return int(np.count_nonzero(self.status == int(status)))
+
+    def drain(self, marked: NDArray[np.bool_], world: Blocks) -> Generator[None, None, None]:
+        """From now on a source in one of these cells is in the way, as a block would be."""
+        if self._to_drain is not None or marked.any():
+            self._to_drain = marked
+            yield from self.read_all(world)
+
+    def is_to_drain(self, position: BlockPos) -> bool:
+        marked = self._to_drain
+        return marked is not None and position in self.site.box and marked.item(self.site.cell_of(position))
 
     def doubt_memory(self, world: Blocks) -> None:
         """What is out of view counts as unseen again. Unless it is visited, the next reading forgets it."""
@@ -140,6 +152,9 @@ class Survey:
             self.found[where] = world.read(box)
             status = self._judge(indices, self.found[where], box.low)
             self._see_through_disguises(world, box, status)
+            if self._to_drain is not None:
+                wet = self._to_drain[where] & np.isin(self.found[where], self._sources)
+                status[wet] = np.where(status[wet] == int(Status.NOTHING), Status.EXTRA, Status.WRONG)
             self.setbacks += int(np.count_nonzero((self.status[where] == right) & (status != right)))
         elif box.low.chunk in self.unseen:
             self.found[where] = UNKNOWN
@@ -163,6 +178,8 @@ class Survey:
             status = Status.RIGHT if wanted >> 2 == found >> 2 else self._compare(index, actual)
         else:
             status = Status.EXTRA if wanted & found & _EXTRA else Status.NOTHING
+        if actual in self._sources and self.is_to_drain(position):
+            status = Status.WRONG if wanted & _BLOCK else Status.EXTRA
         change = (status is Status.RIGHT) - (self.status.item(cell) == Status.RIGHT)
         self.correct += change
         self.setbacks += change < 0

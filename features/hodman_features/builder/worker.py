@@ -14,6 +14,7 @@ from hodman_features.builder.access import Access
 from hodman_features.builder.bookkeeper import Bookkeeper
 from hodman_features.builder.chains import Chains
 from hodman_features.builder.clicks import Click, Clicks
+from hodman_features.builder.precautions import Precautions
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.steering import Steering
 from hodman_features.builder.workplace import Workplace
@@ -31,8 +32,8 @@ class Worker:
         self.place = place
         self.access = access
         self.clicks = Clicks(place, access.band)
-        self.chains = Chains(place, self.clicks)
-        self.books = Bookkeeper(place)
+        self.books = Bookkeeper(place, self.clicks.caution.side_effects)
+        self.chains = Chains(place, self.clicks, Precautions(place, self.clicks, self.books, self.rest))
         self.next_order: Order | None = None
         self._steering = Steering(place, access, self.clicks, self.chains, self.rest)
         self._board, self._agenda = place.board, place.board.agenda
@@ -142,6 +143,8 @@ class Worker:
         position = order.position
         if position in self._board.clicked or position in self._settled or position in self.access.footing:
             return False
+        if self.clicks.caution.is_touchy(position) and (self._me.is_creative or order.wanted is not None):
+            return False
         is_wanted = position in self.chains.cells() or self._agenda.has_task(position)
         return is_wanted and all(other.position != position for other in newer)
 
@@ -193,4 +196,5 @@ class Worker:
             and plan.aim(self._world, viewpoint) is not None
             and self.clicks.has_items(plan)
             and not (self.access.works_on_the_move and plan.room and self._walls_in(order.position))
+            and self.clicks.is_safe_now(order, plan, viewpoint.feet)
         )

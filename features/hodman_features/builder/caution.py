@@ -1,0 +1,113 @@
+"""Asks the model about each click of a job, as the world is at the time."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+
+from hodman.body.hands import Order
+from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_of
+from hodman.placement import Plan
+from hodman.world import Overlay
+from hodman_features.builder.findings import Finished
+from hodman_features.builder.harm import Harm, why_unsafe
+from hodman_features.builder.holders import may_hold_items
+from hodman_features.builder.ledger import Purpose
+from hodman_features.builder.problems import Why
+from hodman_features.builder.safe_way import SafeWay, Way
+from hodman_features.builder.workplace import Workplace
+from hodman_protocol.geometry import BlockPos, Vec3
+
+# Somebody may put things into a container that was seen empty longer ago than this.
+_EMPTY_SECONDS = 60.0
+
+
+class Doubt(Enum):
+    MAY_HOLD_ITEMS = auto()
+
+
+class Caution:
+    def __init__(self, place: Workplace) -> None:
+        # When each container was last seen to be empty.
+        self.seen_empty: dict[BlockPos, float] = {}
+        self._place, self._board = place, place.board
+        self._world, self._me = place.bot.world, place.bot.me
+        # The cells whose answer can depend on more than the blocks that touch them.
+        self._touchy: set[BlockPos] = set()
+        self._failed: dict[BlockPos, Mapping[BlockPos, Why]] = {}
+
+    def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt:
+        way, forecast = self._safe_way(self._harm(), failed).to_dig(cell)
+        if failed:
+            self._failed[cell] = failed
+        self._note(cell, forecast.is_stirring or not self._me.is_creative)
+        is_seen = self._place.bot.runtime.now - self.seen_empty.get(cell, -_EMPTY_SECONDS) < _EMPTY_SECONDS
+        if not isinstance(way, Why) and may_hold_items(self._world, cell) and not is_seen:
+            return Doubt.MAY_HOLD_ITEMS
+        return way
+
+    def why_not_placed(self, plan: Plan) -> Why | None:
+        harm = self._harm()
+        forecast = harm.foresee_placing(plan.cells)
+        self._note(plan.position, forecast.is_stirring)
+        effect = harm.of(forecast, digging=False)
+        fluid = fluid_of(self._world.registry, plan.expected)
+        if effect is None and fluid is not None and fluid.name == "lava":
+            # What it would set alight may not be built yet.
+            later = Foresight(self._world, Finished(self._board, self._world)).place(plan.cells)
+            is_allowed = plan.position in self._board.options.allowed
+            effect = next((each for each in later if each.fate is Fate.BURNT and not is_allowed), None)
+        return None if effect is None else why_unsafe(plan.position, effect)
+
+    def is_touchy(self, cell: BlockPos) -> bool:
+        return cell in self._touchy
+
+    def is_safe_now(self, order: Order, plan: Plan, feet: Vec3) -> bool:
+        """Whether it is still safe once the clicks under way have landed, and for the bot where it stands."""
+        harm = self._harm(self._place.body.hands.in_flight)
+        if order.wanted is None:
+            way, forecast = self._safe_way(harm, self._failed.get(order.position, {})).to_dig(order.position)
+            is_harmless = way is None
+        else:
+            forecast = harm.foresee_placing(plan.cells)
+            is_harmless = harm.of(forecast, digging=False) is None
+        return is_harmless and (self._me.is_creative or not forecast.danger_to(feet))
+
+    def side_effects(self, order: Order, plan: Plan) -> dict[BlockPos, int]:
+        """The other cells that the click empties or makes a source of, for an undo to know of."""
+        if order.position not in self._touchy:
+            return {}
+        sight, registry = Foresight(self._world), self._world.registry
+        if order.wanted is None:
+            forecast = sight.dig(order.position, by_hand=not self._me.is_creative)
+            return {effect.at: 0 for effect in _at_once(forecast) if effect.fate is Fate.POPPED}
+        if fluid_of(registry, plan.expected) is None:
+            return {}
+        return {
+            cell: state
+            for cell, state in sight.place(plan.cells).changes.items()
+            if cell not in plan.cells and (fluid := fluid_of(registry, state)) and fluid.is_source
+        }
+
+    def _harm(self, coming: Mapping[BlockPos, int] | None = None) -> Harm:
+        sight = Foresight(self._world, Overlay(self._world, dict(coming)) if coming else None)
+        agenda = self._board.agenda
+        return Harm(self._board, sight, is_clearing=agenda.clearing, staying=agenda.parked)
+
+    def _safe_way(self, harm: Harm, failed: Mapping[BlockPos, Why]) -> SafeWay:
+        place, by_hand = self._place, not self._me.is_creative
+        scoops = by_hand and self._board.purpose is Purpose.UNDO
+        return SafeWay(
+            harm,
+            by_hand=by_hand,
+            has_bucket=lambda: scoops and not place.supply.shortfall(place, {"bucket": 1}),
+            failed=failed,
+        )
+
+    def _note(self, cell: BlockPos, is_touchy: bool) -> None:
+        (self._touchy.add if is_touchy else self._touchy.discard)(cell)
+
+
+def _at_once(forecast: Forecast) -> Iterator[Effect]:
+    return itertools.takewhile(lambda effect: effect.tick == 0, forecast)

@@ -1,0 +1,152 @@
+"""Which of an act's effects a job may have. Everything else is harm."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
+
+from hodman.body.orders import with_article
+from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_in, fluid_of, lets_fluid_in, other_half
+from hodman.world import World
+from hodman.world.views import state_in
+from hodman_features.builder.blueprint import AIR_ID
+from hodman_features.builder.board import Board
+from hodman_features.builder.ledger import Purpose
+from hodman_features.builder.problems import Reason, Why
+from hodman_features.builder.survey import Status
+from hodman_protocol.geometry import BlockPos
+
+_NEVER = (Fate.EXPLODED, Fate.KNOCKED_DOWN)
+_MOVES = (Fate.FILLED, Fate.BURIED)
+
+
+class Harm:
+    """`staying` are the cells that were to be cleared and have been given up."""
+
+    def __init__(
+        self, board: Board, sight: Foresight, *, is_clearing: bool, staying: Container[BlockPos] = ()
+    ) -> None:
+        self.board, self.sight, self.view = board, sight, sight.view
+        self.is_clearing = is_clearing
+        self.is_undoing = board.purpose is Purpose.UNDO
+        self._blueprint, self._staying = board.blueprint, staying
+
+    def foresee_placing(self, cells: Mapping[BlockPos, int]) -> Forecast:
+        scaffold = self.board.ledger.scaffold
+        # Scaffolding comes down again, so it holds nothing in.
+        is_held = scaffold and any(fluid_of(self.view.registry, state) for state in cells.values())
+        return (self.sight.after(dict.fromkeys(scaffold, AIR_ID)) if is_held else self.sight).place(cells)
+
+    def of(self, forecast: Forecast, *, digging: bool, allowing: bool = True) -> Effect | None:
+        """The first effect that the job may not have. `allowing` counts what an owner has allowed."""
+        allowed = self.board.options.allowed if allowing else frozenset()
+        is_allowed = not allowed.isdisjoint(forecast.act)
+        pours = not digging and any(fluid_of(self.view.registry, state) for state in forecast.act.values())
+        arrived: set[BlockPos] = set()
+        for effect in forecast:
+            fate, at, name, by, _ = effect
+            is_flood = fate is Fate.FLOODED
+            if fate in _NEVER or (is_flood and pours and self._awaits_a_block(at)):
+                return effect
+            if is_flood and digging and name == "lava" and self._wanted_fluid(at) != name:
+                return effect
+            is_allowed = is_allowed or by in allowed
+            if not (is_allowed or self._is_harmless(effect, arrived, digging=digging, pours=pours)):
+                return effect
+            if fate in _MOVES:
+                arrived.add(at)
+        return None
+
+    def goes(self, cell: BlockPos) -> bool:
+        """Whether clearing is still to break the block there."""
+        return (
+            self.is_clearing
+            and self.board.survey.status_at(cell) in (Status.WRONG, Status.EXTRA)
+            and cell not in self._staying
+            and self.board.guard.why_not_cleared(self.view, cell) is None
+        )
+
+    def is_ours(self, cell: BlockPos) -> bool:
+        """Whether the job put the block there, or is taking it away in an undo."""
+        return self.goes(cell) if self.is_undoing else self.board.guard.is_own(self.view, cell)
+
+    def _is_harmless(self, effect: Effect, arrived: set[BlockPos], *, digging: bool, pours: bool) -> bool:
+        fate, at, name, _, _ = effect
+        is_inside = at in self.board.site.box
+        match fate:
+            case Fate.PULSED | Fate.MELTED:
+                return True
+            case Fate.FLOODED if digging:
+                return self._may_fill_with_water(at) or self._wanted_fluid(at) == name
+            case Fate.FLOODED:
+                return is_inside and (pours or name == "water" or self._wanted_fluid(at) == name)
+            case Fate.DRIED:
+                return is_inside or self.is_undoing
+            case Fate.FILLED | Fate.BURIED:
+                return is_inside
+            case Fate.BURNT:
+                return False
+            # The question before clearing counts them.
+            case Fate.DECAYED if self.is_clearing:
+                return True
+            case Fate.POWERED | Fate.BENT if self.board.survey.status_at(at) in _AS_DESIGNED:
+                return True
+            # The job's own blocks may go with a dig or a piston, and are then placed again.
+            case Fate.POPPED | Fate.SPOILT if not (digging or arrived) and self.is_ours(at):
+                return self._is_plant(at) or name in ("farmland", "dirt_path")
+        return at in arrived or self.may_lose(at)
+
+    def may_lose(self, cell: BlockPos) -> bool:
+        side = other_half(state_in(self.view, cell))
+        if self.is_ours(cell) or (side is not None and self.is_ours(cell.step(side))):
+            return True
+        is_new = self.view.state_id(*cell) == AIR_ID and cell in self.board.site.box
+        return is_new or self._is_plant(cell) or self.goes(cell)
+
+    def _is_plant(self, cell: BlockPos) -> bool:
+        """Grass or snow in a cell of the job, which any block is simply placed over."""
+        is_free = self._blueprint.book.free[self.view.state_id(*cell)]
+        return bool(is_free) and self._blueprint.wanted(cell) is not None and not fluid_in(self.view, cell)
+
+    def _awaits_a_block(self, cell: BlockPos) -> bool:
+        """Whether the schematic has a block there that is placed dry, whichever job is to place it."""
+        site, book = self.board.site, self._blueprint.book
+        if cell not in site.box:
+            return False
+        index = site.schematic.grid.item(site.cell_of(cell))
+        wanted = self._blueprint.ids[index] if index < len(self._blueprint.ids) else None
+        is_late = wanted is not None and book.dies_dry(wanted)
+        return (
+            bool(wanted) and not is_late and book.dry(wanted or 0) != AIR_ID and not self._wanted_fluid(cell)
+        )
+
+    def _may_fill_with_water(self, cell: BlockPos) -> bool:
+        """Whether a block is coming there that water will not wash away."""
+        wanted = self._blueprint.wanted(cell)
+        is_coming = wanted is not None and not lets_fluid_in(self.view.registry, wanted)
+        is_own_cell = cell in self.board.ledger.scaffold
+        return is_coming or is_own_cell or (not self.is_clearing and cell in self.board.site.box)
+
+    def _wanted_fluid(self, cell: BlockPos) -> str | None:
+        block = self.board.site.block_at(cell)
+        return block.name if block and block.name in ("water", "lava") else None
+
+
+_AS_DESIGNED = (Status.RIGHT, Status.ADJUSTABLE, Status.UNSETTLED, Status.MISSING)
+
+
+def may_redo(board: Board, world: World, cell: BlockPos) -> bool:
+    """Whether one of the job's own blocks can simply be dug, at no cost to anything but the build."""
+    sight = Foresight(world)
+    return Harm(board, sight, is_clearing=False).of(sight.dig(cell), digging=True) is None
+
+
+def why_unsafe(cell: BlockPos, harm: object) -> Why:
+    """`harm` reads on from "it would"."""
+    fate, name = (harm.fate, harm.name) if isinstance(harm, Effect) else (None, "")
+    if fate is Fate.KNOCKED_DOWN:
+        return Why(Reason.BLOCKED, f"by {with_article(name)}")
+    if fate is Fate.EXPLODED:
+        remedy = "Take the power or the flame away, and say: resume"
+    else:
+        remedy = f"To permit that, say: allow {cell}"
+    return Why(Reason.UNSAFE, f"it would {harm}. {remedy}")

@@ -1,0 +1,115 @@
+"""The cells of a schematic that would do harm where it is placed, found before anything is built."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from hodman.foresight import Fate, Foresight, fluid_of, lively
+from hodman.world import World
+from hodman_features.builder.blueprint import AIR_ID
+from hodman_features.builder.board import Board
+from hodman_features.builder.harm import Harm, why_unsafe
+from hodman_features.builder.problems import Problem, Problems, Reason
+from hodman_features.builder.sifting import Mask, StateTest, beside, pieces, singles
+from hodman_features.builder.survey import LastSeen, Status
+from hodman_features.builder.turns import Turn, turn_of
+from hodman_protocol.geometry import BlockPos
+
+
+class _Rising:
+    """The site once it is cleared and its ordinary blocks stand. `changes` has the others, as they come."""
+
+    def __init__(self, board: Board, view: LastSeen, to_build: Mask, is_broken: Mask) -> None:
+        self.registry = view.registry
+        self.changes: dict[tuple[int, int, int], int] = {}
+        self.pending: BlockPos | None = None
+        self._site, self._blueprint, self._view = board.site, board.blueprint, view
+        self._to_build, self._is_broken = to_build, is_broken
+
+    def state_id(self, x: int, y: int, z: int) -> int:
+        if (changed := self.changes.get((x, y, z))) is not None:
+            return changed
+        if (cell := BlockPos(x, y, z)) in self._site.box:
+            where = self._site.cell_of(cell)
+            if self._to_build.item(where) and cell != self.pending:
+                book, wanted = self._blueprint.book, self._blueprint.wanted(cell) or AIR_ID
+                dry = book.dry(wanted)
+                is_late = turn_of(book, dry) is not Turn.ORDINARY or book.keys.item(dry) == AIR_ID
+                if not is_late and self.registry.block_of(dry).name != "piston_head":
+                    return dry
+            if self._is_broken.item(where):
+                return AIR_ID
+        return self._view.state_id(x, y, z)
+
+
+class _Foreseen(Harm):
+    def __init__(self, board: Board, sight: Foresight, to_build: Mask) -> None:
+        super().__init__(board, sight, is_clearing=False)
+        self._to_build = to_build
+
+    def is_ours(self, cell: BlockPos) -> bool:
+        site = self.board.site
+        return (cell in site.box and bool(self._to_build[site.cell_of(cell)])) or super().is_ours(cell)
+
+
+def find_risks(board: Board, world: World, absent: Mask, is_broken: Mask) -> Generator[None, None, Problems]:
+    """`absent` marks the cells that will not be built, and `is_broken` those that clearing empties."""
+    site, blueprint, view = board.site, board.blueprint, LastSeen(board.survey, world)
+    to_build = ~absent & (is_broken | np.isin(board.survey.status, (Status.MISSING, Status.ADJUSTABLE)))
+    rising = _Rising(board, view, to_build, is_broken)
+    harm, unsafe = _Foreseen(board, Foresight(world, rising), to_build), []
+    cells = []
+    for cell in _suspects(board, view, to_build, is_broken):
+        if cell is None:
+            yield
+        else:
+            cells.append((turn_of(blueprint.book, blueprint.wanted(cell) or AIR_ID), cell.y, cell))
+    for count, (turn, _, cell) in enumerate(sorted(cells), 1):
+        wanted = blueprint.wanted(cell) or AIR_ID
+        rising.pending = cell
+        forecast = harm.foresee_placing(blueprint.book.cells(cell, _as_placed(board, wanted)))
+        effect = harm.of(forecast, digging=False)
+        if effect is None and turn is not Turn.ORDINARY:
+            rising.changes.update(forecast.changes)  # type: ignore[arg-type]
+        # Water that waits for a block beside it is only early.
+        elif effect and not (effect.fate is Fate.FLOODED and harm.is_ours(effect.at)):
+            why = why_unsafe(cell, effect)
+            if why.reason is Reason.UNSAFE:
+                unsafe.append(Problem(cell, world.registry.state(wanted), *why))
+                to_build[site.cell_of(cell)] = False
+        if count % 4 == 0 or fluid_of(world.registry, wanted):
+            yield
+    return Problems(unsafe)
+
+
+def _as_placed(board: Board, wanted: int) -> int:
+    state = board.blueprint.registry.state(wanted)
+    is_out = state.get("extended") == "true"
+    return board.blueprint.registry.state_id(state.with_properties(extended="false")) if is_out else wanted
+
+
+def _suspects(board: Board, view: LastSeen, to_build: Mask, is_broken: Mask) -> Iterator[BlockPos | None]:
+    """Power, pistons and fluids, and whatever goes beside something that was there and can react."""
+    site, blueprint = board.site, board.blueprint
+    book, registry = blueprint.book, view.registry
+    is_late = StateTest(
+        lambda index: (
+            blueprint.to_place[index]
+            and (
+                turn_of(book, wanted := blueprint.ids[index] or AIR_ID) is not Turn.ORDINARY
+                or registry.block_of(wanted).name.endswith(("rail", "sponge"))
+            )
+        )
+    )
+    can_react = StateTest(
+        lambda state: lively(registry)[state] and state != registry.blocks["water"].state_ids[0]
+    )
+    for box in pieces(site):
+        where = site.slices_of(box)
+        if (mask := to_build[where] & blueprint.to_place.take(site.grid[where])).any():
+            around = can_react(view.read(box.grown(1))).copy()
+            around[1:-1, 1:-1, 1:-1] &= ~is_broken[where]
+            yield from singles(mask & (is_late(site.grid[where]) | beside(around)), box.low)
+        yield None
