@@ -135,7 +135,12 @@ class Build:
 
     async def tidy(self) -> int:
         """After a cancel: pack up and leave the site. Gives the number of blocks of scaffolding left."""
-        await self._keep_at(lambda worker: Passes(worker, self._enter).pack_up(), survey=False)
+
+        async def pack_up(worker: Worker) -> None:
+            await Passes(worker, self._enter).pack_up()
+            self._notes = list(self._supply.remarks(worker.place))
+
+        await self._keep_at(pack_up, survey=False)
         return len(self.board.ledger.scaffold)
 
     async def check(self) -> Check:

@@ -113,7 +113,7 @@ class Override:
             board.agenda.parked[each.at] = Why(each.reason, each.detail)
         for each in check.unsupported:
             falls = registry.traits.item(registry.state_id(each.block)) & int(Trait.GRAVITY)
-            if falls or not self._quirks.has_strict_placement:
+            if falls or not self._bot.chat.has_strict_placement:
                 to_set[site.cell_of(each.at)] = False
                 board.agenda.parked[each.at] = Why(Reason.UNSUPPORTED)
         for at, kind in cells_to_spare(self._world).items():
@@ -165,7 +165,7 @@ class Override:
                 yield
 
     def _text(self, box: Box, state: BlockState) -> str:
-        mode = " strict" if self._quirks.has_strict_placement else ""
+        mode = " strict" if self._bot.chat.has_strict_placement else ""
         if box.volume > 1:
             return f"fill {box.low} {box.high} {state}{mode}"
         sign = self._place.site.sign_at(box.low) if state.name.endswith("_sign") else None

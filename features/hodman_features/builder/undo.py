@@ -48,12 +48,12 @@ class Undo:
         return sum(not first.is_air for first, _ in self.cells.values())
 
     def build(self, options: BuildOptions | None = None, *, supply: Supply | None = None) -> Build:
-        """The job that does it. Of `options` it keeps the scaffold, the protected cells and the wait."""
+        """The job that does it. Of `options` it keeps all but what to clear and the support."""
         kept = options or BuildOptions()
         options = BuildOptions(
             obstacles=Obstacles.CLEAR,
             only={cell: left for cell, (_, left) in self.cells.items()},
-            allowed=frozenset(self.cells),
+            allowed=kept.allowed,
             scaffold=kept.scaffold,
             protected=kept.protected,
             wait=kept.wait,
@@ -114,6 +114,9 @@ async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
             cells[cell] = first, AIR
         elif not _is_filled_in(ledger.last_placed(cell), left, found):
             changed.append(cell)
+        elif first.is_air:
+            # An interrupted undo has plugged a fluid there.
+            cells[cell] = first, found
         if count % 1000 == 0:
             await bot.runtime.ticks()
     touched = np.array(list(changes) or [bot.me.position.block])
