@@ -41,22 +41,26 @@ class Body:
         """Go there, flying where the bot may. It never digs or builds, and raises NoPath."""
         await self.legs.walk_to(target, within=within)
 
-    async def place(self, position: BlockPos, block: BlockState | str) -> None:
-        """Go within reach, place a block such as `"oak_stairs[facing=east]"`, and see it confirmed."""
+    async def place(self, position: BlockPos, block: BlockState | str, *, anyway: bool = False) -> None:
+        """Go within reach, place a block such as `"oak_stairs[facing=east]"`, and see it confirmed.
+
+        This, `dig` and `use` raise CannotPlace sooner than flood, burn, blow up or lose something, or hurt
+        the bot. `anyway` does it regardless.
+        """
         state = BlockState.parse(block) if isinstance(block, str) else block
         registry = self._parts.context.world.registry
         complete = registry.complete(state)
         if complete is None:
             raise UsageError(f"This version has no block called {state.name}.")
-        await self._fulfil(Order(BlockPos(*position), registry.state_id(complete)))
+        await self._fulfil(Order(BlockPos(*position), registry.state_id(complete)), anyway)
 
-    async def dig(self, position: BlockPos) -> None:
+    async def dig(self, position: BlockPos, *, anyway: bool = False) -> None:
         """Go within reach, break a block, and see it confirmed."""
-        await self._fulfil(Order(BlockPos(*position), None))
+        await self._fulfil(Order(BlockPos(*position), None), anyway)
 
-    async def use(self, position: BlockPos) -> None:
+    async def use(self, position: BlockPos, *, anyway: bool = False) -> None:
         """Right-click a block, such as a door or a lever."""
-        await self._fulfil(Order(BlockPos(*position), None, use=True))
+        await self._fulfil(Order(BlockPos(*position), None, use=True), anyway)
 
     # What follows serves the built-in features, and is not part of the promised API.
 
@@ -87,5 +91,5 @@ class Body:
             raise self._claim.lost
         return self._all_parts
 
-    async def _fulfil(self, order: Order) -> None:
-        await fulfil(self._parts.context, self.legs, self.hands, order)
+    async def _fulfil(self, order: Order, anyway: bool) -> None:
+        await fulfil(self._parts.context, self.legs, self.hands, order, anyway=anyway)

@@ -6,6 +6,7 @@ from hodman.foresight.fluids import fluid_in, fluid_of, lets_fluid_in, sources_o
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.hangings import HANGING, cells_to_spare
 from hodman.foresight.holding import other_half
+from hodman.foresight.light import is_ice
 from hodman.foresight.model import OPEN_WATER, Foresight, lively
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "cells_to_spare",
     "fluid_in",
     "fluid_of",
+    "is_ice",
     "lets_fluid_in",
     "lively",
     "loss_from",

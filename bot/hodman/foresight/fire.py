@@ -33,6 +33,10 @@ def is_flammable(registry: Registry, state_id: int) -> bool:
     return bool(_BURNS.match(state.name)) and state.get("waterlogged") != "true"
 
 
+def is_flame(registry: Registry, state_id: int) -> bool:
+    return registry.block_of(state_id).name in FLAMES
+
+
 def kindle(ripple: Ripple, flame: BlockPos, only: BlockPos | None = None) -> None:
     """Tell what the lava or fire in a cell would come to burn."""
     sparks = _sparks(ripple, flame) if ripple.at(flame).name == "lava" else (flame,)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import circuits, fire, fluids, holding
+from hodman.foresight import circuits, fire, fluids, holding, light
 from hodman.foresight.drops import Loss, loss_from, losses_from, peril_of
 from hodman.foresight.effects import Fate
 from hodman.foresight.forecast import Forecast
@@ -25,7 +26,8 @@ from hodman_protocol.registry import Registry, Trait
 
 # Two sources make a third, and one more allows for the block that is placed against the scaffolding.
 OPEN_WATER = 3
-_ICE = ("ice", "frosted_ice")
+
+_Test: TypeAlias = Callable[[Registry, int], object]
 
 
 class Foresight:
@@ -45,7 +47,7 @@ class Foresight:
         melts = (
             by_hand
             and not self._is_hot
-            and state_in(view, cell).name in _ICE
+            and state_in(view, cell).name in light.ICE
             and has_trait(view, cell.step(Face.DOWN), Trait.SOLID | Trait.WATER | Trait.LAVA)
         )
         is_wet = has_trait(view, cell, Trait.WATER) and state_in(view, cell).name != "water"
@@ -60,10 +62,15 @@ class Foresight:
         forecast = self._start(ripple, cells)
         for cell, state_id in cells.items():
             state = self._registry.state(state_id)
+            if light.brightness(self._registry, state_id) and self._near(cell, light.RANGE, light.is_ice):
+                light.shine(ripple, cell)
             if state.name in fire.FLAMES:
                 fire.kindle(ripple, cell)
+            elif state.name in light.ICE:
+                for lamp in self._near(cell, light.RANGE, light.brightness):
+                    light.shine(ripple, lamp, only=cell)
             elif fire.is_flammable(self._registry, state_id):
-                for flame in self._flames_near(cell):
+                for flame in self._near(cell, fire.RANGE, fire.is_flame):
                     fire.kindle(ripple, flame, only=cell)
             elif state.name.endswith("rail"):
                 for bent in rails.bent_by(state["shape"], Scene(self.view, cell)):
@@ -92,12 +99,18 @@ class Foresight:
     def why_no_scaffold(self, cell: BlockPos, block: int, *, drops: bool = True) -> str | None:
         """What would stop a temporary block there from being had back without a trace, after "it would"."""
         fluid = fluids.fluid_in(self.view, cell)
-        if fluid is not None and not self._is_open_water(cell):
+        if fluid is not None and not (fluid.name == "water" and self.is_open_fluid(cell)):
             return f"take the place of the {fluid.name} at {cell}"
         if effect := next(iter(self.place({cell: block})), None):
             return str(effect)
         loss = loss_from(self.view, cell, self._world.min_y) if drops else None
         return str(loss) if loss else None
+
+    def is_open_fluid(self, cell: BlockPos) -> bool:
+        """Whether it is a source with so many more round it that they would close over a block that left."""
+        source = state_in(self.view, cell)
+        beside = sum(state_in(self.view, cell.step(face)) == source for face in HORIZONTAL_FACES)
+        return source.name in ("water", "lava") and source["level"] == "0" and beside >= OPEN_WATER
 
     @cached_property
     def hangings(self) -> Mapping[BlockPos, str]:
@@ -124,19 +137,13 @@ class Foresight:
         collision = self._registry.collision
         return before != UNKNOWN and bool(collision(before)) != bool(collision(after))
 
-    def _flames_near(self, cell: BlockPos) -> list[BlockPos]:
-        area = Box(cell.offset(-fire.RANGE, -fire.RANGE, -fire.RANGE), cell.offset(fire.RANGE, 1, fire.RANGE))
-        is_flame = _flames(self._registry).take(self._world.read(area))
-        found = (
-            [area.low.offset(x, y, z) for y, z, x in np.argwhere(is_flame).tolist()] if is_flame.any() else []
-        )
-        return [flame for flame in found if state_in(self.view, flame).name in fire.FLAMES]
-
-    def _is_open_water(self, cell: BlockPos) -> bool:
-        """Whether it would close again behind a block."""
-        source = self._registry.blocks["water"].default
-        beside = sum(state_in(self.view, cell.step(face)) == source for face in HORIZONTAL_FACES)
-        return state_in(self.view, cell) == source and beside >= OPEN_WATER
+    def _near(self, cell: BlockPos, radius: int, test: _Test) -> list[BlockPos]:
+        """Such blocks as are in the world itself, and still in the view."""
+        area, passes = Box(cell, cell).grown(radius), _table(self._registry, test)
+        if not (found := passes.take(self._world.read(area))).any():
+            return []
+        cells = (area.low.offset(x, y, z) for y, z, x in np.argwhere(found).tolist())
+        return [each for each in cells if passes[self.view.state_id(*each)]]
 
 
 @functools.cache
@@ -144,14 +151,14 @@ def lively(registry: Registry) -> NDArray[np.bool_]:
     """By state id: whether the block can react to a change beside it, melt, or take a drop.
 
     An act has no effect unless such a block, or a hanging entity, is in its cell or one that touches it.
-    The exceptions are a fire within `fire.RANGE`, a rail on a slope, and a drop that falls further.
+    The exceptions are a fire or a light a few blocks off, a rail on a slope, and a drop that falls further.
     """
     table = np.zeros(UNKNOWN + 1, np.bool_)
     laws = _laws(registry, False)
     for name, block in registry.blocks.items():
         ends = (block.state_ids[0], block.state_ids[-1], registry.state_id(block.default))
         dry = [each for each in ends if registry.state(each).get("waterlogged") != "true"]
-        table[block.state_ids.start : block.state_ids.stop] = name in _ICE or any(
+        table[block.state_ids.start : block.state_ids.stop] = name in light.ICE or any(
             laws(each) or peril_of(registry, each) for each in dry
         )
     table[: registry.state_count] |= registry.traits & (Trait.WATER | Trait.SIGNAL_SOURCE).value != 0
@@ -160,10 +167,11 @@ def lively(registry: Registry) -> NDArray[np.bool_]:
 
 
 @functools.cache
-def _flames(registry: Registry) -> NDArray[np.bool_]:
+def _table(registry: Registry, test: _Test) -> NDArray[np.bool_]:
     table = np.zeros(UNKNOWN + 1, np.bool_)
-    for name in fire.FLAMES:
-        table[registry.blocks[name].state_ids] = True
+    for block in registry.blocks.values():
+        if test(registry, block.state_ids[0]) or test(registry, block.state_ids[-1]):
+            table[block.state_ids] = [bool(test(registry, each)) for each in block.state_ids]
     return table
 
 

@@ -138,13 +138,15 @@ class _Rehearsal:
 
     def _doubts(self, layer: Box) -> Mask:
         """The cells that must be asked about one by one. All others can simply be dug."""
-        site, around = self._site, self._view.read(layer.grown(1))
+        site, grown = self._site, layer.grown(1)
+        deeper = self._view.read(Box(grown.low.offset(0, -1, 0), grown.high))
+        around, is_free = deeper[1:], self._board.blueprint.book.free.take(deeper[:-1])
         y, columns = layer.low.y - site.origin.y, site.slices_of(layer)[1:]
         above: NDArray[np.uint16] = around[2, 1:-1, 1:-1]
         if is_covered := y + 1 < site.box.size[1]:
             above[self.gone[y + 1, *columns]] = AIR_ID
-        # Sand matters only to the block that it lies on.
-        reacts = lively(self.registry).take(around) & ~self._falls(around)
+        # Sand matters only to the block that it lies on, unless it hangs in the air.
+        reacts = lively(self.registry).take(around) & (is_free | ~self._falls(around))
         inner = np.s_[1:-1, 1:-1, 1:-1]
         doubtful = ~self._is_plain(around[inner]) | reacts[inner] | beside(reacts) | self._falls(above)
         if is_covered:

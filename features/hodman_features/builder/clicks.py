@@ -9,7 +9,7 @@ from hodman.placement import Plan
 from hodman.placement import Reason as Hindrance
 from hodman_features.builder.agenda import Band
 from hodman_features.builder.caution import Caution, Doubt
-from hodman_features.builder.report import Why
+from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.safe_way import Careful, Ebbing, First, Plug
 from hodman_features.builder.sheets import growing_edge, is_sloping_sheet, with_edge
 from hodman_features.builder.workplace import Workplace
@@ -101,14 +101,7 @@ class Clicks:
         if why := board.why_worn_out(self._world, position, digging=order.wanted is None):
             return why
         if order.wanted is None:
-            plan = self._hands.plan_for(order)
-            if not isinstance(plan, Plan) and plan is not Hindrance.NO_FACE:
-                return board.guard.why_not_cleared(self._world, position) or plan
-            return (
-                board.guard.why_not_cleared(self._world, position)
-                or self.caution.way_to_dig(position, failed)
-                or plan
-            )
+            return self._plan_dig(order, failed)
         # What rests on a temporary block would fall or pop off when that goes.
         if board.ledger.scaffold and any(
             cell in board.ledger.scaffold for cell in board.blueprint.book.supports(position, order.wanted)
@@ -116,6 +109,14 @@ class Clicks:
             return Hindrance.UNSUPPORTED
         plan = self._hands.plan_for(order)
         return (isinstance(plan, Plan) and self.caution.why_not_placed(plan)) or plan
+
+    def _plan_dig(self, order: Order, failed: Mapping[BlockPos, Why]) -> Answer:
+        why = self._board.guard.why_not_cleared(self._world, order.position)
+        if why is None:
+            return self.caution.way_to_dig(order.position, failed) or self._hands.plan_for(order)
+        # Nobody is asked to agree to a dig that is unsafe, and that is then the better reason.
+        way = self.caution.way_to_dig(order.position, failed) if why.reason is Reason.IN_THE_WAY else None
+        return way if isinstance(way, Why) else why
 
     def is_safe_now(self, order: Order, plan: Plan, feet: Vec3) -> bool:
         """What was worked out earlier may rest on blocks that have changed since, further off."""

@@ -6,7 +6,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from hodman.foresight import fluid_in, fluid_of, lively, sources_of
+from hodman.foresight import fluid_in, fluid_of, is_ice, lively, sources_of
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.sifting import Mask, StateTest, beside, pieces, singles
@@ -30,23 +30,21 @@ def find_what_to_drain(survey: Survey, view: LastSeen, options: BuildOptions) ->
     ids, count = blueprint.ids, registry.state_count
     is_wet = StateTest(lambda state: (fluid := fluid_of(registry, state)) and fluid.is_source)
     is_fluid = StateTest(lambda state: fluid_of(registry, state))
-    is_ice = StateTest(
-        lambda state: state < count and registry.block_of(state).name in ("ice", "frosted_ice")
-    )
+    melts = StateTest(lambda state: state < count and is_ice(registry, state))
     is_sealed = StateTest(lambda index: index < len(ids) and _is_watertight(blueprint, ids[index]))
     wants_dry = StateTest(
         lambda index: (
             index < len(ids)
             and (wanted := ids[index]) is not None
             and not fluid_of(registry, wanted)
-            and not registry.block_of(wanted).name.endswith("ice")
+            and not is_ice(registry, wanted)
         )
     )
     drained = np.zeros(site.grid.shape, np.bool_)
     for box in pieces(site):
         where = site.slices_of(box)
         found, indices = survey.found[where], site.grid[where]
-        drained[where] = (is_wet(found) | is_ice(found)) & wants_dry(indices) & ~is_sealed(indices)
+        drained[where] = (is_wet(found) | melts(found)) & wants_dry(indices) & ~is_sealed(indices)
         if options.only is not None:
             for cell in singles(drained[where], box.low):
                 if cell is None:

@@ -47,7 +47,7 @@ class Harm:
             is_flood = fate is Fate.FLOODED
             if fate in _NEVER or (is_flood and pours and self._awaits_a_block(at)):
                 return effect
-            if is_flood and digging and name == "lava" and self._wanted_fluid(at) != name:
+            if is_flood and digging and name == "lava" and not self._belongs(name, at):
                 return effect
             is_allowed = is_allowed or by in allowed
             if not (is_allowed or self._is_harmless(effect, arrived, digging=digging, pours=pours)):
@@ -76,9 +76,9 @@ class Harm:
             case Fate.PULSED | Fate.MELTED:
                 return True
             case Fate.FLOODED if digging:
-                return self._may_fill_with_water(at) or self._wanted_fluid(at) == name
+                return self._may_fill_with_water(at) or self._belongs(name, at)
             case Fate.FLOODED:
-                return is_inside and (pours or name == "water" or self._wanted_fluid(at) == name)
+                return is_inside and (pours or name == "water" or self._belongs(name, at))
             case Fate.DRIED:
                 return is_inside or self.is_undoing
             case Fate.FILLED | Fate.BURIED:
@@ -123,8 +123,11 @@ class Harm:
         """Whether a block is coming there that water will not wash away."""
         wanted = self._blueprint.wanted(cell)
         is_coming = wanted is not None and not lets_fluid_in(self.view.registry, wanted)
-        is_own_cell = cell in self.board.ledger.scaffold
-        return is_coming or is_own_cell or (not self.is_clearing and cell in self.board.site.box)
+        return is_coming or (not self.is_clearing and cell in self.board.site.box)
+
+    def _belongs(self, fluid: str, cell: BlockPos) -> bool:
+        """Whether the schematic has it there, or a temporary block has taken its place."""
+        return self._wanted_fluid(cell) == fluid or cell in self.board.ledger.scaffold
 
     def _wanted_fluid(self, cell: BlockPos) -> str | None:
         block = self.board.site.block_at(cell)

@@ -16,6 +16,8 @@ _MOST_CELLS = 400
 _CLEAR_SIGHT = 2
 # A block of the build costs next to nothing, as it has to be placed anyway.
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
+# Its drop may burn, so it is for a cell in a lava pool that has no other face.
+_IN_LAVA = 60
 
 
 class Prop(NamedTuple):
@@ -85,7 +87,10 @@ class PropFinder:
         if not any(self._is_open_towards(cell, face) for face in FACES if face is not Face.DOWN):
             return None
         # A temporary block must leave no trace, so it takes the place of no grass.
-        is_wet = fluid_in(world, cell) is not None
+        fluid = fluid_in(world, cell)
+        if fluid is not None and fluid.name == "lava":
+            return _IN_LAVA if self._sight.is_open_fluid(cell) else None
+        is_wet = fluid is not None
         if not (is_wet or self._blueprint.is_empty(actual)) or self._is_unfit(cell):
             return None
         return _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR

@@ -153,7 +153,9 @@ class SafeWay:
 
     def _to_keep_the_drop(self, cell: BlockPos, plugs: tuple[Plug, ...]) -> Way:
         registry = self._view.registry
-        drops = self._by_hand and registry.block_of(self._view.state_id(*cell)).drops
+        # Scaffolding has to come down, wherever it had to go.
+        is_kept = self._by_hand and cell not in self._board.props
+        drops = is_kept and registry.block_of(self._view.state_id(*cell)).drops
         losses = self._sight.losses(cell) if drops else []
         for loss in list(losses):
             is_below = loss.aside == (0, 0)

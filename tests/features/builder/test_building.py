@@ -77,8 +77,8 @@ def test_clearing_leaves_what_holds_up_something_outside():
     there = {(0, 0, 0): "dirt", (0, 1, 0): "gravel", (2, 0, 0): "dirt", (2, 0, 1): "wall_torch[facing=south]"}
     there |= {(4, 0, 0): "red_bed[facing=south,part=foot]", (4, 0, 1): "red_bed[facing=south,part=head]"}
     works = Works(solid((5, 1, 1)), there=there)
-    report = works.build(obstacles=Obstacles.CLEAR, allowed=frozenset(works.box))
-    assert works.reasons(report) == dict.fromkeys([(0, 0, 0), (2, 0, 0), (4, 0, 0)], "protected")
+    report = works.build(obstacles=Obstacles.CLEAR)
+    assert works.reasons(report) == {(0, 0, 0): "unsafe", (2, 0, 0): "unsafe", (4, 0, 0): "protected"}
     assert works.changed() == {(1, 0, 0), (3, 0, 0)}
 
 

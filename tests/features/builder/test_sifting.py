@@ -2,9 +2,10 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
-from hodman_features.builder import sifting
+from hodman_features.builder import clearing, sifting
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.survey import Status
 from hodman_features.practice import Rules
@@ -27,12 +28,13 @@ def test_clearing_spares_the_same_cells(seed, monkeypatch):
     job = works.job(obstacles=Obstacles.CLEAR, protected=frozenset([ORIGIN]))
     check = works.run(job.check())
 
+    monkeypatch.setattr(clearing._Rehearsal, "_doubts", lambda _self, _layer: np.True_)
+    one_by_one = works.run(job.check())
+
+    assert check.spared and [each.at for each in check.spared] == [each.at for each in one_by_one.spared]
+    assert dict(check.to_break) == dict(one_by_one.to_break)
     obstacles = job.board.survey.cells(Status.WRONG, Status.EXTRA)
-    spared = [cell for cell in obstacles if job.board.why_not_cleared(works.bot.world, cell)]
-    assert spared and [each.at for each in check.spared] == spared
-    assert dict(check.to_break) == {
-        cell: works.world.block_at(cell) for cell in obstacles if cell not in spared
-    }
+    assert {*check.to_break, *(each.at for each in check.spared)} == set(obstacles)
 
 
 def test_verify_lists_cells_from_the_bottom_up_across_slices(monkeypatch):
