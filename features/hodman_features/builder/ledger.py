@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from hodman.storage import Database
@@ -29,6 +30,8 @@ _MIGRATIONS = [
 _INSERT = (
     "INSERT INTO builder_actions (job, time, purpose, x, y, z, before, after) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 )
+_ACTIONS = "SELECT time, purpose, x, y, z, before, after FROM builder_actions"
+_LOG = "what a job has done"
 _CELL = "job = ? AND x = ? AND y = ? AND z = ?"
 
 
@@ -55,8 +58,8 @@ class Ledger:
         database.migrate("builder", _MIGRATIONS)
         self._database = database
         self._job = job
-        rows = database.query("SELECT x, y, z, block FROM builder_scaffold WHERE job = ?", (job,))
-        self._scaffold = {BlockPos(x, y, z): BlockState.parse(block) for x, y, z, block in rows}
+        sql = "SELECT x, y, z, block FROM builder_scaffold WHERE job = ?"
+        self._scaffold = dict(database.read(sql, (job,), _parse_cell, "scaffolding"))
 
     @property
     def scaffold(self) -> Mapping[BlockPos, BlockState]:
@@ -104,53 +107,34 @@ class Ledger:
 
     def actions(self) -> list[Action]:
         """Every block placed or broken, in order."""
-        rows = self._database.query(
-            "SELECT time, purpose, x, y, z, before, after FROM builder_actions WHERE job = ? ORDER BY id",
-            (self._job,),
-        )
-        states = {text: BlockState.parse(text) for text in {text for row in rows for text in row[5:]}}
-        return [
-            Action(time, Purpose(purpose), BlockPos(x, y, z), states[before], states[after])
-            for time, purpose, x, y, z, before, after in rows
-        ]
+        return self._database.read(f"{_ACTIONS} WHERE job = ? ORDER BY id", (self._job,), _parse_action, _LOG)
 
     def last_placed(self, position: BlockPos) -> BlockState | None:
         """What this job left in that cell, if it touched it."""
-        rows = self._database.query(
-            f"SELECT after FROM builder_actions WHERE {_CELL} ORDER BY id DESC LIMIT 1",
-            (self._job, *position),
-        )
-        return BlockState.parse(rows[0][0]) if rows else None
+        last = self._last_at(position)
+        return last.after if last else None
 
     def left_in(self, box: Box) -> dict[BlockPos, BlockState]:
         """What this job left in each cell of the box that it touched."""
         (x0, y0, z0), (x1, y1, z1) = box.low, box.high
         # Given as lists, the index leads straight to each row of cells.
-        rows = self._database.query(
+        sql = (
             "SELECT x, y, z, after FROM builder_actions INDEXED BY builder_actions_by_cell WHERE job = ? "
             "AND x IN (SELECT value FROM json_each(?)) AND y IN (SELECT value FROM json_each(?)) "
-            "AND z BETWEEN ? AND ? ORDER BY id",
-            (self._job, str([*range(x0, x1 + 1)]), str([*range(y0, y1 + 1)]), z0, z1),
+            "AND z BETWEEN ? AND ? ORDER BY id"
         )
-        states = {text: BlockState.parse(text) for text in {row[3] for row in rows}}
-        return {BlockPos(x, y, z): states[after] for x, y, z, after in rows}
+        parameters = self._job, str([*range(x0, x1 + 1)]), str([*range(y0, y1 + 1)]), z0, z1
+        return dict(self._database.read(sql, parameters, _parse_cell, _LOG))
 
     def has_put(self, position: BlockPos, name: str) -> bool:
-        rows = self._database.query(
-            f"SELECT after FROM builder_actions WHERE {_CELL}", (self._job, *position)
-        )
-        return any(BlockState.parse(after).name == name for (after,) in rows)
+        sql = f"SELECT after FROM builder_actions WHERE {_CELL}"
+        blocks = self._database.read(sql, (self._job, *position), _parse_block, _LOG)
+        return any(block.name == name for block in blocks)
 
     def being_redone(self, position: BlockPos) -> BlockState | None:
         """The job's own block, if its last act there was to start digging that up."""
-        rows = self._database.query(
-            f"SELECT before, after, purpose FROM builder_actions WHERE {_CELL} ORDER BY id DESC LIMIT 1",
-            (self._job, *position),
-        )
-        for before, after, purpose in rows:
-            if purpose == Purpose.BUILD.value and BlockState.parse(after).is_air:
-                return BlockState.parse(before)
-        return None
+        last = self._last_at(position)
+        return last.before if last and last.purpose is Purpose.BUILD and last.after.is_air else None
 
     def changes(self, *, but: Purpose | None = None) -> dict[BlockPos, tuple[BlockState, BlockState]]:
         """For each cell that the job changed for good: what was there first, and what it left there."""
@@ -161,6 +145,21 @@ class Ledger:
                 changes[action.at] = first, action.after
         return {at: (first, last) for at, (first, last) in changes.items() if first != last}
 
+    def _last_at(self, position: BlockPos) -> Action | None:
+        sql = f"{_ACTIONS} WHERE {_CELL} ORDER BY id DESC LIMIT 1"
+        return next(iter(self._database.read(sql, (self._job, *position), _parse_action, _LOG)), None)
+
     def _row(self, action: Action) -> tuple[object, ...]:
         time, purpose, at, before, after = action
         return self._job, time, purpose.value, *at, str(before), str(after)
+
+
+_parse_block = lru_cache(4096)(BlockState.parse)
+
+
+def _parse_cell(x: int, y: int, z: int, block: str) -> tuple[BlockPos, BlockState]:
+    return BlockPos(int(x), int(y), int(z)), _parse_block(block)
+
+
+def _parse_action(time: float, purpose: str, x: int, y: int, z: int, before: str, after: str) -> Action:
+    return Action(time, Purpose(purpose), *_parse_cell(x, y, z, before), _parse_block(after))

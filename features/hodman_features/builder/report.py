@@ -66,11 +66,19 @@ class Report:
             "exceptions": [problem.as_json() for problem in self.exceptions],
         } | {key: value for key, value in extras.items() if value}
 
+    @property
+    def remedy(self) -> str:
+        """It may end in a command to copy, so nothing should follow it."""
+        return "" if self.short else explain_unsafe(self.exceptions).strip()
+
     def summary(self) -> str:
         """One message, which begins Done, Finished, Waiting or Stopped."""
+        return f"{self.headline()} {self.remedy}".rstrip()
+
+    def headline(self) -> str:
         blocks = counted(self.scaffold_lost, "block")
         lost = f" I could not pick up {blocks} of my scaffolding." if self.scaffold_lost else ""
-        return self._verdict() + lost + ("" if self.short else explain_unsafe(self.exceptions))
+        return self._verdict() + lost
 
     def _verdict(self) -> str:
         verified = f"{self.correct:,}/{max(self.blocks - self.left_out, self.correct):,} verified"

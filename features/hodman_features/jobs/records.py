@@ -121,7 +121,6 @@ class JobRecords:
 
     def save_with_consent(self, job: Job, to_break: BlockMap) -> None:
         with self._database.transaction():
-            job.clears = bool(to_break)
             self.save(job)
             row = job.id, _packed(to_break if to_break else BlockMap.of({}))
             self._database.execute("INSERT OR REPLACE INTO job_consent_grids VALUES (?, ?)", row)

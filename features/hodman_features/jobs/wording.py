@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from hodman_features.builder.blueprint import FLUIDS
+from hodman_features.builder.findings import Check
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Outcome, Reason, Report, list_items
 from hodman_features.jobs.draft import Draft
@@ -54,6 +56,24 @@ def lapse_of(draft: Draft) -> str:
     return f" {cells} no longer allowed; an owner may say allow again." if draft.allowed else ""
 
 
+def count_broken(found: Check) -> int:
+    return len(found.to_break) + sum(found.side_effects.values())
+
+
+def describe_breakage(found: Check) -> str:
+    """What `count_broken` includes that is not simply dug."""
+    fluids: Counter[str] = Counter()
+    for state, count in found.to_break.counts.items():
+        if state.name in FLUIDS:
+            fluids[state.name] += count
+    parts = []
+    if found.side_effects:
+        parts.append(f"{list_items(found.side_effects, 3)} nearby, which would break or decay")
+    if fluids:
+        parts.append(f"{list_items(fluids)}, which I take away")
+    return f"That includes {', and '.join(parts)}." if parts else ""
+
+
 def describe_progress(progress: Progress) -> str:
     if progress.phase is BuildPhase.CLEARING:
         return (
@@ -87,12 +107,14 @@ def _verdict(job: Job, report: Report) -> str:
         return f"Done. {job.draft.name} is undone."
     # That note counts all that is left lying, scaffolding included.
     is_told_twice = any(note.startswith("I could not pick up") for note in report.notes)
-    return (replace(report, scaffold_lost=0) if is_told_twice else report).summary()
+    return (replace(report, scaffold_lost=0) if is_told_twice else report).headline()
 
 
 def _advice(job: Job, report: Report) -> str:
     if job.work is Work.TIDY or report.short or report.exceptions.left_out == len(report.exceptions):
         return ""
+    if report.remedy:
+        return report.remedy
     is_blocked = report.exceptions.count_for(Reason.BLOCKED)
     return "Once that is clear, say: resume" if is_blocked else "Say verify to list them."
 

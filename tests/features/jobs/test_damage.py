@@ -59,3 +59,16 @@ def test_damaged_values_leave_every_command_working(garbage):
     assert talk.bot.feature(Multiblocks) and talk.bot.feature(Holograms)
     talk.tell("load pad", "at 10 64 10", "build")
     assert talk.ending() == "Done. 32/32 verified."
+
+
+@pytest.mark.parametrize("column", ["purpose", "x", "after"])
+def test_a_damaged_entry_in_the_log_costs_an_undo_that_cell_only(column):
+    talk = Talk({"pad": PAD}, rules=Rules(view_distance=2))
+    before = talk.world.snapshot()
+    talk.tell("load pad", "at 10 64 10", "build")
+    talk.ending()
+    talk.database.execute(f"UPDATE builder_actions SET {column} = '[' WHERE id = 5")
+    talk.database.execute("INSERT INTO builder_scaffold VALUES ('job 1', 0, 70, 0, '[')")
+    talk.tell("undo", "yes")
+    talk.ending()
+    assert len(talk.world.changed_since(before)) == 1

@@ -12,7 +12,7 @@ from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.map_art import blocks_above
 from hodman_features.jobs.records import Work
-from hodman_features.jobs.wording import duration, in_stacks, packed
+from hodman_features.jobs.wording import count_broken, describe_breakage, duration, in_stacks, packed
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
@@ -34,7 +34,8 @@ class LookingCommands(JobsCore):
         parts = [
             found.summary(),
             f"Short: {list_items(short)}." if short else "",
-            f"Clearing would break {len(found.to_break):,}." if found.to_break else "",
+            f"Clearing would break {count_broken(found):,}." if found.to_break else "",
+            describe_breakage(found),
             self.warn_of_tools(found.to_break.counts),
             await self._warn_of_cover(),
             self.estimate(found.to_place),

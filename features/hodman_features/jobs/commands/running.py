@@ -6,17 +6,22 @@ from dataclasses import replace
 
 from hodman import BlockState, Caller, CommandError, Priority, Role, command
 from hodman.chat.caller import TERMINAL
-from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.findings import Check
 from hodman_features.builder.holders import has_window
 from hodman_features.builder.options import Obstacles
-from hodman_features.builder.report import list_items
+from hodman_features.builder.report import explain_unsafe, list_items
 from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.commands.looking import LookingCommands
 from hodman_features.jobs.core import draft_for
 from hodman_features.jobs.records import Job, Stage, Work
 from hodman_features.jobs.state import JobState
-from hodman_features.jobs.wording import describe_place, describe_progress, duration
+from hodman_features.jobs.wording import (
+    count_broken,
+    describe_breakage,
+    describe_place,
+    describe_progress,
+    duration,
+)
 from hodman_protocol.wording import counted
 
 _SLOW_TICK_RATE = 18
@@ -190,17 +195,29 @@ class RunningCommands(LookingCommands):
                 f"{first.block.name} at {first.at}. Move the build, or say: set obstacles around"
             )
         to_break = found.to_break
-        outlook = self._outlook(caller, found) if work is Work.BUILD else ""
+        unsafe = (
+            f"I leave {counted(len(found.unsafe), 'cell')} as unsafe; check lists them."
+            if len(found.unsafe) > 1
+            else ""
+        )
+        cause = explain_unsafe(found.unsafe or found.spared).strip()
+        outlook = _sentences(unsafe, self._outlook(caller, found) if work is Work.BUILD else "")
         if not to_break:
             return _sentences(
-                self._begin(caller, work, to_break) + _around(found, is_denied_clearing), outlook
+                self._begin(caller, work, found) + _around(found, is_denied_clearing), outlook, cause
             )
-        breaks = counted(len(to_break), "block")
-        self.consent.ask(caller, lambda: self._begin(caller, work, to_break))
-        spared = f" {len(found.spared):,} that I never break will stay." if found.spared else ""
+        breaks = counted(count_broken(found), "block")
+        self.consent.ask(caller, lambda: self._begin(caller, work, found))
+        spared = f"{len(found.spared):,} that I never break will stay." if found.spared else ""
         tools = self.warn_of_tools(to_break.counts) if work is Work.BUILD else ""
         return _sentences(
-            f"This breaks {breaks} and places {found.to_place:,}.{spared}", tools, outlook, "Say: yes"
+            f"This breaks {breaks} and places {found.to_place:,}.",
+            describe_breakage(found),
+            spared,
+            tools,
+            outlook,
+            cause and f"{cause.rstrip('.')}.",
+            "Say: yes",
         )
 
     def _outlook(self, caller: Caller, found: Check) -> str:
@@ -224,13 +241,15 @@ class RunningCommands(LookingCommands):
         elif job is None or not job.work.builds or self.runner.why_not_here(job):
             self.require_no_job()
 
-    def _begin(self, caller: Caller, work: Work, to_break: BlockMap) -> str:
+    def _begin(self, caller: Caller, work: Work, found: Check) -> str:
         draft, seed = self.desk.placed(), self.bot.world.dimension.hashed_seed
         job = Job(draft_for(caller, draft), caller.name, seed, work)
+        # With nothing agreed to it breaks nothing, but its report says why each block was spared.
+        job.clears = bool(found.to_break or found.spared)
         # Going over the same build again is the same job, so that `undo` takes back all of it.
         if (last := self.current_job) is not None and last.hashed_seed == seed:
             job.id = last.id
-        self.records.save_with_consent(job, to_break)
+        self.records.save_with_consent(job, found.to_break)
         self.runner.run(job)
         return f"Building {draft.name}: {draft.box}."
 

@@ -75,7 +75,7 @@ class ScopeCommands(JobsCore):
 
     @command
     def allow(self, caller: Caller, position: BlockPos) -> str:
-        """Let that cell of the build be broken though it is a container or sign, or act beyond the build."""
+        """Let a cell's container or sign be broken, or let it act beyond the build."""
         draft = self.desk.placed()
         if draft.box is None or position not in draft.box:
             raise CommandError(f"{position} is outside the build. Name a cell in {draft.box}.")
@@ -90,6 +90,20 @@ class ScopeCommands(JobsCore):
         return (
             f"Clearing may break the {name} at {position}, and what I put there {acts}. build will still ask."
         )
+
+    @command
+    async def allow_all(self, caller: Caller) -> str:
+        """Allow every cell that `check` names as unsafe to place."""
+        draft = self.desk.placed()
+        found = await (await self.surveyor(caller, draft)).check()
+        if self.desk.draft != draft:
+            raise CommandError("The build changed while I looked at the site. Say check, and ask again.")
+        cells = {each.at for each in found.unsafe} - draft.allowed - self.linked_cells()
+        if not cells:
+            return "There is no unsafe cell left to allow."
+        self.narrow(caller, replace(draft, allowed=draft.allowed | cells))
+        allowed = counted(len(cells), "cell")
+        return f"Allowed {allowed} to act beyond the build. For what is left, say: check"
 
     def _would_redo(self, name: str, substitute: BlockState) -> bool:
         """A job digs up a block of its own when it wants the same item there in another state."""
