@@ -8,7 +8,7 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hodman.config import Settings
 from hodman_features.builder.build import Build
@@ -85,6 +85,8 @@ def rehearse(path, survival):
         looker, Build(looker, rehearsal.site, options, Ledger(looker.database, "check")).check()
     )
     looker.stop()
+    # As an owner would on an empty lawn, with `allow all`.
+    options = replace(options, allowed=frozenset(each.at for each in check.unsafe))
 
     def watch(_progress):
         assert rehearsal.clock.seconds() < LONGEST_GAME_SECONDS, f"{path.name} does not end"
@@ -96,6 +98,7 @@ def rehearse(path, survival):
         each.at for each in failed
     }
     reasons = Counter(f"{each.block.name} {each.reason}" for each in failed if each.at not in hopeless)
+    allowed = [f"{len(options.allowed)} allowed"] if options.allowed else []
     return Score(
         report.blocks - report.left_out - len(hopeless),
         report.correct,
@@ -104,7 +107,7 @@ def rehearse(path, survival):
         report.scaffold_left,
         rehearsal.server.log.count("setback"),
         report.seconds,
-        ", ".join(f"{count} {reason}" for reason, count in reasons.most_common(3)),
+        ", ".join([*allowed, *(f"{count} {reason}" for reason, count in reasons.most_common(3))]),
     )
 
 

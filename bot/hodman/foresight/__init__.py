@@ -7,7 +7,7 @@ from hodman.foresight.forecast import Forecast
 from hodman.foresight.hangings import HANGING, cells_to_spare
 from hodman.foresight.holding import other_half
 from hodman.foresight.light import is_ice
-from hodman.foresight.model import OPEN_WATER, Foresight, lively
+from hodman.foresight.model import OPEN_WATER, Foresight, is_lively
 
 __all__ = [
     "HANGING",
@@ -23,8 +23,8 @@ __all__ = [
     "fluid_in",
     "fluid_of",
     "is_ice",
+    "is_lively",
     "lets_fluid_in",
-    "lively",
     "loss_from",
     "other_half",
     "peril_of",

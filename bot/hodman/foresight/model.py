@@ -146,24 +146,18 @@ class Foresight:
         return [each for each in cells if passes[self.view.state_id(*each)]]
 
 
-@functools.cache
-def lively(registry: Registry) -> NDArray[np.bool_]:
-    """By state id: whether the block can react to a change beside it, melt, or take a drop.
+def is_lively(registry: Registry, state_id: int) -> bool:
+    """Whether the block can react to a change beside it, melt, or take a drop.
 
     An act has no effect unless such a block, or a hanging entity, is in its cell or one that touches it.
     The exceptions are a fire or a light a few blocks off, a rail on a slope, and a drop that falls further.
     """
-    table = np.zeros(UNKNOWN + 1, np.bool_)
-    laws = _laws(registry, False)
-    for name, block in registry.blocks.items():
-        ends = (block.state_ids[0], block.state_ids[-1], registry.state_id(block.default))
-        dry = [each for each in ends if registry.state(each).get("waterlogged") != "true"]
-        table[block.state_ids.start : block.state_ids.stop] = name in light.ICE or any(
-            laws(each) or peril_of(registry, each) for each in dry
-        )
-    table[: registry.state_count] |= registry.traits & (Trait.WATER | Trait.SIGNAL_SOURCE).value != 0
-    table.flags.writeable = False
-    return table
+    return state_id < registry.state_count and bool(
+        _laws(registry, False)(state_id)
+        or peril_of(registry, state_id)
+        or light.is_ice(registry, state_id)
+        or registry.traits.item(state_id) & Trait.SIGNAL_SOURCE
+    )
 
 
 @functools.cache

@@ -22,8 +22,8 @@ from hodman.world import World
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.report import Why
 from hodman_features.builder.survey import Status, Survey
-from hodman_features.builder.turns import Turn, late_cacti, spread, turn_of, uncovered
-from hodman_protocol.geometry import FACES, BlockPos, Box
+from hodman_features.builder.turns import Turn, late_cacti, spread, turn_of, uncovered, wells
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face
 
 TILE = 8
 MOST_WAKES = 4
@@ -31,6 +31,7 @@ MOST_WAKES = 4
 # A cell's task is its Turn, and 0 is none.
 _FIRST, _FLUID = int(Turn.ORDINARY), int(Turn.FLUID)
 _NO_RANK = 1 << 20
+_RIM = (Face.DOWN, *HORIZONTAL_FACES)
 
 
 class Tile(NamedTuple):
@@ -67,6 +68,7 @@ class Agenda:
         self._wakes: Counter[BlockPos] = Counter()
         self._is_parked = np.zeros(self.site.grid.shape, np.bool_)
         self._stages = self._first_tasks()
+        self._wells = wells(self.blueprint)
         self._released = _FIRST
         self._remaining = 0
         self._known_floors: NDArray[np.int32] | None = None
@@ -123,7 +125,7 @@ class Agenda:
             self._tasks[cells] = tasks[y, z, x]
             self._count(cells, self._tasks[cells], 1)
         rare = [box.low.offset(x, y, z) for y, z, x in np.argwhere(status == int(Status.ADJUSTABLE)).tolist()]
-        for position in (*rare, *(each for each in self.redo if each in box)):
+        for position in (*rare, *(each for each in (*self.redo, *self._wells) if each in box)):
             self.list_cell(world, position)
 
     def list_cell(self, world: World, position: BlockPos) -> None:
@@ -177,6 +179,8 @@ class Agenda:
         self.list_cell(world, position)
 
     def wake_beside(self, world: World, changed: BlockPos) -> None:
+        for well in self._wells.intersection(map(changed.step, FACES)) if self._wells else ():
+            self.list_cell(world, well)
         if not self._sleeping:
             return
         for position in map(changed.step, FACES):
@@ -305,6 +309,10 @@ class Agenda:
             return 0
         if self.late_cacti is not None and self.late_cacti[cell] and not self.downwards:
             return 0
+        if position in self._wells and not any(
+            self.survey.status_at(position.step(face)) == Status.MISSING for face in _RIM
+        ):
+            return _FIRST
         if status == Status.ADJUSTABLE:
             task = int(turn_of(self.blueprint.book, self.goal(world, position) or AIR_ID))
         return self._when_uncovered().item(task) if task > _FIRST and self._uncovered[cell] else task

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import Fate, Foresight, lively
+from hodman.foresight import Fate, Foresight, is_lively
 from hodman.world import World
 from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.blueprint import AIR_ID
@@ -85,6 +86,7 @@ class _Rehearsal:
         harm = Harm(board, self._sight, is_clearing=True, staying=self.spared)
         self._way = SafeWay(harm, by_hand=by_hand)
         book, ids = board.blueprint.book, board.blueprint.ids
+        self._is_lively = StateTest(partial(is_lively, registry))
         self._is_plain = StateTest(board.guard.is_plain)
         self._falls = StateTest(
             lambda state: state < registry.state_count and registry.traits[state] & Trait.GRAVITY
@@ -146,7 +148,7 @@ class _Rehearsal:
         if is_covered := y + 1 < site.box.size[1]:
             above[self.gone[y + 1, *columns]] = AIR_ID
         # Sand matters only to the block that it lies on, unless it hangs in the air.
-        reacts = lively(self.registry).take(around) & (is_free | ~self._falls(around))
+        reacts = self._is_lively(around) & (is_free | ~self._falls(around))
         inner = np.s_[1:-1, 1:-1, 1:-1]
         doubtful = ~self._is_plain(around[inner]) | reacts[inner] | beside(reacts) | self._falls(above)
         if is_covered:

@@ -6,7 +6,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from hodman.foresight import fluid_in, fluid_of, is_ice, lively, sources_of
+from hodman.foresight import fluid_in, fluid_of, is_ice, is_lively, sources_of
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.sifting import Mask, StateTest, beside, pieces, singles
@@ -65,7 +65,7 @@ def find_what_to_drain(survey: Survey, view: LastSeen, options: BuildOptions) ->
 
 def _is_watertight(blueprint: Blueprint, wanted: int | None) -> bool:
     registry = blueprint.registry
-    if wanted is None or lively(registry)[wanted]:
+    if wanted is None or is_lively(registry, wanted):
         return False
     traits = registry.traits.item(wanted)
     is_plain = traits & Trait.FULL_CUBE and not traits & Trait.BLOCK_ENTITY

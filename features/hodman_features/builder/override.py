@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hodman.body.orders import with_article
 from hodman.body.signs import writable
-from hodman.foresight import cells_to_spare
+from hodman.foresight import Fate, Foresight, cells_to_spare, fluid_of
 from hodman_features.builder import findings
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.cuboids import merge
+from hodman_features.builder.draining import is_watertight
+from hodman_features.builder.emptying import empty_containers
+from hodman_features.builder.harm import Harm, why_unsafe
 from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.report import Reason, Why
+from hodman_features.builder.sifting import StateTest, beside, pieces, singles
+from hodman_features.builder.site import positions_in
 from hodman_features.builder.survey import Status
 from hodman_features.builder.travel import look_again
 from hodman_features.builder.turns import Turn, turn_of
@@ -53,7 +59,8 @@ class Override:
             await self._force_chunks()
             for limit in FILL_LIMITS:
                 check = await runtime.work(findings.check(board, self._world, creative=True))
-                fills = await runtime.work(self._plan(check, limit))
+                full = await empty_containers(self._place, check.to_break)
+                fills = await runtime.work(self._plan(check, full, limit))
                 if not fills:
                     break
                 self._enter(BuildPhase.BUILDING)
@@ -95,7 +102,9 @@ class Override:
         for corners in _strips(ledger.forced):
             await self._command(f"forceload add {corners}")
 
-    def _plan(self, check: findings.Check, limit: int) -> Generator[None, None, list[tuple[Box, int]]]:
+    def _plan(
+        self, check: findings.Check, full: Mapping[BlockPos, Why], limit: int
+    ) -> Generator[None, None, list[tuple[Box, int]]]:
         board, site, registry = self._board, self._board.site, self._world.registry
         ids = np.full(TABLE_SIZE, _NOTHING, np.int32)
         ids[: len(site.palette)] = [each or _NOTHING for each in board.blueprint.ids]
@@ -109,28 +118,65 @@ class Override:
         for at in check.to_break:
             cleared[site.cell_of(at)] = AIR_ID
             to_set[site.cell_of(at)] = board.blueprint.wants_block(at)
-        for each in check.spared:
-            board.agenda.parked[each.at] = Why(each.reason, each.detail)
+        left = {each.at: Why(each.reason, each.detail) for each in (*check.spared, *check.unsafe)}
+        for at, kind in cells_to_spare(self._world).items():
+            if at in site.box:
+                left[at] = Why(Reason.BLOCKED, f"by {with_article(kind)}")
         for each in check.unsupported:
             falls = registry.traits.item(registry.state_id(each.block)) & int(Trait.GRAVITY)
             if falls or not self._bot.chat.has_strict_placement:
-                to_set[site.cell_of(each.at)] = False
-                board.agenda.parked[each.at] = Why(Reason.UNSUPPORTED)
-        for at, kind in cells_to_spare(self._world).items():
-            if at in site.box:
-                cleared[site.cell_of(at)], to_set[site.cell_of(at)] = _NOTHING, False
-                board.agenda.parked[at] = Why(Reason.BLOCKED, f"by {with_article(kind)}")
+                left[each.at] = Why(Reason.UNSUPPORTED)
+        for at, why in (left | dict(full)).items():
+            cleared[site.cell_of(at)], to_set[site.cell_of(at)] = _NOTHING, False
+            board.agenda.parked[at] = why
+        plugs = yield from self._plug_fluids(cleared, to_set, ids)
         labels = np.where(to_set, ids[site.grid], _NOTHING)
         signs = [site.origin.offset(*at) for at in site.schematic.signs if labels[at.y, at.z, at.x] >= 0]
-        singles = [(Box(at, at), int(labels[site.cell_of(at)])) for at in signs]
+        alone = [(Box(at, at), int(labels[site.cell_of(at)])) for at in signs]
         for at in signs:
             labels[site.cell_of(at)] = _NOTHING
         if board.options.support is not None:
             board.supports += len(check.supports)
-            singles += [(Box(at, at), registry.state_id(board.options.support)) for at in check.supports]
+            alone += [(Box(at, at), registry.state_id(board.options.support)) for at in check.supports]
         removals = yield from _boxes(cleared, site.origin, limit)
         fills = yield from _boxes(labels, site.origin, limit)
-        return sorted(removals, key=lambda fill: -fill[0].high.y) + sorted(fills + singles, key=self._turn)
+        return [
+            *(yield from _boxes(plugs, site.origin, limit)),
+            *sorted(removals, key=lambda fill: -fill[0].high.y),
+            *sorted(fills + alone, key=self._turn),
+        ]
+
+    def _plug_fluids(
+        self, cleared: NDArray[np.int32], to_set: NDArray[np.bool_], ids: NDArray[np.int32]
+    ) -> Generator[None, None, NDArray[np.int32]]:
+        """What goes into the site's fluids before anything else. Cells that must not open are unmarked."""
+        board, site, world = self._board, self._board.site, self._world
+        plugs, stone = np.full(cleared.shape, _NOTHING, np.int32), world.registry.blocks["stone"].state_ids[0]
+        is_fluid = StateTest(partial(fluid_of, world.registry))
+        for box in pieces(site) if (cleared == AIR_ID).any() else ():
+            for at in singles(is_fluid(world.read(box)), box.low):
+                if at is None:
+                    yield
+                elif to_set[cell := site.cell_of(at)] and is_watertight(board.blueprint, at):
+                    plugs[cell], cleared[cell], to_set[cell] = ids[site.grid[cell]], _NOTHING, False
+                elif cleared[cell] == AIR_ID:
+                    plugs[cell] = stone
+        plugged = dict.fromkeys(positions_in(plugs != _NOTHING, site.origin), stone)
+        sight = Foresight(world).after(plugged)
+        harm = Harm(board, sight, is_clearing=True, staying=board.agenda.parked)
+        for box in pieces(site) if (cleared == AIR_ID).any() else ():
+            is_wet = beside(is_fluid(world.read(box.grown(1))))
+            for at in singles((cleared[site.slices_of(box)] == AIR_ID) & is_wet, box.low):
+                if at is None:
+                    yield
+                    continue
+                dug = sight.dig(at, by_hand=False)
+                # Its own block takes its place in one step, with no gap for the fluid.
+                if to_set[cell := site.cell_of(at)]:
+                    cleared[cell] = _NOTHING if any(each.fate is Fate.FLOODED for each in dug) else AIR_ID
+                elif (effect := harm.of(dug, digging=True)) and effect.fate is Fate.FLOODED:
+                    cleared[cell], board.agenda.parked[at] = _NOTHING, why_unsafe(at, effect)
+        return plugs
 
     def _turn(self, fill: tuple[Box, int]) -> tuple[int, bool, int, int]:
         """Without `strict` a block pops off unless what holds it came first."""

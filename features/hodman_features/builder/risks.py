@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from hodman.foresight import Fate, Foresight, fluid_of, lively
+from hodman.foresight import Fate, Foresight, fluid_of, is_lively
 from hodman.world import World
 from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
@@ -104,7 +104,7 @@ def _suspects(board: Board, view: LastSeen, to_build: Mask, is_broken: Mask) -> 
         )
     )
     can_react = StateTest(
-        lambda state: lively(registry)[state] and state != registry.blocks["water"].state_ids[0]
+        lambda state: is_lively(registry, state) and state != registry.blocks["water"].state_ids[0]
     )
     for box in pieces(site):
         where = site.slices_of(box)

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from hodman.placement import Rulebook, Stage
 from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
+from hodman_features.builder.site import positions_in
+from hodman_protocol.blocks import AIR
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 
 # Through a hole one block wide, a click reaches about this deep.
 _SHAFT = 3
@@ -55,6 +58,24 @@ def uncovered(blueprint: Blueprint, *, from_the_side: bool) -> NDArray[np.bool_]
     if (poured_early := np.flatnonzero((wet & ~result).any(axis=(1, 2)))).size:
         result[: poured_early[-1] + 1] = False
     return result
+
+
+def wells(blueprint: Blueprint) -> set[BlockPos]:
+    """The water that a field lies round. It goes in early, as dry farmland turns back to dirt."""
+    site = blueprint.site
+    if not any(state.name == "farmland" for state in site.palette):
+        return set()
+    sources = [
+        index
+        for index, state in enumerate(site.palette)
+        if state.name == "water" and blueprint.to_place[index]
+    ]
+    return {
+        cell
+        for cell in positions_in(np.isin(site.grid, sources), site.origin)
+        if all(blueprint.wants_block(cell.step(face)) for face in HORIZONTAL_FACES)
+        and any((site.block_at(cell.step(face)) or AIR).name == "farmland" for face in HORIZONTAL_FACES)
+    }
 
 
 def late_cacti(blueprint: Blueprint) -> NDArray[np.bool_] | None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hodman.foresight import Fate, Foresight, Peril, lively
+from hodman.foresight import Fate, Foresight, Peril, is_lively
 from hodman.world import World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Vec3
@@ -71,6 +71,8 @@ def test_ice_leaves_water_only_when_dug_by_hand_over_something(below, by_hand, m
         ({(1, 0, 0): "iron_trapdoor"}, "redstone_block", Fate.POWERED, (1, 0, 0)),
         ({(1, 0, 0): "observer[facing=west]", (2, 0, 0): "dispenser"}, "stone", Fate.POWERED, (2, 0, 0)),
         ({(0, 1, 1): "redstone_block", (1, 0, 0): "stone"}, "piston[facing=east]", Fate.FILLED, (2, 0, 0)),
+        ({(3, 0, 0): "ice"}, "torch", Fate.SPOILT, (3, 0, 0)),
+        ({(4, 0, 0): "lantern"}, "ice", Fate.SPOILT, (0, 0, 0)),
         ({(0, -1, 0): "farmland"}, "stone", Fate.SPOILT, (0, -1, 0)),
         ({(1, -1, 0): "sand", (1, 0, 0): "cactus"}, "stone", Fate.POPPED, (1, 0, 0)),
         ({(0, 0, 0): "water", (1, 0, 0): "dirt", (1, 1, 0): "sugar_cane"}, "stone", Fate.POPPED, (1, 1, 0)),
@@ -88,6 +90,7 @@ def test_a_placement_reaches(around, placed, fate, at):
         ({(1, 0, 0): "stone", (2, 0, 0): "tnt"}, "redstone_block"),
         ({(1, 0, 0): "repeater[facing=east]", (2, 0, 0): "tnt"}, "redstone_block"),
         ({(0, 0, 1): "redstone_block", (1, 0, 0): "obsidian"}, "piston[facing=east]"),
+        ({(4, 0, 0): "ice", (1, 0, 0): "packed_ice"}, "torch"),
         ({(1, 0, 0): "rail[shape=east_west]"}, "rail[shape=east_west]"),
         ({(2, -1, 0): "lava", (2, 0, 0): "stone"}, "oak_planks"),
     ],
@@ -156,9 +159,7 @@ def test_what_a_dig_would_do_to_the_digger(around, feet, danger):
 
 
 def test_plain_blocks_are_not_lively():
-    table = lively(REGISTRY)
+    plain = ("air", "stone", "oak_stairs", "oak_log", "chest")
+    lively = ("sand", "ice", "oak_stairs[waterlogged=true]", "oak_leaves", "hopper", "redstone_block")
 
-    assert not any(table[id_of(name)] for name in ("air", "stone", "oak_stairs", "oak_log", "chest"))
-    assert all(
-        table[id_of(name)] for name in ("sand", "ice", "oak_stairs[waterlogged=true]", "oak_leaves", "hopper")
-    )
+    assert [name for name in plain + lively if is_lively(REGISTRY, id_of(name))] == list(lively)

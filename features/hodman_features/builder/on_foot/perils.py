@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import Foresight, lively, peril_of
+from hodman.foresight import Foresight, is_lively, peril_of
 from hodman.paths.goals import AnyOf, Mask
 from hodman.paths.grid import Grid, shifted
 from hodman.world import World
@@ -25,6 +25,7 @@ class Perils:
         self._world, self._block = world, block
         self._revision, self._sight = -1, Foresight(world)
         registry, traits = world.registry, world.registry.traits
+        self._reacts = StateTest(partial(is_lively, registry))
         self._takes = StateTest(partial(peril_of, registry))
         self._stops = StateTest(
             lambda each: each >= len(traits) or not traits.item(each) & int(Trait.NO_COLLISION)
@@ -50,7 +51,7 @@ class Perils:
 
     def stirring(self, grid: Grid, state_ids: NDArray[np.uint16]) -> Mask:
         """The cells in which a block could have an effect."""
-        reacts = lively(self._world.registry).take(state_ids)
+        reacts = self._reacts(state_ids)
         near = reacts | AnyOf(self.sight.hangings).mask(grid.box).reshape(-1)
         for offset in (1, grid.row, grid.layer):
             near |= shifted(reacts, offset) | shifted(reacts, -offset)

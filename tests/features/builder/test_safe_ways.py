@@ -1,0 +1,217 @@
+"""Beside fluids, power and loose ground the bot finds the safe way, or else names the cause and the remedy."""
+
+import pytest
+
+from hodman import BlockPos, Box
+from hodman_features.practice import Rules
+from hodman_protocol.messages import GameMode
+from tests.support.talk import Talk
+from tests.support.works import ORIGIN, solid
+
+KIT = {"diamond_pickaxe": 1, "diamond_shovel": 1, "diamond_axe": 1, "dirt": 32, "bricks": 64}
+MODES = pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
+
+
+def room(width, height, depth):
+    return solid((width, height, depth), "air") | solid((width, 1, depth), "bricks")
+
+
+class Scene(Talk):
+    """`design` and `there` are by position from ORIGIN."""
+
+    def __init__(self, design, there, *, survival=False, goods=(), **rules):
+        self.there, self.goods = there, (KIT | dict(goods) if survival else {})
+        mode = GameMode.SURVIVAL if survival else GameMode.CREATIVE
+        super().__init__({"plan": design}, rules=Rules(game_mode=mode, view_distance=2, **rules))
+        self.site = Box.between(ORIGIN, ORIGIN.offset(*map(max, zip(*design, strict=True))))
+        self.before = self.world.snapshot()
+        self.tell("load plan", f"at {ORIGIN}", "set obstacles clear")
+
+    def set_scene(self):
+        for at, block in self.there.items():
+            self.world.set_block(ORIGIN.offset(*at), block)
+        for item, count in self.goods.items():
+            self.server.player("Hodman").give(item, count)
+
+    def work(self, command="build"):
+        heard = len(self.owner.whispers)
+        self.question = self.ask(command)
+        if "Say: yes" in self.question:
+            self.ask("yes")
+        self.ending()
+        self.wait(8)
+        said = " ".join(self.owner.whispers[heard:])
+        return said[max(said.rfind(word) for word in ("Done", "Finished", "Waiting", "Stopped")) :]
+
+    def name(self, *at):
+        return self.world.block_at(ORIGIN.offset(*at)).name
+
+    def inside(self):
+        return {block.name for block in self.world.blocks_in(self.site).values()}
+
+    def harm(self):
+        outside = [at for at in self.world.changed_since(self.before) if at not in self.site]
+        return [*outside, *self.server.log.of("loss"), *self.server.log.of("death"), *self.server.drops]
+
+
+@MODES
+@pytest.mark.parametrize("fluid", ["water", "lava"])
+def test_a_pocket_in_the_site_is_filled_and_dug_out(fluid, survival):
+    scene = Scene(room(4, 3, 3), solid((4, 3, 3)) | solid((2, 1, 1), fluid, (1, 1, 1)), survival=survival)
+
+    assert scene.work().startswith("Done")
+    assert (scene.inside(), scene.harm()) == ({"bricks"}, [])
+
+
+@MODES
+@pytest.mark.parametrize("fluid", ["water", "lava"])
+def test_a_block_that_holds_a_fluid_back_stays_and_is_named(fluid, survival):
+    scene = Scene(room(3, 3, 3), solid((5, 3, 3)) | {(3, 1, 1): fluid}, survival=survival)
+
+    assert f"as it would let {fluid} run to 12 65 11" in scene.work()
+    assert (scene.name(2, 1, 1), scene.harm()) == ("stone", [])
+    assert "breaks 26 blocks" in scene.question
+
+
+@pytest.mark.parametrize("fluid", ["water", "lava"])
+@pytest.mark.parametrize("command", ["build", "override"])
+def test_a_wall_takes_the_place_of_what_held_a_fluid_back(fluid, command):
+    design = room(3, 3, 3) | solid((1, 3, 3), "bricks", (2, 0, 0))
+    scene = Scene(design, solid((5, 3, 3)) | {(3, 1, 1): fluid}, ops=("Hodman",))
+
+    assert scene.work(command).startswith("Done")
+    assert (scene.inside(), scene.harm()) == ({"bricks"}, [])
+
+
+@pytest.mark.parametrize("command", ["build", "override"])
+def test_a_pocket_that_reaches_out_of_the_site_is_plugged_from_inside(command):
+    there = solid((6, 3, 3)) | solid((4, 1, 1), "lava", (1, 1, 1))
+    scene = Scene(room(4, 3, 3), there, ops=("Hodman",))
+
+    assert "1 unsafe" in scene.work(command)
+    assert [scene.name(x, 1, 1) for x in (1, 2, 4)] == ["air", "air", "lava"]
+    assert scene.harm() == []
+
+
+def test_a_lake_that_reaches_into_the_site_is_left():
+    there = solid((12, 1, 12), "water", (-5, -1, -5))
+    scene = Scene({(0, 0, 0): "bricks", (1, 0, 0): "air"}, there)
+    scene.tell(f"at {ORIGIN.offset(0, -1, 0)}")
+
+    assert scene.work().startswith("Done")
+    assert list(scene.world.changed_since(scene.before)) == [ORIGIN.offset(0, -1, 0)]
+
+
+def test_ice_is_dug_without_a_flood():
+    scene = Scene(room(3, 3, 3), solid((2, 2, 2), "ice"), survival=True)
+
+    assert scene.work().startswith("Done")
+    assert (scene.inside(), scene.harm()) == ({"bricks"}, [])
+
+
+@pytest.mark.parametrize("peril", ["lava", "hopper", "cactus"])
+def test_drops_are_caught_beside_a_peril(peril):
+    there = solid((2, 2, 2), "diamond_ore") | {(2, -1, 0): "air", (2, -2, 0): peril, (2, -3, 0): "sand"}
+    if peril == "cactus":
+        there |= {(1, -2, 0): "air", (3, -2, 0): "air", (2, -2, 1): "air", (2, -2, -1): "air"}
+    scene = Scene(room(2, 2, 2), there, survival=True)
+
+    assert scene.work().startswith("Done")
+    assert (scene.server.player("Hodman").items["diamond"], scene.harm()) == (8, [])
+
+
+def test_undo_takes_poured_lava_back_in_its_bucket():
+    basin = solid((3, 2, 3), "bricks") | {(1, 1, 1): "lava[level=0]"}
+    scene = Scene(basin, {}, survival=True, goods={"lava_bucket": 1})
+    assert scene.work().startswith("Done") and scene.name(1, 1, 1) == "lava"
+
+    assert scene.work("undo").startswith("Done")
+    assert (scene.inside(), scene.harm(), scene.server.census()["lava_bucket"]) == (set(), [], 1)
+
+
+@MODES
+def test_undo_empties_a_pool_that_refills_itself(survival):
+    pool = solid((4, 2, 4), "bricks") | solid((2, 1, 2), "water[level=0]", (1, 1, 1))
+    scene = Scene(pool, {}, survival=survival, goods={"water_bucket": 4})
+    assert scene.work().startswith("Done")
+
+    assert scene.work("undo").startswith("Done")
+    assert (scene.inside(), scene.harm()) == (set(), [])
+
+
+@pytest.mark.parametrize("command", ["build", "override"])
+@pytest.mark.parametrize(
+    ("design", "cell", "harm"),
+    [
+        ({(0, 0, 0): "bricks", (0, 1, 0): "water[level=0]"}, "10 65 10", "let water run to"),
+        (
+            {(0, 0, 0): "piston[facing=west]", (1, 0, 0): "redstone_block"},
+            "10 64 10",
+            "push piston_head to 9 64 10",
+        ),
+    ],
+    ids=["water", "piston"],
+)
+def test_what_a_design_sends_beyond_its_box_needs_allow(design, cell, harm, command):
+    scene = Scene(design, {}, ops=("Hodman",))
+    remedy = f"say: allow {cell}"
+
+    assert harm in (check := scene.ask("check")) and remedy in check
+    assert remedy in scene.work(command) and scene.harm() == []
+    scene.tell(f"allow {cell}")
+    assert scene.work(command).startswith("Done")
+
+
+@pytest.mark.parametrize(
+    ("block", "neighbour"),
+    [
+        ("tnt", "redstone_torch"),
+        ("redstone_block", "tnt"),
+        ("redstone_torch", "iron_trapdoor"),
+        ("rail[shape=east_west]", "rail[shape=north_south]"),
+        ("sponge", "oak_slab[waterlogged=true]"),
+        ("torch", "ice"),
+    ],
+)
+def test_a_block_that_would_disturb_a_neighbour_is_left(block, neighbour):
+    scene = Scene({(0, 0, 0): block, (1, 0, 0): "air", (2, 0, 0): "bricks"}, {(-1, 0, 0): neighbour})
+
+    assert "1 unsafe" in scene.work()
+    assert (scene.inside(), scene.harm()) == ({"bricks"}, [])
+
+
+def test_the_question_counts_the_leaves_that_will_decay():
+    crown = {(x, 2, 0): f"oak_leaves[distance={abs(x) + 1}]" for x in (-1, 0, 1)}
+    scene = Scene(room(1, 2, 1), solid((1, 2, 1), "oak_log") | crown)
+
+    assert scene.work().startswith("Done")
+    assert "breaks 5 blocks" in scene.question and "3 oak_leaves" in scene.question
+
+
+def test_undo_puts_back_both_halves_of_a_plant():
+    plant = {(0, 0, 0): "lilac[half=lower]", (0, 1, 0): "lilac[half=upper]"}
+    scene = Scene(room(1, 2, 1), plant)
+    scene.work()
+
+    assert scene.work("undo").startswith("Done")
+    assert scene.world.changed_since(scene.before) == {}
+
+
+def test_a_field_gets_its_water_before_its_crops():
+    field = solid((5, 1, 5), "farmland") | solid((5, 1, 5), "wheat", (0, 1, 0))
+    field |= {(2, 0, 2): "water[level=0]", (2, 1, 2): "air"}
+    scene = Scene(field, {}, survival=True, goods={"water_bucket": 1, "wheat_seeds": 24, "diamond_hoe": 1})
+
+    assert scene.work().startswith("Done")
+    order = [entry.block.name for entry in scene.server.log.placements]
+    assert order[: order.index("water")].count("wheat") < 12
+
+
+def test_override_leaves_a_chest_that_holds_something():
+    scene = Scene(solid((2, 1, 1), "bricks"), {}, ops=("Hodman",))
+    scene.world.stock(BlockPos(*ORIGIN), {"diamond": 5})
+    scene.wait(1)
+    scene.tell(f"allow {ORIGIN}")
+
+    assert "1 protected" in scene.work("override")
+    assert scene.server.census()["diamond"] == 5
