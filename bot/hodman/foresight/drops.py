@@ -44,6 +44,8 @@ class Loss(NamedTuple):
 
     def is_at_once(self, cell: BlockPos) -> bool:
         """Whether it is so near that the drop would be gone before anybody could pick it up."""
+        if self.peril is Peril.HOPPER:
+            return self.at.y == cell.y - 1
         return self.at.y >= cell.y and self.peril in (Peril.LAVA, Peril.FIRE, Peril.CACTUS)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 
 from hodman.body.hands import Order
@@ -35,10 +35,13 @@ class Caution:
         self._world, self._me = place.bot.world, place.bot.me
         # The cells whose answer can depend on more than the blocks that touch them.
         self._touchy: set[BlockPos] = set()
+        self._floods: dict[BlockPos, int] = {}
         self._failed: dict[BlockPos, Mapping[BlockPos, Why]] = {}
 
     def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt:
         way, forecast = self._safe_way(self._harm(), failed).to_dig(cell)
+        if way is None and (ticks := [each.tick for each in forecast if each.fate is Fate.FLOODED]):
+            self._floods[cell] = max(ticks)
         if failed:
             self._failed[cell] = failed
         self._note(cell, forecast.is_stirring or not self._me.is_creative)
@@ -59,6 +62,10 @@ class Caution:
             is_allowed = plan.position in self._board.options.allowed
             effect = next((each for each in later if each.fate is Fate.BURNT and not is_allowed), None)
         return None if effect is None else why_unsafe(plan.position, effect)
+
+    def ticks_to_settle(self, dug: Iterable[BlockPos]) -> int:
+        """How long the water that these digs let in will run. Until then the world does not show it."""
+        return max((self._floods.pop(cell, 0) for cell in dug), default=0) if self._floods else 0
 
     def is_touchy(self, cell: BlockPos) -> bool:
         return cell in self._touchy

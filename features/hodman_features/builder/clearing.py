@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.foresight import Fate, Foresight, is_lively
-from hodman.world import World
+from hodman.world import BlockView, World
 from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
 from hodman_features.builder.harm import Harm
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.problems import Kind, Problem, Problems, Reason, Why
-from hodman_features.builder.safe_way import Careful, SafeWay
+from hodman_features.builder.safe_way import Careful, Plug, SafeWay
 from hodman_features.builder.sifting import Mask, StateTest, beside, gather, mask_of, pieces, singles
 from hodman_features.builder.survey import LastSeen, Status
 from hodman_features.schematics.schematic import OUTSIDE
@@ -37,6 +37,8 @@ class Clearing(NamedTuple):
     spared: Problems
     # The blocks that would break or decay with those, outside the job, by name.
     side_effects: Mapping[str, int]
+    # The world once that is done.
+    cleared: BlockView
 
 
 def plan_clearing(board: Board, world: World, *, by_hand: bool) -> Generator[None, None, Clearing]:
@@ -69,7 +71,7 @@ def plan_clearing(board: Board, world: World, *, by_hand: bool) -> Generator[Non
             yield
     spared = Problems(sorted(rehearsal.spared.values(), key=lambda each: (each.at.y, each.at.z, each.at.x)))
     side_effects = Counter(rehearsal.side_effects.values())
-    return Clearing(in_the_way, BlockMap(site.origin, broken, list(palette)), spared, side_effects)
+    return Clearing(in_the_way, BlockMap(site.origin, broken, list(palette)), spared, side_effects, rehearsal)
 
 
 class _Rehearsal:
@@ -127,7 +129,12 @@ class _Rehearsal:
         way, forecast = self._way.to_dig(cell)
         if isinstance(way, Why):
             return way
-        if way is None or isinstance(way, Careful):
+        if isinstance(way, Plug):
+            # It is filled in any case, and the plug stays if it holds more back.
+            self._changes[cell] = self.registry.blocks["stone"].state_ids[0]
+            if not isinstance(self._way.to_dig(cell)[0], Why):
+                self._changes[cell] = AIR_ID
+        elif way is None or isinstance(way, Careful):
             for fate, at, name, _, _ in forecast:
                 if fate in _DESTROYS and self._board.survey.status_at(at) not in (Status.WRONG, Status.EXTRA):
                     self.side_effects[at] = name

@@ -102,7 +102,9 @@ def check(board: Board, world: World, *, creative: bool) -> Generator[None, None
     site, blueprint, survey, book = board.site, board.blueprint, board.survey, board.blueprint.book
     view = LastSeen(survey, world)
     yield from board.mark_what_to_drain(world)
-    in_the_way, to_break, spared, side_effects = yield from plan_clearing(board, world, by_hand=not creative)
+    in_the_way, to_break, spared, side_effects, cleared = yield from plan_clearing(
+        board, world, by_hand=not creative
+    )
     is_broken = to_break.grid != OUTSIDE
     absent = (survey.status == int(Status.WRONG)) & ~is_broken
     for cell in board.ledger.scaffold:
@@ -145,7 +147,7 @@ def check(board: Board, world: World, *, creative: bool) -> Generator[None, None
                 unsupported.append(Problem(position, world.registry.state(wanted), Reason.UNSUPPORTED))
                 absent[site.cell_of(position)] = True
         yield
-    unsafe = yield from find_risks(board, world, absent, is_broken)
+    unsafe = yield from find_risks(board, world, cleared, absent, is_broken)
     bill = remaining_bill(board)
     if supports and board.options.support is not None:
         bill[board.options.support.name] += len(supports)

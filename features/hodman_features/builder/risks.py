@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from hodman.foresight import Fate, Foresight, fluid_of, is_lively
-from hodman.world import World
+from hodman.world import BlockView, World
 from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
 from hodman_features.builder.harm import Harm, why_unsafe
@@ -21,12 +21,12 @@ from hodman_protocol.geometry import BlockPos
 class _Rising:
     """The site once it is cleared and its ordinary blocks stand. `changes` has the others, as they come."""
 
-    def __init__(self, board: Board, view: LastSeen, to_build: Mask, is_broken: Mask) -> None:
-        self.registry = view.registry
+    def __init__(self, board: Board, cleared: BlockView, to_build: Mask) -> None:
+        self.registry = cleared.registry
         self.changes: dict[tuple[int, int, int], int] = {}
         self.pending: BlockPos | None = None
-        self._site, self._blueprint, self._view = board.site, board.blueprint, view
-        self._to_build, self._is_broken = to_build, is_broken
+        self._site, self._blueprint, self._view = board.site, board.blueprint, cleared
+        self._to_build = to_build
 
     def state_id(self, x: int, y: int, z: int) -> int:
         if (changed := self.changes.get((x, y, z))) is not None:
@@ -39,8 +39,6 @@ class _Rising:
                 is_late = turn_of(book, dry) is not Turn.ORDINARY or book.keys.item(dry) == AIR_ID
                 if not is_late and self.registry.block_of(dry).name != "piston_head":
                     return dry
-            if self._is_broken.item(where):
-                return AIR_ID
         return self._view.state_id(x, y, z)
 
 
@@ -54,11 +52,13 @@ class _Foreseen(Harm):
         return (cell in site.box and bool(self._to_build[site.cell_of(cell)])) or super().is_ours(cell)
 
 
-def find_risks(board: Board, world: World, absent: Mask, is_broken: Mask) -> Generator[None, None, Problems]:
+def find_risks(
+    board: Board, world: World, cleared: BlockView, absent: Mask, is_broken: Mask
+) -> Generator[None, None, Problems]:
     """`absent` marks the cells that will not be built, and `is_broken` those that clearing empties."""
     site, blueprint, view = board.site, board.blueprint, LastSeen(board.survey, world)
     to_build = ~absent & (is_broken | np.isin(board.survey.status, (Status.MISSING, Status.ADJUSTABLE)))
-    rising = _Rising(board, view, to_build, is_broken)
+    rising = _Rising(board, cleared, to_build)
     harm, unsafe = _Foreseen(board, Foresight(world, rising), to_build), []
     cells = []
     for cell in _suspects(board, view, to_build, is_broken):

@@ -58,6 +58,9 @@ class Worker:
         steering.start_afresh()
         while not self._board.stopped:
             self._settle()
+            if ticks := self.clicks.caution.ticks_to_settle(self._flying):
+                await self.rest()
+                await self._runtime.ticks(ticks + 2)
             if not await share.tend(self):
                 break
             heads = [head for head in await self.chains.advance() if share.allows(head[0].position, head[1])]

@@ -117,7 +117,7 @@ def test_drops_are_caught_beside_a_peril(peril):
     scene = Scene(room(2, 2, 2), there, survival=True)
 
     assert scene.work().startswith("Done")
-    assert (scene.server.player("Hodman").items["diamond"], scene.harm()) == (8, [])
+    assert (scene.server.player("Hodman").items()["diamond"], scene.harm()) == (8, [])
 
 
 def test_undo_takes_poured_lava_back_in_its_bucket():
