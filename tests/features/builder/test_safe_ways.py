@@ -1,4 +1,4 @@
-"""Beside fluids, power and loose ground the bot finds the safe way, or else names the cause and the remedy."""
+"""Beside fluids, power and loose ground the bot finds the safe way, or names the cause and the remedy."""
 
 import pytest
 
