@@ -8,7 +8,7 @@ import numpy as np
 from hodman_features.practice.blocks.loot import loot
 from hodman_features.practice.contents import count_items
 from hodman_features.practice.hangings import Hanging
-from hodman_protocol.geometry import FACES, Face
+from hodman_protocol.geometry import FACES, Box, Face
 from hodman_protocol.registry import Trait
 from tests.support.hazard_layouts import DROPPED, STORED
 
@@ -45,7 +45,9 @@ class Audit:
 
     def is_right(self, cell):
         wanted, found = self.wanted[cell], self.world.block_at(cell)
-        return found.name == wanted.name and found.with_properties(**wanted.properties) == found
+        # Whether a piston is out is up to the power round it.
+        fixed = {key: value for key, value in wanted.properties.items() if key != "extended"}
+        return found.name == wanted.name and found.with_properties(**fixed) == found
 
     def was_free(self, cell):
         return self._had(cell, Trait.AIR | Trait.REPLACEABLE)
@@ -116,14 +118,16 @@ class Audit:
                 and not self.world.has(cell, Trait.FULL_CUBE)
             ):
                 self.note("undo", f"a hole at {cell}, where {was.name} was")
-            elif (is_ours or (was.is_air and self.world.has(cell, Trait.SOLID))) and not self._dams(cell):
+            elif (is_ours or (was.is_air and self.world.has(cell, Trait.SOLID))) and not (
+                self._dams(cell) or self._would_be_lost(cell)
+            ):
                 self.note("undo", f"{now} left at {cell}, where {was.name} was")
 
     def _check_outside(self):
         for cell, now in self.world.changed_since(self._snapshot).items():
             if cell in self.site:
                 continue
-            if cell not in self.area or not _is_alike(self.before(cell), now):
+            if cell not in self.area or not (_is_alike(self.before(cell), now) or self._is_thawed(cell)):
                 was = self.before(cell) if cell in self.area else "the lawn"
                 self.note("outside", f"{was} became {now} at {cell}")
         placed = set()
@@ -136,6 +140,13 @@ class Audit:
                 and entry.position not in placed
             ):
                 self.note("outside", entry)
+
+    def _is_thawed(self, cell):
+        """A layer of snow comes with the weather, and no light is left out for its sake."""
+        lights = (at for at, block in self.wanted.items() if block.name in ("torch", "lantern", "lava"))
+        is_lit = any(sum(abs(a - b) for a, b in zip(at, cell, strict=True)) <= 3 for at in lights)
+        is_struck = any(entry.position == cell for entry in (*self.log.breaks, *self.log.placements))
+        return is_lit and self.before(cell).name == "snow" and not is_struck
 
     def _check_property(self):
         for hanging in self._hangings:
@@ -197,6 +208,14 @@ class Audit:
         near = (cell, *(cell.step(side) for side in FACES if side is not Face.DOWN))
         is_wet = any(self._had(each, _FLUID) or self.before(each).name == "ice" for each in near)
         return is_wet or self._had(cell.step(Face.UP), Trait.GRAVITY)
+
+    def _would_be_lost(self, cell):
+        """Whether its drop could touch lava or a cactus, or be over a hopper, before it can be picked up."""
+        perils = {0: ("lava", "cactus"), -1: ("hopper",)}
+        return any(
+            block.name in perils.get(at.y - cell.y, ())
+            for at, block in self.world.blocks_in(Box(cell, cell).grown(1)).items()
+        )
 
     def _had(self, cell, trait):
         return bool(self.world.traits[self.world.state_id(self.before(cell))] & trait.value)

@@ -6,12 +6,15 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Generator, Sequence
+from contextlib import suppress
 
+from hodman import HodmanError, LeaseLost, Priority
 from hodman.body.hands import Order, Outcome
 from hodman.foresight import Foresight, Loss, can_catch
 from hodman.paths import AnyOf, NoPath, hover_point
 from hodman.physics import bounds_at, is_free
 from hodman.placement import Plan, Viewpoint
+from hodman.runtime import Interrupted
 from hodman.world import Overlay
 from hodman_features.builder.bookkeeper import Bookkeeper
 from hodman_features.builder.harm import why_unsafe
@@ -26,6 +29,7 @@ _AROUND = tuple(itertools.product(range(-2, 3), repeat=3))
 _REACH_MARGIN = 0.3
 _AT_REST = 0.02
 _IDLE_TICKS = 12
+_ANSWER_SECONDS = 0.5
 
 
 class CarefulDig:
@@ -129,11 +133,29 @@ class CarefulDig:
     async def _click_all(self, orders: Sequence[Order]) -> Why | None:
         """Only the dig's failure is told. The caller looks for any plug that is missing."""
         self._hands.keep_clear = ()
-        why = await self._click(orders[0])
-        for order in orders[1:] if why is None else ():
-            await self._click(order)
+        bot, (dig, *plugs) = self._place.bot, orders
+        before = self._world.state_id(*dig.position)
+        try:
+            why = await self._click(dig)
+            for plug in plugs if why is None else ():
+                await self._click(plug)
+        except Interrupted:
+            if plugs and self._me.in_world and not bot.scope.closed:
+                bot.spawn(self._plug_all_the_same(dig.position, before, plugs))
+            raise
         self._place.access.look_again()
         return why
+
+    async def _plug_all_the_same(self, dug: BlockPos, before: int, plugs: Sequence[Order]) -> None:
+        """A stop, a cancel or another command that comes between the dig and its plugs waits for them."""
+        world, bot = self._world, self._place.bot
+        with suppress(HodmanError, LeaseLost):
+            async with bot.control(Priority.REFLEX) as body:
+                if await self._runtime.until(lambda: world.state_id(*dug) != before, _ANSWER_SECONDS):
+                    for plug in plugs:
+                        if isinstance(plan := body.hands.plan_for(plug), Plan):
+                            self._books.before_click(plug, plan)
+                            await body.hands.carry_out(plug)
 
     async def _click(self, order: Order) -> Why | None:
         hands, began = self._hands, self._runtime.tick

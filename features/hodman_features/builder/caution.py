@@ -40,8 +40,8 @@ class Caution:
 
     def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt:
         way, forecast = self._safe_way(self._harm(), failed).to_dig(cell)
-        if way is None and (ticks := [each.tick for each in forecast if each.fate is Fate.FLOODED]):
-            self._floods[cell] = max(ticks)
+        if way is None:
+            self._note_flood(cell, forecast)
         if failed:
             self._failed[cell] = failed
         self._note(cell, forecast.is_stirring or not self._me.is_creative)
@@ -56,16 +56,18 @@ class Caution:
         self._note(plan.position, forecast.is_stirring)
         effect = harm.of(forecast, digging=False)
         fluid = fluid_of(self._world.registry, plan.expected)
-        if effect is None and fluid is not None and fluid.name == "lava":
+        if effect is None and fluid is None:
+            self._note_flood(plan.position, forecast)
+        elif effect is None and fluid is not None and fluid.name == "lava":
             # What it would set alight may not be built yet.
             later = Foresight(self._world, Finished(self._board, self._world)).place(plan.cells)
             is_allowed = plan.position in self._board.options.allowed
             effect = next((each for each in later if each.fate is Fate.BURNT and not is_allowed), None)
         return None if effect is None else why_unsafe(plan.position, effect)
 
-    def ticks_to_settle(self, dug: Iterable[BlockPos]) -> int:
-        """How long the water that these digs let in will run. Until then the world does not show it."""
-        return max((self._floods.pop(cell, 0) for cell in dug), default=0) if self._floods else 0
+    def ticks_to_settle(self, clicked: Iterable[BlockPos]) -> int:
+        """How long the water that these clicks let in will run. Until then the world does not show it."""
+        return max((self._floods.pop(cell, 0) for cell in clicked), default=0) if self._floods else 0
 
     def is_touchy(self, cell: BlockPos) -> bool:
         return cell in self._touchy
@@ -111,6 +113,10 @@ class Caution:
             has_bucket=lambda: scoops and not place.supply.shortfall(place, {"bucket": 1}),
             failed=failed,
         )
+
+    def _note_flood(self, cell: BlockPos, forecast: Forecast) -> None:
+        if ticks := [effect.tick for effect in forecast if effect.fate is Fate.FLOODED]:
+            self._floods[cell] = max(ticks)
 
     def _note(self, cell: BlockPos, is_touchy: bool) -> None:
         (self._touchy.add if is_touchy else self._touchy.discard)(cell)

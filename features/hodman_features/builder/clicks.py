@@ -9,6 +9,7 @@ from hodman.placement import Plan
 from hodman.placement import Reason as Hindrance
 from hodman_features.builder.agenda import Band
 from hodman_features.builder.caution import Caution, Doubt
+from hodman_features.builder.overhangs import further_in
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.safe_way import Careful, Ebbing, First, Plug
 from hodman_features.builder.sheets import growing_edge, is_sloping_sheet, with_edge
@@ -108,7 +109,13 @@ class Clicks:
         ):
             return Hindrance.UNSUPPORTED
         plan = self._hands.plan_for(order)
-        return (isinstance(plan, Plan) and self.caution.why_not_placed(plan)) or plan
+        if not isinstance(plan, Plan):
+            return plan
+        if plan.room and not board.agenda.clearing and position not in board.ledger.scaffold:
+            inner = further_in(board, self._world, position)
+            if inner is not None and inner not in failed:
+                return First(inner)
+        return self.caution.why_not_placed(plan) or plan
 
     def _plan_dig(self, order: Order, failed: Mapping[BlockPos, Why]) -> Answer:
         why = self._board.guard.why_not_cleared(self._world, order.position)

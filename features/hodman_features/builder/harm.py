@@ -10,6 +10,7 @@ from hodman.world import World
 from hodman.world.views import state_in
 from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
+from hodman_features.builder.draining import is_watertight
 from hodman_features.builder.ledger import Purpose
 from hodman_features.builder.problems import Reason, Why
 from hodman_features.builder.survey import Status
@@ -76,7 +77,7 @@ class Harm:
             case Fate.PULSED | Fate.MELTED:
                 return True
             case Fate.FLOODED if digging:
-                return self._may_fill_with_water(at) or self._belongs(name, at)
+                return self._may_fill_with_water(at, effect.by) or self._belongs(name, at)
             case Fate.FLOODED:
                 return is_inside and (pours or name == "water" or self._belongs(name, at))
             case Fate.DRIED:
@@ -119,11 +120,14 @@ class Harm:
             bool(wanted) and not is_late and book.dry(wanted or 0) != AIR_ID and not self._wanted_fluid(cell)
         )
 
-    def _may_fill_with_water(self, cell: BlockPos) -> bool:
-        """Whether a block is coming there that water will not wash away."""
+    def _may_fill_with_water(self, cell: BlockPos, inlet: BlockPos) -> bool:
+        """Whether a block is coming there that water will not wash away, and a plug would be no better."""
+        if not self.is_clearing:
+            return cell in self.board.site.box
         wanted = self._blueprint.wanted(cell)
         is_coming = wanted is not None and not lets_fluid_in(self.view.registry, wanted)
-        return is_coming or (not self.is_clearing and cell in self.board.site.box)
+        # On a lake's bed a plug would bury what is to be dug under it.
+        return is_coming and (inlet.y > cell.y or not is_watertight(self._blueprint, cell))
 
     def _belongs(self, fluid: str, cell: BlockPos) -> bool:
         """Whether the schematic has it there, or a temporary block has taken its place."""

@@ -20,7 +20,7 @@ _PASSING = (Fate.FLOODED, Fate.MELTED, Fate.DRIED, Fate.PULSED)
 
 
 class First(NamedTuple):
-    """That cell is to be cleared before this one."""
+    """That cell is to be seen to before this one."""
 
     cell: BlockPos
 

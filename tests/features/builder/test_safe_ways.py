@@ -215,3 +215,24 @@ def test_override_leaves_a_chest_that_holds_something():
 
     assert "1 protected" in scene.work("override")
     assert scene.server.census()["diamond"] == 5
+
+
+@MODES
+def test_a_gap_under_a_roof_is_filled_from_the_back(survival):
+    hill = solid((5, 2, 3), "stone", (0, 0, -1)) | solid((3, 1, 1), "air")
+    scene = Scene(solid((3, 1, 1), "bricks"), hill, survival=survival)
+
+    assert scene.work().startswith("Done")
+    assert [entry.position.x for entry in scene.server.log.placements] == [12, 11, 10]
+
+
+def test_a_stop_between_a_dig_and_its_plug_leaves_no_leak():
+    scene = Scene({(0, 0, 0): "bricks"}, solid((3, 1, 3), "stone", (0, 0, -1)) | {(1, 0, 0): "lava"})
+    scene.tell("build")
+    scene.owner.whisper("Hodman", "yes")
+    scene.until(lambda: scene.server.log.breaks)
+    scene.owner.whisper("Hodman", "stop")
+    scene.wait(8)
+
+    assert scene.owner.whispers[-1].startswith("Stopped")
+    assert (scene.name(0, 0, 0), scene.harm()) == ("bricks", [])

@@ -42,7 +42,10 @@ def test_the_question_counts_and_names_what_goes_with_the_blocks_dug():
     leaves = dict.fromkeys([(9, 64, 10), (10, 64, 9)], "oak_leaves[distance=1,persistent=false]")
     talk = placed({(0, 0, 0): "bricks"}, {(10, 64, 10): "oak_log"} | leaves)
     question = talk.tell("set obstacles clear", "build")
-    assert question.startswith("This breaks 3 blocks and places 1") and "That includes 2 oak_leaves nearby" in question
+    assert (
+        question.startswith("This breaks 3 blocks and places 1")
+        and "That includes 2 oak_leaves nearby" in question
+    )
 
 
 def test_clearing_that_can_break_nothing_still_says_why():
