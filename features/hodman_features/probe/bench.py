@@ -207,7 +207,9 @@ class Bench:
     async def _remove(self, cell: BlockPos) -> None:
         if cell not in self._ownership.own():
             return
-        if self._harm_in(Foresight(self._world).dig(cell, by_hand=not self.bot.me.is_creative)):
+        sight, by_hand = Foresight(self._world), not self.bot.me.is_creative
+        # Water in the cell is loose already, and is stopped straight after the dig.
+        if self._harm_in(sight.place({cell: 0}) if self._is_wet(cell) else sight.dig(cell, by_hand=by_hand)):
             return
         if (self._world.block_at(cell) or STONE).name != "water":
             await self.carry_out(Order(cell, None))

@@ -59,6 +59,23 @@ def test_it_stops_for_a_block_that_somebody_else_puts_in_its_area_and_leaves_it(
     assert set(stage.world.changed_since(before)) == {cell, *(AT.offset(*each) for each in own_left)}
 
 
+def test_a_block_that_the_server_makes_wet_is_taken_away_with_its_water():
+    stage = Stage()
+    bot, before, seen = stage.join(), stage.world.snapshot(), set()
+
+    def wet_new_ladders():
+        for entry in set(stage.server.log.placements) - seen:
+            seen.add(entry)
+            if entry.block.name == "ladder":
+                stage.world.set_block(entry.position, entry.block.with_properties(waterlogged="true"))
+
+    bot.runtime.every_tick(1, wet_new_ladders)
+    report = stage.run(probe(bot, AT, only=["ladders"]))
+    stage.wait(10)
+    assert report.trials["ladders"] == 4 and not report.left_behind
+    assert stage.world.changed_since(before) == {}
+
+
 def test_nearly_every_family_has_a_trial():
     book = rulebook_for(registry_for(NEWEST))
     families = {book.family(block.state_ids[0]).name for block in book.registry.blocks.values()}
