@@ -38,6 +38,7 @@ _FRESH, _IDLE, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
 _STUCK_SECONDS = 9.0
 # So many free slots are enough to empty a container with.
 _ARMFUL = 9
+_DIGGING_TOOLS = ("axe", "_shovel", "_hoe", "shears")
 
 
 class _Belongings(TypedDict, total=False):
@@ -189,6 +190,8 @@ class ChestSupply:
             if await errand.sweep_for_the_last_time():
                 await errand.sweep(Counter())
             await trip.return_box()
+            if not trip.boxes.is_on_loan:
+                await shelve(trip.room, self._special_strays())
             await errand.hand_back()
             if self._depot.stock.containers and (unstored := trip.room.carried - trip.kept):
                 self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
@@ -202,9 +205,7 @@ class ChestSupply:
         own = self._belongings().get("special")
         self._depot.notes.pop(self._key, None)
         if own is not None and (found := self._special_items() - Counter(own)):
-            self._remarks.append(
-                f"I picked up {list_items(found)}, which I keep, as I store no special items."
-            )
+            self._remarks.append(f"I picked up {list_items(found)}, which I keep.")
 
     def _would_bury_drops(self, place: Workplace) -> bool:
         if place.board.agenda.clearing:
@@ -218,6 +219,16 @@ class ChestSupply:
 
     def _belongings(self) -> _Belongings:
         return stored(self._depot.notes, self._key, _Belongings, _Belongings())
+
+    def _special_strays(self) -> list[ItemStack]:
+        """Out of a container, on a trip that was cut short. A special tool was more likely given for use."""
+        own = self._belongings().get("special")
+        return [
+            stack
+            for stack in self._bot.inventory.own
+            if stack and own is not None and not is_ordinary(stack)
+            if stack.name not in own and not stack.name.endswith(_DIGGING_TOOLS)
+        ]
 
     def _special_items(self) -> Counter[str]:
         carried = self._bot.inventory.own

@@ -104,3 +104,19 @@ def test_what_cannot_be_opened_stays_unless_it_shows_itself_empty():
     home.world.set_block(cells["chest"].offset(0, 1, 0), "stone")
 
     assert staying(home, *cells.values()).keys() == {cells[block] for block in full}
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_an_undo_stores_what_the_owner_has_put_in_since(is_killed):
+    home = Homestead({(0, 0, 0): "barrel"})
+    home.link({"barrel": 1})
+    home.build()
+    home.world.slots(ORIGIN)[:2] = HEIRLOOM, ItemStack("diamond", 9)
+    home.tell("undo", "yes")
+    if is_killed:
+        home.until(lambda: home.player.items()["diamond"])
+        home.kill_bot()
+        home.start_bot()
+
+    assert home.ending().startswith("Done")
+    assert home.stored() == {"barrel": 1, "diamond": 9, "diamond_sword": 1}
