@@ -19,6 +19,7 @@ from hodman_features.builder.on_foot.pits import Pits
 from hodman_features.builder.on_foot.rigger import Rigger
 from hodman_features.builder.on_foot.route import Route, Step
 from hodman_features.builder.on_foot.stances import Stance, Work
+from hodman_features.builder.report import Reason
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 
@@ -32,6 +33,7 @@ _ELSEWHERE = 14
 _ROUNDS = 3
 _RESHAPED = ("_stairs", "_fence", "_wall", "_pane", "_bars")
 _REACTION_TICKS = 6
+_OVERGROWN = "I put no scaffolding in the snow or plants round the site. Clear a patch for it."
 _IN_THE_PIT = "I stay in the pit, as climbing out would lose scaffolding. My next job takes me out."
 
 
@@ -69,7 +71,7 @@ class OnFoot:
     @property
     def footing(self) -> Collection[BlockPos]:
         ahead = self._ahead.floors if self._ahead and self.travelling else ()
-        return self._floors.union(ahead, self._grounds.underfoot)
+        return self._floors.union(ahead, self._grounds.underfoot, self._drops.in_harms_way())
 
     def look_again(self) -> None:
         self._start = self._rigger.way_out = None
@@ -85,7 +87,14 @@ class OnFoot:
         if peril_of(self._grounds.world.registry, errand.plan.expected):
             await self._dismantler.take_down_over(errand.plan.position)
         await self._drops.pick_up()
-        others = [plan for plan in errand.ready if self._tries[plan.position] < _FREE_TRIES]
+        while drop := self._drops.in_harms_way().get(errand.plan.position):
+            await self._drops.rescue(drop)
+        taken = self._drops.in_harms_way()
+        others = [
+            plan
+            for plan in errand.ready
+            if self._tries[plan.position] < _FREE_TRIES and plan.position not in taken
+        ]
         later = [BlockPos(*row) for row in errand.upcoming.tolist()]
         # A click out of turn is not among the ready ones. Were it put off, they would build it in.
         is_out_of_turn = all(plan.position != errand.plan.position for plan in errand.ready)
@@ -128,6 +137,10 @@ class OnFoot:
                 break
         self._place.doing = ""
         self._dismantler.forget_what_never_stood()
+        parked, remarks = self._place.board.agenda.parked, self._place.board.remarks
+        remarks.discard(_OVERGROWN)
+        if any(why.reason is Reason.UNREACHABLE for why in parked.values()) and grounds.is_overgrown():
+            remarks.add(_OVERGROWN)
         return is_out
 
     async def _take_down_all(self) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hodman.body.picking_up import pick_up_drops
+from hodman.body.picking_up import cells_touching, pick_up_drops
+from hodman.foresight import peril_of
 from hodman.world import Entity
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
@@ -11,6 +12,7 @@ from hodman_protocol.messages import ItemCollected
 _NEAR, _NEAR_NODES = 7.0, 150
 # A drop has landed, and can be picked up, after the first. It vanishes after 300.
 _LANDED_SECONDS, _OLD_SECONDS = 0.5, 180.0
+_SIDES = (-0.125, 0.125)
 
 
 class DugScaffolding:
@@ -20,6 +22,8 @@ class DugScaffolding:
         self._place, self._bot, self._board = place, place.bot, place.board
         self._drops = place.bot.context.drops
         self._tried_in_vain: set[int] = set()
+        # With the tick in which they were found, as every click asks.
+        self._in_harms_way: tuple[int, dict[BlockPos, Entity]] = -1, {}
         place.body.scope.on_close(place.bot.world.watch(self._block_changed))
         place.body.scope.on_close(place.bot.context.on_message(ItemCollected, self._collected))
 
@@ -46,6 +50,27 @@ class DugScaffolding:
             self._tried_in_vain.update(drop.id for drop in left)
         elif ages:
             await pick_up_drops(bot.context, legs, is_near, reversible=True, max_nodes=_NEAR_NODES)
+
+    def in_harms_way(self) -> dict[BlockPos, Entity]:
+        """Those that lie where the build wants a cactus, a hopper or the like, by that cell."""
+        blueprint, tick = self._board.blueprint, self._bot.runtime.tick
+        if self._in_harms_way[0] == tick:
+            return self._in_harms_way[1]
+        self._in_harms_way = tick, (found := dict[BlockPos, Entity]())
+        for drop in self._drops.own():
+            for cell in {drop.position.offset(dx, 0.01, dz).block for dx in _SIDES for dz in _SIDES}:
+                is_due = drop.id not in self._tried_in_vain and self._board.agenda.has_task(cell)
+                if is_due and peril_of(blueprint.registry, blueprint.wanted(cell) or 0):
+                    found[cell] = drop
+        return found
+
+    async def rescue(self, drop: Entity) -> None:
+        await self._place.bot.sleep(_LANDED_SECONDS)
+        if await self._place.access.climb_to(cells_touching(drop.position)):
+            await self._place.bot.sleep(_LANDED_SECONDS)
+            await self.pick_up()
+        self._tried_in_vain.add(drop.id)
+        self._in_harms_way = -1, {}
 
     def _is_scaffolding(self, drop: Entity) -> bool:
         return drop.item is not None and drop.item.name in self._board.scaffold_drops

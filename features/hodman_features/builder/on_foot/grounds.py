@@ -12,7 +12,7 @@ from hodman.paths import body_cells
 from hodman_features.builder.on_foot.finished import FinishedSite
 from hodman_features.builder.on_foot.perils import Perils
 from hodman_features.builder.on_foot.route import Route
-from hodman_features.builder.on_foot.yard import Situation, Yard, lets_pass, roof_heights
+from hodman_features.builder.on_foot.yard import GROWTH, Situation, Yard, lets_pass, roof_heights
 from hodman_features.builder.survey import Status
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.blocks import BlockState
@@ -139,6 +139,14 @@ class Grounds:
                 yield near
         yield whole
         yield Box(whole.low.offset(-12, -8, -12), whole.high.offset(12, 4, 12))
+
+    def is_overgrown(self) -> bool:
+        """Whether snow or plants take up all the ground beside the site."""
+        low, high = self.site.low.offset(-1, 0, -1), self.site.high.offset(1, 0, 1)
+        ring = [BlockPos(x, low.y, z) for x in range(low.x, high.x + 1) for z in (low.z, high.z)]
+        ring += [BlockPos(x, low.y, z) for z in range(low.z, high.z + 1) for x in (low.x, high.x)]
+        names = {block.name for cell in ring if (block := self.world.block_at(cell))}
+        return "air" not in names and not names.isdisjoint(GROWTH)
 
     def wanted(self, cell: BlockPos) -> int | None:
         """None where the work is digging."""

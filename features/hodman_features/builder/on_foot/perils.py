@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import Foresight, is_lively, peril_of
+from hodman.foresight import Foresight, can_catch, is_lively, peril_of
 from hodman.paths.goals import AnyOf, Mask
 from hodman.paths.grid import Grid, shifted
 from hodman.world import World
@@ -39,23 +39,27 @@ class Perils:
         return self._sight
 
     def allows(self, cell: BlockPos, *, in_a_pillar: bool) -> bool:
-        """Whoever digs a pillar down from its top catches every drop, whatever lies round it."""
+        """Whoever digs a pillar down from its top catches each drop, unless a peril is right beside it."""
         sight = self.sight
         if (answer := self._known.get((cell, in_a_pillar))) is None:
             if in_a_pillar:
-                answer = next(iter(sight.place({cell: self._block})), None) is None
+                is_idle = next(iter(sight.place({cell: self._block})), None) is None
+                answer = is_idle and can_catch(cell.floor_centre, cell, sight.losses(cell))
             else:
                 answer = sight.why_no_scaffold(cell, self._block) is None
             self._known[cell, in_a_pillar] = answer
         return answer
 
     def stirring(self, grid: Grid, state_ids: NDArray[np.uint16]) -> Mask:
-        """The cells in which a block could have an effect."""
+        """The cells in which a block could have an effect, or lose its drop at once."""
         reacts = self._reacts(state_ids)
         near = reacts | AnyOf(self.sight.hangings).mask(grid.box).reshape(-1)
         for offset in (1, grid.row, grid.layer):
             near |= shifted(reacts, offset) | shifted(reacts, -offset)
-        return np.asarray(near)
+        close = self._takes(state_ids) | shifted(self._takes(state_ids), -grid.layer)
+        for offset in (1, grid.row):
+            close = close | shifted(close, offset) | shifted(close, -offset)
+        return np.asarray(near | close)
 
     def exposed(self, grid: Grid, state_ids: NDArray[np.uint16]) -> Mask:
         """The cells from which a drop could fall or drift into a peril."""

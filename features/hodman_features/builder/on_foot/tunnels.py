@@ -62,13 +62,12 @@ def tunnels(
 
 
 def _stretches(view: BlockView, feet: Vec3, dug: list[BlockPos]) -> Iterator[Stretch]:
-    profile_of = profiles_for(view.registry).of
+    profile_of, here = profiles_for(view.registry).of, feet.offset(0, 0.4, 0).block
 
     def is_in_the_way(cell: BlockPos) -> bool:
         top, _, edges, flags = profile_of(view.state_id(*cell))
-        return cell not in dug and bool(top or edges or flags & (WATER | DOOR))
+        return cell not in dug and cell != here and bool(top or edges or flags & (WATER | DOOR))
 
-    here = feet.offset(0, 0.4, 0).block
     yield Stretch(tuple(filter(is_in_the_way, (here.offset(0, dy, 0) for dy in _OVERHEAD))), feet)
     for dx, dz in SIDES:
         for dy in (0, 1, -1):

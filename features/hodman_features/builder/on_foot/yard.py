@@ -29,7 +29,7 @@ LEDGE_DROP = 2
 _HEAD, _FEET = 1, 2
 # What scaffolding costs in a cell, beyond the usual. Grass and snow are lost, so only the site's own will do.
 _NEVER, _IN_WATER, _IN_GROWTH, _INDOORS, _BORROWED = 255, 10, 150, 8, 90
-_GROWTH = ("short_grass", "grass", "snow")
+GROWTH = ("short_grass", "grass", "snow")
 
 
 @dataclass(frozen=True)
@@ -197,7 +197,7 @@ def _surcharges(registry: Registry) -> NDArray[np.uint8]:
     charges = np.full(TABLE_SIZE, _NEVER, np.uint8)
     charges[np.flatnonzero(registry.traits & int(Trait.AIR))] = 0
     charges[registry.state_id(registry.blocks["water"].default)] = _IN_WATER
-    for name in registry.blocks.keys() & _GROWTH:
+    for name in registry.blocks.keys() & GROWTH:
         charges[registry.state_id(registry.blocks[name].default)] = _IN_GROWTH
     return charges
 

@@ -30,7 +30,7 @@ def dig_and_floor(depth):
     return job, job.build("yes")
 
 
-@pytest.mark.parametrize("depth", [7])
+@pytest.mark.parametrize("depth", [3, 7])
 def test_it_digs_a_cellar_floors_it_and_loses_nothing(depth):
     job, ending = dig_and_floor(depth)
     assert ending.startswith("Done")
