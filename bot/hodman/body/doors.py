@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from hodman.body.context import Context
 from hodman.body.journey import Journey
 from hodman.paths.checks import is_door, shut_door
-from hodman.runtime import Scope, Task
+from hodman.runtime import Fiber, Scope
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 
@@ -23,7 +23,7 @@ class Doors:
         self._context = context
         # Each door that was swung, and its `open` before that.
         self._swung: dict[BlockPos, str | None] = {}
-        self._task: Task[None] | None = None
+        self._task: Fiber[None] | None = None
         self._scope = Scope()
 
     @property

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
-from hodman.runtime import LeaseLost, Runtime, Scope, Task, current_task
+from hodman.runtime import Fiber, LeaseLost, Runtime, Scope, current_fiber
 from hodman.world import Me
 
 
@@ -36,7 +36,7 @@ _DOING = {
 @dataclass(eq=False)
 class Claim:
     priority: Priority
-    task: Task[Any]
+    fiber: Fiber[Any]
     scope: Scope = field(default_factory=Scope)
     lost: LeaseLost | None = None
     doing: str = ""
@@ -62,17 +62,17 @@ class Lease:
 
     @asynccontextmanager
     async def hold(self, priority: Priority) -> AsyncIterator[Claim]:
-        task = current_task()
-        if self.holder is not None and self.holder.task is task:
+        fiber = current_fiber()
+        if self.holder is not None and self.holder.fiber is fiber:
             yield self.holder
             return
-        claim = Claim(priority, task)
+        claim = Claim(priority, fiber)
         await self._take(claim)
         try:
             yield claim
         finally:
             if claim.lost is not None:
-                task.withdraw(claim.lost)
+                fiber.withdraw(claim.lost)
             if self.holder is claim:
                 self._end(claim, LeaseLost("the block that held the body has ended"))
 
@@ -83,7 +83,7 @@ class Lease:
             self._reset_body()
             return
         lost = LeaseLost(reason)
-        claim.task.interrupt(lost, first=lambda: self._end(claim, lost))
+        claim.fiber.interrupt(lost, first=lambda: self._end(claim, lost))
 
     async def _take(self, claim: Claim) -> None:
         self._waiting.append(claim)

@@ -29,7 +29,7 @@ from hodman.feature import Feature, FeatureHost
 from hodman.feature.host import finish
 from hodman.home import Home
 from hodman.inventory import Inventory
-from hodman.runtime import EventBus, Runtime, Scope, Task, Undo
+from hodman.runtime import EventBus, Fiber, Runtime, Scope, Undo
 from hodman.storage import Database, StorageError, Store
 from hodman.world import Me, World
 from hodman.world.tracking import WorldTracker
@@ -224,7 +224,7 @@ class Bot:
         """The running feature of this class."""
         return self._features.find(kind)
 
-    def spawn(self, coroutine: Coroutine[Any, Any, _Result]) -> Task[_Result]:
+    def spawn(self, coroutine: Coroutine[Any, Any, _Result]) -> Fiber[_Result]:
         """Run it in the background until it ends or the bot stops."""
         return self.scope.spawn(coroutine)
 

@@ -12,7 +12,7 @@ from hodman.chat.outbox import Outbox
 from hodman.client import door_signs
 from hodman.client.retry import STEADY_SECONDS, may_retry, retry_delay
 from hodman.config.passwords import Passwords, name_of, takes_a_password
-from hodman.runtime import Scope, Task
+from hodman.runtime import Fiber, Scope
 from hodman_protocol.connection.ending import Ending, EndingKind, one_line
 from hodman_protocol.errors import JoinError
 from hodman_protocol.messages import JoinGame, Respawn, SystemChat
@@ -44,7 +44,7 @@ class FrontDoor:
         self._scope, self._give_up = scope, give_up
         # Whether its own commands brought the bot to this world, which is then no lobby.
         self.was_led_here = False
-        self._task: Task[None] | None = None
+        self._task: Fiber[None] | None = None
         self._why = _ON_MY_WAY
         self._heard: deque[tuple[float, str]] = deque(maxlen=_LINES_KEPT)
         self._has_moved = False

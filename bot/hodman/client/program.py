@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from twisted.internet.task import LoopingCall
 
-from hodman.runtime import Task
+from hodman.runtime import Fiber
 
 _Result = TypeVar("_Result")
 
@@ -17,7 +17,7 @@ _COLLECT_EVERY_SECONDS = 120.0
 
 def run_reactor(reactor: Any, main: Coroutine[Any, Any, _Result], on_signal: Callable[[], object]) -> _Result:
     """`on_signal` is called on Ctrl-C or a request to terminate, and should bring `main` to its end."""
-    task = Task(main, on_error=lambda _: None)
+    task = Fiber(main, on_error=lambda _: None)
     task.when_done(lambda: reactor.callLater(_LINGER_SECONDS, reactor.stop))
 
     def interrupt(*_: object) -> None:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from hodman.events import Event
-from hodman.runtime import Task
+from hodman.runtime import Fiber
 from hodman.storage import Store
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Feature:
     def stop(self) -> None:
         """Called when the bot stops, before its connection and its database are closed."""
 
-    def spawn(self, coroutine: Coroutine[Any, Any, _Result]) -> Task[_Result]:
+    def spawn(self, coroutine: Coroutine[Any, Any, _Result]) -> Fiber[_Result]:
         """Run it in the background. If it fails, the log names this feature."""
         faults = self.bot.runtime.faults
         return self.scope.spawn(

@@ -1,10 +1,10 @@
-"""Time, tasks and events. Nothing here knows the game."""
+"""Time, fibers and events. Nothing here knows the game."""
 
 from hodman.runtime.bus import EventBus, Undo
 from hodman.runtime.faults import FaultLog
+from hodman.runtime.fibers import Cancelled, Fiber, Interrupted, LeaseLost, current_fiber
 from hodman.runtime.loop import TICK_SECONDS, Phase, Runtime
 from hodman.runtime.scope import Scope
-from hodman.runtime.tasks import Cancelled, Interrupted, LeaseLost, Task, current_task
 from hodman.runtime.workers import Workers, inline_workers, thread_workers
 
 __all__ = [
@@ -12,15 +12,15 @@ __all__ = [
     "Cancelled",
     "EventBus",
     "FaultLog",
+    "Fiber",
     "Interrupted",
     "LeaseLost",
     "Phase",
     "Runtime",
     "Scope",
-    "Task",
     "Undo",
     "Workers",
-    "current_task",
+    "current_fiber",
     "inline_workers",
     "thread_workers",
 ]

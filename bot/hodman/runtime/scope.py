@@ -1,4 +1,4 @@
-"""A lifetime that tasks, listeners and effects end with."""
+"""A lifetime that fibers, listeners and effects end with."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from hodman.runtime.bus import Undo
-from hodman.runtime.tasks import Task
+from hodman.runtime.fibers import Fiber
 
 log = logging.getLogger(__name__)
 
@@ -21,12 +21,12 @@ class Scope:
 
     def spawn(
         self, coroutine: Coroutine[Any, Any, _Result], *, on_error: Callable[[Exception], None] | None = None
-    ) -> Task[_Result]:
-        """Start it now. An error goes to `on_error`, else to whoever awaits the task, else to the log."""
-        task = Task(coroutine, on_error=on_error)
-        task.when_done(self.on_close(task.cancel))
-        task.start()
-        return task
+    ) -> Fiber[_Result]:
+        """Start it now. An error goes to `on_error`, else to whoever awaits the fiber, else to the log."""
+        fiber = Fiber(coroutine, on_error=on_error)
+        fiber.when_done(self.on_close(fiber.cancel))
+        fiber.start()
+        return fiber
 
     def on_close(self, cleanup: Callable[[], object]) -> Undo:
         """Run it when the scope closes, or now if it has. The result forgets it without running it."""

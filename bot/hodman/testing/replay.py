@@ -13,7 +13,7 @@ from hodman.client.bot import Bot
 from hodman.client.environment import Environment
 from hodman.config import Settings
 from hodman.feature import Feature
-from hodman.runtime import Scope, Task
+from hodman.runtime import Fiber, Scope
 from hodman.storage import Database
 from hodman_protocol.recording import Captured, Mark, Playback, read_recording
 from hodman_protocol.simulation import SimulatedClock
@@ -48,7 +48,7 @@ class Replay:
         self._clock = SimulatedClock()
         self._database = Database()
         self._played_seconds = 0.0
-        self._driven: list[Task[object]] = []
+        self._driven: list[Fiber[object]] = []
         self._recorded: Counter[str] = Counter()
         # How many packets of each name the bot has sent. The names are unstable, as in `Bot.on_packet`.
         self.sent: Counter[str] = Counter()
@@ -94,7 +94,7 @@ class Replay:
         self._clock.advance(_LAST_TICKS_SECONDS)
         self._playback.settle()
 
-    def drive(self, action: Callable[[Body], Awaitable[_Result]]) -> Task[_Result]:
+    def drive(self, action: Callable[[Body], Awaitable[_Result]]) -> Fiber[_Result]:
         """Start `action(body)` with the lease. The task has `done`, `result` and `error` once played."""
 
         async def with_body() -> _Result:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hodman import Bot, Died, Spawned
-from hodman.runtime import Scope, Task
+from hodman.runtime import Fiber, Scope
 from hodman_features.builder import Report
 from hodman_features.builder.build import Build
 from hodman_features.builder.progress import BuildPhase, Progress
@@ -47,7 +47,7 @@ class Shift:
         gang.foreman.is_vouched = True
         self._whereabouts = Whereabouts(gang, crew.leader)
         self._builds = {member: self._build_for(member) for member in gang.members}
-        self._tasks: dict[Member, Task[Any]] = {}
+        self._tasks: dict[Member, Fiber[Any]] = {}
         self._present: set[Member] = set()
         self._dropped_out: set[Member] = set()
         self._carried: dict[Member, dict[str, int]] = {}

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hodman import Bot
-from hodman.runtime import Scope, Task
+from hodman.runtime import Fiber, Scope
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.site import Site
 from hodman_features.builder.survey import Status, Survey
@@ -50,7 +50,7 @@ class Projector:
         self._jobs = jobs
         self._subject: tuple[Draft, View] | None = None
         self._pictures: dict[Quality, Picture] = {}
-        self._making: dict[Quality, Task[Picture]] = {}
+        self._making: dict[Quality, Fiber[Picture]] = {}
         self._used_at = 0.0
         self._replies_waiting = 0
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from hodman import Bot, ChunkLoaded, HodmanError, LeftWorld, Priority, Spawned
-from hodman.runtime import Interrupted, Scope, Task
+from hodman.runtime import Fiber, Interrupted, Scope
 from hodman.storage import StorageError
 from hodman_features.builder.board import Board
 from hodman_features.builder.ledger import Ledger
@@ -59,7 +59,7 @@ class Runner:
         self._records = records
         self._prepare = prepare
         self._on_change = on_change
-        self._task: Task[None] | None = None
+        self._task: Fiber[None] | None = None
         self._told = ""
         scope.on_close(bot.runtime.events.subscribe(LeftWorld, self._break_off))
         scope.on_close(bot.runtime.events.subscribe(ChunkLoaded, self._look_around))
@@ -181,7 +181,7 @@ class Runner:
             self._task = None
             self.end(self.job, Stage.PAUSED, f"Stopped: {cause} Job kept: resume or cancel.")
 
-    def _notice_stray_end(self, task: Task[None]) -> None:
+    def _notice_stray_end(self, task: Fiber[None]) -> None:
         """A job never stands still unexplained, even if an interruption meant for another task ends it."""
         if task is self._task and not self._scope.closed:
             self._fail(RuntimeError(f"it was interrupted: {task.error}"))

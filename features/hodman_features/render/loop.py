@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Mapping, Sequence
 
-from hodman.runtime import TICK_SECONDS, Phase, Runtime, Scope, Task
+from hodman.runtime import TICK_SECONDS, Fiber, Phase, Runtime, Scope
 from hodman_features.render.register import Entry, Register
 from hodman_features.render.renderable import Renderable, RenderContext, Stroke, Viewer
 
@@ -46,7 +46,7 @@ class RenderLoop:
         self._to_clean: deque[Renderable] = deque()
         self._is_running = False
         self._frame = 0
-        self._pass: Task[None] | None = None
+        self._pass: Fiber[None] | None = None
         scope.on_close(runtime.every_tick(Phase.RENDER, self._tick))
         scope.on_close(self.stop)
 

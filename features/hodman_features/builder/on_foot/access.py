@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from hodman.foresight import peril_of
 from hodman.paths import Inside, NoPath, body_cells
 from hodman.placement import Plan
-from hodman.runtime import Task
+from hodman.runtime import Fiber
 from hodman_features.builder.access import Errand
 from hodman_features.builder.on_foot.dismantler import Dismantler
 from hodman_features.builder.on_foot.drops import DugScaffolding
@@ -49,7 +49,7 @@ class OnFoot:
         self._dismantler = Dismantler(self._grounds, self._rigger, self._drops)
         self._pits = Pits(self._grounds, self._rigger)
         self._work = place.bot.runtime.work
-        self._walk: Task[None] | None = None
+        self._walk: Fiber[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
         self._ahead: Route | None = None
         # The cell that the way out starts in, the room that it needs and its floors.

@@ -10,7 +10,7 @@ from hodman.foresight import Fate, can_catch
 from hodman.inventory import gets_drop
 from hodman.paths import Path
 from hodman.placement import Plan, Viewpoint
-from hodman.runtime import Task
+from hodman.runtime import Fiber
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.outlook import LEAN
 from hodman_features.builder.on_foot.route import Move, Step
@@ -154,7 +154,7 @@ class Climber:
         self._grounds.note_laying(cell)
         self._place.ledger.add_scaffold(cell, block)
         self._place.share.rig(cell)
-        placing: Task[bool] = self._place.body.scope.spawn(self._carry_out(Order(cell, state_id)))
+        placing: Fiber[bool] = self._place.body.scope.spawn(self._carry_out(Order(cell, state_id)))
         try:
             await self._runtime.until(lambda: placing.done or cell in hands.in_flight, math.inf)
             # As the vanilla client does, stand on the block before the server has confirmed it.

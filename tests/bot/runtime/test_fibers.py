@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from twisted.internet.defer import Deferred
 
-from hodman.runtime import Cancelled, Phase, Runtime, Scope, current_task
+from hodman.runtime import Cancelled, Phase, Runtime, Scope, current_fiber
 from hodman.runtime.budget import SLICES_A_TICK
 from hodman_protocol.simulation import SimulatedClock
 
@@ -36,7 +36,7 @@ def test_a_task_that_cancels_itself_ends_at_its_next_wait(runtime):
     steps = []
 
     async def quitter():
-        current_task().cancel()
+        current_fiber().cancel()
         steps.append("still running")
         await runtime.ticks()
         steps.append("too far")

@@ -1,6 +1,6 @@
 """Coroutines that can be interrupted.
 
-Twisted's `CancelledError` is an `Exception`, so a retry loop swallows it. A task steps its coroutine itself
+Twisted's `CancelledError` is an `Exception`, so a retry loop swallows it. A fiber steps its coroutine itself
 in order to raise a `BaseException` at whichever Deferred it awaits.
 """
 
@@ -17,12 +17,12 @@ log = logging.getLogger(__name__)
 
 _Result = TypeVar("_Result")
 
-# A stack, because one task may wake another.
-_running: list[Task[Any]] = []
+# A stack, because one fiber may wake another.
+_running: list[Fiber[Any]] = []
 
 
 class Interrupted(BaseException):
-    """Ends a task from outside. `except Exception` does not catch it."""
+    """Ends a fiber from outside. `except Exception` does not catch it."""
 
     def __init__(self, reason: str = "cancelled") -> None:
         super().__init__(reason)
@@ -30,20 +30,20 @@ class Interrupted(BaseException):
 
 
 class Cancelled(Interrupted):
-    """The task, or the scope that it belongs to, was ended."""
+    """The fiber, or the scope that it belongs to, was ended."""
 
 
 class LeaseLost(Interrupted):
     """Something more urgent took the body, or the bot died or left the world."""
 
 
-def current_task() -> Task[Any]:
+def current_fiber() -> Fiber[Any]:
     if not _running:
-        raise RuntimeError("This must run inside a task. Start the coroutine with spawn().")
+        raise RuntimeError("This must run inside a fiber. Start the coroutine with spawn().")
     return _running[-1]
 
 
-class Task(Generic[_Result]):
+class Fiber(Generic[_Result]):
     """A coroutine that runs by itself once started. Await it for its result."""
 
     def __init__(
@@ -63,7 +63,7 @@ class Task(Generic[_Result]):
     def result(self) -> _Result:
         """What it returned. Raises what it raised."""
         if not self.done:
-            raise RuntimeError("The task has not finished.")
+            raise RuntimeError("The fiber has not finished.")
         if self.error is not None:
             raise self.error
         return cast(_Result, self._value)
@@ -75,9 +75,9 @@ class Task(Generic[_Result]):
         self.interrupt(Cancelled(reason))
 
     def interrupt(self, interruption: Interrupted, *, first: Callable[[], object] = lambda: None) -> None:
-        """Raise it in the task now, or at its next wait if it is running.
+        """Raise it in the fiber now, or at its next wait if it is running.
 
-        `first` is called before that, and cannot wake the task by ending what it was waiting for.
+        `first` is called before that, and cannot wake the fiber by ending what it was waiting for.
         """
         if not self.done and not isinstance(self._interruption, Cancelled):
             self._interruption = interruption
@@ -156,7 +156,7 @@ class Task(Generic[_Result]):
             if self._on_error is not None:
                 self._on_error(self.error)
             elif not self._waiters:
-                name = getattr(self._coroutine, "__qualname__", "A task")
+                name = getattr(self._coroutine, "__qualname__", "A fiber")
                 log.error("%s failed: %s", name, self.error, exc_info=self.error)
         for callback in self._when_done:
             callback()
