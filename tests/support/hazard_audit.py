@@ -210,8 +210,8 @@ class Audit:
         return is_wet or self._had(cell.step(Face.UP), Trait.GRAVITY)
 
     def _would_be_lost(self, cell):
-        """Whether its drop could touch lava or a cactus, or be over a hopper, before it can be picked up."""
-        perils = {0: ("lava", "cactus"), -1: ("hopper",)}
+        """Whether its drop could reach lava, a cactus or a hopper before anybody has it."""
+        perils = {0: ("lava", "cactus"), -1: ("lava", "hopper")}
         return any(
             block.name in perils.get(at.y - cell.y, ())
             for at, block in self.world.blocks_in(Box(cell, cell).grown(1)).items()

@@ -116,6 +116,8 @@ class Trial(Talk):
         outbox = self.bot.chat.outbox
         if not self._watch_until(lambda: len(self.owner.whispers) > heard and not outbox.queued_replies):
             self.audit.note("silent", f"no reply to {line}")
+        # The rest of a long reply is on its way.
+        self.wait(0.2)
         return " ".join(self.owner.whispers[heard:])
 
     def _start(self, command):

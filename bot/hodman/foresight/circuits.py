@@ -6,7 +6,7 @@ from hodman.foresight import pistons
 from hodman.foresight.effects import Fate
 from hodman.foresight.ripple import Ripple, Rule
 from hodman.placement.families import names_like
-from hodman.placement.signals import WIRE, joined_wires, mount_of, power_at, wire_power
+from hodman.placement.signals import FULL, WIRE, arms_of, joined_wires, mount_of, power_at, wire_power
 from hodman.world import BlockView
 from hodman.world.views import state_in
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
@@ -66,15 +66,30 @@ def _switch(ripple: Ripple, cell: BlockPos, key: str, is_on: bool) -> None:
 
 
 def _wire(ripple: Ripple, cell: BlockPos) -> None:
-    power, was = wire_power(ripple, cell), int(ripple.at(cell)["power"])
-    if power != was:
-        ripple.tell(Fate.POWERED, cell, WIRE)
-        # Dropping to nothing at once spares the dust counting itself down.
-        ripple.change(cell, power=str(power if power > was else 0))
-        for _, wire in joined_wires(ripple, cell):
-            ripple.wake(wire)
-    if power or was:
+    power = int(ripple.at(cell)["power"])
+    if wire_power(ripple, cell) != power:
+        _power_dust(ripple, cell)
+    elif power and not ripple.switches[cell] and arms_of(ripple, cell) != arms_of(ripple.before, cell):
+        ripple.switches[cell] += 1
         wake_beyond(ripple, cell)
+
+
+def _power_dust(ripple: Ripple, start: BlockPos) -> None:
+    """All that is joined to it at once, as dust that is left to itself counts down step by step."""
+    joins, network = {}, [start]
+    for wire in network:
+        if wire not in joins:
+            joins[wire] = [other for _, other in joined_wires(ripple, wire)]
+            network += joins[wire]
+    levels = {wire: power_at(ripple, wire, by_wire=False) for wire in joins}
+    for level in range(FULL, 1, -1):
+        for wire in [wire for wire, others in joins.items() if any(levels[each] == level for each in others)]:
+            levels[wire] = max(levels[wire], level - 1)
+    for wire, level in levels.items():
+        if level != int(ripple.at(wire)["power"]):
+            ripple.tell(Fate.POWERED, wire, WIRE)
+            ripple.change(wire, power=str(level))
+            wake_beyond(ripple, wire)
 
 
 def _torch(ripple: Ripple, cell: BlockPos) -> None:

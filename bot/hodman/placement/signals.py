@@ -57,7 +57,7 @@ def _sent(view: BlockView, cell: BlockPos, towards: Face, *, by_wire: bool, into
     if state.name != WIRE:
         return _output(state, towards, into_block)
     power = int(state["power"]) if by_wire else 0
-    return power if power and (towards is Face.DOWN or towards in _arms(view, cell)) else 0
+    return power if power and (towards is Face.DOWN or towards in arms_of(view, cell)) else 0
 
 
 @functools.cache
@@ -80,7 +80,7 @@ def _output(state: BlockState, towards: Face, into_block: bool) -> int:
     return level * (not into_block or (is_mounted and towards is mount_of(state)))
 
 
-def _arms(view: BlockView, cell: BlockPos) -> set[Face]:
+def arms_of(view: BlockView, cell: BlockPos) -> set[Face]:
     """The sides that dust points to. They are worked out, as a change beside it turns them."""
     arms = {side for side, _ in joined_wires(view, cell)}
     arms.update(side for side in HORIZONTAL_FACES if _attracts(view, cell.step(side), side))
