@@ -15,14 +15,14 @@ import numpy as np
 
 from hodman.config import Settings
 from hodman.runtime import Phase
+from hodman.tasks.ledger import Ledger
 from hodman.world import World
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.site import Part, Site
 from hodman_features.builder.survey import Survey
-from hodman_features.cli.rehearsal import Rehearsal
+from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import Schematic, read_schematic, write_litematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
@@ -121,7 +121,7 @@ def compare_survey():
 
 def tick_costs(schematic, part, most_blocks):
     """The CPU seconds of each of the bot's ticks, the server's work left out, and the job's report."""
-    rehearsal = Rehearsal(schematic, NEWEST, Settings())
+    rehearsal = DemoRun(schematic, NEWEST, Settings())
     bot, costs = rehearsal.join(), []
     bot.runtime.every_tick(Phase.EVENTS, lambda: costs.append(time.process_time()))
     bot.runtime.every_tick(Phase.WORK, lambda: costs.append(time.process_time() - costs.pop()))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hodman.config import Settings
 from hodman_features.builder.options import BuildOptions
-from hodman_features.cli.rehearsal import Rehearsal
+from hodman_features.cli.demo_run import DemoRun
 from hodman_features.practice import PracticeServer
 from hodman_features.practice.session import Session
 from hodman_features.schematics import Schematic, read_schematic
@@ -63,7 +63,7 @@ def compare(schematic, sizes, survival):
     print(f"{schematic.name}: {schematic.block_count:,} blocks, {'survival' if survival else 'creative'}.")
     server, first = ServerTime(), None
     for size in sizes:
-        rehearsal, marks = Rehearsal(schematic, NEWEST, Settings(), survival=survival, bots=size), []
+        rehearsal, marks = DemoRun(schematic, NEWEST, Settings(), survival=survival, bots=size), []
         report = rehearsal.build(
             BuildOptions(wait=0), lambda _, marks=marks: marks.append(time.process_time() - server.seconds)
         )

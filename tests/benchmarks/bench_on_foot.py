@@ -8,7 +8,7 @@ from random import Random
 
 from hodman.config import Settings
 from hodman_features.builder.options import BuildOptions
-from hodman_features.cli.rehearsal import Rehearsal
+from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import Schematic, read_schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
@@ -34,7 +34,7 @@ def staircase(side):
 
 def main(kind="carpet", side=128):
     schematic = {"carpet": carpet, "staircase": staircase}[kind](int(side))
-    report = Rehearsal(schematic, version_named("1.21.11"), Settings(), survival=True).build(
+    report = DemoRun(schematic, version_named("1.21.11"), Settings(), survival=True).build(
         BuildOptions(wait=0)
     )
     print(

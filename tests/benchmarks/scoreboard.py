@@ -11,10 +11,10 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 
 from hodman.config import Settings
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
-from hodman_features.cli.rehearsal import Rehearsal
+from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import SchematicError, read_schematic
 from hodman_protocol.versions import NEWEST
 from tests.support.shared import SHARED
@@ -78,7 +78,7 @@ def samples(wanted):
 
 
 def rehearse(path, survival):
-    rehearsal = Rehearsal(read_schematic(path), NEWEST, Settings(), survival=survival)
+    rehearsal = DemoRun(read_schematic(path), NEWEST, Settings(), survival=survival)
     options = BuildOptions(wait=0)
     looker = rehearsal.join()
     check = rehearsal.run(

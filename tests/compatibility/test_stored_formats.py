@@ -9,8 +9,8 @@ from hodman import BlockPos
 from hodman.config import ConfigFile
 from hodman.home import Home
 from hodman.storage import Database, Store
+from hodman.tasks.ledger import Ledger
 from hodman.testing import Replay
-from hodman_features.builder.ledger import Ledger
 from hodman_features.multiblock import Multiblocks
 from hodman_features.practice import ChatStyle, Rules
 from hodman_protocol.auth.store import TokenStore

@@ -4,11 +4,11 @@ from collections import Counter
 from random import Random
 
 from hodman.config import Settings
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.site import Site
-from hodman_features.cli.rehearsal import link_yard, stock_yard
+from hodman_features.cli.demo_run import link_yard, stock_yard
 from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew
 from hodman_features.practice import Faults, Rules
@@ -88,8 +88,8 @@ class CrewWorks(Stage, Judged):
 
     def start(self, **options):
         build = Build(self.crew.leader, self.site, BuildOptions(**options), Ledger(self.database, "test"))
-        self.shift = self.crew.take_on(build)
-        self.task = self.crew.scope.spawn(self.shift.run(), on_error=lambda _: None)
+        self.current_run = self.crew.take_on(build)
+        self.task = self.crew.scope.spawn(self.current_run.run(), on_error=lambda _: None)
         return self
 
     def finish(self, timeout=1200):

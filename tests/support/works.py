@@ -1,7 +1,7 @@
 """A job run through the builder's own interface, and judged in the practice server's world."""
 
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.site import Site
 from hodman_features.schematics import Schematic, adapt

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.placement import Match
+from hodman.tasks.ledger import Ledger, Purpose
 from hodman.world import World
 from hodman_features.builder.agenda import Agenda
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.draining import find_what_to_drain
 from hodman_features.builder.guard import Guard
-from hodman_features.builder.ledger import Ledger, Purpose
 from hodman_features.builder.lettering import Lettering
 from hodman_features.builder.options import BuildOptions, Obstacles
 from hodman_features.builder.progress import RateMeter

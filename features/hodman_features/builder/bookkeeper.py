@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from hodman.body.hands import Order, Outcome, Result
 from hodman.body.orders import with_article
 from hodman.placement import Plan
+from hodman.tasks.ledger import Action, Purpose
 from hodman.world.views import state_in
 from hodman_features.builder.board import MOST_TRIES
-from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.builder.provisions import can_afford_redo
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.workplace import Workplace

@@ -9,12 +9,12 @@ from functools import partial
 from hodman import Bot, Priority
 from hodman.events import ChunkLoaded
 from hodman.runtime import LeaseLost
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder import faults, findings
 from hodman_features.builder.access import Access
 from hodman_features.builder.board import Board
 from hodman_features.builder.findings import Check, Verification
 from hodman_features.builder.flight import Flight
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.on_foot import OnFoot
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.override import Override, release_chunks

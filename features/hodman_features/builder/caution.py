@@ -9,11 +9,11 @@ from enum import Enum, auto
 from hodman.body.hands import Order
 from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_of
 from hodman.placement import Plan
+from hodman.tasks.ledger import Purpose
 from hodman.world import Overlay
 from hodman_features.builder.findings import Finished
 from hodman_features.builder.harm import Harm, why_unsafe
 from hodman_features.builder.holders import may_hold_items
-from hodman_features.builder.ledger import Purpose
 from hodman_features.builder.problems import Why
 from hodman_features.builder.safe_way import SafeWay, Way
 from hodman_features.builder.workplace import Workplace

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hodman.foresight import Fate, Foresight, is_lively
 from hodman.world import BlockView, World
-from hodman_features.builder.blockmap import BlockMap
+from hodman.world.blockmap import BlockMap
 from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
 from hodman_features.builder.harm import Harm

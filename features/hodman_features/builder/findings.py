@@ -10,8 +10,8 @@ import numpy as np
 
 from hodman.placement import Reason as Hindrance
 from hodman.world import BlockView, World
+from hodman.world.blockmap import BlockMap
 from hodman_features.builder import faults
-from hodman_features.builder.blockmap import BlockMap
 from hodman_features.builder.board import Board
 from hodman_features.builder.clearing import plan_clearing
 from hodman_features.builder.options import Obstacles

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from hodman.placement import Match
+from hodman.tasks.ledger import Ledger
 from hodman.world import BlockView, Overlay
 from hodman_features.builder.blueprint import FLUIDS, Blueprint
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.report import Reason, Why
 from hodman_features.schematics import left_out_reason

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from hodman.body.orders import with_article
 from hodman.body.signs import writable
 from hodman.foresight import Fate, Foresight, cells_to_spare, fluid_of
+from hodman.tasks.ledger import Action, Purpose
 from hodman_features.builder import findings
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.cuboids import merge
 from hodman_features.builder.draining import is_watertight
 from hodman_features.builder.emptying import empty_containers
 from hodman_features.builder.harm import Harm, why_unsafe
-from hodman_features.builder.ledger import Action, Purpose
 from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.sifting import StateTest, beside, pieces, singles

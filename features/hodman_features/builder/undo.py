@@ -10,11 +10,11 @@ import numpy as np
 
 from hodman import Bot
 from hodman.placement import Match, rulebook_for
+from hodman.tasks.ledger import Ledger, Purpose
 from hodman.world import World
 from hodman_features.builder.board import Board
 from hodman_features.builder.build import Build
 from hodman_features.builder.burial import buried
-from hodman_features.builder.ledger import Ledger, Purpose
 from hodman_features.builder.options import BuildOptions, Obstacles
 from hodman_features.builder.refilling import Refill, plan_refill
 from hodman_features.builder.report import Report

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from hodman import Bot
 from hodman.body.body import Body
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.access import Access
 from hodman_features.builder.board import Board
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.share import Share
 from hodman_features.builder.site import Site

@@ -86,8 +86,8 @@ def command(
     logs.be_quiet()
     features = Supplies, Survival
     try:
-        if gang := flags.crew(server, settings, features, crew):
-            gang.run(partial(commission.carry_out, crew=gang))
+        if team := flags.crew(server, settings, features, crew):
+            team.run(partial(commission.carry_out, crew=team))
         else:
             flags.bot(server, settings, features).run(commission.carry_out)
     finally:

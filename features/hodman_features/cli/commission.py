@@ -12,14 +12,14 @@ from typing import Literal
 from hodman import Bot
 from hodman.config import Settings
 from hodman.storage import ProcessLock
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder import Report
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions, Obstacles, block_named
 from hodman_features.builder.site import Part, Site
 from hodman_features.cli.building import progress_display
 from hodman_features.crew.crew import Crew
-from hodman_features.crew.shift import Shift
+from hodman_features.crew.run import CrewRun
 from hodman_features.schematics import Limits, adapt, read_schematic, transform
 from hodman_features.supplies import Supplies
 from hodman_protocol.blocks import short_name
@@ -101,7 +101,7 @@ class Commission:
         finally:
             lock.release()
 
-    async def _watch(self, build: Build | Shift, host: Bot | Crew) -> None:
+    async def _watch(self, build: Build | CrewRun, host: Bot | Crew) -> None:
         runtime = host.runtime
         task = host.scope.spawn(
             build.override() if self._request.override else build.run(), on_error=lambda _: None

@@ -48,7 +48,7 @@ def command(
     """Build FILE, or the bundled cottage, on the practice server in simulated time."""
     from hodman_features.builder.options import BuildOptions
     from hodman_features.cli.building import exit_status, print_report, progress_display
-    from hodman_features.cli.rehearsal import Rehearsal
+    from hodman_features.cli.demo_run import DemoRun
     from hodman_features.schematics import Limits, cottage, draw, read_schematic, write_litematic
 
     _check_output(save, ".litematic", file)
@@ -65,14 +65,14 @@ def command(
             raise UsageError("--serve makes no report, so it goes without --save, --picture and --json.")
         return serve(schematic, version, settings, port, survival=survival, bots=crew or 1)
     logs.be_quiet()
-    rehearsal = Rehearsal(schematic, version, settings, survival=survival, bots=crew or 1)
-    options = BuildOptions.from_settings(settings.build, rehearsal.registry, wait=0)
+    demo = DemoRun(schematic, version, settings, survival=survival, bots=crew or 1)
+    options = BuildOptions.from_settings(settings.build, demo.registry, wait=0)
     with progress_display(schematic.name) as show:
-        report = rehearsal.build(options, show)
+        report = demo.build(options, show)
     if save is not None:
-        write_litematic(rehearsal.standing(), save)
+        write_litematic(demo.standing(), save)
     if picture is not None:
-        draw(rehearsal.standing(), rehearsal.registry, picture)
+        draw(demo.standing(), demo.registry, picture)
     print_report(report, as_json=as_json)
     raise SystemExit(exit_status(report))
 

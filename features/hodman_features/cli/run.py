@@ -59,12 +59,12 @@ def command(
     settings.chat.format = settings.chat.format if chat_format is None else chat_format
     settings.schematics.folders = tuple(map(str, folders)) or settings.schematics.folders
     features = discover_features(Home.locate().features, settings.features.disabled)
-    gang = flags.crew(server, settings, features, crew)
-    bot = gang.leader if gang else flags.bot(server, settings, features)
+    team = flags.crew(server, settings, features, crew)
+    bot = team.leader if team else flags.bot(server, settings, features)
     attach_terminal(bot)
     if proxy is not None or relay is not None:
         _open_ports(bot, proxy, relay)
-    (gang or bot).run(_stay)
+    (team or bot).run(_stay)
 
 
 def _open_ports(bot: Bot, proxy: int | None, relay: int | None) -> None:

@@ -21,7 +21,7 @@ from hodman.home import Home
 from hodman.storage import Database
 from hodman_features.builder.site import Site
 from hodman_features.cli import logs
-from hodman_features.cli.rehearsal import link_yard, stock_yard
+from hodman_features.cli.demo_run import link_yard, stock_yard
 from hodman_features.cli.terminal import attach_terminal
 from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew

@@ -17,8 +17,8 @@ from hodman.config import Settings
 from hodman.runtime import Runtime, Scope
 from hodman_features.builder.build import Build
 from hodman_features.builder.supply import Carried, Supply
-from hodman_features.crew.shift import Shift
-from hodman_features.crew.turnstile import Turnstile
+from hodman_features.crew.login_throttle import LoginThrottle
+from hodman_features.crew.run import CrewRun
 from hodman_features.jobs import Jobs
 from hodman_features.supplies import Supplies
 from hodman_features.survival import Survival
@@ -43,13 +43,13 @@ class Crew:
         self.bots = [leader, *(_helper_of(leader, settings) for settings in helpers)]
         # A tick and a scope that outlast any one bot.
         self.runtime, self.scope = Runtime(leader.environment.clock), Scope()
-        self.turnstile = Turnstile(self.runtime)
+        self.login_throttle = LoginThrottle(self.runtime)
         # Those that have stood in a world, and the last thing that the server said to each that is off it.
         self.joined: set[Bot] = set()
         self.farewells: dict[Bot, str] = {}
         # Who put up each block of scaffolding, which must be known after a pause too.
         self.riggers: dict[BlockPos, Bot] = {}
-        self.shift: Shift | None = None
+        self.current_run: CrewRun | None = None
         for bot in self.bots:
             bot.session.take_turn = partial(self._take_turn, bot)
             bot.session.retries_first_join = bot is not leader
@@ -92,9 +92,9 @@ class Crew:
             bot.stop()
         self.runtime.stop()
 
-    def take_on(self, build: Build) -> Shift:
+    def take_on(self, build: Build) -> CrewRun:
         """The leader's job, as one for all."""
-        return Shift(self, build)
+        return CrewRun(self, build)
 
     def supply_of(self, bot: Bot) -> Supply:
         supplies = bot.feature(Supplies)
@@ -110,13 +110,13 @@ class Crew:
 
     def describe(self) -> str:
         """For `status`."""
-        doing = self.shift.doing() if self.shift else {}
+        doing = self.current_run.doing() if self.current_run else {}
         states = (f"{bot.me.name} {self.why_away(bot) or doing.get(bot, 'ready')}" for bot in self.bots)
         return f"Crew: {'; '.join(states)}."
 
     async def _take_turn(self, bot: Bot) -> None:
         await self.runtime.until(lambda: bot is self.leader or self.leader in self.joined, math.inf)
-        await self.turnstile.take_turn(first=bot is self.leader)
+        await self.login_throttle.take_turn(first=bot is self.leader)
 
     def _note_arrival(self, bot: Bot, _event: Spawned) -> None:
         if bot is not self.leader and bot not in self.joined:
@@ -129,7 +129,7 @@ class Crew:
         if event.will_retry:
             log.warning("%s is off the server.", bot.me.name)
         if _THROTTLED.search(event.reason):
-            self.turnstile.slow_down()
+            self.login_throttle.slow_down()
 
     async def _report_loss(self, bot: Bot) -> None:
         try:

@@ -17,7 +17,7 @@ from hodman_features.builder.agenda import Tile
 from hodman_features.builder.report import Reason, Why
 from hodman_features.builder.share import Share
 from hodman_features.builder.worker import Worker
-from hodman_features.crew.gang import Call, Gang
+from hodman_features.crew.state import Call, CrewState
 from hodman_protocol.geometry import FACES, BlockPos
 
 # The others see a body where it was a moment ago.
@@ -39,16 +39,16 @@ _SMALLEST_PORTION = 8
 
 @dataclass(frozen=True, slots=True)
 class _Filling:
-    gang: Gang
+    state: CrewState
     asker: Member
 
     def __contains__(self, cell: Any) -> bool:
-        gang, asker = self.gang, self.asker
-        return gang.sent.is_any_taken((cell,), asker, gang.now()) and not asker.bot.world.state_id(*cell)
+        state, asker = self.state, self.asker
+        return state.sent.is_any_taken((cell,), asker, state.now()) and not asker.bot.world.state_id(*cell)
 
 
 class Member(Share):
-    def __init__(self, gang: Gang, bot: Bot) -> None:
+    def __init__(self, state: CrewState, bot: Bot) -> None:
         self.bot = bot
         # Whether it is known to be in the job's world.
         self.is_vouched = False
@@ -66,7 +66,7 @@ class Member(Share):
         self.idle_since: int | None = None
         self._idle_at = 0
         self._has_chains = False
-        self._gang, self._board = gang, gang.board
+        self._state, self._board = state, state.board
         self._tile: Tile | None = None
         self._way: frozenset[BlockPos] = frozenset()
         self._floors: frozenset[BlockPos] = frozenset()
@@ -83,22 +83,22 @@ class Member(Share):
 
     @property
     def is_expected(self) -> bool:
-        return not (self.is_here or self.bot.is_stopped) and self._gang.now() < self.expected_until
+        return not (self.is_here or self.bot.is_stopped) and self._state.now() < self.expected_until
 
     @property
     def is_active(self) -> bool:
-        return self.is_here and not self.trouble and self._gang.now() - self.seen_working < _BREAK_SECONDS
+        return self.is_here and not self.trouble and self._state.now() - self.seen_working < _BREAK_SECONDS
 
     @property
     def keeps_scaffold(self) -> bool:
-        gang = self._gang
-        if self is not gang.foreman and (self.trouble or self.has_packed):
+        state = self._state
+        if self is not state.foreman and (self.trouble or self.has_packed):
             return False
         return self.is_here or self.is_expected
 
     @property
     def is_wanted(self) -> bool:
-        return self._gang.call is Call.WORK and not self._gang.is_spare(self)
+        return self._state.call is Call.WORK and not self._state.is_spare(self)
 
     @property
     def is_idle(self) -> bool:
@@ -114,7 +114,7 @@ class Member(Share):
         self._hold_room()
         under = feet.offset(0, -0.01, 0)
         stood_on = () if self.bot.me.flying else (cell for cell in body_cells(under) if cell.y <= under.y)
-        self._gang.floors.hold(self, self._floors.union(stood_on))
+        self._state.floors.hold(self, self._floors.union(stood_on))
 
     def note_shut_in(self) -> None:
         self.trouble = f"shut in at {self.bot.me.position.block}"
@@ -122,16 +122,16 @@ class Member(Share):
     def give_up_place(self) -> None:
         self._way = self._floors = frozenset()
         self._trail.clear()
-        self._gang.rooms.hold(self, self._way)
-        self._gang.floors.hold(self, self._floors)
-        self._gang.beside_props.hold(self, frozenset())
+        self._state.rooms.hold(self, self._way)
+        self._state.floors.hold(self, self._floors)
+        self._state.beside_props.hold(self, frozenset())
 
     def is_free(self, tile: Tile) -> bool:
-        gang = self._gang
-        return (gang.call is Call.WORK or self is gang.foreman) and gang.tiles.get(tile, self) is self
+        state = self._state
+        return (state.call is Call.WORK or self is state.foreman) and state.tiles.get(tile, self) is self
 
     def take(self, tile: Tile | None) -> None:
-        tiles = self._gang.tiles
+        tiles = self._state.tiles
         if self._tile is not None:
             del tiles[self._tile]
         self._tile = tile if tile is not None and tiles.setdefault(tile, self) is self else None
@@ -141,115 +141,119 @@ class Member(Share):
         self._look_for_cuts(way - self._way)
         self._way = way
         self._hold_room()
-        return self._gang.rooms
+        return self._state.rooms
 
     def allows(self, position: BlockPos, plan: Plan | None) -> bool:
-        gang, now = self._gang, self._gang.now()
+        state, now = self._state, self._state.now()
         if plan is None:
-            return not gang.clicks.is_any_taken((position, *map(position.step, FACES)), self, now)
-        if gang.clicks.is_any_taken(plan.cells, self, now):
+            return not state.clicks.is_any_taken((position, *map(position.step, FACES)), self, now)
+        if state.clicks.is_any_taken(plan.cells, self, now):
             return False
-        if not self._has_chains and plan.room and gang.beside_props.others_at(position, self):
+        if not self._has_chains and plan.room and state.beside_props.others_at(position, self):
             return False
         if plan.room and self._caps_a_mates_pillar(position):
             return False
         if reach := plan.reads_neighbours:
             x, y, z = (range(axis - reach, axis + reach + 1) for axis in position)
-            if gang.clicks.is_any_taken(product(x, y, z), self, now):
+            if state.clicks.is_any_taken(product(x, y, z), self, now):
                 return False
         in_the_way: list[Member] = []
         for cell in plan.cells:
-            if cell in gang.floors:
-                in_the_way += gang.floors.others_at(cell, self)
-            if plan.room and cell in gang.rooms:
-                in_the_way += gang.rooms.others_at(cell, self)
+            if cell in state.floors:
+                in_the_way += state.floors.others_at(cell, self)
+            if plan.room and cell in state.rooms:
+                in_the_way += state.rooms.others_at(cell, self)
         for mate in in_the_way:
             mate._asked_to_move = now
-            if mate.trouble or (gang.call is Call.DISMISS and not mate._has_to_pack):
+            if mate.trouble or (state.call is Call.DISMISS and not mate._has_to_pack):
                 self._blocked[position] = Why(Reason.BLOCKED, f"by {mate.bot.me.name}")
         return not in_the_way
 
     def _caps_a_mates_pillar(self, position: BlockPos) -> bool:
         """Whoever has just climbed out through a gap needs it a little longer, to dig the pillar."""
-        gang = self._gang
-        for depth in range(1, _PILLAR_DEPTH + 1) if gang.rigged_at else ():
+        state = self._state
+        for depth in range(1, _PILLAR_DEPTH + 1) if state.rigged_at else ():
             below = position.offset(0, -depth, 0)
-            is_fresh = gang.now() - gang.rigged_at.get(below, -math.inf) < _CLIMBING_OUT_SECONDS
-            if is_fresh and self.bot.world.state_id(*below) and gang.rigger_of(below) not in (None, self.bot):
+            is_fresh = state.now() - state.rigged_at.get(below, -math.inf) < _CLIMBING_OUT_SECONDS
+            if (
+                is_fresh
+                and self.bot.world.state_id(*below)
+                and state.rigger_of(below) not in (None, self.bot)
+            ):
                 return True
         return False
 
     def claim(self, cells: Iterable[BlockPos]) -> None:
-        self._gang.clicks.claim(self, cells, self._gang.now())
+        self._state.clicks.claim(self, cells, self._state.now())
 
     def clicking(self, cells: Iterable[BlockPos]) -> None:
-        self._gang.sent.claim(self, cells, self._gang.now())
+        self._state.sent.claim(self, cells, self._state.now())
 
     def others_filling(self) -> Container[tuple[int, int, int]]:
-        return _Filling(self._gang, self)
+        return _Filling(self._state, self)
 
     def leaves(self, plan: Plan) -> bool:
         names = {item.name for item in plan.items}
         return bool(names) and names <= self.cannot_get and any(map(self.is_with_a_mate, names))
 
     def is_with_a_mate(self, item: str) -> bool:
-        return item in self._gang.astray or any(
+        return item in self._state.astray or any(
             mate.bot.inventory.count(item) or (mate.is_fetching and item not in mate.cannot_get)
-            for mate in self._gang.mates_of(self)
+            for mate in self._state.mates_of(self)
         )
 
     def portion(self, bill: Mapping[str, int]) -> Counter[str]:
-        gang = self._gang
+        state = self._state
         hands = sum(
-            (each.is_active or each.is_expected or each.is_expected_to_join) and not gang.is_spare(each)
-            for each in gang.members
+            (each.is_active or each.is_expected or each.is_expected_to_join) and not state.is_spare(each)
+            for each in state.members
         )
-        hands = 1 if gang.call is Call.DISMISS else max(hands, 1)
+        hands = 1 if state.call is Call.DISMISS else max(hands, 1)
         return Counter(
             {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in bill.items()}
         )
 
     def gleans(self, drop: BlockPos) -> bool:
-        return self._gang.gleaner_of(drop, self) is self
+        return self._state.gleaner_of(drop, self) is self
 
     def rig(self, scaffold: BlockPos) -> None:
-        self._gang.rigged_at[scaffold] = self._gang.now()
-        self._gang.riggers[scaffold] = self.bot
+        self._state.rigged_at[scaffold] = self._state.now()
+        self._state.riggers[scaffold] = self.bot
         self.claim((scaffold,))
-        for mate in self._gang.rooms.others_at(scaffold, self):
+        for mate in self._state.rooms.others_at(scaffold, self):
             mate._is_way_cut = True
 
     def may_remove(self, scaffold: BlockPos) -> bool:
-        gang = self._gang
-        return gang.rigger_of(scaffold) in (None, self.bot) and not gang.floors.others_at(scaffold, self)
+        state = self._state
+        return state.rigger_of(scaffold) in (None, self.bot) and not state.floors.others_at(scaffold, self)
 
     def others_scaffold(self) -> set[BlockPos]:
-        gang = self._gang
+        state = self._state
         standing = self._board.ledger.scaffold.keys() - self._board.props
-        return {cell for cell in standing if gang.rigger_of(cell) not in (None, self.bot)}
+        return {cell for cell in standing if state.rigger_of(cell) not in (None, self.bot)}
 
     def others_room(self) -> set[BlockPos]:
-        return self._gang.rooms.of_others(self)
+        return self._state.rooms.of_others(self)
 
     async def tend(self, worker: Worker) -> bool:
-        gang, place = self._gang, worker.place
+        state, place = self._state, worker.place
         in_flight = place.body.hands.in_flight
         self.claim(in_flight)
         self._floors = frozenset(worker.access.footing)
         self._has_chains = bool(worker.chains.active)
         self.is_mid_chain = bool(self._has_chains or in_flight)
         props = self._board.props & worker.chains.cells()
-        gang.beside_props.hold(self, frozenset(prop.step(face) for prop in props for face in FACES))
+        state.beside_props.hold(self, frozenset(prop.step(face) for prop in props for face in FACES))
         while self._blocked:
             worker.chains.give_up(*self._blocked.popitem())
         if self._is_way_cut:
             self._is_way_cut = False
             worker.access.look_again()
-        if self is gang.foreman:
-            gang.is_patient = worker.chains.patient
-        elif gang.call is Call.DISMISS or (not self.is_mid_chain and not self.is_wanted):
+        if self is state.foreman:
+            state.is_patient = worker.chains.patient
+        elif state.call is Call.DISMISS or (not self.is_mid_chain and not self.is_wanted):
             return False
-        worker.chains.patient = gang.is_patient
+        worker.chains.patient = state.is_patient
         if worker.next_order or in_flight or worker.access.travelling:
             self.idle_since = None
         else:
@@ -283,40 +287,40 @@ class Member(Share):
         return is_out
 
     def call_in(self) -> None:
-        self._gang.call = Call.HALT
+        self._state.call = Call.HALT
 
     def go_on(self) -> None:
-        if self._gang.call is Call.HALT:
-            self._gang.call = Call.WORK
+        if self._state.call is Call.HALT:
+            self._state.call = Call.WORK
 
     async def halt(self) -> None:
-        gang = self._gang
-        if gang.call is Call.WORK:
-            gang.call = Call.HALT
+        state = self._state
+        if state.call is Call.WORK:
+            state.call = Call.HALT
             await self.bot.runtime.until(
-                lambda: not any(each.is_active and each.is_mid_chain for each in gang.helpers), _HALT_SECONDS
+                lambda: not any(each.is_active and each.is_mid_chain for each in state.helpers), _HALT_SECONDS
             )
 
     async def dismiss(self, worker: Worker) -> bool:
-        gang = self._gang
-        gang.call = Call.DISMISS
-        if not await self.step_aside(worker) and any(each.is_active for each in gang.helpers):
+        state = self._state
+        state.call = Call.DISMISS
+        if not await self.step_aside(worker) and any(each.is_active for each in state.helpers):
             # Another bot is made foreman meanwhile.
             self.note_shut_in()
             await self.bot.runtime.ticks(_RELIEF_TICKS)
             self.trouble = ""
         worker.place.doing = "waiting for the crew to pack up"
         await self.bot.runtime.until(
-            lambda: not any(each._has_to_pack for each in gang.helpers), _PACKING_SECONDS
+            lambda: not any(each._has_to_pack for each in state.helpers), _PACKING_SECONDS
         )
         worker.place.doing = ""
-        for each in gang.helpers:
+        for each in state.helpers:
             each.has_packed |= not each.is_active
         return True
 
     @property
     def _is_asked_to_move(self) -> bool:
-        return self._gang.now() - self._asked_to_move < _ASKED_SECONDS
+        return self._state.now() - self._asked_to_move < _ASKED_SECONDS
 
     @property
     def _has_to_pack(self) -> bool:
@@ -324,12 +328,12 @@ class Member(Share):
         return not self.has_packed and (self.is_active or is_awaited)
 
     def _hold_room(self) -> None:
-        self._gang.rooms.hold(self, self._way.union(*self._trail))
+        self._state.rooms.hold(self, self._way.union(*self._trail))
 
     def _look_for_cuts(self, cells: Collection[BlockPos]) -> None:
         """A way out takes some ticks to find, in which another bot may have built across it."""
         free, world = self._board.blueprint.book.free, self.bot.world
-        for cell in self._gang.clicks.lately_of_others(cells, self):
+        for cell in self._state.clicks.lately_of_others(cells, self):
             if cell not in self._cuts and (cell in self._board.clicked or not free[world.state_id(*cell)]):
                 self._cuts.add(cell)
                 self._is_way_cut = True

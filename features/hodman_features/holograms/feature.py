@@ -13,8 +13,8 @@ from hodman_features.holograms.notices import Notices
 from hodman_features.holograms.projector import Picture, Projector, View
 from hodman_features.holograms.signboard import CommandBoard, ScreenBoards
 from hodman_features.jobs import JobChanged, Jobs, JobState
-from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.records import Stage
+from hodman_features.jobs.selection import Selection
 from hodman_features.multiblock import MultiblockChanged, MultiblockFormed
 from hodman_features.render import Effects
 from hodman_features.render.sinks import CommandSink
@@ -41,7 +41,7 @@ class Holograms(Feature):
         self._notices = Notices(self.bot, jobs)
         # `hide` also takes away the text of a job that is not under way, until something changes.
         self._is_dismissed = False
-        self._draft = jobs.desk.draft
+        self._selection = jobs.selections.current
         self._is_hidden = jobs.state is JobState.DONE
         # What the end of a job put away comes back when it is moved. What `hide` did, does not.
         self._stays_hidden = False
@@ -49,7 +49,7 @@ class Holograms(Feature):
         # Until when commands draw it for each player who asked.
         self._asked: dict[str, float] = {}
         self._audience: set[str] = set()
-        self._drawn: tuple[Draft, View] | None = None
+        self._drawn: tuple[Selection, View] | None = None
         self._streaks = Streaks(self.bot.me.name)
         self.scope.on_close(self.bot.world.watch(self._streak_to))
         self.spawn(self._keep_up())
@@ -66,20 +66,20 @@ class Holograms(Feature):
         layer: int | None = None,
     ) -> str:
         """Draw the build in particles: whole, its outline, a layer or its errors. Or walk its corners."""
-        draft = self._jobs.desk.placed()
-        assert draft.box is not None
+        selection = self._jobs.selections.placed()
+        assert selection.box is not None
         if what == "corners":
-            return await self._walk_corners(caller, draft.box)
-        height = draft.size[1]
+            return await self._walk_corners(caller, selection.box)
+        height = selection.size[1]
         if layer not in (range(1, height + 1) if what == "layer" else [None]):
             raise CommandError(f"Say: show layer <n>, with n from 1 to {height}")
         names = self._onlookers(caller)
         sink = next((sink for name in names if (sink := self._effects.sink_for(name))), None)
         if sink is None:
-            corners = "; ".join(map(str, _corners(draft.box)))
+            corners = "; ".join(map(str, _corners(selection.box)))
             return (
                 f"{self._effects.why_no_particles()}\nIts corners are {corners}, and it reaches up to y "
-                f"{draft.box.high.y}. To have me walk them, say: show corners"
+                f"{selection.box.high.y}. To have me walk them, say: show corners"
             )
         self._view, self._jobs.is_previewing = View(what or "whole", layer or 0), True
         self._is_hidden = self._is_dismissed = self._stays_hidden = False
@@ -100,12 +100,12 @@ class Holograms(Feature):
 
     @on(JobChanged)
     def _follow(self, change: JobChanged) -> None:
-        before, self._draft = self._draft, self._jobs.desk.draft
+        before, self._selection = self._selection, self._jobs.selections.current
         self._is_dismissed = False
         if self._has_just_ended():
             self._put_away()
-        elif self._draft is not None and not (before and before.stands_as(self._draft)):
-            if before is None or before.sha256 != self._draft.sha256:
+        elif self._selection is not None and not (before and before.stands_as(self._selection)):
+            if before is None or before.sha256 != self._selection.sha256:
                 self._view, self._stays_hidden = View(), False
             self._is_hidden = self._stays_hidden
             self._asked = dict.fromkeys(self._asked, self.bot.runtime.now + BY_COMMAND_SECONDS)
@@ -154,7 +154,7 @@ class Holograms(Feature):
             self._projector.free_if_unused()
 
     def _refresh(self) -> None:
-        loop, draft, now = self._effects.loop, self._jobs.desk.draft, self.bot.runtime.now
+        loop, selection, now = self._effects.loop, self._jobs.selections.current, self.bot.runtime.now
         if not self._jobs.runner.is_running:
             self._asked = {name: until for name, until in self._asked.items() if until > now}
         screens = {screen.name.lower() for screen in self._effects.screens}
@@ -165,13 +165,15 @@ class Holograms(Feature):
             self._streaks = Streaks(self.bot.me.name)
             loop.add(self._streaks)
         self._streaks.audience = screens
-        if draft is None or draft.box is None or not self._audience:
+        if selection is None or selection.box is None or not self._audience:
             loop.remove("", _KEY)
             self._drawn = None
-        elif self._drawn != (draft, self._view):
-            self._drawn = (draft, self._view)
-            self._projector.aim(draft, self._view)
-            hologram = PointCloud(_KEY, draft.dimension, draft.box, self._effects, self._projector.cloud)
+        elif self._drawn != (selection, self._view):
+            self._drawn = (selection, self._view)
+            self._projector.aim(selection, self._view)
+            hologram = PointCloud(
+                _KEY, selection.dimension, selection.box, self._effects, self._projector.cloud
+            )
             hologram.audience = self._audience
             loop.add(hologram)
 
@@ -189,7 +191,7 @@ class Holograms(Feature):
     def _streak_to(self, position: BlockPos, _before: int, after: int) -> None:
         me = self.bot.me
         if self._streaks.audience and after and self._jobs.runner.is_running and not me.driven:
-            box = self._draft.box if self._draft else None
+            box = self._selection.box if self._selection else None
             if box and position in box and me.eye.distance_to(position.centre) < me.reach + 2:
                 self._streaks.targets.append(position.centre)
 

@@ -51,18 +51,18 @@ class Notices:
 
     def current(self) -> Notice | None:
         """Over the build once that has a place, and until then over the bot."""
-        draft, job, state = self._jobs.desk.draft, self._jobs.current_job, self._jobs.state
-        if draft is None:
+        selection, job, state = self._jobs.selections.current, self._jobs.current_job, self._jobs.state
+        if selection is None:
             return self._over_bot(self._bot.me.name, state, "Say: list, then load <name>")
-        if draft.box is None:
-            return self._over_bot(draft.name, state, "Stand at its corner and say: here")
-        where = draft.dimension, _above(draft.box)
+        if selection.box is None:
+            return self._over_bot(selection.name, state, "Stand at its corner and say: here")
+        where = selection.dimension, _above(selection.box)
         if job is None or state in (JobState.READY, JobState.PREVIEWING):
             self._percent = 0
-            return Notice(*where, draft.name, state, detail="Say: check, or build")
+            return Notice(*where, selection.name, state, detail="Say: check, or build")
         if state is JobState.DONE:
             ending = "complete" if job.note.startswith("Done") else "finished"
-            return Notice(*where, draft.name, ending, detail=job.note)
+            return Notice(*where, selection.name, ending, detail=job.note)
         return self._under_way(job, *where)
 
     def _over_bot(self, name: str, state: str, detail: str) -> Notice | None:
@@ -83,7 +83,9 @@ class Notices:
             if progress.next_block:
                 next_block = f"Next: {progress.next_block[1].name}"
         doing = state if job.work is Work.BUILD else f"{state} ({job.work})"
-        return Notice(dimension, position, job.draft.name, doing, self._percent, time_left, why or next_block)
+        return Notice(
+            dimension, position, job.selection.name, doing, self._percent, time_left, why or next_block
+        )
 
 
 def _above(box: Box) -> Vec3:

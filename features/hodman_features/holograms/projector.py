@@ -1,4 +1,4 @@
-"""Makes and keeps the hologram's points, as the draft, the view and the world change."""
+"""Makes and keeps the hologram's points, as the selection, the view and the world change."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from hodman_features.builder.survey import Status, Survey
 from hodman_features.holograms.clouds import CYAN, RED, Cloud, Quality
 from hodman_features.holograms.geometry import Detail, Figure, figure_of, marks
 from hodman_features.jobs import Jobs
-from hodman_features.jobs.draft import Draft
+from hodman_features.jobs.selection import Selection
 
 KEPT_SECONDS = 60.0
 _RESURVEY_SECONDS = 2.0
@@ -48,16 +48,16 @@ class Projector:
         self._bot = bot
         self._scope = scope
         self._jobs = jobs
-        self._subject: tuple[Draft, View] | None = None
+        self._subject: tuple[Selection, View] | None = None
         self._pictures: dict[Quality, Picture] = {}
         self._making: dict[Quality, Fiber[Picture]] = {}
         self._used_at = 0.0
         self._replies_waiting = 0
 
-    def aim(self, draft: Draft, view: View) -> None:
-        if self._subject != (draft, view):
+    def aim(self, selection: Selection, view: View) -> None:
+        if self._subject != (selection, view):
             self._forget()
-            self._subject = (draft, view)
+            self._subject = (selection, view)
 
     def cloud(self, quality: Quality) -> Cloud:
         """What there is now. Whatever is missing or stale is made in the background."""
@@ -100,8 +100,8 @@ class Projector:
     async def _make(self, quality: Quality) -> Picture:
         runtime, world, subject = self._bot.runtime, self._bot.world, self._subject
         assert subject is not None
-        draft, view = subject
-        site = await self._jobs.desk.site(draft)
+        selection, view = subject
+        site = await self._jobs.selections.site(selection)
         if view.kind == "layer":
             site = dataclasses.replace(site, layers=(view.layer, view.layer))
         revision = world.revision

@@ -9,9 +9,9 @@ from typing import Protocol
 
 from hodman import BlockPos, Bot, Caller, CommandError, Feature, Role
 from hodman.storage import ProcessLock, StorageError
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.board import Board
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions, Obstacles
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Report
@@ -19,11 +19,11 @@ from hodman_features.builder.site import Site
 from hodman_features.builder.supply import Carried, Supply
 from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.consent import Consent
-from hodman_features.jobs.desk import Desk
-from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.library import Library
 from hodman_features.jobs.records import Job, JobRecords, Stage, Work
 from hodman_features.jobs.runner import Runner
+from hodman_features.jobs.selection import Selection
+from hodman_features.jobs.selection_store import SelectionStore
 from hodman_features.jobs.state import JobChanged, JobState
 from hodman_features.jobs.wording import lapse_of
 from hodman_features.supplies import Supplies
@@ -62,9 +62,9 @@ class _Attempt:
         return self.build.progress
 
 
-def draft_for(caller: Caller, draft: Draft) -> Draft:
+def selection_for(caller: Caller, selection: Selection) -> Selection:
     """What an owner allowed does not hold for anyone else."""
-    return draft if caller.role is Role.OWNER else draft.without_allowed()
+    return selection if caller.role is Role.OWNER else selection.without_allowed()
 
 
 class JobsCore(Feature):
@@ -74,7 +74,7 @@ class JobsCore(Feature):
         self.library = Library.of(bot)
         self.records = JobRecords(bot.database, bot.server_key)
         self.consent = Consent(bot.runtime.clock.seconds)
-        self.desk = Desk(bot, self.store, self._changed)
+        self.selections = SelectionStore(bot, self.store, self._changed)
         self.runner = Runner(bot, self.scope, self.records, self._prepare, self._changed)
         # The first block that each player marked.
         self.anchors: dict[str, BlockPos] = {}
@@ -86,7 +86,7 @@ class JobsCore(Feature):
         self.more_status: list[Callable[[], str]] = []
         # Counts `stop` and `cancel`, so that one said while a `build` is still surveying holds.
         self.stops = 0
-        self.scope.on_close(self.desk.close)
+        self.scope.on_close(self.selections.close)
 
     def start(self) -> None:
         if self.runner.job is not None and self.runner.is_running:
@@ -98,14 +98,16 @@ class JobsCore(Feature):
     @property
     def current_job(self) -> Job | None:
         """The last job, unless another build has been chosen or placed since."""
-        job, draft = self.runner.job, self.desk.draft
-        return job if job is not None and draft is not None and job.draft.stands_as(draft) else None
+        job, selection = self.runner.job, self.selections.current
+        return (
+            job if job is not None and selection is not None and job.selection.stands_as(selection) else None
+        )
 
     @property
     def state(self) -> JobState:
         job, progress = self.current_job, self.progress
         if job is None or (job.stage is Stage.ENDED and (self.is_previewing or not job.work.builds)):
-            if self.desk.draft is None:
+            if self.selections.current is None:
                 return JobState.IDLE
             return JobState.PREVIEWING if self.is_previewing else JobState.READY
         if job.stage is not Stage.RUNNING:
@@ -123,20 +125,20 @@ class JobsCore(Feature):
         if job is not None and job.stage is not Stage.ENDED:
             if job.work is Work.TIDY and job.stage is Stage.RUNNING:
                 raise CommandError("I am still tidying up. To leave things as they are, say: cancel")
-            raise CommandError(f"{job.draft.name} is {self.state}. Let it finish, or say: cancel")
+            raise CommandError(f"{job.selection.name} is {self.state}. Let it finish, or say: cancel")
 
-    def narrow(self, caller: Caller, draft: Draft) -> str:
+    def narrow(self, caller: Caller, selection: Selection) -> str:
         """Change what is built but not where, for the job too if there is one. Gives an end for the reply."""
         job = self.current_job
         if job is not None and job.stage is Stage.ENDED:
             job = None
         if job is not None and job.work is Work.OVERRIDE and caller.role is not Role.OWNER:
             raise CommandError("This job uses commands, so only an owner may change it.")
-        lapsed = "" if caller.role is Role.OWNER else lapse_of(draft)
-        draft = draft_for(caller, draft)
-        self.desk.change(draft)
+        lapsed = "" if caller.role is Role.OWNER else lapse_of(selection)
+        selection = selection_for(caller, selection)
+        self.selections.change(selection)
         if job is not None and job.work.builds:
-            job.draft = draft
+            job.selection = selection
             self.records.save(job)
             if self.runner.is_running:
                 self.runner.run(job)
@@ -150,9 +152,9 @@ class JobsCore(Feature):
         supplies = self.bot.feature(Supplies)
         return supplies.linked_cells if supplies else frozenset()
 
-    def options(self, draft: Draft) -> BuildOptions:
+    def options(self, selection: Selection) -> BuildOptions:
         options = BuildOptions.from_settings(self.bot.settings.build, self.bot.world.registry, wait=None)
-        return replace(options, allowed=draft.allowed, protected=self.linked_cells())
+        return replace(options, allowed=selection.allowed, protected=self.linked_cells())
 
     def ledger(self, job: Job | None) -> Ledger:
         return Ledger(self.bot.database, job.ledger_key if job else "no job")
@@ -160,14 +162,16 @@ class JobsCore(Feature):
     def make_build(self, site: Site, options: BuildOptions, job: Job | None) -> Build:
         return Build(self.bot, site, options, self.ledger(job), supply=self.supply())
 
-    async def surveyor(self, caller: Caller, draft: Draft, options: BuildOptions | None = None) -> Build:
-        site = await self.desk.site(draft)
+    async def surveyor(
+        self, caller: Caller, selection: Selection, options: BuildOptions | None = None
+    ) -> Build:
+        site = await self.selections.site(selection)
         if not all(chunk in self.bot.world.chunks for chunk in site.box.chunks()):
             caller.reply("I am going to look at the part of the site that I can't see from here.")
-        return self.make_build(site, options or self.options(draft), self.current_job)
+        return self.make_build(site, options or self.options(selection), self.current_job)
 
     async def _prepare(self, job: Job) -> _Attempt:
-        options = self.options(job.draft)
+        options = self.options(job.selection)
         if job.work is Work.UNDO:
             undo = await plan_undo(self.bot, self.ledger(job))
             own = undo.build(options, supply=self.supply())
@@ -178,7 +182,7 @@ class JobsCore(Feature):
             options = replace(options, obstacles=Obstacles.CLEAR, only=self.records.consent(job))
         else:
             options = replace(options, obstacles=Obstacles.AROUND)
-        own = self.make_build(await self.desk.site(job.draft), options, job)
+        own = self.make_build(await self.selections.site(job.selection), options, job)
         build = self.staff(own)
 
         async def tidy() -> Report:
@@ -212,4 +216,4 @@ class JobsCore(Feature):
     async def _free_memory(self) -> None:
         while True:
             await self.bot.sleep(30)
-            self.desk.drop_if_idle()
+            self.selections.drop_if_idle()

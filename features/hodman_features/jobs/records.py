@@ -11,8 +11,8 @@ import msgspec
 import numpy as np
 
 from hodman.storage import Database
-from hodman_features.builder.blockmap import BlockMap
-from hodman_features.jobs.draft import Draft
+from hodman.world.blockmap import BlockMap
+from hodman_features.jobs.selection import Selection
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 
@@ -64,10 +64,10 @@ class Stage(StrEnum):
     ENDED = "ended"
 
 
-class Job(msgspec.Struct):
+class Job(msgspec.Struct, rename={"selection": "draft"}):
     """It is stored as JSON, so fields may be added, with defaults, but never renamed."""
 
-    draft: Draft
+    selection: Selection
     starter: str
     hashed_seed: int
     work: Work = Work.BUILD
@@ -84,7 +84,7 @@ class Job(msgspec.Struct):
     @property
     def may_break(self) -> bool:
         """Whether it rests on an owner's word that something may be broken."""
-        return self.clears or (self.work.builds and bool(self.draft.allowed))
+        return self.clears or (self.work.builds and bool(self.selection.allowed))
 
     @property
     def ledger_key(self) -> str:

@@ -9,8 +9,8 @@ from typing import Protocol
 from hodman import Bot, ChunkLoaded, HodmanError, LeftWorld, Priority, Spawned
 from hodman.runtime import Fiber, Interrupted, Scope
 from hodman.storage import StorageError
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.board import Board
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Report
 from hodman_features.jobs.landmarks import is_mostly_gone, sample_ground
@@ -84,8 +84,8 @@ class Runner:
         if why := self._bot.front_door.waiting_for:
             return why
         world = self._bot.world
-        if world.dimension.name != job.draft.dimension:
-            return f"the job is in {job.draft.dimension}, and I am in {world.dimension.name}."
+        if world.dimension.name != job.selection.dimension:
+            return f"the job is in {job.selection.dimension}, and I am in {world.dimension.name}."
         if world.dimension.hashed_seed != job.hashed_seed:
             return "this is not the job's world; it may be a lobby. Bring me back and I carry on."
         # A crash may roll a server back past the job's first blocks, and on_join knows its way there.
@@ -149,7 +149,7 @@ class Runner:
             if is_back and not (bot.settings.build.resume and job.work is not Work.OVERRIDE):
                 self._task = None
                 return self.end(
-                    job, Stage.PAUSED, f"Waiting: {job.draft.name} was cut off. Say resume, or cancel."
+                    job, Stage.PAUSED, f"Waiting: {job.selection.name} was cut off. Say resume, or cancel."
                 )
             try:
                 attempt = await self._prepare(job)
@@ -157,7 +157,9 @@ class Runner:
                     continue
                 self._note_ground(job)
                 if is_back:
-                    bot.chat.notify(job.starter, f"Back at {job.draft.name}. I check the site, and carry on.")
+                    bot.chat.notify(
+                        job.starter, f"Back at {job.selection.name}. I check the site, and carry on."
+                    )
                 self.attempt = attempt
                 report = await attempt.run()
             except _Displaced:
@@ -192,7 +194,7 @@ class Runner:
 
     def _look_around(self, event: ChunkLoaded | Spawned) -> None:
         job = self.job
-        if job is None or self.attempt is None or job.draft.box is None:
+        if job is None or self.attempt is None or job.selection.box is None:
             return
         if isinstance(event, Spawned) or _touches(job, event):
             if self.why_not_here(job):
@@ -201,8 +203,8 @@ class Runner:
                 self._note_ground(job)
 
     def _note_ground(self, job: Job) -> None:
-        if job.draft.box is not None:
-            ground = sample_ground(self._bot.world, job.draft.box, dict(job.ground))
+        if job.selection.box is not None:
+            ground = sample_ground(self._bot.world, job.selection.box, dict(job.ground))
             if len(ground) > len(job.ground):
                 job.ground = list(ground.items())
                 self._records.save(job)
@@ -248,8 +250,8 @@ def _work_done(attempt: Attempt) -> int:
 
 
 def _touches(job: Job, loaded: ChunkLoaded) -> bool:
-    if job.draft.box is None:
+    if job.selection.box is None:
         return False
-    around = job.draft.box.grown(2)
+    around = job.selection.box.grown(2)
     (x0, z0), (x1, z1) = around.low.chunk, around.high.chunk
     return x0 <= loaded.position.x <= x1 and z0 <= loaded.position.z <= z1

@@ -1,4 +1,4 @@
-"""Drafts, jobs and reports in a line of chat."""
+"""Selections, jobs and reports in a line of chat."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from hodman_features.builder.blueprint import FLUIDS
 from hodman_features.builder.findings import Check
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import Outcome, Reason, Report, list_items
-from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.records import Job, Work
+from hodman_features.jobs.selection import Selection
 from hodman_features.schematics import Schematic
 from hodman_features.schematics.report import Material
 from hodman_features.schematics.report import Report as FileReport
@@ -41,19 +41,19 @@ def describe_file(schematic: Schematic, registry: Registry) -> str:
     return " ".join(parts)
 
 
-def describe_place(draft: Draft) -> str:
-    facts = [f"Box {draft.box}" if draft.box else "Not placed yet", f"rotation {draft.rotation}"]
-    if draft.mirror:
+def describe_place(selection: Selection) -> str:
+    facts = [f"Box {selection.box}" if selection.box else "Not placed yet", f"rotation {selection.rotation}"]
+    if selection.mirror:
         facts.append("mirrored")
-    if draft.layers:
-        facts.append(f"layers {draft.layers[0]} to {draft.layers[1]}")
+    if selection.layers:
+        facts.append(f"layers {selection.layers[0]} to {selection.layers[1]}")
     return f"{', '.join(facts)}."
 
 
-def lapse_of(draft: Draft) -> str:
+def lapse_of(selection: Selection) -> str:
     """For the end of the reply to a change that withdraws what was allowed."""
-    cells = counted(len(draft.allowed), "cell is", "cells are")
-    return f" {cells} no longer allowed; an owner may say allow again." if draft.allowed else ""
+    cells = counted(len(selection.allowed), "cell is", "cells are")
+    return f" {cells} no longer allowed; an owner may say allow again." if selection.allowed else ""
 
 
 def count_broken(found: Check) -> int:
@@ -102,9 +102,9 @@ def _verdict(job: Job, report: Report) -> str:
     if job.work is Work.TIDY:
         scaffolding = counted(report.scaffold_left, "block") + " of scaffolding"
         left = f"I could not take down {scaffolding}" if report.scaffold_left else "No scaffolding is left"
-        return f"Stopped: {job.draft.name} is cancelled. {left}."
+        return f"Stopped: {job.selection.name} is cancelled. {left}."
     if job.work is Work.UNDO and report.state is Outcome.DONE:
-        return f"Done. {job.draft.name} is undone."
+        return f"Done. {job.selection.name} is undone."
     # That note counts all that is left lying, scaffolding included.
     is_told_twice = any(note.startswith("I could not pick up") for note in report.notes)
     return (replace(report, scaffold_lost=0) if is_told_twice else report).headline()

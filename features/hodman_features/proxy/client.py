@@ -173,10 +173,10 @@ class Client(BaseListener, ABC):
 
     def _is_near_build(self) -> bool:
         jobs = self._bot.feature(Jobs)
-        draft = jobs.desk.draft if jobs else None
-        if draft is None or draft.box is None or self.position is None:
+        selection = jobs.selections.current if jobs else None
+        if selection is None or selection.box is None or self.position is None:
             return False
-        return draft.dimension == self.dimension and wand.is_in_reach(self.position, draft.box)
+        return selection.dimension == self.dimension and wand.is_in_reach(self.position, selection.box)
 
     def _wave_wand(self, click: m.UseItem | m.UseItemOn) -> None:
         # The client takes back whatever it foresaw of the click, but for the item that it thinks it used up.

@@ -1,7 +1,7 @@
 import pytest
 
 from hodman.config import Settings
-from hodman_features.builder.ledger import Action, Purpose
+from hodman.tasks.ledger import Action, Purpose
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.site import Part
 from hodman_features.builder.undo import plan_undo

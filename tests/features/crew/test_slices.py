@@ -1,5 +1,5 @@
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.site import Part, Site
 from hodman_features.practice import Rules

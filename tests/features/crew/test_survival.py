@@ -45,7 +45,7 @@ def test_the_job_says_why_a_helper_holds_it_up():
         for drop in mate.world.entities.values():
             if drop.kind == "item":
                 mate.context.drops.adopt(drop)
-        return works.shift.progress.phase is BuildPhase.WAITING
+        return works.current_run.progress.phase is BuildPhase.WAITING
 
     works.until(fill_up_and_look, 120)
-    assert works.shift.progress.doing.startswith("Hodman2 says that storage is full")
+    assert works.current_run.progress.doing.startswith("Hodman2 says that storage is full")

@@ -37,8 +37,8 @@ def game(request):
     return game
 
 
-def draft(game):
-    return game.scene.bot.feature(Jobs).desk.draft
+def selection(game):
+    return game.scene.bot.feature(Jobs).selections.current
 
 
 def clicks_passed_on(game):
@@ -50,11 +50,11 @@ def test_two_clicks_move_the_build_and_one_in_the_air_turns_it(game):
     game.send(*on_block(1, 63, 1))
     assert "Anchor at 1 63 1" in game.lines[-1]
     game.send(*on_block(3, 63, -1, sequence=4))
-    assert (draft(game).box.low, draft(game).box.size) == (BlockPos(8, 64, 4), (8, 4, 3))
+    assert (selection(game).box.low, selection(game).box.size) == (BlockPos(8, 64, 4), (8, 4, 3))
 
     game.send(*in_the_air(7))
 
-    assert draft(game).box.size == (3, 4, 8)
+    assert selection(game).box.size == (3, 4, 8)
     assert game.fields_of("acknowledge_player_digging")[-1]["sequenceId"] == 7
     assert not clicks_passed_on(game)
 
@@ -71,7 +71,7 @@ def test_a_sneaking_click_clears_the_anchor(game):
     game.send(m.Input(sneak=True), *on_block(2, 63, 1), m.Input())
     assert "Anchor cleared" in game.lines[-1]
     game.send(*on_block(3, 63, 1))
-    assert draft(game).box.low == BlockPos(6, 64, 6)
+    assert selection(game).box.low == BlockPos(6, 64, 6)
 
 
 def test_it_is_only_a_stick_far_from_the_build_and_other_items_are_never_the_wand(game):

@@ -3,8 +3,8 @@
 import pytest
 
 from hodman import Priority
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.site import Site
 from hodman_features.supplies import Supplies

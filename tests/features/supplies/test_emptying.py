@@ -3,9 +3,9 @@
 import pytest
 
 from hodman import BlockPos, ItemStack, Priority
+from hodman.tasks.ledger import Ledger
 from hodman_features.builder.build import Build
 from hodman_features.builder.emptying import empty_containers
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.site import Site
 from hodman_features.supplies import Supplies

@@ -7,8 +7,8 @@ from hodman import BlockPos, Box, CommandError, HodmanError, Role, Text, command
 from hodman.chat.arguments import quoted
 from hodman.world import World
 from hodman_features.jobs.core import JobsCore
-from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.library import Entry
+from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.wording import describe_file, file_size, packed
 from hodman_features.schematics import Schematic, write_litematic
 from hodman_features.schematics.samples import cottage
@@ -41,16 +41,18 @@ class FileCommands(JobsCore):
         runtime = self.bot.runtime
         entry = await runtime.in_thread(self._find, name)
         try:
-            schematic = await self.desk.read(entry.path)
+            schematic = await self.selections.read(entry.path)
         except HodmanError as error:
-            kept = f" {self.desk.draft.name} is still loaded." if self.desk.draft else ""
+            kept = f" {self.selections.current.name} is still loaded." if self.selections.current else ""
             # Other players need not learn where the bot keeps its files.
             raise CommandError(str(error).replace(str(entry.path), entry.name) + kept) from None
         description = await runtime.in_thread(describe_file, schematic, self.bot.world.registry)
         self.require_no_job()
-        draft = Draft(schematic.name, str(entry.path), schematic.sha256, schematic.size, schematic.offset)
-        self.desk.change(draft)
-        if draft.fills_maps:
+        selection = Selection(
+            schematic.name, str(entry.path), schematic.sha256, schematic.size, schematic.offset
+        )
+        self.selections.change(selection)
+        if selection.fills_maps:
             return f"{description} Stand anywhere on its map and say: here map"
         return f"{description} Stand at the corner and say: here"
 

@@ -29,7 +29,7 @@ class LookingCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def check(self, caller: Caller) -> str:
         """Say what is short, in the way, unsupported or impossible, before anything is touched."""
-        found = await (await self.surveyor(caller, self.desk.placed())).check()
+        found = await (await self.surveyor(caller, self.selections.placed())).check()
         short = self.shortfall(found.bill)
         parts = [
             found.summary(),
@@ -45,9 +45,11 @@ class LookingCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def materials(self, caller: Caller, which: Literal["missing"] | None = None) -> list[str]:
         """List what the build needs, what is left to place and what I have. `missing` lists only the gaps."""
-        draft, registry = self.desk.loaded(), self.bot.world.registry
-        needed, left_out = await self.bot.runtime.in_thread(_bill, await self.desk.site(draft), registry)
-        left = needed if draft.origin is None else await self._left_to_place(caller)
+        selection, registry = self.selections.loaded(), self.bot.world.registry
+        needed, left_out = await self.bot.runtime.in_thread(
+            _bill, await self.selections.site(selection), registry
+        )
+        left = needed if selection.origin is None else await self._left_to_place(caller)
         if which is not None:
             short = Counter(self.shortfall(left)).most_common()
             lines = packed(f"{item} {in_stacks(item, count, registry)}" for item, count in short)
@@ -70,7 +72,7 @@ class LookingCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def verify(self, caller: Caller) -> list[str]:
         """Compare the site with the schematic, and list what is missing, wrong or extra."""
-        found = await (await self.surveyor(caller, self.desk.placed())).verify()
+        found = await (await self.surveyor(caller, self.selections.placed())).verify()
         groups = {"wrong": found.wrong, "missing": found.missing, "extra": found.extra}
         cells = (
             _cell(kind, problem) for kind, problems in groups.items() for problem in problems[:_MOST_LISTED]
@@ -80,14 +82,14 @@ class LookingCommands(JobsCore):
     def estimate(self, blocks: int) -> str:
         rate = _RATES[self.bot.settings.build.pace]
         if not self.bot.me.is_creative:
-            rate = min(rate, _RATE_ON_THE_FLAT if self.desk.loaded().size[1] <= 2 else _RATE_ON_FOOT)
+            rate = min(rate, _RATE_ON_THE_FLAT if self.selections.loaded().size[1] <= 2 else _RATE_ON_FOOT)
         return f"{duration(blocks / rate).capitalize()}." if blocks else ""
 
     async def _warn_of_cover(self) -> str:
-        draft, world = self.desk.placed(), self.bot.world
-        if draft.box is None or not draft.fills_maps:
+        selection, world = self.selections.placed(), self.bot.world
+        if selection.box is None or not selection.fills_maps:
             return ""
-        above = await self.bot.runtime.work(blocks_above(draft.box, world))
+        above = await self.bot.runtime.work(blocks_above(selection.box, world))
         if not above:
             return ""
         return (
@@ -122,13 +124,13 @@ class LookingCommands(JobsCore):
         job, attempt = self.current_job, self.runner.attempt
         if job and job.work is Work.BUILD and attempt and not attempt.board.survey.unseen:
             return remaining_bill(attempt.board)
-        return (await (await self.surveyor(caller, self.desk.placed())).check()).bill
+        return (await (await self.surveyor(caller, self.selections.placed())).check()).bill
 
     def _stock(self, bill: Mapping[str, int]) -> list[Material]:
         if self.bot.me.is_creative:
             return []
         if supplies := self.bot.feature(Supplies):
-            return supplies.materials(bill, skipped=self.desk.loaded().skipped)
+            return supplies.materials(bill, skipped=self.selections.loaded().skipped)
         counts = ((item, needed, self.bot.inventory.count(item)) for item, needed in bill.items())
         return [Material(item, needed, have, 0, 0, max(0, needed - have)) for item, needed, have in counts]
 

@@ -6,8 +6,8 @@ from hodman import BlockPos, Caller, CommandError, Face, HodmanError, Role, comm
 from hodman.chat.arguments import WORLD_EDGE
 from hodman_features.builder.survey import Status
 from hodman_features.jobs.core import JobsCore
-from hodman_features.jobs.draft import Draft
 from hodman_features.jobs.map_art import floats_over_its_floor
+from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.wording import describe_place, lapse_of
 
 Direction: TypeAlias = Literal[
@@ -22,32 +22,32 @@ class PositionCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def here(self, caller: Caller, snap: Literal["map"] | None = None) -> str:
         """Put the build's lowest north-west corner where you stand. `here map` snaps to the map grid."""
-        draft = self.desk.loaded()
+        selection = self.selections.loaded()
         if caller.position is None:
             raise CommandError("I can't see you. Come closer and ask again, or say: at x y z")
         # A server reports the position of someone who stands on a block as a hair below its top.
         feet, dimension = caller.position.offset(0, 0.01, 0).block, self.bot.world.dimension.name
         if snap is None:
-            return await self._place(draft.at(feet, dimension))
-        placed = draft.on_map(feet, dimension)
-        notes = " Its northmost row shades the map's first." if draft.has_shading_row else ""
-        if floats_over_its_floor(await self.desk.site(placed), self.bot.world):
+            return await self._place(selection.at(feet, dimension))
+        placed = selection.on_map(feet, dimension)
+        notes = " Its northmost row shades the map's first." if selection.has_shading_row else ""
+        if floats_over_its_floor(await self.selections.site(placed), self.bot.world):
             placed = placed.moved(BlockPos(0, -1, 0))
             notes += " Its lowest layer is the floor that you stand on."
-        if self.desk.draft != draft:
+        if self.selections.current != selection:
             raise CommandError("The build changed while I looked at the ground. Ask again.")
         return f"Snapped to the map grid. {await self._place(placed)}{notes}"
 
     @command(role=Role.FRIEND)
     async def at(self, corner: BlockPos) -> str:
         """Put the build's lowest north-west corner there. ~ is where you stand."""
-        return await self._place(self.desk.loaded().at(corner, self.bot.world.dimension.name))
+        return await self._place(self.selections.loaded().at(corner, self.bot.world.dimension.name))
 
     @command(role=Role.FRIEND)
     async def move(self, caller: Caller, blocks: int, direction: Direction) -> str:
         """Shift the build."""
-        draft = self.desk.placed()
-        return await self._place(draft.moved(BlockPos(0, 0, 0).step(_face_of(direction, caller), blocks)))
+        selection = self.selections.placed()
+        return await self._place(selection.moved(BlockPos(0, 0, 0).step(_face_of(direction, caller), blocks)))
 
     @command(role=Role.FRIEND)
     async def anchor(self, caller: Caller, where: Literal["clear"] | BlockPos | None = None) -> str:
@@ -55,7 +55,7 @@ class PositionCommands(JobsCore):
         if where == "clear":
             self.anchors.pop(caller.name, None)
             return "Anchor cleared."
-        draft, block = self.desk.placed(), where or caller.looking_at
+        selection, block = self.selections.placed(), where or caller.looking_at
         if block is None:
             raise CommandError("I can't see what you are looking at. Look at a block near me, and ask again.")
         first = self.anchors.get(caller.name)
@@ -65,7 +65,7 @@ class PositionCommands(JobsCore):
         by = block.offset(-first.x, -first.y, -first.z)
         if max(map(abs, by)) > FARTHEST_ANCHOR_MOVE:
             raise CommandError(f"That is over {FARTHEST_ANCHOR_MOVE} blocks from the anchor at {first}.")
-        moved = draft.moved(by)
+        moved = selection.moved(by)
         lapsed = self._put(moved)
         del self.anchors[caller.name]
         return await self._describe(moved) + lapsed
@@ -75,54 +75,53 @@ class PositionCommands(JobsCore):
         """Turn the build in place, clockwise as seen from above."""
         if degrees % 90:
             raise CommandError("I can turn it by 90, 180 or 270 degrees.")
-        return f"Turned in place. {await self._place(self.desk.loaded().turned(degrees))}"
+        return f"Turned in place. {await self._place(self.selections.loaded().turned(degrees))}"
 
     @command(role=Role.FRIEND)
     async def mirror(self, axis: Literal["x", "z"]) -> str:
         """Flip the build: x swaps east and west, and z north and south."""
-        return f"Mirrored. {await self._place(self.desk.loaded().mirrored(axis))}"
+        return f"Mirrored. {await self._place(self.selections.loaded().mirrored(axis))}"
 
     @command(role=Role.FRIEND)
     def where(self) -> str:
         """Show the build's box, and the values that place it the same way in Litematica."""
-        draft = self.desk.loaded()
-        if draft.origin is None:
-            return f"{draft.name}: {describe_place(draft)}"
-        return (
-            f"{draft.name}: {describe_place(draft)} In Litematica: {draft.litematica_values(draft.origin)}."
-        )
+        selection = self.selections.loaded()
+        if selection.origin is None:
+            return f"{selection.name}: {describe_place(selection)}"
+        values = selection.litematica_values(selection.origin)
+        return f"{selection.name}: {describe_place(selection)} In Litematica: {values}."
 
-    async def _place(self, draft: Draft) -> str:
-        lapsed = self._put(draft)
-        return await self._describe(draft) + lapsed
+    async def _place(self, selection: Selection) -> str:
+        lapsed = self._put(selection)
+        return await self._describe(selection) + lapsed
 
-    def _put(self, draft: Draft) -> str:
+    def _put(self, selection: Selection) -> str:
         """Gives an end for the reply. In another place, an allowed cell would do something else."""
         self.require_no_job()
-        box = draft.box
+        box = selection.box
         if box is not None and max(map(abs, (*box.low, *box.high))) > WORLD_EDGE:
             raise CommandError("That would be outside the world.")
-        is_moved = not draft.stands_as(self.desk.loaded())
-        self.desk.change(draft.without_allowed() if is_moved else draft)
-        return lapse_of(draft) if is_moved else ""
+        is_moved = not selection.stands_as(self.selections.loaded())
+        self.selections.change(selection.without_allowed() if is_moved else selection)
+        return lapse_of(selection) if is_moved else ""
 
-    async def _describe(self, draft: Draft) -> str:
-        box, world = draft.box, self.bot.world
+    async def _describe(self, selection: Selection) -> str:
+        box, world = selection.box, self.bot.world
         if box is not None and not world.min_y <= box.low.y <= box.high.y <= world.max_y:
-            return f"{describe_place(draft)} Only y {world.min_y} to {world.max_y} can be built here."
-        in_the_way = await self._count_in_the_way(draft)
-        return describe_place(draft) + (f" {in_the_way:,} in the way." if in_the_way else "")
+            return f"{describe_place(selection)} Only y {world.min_y} to {world.max_y} can be built here."
+        in_the_way = await self._count_in_the_way(selection)
+        return describe_place(selection) + (f" {in_the_way:,} in the way." if in_the_way else "")
 
-    async def _count_in_the_way(self, draft: Draft) -> int:
+    async def _count_in_the_way(self, selection: Selection) -> int:
         """None are counted unless that is quick, and needs no walk."""
-        box, world = draft.box, self.bot.world
-        if box is None or box.volume > _MOST_GLANCED_AT or draft.dimension != world.dimension.name:
+        box, world = selection.box, self.bot.world
+        if box is None or box.volume > _MOST_GLANCED_AT or selection.dimension != world.dimension.name:
             return 0
         try:
-            site = await self.desk.site(draft)
+            site = await self.selections.site(selection)
         except HodmanError:
             return 0
-        board = self.make_build(site, self.options(draft), None).board
+        board = self.make_build(site, self.options(selection), None).board
         await self.bot.runtime.work(board.survey.read_all(world))
         return int((board.survey.status == int(Status.WRONG)).sum())
 

@@ -12,7 +12,7 @@ from hodman_features.builder.options import Obstacles
 from hodman_features.builder.report import explain_unsafe, list_items
 from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.commands.looking import LookingCommands
-from hodman_features.jobs.core import draft_for
+from hodman_features.jobs.core import selection_for
 from hodman_features.jobs.records import Job, Stage, Work
 from hodman_features.jobs.state import JobState
 from hodman_features.jobs.wording import (
@@ -71,7 +71,7 @@ class RunningCommands(LookingCommands):
             raise CommandError(f"I can't: {why}")
         if self.runner.why_not_here(job):
             job.ground, job.first_blocks = [], []
-        job.draft, job.starter = draft_for(caller, self.desk.loaded()), caller.name
+        job.selection, job.starter = selection_for(caller, self.selections.loaded()), caller.name
         self.runner.run(job)
         return "Carrying on."
 
@@ -93,7 +93,7 @@ class RunningCommands(LookingCommands):
             chores += ["picking up my drops"] if has_drops else []
             return f"Cancelled. I am {' and '.join(chores)}."
         last = _sentences(
-            f"Stopped: {job.draft.name} is cancelled. What is built stays.",
+            f"Stopped: {job.selection.name} is cancelled. What is built stays.",
             f"I leave {scaffolding}." if standing else "",
             "Any drops stay where they lie." if has_drops else "",
         )
@@ -105,21 +105,26 @@ class RunningCommands(LookingCommands):
     def status(self) -> str:
         """Show the state, the progress, the next block and the time left."""
         busy = f"I am {doing}." if (doing := self.bot.lease.doing) else ""
-        if self.desk.draft is None:
+        if self.selections.current is None:
             return f"{f'{busy} Nothing is loaded.' if busy else 'Idle.'} Say: list, then load <name>"
         return _sentences(self._describe_job(), busy)
 
     def _describe_job(self) -> str:
-        draft, state, job, progress = self.desk.loaded(), self.state, self.current_job, self.progress
-        title = f"{draft.name} is {state}"
+        selection, state, job, progress = (
+            self.selections.loaded(),
+            self.state,
+            self.current_job,
+            self.progress,
+        )
+        title = f"{selection.name} is {state}"
         if job is None or state in (JobState.READY, JobState.PREVIEWING):
-            return f"{title}. {describe_place(draft)}"
+            return f"{title}. {describe_place(selection)}"
         if job.stage is not Stage.RUNNING:
-            return f"{draft.name}: {job.note}" if state is JobState.DONE else f"{title}: {job.note}"
+            return f"{selection.name}: {job.note}" if state is JobState.DONE else f"{title}: {job.note}"
         if job.work is Work.UNDO and state is not JobState.WAITING:
-            title = f"{draft.name} is being undone"
+            title = f"{selection.name} is being undone"
         if job.work is Work.TIDY and state is not JobState.WAITING:
-            return f"{draft.name} is cancelled, and I am tidying up."
+            return f"{selection.name} is cancelled, and I am tidying up."
         doing = progress.doing if progress and progress.doing != progress.phase.value else None
         why = self.runner.waiting_for or (doing and f"{doing}.")
         rate = self.bot.me.server_tick_rate
@@ -144,11 +149,11 @@ class RunningCommands(LookingCommands):
         plan = await plan_undo(self.bot, self.ledger(job))
         changed = f" {counted(len(plan.changed), 'spot')} changed since will stay." if plan.changed else ""
         if not plan.cells:
-            return f"There is nothing of {job.draft.name} to undo.{changed}"
+            return f"There is nothing of {job.selection.name} to undo.{changed}"
 
         def begin() -> str:
             job.work, job.starter, job.clears = Work.UNDO, caller.name, False
-            self.desk.change(job.draft)
+            self.selections.change(job.selection)
             self.runner.run(job)
             return "Undoing."
 
@@ -160,7 +165,7 @@ class RunningCommands(LookingCommands):
             f"{duration(plan.removes / _DIGS_A_SECOND).capitalize()}." if is_slow else "",
             self.warn_of_tools(Counter(left for _, left in plan.cells.values())),
             _warn_of_contents(left for _, left in plan.cells.values()),
-            "Have you locked your map?" if job.draft.is_map_sized else "",
+            "Have you locked your map?" if job.selection.is_map_sized else "",
             "Say: yes",
         )
 
@@ -175,15 +180,15 @@ class RunningCommands(LookingCommands):
         return self.consent.answer(caller, agrees=False)
 
     async def _propose(self, caller: Caller, work: Work) -> str:
-        draft, stops = self.desk.placed(), self.stops
+        selection, stops = self.selections.placed(), self.stops
         self._require_startable(caller)
-        options = self.options(draft_for(caller, draft))
+        options = self.options(selection_for(caller, selection))
         is_denied_clearing = options.obstacles is Obstacles.CLEAR and caller.role is not Role.OWNER
         if is_denied_clearing:
             options = replace(options, obstacles=Obstacles.AROUND)
-        await self.desk.keep_copy(draft)
-        found = await (await self.surveyor(caller, draft, options)).check()
-        if stops != self.stops or self.desk.placed() != draft:
+        await self.selections.keep_copy(selection)
+        found = await (await self.surveyor(caller, selection, options)).check()
+        if stops != self.stops or self.selections.placed() != selection:
             raise CommandError(
                 "Not started: I was stopped, or the build changed, while I looked at the site."
             )
@@ -221,7 +226,7 @@ class RunningCommands(LookingCommands):
         )
 
     def _outlook(self, caller: Caller, found: Check) -> str:
-        short, box = self.shortfall(found.bill), self.desk.placed().box
+        short, box = self.shortfall(found.bill), self.selections.placed().box
         is_inside = caller.name != TERMINAL and caller.position and box and caller.position.block in box
         return _sentences(
             self.estimate(found.to_place) if found.to_place >= _WORTH_AN_ESTIMATE else "",
@@ -237,13 +242,13 @@ class RunningCommands(LookingCommands):
         elif (
             job is not None and job.work.builds and self.runner.waiting_for is None and self.runner.is_running
         ):
-            raise CommandError(f"I am already building {job.draft.name}. Say status, or stop.")
+            raise CommandError(f"I am already building {job.selection.name}. Say status, or stop.")
         elif job is None or not job.work.builds or self.runner.why_not_here(job):
             self.require_no_job()
 
     def _begin(self, caller: Caller, work: Work, found: Check) -> str:
-        draft, seed = self.desk.placed(), self.bot.world.dimension.hashed_seed
-        job = Job(draft_for(caller, draft), caller.name, seed, work)
+        selection, seed = self.selections.placed(), self.bot.world.dimension.hashed_seed
+        job = Job(selection_for(caller, selection), caller.name, seed, work)
         # With nothing agreed to it breaks nothing, but its report says why each block was spared.
         job.clears = bool(found.to_break or found.spared)
         # Going over the same build again is the same job, so that `undo` takes back all of it.
@@ -251,7 +256,7 @@ class RunningCommands(LookingCommands):
             job.id = last.id
         self.records.save_with_consent(job, found.to_break)
         self.runner.run(job)
-        return f"Building {draft.name}: {draft.box}."
+        return f"Building {selection.name}: {selection.box}."
 
     def _also_tell_starter(self, caller: Caller, text: str) -> str:
         job = self.runner.job

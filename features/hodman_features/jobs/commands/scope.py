@@ -20,23 +20,23 @@ class ScopeCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def skip(self, caller: Caller, block: str) -> str:
         """Do without a block or material: use up what there is of it, and leave the rest out."""
-        site, registry = await self.desk.site(self.desk.loaded()), self.bot.world.registry
+        site, registry = await self.selections.site(self.selections.loaded()), self.bot.world.registry
         cells: Counter[str] = Counter()
         for state, count in zip(site.palette, site.counts, strict=True):
             for name in {state.name, *(item.removesuffix("_bucket") for item in cost(state, registry))}:
                 cells[name] += count
         name = _one_of(block.lower().removesuffix("_bucket"), [name for name in cells if cells[name]])
-        draft = self.desk.loaded()
-        lapsed = self.narrow(caller, replace(draft, skipped=draft.skipped | {name}))
+        selection = self.selections.loaded()
+        lapsed = self.narrow(caller, replace(selection, skipped=selection.skipped | {name}))
         return f"Skipping {name}: {counted(cells[name], 'block')}.{lapsed}"
 
     @command(role=Role.FRIEND)
     def unskip(self, caller: Caller, block: str) -> str:
         """Build a skipped block after all."""
-        draft, name = self.desk.loaded(), short_name(block.lower()).removesuffix("_bucket")
-        if name not in draft.skipped:
-            raise CommandError(f"I am skipping {', '.join(sorted(draft.skipped)) or 'nothing'}.")
-        lapsed = self.narrow(caller, replace(draft, skipped=draft.skipped - {name}))
+        selection, name = self.selections.loaded(), short_name(block.lower()).removesuffix("_bucket")
+        if name not in selection.skipped:
+            raise CommandError(f"I am skipping {', '.join(sorted(selection.skipped)) or 'nothing'}.")
+        lapsed = self.narrow(caller, replace(selection, skipped=selection.skipped - {name}))
         return f"No longer skipping {name}.{lapsed}"
 
     @command("replace", role=Role.FRIEND)
@@ -45,43 +45,46 @@ class ScopeCommands(JobsCore):
         is_wet = substitute.get("waterlogged") == "true"
         if (substitute.name in _DESTRUCTIVE or is_wet) and caller.role is not Role.OWNER:
             raise CommandError(f"Only an owner may put in {substitute}, as it can destroy other blocks.")
-        cells = _cells_in_file(await self.desk.site(self.desk.loaded()))
-        name, draft = _one_of(block, cells), self.desk.loaded()
+        cells = _cells_in_file(await self.selections.site(self.selections.loaded()))
+        name, selection = _one_of(block, cells), self.selections.loaded()
         if caller.role is not Role.OWNER and self._would_redo(name, substitute):
             raise CommandError(f"Only an owner may do that, as I would break the {name} that I have placed.")
-        replaced = dict(draft.replaced) | {name: str(substitute)}
+        replaced = dict(selection.replaced) | {name: str(substitute)}
         lapsed = self.narrow(
-            caller, replace(draft, replaced=tuple((old, new) for old, new in replaced.items() if old != new))
+            caller,
+            replace(selection, replaced=tuple((old, new) for old, new in replaced.items() if old != new)),
         )
         blocks = self.bot.world.registry.blocks
         is_recoloured = name in blocks and blocks[name].map_colour != blocks[substitute.name].map_colour
         note = (
-            " Note: these give a different colour on the map." if is_recoloured and draft.is_map_sized else ""
+            " Note: these give a different colour on the map."
+            if is_recoloured and selection.is_map_sized
+            else ""
         )
         return f"Replaced {cells[name]:,} {name} with {substitute}.{note}{lapsed}"
 
     @command(role=Role.FRIEND)
     def layers(self, caller: Caller, first: int | None = None, last: int | None = None) -> str:
         """Build only these layers, counted from 1 at the bottom. Alone, build all of them."""
-        draft = self.desk.loaded()
-        height = draft.size[1]
+        selection = self.selections.loaded()
+        height = selection.size[1]
         low, high = (1, height) if first is None else (first, first if last is None else min(last, height))
         if not 1 <= low <= high <= height:
-            raise CommandError(f"{draft.name} has layers 1 to {height}. Give the lower one first.")
+            raise CommandError(f"{selection.name} has layers 1 to {height}. Give the lower one first.")
         lapsed = self.narrow(
-            caller, replace(draft, layers=None if (low, high) == (1, height) else (low, high))
+            caller, replace(selection, layers=None if (low, high) == (1, height) else (low, high))
         )
         return f"Layers {low} to {high} of {height}.{lapsed}"
 
     @command
     def allow(self, caller: Caller, position: BlockPos) -> str:
         """Let a cell's container or sign be broken, or let it act beyond the build."""
-        draft = self.desk.placed()
-        if draft.box is None or position not in draft.box:
-            raise CommandError(f"{position} is outside the build. Name a cell in {draft.box}.")
+        selection = self.selections.placed()
+        if selection.box is None or position not in selection.box:
+            raise CommandError(f"{position} is outside the build. Name a cell in {selection.box}.")
         if position in self.linked_cells():
             raise CommandError("I take materials from that one. Unlink it first: chest remove")
-        self.narrow(caller, replace(draft, allowed=draft.allowed | {position}))
+        self.narrow(caller, replace(selection, allowed=selection.allowed | {position}))
         block = self.bot.world.block_at(position)
         acts = "may act beyond the build"
         if block is not None and block.is_air:
@@ -94,14 +97,14 @@ class ScopeCommands(JobsCore):
     @command
     async def allow_all(self, caller: Caller) -> str:
         """Allow every cell that `check` names as unsafe to place."""
-        draft = self.desk.placed()
-        found = await (await self.surveyor(caller, draft)).check()
-        if self.desk.draft != draft:
+        selection = self.selections.placed()
+        found = await (await self.surveyor(caller, selection)).check()
+        if self.selections.current != selection:
             raise CommandError("The build changed while I looked at the site. Say check, and ask again.")
-        cells = {each.at for each in found.unsafe} - draft.allowed - self.linked_cells()
+        cells = {each.at for each in found.unsafe} - selection.allowed - self.linked_cells()
         if not cells:
             return "There is no unsafe cell left to allow."
-        self.narrow(caller, replace(draft, allowed=draft.allowed | cells))
+        self.narrow(caller, replace(selection, allowed=selection.allowed | cells))
         allowed = counted(len(cells), "cell")
         return f"Allowed {allowed} to act beyond the build. For what is left, say: check"
 
@@ -109,7 +112,7 @@ class ScopeCommands(JobsCore):
         """A job digs up a block of its own when it wants the same item there in another state."""
         if self.current_job is None:
             return False
-        blocks, now = self.bot.world.registry.blocks, dict(self.desk.loaded().replaced).get(name, name)
+        blocks, now = self.bot.world.registry.blocks, dict(self.selections.loaded().replaced).get(name, name)
         before = BlockState.parse(now)
         is_other_form = any(
             each != substitute.name and each in blocks and blocks[each].item == blocks[substitute.name].item

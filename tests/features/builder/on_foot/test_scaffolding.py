@@ -1,6 +1,6 @@
 import pytest
 
-from hodman_features.builder.ledger import Ledger
+from hodman.tasks.ledger import Ledger
 from hodman_features.practice import Rules
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, Vec3

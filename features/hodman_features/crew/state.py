@@ -35,7 +35,7 @@ class Call(Enum):
     DISMISS = auto()
 
 
-class Gang:
+class CrewState:
     def __init__(self, board: Board, riggers: dict[BlockPos, Bot], now: Callable[[], float]) -> None:
         self.board = board
         self.now = now

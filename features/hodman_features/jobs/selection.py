@@ -19,7 +19,7 @@ _LITEMATICA_ROTATIONS = {0: "NONE", 90: "CW_90", 180: "CW_180", 270: "CCW_90"}
 _LITEMATICA_MIRRORS = {None: "NONE", "x": "FRONT_BACK", "z": "LEFT_RIGHT"}
 
 
-class Draft(Struct, frozen=True):
+class Selection(Struct, frozen=True):
     """It is stored as JSON, so fields may be added, with defaults, but never renamed."""
 
     name: str
@@ -48,20 +48,20 @@ class Draft(Struct, frozen=True):
     def box(self) -> Box | None:
         return None if self.origin is None else Box.sized(self.origin, self.turned_size)
 
-    def stands_as(self, other: Draft) -> bool:
+    def stands_as(self, other: Selection) -> bool:
         """Whether both put the same schematic in the same place."""
         mine, theirs = (
             (each.sha256, each.origin, each.dimension, each.rotation, each.mirror) for each in (self, other)
         )
         return mine == theirs
 
-    def without_allowed(self) -> Draft:
+    def without_allowed(self) -> Selection:
         return replace(self, allowed=frozenset())
 
-    def at(self, origin: BlockPos, dimension: str) -> Draft:
+    def at(self, origin: BlockPos, dimension: str) -> Selection:
         return replace(self, origin=origin, dimension=dimension)
 
-    def on_map(self, inside: BlockPos, dimension: str) -> Draft:
+    def on_map(self, inside: BlockPos, dimension: str) -> Selection:
         """On the map that holds this position. A row to spare lies north of it, where it shades the first."""
         west, north = (
             (along + MAP_SIDE // 2) // MAP_SIDE * MAP_SIDE - MAP_SIDE // 2 for along in inside[::2]
@@ -81,17 +81,17 @@ class Draft(Struct, frozen=True):
         length = self.turned_size[2]
         return length > MAP_SIDE and length % MAP_SIDE == 1
 
-    def moved(self, by: BlockPos) -> Draft:
+    def moved(self, by: BlockPos) -> Selection:
         return self if self.origin is None else replace(self, origin=self.origin.offset(*by))
 
-    def turned(self, degrees: int) -> Draft:
+    def turned(self, degrees: int) -> Selection:
         """About its middle."""
         turned = replace(self, rotation=(self.rotation + degrees) % 360)
         # Rounding towards zero makes a turn and its opposite cancel out.
         shift = int((self.turned_size[0] - turned.turned_size[0]) / 2)
         return turned.moved(BlockPos(shift, 0, -shift))
 
-    def mirrored(self, axis: Literal["x", "z"]) -> Draft:
+    def mirrored(self, axis: Literal["x", "z"]) -> Selection:
         """Along the world's axis, however the build is turned."""
         # Across an odd number of quarter turns, the world's x is the file's z.
         own: Literal["x", "z"] = axis if self.rotation % 180 == 0 else "z" if axis == "x" else "x"
@@ -109,7 +109,7 @@ class Draft(Struct, frozen=True):
         return f"origin {origin.offset(x, y, z)}, rotation {rotation}, mirror {mirror}"
 
     def site(self, schematic: Schematic, registry: Registry) -> Site:
-        """An unplaced draft stands at 0 0 0, which is enough to count its materials."""
+        """An unplaced selection stands at 0 0 0, which is enough to count its materials."""
         return Site(
             transform(adapt(schematic, registry), rotation=self.rotation, mirror=self.mirror),
             self.origin or BlockPos(0, 0, 0),

@@ -16,10 +16,10 @@ from hodman_features.builder.build import Build
 from hodman_features.builder.progress import BuildPhase, Progress
 from hodman_features.builder.report import list_items
 from hodman_features.builder.worker import Worker
-from hodman_features.crew.gang import Call, Gang
+from hodman_features.crew.materials import SharedMaterials
 from hodman_features.crew.member import Member
-from hodman_features.crew.rations import Rations
-from hodman_features.crew.whereabouts import Whereabouts
+from hodman_features.crew.state import Call, CrewState
+from hodman_features.crew.world_check import CrewWorldCheck
 from hodman_protocol.errors import JoinError
 
 if TYPE_CHECKING:
@@ -38,15 +38,15 @@ _COUNTING_TICKS, _CHORE_TICKS = 5, 20
 _FORGETTING_TICKS = 600
 
 
-class Shift:
+class CrewRun:
     def __init__(self, crew: Crew, build: Build) -> None:
         self._crew, self._runtime = crew, crew.runtime
         self._alone, self._board = build, build.board
-        self._gang = gang = Gang(build.board, crew.riggers, crew.runtime.clock.seconds)
-        gang.members = [Member(gang, bot) for bot in crew.bots]
-        gang.foreman.is_vouched = True
-        self._whereabouts = Whereabouts(gang, crew.leader)
-        self._builds = {member: self._build_for(member) for member in gang.members}
+        self._state = state = CrewState(build.board, crew.riggers, crew.runtime.clock.seconds)
+        state.members = [Member(state, bot) for bot in crew.bots]
+        state.foreman.is_vouched = True
+        self._world_check = CrewWorldCheck(state, crew.leader)
+        self._builds = {member: self._build_for(member) for member in state.members}
         self._tasks: dict[Member, Fiber[Any]] = {}
         self._present: set[Member] = set()
         self._dropped_out: set[Member] = set()
@@ -57,10 +57,10 @@ class Shift:
 
     @property
     def progress(self) -> Progress:
-        progress = self._builds[self._gang.foreman].progress
+        progress = self._builds[self._state.foreman].progress
         if progress.phase is not BuildPhase.WAITING and (why := self._why_held_up()):
             progress = replace(progress, phase=BuildPhase.WAITING, doing=why)
-        others = (self._builds[each].progress.next_block for each in self._gang.helpers)
+        others = (self._builds[each].progress.next_block for each in self._state.helpers)
         return replace(progress, next_block=progress.next_block or next(filter(None, others), None))
 
     @property
@@ -81,27 +81,27 @@ class Shift:
     async def override(self) -> Report:
         """Commands need one bot only, and would bury the others if they stayed."""
         await self._see_through(self._dismiss)
-        self._builds[self._gang.foreman] = self._alone
+        self._builds[self._state.foreman] = self._alone
         return await self._alone.override()
 
     def report(self) -> Report:
-        report = self._builds[self._gang.foreman].report()
+        report = self._builds[self._state.foreman].report()
         kept = [
             f"{member.bot.me.name} still carries {list_items(items)}."
             for member, items in self._carried.items()
-            if items and member is not self._gang.foreman
+            if items and member is not self._state.foreman
         ]
-        troubles = [f"{each.bot.me.name} is {each.trouble}." for each in self._gang.members if each.trouble]
+        troubles = [f"{each.bot.me.name} is {each.trouble}." for each in self._state.members if each.trouble]
         notes = (*troubles, *kept, *report.notes)
         return replace(report, seconds=self._runtime.now - self._started, notes=notes)
 
     def doing(self) -> dict[Bot, str]:
-        return {member.bot: self._doing(member) for member in self._gang.members}
+        return {member.bot: self._doing(member) for member in self._state.members}
 
     def _why_held_up(self) -> str | None:
         """What a helper waits for, once the foreman can do nothing without it."""
-        gang = self._gang
-        for helper in gang.helpers if gang.foreman.is_idle or gang.call is Call.DISMISS else ():
+        state = self._state
+        for helper in state.helpers if state.foreman.is_idle or state.call is Call.DISMISS else ():
             build = self._builds[helper]
             if build.is_on_site and build.progress.phase is BuildPhase.WAITING:
                 return f"{helper.bot.me.name} says that {build.progress.doing}"
@@ -113,9 +113,9 @@ class Shift:
             return member.trouble
         if progress.phase is BuildPhase.WAITING:
             return f"waiting ({progress.doing})"
-        if member is not self._gang.foreman and member.has_packed:
+        if member is not self._state.foreman and member.has_packed:
             return "finished"
-        if member is not self._gang.foreman and not (member.is_wanted or self._gang.call is Call.HALT):
+        if member is not self._state.foreman and not (member.is_wanted or self._state.call is Call.HALT):
             return "packing up"
         return "waiting for work" if member.is_idle else progress.doing
 
@@ -126,28 +126,28 @@ class Shift:
             board.site,
             board.options,
             board.ledger,
-            supply=Rations(self._gang, member, self._crew.supply_of(member.bot)),
+            supply=SharedMaterials(self._state, member, self._crew.supply_of(member.bot)),
             share=member,
             board=board,
-            why_not_here=partial(self._whereabouts.why_not_here, member),
+            why_not_here=partial(self._world_check.why_not_here, member),
         )
 
     async def _dismiss(self, build: Build) -> None:
         async def dismiss(worker: Worker) -> None:
-            await self._gang.foreman.dismiss(worker)
+            await self._state.foreman.dismiss(worker)
 
         await build.assist(dismiss)
 
     async def _see_through(self, lead: Callable[[Build], Awaitable[_Result]]) -> _Result:
         """Whoever is foreman does `lead`. All stop when it ends, or when this is cancelled."""
-        gang, scope = self._gang, Scope()
-        self._crew.shift, self._started = self, self._runtime.now
+        state, scope = self._state, Scope()
+        self._crew.current_run, self._started = self, self._runtime.now
         try:
-            for member in gang.members:
+            for member in state.members:
                 self._enrol(member, scope)
-            for member in gang.members:
+            for member in state.members:
                 self._set_to_work(member, lead)
-            while not (task := self._tasks[gang.foreman]).done or gang.foreman.bot.is_stopped:
+            while not (task := self._tasks[state.foreman]).done or state.foreman.bot.is_stopped:
                 self._look_after_all()
                 self._relieve_foreman(lead)
                 await self._runtime.ticks()
@@ -155,7 +155,7 @@ class Shift:
             result: _Result = task.result
             return result
         finally:
-            self._crew.shift = None
+            self._crew.current_run = None
             scope.close()
             for task in self._tasks.values():
                 task.cancel()
@@ -168,7 +168,7 @@ class Shift:
 
         scope.on_close(events.subscribe(Spawned, lambda _: setattr(member, "is_vouched", False)))
         scope.on_close(events.subscribe(Died, forget_place))
-        scope.spawn(self._whereabouts.seek_the_others(member))
+        scope.spawn(self._world_check.seek_the_others(member))
         if bot in self._crew.joined and bot.world.dimension == self._crew.leader.world.dimension:
             member.note_body()
             self._expect_back(member)
@@ -176,13 +176,13 @@ class Shift:
     def _set_to_work(self, member: Member, lead: Callable[[Build], Awaitable[object]]) -> None:
         async def work() -> object:
             build = self._builds[member]
-            if member is self._gang.foreman:
+            if member is self._state.foreman:
                 return await lead(build)
             await build.assist(partial(self._help, member))
             return None
 
         def fail(error: Exception) -> None:
-            if member is not self._gang.foreman:
+            if member is not self._state.foreman:
                 member.trouble = f"stopped by an error ({type(error).__name__})"
                 member.bot.runtime.faults.report(f"{member.bot.me.name}'s part of the job", error)
 
@@ -192,7 +192,7 @@ class Shift:
 
     async def _help(self, member: Member, worker: Worker) -> None:
         """For ever. It starts again whenever the bot gets its body back."""
-        gang, runtime = self._gang, member.bot.runtime
+        state, runtime = self._state, member.bot.runtime
         # A bot that came back inside the walls would find every cell out of reach, and give it up for all.
         if member in self._dropped_out or member.trouble:
             await self._get_out(member, worker)
@@ -201,7 +201,7 @@ class Shift:
                 member.has_packed = False
                 await worker.work()
                 member.is_mid_chain = False
-            elif member.has_packed or gang.call is Call.HALT or member.is_wanted:
+            elif member.has_packed or state.call is Call.HALT or member.is_wanted:
                 await member.stand_by(worker)
             else:
                 await self._pack_up(member, worker)
@@ -226,8 +226,8 @@ class Shift:
         member.has_own_materials = bool(self._carried.get(member))
 
     def _look_after_all(self) -> None:
-        gang, now, tick = self._gang, self._runtime.now, self._runtime.tick
-        for member in gang.members:
+        state, now, tick = self._state, self._runtime.now, self._runtime.tick
+        for member in state.members:
             bot = member.bot
             member.is_expected_to_join = bot not in self._crew.joined and bot not in self._crew.farewells
             if member.is_here:
@@ -238,41 +238,41 @@ class Shift:
             elif member in self._present:
                 self._present.remove(member)
                 self._dropped_out.add(member)
-                gang.note_astray(() if bot.is_stopped else self._carried.get(member, ()))
+                state.note_astray(() if bot.is_stopped else self._carried.get(member, ()))
             if not (member.is_here or member.is_expected):
                 member.give_up_place()
-        self._whereabouts.note_clicks()
+        self._world_check.note_clicks()
         if not tick % _COUNTING_TICKS:
             self._note_loads()
         if not tick % _CHORE_TICKS:
             self._break_deadlock()
         if not tick % _FORGETTING_TICKS:
-            gang.clicks.forget_old(now)
-            gang.sent.forget_old(now)
-            for member in gang.members:
+            state.clicks.forget_old(now)
+            state.sent.forget_old(now)
+            for member in state.members:
                 member.cannot_get = frozenset()
 
     def _expect_back(self, member: Member) -> None:
-        queue = self._crew.turnstile.gap * sum(not bot.me.in_world for bot in self._crew.bots)
+        queue = self._crew.login_throttle.gap * sum(not bot.me.in_world for bot in self._crew.bots)
         member.expected_until = self._runtime.now + _RETURN_SECONDS + queue
 
     def _relieve_foreman(self, lead: Callable[[Build], Awaitable[object]]) -> None:
-        gang, foreman = self._gang, self._gang.foreman
+        state, foreman = self._state, self._state.foreman
         if all(bot.is_stopped for bot in self._crew.bots):
             said = self._crew.farewells.get(self._crew.leader, "")
             raise JoinError(f"The whole crew is off {self._crew.leader.address}. {said}".strip())
         is_starting = foreman.is_here and not foreman.trouble and foreman.seen_working == -math.inf
         if foreman.is_active or (is_starting and self._runtime.now - self._started < _RETURN_SECONDS):
             return
-        if relief := next((each for each in gang.helpers if each.is_active), None):
+        if relief := next((each for each in state.helpers if each.is_active), None):
             log.info("%s leads the job in place of %s.", relief.bot.me.name, foreman.bot.me.name)
-            gang.members.sort(key=lambda member: member is not relief)
+            state.members.sort(key=lambda member: member is not relief)
             foreman.has_packed = False
             self._set_to_work(foreman, lead)
             self._set_to_work(relief, lead)
 
     def _note_loads(self) -> None:
-        for member in self._gang.members:
+        for member in self._state.members:
             bot = member.bot
             if member.is_here and not bot.me.is_creative:
                 counts = bot.inventory.plain_counts()
@@ -280,11 +280,11 @@ class Shift:
 
     def _break_deadlock(self) -> None:
         """The foreman then finishes alone, as one bot would, which is why a crew's run ends too."""
-        gang, board, now = self._gang, self._board, self._runtime.now
-        state = board.survey.correct, board.placed, board.broken, board.agenda.remaining
-        is_awaited = gang.astray or any(each.is_expected or each.is_fetching for each in gang.members)
-        if state != self._last_change[0] or is_awaited or gang.call is not Call.WORK:
-            self._last_change = state, now
-        elif gang.foreman.is_idle and now - self._last_change[1] > _DEADLOCK_SECONDS:
-            log.info("The crew is in its own way, so %s goes on alone.", gang.foreman.bot.me.name)
-            gang.call = Call.DISMISS
+        state, board, now = self._state, self._board, self._runtime.now
+        reached = board.survey.correct, board.placed, board.broken, board.agenda.remaining
+        is_awaited = state.astray or any(each.is_expected or each.is_fetching for each in state.members)
+        if reached != self._last_change[0] or is_awaited or state.call is not Call.WORK:
+            self._last_change = reached, now
+        elif state.foreman.is_idle and now - self._last_change[1] > _DEADLOCK_SECONDS:
+            log.info("The crew is in its own way, so %s goes on alone.", state.foreman.bot.me.name)
+            state.call = Call.DISMISS

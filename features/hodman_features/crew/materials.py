@@ -8,15 +8,15 @@ from collections.abc import Mapping, Sequence
 from hodman import BlockState, Bot, ItemStack
 from hodman_features.builder.supply import Supply
 from hodman_features.builder.workplace import Workplace
-from hodman_features.crew.gang import Gang
 from hodman_features.crew.member import Member
+from hodman_features.crew.state import CrewState
 
 
-class Rations:
+class SharedMaterials:
     """An item that one bot cannot get is lacking only if no other has it. Until then its cells are theirs."""
 
-    def __init__(self, gang: Gang, member: Member, own: Supply) -> None:
-        self._gang, self._member, self._own = gang, member, own
+    def __init__(self, state: CrewState, member: Member, own: Supply) -> None:
+        self._state, self._member, self._own = state, member, own
 
     def scaffold(self, place: Workplace) -> BlockState | None:
         return self._own.scaffold(place)
@@ -37,7 +37,7 @@ class Rations:
         return frozenset(item for item in lacking if not member.is_with_a_mate(item))
 
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
-        mates = [mate.bot.inventory for mate in self._gang.mates_of(self._member)]
+        mates = [mate.bot.inventory for mate in self._state.mates_of(self._member)]
         short = {
             item: count - sum(inventory.count(item) for inventory in mates)
             for item, count in self._own.shortfall(place, bill).items()

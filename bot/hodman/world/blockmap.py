@@ -6,22 +6,25 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hodman_features.builder.site import positions_in
-from hodman_features.schematics.schematic import OUTSIDE, Grid, count_indices
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
+
+OUTSIDE = 0xFFFF
 
 
 class BlockMap(Mapping[BlockPos, BlockState]):
     """`grid[y, z, x]` is an index into `palette`, or OUTSIDE. `low` is the grid's corner."""
 
-    def __init__(self, low: BlockPos, grid: Grid, palette: Sequence[BlockState]) -> None:
+    def __init__(self, low: BlockPos, grid: NDArray[np.uint16], palette: Sequence[BlockState]) -> None:
         self.low, self.grid, self.palette = low, grid, palette
         height, length, width = grid.shape
         self._box = Box.sized(low, (width, height, length))
-        counts = count_indices(grid)[: len(palette)].tolist()
-        self.counts = +Counter(dict(zip(palette, counts, strict=True)))
+        counts = np.zeros(len(palette), np.int64)
+        for layer in grid:
+            counts += np.bincount(layer[layer != OUTSIDE], minlength=len(palette))
+        self.counts = +Counter(dict(zip(palette, counts.tolist(), strict=True)))
 
     @classmethod
     def of(cls, blocks: Mapping[BlockPos, BlockState]) -> BlockMap:
@@ -41,7 +44,7 @@ class BlockMap(Mapping[BlockPos, BlockState]):
 
     def __iter__(self) -> Iterator[BlockPos]:
         for y, layer in enumerate(self.grid):
-            yield from positions_in((layer != OUTSIDE)[None], self.low.offset(0, y, 0))
+            yield from (self.low.offset(x, y, z) for z, x in np.argwhere(layer != OUTSIDE).tolist())
 
     def __len__(self) -> int:
         return self.counts.total()

@@ -9,8 +9,8 @@ from hodman import BlockPos, Bot, NoPath, Priority
 from hodman.runtime import LeaseLost
 from hodman_features.builder.build import why_another_world
 from hodman_features.builder.survey import Status
-from hodman_features.crew.gang import Gang
 from hodman_features.crew.member import Member
+from hodman_features.crew.state import CrewState
 
 _MOST_MARKS, _FEWEST_MARKS = 32, 4
 # Servers show a player to those within 48 blocks, or more.
@@ -18,17 +18,17 @@ _IN_SIGHT = 20
 _LOOK_AGAIN_SECONDS = 2.0
 
 
-class Whereabouts:
+class CrewWorldCheck:
     """A bot is let in once it sees one of the crew who is there, or blocks that the crew has placed."""
 
-    def __init__(self, gang: Gang, leader: Bot) -> None:
-        self._gang, self._leader = gang, leader
+    def __init__(self, state: CrewState, leader: Bot) -> None:
+        self._state, self._leader = state, leader
         self._dimension = leader.world.dimension
         self._clicked: set[BlockPos] = set()
 
     def note_clicks(self) -> None:
-        if len(self._clicked) < _MOST_MARKS and not self._gang.board.agenda.clearing:
-            self._clicked.update(filter(self._gang.board.blueprint.wants_block, self._gang.sent.cells()))
+        if len(self._clicked) < _MOST_MARKS and not self._state.board.agenda.clearing:
+            self._clicked.update(filter(self._state.board.blueprint.wants_block, self._state.sent.cells()))
 
     def why_not_here(self, member: Member) -> str | None:
         if why := why_another_world(member.bot, self._dimension):
@@ -37,7 +37,7 @@ class Whereabouts:
         if not member.is_vouched:
             return "I see neither the crew nor its work, so this may be a lobby"
         is_creative = member.bot.me.is_creative
-        if self._gang.foreman.is_here and is_creative != self._gang.foreman.bot.me.is_creative:
+        if self._state.foreman.is_here and is_creative != self._state.foreman.bot.me.is_creative:
             return f"I am {'' if is_creative else 'not '}in creative mode, unlike the rest"
         return None
 
@@ -64,10 +64,10 @@ class Whereabouts:
         return bot is self._leader and not here and len(self._marks()) < _FEWEST_MARKS
 
     def _here(self) -> list[Member]:
-        return [each for each in self._gang.members if each.is_here]
+        return [each for each in self._state.members if each.is_here]
 
     def _marks(self) -> list[BlockPos]:
-        board = self._gang.board
+        board = self._state.board
         return [
             cell
             for cell in self._clicked
@@ -76,7 +76,7 @@ class Whereabouts:
 
     def _sees_marks(self, bot: Bot) -> bool | None:
         """None if too few of them are in view."""
-        site = self._gang.board.site
+        site = self._state.board.site
         pairs = ((bot.world.block_at(cell), site.block_at(cell)) for cell in self._marks())
         same = [found.name == wanted.name for found, wanted in pairs if found and wanted]
         return 2 * sum(same) > len(same) if len(same) >= _FEWEST_MARKS else None

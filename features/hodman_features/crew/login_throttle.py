@@ -12,7 +12,7 @@ GAP_SECONDS = 4.5
 _LONGEST_GAP_SECONDS = 60.0
 
 
-class Turnstile:
+class LoginThrottle:
     def __init__(self, runtime: Runtime) -> None:
         self.gap = GAP_SECONDS
         self._runtime = runtime

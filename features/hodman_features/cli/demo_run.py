@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from hodman import Bot
 from hodman.config import Settings
+from hodman.tasks.ledger import Ledger
 from hodman.testing.simulation import LATENCY_SECONDS, Simulation
 from hodman_features.builder import Outcome, Problem, Reason, Report
 from hodman_features.builder.blueprint import Blueprint
 from hodman_features.builder.build import Build
-from hodman_features.builder.ledger import Ledger
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.problems import Problems
 from hodman_features.builder.progress import Progress
@@ -43,7 +43,7 @@ _LONGEST_LOGIN_SECONDS = 180.0
 _SHOWN_EVERY_SECONDS = 1.0
 
 
-class Rehearsal(Simulation):
+class DemoRun(Simulation):
     """The site lies on flat grass beside the spawn. The ground is lowered for a tall build."""
 
     def __init__(

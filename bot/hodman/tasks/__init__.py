@@ -1,0 +1,1 @@
+"""Tasks take the body, look at the world and do what is missing."""
