@@ -103,6 +103,13 @@ class Drops:
     def note_climb(self, drops: Iterable[Entity]) -> None:
         self._climbs.update(drop.id for drop in drops)
 
+    def begin_round(self) -> None:
+        """The bot is off its work anyway. What should be in view and is not has merged or vanished."""
+        self._round = {drop.id for drop in self.lying()}
+        for uuid, own in self._book.own_out_of_view().items():
+            if Vec3(*own.position).distance_to(self._bot.me.position) <= IN_VIEW:
+                self._book.give_up(uuid)
+
     def begin_last_round(self) -> None:
         """What these climbs drop waits for another round."""
         self._round = {drop.id for drop in self.lying()}

@@ -169,6 +169,8 @@ class Restocking:
                 await self.trip.room.set_off()
                 self.place.doing = "picking up drops"
                 await self.drops.collect(self.place.body)
+            if not number and self.trip.room.has_set_off:
+                self.drops.begin_round()
             await self._climb_for_drops()
             if not load or not self.place.bot.inventory.free_slots:
                 await self._store_all_but(load)
