@@ -34,6 +34,7 @@ __all__ = [  # noqa: F405
     "Joined",
     "LeaseLost",
     "LeftWorld",
+    "NeedItems",
     "NoPath",
     "OutOfReach",
     "PlacementRefused",
@@ -43,11 +44,15 @@ __all__ = [  # noqa: F405
     "Role",
     "SectionIndex",
     "Spawned",
+    "StorageFull",
     "Teleported",
     "Text",
     "Vec3",
+    "Wait",
+    "WrongWorld",
     "command",
     "on",
+    "reflex",
 ]
 
 if not TYPE_CHECKING:

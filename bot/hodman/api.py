@@ -1,8 +1,12 @@
 """Gathers what `hodman` exports."""
 
+# mypy: implicit-reexport
+# ruff: noqa: F401
+
 from hodman.body.body import Body
 from hodman.body.hands import CannotPlace, OutOfReach, PlacementRefused
 from hodman.body.lease import Priority
+from hodman.body.status import NeedItems, StorageFull, Wait, WrongWorld
 from hodman.chat.arguments import Text
 from hodman.chat.caller import Caller, CommandError
 from hodman.chat.commands import command
@@ -25,7 +29,7 @@ from hodman.events import (
     Spawned,
     Teleported,
 )
-from hodman.feature import Feature, on
+from hodman.feature import Feature, on, reflex
 from hodman.paths.path import NoPath
 from hodman.runtime import LeaseLost
 from hodman.world.index import Holder, SectionIndex
@@ -33,47 +37,3 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import HodmanError, JoinError
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos, Face, Vec3
 from hodman_protocol.items import ItemStack
-
-__all__ = [
-    "BlockChange",
-    "BlockPos",
-    "BlockState",
-    "BlocksChanged",
-    "Body",
-    "Bot",
-    "Box",
-    "Caller",
-    "CannotPlace",
-    "ChatReceived",
-    "ChunkDropped",
-    "ChunkLoaded",
-    "ChunkPos",
-    "CommandError",
-    "Died",
-    "Disconnected",
-    "Event",
-    "Face",
-    "Feature",
-    "HodmanError",
-    "Holder",
-    "Hurt",
-    "ItemStack",
-    "JoinError",
-    "Joined",
-    "LeaseLost",
-    "LeftWorld",
-    "NoPath",
-    "OutOfReach",
-    "PlacementRefused",
-    "PlayerJoined",
-    "PlayerLeft",
-    "Priority",
-    "Role",
-    "SectionIndex",
-    "Spawned",
-    "Teleported",
-    "Text",
-    "Vec3",
-    "command",
-    "on",
-]

@@ -74,10 +74,6 @@ def test_the_interface_is_the_recorded_one():
     assert not current - released(), "These are new. Run `python -m tests.compatibility.test_interface`."
 
 
-def test_the_package_and_its_gathering_module_export_the_same():
-    assert import_module("hodman").__all__ == import_module("hodman.api").__all__
-
-
 if __name__ == "__main__":
     SNAPSHOT.write_text(
         "".join(f"{line}\n" for line in sorted(released() | set(interface()))), encoding="utf-8"

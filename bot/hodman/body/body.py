@@ -1,5 +1,7 @@
 """The body, as whoever holds the lease sees it."""
 
+from contextlib import AbstractContextManager
+
 from hodman.body.approaching import fulfil
 from hodman.body.context import Context
 from hodman.body.hands import Hands
@@ -7,6 +9,7 @@ from hodman.body.items import Items
 from hodman.body.lease import Claim
 from hodman.body.legs import Legs
 from hodman.body.orders import Order
+from hodman.body.status import Step, Wait, listed
 from hodman.body.windows import Windows
 from hodman.runtime import Scope
 from hodman_protocol.blocks import BlockState
@@ -61,6 +64,14 @@ class Body:
     async def use(self, position: BlockPos, *, anyway: bool = False) -> None:
         """Right-click a block, such as a door or a lever."""
         await self._fulfil(Order(BlockPos(*position), None, use=True), anyway)
+
+    def step(self, text: str, total: int | None = None) -> AbstractContextManager[Step]:
+        """Name what the `with` block does, for `status`. Steps nest. Add to the step's `done` as you go."""
+        return listed(self._claim.status.steps, Step(text, total))
+
+    def waiting(self, why: Wait) -> AbstractContextManager[Wait]:
+        """Say what the `with` block waits for."""
+        return listed(self._claim.status.waits, why)
 
     # What follows serves the built-in features, and is not part of the promised API.
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
+from hodman.body.status import Status
 from hodman.runtime import Fiber, LeaseLost, Runtime, Scope, current_fiber
 from hodman.world import Me
 
@@ -37,6 +38,9 @@ _DOING = {
 class Claim:
     priority: Priority
     fiber: Fiber[Any]
+    # Ranks one reflex against another. A claim without it neither interrupts a reflex nor is interrupted.
+    urgency: int | None = None
+    status: Status = field(default_factory=Status)
     scope: Scope = field(default_factory=Scope)
     lost: LeaseLost | None = None
     doing: str = ""
@@ -52,8 +56,11 @@ class Lease:
 
     @property
     def doing(self) -> str:
-        """What has the body, to follow "I am". Empty if nothing has, or a job that speaks for itself."""
-        return self.holder.doing or _DOING.get(self.holder.priority, "") if self.holder else ""
+        """What has the body, to follow "I am". Empty if nothing has, or a job that names no step."""
+        holder = self.holder
+        if holder is None:
+            return ""
+        return holder.doing or str(holder.status) or _DOING.get(holder.priority, "")
 
     def announce(self, doing: str) -> None:
         """For the holder to call."""
@@ -61,12 +68,14 @@ class Lease:
             self.holder.doing = doing
 
     @asynccontextmanager
-    async def hold(self, priority: Priority) -> AsyncIterator[Claim]:
+    async def hold(
+        self, priority: Priority, *, urgency: int | None = None, status: Status | None = None
+    ) -> AsyncIterator[Claim]:
         fiber = current_fiber()
         if self.holder is not None and self.holder.fiber is fiber:
             yield self.holder
             return
-        claim = Claim(priority, fiber)
+        claim = Claim(priority, fiber, urgency, status or Status())
         await self._take(claim)
         try:
             yield claim
@@ -76,13 +85,19 @@ class Lease:
             if self.holder is claim:
                 self._end(claim, LeaseLost("the block that held the body has ended"))
 
-    def revoke(self, reason: str) -> None:
+    def is_open_to(self, priority: Priority, urgency: int | None = None) -> bool:
+        """Whether such a claim would get the body at once."""
+        return self._can_displace(priority, urgency) and all(
+            each.priority < priority for each in self._waiting
+        )
+
+    def revoke(self, reason: str, *, for_good: bool = False) -> None:
         """Stop the body, and raise LeaseLost in whoever holds it."""
         claim = self.holder
         if claim is None:
             self._reset_body()
             return
-        lost = LeaseLost(reason)
+        lost = LeaseLost(reason, for_good=for_good)
         claim.fiber.interrupt(lost, first=lambda: self._end(claim, lost))
 
     async def _take(self, claim: Claim) -> None:
@@ -92,17 +107,27 @@ class Lease:
                 await self._runtime.ticks()
             # While this claim still waits, a holder that asks again at once is put behind it.
             while self.holder is not None:
-                self.revoke(_TAKEN_BY[claim.priority])
+                self.revoke(
+                    _TAKEN_BY[claim.priority],
+                    for_good=self.holder.priority is claim.priority is Priority.COMMAND,
+                )
         finally:
             self._waiting.remove(claim)
         self.holder = claim
 
     def _may_take(self, claim: Claim) -> bool:
-        if not self._me.in_world or claim is not max(self._waiting, key=lambda each: each.priority):
+        is_first = claim is max(self._waiting, key=lambda each: each.priority)
+        return is_first and self._can_displace(claim.priority, claim.urgency)
+
+    def _can_displace(self, priority: Priority, urgency: int | None) -> bool:
+        holder = self.holder
+        if not self._me.in_world:
             return False
-        if self.holder is None or claim.priority > self.holder.priority:
-            return True
-        return claim.priority is self.holder.priority is Priority.COMMAND
+        if holder is None or priority is not holder.priority:
+            return holder is None or priority > holder.priority
+        if urgency is not None and holder.urgency is not None:
+            return urgency > holder.urgency
+        return priority is Priority.COMMAND
 
     def _end(self, claim: Claim, lost: LeaseLost) -> None:
         self.holder = None

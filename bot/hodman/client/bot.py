@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ from twisted.internet.defer import Deferred
 from hodman.body.body import Body, Parts
 from hodman.body.context import Context
 from hodman.body.lease import Lease, Priority
+from hodman.body.status import BodyTaken, Status, listed
 from hodman.chat.channel import Chat
 from hodman.client.accounts import Account
 from hodman.client.environment import Environment
@@ -29,7 +31,7 @@ from hodman.feature import Feature, FeatureHost
 from hodman.feature.host import finish
 from hodman.home import Home
 from hodman.inventory import Inventory
-from hodman.runtime import EventBus, Fiber, Runtime, Scope, Undo
+from hodman.runtime import EventBus, Fiber, LeaseLost, Runtime, Scope, Undo, current_fiber
 from hodman.storage import Database, StorageError, Store
 from hodman.world import Me, World
 from hodman.world.tracking import WorldTracker
@@ -102,10 +104,10 @@ class Bot:
             inbox,
             self._transmit,
         )
-        self.lease = Lease(self.runtime, self.me, lambda: self._parts.reset())
+        self.lease = Lease(self.runtime, self.me, lambda: self.parts.reset())
         presence = Presence(context, self.lease.revoke)
         self._held_slot = HeldSlot(context)
-        self._parts = Parts(context)
+        self.parts = Parts(context)
         self.chat = Chat(context, Store(self.database, "hodman.chat", self.server_key))
         self.front_door = FrontDoor(context, self.chat.outbox, self.scope, self.stop)
         self.session: Session = Session(
@@ -159,7 +161,7 @@ class Bot:
         self.is_stopped, self._error = True, error
         self._features.stop()
         self.scope.close()
-        self._parts.reset()
+        self.parts.reset()
         self.chat.outbox.flush_before_leaving()
         self.session.close()
         self.runtime.stop()
@@ -218,7 +220,32 @@ class Bot:
     async def control(self, priority: Priority = Priority.COMMAND) -> AsyncIterator[Body]:
         """Borrow the body. LeaseLost is raised in the block if something more urgent takes it."""
         async with self.lease.hold(priority) as claim:
-            yield Body(self._parts, claim)
+            yield Body(self.parts, claim)
+
+    async def perform(
+        self,
+        task: Callable[[Body], Awaitable[_Result]],
+        priority: Priority = Priority.JOB,
+        *,
+        status: Status | None = None,
+    ) -> _Result:
+        """`await task(body)`, from its start again whenever the body was lost and is free once more.
+
+        LeaseLost is raised only if it is told to stop, or a command replaces a command.
+        """
+        status, holder = status or Status(), self.lease.holder
+        is_nested = holder is not None and holder.fiber is current_fiber()
+        with ExitStack() as waiting:
+            while True:
+                try:
+                    async with self.lease.hold(priority, status=status) as claim:
+                        waiting.close()
+                        return await task(Body(self.parts, claim))
+                except LeaseLost as lost:
+                    if lost.for_good or is_nested:
+                        raise
+                    waiting.enter_context(listed(status.waits, BodyTaken(lost.reason)))
+                    await self.runtime.until(lambda: self.lease.holder is None, math.inf)
 
     def feature(self, kind: type[_Feature]) -> _Feature | None:
         """The running feature of this class."""

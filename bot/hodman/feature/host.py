@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from hodman.chat.commands import commands_of, marked_methods
 from hodman.feature.base import EVENT_MARK, Feature
+from hodman.feature.reflexes import Reflexes
 from hodman.runtime import LeaseLost
 from hodman.storage import StorageError
 
@@ -24,6 +25,7 @@ _Feature = TypeVar("_Feature", bound=Feature)
 class FeatureHost:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
+        self._reflexes = Reflexes(bot.runtime)
         self._features: list[Feature] = []
         self._started: list[Feature] = []
         # Those that are made and whose turn to start has not come, once all are made.
@@ -83,6 +85,7 @@ class FeatureHost:
             for kind in getattr(handler, EVENT_MARK):
                 undo = self._bot.runtime.events.subscribe(kind, partial(self._contain, feature, handler))
                 feature.scope.on_close(undo)
+        self._reflexes.add(feature)
         if inspect.isawaitable(started := feature.start()):
             feature.spawn(finish(started))
 

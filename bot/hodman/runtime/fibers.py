@@ -36,6 +36,11 @@ class Cancelled(Interrupted):
 class LeaseLost(Interrupted):
     """Something more urgent took the body, or the bot died or left the world."""
 
+    def __init__(self, reason: str = "cancelled", *, for_good: bool = False) -> None:
+        super().__init__(reason)
+        # It was told to stop, or given another command, and so is not to start again.
+        self.for_good = for_good
+
 
 def current_fiber() -> Fiber[Any]:
     if not _running:

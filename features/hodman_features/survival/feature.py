@@ -15,11 +15,11 @@ from hodman import (
     Feature,
     HodmanError,
     Hurt,
-    LeaseLost,
     NoPath,
     Priority,
     Vec3,
     on,
+    reflex,
 )
 from hodman.body.drops import IN_VIEW
 from hodman.body.picking_up import pick_up_drops
@@ -68,9 +68,10 @@ class Survival(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
         self._deaths: deque[float] = deque(maxlen=MOST_DEATHS)
-        self._is_fleeing = self._is_collecting = False
+        self._is_logging_off = False
+        self._next_meal_at = -math.inf
         self._peak, self._fell_at = -math.inf, -math.inf
-        self._hurt_at = -math.inf
+        self._endangered_at = -math.inf
         self._empty_ticks = 0
         # How many items it last had. The slots are emptied just before the news of a death.
         self._last_carried = 0
@@ -83,34 +84,43 @@ class Survival(Feature):
         claims.append(self._is_from_a_death)
         self.scope.on_close(lambda: claims.remove(self._is_from_a_death))
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
-        self.spawn(self._keep_fed())
-        self.spawn(self._visit_graves())
 
     def unfinished_graves(self) -> list[Vec3]:
         """Deaths that have left items lying. For the built-in features, which can climb and store."""
         here = self.bot.world.dimension.name
         return [Vec3(*at) for dimension, at, _ in self._scattered() if dimension == here]
 
-    @on(Hurt)
-    async def flee(self, _: Hurt) -> None:
-        bot = self.bot
-        self._hurt_at = bot.runtime.now
-        if self._is_fleeing or bot.me.driven or not self._can_be_left_behind():
-            return
-        self._is_fleeing = True
+    # Above fleeing, as drops vanish and whatever killed the bot is often still beside them.
+    @reflex(urgency=90, when=lambda self: self._graves and not self._is_logging_off)
+    async def recover(self, body: Body) -> None:
+        with body.step("collecting my items after a death"):
+            while self._graves:
+                self._tell_owners(await self._collect(body, self._graves[0]))
+                self.store[_GRAVES] = self._graves = self._graves[1:]
+
+    @reflex(urgency=80, when=lambda self: self.bot.runtime.now - self._endangered_at < _DANGER_SECONDS)
+    async def flee(self, body: Body) -> None:
         try:
-            with suppress(LeaseLost, NoPath):
-                async with bot.control(Priority.REFLEX) as body:
-                    bot.lease.announce("getting out of danger")
-                    # Another reflex may have kept the body until the danger was past.
-                    if bot.runtime.now - self._hurt_at < _DANGER_SECONDS:
-                        await body.legs.go(safety(bot.world, bot.me.position), "safety")
-                        await self._rest(body)
+            with body.step("getting out of danger"), suppress(NoPath):
+                await body.legs.go(safety(self.bot.world, self.bot.me.position), "safety")
+                await self._rest(body)
         finally:
-            self._is_fleeing = False
+            self._endangered_at = -math.inf
+
+    @reflex(urgency=20, when=lambda self: self._is_meal_time())
+    async def have_a_meal(self, body: Body) -> None:
+        with body.step("eating"):
+            await body.legs.land()
+            if not await self._eat_fill(body):
+                self._next_meal_at = self.bot.runtime.now + _REFUSED_MEAL_SECONDS
+
+    @on(Hurt)
+    def note_danger(self, _: Hurt) -> None:
+        if not self.bot.me.driven and self._can_be_left_behind():
+            self._endangered_at = self.bot.runtime.now
 
     @on(Died)
-    async def recover(self, death: Died) -> None:
+    async def note_death(self, death: Died) -> None:
         now, cause = self.bot.runtime.now, f" ({death.cause})" if death.cause else ""
         place = death.position.block
         if not self.bot.me.driven:
@@ -129,10 +139,9 @@ class Survival(Feature):
             await self._log_off(why)
         else:
             self._tell_owners(f"Died at {place}{cause}.")
-            await self._visit_graves()
 
     async def _log_off(self, why: str) -> None:
-        bot = self.bot
+        bot, self._is_logging_off = self.bot, True
         self._tell_owners(f"Stopped: {why}")
         # The dead cannot whisper.
         await bot.runtime.until(
@@ -177,24 +186,13 @@ class Survival(Feature):
             await self._eat_fill(body)
             await bot.runtime.until(lambda: not health <= bot.me.health < _WEAK, _REST_SECONDS)
 
-    async def _keep_fed(self) -> None:
-        bot = self.bot
-        while True:
-            await bot.sleep(1)
-            if self._is_meal_time():
-                with suppress(LeaseLost):
-                    async with bot.control(Priority.REFLEX) as body:
-                        bot.lease.announce("eating")
-                        await body.legs.land()
-                        is_refused = not await self._eat_fill(body)
-                    await bot.sleep(_REFUSED_MEAL_SECONDS if is_refused else 0)
-
     def _is_meal_time(self) -> bool:
         me, holder = self.bot.me, self.bot.lease.holder
         # A command does not start again when it gets the body back, and an open window means work half done.
         can_wait = self.bot.inventory.window is not None or (holder and holder.priority > Priority.JOB)
         limit = STARVING if can_wait else _HEALS_FROM - 1 if me.health < FULL else HUNGRY
-        return me.in_world and not me.is_creative and me.food <= limit and self._food() is not None
+        is_hungry = not me.is_creative and me.food <= limit
+        return is_hungry and self.bot.runtime.now >= self._next_meal_at and self._food() is not None
 
     async def _eat_fill(self, body: Body) -> bool:
         while self.bot.me.food < _HEALS_FROM and (food := self._food()):
@@ -204,21 +202,6 @@ class Survival(Feature):
 
     def _food(self) -> str | None:
         return best_food(self.bot.world.registry, self.bot.inventory.plain_counts())
-
-    async def _visit_graves(self) -> None:
-        if self._is_collecting:
-            return
-        self._is_collecting = True
-        try:
-            while self._graves:
-                with suppress(LeaseLost):
-                    async with self.bot.control(Priority.REFLEX) as body:
-                        self.bot.lease.announce("collecting my items after a death")
-                        while self._graves:
-                            self._tell_owners(await self._collect(body, self._graves[0]))
-                            self.store[_GRAVES] = self._graves = self._graves[1:]
-        finally:
-            self._is_collecting = False
 
     async def _collect(self, body: Body, death: _Grave) -> str:
         bot, dimension, grave = self.bot, death.dimension, Vec3(*death.position)
