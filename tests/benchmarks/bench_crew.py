@@ -11,7 +11,7 @@ from hodman.config import Settings
 from hodman_features.builder.options import BuildOptions
 from hodman_features.cli.demo_run import DemoRun
 from hodman_features.practice import PracticeServer
-from hodman_features.practice.session import Session
+from hodman_features.practice.connection.session import Session
 from hodman_features.schematics import Schematic, read_schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box

@@ -5,9 +5,9 @@ from collections import Counter
 
 import numpy as np
 
-from hodman_features.practice.blocks.loot import loot
-from hodman_features.practice.contents import count_items
-from hodman_features.practice.hangings import Hanging
+from hodman_features.practice.rules.blocks.loot import loot
+from hodman_features.practice.state.contents import count_items
+from hodman_features.practice.state.entities import Hanging
 from hodman_protocol.geometry import FACES, Box, Face
 from hodman_protocol.registry import Trait
 from tests.support.hazard_layouts import DROPPED, STORED

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from hodman_features.practice.blocks.fire import odds_at
-from hodman_features.practice.blocks.power import is_powered
+from hodman_features.practice.rules.blocks.fire import odds_at
+from hodman_features.practice.rules.blocks.power import is_powered
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 from hodman_protocol.items import ItemStack

@@ -27,7 +27,7 @@ from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew
 from hodman_features.jobs.library import game_folder
 from hodman_features.practice import PracticeServer, Rules
-from hodman_features.practice.session import Session
+from hodman_features.practice.connection.session import Session
 from hodman_features.schematics import Schematic, adapt, cottage, write_litematic
 from hodman_protocol.errors import UsageError
 from hodman_protocol.identity import Profile

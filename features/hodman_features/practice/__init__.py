@@ -1,9 +1,8 @@
 """A strict Minecraft server to rehearse and test on, in simulated time or over a loopback socket."""
 
-from hodman_features.practice.log import Entry, Log
-from hodman_features.practice.player import Player
-from hodman_features.practice.rules import ChatStyle, Faults, Rules
+from hodman_features.practice.players import Player, Visitor
 from hodman_features.practice.server import PracticeServer
-from hodman_features.practice.visitor import Visitor
+from hodman_features.practice.state.log import Entry, Log
+from hodman_features.practice.state.setup import ChatStyle, Faults, Rules
 
 __all__ = ["ChatStyle", "Entry", "Faults", "Log", "Player", "PracticeServer", "Rules", "Visitor"]

@@ -1,7 +1,5 @@
 """The practice server, as tests and the demo drive it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,26 +7,25 @@ from typing import Any
 
 from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
-from hodman_features.practice import chat
-from hodman_features.practice.commands.displays import BossBar
-from hodman_features.practice.contents import count_items
-from hodman_features.practice.entities import STILL, Drop, Entity
-from hodman_features.practice.game import Game
-from hodman_features.practice.hangings import HANGING, Hanging
-from hodman_features.practice.level import Level
-from hodman_features.practice.log import Log
-from hodman_features.practice.player import Player
-from hodman_features.practice.rules import Rules
-from hodman_features.practice.session import Session
-from hodman_features.practice.visitor import Visitor
-from hodman_features.practice.windows import opening
-from hodman_features.practice.world import World
+from hodman_features.practice.connection.session import Session
+from hodman_features.practice.players import Player, Visitor
+from hodman_features.practice.rules import chat, opening, ticking
+from hodman_features.practice.rules.blocks.updates import react
+from hodman_features.practice.rules.hangings import HANGING
+from hodman_features.practice.state.boss_bars import BossBar
+from hodman_features.practice.state.contents import count_items
+from hodman_features.practice.state.entities import STILL, Drop, Hanging, drops_in
+from hodman_features.practice.state.game import Game
+from hodman_features.practice.state.level import Entity, Level
+from hodman_features.practice.state.log import Log
+from hodman_features.practice.state.setup import Rules
+from hodman_features.practice.state.world import World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, ChunkPos, Face, Look, Vec3
 from hodman_protocol.identity import Profile
 from hodman_protocol.items import ItemStack
-from hodman_protocol.messages import Component, Dimension
+from hodman_protocol.messages import Component, Dimension, WorldTime
 from hodman_protocol.transport import Link, ServerFactory, ServerOptions
 from hodman_protocol.versions import GameVersion
 
@@ -41,7 +38,8 @@ class PracticeServer:
     ) -> None:
         self.version = version
         self._clock = clock
-        self._game = Game(version, clock, rules or Rules(), seed)
+        self._game = Game(version, clock, rules or Rules(), seed, react)
+        self._players: dict[str, Player] = {}
         self._next_tick: IDelayedCall | None = None
         self._due_at = 0.0
         self._banned: set[str] = set()
@@ -72,11 +70,11 @@ class PracticeServer:
     @property
     def players(self) -> Mapping[str, Player]:
         """All who have joined or are expected, whether or not they are online."""
-        return self._game.players
+        return self._players
 
     @property
     def drops(self) -> list[Drop]:
-        return [drop for level in self._game.levels for drop in level.drops]
+        return [drop for level in self._game.levels for drop in drops_in(level)]
 
     @property
     def entities(self) -> list[Entity]:
@@ -121,22 +119,22 @@ class PracticeServer:
 
     def player(self, name: str) -> Player:
         """This player, who need not have joined yet: what is set now is what they will find."""
-        if name not in self._game.players:
-            self._game.players[name] = Player(self._game, name)
-        return self._game.players[name]
+        if name not in self._players:
+            self._players[name] = Player(self._game, name)
+        return self._players[name]
 
     def add_visitor(self, name: str, position: Vec3 | None = None) -> Visitor:
         """They stand a few blocks from the spawn unless `position` is given."""
         if self._game.find(name):
             raise UsageError(f"{name} is already online.")
-        visitor = self._game.players[name] = Visitor(self._game, name)
+        visitor = self._players[name] = Visitor(self._game, name)
         visitor.move(position or self._game.spawn.offset(-3, 0, -3))
         visitor.join()
         return visitor
 
     def ban(self, name: str) -> None:
         self._banned.add(name.lower())
-        if player := self._game.find(name):
+        if isinstance(player := self._game.find(name), Player):
             player.kick(chat.translated("multiplayer.disconnect.banned"))
 
     def announce(self, content: Component) -> None:
@@ -208,7 +206,7 @@ class PracticeServer:
         name = link.profile.name
         if isinstance(known := self.players.get(name), Visitor):
             known.leave()
-            del self._game.players[name]
+            del self._players[name]
         player = self.player(name)
         if player.session:
             player.session.kick_for("duplicate_login")
@@ -249,15 +247,31 @@ class PracticeServer:
             game.is_stalled = False
             for session in self._sessions():
                 session.catch_up()
-        game.tick()
+        self._play()
         if game.ticks % 20 == 0:
             self._inject_faults()
 
+    def _play(self) -> None:
+        """Blocks change, players hear of it, and only then are their clicks acknowledged."""
+        game = self._game
+        game.ticks += 1
+        sessions = [player.session for player in game.online if isinstance(player.session, Session)]
+        for level in game.levels:
+            ticking.tick(level)
+        for session in sessions:
+            session.send_world()
+        for level in game.levels:
+            level.forget_unsent()
+        for session in sessions:
+            session.tick()
+        if game.ticks % 20 == 0:
+            game.broadcast(WorldTime(game.ticks))
+
     def _inject_faults(self) -> None:
         game, faults = self._game, self.rules.faults
-        for session in self._sessions():
-            if game.chance(faults.disconnects):
-                session.player.disconnect()
+        for player in self._players.values():
+            if player.session and game.chance(faults.disconnects):
+                player.disconnect()
         if game.chance(faults.lag_spikes):
             self.stall(game.random.uniform(0, faults.longest_spike_seconds))
 

@@ -9,7 +9,7 @@ import pytest
 from hodman import BlockPos
 from hodman.config import Settings
 from hodman_features.practice import ChatStyle, Rules
-from hodman_features.practice.visitor import Visitor
+from hodman_features.practice.players import Visitor
 from tests.support.talk import Talk
 
 POST = {"post": {(0, y, 0): "stone" for y in range(3)}}

@@ -10,7 +10,7 @@ from hodman import BlockPos, ItemStack, NoPath, Vec3
 from hodman.body.stride import Stride
 from hodman.paths import Near
 from hodman_features.practice import Rules
-from hodman_features.practice.key_check import KeyCheck
+from hodman_features.practice.connection.key_check import KeyCheck
 from hodman_protocol import messages as m
 from hodman_protocol.geometry import Box
 from tests.support.placing import order_for

@@ -3,7 +3,7 @@
 import pytest
 
 from hodman_features.practice import Rules
-from hodman_features.practice.hands import Hands
+from hodman_features.practice.connection.hands import Hands
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import SignText
 from tests.support.works import ORIGIN, Works

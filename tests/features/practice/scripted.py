@@ -4,7 +4,7 @@ import struct
 from itertools import count
 
 from hodman_features.practice import PracticeServer, Rules
-from hodman_features.practice.shapes import outline
+from hodman_features.practice.state.shapes import outline
 from hodman_protocol import messages as m
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face, Look, Vec3

@@ -2,9 +2,9 @@
 
 import pytest
 
-from hodman_features.practice.blocks.click import Click
-from hodman_features.practice.blocks.placing import placed_state
-from hodman_features.practice.log import Refused
+from hodman_features.practice.rules.blocks.click import Click
+from hodman_features.practice.rules.blocks.placing import placed_state
+from hodman_features.practice.state.log import Refused
 from hodman_protocol import messages as m
 from hodman_protocol.geometry import FACES, Face, Look, Vec3
 from hodman_protocol.versions import NEWEST, SUPPORTED

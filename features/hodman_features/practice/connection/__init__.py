@@ -1,0 +1,1 @@
+"""The parts that judge what one client sends, and remember what it has been shown."""

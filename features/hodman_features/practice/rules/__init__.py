@@ -1,0 +1,1 @@
+"""What the game does, as functions of its state."""

@@ -1,0 +1,77 @@
+"""The entities that time acts on: dropped items, falling blocks, lit TNT and what hangs."""
+
+import math
+
+from hodman_features.practice.state.level import Entity, Level
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import Face, Vec3
+from hodman_protocol.items import ItemStack
+
+STILL = Vec3(0.0, 0.0, 0.0)
+_DROP_LIFETIME = 6000
+
+
+class Falling(Entity):
+    """An entity that gravity moves."""
+
+    is_ticked = True
+
+    def __init__(self, level: Level, kind: str, position: Vec3, velocity: Vec3 = STILL) -> None:
+        super().__init__(level, kind, position)
+        self.velocity = velocity
+        self.on_ground = False
+
+
+class Drop(Falling):
+    def __init__(self, level: Level, position: Vec3, stack: ItemStack, velocity: Vec3, delay: int) -> None:
+        super().__init__(level, "item", position, velocity)
+        self.stack = stack
+        self.ready_at = level.game.ticks + delay
+        self.is_resting = False
+        self.health = 5.0
+        self.gone_at = level.game.ticks + _DROP_LIFETIME
+        self.looked_at_revision = -1
+
+    def shrink_to(self, left: ItemStack | None) -> int:
+        """Returns how many items were taken."""
+        taken = self.stack.count - (left.count if left else 0)
+        if left is None:
+            self.remove()
+        elif taken:
+            self.stack = left
+            self.move(self.position)
+        return taken
+
+
+class FallingBlock(Falling):
+    def __init__(self, level: Level, position: Vec3, block: BlockState) -> None:
+        super().__init__(level, "falling_block", position)
+        self.block = block
+
+
+class LitTnt(Falling):
+    def __init__(self, level: Level, position: Vec3, fuse: int) -> None:
+        angle = level.game.random.uniform(0, math.tau)
+        super().__init__(level, "tnt", position, Vec3(0.02 * math.sin(angle), 0.2, 0.02 * math.cos(angle)))
+        self.bursts_at = level.game.ticks + fuse
+
+
+class Hanging(Entity):
+    """It faces the way it looks, with its block behind it. A painting covers one cell."""
+
+    is_ticked = True
+
+    def __init__(self, level: Level, kind: str, position: Vec3) -> None:
+        super().__init__(level, kind, position)
+        self.item: ItemStack | None = None
+        self.hung_at = level.game.ticks
+
+    @property
+    def facing(self) -> Face:
+        if abs(self.look.pitch) < 45:
+            return self.look.horizontal
+        return Face.UP if self.look.pitch < 0 else Face.DOWN
+
+
+def drops_in(level: Level) -> list[Drop]:
+    return [entity for entity in level.ticking if isinstance(entity, Drop)]

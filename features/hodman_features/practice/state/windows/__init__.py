@@ -1,0 +1,1 @@
+"""The slots of inventories, containers and workstations."""

@@ -1,1 +1,0 @@
-"""Inventories, containers and workstations, and the clicks in them."""
