@@ -11,19 +11,23 @@ from hodman.paths import Airspace
 from hodman.paths.goals import Mask, slices
 from hodman.paths.profiles import opens_by_hand
 from hodman_features.builder.blueprint import TABLE_SIZE
+from hodman_features.builder.sifting import StateTest
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.registry import Trait
 
 _MARGIN = 3
 _KEPT = 0xFFFF
 
 
 class FinishedSite:
-    """The world with the build complete, its doors open and no scaffolding."""
+    """The world with the build complete, its doors open, and neither scaffolding nor late cacti."""
 
     def __init__(self, place: Workplace) -> None:
         self.registry = registry = place.bot.world.registry
         self._world, self._site, self._ledger = place.bot.world, place.site, place.ledger
+        self._agenda, traits = place.board.agenda, registry.traits
+        self._falls = StateTest(lambda each: each < len(traits) and traits.item(each) & int(Trait.GRAVITY))
         self._box = place.site.box.grown(_MARGIN)
         self._open_to_outside: Mask | None = None
         ids = place.board.blueprint.ids
@@ -58,4 +62,8 @@ class FinishedSite:
         if part := box.overlap(self._site.box):
             wanted = self._passable.take(self._site.grid[self._site.slices_of(part)])
             np.copyto(state_ids[slices(box, part)], wanted, where=wanted != _KEPT)
+            if (late := self._agenda.late_cacti) is not None:
+                state_ids[slices(box, part)][late[self._site.slices_of(part)]] = 0
+        # Sand that the schematic leaves in mid-air is never placed.
+        state_ids[1:][self._falls(state_ids[1:]) & (state_ids[:-1] == 0)] = 0
         return state_ids
