@@ -1,43 +1,35 @@
 """Reading text that a user saved, and replacing a file whole or not at all."""
 
-import codecs
+import math
 import os
 import shutil
+import string
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from hodman_protocol.errors import UsageError
 from hodman_protocol.replacing import move_over
 
-# UTF-32's marks begin with UTF-16's, so they come first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def read_user_text(path: Path) -> str:
     """The text, however an editor on Windows, macOS or Linux encoded it and ended its lines."""
     try:
-        return _decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        data = path.read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path} is not text that hodman can read. Save it as UTF-8.") from None
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not readings:
+        raise UsageError(f"{path} is not text that hodman can read. Save it as UTF-8.")
+    # The library's own ranking is made for prose, and can take a "€" in UTF-8 for Windows-1252.
+    return max(map(str, readings), key=_plainness).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
+def _plainness(text: str) -> float:
+    """Settings and definitions are mostly ASCII, and hold no NUL."""
+    return (sum(letter in string.printable for letter in text) - text.count("\0")) / (len(text) or 1)
 
 
 def replace_file(path: Path, data: bytes) -> None:

@@ -38,6 +38,14 @@ def test_files_open_as_windows_editors_save_them(file, encoding, newline):
     assert file.load().schematics.folders == ("C:\\Bücher",)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("password", ["€5", "½", "José", "!@#$%^&*Ãß"])
+def test_a_short_file_with_odd_letters_is_read_exactly(file, encoding, password):
+    file.path.write_bytes(f'[server]\r\non_join = ["login {password}"]'.encode(encoding))
+
+    assert file.load().server.on_join == (f"login {password}",)
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
