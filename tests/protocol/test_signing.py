@@ -8,9 +8,10 @@ import pytest
 from hodman_protocol.adapters.translator import Translator
 from hodman_protocol.errors import UsageError
 from hodman_protocol.identity import ChatKeys
+from hodman_protocol.lengths import text_units
 from hodman_protocol.messages.chat import AcknowledgeChat, CommandNode, CommandTree, PlayerChat, SendCommand
 from hodman_protocol.messages.session import Dimension, GameMode, JoinGame
-from hodman_protocol.signing import ChatSession, clean_text, split_text, text_units
+from hodman_protocol.signing import ChatSession, clean_text, split_text
 from hodman_protocol.signing.commands import Commands
 from hodman_protocol.versions import NEWEST, SUPPORTED, version_named
 from hodman_protocol.wire.packets import Direction

@@ -11,10 +11,10 @@ from hodman.body.context import Context
 from hodman.placement import LEVEL, Looks
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.lengths import LONGEST_SIGN_LINE, clipped
 from hodman_protocol.messages import SignEditorOpened, SignText, UpdateSign
 from hodman_protocol.text import plain_text
 
-_LONGEST_LINE = 384
 _UNWRITABLE = re.compile("§.?|[\x00-\x1f\x7f\ud800-\udfff]")
 # Sixteenths of a turn either side of straight on, within which the server is sure which side is meant.
 _SPREAD = range(-2, 3)
@@ -67,9 +67,7 @@ class Signs:
 
 def writable(line: str) -> str:
     """As much of the line as a client may send."""
-    # The limit counts UTF-16 units.
-    units = _UNWRITABLE.sub("", line).encode("utf-16-le")[: 2 * _LONGEST_LINE]
-    return units.decode("utf-16-le", "ignore")
+    return clipped(_UNWRITABLE.sub("", line), LONGEST_SIGN_LINE)
 
 
 def _is_blank(data: Mapping[str, Any], front: bool) -> bool:

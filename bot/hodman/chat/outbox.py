@@ -14,8 +14,9 @@ from hodman.chat.pacing import SpamMeter
 from hodman.events import LeftWorld
 from hodman.runtime import Phase
 from hodman_protocol.errors import UsageError
+from hodman_protocol.lengths import text_units
 from hodman_protocol.messages import JoinGame, Message, WorldTime
-from hodman_protocol.signing import MAX_CHAT_UNITS, ChatSession, clean_text, split_text, text_units
+from hodman_protocol.signing import MAX_CHAT_UNITS, ChatSession, clean_text, split_text
 
 # Operators have no spam limit, but Paper kicks anyone at 25 packets a tick.
 OPERATOR_COMMANDS_A_TICK = 8

@@ -30,6 +30,7 @@ from hodman_features.builder.turns import Turn, turn_of
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
+from hodman_protocol.lengths import text_units
 from hodman_protocol.messages import SignText, SystemChat
 from hodman_protocol.registry import Trait
 from hodman_protocol.text import plain_text, translation_key
@@ -216,10 +217,7 @@ class Override:
             return f"fill {box.low} {box.high} {state}{mode}"
         sign = self._place.site.sign_at(box.low) if state.name.endswith("_sign") else None
         data = sign_data(sign, as_json=not self._quirks.text_is_snbt) if sign else ""
-        if (
-            len(f"setblock {box.low} {state}{data}{mode}".encode("utf-16-le"))
-            > 2 * self._quirks.longest_command
-        ):
+        if text_units(f"setblock {box.low} {state}{data}{mode}") > self._quirks.longest_command:
             self._notes.append(f"The text of the sign at {box.low} is too long for a command.")
             data = ""
         return f"setblock {box.low} {state}{data}{mode}"

@@ -4,12 +4,12 @@ import json
 from typing import Any
 
 from hodman_features.schematics.formats.layout import Compound, optional
+from hodman_protocol.lengths import LONGEST_SIGN_LINE, clipped
 from hodman_protocol.messages.display import SignText
 
 TWO_SIDED = 3442
 # From 1.21.5 a line is NBT and no longer JSON.
 NBT_TEXT = 4298
-_LONGEST_LINE = 384
 _DEEPEST = 16
 
 
@@ -37,12 +37,7 @@ def _side(messages: list[Any], data_version: int) -> tuple[str, ...]:
     # Converters stamp a new version on old text. Where even blank lines are JSON, all of it is.
     if data_version < NBT_TEXT or all(new is not old for new, old in zip(parsed, lines, strict=True)):
         lines = parsed
-    return tuple(_clipped(_plain(line, _DEEPEST)) for line in lines)
-
-
-def _clipped(line: str) -> str:
-    """A server drops a client whose line is too long, and it counts as Java does."""
-    return line.encode("utf-16-le")[: 2 * _LONGEST_LINE].decode("utf-16-le", "ignore")
+    return tuple(clipped(_plain(line, _DEEPEST), LONGEST_SIGN_LINE) for line in lines)
 
 
 def _from_json(line: Any) -> Any:

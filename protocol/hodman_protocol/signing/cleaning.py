@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 
+from hodman_protocol.lengths import clipped
+
 MAX_CHAT_UNITS = 256
 
 _BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
 _ILLEGAL = re.compile("§[0-9a-fk-orxA-FK-ORX]?|[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def text_units(text: str) -> int:
-    """The length as the game counts it, in UTF-16 units: an emoji is two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def clean_text(text: str) -> str:
@@ -36,8 +33,6 @@ def split_text(text: str, limit: int = MAX_CHAT_UNITS) -> list[str]:
 
 def _end_of_piece(line: str, start: int, limit: int) -> int:
     start += line[start] == " "
-    # Decoding drops a surrogate pair that the limit cuts in half.
-    fitting = line[start : start + limit].encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore")
-    end = start + len(fitting)
+    end = start + len(clipped(line[start : start + limit], limit))
     space = line.rfind(" ", start + 1, end + 1)
     return end if end == len(line) or space < 0 else space

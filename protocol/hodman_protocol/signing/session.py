@@ -11,6 +11,7 @@ from uuid import UUID
 from hodman_protocol.adapters.quirks import quirks_of
 from hodman_protocol.errors import UsageError
 from hodman_protocol.identity import ChatKeys
+from hodman_protocol.lengths import text_units
 from hodman_protocol.messages.base import Message
 from hodman_protocol.messages.chat import (
     AcknowledgeChat,
@@ -21,7 +22,7 @@ from hodman_protocol.messages.chat import (
     StartChatSession,
 )
 from hodman_protocol.messages.session import JoinGame
-from hodman_protocol.signing.cleaning import MAX_CHAT_UNITS, clean_text, text_units
+from hodman_protocol.signing.cleaning import MAX_CHAT_UNITS, clean_text
 from hodman_protocol.signing.commands import Commands
 from hodman_protocol.signing.last_seen import LastSeenWindow
 from hodman_protocol.versions import GameVersion
