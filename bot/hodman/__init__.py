@@ -23,6 +23,7 @@ __all__ = [  # noqa: F405
     "CommandError",
     "Died",
     "Disconnected",
+    "Entity",
     "Event",
     "Face",
     "Feature",
@@ -37,6 +38,7 @@ __all__ = [  # noqa: F405
     "NeedItems",
     "NoPath",
     "OutOfReach",
+    "Packet",
     "PlacementRefused",
     "PlayerJoined",
     "PlayerLeft",
@@ -52,6 +54,7 @@ __all__ = [  # noqa: F405
     "WrongWorld",
     "command",
     "on",
+    "on_packet",
     "reflex",
 ]
 

@@ -3,7 +3,6 @@
 # mypy: implicit-reexport
 # ruff: noqa: F401
 
-from hodman.body.body import Body
 from hodman.body.hands import CannotPlace, OutOfReach, PlacementRefused
 from hodman.body.lease import Priority
 from hodman.body.status import NeedItems, StorageFull, Wait, WrongWorld
@@ -30,8 +29,11 @@ from hodman.events import (
     Teleported,
 )
 from hodman.feature import Feature, on, reflex
+from hodman.feature.packets import Packet, on_packet
 from hodman.paths.path import NoPath
 from hodman.runtime import LeaseLost
+from hodman.tasks.body import Body
+from hodman.world import Entity
 from hodman.world.index import Holder, SectionIndex
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import HodmanError, JoinError

@@ -143,6 +143,8 @@ def client_messages(version):
         m.UseItemOn(CELL, Face.EAST, Vec3(1.0, 0.75, 0.5), 200, m.Hand.OFF, inside=True),
         m.UseItem(201, LOOK if version.protocol >= V1_21 else None),
         m.PlayerAction(m.Action.FINISH_DIGGING, CELL, Face.UP, 202),
+        m.Attack(300),
+        m.UseEntity(300, Vec3(0.0, 1.0, 0.0), sneaking=True, hand=m.Hand.OFF),
         m.Swing(),
         m.UpdateSign(CELL, ("a", "", "ü", "d"), front=False),
         m.SendChat("héllo 🧱", 1700, -5, SIGNATURE, seen),

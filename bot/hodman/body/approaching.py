@@ -63,7 +63,7 @@ async def _go_and_see(
     reach, harms = me.reach - _REACH_MARGIN, []
 
     def will_do(cell: BlockPos) -> bool:
-        feet = hover_point(cell) if me.may_fly else _standing_in(context, cell)
+        feet = hover_point(cell) if me.may_fly else standing_in(context, cell)
         if cell in tried or feet is None or not is_free(world, bounds_at(feet)):
             return False
         if plan.aim(world, Viewpoint(feet, reach, me.may_fly)) is None:
@@ -83,7 +83,7 @@ async def _go_and_see(
     await context.runtime.until(lambda: math.hypot(me.velocity.x, me.velocity.z) < _AT_REST, 1.0)
 
 
-def _standing_in(context: Context, cell: BlockPos) -> Vec3 | None:
+def standing_in(context: Context, cell: BlockPos) -> Vec3 | None:
     world = context.world
     state_id = world.state_id(*cell)
     if state_id >= world.registry.state_count:

@@ -11,7 +11,16 @@ from hodman.inventory import Inventory
 from hodman.runtime import EventBus, Runtime, Undo
 from hodman.world import Me, World
 from hodman_protocol.adapters.quirks import Quirks, quirks_of
-from hodman_protocol.messages import JoinGame, Message, Respawn, UseItem
+from hodman_protocol.messages import (
+    ClickWindow,
+    JoinGame,
+    Message,
+    Respawn,
+    SelectSlot,
+    SetCreativeSlot,
+    Swing,
+    UseItem,
+)
 
 _Message = TypeVar("_Message", bound=Message)
 
@@ -27,6 +36,8 @@ class Context:
     inbox: EventBus
     transmit: Callable[[Message], None]
     sequence: int = 0
+    # The tick of the last swing or change of item, from which a blow charges.
+    arm_moved_at: int = 0
 
     def __post_init__(self) -> None:
         self.stride = Stride(self.me)
@@ -45,6 +56,8 @@ class Context:
             self.transmit(message)
             if isinstance(message, UseItem):
                 self.stride.fix_look()
+            elif isinstance(message, Swing | SelectSlot | ClickWindow | SetCreativeSlot):
+                self.arm_moved_at = self.runtime.tick
 
     def on_message(self, kind: type[_Message], handler: Callable[[_Message], object]) -> Undo:
         return self.inbox.subscribe(kind, handler)

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable, MutableMapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -20,7 +20,7 @@ from hodman.runtime import Phase
 from hodman.storage import stored
 from hodman.world import Entity
 from hodman_protocol import messages
-from hodman_protocol.geometry import FACES, BlockPos, Box
+from hodman_protocol.geometry import FACES, BlockPos, Box, Vec3
 from hodman_protocol.registry import Trait
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class DropBook:
         # Those before the last join, with the time of the join.
         self._unwitnessed: list[LastDig] = []
         self._thrown_back_at = -math.inf
+        self._taking: tuple[Box, set[str]] | None = None
         context.world.watch(self._block_changed)
         context.runtime.every_tick(Phase.EVENTS, self._tick)
         context.on_message(messages.JoinGame, self._joined)
@@ -113,6 +114,18 @@ class DropBook:
             fell_at = self._first_seen.get(drop.uuid, self._runtime.now)
             self._write(drop.uuid, Own(self._world.dimension.name, drop.position, fell_at))
 
+    @contextmanager
+    def taking_all_in(self, box: Box) -> Iterator[set[str]]:
+        """What is picked up there meanwhile, or was in passing, is the bot's. Gives their names."""
+        finds, here = self._inventory.finds, self._world.dimension.name
+        found = [find for find in finds if find.dimension == here and Vec3(*find.position).block in box]
+        self._keep_finds([find for find in finds if find not in found])
+        self._taking = box, {find.name for find in found}
+        try:
+            yield self._taking[1]
+        finally:
+            self._taking = None
+
     def give_up(self, uuid: UUID) -> None:
         """It is not where it was. Should it turn up, it is still the bot's."""
         self._store.pop(str(uuid), None)
@@ -131,7 +144,7 @@ class DropBook:
         """Where a body would pick up somebody else's drop."""
         cells: set[BlockPos] = set()
         for drop in self._in_view():
-            if not self.is_own(drop):
+            if not (self.is_own(drop) or self._is_to_be_taken(drop)):
                 x, y, z = drop.position
                 low = BlockPos(
                     math.ceil(x - _WIDE_BERTH - 0.5), math.floor(y), math.ceil(z - _WIDE_BERTH - 0.5)
@@ -319,11 +332,18 @@ class DropBook:
         if sighting is None:
             return
         sighting.is_collected = True
-        if item.collector_id != me.entity_id or me.driven or self._is_gift(sighting):
-            return
-        drop, stack = sighting.drop, sighting.drop.item
+        if self._taking and sighting.drop.item and self._is_to_be_taken(sighting.drop):
+            self._taking[1].add(sighting.drop.item.name)
+        elif item.collector_id == me.entity_id and not (me.driven or self._is_gift(sighting)):
+            self._note_find(sighting.drop, item.count)
+
+    def _is_to_be_taken(self, drop: Entity) -> bool:
+        return self._taking is not None and drop.position.block in self._taking[0]
+
+    def _note_find(self, drop: Entity, count: int) -> None:
+        stack = drop.item
         # Some servers leave the count out.
-        if stack and (number := self._others_in(drop, item.count or stack.count)):
+        if stack and (number := self._others_in(drop, count or stack.count)):
             find = Find(stack.name, number, mark_of(stack), self._world.dimension.name, drop.position)
             self._keep_finds([*self._inventory.finds, find])
 

@@ -72,7 +72,11 @@ class Items:
         return best_tool(registry, registry.blocks[state.name], [held if held in own else None, *own])
 
     def hold_tool_for(self, state: BlockState) -> None:
-        if (tool := self.tool_for(state)) is not None:
+        self.hold_tool(self.tool_for(state))
+
+    def hold_tool(self, tool: ItemStack | None) -> None:
+        """None is anything that does not wear."""
+        if tool is not None:
             self.hold_carried(tool)
         elif (slot := self._find(self._does_not_wear)) is not None:
             self._take_in_hand(slot)

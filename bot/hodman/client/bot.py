@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextlib import ExitStack, asynccontextmanager
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from twisted.internet.defer import Deferred
 
-from hodman.body.body import Body, Parts
 from hodman.body.context import Context
 from hodman.body.lease import Lease, Priority
+from hodman.body.parts import Parts
 from hodman.body.status import BodyTaken, Status, listed
 from hodman.chat.channel import Chat
 from hodman.client.accounts import Account
@@ -29,10 +29,13 @@ from hodman.config.passwords import takes_a_password
 from hodman.events import Event, Joined
 from hodman.feature import Feature, FeatureHost
 from hodman.feature.host import finish
+from hodman.feature.packets import End, Leg, Wanted
+from hodman.feature.packets import Packet as PluginPacket
 from hodman.home import Home
 from hodman.inventory import Inventory
 from hodman.runtime import EventBus, Fiber, LeaseLost, Runtime, Scope, Undo, current_fiber
 from hodman.storage import Database, StorageError, Store
+from hodman.tasks.body import Body
 from hodman.world import Me, World
 from hodman.world.tracking import WorldTracker
 from hodman_protocol.errors import JoinError, UsageError
@@ -45,6 +48,7 @@ from hodman_protocol.versions import NEWEST, version_named
 
 _Event = TypeVar("_Event", bound=Event)
 _Feature = TypeVar("_Feature", bound=Feature)
+_Handler = TypeVar("_Handler", bound=Callable[[PluginPacket], object])
 _Result = TypeVar("_Result")
 
 SPAWN_SECONDS = 120.0
@@ -93,6 +97,7 @@ class Bot:
         inbox = EventBus(self.runtime.faults)
         self.world = World(registry_for(version or NEWEST))
         self.me = Me(self.account.name)
+        self.world.locate = lambda: self.me.position
         self.inventory = Inventory(inbox)
         WorldTracker(self.world, inbox, self.runtime.events)
         self.context = context = Context(
@@ -211,16 +216,37 @@ class Bot:
 
         return subscribe
 
-    def on_packet(self, hook: Callable[[Packet], object]) -> Undo:
-        """Unstable: see each raw packet, either way. Names and layouts change with the game's version."""
-        self.session.packet_hooks.append(hook)
-        return lambda: self.session.packet_hooks.remove(hook)
+    @overload
+    def on_packet(
+        self, hook: str, *, leg: Leg = ..., to: End | None = ...
+    ) -> Callable[[_Handler], _Handler]: ...
+
+    @overload
+    def on_packet(self, hook: Callable[[Packet], object]) -> Undo: ...
+
+    def on_packet(self, hook: Any, *, leg: Leg = "bot", to: End | None = None) -> Any:
+        """With a name, a script's `@on_packet`. A function instead sees every raw packet: unstable."""
+        if not isinstance(hook, str):
+            self.session.packet_hooks.append(hook)
+            return lambda: self.session.packet_hooks.remove(hook)
+
+        def add(handler: _Handler) -> _Handler:
+            self.session.wires.add(Wanted(hook, leg, to), handler)
+            return handler
+
+        return add
+
+    def send_packet(
+        self, name: str, fields: Mapping[str, Any], *, leg: Leg = "bot", player: str | None = None
+    ) -> None:
+        """To the server or, on the "game" leg, to games on the proxy and the relay. No handler sees it."""
+        self.session.wires.send(name, fields, leg, player)
 
     @asynccontextmanager
     async def control(self, priority: Priority = Priority.COMMAND) -> AsyncIterator[Body]:
         """Borrow the body. LeaseLost is raised in the block if something more urgent takes it."""
         async with self.lease.hold(priority) as claim:
-            yield Body(self.parts, claim)
+            yield Body(self, claim)
 
     async def perform(
         self,
@@ -240,7 +266,7 @@ class Bot:
                 try:
                     async with self.lease.hold(priority, status=status) as claim:
                         waiting.close()
-                        return await task(Body(self.parts, claim))
+                        return await task(Body(self, claim))
                 except LeaseLost as lost:
                     if lost.for_good or is_nested:
                         raise

@@ -17,6 +17,7 @@ from hodman.client.environment import Environment
 from hodman.client.front_door import FrontDoor
 from hodman.client.presence import Presence
 from hodman.client.retry import FIRST_DELAY_SECONDS, STEADY_SECONDS, may_retry, retry_delay
+from hodman.feature.packets import Wires
 from hodman.runtime import Scope
 from hodman_protocol.errors import JoinError
 from hodman_protocol.identity import Identity
@@ -64,6 +65,7 @@ class Session:
         # The software that the server last said it runs.
         self.brand = ""
         self.packet_hooks: list[Callable[[Packet], object]] = []
+        self.wires = Wires(context.runtime.faults)
         # For a crew: its logins are spaced, and a helper that is turned away at first tries again.
         self.take_turn: Callable[[], Awaitable[None]] | None = None
         self.retries_first_join = False
@@ -212,6 +214,7 @@ class Session:
         self.link = await connect(
             address, identity, self, version=version, connector=connector, clock=clock, options=options
         )
+        self.wires.tap(self.link, "bot")
         me.name, me.uuid = self.link.profile.name, self.link.profile.uuid
         self._outbox.attach(ChatSession(version, me.uuid, now=clock.seconds, random=self._environment.random))
         return await self._ended

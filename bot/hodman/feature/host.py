@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from hodman.chat.commands import commands_of, marked_methods
 from hodman.feature.base import EVENT_MARK, Feature
+from hodman.feature.packets import PACKET_MARK
 from hodman.feature.reflexes import Reflexes
 from hodman.runtime import LeaseLost
 from hodman.storage import StorageError
@@ -85,6 +86,9 @@ class FeatureHost:
             for kind in getattr(handler, EVENT_MARK):
                 undo = self._bot.runtime.events.subscribe(kind, partial(self._contain, feature, handler))
                 feature.scope.on_close(undo)
+        for handler in marked_methods(feature, PACKET_MARK):
+            for wanted in getattr(handler, PACKET_MARK):
+                feature.scope.on_close(self._bot.session.wires.add(wanted, handler))
         self._reflexes.add(feature)
         if inspect.isawaitable(started := feature.start()):
             feature.spawn(finish(started))

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from hodman.body.body import Body
 from hodman.body.lease import Priority
 from hodman.chat.commands import marked_methods
 from hodman.feature.base import Feature
 from hodman.runtime import LeaseLost, Phase, Runtime
+from hodman.tasks.body import Body
 
 _Function = TypeVar("_Function", bound=Callable[..., Awaitable[Any]])
 
@@ -72,7 +72,7 @@ class Reflexes:
         try:
             with suppress(LeaseLost):
                 async with bot.lease.hold(Priority.REFLEX, urgency=each.urgency) as claim:
-                    await each.task(Body(bot.parts, claim))
+                    await each.task(Body(bot, claim))
         except Exception as error:
             self._rest(each, error)
 

@@ -8,13 +8,13 @@ from collections.abc import Awaitable, Callable, Iterable
 from random import Random
 from typing import Self, TypeVar
 
-from hodman.body.body import Body
 from hodman.client.bot import Bot
 from hodman.client.environment import Environment
 from hodman.config import Settings
 from hodman.feature import Feature
 from hodman.runtime import Fiber, Scope
 from hodman.storage import Database
+from hodman.tasks.body import Body
 from hodman_protocol.recording import Captured, Mark, Playback, read_recording
 from hodman_protocol.simulation import SimulatedClock
 from hodman_protocol.wire.packets import Direction, Packet

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from array import array
-from collections.abc import Callable, KeysView, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, KeysView, Mapping, Sequence
 from typing import Any, TypeAlias
 from uuid import UUID
 
@@ -16,7 +17,8 @@ from hodman.world.column import Column
 from hodman.world.entities import Entity
 from hodman.world.views import UNKNOWN, Bounds
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Box, ChunkPos
+from hodman_protocol.errors import UsageError
+from hodman_protocol.geometry import BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.messages import BlockEntity, ChunkData, Dimension
 from hodman_protocol.registry import Registry
 from hodman_protocol.wire.palettes import PackedSection
@@ -24,6 +26,7 @@ from hodman_protocol.wire.palettes import PackedSection
 BlockWatcher: TypeAlias = Callable[[BlockPos, int, int], object]
 
 _AIR_ID = 0
+_FURTHEST_VIEW = 1024
 
 
 class World:
@@ -37,6 +40,8 @@ class World:
         self.players: dict[UUID, str] = {}
         # Rises with every change to blocks or chunks.
         self.revision = 0
+        # Where the bot is.
+        self.locate: Callable[[], Vec3] = lambda: Vec3(0.0, 0.0, 0.0)
         self._columns: dict[tuple[int, int], Column] = {}
         self._watchers: tuple[BlockWatcher, ...] = ()
         self.enter(registry, dimension or Dimension())
@@ -78,6 +83,25 @@ class World:
     def block_entities(self, chunk: ChunkPos) -> Sequence[BlockEntity]:
         column = self._columns.get(chunk)
         return tuple(column.block_entities.values()) if column else ()
+
+    def find(self, name: str, radius: float = 32) -> list[BlockPos]:
+        """Where a block such as `"wheat"` or `"wheat[age=7]"` is, near the bot, nearest first."""
+        wanted, here = BlockState.parse(name), self.locate()
+        kind = self.registry.blocks.get(wanted.name)
+        ids = [
+            each
+            for each in (kind.state_ids if kind else ())
+            if set(wanted.properties) <= set(self.registry.state(each).properties)
+        ]
+        if not ids:
+            raise UsageError(f"This version has no block called {name}.")
+        area = Box(here.block, here.block).grown(math.ceil(min(radius, _FURTHEST_VIEW)))
+        found = sorted((cell.centre.distance_to(here), cell) for cell in self._cells_with(ids, area))
+        return [cell for distance, cell in found if distance <= radius]
+
+    def find_in(self, area: Box, names: Collection[str]) -> list[BlockPos]:
+        ids = [each for name in names for each in self.registry.blocks[name].state_ids]
+        return sorted(self._cells_with(ids, area), key=lambda cell: (cell.y, cell.z, cell.x))
 
     def player_named(self, name: str) -> Entity | None:
         """That player's entity, if it is in view."""
@@ -196,6 +220,15 @@ class World:
     def set_block_entity(self, entity: BlockEntity) -> None:
         if column := self._columns.get(entity.position.chunk):
             column.block_entities[entity.position] = entity
+
+    def _cells_with(self, ids: Sequence[int], area: Box) -> Iterator[BlockPos]:
+        wanted = set(ids)
+        for x, z in filter(self._columns.__contains__, area.chunks()):
+            for y in range(max(area.low.y, self.min_y) >> 4, (min(area.high.y, self.max_y) >> 4) + 1):
+                section = Box.sized(BlockPos(x << 4, y << 4, z << 4), (16, 16, 16))
+                if not wanted.isdisjoint(self.section_palette(x, y, z)) and (part := section.overlap(area)):
+                    for up, south, east in np.argwhere(np.isin(self.read(part), ids)).tolist():
+                        yield part.low.offset(east, up, south)
 
     def _is_same_block(self, first: int, second: int) -> bool:
         known = max(first, second) < self.registry.state_count

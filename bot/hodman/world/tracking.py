@@ -6,6 +6,7 @@ from hodman.world.entities import Entity
 from hodman.world.mirror import World
 from hodman_protocol import messages
 
+_DIED = 3
 _TICKS_BETWEEN_TIMES = 20
 
 
@@ -26,6 +27,7 @@ class WorldTracker:
         inbox.subscribe(messages.WorldBorder, lambda news: world.border.change(news))
         inbox.subscribe(messages.WorldTime, lambda _: world.border.pass_time(_TICKS_BETWEEN_TIMES))
         inbox.subscribe(messages.EntitiesRemoved, self._remove_entities)
+        inbox.subscribe(messages.EntityStatus, self._note_death)
         inbox.subscribe(messages.PlayersUpdated, self._list_players)
         inbox.subscribe(messages.PlayersRemoved, self._unlist_players)
 
@@ -93,6 +95,12 @@ class WorldTracker:
         for entity_id in removed.entity_ids:
             self._world.entities.pop(entity_id, None)
             self._world.solids.pop(entity_id, None)
+
+    def _note_death(self, news: messages.EntityStatus) -> None:
+        """The server removes a mob only a second later, once it has keeled over."""
+        entity = self._world.entities.get(news.entity_id)
+        if news.status == _DIED and entity is not None and entity.kind != "player":
+            self._remove_entities(messages.EntitiesRemoved((entity.id,)))
 
     def _list_players(self, update: messages.PlayersUpdated) -> None:
         for entry in update.entries:

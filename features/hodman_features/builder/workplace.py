@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from hodman import Bot
-from hodman.body.body import Body
+from hodman.tasks.body import Body
 from hodman.tasks.ledger import Ledger
 from hodman_features.builder.access import Access
 from hodman_features.builder.board import Board

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from hodman import Bot
 from hodman.body.approaching import carry_out_nearby
-from hodman.body.body import Body
 from hodman.body.orders import Order, Outcome, Result
 from hodman.body.picking_up import pick_up_drops
 from hodman.foresight import Fate, Forecast, Foresight
 from hodman.placement import Lessons, Match, rulebook_for
+from hodman.tasks.body import Body
 from hodman_features.probe.ownership import Ownership
 from hodman_features.probe.report import Disagreement
 from hodman_features.probe.trials import PEDESTAL, SIZE, STONE, Trial

@@ -48,6 +48,7 @@ class Client(BaseListener, ABC):
         self._wand = wand.Wand()
         self._lines: deque[m.SendChat | m.SendCommand] = deque()
         self._leave_screens: Callable[[], object] | None = None
+        bot.session.wires.tap(link, "game")
         scope.on_close(lambda: link.close("hodman has stopped."))
         scope.on_close(self.hide_effects)
         scope.on_close(bot.runtime.every_tick(Phase.EVENTS, self.tick))

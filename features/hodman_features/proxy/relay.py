@@ -85,6 +85,7 @@ class Relayed(Client):
         self._awaits_keys = False
         self._is_showing = False
         self._has_greeted = False
+        bot.session.wires.tap(upstream, "relay")
         scope.on_close(upstream.close)
         link.pass_through(self)
         upstream.pass_through(_ServerEnd(self))

@@ -95,6 +95,8 @@ class Wheel:
             return
         if message is None and not self._is_fit(packet):
             return
+        if isinstance(message, m.Attack | m.UseEntity) and not self._is_fit(packet):
+            return
         if isinstance(message, m.SelectSlot) and not 0 <= message.slot < len(HOTBAR):
             return
         if isinstance(message, m.UseItemOn | m.UseItem | m.PlayerAction) and message.sequence:
@@ -118,7 +120,7 @@ class Wheel:
                 continue
 
     def _is_fit(self, packet: Packet) -> bool:
-        """Whether a packet that has no message can go to the server without costing the bot its place."""
+        """Whether a packet can go to the server without costing the bot its place."""
         try:
             fields = self._codec.decode(packet.name, packet.payload)
         except ProtocolError as error:

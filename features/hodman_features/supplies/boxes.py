@@ -13,11 +13,11 @@ from hodman.body.hands import Order
 from hodman.body.picking_up import pick_up_drops
 from hodman.foresight import Foresight
 from hodman.inventory import Draft
+from hodman.inventory.goods import Slots, is_box, usable
 from hodman.placement import rulebook_for
 from hodman.storage import stored
 from hodman.world import Entity
 from hodman_features.supplies.exchange import Packing
-from hodman_features.supplies.goods import Slots, is_box, usable
 from hodman_features.supplies.stock import Container
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.survival import Survival

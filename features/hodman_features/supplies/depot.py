@@ -7,12 +7,11 @@ from collections.abc import Collection, Mapping, MutableMapping
 from typing import Any
 
 from hodman import BlockPos, Bot, Box
+from hodman.inventory.goods import usable
 from hodman.storage import stored
-from hodman_features.supplies.containers import find_blocks
+from hodman.tasks.recipes import Cells, Station
 from hodman_features.supplies.furnaces import furnaces_of, smelting
-from hodman_features.supplies.goods import usable
 from hodman_features.supplies.outlook import WATER, Outlook
-from hodman_features.supplies.recipes import Cells, Station
 from hodman_features.supplies.stock import Stock
 from hodman_features.supplies.wells import find_wells
 
@@ -84,7 +83,7 @@ class Depot:
             if not world.is_loaded(cell := BlockPos(x, y, z)) and any(cell in area for area in areas)
         }
         for area in areas:
-            for cell in find_blocks(world, area, _WORKSTATIONS):
+            for cell in world.find_in(area, _WORKSTATIONS):
                 found.add((world.registry.state(world.state_id(*cell)).name, *cell))
         if (rows := sorted(found)) != remembered:
             self.notes[key] = rows

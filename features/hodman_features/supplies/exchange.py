@@ -7,12 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hodman.inventory import Draft, Find, without
-from hodman_features.supplies.goods import is_ordinary, is_usable, usable
+from hodman.inventory.goods import is_ordinary, is_usable, usable
+from hodman.tasks.containers import CLICKS_A_BATCH
 from hodman_features.supplies.stock import OUTPUT, Container
 from hodman_protocol.registry import Registry
-
-# A batch goes out in one tick, and ends with the move that passes this.
-_CLICKS_A_BATCH = 24
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Packing:
         else:
             moves = self._swap_goods(draft, container, spare_slots)
         for _ in moves:
-            if len(draft.clicks) >= _CLICKS_A_BATCH:
+            if len(draft.clicks) >= CLICKS_A_BATCH:
                 break
         return draft
 

@@ -8,14 +8,14 @@ from collections.abc import Collection, Mapping
 from typing import Literal
 
 from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
+from hodman.inventory.goods import usable
 from hodman.storage import Database, Store
 from hodman_features.builder.holders import halves
 from hodman_features.builder.report import list_items
 from hodman_features.builder.supply import Supply
 from hodman_features.supplies.chores import Chores
-from hodman_features.supplies.containers import find_blocks, is_linkable, storage_names
+from hodman_features.supplies.containers import is_linkable, storage_names
 from hodman_features.supplies.depot import Depot
-from hodman_features.supplies.goods import usable
 from hodman_features.supplies.outlook import Material
 from hodman_features.supplies.stock import Container, Stock
 from hodman_features.supplies.storeroom import Storeroom
@@ -173,7 +173,7 @@ class Supplies(Feature):
             return [_pointed_at(caller, where, radius)]
         # A furnace may be somebody's own and a trapped chest fires redstone, so they must be named.
         names = set(storage_names(world.registry)) - {"trapped_chest"}
-        found = list(find_blocks(world, _around(caller, radius), names))
+        found = world.find_in(_around(caller, radius), names)
         if not found:
             raise CommandError("I see no chest, barrel or shulker box that near you.")
         return found

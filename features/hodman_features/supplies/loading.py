@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from hodman.inventory.goods import pack, slots_for, stack_size
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
-from hodman_features.supplies.goods import pack, slots_for, stack_size
 from hodman_features.supplies.outlook import BUCKET, WATER, Outlook
 from hodman_features.supplies.trip import SLOTS_TO_CRAFT, Trip
 from hodman_features.survival.food import FULL

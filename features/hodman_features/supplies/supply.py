@@ -11,6 +11,7 @@ from typing import TypedDict
 
 from hodman import BlockState, Bot, ItemStack
 from hodman.body.handing_back import hand_back
+from hodman.inventory.goods import is_box, is_ordinary, usable
 from hodman.storage import stored
 from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Reason, list_items
@@ -19,7 +20,6 @@ from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops
-from hodman_features.supplies.goods import is_box, is_ordinary, usable
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import BUCKET, Outlook
 from hodman_features.supplies.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now

@@ -7,13 +7,13 @@ from collections.abc import Callable
 
 from hodman import BlockPos
 from hodman.inventory import CARRIED
+from hodman.inventory.goods import is_ordinary, slots_for
+from hodman.tasks.recipes import Station, Step
 from hodman_features.supplies.boxes import Boxes
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.exchange import Packing
 from hodman_features.supplies.furnaces import capacity, furnaces_of, load_furnace
-from hodman_features.supplies.goods import is_ordinary, slots_for
 from hodman_features.supplies.outlook import BUCKET, WATER, Outlook
-from hodman_features.supplies.recipes import Station, Step
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.wells import draw_water
 from hodman_features.supplies.workshop import Workshop

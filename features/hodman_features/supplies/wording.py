@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from hodman.inventory import Inventory
+from hodman.inventory.goods import boxed, is_box, is_ordinary, usable
 from hodman.world import World
 from hodman_features.builder.holders import halves
 from hodman_features.builder.report import list_items
-from hodman_features.supplies.goods import boxed, is_box, is_ordinary, usable
 from hodman_features.supplies.kit import choose_scaffold
 from hodman_features.supplies.stock import Container
 from hodman_features.survival.food import best_food

@@ -5,17 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
-from hodman import BlockPos, ItemStack, NoPath
+from hodman import BlockPos, NoPath
 from hodman.body.windows import CannotOpen
-from hodman.inventory import Draft
-from hodman_features.supplies.goods import slots_for, stack_size
-from hodman_features.supplies.recipes import CraftingPlan, Station, Step
+from hodman.inventory.goods import slots_for
+from hodman.tasks.crafting import make_batch
+from hodman.tasks.recipes import CraftingPlan, Station, Step
 from hodman_features.supplies.storeroom import Storeroom
-
-# The grid is filled and emptied within one tick, so that nothing lies in it if the connection drops.
-_CLICKS_A_BATCH = 64
-_CUTTER_INPUT, _CUTTER_RESULT = 0, 1
-_ANSWER_SECONDS = 5.0
 
 # Carry these, and besides keep no more than those.
 Fetch = Callable[[Counter[str], Counter[str]], Awaitable[None]]
@@ -57,17 +52,10 @@ class Workshop:
         if step.inputs(1) - self._room.carried:
             return 0
         self._room.announce(f"crafting {result}")
-        if not await self._go_to(step.station) or not (batch := self._batch(step, times)):
-            return 0
-        before = self._room.carried[result]
-        if step.station is Station.STONECUTTER:
-            await self._cut(step, batch)
-        else:
-            batch.take_result(0, filter(None, _grid_slots(step)))
-            await self._windows.carry_out(batch)
-        if not await self._bot.runtime.until(lambda: self._room.carried[result] > before, 1.0):
+        done = await make_batch(self._room.body.parts, step, times) if await self._go_to(step.station) else 0
+        if done is None:
             self.refused.append(step)
-        return -(-(self._room.carried[result] - before) // step.recipe.count)
+        return done or 0
 
     async def _go_to(self, station: Station) -> bool:
         if station is Station.OWN_GRID:
@@ -87,67 +75,3 @@ class Workshop:
                 pass
             self.unusable.append(position)
         return False
-
-    def _batch(self, step: Step, times: int) -> Draft | None:
-        """The clicks that lay out the most of it that there is room for afterwards."""
-        carried = self._room.carried
-        most = min(
-            times,
-            *(
-                min(carried[item] // each, stack_size(self._registry, item))
-                for item, each in step.inputs(1).items()
-            ),
-        )
-        for count in sorted({most, *(size for size in (32, 16, 8, 4, 2, 1) if size < most)}, reverse=True):
-            draft = self._windows.draft()
-            is_laid = all(
-                draft.slots[slot] is None
-                and draft.gather(ItemStack(item, count), draft.carried, [slot]) == count
-                for item, slot in zip(step.cells, _grid_slots(step), strict=True)
-                if item and slot is not None
-            )
-            fits = draft.room(ItemStack(step.recipe.result), draft.carried) >= count * step.recipe.count
-            if is_laid and fits and len(draft.clicks) <= _CLICKS_A_BATCH:
-                return draft
-        return None
-
-    async def _cut(self, step: Step, batch: Draft) -> None:
-        windows, stone = self._windows, step.cells[0]
-        await windows.carry_out(batch, tidy=False)
-        # The buttons' order is the server's own, so each is pressed until the right thing shows.
-        results = sorted(
-            recipe.result
-            for recipes in self._registry.recipes.values()
-            for recipe in recipes
-            if recipe.station == "stonecutting" and stone in (recipe.ingredients[0] or ())
-        )
-        for button in sorted(range(len(results)), key=lambda index: results[index] != step.recipe.result):
-            if (shown := await self._press(button)) is None:
-                break
-            if shown.name == step.recipe.result:
-                draft = windows.draft()
-                draft.take_result(_CUTTER_RESULT, [_CUTTER_INPUT])
-                await windows.carry_out(draft)
-                return
-        windows.close()
-        await windows.settle()
-
-    async def _press(self, button: int) -> ItemStack | None:
-        if (window := self._bot.inventory.window) is None:
-            return None
-        before = window.slots[_CUTTER_RESULT]
-        self._windows.press(button)
-        is_answered = await self._bot.runtime.until(
-            lambda: window.slots[_CUTTER_RESULT] != before, _ANSWER_SECONDS
-        )
-        return window.slots[_CUTTER_RESULT] if is_answered and window is self._bot.inventory.window else None
-
-
-def _grid_slots(step: Step) -> list[int | None]:
-    if step.station is Station.STONECUTTER:
-        return [_CUTTER_INPUT]
-    across = 2 if step.station is Station.OWN_GRID else 3
-    width = step.recipe.width or across
-    return [
-        1 + index // width * across + index % width if item else None for index, item in enumerate(step.cells)
-    ]

@@ -1,13 +1,25 @@
 """What the player's hands do."""
 
-from hodman_protocol.adapters.base import TO_SERVER, Context, Packets, reads, writes
+from hodman_protocol.adapters.base import TO_SERVER, Context, Packets, point, reads, writes
 from hodman_protocol.geometry import FACES, Face, Look, Vec3
-from hodman_protocol.messages import Action, Hand, PlayerAction, Swing, UpdateSign, UseItem, UseItemOn
+from hodman_protocol.messages import (
+    Action,
+    Attack,
+    Hand,
+    PlayerAction,
+    Swing,
+    UpdateSign,
+    UseEntity,
+    UseItem,
+    UseItemOn,
+)
 from hodman_protocol.wire.codec import Fields
 
 _ACTIONS = dict(enumerate(Action))
 _ACTION_IDS = {action: number for number, action in _ACTIONS.items()}
 _HANDS = dict(enumerate(Hand))
+_HAND_NAMES = ("main_hand", "off_hand")
+_USE, _ATTACK, _USE_AT = range(3)
 _LINES = ("text1", "text2", "text3", "text4")
 
 
@@ -68,6 +80,40 @@ def _write_action(context: Context, act: PlayerAction) -> Packets:
         "block_dig",
         {"status": status, "location": act.position, "face": act.face, "sequence": act.sequence},
     )
+
+
+@reads(TO_SERVER, "attack", Attack)
+def _read_attack(context: Context, fields: Fields) -> Attack:
+    return Attack(fields["entityId"])
+
+
+@writes(TO_SERVER, Attack)
+def _write_attack(context: Context, attack: Attack) -> Packets:
+    if "attack" in context.to_server.prefixes:
+        yield "attack", {"entityId": attack.entity_id}
+    else:
+        yield "use_entity", {"target": attack.entity_id, "mouse": _ATTACK, "sneaking": attack.sneaking}
+
+
+@reads(TO_SERVER, "use_entity", Attack, UseEntity)
+def _read_use_entity(context: Context, fields: Fields) -> Attack | UseEntity | None:
+    target, sneaking = fields["target"], fields["sneaking"]
+    if "location" in fields:
+        return UseEntity(target, fields["location"], sneaking, Hand(_HAND_NAMES.index(fields["hand"])))
+    if fields["mouse"] == _USE_AT:
+        return UseEntity(target, point(fields), sneaking, _HANDS[fields["hand"]])
+    return Attack(target, sneaking) if fields["mouse"] == _ATTACK else None
+
+
+@writes(TO_SERVER, UseEntity)
+def _write_use_entity(context: Context, use: UseEntity) -> Packets:
+    fields = {"target": use.entity_id, "sneaking": use.sneaking}
+    if "attack" in context.to_server.prefixes:
+        yield "use_entity", {**fields, "hand": _HAND_NAMES[use.hand], "location": use.point}
+    else:
+        # Armour stands answer to the first of these, and everything else to the second.
+        yield "use_entity", {**fields, "mouse": _USE_AT, "hand": use.hand, **use.point._asdict()}
+        yield "use_entity", {**fields, "mouse": _USE, "hand": use.hand}
 
 
 @reads(TO_SERVER, "arm_animation", Swing)

@@ -38,6 +38,8 @@ class Quirks:
     commands_keep_given_shape: bool
     # /particle takes options as SNBT, `dust{...}`, instead of as further arguments.
     particle_options_are_snbt: bool
+    # Text in packets is JSON in a string. Otherwise it is NBT.
+    sends_text_as_json: bool
     # Text in commands and block entities is a component. Otherwise it is JSON in a string.
     text_is_snbt: bool
     gamerules_are_snake_case: bool
@@ -66,6 +68,7 @@ def quirks_of(version: GameVersion) -> Quirks:
         has_strict_placement=protocol >= V1_21_5,
         commands_keep_given_shape=protocol >= V1_21_4,
         particle_options_are_snbt=protocol >= V1_20_5,
+        sends_text_as_json=protocol < V1_20_3,
         text_is_snbt=protocol >= V1_21_5,
         gamerules_are_snake_case=protocol >= V1_21_11,
         reports_keys=protocol >= V1_21_2,

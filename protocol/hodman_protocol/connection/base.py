@@ -87,6 +87,8 @@ class Connection:
         self.framer = Framer()
         # It answers nothing and decodes nothing, as whoever is relayed through it does that.
         self.is_passive = False
+        # Gives what is to be handled or sent in place of each packet of play. None is nothing.
+        self.filter: Callable[[Packet], Packet | None] | None = None
         self._driver = driver
         self._receiving = False
         self._enter(State.HANDSHAKE)
@@ -120,12 +122,12 @@ class Connection:
             for name, payload in self.translator.write(message):
                 self._send_packet(Packet(State.PLAY, self.outgoing, name, payload))
 
-    def send_packet(self, packet: Packet) -> None:
+    def send_packet(self, packet: Packet, *, filtered: bool = True) -> None:
         """It is dropped unless this end is in the packet's state."""
         if packet.direction is not self.outgoing:
             raise ValueError(f"This end of a connection cannot send {packet.direction} packets.")
         if packet.state is self.write_state:
-            self._send_packet(packet)
+            self._send_packet(packet, filtered)
             if self.is_passive and packet.name in _NEXT_STATE:
                 self._write_in(_NEXT_STATE[packet.name])
 
@@ -150,7 +152,15 @@ class Connection:
         self.write_state = state
         self._writer = codec_for(self.version, state, self.outgoing)
 
-    def _dispatch(self, packet: Packet) -> None:
+    def _filtered(self, packet: Packet) -> Packet | None:
+        # Without a packet that changes the state, the two ends could no longer read each other.
+        if self.filter is None or packet.state is not State.PLAY or packet.name in _NEXT_STATE:
+            return packet
+        return self.filter(packet)
+
+    def _dispatch(self, arrived: Packet) -> None:
+        if (packet := self._filtered(arrived)) is None:
+            return
         self._tell(self.listener.packet_seen, packet)
         if self.is_passive:
             if packet.name in _NEXT_STATE:
@@ -189,8 +199,8 @@ class Connection:
             Packet(self.write_state, self.outgoing, name, self._writer.encode(name, fields or {}))
         )
 
-    def _send_packet(self, packet: Packet) -> None:
-        if self.ending is None:
+    def _send_packet(self, leaving: Packet, filtered: bool = True) -> None:
+        if self.ending is None and (packet := self._filtered(leaving) if filtered else leaving):
             self._driver.write(
                 self.framer.frame(self._writer.prefixes[packet.name] + packet.payload, packet.deflated)
             )

@@ -1,6 +1,16 @@
 """Version-free messages, a file a subject. Adapters turn them into packets and back."""
 
-from hodman_protocol.messages.actions import Action, Hand, PlayerAction, Swing, UpdateSign, UseItem, UseItemOn
+from hodman_protocol.messages.actions import (
+    Action,
+    Attack,
+    Hand,
+    PlayerAction,
+    Swing,
+    UpdateSign,
+    UseEntity,
+    UseItem,
+    UseItemOn,
+)
 from hodman_protocol.messages.base import Component, Message
 from hodman_protocol.messages.chat import (
     AcknowledgeChat,
@@ -95,6 +105,7 @@ __all__ = [
     "Abilities",
     "AcknowledgeChat",
     "Action",
+    "Attack",
     "Attribute",
     "AttributeModifier",
     "Attributes",
@@ -171,6 +182,7 @@ __all__ = [
     "Teleport",
     "TickEnd",
     "UpdateSign",
+    "UseEntity",
     "UseItem",
     "UseItemOn",
     "ViewCentre",

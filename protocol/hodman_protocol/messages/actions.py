@@ -51,6 +51,24 @@ class PlayerAction(Message):
 
 
 @record
+class Attack(Message):
+    """Where the packet carries `sneaking`, it overwrites what the server had."""
+
+    entity_id: int
+    sneaking: bool = False
+
+
+@record
+class UseEntity(Message):
+    """A right click. The point is relative to the entity's feet."""
+
+    entity_id: int
+    point: Vec3
+    sneaking: bool = False
+    hand: Hand = Hand.MAIN
+
+
+@record
 class Swing(Message):
     hand: Hand = Hand.MAIN
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from hodman_protocol.connection.base import Listener
 from hodman_protocol.connection.ending import Ending
 from hodman_protocol.identity import Profile
@@ -52,6 +54,13 @@ class Link:
     def send_packet(self, packet: Packet) -> None:
         """Send a packet of any state, such as one seen on another link. It is not compressed again."""
         self._connection.send_packet(packet)
+
+    def filter_with(self, function: Callable[[Packet], Packet | None]) -> None:
+        """It gives what is to be handled or sent in place of each packet of play. None is nothing."""
+        self._connection.filter = function
+
+    def send_unfiltered(self, packet: Packet) -> None:
+        self._connection.send_packet(packet, filtered=False)
 
     def pass_through(self, listener: Listener) -> None:
         """For a relay: from now on answer nothing, and only show each packet to this listener."""

@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from hodman_features.supplies.goods import pack, slots_for
+from hodman.inventory.goods import pack, slots_for
+from hodman.tasks.recipes import Station, plan_crafting
 from hodman_features.supplies.outlook import Outlook
-from hodman_features.supplies.recipes import Station, plan_crafting
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
 

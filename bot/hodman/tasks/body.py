@@ -1,43 +1,39 @@
 """The body, as whoever holds the lease sees it."""
 
-from contextlib import AbstractContextManager
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import TYPE_CHECKING
 
 from hodman.body.approaching import fulfil
-from hodman.body.context import Context
 from hodman.body.hands import Hands
 from hodman.body.items import Items
 from hodman.body.lease import Claim
 from hodman.body.legs import Legs
 from hodman.body.orders import Order
+from hodman.body.parts import Parts
 from hodman.body.status import Step, Wait, listed
 from hodman.body.windows import Windows
 from hodman.runtime import Scope
+from hodman.tasks.collect import collect
+from hodman.tasks.containers import Chest, open_chest
+from hodman.tasks.crafting import craft
+from hodman.tasks.entities import attack, use_entity
+from hodman.world import Entity
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
-from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_protocol.geometry import BlockPos, Box, Vec3
 
-
-class Parts:
-    """Made once a bot."""
-
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self.items = Items(context)
-        self.hands = Hands(context, self.items)
-        self.legs = Legs(context)
-        self.windows = Windows(context, self.hands, self.legs)
-        self.legs.use_block = self.hands.use
-
-    def reset(self) -> None:
-        for part in (self.windows, self.legs, self.hands, self.items):
-            part.reset()
+if TYPE_CHECKING:
+    from hodman.client.bot import Bot
 
 
 class Body:
     """Valid inside `async with bot.control(...) as body`."""
 
-    def __init__(self, parts: Parts, claim: Claim) -> None:
-        self._all_parts = parts
+    def __init__(self, bot: Bot, claim: Claim) -> None:
+        self.bot = bot
         self._claim = claim
 
     async def walk_to(self, target: Vec3 | BlockPos, *, within: float = 0) -> None:
@@ -51,7 +47,7 @@ class Body:
         the bot. `anyway` does it regardless.
         """
         state = BlockState.parse(block) if isinstance(block, str) else block
-        registry = self._parts.context.world.registry
+        registry = self.parts.context.world.registry
         complete = registry.complete(state)
         if complete is None:
             raise UsageError(f"This version has no block called {state.name}.")
@@ -64,6 +60,26 @@ class Body:
     async def use(self, position: BlockPos, *, anyway: bool = False) -> None:
         """Right-click a block, such as a door or a lever."""
         await self._fulfil(Order(BlockPos(*position), None, use=True), anyway)
+
+    async def collect(self, box: Box) -> Counter[str]:
+        """Pick up the drops in a box, whoever's they are, and count them by item."""
+        return await collect(self.parts, Box.between(BlockPos(*box.low), BlockPos(*box.high)))
+
+    def open(self, position: BlockPos) -> AbstractAsyncContextManager[Chest]:
+        """Go within reach of a chest, barrel, shulker box, hopper, dispenser or dropper, and open it."""
+        return open_chest(lambda: self.parts, BlockPos(*position))
+
+    async def craft(self, item: str, count: int = 1) -> int:
+        """Make `count` more from what is carried, at a table nearby if need be. Gives how many it made."""
+        return await craft(self.parts, item, count)
+
+    async def attack(self, entity: Entity) -> None:
+        """Go within reach, and strike one fully charged blow with the best weapon that is carried."""
+        await attack(self.parts, entity)
+
+    async def use_entity(self, entity: Entity, *, holding: str | None = None) -> None:
+        """Go within reach and right-click it, with an empty hand or holding an item."""
+        await use_entity(self.parts, entity, holding)
 
     def step(self, text: str, total: int | None = None) -> AbstractContextManager[Step]:
         """Name what the `with` block does, for `status`. Steps nest. Add to the step's `done` as you go."""
@@ -82,25 +98,25 @@ class Body:
 
     @property
     def legs(self) -> Legs:
-        return self._parts.legs
+        return self.parts.legs
 
     @property
     def hands(self) -> Hands:
-        return self._parts.hands
+        return self.parts.hands
 
     @property
     def items(self) -> Items:
-        return self._parts.items
+        return self.parts.items
 
     @property
     def windows(self) -> Windows:
-        return self._parts.windows
+        return self.parts.windows
 
     @property
-    def _parts(self) -> Parts:
+    def parts(self) -> Parts:
         if self._claim.lost is not None:
             raise self._claim.lost
-        return self._all_parts
+        return self.bot.parts
 
     async def _fulfil(self, order: Order, anyway: bool) -> None:
-        await fulfil(self._parts.context, self.legs, self.hands, order, anyway=anyway)
+        await fulfil(self.parts.context, self.legs, self.hands, order, anyway=anyway)

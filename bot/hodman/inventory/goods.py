@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
+import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from hodman.inventory import is_nearly_broken
+from hodman.inventory.tools import is_nearly_broken
+from hodman_protocol.errors import UsageError
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Registry
 
 Slots = Iterable[ItemStack | None]
+
+
+def item_named(registry: Registry, name: str, count: int = 0) -> str:
+    """The name as this release knows it. Raises UsageError for an unknown one, or a count that is none."""
+    if not isinstance(count, int) or count < 0:
+        raise UsageError(f"{count!r} is no number of items.")
+    if (item := name.removeprefix("minecraft:")) not in registry.items:
+        hint = "".join(
+            f" Did you mean {near}?" for near in difflib.get_close_matches(item, registry.items, 1)
+        )
+        raise UsageError(f"This version has no item called {name}.{hint}")
+    return item
 
 
 def is_ordinary(stack: ItemStack) -> bool:
