@@ -122,7 +122,7 @@ def compare_survey():
 def tick_costs(schematic, part, most_blocks):
     """The CPU seconds of each of the bot's ticks, the server's work left out, and the job's report."""
     rehearsal = DemoRun(schematic, NEWEST, Settings())
-    bot, costs = rehearsal.join(), []
+    bot, costs = rehearsal.arrive(), []
     bot.runtime.every_tick(Phase.EVENTS, lambda: costs.append(time.process_time()))
     bot.runtime.every_tick(Phase.WORK, lambda: costs.append(time.process_time() - costs.pop()))
     site = Site(rehearsal.site.schematic, rehearsal.site.origin, part=part)

@@ -80,8 +80,8 @@ def samples(wanted):
 def rehearse(path, survival):
     rehearsal = DemoRun(read_schematic(path), NEWEST, Settings(), survival=survival)
     options = BuildOptions(wait=0)
-    looker = rehearsal.join()
-    check = rehearsal.run(
+    looker = rehearsal.arrive()
+    check = rehearsal.follow(
         looker, Build(looker, rehearsal.site, options, Ledger(looker.database, "check")).check()
     )
     looker.stop()

@@ -5,7 +5,7 @@ import logging
 import sys
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 
@@ -32,10 +32,19 @@ def discover_features(folder: Path, disabled: Collection[str] = ()) -> list[type
     return found
 
 
+def built_in_features() -> list[type[Feature]]:
+    entries = filter(_is_built_in, entry_points(group=ENTRY_POINT_GROUP))
+    return [kind for entry in entries for kind in _features_in(entry.load())]
+
+
+def _is_built_in(entry: EntryPoint) -> bool:
+    return entry.module.startswith("hodman_features.")
+
+
 def _sources(folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
     # The built-in features come first, so that a plugin cannot take a command from them.
     installed = entry_points(group=ENTRY_POINT_GROUP)
-    for entry in sorted(installed, key=lambda entry: not entry.module.startswith("hodman_features.")):
+    for entry in sorted(installed, key=lambda entry: not _is_built_in(entry)):
         yield entry.name, entry.load
     for path in sorted(folder.glob("[!_.]*")):
         if path.suffix == ".py" or (path / "__init__.py").is_file():

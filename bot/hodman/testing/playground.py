@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Coroutine, Mapping
-from random import Random
 from typing import Any, TypeVar
 
 from hodman.config import Settings
 from hodman.feature import Feature
+from hodman.feature.discovery import built_in_features
+from hodman.inventory.goods import item_named
 from hodman.runtime import TICK_SECONDS
 from hodman.testing.simulation import Simulation
+from hodman.world import Entity
 from hodman_features.practice import Rules
+from hodman_features.practice.state.contents import count_items
 from hodman_protocol.blocks import BlockState
+from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import GameMode
 from hodman_protocol.versions import NEWEST, version_named
 
@@ -32,17 +38,16 @@ class Playground:
         *features: type[Feature],
         game_version: str = NEWEST.name,
         survival: bool = False,
+        built_in: bool = False,
         plugin_settings: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> None:
         rules = Rules(game_mode=GameMode.SURVIVAL if survival else GameMode.CREATIVE)
-        simulation = Simulation(version_named(game_version), rules)
-        self._clock, self._server = simulation.clock, simulation.server
+        self._simulation = Simulation(version_named(game_version), rules)
+        self._server = self._simulation.server
         self._owner = self._server.add_visitor(OWNER)
         settings = Settings(plugins={name: dict(table) for name, table in (plugin_settings or {}).items()})
-        self.bot = simulation.new_bot(Random(0), owners=[OWNER], features=features, settings=settings)
-        self.bot.start()
-        self.run(self.bot.spawned())
-        self.wait(1)
+        kinds = dict.fromkeys([*(built_in_features() if built_in else ()), *features])
+        self.bot = self._simulation.join(owners=[OWNER], features=kinds, settings=settings)
 
     @property
     def heard(self) -> list[str]:
@@ -79,16 +84,45 @@ class Playground:
         self._server.player(self.bot.me.name).give(item, count)
         self.wait(4 * TICK_SECONDS)
 
+    def carried(self) -> Counter[str]:
+        """The bot's items, as the server has them."""
+        return self._server.player(self.bot.me.name).items()
+
+    def stock(self, position: BlockPos, items: Mapping[str, int]) -> None:
+        """Add to a container, setting a chest there if the cell is air."""
+        stacks = [self._stack(item, count) for item, count in items.items()]
+        if left := self._server.world.stock(BlockPos(*position), stacks):
+            raise UsageError(f"There is no room at {position} for {left[0].count} {left[0].name}.")
+        self.wait(4 * TICK_SECONDS)
+
+    def contents(self, position: BlockPos) -> Counter[str]:
+        """A container's items, as the server has them."""
+        return count_items(self._server.world.slots(BlockPos(*position)))
+
+    def spawn_mob(self, kind: str, position: Vec3 | BlockPos) -> Entity | None:
+        """Gives it as the bot sees it, or None if it is out of the bot's view."""
+        mob = self._server.spawn_mob(kind, position)
+        self.wait(4 * TICK_SECONDS)
+        return self.bot.world.entities.get(mob.entity_id)
+
+    def mobs(self) -> Counter[str]:
+        """Those alive on the server, by kind."""
+        return Counter(entity.kind for entity in self._server.entities)
+
+    def drop_item(self, item: str, position: Vec3 | BlockPos, count: int = 1) -> None:
+        self._server.drop_item(self._stack(item, count), position)
+        self.wait(4 * TICK_SECONDS)
+
     def wait(self, seconds: float) -> None:
-        self._clock.advance(seconds)
+        self._simulation.wait(seconds)
 
     def until(self, predicate: Callable[[], object], *, timeout: float = 60) -> None:
         """Raises TimeoutError if it does not come true."""
-        if not self._clock.run_until(predicate, timeout):
-            raise TimeoutError(f"Still not so after {timeout:g} simulated seconds.")
+        self._simulation.until(predicate, timeout)
 
     def run(self, coroutine: Coroutine[Any, Any, _Result], *, timeout: float = 600) -> _Result:
-        """Run it as a task of the bot's. Its result is returned, or its error raised."""
-        task = self.bot.scope.spawn(coroutine, on_error=lambda _: None)
-        self.until(lambda: task.done, timeout=timeout)
-        return task.result
+        """Run it in the bot's background. Its result is returned, or its error raised."""
+        return self._simulation.run(coroutine, timeout, scope=self.bot.scope)
+
+    def _stack(self, item: str, count: int) -> ItemStack:
+        return ItemStack(item_named(self.bot.world.registry, item, count), count)

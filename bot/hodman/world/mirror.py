@@ -91,7 +91,7 @@ class World:
         ids = [
             each
             for each in (kind.state_ids if kind else ())
-            if set(wanted.properties) <= set(self.registry.state(each).properties)
+            if wanted.properties.items() <= self.registry.state(each).properties.items()
         ]
         if not ids:
             raise UsageError(f"This version has no block called {name}.")

@@ -68,16 +68,16 @@ class DemoRun(Simulation):
         super().__init__(version, replace(rules, ground_y=ground), latency=latency)
         self.chests = stock_yard(self.server, self.site, bots) if survival else []
 
-    def join(self, name: str = "Hodman") -> Bot:
+    def arrive(self, name: str = "Hodman") -> Bot:
         bot = self._bot(name)
         bot.start()
-        self.run(bot, bot.spawned())
+        self.follow(bot, bot.spawned())
         return bot
 
     def muster(self) -> Crew:
         """All of the bots, once they have spawned."""
         crew = Crew(self._bot("Hodman"), self._helpers)
-        self.run(crew, crew.start())
+        self.follow(crew, crew.start())
         for bot in crew.bots:
             self.clock.run_until(lambda: bot.me.in_world, _LONGEST_LOGIN_SECONDS)  # noqa: B023
         return crew
@@ -86,7 +86,7 @@ class DemoRun(Simulation):
         features = (Supplies, Survival) if self.chests else ()
         return self.new_bot(Random(name), name=name, features=features, settings=self.settings)
 
-    def run(
+    def follow(
         self,
         bot: Bot | Crew,
         work: Coroutine[Any, Any, _Result],
@@ -99,11 +99,11 @@ class DemoRun(Simulation):
 
     def build(self, options: BuildOptions, show: Callable[[Progress], object] = lambda _: None) -> Report:
         crew = self.muster() if self._helpers else None
-        bot = crew.leader if crew else self.join()
+        bot = crew.leader if crew else self.arrive()
         supply = link_yard(bot, self.chests).supply() if self.chests else None
         build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply)
         job = crew.take_on(build) if crew else build
-        report = self.run(crew or bot, job.run(), lambda: show(job.progress))
+        report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
         (crew or bot).stop()
         return self.judged(report)
 

@@ -18,7 +18,6 @@ from hodman_protocol.wire.codec import Fields
 _ACTIONS = dict(enumerate(Action))
 _ACTION_IDS = {action: number for number, action in _ACTIONS.items()}
 _HANDS = dict(enumerate(Hand))
-_HAND_NAMES = ("main_hand", "off_hand")
 _USE, _ATTACK, _USE_AT = range(3)
 _LINES = ("text1", "text2", "text3", "text4")
 
@@ -99,7 +98,7 @@ def _write_attack(context: Context, attack: Attack) -> Packets:
 def _read_use_entity(context: Context, fields: Fields) -> Attack | UseEntity | None:
     target, sneaking = fields["target"], fields["sneaking"]
     if "location" in fields:
-        return UseEntity(target, fields["location"], sneaking, Hand(_HAND_NAMES.index(fields["hand"])))
+        return UseEntity(target, fields["location"], sneaking, _HANDS[fields["hand"]])
     if fields["mouse"] == _USE_AT:
         return UseEntity(target, point(fields), sneaking, _HANDS[fields["hand"]])
     return Attack(target, sneaking) if fields["mouse"] == _ATTACK else None
@@ -109,7 +108,7 @@ def _read_use_entity(context: Context, fields: Fields) -> Attack | UseEntity | N
 def _write_use_entity(context: Context, use: UseEntity) -> Packets:
     fields = {"target": use.entity_id, "sneaking": use.sneaking}
     if "attack" in context.to_server.prefixes:
-        yield "use_entity", {**fields, "hand": _HAND_NAMES[use.hand], "location": use.point}
+        yield "use_entity", {**fields, "hand": use.hand, "location": use.point}
     else:
         # Armour stands answer to the first of these, and everything else to the second.
         yield "use_entity", {**fields, "mouse": _USE_AT, "hand": use.hand, **use.point._asdict()}

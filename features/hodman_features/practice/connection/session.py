@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from hodman_features.practice.connection.digging import Digging
+from hodman_features.practice.connection.fighting import Fighting
 from hodman_features.practice.connection.hands import Hands
 from hodman_features.practice.connection.line import Line
 from hodman_features.practice.connection.motion import Motion
@@ -36,6 +37,7 @@ class Session(Line):
         self.speech = Speech(self)
         self._hands = Hands(self, self.motion)
         self._digging = Digging(self)
+        self._fighting = Fighting(self)
         self._arrivals: deque[float] = deque()
         self._held_back: deque[tuple[float, m.Message]] = deque()
         self._handlers: dict[type[m.Message], Callable[[Any], object]] = {
@@ -50,6 +52,9 @@ class Session(Line):
             m.UseItem: self._hands.use_item,
             m.UpdateSign: self._hands.write_sign,
             m.PlayerAction: self._act,
+            m.Attack: self._fighting.attack,
+            m.UseEntity: self._fighting.use,
+            m.Swing: self._fighting.swing,
             m.SelectSlot: partial(items.select, player),
             m.SetCreativeSlot: partial(items.conjure, player),
             m.ClickWindow: partial(items.click, player),
@@ -153,6 +158,7 @@ class Session(Line):
             self._ack = None
         self.speech.tick()
         self._digging.tick()
+        self._fighting.tick()
         vitals.tick(self.player)
         items.tick(self.player)
         self.motion.tick()

@@ -13,6 +13,7 @@ from hodman_features.practice.state.shapes import (
     ShapeAt,
     cast,
     distance_to_cell,
+    enter,
     outline,
     overlaps,
     placed,
@@ -84,6 +85,22 @@ def check_sight(
     target = point or position.centre
     turning_helps = any(is_seen(eye, Look.towards(eye, target)) for eye in _eyes(player))
     raise Refused("aim" if turning_helps else "sight")
+
+
+def check_entity(player: PlayerState, target: Entity) -> None:
+    """The game allows three blocks more than a client reaches. An anti-cheat allows none, and wants aim."""
+    if player.health <= 0 or player.game_mode is GameMode.SPECTATOR:
+        raise Refused("game mode")
+    box, eye, is_strict = target.bounds, player.eye, player.game.rules.anti_cheat
+    reach = 5 if player.is_creative else 3
+    limit = reach if is_strict else reach + 3 if player.game.quirks.reach_is_attribute else 6
+    if math.dist(eye, [min(max(eye[axis], box[axis]), box[axis + 3]) for axis in range(3)]) > limit:
+        raise Refused("reach")
+    if is_strict:
+        if (entry := enter(eye, player.look.direction, box)) is None:
+            raise Refused("aim")
+        if entry[0] > 0 and cast(eye, player.look.direction, entry[0], _shapes_seen(player)):
+            raise Refused("sight")
 
 
 def _agrees(hit: Hit, face: Face | None, point: Vec3 | None) -> bool:

@@ -77,6 +77,9 @@ class Entity:
         self.on_ground = True
         self.tags: frozenset[str] = frozenset()
         self.text: Component | None = None
+        self.damage_taken = 0.0
+        # The tick and the damage of the last blow.
+        self.last_hurt = (-20, 0.0)
         self.is_solid = kind.endswith(("boat", "raft", "shulker"))
         self.resize(1.0)
         self._position = position

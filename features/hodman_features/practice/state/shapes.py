@@ -167,7 +167,7 @@ def cast(eye: Vec3, direction: Vec3, length: float, shape_at: ShapeAt) -> Hit | 
 
 
 def _strike(eye: Vec3, direction: Vec3, length: float, cell: BlockPos, shape: Sequence[Bounds]) -> Hit | None:
-    entries = [entry for box in shape if (entry := _enter(eye, direction, shifted(box, *cell)))]
+    entries = [entry for box in shape if (entry := enter(eye, direction, shifted(box, *cell)))]
     if not entries:
         return None
     distance, axis = min(entries)
@@ -177,7 +177,7 @@ def _strike(eye: Vec3, direction: Vec3, length: float, cell: BlockPos, shape: Se
     return Hit(cell, _ENTERED[axis][direction[axis] < 0], point, inside=distance < 0)
 
 
-def _enter(eye: Vec3, direction: Vec3, box: Bounds) -> tuple[float, int] | None:
+def enter(eye: Vec3, direction: Vec3, box: Bounds) -> tuple[float, int] | None:
     near, far, entered = -math.inf, math.inf, 0
     for axis, part in enumerate(direction):
         low, high = box[axis] - eye[axis], box[axis + 3] - eye[axis]
