@@ -7,23 +7,35 @@ from importlib import import_module
 from pathlib import Path
 
 import hodman_features
+from hodman import Feature
 from hodman.config import KEYS
 from tests.support.references import chat_commands, subcommands
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
 # Of these classes only the members that the docs name are promised.
 DOCUMENTED_MEMBERS = {
-    "Bot": "run play start stop stopped spawned on control feature spawn sleep",
-    "Body": "walk_to place dig use",
+    "Bot": "run play start stop stopped spawned on control feature spawn sleep perform send_packet",
+    "Body": "walk_to place dig use collect open craft attack use_entity step waiting",
     "Caller": "position eye look looking_at reply",
     "Feature": "start stop spawn store settings",
-    "Playground": "ask say move_owner block_at set_block give wait until run heard",
+    "Playground": "ask say move_owner block_at set_block give wait until run heard "
+    "carried stock contents spawn_mob mobs drop_item",
+    "Packet": "text drop",
     "Replay": "play_until play_to_end drive close",
     "RenderLoop": "start stop add remove get size",
     "Renderable": "active render clean_up",
     "RenderContext": "draw",
     "SectionIndex": "put get remove in_section in_chunk in_box in_radius unload_chunk",
 }
+# Users are handed these and never make one, so their constructors are not promised. Nor are features'.
+HANDED_OUT = """Body Caller Disagreement Entity Entry Holder Instance Lack Log Manager Match Material Packet
+Player ProbeReport Problem RenderContext RenderLoop Report SchematicCache Viewer Visitor"""
+
+
+def is_called_by_users(name, value):
+    if inspect.isclass(value):
+        return name not in HANDED_OUT.split() and Feature not in value.__mro__[1:]
+    return inspect.isfunction(value)
 
 
 def parameters(name, function):
@@ -45,7 +57,7 @@ def exports():
             yield name
             if isinstance(value, type) and issubclass(value, Enum):
                 yield from (f"{name}.{member}" for member in value.__members__)
-            elif inspect.isclass(value) or inspect.isfunction(value):
+            elif is_called_by_users(short, value):
                 yield from parameters(name, value)
             for member in DOCUMENTED_MEMBERS.get(short, "").split():
                 yield f"{name}.{member}"
