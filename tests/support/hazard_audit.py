@@ -24,6 +24,8 @@ class Audit:
         self.server, self.world, self.log = server, server.world, server.log
         self.site, self.wanted, self.area = layout.site, layout.wanted(), layout.surroundings
         self.violations = {}
+        # How many leaves outside the site the owner was told would decay.
+        self.leaves_agreed = 0
         self.log.clear()
         self._snapshot, self._grid = self.world.snapshot(), self.world.read(self.area)
         self._census = server.census()
@@ -95,6 +97,8 @@ class Audit:
     def check_question(self, question, *, finished):
         """Grass that is built over and fluid that is filled may be counted or not."""
         asked = re.search(r"breaks ([\d,]+)", question)
+        leaves = re.search(r"(\d+) oak_leaves", question)
+        self.leaves_agreed = int(leaves[1]) if leaves else 0
         promised = int(asked[1].replace(",", "")) if asked else 0
         struck = {entry.position for kind in ("break", "pop", "fall") for entry in self.log.of(kind)}
         changed = self.world.changed_since(self._snapshot)
@@ -124,13 +128,15 @@ class Audit:
                 self.note("undo", f"{now} left at {cell}, where {was.name} was")
 
     def _check_outside(self):
+        decayed = [entry.position for entry in self.log.of("pop") if entry.reason == "decayed"]
+        agreed = [cell for cell in decayed if cell not in self.site][: self.leaves_agreed]
         for cell, now in self.world.changed_since(self._snapshot).items():
-            if cell in self.site:
+            if cell in self.site or cell in agreed:
                 continue
             if cell not in self.area or not (_is_alike(self.before(cell), now) or self._is_thawed(cell)):
                 was = self.before(cell) if cell in self.area else "the lawn"
                 self.note("outside", f"{was} became {now} at {cell}")
-        placed = set()
+        placed = set(agreed)
         for entry in self.log:
             if entry.kind == "place":
                 placed.add(entry.position)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hodman.foresight.effects import Fate
 from hodman.foresight.ripple import Ripple
 from hodman.placement.families import names_like
-from hodman_protocol.geometry import FACES, BlockPos, Face
+from hodman_protocol.geometry import FACES, BlockPos
 from hodman_protocol.registry import Registry
 
 # How far a spark gets, sideways and upwards, and one more to what it lights.
@@ -21,6 +21,8 @@ _BURNS = names_like(
     " ".join(f"{wood}_{part}" for wood in _WOODS.split() for part in ("planks", "slab", "stairs", "fence*"))
     + " *_log *_wood *_leaves *_wool *[!s]_carpet *bamboo_block bamboo_mosaic *bookshelf tnt hay_block"
     " coal_block dried_kelp_block lectern composter beehive bee_nest target scaffolding vine mangrove_roots"
+    " short_grass tall_grass grass *fern *bush *azalea *_tulip *flower dandelion poppy blue_orchid allium"
+    " azure_bluet oxeye_daisy lily_of_the_valley wither_rose lilac peony pink_petals glow_lichen bamboo"
 )
 _AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))
 
@@ -47,8 +49,8 @@ def kindle(ripple: Ripple, flame: BlockPos, only: BlockPos | None = None) -> Non
 
 
 def _sparks(ripple: Ripple, lava: BlockPos) -> Iterator[BlockPos]:
-    """The cells of air in which lava starts fires. A spark that starts under a lid gets nowhere."""
-    layer = {lava} if ripple.at(lava.step(Face.UP)).is_air else set()
+    """The cells of air in which lava starts fires. Each step of a spark goes up, and up to one aside."""
+    layer = {lava}
     for _ in range(RANGE - 1):
         above = {cell.offset(dx, 1, dz) for cell in layer for dx, dz in _AROUND}
         layer = {cell for cell in above if ripple.at(cell).is_air}

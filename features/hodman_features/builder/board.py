@@ -68,6 +68,8 @@ class Board:
         # Cells with a click under way, and temporary blocks in use, by any bot.
         self.clicked: set[BlockPos] = set()
         self.props: set[BlockPos] = set()
+        # Cells that got their block ahead of its turn, to stop a fluid.
+        self.plugged: set[BlockPos] = set()
         # Those of `clicked` that will need another click.
         self.begun: set[BlockPos] = set()
         # Scaffolding whose drops were not picked up, and the items that it drops.

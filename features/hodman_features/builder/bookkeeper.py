@@ -103,6 +103,8 @@ class Bookkeeper:
         elif purpose is Purpose.SUPPORT:
             board.supports += 1
         elif purpose is not Purpose.SCAFFOLD and book.free[result.before] and not self._is_plug(order):
+            if board.agenda.clearing:
+                board.plugged.add(position)
             is_first = board.blueprint.is_empty(result.before) or not self._is_same_block(result)
             for cell in plan.cells if is_first else ():
                 board.count_placement(cell, self._runtime.now)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from hodman.world import BlockView
 from hodman_features.builder.board import Board
-from hodman_features.builder.survey import Status
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 
 # Further in than this, nobody could reach from outside anyway.
@@ -21,10 +20,13 @@ def further_in(board: Board, view: BlockView, cell: BlockPos) -> BlockPos | None
 
 
 def _is_roofed(board: Board, view: BlockView, cell: BlockPos) -> bool:
-    """The job's own blocks are no roof, as the order of work keeps them from covering anything."""
+    """What the job builds in its turn is no roof, as the order of work keeps that from covering anything."""
     above = cell.step(Face.UP)
+    is_in_turn = board.placements(above) and above not in board.plugged
     return (
-        not board.blueprint.book.free[view.state_id(*above)] and board.survey.status_at(above) != Status.RIGHT
+        not board.blueprint.book.free[view.state_id(*above)]
+        and not is_in_turn
+        and above not in board.ledger.scaffold
     )
 
 

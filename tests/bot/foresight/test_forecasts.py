@@ -92,7 +92,7 @@ def test_a_placement_reaches(around, placed, fate, at):
         ({(0, 0, 1): "redstone_block", (1, 0, 0): "obsidian"}, "piston[facing=east]"),
         ({(4, 0, 0): "ice", (1, 0, 0): "packed_ice"}, "torch"),
         ({(1, 0, 0): "rail[shape=east_west]"}, "rail[shape=east_west]"),
-        ({(2, -1, 0): "lava", (2, 0, 0): "stone"}, "oak_planks"),
+        ({(2, -2, 0): "lava"}, "oak_planks"),
     ],
 )
 def test_a_placement_does_nothing(around, placed):
