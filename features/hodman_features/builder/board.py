@@ -77,10 +77,23 @@ class Board:
         self.scaffold_drops: set[str] = set()
         # Sentences for the last message.
         self.remarks: set[str] = set()
+        self._was_empty: NDArray[np.bool_] | None = None
         self.stopped: str | None = None
 
     def placements(self, position: BlockPos) -> int:
         return self._placements.item(self.site.cell_of(position)) if position in self.site.box else 0
+
+    def was_empty(self, position: BlockPos) -> bool:
+        """Whether it is a cell of the site that had no block when building began."""
+        if position not in self.site.box:
+            return False
+        cell = self.site.cell_of(position)
+        before = self.blueprint.book.free[self.survey.found.item(cell)]
+        return bool(before if self._was_empty is None else self._was_empty[cell])
+
+    def note_empty_cells(self) -> None:
+        if self._was_empty is None:
+            self._was_empty = self.blueprint.book.free.take(self.survey.found)
 
     def was_placed(self, box: Box) -> NDArray[np.bool_]:
         return self._placements[self.site.slices_of(box)] > 0

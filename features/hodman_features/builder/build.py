@@ -143,11 +143,15 @@ class Build:
         await self._keep_at(pack_up, survey=False)
         return len(self.board.ledger.scaffold)
 
-    async def check(self) -> Check:
+    async def check(self, *, by_command: bool = False) -> Check:
         """What the job would meet. It touches nothing, and moves only to see what is out of view."""
         await self._look()
         bot = self.bot
-        return await bot.runtime.work(findings.check(self.board, bot.world, creative=bot.me.is_creative))
+        return await bot.runtime.work(
+            findings.check(
+                self.board, bot.world, creative=bot.me.is_creative or by_command, by_command=by_command
+            )
+        )
 
     async def verify(self) -> Verification:
         await self._look()

@@ -26,6 +26,7 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Trait
 
+BURIED = Why(Reason.BURIED, "it is shut in by ground outside the site. Dig a way to it")
 _DESTROYS = (Fate.POPPED, Fate.DECAYED, Fate.FALLEN)
 
 
@@ -41,7 +42,9 @@ class Clearing(NamedTuple):
     cleared: BlockView
 
 
-def plan_clearing(board: Board, world: World, *, by_hand: bool) -> Generator[None, None, Clearing]:
+def plan_clearing(
+    board: Board, world: World, *, by_hand: bool, by_command: bool
+) -> Generator[None, None, Clearing]:
     site, survey, view = board.site, board.survey, LastSeen(board.survey, world)
     scaffold = yield from mask_of(
         site, (at for at in board.ledger.scaffold if board.guard.is_scaffold(view, at))
@@ -62,6 +65,8 @@ def plan_clearing(board: Board, world: World, *, by_hand: bool) -> Generator[Non
     rehearsal = _Rehearsal(board, world, by_hand)
     if board.options.obstacles is Obstacles.CLEAR:
         yield from rehearsal.run(scaffold)
+        if not by_command:
+            yield from rehearsal.spare_the_buried()
     for box in pieces(site):
         where = site.slices_of(box)
         if (goes := rehearsal.gone[where]).any():
@@ -89,6 +94,9 @@ class _Rehearsal:
         self._way = SafeWay(harm, by_hand=by_hand)
         book, ids = board.blueprint.book, board.blueprint.ids
         self._is_lively = StateTest(partial(is_lively, registry))
+        self._is_open = StateTest(
+            lambda state: state >= registry.state_count or not registry.traits[state] & Trait.FULL_CUBE
+        )
         self._is_plain = StateTest(board.guard.is_plain)
         self._falls = StateTest(
             lambda state: state < registry.state_count and registry.traits[state] & Trait.GRAVITY
@@ -122,6 +130,34 @@ class _Rehearsal:
                 else:
                     self.gone[site.cell_of(cell)] = True
             yield
+
+    def spare_the_buried(self) -> Generator[None, None, None]:
+        """Clearing breaks nothing outside the site, so it cannot begin on what is shut in all round."""
+        site, grown = self._site, self._site.box.grown(1)
+        if not self.gone.any():
+            return
+        is_open = np.zeros(np.add(self.gone.shape, 2), np.bool_)
+        for y, layer in enumerate(is_open):
+            low, high = (corner._replace(y=grown.low.y + y) for corner in (grown.low, grown.high))
+            layer[:] = self._is_open(self._view.read(Box(low, high)))
+            if y % 8 == 7:
+                yield
+        reached, inner = is_open.copy(), np.s_[1:-1, 1:-1, 1:-1]
+        reached[inner], is_open = False, is_open[inner] | self.gone
+        # Most sites are open to the sky, and a shaft is followed to its foot in one go.
+        reached[inner] = np.logical_and.accumulate(is_open[::-1])[::-1] & reached[-1, 1:-1, 1:-1]
+        while (more := beside(reached) & is_open & ~reached[inner]).any() and (
+            self.gone & ~reached[inner]
+        ).any():
+            reached[inner] |= more
+            yield
+        for cell in singles(self.gone & ~reached[inner], site.origin):
+            if cell is None:
+                yield
+            else:
+                self.gone[site.cell_of(cell)] = False
+                self._changes.pop(cell, None)
+                self.spared[cell] = Problem(cell, self._view.block_at(cell), *BURIED)
 
     def _dig(self, cell: BlockPos) -> Why | None:
         if why := self._board.guard.why_not_cleared(self._view, cell):

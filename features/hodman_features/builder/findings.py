@@ -98,12 +98,14 @@ class Finished:
         return self._view.state_id(x, y, z)
 
 
-def check(board: Board, world: World, *, creative: bool) -> Generator[None, None, Check]:
+def check(
+    board: Board, world: World, *, creative: bool, by_command: bool = False
+) -> Generator[None, None, Check]:
     site, blueprint, survey, book = board.site, board.blueprint, board.survey, board.blueprint.book
     view = LastSeen(survey, world)
     yield from board.mark_what_to_drain(world)
     in_the_way, to_break, spared, side_effects, cleared = yield from plan_clearing(
-        board, world, by_hand=not creative
+        board, world, by_hand=not creative, by_command=by_command
     )
     is_broken = to_break.grid != OUTSIDE
     absent = (survey.status == int(Status.WRONG)) & ~is_broken

@@ -84,8 +84,12 @@ class Harm:
                 return is_inside or self.is_undoing
             case Fate.FILLED | Fate.BURIED:
                 return is_inside
+            # Leaves and the like that the schematic has waterlogged are dry only for a while.
             case Fate.BURNT:
-                return False
+                wanted = self._blueprint.wanted(at)
+                return wanted is not None and self._blueprint.book.dry(wanted) not in (wanted, AIR_ID)
+            case Fate.PUSHED | Fate.POWERED | Fate.POPPED if self._was_pushed_there(at, effect):
+                return True
             # The question before clearing counts them.
             case Fate.DECAYED if self.is_clearing:
                 return True
@@ -102,6 +106,11 @@ class Harm:
             return True
         is_new = self.view.state_id(*cell) == AIR_ID and cell in self.board.site.box
         return is_new or self._is_plant(cell) or self.goes(cell)
+
+    def _was_pushed_there(self, cell: BlockPos, effect: Effect) -> bool:
+        """What a machine's pistons have moved about in the site while it was being built is the job's own."""
+        is_moved = effect.fate is not Fate.POPPED or effect.name == "piston_head"
+        return is_moved and not self.is_clearing and self.board.was_empty(cell)
 
     def _is_plant(self, cell: BlockPos) -> bool:
         """Grass or snow in a cell of the job, which any block is simply placed over."""

@@ -59,7 +59,7 @@ class Override:
         try:
             await self._force_chunks()
             for limit in FILL_LIMITS:
-                check = await runtime.work(findings.check(board, self._world, creative=True))
+                check = await runtime.work(findings.check(board, self._world, creative=True, by_command=True))
                 full = await empty_containers(self._place, check.to_break)
                 fills = await runtime.work(self._plan(check, full, limit))
                 if not fills:

@@ -122,6 +122,7 @@ class Passes:
             await self._runtime.work(board.mark_what_to_drain(self._world))
             await self._work_through(None)
         self._enter(BuildPhase.BUILDING)
+        board.note_empty_cells()
         for stage in self._agenda.stages:
             await self._work_through(stage)
         await self._finish_signs()

@@ -22,6 +22,7 @@ class Reason(StrEnum):
     SKIPPED = "skipped"
     IN_THE_WAY = "in the way"
     PROTECTED = "protected"
+    BURIED = "buried"
     UNSAFE = "unsafe"
     UNSUPPORTED = "unsupported"
     UNREACHABLE = "unreachable"

@@ -115,7 +115,7 @@ def name_problems(problems: Problems) -> str:
 def explain_unsafe(problems: Problems) -> str:
     """The cause and the remedy for the first cell that is left for what it would do."""
     for kind, at in problems.firsts.items():
-        if kind.reason is Reason.UNSAFE:
+        if kind.reason in (Reason.UNSAFE, Reason.BURIED):
             return f" I leave the {kind.block.name} at {at}, as {kind.detail}"
     return ""
 

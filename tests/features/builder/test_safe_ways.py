@@ -236,3 +236,13 @@ def test_a_stop_between_a_dig_and_its_plug_leaves_no_leak():
 
     assert scene.owner.whispers[-1].startswith("Stopped")
     assert (scene.name(0, 0, 0), scene.harm()) == ("bricks", [])
+
+
+@pytest.mark.parametrize(("command", "promised"), [("build", None), ("override", "breaks 8 blocks")])
+def test_a_site_that_is_buried_all_round_is_promised_only_to_commands(command, promised):
+    scene = Scene(room(2, 2, 2), solid((4, 3, 4), "stone", (-1, 0, -1)), ops=("Hodman",))
+    ending = scene.work(command)
+
+    assert (promised in scene.question) if promised else ("breaks" not in scene.question)
+    assert ending.startswith("Done" if promised else "Finished")
+    assert ("Dig a way to it" in scene.question) == (not promised)

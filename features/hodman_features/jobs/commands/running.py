@@ -187,7 +187,9 @@ class RunningCommands(LookingCommands):
         if is_denied_clearing:
             options = replace(options, obstacles=Obstacles.AROUND)
         await self.selections.keep_copy(selection)
-        found = await (await self.surveyor(caller, selection, options)).check()
+        found = await (await self.surveyor(caller, selection, options)).check(
+            by_command=work is Work.OVERRIDE
+        )
         if stops != self.stops or self.selections.placed() != selection:
             raise CommandError(
                 "Not started: I was stopped, or the build changed, while I looked at the site."
