@@ -1,36 +1,19 @@
 """The docs are true of the code."""
 
 import re
-import runpy
-import sys
 from pathlib import Path
 
 import pytest
 
-import hodman
 from hodman.config import ConfigFile
-from hodman.feature import discover_features
 from hodman.testing import Playground
 from hodman_features.render import Effects
 from tests.support import references
+from tests.support.examples import examples
 from tests.support.screens import FakeScreen, points_of
-from tests.support.stage import Stage
 
 ROOT = references.DOCS.parent
 PAGES = [ROOT / "README.md", *sorted(references.DOCS.glob("*.md"))]
-
-
-def examples(page, language):
-    text = (references.DOCS / page).read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-
-
-@pytest.fixture
-def plugin_examples(tmp_path, monkeypatch):
-    for source in examples("plugins.md", "python"):
-        (tmp_path / source.split()[1]).write_text(source, encoding="utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    return tmp_path
 
 
 @pytest.mark.parametrize("page", references.PAGES)
@@ -50,29 +33,6 @@ def test_the_sample_settings_load(tmp_path):
     (tmp_path / "sample.toml").write_text(examples("settings.md", "toml")[0])
 
     assert ConfigFile(tmp_path / "sample.toml").load().build.pace == "careful"
-
-
-def test_the_first_script_greets(plugin_examples, monkeypatch):
-    stage = Stage()
-    guest = stage.server.add_visitor("Guest")
-    monkeypatch.setattr(sys, "argv", ["greeter.py", str(stage.address)])
-    monkeypatch.setattr("hodman.client.environment.Environment.real", stage.environment)
-    monkeypatch.setattr(hodman.Bot, "run", hodman.Bot.start)
-
-    runpy.run_path(str(plugin_examples / "greeter.py"))
-    stage.wait(2)
-    guest.say("Hello there")
-    stage.wait(1)
-
-    assert (guest.heard[-1].sender, guest.heard[-1].text) == ("Greeter", "Welcome, Guest!")
-
-
-def test_the_sample_plugin_loads_and_passes_its_own_test(plugin_examples, home):
-    (home / "features").mkdir(parents=True)
-    (home / "features" / "lamplighter.py").write_bytes((plugin_examples / "lamplighter.py").read_bytes())
-
-    assert discover_features(home / "features")[-1].name == "lamplighter"
-    runpy.run_path(str(plugin_examples / "test_lamplighter.py"))["test_a_lost_lamp_is_reported"]()
 
 
 def test_the_sample_effect_is_drawn():

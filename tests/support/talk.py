@@ -52,11 +52,8 @@ class Talk(Stage):
     def ask(self, text, player=None, *, timeout=30):
         """The replies to a whisper, as one string."""
         player = player or self.owner
-        heard = len(player.whispers)
         player.whisper(self.bot.me.name, text)
-        self.until(lambda: len(player.whispers) > heard and not self.bot.chat.outbox.queued_replies, timeout)
-        self.wait(0.1)
-        return "\n".join(player.whispers[heard:])
+        return self.reply_from(self.bot, lambda: player.whispers, timeout)
 
     def tell(self, *commands):
         """The reply to the last."""

@@ -41,12 +41,15 @@ def is_box(stack: ItemStack) -> bool:
     return stack.name.endswith("shulker_box") and stack.custom_name is None and not stack.enchantments
 
 
-def usable(registry: Registry, slots: Slots) -> Counter[str]:
+def counted_by_name(slots: Slots) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for stack in slots:
-        if stack and is_usable(registry, stack):
-            counts[stack.name] += stack.count
+    for stack in filter(None, slots):
+        counts[stack.name] += stack.count
     return counts
+
+
+def usable(registry: Registry, slots: Slots) -> Counter[str]:
+    return counted_by_name(stack for stack in slots if stack and is_usable(registry, stack))
 
 
 def boxed(registry: Registry, slots: Slots) -> Counter[str]:

@@ -8,6 +8,7 @@ from hodman.body.drops import IN_VIEW
 from hodman.body.parts import Parts
 from hodman.body.picking_up import has_room_for, pick_up_drops
 from hodman.inventory import OFF_HAND
+from hodman.inventory.goods import counted_by_name
 from hodman.paths import Inside, NoPath
 from hodman.world import Entity
 from hodman_protocol.errors import HodmanError
@@ -56,7 +57,5 @@ def _patches(box: Box) -> list[Box]:
 
 
 def _own(parts: Parts) -> Counter[str]:
-    inventory, counts = parts.context.inventory, Counter[str]()
-    for stack in filter(None, (*inventory.own, inventory.slots[OFF_HAND])):
-        counts[stack.name] += stack.count
-    return counts
+    inventory = parts.context.inventory
+    return counted_by_name([*inventory.own, inventory.slots[OFF_HAND]])

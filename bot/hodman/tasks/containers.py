@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from hodman.body.drops import IN_VIEW
 from hodman.body.parts import Parts
 from hodman.body.windows import CannotOpen
 from hodman.inventory import without
-from hodman.inventory.goods import item_named
+from hodman.inventory.goods import counted_by_name, item_named
+from hodman.runtime import LeaseLost
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.items import UNREADABLE_ITEM
@@ -36,10 +37,8 @@ class Chest:
     @property
     def contents(self) -> Counter[str]:
         """How many of each item it holds."""
-        counts: Counter[str] = Counter()
-        for stack in self._window.slots if self._window else ():
-            if stack and stack.name != UNREADABLE_ITEM:
-                counts[stack.name] += stack.count
+        counts = counted_by_name(self._window.slots if self._window else ())
+        del counts[UNREADABLE_ITEM]
         return counts
 
     def count(self, item: str) -> int:
@@ -101,4 +100,6 @@ async def open_chest(parts: Callable[[], Parts], position: BlockPos) -> AsyncIte
     try:
         yield Chest(parts, position, state.name)
     finally:
-        parts().windows.close()
+        # Losing the body has closed it already.
+        with suppress(LeaseLost):
+            parts().windows.close()

@@ -56,13 +56,8 @@ class Playground:
 
     def ask(self, command: str, *, timeout: float = 60) -> str:
         """Whisper as the owner, and return the reply, a line for each message."""
-        before = len(self.heard)
         self._owner.whisper(self.bot.me.name, command)
-        self.until(
-            lambda: len(self.heard) > before and not self.bot.chat.outbox.queued_replies, timeout=timeout
-        )
-        self.wait(2 * TICK_SECONDS)
-        return "\n".join(self.heard[before:])
+        return self._simulation.reply_from(self.bot, lambda: self.heard, timeout)
 
     def say(self, text: str) -> None:
         """Speak in public as the owner."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from random import Random
 from typing import Any, TypeVar
 
@@ -78,3 +78,10 @@ class Simulation:
             if self.clock.seconds() >= deadline:
                 raise TimeoutError(f"Still not so after {timeout:g} simulated seconds.")
             self.wait(TICK_SECONDS)
+
+    def reply_from(self, bot: Bot, heard: Callable[[], Sequence[str]], timeout: float) -> str:
+        """Wait until `heard` has grown and the bot has no more to say. Gives the new lines."""
+        before = len(heard())
+        self.until(lambda: len(heard()) > before and not bot.chat.outbox.queued_replies, timeout)
+        self.wait(2 * TICK_SECONDS)
+        return "\n".join(heard()[before:])

@@ -218,3 +218,22 @@ def test_the_server_refuses_a_far_blow_and_weakens_one_that_follows_a_swing():
 
     assert scene.noted("refusal") == ["reach"]
     assert near.damage_taken == pytest.approx(7 * 0.2, abs=0.02)
+
+
+@pytest.mark.parametrize("ticks", range(4, 40, 5))
+def test_losing_the_body_at_a_chest_or_a_table_loses_no_item(ticks):
+    scene, chest = Scene(), BlockPos(2, 64, 0)
+    scene.world.stock(chest, {"oak_planks": 200})
+    scene.world.set_block(BlockPos(0, 64, 2), "crafting_table")
+    scene.wait(0.3)
+
+    async def make_chests(body):
+        async with body.open(chest) as store:
+            await store.take("oak_planks")
+        await body.craft("chest", 20 - scene.bot.inventory.count("chest"))
+
+    scene.clock.callLater(ticks / 20, scene.bot.lease.revoke, "a test")
+    scene.run(scene.bot.perform(make_chests))
+    scene.wait(0.5)
+
+    assert scene.server.census() == scene.player.items() == {"chest": 20, "oak_planks": 40}
