@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 import math
 import re
 import types
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Annotated, Any, Literal, TypeAlias
@@ -17,6 +16,7 @@ from hodman.config.keys import SWITCH_WORDS
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import quoted, suggestion
 
 # The rest of the line, spaces and all.
 Text: TypeAlias = Annotated[str, "the rest of the line"]
@@ -63,16 +63,6 @@ def reader_for(hint: Any) -> Reader:
     if hint not in _READERS:
         raise TypeError(f"a command cannot take a {getattr(hint, '__name__', hint)}")
     return _READERS[hint]
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence to append, or nothing."""
-    near = difflib.get_close_matches(word.lower()[:64], list(known), 1, 0.7)
-    return f" Did you mean {near[0]}?" if near else ""
-
-
-def quoted(text: str) -> str:
-    return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
 
 
 def read_block(text: str, registry: Registry) -> BlockState:

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, overload
 
-from hodman.chat.arguments import BadWords, Reader, Words, quoted, reader_for
+from hodman.chat.arguments import BadWords, Reader, Words, reader_for
 from hodman.chat.caller import Caller
 from hodman.chat.roles import Role
+from hodman_protocol.wording import quoted
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _MARK = "_hodman_command"

@@ -7,13 +7,14 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hodman.chat.arguments import BadWords, Words, quoted, suggestion
+from hodman.chat.arguments import BadWords, Words
 from hodman.chat.caller import Caller, CommandError
 from hodman.chat.commands import Command
 from hodman.runtime import FaultLog, LeaseLost, Scope
 from hodman.storage import StorageError
 from hodman.world import World
 from hodman_protocol.errors import HodmanError
+from hodman_protocol.wording import quoted, suggestion
 
 log = logging.getLogger(__name__)
 

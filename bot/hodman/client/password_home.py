@@ -1,10 +1,10 @@
 """The settings name no server, so this keeps a file's password from going to any but the first it went to."""
 
-import ipaddress
 from pathlib import Path
 
 from hodman.storage import Database, Store, stored
 from hodman_protocol.errors import UsageError
+from hodman_protocol.hosts import is_this_computer
 
 
 class PasswordHome:
@@ -16,7 +16,7 @@ class PasswordHome:
 
     def check(self) -> None:
         first = stored(self._store, self._key, str, self._host)
-        if first != self._host and not _is_this_computer(self._host):
+        if first != self._host and not is_this_computer(self._host):
             raise UsageError(
                 f"on_join in {self._file} holds the password for {first}, and I do not send it to "
                 f"{self._host}. Give that server a file of its own, and name it with --config."
@@ -24,12 +24,5 @@ class PasswordHome:
 
     def settle(self) -> None:
         """Only once the server has let the bot in, so that a mistyped address is not remembered."""
-        if not _is_this_computer(self._host) and self._key not in self._store:
+        if not is_this_computer(self._host) and self._key not in self._store:
             self._store[self._key] = self._host
-
-
-def _is_this_computer(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -6,7 +6,7 @@ import re
 import textwrap
 
 from hodman import Caller, CommandError, Feature, Role, Spawned, Text, command, on
-from hodman.chat.arguments import quoted, read_block, suggestion
+from hodman.chat.arguments import read_block
 from hodman.chat.caller import TERMINAL
 from hodman.chat.formats import PLAYER_NAME
 from hodman.config import KEYS, Key, Settings
@@ -15,6 +15,7 @@ from hodman.storage import stored
 from hodman_features.builder.options import BuildOptions
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.identity import offline_uuid
+from hodman_protocol.wording import quoted, suggestion
 
 _EVERYDAY = {key.name: key for key in KEYS.values() if key.is_everyday}
 _BLOCK_KEYS = ("scaffold", "support")

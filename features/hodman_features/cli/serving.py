@@ -25,10 +25,10 @@ from hodman_features.cli.demo_run import link_yard, stock_yard
 from hodman_features.cli.terminal import attach_terminal
 from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew
-from hodman_features.jobs.library import game_folder
 from hodman_features.practice import PracticeServer, Rules
 from hodman_features.practice.connection.session import Session
 from hodman_features.schematics import Schematic, adapt, cottage, write_litematic
+from hodman_features.schematics.library import game_folder
 from hodman_protocol.errors import UsageError
 from hodman_protocol.identity import Profile
 from hodman_protocol.messages import Component, GameMode

@@ -19,13 +19,13 @@ from hodman_features.builder.site import Site
 from hodman_features.builder.supply import Carried, Supply
 from hodman_features.builder.undo import plan_undo
 from hodman_features.jobs.consent import Consent
-from hodman_features.jobs.library import Library
 from hodman_features.jobs.records import Job, JobRecords, Stage, Work
 from hodman_features.jobs.runner import Runner
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.selection_store import SelectionStore
 from hodman_features.jobs.state import JobChanged, JobState
 from hodman_features.jobs.wording import lapse_of
+from hodman_features.schematics.library import Library
 from hodman_features.supplies import Supplies
 from hodman_protocol.errors import UsageError
 

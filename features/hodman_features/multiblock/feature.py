@@ -6,11 +6,9 @@ import math
 from collections.abc import Sequence
 
 from hodman import BlockPos, Bot, Caller, CommandError, HodmanError, Role, Text, command, on
-from hodman.chat.arguments import quoted, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.runtime import Phase
 from hodman.storage import stored
-from hodman_features.jobs.library import Entry, Library
 from hodman_features.multiblock import wording
 from hodman_features.multiblock.builtin import built_in, other_name
 from hodman_features.multiblock.core import MultiblocksCore
@@ -21,7 +19,8 @@ from hodman_features.multiblock.manager import Instance
 from hodman_features.multiblock.matches import Match
 from hodman_features.multiblock.news import NewsQueue
 from hodman_features.schematics import Limits, read_schematic
-from hodman_protocol.wording import counted
+from hodman_features.schematics.library import Entry, Library
+from hodman_protocol.wording import counted, quoted, suggestion
 
 _USUAL_RADIUS = 64
 _LARGEST_RADIUS = 1024

@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hodman.chat.arguments import quoted, suggestion
 from hodman.placement import Match, comparing, rulebook_for
 from hodman_features.multiblock.orientation import Orientation, turn_properties
 from hodman_features.schematics import left_out_reason
@@ -18,6 +17,7 @@ from hodman_features.schematics.adapting import adapt_state
 from hodman_protocol.blocks import AIR_NAMES, BlockState, short_name
 from hodman_protocol.errors import UsageError
 from hodman_protocol.registry import BlockType, Registry
+from hodman_protocol.wording import quoted, suggestion
 
 Blocks: TypeAlias = str | BlockState | Sequence[str | BlockState]
 

@@ -14,13 +14,13 @@ from typing import Any
 import msgspec
 import nbtlib
 
-from hodman.chat.arguments import quoted, suggestion
 from hodman.files import read_user_text
 from hodman_features.multiblock.defining import ANYTHING, DefinitionBuilder
 from hodman_features.multiblock.definition import MOST_CELLS, Definition, Pattern
 from hodman_features.multiblock.orientation import MODES
 from hodman_features.multiblock.pieces import DefinitionError, piece
 from hodman_protocol.errors import UsageError
+from hodman_protocol.wording import quoted, suggestion
 
 FORMAT_VERSION = 1
 _LARGEST_FILE = 1 << 20

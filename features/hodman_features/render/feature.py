@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from hodman import Bot, Caller, CommandError, Feature, PlayerLeft, Role, Spawned, command, on
-from hodman.chat.arguments import quoted, suggestion
 from hodman.chat.caller import TERMINAL
 from hodman.runtime import Undo
 from hodman_features.render.loop import RenderLoop
 from hodman_features.render.renderable import Stroke, Viewer
 from hodman_features.render.sinks import CommandSink, Screen, ScreenSink
 from hodman_features.render.worn import WEARABLE
+from hodman_protocol.wording import quoted, suggestion
 
 # For the player list to arrive after a join.
 _SETTLE_SECONDS = 3.0

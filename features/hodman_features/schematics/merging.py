@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hodman_features.schematics.errors import SchematicError, damaged
-from hodman_features.schematics.formats.layout import VOID, Compound, Region
+from hodman_features.schematics.layout import VOID, Compound, Region
 from hodman_features.schematics.limits import Limits, check_size, check_states, past_limit
 from hodman_features.schematics.schematic import OUTSIDE, Grid, look_up
 from hodman_protocol.blocks import AIR, BlockState

@@ -11,7 +11,7 @@ import numpy as np
 from hodman_features.schematics import container
 from hodman_features.schematics.errors import SchematicError, printable
 from hodman_features.schematics.formats import litematic, mcedit, sponge, structure
-from hodman_features.schematics.formats.layout import Compound, Layout, optional
+from hodman_features.schematics.layout import Compound, Layout, optional
 from hodman_features.schematics.legacy.completion import upgrade_legacy
 from hodman_features.schematics.legacy.flattening import is_legacy
 from hodman_features.schematics.limits import Limits

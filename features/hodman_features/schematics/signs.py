@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from hodman_features.schematics.formats.layout import Compound, optional
+from hodman_features.schematics.layout import Compound, optional
 from hodman_protocol.lengths import LONGEST_SIGN_LINE, clipped
 from hodman_protocol.messages.display import SignText
 

@@ -11,8 +11,8 @@ from nbtlib import Long
 
 from hodman.files import replace_file
 from hodman_features.schematics.errors import SchematicError
-from hodman_features.schematics.formats.layout import VOID
 from hodman_features.schematics.formats.litematic import bits_for, pack_bits
+from hodman_features.schematics.layout import VOID
 from hodman_features.schematics.schematic import OUTSIDE, Schematic, count_indices, look_up
 from hodman_features.schematics.signs import write_sign
 from hodman_protocol.blocks import AIR, BlockState

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ipaddress
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from hodman_protocol.errors import UsageError
+from hodman_protocol.hosts import is_this_computer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +32,6 @@ def checked_service_url(url: str) -> str:
     # The text is not repeated, since it may hold a password.
     if not is_plain or "@" in parts.netloc or parts.query or parts.fragment:
         raise UsageError("The service URL is not valid. Write it like https://example.org/api/yggdrasil.")
-    if parts.scheme != "https" and not (parts.scheme == "http" and _is_loopback(parts.hostname or "")):
+    if parts.scheme != "https" and not (parts.scheme == "http" and is_this_computer(parts.hostname or "")):
         raise UsageError("The service URL must start with https://, unless the service is on this computer.")
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from hodman import CommandError
 from hodman.home import Home
 from hodman_features.cli.main import run
-from hodman_features.jobs.library import Library
 from hodman_features.jobs.wording import describe_file
 from hodman_features.practice import Rules
 from hodman_features.schematics import write_litematic
+from hodman_features.schematics.library import Library
+from hodman_protocol.errors import UsageError
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
 from tests.support.talk import Talk, schematic_of
@@ -50,7 +50,7 @@ def test_part_of_a_name_is_not_looked_for_in_its_ending(tmp_path):
     assert [library.find(text).name for text in ("c", "hut.lit")] == ["castle.litematic", "hut.litematic"]
     assert [each.name for each in library.containing("c")] == ["castle.litematic"]
     assert [each.name for each in library.containing(".schem")] == ["tower.schem"]
-    with pytest.raises(CommandError, match="no schematic like"):
+    with pytest.raises(UsageError, match="no schematic like"):
         library.find("m")
 
 

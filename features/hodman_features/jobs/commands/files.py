@@ -4,16 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hodman import BlockPos, Box, CommandError, HodmanError, Role, Text, command
-from hodman.chat.arguments import quoted
 from hodman.world import World
 from hodman_features.jobs.core import JobsCore
-from hodman_features.jobs.library import Entry
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.wording import describe_file, file_size, packed
 from hodman_features.schematics import Schematic, write_litematic
+from hodman_features.schematics.library import Entry
 from hodman_features.schematics.samples import cottage
 from hodman_features.schematics.signs import read_sign
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, quoted
 
 _MEGABYTE = 1024 * 1024
 _SAMPLE = "cottage"

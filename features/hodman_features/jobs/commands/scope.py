@@ -6,12 +6,11 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from hodman import BlockPos, BlockState, Caller, CommandError, Role, command
-from hodman.chat.arguments import quoted, suggestion
 from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import short_name
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, quoted, suggestion
 
 _DESTRUCTIVE = ("lava", "water", "bubble_column", "tnt", "fire", "soul_fire")
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman_features.schematics import layout
 from hodman_features.schematics.errors import SchematicError, damaged
-from hodman_features.schematics.formats import layout
-from hodman_features.schematics.formats.layout import Compound, Layout, Region, optional, required
+from hodman_features.schematics.layout import Compound, Layout, Region, optional, required
 from hodman_features.schematics.legacy.flattening import FLATTENED
 from hodman_features.schematics.limits import Limits, past_limit
 from hodman_features.schematics.schematic import SLICE, Grid

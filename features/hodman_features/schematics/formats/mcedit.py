@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman_features.schematics import layout
 from hodman_features.schematics.container import BEDROCK
 from hodman_features.schematics.errors import SchematicError, damaged
-from hodman_features.schematics.formats import layout
-from hodman_features.schematics.formats.layout import Compound, Layout, Region, optional
+from hodman_features.schematics.layout import Compound, Layout, Region, optional
 from hodman_features.schematics.legacy.numbers import NAMES, decode
 from hodman_features.schematics.limits import Limits, check_states
 from hodman_features.schematics.schematic import OUTSIDE, SLICE, Grid, count_indices, look_up

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman_features.schematics import layout
 from hodman_features.schematics.errors import damaged
-from hodman_features.schematics.formats import layout
-from hodman_features.schematics.formats.layout import Compound, Layout, Region, optional, required
+from hodman_features.schematics.layout import Compound, Layout, Region, optional, required
 from hodman_features.schematics.legacy.flattening import FLATTENED
 from hodman_features.schematics.limits import Limits
 from hodman_features.schematics.schematic import Grid

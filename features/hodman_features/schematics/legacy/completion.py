@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from hodman_features.schematics.formats.layout import Compound, optional
+from hodman_features.schematics.layout import Compound, optional
 from hodman_features.schematics.legacy.flattening import flatten, modern_word
 from hodman_features.schematics.legacy.numbers import COLOURS, NAMES, decode, words
 from hodman_features.schematics.merging import Draft

@@ -10,9 +10,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from hodman import Bot, CommandError
-from hodman.chat.arguments import quoted, suggestion
+from hodman_protocol.errors import UsageError
+from hodman_protocol.wording import quoted, suggestion
+
+if TYPE_CHECKING:
+    from hodman import Bot
 
 SUFFIXES = (".litematic", ".schem", ".schematic", ".nbt")
 
@@ -77,18 +81,16 @@ class Library:
             if matches:
                 names = ", ".join(entry.name for entry in matches[:_MOST_NAMED])
                 names += ", ..." if len(matches) > _MOST_NAMED else ""
-                raise CommandError(
-                    f"{len(matches)} files match {quoted(text)}: {names}. Say more of the name."
-                )
+                raise UsageError(f"{len(matches)} files match {quoted(text)}: {names}. Say more of the name.")
         near = suggestion(wanted, [Path(entry.name).stem.lower() for entry in entries])
-        raise CommandError(f"I have no schematic like {quoted(text)}.{near or ' Say: list'}")
+        raise UsageError(f"I have no schematic like {quoted(text)}.{near or ' Say: list'}")
 
     def new_path(self, name: str) -> Path:
         stem = name.removesuffix(".litematic")
         if not _NAME_TO_SAVE.fullmatch(stem) or _WINDOWS_DEVICE.fullmatch(stem):
-            raise CommandError(f"{quoted(name)} cannot be a file's name. Use letters, digits, - and _.")
+            raise UsageError(f"{quoted(name)} cannot be a file's name. Use letters, digits, - and _.")
         if any(entry.name.lower() == f"{stem}.litematic".lower() for entry in self.entries()):
-            raise CommandError(f"I already have {stem}.litematic, and never overwrite. Choose another name.")
+            raise UsageError(f"I already have {stem}.litematic, and never overwrite. Choose another name.")
         return self.folders[0] / f"{stem}.litematic"
 
 
