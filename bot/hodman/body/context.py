@@ -41,7 +41,7 @@ class Context:
 
     def __post_init__(self) -> None:
         self.stride = Stride(self.me)
-        self.drops = DropBook(self)
+        self.drops = DropBook(self.runtime, self.world, self.me, self.inventory, self.inbox, self._is_owner)
         self._dimension = ""
         self.on_message(JoinGame, self._enter)
         self.on_message(Respawn, self._enter)
@@ -58,6 +58,9 @@ class Context:
                 self.stride.fix_look()
             elif isinstance(message, Swing | SelectSlot | ClickWindow | SetCreativeSlot):
                 self.arm_moved_at = self.runtime.tick
+
+    def _is_owner(self, name: str) -> bool:
+        return name.lower() in map(str.lower, self.settings.chat.owners)
 
     def on_message(self, kind: type[_Message], handler: Callable[[_Message], object]) -> Undo:
         return self.inbox.subscribe(kind, handler)

@@ -11,20 +11,17 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import UUID
 
 from hodman.body.sightings import MERGING, LastDig, Own, Sighting, Tally
-from hodman.inventory import Find, mark_of
-from hodman.runtime import Phase
+from hodman.inventory import Find, Inventory, mark_of
+from hodman.runtime import EventBus, Phase, Runtime
 from hodman.storage import stored
-from hodman.world import Entity
+from hodman.world import Entity, Me, World
 from hodman_protocol import messages
 from hodman_protocol.geometry import FACES, BlockPos, Box, Vec3
 from hodman_protocol.registry import Trait
-
-if TYPE_CHECKING:
-    from hodman.body.context import Context
 
 # Every server shows dropped items from this near.
 IN_VIEW = 16
@@ -41,17 +38,23 @@ _FINDS, _DIGS = "finds", "digs"
 
 
 class DropBook:
-    def __init__(self, context: Context) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        world: World,
+        me: Me,
+        inventory: Inventory,
+        inbox: EventBus,
+        may_give: Callable[[str], bool],
+    ) -> None:
         self.tally = Tally()
         # Whatever falls out of a block in here is the bot's, whoever or whatever broke it.
         self.site: Box | None = None
         # Says of a drop, and when it was first seen, whether it is the bot's for another reason: a death.
         self.claims: list[Callable[[Entity, float], bool]] = []
-        self.may_give: Callable[[str], bool] = lambda name: (
-            name.lower() in map(str.lower, context.settings.chat.owners)
-        )
-        self._world, self._me, self._runtime = context.world, context.me, context.runtime
-        self._inventory = context.inventory
+        self.may_give = may_give
+        self._world, self._me, self._runtime = world, me, runtime
+        self._inventory = inventory
         self._store: MutableMapping[str, Any] = {}
         self._sightings: dict[int, Sighting] = {}
         self._first_seen: dict[UUID, float] = {}
@@ -66,13 +69,13 @@ class DropBook:
         self._unwitnessed: list[LastDig] = []
         self._thrown_back_at = -math.inf
         self._taking: tuple[Box, set[str]] | None = None
-        context.world.watch(self._block_changed)
-        context.runtime.every_tick(Phase.EVENTS, self._tick)
-        context.on_message(messages.JoinGame, self._joined)
-        context.on_message(messages.EntitySpawned, self._spawned)
-        context.on_message(messages.EntityItem, self._named)
-        context.on_message(messages.ItemCollected, self._collected)
-        context.on_message(messages.EntitiesRemoved, self._removed)
+        world.watch(self._block_changed)
+        runtime.every_tick(Phase.EVENTS, self._tick)
+        inbox.subscribe(messages.JoinGame, self._joined)
+        inbox.subscribe(messages.EntitySpawned, self._spawned)
+        inbox.subscribe(messages.EntityItem, self._named)
+        inbox.subscribe(messages.ItemCollected, self._collected)
+        inbox.subscribe(messages.EntitiesRemoved, self._removed)
 
     def keep_in(self, store: MutableMapping[str, Any]) -> None:
         """So that all this outlasts the process."""
