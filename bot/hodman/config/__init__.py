@@ -2,6 +2,16 @@
 
 from hodman.config.file import ConfigFile, default_text
 from hodman.config.keys import KEYS, Key
-from hodman.config.settings import Obstacles, Pace, Settings
+from hodman.config.settings import MultiblockSettings, Obstacles, Pace, SchematicSettings, Settings
 
-__all__ = ["KEYS", "ConfigFile", "Key", "Obstacles", "Pace", "Settings", "default_text"]
+__all__ = [
+    "KEYS",
+    "ConfigFile",
+    "Key",
+    "MultiblockSettings",
+    "Obstacles",
+    "Pace",
+    "SchematicSettings",
+    "Settings",
+    "default_text",
+]

@@ -1,5 +1,6 @@
 """How blocks are placed: the game's rules, their inverse, and when a block counts as right. No I/O."""
 
+from hodman.placement.comparing import compare
 from hodman.placement.digging import Digger, progress_per_tick, tool_effect
 from hodman.placement.families import Family
 from hodman.placement.lessons import Lesson, Lessons
@@ -30,6 +31,7 @@ __all__ = [
     "Stage",
     "Viewpoint",
     "Way",
+    "compare",
     "is_in_sight",
     "progress_per_tick",
     "rulebook_for",

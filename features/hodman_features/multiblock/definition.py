@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from hodman_features.multiblock.orientation import MODES, Orientation
 from hodman_features.multiblock.pieces import DefinitionError, Piece
-from hodman_features.schematics import OUTSIDE, Schematic, adapt
-from hodman_features.schematics.schematic import look_up
+from hodman_features.schematics import OUTSIDE, Schematic, adapt, look_up
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from hodman import BlockPos, Bot, Caller, CommandError, HodmanError, Role, Text, command, on
-from hodman.chat.caller import TERMINAL
+from hodman.chat import TERMINAL
 from hodman.runtime import Phase
 from hodman.storage import stored
 from hodman_features.multiblock import wording
@@ -18,8 +18,7 @@ from hodman_features.multiblock.folder import Folder
 from hodman_features.multiblock.manager import Instance
 from hodman_features.multiblock.matches import Match
 from hodman_features.multiblock.news import NewsQueue
-from hodman_features.schematics import Limits, read_schematic
-from hodman_features.schematics.library import Entry, Library
+from hodman_features.schematics import Entry, Library, Limits, read_schematic
 from hodman_protocol.wording import counted, quoted, suggestion
 
 _USUAL_RADIUS = 64

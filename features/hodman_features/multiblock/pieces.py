@@ -10,10 +10,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hodman.placement import Match, comparing, rulebook_for
+from hodman.placement import Match, compare, rulebook_for
 from hodman_features.multiblock.orientation import Orientation, turn_properties
-from hodman_features.schematics import left_out_reason
-from hodman_features.schematics.adapting import adapt_state
+from hodman_features.schematics import adapt_state, left_out_reason
 from hodman_protocol.blocks import AIR_NAMES, BlockState, short_name
 from hodman_protocol.errors import UsageError
 from hodman_protocol.registry import BlockType, Registry
@@ -188,5 +187,5 @@ def _kin(name: str, registry: Registry) -> list[str]:
         other
         for other in registry.blocks
         if other == name
-        or comparing.compare(family, state, BlockState(other, state.properties), free=False) is Match.RIGHT
+        or compare(family, state, BlockState(other, state.properties), free=False) is Match.RIGHT
     ]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from hodman.config.settings import MultiblockSettings
+from hodman.config import MultiblockSettings
 from hodman.runtime import Runtime, Scope
 from hodman.world import World
 from hodman_features.multiblock.manager import Instance

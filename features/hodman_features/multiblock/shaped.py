@@ -13,7 +13,7 @@ from hodman_features.multiblock.matches import Match, Matcher, View, cells_where
 from hodman_features.multiblock.orientation import Orientation
 from hodman_features.multiblock.pieces import DefinitionError, ids_in_any_state, piece
 from hodman_features.multiblock.template import Template
-from hodman_features.schematics.schematic import count_indices
+from hodman_features.schematics import count_indices
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Registry
 

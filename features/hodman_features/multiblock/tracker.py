@@ -7,7 +7,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 
 from hodman import BlockChange, BlockPos, ChunkPos
-from hodman.config.settings import MultiblockSettings
+from hodman.config import MultiblockSettings
 from hodman.runtime import Runtime, Scope
 from hodman.world import World
 from hodman_features.multiblock.manager import Instance, Manager

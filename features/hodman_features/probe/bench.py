@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from hodman import Bot
-from hodman.body.approaching import carry_out_nearby
-from hodman.body.orders import Order, Outcome, Result
-from hodman.body.picking_up import pick_up_drops
+from hodman import Body, Bot
+from hodman.body import Order, Outcome, Result, carry_out_nearby, pick_up_drops
 from hodman.foresight import Fate, Forecast, Foresight
 from hodman.placement import Lessons, Match, rulebook_for
-from hodman.tasks.body import Body
 from hodman_features.probe.ownership import Ownership
 from hodman_features.probe.report import Disagreement
 from hodman_features.probe.trials import PEDESTAL, SIZE, STONE, Trial

@@ -9,10 +9,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 
 from hodman import Bot, Teleported
-from hodman.body.orders import Order, Outcome
+from hodman.body import Order, Outcome
 from hodman.inventory import GRID
 from hodman.paths import Near, plan_path
-from hodman.placement.digging import tool_effect
+from hodman.placement import tool_effect
 from hodman.runtime import TICK_SECONDS
 from hodman_features.probe.bench import Bench, NotTried, reason_for
 from hodman_features.probe.trials import FLOOR

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hodman.placement import Family, Rulebook
-from hodman.world.views import Overlay
+from hodman.world import Overlay
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import BlockType, Registry

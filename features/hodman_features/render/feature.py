@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hodman import Bot, Caller, CommandError, Feature, PlayerLeft, Role, Spawned, command, on
-from hodman.chat.caller import TERMINAL
+from hodman.chat import TERMINAL
 from hodman.runtime import Undo
 from hodman_features.render.loop import RenderLoop
 from hodman_features.render.renderable import Stroke, Viewer

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hodman.world.index import SectionIndex
+from hodman import SectionIndex
 from hodman_features.render.renderable import Place, Renderable, Viewer
 
 

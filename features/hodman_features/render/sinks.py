@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from hodman import Bot
-from hodman.chat.formats import PLAYER_NAME
+from hodman.chat import PLAYER_NAME
 from hodman_features.render.budget import within_budget
 from hodman_features.render.renderable import Particle, Stroke
 from hodman_protocol.geometry import Vec3

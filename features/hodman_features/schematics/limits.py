@@ -10,7 +10,7 @@ from hodman_features.schematics.errors import SchematicError
 from hodman_features.schematics.schematic import OUTSIDE
 
 if TYPE_CHECKING:
-    from hodman.config.settings import SchematicSettings
+    from hodman.config import SchematicSettings
 
 MEGABYTE = 1 << 20
 
