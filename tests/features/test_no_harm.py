@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+from hodman_features.practice.rules.falling import lose
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.items import ItemStack
 from tests.support.hazard_audit import Audit
@@ -33,7 +34,7 @@ def leave_a_pillar(server):
         (spill, {"container", "spilt", "lying"}),
         (leave_a_pillar, {"scaffolding"}),
         (lambda server: server.entities[0].remove(), {"hanging"}),
-        (lambda server: server.drops[0].lose("destroyed by lava"), {"taken"}),
+        (lambda server: lose(server.drops[0], "destroyed by lava"), {"taken"}),
         (lambda server: server.player("Hodman").inventory.clear(), {"vanished"}),
         (lambda server: server.log.add("death", "Hodman"), {"death"}),
         (lambda server: server.update_block(STORE.step(Face.UP), "stone"), {"outside"}),

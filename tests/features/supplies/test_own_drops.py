@@ -3,6 +3,7 @@
 import pytest
 
 from hodman import BlockPos, Box, CannotPlace, ItemStack
+from hodman_features.practice.rules.falling import lose
 from tests.support.homestead import CHEST, ORIGIN, Homestead, floor
 
 KIT = {"bricks": 16, "diamond_pickaxe": 1, "dirt": 32}
@@ -118,7 +119,7 @@ def test_a_drop_that_is_destroyed_before_its_eyes_is_named():
     home = quarry()
     home.until(lambda: home.server.drops)
     home.wait(0.4)
-    home.server.drops[0].lose("destroyed")
+    lose(home.server.drops[0], "destroyed")
 
     assert "I lost 1 diamond" in home.ending()
 

@@ -52,7 +52,7 @@ def tick_block(entity: FallingBlock) -> None:
 def tick_drop(drop: Drop) -> None:
     world, ticks = drop.level.world, drop.level.game.ticks
     if ticks >= drop.gone_at:
-        _lose(drop, "despawned")
+        lose(drop, "despawned")
     elif not drop.is_resting or (
         drop.looked_at_revision != world.revision and (ticks + drop.entity_id) % 4 == 0
     ):
@@ -69,10 +69,10 @@ def tick_drop(drop: Drop) -> None:
 def damage(drop: Drop, amount: float, cause: str) -> None:
     drop.health -= amount
     if drop.health <= 0:
-        _lose(drop, f"destroyed by {cause}")
+        lose(drop, f"destroyed by {cause}")
 
 
-def _lose(drop: Drop, how: str) -> None:
+def lose(drop: Drop, how: str) -> None:
     for name, count in count_items([drop.stack]).items():
         drop.level.game.log.add("loss", position=drop.position.block, reason=f"{count} {name} {how}")
     drop.remove()
