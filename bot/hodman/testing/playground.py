@@ -13,8 +13,7 @@ from hodman.inventory.goods import item_named
 from hodman.runtime import TICK_SECONDS
 from hodman.testing.simulation import Simulation
 from hodman.world import Entity
-from hodman_features.practice import Rules
-from hodman_features.practice.state.contents import count_items
+from hodman_features.practice import Rules, count_items
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Vec3

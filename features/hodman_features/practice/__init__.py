@@ -2,7 +2,9 @@
 
 from hodman_features.practice.players import Player, Visitor
 from hodman_features.practice.server import PracticeServer
+from hodman_features.practice.state.contents import count_items as count_items
 from hodman_features.practice.state.log import Entry, Log
 from hodman_features.practice.state.setup import ChatStyle, Faults, Rules
 
+# The other names above are for the built-in features, and may change.
 __all__ = ["ChatStyle", "Entry", "Faults", "Log", "Player", "PracticeServer", "Rules", "Visitor"]
