@@ -43,7 +43,6 @@ class Claim:
     status: Status = field(default_factory=Status)
     scope: Scope = field(default_factory=Scope)
     lost: LeaseLost | None = None
-    doing: str = ""
 
 
 class Lease:
@@ -60,12 +59,7 @@ class Lease:
         holder = self.holder
         if holder is None:
             return ""
-        return holder.doing or str(holder.status) or _DOING.get(holder.priority, "")
-
-    def announce(self, doing: str) -> None:
-        """For the holder to call."""
-        if self.holder is not None:
-            self.holder.doing = doing
+        return str(holder.status) or _DOING.get(holder.priority, "")
 
     @asynccontextmanager
     async def hold(

@@ -58,6 +58,9 @@ class Step:
     def __str__(self) -> str:
         return self.text if self.total is None else f"{self.text} ({self.done:,}/{self.total:,})"
 
+    def rename(self, text: str) -> None:
+        self.text = text
+
 
 @dataclass(eq=False)
 class Status:

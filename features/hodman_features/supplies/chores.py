@@ -52,8 +52,8 @@ class Chores:
         elif bot.runtime.now >= not_before and bot.lease.holder is None:
             with suppress(LeaseLost):
                 async with bot.control(Priority.JOB) as body:
-                    bot.lease.announce(doing)
-                    await chore(body)
+                    with body.step(doing):
+                        await chore(body)
                 delay = min(2 * delay, _MOST_RETRY_SECONDS)
                 self._put_off[doing] = bot.runtime.now + delay, delay
 

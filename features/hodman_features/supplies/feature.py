@@ -95,7 +95,8 @@ class Supplies(Feature):
                 container.slots, container.trouble = None, ""
             return f"Linked {summarise(self.bot.world, linked)}. I will look inside when I can."
         async with self.bot.control(Priority.COMMAND) as body:
-            await Storeroom(self.bot, body, stock, self.bot.lease.announce).look(linked)
+            with body.step("looking in the chests"):
+                await Storeroom(self.bot, body, stock).look(linked)
         return f"Linked {summarise(self.bot.world, linked)}."
 
     @command
@@ -136,19 +137,18 @@ class Supplies(Feature):
         if not stock.containers:
             raise CommandError("No chests are linked. Look at one and say: chest add")
         async with self.bot.control(Priority.COMMAND) as body:
-            trip = Trip(
-                self._depot, Storeroom(self.bot, body, stock, self.bot.lease.announce), lambda _: False
-            )
-            before = trip.room.carried
-            food = best_food(registry, before)
-            trip.kept = Counter(
-                {item: n for item, n in before.items() if item == food or registry.items[item].durability}
-            )
-            await trip.return_box()
-            await trip.fetch(Counter())
-            if trip.room.carried - trip.kept:
-                await trip.room.look(stock.containers)
+            with body.step("storing what I carry") as step:
+                trip = Trip(self._depot, Storeroom(self.bot, body, stock, step.rename), lambda _: False)
+                before = trip.room.carried
+                food = best_food(registry, before)
+                trip.kept = Counter(
+                    {item: n for item, n in before.items() if item == food or registry.items[item].durability}
+                )
+                await trip.return_box()
                 await trip.fetch(Counter())
+                if trip.room.carried - trip.kept:
+                    await trip.room.look(stock.containers)
+                    await trip.fetch(Counter())
         after = usable(registry, self.bot.inventory.own)
         stored = f"Stored {list_items(before - after)}." if before - after else ""
         if left := after - trip.kept:
