@@ -30,9 +30,11 @@ from hodman.events import (
 )
 from hodman.feature import Feature, on, reflex
 from hodman.feature.packets import Packet, on_packet
+from hodman.jobs import Check, Job, JobQueue
 from hodman.paths.path import NoPath
 from hodman.runtime import LeaseLost
 from hodman.tasks.body import Body
+from hodman.tasks.ledger import Ledger
 from hodman.world import Entity
 from hodman.world.index import Holder, SectionIndex
 from hodman_protocol.blocks import BlockState

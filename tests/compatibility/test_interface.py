@@ -21,6 +21,9 @@ DOCUMENTED_MEMBERS = {
     "Playground": "ask say move_owner block_at set_block give wait until run heard "
     "carried stock contents spawn_mob mobs drop_item",
     "Packet": "text drop",
+    "Job": "check run",
+    "JobQueue": "submit propose pause resume cancel move snapshot",
+    "Site": "filled",
     "Replay": "play_until play_to_end drive close",
     "RenderLoop": "start stop add remove get size",
     "Renderable": "active render clean_up",
@@ -28,8 +31,9 @@ DOCUMENTED_MEMBERS = {
     "SectionIndex": "put get remove in_section in_chunk in_box in_radius unload_chunk",
 }
 # Users are handed these and never make one, so their constructors are not promised. Nor are features'.
-HANDED_OUT = """Body Caller Disagreement Entity Entry Holder Instance Lack Log Manager Match Material Packet
-Player ProbeReport Problem RenderContext RenderLoop Report SchematicCache Viewer Visitor"""
+HANDED_OUT = """Body Caller Disagreement Entity Entry Holder Instance JobQueue Lack Ledger Log Manager Match
+Material Packet Player ProbeReport Problem RenderContext RenderLoop Report SchematicCache Site
+Viewer Visitor"""
 
 
 def is_called_by_users(name, value):

@@ -84,6 +84,40 @@ def test_consent_that_is_kept_as_a_grid(old):
     assert talk.world.block_at(BlockPos(12, 65, 10)).name == "bricks"
 
 
+def test_a_queue_of_a_paused_job_and_one_that_is_in_line(old):
+    shutil.copy(Path(__file__).with_name("jobs-3.db"), old.database)
+    talk = Reopened(rules=Rules(view_distance=2))
+
+    assert talk.ending() == "Done (job 2, wall). 15/15 verified."
+    talk.ask("resume")
+
+    assert talk.ending() == "Done (job 1, wall). 15/15 verified."
+    assert {talk.world.block_at(BlockPos(x, 65, 10)).name for x in (12, 22)} == {"bricks"}
+
+
+@pytest.mark.parametrize(
+    ("work", "ending"), [("undo", "Done. wall is undone"), ("tidy", "Stopped: wall is canc")]
+)
+def test_an_undo_or_a_tidying_that_was_cut_off(old, work, ending):
+    sql = "UPDATE jobs SET details = json_set(details, '$.work', ?, '$.stage', 'running')"
+    Database(old.database).execute(sql, (work,))
+
+    talk = Reopened(rules=Rules(view_distance=2))
+    talk.wait(20)
+
+    assert [line for line in talk.owner.whispers if line.startswith(ending)]
+
+
+def test_an_earlier_job_that_was_left_unfinished_is_not_taken_up(old):
+    database = Database(old.database)
+    database.execute("INSERT INTO jobs SELECT NULL, server, details FROM jobs")
+    database.execute("UPDATE jobs SET details = json_set(details, '$.stage', 'running') WHERE id = 1")
+    talk = Reopened(rules=Rules(view_distance=2))
+    talk.wait(10)
+
+    assert talk.server.log.placements == []
+
+
 def test_a_paired_chat_format(old):
     talk = Reopened(rules=Rules(view_distance=2, chat_style=ChatStyle()))
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from hodman_features.jobs.records import JobRecords, Stage
+from hodman.jobs import JobStore, Stage
 from tests.support.homestead import ORIGIN, Homestead, hut
 
 
@@ -43,4 +43,4 @@ def test_a_ban_in_mid_job_stops_the_retries_and_keeps_the_job_and_the_items():
 
     assert logins == [] and not home.player.online
     assert home.balance() == {}
-    assert JobRecords(home.database, home.bot.server_key).latest().stage is Stage.RUNNING
+    assert JobStore(home.database, home.bot.server_key).read()[-1].stage is Stage.RUNNING

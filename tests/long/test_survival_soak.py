@@ -53,7 +53,7 @@ class CrowdedOrdeal(Ordeal):
 
     def kill_process(self):
         """Whispers that are still queued die with the process, and this test waits for a job's last one."""
-        if self.bot.feature(Jobs).runner.is_running:
+        if self.bot.feature(Jobs).queue.active:
             super().kill_process()
 
     def flood(self):

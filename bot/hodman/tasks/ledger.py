@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import lru_cache
@@ -56,6 +57,10 @@ class Ledger:
 
     def __init__(self, database: Database, job: str) -> None:
         database.migrate("builder", _MIGRATIONS)
+        # The blocks that an owner agreed to have broken. The queue fills it in.
+        self.agreed: Mapping[BlockPos, BlockState] = {}
+        # Since this object was made.
+        self.recorded: Counter[Purpose] = Counter()
         self._database = database
         self._job = job
         sql = "SELECT x, y, z, block FROM builder_scaffold WHERE job = ?"
@@ -93,6 +98,7 @@ class Ledger:
 
     def record(self, action: Action) -> int:
         """Log what is about to be done. The number is for `amend`, should it turn out otherwise."""
+        self.recorded[action.purpose] += 1
         return self._database.execute(_INSERT, self._row(action))
 
     def record_all(self, actions: Iterable[Action]) -> None:

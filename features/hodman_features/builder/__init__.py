@@ -1,5 +1,7 @@
-"""Builds a schematic block by block, as a player would. Of all that, only its report is promised."""
+"""Builds a site block by block, as a player would."""
 
 from hodman_features.builder.report import Outcome, Problem, Reason, Report
+from hodman_features.builder.site import Site
+from hodman_features.builder.task import build
 
-__all__ = ["Outcome", "Problem", "Reason", "Report"]
+__all__ = ["Outcome", "Problem", "Reason", "Report", "Site", "build"]

@@ -8,6 +8,7 @@ from functools import partial
 
 from hodman import Bot, Priority
 from hodman.events import ChunkLoaded
+from hodman.jobs import why_another_world
 from hodman.runtime import LeaseLost
 from hodman.tasks.ledger import Ledger
 from hodman_features.builder import faults, findings
@@ -31,7 +32,7 @@ from hodman_features.builder.worker import Worker
 from hodman_features.builder.workplace import Workplace
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.messages import BlockEntityUpdate, Dimension
+from hodman_protocol.messages import BlockEntityUpdate
 
 _RECHECK_TICKS = 20
 
@@ -62,7 +63,8 @@ class Build:
         )
         self._supply = supply or Carried()
         self._share = share or Share()
-        self._why_not_here = why_not_here or partial(why_another_world, bot, bot.world.dimension)
+        here = bot.world.dimension
+        self._why_not_here = why_not_here or partial(why_another_world, bot, here.name, here.hashed_seed)
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
         self._worker: Worker | None = None
         self._started = bot.runtime.now
@@ -206,7 +208,7 @@ class Build:
                         await self._begin(worker, survey)
                         await task(worker)
                         break
-                self._wait_for(why)
+                self._wait_for(why.rstrip("."))
                 await self.bot.runtime.ticks(_RECHECK_TICKS)
             except LeaseLost as lost:
                 self._wait_for(lost.reason)
@@ -258,15 +260,6 @@ class Build:
 
     def _wait_for(self, reason: str) -> None:
         self._phase, self._waiting_for = BuildPhase.WAITING, reason
-
-
-def why_another_world(bot: Bot, site: Dimension) -> str | None:
-    if why := bot.front_door.waiting_for:
-        return why.rstrip(".")
-    here = bot.world.dimension
-    if here.name != site.name:
-        return f"I am in {here.name}, and the site is in {site.name}"
-    return None if here.hashed_seed == site.hashed_seed else "this is not the site's world; it may be a lobby"
 
 
 def _at_once(steps: Generator[None, None, Problems]) -> Problems:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Generator
 
+from hodman import NeedItems
 from hodman_features.builder import findings
 from hodman_features.builder.harm import may_redo
 from hodman_features.builder.options import Obstacles
@@ -209,7 +210,8 @@ class Passes:
             if self._runtime.now >= deadline:
                 return False
             place.waiting = " ".join((f"need {list_items(short)}.", *place.supply.remarks(place))).rstrip(".")
-            await self._runtime.sleep(min(LOOK_AGAIN_SECONDS, deadline - self._runtime.now))
+            with place.body.waiting(NeedItems(short)):
+                await self._runtime.sleep(min(LOOK_AGAIN_SECONDS, deadline - self._runtime.now))
             place.waiting = ""
 
     def short(self) -> dict[str, int]:

@@ -47,6 +47,13 @@ class Site:
     layers: tuple[int, int] | None = field(default=None, kw_only=True)
     part: Part | None = field(default=None, kw_only=True)
 
+    @classmethod
+    def filled(cls, box: Box, block: BlockState | str) -> Site:
+        state = BlockState.parse(block) if isinstance(block, str) else block
+        width, height, length = box.size
+        grid = np.zeros((height, length, width), np.uint16)
+        return cls(Schematic.from_grid([state], grid, name=state.name), box.low)
+
     @cached_property
     def box(self) -> Box:
         return Box.sized(self.origin, self.schematic.size)

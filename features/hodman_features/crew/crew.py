@@ -75,8 +75,7 @@ class Crew:
         if self.leader.is_stopped:
             await self.leader.stopped()
         if jobs := self.leader.feature(Jobs):
-            jobs.staff = self.take_on
-            jobs.more_status.append(self.describe)
+            jobs.crew = self
         for bot in self.bots[1:]:
             bot.start()
             bot.chat.dispatcher = Dispatcher(bot.world, bot.runtime.faults)

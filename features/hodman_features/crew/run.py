@@ -38,10 +38,12 @@ _COUNTING_TICKS, _CHORE_TICKS = 5, 20
 _FORGETTING_TICKS = 600
 
 
-class CrewRun:
+class CrewRun(Build):
     def __init__(self, crew: Crew, build: Build) -> None:
+        board = build.board
+        super().__init__(build.bot, board.site, board.options, board.ledger, board=board)
         self._crew, self._runtime = crew, crew.runtime
-        self._alone, self._board = build, build.board
+        self._alone = build
         self._state = state = CrewState(build.board, crew.riggers, crew.runtime.clock.seconds)
         state.members = [Member(state, bot) for bot in crew.bots]
         state.foreman.is_vouched = True
@@ -120,7 +122,7 @@ class CrewRun:
         return "waiting for work" if member.is_idle else progress.doing
 
     def _build_for(self, member: Member) -> Build:
-        board = self._board
+        board = self.board
         return Build(
             member.bot,
             board.site,
@@ -197,7 +199,7 @@ class CrewRun:
         if member in self._dropped_out or member.trouble:
             await self._get_out(member, worker)
         while True:
-            if member.is_wanted and self._board.agenda.remaining:
+            if member.is_wanted and self.board.agenda.remaining:
                 member.has_packed = False
                 await worker.work()
                 member.is_mid_chain = False
@@ -280,7 +282,7 @@ class CrewRun:
 
     def _break_deadlock(self) -> None:
         """The foreman then finishes alone, as one bot would, which is why a crew's run ends too."""
-        state, board, now = self._state, self._board, self._runtime.now
+        state, board, now = self._state, self.board, self._runtime.now
         reached = board.survey.correct, board.placed, board.broken, board.agenda.remaining
         is_awaited = state.astray or any(each.is_expected or each.is_fetching for each in state.members)
         if reached != self._last_change[0] or is_awaited or state.call is not Call.WORK:

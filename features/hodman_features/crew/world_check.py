@@ -6,8 +6,8 @@ import math
 from contextlib import suppress
 
 from hodman import BlockPos, Bot, NoPath, Priority
+from hodman.jobs import why_another_world
 from hodman.runtime import LeaseLost
-from hodman_features.builder.build import why_another_world
 from hodman_features.builder.survey import Status
 from hodman_features.crew.member import Member
 from hodman_features.crew.state import CrewState
@@ -23,7 +23,7 @@ class CrewWorldCheck:
 
     def __init__(self, state: CrewState, leader: Bot) -> None:
         self._state, self._leader = state, leader
-        self._dimension = leader.world.dimension
+        self._world = leader.world.dimension.name, leader.world.dimension.hashed_seed
         self._clicked: set[BlockPos] = set()
 
     def note_clicks(self) -> None:
@@ -31,7 +31,7 @@ class CrewWorldCheck:
             self._clicked.update(filter(self._state.board.blueprint.wants_block, self._state.sent.cells()))
 
     def why_not_here(self, member: Member) -> str | None:
-        if why := why_another_world(member.bot, self._dimension):
+        if why := why_another_world(member.bot, *self._world):
             return why
         member.is_vouched = member.is_vouched or (member.bot.me.in_world and self._has_proof(member))
         if not member.is_vouched:
@@ -46,7 +46,7 @@ class CrewWorldCheck:
         bot = member.bot
         while True:
             await bot.sleep(_LOOK_AGAIN_SECONDS)
-            if not bot.me.in_world or member.is_vouched or why_another_world(bot, self._dimension):
+            if not bot.me.in_world or member.is_vouched or why_another_world(bot, *self._world):
                 continue
             target = next((mate.bot.me.position.block for mate in self._here()), None) or min(
                 self._marks(), default=None

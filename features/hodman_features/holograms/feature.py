@@ -13,7 +13,6 @@ from hodman_features.holograms.notices import Notices
 from hodman_features.holograms.projector import Picture, Projector, View
 from hodman_features.holograms.signboard import CommandBoard, ScreenBoards
 from hodman_features.jobs import JobChanged, Jobs, JobState
-from hodman_features.jobs.records import Stage
 from hodman_features.jobs.selection import Selection
 from hodman_features.multiblock import MultiblockChanged, MultiblockFormed
 from hodman_features.render import Effects
@@ -132,7 +131,7 @@ class Holograms(Feature):
     def _has_just_ended(self) -> bool:
         """The state would not tell, as a finished build that is being shown counts as previewing."""
         job, was_open = self._jobs.current_job, self._is_job_open
-        self._is_job_open = job is not None and job.stage is not Stage.ENDED
+        self._is_job_open = job is not None and job.is_open
         return self._jobs.state is JobState.DONE or (was_open and not self._is_job_open)
 
     def _put_away(self) -> None:
@@ -155,7 +154,7 @@ class Holograms(Feature):
 
     def _refresh(self) -> None:
         loop, selection, now = self._effects.loop, self._jobs.selections.current, self.bot.runtime.now
-        if not self._jobs.runner.is_running:
+        if self._jobs.queue.active is None:
             self._asked = {name: until for name, until in self._asked.items() if until > now}
         screens = {screen.name.lower() for screen in self._effects.screens}
         self._audience.clear()
@@ -178,7 +177,7 @@ class Holograms(Feature):
             loop.add(hologram)
 
     def _post_notice(self) -> None:
-        job, notice = self._jobs.current_job, self._notices.current()
+        job, notice = self._jobs.queue.active, self._notices.current()
         screens = self._effects.screens
         if notice is not None and notice.percent is None and self._is_dismissed:
             notice = None
@@ -190,7 +189,7 @@ class Holograms(Feature):
 
     def _streak_to(self, position: BlockPos, _before: int, after: int) -> None:
         me = self.bot.me
-        if self._streaks.audience and after and self._jobs.runner.is_running and not me.driven:
+        if self._streaks.audience and after and self._jobs.queue.active and not me.driven:
             box = self._selection.box if self._selection else None
             if box and position in box and me.eye.distance_to(position.centre) < me.reach + 2:
                 self._streaks.targets.append(position.centre)

@@ -6,8 +6,9 @@ import re
 from dataclasses import dataclass
 
 from hodman import Bot, Box, Vec3
+from hodman.jobs import JobRecord
 from hodman_features.jobs import Jobs, JobState
-from hodman_features.jobs.records import Job, Work
+from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.wording import duration
 
 # Keeps the longest command under the 256 characters that every server takes.
@@ -50,7 +51,10 @@ class Notices:
         self._percent = 0
 
     def current(self) -> Notice | None:
-        """Over the build once that has a place, and until then over the bot."""
+        """Over the job at work, else over the loaded build, or over the bot until that has a place."""
+        active = self._jobs.queue.active
+        if active and active.site and active.world and self._jobs.progress:
+            return self._under_way(active, active.world.dimension, _above(active.site))
         selection, job, state = self._jobs.selections.current, self._jobs.current_job, self._jobs.state
         if selection is None:
             return self._over_bot(self._bot.me.name, state, "Say: list, then load <name>")
@@ -73,19 +77,20 @@ class Notices:
         above = me.position.block.floor_centre.offset(0, 2.6, 0)
         return Notice(self._bot.world.dimension.name, above, name, state, detail=detail)
 
-    def _under_way(self, job: Job, dimension: str, position: Vec3) -> Notice:
-        state, progress = self._jobs.state, self._jobs.progress
-        why, time_left, next_block = self._jobs.runner.waiting_for or job.note, "", ""
+    def _under_way(self, record: JobRecord, dimension: str, position: Vec3) -> Notice:
+        jobs, job = self._jobs, record.job
+        state, progress = jobs.state_of(record), jobs.progress if record is jobs.queue.active else None
+        why, time_left, next_block = jobs.queue.status(record.id).activity.waits_for or record.note, "", ""
+        self._percent *= record.has_begun
         if progress is not None:
             self._percent = int(progress.fraction * 100)
             if progress.seconds_left and not why:
                 time_left = f"{duration(progress.seconds_left)} left"
             if progress.next_block:
                 next_block = f"Next: {progress.next_block[1].name}"
-        doing = state if job.work is Work.BUILD else f"{state} ({job.work})"
-        return Notice(
-            dimension, position, job.selection.name, doing, self._percent, time_left, why or next_block
-        )
+        work = ("override" if job.by_command else "") if isinstance(job, BuildJob) else record.kind
+        doing = f"{state} ({work})" if work else state
+        return Notice(dimension, position, record.title, doing, self._percent, time_left, why or next_block)
 
 
 def _above(box: Box) -> Vec3:

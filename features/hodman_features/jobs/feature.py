@@ -2,9 +2,10 @@
 
 from hodman_features.jobs.commands.files import FileCommands
 from hodman_features.jobs.commands.position import PositionCommands
-from hodman_features.jobs.commands.running import RunningCommands
 from hodman_features.jobs.commands.scope import ScopeCommands
+from hodman_features.jobs.commands.starting import StartingCommands
+from hodman_features.jobs.commands.steering import SteeringCommands
 
 
-class Jobs(ScopeCommands, RunningCommands, PositionCommands, FileCommands):
-    """Builds schematics on chat commands, and carries on after a disconnect or a restart."""
+class Jobs(ScopeCommands, StartingCommands, SteeringCommands, PositionCommands, FileCommands):
+    """Holds the job queue, and builds schematics on chat commands."""

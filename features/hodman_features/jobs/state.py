@@ -10,6 +10,7 @@ class JobState(StrEnum):
     IDLE = "idle"
     READY = "ready"
     PREVIEWING = "previewing"
+    QUEUED = "queued"
     SURVEYING = "surveying"
     CLEARING = "clearing"
     BUILDING = "building"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,8 +9,7 @@ from dataclasses import replace
 from hodman_features.builder.blueprint import FLUIDS
 from hodman_features.builder.findings import Check
 from hodman_features.builder.progress import BuildPhase, Progress
-from hodman_features.builder.report import Outcome, Reason, Report, list_items
-from hodman_features.jobs.records import Job, Work
+from hodman_features.builder.report import Reason, Report, list_items
 from hodman_features.jobs.selection import Selection
 from hodman_features.schematics import Schematic
 from hodman_features.schematics.report import Material
@@ -93,25 +91,16 @@ def describe_progress(progress: Progress) -> str:
     return f"{', '.join(facts)}.{upcoming}"
 
 
-def closing_line(job: Job, report: Report) -> str:
+def closing_line(report: Report, verdict: str = "") -> str:
     """It begins with Done, Finished, Waiting or Stopped."""
-    return " ".join(filter(None, [_verdict(job, report), *report.notes, _advice(job, report)]))
-
-
-def _verdict(job: Job, report: Report) -> str:
-    if job.work is Work.TIDY:
-        scaffolding = counted(report.scaffold_left, "block") + " of scaffolding"
-        left = f"I could not take down {scaffolding}" if report.scaffold_left else "No scaffolding is left"
-        return f"Stopped: {job.selection.name} is cancelled. {left}."
-    if job.work is Work.UNDO and report.state is Outcome.DONE:
-        return f"Done. {job.selection.name} is undone."
     # That note counts all that is left lying, scaffolding included.
     is_told_twice = any(note.startswith("I could not pick up") for note in report.notes)
-    return (replace(report, scaffold_lost=0) if is_told_twice else report).headline()
+    verdict = verdict or (replace(report, scaffold_lost=0) if is_told_twice else report).headline()
+    return sentences(verdict, *report.notes, _advice(report))
 
 
-def _advice(job: Job, report: Report) -> str:
-    if job.work is Work.TIDY or report.short or report.exceptions.left_out == len(report.exceptions):
+def _advice(report: Report) -> str:
+    if report.short or report.exceptions.left_out == len(report.exceptions):
         return ""
     if report.remedy:
         return report.remedy
@@ -119,9 +108,8 @@ def _advice(job: Job, report: Report) -> str:
     return "Once that is clear, say: resume" if is_blocked else "Say verify to list them."
 
 
-def remedy_for(wait: str) -> str:
-    short = re.match(r"need [\d,]+ (\w+)", wait)
-    return f" Fill any linked chest, or say: skip {short[1]}" if short else ""
+def sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
 
 
 def in_stacks(item: str, count: int, registry: Registry) -> str:

@@ -20,8 +20,8 @@ def talk():
 
 
 def allowed_in_job(talk):
-    talk.until(lambda: talk.bot.feature(Jobs).runner.attempt is not None, 10)
-    return talk.bot.feature(Jobs).runner.attempt.board.options.allowed
+    talk.until(lambda: talk.bot.feature(Jobs).at_work is not None, 10)
+    return talk.bot.feature(Jobs).at_work.board.options.allowed
 
 
 def test_an_empty_cell_may_be_allowed_and_stays_so_after_a_kill(talk):

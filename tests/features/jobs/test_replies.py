@@ -4,8 +4,6 @@ import pytest
 
 from hodman import BlockPos, Box, Vec3
 from hodman_features.builder.report import Outcome, Report
-from hodman_features.jobs.records import Job, Work
-from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.wording import closing_line
 from tests.support.homestead import CHEST, ORIGIN, Homestead, floor, row
 from tests.support.talk import Talk
@@ -129,11 +127,10 @@ def test_the_sample_cottage_can_be_loaded_with_no_file_but_never_hides_the_users
 
 
 def test_scaffolding_that_was_left_lying_is_told_once():
-    job = Job(Selection("shed", "", "", (1, 1, 1)), "Owner", 0, Work.BUILD)
     notes = ("I could not pick up 1 dirt.",)
     report = Report(state=Outcome.DONE, blocks=2, correct=2, left_out=0, scaffold_lost=1, notes=notes)
 
-    assert closing_line(job, report) == "Done. 2/2 verified. I could not pick up 1 dirt."
+    assert closing_line(report) == "Done. 2/2 verified. I could not pick up 1 dirt."
 
 
 def test_help_needs_no_second_page():

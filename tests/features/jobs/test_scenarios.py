@@ -47,7 +47,7 @@ def test_a_block_that_somebody_puts_there_first_is_never_taken_for_the_bots_own(
     talk.tell("load post", f"at {cell}")
     talk.owner.whisper("Hodman", "build")
     jobs = talk.bot.feature(Jobs)
-    talk.until(lambda: jobs.ledger(jobs.runner.job).actions())
+    talk.until(lambda: jobs.queue.active and jobs.queue.ledger(1).actions())
 
     talk.world.set_block(cell, "diamond_block")
 

@@ -36,7 +36,6 @@ class FileCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def load(self, name: Text) -> str:
         """Choose a schematic. A unique part of its name is enough."""
-        self.require_no_job()
         runtime = self.bot.runtime
         entry = await runtime.in_thread(self._find, name)
         try:
@@ -46,7 +45,6 @@ class FileCommands(JobsCore):
             # Other players need not learn where the bot keeps its files.
             raise CommandError(str(error).replace(str(entry.path), entry.name) + kept) from None
         description = await runtime.in_thread(describe_file, schematic, self.bot.world.registry)
-        self.require_no_job()
         selection = Selection(
             schematic.name, str(entry.path), schematic.sha256, schematic.size, schematic.offset
         )

@@ -10,8 +10,8 @@ from hodman_features.builder.provisions import remaining_bill
 from hodman_features.builder.report import Problem, list_items
 from hodman_features.builder.site import Site
 from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.map_art import blocks_above
-from hodman_features.jobs.records import Work
 from hodman_features.jobs.wording import count_broken, describe_breakage, duration, in_stacks, packed
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
@@ -22,6 +22,7 @@ from hodman_protocol.wording import counted
 _RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}
 _RATE_ON_FOOT, _RATE_ON_THE_FLAT = 2.0, 7.0
 _MOST_LISTED = 200
+WORTH_AN_ESTIMATE = 500
 _TOOLS = ("_pickaxe", "_shovel", "_sword", "shears")
 
 
@@ -121,16 +122,18 @@ class LookingCommands(JobsCore):
 
     async def _left_to_place(self, caller: Caller) -> Mapping[str, int]:
         """A running job knows, and need not be called away to look at the far side of its site."""
-        job, attempt = self.current_job, self.runner.attempt
-        if job and job.work is Work.BUILD and attempt and not attempt.board.survey.unseen:
-            return remaining_bill(attempt.board)
+        record, build = self.current_job, self.at_work
+        job = record.job if record and record is self.queue.active else None
+        if isinstance(job, BuildJob) and not job.by_command and build and not build.board.survey.unseen:
+            return remaining_bill(build.board)
         return (await (await self.surveyor(caller, self.selections.placed())).check()).bill
 
     def _stock(self, bill: Mapping[str, int]) -> list[Material]:
         if self.bot.me.is_creative:
             return []
         if supplies := self.bot.feature(Supplies):
-            return supplies.materials(bill, skipped=self.selections.loaded().skipped)
+            loaded = self.selections.current
+            return supplies.materials(bill, skipped=loaded.skipped if loaded else ())
         counts = ((item, needed, self.bot.inventory.count(item)) for item, needed in bill.items())
         return [Material(item, needed, have, 0, 0, max(0, needed - have)) for item, needed, have in counts]
 

@@ -97,13 +97,21 @@ class PositionCommands(JobsCore):
 
     def _put(self, selection: Selection) -> str:
         """Gives an end for the reply. In another place, an allowed cell would do something else."""
-        self.require_no_job()
+        self.require_not_paused()
         box = selection.box
         if box is not None and max(map(abs, (*box.low, *box.high))) > WORLD_EDGE:
             raise CommandError("That would be outside the world.")
+        record = self.current_job
         is_moved = not selection.stands_as(self.selections.loaded())
         self.selections.change(selection.without_allowed() if is_moved else selection)
-        return lapse_of(selection) if is_moved else ""
+        if not is_moved:
+            return ""
+        stays = (
+            f" Job {record.id} stays where it is: queue this too, or cancel that."
+            if record and record.is_open
+            else ""
+        )
+        return lapse_of(selection) + stays
 
     async def _describe(self, selection: Selection) -> str:
         box, world = selection.box, self.bot.world

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hodman import Caller, CommandError
+from hodman.chat.caller import Caller, CommandError
 
 ANSWER_SECONDS = 60.0
 

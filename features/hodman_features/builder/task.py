@@ -1,0 +1,69 @@
+"""Building as a task, for a job or a command of one's own."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+
+from hodman import Body, Ledger, Wait
+from hodman.body.status import Step
+from hodman_features.builder.build import Build
+from hodman_features.builder.options import BuildOptions, Obstacles
+from hodman_features.builder.progress import BuildPhase
+from hodman_features.builder.report import Report
+from hodman_features.builder.site import Site
+from hodman_features.builder.supply import Supply
+
+_SHOWN_EVERY_TICKS = 10
+
+
+async def build(
+    body: Body,
+    site: Site,
+    options: BuildOptions | None = None,
+    *,
+    ledger: Ledger,
+    materials: Supply | None = None,
+) -> Report:
+    """Make the world match `site`, from what the bot carries or from `materials`.
+
+    By default it waits for what it lacks, and breaks only what an owner has agreed to.
+    """
+    if options is None:
+        options = BuildOptions.from_settings(body.bot.settings.build, body.bot.world.registry, wait=None)
+        obstacles = Obstacles.CLEAR if ledger.agreed else Obstacles.AROUND
+        options = replace(options, obstacles=obstacles, only=ledger.agreed)
+    work = _InOneBody(body.bot, site, options, ledger, supply=materials)
+    work.body = body
+    with body.step("building", work.progress.total) as step:
+        showing = body.scope.spawn(_show(work, body, step))
+        try:
+            return await work.run()
+        finally:
+            showing.cancel()
+
+
+class _InOneBody(Build):
+    body: Body
+
+    def _wait_for(self, reason: str) -> None:
+        # This raises LeaseLost once the body is gone: it is for the caller to start again.
+        _ = self.body.parts
+        super()._wait_for(reason)
+
+
+@dataclass(frozen=True)
+class _HeldUp(Wait):
+    why: str
+
+    def __str__(self) -> str:
+        return f"because {self.why}"
+
+
+async def _show(work: Build, body: Body, step: Step) -> None:
+    while True:
+        progress, holder = work.progress, body.bot.lease.holder
+        is_waiting, is_explained = progress.phase is BuildPhase.WAITING, holder and holder.status.wait
+        step.text, step.done = "building" if is_waiting else progress.doing, progress.correct
+        with body.waiting(_HeldUp(progress.doing)) if is_waiting and not is_explained else nullcontext():
+            await body.bot.runtime.ticks(_SHOWN_EVERY_TICKS)

@@ -1,0 +1,46 @@
+"""What the kinds of job that change blocks get from the feature."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Protocol
+
+from hodman import BlockPos, Bot, Feature
+from hodman_features.builder.build import Build
+from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.supply import Carried, Supply
+from hodman_features.jobs.selection import Selection
+from hodman_features.jobs.selection_store import SelectionStore
+from hodman_features.supplies import Supplies
+
+
+class Helpers(Protocol):
+    def take_on(self, build: Build) -> Build: ...
+
+    def describe(self) -> str: ...
+
+
+class Builds(Feature):
+    def __init__(self, bot: Bot) -> None:
+        super().__init__(bot)
+        self.selections = SelectionStore(bot, self.store, self.selection_changed)
+        self.crew: Helpers | None = None
+        # That of the job whose turn it is.
+        self.at_work: Build | None = None
+        self.scope.on_close(self.selections.close)
+
+    def selection_changed(self) -> None:
+        """For a subclass."""
+
+    def supply(self) -> Supply:
+        supplies = self.bot.feature(Supplies)
+        return supplies.supply() if supplies else Carried()
+
+    def linked_cells(self) -> frozenset[BlockPos]:
+        supplies = self.bot.feature(Supplies)
+        return supplies.linked_cells if supplies else frozenset()
+
+    def options(self, selection: Selection | None) -> BuildOptions:
+        options = BuildOptions.from_settings(self.bot.settings.build, self.bot.world.registry, wait=None)
+        allowed = selection.allowed if selection else frozenset()
+        return replace(options, allowed=allowed, protected=self.linked_cells())

@@ -1,0 +1,7 @@
+"""The built-in kinds of job. Their fields are stored, and so are never renamed."""
+
+from hodman_features.jobs.kinds.base import BuilderJob
+from hodman_features.jobs.kinds.build import BuildJob
+from hodman_features.jobs.kinds.undo import TidyJob, UndoJob, selection_of
+
+__all__ = ["BuildJob", "BuilderJob", "TidyJob", "UndoJob", "selection_of"]

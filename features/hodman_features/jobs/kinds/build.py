@@ -1,0 +1,66 @@
+"""Building a schematic."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from hodman import Box, NeedItems
+from hodman.jobs import JobRun
+from hodman_features.builder.build import Build
+from hodman_features.builder.options import Obstacles
+from hodman_features.jobs.builds import Builds
+from hodman_features.jobs.kinds.base import BuilderJob
+from hodman_features.jobs.selection import Selection
+from hodman_features.jobs.wording import closing_line
+
+
+class BuildJob(BuilderJob):
+    kind = "build"
+
+    selection: Selection
+    # Whether it may break the blocks that an owner agreed to.
+    clears: bool = False
+    by_command: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.selection.name
+
+    @property
+    def site(self) -> Box | None:
+        return self.selection.box
+
+    @property
+    def may_break(self) -> bool:
+        """Whether it rests on an owner's word that something may be broken."""
+        return self.clears or bool(self.selection.allowed)
+
+    @property
+    def needs_owner(self) -> bool:
+        return self.may_break or self.by_command
+
+    @property
+    def resumes_unasked(self) -> bool:
+        return not self.by_command
+
+    @property
+    def leaves_landmarks(self) -> bool:
+        return not self.by_command
+
+    async def plan(self, run: JobRun, builds: Builds) -> Build:
+        options = builds.options(self.selection)
+        # The setting may have changed since. Only what an owner agreed to is ever broken.
+        if self.clears:
+            options = replace(options, obstacles=Obstacles.CLEAR, only=run.ledger.agreed)
+        else:
+            options = replace(options, obstacles=Obstacles.AROUND)
+        site = await builds.selections.site(self.selection)
+        return Build(run.bot, site, options, run.ledger, supply=builds.supply())
+
+    async def finish(self, build: Build) -> str:
+        return closing_line(await (build.override() if self.by_command else build.run()))
+
+    def advice(self, run: JobRun, builds: Builds, wait: NeedItems) -> str:
+        loaded, most_needed = builds.selections.current, max(wait.items, key=lambda item: wait.items[item])
+        first = "" if loaded and loaded.stands_as(self.selection) else f"resume {run.id}, then "
+        return f"Fill any linked chest, or say: {first}skip {most_needed}"
