@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from hodman_protocol.transport import Direction, Link, State
 from hodman_protocol.transport import Packet as RawPacket
 from hodman_protocol.versions import SUPPORTED, GameVersion
 from hodman_protocol.wire.codec import codec_for
+from hodman_protocol.wording import suggestion
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -76,7 +76,7 @@ class Wanted:
             known.update(codec.prefixes)
             if self.name in known:
                 return
-        raise UsageError(f"No release has a packet called {self.name!r}.{_suggestion(self.name, known)}")
+        raise UsageError(f"No release has a packet called {self.name!r}.{suggestion(self.name, known)}")
 
 
 def on_packet(name: str, *, leg: Leg = "bot", to: End | None = None) -> Callable[[_Function], _Function]:
@@ -143,7 +143,7 @@ def _encoded(version: GameVersion, direction: Direction, name: str, fields: Mapp
     codec = codec_for(version, State.PLAY, direction)
     if name not in codec.prefixes:
         end = "server" if direction is Direction.TO_SERVER else "client"
-        hint = _suggestion(name, set(codec.prefixes))
+        hint = suggestion(name, codec.prefixes)
         raise UsageError(f"In {version} no packet called {name!r} goes to the {end}.{hint}")
     try:
         return RawPacket(State.PLAY, direction, name, codec.encode(name, dict(fields)))
@@ -155,7 +155,3 @@ def _encoded(version: GameVersion, direction: Direction, name: str, fields: Mapp
 def _check_leg(leg: str) -> None:
     if leg not in get_args(Leg):
         raise UsageError(f'A leg is "bot", "game" or "relay", not {leg!r}.')
-
-
-def _suggestion(name: str, known: set[str]) -> str:
-    return "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, known, n=1))

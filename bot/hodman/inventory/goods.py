@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -11,6 +10,7 @@ from hodman.inventory.tools import is_nearly_broken
 from hodman_protocol.errors import UsageError
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import suggestion
 
 Slots = Iterable[ItemStack | None]
 
@@ -20,10 +20,7 @@ def item_named(registry: Registry, name: str, count: int = 0) -> str:
     if not isinstance(count, int) or count < 0:
         raise UsageError(f"{count!r} is no number of items.")
     if (item := name.removeprefix("minecraft:")) not in registry.items:
-        hint = "".join(
-            f" Did you mean {near}?" for near in difflib.get_close_matches(item, registry.items, 1)
-        )
-        raise UsageError(f"This version has no item called {name}.{hint}")
+        raise UsageError(f"This version has no item called {name}.{suggestion(item, registry.items)}")
     return item
 
 
