@@ -19,7 +19,7 @@ from hodman_features.builder.supply import Carried, tool_wanted
 from hodman_features.builder.workplace import Workplace
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
-from hodman_features.supplies.drops import Drops
+from hodman_features.supplies.drops import Drops, is_scaffolding
 from hodman_features.supplies.loading import Loader
 from hodman_features.supplies.outlook import BUCKET, Outlook
 from hodman_features.supplies.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now
@@ -32,6 +32,8 @@ from hodman_features.survival.food import HUNGRY
 _CHECK_TICKS = 20
 # After a trip that did not cure what it was made for.
 _EXCUSED_SECONDS = 60.0
+# High in a lattice, each sweep would else drop enough scaffolding to call for the next.
+_WORK_FOR_EACH_SWEPT_SECOND = 2.0
 # How old the memory of a chest may be while something is short: when just told to build, when there is
 # nothing else to do (rising the longer that lasts), and when there is.
 _FRESH, _IDLE, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
@@ -55,6 +57,8 @@ class ChestSupply:
         self._job: tuple[Loader, Drops] | None = None
         self._key = f"belongings of {depot.bot.me.name}"
         self._checked_tick = self._scaffold_tick = self._excused_until = -math.inf
+        # Until then, dug scaffolding is no reason to break off.
+        self._sweeps_after = -math.inf
         self._is_trip_due = False
         # Whether what has been cleared since the last sweep may still lie where blocks are to go.
         self._has_spoil = True
@@ -114,7 +118,11 @@ class ChestSupply:
                 errand.drops.begin_last_round()
             is_on_the_way = errand.trip.room.has_set_off and errand.drops.waiting()
             if is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way)):
+                began = self._bot.runtime.now
                 await errand.sweep(errand.load(errand.outlook()))
+                if not place.board.agenda.clearing:
+                    now = self._bot.runtime.now
+                    self._sweeps_after = now + _WORK_FOR_EACH_SWEPT_SECOND * (now - began)
             could_be_had = errand.outlook().obtainable
             is_hungry = self._bot.me.food <= HUNGRY
             await errand.provide(is_due=(is_due or is_hungry) and self._has_business_at_the_chests(place))
@@ -322,7 +330,9 @@ class ChestSupply:
         _, drops = self._begin(place)
         if any(is_to_hand_back_now(place, find) for find in self._bot.inventory.finds):
             return True
-        return drops.is_overdue() or bool(drops.worth_a_climb()) or self._has_business_at_the_chests(place)
+        can_wait = self._bot.runtime.now < self._sweeps_after and all(map(is_scaffolding, drops.lying()))
+        has_drops = not can_wait and (drops.is_overdue() or bool(drops.worth_a_climb()))
+        return has_drops or self._has_business_at_the_chests(place)
 
     def _has_business_at_the_chests(self, place: Workplace) -> bool:
         (loader, _), containers = self._begin(place), self._depot.stock.containers
