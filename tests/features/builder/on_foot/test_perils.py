@@ -15,7 +15,7 @@ def assert_no_dirt_lost(job):
     assert job.player.items()["dirt"] == 64
 
 
-@pytest.mark.parametrize("peril", ["lava", "cactus"])
+@pytest.mark.parametrize("peril", ["lava", "hopper", "cactus"])
 def test_scaffolding_among_perils_is_all_had_back(peril):
     job = SurvivalJob(POLE | {(x, 8, 0): "stone" for x in range(3)})
     for cell in around(4, -1):
