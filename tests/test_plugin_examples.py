@@ -64,13 +64,17 @@ def test_the_first_plugin_loads_and_passes_its_own_test(folder, home):
 @pytest.mark.parametrize("version", ["1.20.1", "26.2"])
 def test_the_farmer_reaps_what_is_ripe_and_sows_it_again(version):
     game = Playground(example_class("Farmer"), survival=True, built_in=True, game_version=version)
-    field, unripe = Box(BlockPos(4, 64, 2), BlockPos(8, 64, 6)), BlockPos(6, 64, 4)
+    plot, unripe = Box(BlockPos(4, 64, 2), BlockPos(8, 64, 6)), BlockPos(7, 64, 4)
+    field = [cell for cell in plot if cell.x != 6]
+    # Wading through this channel would trample its bank.
+    for z in range(2, 7):
+        game.set_block(BlockPos(6, 63, z), "water")
     for cell in field:
         game.set_block(cell.offset(0, -1, 0), "farmland[moisture=7]")
         game.set_block(cell, "wheat[age=3]" if cell == unripe else "wheat[age=7]")
 
-    assert game.ask("harvest", timeout=300) == "I have 24 wheat."
-    assert game.carried()["wheat"] == 24
+    assert game.ask("harvest", timeout=300) == "I have 19 wheat."
+    assert game.carried()["wheat"] == 19
     assert {cell: str(game.block_at(cell)) for cell in field} == {
         cell: f"wheat[age={3 * (cell == unripe)}]" for cell in field
     }
@@ -121,6 +125,18 @@ def test_the_filter_hides_adverts_on_the_proxy_and_the_relay(version):
         assert "Restart in 5 minutes" in game.lines and "Vote for us!" not in game.lines
         assert game.fields_of("clear_titles") == [{"reset": False}]
     assert games[0].fields_of("set_title_time")[0]["stay"] == 20
+
+
+def test_the_glaziers_job_fills_a_box_from_the_chests():
+    game = Playground(example_class("Glazier"), survival=True, built_in=True)
+    window = Box(BlockPos(5, 64, 5), BlockPos(7, 65, 5))
+    game.stock(BlockPos(3, 64, 0), {"glass": 6})
+    game.ask("chest add 3 64 0")
+
+    assert game.ask("glaze 5 64 5 7 65 5") == "That is job 1."
+    game.until(lambda: game.heard[-1] == "Done. 6/6 verified.")
+
+    assert {game.block_at(cell).name for cell in window} == {"glass"}
 
 
 def test_playground_drops_an_item_for_the_body_to_collect():

@@ -143,8 +143,10 @@ class Terrain(Graph):
         """Walking does it no harm. A jump from it that falls short would land on it again."""
         jumps = rise > STEP_HEIGHT
         fall = jumps * np.int8(_JUMP_PEAK) - rise
+        # The hop out of water goes well above the bank.
+        hops = jumps & (self.flags.take(starts) & np.uint8(WATER) > 0)
         tramples = (self._on_farmland.take(starts) & jumps) | (
-            self._on_farmland.take(ends) & (fall > _GENTLE_FALL)
+            self._on_farmland.take(ends) & ((fall > _GENTLE_FALL) | hops)
         )
         return np.asarray(~tramples)
 
