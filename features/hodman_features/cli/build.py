@@ -76,21 +76,27 @@ def command(
 
     Running the same command again carries on where it stopped.
     """
+    from hodman_features.builder import Report
     from hodman_features.cli.building import exit_status, print_report
-    from hodman_features.cli.commission import Commission, Request
+    from hodman_features.cli.request import Request, carry_out
+    from hodman_features.schematics import Limits, read_schematic
     from hodman_features.supplies import Supplies
     from hodman_features.survival import Survival
 
     settings = flags.settings()
-    commission = Commission(file, Request(**choices), settings)  # type: ignore[arg-type]
+    request = Request(**choices)  # type: ignore[arg-type]
+    schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics))
+    request.check(schematic, settings)
+    reports: list[Report] = []
+    work = partial(carry_out, request, schematic, reports.append)
     logs.be_quiet()
     features = Supplies, Survival
     try:
         if team := flags.crew(server, settings, features, crew):
-            team.run(partial(commission.carry_out, crew=team))
+            team.run(partial(work, crew=team))
         else:
-            flags.bot(server, settings, features).run(commission.carry_out)
+            flags.bot(server, settings, features).run(work)
     finally:
-        if commission.report is not None:
-            print_report(commission.report, as_json=as_json)
-    raise SystemExit(exit_status(commission.report) if commission.report else 1)
+        for report in reports:
+            print_report(report, as_json=as_json)
+    raise SystemExit(exit_status(reports[0]) if reports else 1)

@@ -6,9 +6,9 @@ import pytest
 
 from hodman import BlockPos
 from hodman.config import Settings
-from hodman_features.cli.commission import Commission, Request
 from hodman_features.cli.main import run
-from hodman_features.schematics import write_litematic
+from hodman_features.cli.request import Request, carry_out
+from hodman_features.schematics import read_schematic, write_litematic
 from tests.support.stage import Stage
 from tests.support.talk import schematic_of
 
@@ -85,6 +85,6 @@ def test_only_the_option_is_consent_to_dig_and_never_the_stored_setting(file, fl
     stage.world.set_block(BlockPos(4, 64, 4), "dirt")
     bot = stage.join(settings=settings)
 
-    stage.run(Commission(Path(file), Request(at=(4, 64, 4), obstacles=flag), settings).carry_out(bot))
+    stage.run(carry_out(Request(at=(4, 64, 4), obstacles=flag), read_schematic(Path(file)), print, bot))
 
     assert stage.world.block_at(BlockPos(4, 64, 4)).name == stands
