@@ -56,6 +56,8 @@ class DropBook:
         self._world, self._me, self._runtime = world, me, runtime
         self._inventory = inventory
         self._store: MutableMapping[str, Any] = {}
+        # Its keys are kept here too, so that an idle bot never reads the database.
+        self._stored: set[str] = set()
         self._sightings: dict[int, Sighting] = {}
         self._first_seen: dict[UUID, float] = {}
         self._fresh: deque[Sighting] = deque(maxlen=256)
@@ -79,6 +81,7 @@ class DropBook:
 
     def keep_in(self, store: MutableMapping[str, Any]) -> None:
         """So that all this outlasts the process."""
+        self._stored = store.keys() - {_FINDS, _DIGS}
         self._store, self._last_digs = store, stored(store, _DIGS, list[LastDig], [])
         self._inventory.finds = stored(store, _FINDS, list[Find], [])
         for key in store.keys() - {_FINDS, _DIGS}:
@@ -182,6 +185,7 @@ class DropBook:
         self.tally.lost.pop(uuid, None)
         self.tally.lying[uuid] = own
         self._store[str(uuid)] = list(own)
+        self._stored.add(str(uuid))
 
     def _keep_finds(self, finds: list[Find]) -> None:
         self._inventory.finds = [find for find in finds if find.number > 0]
@@ -200,8 +204,9 @@ class DropBook:
         tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < _MEMORY_SECONDS / 12}
         self._sightings = {drop.id: self._sightings[drop.id] for drop in self._in_view()}
         self._first_seen = {uuid: at for uuid, at in self._first_seen.items() if now - at < _MEMORY_SECONDS}
-        for key in self._store.keys() - {_FINDS, _DIGS, *map(str, tally.lying)}:
-            del self._store[key]
+        for key in self._stored - set(map(str, tally.lying)):
+            self._stored.remove(key)
+            self._store.pop(key, None)
 
     def _joined(self, _: messages.JoinGame) -> None:
         """The last digs before the line went dead may have dropped something unseen."""

@@ -252,10 +252,18 @@ class JobQueue:
         holds_all = self._runner and self._runner.was_cut_off and not self._bot.settings.build.resume
         self._tell(record, message)
         self._halt(record, stage, message)
-        for other in self.open if holds_all else ():
-            if other.stage is Stage.RUNNING:
+        for other in self.open:
+            if holds_all and other.stage is Stage.RUNNING:
                 self._halt(other, Stage.PAUSED, "I was cut off. Say resume, or cancel.")
+            elif stage is Stage.ENDED and not other.has_begun and other.touches(record):
+                self._mark_anew(other)
         self._go_on()
+
+    def _mark_anew(self, record: JobRecord) -> None:
+        """The job before it may have changed the very ground by which it knows its world."""
+        if not self.why_not_here(record.id, by_landmarks=False):
+            record.world = WorldMarks.of(self._bot.world, record.site)
+            self._try_to_save(record)
 
     def _changed(self) -> None:
         self.consent.withdraw()

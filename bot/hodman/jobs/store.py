@@ -135,6 +135,9 @@ class JobRecord(msgspec.Struct, eq=False, dict=True):
             vars(self).pop("job", None)
 
     def touches(self, other: JobRecord) -> bool:
+        mine, theirs = self.world, other.world
+        if mine and theirs and (mine.dimension, mine.hashed_seed) != (theirs.dimension, theirs.hashed_seed):
+            return False
         return bool(self.site and other.site and self.site.grown(1).overlap(other.site))
 
 

@@ -74,7 +74,7 @@ class Request:
         for cell in (BlockPos(*each) for each in self.allow):
             if cell not in box:
                 raise UsageError(f"--allow {cell} is outside the build. Name a cell in {box}.")
-        if self.obstacles is None and settings.build.obstacles == Obstacles.CLEAR:
+        if self.obstacles is None and settings.build.obstacles == "clear":
             log.warning("Building around what is in the way. To dig it out, give --obstacles clear.")
         chosen = settings.server.game_version
         registry = registry_for(version_named(chosen) if chosen else NEWEST)

@@ -55,7 +55,7 @@ class JobsCore(Builds):
     def current_job(self) -> JobRecord | None:
         """The job of the loaded build where it stands now, if that is unfinished or the last."""
         loaded = self.selections.current
-        for record in (*self.queue.open, *self.queue.records[-1:]):
+        for record in (*reversed(self.queue.open), *self.queue.records[-1:]):
             if loaded and (selection := selection_of(record)) and selection.stands_as(loaded):
                 return record
         return None

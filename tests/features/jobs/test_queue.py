@@ -1,5 +1,9 @@
 """Several jobs: their order, their numbers, and who may run while another waits."""
 
+import json
+
+import msgspec
+
 from hodman import BlockPos, Box
 from hodman_features.jobs import Jobs
 from hodman_features.practice import Rules
@@ -157,3 +161,40 @@ def test_a_job_waits_behind_one_whose_site_it_touches():
     home.tell("resume 1", "skip bricks")
     until_all_ended(home)
     assert home.built() == {"bricks": 4, "stone": 6}
+
+
+def test_undoing_the_job_at_work_comes_before_the_next():
+    talk = two_jobs()
+
+    talk.ask("undo")
+    talk.wait(10)
+    assert count(talk, PATH, "stone") == 0
+    talk.ask("yes")
+    until_all_ended(talk)
+
+    assert (count(talk, PAD, "bricks"), count(talk, PATH, "stone")) == (0, 6)
+    assert "1. pad at 10 64 10, for Owner: Done. pad is undone." in talk.ask("jobs")
+
+
+def test_a_job_is_not_held_up_by_what_the_one_before_did_to_its_ground():
+    talk = Talk({"yard": floor("bricks", 7, 7), **PLANS}, rules=Rules(view_distance=2))
+    talk.tell("set obstacles clear", "set pace careful", "load yard", "at 8 63 8", "build", "yes", "stop")
+    talk.tell("load path", "at 10 64 10", "queue", "resume")
+
+    until_all_ended(talk)
+
+    assert count(talk, PAD, "stone") == 6
+
+
+def test_a_new_order_is_stored_and_the_snapshot_is_plain_data():
+    talk = two_jobs()
+    talk.ask("stop")
+
+    talk.bot.feature(Jobs).queue.move(2, before=1)
+    talk.kill_bot()
+    talk.start_bot()
+    talk.ask("resume")
+
+    first, second = json.loads(msgspec.json.encode(talk.bot.feature(Jobs).queue.snapshot()))
+    assert (first["id"], first["state"], second["state"]) == (2, "working", "queued")
+    assert first["activity"]["steps"][0]["total"] == 6

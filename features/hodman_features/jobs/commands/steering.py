@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from textwrap import shorten
 
 from msgspec.structs import replace
 
@@ -20,7 +21,7 @@ from hodman_protocol.wording import counted
 _SLOW_TICK_RATE = 18
 # A player waits five ticks after each block that they dig, and the drops must be stored.
 _DIGS_A_SECOND = 1.5
-_ENDED_JOBS_LISTED = 8
+_ENDED_JOBS_LISTED, _LONGEST_DETAIL = 8, 100
 
 
 class SteeringCommands(LookingCommands):
@@ -106,17 +107,25 @@ class SteeringCommands(LookingCommands):
             raise CommandError("There is no job to undo.")
         if why := queue.why_not_here(record.id, by_landmarks=False):
             raise CommandError(f"I can't: {why}")
-        if record.has_begun or record is queue.active:
-            queue.pause(record.id, note=f"{caller.name} asked about undoing it.")
+        # The others must not start meanwhile, as the bot may stand on this job's scaffolding.
+        halted = queue.open if record is queue.active else [record] * record.has_begun
+        halted = [each for each in halted if each.stage is Stage.RUNNING]
+        queue.pause(*(each.id for each in halted), note=f"{caller.name} asked about undoing job {record.id}.")
         plan, selection = await plan_undo(self.bot, queue.ledger(record.id)), selection_of(record)
         changed = f" {counted(len(plan.changed), 'spot')} changed since will stay." if plan.changed else ""
         if not plan.cells:
-            return f"There is nothing of {record.title} to undo.{changed}"
+            return (
+                f"There is nothing of {record.title} to undo.{changed}"
+                + " To carry on, say: resume" * bool(halted)
+            )
 
         def begin() -> str:
             if selection is not None:
                 self.selections.change(selection)
             queue.resume(record.id, caller.name, job=UndoJob.after(record))
+            for other in halted:
+                if other is not record:
+                    queue.resume(other.id)
             return "Undoing." if record is queue.active else f"I undo job {record.id} in its turn."
 
         queue.consent.ask(caller, begin)
@@ -153,12 +162,10 @@ class SteeringCommands(LookingCommands):
 
     def _line_for(self, record: JobRecord) -> str:
         status, where = self.queue.status(record.id), f" at {record.site.low}" if record.site else ""
-        state = self._state_in_words(record) if record.is_open else "cancelled" * record.is_cancelled
-        # The last message may be long, and its first sentence says how the job ended.
-        detail = status.activity.waits_for or ("" if record.is_cancelled else status.note.partition(". ")[0])
-        return f"{record.id}. {record.title}{where}, for {record.starter}: " + ": ".join(
-            filter(None, (state, detail))
-        )
+        state = self._state_in_words(record) if record.is_open else ""
+        detail = shorten(status.activity.waits_for or status.note, _LONGEST_DETAIL, placeholder=" ...")
+        facts = (f"{record.id}. {record.title}{where}, for {record.starter}", state, detail)
+        return ": ".join(filter(None, facts))
 
     def _state_in_words(self, record: JobRecord) -> str:
         state = self.queue.status(record.id).state
