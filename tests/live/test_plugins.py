@@ -1,4 +1,6 @@
-"""The farmer of docs/plugins.md, on a server that other people wrote."""
+"""Plugins and scripts, on a server that other people wrote."""
+
+import sys
 
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.examples import example_files
@@ -24,3 +26,25 @@ def test_the_farmer_reaps_and_sows_on_minestom(minestom, join, hodman, home):
     assert {at: str(block) for at, block in server.blocks(field).items()} == dict.fromkeys(
         field, "wheat[age=0]"
     )
+
+
+def test_a_script_takes_crafts_and_stores_on_minestom(minestom, hodman):
+    server = minestom(mode="survival")
+    chest = BlockPos(6, server.ground, 2)
+    server.set_chest(chest, {"oak_log": 3})
+    server.set_block((-5, server.ground, 0), "crafting_table")
+    script = f"""
+from hodman import Bot
+
+async def work(body):
+    async with body.open({tuple(chest)}) as chest:
+        await chest.take("oak_log", 2)
+    await body.craft("chest", 1)
+    async with body.open({tuple(chest)}) as chest:
+        await chest.put("chest", 1)
+
+Bot("{server.address}").run(lambda bot: bot.perform(work))
+"""
+
+    assert hodman(program=(sys.executable, "-c", script)).wait() == 0
+    assert server.chest(chest) == {"oak_log": 1, "chest": 1}

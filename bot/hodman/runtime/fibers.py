@@ -6,6 +6,7 @@ in order to raise a `BaseException` at whichever Deferred it awaits.
 
 from __future__ import annotations
 
+import inspect
 import logging
 from collections.abc import Callable, Coroutine, Generator
 from typing import Any, Generic, TypeVar, cast
@@ -91,7 +92,8 @@ class Fiber(Generic[_Result]):
         try:
             first()
         finally:
-            if was_waiting:
+            # The garbage collector may have closed it, along with whoever cancels it.
+            if was_waiting and inspect.getcoroutinestate(self._coroutine) != inspect.CORO_CLOSED:
                 self._run(None)
 
     def withdraw(self, interruption: Interrupted) -> None:

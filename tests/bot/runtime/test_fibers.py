@@ -15,6 +15,18 @@ def runtime():
     return runtime
 
 
+def test_cancelling_a_fiber_that_the_collector_has_closed_is_no_fault():
+    async def wait():
+        await Deferred()
+
+    coroutine, errors = wait(), []
+    fiber = Scope().spawn(coroutine, on_error=errors.append)
+    coroutine.close()
+    fiber.cancel()
+
+    assert errors == []
+
+
 def test_a_retry_loop_cannot_swallow_cancellation(runtime):
     tries = []
 

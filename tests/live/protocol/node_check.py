@@ -50,6 +50,7 @@ async def check_version(version):
     assert faults == []
     assert [row["name"] for row in heard[-len(sent) :]] == sent
     last = {row["name"]: row["data"] for row in heard}
+    assert (last["use_entity"]["target"], last["use_entity"]["sneaking"]) == (300, True)
     click, window = last["block_place"], last["window_click"]
     assert (click["location"], click["direction"]) == (CELL._asdict(), 5)
     assert (click["cursorY"], click["insideBlock"], click["sequence"]) == (0.75, True, 200)
