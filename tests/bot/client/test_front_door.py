@@ -9,7 +9,8 @@ import pytest
 from hodman import BlockPos, Bot, JoinError
 from hodman.config import Settings
 from hodman_features.cli.record import may_hold_a_password
-from hodman_features.practice import ChatStyle, Rules, speech
+from hodman_features.practice import ChatStyle, Rules
+from hodman_features.practice.connection import speech
 from hodman_protocol.errors import UsageError
 from hodman_protocol.messages import Dimension
 from hodman_protocol.recording import Recorder
