@@ -179,6 +179,16 @@ class Box:
         shared = Box(BlockPos(*map(max, self.low, other.low)), BlockPos(*map(min, self.high, other.high)))
         return shared if min(shared.size) > 0 else None
 
+    def slices_of(self, part: Box) -> tuple[slice, slice, slice]:
+        """Where a part of this box lies in the box's [y, z, x] array."""
+        x, y, z = self.low
+        low, high = part.low, part.high
+        return (
+            slice(low.y - y, high.y - y + 1),
+            slice(low.z - z, high.z - z + 1),
+            slice(low.x - x, high.x - x + 1),
+        )
+
     def chunks(self) -> Iterator[ChunkPos]:
         for x in range(self.low.x >> 4, (self.high.x >> 4) + 1):
             for z in range(self.low.z >> 4, (self.high.z >> 4) + 1):

@@ -42,7 +42,6 @@ from hodman_protocol.versions import GameVersion
 log = logging.getLogger(__name__)
 
 _MOST_TRANSFERS_IN_A_ROW = 8
-_KEY_CHECK_SECONDS = 600.0
 # The channel's name, and then the brand's length as a VarInt.
 _BRAND = re.compile(rb"\x0fminecraft:brand[\x80-\xff]*.(.{0,256})", re.DOTALL)
 
@@ -241,15 +240,12 @@ class Session:
     async def _keep_signing(self, session: ChatSession) -> None:
         identity = await self._account.identity()
         # An offline-mode server gives the account another UUID, and would kick for its key.
-        while self._context.me.uuid == identity.profile.uuid:
-            self._outbox.is_held = not session.is_signing
-            try:
-                keys = await identity.chat_keys()
-            finally:
-                self._outbox.is_held = False
-            for announcement in session.use_keys(keys):
-                self.send(announcement)
-            await self._context.runtime.sleep(_KEY_CHECK_SECONDS)
+        if self._context.me.uuid == identity.profile.uuid:
+            sleep = self._context.runtime.sleep
+            await session.renew_keys(identity, hold_chat=self._hold_chat, send=self.send, sleep=sleep)
+
+    def _hold_chat(self, is_held: bool) -> None:
+        self._outbox.is_held = is_held
 
 
 def _with_advice(text: str, ending: Ending) -> str:

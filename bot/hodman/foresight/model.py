@@ -18,7 +18,7 @@ from hodman.foresight.hangings import cells_to_spare
 from hodman.foresight.ripple import AIR_ID, Laws, Ripple, Rule
 from hodman.placement import rails
 from hodman.placement.clicks import Scene
-from hodman.world import UNKNOWN, BlockView, Overlay, World
+from hodman.world import UNKNOWN, BlockView, Overlay, World, cells_where
 from hodman.world.views import has_trait, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
@@ -142,8 +142,7 @@ class Foresight:
         area, passes = Box(cell, cell).grown(radius), _table(self._registry, test)
         if not (found := passes.take(self._world.read(area))).any():
             return []
-        cells = (area.low.offset(x, y, z) for y, z, x in np.argwhere(found).tolist())
-        return [each for each in cells if passes[self.view.state_id(*each)]]
+        return [each for each in cells_where(found, area.low) if passes[self.view.state_id(*each)]]
 
 
 def is_lively(registry: Registry, state_id: int) -> bool:

@@ -87,7 +87,7 @@ class Inside:
     def mask(self, box: Box) -> Mask:
         mask = _nothing(box)
         if part := box.overlap(self.bounds):
-            mask[slices(box, part)] = True
+            mask[box.slices_of(part)] = True
         return mask
 
 
@@ -104,19 +104,8 @@ class Outside:
     def mask(self, box: Box) -> Mask:
         mask = ~_nothing(box)
         if inside := box.overlap(Box(self.area.low.offset(0, -1, 0), self.area.high)):
-            mask[slices(box, inside)] = False
+            mask[box.slices_of(inside)] = False
         return mask
-
-
-def slices(box: Box, part: Box) -> tuple[slice, slice, slice]:
-    """Where a part of a box lies in the box's [y, z, x] array."""
-    x, y, z = box.low
-    low, high = part.low, part.high
-    return (
-        slice(low.y - y, high.y - y + 1),
-        slice(low.z - z, high.z - z + 1),
-        slice(low.x - x, high.x - x + 1),
-    )
 
 
 def _nothing(box: Box) -> Mask:
@@ -130,5 +119,5 @@ def _ball(box: Box, bounds: Box, centre: Vec3, radius: float) -> Mask:
         low, high = part.low, part.high
         y, z, x = np.ogrid[low.y : high.y + 1, low.z : high.z + 1, low.x : high.x + 1]
         squared = (x - centre.x) ** 2 + (y - centre.y) ** 2 + (z - centre.z) ** 2
-        mask[slices(box, part)] = squared <= radius**2 + 1e-9
+        mask[box.slices_of(part)] = squared <= radius**2 + 1e-9
     return mask

@@ -7,7 +7,6 @@ from typing import Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths.goals import slices
 from hodman.world.views import UNKNOWN, Bounds, barriers_in
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 from hodman_protocol.registry import Registry
@@ -36,7 +35,7 @@ def read_for_body(
         barred = cells_touched(barrier)
         is_wall = barrier[4] - barrier[1] > least_height + _GRAZE and not (start and start in barred)
         if is_wall and (part := box.overlap(barred)):
-            state_ids[slices(box, part)] = UNKNOWN
+            state_ids[box.slices_of(part)] = UNKNOWN
     return state_ids
 
 

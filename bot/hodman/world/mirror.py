@@ -15,6 +15,7 @@ from hodman.runtime import Undo
 from hodman.world.border import Border
 from hodman.world.column import Column
 from hodman.world.entities import Entity
+from hodman.world.masks import cells_where
 from hodman.world.views import UNKNOWN, Bounds
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
@@ -227,8 +228,7 @@ class World:
             for y in range(max(area.low.y, self.min_y) >> 4, (min(area.high.y, self.max_y) >> 4) + 1):
                 section = Box.sized(BlockPos(x << 4, y << 4, z << 4), (16, 16, 16))
                 if not wanted.isdisjoint(self.section_palette(x, y, z)) and (part := section.overlap(area)):
-                    for up, south, east in np.argwhere(np.isin(self.read(part), ids)).tolist():
-                        yield part.low.offset(east, up, south)
+                    yield from cells_where(np.isin(self.read(part), ids), part.low)
 
     def _is_same_block(self, first: int, second: int) -> bool:
         known = max(first, second) < self.registry.state_count

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman.world import cells_where
 from hodman_features.schematics.schematic import OUTSIDE, Grid, Schematic, count_indices
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
@@ -111,8 +112,7 @@ class Site:
 
 def positions_in(mask: NDArray[np.bool_], low: BlockPos) -> list[BlockPos]:
     """The marked cells of a [y, z, x] grid whose corner is `low`, from the bottom up."""
-    y, z, x = np.nonzero(mask)
-    return list(map(BlockPos, (x + low.x).tolist(), (y + low.y).tolist(), (z + low.z).tolist()))
+    return list(cells_where(mask, low))
 
 
 def _replace(state: BlockState, substitute: BlockState | None) -> BlockState:

@@ -9,8 +9,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman.world import cells_where
 from hodman_features.multiblock.definition import Frame, Pattern
-from hodman_features.multiblock.matches import Match, Matcher, View, cells_where, mask_of
+from hodman_features.multiblock.matches import Match, Matcher, View, mask_of
 from hodman_features.multiblock.orientation import Orientation
 from hodman_features.multiblock.pieces import ids_of
 from hodman_features.multiblock.template import Template

@@ -82,7 +82,7 @@ class Snapshot:
         width, height, length = box.size
         grid = np.full((height, length, width), UNKNOWN, np.uint16)
         if shared := box.overlap(self._box):
-            grid[_slices(shared, box.low)] = self._grid[_slices(shared, self._box.low)]
+            grid[box.slices_of(shared)] = self._grid[self._box.slices_of(shared)]
         return grid
 
     def block_entity(self, position: BlockPos) -> Mapping[str, Any] | None:
@@ -135,17 +135,5 @@ def mask_of(ids: frozenset[int]) -> NDArray[np.bool_]:
     return mask
 
 
-def cells_where(mask: NDArray[np.bool_], low: BlockPos, limit: int | None = None) -> Iterator[BlockPos]:
-    """The true cells of a [y, z, x] mask whose corner is at `low`."""
-    _, length, width = mask.shape
-    for index in np.flatnonzero(mask)[:limit].tolist():
-        rest, x = divmod(index, width)
-        yield low.offset(x, *divmod(rest, length))
-
-
 def shifted(box: Box, offset: tuple[int, int, int]) -> Box:
     return Box(box.low.offset(*offset), box.high.offset(*offset))
-
-
-def _slices(box: Box, corner: BlockPos) -> tuple[slice, ...]:
-    return tuple(slice(box.low[axis] - corner[axis], box.high[axis] - corner[axis] + 1) for axis in (1, 2, 0))

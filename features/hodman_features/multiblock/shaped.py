@@ -7,9 +7,9 @@ from itertools import zip_longest
 
 import numpy as np
 
-from hodman.world import UNKNOWN
+from hodman.world import UNKNOWN, cells_where
 from hodman_features.multiblock.definition import Pattern, minus
-from hodman_features.multiblock.matches import Match, Matcher, View, cells_where, mask_of, shifted
+from hodman_features.multiblock.matches import Match, Matcher, View, mask_of, shifted
 from hodman_features.multiblock.orientation import Orientation
 from hodman_features.multiblock.pieces import DefinitionError, ids_in_any_state, piece
 from hodman_features.multiblock.template import Template

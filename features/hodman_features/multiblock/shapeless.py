@@ -8,17 +8,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.world import UNKNOWN
+from hodman.world import UNKNOWN, cells_where
 from hodman_features.multiblock.definition import Blob, minus
-from hodman_features.multiblock.matches import (
-    MOST_LACKS_LISTED,
-    Lack,
-    Match,
-    Matcher,
-    View,
-    cells_where,
-    mask_of,
-)
+from hodman_features.multiblock.matches import MOST_LACKS_LISTED, Lack, Match, Matcher, View, mask_of
 from hodman_features.multiblock.orientation import Orientation
 from hodman_features.multiblock.pieces import Piece, ids_in_any_state, ids_of
 from hodman_features.multiblock.template import has_data

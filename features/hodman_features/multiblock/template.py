@@ -11,9 +11,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.world import UNKNOWN
+from hodman.world import UNKNOWN, cells_where
 from hodman_features.multiblock.definition import Count, FreeBlocks, Pattern, minus
-from hodman_features.multiblock.matches import MOST_LACKS_LISTED, Lack, Match, View, cells_where
+from hodman_features.multiblock.matches import MOST_LACKS_LISTED, Lack, Match, View
 from hodman_features.multiblock.orientation import Orientation, turn_grid
 from hodman_features.multiblock.pieces import Piece, holds_data, ids_of, turned
 from hodman_protocol.geometry import BlockPos, Box

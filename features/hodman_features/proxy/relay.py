@@ -20,7 +20,6 @@ from hodman_protocol.transport import BaseListener, Direction, Ending, Link, Pac
 
 log = logging.getLogger(__name__)
 
-_KEY_CHECK_SECONDS = 600.0
 # The only packets from the server that are decoded.
 _READ = frozenset(
     {
@@ -152,15 +151,11 @@ class Relayed(Client):
             self._signing.spawn(self._keep_signing())
 
     async def _keep_signing(self) -> None:
-        while True:
-            self._awaits_keys = not self._chat.is_signing
-            try:
-                keys = await self._identity.chat_keys()
-            finally:
-                self._awaits_keys = False
-            for announcement in self._chat.use_keys(keys):
-                self._upstream.send(announcement)
-            await self._bot.runtime.sleep(_KEY_CHECK_SECONDS)
+        send, sleep = self._upstream.send, self._bot.runtime.sleep
+        await self._chat.renew_keys(self._identity, hold_chat=self._hold_chat, send=send, sleep=sleep)
+
+    def _hold_chat(self, is_held: bool) -> None:
+        self._awaits_keys = is_held
 
 
 class _ServerEnd(BaseListener):

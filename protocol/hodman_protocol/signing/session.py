@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from random import Random
 from uuid import UUID
 
 from hodman_protocol.adapters.quirks import quirks_of
 from hodman_protocol.errors import UsageError
-from hodman_protocol.identity import ChatKeys
+from hodman_protocol.identity import ChatKeys, Identity
 from hodman_protocol.lengths import text_units
 from hodman_protocol.messages.base import Message
 from hodman_protocol.messages.chat import (
@@ -27,6 +27,7 @@ from hodman_protocol.signing.commands import Commands
 from hodman_protocol.signing.last_seen import LastSeenWindow
 from hodman_protocol.versions import GameVersion
 
+_KEY_CHECK_SECONDS = 600.0
 # As the vanilla client does. The server kicks at 4,096.
 _ACKNOWLEDGE_AFTER = 64
 _NO_COMMANDS = Commands(CommandTree(()))
@@ -84,6 +85,25 @@ class ChatSession:
         return [
             StartChatSession(self._chain.session_id, keys.expires_ms, keys.public_key, keys.key_signature)
         ]
+
+    async def renew_keys(
+        self,
+        identity: Identity,
+        *,
+        hold_chat: Callable[[bool], None],
+        send: Callable[[Message], object],
+        sleep: Callable[[float], Awaitable[object]],
+    ) -> None:
+        """Keep signing until cancelled. Chat is held while the first keys are on their way."""
+        while True:
+            hold_chat(not self.is_signing)
+            try:
+                keys = await identity.chat_keys()
+            finally:
+                hold_chat(False)
+            for announcement in self.use_keys(keys):
+                send(announcement)
+            await sleep(_KEY_CHECK_SECONDS)
 
     @property
     def is_signing(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths import Airspace
-from hodman.paths.goals import Mask, slices
+from hodman.paths.goals import Mask
 from hodman.paths.profiles import opens_by_hand
 from hodman_features.builder.blueprint import TABLE_SIZE
 from hodman_features.builder.sifting import StateTest
@@ -58,12 +58,12 @@ class FinishedSite:
         state_ids = self._world.read(box)
         for cell in self._ledger.scaffold:
             if cell in box:
-                state_ids[slices(box, Box(cell, cell))] = 0
+                state_ids[box.slices_of(Box(cell, cell))] = 0
         if part := box.overlap(self._site.box):
             wanted = self._passable.take(self._site.grid[self._site.slices_of(part)])
-            np.copyto(state_ids[slices(box, part)], wanted, where=wanted != _KEPT)
+            np.copyto(state_ids[box.slices_of(part)], wanted, where=wanted != _KEPT)
             if (late := self._agenda.late_cacti) is not None:
-                state_ids[slices(box, part)][late[self._site.slices_of(part)]] = 0
+                state_ids[box.slices_of(part)][late[self._site.slices_of(part)]] = 0
         # Sand that the schematic leaves in mid-air is never placed.
         state_ids[1:][self._falls(state_ids[1:]) & (state_ids[:-1] == 0)] = 0
         return state_ids

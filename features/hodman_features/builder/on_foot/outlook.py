@@ -8,7 +8,6 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths.goals import slices
 from hodman.placement import DOWNWARDS, LEVEL, UPWARDS, Looks, Plan, Rulebook
 from hodman.placement.targets import ANY_LOOK, Bounds
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
@@ -52,7 +51,7 @@ def spread(box: Box, work: Iterable[tuple[BlockPos, Kernel, float]]) -> NDArray[
     for cell, kernel, weight in work:
         around = Box(cell.offset(*AROUND.low), cell.offset(*AROUND.high))
         if part := box.overlap(around):
-            total[slices(box, part)] += kernel[slices(around, part)] * np.float32(weight)
+            total[box.slices_of(part)] += kernel[around.slices_of(part)] * np.float32(weight)
     return total.reshape(-1)
 
 

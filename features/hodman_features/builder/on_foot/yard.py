@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths.goals import AnyOf, Mask, slices
+from hodman.paths.goals import AnyOf, Mask
 from hodman.paths.grid import read_for_body, shifted
 from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profiles_for
 from hodman.paths.terrain import BODY_HEIGHT, Terrain
@@ -108,7 +108,7 @@ class Yard(Terrain):
         coming, covered = np.zeros(self.shape, np.uint8), np.zeros(self.shape, np.bool_)
         unbuilt, in_site = np.zeros(self.shape, np.bool_), np.zeros(self.shape, np.bool_)
         if part := self.box.overlap(site.box):
-            here, there = slices(self.box, part), site.slices_of(part)
+            here, there = self.box.slices_of(part), site.slices_of(part)
             status, wanted = survey.status[there], site.grid[there]
             unbuilt[here] = (status == int(Status.MISSING)) | (status == int(Status.UNSEEN))
             in_site[here] = wanted != OUTSIDE
