@@ -10,14 +10,12 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from hodman import BlockPos, Bot, Died, Disconnected, HodmanError, Spawned
+from hodman import Bot, Died, Disconnected, HodmanError, Spawned
 from hodman.chat.dispatch import Dispatcher
 from hodman.client.program import run_reactor
 from hodman.config import Settings
-from hodman.runtime import Runtime, Scope
 from hodman_features.builder.build import Build
-from hodman_features.builder.supply import Carried, Supply
-from hodman_features.crew.login_throttle import LoginThrottle
+from hodman_features.crew.roster import Roster
 from hodman_features.crew.run import CrewRun
 from hodman_features.jobs import Jobs
 from hodman_features.supplies import Supplies
@@ -35,21 +33,11 @@ class _Helper(Bot):
         return f"{super().server_key} {self.account.name.lower()}"
 
 
-class Crew:
+class Crew(Roster):
     """The leader hears and speaks for all. Its database must stay open until the crew stops."""
 
     def __init__(self, leader: Bot, helpers: Sequence[Settings]) -> None:
-        self.leader = leader
-        self.bots = [leader, *(_helper_of(leader, settings) for settings in helpers)]
-        # A tick and a scope that outlast any one bot.
-        self.runtime, self.scope = Runtime(leader.environment.clock), Scope()
-        self.login_throttle = LoginThrottle(self.runtime)
-        # Those that have stood in a world, and the last thing that the server said to each that is off it.
-        self.joined: set[Bot] = set()
-        self.farewells: dict[Bot, str] = {}
-        # Who put up each block of scaffolding, which must be known after a pause too.
-        self.riggers: dict[BlockPos, Bot] = {}
-        self.current_run: CrewRun | None = None
+        super().__init__(leader, [_helper_of(leader, settings) for settings in helpers])
         for bot in self.bots:
             bot.session.take_turn = partial(self._take_turn, bot)
             bot.session.retries_first_join = bot is not leader
@@ -94,24 +82,6 @@ class Crew:
     def take_on(self, build: Build) -> CrewRun:
         """The leader's job, as one for all."""
         return CrewRun(self, build)
-
-    def supply_of(self, bot: Bot) -> Supply:
-        supplies = bot.feature(Supplies)
-        return supplies.supply() if supplies else Carried()
-
-    def why_away(self, bot: Bot) -> str | None:
-        if bot.me.in_world and not bot.is_stopped:
-            return None
-        said = f" ({self.farewells[bot].rstrip('.')[:60]})" if bot in self.farewells else ""
-        if bot.is_stopped:
-            return f"gone{said}"
-        return f"away{said}" if bot in self.joined else f"joining{said}"
-
-    def describe(self) -> str:
-        """For `status`."""
-        doing = self.current_run.doing() if self.current_run else {}
-        states = (f"{bot.me.name} {self.why_away(bot) or doing.get(bot, 'ready')}" for bot in self.bots)
-        return f"Crew: {'; '.join(states)}."
 
     async def _take_turn(self, bot: Bot) -> None:
         await self.runtime.until(lambda: bot is self.leader or self.leader in self.joined, math.inf)

@@ -15,7 +15,7 @@ from hodman_features.crew.state import CrewState
 class SharedMaterials:
     """An item that one bot cannot get is lacking only if no other has it. Until then its cells are theirs."""
 
-    def __init__(self, state: CrewState, member: Member, own: Supply) -> None:
+    def __init__(self, state: CrewState[Member], member: Member, own: Supply) -> None:
         self._state, self._member, self._own = state, member, own
 
     def scaffold(self, place: Workplace) -> BlockState | None:

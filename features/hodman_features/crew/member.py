@@ -39,7 +39,7 @@ _SMALLEST_PORTION = 8
 
 @dataclass(frozen=True, slots=True)
 class _Filling:
-    state: CrewState
+    state: CrewState[Member]
     asker: Member
 
     def __contains__(self, cell: Any) -> bool:
@@ -48,7 +48,7 @@ class _Filling:
 
 
 class Member(Share):
-    def __init__(self, state: CrewState, bot: Bot) -> None:
+    def __init__(self, state: CrewState[Member], bot: Bot) -> None:
         self.bot = bot
         # Whether it is known to be in the job's world.
         self.is_vouched = False

@@ -7,7 +7,7 @@ import math
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from hodman import Bot, Died, Spawned
 from hodman.runtime import Fiber, Scope
@@ -18,12 +18,10 @@ from hodman_features.builder.report import list_items
 from hodman_features.builder.worker import Worker
 from hodman_features.crew.materials import SharedMaterials
 from hodman_features.crew.member import Member
+from hodman_features.crew.roster import Roster
 from hodman_features.crew.state import Call, CrewState
 from hodman_features.crew.world_check import CrewWorldCheck
 from hodman_protocol.errors import JoinError
-
-if TYPE_CHECKING:
-    from hodman_features.crew.crew import Crew
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +37,12 @@ _FORGETTING_TICKS = 600
 
 
 class CrewRun(Build):
-    def __init__(self, crew: Crew, build: Build) -> None:
+    def __init__(self, crew: Roster, build: Build) -> None:
         board = build.board
         super().__init__(build.bot, board.site, board.options, board.ledger, board=board)
         self._crew, self._runtime = crew, crew.runtime
         self._alone = build
-        self._state = state = CrewState(build.board, crew.riggers, crew.runtime.clock.seconds)
+        self._state = state = CrewState[Member](build.board, crew.riggers, crew.runtime.clock.seconds)
         state.members = [Member(state, bot) for bot in crew.bots]
         state.foreman.is_vouched = True
         self._world_check = CrewWorldCheck(state, crew.leader)
@@ -143,7 +141,7 @@ class CrewRun(Build):
     async def _see_through(self, lead: Callable[[Build], Awaitable[_Result]]) -> _Result:
         """Whoever is foreman does `lead`. All stop when it ends, or when this is cancelled."""
         state, scope = self._state, Scope()
-        self._crew.current_run, self._started = self, self._runtime.now
+        self._crew.doing, self._started = self.doing, self._runtime.now
         try:
             for member in state.members:
                 self._enrol(member, scope)
@@ -157,7 +155,7 @@ class CrewRun(Build):
             result: _Result = task.result
             return result
         finally:
-            self._crew.current_run = None
+            self._crew.doing = dict
             scope.close()
             for task in self._tasks.values():
                 task.cancel()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import Generic, Protocol, TypeVar
 
 from hodman import Bot
 from hodman_features.builder.agenda import Tile
@@ -13,10 +13,6 @@ from hodman_features.builder.board import Board
 from hodman_features.builder.on_foot.rigger import connected_parts
 from hodman_features.crew.claims import ClickClaims, Holdings
 from hodman_protocol.geometry import BlockPos
-
-if TYPE_CHECKING:
-    from hodman_features.crew.member import Member
-
 
 _CELLS_A_WALKER = 60
 _ASTRAY_SECONDS = 120.0
@@ -35,44 +31,62 @@ class Call(Enum):
     DISMISS = auto()
 
 
-class CrewState:
+class _Standing(Protocol):
+    """What the others know of a member."""
+
+    bot: Bot
+    grave: BlockPos | None
+    has_packed: bool
+    has_own_materials: bool
+
+    @property
+    def is_active(self) -> bool: ...
+
+    @property
+    def keeps_scaffold(self) -> bool: ...
+
+
+_Member = TypeVar("_Member", bound=_Standing)
+
+
+class CrewState(Generic[_Member]):
     def __init__(self, board: Board, riggers: dict[BlockPos, Bot], now: Callable[[], float]) -> None:
         self.board = board
         self.now = now
         # The first is the foreman, who takes the job through its passes.
-        self.members: list[Member] = []
+        self.members: list[_Member] = []
         self.call = Call.HALT
         self.is_patient = True
-        self.tiles: dict[Tile, Member] = {}
-        self.rooms: Holdings[Member] = Holdings()
-        self.floors: Holdings[Member] = Holdings()
+        self.tiles: dict[Tile, _Member] = {}
+        self.rooms: Holdings[_Member] = Holdings()
+        self.floors: Holdings[_Member] = Holdings()
         # Blocks there could hide a temporary one before it is dug.
-        self.beside_props: Holdings[Member] = Holdings()
-        self.clicks: ClickClaims[Member] = ClickClaims()
+        self.beside_props: Holdings[_Member] = Holdings()
+        self.clicks: ClickClaims[_Member] = ClickClaims()
         # Those of `clicks` that have gone to the server.
-        self.sent: ClickClaims[Member] = ClickClaims()
+        self.sent: ClickClaims[_Member] = ClickClaims()
         self.riggers = riggers
         self.rigged_at: dict[BlockPos, float] = {}
         # Items that a bot had when it died or dropped out, and until when they may still turn up.
         self._astray: dict[str, float] = {}
-        self._gleaners: dict[BlockPos, tuple[Member, float]] = {}
+        self._gleaners: dict[BlockPos, tuple[_Member, float]] = {}
 
     @property
-    def foreman(self) -> Member:
+    def foreman(self) -> _Member:
         return self.members[0]
 
     @property
-    def helpers(self) -> list[Member]:
+    def helpers(self) -> list[_Member]:
         return self.members[1:]
 
-    def is_spare(self, member: Member) -> bool:
+    def is_spare(self, member: _Member) -> bool:
         """Whether so little is left that one more walker, with its own scaffolding, would only hinder."""
         if member is self.foreman or member.bot.me.may_fly or member.has_own_materials:
             return False
         ahead = sum(each.is_active for each in self.members[: self.members.index(member)])
         return self.board.agenda.remaining < ahead * _CELLS_A_WALKER
 
-    def mates_of(self, member: Member) -> list[Member]:
+    def mates_of(self, member: _Member) -> list[_Member]:
         """The others that are at work."""
         if self.call is Call.DISMISS:
             return []
@@ -89,7 +103,7 @@ class CrewState:
     def note_astray(self, items: Iterable[str]) -> None:
         self._astray.update(dict.fromkeys(items, self.now() + _ASTRAY_SECONDS))
 
-    def gleaner_of(self, drop: BlockPos, asker: Member) -> Member:
+    def gleaner_of(self, drop: BlockPos, asker: _Member) -> _Member:
         """Items that lie together go to one bot. Two that jumped into one pit could neither climb out."""
         now = self.now()
         able = [each for each in self.members if each is asker or (each.is_active and not each.has_packed)]

@@ -21,7 +21,7 @@ _LOOK_AGAIN_SECONDS = 2.0
 class CrewWorldCheck:
     """A bot is let in once it sees one of the crew who is there, or blocks that the crew has placed."""
 
-    def __init__(self, state: CrewState, leader: Bot) -> None:
+    def __init__(self, state: CrewState[Member], leader: Bot) -> None:
         self._state, self._leader = state, leader
         self._world = leader.world.dimension.name, leader.world.dimension.hashed_seed
         self._clicked: set[BlockPos] = set()
