@@ -5,7 +5,8 @@ import pytest
 
 from hodman import ItemStack, Vec3
 from hodman_features.cli.main import run
-from hodman_features.practice import ChatStyle, Rules, digging
+from hodman_features.practice import ChatStyle, Rules
+from hodman_features.practice.connection import digging
 from hodman_features.probe import ProbeReport, probe
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
