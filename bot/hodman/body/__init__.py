@@ -1,7 +1,32 @@
 """The lease, the legs and the hands: the only sender of a player's actions."""
 
 from hodman.body.approaching import carry_out_nearby
-from hodman.body.orders import Order, Outcome, Result
-from hodman.body.picking_up import pick_up_drops
+from hodman.body.drops import IN_VIEW
+from hodman.body.handing_back import hand_back, is_safe_for_a_drop
+from hodman.body.journey import Journey
+from hodman.body.orders import Order, Outcome, Result, with_article
+from hodman.body.picking_up import cells_touching, has_room_for, next_heap, pick_up_drops
+from hodman.body.sightings import Own
+from hodman.body.signs import writable
+from hodman.body.status import Step
+from hodman.body.windows import CannotOpen
 
-__all__ = ["Order", "Outcome", "Result", "carry_out_nearby", "pick_up_drops"]
+__all__ = [
+    "IN_VIEW",
+    "CannotOpen",
+    "Journey",
+    "Order",
+    "Outcome",
+    "Own",
+    "Result",
+    "Step",
+    "carry_out_nearby",
+    "cells_touching",
+    "hand_back",
+    "has_room_for",
+    "is_safe_for_a_drop",
+    "next_heap",
+    "pick_up_drops",
+    "with_article",
+    "writable",
+]

@@ -29,8 +29,7 @@ from hodman.config.passwords import takes_a_password
 from hodman.events import Event, Joined
 from hodman.feature import Feature, FeatureHost
 from hodman.feature.host import finish
-from hodman.feature.packets import End, Leg, Wanted
-from hodman.feature.packets import Packet as PluginPacket
+from hodman.feature.packets import End, Leg, Packet as PluginPacket, Wanted
 from hodman.home import Home
 from hodman.inventory import Inventory
 from hodman.runtime import EventBus, Fiber, LeaseLost, Runtime, Scope, Undo, current_fiber

@@ -2,10 +2,23 @@
 
 from hodman.config.file import ConfigFile, default_text
 from hodman.config.keys import KEYS, Key
-from hodman.config.settings import MultiblockSettings, Obstacles, Pace, SchematicSettings, Settings
+from hodman.config.passwords import name_of
+from hodman.config.settings import (
+    AccountSettings,
+    BuildSettings,
+    ChatSettings,
+    MultiblockSettings,
+    Obstacles,
+    Pace,
+    SchematicSettings,
+    Settings,
+)
 
 __all__ = [
     "KEYS",
+    "AccountSettings",
+    "BuildSettings",
+    "ChatSettings",
     "ConfigFile",
     "Key",
     "MultiblockSettings",
@@ -14,4 +27,5 @@ __all__ = [
     "SchematicSettings",
     "Settings",
     "default_text",
+    "name_of",
 ]

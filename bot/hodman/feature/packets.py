@@ -14,8 +14,7 @@ from hodman_protocol.adapters.quirks import quirks_of
 from hodman_protocol.adapters.translator import MISSHAPEN
 from hodman_protocol.errors import UsageError
 from hodman_protocol.text import plain_text
-from hodman_protocol.transport import Direction, Link, State
-from hodman_protocol.transport import Packet as RawPacket
+from hodman_protocol.transport import Direction, Link, Packet as RawPacket, State
 from hodman_protocol.versions import SUPPORTED, GameVersion
 from hodman_protocol.wire.codec import codec_for
 from hodman_protocol.wording import suggestion

@@ -3,6 +3,17 @@
 from hodman.inventory.clicks import Click, Draft
 from hodman.inventory.finds import Find, mark_of, without
 from hodman.inventory.forecast import Proof
+from hodman.inventory.goods import (
+    Slots,
+    boxed,
+    is_box,
+    is_ordinary,
+    is_usable,
+    pack,
+    slots_for,
+    stack_size,
+    usable,
+)
 from hodman.inventory.mirror import ARMOUR, CARRIED, GRID, HOTBAR, MAIN, OFF_HAND, Inventory, Window
 from hodman.inventory.tools import best_tool, gets_drop, is_nearly_broken, tool_lacking, uses_left
 
@@ -18,12 +29,21 @@ __all__ = [
     "Find",
     "Inventory",
     "Proof",
+    "Slots",
     "Window",
     "best_tool",
+    "boxed",
     "gets_drop",
+    "is_box",
     "is_nearly_broken",
+    "is_ordinary",
+    "is_usable",
     "mark_of",
+    "pack",
+    "slots_for",
+    "stack_size",
     "tool_lacking",
+    "usable",
     "uses_left",
     "without",
 ]

@@ -1,23 +1,50 @@
 """Where a body fits and how to get there. Pure; searches are generators that yield between slices of work."""
 
 from hodman.paths.airspace import Airspace
-from hodman.paths.goals import AnyOf, Goal, InReach, Inside, Near, Outside
-from hodman.paths.path import HOVER, NoPath, Path, body_cells, hover_point
-from hodman.paths.planner import MAX_NODES, plan_path
+from hodman.paths.checks import can_stand_at, can_stay, is_clear_flight
+from hodman.paths.goals import AnyOf, Goal, InReach, Inside, Mask, Near, Outside
+from hodman.paths.grid import Grid, read_for_body, shifted
+from hodman.paths.path import HOVER, NoPath, Path, body_cells, hover_point, swept_cells
+from hodman.paths.planner import MAX_NODES, entries, plan_path
+from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, opens_by_hand, profiles_for
+from hodman.paths.search import straight_on, trace
+from hodman.paths.terrain import BODY_HEIGHT, JUMP_HEIGHT, WALK, Terrain
 
 __all__ = [
+    "BAD_FLOOR",
+    "BODY_HEIGHT",
+    "DOOR",
+    "FARMLAND",
     "HOVER",
+    "JUMP_HEIGHT",
     "MAX_NODES",
+    "SIDES",
+    "WALK",
+    "WATER",
     "Airspace",
     "AnyOf",
     "Goal",
+    "Grid",
     "InReach",
     "Inside",
+    "Mask",
     "Near",
     "NoPath",
     "Outside",
     "Path",
+    "Terrain",
     "body_cells",
+    "can_stand_at",
+    "can_stay",
+    "entries",
     "hover_point",
+    "is_clear_flight",
+    "opens_by_hand",
     "plan_path",
+    "profiles_for",
+    "read_for_body",
+    "shifted",
+    "straight_on",
+    "swept_cells",
+    "trace",
 ]

@@ -9,14 +9,16 @@ from hodman.placement.rulebook import Rulebook, Way, rulebook_for
 from hodman.placement.sight import is_in_sight
 from hodman.placement.solver import Solver
 from hodman.placement.steps import Gesture
-from hodman.placement.targets import DOWNWARDS, LEVEL, UPWARDS, Looks
+from hodman.placement.targets import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks
 from hodman.placement.terms import Match, Reason, Stage
 
 __all__ = [
+    "ANY_LOOK",
     "DOWNWARDS",
     "LEVEL",
     "UPWARDS",
     "Aim",
+    "Bounds",
     "Digger",
     "Family",
     "Gesture",

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fnmatch import translate
-from re import Pattern
-from re import compile as compile_pattern
+from re import Pattern, compile as compile_pattern
 
 from hodman.placement import rails, rules
 from hodman.placement.clicks import Sense

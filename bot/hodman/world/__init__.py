@@ -1,9 +1,22 @@
 """What the server has told the bot: blocks, entities and the bot's own condition."""
 
-from hodman.world.entities import Entity
+from hodman.world.blockmap import BlockMap
+from hodman.world.entities import STANDING_EYE_HEIGHT, Entity
 from hodman.world.masks import cells_where
 from hodman.world.me import Me
 from hodman.world.mirror import World
-from hodman.world.views import UNKNOWN, BlockView, Overlay
+from hodman.world.views import UNKNOWN, BlockView, Overlay, has_trait, state_in
 
-__all__ = ["UNKNOWN", "BlockView", "Entity", "Me", "Overlay", "World", "cells_where"]
+__all__ = [
+    "STANDING_EYE_HEIGHT",
+    "UNKNOWN",
+    "BlockMap",
+    "BlockView",
+    "Entity",
+    "Me",
+    "Overlay",
+    "World",
+    "cells_where",
+    "has_trait",
+    "state_in",
+]

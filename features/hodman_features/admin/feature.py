@@ -6,13 +6,10 @@ import re
 import textwrap
 
 from hodman import Caller, CommandError, Feature, Role, Spawned, Text, command, on
-from hodman.chat.arguments import read_block
-from hodman.chat.caller import TERMINAL
-from hodman.chat.formats import PLAYER_NAME
-from hodman.config import KEYS, Key, Settings
-from hodman.config.passwords import name_of
+from hodman.chat import PLAYER_NAME, TERMINAL, read_block
+from hodman.config import KEYS, Key, Settings, name_of
 from hodman.storage import stored
-from hodman_features.builder.options import BuildOptions
+from hodman_features.builder import BuildOptions
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.identity import offline_uuid
 from hodman_protocol.wording import quoted, suggestion

@@ -8,13 +8,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement import Reason as Hindrance
-from hodman.placement import rulebook_for
+from hodman.placement import Reason as Hindrance, rulebook_for
 from hodman_features.builder.report import Reason
 from hodman_features.builder.site import Site
 from hodman_features.builder.vantage import ANY_HEADING, heading_bits
-from hodman_features.schematics import cost, left_out_reason
-from hodman_features.schematics.schematic import OUTSIDE
+from hodman_features.schematics import OUTSIDE, cost, left_out_reason
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry

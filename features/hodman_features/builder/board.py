@@ -9,8 +9,9 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman import Ledger
 from hodman.placement import Match
-from hodman.tasks.ledger import Ledger, Purpose
+from hodman.tasks import Purpose
 from hodman.world import World
 from hodman_features.builder.agenda import Agenda
 from hodman_features.builder.blueprint import Blueprint

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from hodman.body.hands import Order, Outcome, Result
-from hodman.body.orders import with_article
+from hodman.body import Order, Outcome, Result, with_article
 from hodman.placement import Plan
-from hodman.tasks.ledger import Action, Purpose
-from hodman.world.views import state_in
+from hodman.tasks import Action, Purpose
+from hodman.world import state_in
 from hodman_features.builder.board import MOST_TRIES
 from hodman_features.builder.provisions import can_afford_redo
 from hodman_features.builder.report import Reason, Why

@@ -6,11 +6,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mappi
 from contextlib import ExitStack, asynccontextmanager
 from functools import partial
 
-from hodman import Bot, Priority
+from hodman import Bot, Ledger, Priority
 from hodman.events import ChunkLoaded
 from hodman.jobs import why_another_world
 from hodman.runtime import LeaseLost
-from hodman.tasks.ledger import Ledger
 from hodman_features.builder import faults, findings
 from hodman_features.builder.access import Access
 from hodman_features.builder.board import Board

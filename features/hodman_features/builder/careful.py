@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Generator, Sequence
 from contextlib import suppress
 
 from hodman import HodmanError, LeaseLost, Priority
-from hodman.body.hands import Order, Outcome
+from hodman.body import Order, Outcome
 from hodman.foresight import Foresight, Loss, can_catch
 from hodman.paths import AnyOf, NoPath, hover_point
 from hodman.physics import bounds_at, is_free

@@ -6,10 +6,10 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 
-from hodman.body.hands import Order
+from hodman.body import Order
 from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_of
 from hodman.placement import Plan
-from hodman.tasks.ledger import Purpose
+from hodman.tasks import Purpose
 from hodman.world import Overlay
 from hodman_features.builder.findings import Finished
 from hodman_features.builder.harm import Harm, why_unsafe

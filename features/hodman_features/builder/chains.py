@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hodman.body.hands import Order
-from hodman.placement import Match, Plan
-from hodman.placement import Reason as Hindrance
+from hodman.body import Order
+from hodman.placement import Match, Plan, Reason as Hindrance
 from hodman_features.builder.clicks import Answer, Clicks
 from hodman_features.builder.precautions import NO_PLUG, Precautions
 from hodman_features.builder.props import Prop, PropFinder

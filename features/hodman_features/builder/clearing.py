@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.foresight import Fate, Foresight, is_lively
-from hodman.world import BlockView, World
-from hodman.world.blockmap import BlockMap
+from hodman.world import BlockMap, BlockView, World
 from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
 from hodman_features.builder.harm import Harm
@@ -21,7 +20,7 @@ from hodman_features.builder.problems import Kind, Problem, Problems, Reason, Wh
 from hodman_features.builder.safe_way import Careful, Plug, SafeWay
 from hodman_features.builder.sifting import Mask, StateTest, beside, gather, mask_of, pieces, singles
 from hodman_features.builder.survey import LastSeen, Status
-from hodman_features.schematics.schematic import OUTSIDE
+from hodman_features.schematics import OUTSIDE
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Trait

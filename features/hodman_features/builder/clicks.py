@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
-from hodman.body.hands import Order
-from hodman.placement import Plan
-from hodman.placement import Reason as Hindrance
+from hodman.body import Order
+from hodman.placement import Plan, Reason as Hindrance
 from hodman_features.builder.agenda import Band
 from hodman_features.builder.caution import Caution, Doubt
 from hodman_features.builder.overhangs import further_in

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from hodman import ItemStack, NoPath
-from hodman.body.windows import CannotOpen
+from hodman.body import CannotOpen
 from hodman.foresight import Foresight
 from hodman.inventory import Draft
 from hodman_features.builder.holders import halves, has_window, is_sealed, may_hold_items

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hodman.placement import Reason as Hindrance
-from hodman.world import BlockView, World
-from hodman.world.blockmap import BlockMap
+from hodman.world import BlockMap, BlockView, World
 from hodman_features.builder import faults
 from hodman_features.builder.board import Board
 from hodman_features.builder.clearing import plan_clearing
@@ -21,7 +20,7 @@ from hodman_features.builder.report import explain_unsafe, list_items, name_prob
 from hodman_features.builder.risks import find_risks
 from hodman_features.builder.sifting import Mask, StateTest, gather, pieces, singles
 from hodman_features.builder.survey import LastSeen, Status
-from hodman_features.schematics.schematic import OUTSIDE
+from hodman_features.schematics import OUTSIDE
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.wording import counted
 

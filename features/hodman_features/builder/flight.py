@@ -9,10 +9,20 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.body.journey import Journey
-from hodman.paths import HOVER, Airspace, Near, NoPath, Outside, Path, body_cells, hover_point, plan_path
-from hodman.paths.checks import is_clear_flight
-from hodman.paths.path import swept_cells
+from hodman.body import Journey
+from hodman.paths import (
+    HOVER,
+    Airspace,
+    Near,
+    NoPath,
+    Outside,
+    Path,
+    body_cells,
+    hover_point,
+    is_clear_flight,
+    plan_path,
+    swept_cells,
+)
 from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.access import Errand
 from hodman_features.builder.vantage import ANY_HEADING, MOST_CELLS, rewards, steps_from

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from hodman import Ledger
 from hodman.placement import Match
-from hodman.tasks.ledger import Ledger
 from hodman.world import BlockView, Overlay
 from hodman_features.builder.blueprint import FLUIDS, Blueprint
 from hodman_features.builder.options import BuildOptions

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping
 
-from hodman.body.orders import with_article
+from hodman.body import with_article
 from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_in, fluid_of, lets_fluid_in, other_half
-from hodman.tasks.ledger import Purpose
-from hodman.world import World
-from hodman.world.views import state_in
+from hodman.tasks import Purpose
+from hodman.world import World, state_in
 from hodman_features.builder.blueprint import AIR_ID
 from hodman_features.builder.board import Board
 from hodman_features.builder.draining import is_watertight

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from hodman.body.signs import writable
+from hodman.body import writable
 from hodman.world import World
 from hodman_features.builder.report import Problem, Reason
 from hodman_features.builder.survey import Status, Survey
-from hodman_features.schematics.signs import read_sign
+from hodman_features.schematics import read_sign
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import SignText
 

@@ -10,10 +10,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.body.orders import with_article
-from hodman.body.signs import writable
+from hodman.body import with_article, writable
 from hodman.foresight import Fate, Foresight, cells_to_spare, fluid_of
-from hodman.tasks.ledger import Action, Purpose
+from hodman.tasks import Action, Purpose
 from hodman_features.builder import findings
 from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.cuboids import merge

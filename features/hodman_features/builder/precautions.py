@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping
 
-from hodman.body.hands import Order
+from hodman.body import Order
 from hodman_features.builder.bookkeeper import Bookkeeper
 from hodman_features.builder.careful import CarefulDig
 from hodman_features.builder.caution import Doubt

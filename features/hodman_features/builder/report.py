@@ -8,10 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from hodman_features.builder.problems import Problem as Problem
-from hodman_features.builder.problems import Problems
-from hodman_features.builder.problems import Reason as Reason
-from hodman_features.builder.problems import Why as Why
+from hodman_features.builder.problems import Problem as Problem, Problems, Reason as Reason, Why as Why
 from hodman_protocol.blocks import qualified_name
 from hodman_protocol.wording import counted
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from hodman.foresight import Effect, Fate, Forecast, Loss, Peril, fluid_in, fluid_of, other_half, sources_of
-from hodman.world.views import has_trait, state_in
+from hodman.world import has_trait, state_in
 from hodman_features.builder.draining import is_watertight
 from hodman_features.builder.harm import Harm, why_unsafe
 from hodman_features.builder.problems import Why

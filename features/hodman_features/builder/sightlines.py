@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from hodman.paths import HOVER
 from hodman.placement import DOWNWARDS, LEVEL, UPWARDS, Looks, Plan, Way
-from hodman.world import World
-from hodman.world.entities import STANDING_EYE_HEIGHT
+from hodman.world import STANDING_EYE_HEIGHT, World
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Shape
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.world import cells_where
-from hodman_features.schematics.schematic import OUTSIDE, Grid, Schematic, count_indices
+from hodman_features.schematics import OUTSIDE, Grid, Schematic, count_indices
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box, Face

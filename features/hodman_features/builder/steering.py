@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hodman.body.hands import Order
-from hodman.placement import Plan
-from hodman.placement import Reason as Hindrance
+from hodman.body import Order
+from hodman.placement import Plan, Reason as Hindrance
 from hodman_features.builder.access import Access, Errand
 from hodman_features.builder.agenda import Tile
 from hodman_features.builder.chains import Chains

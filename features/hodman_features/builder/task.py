@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from hodman import Body, Ledger, Wait
-from hodman.body.status import Step
+from hodman.body import Step
 from hodman_features.builder.build import Build
 from hodman_features.builder.options import BuildOptions, Obstacles
 from hodman_features.builder.progress import BuildPhase

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hodman import Bot
+from hodman import Bot, Ledger
 from hodman.placement import Match, rulebook_for
-from hodman.tasks.ledger import Ledger, Purpose
+from hodman.tasks import Purpose
 from hodman.world import World
 from hodman_features.builder.board import Board
 from hodman_features.builder.build import Build

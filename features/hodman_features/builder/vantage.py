@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hodman.paths import HOVER
 from hodman.placement import Looks
-from hodman.world.entities import STANDING_EYE_HEIGHT
+from hodman.world import STANDING_EYE_HEIGHT
 from hodman_protocol.geometry import HORIZONTAL_FACES, Vec3
 
 ANY_HEADING = (1 << len(HORIZONTAL_FACES)) - 1

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from hodman.body.hands import Order
+from hodman.body import Order
 from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.access import Access
 from hodman_features.builder.bookkeeper import Bookkeeper

@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from hodman import Bot
-from hodman.tasks.body import Body
-from hodman.tasks.ledger import Ledger
+from hodman import Body, Bot, Ledger
 from hodman_features.builder.access import Access
 from hodman_features.builder.board import Board
 from hodman_features.builder.options import BuildOptions

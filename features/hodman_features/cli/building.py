@@ -8,12 +8,9 @@ from contextlib import contextmanager
 
 import click
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
-from rich.progress import Progress as Bar
+from rich.progress import BarColumn, MofNCompleteColumn, Progress as Bar, TextColumn
 
-from hodman_features.builder import Outcome, Report
-from hodman_features.builder.progress import BuildPhase, Progress
-from hodman_features.builder.report import Why
+from hodman_features.builder import BuildPhase, Outcome, Progress, Report, Why
 
 _EXCEPTIONS_SHOWN = 12
 _LINES_A_JOB = 10

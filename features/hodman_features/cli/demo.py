@@ -46,7 +46,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Build FILE, or the bundled cottage, on the practice server in simulated time."""
-    from hodman_features.builder.options import BuildOptions
+    from hodman_features.builder import BuildOptions
     from hodman_features.cli.building import exit_status, print_report, progress_display
     from hodman_features.cli.demo_run import DemoRun
     from hodman_features.schematics import Limits, cottage, draw, read_schematic, write_litematic

@@ -10,24 +10,27 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman import Bot
+from hodman import Bot, Ledger
 from hodman.config import Settings
-from hodman.tasks.ledger import Ledger
-from hodman.testing.simulation import LATENCY_SECONDS, Simulation
-from hodman_features.builder import Outcome, Problem, Reason, Report
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.problems import Problems
-from hodman_features.builder.progress import Progress
-from hodman_features.builder.site import Site
-from hodman_features.builder.survey import Status, Survey
-from hodman_features.crew.accounts import offline_helpers
-from hodman_features.crew.crew import Crew
+from hodman.testing import LATENCY_SECONDS, Simulation
+from hodman_features.builder import (
+    Blueprint,
+    Build,
+    BuildOptions,
+    Outcome,
+    Problem,
+    Problems,
+    Progress,
+    Reason,
+    Report,
+    Site,
+    Status,
+    Survey,
+)
+from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules
 from hodman_features.schematics import Schematic, adapt, bill
-from hodman_features.supplies import Supplies
-from hodman_features.supplies.yard import lay_out_yard
+from hodman_features.supplies import Supplies, lay_out_yard
 from hodman_features.survival import Survival
 from hodman_protocol.blocks import AIR
 from hodman_protocol.errors import UsageError

@@ -16,7 +16,7 @@ from hodman_protocol.versions import NEWEST, version_named
 from hodman_protocol.wording import counted
 
 if TYPE_CHECKING:
-    from hodman_features.schematics.report import Report
+    from hodman_features.schematics import Report
 
 
 @click.command("inspect")
@@ -32,8 +32,7 @@ def command(
     """Show a schematic's size, its materials and what cannot be built."""
     from hodman.config import ConfigFile
     from hodman.home import Home
-    from hodman_features.schematics import Limits, draw, read_schematic
-    from hodman_features.schematics.report import Report
+    from hodman_features.schematics import Limits, Report, draw, read_schematic
     from hodman_protocol.registry import registry_for
 
     if as_json and as_csv:

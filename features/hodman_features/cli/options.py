@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from hodman import Bot, Feature
     from hodman.config import ConfigFile, Settings
     from hodman.storage import Database
-    from hodman_features.crew.crew import Crew
+    from hodman_features.crew import Crew
 
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object on standard output."
@@ -102,8 +102,7 @@ class Flags:
         if max(size or 1, len(self.accounts)) == 1:
             return None
         from hodman.storage import Database
-        from hodman_features.crew.accounts import settings_of_helpers
-        from hodman_features.crew.crew import Crew
+        from hodman_features.crew import Crew, settings_of_helpers
 
         helpers = settings_of_helpers(settings, size, self.accounts[1:])
         database = Database(Home.locate().database)

@@ -85,7 +85,7 @@ def command(
 
 def _check_output(file: Path | None) -> None:
     """Before the work, so that a slip costs neither the wait nor a file."""
-    from hodman_features.probe.report import FORMAT
+    from hodman_features.probe import FORMAT
 
     if file is None:
         return

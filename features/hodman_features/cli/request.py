@@ -13,16 +13,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from hodman import Bot
+from hodman import Bot, Ledger
 from hodman.config import Settings
 from hodman.storage import ProcessLock
-from hodman.tasks.ledger import Ledger
-from hodman_features.builder import Report
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions, Obstacles, block_named
-from hodman_features.builder.site import Part, Site
+from hodman_features.builder import Build, BuildOptions, Obstacles, Part, Report, Site, block_named
 from hodman_features.cli.building import progress_display
-from hodman_features.crew.crew import Crew
+from hodman_features.crew import Crew
 from hodman_features.schematics import Schematic, adapt, transform
 from hodman_features.supplies import Supplies
 from hodman_protocol.blocks import short_name

@@ -92,7 +92,7 @@ def _open_ports(bot: Bot, proxy: int | None, relay: int | None) -> None:
 def _checked(owners: tuple[str, ...]) -> tuple[str, ...]:
     import re
 
-    from hodman.chat.formats import PLAYER_NAME
+    from hodman.chat import PLAYER_NAME
 
     if not owners:
         raise UsageError("Say whom to obey: --owner NAME, or owners under [chat] in hodman.toml.")

@@ -13,22 +13,18 @@ from twisted.internet.defer import Deferred
 from twisted.internet.error import CannotListenError
 
 from hodman import BlockPos, Bot, PlayerJoined, Spawned
-from hodman.client.environment import Environment
-from hodman.client.program import run_reactor
+from hodman.client import Environment, run_reactor
 from hodman.config import Settings
 from hodman.feature import discover_features
 from hodman.home import Home
 from hodman.storage import Database
-from hodman_features.builder.site import Site
+from hodman_features.builder import Site
 from hodman_features.cli import logs
 from hodman_features.cli.demo_run import link_yard, stock_yard
 from hodman_features.cli.terminal import attach_terminal
-from hodman_features.crew.accounts import offline_helpers
-from hodman_features.crew.crew import Crew
-from hodman_features.practice import PracticeServer, Rules
-from hodman_features.practice.connection.session import Session
-from hodman_features.schematics import Schematic, adapt, cottage, write_litematic
-from hodman_features.schematics.library import game_folder
+from hodman_features.crew import Crew, offline_helpers
+from hodman_features.practice import PracticeServer, Rules, Session
+from hodman_features.schematics import Schematic, adapt, cottage, game_folder, write_litematic
 from hodman_protocol.errors import UsageError
 from hodman_protocol.identity import Profile
 from hodman_protocol.messages import Component, GameMode

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from hodman.config import Settings
-from hodman.config.settings import AccountSettings, ChatSettings
+from hodman.config import AccountSettings, ChatSettings, Settings
 from hodman_protocol.errors import UsageError
 
 MOST_BOTS = 32

@@ -11,10 +11,10 @@ from functools import partial
 from random import Random
 
 from hodman import Bot, Died, Disconnected, HodmanError, Spawned
-from hodman.chat.dispatch import Dispatcher
-from hodman.client.program import run_reactor
+from hodman.chat import Dispatcher
+from hodman.client import run_reactor
 from hodman.config import Settings
-from hodman_features.builder.build import Build
+from hodman_features.builder import Build
 from hodman_features.crew.roster import Roster
 from hodman_features.crew.run import CrewRun
 from hodman_features.jobs import Jobs

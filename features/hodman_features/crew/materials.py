@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from hodman import BlockState, Bot, ItemStack
-from hodman_features.builder.supply import Supply
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder import Supply, Workplace
 from hodman_features.crew.member import Member
 from hodman_features.crew.state import CrewState
 

@@ -13,10 +13,7 @@ from typing import Any
 from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
 from hodman.placement import Plan
-from hodman_features.builder.agenda import Tile
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.share import Share
-from hodman_features.builder.worker import Worker
+from hodman_features.builder import Reason, Share, Tile, Why, Worker
 from hodman_features.crew.state import Call, CrewState
 from hodman_protocol.geometry import FACES, BlockPos
 

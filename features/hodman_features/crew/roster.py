@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from hodman import BlockPos, Bot
 from hodman.runtime import Runtime, Scope
-from hodman_features.builder.supply import Carried, Supply
+from hodman_features.builder import Carried, Supply
 from hodman_features.crew.login_throttle import LoginThrottle
 from hodman_features.supplies import Supplies
 

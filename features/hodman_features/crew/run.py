@@ -11,11 +11,7 @@ from typing import Any, TypeVar
 
 from hodman import Bot, Died, Spawned
 from hodman.runtime import Fiber, Scope
-from hodman_features.builder import Report
-from hodman_features.builder.build import Build
-from hodman_features.builder.progress import BuildPhase, Progress
-from hodman_features.builder.report import list_items
-from hodman_features.builder.worker import Worker
+from hodman_features.builder import Build, BuildPhase, Progress, Report, Worker, list_items
 from hodman_features.crew.materials import SharedMaterials
 from hodman_features.crew.member import Member
 from hodman_features.crew.roster import Roster

@@ -8,9 +8,7 @@ from enum import Enum, auto
 from typing import Generic, Protocol, TypeVar
 
 from hodman import Bot
-from hodman_features.builder.agenda import Tile
-from hodman_features.builder.board import Board
-from hodman_features.builder.on_foot.rigger import connected_parts
+from hodman_features.builder import Board, Tile, connected_parts
 from hodman_features.crew.claims import ClickClaims, Holdings
 from hodman_protocol.geometry import BlockPos
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from hodman import BlockPos, Bot, NoPath, Priority
 from hodman.jobs import why_another_world
 from hodman.runtime import LeaseLost
-from hodman_features.builder.survey import Status
+from hodman_features.builder import Status
 from hodman_features.crew.member import Member
 from hodman_features.crew.state import CrewState
 

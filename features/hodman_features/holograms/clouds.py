@@ -9,10 +9,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hodman_features.render import Effects, Particle, Place, Renderable, RenderContext
-from hodman_features.render.renderable import Points
-from hodman_features.render.shapes import line, outline
-from hodman_features.render.sinks import DUST_TICKS, CommandSink, ScreenSink
+from hodman_features.render import (
+    DUST_TICKS,
+    CommandSink,
+    Effects,
+    Particle,
+    Place,
+    Points,
+    Renderable,
+    RenderContext,
+    ScreenSink,
+    line,
+    outline,
+)
 from hodman_protocol.geometry import Box, Vec3
 
 CYAN, RED, GREEN, WHITE = 0x00FFFF, 0xFF0000, 0x00FF00, 0xFFFFFF

@@ -7,16 +7,14 @@ from dataclasses import replace
 from typing import Literal
 
 from hodman import BlockPos, Box, Caller, CommandError, Feature, LeftWorld, NoPath, Role, command, on
-from hodman.chat.caller import TERMINAL
+from hodman.chat import TERMINAL
 from hodman_features.holograms.clouds import GREEN, RED, PointCloud, Quality, Streaks, box_outline
 from hodman_features.holograms.notices import Notices
 from hodman_features.holograms.projector import Picture, Projector, View
 from hodman_features.holograms.signboard import CommandBoard, ScreenBoards
-from hodman_features.jobs import JobChanged, Jobs, JobState
-from hodman_features.jobs.selection import Selection
+from hodman_features.jobs import JobChanged, Jobs, JobState, Selection
 from hodman_features.multiblock import MultiblockChanged, MultiblockFormed
-from hodman_features.render import Effects
-from hodman_features.render.sinks import CommandSink
+from hodman_features.render import CommandSink, Effects
 from hodman_protocol.wording import counted
 
 # How long commands keep a hologram up for someone who has stopped moving it, while nothing is being built.

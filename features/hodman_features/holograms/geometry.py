@@ -10,10 +10,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman_features.builder.site import Site
-from hodman_features.render.renderable import Points
-from hodman_features.render.shapes import edges, outline, unique
-from hodman_features.schematics.schematic import OUTSIDE, Grid, look_up
+from hodman_features.builder import Site
+from hodman_features.render import Points, edges, outline, unique
+from hodman_features.schematics import OUTSIDE, Grid, look_up
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry, Shape

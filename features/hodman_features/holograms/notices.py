@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 from hodman import Bot, Box, Vec3
 from hodman.jobs import JobRecord
-from hodman_features.jobs import Jobs, JobState
-from hodman_features.jobs.kinds import BuildJob
-from hodman_features.jobs.wording import duration
+from hodman_features.jobs import BuildJob, Jobs, JobState, duration
 
 # Keeps the longest command under the 256 characters that every server takes.
 _LONGEST_NAME = 24

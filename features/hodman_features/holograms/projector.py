@@ -9,13 +9,10 @@ import numpy as np
 
 from hodman import Bot
 from hodman.runtime import Fiber, Scope
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.site import Site
-from hodman_features.builder.survey import Status, Survey
+from hodman_features.builder import Blueprint, Site, Status, Survey
 from hodman_features.holograms.clouds import CYAN, RED, Cloud, Quality
 from hodman_features.holograms.geometry import Detail, Figure, figure_of, marks
-from hodman_features.jobs import Jobs
-from hodman_features.jobs.selection import Selection
+from hodman_features.jobs import Jobs, Selection
 
 KEPT_SECONDS = 60.0
 _RESURVEY_SECONDS = 2.0

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 from uuid import NAMESPACE_OID, uuid5
 
 from hodman import Bot, Vec3
-from hodman.chat.formats import PLAYER_NAME
+from hodman.chat import PLAYER_NAME
 from hodman.storage import stored
 from hodman_features.holograms.notices import Notice
-from hodman_features.render.sinks import Screen
+from hodman_features.render import Screen
 from hodman_protocol.messages import (
     BossBarRemoved,
     BossBarShown,

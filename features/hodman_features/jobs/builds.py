@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from hodman import BlockPos, Bot, Feature
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.supply import Carried, Supply
+from hodman_features.builder import Build, BuildOptions, Carried, Supply
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.selection_store import SelectionStore
 from hodman_features.supplies import Supplies

@@ -9,16 +9,13 @@ from msgspec.structs import replace
 from hodman import BlockPos, Bot, Caller, CommandError, Ledger, Role
 from hodman.jobs import JobQueue, JobRecord, JobStore, Stage
 from hodman.storage import ProcessLock, StorageError
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.progress import BuildPhase, Progress
-from hodman_features.builder.site import Site
+from hodman_features.builder import Build, BuildOptions, BuildPhase, Progress, Site
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds import BuildJob, TidyJob, selection_of
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.state import JobChanged, JobState
 from hodman_features.jobs.wording import lapse_of
-from hodman_features.schematics.library import Library
+from hodman_features.schematics import Library
 from hodman_protocol.errors import UsageError
 
 _STATES = {BuildPhase.SURVEYING: JobState.SURVEYING, BuildPhase.CLEARING: JobState.CLEARING}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.world import UNKNOWN, World
-from hodman_features.builder.site import Site, positions_in
+from hodman_features.builder import Site, positions_in
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import BlockType
 

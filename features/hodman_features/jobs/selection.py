@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hodman_features.builder.site import Site
+from hodman_features.builder import Site
 from hodman_features.schematics import Schematic, adapt, transform
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box

@@ -12,7 +12,7 @@ import msgspec
 from hodman import Bot, CommandError
 from hodman.files import replace_file
 from hodman.storage import stored
-from hodman_features.builder.site import Site
+from hodman_features.builder import Site
 from hodman_features.jobs.selection import Selection
 from hodman_features.schematics import Limits, Schematic, SchematicCache
 

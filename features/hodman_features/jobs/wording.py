@@ -6,14 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hodman_features.builder.blueprint import FLUIDS
-from hodman_features.builder.findings import Check
-from hodman_features.builder.progress import BuildPhase, Progress
-from hodman_features.builder.report import Reason, Report, list_items
+from hodman_features.builder import FLUIDS, BuildPhase, Check, Progress, Reason, Report, list_items
 from hodman_features.jobs.selection import Selection
-from hodman_features.schematics import Schematic
-from hodman_features.schematics.report import Material
-from hodman_features.schematics.report import Report as FileReport
+from hodman_features.schematics import Material, Report as FileReport, Schematic
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted
 

@@ -1,5 +1,6 @@
 """A strict Minecraft server to rehearse and test on, in simulated time or over a loopback socket."""
 
+from hodman_features.practice.connection.session import Session as Session
 from hodman_features.practice.players import Player, Visitor
 from hodman_features.practice.server import PracticeServer
 from hodman_features.practice.state.contents import count_items as count_items

@@ -1,19 +1,23 @@
 """Schematic files: reading, writing, upgrading, turning, costing and drawing them."""
 
-from hodman_features.schematics.adapting import adapt
-from hodman_features.schematics.adapting import adapt_state as adapt_state
+from hodman_features.schematics.adapting import adapt, adapt_state as adapt_state
 from hodman_features.schematics.cache import SchematicCache
 from hodman_features.schematics.errors import SchematicError
-from hodman_features.schematics.library import Entry as Entry
-from hodman_features.schematics.library import Library as Library
+from hodman_features.schematics.library import Entry as Entry, Library as Library, game_folder as game_folder
 from hodman_features.schematics.limits import Limits
 from hodman_features.schematics.materials import bill, cost, left_out_reason
 from hodman_features.schematics.picture import draw
 from hodman_features.schematics.reading import read_schematic
+from hodman_features.schematics.report import Material as Material, Report as Report
 from hodman_features.schematics.samples import cottage
-from hodman_features.schematics.schematic import OUTSIDE, Schematic
-from hodman_features.schematics.schematic import count_indices as count_indices
-from hodman_features.schematics.schematic import look_up as look_up
+from hodman_features.schematics.schematic import (
+    OUTSIDE,
+    Grid as Grid,
+    Schematic,
+    count_indices as count_indices,
+    look_up as look_up,
+)
+from hodman_features.schematics.signs import read_sign as read_sign
 from hodman_features.schematics.transforms import transform, transform_state
 from hodman_features.schematics.writing import write_litematic
 

@@ -2,5 +2,7 @@
 
 from hodman_features.supplies.feature import Supplies
 from hodman_features.supplies.outlook import Material
+from hodman_features.supplies.yard import lay_out_yard as lay_out_yard
 
+# The other names above are for the built-in features, and may change.
 __all__ = ["Material", "Supplies"]

@@ -7,13 +7,9 @@ from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any, NotRequired, TypedDict
 
 from hodman import BlockPos, BlockState, Box, HodmanError, ItemStack
-from hodman.body.drops import IN_VIEW
-from hodman.body.handing_back import is_safe_for_a_drop
-from hodman.body.hands import Order
-from hodman.body.picking_up import pick_up_drops
+from hodman.body import IN_VIEW, Order, is_safe_for_a_drop, pick_up_drops
 from hodman.foresight import Foresight
-from hodman.inventory import Draft
-from hodman.inventory.goods import Slots, is_box, usable
+from hodman.inventory import Draft, Slots, is_box, usable
 from hodman.placement import rulebook_for
 from hodman.storage import stored
 from hodman.world import Entity

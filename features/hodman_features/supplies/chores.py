@@ -8,14 +8,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from hodman import Body, LeaseLost, Priority
-from hodman.body.handing_back import hand_back
-from hodman.body.picking_up import pick_up_drops
+from hodman.body import hand_back, pick_up_drops
 from hodman.world import Entity
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.kit import ration
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.trip import Trip
-from hodman_features.survival.food import HUNGRY, STARVING, best_food
+from hodman_features.survival import HUNGRY, STARVING, best_food
 
 # A script may be between two of its steps.
 _IDLE_SECONDS = 3

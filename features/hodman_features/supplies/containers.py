@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hodman.tasks.containers import is_storage
+from hodman.tasks import is_storage
 from hodman_protocol.registry import Registry
 
 SLOTS = 27

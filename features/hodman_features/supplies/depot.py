@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping, MutableMapping
 from typing import Any
 
 from hodman import BlockPos, Bot, Box
-from hodman.inventory.goods import usable
+from hodman.inventory import usable
 from hodman.storage import stored
-from hodman.tasks.recipes import Cells, Station
+from hodman.tasks import Cells, Station
 from hodman_features.supplies.furnaces import furnaces_of, smelting
 from hodman_features.supplies.outlook import WATER, Outlook
 from hodman_features.supplies.stock import Stock

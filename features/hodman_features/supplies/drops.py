@@ -9,13 +9,10 @@ from contextlib import suppress
 from uuid import UUID
 
 from hodman import BlockPos, Body, Bot, Box, NoPath, Vec3
-from hodman.body.drops import IN_VIEW
-from hodman.body.picking_up import has_room_for, next_heap, pick_up_drops
-from hodman.body.sightings import Own
+from hodman.body import IN_VIEW, Own, has_room_for, next_heap, pick_up_drops
 from hodman.world import Entity
 from hodman_features.supplies.kit import SCAFFOLDS
-from hodman_features.survival import Survival
-from hodman_features.survival.graves import is_flung_from
+from hodman_features.survival import Survival, is_flung_from
 
 # A stream carries them off, and scaffolding stands outside the site.
 _MARGIN = 48

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hodman.inventory import Draft, Find, without
-from hodman.inventory.goods import is_ordinary, is_usable, usable
-from hodman.tasks.containers import CLICKS_A_BATCH
+from hodman.inventory import Draft, Find, is_ordinary, is_usable, usable, without
+from hodman.tasks import CLICKS_A_BATCH
 from hodman_features.supplies.stock import OUTPUT, Container
 from hodman_protocol.registry import Registry
 

@@ -8,11 +8,9 @@ from collections.abc import Collection, Mapping
 from typing import Literal
 
 from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
-from hodman.inventory.goods import usable
+from hodman.inventory import usable
 from hodman.storage import Database, Store
-from hodman_features.builder.holders import halves
-from hodman_features.builder.report import list_items
-from hodman_features.builder.supply import Supply
+from hodman_features.builder import Supply, halves, list_items
 from hodman_features.supplies.chores import Chores
 from hodman_features.supplies.containers import is_linkable, storage_names
 from hodman_features.supplies.depot import Depot
@@ -22,7 +20,7 @@ from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.supply import ChestSupply
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import describe, describe_carried, summarise, troubles
-from hodman_features.survival.food import best_food
+from hodman_features.survival import best_food
 from hodman_protocol.errors import UsageError
 
 LARGEST_RADIUS = 32

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hodman import ItemStack
-from hodman.inventory.goods import stack_size
-from hodman.tasks.recipes import FUELS, Step
+from hodman.inventory import stack_size
+from hodman.tasks import FUELS, Step
 from hodman_features.supplies.stock import FUEL, INPUT, Container, Stock
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_protocol.registry import Registry

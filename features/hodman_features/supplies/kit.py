@@ -8,14 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from hodman import ItemStack
-from hodman.inventory import best_tool, gets_drop, uses_left
-from hodman.inventory.goods import Slots, is_ordinary, is_usable, usable
+from hodman.inventory import Slots, best_tool, gets_drop, is_ordinary, is_usable, usable, uses_left
 from hodman.world import UNKNOWN
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.supply import unharvested_blocks
-from hodman_features.builder.survey import Status
-from hodman_features.builder.workplace import Workplace
-from hodman_features.survival.food import best_food
+from hodman_features.builder import Obstacles, Status, Workplace, unharvested_blocks
+from hodman_features.survival import best_food
 from hodman_protocol.registry import BlockType, Registry
 
 # Quick to dig by hand comes first, as every one of them is dug again.

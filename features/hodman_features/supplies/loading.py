@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from hodman.inventory.goods import pack, slots_for, stack_size
-from hodman_features.builder.workplace import Workplace
+from hodman.inventory import pack, slots_for, stack_size
+from hodman_features.builder import Workplace
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.outlook import BUCKET, WATER, Outlook
 from hodman_features.supplies.trip import SLOTS_TO_CRAFT, Trip
-from hodman_features.survival.food import FULL
+from hodman_features.survival import FULL
 
 # With fewer slots than this, only what is needed at once gets one.
 _ROOMY = 8

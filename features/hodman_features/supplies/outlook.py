@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from hodman.tasks.recipes import Cells, CraftingPlan, Station, plan_crafting
+from hodman.tasks import Cells, CraftingPlan, Station, plan_crafting
 from hodman_protocol.registry import Registry
 
 WATER, BUCKET = "water_bucket", "bucket"

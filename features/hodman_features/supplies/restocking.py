@@ -9,13 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hodman import Vec3
-from hodman.body.handing_back import hand_back
-from hodman.body.picking_up import cells_touching
-from hodman.inventory import Find, best_tool, gets_drop
-from hodman.inventory.goods import is_ordinary
+from hodman.body import cells_touching, hand_back
+from hodman.inventory import Find, best_tool, gets_drop, is_ordinary
 from hodman.paths import Inside, NoPath
-from hodman_features.builder.supply import ask_for_tool, tool_wanted
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder import Workplace, ask_for_tool, tool_wanted
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops, is_scaffolding
 from hodman_features.supplies.furnaces import SECONDS_AN_ITEM, furnaces_of

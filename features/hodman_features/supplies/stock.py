@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hodman.inventory.goods import boxed, is_box, is_ordinary, usable
+from hodman import SectionIndex
+from hodman.inventory import boxed, is_box, is_ordinary, usable
 from hodman.storage import Database
-from hodman.world.index import SectionIndex
 from hodman_features.supplies.containers import FURNACE
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.items import ItemStack

@@ -7,10 +7,9 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from hodman import Body, Bot, NoPath
-from hodman.body.windows import CannotOpen
-from hodman.inventory import CARRIED, Draft
-from hodman.inventory.goods import usable
-from hodman_features.builder.holders import halves
+from hodman.body import CannotOpen
+from hodman.inventory import CARRIED, Draft, usable
+from hodman_features.builder import halves
 from hodman_features.supplies.containers import SLOTS, is_linkable
 from hodman_features.supplies.exchange import Packing
 from hodman_features.supplies.stock import OUTPUT, Container, Stock

@@ -10,13 +10,10 @@ from functools import partial
 from typing import TypedDict
 
 from hodman import BlockState, Bot, ItemStack
-from hodman.body.handing_back import hand_back
-from hodman.inventory.goods import is_box, is_ordinary, usable
+from hodman.body import hand_back
+from hodman.inventory import is_box, is_ordinary, usable
 from hodman.storage import stored
-from hodman_features.builder.provisions import remaining_bill
-from hodman_features.builder.report import Reason, list_items
-from hodman_features.builder.supply import Carried, tool_wanted
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder import Carried, Reason, Workplace, list_items, remaining_bill, tool_wanted
 from hodman_features.supplies import kit
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.drops import Drops, is_scaffolding
@@ -27,7 +24,7 @@ from hodman_features.supplies.shelving import has_room, shelve
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import troubles
-from hodman_features.survival.food import HUNGRY
+from hodman_features.survival import HUNGRY
 
 _CHECK_TICKS = 20
 # After a trip that did not cure what it was made for.

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from hodman import BlockPos
-from hodman.inventory import CARRIED
-from hodman.inventory.goods import is_ordinary, slots_for
-from hodman.tasks.recipes import Station, Step
+from hodman.inventory import CARRIED, is_ordinary, slots_for
+from hodman.tasks import Station, Step
 from hodman_features.supplies.boxes import Boxes
 from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.exchange import Packing

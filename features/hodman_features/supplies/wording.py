@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from hodman.inventory import Inventory
-from hodman.inventory.goods import boxed, is_box, is_ordinary, usable
+from hodman.inventory import Inventory, boxed, is_box, is_ordinary, usable
 from hodman.world import World
-from hodman_features.builder.holders import halves
-from hodman_features.builder.report import list_items
+from hodman_features.builder import halves, list_items
 from hodman_features.supplies.kit import choose_scaffold
 from hodman_features.supplies.stock import Container
-from hodman_features.survival.food import best_food
+from hodman_features.survival import best_food
 from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from hodman import BlockPos, NoPath
-from hodman.body.windows import CannotOpen
-from hodman.inventory.goods import slots_for
-from hodman.tasks.crafting import make_batch
-from hodman.tasks.recipes import CraftingPlan, Station, Step
+from hodman.body import CannotOpen
+from hodman.inventory import slots_for
+from hodman.tasks import CraftingPlan, Station, Step, make_batch
 from hodman_features.supplies.storeroom import Storeroom
 
 # Carry these, and besides keep no more than those.

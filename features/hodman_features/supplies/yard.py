@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hodman.inventory.goods import stack_size
+from hodman.inventory import stack_size
 from hodman_features.supplies.containers import SLOTS
 from hodman_features.supplies.outlook import WATER
 from hodman_protocol.blocks import BlockState

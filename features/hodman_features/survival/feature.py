@@ -21,8 +21,7 @@ from hodman import (
     on,
     reflex,
 )
-from hodman.body.drops import IN_VIEW
-from hodman.body.picking_up import pick_up_drops
+from hodman.body import IN_VIEW, pick_up_drops
 from hodman.inventory import ARMOUR
 from hodman.paths import Inside
 from hodman.runtime import Phase

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from hodman.body.hands import Order, Outcome
+from hodman.body import Order, Outcome
 from hodman.foresight import Fate, can_catch
 from hodman.inventory import gets_drop
 from hodman.paths import Path

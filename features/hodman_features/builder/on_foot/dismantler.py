@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Collection
 
-from hodman.body.hands import Order
+from hodman.body import Order
 from hodman.foresight import Loss, Peril, can_catch
 from hodman.placement import Plan
 from hodman_features.builder.on_foot.drops import DugScaffolding

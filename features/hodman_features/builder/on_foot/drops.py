@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hodman.body.picking_up import cells_touching, pick_up_drops
+from hodman.body import cells_touching, pick_up_drops
 from hodman.foresight import peril_of
 from hodman.world import Entity
 from hodman_features.builder.workplace import Workplace

@@ -8,8 +8,7 @@ from functools import cache
 from itertools import islice
 
 from hodman.foresight import Fate
-from hodman.paths import body_cells
-from hodman.paths.planner import entries
+from hodman.paths import body_cells, entries
 from hodman_features.builder.on_foot.climber import Climber
 from hodman_features.builder.on_foot.explorer import AS_IT_STANDS, NODES_A_SLICE, Estimate, Explorer
 from hodman_features.builder.on_foot.grounds import Grounds

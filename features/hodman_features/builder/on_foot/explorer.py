@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths.profiles import SIDES
-from hodman.paths.search import straight_on, trace
-from hodman.paths.terrain import WALK
+from hodman.paths import SIDES, WALK, straight_on, trace
 from hodman_features.builder.on_foot.route import BUILDING_MOVES, Move, Route, Step
 from hodman_features.builder.on_foot.yard import (
     DIG_BIT,

@@ -7,9 +7,7 @@ from collections.abc import Generator
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths import Airspace
-from hodman.paths.goals import Mask
-from hodman.paths.profiles import opens_by_hand
+from hodman.paths import Airspace, Mask, opens_by_hand
 from hodman_features.builder.blueprint import TABLE_SIZE
 from hodman_features.builder.sifting import StateTest
 from hodman_features.builder.workplace import Workplace

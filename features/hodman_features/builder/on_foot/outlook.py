@@ -8,8 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement import DOWNWARDS, LEVEL, UPWARDS, Looks, Plan, Rulebook
-from hodman.placement.targets import ANY_LOOK, Bounds
+from hodman.placement import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks, Plan, Rulebook
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 
 Kernel = NDArray[np.float32]

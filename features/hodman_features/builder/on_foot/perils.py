@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.foresight import Foresight, can_catch, is_lively, peril_of
-from hodman.paths.goals import AnyOf, Mask
-from hodman.paths.grid import Grid, shifted
+from hodman.paths import AnyOf, Grid, Mask, shifted
 from hodman.world import World
 from hodman_features.builder.sifting import StateTest
 from hodman_protocol.geometry import BlockPos, Box

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 
-from hodman.paths.checks import can_stay
-from hodman.paths.profiles import SIDES
+from hodman.paths import SIDES, can_stay
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.rigger import Rigger
 from hodman_features.builder.on_foot.route import BUILDING_MOVES, Move, Route, Step

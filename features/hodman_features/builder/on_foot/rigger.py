@@ -7,8 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from hodman.paths import AnyOf
-from hodman.paths.planner import entries
+from hodman.paths import AnyOf, entries
 from hodman_features.builder.on_foot.climber import Climber
 from hodman_features.builder.on_foot.escape import Escape
 from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer

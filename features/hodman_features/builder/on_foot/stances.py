@@ -12,10 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths.checks import can_stand_at
-from hodman.paths.goals import AnyOf, InReach
-from hodman.paths.grid import shifted
-from hodman.paths.planner import entries
+from hodman.paths import AnyOf, InReach, can_stand_at, entries, shifted
 from hodman.placement import Plan, Viewpoint
 from hodman.world import BlockView, Overlay
 from hodman_features.builder.on_foot import outlook

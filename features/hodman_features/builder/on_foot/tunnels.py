@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profiles_for
-from hodman.paths.terrain import JUMP_HEIGHT, WALK
+from hodman.paths import BAD_FLOOR, DOOR, FARMLAND, JUMP_HEIGHT, SIDES, WALK, WATER, profiles_for
 from hodman.world import BlockView
 from hodman_protocol.geometry import BlockPos, Vec3
 

@@ -8,11 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hodman.paths import body_cells
-from hodman.paths.goals import Mask
-from hodman.paths.grid import shifted
-from hodman.paths.planner import entries
-from hodman.paths.terrain import WALK
+from hodman.paths import WALK, Mask, body_cells, entries, shifted
 from hodman_features.builder.on_foot.explorer import AS_IT_STANDS, NODES_A_SLICE, Estimate, Explorer, Prices
 from hodman_features.builder.on_foot.grounds import Grounds
 from hodman_features.builder.on_foot.hollows import Hollows

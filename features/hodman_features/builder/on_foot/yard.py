@@ -10,10 +10,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.paths.goals import AnyOf, Mask
-from hodman.paths.grid import read_for_body, shifted
-from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, profiles_for
-from hodman.paths.terrain import BODY_HEIGHT, Terrain
+from hodman.paths import (
+    BAD_FLOOR,
+    BODY_HEIGHT,
+    DOOR,
+    FARMLAND,
+    SIDES,
+    WATER,
+    AnyOf,
+    Mask,
+    Terrain,
+    profiles_for,
+    read_for_body,
+    shifted,
+)
 from hodman.world import World
 from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
 from hodman_features.builder.on_foot.perils import Perils

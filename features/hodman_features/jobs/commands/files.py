@@ -8,10 +8,7 @@ from hodman.world import World
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.wording import describe_file, file_size, packed
-from hodman_features.schematics import Schematic, write_litematic
-from hodman_features.schematics.library import Entry
-from hodman_features.schematics.samples import cottage
-from hodman_features.schematics.signs import read_sign
+from hodman_features.schematics import Entry, Schematic, cottage, read_sign, write_litematic
 from hodman_protocol.wording import counted, quoted
 
 _MEGABYTE = 1024 * 1024

@@ -6,9 +6,7 @@ from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
 from hodman.inventory import tool_lacking
-from hodman_features.builder.provisions import remaining_bill
-from hodman_features.builder.report import Problem, list_items
-from hodman_features.builder.site import Site
+from hodman_features.builder import Problem, Site, list_items, remaining_bill
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.map_art import blocks_above

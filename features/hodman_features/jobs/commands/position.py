@@ -3,8 +3,8 @@
 from typing import Literal, TypeAlias
 
 from hodman import BlockPos, Caller, CommandError, Face, HodmanError, Role, command
-from hodman.chat.arguments import WORLD_EDGE
-from hodman_features.builder.survey import Status
+from hodman.chat import WORLD_EDGE
+from hodman_features.builder import Status
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.map_art import floats_over_its_floor
 from hodman_features.jobs.selection import Selection

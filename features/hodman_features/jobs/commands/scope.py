@@ -6,7 +6,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from hodman import BlockPos, BlockState, Caller, CommandError, Role, command
-from hodman_features.builder.site import Site
+from hodman_features.builder import Site
 from hodman_features.jobs.core import JobsCore
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import short_name

@@ -3,11 +3,9 @@
 from dataclasses import replace
 
 from hodman import Caller, CommandError, Role, command
-from hodman.chat.caller import TERMINAL
+from hodman.chat import TERMINAL
 from hodman.jobs import Stage
-from hodman_features.builder.findings import Check
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.report import explain_unsafe, list_items
+from hodman_features.builder import Check, Obstacles, explain_unsafe, list_items
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
 from hodman_features.jobs.core import selection_for
 from hodman_features.jobs.kinds import BuildJob

@@ -8,9 +8,7 @@ from msgspec.structs import replace
 
 from hodman import BlockState, Caller, CommandError, Priority, Role, command
 from hodman.jobs import JobRecord, Stage
-from hodman_features.builder.holders import has_window
-from hodman_features.builder.report import list_items
-from hodman_features.builder.undo import plan_undo
+from hodman_features.builder import has_window, list_items, plan_undo
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
 from hodman_features.jobs.core import selection_for
 from hodman_features.jobs.kinds import BuilderJob, BuildJob, UndoJob, selection_of

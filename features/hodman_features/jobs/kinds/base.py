@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from hodman import Bot, NeedItems
-from hodman.body.status import Step
+from hodman.body import Step
 from hodman.jobs import Activity, Job, JobRun
-from hodman_features.builder.build import Build
-from hodman_features.builder.progress import BuildPhase
+from hodman_features.builder import Build, BuildPhase
 from hodman_features.jobs.builds import Builds
 
 

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from hodman import Box, NeedItems
 from hodman.jobs import JobRun
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import Obstacles
+from hodman_features.builder import Build, Obstacles
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds.base import BuilderJob
 from hodman_features.jobs.selection import Selection

@@ -7,10 +7,7 @@ from typing import Self
 
 from hodman import Box
 from hodman.jobs import JobRecord, JobRun
-from hodman_features.builder import Outcome, Site
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.undo import plan_undo
+from hodman_features.builder import Build, Obstacles, Outcome, Site, plan_undo
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds.base import BuilderJob
 from hodman_features.jobs.kinds.build import BuildJob
