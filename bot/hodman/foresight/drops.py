@@ -33,6 +33,9 @@ class Peril(Enum):
     VOID = "the void"
 
 
+_BURNING = (Peril.LAVA, Peril.FIRE)
+
+
 class Loss(NamedTuple):
     peril: Peril
     at: BlockPos
@@ -45,7 +48,7 @@ class Loss(NamedTuple):
     def is_at_once(self, cell: BlockPos) -> bool:
         """Whether it is so near that the drop would be gone before anybody could pick it up."""
         if self.peril is Peril.HOPPER:
-            return self.at.y == cell.y - 1
+            return self.at.y == cell.y - 1 and max(map(abs, self.aside)) <= 1
         return self.at.y >= cell.y and self.peril in (Peril.LAVA, Peril.FIRE, Peril.CACTUS)
 
 
@@ -74,6 +77,10 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int) -> Iterator[Loss]:
         end = _resting_place(view, start if dx or dz else start.step(Face.DOWN), min_y)
         if found := _peril_at(view, end, min_y):
             yield Loss(*found, aside=(dx, dz))
+        # It hops up as it appears.
+        over = start.step(Face.UP)
+        if top == cell.y and (peril := peril_of(view.registry, view.state_id(*over))) and peril in _BURNING:
+            yield Loss(peril, over, aside=(dx, dz))
         for face in HORIZONTAL_FACES:
             x, z = dx + face.vector.x, dz + face.vector.z
             ring = max(abs(x), abs(z))

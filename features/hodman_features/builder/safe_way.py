@@ -158,7 +158,7 @@ class SafeWay:
         drops = is_kept and registry.block_of(self._view.state_id(*cell)).drops
         losses = self._sight.losses(cell) if drops else []
         for loss in list(losses):
-            is_below = loss.aside == (0, 0)
+            is_below = loss.aside == (0, 0) and loss.at.y < cell.y
             way = self._to_remove(loss.at, cell, loss) if loss.peril is not Peril.VOID else None
             if isinstance(way, Careful) and is_below:
                 plugs = tuple(dict.fromkeys((*way.plugs, *plugs)))

@@ -118,6 +118,7 @@ def test_leaves_decay_with_their_last_log_unless_somebody_placed_them():
     ("below", "peril", "aside"),
     [
         ({(0, -1, 0): "lava"}, Peril.LAVA, (0, 0)),
+        ({(0, 1, 0): "lava"}, Peril.LAVA, (0, 0)),
         ({(1, -1, 0): "lava"}, Peril.LAVA, (1, 0)),
         ({(1, -1, 0): "air", (2, -1, 0): "lava"}, Peril.LAVA, (2, 0)),
         ({(0, -1, 0): "air", (0, -2, 0): "cactus"}, Peril.CACTUS, (0, 0)),
