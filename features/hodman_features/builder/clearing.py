@@ -136,9 +136,9 @@ class _Rehearsal:
         if not self.gone.any():
             return
         is_open = np.zeros(np.add(self.gone.shape, 2), np.bool_)
-        for y, layer in enumerate(is_open):
+        for y in range(len(is_open)):
             low, high = (corner._replace(y=grown.low.y + y) for corner in (grown.low, grown.high))
-            layer[:] = self._is_open(self._view.read(Box(low, high)))
+            is_open[y] = self._is_open(self._view.read(Box(low, high)))
             if y % 8 == 7:
                 yield
         reached, inner = is_open.copy(), np.s_[1:-1, 1:-1, 1:-1]
