@@ -32,16 +32,17 @@ class Escape:
     def __init__(self, grounds: Grounds, climber: Climber, finder: WayOutFinder) -> None:
         self._grounds, self._climber, self._finder = grounds, climber, finder
         self._world, self._me, self._runtime = grounds.world, grounds.me, grounds.place.bot.runtime
-        self._tried_from: set[BlockPos] = set()
+        self._attempts: set[tuple[BlockPos, bool]] = set()
         # What lay in the cells that are not the job's, before they were dug.
         self._disturbed: dict[BlockPos, int] = {}
 
     async def dig_out(self) -> bool:
         """False if nothing that it may dig would help."""
-        here = self._me.position.block
-        if here in self._tried_from or len(self._tried_from) >= _MOST_ESCAPES:
+        # The builder's props may not be dug, so it is worth another look once they are given up.
+        attempt = self._me.position.block, bool(self._grounds.board.props)
+        if attempt in self._attempts or len(self._attempts) >= _MOST_ESCAPES:
             return False
-        self._tried_from.add(here)
+        self._attempts.add(attempt)
         for cell in sorted(body_cells(self._me.position), key=lambda cell: -cell.y):
             if self._is_loose(cell) and cell.y >= self._me.position.y - 0.99 and self._price(cell):
                 await self._clear(cell)
