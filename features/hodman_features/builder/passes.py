@@ -11,7 +11,7 @@ from hodman_features.builder.harm import may_redo
 from hodman_features.builder.options import Obstacles
 from hodman_features.builder.progress import BuildPhase
 from hodman_features.builder.provisions import can_afford_redo, remaining_bill, restock
-from hodman_features.builder.report import list_items
+from hodman_features.builder.report import Reason, list_items
 from hodman_features.builder.survey import Status
 from hodman_features.builder.travel import bring_into_view, look_again
 from hodman_features.builder.turns import Turn
@@ -119,14 +119,25 @@ class Passes:
     async def _pass(self) -> None:
         board = self._board
         if board.options.obstacles is Obstacles.CLEAR:
-            self._enter(BuildPhase.CLEARING)
-            await self._runtime.work(board.mark_what_to_drain(self._world))
-            await self._work_through(None)
+            await self._clear()
         self._enter(BuildPhase.BUILDING)
         board.note_empty_cells()
         for stage in self._agenda.stages:
             await self._work_through(stage)
         await self._finish_signs()
+
+    async def _clear(self) -> None:
+        """For as long as that opens a way to more, since building would close it again."""
+        board = self._board
+        self._enter(BuildPhase.CLEARING)
+        await self._runtime.work(board.mark_what_to_drain(self._world))
+        while not board.stopped:
+            broken = board.broken
+            await self._work_through(None)
+            is_more = any(why.reason is Reason.UNREACHABLE for why in self._agenda.parked.values())
+            if board.broken == broken or not is_more:
+                return
+            self._agenda.wake_all()
 
     async def _work_through(self, stage: Turn | None) -> None:
         await self._runtime.work(self._agenda.open(self._world, stage))
