@@ -21,12 +21,12 @@ def further_in(board: Board, view: BlockView, cell: BlockPos) -> BlockPos | None
 
 def _is_roofed(board: Board, view: BlockView, cell: BlockPos) -> bool:
     """What the job builds in its turn is no roof, as the order of work keeps that from covering anything."""
-    above = cell.step(Face.UP)
-    is_in_turn = board.placements(above) and above not in board.plugged
-    return (
+    # Under a roof one block higher, the gap that is left is too low to stand in.
+    return any(
         not board.blueprint.book.free[view.state_id(*above)]
-        and not is_in_turn
+        and (above in board.plugged or not board.placements(above))
         and above not in board.ledger.scaffold
+        for above in (cell.step(Face.UP), cell.step(Face.UP, 2))
     )
 
 

@@ -53,7 +53,7 @@ def test_anyway_does_it_regardless():
 
 
 def test_it_stands_where_it_catches_a_drop_over_a_hopper():
-    there = {(0, 0, 0): "diamond_ore", (0, -1, 0): "air", (0, -2, 0): "hopper"}
+    there = {(0, 0, 0): "diamond_ore", (0, -1, 0): "air", (0, -2, 0): "air", (0, -3, 0): "hopper"}
     stage, act = attempt(there, lambda body: body.dig(CELL))
     stage.run(act())
     stage.clock.advance(2)

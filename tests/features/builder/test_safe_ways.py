@@ -111,9 +111,10 @@ def test_ice_is_dug_without_a_flood():
 
 @pytest.mark.parametrize("peril", ["lava", "hopper", "cactus"])
 def test_drops_are_caught_beside_a_peril(peril):
-    there = solid((2, 2, 2), "diamond_ore") | {(2, -1, 0): "air", (2, -2, 0): peril, (2, -3, 0): "sand"}
+    shaft = solid((1, 2, 1), "air", (2, -2, 0)) | {(2, -3, 0): peril, (2, -4, 0): "sand"}
+    there = solid((2, 2, 2), "diamond_ore") | shaft
     if peril == "cactus":
-        there |= {(1, -2, 0): "air", (3, -2, 0): "air", (2, -2, 1): "air", (2, -2, -1): "air"}
+        there |= {(1, -3, 0): "air", (3, -3, 0): "air", (2, -3, 1): "air", (2, -3, -1): "air"}
     scene = Scene(room(2, 2, 2), there, survival=True)
 
     assert scene.work().startswith("Done")
