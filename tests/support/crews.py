@@ -8,7 +8,7 @@ from hodman.tasks.ledger import Ledger
 from hodman_features.builder.build import Build
 from hodman_features.builder.options import BuildOptions
 from hodman_features.builder.site import Site
-from hodman_features.cli.demo_run import link_yard, stock_yard
+from hodman_features.cli.demo_chests import link_chests, stock_chests
 from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew
 from hodman_features.practice import Faults, Rules
@@ -79,11 +79,11 @@ class CrewWorks(Stage, Judged):
         super().__init__(**options)
         self.blocks = blocks
         self.site = Site(adapt(schematic_of(blocks), self.world.registry), ORIGIN)
-        self.chests = stock_yard(self.server, self.site, size) if survival else []
+        self.chests = stock_chests(self.server, self.site, size) if survival else []
         for at, block in dict(there).items():
             self.world.set_block(ORIGIN.offset(*at), block)
         self.crew = muster(self, size, features=(Supplies, Survival))
-        link_yard(self.crew.leader, self.chests)
+        link_chests(self.crew.leader, self.chests)
         self.before = self.world.snapshot()
 
     def start(self, **options):
@@ -112,13 +112,13 @@ class CrewTalk(Talk, Judged):
         self.blocks, self._size, self._survival = blocks, size, survival
         mode = GameMode.SURVIVAL if survival else GameMode.CREATIVE
         super().__init__({"sheds": blocks}, rules=Rules(game_mode=mode, view_distance=3))
-        link_yard(self.bot, self._chests)
+        link_chests(self.bot, self._chests)
         self.before = self.world.snapshot()
         self.tell("load sheds", f"at {ORIGIN}", "build")
 
     def start_bot(self):
         site = Site(adapt(schematic_of(self.blocks), self.world.registry), ORIGIN)
-        self._chests = stock_yard(self.server, site, self._size) if self._survival else []
+        self._chests = stock_chests(self.server, site, self._size) if self._survival else []
         self.crew = muster(self, self._size, self.settings, owners=["Owner"], features=self.features)
         self.bot = self.crew.leader
         self.wait(1)

@@ -27,13 +27,13 @@ from hodman_features.builder import (
     Status,
     Survey,
 )
+from hodman_features.cli.demo_chests import link_chests, stock_chests
 from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules
-from hodman_features.schematics import Schematic, adapt, bill
-from hodman_features.supplies import Supplies, lay_out_yard
+from hodman_features.schematics import Schematic, adapt
+from hodman_features.supplies import Supplies
 from hodman_features.survival import Survival
 from hodman_protocol.blocks import AIR
-from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.messages import GameMode
 from hodman_protocol.registry import registry_for
@@ -69,7 +69,7 @@ class DemoRun(Simulation):
         self.site = Site(adapt(schematic, self.registry), BlockPos(_FROM_SPAWN, ground, _FROM_SPAWN))
         self.settings = settings
         super().__init__(version, replace(rules, ground_y=ground), latency=latency)
-        self.chests = stock_yard(self.server, self.site, bots) if survival else []
+        self.chests = stock_chests(self.server, self.site, bots) if survival else []
 
     def arrive(self, name: str = "Hodman") -> Bot:
         bot = self._bot(name)
@@ -103,7 +103,7 @@ class DemoRun(Simulation):
     def build(self, options: BuildOptions, show: Callable[[Progress], object] = lambda _: None) -> Report:
         crew = self.muster() if self._helpers else None
         bot = crew.leader if crew else self.arrive()
-        supply = link_yard(bot, self.chests).supply() if self.chests else None
+        supply = link_chests(bot, self.chests).supply() if self.chests else None
         build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply)
         job = crew.take_on(build) if crew else build
         report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
@@ -146,26 +146,6 @@ class DemoRun(Simulation):
             signs=signs,
             data_version=self.registry.version.data_version,
         )
-
-
-def stock_yard(server: PracticeServer, site: Site, bots: int = 1) -> list[BlockPos]:
-    """Set chests with all that the build takes beside the site. Gives their cells."""
-    registry = registry_for(server.version)
-    yard = lay_out_yard(registry, bill(site.schematic, registry), site.box, server.ground_y, bots)
-    for cell, state in yard.blocks.items():
-        server.world.set_block(cell, state)
-    for cell, stacks in yard.contents.items():
-        server.world.stock(cell, stacks)
-    return list(yard.contents)
-
-
-def link_yard(bot: Bot, chests: list[BlockPos]) -> Supplies:
-    supplies = bot.feature(Supplies)
-    if supplies is None:
-        raise UsageError("--survival needs the supplies feature, which hodman.toml disables.")
-    for chest in chests:
-        supplies.link(chest)
-    return supplies
 
 
 class _ServerBlocks:

@@ -20,7 +20,7 @@ from hodman.home import Home
 from hodman.storage import Database
 from hodman_features.builder import Site
 from hodman_features.cli import logs
-from hodman_features.cli.demo_run import link_yard, stock_yard
+from hodman_features.cli.demo_chests import link_chests, stock_chests
 from hodman_features.cli.terminal import attach_terminal
 from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules, Session
@@ -55,7 +55,7 @@ def serve_alone(version: GameVersion, port: int, *, survival: bool) -> None:
     server = _OpenServer(version, clock, rules=replace(_WITH_PEOPLE, game_mode=mode, hunger=survival))
     corner = BlockPos(_FROM_SPAWN, server.ground_y, _FROM_SPAWN)
     if survival:
-        stock_yard(server, Site(adapt(cottage(), registry_for(version)), corner))
+        stock_chests(server, Site(adapt(cottage(), registry_for(version)), corner))
     address = _listen(clock, server, port)
     server.start()
     log.info("Practising Minecraft Java %s on %s. Ctrl-C ends it, and nothing is kept.", version, address)
@@ -113,7 +113,7 @@ def serve(
         )
         bot.on(PlayerJoined)(lambda player: _welcome(bot, server, player.name, schematic.name, names))
         if chests:
-            bot.on(Spawned)(lambda _: link_yard(bot, chests))
+            bot.on(Spawned)(lambda _: link_chests(bot, chests))
         attach_terminal(bot)
         server.start()
         log.info("Join %s with Minecraft Java %s. Ctrl-C ends it, and nothing is kept.", address, version)
@@ -129,7 +129,7 @@ def _prepare_survival(server: PracticeServer, schematic: Schematic, names: Seque
     for name in names:
         server.player(name).game_mode = GameMode.SURVIVAL
     site = Site(adapt(schematic, registry_for(server.version)), BlockPos(0, server.ground_y, 0))
-    return stock_yard(server, site, len(names))
+    return stock_chests(server, site, len(names))
 
 
 def _keep_names(server: PracticeServer, names: Sequence[str]) -> None:

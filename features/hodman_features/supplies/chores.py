@@ -10,9 +10,9 @@ from contextlib import suppress
 from hodman import Body, LeaseLost, Priority
 from hodman.body import hand_back, pick_up_drops
 from hodman.world import Entity
-from hodman_features.supplies.depot import Depot
 from hodman_features.supplies.kit import ration
 from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.survival import HUNGRY, STARVING, best_food
 
@@ -25,8 +25,8 @@ _MOST_RETRY_SECONDS = 240.0
 
 
 class Chores:
-    def __init__(self, depot: Depot) -> None:
-        self._depot, self._bot = depot, depot.bot
+    def __init__(self, stores: Stores) -> None:
+        self._stores, self._bot = stores, stores.bot
         # By chore: when it may be tried next, and how long that was put off.
         self._put_off: dict[str, tuple[float, float]] = {}
         self._has_asked_for_food = False
@@ -80,13 +80,15 @@ class Chores:
         return is_hungry and best_food(bot.world.registry, bot.inventory.plain_counts()) is None
 
     async def _fetch_food(self, body: Body) -> None:
-        bot, stock = self._bot, self._depot.stock
-        trip = Trip(self._depot, Storeroom(bot, body, stock), lambda _: False)
+        bot, stock = self._bot, self._stores.stock
+        trip = Trip(self._stores, Storeroom(bot, body, stock), lambda _: False)
         trip.kept = trip.room.carried
         for is_remembered in (True, False):
             if not is_remembered and self._is_out_of_food():
                 await trip.room.look(stock.containers)
-            if self._is_out_of_food() and (food := ration(bot.world.registry, Counter(), self._depot.have())):
+            if self._is_out_of_food() and (
+                food := ration(bot.world.registry, Counter(), self._stores.have())
+            ):
                 if not bot.inventory.free_slots:
                     trip.kept -= Counter(dict(trip.kept.most_common(1)))
                 await trip.fetch(food)

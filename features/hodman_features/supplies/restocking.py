@@ -13,13 +13,13 @@ from hodman.body import cells_touching, hand_back
 from hodman.inventory import Find, best_tool, gets_drop, is_ordinary
 from hodman.paths import Inside, NoPath
 from hodman_features.builder import Workplace, ask_for_tool, tool_wanted
-from hodman_features.supplies.depot import Depot
+from hodman_features.supplies.availability import Availability
 from hodman_features.supplies.drops import Drops, is_scaffolding
-from hodman_features.supplies.furnaces import SECONDS_AN_ITEM, furnaces_of
 from hodman_features.supplies.kit import tools_for
-from hodman_features.supplies.loading import Loader
-from hodman_features.supplies.outlook import Outlook
+from hodman_features.supplies.loadout import Loadout
+from hodman_features.supplies.sources.smelting import SECONDS_AN_ITEM, furnaces_of
 from hodman_features.supplies.stock import Container
+from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import troubles
 
@@ -48,9 +48,9 @@ def is_to_hand_back_now(place: Workplace, find: Find) -> bool:
 @dataclass(eq=False)
 class Restocking:
     place: Workplace
-    depot: Depot
+    stores: Stores
     trip: Trip
-    loader: Loader
+    loadout: Loadout
     drops: Drops
     # All that is left to build, and the same in the order needed.
     bill: Counter[str]
@@ -58,15 +58,15 @@ class Restocking:
     # What is worth walking for now. It goes before the other needs.
     urgent: Sequence[tuple[str, int]] = ()
 
-    def outlook(self) -> Outlook:
-        return self.depot.outlook(self.bill, self.place.site.skipped)
+    def availability(self) -> Availability:
+        return self.stores.availability(self.bill, self.place.site.skipped)
 
-    def load(self, outlook: Outlook) -> Counter[str]:
-        return self.loader.load(self.place, self.trip, outlook, self.urgent, self.needs)
+    def load(self, availability: Availability) -> Counter[str]:
+        return self.loadout.load(self.place, self.trip, availability, self.urgent, self.needs)
 
     def gear(self) -> Counter[str]:
         """The tools and the scaffolding that are carried."""
-        items, scaffold = self.place.bot.world.registry.items, self.loader.scaffold
+        items, scaffold = self.place.bot.world.registry.items, self.loadout.scaffold
         carried = self.trip.room.carried
         return Counter({item: n for item, n in carried.items() if items[item].durability or item == scaffold})
 
@@ -75,7 +75,7 @@ class Restocking:
         now = self.place.bot.runtime.now
         await self.trip.room.look(
             each
-            for each in self.depot.stock.containers
+            for each in self.stores.stock.containers
             if each.is_unknown or (which(each) and now - each.visited_at > older_than)
         )
 
@@ -83,14 +83,14 @@ class Restocking:
         """Each attempt corrects the memory that the last one was planned from."""
         room, began = self.trip.room, self.place.bot.runtime.now
         for _ in range(_ATTEMPTS):
-            outlook = await self._tend_furnaces()
-            load = self.load(outlook)
+            availability = await self._tend_furnaces()
+            load = self.load(availability)
             is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.urgent)
             if not (is_due or is_urgent or (room.has_set_off and self._is_worth_topping_up(load))):
                 return
             before, is_due = self._facts(), False
-            await self.trip.load_up(outlook, load)
-            if outlook.obtainable - self.outlook().obtainable:
+            await self.trip.load_up(availability, load)
+            if availability.obtainable - self.availability().obtainable:
                 # What is missing from one chest has often been moved to another.
                 await self.look(self.place.bot.runtime.now - began)
             if before == self._facts():
@@ -111,7 +111,7 @@ class Restocking:
                 place.body.windows.close()
                 if not (wanted := tool_wanted(place)):
                     return
-                why = " ".join((f"{self._why_no_tool(*wanted)}.", *troubles(self.depot.stock.containers)))
+                why = " ".join((f"{self._why_no_tool(*wanted)}.", *troubles(self.stores.stock.containers)))
                 if runtime.now >= deadline:
                     place.board.stopped = why
                     return
@@ -144,7 +144,7 @@ class Restocking:
 
     def _why_no_tool(self, tool: str, block: str) -> str:
         registry = self.place.bot.world.registry
-        stored = [stack for stack in self.depot.stock.remembered if stack and is_ordinary(stack)]
+        stored = [stack for stack in self.stores.stock.remembered if stack and is_ordinary(stack)]
         best = best_tool(registry, registry.blocks[block], stored)
         if best and gets_drop(registry, registry.blocks[block], stored):
             return f"I can't fetch the {best.name} to dig with"
@@ -218,7 +218,7 @@ class Restocking:
     async def _store_all_but(self, load: Counter[str]) -> None:
         """And but for what it takes to get scaffolding down, which the way to the chests may add to."""
         place, room = self.place, self.trip.room
-        if room.carried - (load | self.trip.kept) and self.depot.stock.containers:
+        if room.carried - (load | self.trip.kept) and self.stores.stock.containers:
             await room.set_off()
         standing = {state.name for state in place.ledger.scaffold.values()}
         self.trip.kept |= tools_for(place.bot.world.registry, standing, place.bot.inventory.own, ())
@@ -240,7 +240,9 @@ class Restocking:
     async def return_to_site(self) -> None:
         """From chests so far off that the site may be out of view. With nothing to build it stays by them."""
         place, site = self.place, self.place.site.box
-        if place.bot.me.position.block in site.grown(_FAR) or (self.bill and not self.outlook().obtainable):
+        if place.bot.me.position.block in site.grown(_FAR) or (
+            self.bill and not self.availability().obtainable
+        ):
             return
         place.doing = "walking back to the site"
         with suppress(NoPath):
@@ -249,39 +251,39 @@ class Restocking:
     def _is_worth_topping_up(self, load: Counter[str]) -> bool:
         """The walk to the chests now, against the share of a whole trip that it would save."""
         room = self.trip.room
-        walk = min(map(room.distance_to, self.depot.stock.containers), default=0.0) - _AT_THE_CHESTS
+        walk = min(map(room.distance_to, self.stores.stock.containers), default=0.0) - _AT_THE_CHESTS
         missing = (load - room.carried).total()
         return missing > 0 and missing * (walk + _BREAKING_OFF) >= walk * load.total()
 
     def _facts(self) -> object:
-        return self.depot.have(), self.trip.room.carried, len(self.depot.refused), len(self.depot.unusable)
+        return self.stores.have(), self.trip.room.carried, len(self.stores.refused), len(self.stores.unusable)
 
     def _is_full(self) -> bool:
         has_no_slot = not self.place.bot.inventory.free_slots
         return has_no_slot and len(self.drops.without_room()) == len(self.drops.waiting())
 
-    async def _tend_furnaces(self) -> Outlook:
+    async def _tend_furnaces(self) -> Availability:
         """Keep them fed, and wait for them while there is nothing else to build with."""
         while True:
-            outlook = self.outlook()
-            if outlook.smelting and (self.trip.room.has_set_off or not outlook.obtainable):
+            availability = self.availability()
+            if availability.smelting and (self.trip.room.has_set_off or not availability.obtainable):
                 await self.look(SECONDS_AN_ITEM, lambda each: each.is_lit)
-                outlook = self.outlook()
-            if steps := self.trip.steps_to_smelt(outlook):
-                self.load(outlook)
+                availability = self.availability()
+            if steps := self.trip.steps_to_smelt(availability):
+                self.load(availability)
                 for step in steps:
-                    await self.trip.smelt(outlook, step)
-                outlook = self.outlook()
-            if outlook.obtainable or not await self._wait_for_furnace(outlook):
-                return outlook
+                    await self.trip.smelt(availability, step)
+                availability = self.availability()
+            if availability.obtainable or not await self._wait_for_furnace(availability):
+                return availability
 
-    async def _wait_for_furnace(self, outlook: Outlook) -> bool:
+    async def _wait_for_furnace(self, availability: Availability) -> bool:
         """False if nothing useful is on its way, or nothing came."""
         bot = self.place.bot
-        if not (useful := outlook.smelting & (outlook.bill + outlook.eventually.raw)):
+        if not (useful := availability.smelting & (availability.bill + availability.eventually.raw)):
             return False
         item, count = next(iter(useful.items()))
-        lit = sum(furnace.is_lit for furnace in furnaces_of(self.depot.stock))
+        lit = sum(furnace.is_lit for furnace in furnaces_of(self.stores.stock))
         if self.drops.waiting():
             await self.sweep(self.trip.room.carried)
         await self.trip.room.set_off()
@@ -290,7 +292,7 @@ class Restocking:
         seconds = SECONDS_AN_ITEM * -(-min(count, _FURNACE_BATCH) // lit)
         await bot.sleep(seconds * 20 / max(bot.me.server_tick_rate, 5) + 1)
         await self.look(0, lambda each: each.is_lit)
-        return self.outlook().smelting[item] < outlook.smelting[item]
+        return self.availability().smelting[item] < availability.smelting[item]
 
     async def _wait_for_room(self) -> bool:
         """Meanwhile even the bot's own things may go into a chest. False if the job's patience ran out."""
@@ -305,7 +307,7 @@ class Restocking:
                     return True
                 place.body.windows.close()
                 place.waiting = "my inventory is full. Link a chest, so that I can store the drops"
-                if self.depot.stock.containers:
+                if self.stores.stock.containers:
                     place.waiting = "storage is full. Empty a linked chest, or link another"
                 if runtime.now >= deadline:
                     place.board.stopped = f"{place.waiting[0].upper()}{place.waiting[1:]}."

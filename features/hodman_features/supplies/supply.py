@@ -15,13 +15,13 @@ from hodman.inventory import is_box, is_ordinary, usable
 from hodman.storage import stored
 from hodman_features.builder import Carried, Reason, Workplace, list_items, remaining_bill, tool_wanted
 from hodman_features.supplies import kit
-from hodman_features.supplies.depot import Depot
+from hodman_features.supplies.availability import BUCKET, Availability
 from hodman_features.supplies.drops import Drops, is_scaffolding
-from hodman_features.supplies.loading import Loader
-from hodman_features.supplies.outlook import BUCKET, Outlook
+from hodman_features.supplies.loadout import Loadout
 from hodman_features.supplies.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now
 from hodman_features.supplies.shelving import has_room, shelve
 from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import troubles
 from hodman_features.survival import HUNGRY
@@ -49,10 +49,10 @@ class _Belongings(TypedDict, total=False):
 class ChestSupply:
     """Serves one run of one job."""
 
-    def __init__(self, depot: Depot) -> None:
-        self._depot, self._bot = depot, depot.bot
-        self._job: tuple[Loader, Drops] | None = None
-        self._key = f"belongings of {depot.bot.me.name}"
+    def __init__(self, stores: Stores) -> None:
+        self._stores, self._bot = stores, stores.bot
+        self._job: tuple[Loadout, Drops] | None = None
+        self._key = f"belongings of {stores.bot.me.name}"
         self._checked_tick = self._scaffold_tick = self._excused_until = -math.inf
         # Until then, dug scaffolding is no reason to break off.
         self._sweeps_after = -math.inf
@@ -65,7 +65,7 @@ class ChestSupply:
         self._stuck: dict[str, float] = {}
         self._remarks: list[str] = []
         self._earlier_losses = 0
-        self._outlook: Outlook | None = None
+        self._availability: Availability | None = None
         # The counts of blocks placed and broken when it last swept up for a wait.
         self._swept_at: tuple[int, int] | None = None
         # What it would climb on if it had a pickaxe.
@@ -74,14 +74,14 @@ class ChestSupply:
     def scaffold(self, place: Workplace) -> BlockState | None:
         if self._bot.me.is_creative or place.options.scaffold is not None:
             return Carried().scaffold(place)
-        loader, _ = self._begin(place)
+        loadout, _ = self._begin(place)
         inventory = self._bot.inventory
         if self._bot.runtime.tick - self._scaffold_tick >= _CHECK_TICKS and (
-            not inventory.count(loader.scaffold or "")
-            or loader.scaffold in kit.lost_if_dug(place, inventory.own)
+            not inventory.count(loadout.scaffold or "")
+            or loadout.scaffold in kit.lost_if_dug(place, inventory.own)
         ):
             self._choose_scaffold(place, remaining_bill(place.board))
-        return BlockState(loader.scaffold) if loader.scaffold else None
+        return BlockState(loadout.scaffold) if loadout.scaffold else None
 
     def needs_trip(self, place: Workplace) -> bool:
         runtime = self._bot.runtime
@@ -103,37 +103,37 @@ class ChestSupply:
         left = remaining_bill(place.board)
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
         async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
-            await errand.look(self._oldest_memory(place, errand.outlook()))
+            await errand.look(self._oldest_memory(place, errand.availability()))
             self._choose_scaffold(place, bill)
-            first = [errand.loader.note_need(*need, bill, self._depot.have()) for need in needs[:1]]
+            first = [errand.loadout.note_need(*need, bill, self._stores.have()) for need in needs[:1]]
             errand.urgent = [*first, *self._to_try_again(bill)]
             errand.needs = errand.needs[len(first) :]
             # A trip for scaffolding may be part of a climb, and must start no other.
-            is_for_scaffold = any(item == errand.loader.scaffold for item, _ in first)
+            is_for_scaffold = any(item == errand.loadout.scaffold for item, _ in first)
             if self._would_bury_drops(place):
                 self._has_spoil, is_due = False, True
                 errand.drops.begin_last_round()
             is_on_the_way = errand.trip.room.has_set_off and errand.drops.waiting()
             if is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way)):
                 began = self._bot.runtime.now
-                await errand.sweep(errand.load(errand.outlook()))
+                await errand.sweep(errand.load(errand.availability()))
                 if not place.board.agenda.clearing:
                     now = self._bot.runtime.now
                     self._sweeps_after = now + _WORK_FOR_EACH_SWEPT_SECOND * (now - began)
-            could_be_had = errand.outlook().obtainable
+            could_be_had = errand.availability().obtainable
             is_hungry = self._bot.me.food <= HUNGRY
             await errand.provide(is_due=(is_due or is_hungry) and self._has_business_at_the_chests(place))
             await errand.wait_for_tool()
-            if self._is_about_to_wait(place, errand.outlook()):
+            if self._is_about_to_wait(place, errand.availability()):
                 self._swept_at = _work_done(place)
                 await errand.sweep_for_the_last_time()
             if not is_for_scaffold:
                 await errand.hand_back(is_work_over=self._swept_at == _work_done(place))
-        self._outlook = outlook = errand.outlook()
-        self._note_stuck(errand, could_be_had + outlook.have)
+        self._availability = availability = errand.availability()
+        self._note_stuck(errand, could_be_had + availability.have)
         if is_due and self._has_errand(place):
             self._excused_until = self._bot.runtime.now + _EXCUSED_SECONDS
-        have = outlook.have + outlook.obtainable
+        have = availability.have + availability.obtainable
         stand_ins = {asked: given for (asked, _), (given, _) in zip(needs, first, strict=False)}
         return frozenset(
             item for item, _ in needs if item in self._stuck or not have[stand_ins.get(item, item)]
@@ -142,24 +142,24 @@ class ChestSupply:
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
         if self._bot.me.is_creative:
             return {}
-        self._outlook = outlook = self._depot.outlook(bill, place.site.skipped)
+        self._availability = availability = self._stores.availability(bill, place.site.skipped)
         return {
-            **(outlook.bill - outlook.obtainable),
+            **(availability.bill - availability.obtainable),
             **{item: bill[item] for item in self._stuck if item in bill},
         }
 
     def obtainable(self, bot: Bot, bill: Counter[str]) -> Counter[str]:
-        return self._depot.outlook(bill).obtainable
+        return self._stores.availability(bill).obtainable
 
     def remarks(self, place: Workplace) -> Sequence[str]:
         if self._bot.me.is_creative:
             return ()
-        materials = self._outlook.materials({}) if self._outlook else []
+        materials = self._availability.materials({}) if self._availability else []
         is_unreached = any(why.reason is Reason.UNREACHABLE for why in place.board.agenda.parked.values())
         block = self._scaffold_without_tool if is_unreached else None
         return [
-            *(self._depot.stock.losses[self._earlier_losses :] if self._job else ()),
-            *troubles(self._depot.stock.containers),
+            *(self._stores.stock.losses[self._earlier_losses :] if self._job else ()),
+            *troubles(self._stores.stock.containers),
             *self._remarks,
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
             *[f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3],
@@ -167,7 +167,7 @@ class ChestSupply:
         ]
 
     async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
-        registry, inventory, stock = self._bot.world.registry, self._bot.inventory, self._depot.stock
+        registry, inventory, stock = self._bot.world.registry, self._bot.inventory, self._stores.stock
         async with self._restocking(place, Counter(), ()) as errand:
             await errand.look(math.inf if has_room(registry, stock.containers, stacks) else _IDLE)
             if has_room(registry, stock.containers, stacks) and inventory.free_slots < min(
@@ -191,14 +191,14 @@ class ChestSupply:
             await self._bot.runtime.ticks(DROP_SPAWN_TICKS)
             await errand.look(math.inf)
             trip = errand.trip
-            trip.kept = errand.loader.belongings + Counter({BUCKET: self._depot.have()[BUCKET]})
+            trip.kept = errand.loadout.belongings + Counter({BUCKET: self._stores.have()[BUCKET]})
             if await errand.sweep_for_the_last_time():
                 await errand.sweep(Counter())
             await trip.return_box()
             if not trip.boxes.is_on_loan:
                 await shelve(trip.room, self._special_strays())
             await errand.hand_back()
-            if self._depot.stock.containers and (unstored := trip.room.carried - trip.kept):
+            if self._stores.stock.containers and (unstored := trip.room.carried - trip.kept):
                 self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
         if lost := errand.drops.count():
             self._remarks.append(f"I could not pick up {list_items(lost)}.")
@@ -208,7 +208,7 @@ class ChestSupply:
             names = ", ".join(dict.fromkeys(find.name for find in finds))
             self._remarks.append(f"I carry somebody's {names}, and have found no way to put that back yet.")
         own = self._belongings().get("special")
-        self._depot.notes.pop(self._key, None)
+        self._stores.notes.pop(self._key, None)
         if own is not None and (found := self._special_items() - Counter(own)):
             self._remarks.append(f"I picked up {list_items(found)}, which I keep.")
 
@@ -223,7 +223,7 @@ class ChestSupply:
         return self._has_spoil and not self._bot.me.is_creative
 
     def _belongings(self) -> _Belongings:
-        return stored(self._depot.notes, self._key, _Belongings, _Belongings())
+        return stored(self._stores.notes, self._key, _Belongings, _Belongings())
 
     def _special_strays(self) -> list[ItemStack]:
         """Out of a container, on a trip that was cut short. A special tool was more likely given for use."""
@@ -239,22 +239,22 @@ class ChestSupply:
         carried = self._bot.inventory.own
         return Counter(stack.name for stack in carried if stack and not is_ordinary(stack))
 
-    def _is_about_to_wait(self, place: Workplace, outlook: Outlook) -> bool:
+    def _is_about_to_wait(self, place: Workplace, availability: Availability) -> bool:
         """True once for each wait for materials. The drops would not outlast it."""
         board = place.board
         if self._swept_at == _work_done(place) or board.agenda.remaining or not board.agenda.lacking:
             return False
         is_idle = self._progress is not None and self._bot.runtime.now - self._progress[1] >= _STUCK_SECONDS
-        return is_idle or not outlook.obtainable
+        return is_idle or not availability.obtainable
 
-    def _begin(self, place: Workplace) -> tuple[Loader, Drops]:
+    def _begin(self, place: Workplace) -> tuple[Loadout, Drops]:
         """What the bot had before the job is its own. That is written down, as a restart would lose track."""
         if (drops := self._bot.context.drops).site is None:
             drops.site = place.site.box
             place.body.scope.on_close(partial(setattr, drops, "site", None))
         if self._job is None:
-            self._earlier_losses = len(self._depot.stock.losses)
-            notes, job = self._depot.notes, f"{place.site.schematic.sha256} at {place.site.origin}"
+            self._earlier_losses = len(self._stores.stock.losses)
+            notes, job = self._stores.notes, f"{place.site.schematic.sha256} at {place.site.origin}"
             if self._belongings().get("job") != job:
                 carried = usable(self._bot.world.registry, self._bot.inventory.own)
                 materials = {item for cost in place.board.blueprint.costs for item in cost}
@@ -264,7 +264,7 @@ class ChestSupply:
                     "special": self._special_items(),
                 }
             self._job = (
-                Loader(self._depot, Counter(self._belongings().get("items"))),
+                Loadout(self._stores, Counter(self._belongings().get("items"))),
                 Drops(self._bot, place.site.box, place.share.gleans),
             )
         return self._job
@@ -275,10 +275,10 @@ class ChestSupply:
     ) -> AsyncIterator[Restocking]:
         trip = self._trip(place)
         self._remarks = []
-        self._depot.forgive()
+        self._stores.forgive()
         await place.body.windows.settle()
-        errand = Restocking(place, self._depot, trip, *self._begin(place), bill, needs)
-        trip.kept = errand.loader.belongings & trip.room.carried
+        errand = Restocking(place, self._stores, trip, *self._begin(place), bill, needs)
+        trip.kept = errand.loadout.belongings & trip.room.carried
         await trip.return_box()
         yield errand
         # When the lease is lost, the body closes the window itself.
@@ -290,23 +290,23 @@ class ChestSupply:
 
     def _trip(self, place: Workplace) -> Trip:
         announce = partial(setattr, place, "doing")
-        room = Storeroom(self._bot, place.body, self._depot.stock, announce, place.climb_down)
-        return Trip(self._depot, room, place.site.box.__contains__)
+        room = Storeroom(self._bot, place.body, self._stores.stock, announce, place.climb_down)
+        return Trip(self._stores, room, place.site.box.__contains__)
 
     def _choose_scaffold(self, place: Workplace, bill: Counter[str]) -> None:
-        loader, _ = self._begin(place)
+        loadout, _ = self._begin(place)
         self._scaffold_tick = self._bot.runtime.tick
         if place.options.scaffold is not None:
-            loader.scaffold = self._bot.world.registry.blocks[place.options.scaffold.name].item
+            loadout.scaffold = self._bot.world.registry.blocks[place.options.scaffold.name].item
         else:
-            carried, spare = self._bot.inventory.plain_counts(), self._depot.have() - bill
+            carried, spare = self._bot.inventory.plain_counts(), self._stores.have() - bill
             lost = kit.lost_if_dug(place, [*self._bot.inventory.own, *self._stored_tools()])
             safe = {item: count for item, count in spare.items() if item not in lost}
-            loader.scaffold = kit.choose_scaffold(carried, safe, kit.scaffold_wanted(place) // 2)
-            self._scaffold_without_tool = None if loader.scaffold else kit.choose_scaffold(carried, spare, 1)
+            loadout.scaffold = kit.choose_scaffold(carried, safe, kit.scaffold_wanted(place) // 2)
+            self._scaffold_without_tool = None if loadout.scaffold else kit.choose_scaffold(carried, spare, 1)
 
     def _stored_tools(self) -> list[ItemStack]:
-        stacks = [stack for each in self._depot.stock.containers for stack in each.on_offer if stack]
+        stacks = [stack for each in self._stores.stock.containers for stack in each.on_offer if stack]
         stacks += [inner for stack in stacks if is_box(stack) for inner in stack.contents if inner]
         return list(filter(is_ordinary, stacks))
 
@@ -332,25 +332,25 @@ class ChestSupply:
         return has_drops or self._has_business_at_the_chests(place)
 
     def _has_business_at_the_chests(self, place: Workplace) -> bool:
-        (loader, _), containers = self._begin(place), self._depot.stock.containers
+        (loadout, _), containers = self._begin(place), self._stores.stock.containers
         if any(each.is_unknown for each in containers):
             return True
         if not containers:
             return False
         carried = usable(self._bot.world.registry, self._bot.inventory.own)
-        spare = self._depot.have() - (self._outlook.bill if self._outlook else Counter())
-        necessities = loader.necessities(place, spare, carried)
-        is_short = not all(map(carried.get, necessities)) or bool(loader.spare_tool(place))
+        spare = self._stores.have() - (self._availability.bill if self._availability else Counter())
+        necessities = loadout.necessities(place, spare, carried)
+        is_short = not all(map(carried.get, necessities)) or bool(loadout.spare_tool(place))
         return is_short or self._trip(place).boxes.is_on_loan
 
-    def _oldest_memory(self, place: Workplace, outlook: Outlook) -> float:
+    def _oldest_memory(self, place: Workplace, availability: Availability) -> float:
         now, placed, before = self._bot.runtime.now, place.board.placed, self._progress
         self._progress = before if before and before[0] == placed else (placed, now)
-        if not (outlook.bill - outlook.obtainable or troubles(self._depot.stock.containers)):
+        if not (availability.bill - availability.obtainable or troubles(self._stores.stock.containers)):
             return math.inf
         if before is None:
             return _FRESH
-        if self._progress is before or not outlook.obtainable:
+        if self._progress is before or not availability.obtainable:
             return min(_LONG_IDLE, max(_IDLE, (now - self._progress[1]) / 4))
         return _BUSY
 

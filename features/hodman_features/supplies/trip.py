@@ -8,14 +8,14 @@ from collections.abc import Callable
 from hodman import BlockPos
 from hodman.inventory import CARRIED, is_ordinary, slots_for
 from hodman.tasks import Station, Step
-from hodman_features.supplies.boxes import Boxes
-from hodman_features.supplies.depot import Depot
+from hodman_features.supplies.availability import BUCKET, WATER, Availability
 from hodman_features.supplies.exchange import Packing
-from hodman_features.supplies.furnaces import capacity, furnaces_of, load_furnace
-from hodman_features.supplies.outlook import BUCKET, WATER, Outlook
+from hodman_features.supplies.sources.crafting import Workshop
+from hodman_features.supplies.sources.shulkers import ShulkerBoxes
+from hodman_features.supplies.sources.smelting import capacity, furnaces_of, load_furnace
+from hodman_features.supplies.sources.water import draw_water
 from hodman_features.supplies.storeroom import Storeroom
-from hodman_features.supplies.wells import draw_water
-from hodman_features.supplies.workshop import Workshop
+from hodman_features.supplies.stores import Stores
 
 # An ingredient or two, and what they make.
 SLOTS_TO_CRAFT = 4
@@ -24,12 +24,12 @@ SLOTS_TO_CRAFT = 4
 class Trip:
     """Whatever happens, `kept` stays with the bot."""
 
-    def __init__(self, depot: Depot, room: Storeroom, is_off_limits: Callable[[BlockPos], bool]) -> None:
+    def __init__(self, stores: Stores, room: Storeroom, is_off_limits: Callable[[BlockPos], bool]) -> None:
         self.room = room
         self.kept: Counter[str] = Counter()
-        self.boxes = Boxes(room, depot.notes, is_off_limits)
-        self._depot, self._bot = depot, depot.bot
-        self._registry = depot.bot.world.registry
+        self.boxes = ShulkerBoxes(room, stores.notes, is_off_limits)
+        self._stores, self._bot = stores, stores.bot
+        self._registry = stores.bot.world.registry
 
     @property
     def spare_slots(self) -> int:
@@ -53,37 +53,37 @@ class Trip:
             await self.room.arrange(Packing(self._registry, Counter(), Counter()))
         await self.boxes.give_back()
 
-    async def load_up(self, outlook: Outlook, load: Counter[str]) -> None:
+    async def load_up(self, availability: Availability, load: Counter[str]) -> None:
         """Make what is short of `load`, and carry all of it."""
         name, stock = self._bot.me.name, self.room.stock
-        plan = outlook.plan_for(load)
+        plan = availability.plan_for(load)
         stock.reserve(name, (load - plan.made) + plan.raw - self.room.carried)
         stock.crafting[name] = plan.made
         try:
-            await self._craft(outlook, load)
-            dry = load[WATER] - outlook.have[WATER] if outlook.can_draw_water else 0
+            await self._craft(availability, load)
+            dry = load[WATER] - availability.have[WATER] if availability.can_draw_water else 0
             await self.fetch(
-                load - Counter({WATER: max(dry, 0)}) + Counter({BUCKET: min(dry, outlook.have[BUCKET])})
+                load - Counter({WATER: max(dry, 0)}) + Counter({BUCKET: min(dry, availability.have[BUCKET])})
             )
             if dry > 0 and self.room.carried[BUCKET]:
-                wells = self._depot.wells()
+                wells = self._stores.wells()
                 if not await draw_water(self.room, wells, load[WATER]):
-                    self._depot.note_failures((), wells)
+                    self._stores.note_failures((), wells)
         finally:
             stock.reserve(name, {})
             stock.crafting.pop(name, None)
 
-    def steps_to_smelt(self, outlook: Outlook) -> list[Step]:
+    def steps_to_smelt(self, availability: Availability) -> list[Step]:
         """Those that a furnace has room for, and whose input is there or can be crafted."""
         return [
             step
-            for step in outlook.eventually.steps
+            for step in availability.eventually.steps
             if step.station is Station.FURNACE
             and any(capacity(self._registry, furnace, step) > 0 for furnace in furnaces_of(self.room.stock))
-            and not step.inputs(1) - outlook.have - outlook.plan_for(step.inputs(1)).made
+            and not step.inputs(1) - availability.have - availability.plan_for(step.inputs(1)).made
         ]
 
-    async def smelt(self, outlook: Outlook, step: Step) -> None:
+    async def smelt(self, availability: Availability, step: Step) -> None:
         """Share the step among the furnaces."""
         left, furnaces = step.times, furnaces_of(self.room.stock)
         free = [furnace for furnace in furnaces if capacity(self._registry, furnace, step) > 0]
@@ -91,15 +91,17 @@ class Trip:
             # In eights, as that is what one coal smelts.
             share = -(-left // (8 * (len(free) - index))) * 8
             if (times := min(left, share, capacity(self._registry, furnace, step))) > 0:
-                await self._craft(self._depot.outlook(outlook.bill, outlook.skipped), step.inputs(times))
+                await self._craft(
+                    self._stores.availability(availability.bill, availability.skipped), step.inputs(times)
+                )
                 await self.fetch(
                     step.inputs(times), self.room.carried if self._bot.inventory.free_slots > 2 else None
                 )
                 left -= await load_furnace(self.room, furnace, step, times)
 
-    async def _craft(self, outlook: Outlook, wanted: Counter[str]) -> None:
-        plan = outlook.plan_for(wanted)
+    async def _craft(self, availability: Availability, wanted: Counter[str]) -> None:
+        plan = availability.plan_for(wanted)
         if plan.steps:
-            workshop = Workshop(self.room, self._depot.workstations(), self.fetch)
+            workshop = Workshop(self.room, self._stores.workstations(), self.fetch)
             await workshop.make(plan, wanted, self.spare_slots)
-            self._depot.note_failures([step.key for step in workshop.refused], workshop.unusable)
+            self._stores.note_failures([step.key for step in workshop.refused], workshop.unusable)

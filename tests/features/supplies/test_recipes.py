@@ -5,7 +5,7 @@ import pytest
 
 from hodman.inventory.goods import pack, slots_for
 from hodman.tasks.recipes import Station, plan_crafting
-from hodman_features.supplies.outlook import Outlook
+from hodman_features.supplies.availability import Availability
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
 
@@ -38,8 +38,8 @@ def test_a_skipped_item_is_not_made_even_on_the_way():
 
 def test_what_the_build_needs_is_not_used_up():
     bill, have = Counter(oak_stairs=4, oak_planks=10), Counter(oak_planks=15)
-    outlook = Outlook(REGISTRY, bill, have, Counter(), TABLE)
-    assert [(each.item, each.short, each.lacks) for each in outlook.materials({})] == [
+    availability = Availability(REGISTRY, bill, have, Counter(), TABLE)
+    assert [(each.item, each.short, each.lacks) for each in availability.materials({})] == [
         ("oak_stairs", 4, "oak_planks"),
         ("oak_planks", 0, ""),
     ]

@@ -10,17 +10,17 @@ from hodman import BlockPos, Bot, Box
 from hodman.inventory import usable
 from hodman.storage import stored
 from hodman.tasks import Cells, Station
-from hodman_features.supplies.furnaces import furnaces_of, smelting
-from hodman_features.supplies.outlook import WATER, Outlook
+from hodman_features.supplies.availability import WATER, Availability
+from hodman_features.supplies.sources.smelting import furnaces_of, smelting
+from hodman_features.supplies.sources.water import find_wells
 from hodman_features.supplies.stock import Stock
-from hodman_features.supplies.wells import find_wells
 
 NEAR = 8
 _WORKSTATIONS = (Station.TABLE, Station.STONECUTTER)
 _RETRY_SECONDS = 10.0
 
 
-class Depot:
+class Stores:
     def __init__(self, bot: Bot, notes: MutableMapping[str, Any]) -> None:
         self.bot = bot
         self.notes = notes
@@ -54,12 +54,12 @@ class Depot:
         registry = self.bot.world.registry
         return self.stock.counts(registry, self.bot.me.name) + usable(registry, self.bot.inventory.own)
 
-    def outlook(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Outlook:
+    def availability(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Availability:
         registry, furnaces = self.bot.world.registry, furnaces_of(self.stock)
         stations = {station for station, cells in self.workstations().items() if cells}
         if any(not furnace.trouble for furnace in furnaces):
             stations.add(Station.FURNACE)
-        return Outlook(
+        return Availability(
             registry,
             +Counter(bill),
             self.have(),

@@ -28,7 +28,7 @@ class Material:
 
 
 @dataclass(frozen=True, eq=False)
-class Outlook:
+class Availability:
     """`bill` is in the order needed. What it asks for is never used up to make something else."""
 
     registry: Registry

@@ -35,7 +35,7 @@ class _Loan(TypedDict):
     is_out: NotRequired[bool]
 
 
-class Boxes:
+class ShulkerBoxes:
     """Each loan is written down before it begins, so that a box is put back even after a restart."""
 
     def __init__(

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from hodman.inventory import pack, slots_for, stack_size
 from hodman_features.builder import Workplace
 from hodman_features.supplies import kit
-from hodman_features.supplies.depot import Depot
-from hodman_features.supplies.outlook import BUCKET, WATER, Outlook
+from hodman_features.supplies.availability import BUCKET, WATER, Availability
+from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import SLOTS_TO_CRAFT, Trip
 from hodman_features.survival import FULL
 
@@ -27,12 +27,12 @@ _BUCKETS = 4
 Needs = Sequence[tuple[str, int]]
 
 
-class Loader:
-    def __init__(self, depot: Depot, belongings: Counter[str]) -> None:
+class Loadout:
+    def __init__(self, stores: Stores, belongings: Counter[str]) -> None:
         self.scaffold: str | None = None
         self.belongings = belongings
-        self._depot, self._bot = depot, depot.bot
-        self._registry = depot.bot.world.registry
+        self._stores, self._bot = stores, stores.bot
+        self._registry = stores.bot.world.registry
         # What the builder has asked for that is not on the bill: a hoe, supports, scaffolding.
         self._extras: Counter[str] = Counter()
 
@@ -55,32 +55,32 @@ class Loader:
         return tools + (kit.ration(self._registry, carried, spare) if is_hungry else Counter())
 
     def spare_tool(self, place: Workplace) -> Counter[str]:
-        stored = (stack for each in self._depot.stock.containers for stack in each.on_offer)
+        stored = (stack for each in self._stores.stock.containers for stack in each.on_offer)
         return kit.spare_tool(place, self.scaffold, stored)
 
     def load(
-        self, place: Workplace, trip: Trip, outlook: Outlook, urgent: Needs, needs: Needs
+        self, place: Workplace, trip: Trip, availability: Availability, urgent: Needs, needs: Needs
     ) -> Counter[str]:
         """In order of urgency. It also sets what the trip keeps."""
-        carried, spare = trip.room.carried, outlook.have - outlook.bill
-        self._make_room(trip, outlook, urgent)
+        carried, spare = trip.room.carried, availability.have - availability.bill
+        self._make_room(trip, availability, urgent)
         slots = trip.spare_slots
         extras = (self._extras & spare) | self.necessities(place, spare, carried)
         if self._extras[BUCKET] and not spare[BUCKET] and any(item == BUCKET for item, _ in urgent):
-            extras += outlook.plan_for(Counter([BUCKET])).made & Counter([BUCKET])
+            extras += availability.plan_for(Counter([BUCKET])).made & Counter([BUCKET])
         if slots >= _ROOMY:
-            extras |= self._comforts(place, outlook, spare, carried)
+            extras |= self._comforts(place, availability, spare, carried)
             slots -= _SLOTS_FOR_DROPS
         elif any(stack and stack.contents for each in trip.room.stock.containers for stack in each.on_offer):
             slots = max(1, slots - 1)
-        most = (outlook.obtainable & (place.share.portion(outlook.bill) | carried)) + extras
-        most[WATER] = min(most[WATER], outlook.have[WATER] + outlook.have[BUCKET])
+        most = (availability.obtainable & (place.share.portion(availability.bill) | carried)) + extras
+        most[WATER] = min(most[WATER], availability.have[WATER] + availability.have[BUCKET])
         later = () if place.board.agenda.clearing else needs
         # What it keeps anyway has its slots already.
         slots += slots_for(self._registry, trip.kept & most)
         return pack(self._registry, [*urgent, *extras.items(), *later], most, slots)
 
-    def _make_room(self, trip: Trip, outlook: Outlook, urgent: Needs) -> None:
+    def _make_room(self, trip: Trip, availability: Availability, urgent: Needs) -> None:
         carried = trip.room.carried
         trip.kept = self.belongings & carried
         first = urgent[0][0] if urgent else ""
@@ -88,23 +88,25 @@ class Loader:
             stack and stack.name == first for each in trip.room.stock.containers for stack in each.on_offer
         )
         least = 1 if is_loose or carried[first] else SLOTS_TO_CRAFT
-        least = max(least, slots_for(self._registry, outlook.obtainable) // _MOST_CRAMPED_TRIPS)
+        least = max(least, slots_for(self._registry, availability.obtainable) // _MOST_CRAMPED_TRIPS)
         # Part stacks take more slots than their counts would need.
         is_stuffed = not self._bot.inventory.free_slots and carried == trip.kept
         if is_stuffed or trip.spare_slots < min(least, _ROOMY * 2):
             trip.kept = Counter()
 
     def _comforts(
-        self, place: Workplace, outlook: Outlook, spare: Counter[str], carried: Counter[str]
+        self, place: Workplace, availability: Availability, spare: Counter[str], carried: Counter[str]
     ) -> Counter[str]:
         """What is likely to be wanted before the next trip."""
         registry, comforts, to_dig = self._registry, Counter[str](), set()
-        if self._bot.me.food < FULL or outlook.bill.total() >= _A_DAY_S_WORK:
+        if self._bot.me.food < FULL or availability.bill.total() >= _A_DAY_S_WORK:
             comforts += kit.ration(registry, carried, spare)
             # A block that comes out wrong drops nothing without its tool.
             to_dig |= (
                 {"stone"}
-                if any(registry.blocks[each].needs_tool for each in outlook.bill if each in registry.blocks)
+                if any(
+                    registry.blocks[each].needs_tool for each in availability.bill if each in registry.blocks
+                )
                 else set()
             )
         if self.scaffold and (
