@@ -27,6 +27,10 @@ from hodman_protocol.registry import Registry, Trait
 # Two sources make a third, and one more allows for the block that is placed against the scaffolding.
 OPEN_WATER = 3
 
+_STORES = (
+    *("chest", "barrel", "shulker_box", "furnace", "smoker", "brewing_stand", "hopper", "dispenser"),
+    *("dropper", "crafter", "jukebox", "decorated_pot", "chiseled_bookshelf", "_shelf"),
+)
 _Test: TypeAlias = Callable[[Registry, int], object]
 
 
@@ -72,6 +76,10 @@ class Foresight:
             elif fire.is_flammable(self._registry, state_id):
                 for flame in self._near(cell, fire.RANGE, fire.is_flame):
                     fire.kindle(ripple, flame, only=cell)
+            elif state.name == "hopper":
+                above = cell.step(Face.UP)
+                if (store := ripple.at(above).name) != "ender_chest" and store.endswith(_STORES):
+                    ripple.tell(Fate.EMPTIED, above, store, cell)
             elif state.name.endswith("rail"):
                 for bent in rails.bent_by(state["shape"], Scene(self.view, cell)):
                     ripple.tell(Fate.BENT, bent, ripple.at(bent).name, cell)

@@ -73,6 +73,7 @@ def test_ice_leaves_water_only_when_dug_by_hand_over_something(below, by_hand, m
         ({(0, 1, 1): "redstone_block", (1, 0, 0): "stone"}, "piston[facing=east]", Fate.FILLED, (2, 0, 0)),
         ({(3, 0, 0): "ice"}, "torch", Fate.SPOILT, (3, 0, 0)),
         ({(4, 0, 0): "lantern"}, "ice", Fate.SPOILT, (0, 0, 0)),
+        ({(0, 1, 0): "barrel"}, "hopper", Fate.EMPTIED, (0, 1, 0)),
         ({(0, -1, 0): "farmland"}, "stone", Fate.SPOILT, (0, -1, 0)),
         ({(1, -1, 0): "sand", (1, 0, 0): "cactus"}, "stone", Fate.POPPED, (1, 0, 0)),
         ({(0, 0, 0): "water", (1, 0, 0): "dirt", (1, 1, 0): "sugar_cane"}, "stone", Fate.POPPED, (1, 1, 0)),
