@@ -17,11 +17,11 @@ from hodman.config import Settings
 from hodman.runtime import Phase
 from hodman.tasks.ledger import Ledger
 from hodman.world import World
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.site import Part, Site
-from hodman_features.builder.survey import Survey
+from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.site import Part, Site
+from hodman_features.builder.model.survey import Survey
+from hodman_features.builder.run.build import Build
 from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import Schematic, read_schematic, write_litematic
 from hodman_protocol.blocks import AIR, BlockState
@@ -128,7 +128,7 @@ def tick_costs(schematic, part, most_blocks):
     site = Site(rehearsal.site.schematic, rehearsal.site.origin, part=part)
     build = Build(bot, site, BuildOptions(), Ledger(rehearsal.database, "bench"))
     task = bot.spawn(build.run())
-    rehearsal.clock.run_until(lambda: task.done or build.board.placed >= most_blocks, math.inf)
+    rehearsal.clock.run_until(lambda: task.done or build.state.placed >= most_blocks, math.inf)
     report = build.report()
     return np.array(costs), report
 

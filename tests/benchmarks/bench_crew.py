@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from hodman.config import Settings
-from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.model.options import BuildOptions
 from hodman_features.cli.demo_run import DemoRun
 from hodman_features.practice import PracticeServer
 from hodman_features.practice.connection.session import Session

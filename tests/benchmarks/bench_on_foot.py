@@ -7,7 +7,7 @@ import sys
 from random import Random
 
 from hodman.config import Settings
-from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.model.options import BuildOptions
 from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import Schematic, read_schematic
 from hodman_protocol.blocks import BlockState

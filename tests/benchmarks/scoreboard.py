@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 
 from hodman.config import Settings
 from hodman.tasks.ledger import Ledger
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.run.build import Build
 from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import SchematicError, read_schematic
 from hodman_protocol.versions import NEWEST

@@ -5,9 +5,9 @@ from random import Random
 
 from hodman.config import Settings
 from hodman.tasks.ledger import Ledger
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.site import Site
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.run.build import Build
 from hodman_features.cli.demo_chests import link_chests, stock_chests
 from hodman_features.crew.accounts import offline_helpers
 from hodman_features.crew.crew import Crew

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from hodman_features.builder.options import Obstacles
+from hodman_features.builder.model.options import Obstacles
 from hodman_features.practice import Faults, Rules
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.works import ORIGIN, Works, shell

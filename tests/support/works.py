@@ -1,9 +1,9 @@
 """A job run through the builder's own interface, and judged in the practice server's world."""
 
 from hodman.tasks.ledger import Ledger
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.site import Site
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.run.build import Build
 from hodman_features.schematics import Schematic, adapt
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box

@@ -11,7 +11,7 @@ from hodman.body.context import Context
 from hodman.body.orders import Order
 from hodman.body.signs import Signs
 from hodman.foresight import HANGING, cells_to_spare
-from hodman.placement import Aim, Gesture, Plan, Reason, Solver, Viewpoint, rulebook_for
+from hodman.placement import Aim, Gesture, Hindrance, Plan, Solver, Viewpoint, rulebook_for
 from hodman_protocol.geometry import BlockPos
 
 _AROUND = tuple(itertools.product((-1, 0, 1), repeat=3))
@@ -69,20 +69,20 @@ class Chooser:
     def reset(self) -> None:
         self._plans.clear()
 
-    def plan_for(self, order: Order) -> Plan | Reason:
+    def plan_for(self, order: Order) -> Plan | Hindrance:
         solver, world, position = self.solver, self._world, order.position
         known = self._plans.get(position)
         if known and known[0] == order:
             return known[1]
         if not world.min_y <= position.y <= world.max_y:
-            return Reason.OUT_OF_WORLD
+            return Hindrance.OUT_OF_WORLD
         if order.use:
             return solver.plan_use(world, position)
         if order.wanted is None:
             plan = solver.plan_dig(world, position)
         else:
             plan = solver.plan(world, position, order.wanted, stamp=order.stamp)
-        if plan is Reason.DONE and order.sign:
+        if plan is Hindrance.DONE and order.sign:
             return self._plan_writing(order)
         # Only the nearest cells are watched.
         if isinstance(plan, Plan) and plan.reads_neighbours <= 1:
@@ -109,7 +109,7 @@ class Chooser:
             ):
                 continue
             plan = self.plan_for(order)
-            if isinstance(plan, Reason):
+            if isinstance(plan, Hindrance):
                 self._fruitless.add(order)
             elif (turning or not plan.needs_turn) and self.is_safe(plan, keep_clear):
                 if aim := plan.aim(self._world, viewpoint, self._changing):
@@ -146,12 +146,12 @@ class Chooser:
         spared = cells_to_spare(self._world, near=plan.position)
         return next((spared[cell] for cell in plan.cells if cell in spared), None)
 
-    def _plan_writing(self, order: Order) -> Plan | Reason:
+    def _plan_writing(self, order: Order) -> Plan | Hindrance:
         sign = self._world.block_at(order.position)
         if sign is None or order.sign is None or not sign.name.endswith("_sign"):
-            return Reason.DONE
+            return Hindrance.DONE
         looks = self._signs.looks_at_blank_side(order.position, sign, order.sign)
-        return Reason.DONE if looks is None else self.solver.plan_use(self._world, order.position, looks)
+        return Hindrance.DONE if looks is None else self.solver.plan_use(self._world, order.position, looks)
 
     def _block_changed(self, position: BlockPos, before: int, after: int) -> None:
         if self._plans:

@@ -30,7 +30,7 @@ from hodman.body.orders import (
 from hodman.body.pace import MOST_TURN_TICKS, Pace
 from hodman.body.signs import Signs
 from hodman.inventory import tool_lacking
-from hodman.placement import Aim, Gesture, Plan, Reason, Solver, Viewpoint, is_in_sight
+from hodman.placement import Aim, Gesture, Hindrance, Plan, Solver, Viewpoint, is_in_sight
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import HodmanError, UsageError
@@ -121,7 +121,7 @@ class Hands:
             raise self._objection
         return self._orders.take_results()
 
-    def plan_for(self, order: Order) -> Plan | Reason:
+    def plan_for(self, order: Order) -> Plan | Hindrance:
         """The order's next click. A sign is not DONE while a side that can be got at lacks its text."""
         return self._chooser.plan_for(order)
 
@@ -165,10 +165,10 @@ class Hands:
             if errand.result:
                 return errand.result
         plan, actual = self.plan_for(order), self._world.state_id(*order.position)
-        if plan is Reason.DONE:
+        if plan is Hindrance.DONE:
             return Result(order, Outcome.RIGHT, actual, actual)
         deed = order.describe(self._world.registry)
-        if isinstance(plan, Reason):
+        if isinstance(plan, Hindrance):
             raise CannotPlace(f"I can't {deed}: {plan.value}.")
         raise OutOfReach(f"I can't {deed} from where I am.")
 

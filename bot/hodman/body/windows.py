@@ -14,7 +14,7 @@ from hodman.body.hands import CannotPlace, Hands, Order, OutOfReach, PlacementRe
 from hodman.body.legs import Legs
 from hodman.inventory import CARRIED, GRID, Draft, Window
 from hodman.paths import AnyOf, NoPath
-from hodman.placement import Plan, Reason, Viewpoint
+from hodman.placement import Hindrance, Plan, Viewpoint
 from hodman.runtime import Phase
 from hodman.world.views import UNKNOWN
 from hodman_protocol.errors import HodmanError
@@ -108,7 +108,7 @@ class Windows:
         if not world.is_loaded(position):
             await self._legs.walk_to(position, within=_IN_VIEW)
         tried: set[BlockPos] = set()
-        while not isinstance(plan := self._hands.plan_for(order), Reason):
+        while not isinstance(plan := self._hands.plan_for(order), Hindrance):
             await self._legs.land()
             if plan.aim(world, self._hands.viewpoint):
                 return

@@ -10,7 +10,7 @@ from hodman.placement.sight import is_in_sight
 from hodman.placement.solver import Solver
 from hodman.placement.steps import Gesture
 from hodman.placement.targets import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks
-from hodman.placement.terms import Match, Reason, Stage
+from hodman.placement.terms import Hindrance, Match, Stage
 
 __all__ = [
     "ANY_LOOK",
@@ -22,12 +22,12 @@ __all__ = [
     "Digger",
     "Family",
     "Gesture",
+    "Hindrance",
     "Lesson",
     "Lessons",
     "Looks",
     "Match",
     "Plan",
-    "Reason",
     "Rulebook",
     "Solver",
     "Stage",

@@ -27,7 +27,7 @@ from hodman.placement.stamping import is_held_open
 from hodman.placement.steps import goals_for
 from hodman.placement.support import needs_of
 from hodman.placement.targets import Looks
-from hodman.placement.terms import Match, Reason, Stage
+from hodman.placement.terms import Hindrance, Match, Stage
 from hodman.world.views import UNKNOWN, BlockView
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
@@ -200,19 +200,19 @@ class Rulebook:
             or (state.name == "pale_moss_carpet" and state["bottom"] == "false")
         )
 
-    def _why_never(self, wanted: int, *, creative: bool) -> Reason | None:
+    def _why_never(self, wanted: int, *, creative: bool) -> Hindrance | None:
         state = self.form(wanted)
         if self.is_caused(wanted) or state.is_air:
             return None
         if OPERATOR_ONLY.match(state.name):
-            return Reason.OPERATOR_ONLY
+            return Hindrance.OPERATOR_ONLY
         if self.item(wanted) is None:
-            return Reason.NO_ITEM
+            return Hindrance.NO_ITEM
         family = self.family(wanted)
         unruled = ORIENTING.intersection(state.properties).difference(family.fixed, family.adjustable)
         if (unruled or is_held_open(state) or _hangs_askew(state)) and not creative:
-            return Reason.NO_CLICK
-        return Reason.NO_CLICK if self._is_unreal(state, family) else None
+            return Hindrance.NO_CLICK
+        return Hindrance.NO_CLICK if self._is_unreal(state, family) else None
 
     def _is_unreal(self, state: BlockState, family: Family) -> bool:
         """Whether the game has the state but never makes it from an item."""

@@ -16,7 +16,7 @@ from hodman.placement.sight import outline_at
 from hodman.placement.stamping import stamp_for
 from hodman.placement.steps import Adjustment, Gesture
 from hodman.placement.targets import ANY_LOOK, Bounds, Looks, Target, patches_of
-from hodman.placement.terms import Match, Reason
+from hodman.placement.terms import Hindrance, Match
 from hodman.world.views import UNKNOWN, BlockView
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
@@ -37,52 +37,54 @@ class Solver:
         self._registry = book.registry
         self._approaches: dict[tuple[Objective, Face, bool], list[Approach]] = {}
 
-    def plan(self, view: BlockView, position: BlockPos, wanted: int, *, stamp: bool = False) -> Plan | Reason:
+    def plan(
+        self, view: BlockView, position: BlockPos, wanted: int, *, stamp: bool = False
+    ) -> Plan | Hindrance:
         """The next click at a cell. With `stamp`, in creative, the item's `block_state` sets the state."""
         book, actual = self.book, view.state_id(*position)
         if actual == UNKNOWN:
-            return Reason.UNLOADED
+            return Hindrance.UNLOADED
         match = book.compare(wanted, actual)
         if match is Match.RIGHT:
-            return Reason.DONE
+            return Hindrance.DONE
         if book.is_caused(wanted):
-            return Reason.CAUSED
+            return Hindrance.CAUSED
         if match is Match.WRONG or match is Match.UNSETTLED:
-            return Reason.OCCUPIED if match is Match.WRONG else Reason.NEIGHBOURS
+            return Hindrance.OCCUPIED if match is Match.WRONG else Hindrance.NEIGHBOURS
         if reason := book.why_never(wanted, creative=self.creative):
             return reason
         scene = Scene(view, position)
         if match is Match.ADJUSTABLE:
             return self._adjust(scene, wanted, actual)
-        no_click_gives_it = book.why_never(wanted, creative=False) is Reason.NO_CLICK
+        no_click_gives_it = book.why_never(wanted, creative=False) is Hindrance.NO_CLICK
         return self._fill(
             scene, wanted, self.creative and (stamp or (no_click_gives_it and not book.ways(wanted)))
         )
 
-    def plan_dig(self, view: BlockView, position: BlockPos) -> Plan | Reason:
+    def plan_dig(self, view: BlockView, position: BlockPos) -> Plan | Hindrance:
         actual = view.state_id(*position)
         if actual == UNKNOWN:
-            return Reason.UNLOADED
+            return Hindrance.UNLOADED
         if self.book.form(actual).is_air:
-            return Reason.DONE
+            return Hindrance.DONE
         if self._registry.block_of(actual).name in ("water", "lava"):
             return self._scoop(position)
         if self._registry.block_of(actual).hardness < 0:
-            return Reason.UNBREAKABLE
+            return Hindrance.UNBREAKABLE
         targets = self._own_targets(Scene(view, position), FACES)
         left = WATER if is_water_source(self._registry.state(actual)) else AIR
         cells = {position: self._registry.state_id(left)}
-        return Plan(position, Gesture.DIG, (), cells, targets) if targets else Reason.NO_FACE
+        return Plan(position, Gesture.DIG, (), cells, targets) if targets else Hindrance.NO_FACE
 
-    def plan_use(self, view: BlockView, position: BlockPos, looks: Looks = ANY_LOOK) -> Plan | Reason:
+    def plan_use(self, view: BlockView, position: BlockPos, looks: Looks = ANY_LOOK) -> Plan | Hindrance:
         """A bare-handed click on whatever is in the cell."""
         actual = view.state_id(*position)
         if actual == UNKNOWN:
-            return Reason.UNLOADED
+            return Hindrance.UNLOADED
         targets = self._own_targets(Scene(view, position), FACES, looks, sneak=False)
-        return Plan(position, Gesture.USE, (), {position: actual}, targets) if targets else Reason.NO_FACE
+        return Plan(position, Gesture.USE, (), {position: actual}, targets) if targets else Hindrance.NO_FACE
 
-    def _fill(self, scene: Scene, wanted: int, stamp: bool) -> Plan | Reason:
+    def _fill(self, scene: Scene, wanted: int, stamp: bool) -> Plan | Hindrance:
         book = self.book
         state, family = book.form(wanted), book.family(wanted)
         if family is FLUIDS:
@@ -93,14 +95,14 @@ class Solver:
         if precursors and not (self.creative and book.item(wanted) == state.name):
             return self._fill(scene, self._registry.state_id(BlockState(precursors[0])), stamp)
         if not book.has_support(scene.view, scene.position, wanted):
-            return Reason.UNSUPPORTED
+            return Hindrance.UNSUPPORTED
         if family is SOUL_FIRE and not scene.here.is_air:
-            return Reason.OCCUPIED
+            return Hindrance.OCCUPIED
         if family is FLOATING:
             return self._float(scene, wanted)
         return self._place(scene, wanted, stamp)
 
-    def _place(self, scene: Scene, wanted: int, stamp: bool) -> Plan | Reason:
+    def _place(self, scene: Scene, wanted: int, stamp: bool) -> Plan | Hindrance:
         book, position = self.book, scene.position
         state, family = book.form(wanted), book.family(wanted)
         lesson = self.lessons.about(family)
@@ -126,7 +128,7 @@ class Solver:
         first = found[0][1] if not lesson.turns else book.objective(wanted, scene).goals[0]
         cells = book.cells(position, self._outcome(scene, first, stamped))
         if any(not book.free[scene.view.state_id(*cell)] for cell in cells if cell != position):
-            return Reason.NO_ROOM
+            return Hindrance.NO_ROOM
         return Plan(
             position,
             Gesture.PLACE,
@@ -197,7 +199,7 @@ class Solver:
                 for patch in patches_of(shape, clicked, face, cursor):
                     yield Target(clicked, face, patch, looks, True if must_sneak else sneak), result
 
-    def _why_no_click(self, scene: Scene, wanted: int) -> Reason:
+    def _why_no_click(self, scene: Scene, wanted: int) -> Hindrance:
         """NEIGHBOURS if a face that would ordinarily do is there already."""
         name = self.book.form(wanted).name
         has_face = any(
@@ -205,11 +207,11 @@ class Solver:
             for side, _ in self.book.ways(wanted)
         )
         reads_them = Sense.NEIGHBOURS in self.book.family(wanted).senses
-        return Reason.NEIGHBOURS if has_face and reads_them else Reason.NO_FACE
+        return Hindrance.NEIGHBOURS if has_face and reads_them else Hindrance.NO_FACE
 
-    def _pour(self, scene: Scene, fluid: BlockState) -> Plan | Reason:
+    def _pour(self, scene: Scene, fluid: BlockState) -> Plan | Hindrance:
         if fluid.name == "water" and self.water_evaporates:
-            return Reason.EVAPORATES
+            return Hindrance.EVAPORATES
         targets = []
         for side in FACES:
             neighbour, clicked = scene.at(side), scene.position.step(side)
@@ -224,7 +226,7 @@ class Solver:
         return (
             Plan(scene.position, Gesture.CAST, bucket, cells, targets, self._room(cells))
             if targets
-            else Reason.NO_FACE
+            else Hindrance.NO_FACE
         )
 
     def _scoop(self, position: BlockPos) -> Plan:
@@ -244,22 +246,22 @@ class Solver:
         item = (ItemStack(self.book.form(wanted).name),)
         return Plan(scene.position, Gesture.CAST, item, cells, targets, self._room(cells), spends=True)
 
-    def _adjust(self, scene: Scene, wanted: int, actual: int) -> Plan | Reason:
+    def _adjust(self, scene: Scene, wanted: int, actual: int) -> Plan | Hindrance:
         book = self.book
         state, family, here = book.form(wanted), book.family(wanted), book.form(actual)
         if here.name in precursors_of(state.name):
             if state.name in ("farmland", "dirt_path") and not scene.at(Face.UP).is_air:
-                return Reason.COVERED
+                return Hindrance.COVERED
             if state.name == "tall_seagrass" and scene.at(Face.UP) != WATER:
-                return Reason.NO_ROOM
+                return Hindrance.NO_ROOM
             return self._click_on_it(scene, steps.conversion_to(state))
         key = pending_adjustments(family, state, here)[0]
         if family is VINES and key in SIDES:
             return self._place(scene, wanted, stamp=False)
         if key == "waterlogged" and self.water_evaporates:
-            return Reason.EVAPORATES
+            return Hindrance.EVAPORATES
         if key == "dot" and any(scene.at(side).name == here.name for side in HORIZONTAL_FACES):
-            return Reason.NEIGHBOURS
+            return Hindrance.NEIGHBOURS
         if key in _CYCLED:
             return self._click_on_it(
                 scene, Adjustment(Gesture.USE, (), steps.cycled(self._registry, here, key))
@@ -268,7 +270,7 @@ class Solver:
             scene, steps.adjustment_for(family, key, state, here, book.item(wanted) or "")
         )
 
-    def _click_on_it(self, scene: Scene, step: Adjustment) -> Plan | Reason:
+    def _click_on_it(self, scene: Scene, step: Adjustment) -> Plan | Hindrance:
         position, registry = scene.position, self._registry
         looks = ANY_LOOK if step.headings is None else Looks.heading(step.headings)
         merges_slab = step.result.get("type") == "double"
@@ -283,7 +285,7 @@ class Solver:
         return (
             Plan(position, step.gesture, items, cells, targets, room, step.spends)
             if targets
-            else Reason.NO_FACE
+            else Hindrance.NO_FACE
         )
 
     def _targets_around_slab(self, scene: Scene) -> list[Target]:

@@ -25,7 +25,7 @@ class Stage(IntEnum):
     FLUID = 3
 
 
-class Reason(Enum):
+class Hindrance(Enum):
     """Why there is no click to make at a cell."""
 
     DONE = "already right"

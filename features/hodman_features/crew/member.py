@@ -13,7 +13,7 @@ from typing import Any
 from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
 from hodman.placement import Plan
-from hodman_features.builder import Reason, Share, Tile, Why, Worker
+from hodman_features.builder import Claims, Reason, Tile, Why, Worker
 from hodman_features.crew.state import Call, CrewState
 from hodman_protocol.geometry import FACES, BlockPos
 
@@ -44,7 +44,7 @@ class _Filling:
         return state.sent.is_any_taken((cell,), asker, state.now()) and not asker.bot.world.state_id(*cell)
 
 
-class Member(Share):
+class Member(Claims):
     def __init__(self, state: CrewState[Member], bot: Bot) -> None:
         self.bot = bot
         # Whether it is known to be in the job's world.
@@ -63,7 +63,7 @@ class Member(Share):
         self.idle_since: int | None = None
         self._idle_at = 0
         self._has_chains = False
-        self._state, self._board = state, state.board
+        self._state, self._build_state = state, state.build_state
         self._tile: Tile | None = None
         self._way: frozenset[BlockPos] = frozenset()
         self._floors: frozenset[BlockPos] = frozenset()
@@ -215,7 +215,7 @@ class Member(Share):
 
     def rig(self, scaffold: BlockPos) -> None:
         self._state.rigged_at[scaffold] = self._state.now()
-        self._state.riggers[scaffold] = self.bot
+        self._state.scaffold_owners[scaffold] = self.bot
         self.claim((scaffold,))
         for mate in self._state.rooms.others_at(scaffold, self):
             mate._is_way_cut = True
@@ -226,7 +226,7 @@ class Member(Share):
 
     def others_scaffold(self) -> set[BlockPos]:
         state = self._state
-        standing = self._board.ledger.scaffold.keys() - self._board.props
+        standing = self._build_state.ledger.scaffold.keys() - self._build_state.props
         return {cell for cell in standing if state.rigger_of(cell) not in (None, self.bot)}
 
     def others_room(self) -> set[BlockPos]:
@@ -237,20 +237,20 @@ class Member(Share):
         in_flight = place.body.hands.in_flight
         self.claim(in_flight)
         self._floors = frozenset(worker.access.footing)
-        self._has_chains = bool(worker.chains.active)
+        self._has_chains = bool(worker.prerequisites.active)
         self.is_mid_chain = bool(self._has_chains or in_flight)
-        props = self._board.props & worker.chains.cells()
+        props = self._build_state.props & worker.prerequisites.cells()
         state.beside_props.hold(self, frozenset(prop.step(face) for prop in props for face in FACES))
         while self._blocked:
-            worker.chains.give_up(*self._blocked.popitem())
+            worker.prerequisites.give_up(*self._blocked.popitem())
         if self._is_way_cut:
             self._is_way_cut = False
             worker.access.look_again()
         if self is state.foreman:
-            state.is_patient = worker.chains.patient
+            state.is_patient = worker.prerequisites.patient
         elif state.call is Call.DISMISS or (not self.is_mid_chain and not self.is_wanted):
             return False
-        worker.chains.patient = state.is_patient
+        worker.prerequisites.patient = state.is_patient
         if worker.next_order or in_flight or worker.access.travelling:
             self.idle_since = None
         else:
@@ -272,7 +272,7 @@ class Member(Share):
 
     async def step_aside(self, worker: Worker) -> bool:
         """False if the bot is shut in."""
-        site, before = self._board.site.box, self.bot.me.position.block
+        site, before = self._build_state.site.box, self.bot.me.position.block
         await worker.rest()
         is_out = await worker.access.leave()
         if is_out and self.bot.me.position.block == before and self._is_asked_to_move:
@@ -329,8 +329,10 @@ class Member(Share):
 
     def _look_for_cuts(self, cells: Collection[BlockPos]) -> None:
         """A way out takes some ticks to find, in which another bot may have built across it."""
-        free, world = self._board.blueprint.book.free, self.bot.world
+        free, world = self._build_state.blueprint.book.free, self.bot.world
         for cell in self._state.clicks.lately_of_others(cells, self):
-            if cell not in self._cuts and (cell in self._board.clicked or not free[world.state_id(*cell)]):
+            if cell not in self._cuts and (
+                cell in self._build_state.clicked or not free[world.state_id(*cell)]
+            ):
                 self._cuts.add(cell)
                 self._is_way_cut = True

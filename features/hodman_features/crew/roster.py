@@ -20,7 +20,7 @@ class Roster:
         self.joined: set[Bot] = set()
         self.farewells: dict[Bot, str] = {}
         # Who put up each block of scaffolding, which must be known after a pause too.
-        self.riggers: dict[BlockPos, Bot] = {}
+        self.scaffold_owners: dict[BlockPos, Bot] = {}
         # What each bot does, while a job runs.
         self.doing: Callable[[], Mapping[Bot, str]] = dict
 

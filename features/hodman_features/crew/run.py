@@ -34,11 +34,13 @@ _FORGETTING_TICKS = 600
 
 class CrewRun(Build):
     def __init__(self, crew: Roster, build: Build) -> None:
-        board = build.board
-        super().__init__(build.bot, board.site, board.options, board.ledger, board=board)
+        build_state = build.state
+        super().__init__(
+            build.bot, build_state.site, build_state.options, build_state.ledger, state=build_state
+        )
         self._crew, self._runtime = crew, crew.runtime
         self._alone = build
-        self._state = state = CrewState[Member](build.board, crew.riggers, crew.runtime.clock.seconds)
+        self._state = state = CrewState[Member](build.state, crew.scaffold_owners, crew.runtime.clock.seconds)
         state.members = [Member(state, bot) for bot in crew.bots]
         state.foreman.is_vouched = True
         self._world_check = CrewWorldCheck(state, crew.leader)
@@ -47,7 +49,7 @@ class CrewRun(Build):
         self._present: set[Member] = set()
         self._dropped_out: set[Member] = set()
         self._carried: dict[Member, dict[str, int]] = {}
-        self._materials = {item for cost in build.board.blueprint.costs for item in cost}
+        self._materials = {item for cost in build.state.blueprint.costs for item in cost}
         self._started = self._runtime.now
         self._last_change: tuple[object, float] = None, self._started
 
@@ -116,15 +118,15 @@ class CrewRun(Build):
         return "waiting for work" if member.is_idle else progress.doing
 
     def _build_for(self, member: Member) -> Build:
-        board = self.board
+        build_state = self.state
         return Build(
             member.bot,
-            board.site,
-            board.options,
-            board.ledger,
+            build_state.site,
+            build_state.options,
+            build_state.ledger,
             supply=SharedMaterials(self._state, member, self._crew.supply_of(member.bot)),
-            share=member,
-            board=board,
+            claims=member,
+            state=build_state,
             why_not_here=partial(self._world_check.why_not_here, member),
         )
 
@@ -193,7 +195,7 @@ class CrewRun(Build):
         if member in self._dropped_out or member.trouble:
             await self._get_out(member, worker)
         while True:
-            if member.is_wanted and self.board.agenda.remaining:
+            if member.is_wanted and self.state.order.remaining:
                 member.has_packed = False
                 await worker.work()
                 member.is_mid_chain = False
@@ -211,7 +213,7 @@ class CrewRun(Build):
         member.trouble = ""
 
     async def _pack_up(self, member: Member, worker: Worker) -> None:
-        worker.chains.abandon()
+        worker.prerequisites.abandon()
         await self._get_out(member, worker)
         await worker.place.supply.finish(worker.place)
         if not worker.access.works_on_the_move:
@@ -276,8 +278,13 @@ class CrewRun(Build):
 
     def _break_deadlock(self) -> None:
         """The foreman then finishes alone, as one bot would, which is why a crew's run ends too."""
-        state, board, now = self._state, self.board, self._runtime.now
-        reached = board.survey.correct, board.placed, board.broken, board.agenda.remaining
+        state, build_state, now = self._state, self.state, self._runtime.now
+        reached = (
+            build_state.survey.correct,
+            build_state.placed,
+            build_state.broken,
+            build_state.order.remaining,
+        )
         is_awaited = state.astray or any(each.is_expected or each.is_fetching for each in state.members)
         if reached != self._last_change[0] or is_awaited or state.call is not Call.WORK:
             self._last_change = reached, now

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import Generic, Protocol, TypeVar
 
 from hodman import Bot
-from hodman_features.builder import Board, Tile, connected_parts
+from hodman_features.builder import BuildState, Tile, connected_parts
 from hodman_features.crew.claims import ClickClaims, Holdings
 from hodman_protocol.geometry import BlockPos
 
@@ -22,7 +22,7 @@ _TOGETHER, _GLEANING_SECONDS = 3.0, 30.0
 class Call(Enum):
     """What the foreman has told the others."""
 
-    # Finish what is begun, and start nothing: the agenda is being changed.
+    # Finish what is begun, and start nothing: the build order is being changed.
     HALT = auto()
     WORK = auto()
     # Take the scaffolding down, put the materials back and leave the site.
@@ -48,8 +48,10 @@ _Member = TypeVar("_Member", bound=_Standing)
 
 
 class CrewState(Generic[_Member]):
-    def __init__(self, board: Board, riggers: dict[BlockPos, Bot], now: Callable[[], float]) -> None:
-        self.board = board
+    def __init__(
+        self, build_state: BuildState, scaffold_owners: dict[BlockPos, Bot], now: Callable[[], float]
+    ) -> None:
+        self.build_state = build_state
         self.now = now
         # The first is the foreman, who takes the job through its passes.
         self.members: list[_Member] = []
@@ -63,7 +65,7 @@ class CrewState(Generic[_Member]):
         self.clicks: ClickClaims[_Member] = ClickClaims()
         # Those of `clicks` that have gone to the server.
         self.sent: ClickClaims[_Member] = ClickClaims()
-        self.riggers = riggers
+        self.scaffold_owners = scaffold_owners
         self.rigged_at: dict[BlockPos, float] = {}
         # Items that a bot had when it died or dropped out, and until when they may still turn up.
         self._astray: dict[str, float] = {}
@@ -82,7 +84,7 @@ class CrewState(Generic[_Member]):
         if member is self.foreman or member.bot.me.may_fly or member.has_own_materials:
             return False
         ahead = sum(each.is_active for each in self.members[: self.members.index(member)])
-        return self.board.agenda.remaining < ahead * _CELLS_A_WALKER
+        return self.build_state.order.remaining < ahead * _CELLS_A_WALKER
 
     def mates_of(self, member: _Member) -> list[_Member]:
         """The others that are at work."""
@@ -117,20 +119,22 @@ class CrewState(Generic[_Member]):
 
     def rigger_of(self, cell: BlockPos) -> Bot | None:
         """Who is to use this scaffolding and take it down. None if it is anyone's."""
-        rigger = self.riggers.get(cell)
-        if rigger is None or not any(each.bot is rigger and each.keeps_scaffold for each in self.members):
+        owner = self.scaffold_owners.get(cell)
+        if owner is None or not any(each.bot is owner and each.keeps_scaffold for each in self.members):
             self._share_out_orphans()
-        return self.riggers.get(cell)
+        return self.scaffold_owners.get(cell)
 
     def _share_out_orphans(self) -> None:
         """Each piece goes to the nearest walker, who may well be standing on it."""
-        keepers, board = {each.bot for each in self.members if each.keeps_scaffold}, self.board
-        for cell, rigger in list(self.riggers.items()):
-            if rigger not in keepers or cell not in board.ledger.scaffold:
-                del self.riggers[cell]
+        keepers, build_state = {each.bot for each in self.members if each.keeps_scaffold}, self.build_state
+        for cell, owner in list(self.scaffold_owners.items()):
+            if owner not in keepers or cell not in build_state.ledger.scaffold:
+                del self.scaffold_owners[cell]
         if walkers := [each.bot for each in self.members if each.bot in keepers and not each.bot.me.may_fly]:
-            for piece in connected_parts(board.ledger.scaffold.keys() - self.riggers.keys() - board.props):
-                self.riggers.update(dict.fromkeys(piece, _nearest(walkers, piece)))
+            for piece in connected_parts(
+                build_state.ledger.scaffold.keys() - self.scaffold_owners.keys() - build_state.props
+            ):
+                self.scaffold_owners.update(dict.fromkeys(piece, _nearest(walkers, piece)))
 
 
 def _nearest(bots: list[Bot], piece: set[BlockPos]) -> Bot:

@@ -27,8 +27,10 @@ class CrewWorldCheck:
         self._clicked: set[BlockPos] = set()
 
     def note_clicks(self) -> None:
-        if len(self._clicked) < _MOST_MARKS and not self._state.board.agenda.clearing:
-            self._clicked.update(filter(self._state.board.blueprint.wants_block, self._state.sent.cells()))
+        if len(self._clicked) < _MOST_MARKS and not self._state.build_state.order.clearing:
+            self._clicked.update(
+                filter(self._state.build_state.blueprint.wants_block, self._state.sent.cells())
+            )
 
     def why_not_here(self, member: Member) -> str | None:
         if why := why_another_world(member.bot, *self._world):
@@ -67,16 +69,16 @@ class CrewWorldCheck:
         return [each for each in self._state.members if each.is_here]
 
     def _marks(self) -> list[BlockPos]:
-        board = self._state.board
+        build_state = self._state.build_state
         return [
             cell
             for cell in self._clicked
-            if board.placements(cell) and board.survey.status_at(cell) == Status.RIGHT
+            if build_state.placements(cell) and build_state.survey.status_at(cell) == Status.RIGHT
         ]
 
     def _sees_marks(self, bot: Bot) -> bool | None:
         """None if too few of them are in view."""
-        site = self._state.board.site
+        site = self._state.build_state.site
         pairs = ((bot.world.block_at(cell), site.block_at(cell)) for cell in self._marks())
         same = [found.name == wanted.name for found, wanted in pairs if found and wanted]
         return 2 * sum(same) > len(same) if len(same) >= _FEWEST_MARKS else None

@@ -92,7 +92,7 @@ def blocks_to_dig(place: Workplace) -> set[str]:
     names = {state.name for state in place.ledger.scaffold.values()} | unharvested_blocks(place)
     if place.options.obstacles is not Obstacles.CLEAR:
         return names
-    world, survey = place.bot.world, place.board.survey
+    world, survey = place.bot.world, place.state.survey
     for chunk in place.site.box.chunks():
         for box in survey.slabs(chunk):
             status = survey.status[place.site.slices_of(box)]

@@ -73,9 +73,9 @@ class Loadout:
             slots -= _SLOTS_FOR_DROPS
         elif any(stack and stack.contents for each in trip.room.stock.containers for stack in each.on_offer):
             slots = max(1, slots - 1)
-        most = (availability.obtainable & (place.share.portion(availability.bill) | carried)) + extras
+        most = (availability.obtainable & (place.claims.portion(availability.bill) | carried)) + extras
         most[WATER] = min(most[WATER], availability.have[WATER] + availability.have[BUCKET])
-        later = () if place.board.agenda.clearing else needs
+        later = () if place.state.order.clearing else needs
         # What it keeps anyway has its slots already.
         slots += slots_for(self._registry, trip.kept & most)
         return pack(self._registry, [*urgent, *extras.items(), *later], most, slots)

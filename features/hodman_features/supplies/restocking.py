@@ -113,7 +113,7 @@ class Restocking:
                     return
                 why = " ".join((f"{self._why_no_tool(*wanted)}.", *troubles(self.stores.stock.containers)))
                 if runtime.now >= deadline:
-                    place.board.stopped = why
+                    place.state.stopped = why
                     return
                 place.waiting = why.rstrip(".")
                 await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
@@ -310,7 +310,7 @@ class Restocking:
                 if self.stores.stock.containers:
                     place.waiting = "storage is full. Empty a linked chest, or link another"
                 if runtime.now >= deadline:
-                    place.board.stopped = f"{place.waiting[0].upper()}{place.waiting[1:]}."
+                    place.state.stopped = f"{place.waiting[0].upper()}{place.waiting[1:]}."
                     return False
                 await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
         finally:

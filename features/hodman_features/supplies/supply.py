@@ -80,7 +80,7 @@ class ChestSupply:
             not inventory.count(loadout.scaffold or "")
             or loadout.scaffold in kit.lost_if_dug(place, inventory.own)
         ):
-            self._choose_scaffold(place, remaining_bill(place.board))
+            self._choose_scaffold(place, remaining_bill(place.state))
         return BlockState(loadout.scaffold) if loadout.scaffold else None
 
     def needs_trip(self, place: Workplace) -> bool:
@@ -92,7 +92,7 @@ class ChestSupply:
             return False
         self._checked_tick = runtime.tick
         # To dig on with no room would lose the drops.
-        is_jammed = place.board.agenda.clearing and bool(self._begin(place)[1].without_room())
+        is_jammed = place.state.order.clearing and bool(self._begin(place)[1].without_room())
         self._is_trip_due = is_jammed or (runtime.now >= self._excused_until and self._has_errand(place))
         return self._is_trip_due
 
@@ -100,7 +100,7 @@ class ChestSupply:
         if self._bot.me.is_creative:
             return frozenset()
         is_due, self._is_trip_due = self._is_trip_due, False
-        left = remaining_bill(place.board)
+        left = remaining_bill(place.state)
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
         async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
             await errand.look(self._oldest_memory(place, errand.availability()))
@@ -117,7 +117,7 @@ class ChestSupply:
             if is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way)):
                 began = self._bot.runtime.now
                 await errand.sweep(errand.load(errand.availability()))
-                if not place.board.agenda.clearing:
+                if not place.state.order.clearing:
                     now = self._bot.runtime.now
                     self._sweeps_after = now + _WORK_FOR_EACH_SWEPT_SECOND * (now - began)
             could_be_had = errand.availability().obtainable
@@ -155,7 +155,7 @@ class ChestSupply:
         if self._bot.me.is_creative:
             return ()
         materials = self._availability.materials({}) if self._availability else []
-        is_unreached = any(why.reason is Reason.UNREACHABLE for why in place.board.agenda.parked.values())
+        is_unreached = any(why.reason is Reason.UNREACHABLE for why in place.state.order.parked.values())
         block = self._scaffold_without_tool if is_unreached else None
         return [
             *(self._stores.stock.losses[self._earlier_losses :] if self._job else ()),
@@ -213,7 +213,7 @@ class ChestSupply:
             self._remarks.append(f"I picked up {list_items(found)}, which I keep.")
 
     def _would_bury_drops(self, place: Workplace) -> bool:
-        if place.board.agenda.clearing:
+        if place.state.order.clearing:
             self._has_spoil = True
             return False
         if self._has_spoil and not self._bot.me.is_creative:
@@ -241,8 +241,8 @@ class ChestSupply:
 
     def _is_about_to_wait(self, place: Workplace, availability: Availability) -> bool:
         """True once for each wait for materials. The drops would not outlast it."""
-        board = place.board
-        if self._swept_at == _work_done(place) or board.agenda.remaining or not board.agenda.lacking:
+        board = place.state
+        if self._swept_at == _work_done(place) or board.order.remaining or not board.order.lacking:
             return False
         is_idle = self._progress is not None and self._bot.runtime.now - self._progress[1] >= _STUCK_SECONDS
         return is_idle or not availability.obtainable
@@ -257,7 +257,7 @@ class ChestSupply:
             notes, job = self._stores.notes, f"{place.site.schematic.sha256} at {place.site.origin}"
             if self._belongings().get("job") != job:
                 carried = usable(self._bot.world.registry, self._bot.inventory.own)
-                materials = {item for cost in place.board.blueprint.costs for item in cost}
+                materials = {item for cost in place.state.blueprint.costs for item in cost}
                 notes[self._key] = {
                     "job": job,
                     "items": {item: carried[item] for item in carried.keys() - materials},
@@ -265,7 +265,7 @@ class ChestSupply:
                 }
             self._job = (
                 Loadout(self._stores, Counter(self._belongings().get("items"))),
-                Drops(self._bot, place.site.box, place.share.gleans),
+                Drops(self._bot, place.site.box, place.claims.gleans),
             )
         return self._job
 
@@ -344,7 +344,7 @@ class ChestSupply:
         return is_short or self._trip(place).boxes.is_on_loan
 
     def _oldest_memory(self, place: Workplace, availability: Availability) -> float:
-        now, placed, before = self._bot.runtime.now, place.board.placed, self._progress
+        now, placed, before = self._bot.runtime.now, place.state.placed, self._progress
         self._progress = before if before and before[0] == placed else (placed, now)
         if not (availability.bill - availability.obtainable or troubles(self._stores.stock.containers)):
             return math.inf
@@ -356,4 +356,4 @@ class ChestSupply:
 
 
 def _work_done(place: Workplace) -> tuple[int, int]:
-    return place.board.placed, place.board.broken
+    return place.state.placed, place.state.broken

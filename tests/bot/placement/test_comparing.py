@@ -1,6 +1,6 @@
 import pytest
 
-from hodman.placement import Match, Reason, Stage
+from hodman.placement import Hindrance, Match, Stage
 from hodman_protocol.geometry import BlockPos
 
 CASES = {
@@ -91,5 +91,5 @@ def test_one_item_fills_both_halves(yard):
 
 def test_an_iron_trapdoor_open_without_power_takes_creative(yard):
     wanted = yard.id("iron_trapdoor[open=true]")
-    assert yard.book.why_never(wanted, creative=False) is Reason.NO_CLICK
+    assert yard.book.why_never(wanted, creative=False) is Hindrance.NO_CLICK
     assert yard.book.why_never(wanted, creative=True) is None

@@ -1,6 +1,6 @@
 import pytest
 
-from hodman.placement import Match, Reason, rulebook_for
+from hodman.placement import Hindrance, Match, rulebook_for
 from hodman.placement.families import ORIENTING
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import SUPPORTED
@@ -17,8 +17,8 @@ VOLATILE = frozenset(
     unstable up vault_state west""".split()  # noqa: SIM905
 )
 WITHOUT_A_RULE = {
-    Reason.NO_ITEM: {"fire", "nether_portal", "end_portal", "end_gateway", "frosted_ice"},
-    Reason.OPERATOR_ONLY: {
+    Hindrance.NO_ITEM: {"fire", "nether_portal", "end_portal", "end_gateway", "frosted_ice"},
+    Hindrance.OPERATOR_ONLY: {
         "command_block",
         "chain_command_block",
         "repeating_command_block",

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from hodman.placement import Digger, Reason, Viewpoint, is_in_sight, progress_per_tick
+from hodman.placement import Digger, Hindrance, Viewpoint, is_in_sight, progress_per_tick
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.items import ItemStack
 
@@ -28,7 +28,7 @@ def test_from_straight_above_every_facing_can_be_had(yard, facing):
 
 
 def test_a_top_slab_needs_a_side_or_a_ceiling(yard):
-    assert yard.plan(CELL, "oak_slab[type=top]") is Reason.NO_FACE
+    assert yard.plan(CELL, "oak_slab[type=top]") is Hindrance.NO_FACE
     assert BlockPos(0, 63, 0) not in yard.book.anchors(BlockPos(*CELL), yard.id("oak_slab[type=top]"))
     yard.set((1, 64, 0), "stone")
     aim = yard.plan(CELL, "oak_slab[type=top]").aim(yard.world, seen_from(-2, 64, 0))
@@ -38,12 +38,12 @@ def test_a_top_slab_needs_a_side_or_a_ceiling(yard):
 
 def test_a_slab_is_not_clicked_where_it_would_merge(yard):
     yard.set(CELL, "oak_slab")
-    assert yard.plan((0, 65, 0), "oak_slab") is Reason.NO_FACE
+    assert yard.plan((0, 65, 0), "oak_slab") is Hindrance.NO_FACE
     assert yard.plan((0, 65, 0), "birch_slab").targets
 
 
 def test_a_piston_that_faces_down_cannot_be_placed_on_a_floor(yard):
-    assert yard.plan(CELL, "piston[facing=down]") is Reason.NO_FACE
+    assert yard.plan(CELL, "piston[facing=down]") is Hindrance.NO_FACE
 
 
 def test_a_wall_hides_the_face_and_distance_rules_it_out(yard):
@@ -70,25 +70,25 @@ def test_a_container_is_clicked_sneaking_from_the_lower_eye(yard):
 
 def test_water_is_not_poured_against_a_block_that_would_soak_it_up(yard):
     yard.set(CELL, "oak_slab[type=top]")
-    assert yard.plan((0, 65, 0), "water") is Reason.NO_FACE
+    assert yard.plan((0, 65, 0), "water") is Hindrance.NO_FACE
     yard.solver.water_evaporates = True
-    assert yard.plan((2, 64, 0), "water") is Reason.EVAPORATES
+    assert yard.plan((2, 64, 0), "water") is Hindrance.EVAPORATES
 
 
 @pytest.mark.parametrize(
     ("position", "block", "reason"),
     [
-        ((0, 66, 0), "sand", Reason.UNSUPPORTED),
-        ((0, 66, 0), "white_carpet", Reason.UNSUPPORTED),
-        (CELL, "poppy", Reason.UNSUPPORTED),
-        ((0, 66, 0), "stone", Reason.NO_FACE),
-        ((0, 63, 0), "dirt", Reason.OCCUPIED),
-        ((0, 63, 0), "stone", Reason.DONE),
-        ((900, 64, 0), "stone", Reason.UNLOADED),
-        (CELL, "piston_head", Reason.CAUSED),
-        (CELL, "nether_portal", Reason.NO_ITEM),
-        ((3, 64, 0), "oak_door", Reason.NO_ROOM),
-        ((4, 64, 0), "oak_door[facing=north,hinge=right]", Reason.NEIGHBOURS),
+        ((0, 66, 0), "sand", Hindrance.UNSUPPORTED),
+        ((0, 66, 0), "white_carpet", Hindrance.UNSUPPORTED),
+        (CELL, "poppy", Hindrance.UNSUPPORTED),
+        ((0, 66, 0), "stone", Hindrance.NO_FACE),
+        ((0, 63, 0), "dirt", Hindrance.OCCUPIED),
+        ((0, 63, 0), "stone", Hindrance.DONE),
+        ((900, 64, 0), "stone", Hindrance.UNLOADED),
+        (CELL, "piston_head", Hindrance.CAUSED),
+        (CELL, "nether_portal", Hindrance.NO_ITEM),
+        ((3, 64, 0), "oak_door", Hindrance.NO_ROOM),
+        ((4, 64, 0), "oak_door[facing=north,hinge=right]", Hindrance.NEIGHBOURS),
     ],
 )
 def test_where_there_is_no_click_there_is_a_reason(yard, position, block, reason):
@@ -100,7 +100,7 @@ def test_only_a_state_that_no_click_gives_is_put_in_the_item(yard):
     yard.solver.creative = True
     assert yard.plan(CELL, "repeater[facing=east,delay=3]").items == (ItemStack("repeater"),)
     assert yard.plan(CELL, "iron_trapdoor[open=true]").items[0].block_state == (("open", "true"),)
-    assert yard.plan(CELL, "oak_log[axis=x]") is Reason.NO_FACE
+    assert yard.plan(CELL, "oak_log[axis=x]") is Hindrance.NO_FACE
     assert yard.plan(CELL, "oak_log[axis=x]", stamp=True).items[0].block_state == (("axis", "x"),)
 
 

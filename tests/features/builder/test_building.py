@@ -2,9 +2,9 @@ import pytest
 
 from hodman.config import Settings
 from hodman.tasks.ledger import Action, Purpose
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.site import Part
-from hodman_features.builder.undo import plan_undo
+from hodman_features.builder.model.options import Obstacles
+from hodman_features.builder.model.site import Part
+from hodman_features.builder.run.undo import plan_undo
 from hodman_features.practice import Faults, Rules
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box, Vec3

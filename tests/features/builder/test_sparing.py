@@ -3,7 +3,7 @@
 import pytest
 
 from hodman import BlockPos, BlockState, Box
-from hodman_features.builder.props import PropFinder
+from hodman_features.builder.plan.supports import SupportFinder
 from hodman_features.practice import Rules
 from tests.support.talk import Talk
 from tests.support.works import Works
@@ -62,6 +62,6 @@ def test_a_temporary_block_goes_only_into_water_that_closes_behind_it(water, poo
         world.set_block(wet, BlockState.parse(water))
     if has_cane:
         world.set_block(cell.offset(-1, 1, 0), BlockState("sugar_cane"))
-    finder = PropFinder(world, works.job().board.blueprint, lambda _: False, ())
+    finder = SupportFinder(world, works.job().state.blueprint, lambda _: False, ())
 
     assert works.run(works.bot.runtime.work(finder.row([cell]))) == ([(cell, True)] if is_used else None)

@@ -1,6 +1,6 @@
 import pytest
 
-from hodman_features.builder.options import Obstacles
+from hodman_features.builder.model.options import Obstacles
 from hodman_protocol.errors import JoinError
 from hodman_protocol.geometry import Vec3
 from hodman_protocol.messages import Dimension, GameMode

@@ -1,7 +1,7 @@
 from hodman.tasks.ledger import Ledger
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.site import Part, Site
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.site import Part, Site
+from hodman_features.builder.run.build import Build
 from hodman_features.practice import Rules
 from hodman_features.schematics import adapt
 from tests.support.crews import ORIGIN, Judged, sheds

@@ -1,5 +1,5 @@
 from hodman import ItemStack
-from hodman_features.builder.progress import BuildPhase
+from hodman_features.builder.model.progress import BuildPhase
 from tests.support.crews import CrewWorks, sheds
 
 FLOOR = {(x, 0, z): "oak_planks" for x in range(18) for z in range(9)}

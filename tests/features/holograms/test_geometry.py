@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hodman import BlockPos, BlockState
-from hodman_features.builder.site import Site
+from hodman_features.builder.model.site import Site
 from hodman_features.holograms.geometry import Detail, figure_of, marks
 from hodman_features.schematics import Schematic
 from hodman_protocol.registry import registry_for

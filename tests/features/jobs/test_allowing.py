@@ -21,7 +21,7 @@ def talk():
 
 def allowed_in_job(talk):
     talk.until(lambda: talk.bot.feature(Jobs).at_work is not None, 10)
-    return talk.bot.feature(Jobs).at_work.board.options.allowed
+    return talk.bot.feature(Jobs).at_work.state.options.allowed
 
 
 def test_an_empty_cell_may_be_allowed_and_stays_so_after_a_kill(talk):

@@ -7,7 +7,7 @@ import pytest
 
 from hodman import BlockPos, Box, HodmanError, Vec3
 from hodman.storage import Database
-from hodman_features.builder.worker import Worker
+from hodman_features.builder.run.worker import Worker
 from hodman_features.jobs import Jobs, JobState
 from hodman_features.practice import Rules
 from hodman_protocol.messages import Dimension

@@ -3,7 +3,7 @@
 import pytest
 
 from hodman import BlockPos, Box, Vec3
-from hodman_features.builder.report import Outcome, Report
+from hodman_features.builder.model.report import Outcome, Report
 from hodman_features.jobs.wording import closing_line
 from tests.support.homestead import CHEST, ORIGIN, Homestead, floor, row
 from tests.support.talk import Talk

@@ -4,9 +4,9 @@ import pytest
 
 from hodman import Priority
 from hodman.tasks.ledger import Ledger
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.site import Site
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.run.build import Build
 from hodman_features.supplies import Supplies
 from tests.support.homestead import CHEST, ORIGIN, Homestead, floor
 from tests.support.talk import schematic_of

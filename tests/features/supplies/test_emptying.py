@@ -4,10 +4,10 @@ import pytest
 
 from hodman import BlockPos, ItemStack, Priority
 from hodman.tasks.ledger import Ledger
-from hodman_features.builder.build import Build
-from hodman_features.builder.emptying import empty_containers
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.site import Site
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.run.build import Build
+from hodman_features.builder.run.emptying import empty_containers
 from hodman_features.supplies import Supplies
 from hodman_protocol.messages import GameMode
 from tests.support.homestead import CHEST, ORIGIN, Homestead, filled_box, floor

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement import Reason as Hindrance, rulebook_for
-from hodman_features.builder.report import Reason
-from hodman_features.builder.site import Site
-from hodman_features.builder.vantage import ANY_HEADING, heading_bits
+from hodman.placement import Hindrance, rulebook_for
+from hodman_features.builder.model.report import Reason
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.run.fly.vantage import ANY_HEADING, heading_bits
 from hodman_features.schematics import OUTSIDE, cost, left_out_reason
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos

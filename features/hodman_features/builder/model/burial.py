@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman_features.builder.sifting import Mask, beside
+from hodman_features.builder.model.sifting import Mask, beside
 from hodman_protocol.registry import Registry, Trait
 
 

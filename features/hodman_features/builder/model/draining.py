@@ -7,10 +7,10 @@ from collections.abc import Generator
 import numpy as np
 
 from hodman.foresight import fluid_in, fluid_of, is_ice, is_lively, sources_of
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.sifting import Mask, StateTest, beside, pieces, singles
-from hodman_features.builder.survey import LastSeen, Survey
+from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.sifting import Mask, StateTest, beside, pieces, singles
+from hodman_features.builder.model.survey import LastSeen, Survey
 from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 

@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 
 from hodman.placement import Match
 from hodman.world import World
-from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
-from hodman_features.builder.report import Why
-from hodman_features.builder.survey import Status, Survey
-from hodman_features.builder.turns import Turn, late_cacti, spread, turn_of, uncovered, wells
+from hodman_features.builder.model.blueprint import AIR_ID, TABLE_SIZE
+from hodman_features.builder.model.report import Why
+from hodman_features.builder.model.survey import Status, Survey
+from hodman_features.builder.model.turns import Turn, late_cacti, spread, turn_of, uncovered, wells
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face
 
 TILE = 8
@@ -51,7 +51,7 @@ class Band(NamedTuple):
 _NO_CELLS = Band(np.zeros((0, 3), np.intp), np.zeros((0, 3), np.intp))
 
 
-class Agenda:
+class BuildOrder:
     def __init__(self, survey: Survey, *, can_fly: bool) -> None:
         self._can_fly = can_fly
         self.survey = survey

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from hodman_features.builder.problems import Problem as Problem, Problems, Reason as Reason, Why as Why
+from hodman_features.builder.model.problems import Problem as Problem, Problems, Reason as Reason, Why as Why
 from hodman_protocol.blocks import qualified_name
 from hodman_protocol.wording import counted
 

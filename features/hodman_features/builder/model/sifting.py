@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman_features.builder.blueprint import TABLE_SIZE
-from hodman_features.builder.problems import Kind, Problems
-from hodman_features.builder.site import Site
+from hodman_features.builder.model.blueprint import TABLE_SIZE
+from hodman_features.builder.model.problems import Kind, Problems
+from hodman_features.builder.model.site import Site
 from hodman_protocol.geometry import BlockPos, Box
 
 Mask: TypeAlias = NDArray[np.bool_]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from hodman.body import writable
 from hodman.world import World
-from hodman_features.builder.report import Problem, Reason
-from hodman_features.builder.survey import Status, Survey
+from hodman_features.builder.model.report import Problem, Reason
+from hodman_features.builder.model.survey import Status, Survey
 from hodman_features.schematics import read_sign
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import SignText
@@ -16,7 +16,7 @@ from hodman_protocol.messages import SignText
 _LONGEST_LINE = 80
 
 
-class Lettering:
+class SignTexts:
     """As each sign was last seen: that is kept when its chunk unloads."""
 
     def __init__(self, survey: Survey) -> None:

@@ -13,17 +13,17 @@ from hodman import Ledger
 from hodman.placement import Match
 from hodman.tasks import Purpose
 from hodman.world import World
-from hodman_features.builder.agenda import Agenda
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.draining import find_what_to_drain
-from hodman_features.builder.guard import Guard
-from hodman_features.builder.lettering import Lettering
-from hodman_features.builder.options import BuildOptions, Obstacles
-from hodman_features.builder.progress import RateMeter
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.sifting import pieces, singles
-from hodman_features.builder.site import Site
-from hodman_features.builder.survey import LastSeen, Status, Survey
+from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.draining import find_what_to_drain
+from hodman_features.builder.model.guard import Guard
+from hodman_features.builder.model.options import BuildOptions, Obstacles
+from hodman_features.builder.model.order import BuildOrder
+from hodman_features.builder.model.progress import RateMeter
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.sifting import pieces, singles
+from hodman_features.builder.model.signs import SignTexts
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.model.survey import LastSeen, Status, Survey
 from hodman_protocol.geometry import FACES, BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.registry import Registry
 
@@ -32,7 +32,7 @@ _MOST_RELAPSES = 8
 _IN_SIGHT = 16
 
 
-class Board:
+class BuildState:
     def __init__(
         self,
         site: Site,
@@ -52,8 +52,8 @@ class Board:
         self.purpose = purpose
         self.blueprint = Blueprint(site, registry, by_command=by_command, use_up=use_up)
         self.survey = Survey(self.blueprint, ledger.left_in)
-        self.lettering = Lettering(self.survey)
-        self.agenda = Agenda(self.survey, can_fly=can_fly)
+        self.signs = SignTexts(self.survey)
+        self.order = BuildOrder(self.survey, can_fly=can_fly)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
         self.meter = RateMeter()
         self.placed = self.broken = self.misplaced = self.supports = 0
@@ -144,25 +144,25 @@ class Board:
 
     def read_all(self, world: World) -> Generator[None, None, None]:
         yield from self.survey.read_all(world)
-        self.lettering.read(world)
-        yield from self.agenda.relist(world)
+        self.signs.read(world)
+        yield from self.order.relist(world)
 
     def read_chunk(self, world: World, chunk: ChunkPos) -> None:
         for box in self.survey.slabs(chunk):
             self.survey.read(world, box)
-            self.agenda.list_box(world, box)
-        self.lettering.read(world, (entity.position for entity in world.block_entities(chunk)))
+            self.order.list_box(world, box)
+        self.signs.read(world, (entity.position for entity in world.block_entities(chunk)))
 
     def block_changed(self, world: World, position: BlockPos, actual: int) -> None:
         if position in self.site.box:
-            was_listed = self.agenda.has_task(position)
+            was_listed = self.order.has_task(position)
             self.survey.update(position, actual)
-            self.lettering.read(world, [position])
-            self.agenda.list_cell(world, position)
-            if self.agenda.has_task(position) and not was_listed:
+            self.signs.read(world, [position])
+            self.order.list_cell(world, position)
+            if self.order.has_task(position) and not was_listed:
                 self._relapses[position] += 1
                 if self._relapses[position] > _MOST_RELAPSES:
-                    self.agenda.park(world, position, Why(Reason.UNSTABLE, "it keeps changing"))
+                    self.order.park(world, position, Why(Reason.UNSTABLE, "it keeps changing"))
             if self.survey.status_at(position) == Status.RIGHT:
                 self.refusals.pop(position, None)
-        self.agenda.wake_beside(world, position)
+        self.order.wake_beside(world, position)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from hodman.placement import Match
 from hodman.world import UNKNOWN, World
-from hodman_features.builder.blueprint import AIR_ID, FLUIDS, TABLE_SIZE, Blueprint
-from hodman_features.builder.burial import buried
-from hodman_features.builder.site import positions_in
+from hodman_features.builder.model.blueprint import AIR_ID, FLUIDS, TABLE_SIZE, Blueprint
+from hodman_features.builder.model.burial import buried
+from hodman_features.builder.model.site import positions_in
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos

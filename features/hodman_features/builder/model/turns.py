@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.placement import Rulebook, Stage
-from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
-from hodman_features.builder.site import positions_in
+from hodman_features.builder.model.blueprint import TABLE_SIZE, Blueprint
+from hodman_features.builder.model.site import positions_in
 from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 

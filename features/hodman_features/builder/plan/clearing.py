@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from hodman.foresight import Fate, Foresight, is_lively
 from hodman.world import BlockMap, BlockView, World
-from hodman_features.builder.blueprint import AIR_ID
-from hodman_features.builder.board import Board
-from hodman_features.builder.harm import Harm
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.problems import Kind, Problem, Problems, Reason, Why
-from hodman_features.builder.safe_way import Careful, Plug, SafeWay
-from hodman_features.builder.sifting import Mask, StateTest, beside, gather, mask_of, pieces, singles
-from hodman_features.builder.survey import LastSeen, Status
+from hodman_features.builder.model.blueprint import AIR_ID
+from hodman_features.builder.model.options import Obstacles
+from hodman_features.builder.model.problems import Kind, Problem, Problems, Reason, Why
+from hodman_features.builder.model.sifting import Mask, StateTest, beside, gather, mask_of, pieces, singles
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import LastSeen, Status
+from hodman_features.builder.plan.harm import Harm
+from hodman_features.builder.plan.safe_way import Careful, Plug, SafeWay
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
@@ -42,11 +42,11 @@ class Clearing(NamedTuple):
 
 
 def plan_clearing(
-    board: Board, world: World, *, by_hand: bool, by_command: bool
+    state: BuildState, world: World, *, by_hand: bool, by_command: bool
 ) -> Generator[None, None, Clearing]:
-    site, survey, view = board.site, board.survey, LastSeen(board.survey, world)
+    site, survey, view = state.site, state.survey, LastSeen(state.survey, world)
     scaffold = yield from mask_of(
-        site, (at for at in board.ledger.scaffold if board.guard.is_scaffold(view, at))
+        site, (at for at in state.ledger.scaffold if state.guard.is_scaffold(view, at))
     )
     in_the_way, broken, palette = (
         Problems(),
@@ -61,8 +61,8 @@ def plan_clearing(
         where = site.slices_of(box)
         wrong = (survey.status[where] == int(Status.WRONG)) & ~scaffold[where]
         yield from gather(in_the_way, wrong, box.low, survey.found[where].copy(), kind_of)
-    rehearsal = _Rehearsal(board, world, by_hand)
-    if board.options.obstacles is Obstacles.CLEAR:
+    rehearsal = _Rehearsal(state, world, by_hand)
+    if state.options.obstacles is Obstacles.CLEAR:
         yield from rehearsal.run(scaffold)
         if not by_command:
             yield from rehearsal.spare_the_buried()
@@ -81,22 +81,26 @@ def plan_clearing(
 class _Rehearsal:
     """Clears the site from the top, in thought. It is a view of the world as far as it has got."""
 
-    def __init__(self, board: Board, world: World, by_hand: bool) -> None:
+    def __init__(self, build_state: BuildState, world: World, by_hand: bool) -> None:
         self.registry = registry = world.registry
-        self.gone = np.zeros(board.site.grid.shape, np.bool_)
+        self.gone = np.zeros(build_state.site.grid.shape, np.bool_)
         self.spared: dict[BlockPos, Problem] = {}
         self.side_effects: dict[BlockPos, str] = {}
-        self._board, self._site, self._view = board, board.site, LastSeen(board.survey, world)
+        self._state, self._site, self._view = (
+            build_state,
+            build_state.site,
+            LastSeen(build_state.survey, world),
+        )
         self._changes: dict[tuple[int, int, int], int] = {}
         self._sight = Foresight(world, self)
-        harm = Harm(board, self._sight, is_clearing=True, staying=self.spared)
+        harm = Harm(build_state, self._sight, is_clearing=True, staying=self.spared)
         self._way = SafeWay(harm, by_hand=by_hand)
-        book, ids = board.blueprint.book, board.blueprint.ids
+        book, ids = build_state.blueprint.book, build_state.blueprint.ids
         self._is_lively = StateTest(partial(is_lively, registry))
         self._is_open = StateTest(
             lambda state: state >= registry.state_count or not registry.traits[state] & Trait.FULL_CUBE
         )
-        self._is_plain = StateTest(board.guard.is_plain)
+        self._is_plain = StateTest(build_state.guard.is_plain)
         self._falls = StateTest(
             lambda state: state < registry.state_count and registry.traits[state] & Trait.GRAVITY
         )
@@ -111,11 +115,11 @@ class _Rehearsal:
         return AIR_ID if is_gone else self._view.state_id(x, y, z)
 
     def run(self, scaffold: Mask) -> Generator[None, None, None]:
-        site, board = self._site, self._board
-        watched = yield from mask_of(site, (*board.options.protected, *self._sight.hangings))
-        for box in _layers_from_the_top(board):
+        site, state = self._site, self._state
+        watched = yield from mask_of(site, (*state.options.protected, *self._sight.hangings))
+        for box in _layers_from_the_top(state):
             where = site.slices_of(box)
-            status = board.survey.status[where]
+            status = state.survey.status[where]
             goes = ((status == int(Status.WRONG)) | (status == int(Status.EXTRA))) & ~scaffold[where]
             if not goes.any():
                 continue
@@ -159,7 +163,7 @@ class _Rehearsal:
                 self.spared[cell] = Problem(cell, self._view.block_at(cell), *BURIED)
 
     def _dig(self, cell: BlockPos) -> Why | None:
-        if why := self._board.guard.why_not_cleared(self._view, cell):
+        if why := self._state.guard.why_not_cleared(self._view, cell):
             return why
         way, forecast = self._way.to_dig(cell)
         if isinstance(way, Why):
@@ -171,7 +175,7 @@ class _Rehearsal:
                 self._changes[cell] = AIR_ID
         elif way is None or isinstance(way, Careful):
             for fate, at, name, _, _ in forecast:
-                if fate in _DESTROYS and self._board.survey.status_at(at) not in (Status.WRONG, Status.EXTRA):
+                if fate in _DESTROYS and self._state.survey.status_at(at) not in (Status.WRONG, Status.EXTRA):
                     self.side_effects[at] = name
             self._changes.update(forecast.changes)  # type: ignore[arg-type]
             # A plug for which the schematic has no use is dug again.
@@ -184,7 +188,7 @@ class _Rehearsal:
         """The cells that must be asked about one by one. All others can simply be dug."""
         site, grown = self._site, layer.grown(1)
         deeper = self._view.read(Box(grown.low.offset(0, -1, 0), grown.high))
-        around, is_free = deeper[1:], self._board.blueprint.book.free.take(deeper[:-1])
+        around, is_free = deeper[1:], self._state.blueprint.book.free.take(deeper[:-1])
         y, columns = layer.low.y - site.origin.y, site.slices_of(layer)[1:]
         above: NDArray[np.uint16] = around[2, 1:-1, 1:-1]
         if is_covered := y + 1 < site.box.size[1]:
@@ -195,10 +199,10 @@ class _Rehearsal:
         doubtful = ~self._is_plain(around[inner]) | reacts[inner] | beside(reacts) | self._falls(above)
         if is_covered:
             doubtful |= self._will_be_held_up(site.grid[y + 1, *columns])
-        return doubtful | (self._board.options.only is not None)
+        return doubtful | (self._state.options.only is not None)
 
 
-def _layers_from_the_top(board: Board) -> Iterator[Box]:
-    for box in reversed(list(pieces(board.site))):
+def _layers_from_the_top(state: BuildState) -> Iterator[Box]:
+    for box in reversed(list(pieces(state.site))):
         for y in range(box.high.y, box.low.y - 1, -1):
             yield Box(box.low._replace(y=y), box.high._replace(y=y))

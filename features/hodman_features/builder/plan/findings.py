@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hodman.placement import Reason as Hindrance
+from hodman.placement import Hindrance
 from hodman.world import BlockMap, BlockView, World
-from hodman_features.builder import faults
-from hodman_features.builder.board import Board
-from hodman_features.builder.clearing import plan_clearing
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.problems import Kind, Problem, Problems, Reason
-from hodman_features.builder.provisions import remaining_bill
-from hodman_features.builder.report import explain_unsafe, list_items, name_problems
-from hodman_features.builder.risks import find_risks
-from hodman_features.builder.sifting import Mask, StateTest, gather, pieces, singles
-from hodman_features.builder.survey import LastSeen, Status
+from hodman_features.builder.model.options import Obstacles
+from hodman_features.builder.model.problems import Kind, Problem, Problems, Reason
+from hodman_features.builder.model.report import explain_unsafe, list_items, name_problems
+from hodman_features.builder.model.sifting import Mask, StateTest, gather, pieces, singles
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import LastSeen, Status
+from hodman_features.builder.plan import faults
+from hodman_features.builder.plan.clearing import plan_clearing
+from hodman_features.builder.plan.materials import remaining_bill
+from hodman_features.builder.plan.risks import find_risks
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.wording import counted
@@ -85,36 +85,36 @@ class Verification:
 class Finished:
     """The world as it would be once the job is done, but for the cells marked `absent`."""
 
-    def __init__(self, board: Board, view: BlockView, absent: Mask | None = None) -> None:
+    def __init__(self, state: BuildState, view: BlockView, absent: Mask | None = None) -> None:
         self.registry = view.registry
-        self._board, self._view, self._absent = board, view, absent
+        self._state, self._view, self._absent = state, view, absent
 
     def state_id(self, x: int, y: int, z: int) -> int:
         position = BlockPos(x, y, z)
-        wanted = self._board.blueprint.wanted(position)
-        if wanted and (self._absent is None or not self._absent[self._board.site.cell_of(position)]):
+        wanted = self._state.blueprint.wanted(position)
+        if wanted and (self._absent is None or not self._absent[self._state.site.cell_of(position)]):
             return wanted
         return self._view.state_id(x, y, z)
 
 
 def check(
-    board: Board, world: World, *, creative: bool, by_command: bool = False
+    state: BuildState, world: World, *, creative: bool, by_command: bool = False
 ) -> Generator[None, None, Check]:
-    site, blueprint, survey, book = board.site, board.blueprint, board.survey, board.blueprint.book
+    site, blueprint, survey, book = state.site, state.blueprint, state.survey, state.blueprint.book
     view = LastSeen(survey, world)
-    yield from board.mark_what_to_drain(world)
+    yield from state.mark_what_to_drain(world)
     in_the_way, to_break, spared, side_effects, cleared = yield from plan_clearing(
-        board, world, by_hand=not creative, by_command=by_command
+        state, world, by_hand=not creative, by_command=by_command
     )
     is_broken = to_break.grid != OUTSIDE
     absent = (survey.status == int(Status.WRONG)) & ~is_broken
-    for cell in board.ledger.scaffold:
-        if cell in site.box and board.guard.is_scaffold(view, cell):
+    for cell in state.ledger.scaffold:
+        if cell in site.box and state.guard.is_scaffold(view, cell):
             absent[site.cell_of(cell)] = False
-    blocked, finished = int(absent.sum()), Finished(board, view, absent)
+    blocked, finished = int(absent.sum()), Finished(state, view, absent)
     unsupported, supports = [], []
-    impossible = yield from faults.left_out(board)
-    impossible.extend((yield from faults.unfinished(board, view, Status.UNSEEN, Status.BEYOND_HEIGHT)))
+    impossible = yield from faults.left_out(state)
+    impossible.extend((yield from faults.unfinished(state, view, Status.UNSEEN, Status.BEYOND_HEIGHT)))
 
     def clicked(index: int) -> int:
         wanted = blueprint.ids[index] if index < len(blueprint.ids) else None
@@ -142,16 +142,16 @@ def check(
             wanted = clicked(site.index_at(position))
             if not world.is_loaded(position) or book.has_support(finished, position, wanted):
                 continue
-            if board.guard.takes_support(finished, position):
+            if state.guard.takes_support(finished, position):
                 supports.append(position.offset(0, -1, 0))
             else:
                 unsupported.append(Problem(position, world.registry.state(wanted), Reason.UNSUPPORTED))
                 absent[site.cell_of(position)] = True
         yield
-    unsafe = yield from find_risks(board, world, cleared, absent, is_broken)
-    bill = remaining_bill(board)
-    if supports and board.options.support is not None:
-        bill[board.options.support.name] += len(supports)
+    unsafe = yield from find_risks(state, world, cleared, absent, is_broken)
+    bill = remaining_bill(state)
+    if supports and state.options.support is not None:
+        bill[state.options.support.name] += len(supports)
     cannot = len(impossible) - impossible.left_out + len(unsupported) + len(unsafe) + blocked
     return Check(
         to_place=blueprint.total - survey.correct - cannot,
@@ -168,27 +168,27 @@ def check(
     )
 
 
-def verify(board: Board, world: World) -> Generator[None, None, Verification]:
-    view = LastSeen(board.survey, world)
-    board.lettering.read(world)
-    unwritten = list(board.lettering.problems())
+def verify(state: BuildState, world: World) -> Generator[None, None, Verification]:
+    view = LastSeen(state.survey, world)
+    state.signs.read(world)
+    unwritten = list(state.signs.problems())
     return Verification(
-        total=board.blueprint.total,
-        correct=board.survey.correct - len(unwritten),
-        missing=(yield from faults.unfinished(board, view, *faults.ABSENT)),
-        wrong=Problems((yield from faults.unfinished(board, view, *faults.AMISS)), unwritten),
-        extra=(yield from faults.extra_blocks(board, view)),
-        left_out=(yield from faults.left_out(board)),
+        total=state.blueprint.total,
+        correct=state.survey.correct - len(unwritten),
+        missing=(yield from faults.unfinished(state, view, *faults.ABSENT)),
+        wrong=Problems((yield from faults.unfinished(state, view, *faults.AMISS)), unwritten),
+        extra=(yield from faults.extra_blocks(state, view)),
+        left_out=(yield from faults.left_out(state)),
     )
 
 
-def why_not_start(board: Board, world: World) -> Generator[None, None, str | None]:
+def why_not_start(state: BuildState, world: World) -> Generator[None, None, str | None]:
     """In `stop` mode, somebody else's block in a cell of the build is a reason."""
-    if board.options.obstacles is not Obstacles.STOP:
+    if state.options.obstacles is not Obstacles.STOP:
         return None
-    site, guard, view = board.site, board.guard, LastSeen(board.survey, world)
-    theirs = board.survey.status == int(Status.WRONG)
-    for cell in board.touched(Status.WRONG):
+    site, guard, view = state.site, state.guard, LastSeen(state.survey, world)
+    theirs = state.survey.status == int(Status.WRONG)
+    for cell in state.touched(Status.WRONG):
         if cell is None:
             yield
         elif guard.is_scaffold(view, cell) or guard.is_own(view, cell):

@@ -8,11 +8,11 @@ from hodman.body import with_article
 from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_in, fluid_of, lets_fluid_in, other_half
 from hodman.tasks import Purpose
 from hodman.world import World, state_in
-from hodman_features.builder.blueprint import AIR_ID
-from hodman_features.builder.board import Board
-from hodman_features.builder.draining import is_watertight
-from hodman_features.builder.problems import Reason, Why
-from hodman_features.builder.survey import Status
+from hodman_features.builder.model.blueprint import AIR_ID
+from hodman_features.builder.model.draining import is_watertight
+from hodman_features.builder.model.problems import Reason, Why
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import Status
 from hodman_protocol.geometry import BlockPos
 
 _NEVER = (Fate.EXPLODED, Fate.KNOCKED_DOWN)
@@ -23,22 +23,22 @@ class Harm:
     """`staying` are the cells that were to be cleared and have been given up."""
 
     def __init__(
-        self, board: Board, sight: Foresight, *, is_clearing: bool, staying: Container[BlockPos] = ()
+        self, state: BuildState, sight: Foresight, *, is_clearing: bool, staying: Container[BlockPos] = ()
     ) -> None:
-        self.board, self.sight, self.view = board, sight, sight.view
+        self.state, self.sight, self.view = state, sight, sight.view
         self.is_clearing = is_clearing
-        self.is_undoing = board.purpose is Purpose.UNDO
-        self._blueprint, self._staying = board.blueprint, staying
+        self.is_undoing = state.purpose is Purpose.UNDO
+        self._blueprint, self._staying = state.blueprint, staying
 
     def foresee_placing(self, cells: Mapping[BlockPos, int]) -> Forecast:
-        scaffold = self.board.ledger.scaffold
+        scaffold = self.state.ledger.scaffold
         # Scaffolding comes down again, so it holds nothing in.
         is_held = scaffold and any(fluid_of(self.view.registry, state) for state in cells.values())
         return (self.sight.after(dict.fromkeys(scaffold, AIR_ID)) if is_held else self.sight).place(cells)
 
     def of(self, forecast: Forecast, *, digging: bool, allowing: bool = True) -> Effect | None:
         """The first effect that the job may not have. `allowing` counts what an owner has allowed."""
-        allowed = self.board.options.allowed if allowing else frozenset()
+        allowed = self.state.options.allowed if allowing else frozenset()
         is_allowed = not allowed.isdisjoint(forecast.act)
         pours = not digging and any(fluid_of(self.view.registry, state) for state in forecast.act.values())
         arrived: set[BlockPos] = set()
@@ -60,18 +60,18 @@ class Harm:
         """Whether clearing is still to break the block there."""
         return (
             self.is_clearing
-            and self.board.survey.status_at(cell) in (Status.WRONG, Status.EXTRA)
+            and self.state.survey.status_at(cell) in (Status.WRONG, Status.EXTRA)
             and cell not in self._staying
-            and self.board.guard.why_not_cleared(self.view, cell) is None
+            and self.state.guard.why_not_cleared(self.view, cell) is None
         )
 
     def is_ours(self, cell: BlockPos) -> bool:
         """Whether the job put the block there, or is taking it away in an undo."""
-        return self.goes(cell) if self.is_undoing else self.board.guard.is_own(self.view, cell)
+        return self.goes(cell) if self.is_undoing else self.state.guard.is_own(self.view, cell)
 
     def _is_harmless(self, effect: Effect, arrived: set[BlockPos], *, digging: bool, pours: bool) -> bool:
         fate, at, name, _, _ = effect
-        is_inside = at in self.board.site.box
+        is_inside = at in self.state.site.box
         match fate:
             case Fate.PULSED | Fate.MELTED:
                 return True
@@ -92,7 +92,7 @@ class Harm:
             # The question before clearing counts them.
             case Fate.DECAYED if self.is_clearing:
                 return True
-            case Fate.POWERED | Fate.BENT if self.board.survey.status_at(at) in _AS_DESIGNED:
+            case Fate.POWERED | Fate.BENT if self.state.survey.status_at(at) in _AS_DESIGNED:
                 return True
             # The job's own blocks may go with a dig or a piston, and are then placed again.
             case Fate.POPPED | Fate.SPOILT if not (digging or arrived) and self.is_ours(at):
@@ -103,13 +103,13 @@ class Harm:
         side = other_half(state_in(self.view, cell))
         if self.is_ours(cell) or (side is not None and self.is_ours(cell.step(side))):
             return True
-        is_new = self.view.state_id(*cell) == AIR_ID and cell in self.board.site.box
+        is_new = self.view.state_id(*cell) == AIR_ID and cell in self.state.site.box
         return is_new or self._is_plant(cell) or self.goes(cell)
 
     def _was_pushed_there(self, cell: BlockPos, effect: Effect) -> bool:
         """What a machine's pistons have moved about in the site while it was being built is the job's own."""
         is_moved = effect.fate is not Fate.POPPED or effect.name == "piston_head"
-        return is_moved and not self.is_clearing and self.board.was_empty(cell)
+        return is_moved and not self.is_clearing and self.state.was_empty(cell)
 
     def _is_plant(self, cell: BlockPos) -> bool:
         """Grass or snow in a cell of the job, which any block is simply placed over."""
@@ -118,7 +118,7 @@ class Harm:
 
     def _awaits_a_block(self, cell: BlockPos) -> bool:
         """Whether the schematic has a block there that is placed dry, whichever job is to place it."""
-        site, book = self.board.site, self._blueprint.book
+        site, book = self.state.site, self._blueprint.book
         if cell not in site.box:
             return False
         index = site.schematic.grid.item(site.cell_of(cell))
@@ -131,7 +131,7 @@ class Harm:
     def _may_fill_with_water(self, cell: BlockPos, inlet: BlockPos) -> bool:
         """Whether a block is coming there that water will not wash away, and a plug would be no better."""
         if not self.is_clearing:
-            return cell in self.board.site.box
+            return cell in self.state.site.box
         wanted = self._blueprint.wanted(cell)
         is_coming = wanted is not None and not lets_fluid_in(self.view.registry, wanted)
         # On a lake's bed a plug would bury what is to be dug under it.
@@ -139,20 +139,20 @@ class Harm:
 
     def _belongs(self, fluid: str, cell: BlockPos) -> bool:
         """Whether the schematic has it there, or a temporary block has taken its place."""
-        return self._wanted_fluid(cell) == fluid or cell in self.board.ledger.scaffold
+        return self._wanted_fluid(cell) == fluid or cell in self.state.ledger.scaffold
 
     def _wanted_fluid(self, cell: BlockPos) -> str | None:
-        block = self.board.site.block_at(cell)
+        block = self.state.site.block_at(cell)
         return block.name if block and block.name in ("water", "lava") else None
 
 
 _AS_DESIGNED = (Status.RIGHT, Status.ADJUSTABLE, Status.UNSETTLED, Status.MISSING)
 
 
-def may_redo(board: Board, world: World, cell: BlockPos) -> bool:
+def may_redo(state: BuildState, world: World, cell: BlockPos) -> bool:
     """Whether one of the job's own blocks can simply be dug, at no cost to anything but the build."""
     sight = Foresight(world)
-    return Harm(board, sight, is_clearing=False).of(sight.dig(cell), digging=True) is None
+    return Harm(state, sight, is_clearing=False).of(sight.dig(cell), digging=True) is None
 
 
 def why_unsafe(cell: BlockPos, harm: object) -> Why:

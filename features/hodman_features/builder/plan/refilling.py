@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from hodman_features.builder.report import list_items
+from hodman_features.builder.model.report import list_items
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos

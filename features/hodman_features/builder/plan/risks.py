@@ -8,24 +8,24 @@ import numpy as np
 
 from hodman.foresight import Fate, Foresight, fluid_of, is_lively
 from hodman.world import BlockView, World
-from hodman_features.builder.blueprint import AIR_ID
-from hodman_features.builder.board import Board
-from hodman_features.builder.harm import Harm, why_unsafe
-from hodman_features.builder.problems import Problem, Problems, Reason
-from hodman_features.builder.sifting import Mask, StateTest, beside, pieces, singles
-from hodman_features.builder.survey import LastSeen, Status
-from hodman_features.builder.turns import Turn, turn_of
+from hodman_features.builder.model.blueprint import AIR_ID
+from hodman_features.builder.model.problems import Problem, Problems, Reason
+from hodman_features.builder.model.sifting import Mask, StateTest, beside, pieces, singles
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import LastSeen, Status
+from hodman_features.builder.model.turns import Turn, turn_of
+from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_protocol.geometry import BlockPos
 
 
 class _Rising:
     """The site once it is cleared and its ordinary blocks stand. `changes` has the others, as they come."""
 
-    def __init__(self, board: Board, cleared: BlockView, to_build: Mask) -> None:
+    def __init__(self, state: BuildState, cleared: BlockView, to_build: Mask) -> None:
         self.registry = cleared.registry
         self.changes: dict[tuple[int, int, int], int] = {}
         self.pending: BlockPos | None = None
-        self._site, self._blueprint, self._view = board.site, board.blueprint, cleared
+        self._site, self._blueprint, self._view = state.site, state.blueprint, cleared
         self._to_build = to_build
 
     def state_id(self, x: int, y: int, z: int) -> int:
@@ -43,25 +43,25 @@ class _Rising:
 
 
 class _Foreseen(Harm):
-    def __init__(self, board: Board, sight: Foresight, to_build: Mask) -> None:
-        super().__init__(board, sight, is_clearing=False)
+    def __init__(self, state: BuildState, sight: Foresight, to_build: Mask) -> None:
+        super().__init__(state, sight, is_clearing=False)
         self._to_build = to_build
 
     def is_ours(self, cell: BlockPos) -> bool:
-        site = self.board.site
+        site = self.state.site
         return (cell in site.box and bool(self._to_build[site.cell_of(cell)])) or super().is_ours(cell)
 
 
 def find_risks(
-    board: Board, world: World, cleared: BlockView, absent: Mask, is_broken: Mask
+    state: BuildState, world: World, cleared: BlockView, absent: Mask, is_broken: Mask
 ) -> Generator[None, None, Problems]:
     """`absent` marks the cells that will not be built, and `is_broken` those that clearing empties."""
-    site, blueprint, view = board.site, board.blueprint, LastSeen(board.survey, world)
-    to_build = ~absent & (is_broken | np.isin(board.survey.status, (Status.MISSING, Status.ADJUSTABLE)))
-    rising = _Rising(board, cleared, to_build)
-    harm, unsafe = _Foreseen(board, Foresight(world, rising), to_build), []
+    site, blueprint, view = state.site, state.blueprint, LastSeen(state.survey, world)
+    to_build = ~absent & (is_broken | np.isin(state.survey.status, (Status.MISSING, Status.ADJUSTABLE)))
+    rising = _Rising(state, cleared, to_build)
+    harm, unsafe = _Foreseen(state, Foresight(world, rising), to_build), []
     cells = []
-    for cell in _suspects(board, view, to_build, is_broken):
+    for cell in _suspects(state, view, to_build, is_broken):
         if cell is None:
             yield
         else:
@@ -69,7 +69,7 @@ def find_risks(
     for count, (turn, _, cell) in enumerate(sorted(cells), 1):
         wanted = blueprint.wanted(cell) or AIR_ID
         rising.pending = cell
-        forecast = harm.foresee_placing(blueprint.book.cells(cell, _as_placed(board, wanted)))
+        forecast = harm.foresee_placing(blueprint.book.cells(cell, _as_placed(state, wanted)))
         effect = harm.of(forecast, digging=False)
         if effect is None and turn is not Turn.ORDINARY:
             rising.changes.update(forecast.changes)  # type: ignore[arg-type]
@@ -84,15 +84,19 @@ def find_risks(
     return Problems(unsafe)
 
 
-def _as_placed(board: Board, wanted: int) -> int:
-    state = board.blueprint.registry.state(wanted)
+def _as_placed(build_state: BuildState, wanted: int) -> int:
+    state = build_state.blueprint.registry.state(wanted)
     is_out = state.get("extended") == "true"
-    return board.blueprint.registry.state_id(state.with_properties(extended="false")) if is_out else wanted
+    return (
+        build_state.blueprint.registry.state_id(state.with_properties(extended="false")) if is_out else wanted
+    )
 
 
-def _suspects(board: Board, view: LastSeen, to_build: Mask, is_broken: Mask) -> Iterator[BlockPos | None]:
+def _suspects(
+    build_state: BuildState, view: LastSeen, to_build: Mask, is_broken: Mask
+) -> Iterator[BlockPos | None]:
     """Power, pistons and fluids, and whatever goes beside something that was there and can react."""
-    site, blueprint = board.site, board.blueprint
+    site, blueprint = build_state.site, build_state.blueprint
     book, registry = blueprint.book, view.registry
     is_late = StateTest(
         lambda index: (

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeAlias
 
 from hodman.foresight import Effect, Fate, Forecast, Loss, Peril, fluid_in, fluid_of, other_half, sources_of
 from hodman.world import has_trait, state_in
-from hodman_features.builder.draining import is_watertight
-from hodman_features.builder.harm import Harm, why_unsafe
-from hodman_features.builder.problems import Why
+from hodman_features.builder.model.draining import is_watertight
+from hodman_features.builder.model.problems import Why
+from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
@@ -61,7 +61,7 @@ class SafeWay:
         failed: Mapping[BlockPos, Why] = {},
     ) -> None:
         self._harm, self._sight, self._view = harm, harm.sight, harm.view
-        self._board, self._blueprint = harm.board, harm.board.blueprint
+        self._state, self._blueprint = harm.state, harm.state.blueprint
         self._by_hand, self._has_bucket, self._failed = by_hand, has_bucket, failed
 
     def to_dig(self, cell: BlockPos) -> tuple[Way, Forecast]:
@@ -72,7 +72,7 @@ class SafeWay:
         if (first := self._resting_on(cell, forecast)) is not None:
             return first, forecast
         way, outcome = self._to_keep_dry(cell, forecast)
-        is_refused = isinstance(way, Why) and self._board.options.allowed
+        is_refused = isinstance(way, Why) and self._state.options.allowed
         if is_refused and self._harm.of(forecast, digging=True) is None:
             way, outcome = Careful((), ()), forecast
         return self._to_keep_the_drop(cell, way.plugs) if isinstance(way, Careful) else way, outcome
@@ -105,7 +105,7 @@ class SafeWay:
     def _to_keep_dry(self, cell: BlockPos, dug: Forecast) -> tuple[Way, Forecast]:
         plugs: dict[BlockPos, Plug] = {}
         forecast = dug
-        if fluid_of(self._view.registry, dug.act[cell]) and self._board.survey.is_to_drain(cell):
+        if fluid_of(self._view.registry, dug.act[cell]) and self._state.survey.is_to_drain(cell):
             plugs[cell] = self._plug_for(cell)
             forecast = self._with(dug, plugs)
         while (harm := self._harm.of(forecast, digging=True, allowing=False)) is not None:
@@ -154,7 +154,7 @@ class SafeWay:
     def _to_keep_the_drop(self, cell: BlockPos, plugs: tuple[Plug, ...]) -> Way:
         registry = self._view.registry
         # Scaffolding has to come down, wherever it had to go.
-        is_kept = self._by_hand and cell not in self._board.props
+        is_kept = self._by_hand and cell not in self._state.props
         drops = is_kept and registry.block_of(self._view.state_id(*cell)).drops
         losses = self._sight.losses(cell) if drops else []
         for loss in list(losses):
@@ -169,7 +169,7 @@ class SafeWay:
                 plugs = tuple(dict.fromkeys((*plugs, self._plug_for(cell))))
                 losses.remove(loss)
         if certain := [loss for loss in losses if loss.is_at_once(cell)]:
-            if cell not in self._board.options.allowed:
+            if cell not in self._state.options.allowed:
                 return why_unsafe(cell, certain[0])
             losses = []
         return Careful(plugs, tuple(losses)) if plugs or losses else None

@@ -9,10 +9,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman_features.builder.agenda import Band
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.board import Board
-from hodman_features.builder.survey import Status
+from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.order import Band
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import Status
 from hodman_protocol.geometry import BlockPos, Box
 
 # A map's block, with its supports.
@@ -35,14 +35,14 @@ def is_sloping_sheet(blueprint: Blueprint) -> bool:
     return True
 
 
-def growing_edge(board: Board, here: BlockPos) -> Band:
+def growing_edge(state: BuildState, here: BlockPos) -> Band:
     """The unfinished cells round the bot. Those that touch a finished one are ready."""
-    box = Box(here, here).grown(_AROUND).overlap(board.site.box)
-    if box is None or board.agenda.clearing:
+    box = Box(here, here).grown(_AROUND).overlap(state.site.box)
+    if box is None or state.order.clearing:
         return Band(_NO_ROWS, _NO_ROWS)
-    unfinished = board.agenda.ordinary_work(box)
-    finished = board.survey.status[board.site.slices_of(box)] == int(Status.RIGHT)
-    for x, y, z in filter(box.__contains__, board.clicked):
+    unfinished = state.order.ordinary_work(box)
+    finished = state.survey.status[state.site.slices_of(box)] == int(Status.RIGHT)
+    for x, y, z in filter(box.__contains__, state.clicked):
         cell = y - box.low.y, z - box.low.z, x - box.low.x
         unfinished[cell], finished[cell] = False, True
     touches = np.zeros_like(finished)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hodman.foresight import Foresight, fluid_in
 from hodman.world import World
-from hodman_features.builder.blueprint import Blueprint
+from hodman_features.builder.model.blueprint import Blueprint
 from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
@@ -26,7 +26,7 @@ class Prop(NamedTuple):
     temporary: bool
 
 
-class PropFinder:
+class SupportFinder:
     def __init__(
         self,
         world: World,

@@ -14,7 +14,7 @@ from hodman_protocol.geometry import BlockPos
 
 
 @dataclass(frozen=True, slots=True)
-class Errand:
+class StopRequest:
     """One click that must become possible, and the work nearby by which stances are judged."""
 
     plan: Plan
@@ -58,7 +58,7 @@ class Access(Protocol):
     def look_again(self) -> None:
         """Another bot has built across the way out."""
 
-    async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
+    async def approach(self, request: StopRequest) -> tuple[BlockPos, Plan] | None:
         """Set out for a feet cell from which a plan's `aim` holds, and give both. None if there is none.
 
         It may be called in mid-journey. The click must not cut the way out from that stance, nor, if it is a

@@ -10,25 +10,25 @@ from hodman import Bot, Ledger, Priority
 from hodman.events import ChunkLoaded
 from hodman.jobs import why_another_world
 from hodman.runtime import LeaseLost
-from hodman_features.builder import faults, findings
-from hodman_features.builder.access import Access
-from hodman_features.builder.board import Board
-from hodman_features.builder.findings import Check, Verification
-from hodman_features.builder.flight import Flight
-from hodman_features.builder.on_foot import OnFoot
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.override import Override, release_chunks
-from hodman_features.builder.passes import Passes
-from hodman_features.builder.problems import Problems
-from hodman_features.builder.progress import BuildPhase, Progress
-from hodman_features.builder.report import Outcome, Reason, Report
-from hodman_features.builder.share import Share
-from hodman_features.builder.site import Site
-from hodman_features.builder.supply import Carried, Supply
-from hodman_features.builder.survey import LastSeen
-from hodman_features.builder.travel import see_whole_site
-from hodman_features.builder.worker import Worker
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.problems import Problems
+from hodman_features.builder.model.progress import BuildPhase, Progress
+from hodman_features.builder.model.report import Outcome, Reason, Report
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import LastSeen
+from hodman_features.builder.plan import faults, findings
+from hodman_features.builder.plan.findings import Check, Verification
+from hodman_features.builder.run.access import Access
+from hodman_features.builder.run.by_command import Override, release_chunks
+from hodman_features.builder.run.claims import Claims
+from hodman_features.builder.run.fly.flight import Flight
+from hodman_features.builder.run.passes import Passes
+from hodman_features.builder.run.supply import Carried, Supply
+from hodman_features.builder.run.travel import see_whole_site
+from hodman_features.builder.run.walk import OnFoot
+from hodman_features.builder.run.worker import Worker
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import BlockEntityUpdate
@@ -51,17 +51,17 @@ class Build:
         ledger: Ledger,
         *,
         supply: Supply | None = None,
-        share: Share | None = None,
-        board: Board | None = None,
+        claims: Claims | None = None,
+        state: BuildState | None = None,
         why_not_here: Callable[[], str | None] | None = None,
     ) -> None:
         self.bot = bot
         creative = bot.me.is_creative
-        self.board = board or Board(
+        self.state = state or BuildState(
             site, options, ledger, bot.world.registry, use_up=not creative, can_fly=creative
         )
         self._supply = supply or Carried()
-        self._share = share or Share()
+        self._claims = claims or Claims()
         here = bot.world.dimension
         self._why_not_here = why_not_here or partial(why_another_world, bot, here.name, here.hashed_seed)
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
@@ -73,22 +73,22 @@ class Build:
 
     @property
     def progress(self) -> Progress:
-        board, worker = self.board, self._worker
-        layers, rank = board.site.box.size[1], board.agenda.lowest_rank
+        state, worker = self.state, self._worker
+        layers, rank = state.site.box.size[1], state.order.lowest_rank
         order = worker.next_order if worker else None
-        block = board.site.block_at(order.position) if order else None
+        block = state.site.block_at(order.position) if order else None
         return Progress(
             phase=BuildPhase.WAITING if worker and worker.place.waiting else self._phase,
-            total=board.blueprint.total,
-            correct=board.survey.correct,
-            placed=board.placed,
-            broken=board.broken,
-            layer=layers if rank is None else layers - rank if board.agenda.downwards else rank + 1,
+            total=state.blueprint.total,
+            correct=state.survey.correct,
+            placed=state.placed,
+            broken=state.broken,
+            layer=layers if rank is None else layers - rank if state.order.downwards else rank + 1,
             layers=layers,
             next_block=(order.position, block) if order and block and not block.is_air else None,
             doing=(worker.place.waiting or worker.place.doing if worker else self._waiting_for)
             or self._phase.value,
-            rate=board.meter.rate(self.bot.runtime.now),
+            rate=state.meter.rate(self.bot.runtime.now),
         )
 
     @property
@@ -115,8 +115,10 @@ class Build:
             raise HodmanError(
                 "I may not use /fill and /setblock here. Make me an operator, or build by hand."
             )
-        board = self.board
-        self.board = Board(board.site, board.options, board.ledger, self.bot.world.registry, by_command=True)
+        state = self.state
+        self.state = BuildState(
+            state.site, state.options, state.ledger, self.bot.world.registry, by_command=True
+        )
 
         async def command(worker: Worker) -> None:
             self._notes = await Override(worker.place, self._enter).run()
@@ -126,7 +128,7 @@ class Build:
         return self.report()
 
     async def assist(self, routine: Callable[[Worker], Awaitable[None]]) -> None:
-        """Work on a board that another bot's `run` leads. `routine` starts again when the body comes back."""
+        """Work on a state that another bot's `run` leads. `routine` starts again when the body comes back."""
 
         async def help_out(worker: Worker) -> None:
             self._enter(BuildPhase.BUILDING)
@@ -142,7 +144,7 @@ class Build:
             self._notes = list(self._supply.remarks(worker.place))
 
         await self._keep_at(pack_up, survey=False)
-        return len(self.board.ledger.scaffold)
+        return len(self.state.ledger.scaffold)
 
     async def check(self, *, by_command: bool = False) -> Check:
         """What the job would meet. It touches nothing, and moves only to see what is out of view."""
@@ -150,46 +152,46 @@ class Build:
         bot = self.bot
         return await bot.runtime.work(
             findings.check(
-                self.board, bot.world, creative=bot.me.is_creative or by_command, by_command=by_command
+                self.state, bot.world, creative=bot.me.is_creative or by_command, by_command=by_command
             )
         )
 
     async def verify(self) -> Verification:
         await self._look()
-        return await self.bot.runtime.work(findings.verify(self.board, self.bot.world))
+        return await self.bot.runtime.work(findings.verify(self.state, self.bot.world))
 
     def report(self) -> Report:
         """As things stand. Until the job has ended its state is `paused`."""
-        board = self.board
+        state = self.state
         problems = _at_once(self._find_exceptions()) if self._exceptions is None else self._exceptions
-        is_done = not board.stopped and problems.left_out == len(problems)
+        is_done = not state.stopped and problems.left_out == len(problems)
         ended = Outcome.DONE if is_done else Outcome.INCOMPLETE
         return Report(
             state=ended if self._phase is BuildPhase.ENDED else Outcome.PAUSED,
-            blocks=board.site.block_count,
-            correct=board.survey.correct - problems.count_for(Reason.NO_TEXT),
+            blocks=state.site.block_count,
+            correct=state.survey.correct - problems.count_for(Reason.NO_TEXT),
             left_out=problems.left_out,
-            placed=board.placed,
-            broken=board.broken,
-            misplaced=board.misplaced,
+            placed=state.placed,
+            broken=state.broken,
+            misplaced=state.misplaced,
             scaffold_left=problems.count_for(Reason.SCAFFOLD),
-            scaffold_lost=board.scaffold_lost,
+            scaffold_lost=state.scaffold_lost,
             seconds=self.bot.runtime.now - self._started,
             exceptions=problems,
-            stopped=board.stopped,
+            stopped=state.stopped,
             short=self._short,
-            supports=board.supports,
-            notes=(*self._notes, *sorted(board.remarks)),
+            supports=state.supports,
+            notes=(*self._notes, *sorted(state.remarks)),
         )
 
     def _find_exceptions(self) -> Generator[None, None, Problems]:
-        return faults.exceptions(self.board, LastSeen(self.board.survey, self.bot.world))
+        return faults.exceptions(self.state, LastSeen(self.state.survey, self.bot.world))
 
     async def _look(self) -> None:
-        world, survey = self.bot.world, self.board.survey
+        world, survey = self.bot.world, self.state.survey
         survey.doubt_memory(world)
         await self.bot.runtime.work(survey.read_all(world))
-        self.board.lettering.read(world)
+        self.state.signs.read(world)
         if survey.unseen:
             async with self._working(Priority.COMMAND) as worker:
                 await see_whole_site(worker.place)
@@ -216,34 +218,34 @@ class Build:
 
     async def _begin(self, worker: Worker, survey: bool) -> None:
         self._enter(BuildPhase.SURVEYING)
-        if self.bot.world.registry is not self.board.blueprint.registry:
+        if self.bot.world.registry is not self.state.blueprint.registry:
             raise HodmanError("The server's version has changed. Load the schematic again.")
         await release_chunks(worker.place)
-        await self.bot.runtime.work(self.board.read_all(self.bot.world))
+        await self.bot.runtime.work(self.state.read_all(self.bot.world))
         if survey:
             await see_whole_site(worker.place)
 
     @asynccontextmanager
     async def _working(self, priority: Priority) -> AsyncIterator[Worker]:
-        bot, board = self.bot, self.board
+        bot, state = self.bot, self.state
         async with bot.control(priority) as body:
-            place = Workplace(bot, body, board, self._supply, self._share)
+            place = Workplace(bot, body, state, self._supply, self._claims)
             worker, hands = Worker(place, _access_for(place)), body.hands
             place.access, place.climb_down = worker.access, worker.access.step_out
 
             def block_changed(position: BlockPos, _before: int, after: int) -> None:
                 if not self._why_not_here():
-                    board.block_changed(bot.world, position, after)
+                    state.block_changed(bot.world, position, after)
                     worker.clicks.forget(position)
 
             def chunk_loaded(event: ChunkLoaded) -> None:
                 if not self._why_not_here():
-                    board.read_chunk(bot.world, event.position)
+                    state.read_chunk(bot.world, event.position)
                     worker.clicks.forget_all()
 
             def data_changed(update: BlockEntityUpdate) -> None:
                 if not self._why_not_here():
-                    board.lettering.read(bot.world, [update.entity.position])
+                    state.signs.read(bot.world, [update.entity.position])
 
             with ExitStack() as undo:
                 undo.callback(worker.close)
@@ -251,7 +253,7 @@ class Build:
                 undo.callback(bot.runtime.events.subscribe(ChunkLoaded, chunk_loaded))
                 undo.callback(bot.context.on_message(BlockEntityUpdate, data_changed))
                 undo.callback(setattr, self, "_worker", None)
-                hands.before_click, self._worker = worker.books.before_click, worker
+                hands.before_click, self._worker = worker.click_log.before_click, worker
                 yield worker
 
     def _enter(self, phase: BuildPhase) -> None:

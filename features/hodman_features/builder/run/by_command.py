@@ -13,20 +13,20 @@ from numpy.typing import NDArray
 from hodman.body import with_article, writable
 from hodman.foresight import Fate, Foresight, cells_to_spare, fluid_of
 from hodman.tasks import Action, Purpose
-from hodman_features.builder import findings
-from hodman_features.builder.blueprint import AIR_ID, TABLE_SIZE
-from hodman_features.builder.cuboids import merge
-from hodman_features.builder.draining import is_watertight
-from hodman_features.builder.emptying import empty_containers
-from hodman_features.builder.harm import Harm, why_unsafe
-from hodman_features.builder.progress import BuildPhase
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.sifting import StateTest, beside, pieces, singles
-from hodman_features.builder.site import positions_in
-from hodman_features.builder.survey import Status
-from hodman_features.builder.travel import look_again
-from hodman_features.builder.turns import Turn, turn_of
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.blueprint import AIR_ID, TABLE_SIZE
+from hodman_features.builder.model.draining import is_watertight
+from hodman_features.builder.model.progress import BuildPhase
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.sifting import StateTest, beside, pieces, singles
+from hodman_features.builder.model.site import positions_in
+from hodman_features.builder.model.survey import Status
+from hodman_features.builder.model.turns import Turn, turn_of
+from hodman_features.builder.plan import findings
+from hodman_features.builder.plan.cuboids import merge
+from hodman_features.builder.plan.harm import Harm, why_unsafe
+from hodman_features.builder.run.emptying import empty_containers
+from hodman_features.builder.run.travel import look_again
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
 from hodman_protocol.lengths import text_units
@@ -45,37 +45,37 @@ _NOTHING = -1
 class Override:
     def __init__(self, place: Workplace, enter: Callable[[BuildPhase], None]) -> None:
         self._place, self._enter = place, enter
-        self._board, self._bot, self._world = place.board, place.bot, place.bot.world
+        self._state, self._bot, self._world = place.state, place.bot, place.bot.world
         self._quirks = place.bot.context.quirks
         self._notes: list[str] = []
 
     async def run(self) -> list[str]:
         """Gives notes for the report."""
-        board, runtime = self._board, self._bot.runtime
-        if why := await runtime.work(findings.why_not_start(board, self._world)):
-            board.stopped = why
+        state, runtime = self._state, self._bot.runtime
+        if why := await runtime.work(findings.why_not_start(state, self._world)):
+            state.stopped = why
             return []
         try:
             await self._force_chunks()
             for limit in FILL_LIMITS:
-                check = await runtime.work(findings.check(board, self._world, creative=True, by_command=True))
+                check = await runtime.work(findings.check(state, self._world, creative=True, by_command=True))
                 full = await empty_containers(self._place, check.to_break)
                 fills = await runtime.work(self._plan(check, full, limit))
                 if not fills:
                     break
                 self._enter(BuildPhase.BUILDING)
-                before = board.survey.correct
+                before = state.survey.correct
                 await self._send(fills)
                 await self._look_again()
-                board.placed += max(0, board.survey.correct - before)
-                board.broken += sum(self._world.block_at(at) != block for at, block in check.to_break.items())
+                state.placed += max(0, state.survey.correct - before)
+                state.broken += sum(self._world.block_at(at) != block for at, block in check.to_break.items())
         finally:
             # Even after a cancel. The ledger keeps the chunks until the server is known to have heard.
             self._bot.chat.outbox.drop_commands()
             _queue_release(self._place)
         await _confirm_release(self._place)
-        for position in board.survey.cells(Status.MISSING):
-            board.agenda.parked.setdefault(position, Why(Reason.UNSTABLE))
+        for position in state.survey.cells(Status.MISSING):
+            state.order.parked.setdefault(position, Why(Reason.UNSTABLE))
         return self._notes
 
     async def _force_chunks(self) -> None:
@@ -105,10 +105,10 @@ class Override:
     def _plan(
         self, check: findings.Check, full: Mapping[BlockPos, Why], limit: int
     ) -> Generator[None, None, list[tuple[Box, int]]]:
-        board, site, registry = self._board, self._board.site, self._world.registry
+        state, site, registry = self._state, self._state.site, self._world.registry
         ids = np.full(TABLE_SIZE, _NOTHING, np.int32)
-        ids[: len(site.palette)] = [each or _NOTHING for each in board.blueprint.ids]
-        status = board.survey.status
+        ids[: len(site.palette)] = [each or _NOTHING for each in state.blueprint.ids]
+        status = state.survey.status
         to_set = (
             (status == int(Status.MISSING))
             | (status == int(Status.ADJUSTABLE))
@@ -117,7 +117,7 @@ class Override:
         cleared = np.full(status.shape, _NOTHING, np.int32)
         for at in check.to_break:
             cleared[site.cell_of(at)] = AIR_ID
-            to_set[site.cell_of(at)] = board.blueprint.wants_block(at)
+            to_set[site.cell_of(at)] = state.blueprint.wants_block(at)
         left = {each.at: Why(each.reason, each.detail) for each in (*check.spared, *check.unsafe)}
         for at, kind in cells_to_spare(self._world).items():
             if at in site.box:
@@ -128,16 +128,16 @@ class Override:
                 left[each.at] = Why(Reason.UNSUPPORTED)
         for at, why in (left | dict(full)).items():
             cleared[site.cell_of(at)], to_set[site.cell_of(at)] = _NOTHING, False
-            board.agenda.parked[at] = why
+            state.order.parked[at] = why
         plugs = yield from self._plug_fluids(cleared, to_set, ids)
         labels = np.where(to_set, ids[site.grid], _NOTHING)
         signs = [site.origin.offset(*at) for at in site.schematic.signs if labels[at.y, at.z, at.x] >= 0]
         alone = [(Box(at, at), int(labels[site.cell_of(at)])) for at in signs]
         for at in signs:
             labels[site.cell_of(at)] = _NOTHING
-        if board.options.support is not None:
-            board.supports += len(check.supports)
-            alone += [(Box(at, at), registry.state_id(board.options.support)) for at in check.supports]
+        if state.options.support is not None:
+            state.supports += len(check.supports)
+            alone += [(Box(at, at), registry.state_id(state.options.support)) for at in check.supports]
         removals = yield from _boxes(cleared, site.origin, limit)
         fills = yield from _boxes(labels, site.origin, limit)
         return [
@@ -150,20 +150,20 @@ class Override:
         self, cleared: NDArray[np.int32], to_set: NDArray[np.bool_], ids: NDArray[np.int32]
     ) -> Generator[None, None, NDArray[np.int32]]:
         """What goes into the site's fluids before anything else. Cells that must not open are unmarked."""
-        board, site, world = self._board, self._board.site, self._world
+        state, site, world = self._state, self._state.site, self._world
         plugs, stone = np.full(cleared.shape, _NOTHING, np.int32), world.registry.blocks["stone"].state_ids[0]
         is_fluid = StateTest(partial(fluid_of, world.registry))
         for box in pieces(site) if (cleared == AIR_ID).any() else ():
             for at in singles(is_fluid(world.read(box)), box.low):
                 if at is None:
                     yield
-                elif to_set[cell := site.cell_of(at)] and is_watertight(board.blueprint, at):
+                elif to_set[cell := site.cell_of(at)] and is_watertight(state.blueprint, at):
                     plugs[cell], cleared[cell], to_set[cell] = ids[site.grid[cell]], _NOTHING, False
                 elif cleared[cell] == AIR_ID:
                     plugs[cell] = stone
         plugged = dict.fromkeys(positions_in(plugs != _NOTHING, site.origin), stone)
         sight = Foresight(world).after(plugged)
-        harm = Harm(board, sight, is_clearing=True, staying=board.agenda.parked)
+        harm = Harm(state, sight, is_clearing=True, staying=state.order.parked)
         for box in pieces(site) if (cleared == AIR_ID).any() else ():
             is_wet = beside(is_fluid(world.read(box.grown(1))))
             for at in singles((cleared[site.slices_of(box)] == AIR_ID) & is_wet, box.low):
@@ -175,20 +175,20 @@ class Override:
                 if to_set[cell := site.cell_of(at)]:
                     cleared[cell] = _NOTHING if any(each.fate is Fate.FLOODED for each in dug) else AIR_ID
                 elif (effect := harm.of(dug, digging=True)) and effect.fate is Fate.FLOODED:
-                    cleared[cell], board.agenda.parked[at] = _NOTHING, why_unsafe(at, effect)
+                    cleared[cell], state.order.parked[at] = _NOTHING, why_unsafe(at, effect)
         return plugs
 
     def _turn(self, fill: tuple[Box, int]) -> tuple[int, bool, int, int]:
         """Without `strict` a block pops off unless what holds it came first."""
         box, state_id = fill
-        book = self._board.blueprint.book
+        book = self._state.blueprint.book
         heights = {cell.y - box.low.y for cell in book.supports(box.low, state_id)}
         is_head = self._world.registry.block_of(state_id).name == "piston_head"
         stage = Turn.MOVER if is_head else turn_of(book, state_id)
         return stage, bool(heights), -box.high.y if heights == {1} else box.low.y, is_head
 
     async def _send(self, fills: Iterable[tuple[Box, int]]) -> None:
-        board, registry = self._board, self._world.registry
+        build_state, registry = self._state, self._world.registry
         for box, state_id in fills:
             state = registry.state(state_id)
             for piece in (
@@ -196,17 +196,17 @@ class Override:
             ):
                 await self._bot.runtime.work(self._log(piece, state))
             await self._command(self._text(box, state))
-            board.meter.count(self._bot.runtime.now)
+            build_state.meter.count(self._bot.runtime.now)
 
     def _log(self, box: Box, state: BlockState) -> Generator[None, None, None]:
-        board, now = self._board, self._bot.runtime.now
-        purpose = board.purpose or (Purpose.CLEAR if state.is_air else Purpose.BUILD)
+        build_state, now = self._state, self._bot.runtime.now
+        purpose = build_state.purpose or (Purpose.CLEAR if state.is_air else Purpose.BUILD)
         cells = list(box)
         for start in range(0, len(cells), 128):
             found = (
                 (cell, self._world.block_at(cell) or BlockState("air")) for cell in cells[start : start + 128]
             )
-            board.ledger.record_all(Action(now, purpose, cell, before, state) for cell, before in found)
+            build_state.ledger.record_all(Action(now, purpose, cell, before, state) for cell, before in found)
             if start:
                 yield
 
@@ -268,7 +268,7 @@ async def _confirm_release(place: Workplace) -> None:
 
 async def _wait_until_quiet(place: Workplace) -> None:
     """Until every command has gone and the site has stopped changing."""
-    runtime, survey = place.bot.runtime, place.board.survey
+    runtime, survey = place.bot.runtime, place.state.survey
     while place.bot.chat.outbox.queued_commands:
         await runtime.ticks()
     deadline, seen = runtime.now + _LONGEST_WAIT_SECONDS, -1

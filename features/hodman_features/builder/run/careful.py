@@ -16,11 +16,11 @@ from hodman.physics import bounds_at, is_free
 from hodman.placement import Plan, Viewpoint
 from hodman.runtime import Interrupted
 from hodman.world import Overlay
-from hodman_features.builder.bookkeeper import Bookkeeper
-from hodman_features.builder.harm import why_unsafe
-from hodman_features.builder.problems import Reason, Why
-from hodman_features.builder.provisions import restock
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.problems import Reason, Why
+from hodman_features.builder.plan.harm import why_unsafe
+from hodman_features.builder.plan.materials import restock
+from hodman_features.builder.run.click_log import ClickLog
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Vec3
 
 _TRIES = 4
@@ -33,8 +33,8 @@ _ANSWER_SECONDS = 0.5
 
 
 class CarefulDig:
-    def __init__(self, place: Workplace, books: Bookkeeper, rest: Callable[[], Awaitable[None]]) -> None:
-        self._place, self._books, self._rest = place, books, rest
+    def __init__(self, place: Workplace, click_log: ClickLog, rest: Callable[[], Awaitable[None]]) -> None:
+        self._place, self._click_log, self._rest = place, click_log, rest
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._hands = place.body.hands
 
@@ -70,7 +70,7 @@ class CarefulDig:
         return Why(Reason.NO_MATERIAL, item) if (item := self._lacking(plugs)) else None
 
     def _lacking(self, plugs: Sequence[Order]) -> str | None:
-        book, count = self._place.board.blueprint.book, self._place.bot.inventory.count
+        book, count = self._place.state.blueprint.book, self._place.bot.inventory.count
         needed = Counter(book.item(plug.wanted or 0) or "" for plug in plugs if not self._me.is_creative)
         return next((item for item, number in needed.items() if count(item) < number), None)
 
@@ -154,7 +154,7 @@ class CarefulDig:
                 if await self._runtime.until(lambda: world.state_id(*dug) != before, _ANSWER_SECONDS):
                     for plug in plugs:
                         if isinstance(plan := body.hands.plan_for(plug), Plan):
-                            self._books.before_click(plug, plan)
+                            self._click_log.before_click(plug, plan)
                             await body.hands.carry_out(plug)
 
     async def _click(self, order: Order) -> Why | None:
@@ -163,7 +163,7 @@ class CarefulDig:
         while hands.in_flight or min(hands.idle_ticks, self._runtime.tick - began) < _IDLE_TICKS:
             await self._runtime.ticks()
             for result in hands.take_results():
-                why = self._books.settle(result)
+                why = self._click_log.settle(result)
                 if result.outcome is not Outcome.PROGRESSED:
                     return None if result.outcome is Outcome.RIGHT else why or Why(Reason.NOT_BUILT)
         hands.offer([])

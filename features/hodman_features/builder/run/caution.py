@@ -11,12 +11,12 @@ from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_of
 from hodman.placement import Plan
 from hodman.tasks import Purpose
 from hodman.world import Overlay
-from hodman_features.builder.findings import Finished
-from hodman_features.builder.harm import Harm, why_unsafe
-from hodman_features.builder.holders import may_hold_items
-from hodman_features.builder.problems import Why
-from hodman_features.builder.safe_way import SafeWay, Way
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.holders import may_hold_items
+from hodman_features.builder.model.problems import Why
+from hodman_features.builder.plan.findings import Finished
+from hodman_features.builder.plan.harm import Harm, why_unsafe
+from hodman_features.builder.plan.safe_way import SafeWay, Way
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Vec3
 
 # Somebody may put things into a container that was seen empty longer ago than this.
@@ -31,7 +31,7 @@ class Caution:
     def __init__(self, place: Workplace) -> None:
         # When each container was last seen to be empty.
         self.seen_empty: dict[BlockPos, float] = {}
-        self._place, self._board = place, place.board
+        self._place, self._state = place, place.state
         self._world, self._me = place.bot.world, place.bot.me
         # The cells whose answer can depend on more than the blocks that touch them.
         self._touchy: set[BlockPos] = set()
@@ -60,8 +60,8 @@ class Caution:
             self._note_flood(plan.position, forecast)
         elif effect is None and fluid is not None and fluid.name == "lava":
             # What it would set alight may not be built yet.
-            later = Foresight(self._world, Finished(self._board, self._world)).place(plan.cells)
-            is_allowed = plan.position in self._board.options.allowed
+            later = Foresight(self._world, Finished(self._state, self._world)).place(plan.cells)
+            is_allowed = plan.position in self._state.options.allowed
             effect = next((each for each in later if each.fate is Fate.BURNT and not is_allowed), None)
         return None if effect is None else why_unsafe(plan.position, effect)
 
@@ -101,12 +101,12 @@ class Caution:
 
     def _harm(self, coming: Mapping[BlockPos, int] | None = None) -> Harm:
         sight = Foresight(self._world, Overlay(self._world, dict(coming)) if coming else None)
-        agenda = self._board.agenda
-        return Harm(self._board, sight, is_clearing=agenda.clearing, staying=agenda.parked)
+        build_order = self._state.order
+        return Harm(self._state, sight, is_clearing=build_order.clearing, staying=build_order.parked)
 
     def _safe_way(self, harm: Harm, failed: Mapping[BlockPos, Why]) -> SafeWay:
         place, by_hand = self._place, not self._me.is_creative
-        scoops = by_hand and self._board.purpose is Purpose.UNDO
+        scoops = by_hand and self._state.purpose is Purpose.UNDO
         return SafeWay(
             harm,
             by_hand=by_hand,

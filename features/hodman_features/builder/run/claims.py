@@ -7,14 +7,14 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from hodman.placement import Plan
-from hodman_features.builder.agenda import Tile
+from hodman_features.builder.model.order import Tile
 from hodman_protocol.geometry import BlockPos
 
 if TYPE_CHECKING:
-    from hodman_features.builder.worker import Worker
+    from hodman_features.builder.run.worker import Worker
 
 
-class Share:
+class Claims:
     """One bot's part in a job. These are the answers for a bot that works alone, and a crew overrides them.
 
     The order of work needs no care here, as each cell waits for those below it.
@@ -82,10 +82,10 @@ class Share:
         """There will be work for the others."""
 
     def go_on(self) -> None:
-        """The agenda is open."""
+        """The build order is open."""
 
     async def halt(self) -> None:
-        """Wait until the others have finished what they began, so that the agenda can be changed."""
+        """Wait until the others have finished what they began, so that the build order can be changed."""
 
     async def dismiss(self, worker: Worker) -> bool:
         """Wait until the others have packed up and left the site. False if there are none."""

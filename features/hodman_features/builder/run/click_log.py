@@ -8,10 +8,10 @@ from hodman.body import Order, Outcome, Result, with_article
 from hodman.placement import Plan
 from hodman.tasks import Action, Purpose
 from hodman.world import state_in
-from hodman_features.builder.board import MOST_TRIES
-from hodman_features.builder.provisions import can_afford_redo
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.state import MOST_TRIES
+from hodman_features.builder.plan.materials import can_afford_redo
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
 MOST_REFUSALS_IN_A_ROW = 256
@@ -21,12 +21,12 @@ _REFUSAL, _DROP = 4, 1
 _MOST_CLICKS = 60
 
 
-class Bookkeeper:
+class ClickLog:
     def __init__(
         self, place: Workplace, side_effects: Callable[[Order, Plan], Mapping[BlockPos, int]]
     ) -> None:
         self._place, self._side_effects = place, side_effects
-        self._board = place.board
+        self._state = place.state
         self._world = place.bot.world
         self._runtime = place.bot.runtime
         self._entries: dict[BlockPos, tuple[int, Plan]] = {}
@@ -38,22 +38,22 @@ class Bookkeeper:
         action = Action(
             self._runtime.now, self._purpose(order), position, before, registry.state(plan.expected)
         )
-        self._entries[position] = self._board.ledger.record(action), plan
+        self._entries[position] = self._state.ledger.record(action), plan
         if others := self._side_effects(order, plan):
-            self._board.ledger.record_all(
+            self._state.ledger.record_all(
                 action._replace(at=at, before=state_in(self._world, at), after=registry.state(after))
                 for at, after in others.items()
             )
-        self._place.share.clicking(plan.cells)
+        self._place.claims.clicking(plan.cells)
 
     def abandon(self) -> None:
         """The body is gone. What was logged stays, as those clicks may yet land."""
-        self._board.clicked.difference_update(self._entries)
+        self._state.clicked.difference_update(self._entries)
         self._entries.clear()
 
     def settle(self, result: Result) -> Why | None:
         """Why the cell is given up, if it is."""
-        board, position = self._board, result.order.position
+        state, position = self._state, result.order.position
         changed = result.state != result.before and result.state < self._world.registry.state_count
         entry, plan = self._entries.pop(position, (0, None))
         if (
@@ -61,9 +61,9 @@ class Bookkeeper:
             and result.state != plan.expected
             and (changed or result.outcome is not Outcome.TIMED_OUT)
         ):
-            board.ledger.amend(entry, self._world.registry.state(result.state) if changed else None)
+            state.ledger.amend(entry, self._world.registry.state(result.state) if changed else None)
         if plan is not None and changed:
-            board.refusals_in_a_row = 0
+            state.refusals_in_a_row = 0
             self._count(result, plan)
         match result.outcome:
             case Outcome.RIGHT:
@@ -82,58 +82,58 @@ class Bookkeeper:
         return None
 
     def _purpose(self, order: Order) -> Purpose:
-        board = self._board
-        if order.position in board.ledger.scaffold:
+        state = self._state
+        if order.position in state.ledger.scaffold:
             return Purpose.SCAFFOLD
-        if board.purpose is not None:
-            return board.purpose
-        if board.agenda.clearing:
+        if state.purpose is not None:
+            return state.purpose
+        if state.order.clearing:
             return Purpose.CLEAR
-        return Purpose.BUILD if board.blueprint.wants_block(order.position) else Purpose.SUPPORT
+        return Purpose.BUILD if state.blueprint.wants_block(order.position) else Purpose.SUPPORT
 
     def _count(self, result: Result, plan: Plan) -> None:
-        board, order = self._board, result.order
-        position, book = order.position, board.blueprint.book
+        state, order = self._state, result.order
+        position, book = order.position, state.blueprint.book
         purpose = self._purpose(order)
         if order.wanted is None:
-            board.digs[position] += 1
-            board.broken += purpose is not Purpose.SCAFFOLD
-            board.ledger.remove_scaffold(position)
+            state.digs[position] += 1
+            state.broken += purpose is not Purpose.SCAFFOLD
+            state.ledger.remove_scaffold(position)
         elif purpose is Purpose.SUPPORT:
-            board.supports += 1
+            state.supports += 1
         elif purpose is not Purpose.SCAFFOLD and book.free[result.before] and not self._is_plug(order):
-            if board.agenda.clearing:
-                board.plugged.add(position)
-            is_first = board.blueprint.is_empty(result.before) or not self._is_same_block(result)
+            if state.order.clearing:
+                state.plugged.add(position)
+            is_first = state.blueprint.is_empty(result.before) or not self._is_same_block(result)
             for cell in plan.cells if is_first else ():
-                board.count_placement(cell, self._runtime.now)
+                state.count_placement(cell, self._runtime.now)
 
     def _is_plug(self, order: Order) -> bool:
-        return self._board.agenda.clearing and order.wanted != self._board.blueprint.wanted(order.position)
+        return self._state.order.clearing and order.wanted != self._state.blueprint.wanted(order.position)
 
     def _is_same_block(self, result: Result) -> bool:
         block_of = self._world.registry.block_of
         return block_of(result.before) is block_of(result.state)
 
     def _misplaced(self, result: Result) -> Why | None:
-        board, position = self._board, result.order.position
-        if result.order.wanted is None or position in board.ledger.scaffold:
+        state, position = self._state, result.order.position
+        if result.order.wanted is None or position in state.ledger.scaffold:
             return self._refused(result)
-        board.misplaced += 1
-        has_tries = board.blueprint.wants_block(position) and board.placements(position) < MOST_TRIES
+        state.misplaced += 1
+        has_tries = state.blueprint.wants_block(position) and state.placements(position) < MOST_TRIES
         if result.retry and has_tries and can_afford_redo(self._place, position):
-            board.agenda.redo.add(position)
-            board.agenda.list_cell(self._world, position)
+            state.order.redo.add(position)
+            state.order.list_cell(self._world, position)
             return None
         return Why(Reason.MISPLACED, f"it came out as {self._world.block_at(position)}")
 
     def _refused(self, result: Result) -> Why | None:
-        board, position = self._board, result.order.position
+        state, position = self._state, result.order.position
         dropped = result.outcome is Outcome.DROPPED
-        board.refusals[position] += _DROP if dropped else _REFUSAL
-        board.refusals_in_a_row += 1
-        if board.refusals_in_a_row >= MOST_REFUSALS_IN_A_ROW:
-            board.stopped = f"the server refused {MOST_REFUSALS_IN_A_ROW} clicks in a row. May I build here?"
-        if board.refusals[position] <= (MOST_TRIES - 1) * _REFUSAL:
+        state.refusals[position] += _DROP if dropped else _REFUSAL
+        state.refusals_in_a_row += 1
+        if state.refusals_in_a_row >= MOST_REFUSALS_IN_A_ROW:
+            state.stopped = f"the server refused {MOST_REFUSALS_IN_A_ROW} clicks in a row. May I build here?"
+        if state.refusals[position] <= (MOST_TRIES - 1) * _REFUSAL:
             return None
         return Why(Reason.REFUSED, "" if result.outcome is Outcome.REFUSED else "the server did not answer")

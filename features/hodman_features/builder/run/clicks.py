@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from hodman.body import Order
-from hodman.placement import Plan, Reason as Hindrance
-from hodman_features.builder.agenda import Band
-from hodman_features.builder.caution import Caution, Doubt
-from hodman_features.builder.overhangs import further_in
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.safe_way import Careful, Ebbing, First, Plug
-from hodman_features.builder.sheets import growing_edge, is_sloping_sheet, with_edge
-from hodman_features.builder.workplace import Workplace
+from hodman.placement import Hindrance, Plan
+from hodman_features.builder.model.order import Band
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.plan.overhangs import further_in
+from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
+from hodman_features.builder.plan.sheets import growing_edge, is_sloping_sheet, with_edge
+from hodman_features.builder.run.caution import Caution, Doubt
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face, Vec3
 from hodman_protocol.registry import Trait
 
@@ -29,13 +29,13 @@ class Clicks:
     def __init__(self, place: Workplace, layers: int) -> None:
         self.caution = Caution(place)
         self._layers = layers
-        self._share = place.share
-        self._board = place.board
+        self._claims = place.claims
+        self._state = place.state
         self._world = place.bot.world
         self._hands = place.body.hands
         self._items = place.body.items
         self._me = place.bot.me
-        self.grows_a_sheet = not self._me.may_fly and is_sloping_sheet(place.board.blueprint)
+        self.grows_a_sheet = not self._me.may_fly and is_sloping_sheet(place.state.blueprint)
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
         self._safe_now: dict[Order, bool] = {}
         self._circumstances: object = None
@@ -49,7 +49,7 @@ class Clicks:
         self._known.clear()
 
     def at(self, cell: tuple[int, int, int]) -> tuple[Order, Answer]:
-        """What the agenda wants done at a cell of the site, and how."""
+        """What the build order wants done at a cell of the site, and how."""
         known = self._known.get(cell)
         if known is None:
             if len(self._known) > _MOST_REMEMBERED:
@@ -60,10 +60,10 @@ class Clicks:
         return known
 
     def band(self, area: Box) -> Band:
-        board = self._board
-        band = board.agenda.band(area, self._layers, board.clicked, board.props | board.begun)
+        state = self._state
+        band = state.order.band(area, self._layers, state.clicked, state.props | state.begun)
         if self.grows_a_sheet:
-            return with_edge(band, growing_edge(board, self._me.position.block), area)
+            return with_edge(band, growing_edge(state, self._me.position.block), area)
         return band
 
     def sort_out(
@@ -77,9 +77,9 @@ class Clicks:
         self, cells: Iterable[Sequence[int]], but: Container[BlockPos], stuck: list[Order]
     ) -> Iterator[Click]:
         """As `sort_out`, for a caller that needs only the first few."""
-        tile_of = self._board.agenda.tile_of
+        tile_of = self._state.order.tile_of
         for x, y, z in cells:
-            if (x, y, z) in but or not self._share.is_free(tile_of(BlockPos(x, y, z))):
+            if (x, y, z) in but or not self._claims.is_free(tile_of(BlockPos(x, y, z))):
                 continue
             order, answer = self.at((x, y, z))
             if not self.is_allowed(order, answer):
@@ -90,34 +90,34 @@ class Clicks:
                 stuck.append(order)
 
     def order(self, position: BlockPos) -> Order:
-        board = self._board
-        wanted = board.agenda.goal(self._world, position)
-        sign = board.site.sign_at(position) if wanted is not None and board.site.schematic.signs else None
-        return Order(position, wanted, sign, position in board.stamped)
+        state = self._state
+        wanted = state.order.goal(self._world, position)
+        sign = state.site.sign_at(position) if wanted is not None and state.site.schematic.signs else None
+        return Order(position, wanted, sign, position in state.stamped)
 
     def plan(self, order: Order, failed: Mapping[BlockPos, Why] = {}) -> Answer:
         """`failed` has the cells that could not be cleared or plugged for the sake of this one."""
-        board, position = self._board, order.position
-        if why := board.why_worn_out(self._world, position, digging=order.wanted is None):
+        state, position = self._state, order.position
+        if why := state.why_worn_out(self._world, position, digging=order.wanted is None):
             return why
         if order.wanted is None:
             return self._plan_dig(order, failed)
         # What rests on a temporary block would fall or pop off when that goes.
-        if board.ledger.scaffold and any(
-            cell in board.ledger.scaffold for cell in board.blueprint.book.supports(position, order.wanted)
+        if state.ledger.scaffold and any(
+            cell in state.ledger.scaffold for cell in state.blueprint.book.supports(position, order.wanted)
         ):
             return Hindrance.UNSUPPORTED
         plan = self._hands.plan_for(order)
         if not isinstance(plan, Plan):
             return plan
-        if plan.room and not board.agenda.clearing and position not in board.ledger.scaffold:
-            inner = further_in(board, self._world, position)
+        if plan.room and not state.order.clearing and position not in state.ledger.scaffold:
+            inner = further_in(state, self._world, position)
             if inner is not None and inner not in failed:
                 return First(inner)
         return self.caution.why_not_placed(plan) or plan
 
     def _plan_dig(self, order: Order, failed: Mapping[BlockPos, Why]) -> Answer:
-        why = self._board.guard.why_not_cleared(self._world, order.position)
+        why = self._state.guard.why_not_cleared(self._world, order.position)
         if why is None:
             return self.caution.way_to_dig(order.position, failed) or self._hands.plan_for(order)
         # Nobody is asked to agree to a dig that is unsafe, and that is then the better reason.
@@ -141,13 +141,13 @@ class Clicks:
     def is_allowed(self, order: Order, answer: Answer) -> bool:
         """Whether the other bots let this one see to the cell now."""
         if not isinstance(answer, Plan):
-            return self._share.allows(order.position, None)
-        is_left = self._share.leaves(answer) and not self.has_items(answer)
-        return not is_left and self._share.allows(order.position, answer)
+            return self._claims.allows(order.position, None)
+        is_left = self._claims.leaves(answer) and not self.has_items(answer)
+        return not is_left and self._claims.allows(order.position, answer)
 
     def awaits_water(self, order: Order) -> bool:
         """Live coral goes after the water beside it, unless that would run out through the coral's cell."""
-        board, world, blueprint = self._board, self._world, self._board.blueprint
+        build_state, world, blueprint = self._state, self._world, self._state.blueprint
         if not order.wanted or not blueprint.book.dies_dry(order.wanted):
             return False
         book, around = blueprint.book, [order.position.step(face) for face in FACES]
@@ -156,7 +156,7 @@ class Clicks:
             each >= world.registry.state_count or world.registry.traits.item(each) & _WATER for each in states
         ):
             return False
-        wanted = (blueprint.wanted(cell) or 0 for cell in around if board.agenda.is_awaited(cell))
+        wanted = (blueprint.wanted(cell) or 0 for cell in around if build_state.order.is_awaited(cell))
         return any(book.dry(each) != each for each in wanted) and all(
             cell.y > order.position.y or blueprint.wants_block(cell) or not book.free[state]
             for cell, state in zip(around, states, strict=True)
@@ -167,7 +167,7 @@ class Clicks:
         state = self._world.registry.state(order.wanted) if order.wanted else None
         if state is None or state.name != "observer" or state["facing"] == "up":
             return False
-        return self._board.agenda.has_task(order.position.step(Face.named(state["facing"])))
+        return self._state.order.has_task(order.position.step(Face.named(state["facing"])))
 
     def has_items(self, plan: Plan) -> bool:
         return not plan.items or any(map(self._items.can_hold, plan.items))

@@ -8,9 +8,9 @@ from hodman import ItemStack, NoPath
 from hodman.body import CannotOpen
 from hodman.foresight import Foresight
 from hodman.inventory import Draft
-from hodman_features.builder.holders import halves, has_window, is_sealed, may_hold_items
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.holders import halves, has_window, is_sealed, may_hold_items
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
 # A hopper may go on filling it.

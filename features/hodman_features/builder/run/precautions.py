@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Mapping
 
 from hodman.body import Order
-from hodman_features.builder.bookkeeper import Bookkeeper
-from hodman_features.builder.careful import CarefulDig
-from hodman_features.builder.caution import Doubt
-from hodman_features.builder.clicks import Clicks
-from hodman_features.builder.emptying import empty_containers
-from hodman_features.builder.problems import Reason, Why
-from hodman_features.builder.safe_way import Careful, Ebbing, Plug
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.problems import Reason, Why
+from hodman_features.builder.plan.safe_way import Careful, Ebbing, Plug
+from hodman_features.builder.run.careful import CarefulDig
+from hodman_features.builder.run.caution import Doubt
+from hodman_features.builder.run.click_log import ClickLog
+from hodman_features.builder.run.clicks import Clicks
+from hodman_features.builder.run.emptying import empty_containers
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 
@@ -24,11 +24,11 @@ _LOOK_TICKS = 10
 
 class Precautions:
     def __init__(
-        self, place: Workplace, clicks: Clicks, books: Bookkeeper, rest: Callable[[], Awaitable[None]]
+        self, place: Workplace, clicks: Clicks, click_log: ClickLog, rest: Callable[[], Awaitable[None]]
     ) -> None:
         self._place, self._clicks, self._rest = place, clicks, rest
         self._world, self._runtime = place.bot.world, place.bot.runtime
-        self._careful = CarefulDig(place, books, rest)
+        self._careful = CarefulDig(place, click_log, rest)
 
     def block_for(self, plug: Plug) -> BlockState | None:
         if plug.block is not None:

@@ -10,15 +10,15 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from hodman.body import Order
-from hodman.placement import Match, Plan, Reason as Hindrance
-from hodman_features.builder.clicks import Answer, Clicks
-from hodman_features.builder.precautions import NO_PLUG, Precautions
-from hodman_features.builder.props import Prop, PropFinder
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.safe_way import First, Plug
-from hodman_features.builder.survey import Status
-from hodman_features.builder.turns import Turn, turn_of
-from hodman_features.builder.workplace import Workplace
+from hodman.placement import Hindrance, Match, Plan
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.survey import Status
+from hodman_features.builder.model.turns import Turn, turn_of
+from hodman_features.builder.plan.safe_way import First, Plug
+from hodman_features.builder.plan.supports import Prop, SupportFinder
+from hodman_features.builder.run.clicks import Answer, Clicks
+from hodman_features.builder.run.precautions import NO_PLUG, Precautions
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
@@ -37,7 +37,7 @@ PASSING = frozenset({
 
 
 class Kind(Enum):
-    # Whatever the agenda wants at the cell.
+    # Whatever the build order wants at the cell.
     SITE = auto()
     PROP = auto()
     SUPPORT = auto()
@@ -65,14 +65,14 @@ class Chain:
     failed: dict[BlockPos, Why] = field(default_factory=dict)
 
 
-class Chains:
+class Prerequisites:
     def __init__(self, place: Workplace, clicks: Clicks, precautions: Precautions) -> None:
         self._precautions = precautions
         self.active: list[Chain] = []
         self.patient = True
         self._place = place
-        self._board = place.board
-        self._book = place.board.blueprint.book
+        self._state = place.state
+        self._book = place.state.blueprint.book
         self._world = place.bot.world
         self._clicks = clicks
         self._hopeful: set[BlockPos] = set()
@@ -101,7 +101,7 @@ class Chains:
 
     def set_aside(self, stuck: Iterable[Order]) -> list[Order]:
         """Park the cells that no chain could help. Gives the others."""
-        board, others, busy = self._board, [], self.cells()
+        state, others, busy = self._state, [], self.cells()
         for order in stuck:
             position, wanted = order.position, order.wanted
             answer = self._clicks.at(position)[1]
@@ -109,10 +109,10 @@ class Chains:
                 self._park(position, answer)
             elif self._clicks.awaits_water(order) or (
                 wanted is not None
-                and board.options.support is None
+                and state.options.support is None
                 and answer is Hindrance.UNSUPPORTED
                 and not any(
-                    board.agenda.is_awaited(cell) or cell in board.ledger.scaffold or cell in busy
+                    state.order.is_awaited(cell) or cell in state.ledger.scaffold or cell in busy
                     for cell in self._book.supports(position, wanted)
                 )
             ):
@@ -139,14 +139,14 @@ class Chains:
         return {step.position for chain in self.active for step in chain.steps}
 
     def abandon(self) -> None:
-        self._board.props -= self.cells()
+        self._state.props -= self.cells()
         self.active.clear()
 
     async def advance(self) -> list[tuple[Order, Plan]]:
         """The next click of each chain that is not waiting for the server."""
         heads = []
         for chain in list(self.active):
-            while chain.steps and chain.steps[0].position not in self._board.clicked:
+            while chain.steps and chain.steps[0].position not in self._state.clicked:
                 step = chain.steps[0]
                 if self._is_done(step):
                     self._drop(chain.steps.popleft())
@@ -163,25 +163,27 @@ class Chains:
         return heads
 
     def give_up(self, position: BlockPos, why: Why) -> None:
-        chains = [chain for chain in self.active if chain.steps and chain.steps[0].position == position]
-        for chain in chains:
+        prerequisites = [
+            chain for chain in self.active if chain.steps and chain.steps[0].position == position
+        ]
+        for chain in prerequisites:
             self._fail(chain, why)
-        if not chains:
+        if not prerequisites:
             self._park(position, why)
 
     def stamp(self, order: Order) -> bool:
         """Let the creative item set the state, if that is possible and has not been tried."""
-        board, position = self._board, order.position
-        if order.wanted is None or position in board.stamped or not self._place.bot.me.is_creative:
+        state, position = self._state, order.position
+        if order.wanted is None or position in state.stamped or not self._place.bot.me.is_creative:
             return False
-        if position in board.ledger.scaffold or not board.blueprint.wants_block(position):
+        if position in state.ledger.scaffold or not state.blueprint.wants_block(position):
             return False
-        board.stamped.add(position)
+        state.stamped.add(position)
         self._clicks.forget(position)
         return True
 
     def _is_hopeless(self, order: Order) -> bool:
-        agenda, busy = self._board.agenda, self.cells() | self._board.clicked
+        build_order, busy = self._state.order, self.cells() | self._state.clicked
         cluster = {order.position}
         waiting = [order]
         while waiting and len(cluster) < _LARGEST_CLUSTER:
@@ -192,32 +194,34 @@ class Chains:
                 break
             ask = self._book.anchors if answer is Hindrance.NO_FACE else self._book.supports
             for cell in ask(position, wanted):
-                if cell not in cluster and (cell in busy or (cell.y <= position.y and agenda.has_task(cell))):
+                if cell not in cluster and (
+                    cell in busy or (cell.y <= position.y and build_order.has_task(cell))
+                ):
                     cluster.add(cell)
                     waiting.append(self._clicks.order(cell))
         self._hopeful |= cluster
         return not waiting
 
     def _is_done(self, step: Step) -> bool:
-        board, position = self._board, step.position
+        state, position = self._state, step.position
         if step.kind is Kind.WRITE:
             return not isinstance(self._clicks.plan(self._order(step)), Plan)
         if step.kind is Kind.REMOVE:
-            return self._world.is_loaded(position) and not board.guard.is_scaffold(self._world, position)
+            return self._world.is_loaded(position) and not state.guard.is_scaffold(self._world, position)
         if step.kind is not Kind.SITE:
             return not self._book.free[self._world.state_id(*position)]
-        goal, actual = board.agenda.goal(self._world, position), self._world.state_id(*position)
+        goal, actual = state.order.goal(self._world, position), self._world.state_id(*position)
         if goal is None or actual >= self._world.registry.state_count:
-            return not board.agenda.has_task(position)
-        if board.survey.status_at(position) == Status.ADJUSTABLE and not board.agenda.has_task(position):
+            return not state.order.has_task(position)
+        if state.survey.status_at(position) == Status.ADJUSTABLE and not state.order.has_task(position):
             return True
         return self._book.compare(goal, actual) in (Match.RIGHT, Match.UNSETTLED)
 
     def _drop(self, step: Step) -> None:
         if step.kind is Kind.REMOVE:
-            self._board.props.discard(step.position)
+            self._state.props.discard(step.position)
             if self._is_done(step):
-                self._board.ledger.remove_scaffold(step.position)
+                self._state.ledger.remove_scaffold(step.position)
                 self._clicks.forget(step.position)
 
     def _order(self, step: Step) -> Order:
@@ -225,8 +229,8 @@ class Chains:
             return self._clicks.order(step.position)
         if step.block is None:
             return Order(step.position, None)
-        if step.kind is Kind.PROP and step.position not in self._board.ledger.scaffold:
-            self._board.ledger.add_scaffold(step.position, step.block)
+        if step.kind is Kind.PROP and step.position not in self._state.ledger.scaffold:
+            self._state.ledger.add_scaffold(step.position, step.block)
         return Order(step.position, self._world.registry.state_id(step.block))
 
     def _fail(self, chain: Chain, why: Why) -> None:
@@ -246,7 +250,7 @@ class Chains:
         chain.steps = deque(step for step in chain.steps if step.kind is Kind.REMOVE)
 
     def _park(self, position: BlockPos, why: Why) -> None:
-        self._board.agenda.park(self._world, position, why, sleep=why.reason in PASSING)
+        self._state.order.park(self._world, position, why, sleep=why.reason in PASSING)
 
     async def _overcome(self, chain: Chain, order: Order, answer: Answer) -> Why | None:
         """Put what the first step needs in front of it, or else say why it cannot be done."""
@@ -303,20 +307,20 @@ class Chains:
         return None
 
     def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:
-        board = self._board
+        state = self._state
         removals = [
             Step(Kind.REMOVE, cell)
             for cell in cells
-            if board.guard.is_scaffold(self._world, cell)
-            and cell not in board.props
-            and self._place.share.may_remove(cell)
+            if state.guard.is_scaffold(self._world, cell)
+            and cell not in state.props
+            and self._place.claims.may_remove(cell)
         ]
         chain.steps.extendleft(removals)
         return bool(removals)
 
     def _add_supports(self, chain: Chain, position: BlockPos, wanted: int) -> bool:
-        board, supports = self._board, self._book.supports(position, wanted)
-        awaited = [cell for cell in supports if board.agenda.is_awaited(cell) and cell not in self.cells()]
+        state, supports = self._state, self._book.supports(position, wanted)
+        awaited = [cell for cell in supports if state.order.is_awaited(cell) and cell not in self.cells()]
         if self.patient and awaited == [position.step(Face.UP)] and not self._flies_indoors(position):
             # A ceiling out of turn costs a climb or temporary blocks of its own.
             return False
@@ -324,24 +328,24 @@ class Chains:
         # With nothing to take its place, scaffolding in the only support may as well stay.
         is_futile = (
             len(supports) == 1
-            and board.options.support is None
-            and not board.blueprint.is_to_place(*supports)
+            and state.options.support is None
+            and not state.blueprint.is_to_place(*supports)
         )
         if (not is_futile and self._add_removals(chain, supports)) or awaited:
             return True
-        below, block = position.step(Face.DOWN), board.options.support
-        if block is None or below not in supports or not board.guard.takes_support(self._world, position):
+        below, block = position.step(Face.DOWN), state.options.support
+        if block is None or below not in supports or not state.guard.takes_support(self._world, position):
             return False
         chain.steps.appendleft(Step(Kind.SUPPORT, below, block))
         return True
 
     async def _add_props(self, chain: Chain, order: Order, wanted: int) -> Why | None:
-        board, position = self._board, order.position
-        barred = self.cells() | board.props | board.clicked | self._book.cells(position, wanted).keys()
-        finder = PropFinder(
+        state, position = self._state, order.position
+        barred = self.cells() | state.props | state.clicked | self._book.cells(position, wanted).keys()
+        finder = SupportFinder(
             self._world,
-            board.blueprint,
-            board.agenda.is_awaited,
+            state.blueprint,
+            state.order.is_awaited,
             barred,
             drops=not self._place.bot.me.is_creative,
         )
@@ -362,24 +366,24 @@ class Chains:
         step = chain.steps.popleft()
         removals = [Step(Kind.REMOVE, cell) for cell in reversed(temporary)]
         chain.steps.extendleft(reversed([*(_step_for(prop, block) for prop in row), step, *removals]))
-        board.props.update(temporary)
+        state.props.update(temporary)
         return None
 
     def _flies_indoors(self, position: BlockPos) -> bool:
         """There the ceiling that a cell waits for could be the block that closes the room."""
         return (
             self._place.bot.me.may_fly
-            and position in self._board.site.box
-            and not self._board.blueprint.is_outdoors(position)
+            and position in self._state.site.box
+            and not self._state.blueprint.is_outdoors(position)
         )
 
     def _can_wait(self, position: BlockPos, wanted: int, anchors: Iterable[BlockPos]) -> bool:
         above = position.step(Face.UP)
         is_cube = self._world.registry.traits.item(wanted) & int(Trait.FULL_CUBE)
-        if not self.patient or is_cube or above not in anchors or not self._board.agenda.is_awaited(above):
+        if not self.patient or is_cube or above not in anchors or not self._state.order.is_awaited(above):
             return False
         # What rests on this cell will never come first.
-        return position not in self._book.supports(above, self._board.blueprint.wanted(above) or 0)
+        return position not in self._book.supports(above, self._state.blueprint.wanted(above) or 0)
 
 
 def _step_for(prop: Prop, block: BlockState | None) -> Step:

@@ -9,22 +9,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from hodman.body import Order
-from hodman.placement import Plan, Reason as Hindrance
-from hodman_features.builder.access import Access, Errand
-from hodman_features.builder.agenda import Tile
-from hodman_features.builder.chains import Chains
-from hodman_features.builder.clicks import Click, Clicks
-from hodman_features.builder.flight import Flight
-from hodman_features.builder.lanes import Lanes, Rows
-from hodman_features.builder.pilot import Pilot
-from hodman_features.builder.provisions import restock
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.sheets import growing_edge
-from hodman_features.builder.sightlines import cell_box
-from hodman_features.builder.survey import Status
-from hodman_features.builder.travel import bring_into_view
-from hodman_features.builder.vantage import ANY_HEADING
-from hodman_features.builder.workplace import Workplace
+from hodman.placement import Hindrance, Plan
+from hodman_features.builder.model.order import Tile
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.survey import Status
+from hodman_features.builder.plan.materials import restock
+from hodman_features.builder.plan.sheets import growing_edge
+from hodman_features.builder.run.access import Access, StopRequest
+from hodman_features.builder.run.clicks import Click, Clicks
+from hodman_features.builder.run.fly.flight import Flight
+from hodman_features.builder.run.fly.lanes import Lanes, Rows
+from hodman_features.builder.run.fly.pilot import Pilot
+from hodman_features.builder.run.fly.sightlines import cell_box
+from hodman_features.builder.run.fly.vantage import ANY_HEADING
+from hodman_features.builder.run.prerequisites import Prerequisites
+from hodman_features.builder.run.travel import bring_into_view
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 _MOST_STANCES = 5
@@ -60,20 +60,20 @@ class Steering:
         place: Workplace,
         access: Access,
         clicks: Clicks,
-        chains: Chains,
+        prerequisites: Prerequisites,
         rest: Callable[[], Awaitable[None]],
     ) -> None:
         self.focus: Focus | None = None
-        self._place, self._access, self._clicks, self._chains, self._rest = (
+        self._place, self._access, self._clicks, self._prerequisites, self._rest = (
             place,
             access,
             clicks,
-            chains,
+            prerequisites,
             rest,
         )
-        self._board, self._agenda = place.board, place.board.agenda
+        self._state, self._build_order = place.state, place.state.order
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
-        self._pilot = Pilot(place, clicks, chains)
+        self._pilot = Pilot(place, clicks, prerequisites)
         self._flight = access if isinstance(access, Flight) else None
         # When the pilot was last asked, and whether a click has gone since. One must, or it could dither.
         self._asked_at, self._has_clicked = 0, False
@@ -88,19 +88,19 @@ class Steering:
 
     def lane_cells(self) -> Rows | None:
         """All that is to be done from here, and in what order, while a lane is being swept."""
-        is_on = self._is_sweeping and self._lanes.is_kept and not self._chains.active
+        is_on = self._is_sweeping and self._lanes.is_kept and not self._prerequisites.active
         return self._lanes.abreast(self._me.position.block.x) if is_on else None
 
     def by_urgency(self, cells: Rows) -> list[BlockPos]:
         """Cells of the site. Equals keep their order."""
-        board, focus, ranks = self._board, self.focus, self._pilot.ranks
-        x, y, z = (cells - board.site.origin).T
-        usual = np.where(board.blueprint.headings[board.site.grid[y, z, x]] == ANY_HEADING, math.inf, _FUSSY)
+        state, focus, ranks = self._state, self.focus, self._pilot.ranks
+        x, y, z = (cells - state.site.origin).T
+        usual = np.where(state.blueprint.headings[state.site.grid[y, z, x]] == ANY_HEADING, math.inf, _FUSSY)
         if focus is not None and not focus.is_piloted:
             ranks = {focus.order.position: -1}
         elif ranks:
             # A block's second click should not be left behind.
-            usual[board.survey.status[y, z, x] == int(Status.ADJUSTABLE)] = -1
+            usual[state.survey.status[y, z, x] == int(Status.ADJUSTABLE)] = -1
         keys = dict(zip(map(BlockPos._make, cells.tolist()), usual.tolist(), strict=True))
         return sorted(keys, key=lambda cell: ranks.get(cell, keys[cell]))
 
@@ -116,7 +116,7 @@ class Steering:
         if focus is None:
             return
         position = focus.order.position
-        is_wanted = position in self._chains.cells() or self._agenda.has_task(position)
+        is_wanted = position in self._prerequisites.cells() or self._build_order.has_task(position)
         if not is_wanted or position in flying:
             self.focus = None
         elif not any(order.position == position for order, _ in clicks):
@@ -155,12 +155,12 @@ class Steering:
             return True
         if waiting := [click for click in heads if click[0].position not in in_hand]:
             nearest = min(waiting, key=lambda click: self._gap(click[0].position))
-            firsts = (chain.steps[0].position for chain in self._chains.active if chain.steps)
+            firsts = (chain.steps[0].position for chain in self._prerequisites.active if chain.steps)
             # A nearer chain that is getting on will have its next click in a moment.
             busy = (self._gap(cell) for cell in firsts if cell in flying or cell in in_hand)
             is_nearest = min(busy, default=math.inf) >= self._gap(nearest[0].position)
             return not is_nearest or await self._head_for(nearest, in_hand)
-        if chains_only or has_enough or self._chains.active:
+        if chains_only or has_enough or self._prerequisites.active:
             return True
         choice = await self._runtime.work(self._choose(in_hand, is_busy=bool(in_hand or flying)))
         if isinstance(choice, BlockPos):
@@ -172,9 +172,9 @@ class Steering:
         await self._rest()
         first = click[1].items[0].name if click else None
         await restock(self._place, self._access.band, first, click[0].position if click else None)
-        is_left = click and not self._chains.active and self._place.share.leaves(click[1])
+        is_left = click and not self._prerequisites.active and self._place.claims.leaves(click[1])
         if click and not is_left and not self._clicks.has_items(click[1]):
-            self._chains.give_up(click[0].position, Why(Reason.NO_MATERIAL, first or ""))
+            self._prerequisites.give_up(click[0].position, Why(Reason.NO_MATERIAL, first or ""))
         await self._runtime.ticks()
 
     async def _follow_pilot(self, heads: list[Click], in_hand: set[BlockPos], has_enough: bool) -> bool:
@@ -195,12 +195,12 @@ class Steering:
             return bool(self._pilot.ranks)
         self._asked_at, self._has_clicked = tick, False
         band = self._clicks.band(cell_box(self._me.position.block))
-        if not (heads or self._agenda.clearing):
+        if not (heads or self._build_order.clearing):
             self._lanes.enter(band.ready, self._me.position.block)
             if self._lanes.is_kept and await self._keep_to_lane(flight, in_hand):
                 return True
         courses, detour = self._pilot.advise(
-            band, heads, self._chains.cells() | self._board.beside_props(self._me.eye)
+            band, heads, self._prerequisites.cells() | self._state.beside_props(self._me.eye)
         )
         if detour is not None and detour[0].position not in in_hand:
             self.focus = None
@@ -208,14 +208,14 @@ class Steering:
         for stance, clicks in courses:
             for order, plan in clicks[:2]:
                 if stance not in self._failed.get(order.position, ()) and flight.fly_straight(stance, plan):
-                    self._take(self._agenda.tile_of(order.position))
+                    self._take(self._build_order.tile_of(order.position))
                     self._set_focus(Focus(order, stance, tick, is_piloted=True))
                     return True
         return False
 
     async def _keep_to_lane(self, flight: Flight, in_hand: set[BlockPos]) -> bool:
         """Stay just ahead of the hindmost cell, so that the flight goes on as fast as the hands do."""
-        click, _ = self._first(self._lanes.stretch(self._me.position.block.x), self._chains.cells())
+        click, _ = self._first(self._lanes.stretch(self._me.position.block.x), self._prerequisites.cells())
         if click is None:
             self._lanes.leave()
             return False
@@ -233,21 +233,21 @@ class Steering:
 
     def _set_focus(self, focus: Focus) -> None:
         self.focus = focus
-        self._place.body.hands.keep_clear = self._place.share.keep_clear(self._access.keep_clear)
+        self._place.body.hands.keep_clear = self._place.claims.keep_clear(self._access.keep_clear)
 
     def _gap(self, cell: BlockPos) -> float:
         return math.dist(cell, self._me.position)
 
     def _out_of_reach(self, order: Order) -> None:
         self._failed.pop(order.position, None)
-        if not self._chains.stamp(order):
-            self._chains.give_up(order.position, Why(Reason.UNREACHABLE))
+        if not self._prerequisites.stamp(order):
+            self._prerequisites.give_up(order.position, Why(Reason.UNREACHABLE))
 
     def _choose(
         self, in_hand: set[BlockPos], *, is_busy: bool
     ) -> Generator[None, None, Click | BlockPos | None]:
         """A click to move for, or else a cell that is stuck, or nothing for now."""
-        agenda, share, me = self._agenda, self._place.share, self._me
+        build_order, claims, me = self._build_order, self._place.claims, self._me
         here = (
             me.position.offset(*(_AHEAD_TICKS * speed for speed in me.velocity)) if me.flying else me.position
         )
@@ -257,12 +257,12 @@ class Steering:
                 return click
         if self._clicks.grows_a_sheet and (click := self._on_growing_edge(in_hand)):
             return click
-        tiles = [tile for tile in agenda.tiles(here.block, _TILE_CLIMB) if share.is_free(tile)]
+        tiles = [tile for tile in build_order.tiles(here.block, _TILE_CLIMB) if claims.is_free(tile)]
         tiles.sort(key=lambda tile: tile != self._tile)
         stuck: Click | BlockPos | None = None
         looked = 0
         for tile in tiles:
-            click, first_stuck = self._nearest(agenda.box_of(tile), here, in_hand)
+            click, first_stuck = self._nearest(build_order.box_of(tile), here, in_hand)
             if click is not None:
                 return click
             stuck = stuck or first_stuck
@@ -271,7 +271,7 @@ class Steering:
             if looked >= _NEIGHBOURHOOD or (stuck and is_busy):
                 break
             yield
-        if is_busy or stuck is None or not share.is_free(tile := agenda.tile_of(_position_of(stuck))):
+        if is_busy or stuck is None or not claims.is_free(tile := build_order.tile_of(_position_of(stuck))):
             return None
         self._take(tile)
         return stuck
@@ -280,25 +280,27 @@ class Steering:
         self, area: Box, here: Vec3, in_hand: set[BlockPos]
     ) -> tuple[Click | None, Click | BlockPos | None]:
         """The click in an area to move for, or else the first cell there that lacks a click or its item."""
-        agenda = self._agenda
+        build_order = self._build_order
         ready = self._clicks.band(area).ready
         away = ready + 0.5 - here
-        costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (-1 if agenda.downwards else 1)
+        costs = np.hypot(away[:, 0], away[:, 2]) + _CELL_CLIMB * away[:, 1] * (
+            -1 if build_order.downwards else 1
+        )
         return self._first(ready[np.argsort(costs, kind="stable")], in_hand)
 
     def _on_growing_edge(self, in_hand: set[BlockPos]) -> Click | None:
-        ready = growing_edge(self._board, self._me.position.block).ready
+        ready = growing_edge(self._state, self._me.position.block).ready
         away = ready + 0.5 - self._me.position
         return self._first(ready[np.argsort((away * away).sum(axis=1), kind="stable")], in_hand)[0]
 
     def _first(self, cells: Rows, in_hand: set[BlockPos]) -> tuple[Click | None, Click | BlockPos | None]:
-        agenda = self._agenda
+        build_order = self._build_order
         stuck: Click | BlockPos | None = None
         for x, y, z in cells.tolist():
             order, plan = self._clicks.at((x, y, z))
-            tile = agenda.tile_of(order.position)
+            tile = build_order.tile_of(order.position)
             if order.position in in_hand or not (
-                self._place.share.is_free(tile) and self._clicks.is_allowed(order, plan)
+                self._place.claims.is_free(tile) and self._clicks.is_allowed(order, plan)
             ):
                 continue
             if isinstance(plan, Plan) and self._clicks.has_items(plan):
@@ -309,7 +311,7 @@ class Steering:
 
     def _take(self, tile: Tile) -> None:
         self._tile = tile
-        self._place.share.take(tile)
+        self._place.claims.take(tile)
 
     async def _unstick(self, position: BlockPos) -> None:
         self._clicks.forget(position)
@@ -317,15 +319,15 @@ class Steering:
         if answer is Hindrance.UNLOADED:
             await self._rest()
             if await bring_into_view(self._place, position):
-                self._board.read_chunk(self._world, position.chunk)
+                self._state.read_chunk(self._world, position.chunk)
                 self._clicks.forget_all()
             else:
-                self._board.stopped = "I can't get near enough to part of the site."
+                self._state.stopped = "I can't get near enough to part of the site."
         elif not isinstance(answer, Plan):
-            ready = self._clicks.band(self._agenda.box_of(self._agenda.tile_of(position))).ready
-            self._chains.set_aside(self._clicks.sort_out(ready.tolist(), ())[1])
-            if self._agenda.has_task(position):
-                self._chains.start(position)
+            ready = self._clicks.band(self._build_order.box_of(self._build_order.tile_of(position))).ready
+            self._prerequisites.set_aside(self._clicks.sort_out(ready.tolist(), ())[1])
+            if self._build_order.has_task(position):
+                self._prerequisites.start(position)
 
     async def _head_for(self, click: Click, in_hand: set[BlockPos]) -> bool:
         order, plan = click
@@ -336,11 +338,13 @@ class Steering:
         band = self._clicks.band(Box(position, position).grown(math.ceil(self._me.reach) + 2))
         most = _READY_IN_FLIGHT if access.works_on_the_move else _READY_ON_FOOT
         nearest = band.ready[np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[:most]]
-        ready, _ = self._clicks.sort_out(nearest.tolist(), self._chains.cells() | in_hand)
+        ready, _ = self._clicks.sort_out(nearest.tolist(), self._prerequisites.cells() | in_hand)
         orders = {other: each for each, other in (*ready, click) if self._clicks.has_items(other)}
         others = [other for _, other in ready if other in orders]
         found = await access.approach(
-            Errand(plan, others, band.unfinished, self._failed.get(position, ()), not self._chains.patient)
+            StopRequest(
+                plan, others, band.unfinished, self._failed.get(position, ()), not self._prerequisites.patient
+            )
         )
         if found is None:
             self._out_of_reach(order)

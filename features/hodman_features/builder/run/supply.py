@@ -12,7 +12,7 @@ from hodman_protocol.items import ItemStack
 
 if TYPE_CHECKING:
     from hodman import Bot
-    from hodman_features.builder.workplace import Workplace
+    from hodman_features.builder.run.workplace import Workplace
 
 CREATIVE_SCAFFOLD = BlockState("cobblestone")
 
@@ -88,7 +88,7 @@ class Carried:
 
     async def restock(self, place: Workplace, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
         if wanted := tool_wanted(place):
-            place.board.stopped = f"{ask_for_tool(*wanted)}."
+            place.state.stopped = f"{ask_for_tool(*wanted)}."
         return frozenset(self.shortfall(place, {item: 1 for item, _ in needs}))
 
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:

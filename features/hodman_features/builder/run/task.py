@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from hodman import Body, Ledger, Wait
 from hodman.body import Step
-from hodman_features.builder.build import Build
-from hodman_features.builder.options import BuildOptions, Obstacles
-from hodman_features.builder.progress import BuildPhase
-from hodman_features.builder.report import Report
-from hodman_features.builder.site import Site
-from hodman_features.builder.supply import Supply
+from hodman_features.builder.model.options import BuildOptions, Obstacles
+from hodman_features.builder.model.progress import BuildPhase
+from hodman_features.builder.model.report import Report
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.run.build import Build
+from hodman_features.builder.run.supply import Supply
 
 _SHOWN_EVERY_TICKS = 10
 

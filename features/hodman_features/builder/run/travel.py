@@ -6,7 +6,7 @@ import math
 from collections.abc import Generator
 
 from hodman.paths import Near
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
 _CHUNK_WAIT_SECONDS = 3.0
@@ -36,27 +36,27 @@ async def bring_into_view(place: Workplace, target: BlockPos) -> bool:
 
 async def see_whole_site(place: Workplace) -> None:
     """Visit every chunk of the site that has not been seen, the nearest first."""
-    board, world, me = place.board, place.bot.world, place.bot.me
-    left = set(board.survey.unseen)
+    state, world, me = place.state, place.bot.world, place.bot.me
+    left = set(state.survey.unseen)
     # Just after joining, the chunks in view are still arriving.
     known = -1
     while known != len(world.chunks) and not left <= set(world.chunks):
         known = len(world.chunks)
         await place.bot.runtime.until(lambda: left <= set(world.chunks), 0.5)
-    while left := left & board.survey.unseen:
+    while left := left & state.survey.unseen:
         chunk = min(left, key=lambda each: (math.dist(each, me.position.block.chunk), each))
         left.discard(chunk)
         if not await bring_into_view(place, BlockPos(chunk.x * 16 + 8, 0, chunk.z * 16 + 8)):
             return
-        board.read_chunk(world, chunk)
+        state.read_chunk(world, chunk)
         await place.bot.runtime.work(_pause())
 
 
 async def look_again(place: Workplace) -> bool:
     """See the whole site as it is now, and forget what cannot be seen. True if that took a trip."""
-    survey, world, runtime = place.board.survey, place.bot.world, place.bot.runtime
+    survey, world, runtime = place.state.survey, place.bot.world, place.bot.runtime
     survey.doubt_memory(world)
-    takes_trip = bool(survey.unseen) and not place.board.stopped
+    takes_trip = bool(survey.unseen) and not place.state.stopped
     if takes_trip:
         await see_whole_site(place)
     await runtime.work(survey.read_all(world))

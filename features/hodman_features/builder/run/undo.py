@@ -12,14 +12,14 @@ from hodman import Bot, Ledger
 from hodman.placement import Match, rulebook_for
 from hodman.tasks import Purpose
 from hodman.world import World
-from hodman_features.builder.board import Board
-from hodman_features.builder.build import Build
-from hodman_features.builder.burial import buried
-from hodman_features.builder.options import BuildOptions, Obstacles
-from hodman_features.builder.refilling import Refill, plan_refill
-from hodman_features.builder.report import Report
-from hodman_features.builder.site import Site
-from hodman_features.builder.supply import Carried, Supply
+from hodman_features.builder.model.burial import buried
+from hodman_features.builder.model.options import BuildOptions, Obstacles
+from hodman_features.builder.model.report import Report
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.plan.refilling import Refill, plan_refill
+from hodman_features.builder.run.build import Build
+from hodman_features.builder.run.supply import Carried, Supply
 from hodman_features.schematics import OUTSIDE, Schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box
@@ -60,7 +60,7 @@ class Undo:
         )
         refill = self._refill(supply or Carried())
         site = _site_of(refill.blocks, self.extent)
-        board = Board(
+        state = BuildState(
             site,
             options,
             self.ledger,
@@ -68,7 +68,7 @@ class Undo:
             can_fly=self.bot.me.is_creative,
             purpose=Purpose.UNDO,
         )
-        build = _Undoing(self.bot, site, options, self.ledger, supply=supply, board=board)
+        build = _Undoing(self.bot, site, options, self.ledger, supply=supply, state=state)
         build.refill = refill
         return build
 

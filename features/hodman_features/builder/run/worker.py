@@ -10,14 +10,14 @@ import numpy as np
 
 from hodman.body import Order
 from hodman.placement import Plan, Viewpoint
-from hodman_features.builder.access import Access
-from hodman_features.builder.bookkeeper import Bookkeeper
-from hodman_features.builder.chains import Chains
-from hodman_features.builder.clicks import Click, Clicks
-from hodman_features.builder.precautions import Precautions
-from hodman_features.builder.report import Reason, Why
-from hodman_features.builder.steering import Steering
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.run.access import Access
+from hodman_features.builder.run.click_log import ClickLog
+from hodman_features.builder.run.clicks import Click, Clicks
+from hodman_features.builder.run.precautions import Precautions
+from hodman_features.builder.run.prerequisites import Prerequisites
+from hodman_features.builder.run.steering import Steering
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box
 
 # With this many clicks in hand there is time enough to move later.
@@ -32,11 +32,13 @@ class Worker:
         self.place = place
         self.access = access
         self.clicks = Clicks(place, access.band)
-        self.books = Bookkeeper(place, self.clicks.caution.side_effects)
-        self.chains = Chains(place, self.clicks, Precautions(place, self.clicks, self.books, self.rest))
+        self.click_log = ClickLog(place, self.clicks.caution.side_effects)
+        self.prerequisites = Prerequisites(
+            place, self.clicks, Precautions(place, self.clicks, self.click_log, self.rest)
+        )
         self.next_order: Order | None = None
-        self._steering = Steering(place, access, self.clicks, self.chains, self.rest)
-        self._board, self._agenda = place.board, place.board.agenda
+        self._steering = Steering(place, access, self.clicks, self.prerequisites, self.rest)
+        self._state, self._build_order = place.state, place.state.order
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._hands = place.body.hands
         self._flying: set[BlockPos] = set()
@@ -45,26 +47,32 @@ class Worker:
         self._idle = self._fruitless = 0
 
     def close(self) -> None:
-        self._board.clicked -= self._flying
-        self._board.begun -= self._flying
-        self.books.abandon()
-        self.chains.abandon()
-        self.place.share.take(None)
+        self._state.clicked -= self._flying
+        self._state.begun -= self._flying
+        self.click_log.abandon()
+        self.prerequisites.abandon()
+        self.place.claims.take(None)
 
     async def work(self, *, chains_only: bool = False) -> None:
-        """Until the agenda is empty. Every turn makes a click, spends a cell's try or parks a cell."""
-        steering, share = self._steering, self.place.share
+        """Until no work is left. Every turn makes a click, spends a cell's try or parks a cell."""
+        steering, claims = self._steering, self.place.claims
         self.clicks.forget_all()
         steering.start_afresh()
-        while not self._board.stopped:
+        while not self._state.stopped:
             self._settle()
             if ticks := self.clicks.caution.ticks_to_settle(self._flying):
                 await self.rest()
                 await self._runtime.ticks(ticks + 2)
-            if not await share.tend(self):
+            if not await claims.tend(self):
                 break
-            heads = [head for head in await self.chains.advance() if share.allows(head[0].position, head[1])]
-            if not (self.chains.active or self._flying or (self._agenda.remaining and not chains_only)):
+            heads = [
+                head
+                for head in await self.prerequisites.advance()
+                if claims.allows(head[0].position, head[1])
+            ]
+            if not (
+                self.prerequisites.active or self._flying or (self._build_order.remaining and not chains_only)
+            ):
                 break
             if self.place.supply.needs_trip(self.place):
                 await steering.restock(None)
@@ -78,7 +86,7 @@ class Worker:
             ):
                 await self._runtime.ticks()
         await self.rest()
-        self.place.share.take(None)
+        self.place.claims.take(None)
 
     async def rest(self) -> None:
         """Let the clicks under way land."""
@@ -96,22 +104,24 @@ class Worker:
             self.clicks.forget(position)
             self._steering.clicked()
             self._idle = self._fruitless = 0
-            if why := self.books.settle(result):
-                self.chains.give_up(position, why)
+            if why := self.click_log.settle(result):
+                self.prerequisites.give_up(position, why)
             else:
-                self.chains.clicked(position)
-        board, in_flight = self._board, self._hands.in_flight
-        board.clicked -= self._flying
-        board.begun -= self._flying
+                self.prerequisites.clicked(position)
+        build_state, in_flight = self._state, self._hands.in_flight
+        build_state.clicked -= self._flying
+        build_state.begun -= self._flying
         self._flying = set(in_flight)
-        board.clicked |= self._flying
-        board.begun.update(cell for cell, state in in_flight.items() if board.is_half_made(cell, state))
+        build_state.clicked |= self._flying
+        build_state.begun.update(
+            cell for cell, state in in_flight.items() if build_state.is_half_made(cell, state)
+        )
 
     def _offer(self, candidates: Iterable[Click], enough: int) -> list[Click]:
         """Give the hands the clicks that can be made from where the bot is about to be."""
         me, hands, focus = self._me, self._hands, self._steering.focus
-        hands.keep_clear = self.place.share.keep_clear(self.access.keep_clear)
-        hands.screens = self.place.share.others_filling()
+        hands.keep_clear = self.place.claims.keep_clear(self.access.keep_clear)
+        hands.screens = self.place.claims.others_filling()
         feet = me.position.offset(*me.velocity) if me.flying else me.position
         viewpoint = Viewpoint(feet, me.reach, me.flying, me.sneaking)
         clicks = []
@@ -121,7 +131,7 @@ class Worker:
                 if len(clicks) >= enough:
                     break
         orders = [order for order, _ in clicks]
-        self.place.share.claim(cell for _, plan in clicks for cell in plan.cells)
+        self.place.claims.claim(cell for _, plan in clicks for cell in plan.cells)
         # The hands may have turned to one of the last offer, and click it later in this tick.
         hands.offer([*orders, *(order for order in self._offered if self._still_stands(order, orders))])
         self._offered = orders
@@ -140,15 +150,17 @@ class Worker:
             self._fruitless += 1
             if self._fruitless > _STANDSTILL_TICKS:
                 self._fruitless = 0
-                self.chains.give_up(order.position, Why(Reason.UNSTABLE, "no click there came to anything"))
+                self.prerequisites.give_up(
+                    order.position, Why(Reason.UNSTABLE, "no click there came to anything")
+                )
 
     def _still_stands(self, order: Order, newer: list[Order]) -> bool:
         position = order.position
-        if position in self._board.clicked or position in self._settled or position in self.access.footing:
+        if position in self._state.clicked or position in self._settled or position in self.access.footing:
             return False
         if self.clicks.caution.is_touchy(position) and (self._me.is_creative or order.wanted is not None):
             return False
-        is_wanted = position in self.chains.cells() or self._agenda.has_task(position)
+        is_wanted = position in self.prerequisites.cells() or self._build_order.has_task(position)
         return is_wanted and all(other.position != position for other in newer)
 
     def _in_reach(self) -> Iterator[Click]:
@@ -162,28 +174,28 @@ class Worker:
             ready = ready[np.argsort(4 * ready[:, 1] - (ahead * ahead).sum(axis=1), kind="stable")]
         cells = self._steering.by_urgency(ready)
         # It was ready when it was chosen, and a cell that has woken under it since must not waste the trip.
-        if focus and self._agenda.has_task(focus.order.position) and focus.order.position not in cells:
+        if focus and self._build_order.has_task(focus.order.position) and focus.order.position not in cells:
             cells.insert(0, focus.order.position)
-        beside_props = self._board.beside_props(eye) - ({focus.order.position} if focus else set())
+        beside_props = self._state.beside_props(eye) - ({focus.order.position} if focus else set())
         stuck: list[Order] = []
-        clicks = self.clicks.one_by_one(cells, self.chains.cells() | beside_props, stuck)
+        clicks = self.clicks.one_by_one(cells, self.prerequisites.cells() | beside_props, stuck)
         # Most ticks stop at the first few clicks, and would never come to the cells that are stuck.
         is_thorough = self._runtime.tick % _THOROUGH_TICKS == 0
         late = list(clicks) if is_thorough else []
         yield from clicks
-        self.chains.anticipate(stuck)
+        self.prerequisites.anticipate(stuck)
         yield from late
 
     def _walls_in(self, position: BlockPos) -> bool:
         """Whether this is the last way in to a cell that was covered out of turn."""
-        free, state_id, clicked = self._board.blueprint.book.free, self._world.state_id, self._board.clicked
+        free, state_id, clicked = self._state.blueprint.book.free, self._world.state_id, self._state.clicked
 
         def is_open(cell: BlockPos) -> bool:
             return cell != position and bool(free[state_id(*cell)]) and cell not in clicked
 
         return any(
             near not in clicked
-            and self._agenda.has_task(near)
+            and self._build_order.has_task(near)
             and not any(is_open(near.step(face)) for face in FACES)
             for near in map(position.step, HORIZONTAL_FACES)
         )

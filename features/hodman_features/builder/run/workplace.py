@@ -6,21 +6,21 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from hodman import Body, Bot, Ledger
-from hodman_features.builder.access import Access
-from hodman_features.builder.board import Board
-from hodman_features.builder.options import BuildOptions
-from hodman_features.builder.share import Share
-from hodman_features.builder.site import Site
-from hodman_features.builder.supply import Supply
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.run.access import Access
+from hodman_features.builder.run.claims import Claims
+from hodman_features.builder.run.supply import Supply
 
 
 @dataclass(slots=True, eq=False)
 class Workplace:
     bot: Bot
     body: Body
-    board: Board
+    state: BuildState
     supply: Supply
-    share: Share
+    claims: Claims
     # For `status`, such as "fetching oak_planks". Whoever sets it clears it.
     doing: str = ""
     # Why the job stands still, such as "my chests are full". While it is set, the phase is WAITING.
@@ -31,12 +31,12 @@ class Workplace:
 
     @property
     def site(self) -> Site:
-        return self.board.site
+        return self.state.site
 
     @property
     def options(self) -> BuildOptions:
-        return self.board.options
+        return self.state.options
 
     @property
     def ledger(self) -> Ledger:
-        return self.board.ledger
+        return self.state.ledger

@@ -122,8 +122,8 @@ class LookingCommands(JobsCore):
         """A running job knows, and need not be called away to look at the far side of its site."""
         record, build = self.current_job, self.at_work
         job = record.job if record and record is self.queue.active else None
-        if isinstance(job, BuildJob) and not job.by_command and build and not build.board.survey.unseen:
-            return remaining_bill(build.board)
+        if isinstance(job, BuildJob) and not job.by_command and build and not build.state.survey.unseen:
+            return remaining_bill(build.state)
         return (await (await self.surveyor(caller, self.selections.placed())).check()).bill
 
     def _stock(self, bill: Mapping[str, int]) -> list[Material]:

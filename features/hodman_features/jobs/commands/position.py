@@ -129,7 +129,7 @@ class PositionCommands(JobsCore):
             site = await self.selections.site(selection)
         except HodmanError:
             return 0
-        board = self.make_build(site, self.options(selection), None).board
+        board = self.make_build(site, self.options(selection), None).state
         await self.bot.runtime.work(board.survey.read_all(world))
         return int((board.survey.status == int(Status.WRONG)).sum())
 

@@ -1,7 +1,7 @@
 import pytest
 
 from hodman.config import Settings
-from hodman_features.builder.options import BuildOptions
+from hodman_features.builder.model.options import BuildOptions
 from hodman_protocol.errors import UsageError
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST

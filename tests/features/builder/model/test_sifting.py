@@ -5,9 +5,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from hodman_features.builder import clearing, sifting
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.survey import Status
+from hodman_features.builder.model import sifting
+from hodman_features.builder.model.options import Obstacles
+from hodman_features.builder.model.survey import Status
+from hodman_features.builder.plan import clearing
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos
 from tests.support.works import ORIGIN, Works, solid
@@ -33,7 +34,7 @@ def test_clearing_spares_the_same_cells(seed, monkeypatch):
 
     assert check.spared and [each.at for each in check.spared] == [each.at for each in one_by_one.spared]
     assert dict(check.to_break) == dict(one_by_one.to_break)
-    obstacles = job.board.survey.cells(Status.WRONG, Status.EXTRA)
+    obstacles = job.state.survey.cells(Status.WRONG, Status.EXTRA)
     assert {*check.to_break, *(each.at for each in check.spared)} == set(obstacles)
 
 

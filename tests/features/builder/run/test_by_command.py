@@ -3,9 +3,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from hodman_features.builder.cuboids import merge
-from hodman_features.builder.options import Obstacles
-from hodman_features.builder.undo import plan_undo
+from hodman_features.builder.model.options import Obstacles
+from hodman_features.builder.plan.cuboids import merge
+from hodman_features.builder.run.undo import plan_undo
 from hodman_features.practice import Rules
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos

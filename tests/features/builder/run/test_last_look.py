@@ -2,8 +2,8 @@
 
 import pytest
 
-from hodman_features.builder.options import BuildOptions, Obstacles
-from hodman_features.builder.undo import plan_undo
+from hodman_features.builder.model.options import BuildOptions, Obstacles
+from hodman_features.builder.run.undo import plan_undo
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import GameMode

@@ -9,12 +9,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman_features.builder.agenda import Band
-from hodman_features.builder.chains import Chain, Chains, Kind
-from hodman_features.builder.clicks import Click, Clicks
-from hodman_features.builder.rollouts import MOST_CLICKS
-from hodman_features.builder.sightlines import CELL_RANGE, Zone, cell_box, zone_against, zone_on, zones_of
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.order import Band
+from hodman_features.builder.run.clicks import Click, Clicks
+from hodman_features.builder.run.fly.rollouts import MOST_CLICKS
+from hodman_features.builder.run.fly.sightlines import (
+    CELL_RANGE,
+    Zone,
+    cell_box,
+    zone_against,
+    zone_on,
+    zones_of,
+)
+from hodman_features.builder.run.prerequisites import Chain, Kind, Prerequisites
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos
 
 _MOST_READY, _MOST_LOOKED_AT, _MOST_STEPS = 40, 72, 4
@@ -26,37 +33,37 @@ _COMPANY, _LONE_WORTH = 3, 2.0
 _CHAIN_WORTH = 3.0
 
 
-class Prospect(NamedTuple):
+class Candidate(NamedTuple):
     cell: BlockPos
     zones: Sequence[Zone]
     # None if it cannot be made yet.
     click: Click | None = None
-    # The index of an earlier prospect that has to come first.
+    # The index of an earlier candidate that has to come first.
     after: int | None = None
 
 
-class Prospects:
-    def __init__(self, place: Workplace, clicks: Clicks, chains: Chains) -> None:
-        self._clicks, self._chains, self._board = clicks, chains, place.board
+class Candidates:
+    def __init__(self, place: Workplace, clicks: Clicks, prerequisites: Prerequisites) -> None:
+        self._clicks, self._prerequisites, self._state = clicks, prerequisites, place.state
         self._world, self._me = place.bot.world, place.bot.me
 
     def gather(
         self, band: Band, heads: Sequence[Click], but: Container[BlockPos]
-    ) -> tuple[list[Prospect], NDArray[np.float64]]:
+    ) -> tuple[list[Candidate], NDArray[np.float64]]:
         """The nearest, and the worth of each."""
-        found: list[Prospect] = []
+        found: list[Candidate] = []
         box, ready = cell_box(self._me.position.block), self._nearest_first(band.ready)
         by_cell = {order.position: (order, plan) for order, plan in heads}
-        for chain in self._chains.active:
+        for chain in self._prerequisites.active:
             if chain.steps and chain.steps[0].position in box:
                 self._add_chain(found, chain, by_cell.get(chain.steps[0].position))
         chained = len(found)
         clicks = self._clicks.one_by_one(ready[:_MOST_LOOKED_AT].tolist(), but, [])
         for order, plan in islice(clicks, max(_MOST_READY - chained, 0)):
-            found.append(Prospect(order.position, zones_of(plan, self._me.reach), (order, plan)))
+            found.append(Candidate(order.position, zones_of(plan, self._me.reach), (order, plan)))
         if not any(each.click for each in found):
             return [], np.zeros(0)
-        if not self._board.agenda.clearing:
+        if not self._state.order.clearing:
             self._add_following(found, self._nearest_first(band.unfinished)[:_MOST_LOOKED_AT], but)
         worth = self._worth(np.array([each.cell for each in found]), ready)
         worth[:chained] *= _CHAIN_WORTH
@@ -66,16 +73,16 @@ class Prospects:
         feet = self._me.position
         cells = cells[abs(cells[:, 1] - feet.block.y) <= CELL_RANGE[1]]
         away = cells + 0.5 - feet.offset(*(_AHEAD_TICKS * speed for speed in self._me.velocity))
-        costs = np.hypot(away[:, 0], away[:, 2]) + away[:, 1] * (-1 if self._board.agenda.clearing else 1)
+        costs = np.hypot(away[:, 0], away[:, 2]) + away[:, 1] * (-1 if self._state.order.clearing else 1)
         ordered: NDArray[np.intp] = cells[np.argsort(costs, kind="stable")]
         return ordered
 
-    def _add_chain(self, found: list[Prospect], chain: Chain, head: Click | None) -> None:
+    def _add_chain(self, found: list[Candidate], chain: Chain, head: Click | None) -> None:
         """Its later steps count too, so that one stance serves for a prop, its block and its removal."""
-        reach, box, blueprint = self._me.reach, cell_box(self._me.position.block), self._board.blueprint
+        reach, box, blueprint = self._me.reach, cell_box(self._me.position.block), self._state.blueprint
         steps, after = list(chain.steps)[:_MOST_STEPS], len(found) if head else None
         if head:
-            found.append(Prospect(head[0].position, zones_of(head[1], reach), head))
+            found.append(Candidate(head[0].position, zones_of(head[1], reach), head))
         for earlier, (kind, cell, block) in pairwise(steps):
             wanted = blueprint.registry.state_id(block) if block else blueprint.wanted(cell)
             if kind is Kind.REMOVE:
@@ -85,15 +92,15 @@ class Prospects:
                 zones = [zone_against(way, reach) for way in ways if cell.step(way.side) == earlier.position]
             if not zones or cell not in box:
                 return
-            found.append(Prospect(cell, zones, after=after))
+            found.append(Candidate(cell, zones, after=after))
             after = len(found) - 1
 
     def _add_following(
-        self, found: list[Prospect], cells: NDArray[np.intp], but: Container[BlockPos]
+        self, found: list[Candidate], cells: NDArray[np.intp], but: Container[BlockPos]
     ) -> None:
         """Cells that wait only for one of those found, or for a click that is under way."""
-        board, state_id, reach = self._board, self._world.state_id, self._me.reach
-        book, clicked = board.blueprint.book, board.clicked
+        state, state_id, reach = self._state, self._world.state_id, self._me.reach
+        book, clicked = state.blueprint.book, state.clicked
         indices = {each.cell: index for index, each in enumerate(found)}
         for x, y, z in cells.tolist():
             if len(found) >= MOST_CLICKS:
@@ -102,9 +109,9 @@ class Prospects:
             if cell in indices or cell in but:
                 continue
             first = below if below in indices or below in clicked else None
-            if first is None and board.agenda.has_task(below):
+            if first is None and state.order.has_task(below):
                 continue
-            sides = [(way, cell.step(way.side)) for way in book.ways(board.blueprint.wanted(cell) or 0)]
+            sides = [(way, cell.step(way.side)) for way in book.ways(state.blueprint.wanted(cell) or 0)]
             ways = [
                 way
                 for way, near in sides
@@ -114,11 +121,11 @@ class Prospects:
                 ways, first = next((([way], near) for way, near in sides if near in indices), ([], None))
             if ways and (first is not None or any(near in clicked for _, near in sides)):
                 zones = [zone_against(way, reach) for way in ways[:3]]
-                found.append(Prospect(cell, zones, after=indices.get(first or cell)))
+                found.append(Candidate(cell, zones, after=indices.get(first or cell)))
                 indices[cell] = len(found) - 1
 
     def _worth(self, cells: NDArray[np.intp], ready: NDArray[np.intp]) -> NDArray[np.float64]:
-        layers = cells[:, 1] * (-1 if self._board.agenda.clearing else 1)
+        layers = cells[:, 1] * (-1 if self._state.order.clearing else 1)
         east, south = (cells[:, axis, None] - ready[: 2 * MOST_CLICKS, axis] for axis in (0, 2))
         company = np.count_nonzero(east * east + south * south <= _COMPANY**2, axis=1)
         worth: NDArray[np.float64] = _LAYER_WORTH ** np.minimum(layers - layers.min(), _LAYERS)

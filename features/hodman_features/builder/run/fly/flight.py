@@ -24,9 +24,9 @@ from hodman.paths import (
     swept_cells,
 )
 from hodman.placement import Plan, Viewpoint
-from hodman_features.builder.access import Errand
-from hodman_features.builder.vantage import ANY_HEADING, MOST_CELLS, rewards, steps_from
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.run.access import StopRequest
+from hodman_features.builder.run.fly.vantage import ANY_HEADING, MOST_CELLS, rewards, steps_from
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
@@ -74,8 +74,8 @@ class Flight:
     def look_again(self) -> None:
         self._way_out = None
 
-    async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
-        plan, runtime = errand.plan, self._place.bot.runtime
+    async def approach(self, request: StopRequest) -> tuple[BlockPos, Plan] | None:
+        plan, runtime = request.plan, self._place.bot.runtime
         here, box = (
             self._me.position.block,
             Box(plan.position, plan.position).grown(math.ceil(self._me.reach)),
@@ -85,7 +85,7 @@ class Flight:
         airspace = Airspace(self._world, box.grown(_MARGIN))
         ruled_out, searches = ~airspace.open, 0
         filled = {cell for cell, state in plan.cells.items() if self._is_solid(state)}
-        stances = self._stances(errand, airspace, ruled_out)
+        stances = self._stances(request, airspace, ruled_out)
         while searches < _MOST_SEARCHES and (stance := await runtime.work(_next_found(stances))):
             coming = {
                 cell for cell, state in self._place.body.hands.in_flight.items() if self._is_solid(state)
@@ -130,19 +130,19 @@ class Flight:
         return True
 
     def _stances(
-        self, errand: Errand, airspace: Airspace, ruled_out: NDArray[np.bool_]
+        self, request: StopRequest, airspace: Airspace, ruled_out: NDArray[np.bool_]
     ) -> Iterator[BlockPos | None]:
         """Feet cells that allow the click, the most rewarding first. None marks a slice of work."""
-        plan, reach, low = errand.plan, self._me.reach, airspace.box.low
+        plan, reach, low = request.plan, self._me.reach, airspace.box.low
         cells = np.argwhere(airspace.open)[:, (2, 0, 1)] + low
         away = cells - plan.position + np.array((0, _EYE - 0.5, 0))
         cells = cells[(away * away).sum(axis=1) < (reach + 0.6) ** 2]
-        scores = self._rewards(errand, cells, self._detours(airspace, cells))
+        scores = self._rewards(request, cells, self._detours(airspace, cells))
         for count, (x, y, z) in enumerate(cells[np.argsort(-scores, kind="stable")].tolist()):
             stance = BlockPos(x, y, z)
             if count % _STANCES_A_SLICE == 0:
                 yield None
-            is_open = stance not in errand.failed and not ruled_out[y - low.y, z - low.z, x - low.x]
+            is_open = stance not in request.failed and not ruled_out[y - low.y, z - low.z, x - low.x]
             if is_open and self._is_sure(plan, stance):
                 yield stance
 
@@ -164,17 +164,17 @@ class Flight:
         return all(plan.aim(self._world, Viewpoint(point, self._me.reach)) for point in points)
 
     def _rewards(
-        self, errand: Errand, stances: NDArray[np.intp], detours: NDArray[np.float64]
+        self, request: StopRequest, stances: NDArray[np.intp], detours: NDArray[np.float64]
     ) -> NDArray[np.float32]:
-        origin, site, me = errand.plan.position, self._place.site, self._me
-        cells = errand.upcoming
+        origin, site, me = request.plan.position, self._place.site, self._me
+        cells = request.upcoming
         if len(cells) > MOST_CELLS:
             cells = cells[np.argpartition(((cells - origin) ** 2).sum(axis=1), MOST_CELLS)[:MOST_CELLS]]
         x, y, z = (cells - site.origin).T
-        headings = self._place.board.blueprint.headings[site.grid[y, z, x]]
-        if self._place.board.agenda.clearing:
+        headings = self._place.state.blueprint.headings[site.grid[y, z, x]]
+        if self._place.state.order.clearing:
             headings[:] = ANY_HEADING
-        # Relative to the errand, as single precision cannot hold the far reaches of a world.
+        # Relative to the click, as single precision cannot hold the far reaches of a world.
         start = me.position.offset(-origin.x, -origin.y, -origin.z)
         relative = (stances - origin).astype(np.float32), (cells - origin).astype(np.float32)
         return rewards(relative[0], detours, start, me.velocity, relative[1], headings, me.reach)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman_features.builder.agenda import TILE
-from hodman_features.builder.clicks import Clicks
+from hodman_features.builder.model.order import TILE
+from hodman_features.builder.run.clicks import Clicks
 from hodman_protocol.geometry import BlockPos, Box
 
 _BEHIND, _AHEAD = 8, 14

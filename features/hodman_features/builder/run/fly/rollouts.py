@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths import HOVER
-from hodman_features.builder.sightlines import FEET_RANGE
+from hodman_features.builder.run.fly.sightlines import FEET_RANGE
 from hodman_protocol.geometry import Vec3
 
 MOST_CLICKS = 64

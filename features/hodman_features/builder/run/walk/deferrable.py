@@ -6,28 +6,33 @@ from collections.abc import Generator
 
 from hodman.placement import Gesture, Plan, Viewpoint
 from hodman.world import Overlay
-from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Trait
 
 _MOST_LOOKS = 60
 
 
-class Trimmings:
-    def __init__(self, grounds: Grounds) -> None:
-        self._grounds = grounds
-        self._finished = grounds.finished
+class Deferrable:
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+        self._finished = surroundings.finished
 
     def can_wait(self, plan: Plan) -> Generator[None, None, bool]:
         """Whether nothing is built against the block, and it can still be placed when all else stands."""
-        grounds, registry = self._grounds, self._grounds.world.registry
+        surroundings, registry = self._surroundings, self._surroundings.world.registry
         bears = registry.traits.item(plan.expected) & int(Trait.FULL_CUBE)
         is_shaped = registry.block_of(plan.expected).name.endswith(("_stairs", "_slab"))
-        if bears or is_shaped or plan.gesture is not Gesture.PLACE or grounds.wanted(plan.position) is None:
+        if (
+            bears
+            or is_shaped
+            or plan.gesture is not Gesture.PLACE
+            or surroundings.wanted(plan.position) is None
+        ):
             return False
         yield from self._finished.explore()
         view = Overlay(self._finished, dict.fromkeys(plan.cells, 0))
-        reach = grounds.me.reach - 0.5
+        reach = surroundings.me.reach - 0.5
         places = filter(self._finished.is_open_to_outside, plan.stances(reach, flying=False))
         for feet, _ in zip(places, range(_MOST_LOOKS), strict=False):
             # It takes a floor, or room for one.
@@ -37,5 +42,5 @@ class Trimmings:
         return False
 
     def _is_cube(self, cell: BlockPos) -> bool:
-        traits, state_id = self._grounds.world.registry.traits, self._finished.state_id(*cell)
+        traits, state_id = self._surroundings.world.registry.traits, self._finished.state_id(*cell)
         return state_id < len(traits) and bool(traits.item(state_id) & int(Trait.FULL_CUBE))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hodman.body import cells_touching, pick_up_drops
 from hodman.foresight import peril_of
 from hodman.world import Entity
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import ItemCollected
 
@@ -19,7 +19,7 @@ class DugScaffolding:
     """Lasts until the lease ends. What it leaves lying, the supply fetches."""
 
     def __init__(self, place: Workplace) -> None:
-        self._place, self._bot, self._board = place, place.bot, place.board
+        self._place, self._bot, self._state = place, place.bot, place.state
         self._drops = place.bot.context.drops
         self._tried_in_vain: set[int] = set()
         # With the tick in which they were found, as every click asks.
@@ -38,7 +38,7 @@ class DugScaffolding:
         }
 
         def is_due(drop: Entity) -> bool:
-            return ages.get(drop.id, 0) >= _LANDED_SECONDS and self._place.share.gleans(drop.position.block)
+            return ages.get(drop.id, 0) >= _LANDED_SECONDS and self._place.claims.gleans(drop.position.block)
 
         def is_near(drop: Entity) -> bool:
             return (
@@ -53,13 +53,13 @@ class DugScaffolding:
 
     def in_harms_way(self) -> dict[BlockPos, Entity]:
         """Those that lie where the build wants a cactus, a hopper or the like, by that cell."""
-        blueprint, tick = self._board.blueprint, self._bot.runtime.tick
+        blueprint, tick = self._state.blueprint, self._bot.runtime.tick
         if self._in_harms_way[0] == tick:
             return self._in_harms_way[1]
         self._in_harms_way = tick, (found := dict[BlockPos, Entity]())
         for drop in self._drops.own():
             for cell in {drop.position.offset(dx, 0.01, dz).block for dx in _SIDES for dz in _SIDES}:
-                is_due = drop.id not in self._tried_in_vain and self._board.agenda.has_task(cell)
+                is_due = drop.id not in self._tried_in_vain and self._state.order.has_task(cell)
                 if is_due and peril_of(blueprint.registry, blueprint.wanted(cell) or 0):
                     found[cell] = drop
         return found
@@ -73,18 +73,18 @@ class DugScaffolding:
         self._in_harms_way = -1, {}
 
     def _is_scaffolding(self, drop: Entity) -> bool:
-        return drop.item is not None and drop.item.name in self._board.scaffold_drops
+        return drop.item is not None and drop.item.name in self._state.scaffold_drops
 
     def _block_changed(self, position: BlockPos, before: int, after: int) -> None:
-        free = self._board.blueprint.book.free
-        is_dug = free[after] and not free[before] and position in self._board.ledger.scaffold
+        free = self._state.blueprint.book.free
+        is_dug = free[after] and not free[before] and position in self._state.ledger.scaffold
         if is_dug and position in self._place.body.hands.in_flight and not self._bot.me.is_creative:
-            self._board.scaffold_lost += 1
-            self._board.scaffold_drops.update(self._bot.world.registry.block_of(before).drops)
+            self._state.scaffold_lost += 1
+            self._state.scaffold_drops.update(self._bot.world.registry.block_of(before).drops)
 
     def _collected(self, item: ItemCollected) -> None:
-        board, drop = self._board, self._bot.world.entities.get(item.entity_id)
+        state, drop = self._state, self._bot.world.entities.get(item.entity_id)
         is_picked_up = drop is not None and item.collector_id == self._bot.me.entity_id
         if drop and is_picked_up and self._is_scaffolding(drop) and self._drops.is_own(drop):
             # Some servers leave the count out.
-            board.scaffold_lost = max(0, board.scaffold_lost - max(1, item.count))
+            state.scaffold_lost = max(0, state.scaffold_lost - max(1, item.count))

@@ -9,14 +9,14 @@ from itertools import islice
 
 from hodman.foresight import Fate
 from hodman.paths import body_cells, entries
-from hodman_features.builder.on_foot.climber import Climber
-from hodman_features.builder.on_foot.explorer import AS_IT_STANDS, NODES_A_SLICE, Estimate, Explorer
-from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.route import Move, Route, Step
-from hodman_features.builder.on_foot.tunnels import Stretch, Tunnel, tunnels
-from hodman_features.builder.on_foot.way_out import WayOutFinder
-from hodman_features.builder.provisions import can_afford_redo
-from hodman_features.builder.report import list_items
+from hodman_features.builder.model.report import list_items
+from hodman_features.builder.plan.materials import can_afford_redo
+from hodman_features.builder.run.walk.follower import RouteFollower
+from hodman_features.builder.run.walk.route import Move, Route, Step
+from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.tunnels import Stretch, Tunnel, tunnels
+from hodman_features.builder.run.walk.way_out import WayOutFinder
 from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
 
 _MOST_ESCAPES, _MOST_TUNNELS, _WITHIN = 32, 120, 12
@@ -29,9 +29,13 @@ _LASTING = (Fate.FLOODED, Fate.EXPLODED, Fate.KNOCKED_DOWN)
 
 
 class Escape:
-    def __init__(self, grounds: Grounds, climber: Climber, finder: WayOutFinder) -> None:
-        self._grounds, self._climber, self._finder = grounds, climber, finder
-        self._world, self._me, self._runtime = grounds.world, grounds.me, grounds.place.bot.runtime
+    def __init__(self, surroundings: Surroundings, follower: RouteFollower, finder: WayOutFinder) -> None:
+        self._surroundings, self._follower, self._finder = surroundings, follower, finder
+        self._world, self._me, self._runtime = (
+            surroundings.world,
+            surroundings.me,
+            surroundings.place.bot.runtime,
+        )
         self._attempts: set[tuple[BlockPos, bool]] = set()
         # What lay in the cells that are not the job's, before they were dug.
         self._disturbed: dict[BlockPos, int] = {}
@@ -39,14 +43,14 @@ class Escape:
     async def dig_out(self) -> bool:
         """False if nothing that it may dig would help."""
         # The builder's props may not be dug, so it is worth another look once they are given up.
-        attempt = self._me.position.block, bool(self._grounds.board.props)
+        attempt = self._me.position.block, bool(self._surroundings.state.props)
         if attempt in self._attempts or len(self._attempts) >= _MOST_ESCAPES:
             return False
         self._attempts.add(attempt)
         for cell in sorted(body_cells(self._me.position), key=lambda cell: -cell.y):
             if self._is_loose(cell) and cell.y >= self._me.position.y - 0.99 and self._price(cell):
                 await self._clear(cell)
-        await self._grounds.place.body.legs.land()
+        await self._surroundings.place.body.legs.land()
         if found := await self._runtime.work(self._find_tunnel()):
             await self._go_through(*found)
         is_changed = bool(found or self._disturbed)
@@ -56,30 +60,30 @@ class Escape:
 
     def _find_tunnel(self) -> Generator[None, None, tuple[Route, Tunnel] | None]:
         """With the walk to where it starts."""
-        grounds, feet = self._grounds, self._me.position
+        surroundings, feet = self._surroundings, self._me.position
         box = Box(feet.block, feet.block).grown(_WITHIN)
-        yard = yield from grounds.yard(box, grounds.situation())
-        explorer = Explorer(
-            yard,
-            entries(yard, feet),
+        terrain = yield from surroundings.terrain(box, surroundings.situation())
+        search = ScaffoldSearch(
+            terrain,
+            entries(terrain, feet),
             AS_IT_STANDS._replace(dig_down=None),
             Estimate.towards(box, box),
-            yard.tolls,
+            terrain.tolls,
         )
-        for count, _ in enumerate(explorer.visit(), 1):
+        for count, _ in enumerate(search.visit(), 1):
             if not count % NODES_A_SLICE:
                 yield
-        places = {yard.point(index): index for index in explorer.done}
-        starts = {feet: 0.0} | {point: explorer.costs[index] for point, index in places.items()}
+        places = {terrain.point(index): index for index in search.done}
+        starts = {feet: 0.0} | {point: search.costs[index] for point, index in places.items()}
         self._finder.hollows.cells.update(self._disturbed)
         price, with_a_bridge = cache(self._price), None
         for may_build in (False, True):
             for tunnel in islice(tunnels(self._world, starts, price), _MOST_TUNNELS):
                 self._finder.hollows.cells.update(tunnel.digs)
-                situation = grounds.situation(changes=dict.fromkeys(tunnel.digs, 0))
+                situation = surroundings.situation(changes=dict.fromkeys(tunnel.digs, 0))
                 route = yield from self._finder.find(tunnel.end, situation, None, may_build=may_build)
                 if route and not route.has(Move.LIFT):
-                    walk = explorer.route(places[tunnel.start]) if tunnel.start in places else Route(())
+                    walk = search.route(places[tunnel.start]) if tunnel.start in places else Route(())
                     found = walk, self._one_step_on(tunnel, route)
                     # A bridge over snow or cobwebs would drop its blocks into them.
                     if not route.has(Move.BRIDGE):
@@ -93,7 +97,7 @@ class Escape:
         return tunnel._replace(stretches=(*tunnel.stretches, *onwards))
 
     async def _go_through(self, walk: Route, tunnel: Tunnel) -> None:
-        if walk.steps and not await self._climber.walk(walk.steps):
+        if walk.steps and not await self._follower.walk(walk.steps):
             return
         for digs, point in tunnel.stretches:
             for cell in digs:
@@ -103,20 +107,20 @@ class Escape:
                 return
 
     async def _step_to(self, point: Vec3) -> bool:
-        return await self._climber.walk([Step(Move.WALK, self._me.position), Step(Move.WALK, point)])
+        return await self._follower.walk([Step(Move.WALK, self._me.position), Step(Move.WALK, point)])
 
     async def _clear(self, cell: BlockPos) -> bool:
         """Dig until nothing more falls into the cell."""
-        world, guard = self._world, self._grounds.board.guard
+        world, guard = self._world, self._surroundings.state.guard
         if guard.is_scaffold(world, cell):
-            return await self._climber.dig(cell)
+            return await self._follower.dig(cell)
         heap = self._heap(cell)
         for each in heap:
             if self._is_loose(each) and not guard.is_own(world, each):
                 self._disturbed.setdefault(each, world.state_id(*each))
         for _ in heap:
             if world.state_id(*cell):
-                await self._climber.put(cell, None)
+                await self._follower.put(cell, None)
                 await self._runtime.ticks(_FALLING_TICKS if len(heap) > 1 else 1)
         return not world.state_id(*cell)
 
@@ -127,27 +131,30 @@ class Escape:
             before = self._disturbed.pop(cell)
             name = world.registry.block_of(before).name
             is_borne = world.state_id(*cell.step(Face.DOWN))
-            if not world.state_id(*cell) and is_borne and self._grounds.place.bot.inventory.count(name):
-                await self._climber.put(cell, before)
+            if not world.state_id(*cell) and is_borne and self._surroundings.place.bot.inventory.count(name):
+                await self._follower.put(cell, before)
             if world.state_id(*cell) != before:
                 lost[cell] = name
         if lost:
             dug = list_items(Counter(lost.values()))
-            self._grounds.board.remarks.add(f"To get free I dug {dug} at {min(lost)}.")
+            self._surroundings.state.remarks.add(f"To get free I dug {dug} at {min(lost)}.")
 
     def _price(self, cell: BlockPos) -> float | None:
-        grounds, guard, world = self._grounds, self._grounds.board.guard, self._world
+        surroundings, guard, world = self._surroundings, self._surroundings.state.guard, self._world
         heap = self._heap(cell)
-        effects = grounds.perils.sight.dig(cell) if self._is_loose(cell) or guard.is_own(world, cell) else ()
+        effects = (
+            surroundings.perils.sight.dig(cell) if self._is_loose(cell) or guard.is_own(world, cell) else ()
+        )
         if any(
-            each.fate in _LASTING or (each.at not in heap and each.at not in grounds.site) for each in effects
+            each.fate in _LASTING or (each.at not in heap and each.at not in surroundings.site)
+            for each in effects
         ):
             return None
-        if cell in grounds.scaffold:
+        if cell in surroundings.scaffold:
             return _SCAFFOLD
         if guard.is_own(world, cell):
-            may_go = can_afford_redo(grounds.place, cell) and not grounds.perils.sight.losses(cell)
-            return _OWN if may_go and self._climber.keeps_drop(cell) else None
+            may_go = can_afford_redo(surroundings.place, cell) and not surroundings.perils.sight.losses(cell)
+            return _OWN if may_go and self._follower.keeps_drop(cell) else None
         return _LOOSE * len(heap) if self._is_loose(cell) else None
 
     def _heap(self, cell: BlockPos) -> list[BlockPos]:

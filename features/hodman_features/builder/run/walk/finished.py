@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths import Airspace, Mask, opens_by_hand
-from hodman_features.builder.blueprint import TABLE_SIZE
-from hodman_features.builder.sifting import StateTest
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.blueprint import TABLE_SIZE
+from hodman_features.builder.model.sifting import StateTest
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Trait
 
@@ -24,11 +24,11 @@ class FinishedSite:
     def __init__(self, place: Workplace) -> None:
         self.registry = registry = place.bot.world.registry
         self._world, self._site, self._ledger = place.bot.world, place.site, place.ledger
-        self._agenda, traits = place.board.agenda, registry.traits
+        self._build_order, traits = place.state.order, registry.traits
         self._falls = StateTest(lambda each: each < len(traits) and traits.item(each) & int(Trait.GRAVITY))
         self._box = place.site.box.grown(_MARGIN)
         self._open_to_outside: Mask | None = None
-        ids = place.board.blueprint.ids
+        ids = place.state.blueprint.ids
         self._wanted = np.full(TABLE_SIZE, _KEPT, np.uint16)
         self._wanted[: len(ids)] = [each or _KEPT for each in ids]
         self._passable = self._wanted.copy()
@@ -60,7 +60,7 @@ class FinishedSite:
         if part := box.overlap(self._site.box):
             wanted = self._passable.take(self._site.grid[self._site.slices_of(part)])
             np.copyto(state_ids[box.slices_of(part)], wanted, where=wanted != _KEPT)
-            if (late := self._agenda.late_cacti) is not None:
+            if (late := self._build_order.late_cacti) is not None:
                 state_ids[box.slices_of(part)][late[self._site.slices_of(part)]] = 0
         # Sand that the schematic leaves in mid-air is never placed.
         state_ids[1:][self._falls(state_ids[1:]) & (state_ids[:-1] == 0)] = 0

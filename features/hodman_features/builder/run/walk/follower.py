@@ -11,9 +11,9 @@ from hodman.inventory import gets_drop
 from hodman.paths import Path
 from hodman.placement import Plan, Viewpoint
 from hodman.runtime import Fiber
-from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.outlook import LEAN
-from hodman_features.builder.on_foot.route import Move, Step
+from hodman_features.builder.run.walk.reach import LEAN
+from hodman_features.builder.run.walk.route import Move, Step
+from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos, Vec3
@@ -25,12 +25,12 @@ _CATCHING_TICKS = 10
 _SETTLING_SECONDS = 1.5
 
 
-class Climber:
+class RouteFollower:
     """Each coroutine answers whether it got there."""
 
-    def __init__(self, grounds: Grounds) -> None:
-        self._grounds = grounds
-        self._place = place = grounds.place
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
+        self._place = place = surroundings.place
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._legs, self._hands = place.body.legs, place.body.hands
 
@@ -42,7 +42,7 @@ class Climber:
         journey = self._legs.follow(Path(tuple(points), flying=False))
         await self._legs.finish(journey)
         if journey.failure:
-            self._grounds.note_stumble(journey.target.block)
+            self._surroundings.note_stumble(journey.target.block)
             await self._legs.land()
         return journey.failure is None
 
@@ -61,17 +61,17 @@ class Climber:
             return await self._dig_down(before.point, step.cell)
         if block is None:
             return False
-        if not self._grounds.perils.allows(step.floor, in_a_pillar=step.move is Move.PILLAR):
-            self._grounds.note_refusal(step.floor)
+        if not self._surroundings.perils.allows(step.floor, in_a_pillar=step.move is Move.PILLAR):
+            self._surroundings.note_refusal(step.floor)
             return False
         if step.move is Move.PILLAR:
             return await self._pillar(before.point, block)
         return await self._bridge(before, step, block)
 
     async def dig(self, cell: BlockPos) -> bool:
-        board = self._place.board
-        if board.guard.is_scaffold(self._world, cell) and self._is_harmless_to_dig(cell):
-            is_at_risk = bool(self._grounds.perils.sight.losses(cell))
+        state = self._place.state
+        if state.guard.is_scaffold(self._world, cell) and self._is_harmless_to_dig(cell):
+            is_at_risk = bool(self._surroundings.perils.sight.losses(cell))
             await self._carry_out(Order(cell, None))
             if is_at_risk:
                 await self._runtime.ticks(_CATCHING_TICKS)
@@ -92,7 +92,7 @@ class Climber:
 
     def would_lose_drop(self, cell: BlockPos) -> bool:
         """If the block were dug from here."""
-        losses = self._grounds.perils.sight.losses(cell)
+        losses = self._surroundings.perils.sight.losses(cell)
         return bool(losses) and not can_catch(self._me.position, cell, losses)
 
     async def dig_leaning(self, cell: BlockPos) -> None:
@@ -105,7 +105,7 @@ class Climber:
 
     def _is_harmless_to_dig(self, cell: BlockPos) -> bool:
         """A fluid may since have come to lean on the scaffolding."""
-        forecast, site = self._grounds.perils.sight.dig(cell), self._grounds.site
+        forecast, site = self._surroundings.perils.sight.dig(cell), self._surroundings.site
         floods = any(
             each.fate is Fate.FLOODED and each.at != cell and each.at not in site for each in forecast
         )
@@ -131,7 +131,7 @@ class Climber:
                     and me.position.y > feet.y
                 )
             await legs.land()
-        self._grounds.note_refusal(cell)
+        self._surroundings.note_refusal(cell)
         return False
 
     async def _bridge(self, before: Step, step: Step, block: BlockState) -> bool:
@@ -142,7 +142,7 @@ class Climber:
         if self._can_make(order, self._me.position) or await self.shuffle(edge):
             is_placed = await self._lay(cell, block)
         if not is_placed:
-            self._grounds.note_refusal(cell)
+            self._surroundings.note_refusal(cell)
         if step.move is Move.LEDGE:
             return is_placed and await self.walk([Step(Move.WALK, self._me.position), step])
         return is_placed and await self.shuffle(end)
@@ -151,9 +151,9 @@ class Climber:
         state_id, hands, legs = self._world.registry.state_id(block), self._hands, self._legs
         if not hands.solver.book.free[self._world.state_id(*cell)]:
             return False
-        self._grounds.note_laying(cell)
+        self._surroundings.note_laying(cell)
         self._place.ledger.add_scaffold(cell, block)
-        self._place.share.rig(cell)
+        self._place.claims.rig(cell)
         placing: Fiber[bool] = self._place.body.scope.spawn(self._carry_out(Order(cell, state_id)))
         try:
             await self._runtime.until(lambda: placing.done or cell in hands.in_flight, math.inf)
@@ -162,7 +162,7 @@ class Climber:
             is_answered = await placing
         finally:
             legs.assume({})
-        return not (is_answered and self.strike_off(cell)) and self._place.board.guard.is_scaffold(
+        return not (is_answered and self.strike_off(cell)) and self._place.state.guard.is_scaffold(
             self._world, cell
         )
 
@@ -175,10 +175,10 @@ class Climber:
 
     def strike_off(self, cell: BlockPos) -> bool:
         """Take a cell out of the ledger if it holds no scaffolding."""
-        board = self._place.board
-        is_gone = self._world.is_loaded(cell) and not board.guard.is_scaffold(self._world, cell)
+        state = self._place.state
+        is_gone = self._world.is_loaded(cell) and not state.guard.is_scaffold(self._world, cell)
         if is_gone:
-            board.ledger.remove_scaffold(cell)
+            state.ledger.remove_scaffold(cell)
         return is_gone
 
     def _can_make(self, order: Order, feet: Vec3) -> bool:

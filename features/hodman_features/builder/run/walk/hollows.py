@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
-from hodman_features.builder.on_foot.explorer import AS_IT_STANDS, NODES_A_SLICE, Estimate, Explorer
-from hodman_features.builder.on_foot.grounds import Grounds
+from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch
+from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
 
 # Ground that goes on for further than this is taken for open country: below the chests, and on their level.
@@ -14,8 +14,8 @@ _DEEPEST, _RIM, _BESIDE = 12, 4, 2
 
 
 class Hollows:
-    def __init__(self, grounds: Grounds) -> None:
-        self._grounds = grounds
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings = surroundings
         # Those found so far.
         self.cells: set[BlockPos] = set()
         self._open: set[BlockPos] = set()
@@ -25,12 +25,14 @@ class Hollows:
 
     def finds_new(self, cell: BlockPos) -> Generator[None, None, bool]:
         """Whether the cell turns out to be in a hollow that was not known."""
-        grounds, level = self._grounds, self._grounds.ground_y - 1
+        surroundings, level = self._surroundings, self._surroundings.ground_y - 1
         if cell in self.cells:
             return False
-        if cell == grounds.me.position.block:
+        if cell == surroundings.me.position.block:
             floor = yield from self._closed_floor(cell, _WIDEST_SNARE)
-            homes = [Box(chest, chest) for chest in grounds.place.options.protected] or [grounds.site]
+            homes = [Box(chest, chest) for chest in surroundings.place.options.protected] or [
+                surroundings.site
+            ]
             if floor and (len(floor) == 1 or not any(_is_beside(floor, home) for home in homes)):
                 self.cells |= floor
                 return True
@@ -43,16 +45,16 @@ class Hollows:
 
     def _closed_floor(self, start: BlockPos, radius: int) -> Generator[None, None, set[BlockPos]]:
         """What can be walked to once the scaffolding is gone. Empty if there is no end to it in view."""
-        grounds = self._grounds
+        surroundings = self._surroundings
         box = Box(start.offset(-radius, -_DEEPEST, -radius), start.offset(radius, _DEEPEST, radius))
-        yard = yield from grounds.yard(box, grounds.bare())
-        explorer = Explorer(
-            yard, {yard.index(start): 0.0}, AS_IT_STANDS, Estimate.towards(box, box), yard.tolls
+        terrain = yield from surroundings.terrain(box, surroundings.bare())
+        search = ScaffoldSearch(
+            terrain, {terrain.index(start): 0.0}, AS_IT_STANDS, Estimate.towards(box, box), terrain.tolls
         )
-        for count, _ in enumerate(explorer.visit(), 1):
+        for count, _ in enumerate(search.visit(), 1):
             if not count % NODES_A_SLICE:
                 yield
-        floor, inner = set(map(yard.cell, explorer.done)), box.grown(-_RIM)
+        floor, inner = set(map(terrain.cell, search.done)), box.grown(-_RIM)
         if all(cell in inner and self._is_in_view(cell) for cell in floor):
             return floor
         if radius == _WIDEST_PIT:
@@ -60,7 +62,7 @@ class Hollows:
         return set()
 
     def _is_in_view(self, cell: BlockPos) -> bool:
-        return all(self._grounds.world.is_loaded(cell.step(face)) for face in HORIZONTAL_FACES)
+        return all(self._surroundings.world.is_loaded(cell.step(face)) for face in HORIZONTAL_FACES)
 
 
 def _is_beside(floor: set[BlockPos], box: Box) -> bool:

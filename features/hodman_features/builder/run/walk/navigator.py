@@ -8,20 +8,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from hodman.paths import AnyOf, entries
-from hodman_features.builder.on_foot.climber import Climber
-from hodman_features.builder.on_foot.escape import Escape
-from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer
-from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.route import Move, Route, Step
-from hodman_features.builder.on_foot.stances import (
+from hodman_features.builder.run.walk.deferrable import Deferrable
+from hodman_features.builder.run.walk.escape import Escape
+from hodman_features.builder.run.walk.follower import RouteFollower
+from hodman_features.builder.run.walk.route import Move, Route, Step
+from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, ScaffoldSearch
+from hodman_features.builder.run.walk.stances import (
     WITH_SCAFFOLD,
     WITHOUT_SCAFFOLD,
     Stance,
     StanceFinder,
     Work,
 )
-from hodman_features.builder.on_foot.trimmings import Trimmings
-from hodman_features.builder.on_foot.way_out import WayOutFinder
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.way_out import WayOutFinder
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
 
@@ -41,18 +41,18 @@ class Trip(NamedTuple):
     way_out: Route | None
 
 
-class Rigger:
-    def __init__(self, grounds: Grounds) -> None:
+class Navigator:
+    def __init__(self, surroundings: Surroundings) -> None:
         # From where the bot is, or is going. None where there is none.
         self.way_out: Route | None = None
         # The room of the last route and of the way out before it, which lead to what was left behind.
         self.way_back: frozenset[BlockPos] = frozenset()
-        self.climber = Climber(grounds)
-        self._grounds, self._place = grounds, grounds.place
-        self._me, self._runtime = grounds.me, grounds.place.bot.runtime
-        self.finder = WayOutFinder(grounds)
-        self._trimmings = Trimmings(grounds)
-        self._escape = Escape(grounds, self.climber, self.finder)
+        self.follower = RouteFollower(surroundings)
+        self._surroundings, self._place = surroundings, surroundings.place
+        self._me, self._runtime = surroundings.me, surroundings.place.bot.runtime
+        self.finder = WayOutFinder(surroundings)
+        self._deferrable = Deferrable(surroundings)
+        self._escape = Escape(surroundings, self.follower, self.finder)
         self._may_fetch = True
         # While it goes for more scaffolding, nothing may be started that needs some.
         self.is_fetching = False
@@ -60,9 +60,9 @@ class Rigger:
     def look_for_way_out(self) -> Generator[None, None, None]:
         """From where the bot is now. It may need building, but not from below."""
         find = partial(self.finder.find, self._me.position, known=self.way_out, may_build=True)
-        route = yield from find(self._grounds.situation())
-        if (route is None or route.has(Move.LIFT)) and self._grounds.forget_mishaps():
-            route = yield from find(self._grounds.situation())
+        route = yield from find(self._surroundings.situation())
+        if (route is None or route.has(Move.LIFT)) and self._surroundings.forget_mishaps():
+            route = yield from find(self._surroundings.situation())
         self.way_out = None if route is None or route.has(Move.LIFT) else route
 
     async def make_way_out(self) -> None:
@@ -104,7 +104,7 @@ class Rigger:
             await self._place.body.legs.land()
             if not cells or (route := await self._runtime.work(self._route_to(cells))) is None:
                 return False
-            situation, may_build = self._grounds.situation(route), self._block() is not None
+            situation, may_build = self._surroundings.situation(route), self._block() is not None
             way_out = await self._runtime.work(
                 self.finder.find(route.end, situation, self.way_out, may_build=may_build)
             )
@@ -137,36 +137,36 @@ class Rigger:
             if self.way_out is None:
                 return False
             is_at_its_end = len(self.way_out.steps) == 1 or await self.follow(self.way_out)
-            if is_at_its_end and self.finder.is_out(self.way_out.end, self._grounds.situation()):
+            if is_at_its_end and self.finder.is_out(self.way_out.end, self._surroundings.situation()):
                 self.way_out = None
                 return True
         return False
 
     async def follow(self, route: Route) -> bool:
         rest = await self._follow(route, self.way_out)
-        return rest is not None and (len(rest) == 1 or await self.climber.walk(rest))
+        return rest is not None and (len(rest) == 1 or await self.follower.walk(rest))
 
     async def sweep(self, needed: Iterable[BlockPos]) -> None:
         """Dig the scaffolding in reach that is not needed, from the far end, so that none is cut off."""
-        me, climber = self._me, self.climber
-        loose = self._grounds.scaffold.difference(needed, self._grounds.underfoot)
+        me, follower = self._me, self.follower
+        loose = self._surroundings.scaffold.difference(needed, self._surroundings.underfoot)
         for part in connected_parts(loose):
             for cell in sorted(part, key=lambda cell: (-cell.y, -me.position.distance_to(cell.centre))):
                 is_covered = cell.step(Face.UP) in self._place.ledger.scaffold
-                is_stuck = is_covered or not climber.can_dig(cell) or climber.would_lose_drop(cell)
-                if is_stuck or not await climber.dig(cell):
+                is_stuck = is_covered or not follower.can_dig(cell) or follower.would_lose_drop(cell)
+                if is_stuck or not await follower.dig(cell):
                     break
 
     async def _clear_behind(self, walk: Sequence[Step], way_out: Route) -> Sequence[Step] | None:
         """Stop just past the scaffolding that this walk leaves behind and dig it, which saves coming back."""
-        loose = self._grounds.scaffold - way_out.floors
+        loose = self._surroundings.scaffold - way_out.floors
         last = max((number for number, step in enumerate(walk[:-1]) if step.floor in loose), default=None)
         if last is None:
             return walk
         piece = next(part for part in connected_parts(loose) if walk[last].floor in part)
-        if len(piece) > _SMALL_PIECE and not any(map(self._grounds.will_be_shut_in, piece)):
+        if len(piece) > _SMALL_PIECE and not any(map(self._surroundings.will_be_shut_in, piece)):
             return walk
-        if not await self.climber.walk(walk[: last + 2]):
+        if not await self.follower.walk(walk[: last + 2]):
             return None
         await self.sweep(way_out.floors)
         return walk[last + 1 :]
@@ -176,19 +176,19 @@ class Rigger:
         has_to_climb = bool(route.built or route.dug) or route.end.y < self._me.position.y - 2
         if not (has_to_climb and route.cost > _DEAR and trip.stance.worth < _PLENTY):
             return False
-        return (yield from self._trimmings.can_wait(work.plan))
+        return (yield from self._deferrable.can_wait(work.plan))
 
     def _choose(self, work: Work, failed: Collection[BlockPos]) -> Generator[None, None, Trip | None]:
-        grounds = self._grounds
+        surroundings = self._surroundings
         may_build = self._block() is not None
         owed = self.way_out.built if self.way_out else []
-        stances = StanceFinder(grounds, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD, owed)
+        stances = StanceFinder(surroundings, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD, owed)
         ruled_out, trips, first = set(failed), [], None
         for _ in range(_MOST_STANCES):
             if (stance := (yield from stances.best(ruled_out))) is None:
                 break
             first, route = first or stance, stance.route
-            situation = grounds.situation(route, stance.plan.cells)
+            situation = surroundings.situation(route, stance.plan.cells)
             way_out = yield from self.finder.find(route.end, situation, self.way_out, may_build=may_build)
             if way_out is not None:
                 needs_building = len(way_out.built) > len(owed) or way_out.has(Move.LIFT)
@@ -210,7 +210,7 @@ class Rigger:
         foot, height = steps[number].point, round(steps[number - 1].point.y - steps[number].point.y)
         there = await self._runtime.work(self._route_to([foot.block]))
         if there is None:
-            self._grounds.refused.add(foot.block)
+            self._surroundings.refused.add(foot.block)
             return
         pillar = (Step(Move.PILLAR, foot.offset(0, level + 1, 0)) for level in range(height))
         route = Route((*there.steps, *pillar))
@@ -220,19 +220,21 @@ class Rigger:
             self.way_out = None
 
     def _route_to(self, cells: Collection[BlockPos]) -> Generator[None, None, Route | None]:
-        grounds = self._grounds
+        surroundings = self._surroundings
         prices = WITHOUT_SCAFFOLD if self._block() is None else WITH_SCAFFOLD
-        for box in grounds.boxes(self._me.position.block, min(cells)):
-            yard = yield from grounds.yard(box, grounds.situation())
-            has_room = yard.fits | yard.scaffold
-            goals = {index for cell in cells if cell in box and has_room[index := yard.index(cell)]}
+        for box in surroundings.boxes(self._me.position.block, min(cells)):
+            terrain = yield from surroundings.terrain(box, surroundings.situation())
+            has_room = terrain.fits | terrain.scaffold
+            goals = {index for cell in cells if cell in box and has_room[index := terrain.index(cell)]}
             if not goals:
                 break
             estimate = Estimate.towards(AnyOf(cells).bounds, box)
-            explorer = Explorer(yard, entries(yard, self._me.position), prices, estimate, yard.tolls)
-            explorer.build_only_near([self._me.position.block, min(cells), max(cells)])
-            for count, (index, _) in enumerate(islice(explorer.visit(), _MOST_NODES)):
-                if index in goals and not (route := explorer.route(index)).blocks_itself:
+            search = ScaffoldSearch(
+                terrain, entries(terrain, self._me.position), prices, estimate, terrain.tolls
+            )
+            search.build_only_near([self._me.position.block, min(cells), max(cells)])
+            for count, (index, _) in enumerate(islice(search.visit(), _MOST_NODES)):
+                if index in goals and not (route := search.route(index)).blocks_itself:
                     return route
                 if not count % NODES_A_SLICE:
                     yield
@@ -244,12 +246,12 @@ class Rigger:
         for number, step in enumerate(steps):
             if step.move is Move.WALK:
                 continue
-            if number - start > 1 and not await self.climber.walk(steps[start:number]):
+            if number - start > 1 and not await self.follower.walk(steps[start:number]):
                 return None
             if step.move is Move.DIG_DOWN:
                 ahead = Route(steps[number - 1 :]).floors
                 await self.sweep(ahead | then.floors if then else ahead)
-            if not await self.climber.make(steps[number - 1], step, self._block()):
+            if not await self.follower.make(steps[number - 1], step, self._block()):
                 return None
             start = number
         return steps[start:]
@@ -259,7 +261,7 @@ class Rigger:
         return block if block is not None and (self._may_fetch or self._carried(block)) else None
 
     def _carried(self, block: BlockState) -> int:
-        item = self._grounds.world.registry.blocks[block.name].item
+        item = self._surroundings.world.registry.blocks[block.name].item
         return 1 << 20 if self._me.is_creative else self._place.bot.inventory.count(item or block.name)
 
     async def _has_blocks(self, route: Route, way_out: Route | None) -> bool:

@@ -11,16 +11,16 @@ from hodman.foresight import peril_of
 from hodman.paths import Inside, NoPath, body_cells
 from hodman.placement import Plan
 from hodman.runtime import Fiber
-from hodman_features.builder.access import Errand
-from hodman_features.builder.on_foot.dismantler import Dismantler
-from hodman_features.builder.on_foot.drops import DugScaffolding
-from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.pits import Pits
-from hodman_features.builder.on_foot.rigger import Rigger
-from hodman_features.builder.on_foot.route import Route, Step
-from hodman_features.builder.on_foot.stances import Stance, Work
-from hodman_features.builder.report import Reason
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.report import Reason
+from hodman_features.builder.run.access import StopRequest
+from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.builder.run.walk.navigator import Navigator
+from hodman_features.builder.run.walk.pits import Pits
+from hodman_features.builder.run.walk.removal import ScaffoldRemover
+from hodman_features.builder.run.walk.route import Route, Step
+from hodman_features.builder.run.walk.stances import Stance, Work
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 
 BAND = 3
@@ -43,11 +43,11 @@ class OnFoot:
 
     def __init__(self, place: Workplace) -> None:
         self._place, self._me = place, place.bot.me
-        self._grounds = Grounds(place)
-        self._rigger = Rigger(self._grounds)
+        self._surroundings = Surroundings(place)
+        self._navigator = Navigator(self._surroundings)
         self._drops = DugScaffolding(place)
-        self._dismantler = Dismantler(self._grounds, self._rigger, self._drops)
-        self._pits = Pits(self._grounds, self._rigger)
+        self._remover = ScaffoldRemover(self._surroundings, self._navigator, self._drops)
+        self._pits = Pits(self._surroundings, self._navigator)
         self._work = place.bot.runtime.work
         self._walk: Fiber[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
@@ -71,38 +71,38 @@ class OnFoot:
     @property
     def footing(self) -> Collection[BlockPos]:
         ahead = self._ahead.floors if self._ahead and self.travelling else ()
-        return self._floors.union(ahead, self._grounds.underfoot, self._drops.in_harms_way())
+        return self._floors.union(ahead, self._surroundings.underfoot, self._drops.in_harms_way())
 
     def look_again(self) -> None:
-        self._start = self._rigger.way_out = None
+        self._start = self._navigator.way_out = None
 
-    async def approach(self, errand: Errand) -> tuple[BlockPos, Plan] | None:
-        if await self._can_stay_up(errand.plan.position):
+    async def approach(self, request: StopRequest) -> tuple[BlockPos, Plan] | None:
+        if await self._can_stay_up(request.plan.position):
             return None
         await self._halt()
-        await self._come_to_site(errand.plan.position)
-        await self._dismantler.take_down_indoors()
-        if math.dist(errand.plan.position, self._me.position) > _ELSEWHERE:
-            await self._dismantler.take_down_aloft()
-        if peril_of(self._grounds.world.registry, errand.plan.expected):
-            await self._dismantler.take_down_over(errand.plan.position)
+        await self._come_to_site(request.plan.position)
+        await self._remover.take_down_indoors()
+        if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
+            await self._remover.take_down_aloft()
+        if peril_of(self._surroundings.world.registry, request.plan.expected):
+            await self._remover.take_down_over(request.plan.position)
         await self._drops.pick_up()
-        while drop := self._drops.in_harms_way().get(errand.plan.position):
+        while drop := self._drops.in_harms_way().get(request.plan.position):
             await self._drops.rescue(drop)
         taken = self._drops.in_harms_way()
         others = [
             plan
-            for plan in errand.ready
+            for plan in request.ready
             if self._tries[plan.position] < _FREE_TRIES and plan.position not in taken
         ]
-        later = [BlockPos(*row) for row in errand.upcoming.tolist()]
+        later = [BlockPos(*row) for row in request.upcoming.tolist()]
         # A click out of turn is not among the ready ones. Were it put off, they would build it in.
-        is_out_of_turn = all(plan.position != errand.plan.position for plan in errand.ready)
-        insists = is_out_of_turn or bool(errand.failed) or not others
-        work = Work(errand.plan, insists, others, later, may_wait=not errand.insists)
-        found = await self._rigger.get_near(work, errand.failed)
-        if found is None and errand.insists and await self._dismantler.take_down_round(errand.plan.position):
-            found = await self._rigger.get_near(work, errand.failed)
+        is_out_of_turn = all(plan.position != request.plan.position for plan in request.ready)
+        insists = is_out_of_turn or bool(request.failed) or not others
+        work = Work(request.plan, insists, others, later, may_wait=not request.insists)
+        found = await self._navigator.get_near(work, request.failed)
+        if found is None and request.insists and await self._remover.take_down_round(request.plan.position):
+            found = await self._navigator.get_near(work, request.failed)
         if found is None:
             return None
         stance, rest = found
@@ -114,59 +114,59 @@ class OnFoot:
 
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         await self._halt()
-        return bool(cells) and await self._rigger.climb_to(cells, thrifty=thrifty)
+        return bool(cells) and await self._navigator.climb_to(cells, thrifty=thrifty)
 
     async def step_out(self) -> None:
         await self._halt()
-        if not self._rigger.is_fetching:
-            await self._dismantler.take_down_indoors()
-            await self._dismantler.take_down_aloft()
-        await self._rigger.step_out()
+        if not self._navigator.is_fetching:
+            await self._remover.take_down_indoors()
+            await self._remover.take_down_aloft()
+        await self._navigator.step_out()
 
     async def leave(self) -> bool:
         await self._halt()
-        grounds, is_out = self._grounds, False
+        surroundings, is_out = self._surroundings, False
         # Getting out may take scaffolding of its own.
         for _ in range(_ROUNDS):
-            if before := grounds.scaffold:
+            if before := surroundings.scaffold:
                 self._place.doing = "taking the scaffolding down"
                 await self._come_to_site(min(before))
                 await self._take_down_all()
             is_out = not await self._stays_in_the_pit() and await self._pits.climb_out()
-            if grounds.scaffold <= before:
+            if surroundings.scaffold <= before:
                 break
         self._place.doing = ""
-        self._dismantler.forget_what_never_stood()
-        parked, remarks = self._place.board.agenda.parked, self._place.board.remarks
+        self._remover.forget_what_never_stood()
+        parked, remarks = self._place.state.order.parked, self._place.state.remarks
         remarks.discard(_OVERGROWN)
-        if any(why.reason is Reason.UNREACHABLE for why in parked.values()) and grounds.is_overgrown():
+        if any(why.reason is Reason.UNREACHABLE for why in parked.values()) and surroundings.is_overgrown():
             remarks.add(_OVERGROWN)
         return is_out
 
     async def _take_down_all(self) -> None:
         pit = await self._work(self._pits.with_scaffolding())
-        await self._dismantler.take_down_all(but_over=pit)
+        await self._remover.take_down_all(but_over=pit)
         if pit:
             with self._pits.as_the_way_out(pit):
-                await self._dismantler.take_down_all()
-                await self._rigger.step_out()
+                await self._remover.take_down_all()
+                await self._navigator.step_out()
                 await self._place.bot.sleep(1)
                 await self._drops.pick_up()
 
     async def _stays_in_the_pit(self) -> bool:
         """No way out of a pit keeps the lowest block of its scaffolding, so none is taken without need."""
-        grounds, remarks, here = self._grounds, self._place.board.remarks, self._me.position.block
+        surroundings, remarks, here = self._surroundings, self._place.state.remarks, self._me.position.block
         remarks.discard(_IN_THE_PIT)
-        if here.y >= grounds.ground_y - 1:
+        if here.y >= surroundings.ground_y - 1:
             return False
-        await self._work(grounds.finished.explore())
+        await self._work(surroundings.finished.explore())
         if stays := self._pits.is_the_sites(await self._work(self._pits.at(here))):
             remarks.add(_IN_THE_PIT)
         return stays
 
     def _reshapers(self) -> Iterator[BlockPos]:
         """Where a new block would reshape a stair, a fence or a pane that the body is about to touch."""
-        me, world = self._me, self._grounds.world
+        me, world = self._me, self._surroundings.world
         soon = me.position.offset(_REACTION_TICKS * me.velocity.x, -0.5, _REACTION_TICKS * me.velocity.z)
         for cell in {*body_cells(me.position), *body_cells(soon)}:
             if (block := world.block_at(cell)) and block.name.endswith(_RESHAPED):
@@ -174,12 +174,12 @@ class OnFoot:
 
     async def _can_stay_up(self, cell: BlockPos) -> bool:
         """A temporary block that is out of reach is not worth a trip. It goes with the scaffolding."""
-        board, world = self._place.board, self._grounds.world
-        is_standing_prop = cell in board.props and board.guard.is_scaffold(world, cell)
-        if not is_standing_prop or board.blueprint.is_to_place(cell):
+        state, world = self._place.state, self._surroundings.world
+        is_standing_prop = cell in state.props and state.guard.is_scaffold(world, cell)
+        if not is_standing_prop or state.blueprint.is_to_place(cell):
             return False
-        await self._place.bot.runtime.work(self._grounds.finished.explore())
-        return not self._grounds.will_be_shut_in(cell)
+        await self._place.bot.runtime.work(self._surroundings.finished.explore())
+        return not self._surroundings.will_be_shut_in(cell)
 
     async def _halt(self) -> None:
         hands = self._place.body.hands
@@ -189,31 +189,31 @@ class OnFoot:
 
     async def _come_to_site(self, target: BlockPos) -> None:
         here = self._me.position.block
-        if here not in self._grounds.site.grown(_FAR) and math.dist(here[::2], target[::2]) > _FAR:
-            await self._rigger.step_out()
+        if here not in self._surroundings.site.grown(_FAR) and math.dist(here[::2], target[::2]) > _FAR:
+            await self._navigator.step_out()
             with contextlib.suppress(NoPath):
-                await self._place.body.legs.go(Inside(self._grounds.site.grown(_FAR // 2)), "the site")
+                await self._place.body.legs.go(Inside(self._surroundings.site.grown(_FAR // 2)), "the site")
 
     async def _take_up(self, stance: Stance, walk: Sequence[Step]) -> None:
-        if not await self._rigger.climber.walk(walk, stance.feet):
+        if not await self._navigator.follower.walk(walk, stance.feet):
             self._start = None
 
     def _keep_way_out(self) -> None:
         """Look again if the bot is not where it meant to be."""
         here = self._me.position.offset(0, 1e-3, 0).block
         if not self.travelling and here != self._start and (self._me.on_ground or self._start is None):
-            for _ in self._rigger.look_for_way_out():
+            for _ in self._navigator.look_for_way_out():
                 pass
             self._note_way_out(here, (), ())
 
     def _note_way_out(
         self, start: BlockPos, stance: Collection[BlockPos], coming: Collection[BlockPos]
     ) -> None:
-        way_out = self._rigger.way_out
+        way_out = self._navigator.way_out
         self._start = start
         # The way out allows for the coming block, and may lead over it if that is a slab.
-        needed = self._grounds.needs_clear(way_out).difference(coming) if way_out else set()
+        needed = self._surroundings.needs_clear(way_out).difference(coming) if way_out else set()
         self._room = frozenset(needed.union(stance))
-        if self._dismantler.has_left_some_indoors():
-            self._room |= self._rigger.way_back
+        if self._remover.has_left_some_indoors():
+            self._room |= self._navigator.way_back
         self._floors = frozenset(way_out.floors if way_out else ()).difference(coming)

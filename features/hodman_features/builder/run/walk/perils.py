@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hodman.foresight import Foresight, can_catch, is_lively, peril_of
 from hodman.paths import AnyOf, Grid, Mask, shifted
 from hodman.world import World
-from hodman_features.builder.sifting import StateTest
+from hodman_features.builder.model.sifting import StateTest
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Trait
 

@@ -1,4 +1,4 @@
-"""How much work each cell of a yard has in reach, judged by distance, side and look, but not by sight."""
+"""How much work each cell of a terrain has in reach, judged by distance, side and look, but not by sight."""
 
 from __future__ import annotations
 

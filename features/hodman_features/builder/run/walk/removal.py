@@ -9,11 +9,11 @@ from collections.abc import Callable, Collection
 from hodman.body import Order
 from hodman.foresight import Loss, Peril, can_catch
 from hodman.placement import Plan
-from hodman_features.builder.on_foot.drops import DugScaffolding
-from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.rigger import Rigger, connected_parts
-from hodman_features.builder.on_foot.route import Move, Route
-from hodman_features.builder.on_foot.stances import Work
+from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.builder.run.walk.navigator import Navigator, connected_parts
+from hodman_features.builder.run.walk.route import Move, Route
+from hodman_features.builder.run.walk.stances import Work
+from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos, Box
 
 # A dig that works uses up little of a cell's tries, as scaffolding may go there again and again.
@@ -25,10 +25,10 @@ _FROM_THE_GROUND = 5
 _HEIGHT_FIRST = 2.0
 
 
-class Dismantler:
-    def __init__(self, grounds: Grounds, rigger: Rigger, drops: DugScaffolding) -> None:
-        self._grounds, self._rigger, self._drops = grounds, rigger, drops
-        self._place, self._me = grounds.place, grounds.me
+class ScaffoldRemover:
+    def __init__(self, surroundings: Surroundings, navigator: Navigator, drops: DugScaffolding) -> None:
+        self._surroundings, self._navigator, self._drops = surroundings, navigator, drops
+        self._place, self._me = surroundings.place, surroundings.me
         # Never given back in full, so that it ends.
         self._tries: defaultdict[BlockPos, float] = defaultdict(float)
 
@@ -39,14 +39,14 @@ class Dismantler:
 
     async def take_down_indoors(self) -> None:
         """Only what would be shut in. The rest costs less at the end, in one round."""
-        if self._grounds.scaffold:
-            await self._place.bot.runtime.work(self._grounds.finished.explore())
-        await self._take_down(self._grounds.will_be_shut_in, and_way_out=False)
+        if self._surroundings.scaffold:
+            await self._place.bot.runtime.work(self._surroundings.finished.explore())
+        await self._take_down(self._surroundings.will_be_shut_in, and_way_out=False)
 
     async def take_down_aloft(self) -> None:
         """What is near the bot and high up, before it leaves. Later each piece would take a climb."""
         x, y, z = self._me.position
-        lowest = max(self._grounds.site.low.y + _FROM_THE_GROUND, y - 3)
+        lowest = max(self._surroundings.site.low.y + _FROM_THE_GROUND, y - 3)
 
         def is_near(cell: BlockPos) -> bool:
             return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
@@ -55,9 +55,9 @@ class Dismantler:
 
     async def take_down_round(self, cell: BlockPos) -> bool:
         """What may be in the way of work there. False if none came down."""
-        before = self._grounds.scaffold
+        before = self._surroundings.scaffold
         await self._take_down(lambda each: math.dist(each, cell) <= _IN_THE_WAY, and_way_out=False)
-        return not before <= self._grounds.scaffold
+        return not before <= self._surroundings.scaffold
 
     async def take_down_over(self, peril: BlockPos) -> None:
         """Before something is placed there that would take its drops."""
@@ -67,25 +67,27 @@ class Dismantler:
         )
 
     def has_left_some_indoors(self) -> bool:
-        way_out = self._rigger.way_out
-        loose = self._grounds.scaffold.difference(way_out.floors if way_out else ())
-        return any(self._grounds.will_be_shut_in(cell) and self._tries[cell] < _MOST_TRIES for cell in loose)
+        way_out = self._navigator.way_out
+        loose = self._surroundings.scaffold.difference(way_out.floors if way_out else ())
+        return any(
+            self._surroundings.will_be_shut_in(cell) and self._tries[cell] < _MOST_TRIES for cell in loose
+        )
 
     def forget_what_never_stood(self) -> None:
         """A dropped click, or a killed run, leaves a cell in the ledger with nothing in it."""
-        board, share = self._place.board, self._place.share
-        for cell in board.ledger.scaffold.keys() - board.props - board.clicked:
-            if share.may_remove(cell):
-                self._rigger.climber.strike_off(cell)
+        state, claims = self._place.state, self._place.claims
+        for cell in state.ledger.scaffold.keys() - state.props - state.clicked:
+            if claims.may_remove(cell):
+                self._navigator.follower.strike_off(cell)
 
     async def _take_down(self, is_due: Callable[[BlockPos], bool], *, and_way_out: bool) -> None:
         piece: set[BlockPos] = set()
-        while standing := {cell for cell in self._grounds.scaffold if self._tries[cell] < _MOST_TRIES}:
+        while standing := {cell for cell in self._surroundings.scaffold if self._tries[cell] < _MOST_TRIES}:
             piece &= standing
             if not (piece or any(map(is_due, standing))):
                 return
             if not piece:
-                way_out = self._rigger.way_out
+                way_out = self._navigator.way_out
                 is_down = way_out is not None and way_out.floors.isdisjoint(standing) and not way_out.built
                 await self._drops.pick_up(far_too=and_way_out and is_down)
             in_use = await self._in_use()
@@ -98,56 +100,56 @@ class Dismantler:
                 await self._remove(max(loose_cells, key=self._order), loose_cells)
             elif (
                 (piece or (and_way_out and any(map(is_due, in_use & standing))))
-                and self._rigger.way_out is not None
+                and self._navigator.way_out is not None
                 and in_use & standing
             ):
-                await self._come_down(self._rigger.way_out, standing)
+                await self._come_down(self._navigator.way_out, standing)
             else:
                 return
 
     async def _in_use(self) -> frozenset[BlockPos]:
-        rigger = self._rigger
+        navigator = self._navigator
         await self._place.body.legs.land()
-        await rigger.make_way_out()
-        return rigger.way_out.floors if rigger.way_out else frozenset()
+        await navigator.make_way_out()
+        return navigator.way_out.floors if navigator.way_out else frozenset()
 
     async def _remove(self, cell: BlockPos, piece: set[BlockPos]) -> None:
-        rigger, climber = self._rigger, self._rigger.climber
+        navigator, follower = self._navigator, self._navigator.follower
         self._tries[cell] += 1
         plan = self._place.body.hands.plan_for(Order(cell, None))
         if not isinstance(plan, Plan):
             return
-        losses = self._grounds.perils.sight.losses(cell)
+        losses = self._surroundings.perils.sight.losses(cell)
         if losses and await self._catch(cell, losses):
             self._tries[cell] -= _A_SUCCESS
             return
         # One block is a smaller harm gone than left standing, unless it would end up in somebody's machine.
         if losses and (self._tries[cell] < _MOST_TRIES or any(each.peril in _CARRY_OFF for each in losses)):
             return
-        if cell in self._grounds.underfoot or not climber.can_dig(cell):
-            found = await rigger.get_near(Work(plan, insists=True, later=sorted(piece)), ())
+        if cell in self._surroundings.underfoot or not follower.can_dig(cell):
+            found = await navigator.get_near(Work(plan, insists=True, later=sorted(piece)), ())
             if found is None:
                 for each in piece:
                     self._tries[each] += 1
                 return
             stance, rest = found
-            if not await climber.walk(rest, stance.feet):
+            if not await follower.walk(rest, stance.feet):
                 return
-        if await climber.dig(cell):
+        if await follower.dig(cell):
             self._tries[cell] -= _A_SUCCESS
-        await rigger.sweep(rigger.way_out.floors if rigger.way_out else self._grounds.scaffold)
+        await navigator.sweep(navigator.way_out.floors if navigator.way_out else self._surroundings.scaffold)
 
     async def _catch(self, cell: BlockPos, losses: list[Loss]) -> bool:
         """Dig it from on top, or from so near that the drop is picked up as it falls."""
-        climber = self._rigger.climber
-        if climber.would_lose_drop(cell) or not climber.can_dig(cell):
+        follower = self._navigator.follower
+        if follower.would_lose_drop(cell) or not follower.can_dig(cell):
             around = Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1))
             places = [each for each in around if can_catch(each.floor_centre, cell, losses)]
-            if not await self._rigger.climb_to([cell, *places]):
+            if not await self._navigator.climb_to([cell, *places]):
                 return False
-        if cell in self._grounds.scaffold and not climber.would_lose_drop(cell):
-            await climber.dig(cell)
-        return cell not in self._grounds.scaffold
+        if cell in self._surroundings.scaffold and not follower.would_lose_drop(cell):
+            await follower.dig(cell)
+        return cell not in self._surroundings.scaffold
 
     async def _come_down(self, way_out: Route, standing: set[BlockPos]) -> None:
         """Go along the way out until some of its scaffolding is behind, while that is still in reach."""
@@ -157,8 +159,8 @@ class Dismantler:
         while last + 1 < len(steps) and Move.DIG_DOWN is steps[last].move is steps[last + 1].move:
             last += 1
         self._tries[steps[first].floor] += 1
-        if await self._rigger.follow(Route(steps[: last + 1])):
-            await self._rigger.sweep(Route(steps[last:]).floors)
+        if await self._navigator.follow(Route(steps[: last + 1])):
+            await self._navigator.sweep(Route(steps[last:]).floors)
 
     def _urgency(self, piece: set[BlockPos]) -> float:
         """The nearest first, but the higher ones sooner, as the lower ones may be the way to them."""

@@ -1,4 +1,4 @@
-"""Visits the cells of a yard in order of cost, building in thought where it cannot walk."""
+"""Visits the cells of a terrain in order of cost, building in thought where it cannot walk."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths import SIDES, WALK, straight_on, trace
-from hodman_features.builder.on_foot.route import BUILDING_MOVES, Move, Route, Step
-from hodman_features.builder.on_foot.yard import (
+from hodman_features.builder.run.walk.route import BUILDING_MOVES, Move, Route, Step
+from hodman_features.builder.run.walk.terrain import (
     DIG_BIT,
     FIRST_BRIDGE_BIT,
     FIRST_LEDGE_BIT,
     LEDGE_DROP,
     PILLAR_BIT,
-    Yard,
+    ScaffoldTerrain,
 )
 from hodman_protocol.geometry import BlockPos, Box
 
@@ -44,7 +44,7 @@ AS_IT_STANDS = Prices(pillar=None, bridge=None, dig_down=1.5)
 
 
 class Estimate(NamedTuple):
-    """The least that is left to pay, by x, y and z in the yard. A cell's is the sum of its three."""
+    """The least that is left to pay, by x, y and z in the terrain. A cell's is the sum of its three."""
 
     xs: Sequence[float]
     ys: Sequence[float]
@@ -62,10 +62,10 @@ class Estimate(NamedTuple):
         return cls(sideways(0), [_CLIMB * max(0, goal.low.y - y) for y in heights], sideways(2))
 
 
-class Explorer:
+class ScaffoldSearch:
     def __init__(
         self,
-        yard: Yard,
+        terrain: ScaffoldTerrain,
         starts: Mapping[int, float],
         prices: Prices,
         estimate: Estimate,
@@ -73,26 +73,37 @@ class Explorer:
     ) -> None:
         self.costs = dict(starts)
         self.done: set[int] = set()
-        self._yard, self._prices, self._estimate, self._tolls = yard, prices, estimate, tolls
+        self._terrain, self._prices, self._estimate, self._tolls = terrain, prices, estimate, tolls
         self._parents: dict[int, int] = {}
         self._moves: dict[int, Move] = {}
-        self._work_bits = yard.works
+        self._work_bits = terrain.works
 
     def build_only_near(self, cells: Iterable[BlockPos]) -> None:
         """Over a large site the air has so many cells that the long way round would never be found."""
-        box = self._yard.box
+        box = self._terrain.box
         z, x = np.ogrid[box.low.z : box.high.z + 1, box.low.x : box.high.x + 1]
         near = np.logical_or.reduce([np.hypot(x - cell.x, z - cell.z) <= _BUILDING_RANGE for cell in cells])
         allowed = np.where(near, np.uint16(0xFFFF), np.uint16(DIG_BIT))
-        self._work_bits = (self._yard.works.reshape(self._yard.shape) & allowed).reshape(-1)
+        self._work_bits = (self._terrain.works.reshape(self._terrain.shape) & allowed).reshape(-1)
 
     def visit(self) -> Iterator[tuple[int, float]]:
         """Each cell with its cost and estimate together, the least first."""
-        yard, costs, parents, moves, done = self._yard, self.costs, self._parents, self._moves, self.done
-        bits, works, tolls = yard.move_bits.data, self._work_bits.data, self._tolls.data
-        is_door, surcharge, row, layer = yard.doors.data, yard.surcharge.data, yard.row, yard.layer
+        terrain, costs, parents, moves, done = (
+            self._terrain,
+            self.costs,
+            self._parents,
+            self._moves,
+            self.done,
+        )
+        bits, works, tolls = terrain.move_bits.data, self._work_bits.data, self._tolls.data
+        is_door, surcharge, row, layer = (
+            terrain.doors.data,
+            terrain.surcharge.data,
+            terrain.row,
+            terrain.layer,
+        )
         xs, ys, zs, any_side = self._estimate
-        start, is_firm, is_scaffold = self._prices.start, yard.firm.data, yard.scaffold.data
+        start, is_firm, is_scaffold = self._prices.start, terrain.firm.data, terrain.scaffold.data
         works_for = cache(self._works_for)
         heap = sorted((cost, index) for index, cost in costs.items())
         while heap:
@@ -101,12 +112,12 @@ class Explorer:
                 continue
             done.add(index)
             move = moves.get(index, Move.WALK)
-            if move in BUILDING_MOVES and not yard.allows(index - layer, in_a_pillar=move is Move.PILLAR):
+            if move in BUILDING_MOVES and not terrain.allows(index - layer, in_a_pillar=move is Move.PILLAR):
                 continue
             yield index, bound
-            here, walks = costs[index], yard.moves[bits[index]]
+            here, walks = costs[index], terrain.moves[bits[index]]
             if is_door[index] and index in parents:
-                walks = straight_on(yard, walks, index - parents[index])
+                walks = straight_on(terrain, walks, index - parents[index])
             options = [(index + offset, price, Move.WALK) for offset, price in walks]
             setting_up = start if is_firm[index] and not is_scaffold[index - layer] else 0.0
             for offset, price, move in works_for(works[index]):
@@ -127,17 +138,17 @@ class Explorer:
 
     def route(self, index: int) -> Route:
         indices = trace(self._parents, index)
-        steps = (Step(self._moves.get(each, Move.WALK), self._yard.point(each)) for each in indices)
+        steps = (Step(self._moves.get(each, Move.WALK), self._terrain.point(each)) for each in indices)
         return Route(tuple(steps), self.costs[index])
 
     def _works_for(self, bits: int) -> list[tuple[int, float, Move]]:
-        yard, prices = self._yard, self._prices
-        works = [(PILLAR_BIT, yard.layer, prices.pillar, Move.PILLAR)]
-        works.append((DIG_BIT, -yard.layer, prices.dig_down, Move.DIG_DOWN))
+        terrain, prices = self._terrain, self._prices
+        works = [(PILLAR_BIT, terrain.layer, prices.pillar, Move.PILLAR)]
+        works.append((DIG_BIT, -terrain.layer, prices.dig_down, Move.DIG_DOWN))
         for side, (dx, dz) in enumerate(SIDES):
-            works.append((FIRST_BRIDGE_BIT << side, dx + dz * yard.row, prices.bridge, Move.BRIDGE))
-            works.append((FIRST_BRIDGE_BIT << side, dx + dz * yard.row, prices.lift, Move.LIFT))
-            down = dx + dz * yard.row - LEDGE_DROP * yard.layer
+            works.append((FIRST_BRIDGE_BIT << side, dx + dz * terrain.row, prices.bridge, Move.BRIDGE))
+            works.append((FIRST_BRIDGE_BIT << side, dx + dz * terrain.row, prices.lift, Move.LIFT))
+            down = dx + dz * terrain.row - LEDGE_DROP * terrain.layer
             works.append((FIRST_LEDGE_BIT << side, down, prices.ledge, Move.LEDGE))
         return [
             (offset, price, move) for bit, offset, price, move in works if bits & bit and price is not None
@@ -145,15 +156,15 @@ class Explorer:
 
     def _foot_of_lift(self, top: int) -> int | None:
         """Where a pillar up to this cell would start, if one can be built."""
-        yard = self._yard
-        column = slice(top - yard.layer, yard.layer - 1, -yard.layer)
-        is_blocked = yard.works[column] & PILLAR_BIT == 0
-        stops = np.flatnonzero(is_blocked | yard.firm[column])
+        terrain = self._terrain
+        column = slice(top - terrain.layer, terrain.layer - 1, -terrain.layer)
+        is_blocked = terrain.works[column] & PILLAR_BIT == 0
+        stops = np.flatnonzero(is_blocked | terrain.firm[column])
         if not len(stops) or is_blocked[stops[0]]:
             return None
-        foot = top - (int(stops[0]) + 1) * yard.layer
+        foot = top - (int(stops[0]) + 1) * terrain.layer
         return (
             foot
-            if all(yard.allows(each, in_a_pillar=True) for each in range(foot, top, yard.layer))
+            if all(terrain.allows(each, in_a_pillar=True) for each in range(foot, top, terrain.layer))
             else None
         )

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from hodman.paths import AnyOf, InReach, can_stand_at, entries, shifted
 from hodman.placement import Plan, Viewpoint
 from hodman.world import BlockView, Overlay
-from hodman_features.builder.on_foot import outlook
-from hodman_features.builder.on_foot.explorer import NODES_A_SLICE, Estimate, Explorer, Prices
-from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.outlook import LEANING, LEANS, Kernel
-from hodman_features.builder.on_foot.route import Route
-from hodman_features.builder.on_foot.yard import Yard
+from hodman_features.builder.run.walk import reach as in_reach
+from hodman_features.builder.run.walk.reach import LEANING, LEANS, Kernel
+from hodman_features.builder.run.walk.route import Route
+from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, Prices, ScaffoldSearch
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.terrain import ScaffoldTerrain
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 # A block's price includes taking it down again, which is why digging down is cheap.
@@ -75,39 +75,41 @@ class _View(NamedTuple):
 class StanceFinder:
     """Valid while the world stays as it is."""
 
-    def __init__(self, grounds: Grounds, work: Work, prices: Prices, owed: Sequence[BlockPos]) -> None:
+    def __init__(
+        self, surroundings: Surroundings, work: Work, prices: Prices, owed: Sequence[BlockPos]
+    ) -> None:
         """`owed` is the scaffolding that the way out still needs."""
         self._owed = owed
-        self._grounds, self._work, self._prices = grounds, work, prices
-        self._world, self._me = grounds.world, grounds.me
+        self._surroundings, self._work, self._prices = surroundings, work, prices
+        self._world, self._me = surroundings.world, surroundings.me
         # The body stops within a few hundredths of where it is sent.
         self._reach = reach = self._me.reach - 0.05
         plans = [work.plan, *(other for other in work.others if other.position != work.plan.position)]
         cells = list(dict.fromkeys([*(plan.position for plan in plans), *work.later]))
         weights = _weights(cells)
         self._ready = [
-            _Ready(plan, outlook.kernel_of_plan(plan, reach), weight)
+            _Ready(plan, in_reach.kernel_of_plan(plan, reach), weight)
             for plan, weight in zip(plans, weights, strict=False)
         ]
-        board = grounds.board
+        state = surroundings.state
         self._later = [
             (
                 cell,
-                outlook.kernel_of_state(board.blueprint.book, grounds.wanted(cell), reach),
+                in_reach.kernel_of_state(state.blueprint.book, surroundings.wanted(cell), reach),
                 _LATER * weight,
             )
             for cell, weight in zip(cells[len(plans) :], weights[len(plans) :], strict=True)
         ]
-        self._yards: dict[Box, Yard] = {}
+        self._yards: dict[Box, ScaffoldTerrain] = {}
         self._views: dict[BlockPos, _View | None] = {}
 
     def best(self, ruled_out: Collection[BlockPos]) -> Generator[None, None, Stance | None]:
-        grounds, plan = self._grounds, self._work.plan
-        for box in grounds.boxes(self._me.position.block, plan.position):
+        surroundings, plan = self._surroundings, self._work.plan
+        for box in surroundings.boxes(self._me.position.block, plan.position):
             if box not in self._yards:
-                situation = grounds.situation()
+                situation = surroundings.situation()
                 reserved = {*situation.reserved, *plan.cells}
-                self._yards[box] = yield from grounds.yard(box, replace(situation, reserved=reserved))
+                self._yards[box] = yield from surroundings.terrain(box, replace(situation, reserved=reserved))
             if stance := (yield from self._search(self._yards[box], ruled_out)):
                 return stance
             # A wider box helps only if there is a place to get to.
@@ -115,35 +117,37 @@ class StanceFinder:
                 break
         return None
 
-    def _search(self, yard: Yard, ruled_out: Collection[BlockPos]) -> Generator[None, None, Stance | None]:
-        now = outlook.spread(
-            yard.box, ((each.plan.position, each.kernel, each.weight) for each in self._ready)
+    def _search(
+        self, terrain: ScaffoldTerrain, ruled_out: Collection[BlockPos]
+    ) -> Generator[None, None, Stance | None]:
+        now = in_reach.spread(
+            terrain.box, ((each.plan.position, each.kernel, each.weight) for each in self._ready)
         )
         yield
-        later = outlook.spread(yard.box, self._later)
-        shares = np.where(yard.hinders, np.float32(_IN_THE_WAY), np.float32(1))
-        indices = self._places(yard, now)
+        later = in_reach.spread(terrain.box, self._later)
+        shares = np.where(terrain.hinders, np.float32(_IN_THE_WAY), np.float32(1))
+        indices = self._places(terrain, now)
         hopes = dict(zip(indices.tolist(), ((now + later + 0.1) * shares)[indices].tolist(), strict=True))
-        explorer = Explorer(
-            yard, entries(yard, self._me.position), self._prices, self._estimate(yard), yard.tolls
+        search = ScaffoldSearch(
+            terrain, entries(terrain, self._me.position), self._prices, self._estimate(terrain), terrain.tolls
         )
-        explorer.build_only_near([self._me.position.block, self._work.plan.position, *self._owed])
-        visits, found = explorer.visit(), list[tuple[float, int]]()
+        search.build_only_near([self._me.position.block, self._work.plan.position, *self._owed])
+        visits, found = search.visit(), list[tuple[float, int]]()
         best, best_score = None, 0.0
         for horizon in _HORIZONS:
             for index, bound in visits:
                 if index in hopes:
-                    heappush(found, (-hopes.pop(index) / (explorer.costs[index] + _STOP), index))
-                if bound > horizon or not hopes or len(explorer.done) > _MOST_NODES:
+                    heappush(found, (-hopes.pop(index) / (search.costs[index] + _STOP), index))
+                if bound > horizon or not hopes or len(search.done) > _MOST_NODES:
                     break
-                if not len(explorer.done) % NODES_A_SLICE:
+                if not len(search.done) % NODES_A_SLICE:
                     yield
             looks = 0
             while found and -found[0][0] > 1.1 * best_score and (best is None or looks < _LOOKS_A_HORIZON):
                 _, index = heappop(found)
-                if (cell := yard.cell(index)) in ruled_out:
+                if (cell := terrain.cell(index)) in ruled_out:
                     continue
-                route, looks = explorer.route(index), looks + 1
+                route, looks = search.route(index), looks + 1
                 if route.blocks_itself:
                     continue
                 if cell not in self._views:
@@ -162,40 +166,42 @@ class StanceFinder:
                 break
         return best
 
-    def _places(self, yard: Yard, now: NDArray[np.float32]) -> NDArray[np.intp]:
+    def _places(self, terrain: ScaffoldTerrain, now: NDArray[np.float32]) -> NDArray[np.intp]:
         """The cells worth a look. For one click that is all in reach, as the kernels know of no slabs."""
-        near = InReach(self._work.plan.position, self._reach + 1.3).mask(yard.box).reshape(-1)
-        stands = yard.stays | yard.scaffold
+        near = InReach(self._work.plan.position, self._reach + 1.3).mask(terrain.box).reshape(-1)
+        stands = terrain.stays | terrain.scaffold
         if self._prices.pillar:
-            stands |= yard.fits & shifted(yard.takes_scaffold, -yard.layer)
+            stands |= terrain.fits & shifted(terrain.takes_scaffold, -terrain.layer)
         return np.flatnonzero((near if self._work.insists else now > 0) & stands)
 
-    def _has_place(self, yard: Yard, ruled_out: Collection[BlockPos]) -> Generator[None, None, bool]:
+    def _has_place(
+        self, terrain: ScaffoldTerrain, ruled_out: Collection[BlockPos]
+    ) -> Generator[None, None, bool]:
         plan = self._work.plan
-        for count, index in enumerate(self._places(yard, np.zeros(yard.size, np.float32)).tolist()):
-            cell = yard.cell(index)
+        for count, index in enumerate(self._places(terrain, np.zeros(terrain.size, np.float32)).tolist()):
+            cell = terrain.cell(index)
             is_new = cell not in self._views and cell not in ruled_out
-            if is_new and plan.aim(self._world, Viewpoint(yard.point(index), self._reach, flying=False)):
+            if is_new and plan.aim(self._world, Viewpoint(terrain.point(index), self._reach, flying=False)):
                 return True
             if not count % 16:
                 yield
         return False
 
-    def _estimate(self, yard: Yard) -> Estimate:
+    def _estimate(self, terrain: ScaffoldTerrain) -> Estimate:
         cells = [each.plan.position for each in self._ready[: 1 if self._work.insists else None]]
-        return Estimate.towards(AnyOf(cells).bounds.grown(math.ceil(self._reach)), yard.box)
+        return Estimate.towards(AnyOf(cells).bounds.grown(math.ceil(self._reach)), terrain.box)
 
     def _look_from(self, route: Route) -> _View | None:
         """The best spot in the route's last cell, if a click that will do can be made from any."""
         middle, last, insists = route.end, route.steps[-1], self._work.insists
-        changes = dict.fromkeys(route.dug, 0) | dict.fromkeys(route.built, self._grounds.cube)
+        changes = dict.fromkeys(route.dug, 0) | dict.fromkeys(route.built, self._surroundings.cube)
         view: BlockView = Overlay(self._world, changes) if changes else self._world
         cell, floor, first = last.cell, last.floor, self._ready[0]
         near = [
             each
             for each in self._ready
             if floor not in each.plan.cells
-            and ((insists and each is first) or outlook.value_at(each.kernel, each.plan.position, cell))
+            and ((insists and each is first) or in_reach.value_at(each.kernel, each.plan.position, cell))
         ]
         if insists and first.plan is not (near[0].plan if near else None):
             return None

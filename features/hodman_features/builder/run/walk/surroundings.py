@@ -9,12 +9,18 @@ from itertools import repeat
 import numpy as np
 
 from hodman.paths import body_cells
-from hodman_features.builder.on_foot.finished import FinishedSite
-from hodman_features.builder.on_foot.perils import Perils
-from hodman_features.builder.on_foot.route import Route
-from hodman_features.builder.on_foot.yard import GROWTH, Situation, Yard, lets_pass, roof_heights
-from hodman_features.builder.survey import Status
-from hodman_features.builder.workplace import Workplace
+from hodman_features.builder.model.survey import Status
+from hodman_features.builder.run.walk.finished import FinishedSite
+from hodman_features.builder.run.walk.perils import Perils
+from hodman_features.builder.run.walk.route import Route
+from hodman_features.builder.run.walk.terrain import (
+    GROWTH,
+    ScaffoldTerrain,
+    Situation,
+    lets_pass,
+    roof_heights,
+)
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
 
@@ -27,10 +33,10 @@ _MOST_MISHAPS = 5
 _BESIDE_OTHERS_DROPS = 40
 
 
-class Grounds:
+class Surroundings:
     def __init__(self, place: Workplace) -> None:
         self.place = place
-        self.world, self.me, self.board = place.bot.world, place.bot.me, place.board
+        self.world, self.me, self.state = place.bot.world, place.bot.me, place.state
         self.site = place.site.box
         self.finished = FinishedSite(place)
         # Stands in for scaffolding that is only planned.
@@ -53,13 +59,13 @@ class Grounds:
     @property
     def scaffold(self) -> set[BlockPos]:
         """What stands, and may be dug by this bot. The builder's props are its own to take down."""
-        board, share = self.board, self.place.share
+        state, claims = self.state, self.place.claims
         return {
             cell
-            for cell in board.ledger.scaffold
-            if cell not in board.props
-            and board.guard.is_scaffold(self.world, cell)
-            and share.may_remove(cell)
+            for cell in state.ledger.scaffold
+            if cell not in state.props
+            and state.guard.is_scaffold(self.world, cell)
+            and claims.may_remove(cell)
         }
 
     @property
@@ -74,7 +80,7 @@ class Grounds:
 
     def note_laying(self, cell: BlockPos) -> None:
         """Scaffolding that goes up and down in one cell, with nothing built meanwhile, is of no use there."""
-        progress = self.board.placed + self.board.broken
+        progress = self.state.placed + self.state.broken
         if progress != self._progress:
             self._progress = progress
             self._layings.clear()
@@ -99,8 +105,8 @@ class Grounds:
         """As things are, or will be at the end of a route and with some more changes."""
         built, dug = (after.built, after.dug) if after else ([], [])
         assumed = {**dict.fromkeys(dug, 0), **dict.fromkeys(built, self.cube), **(changes or {})}
-        board, share = self.board, self.place.share
-        passing = board.props | (share.others_scaffold() - self.underfoot)
+        state, claims = self.state, self.place.claims
+        passing = state.props | (claims.others_scaffold() - self.underfoot)
         futile = {cell for cell, count in self._layings.items() if count >= _MOST_MISHAPS}
         return Situation(
             scaffold=self.scaffold.difference(assumed).union(built).difference(changes or ()),
@@ -108,20 +114,20 @@ class Grounds:
             shunned=self.shunned.union(cell for cell in passing if self.world.state_id(*cell)).difference(
                 assumed
             ),
-            reserved=self.refused | futile | passing | board.clicked | share.others_room(),
+            reserved=self.refused | futile | passing | state.clicked | claims.others_room(),
         )
 
     def bare(self) -> Situation:
         """As things will be without the scaffolding."""
         return self.situation(changes=dict.fromkeys(self.scaffold, 0))
 
-    def yard(self, box: Box, situation: Situation) -> Generator[None, None, Yard]:
-        yard = Yard(self.world, self.board.survey, self.perils, box, situation)
-        for count, _ in enumerate(yard.connect()):
-            yield from repeat(None, yard.size // _SMALL or not count % 3)
+    def terrain(self, box: Box, situation: Situation) -> Generator[None, None, ScaffoldTerrain]:
+        terrain = ScaffoldTerrain(self.world, self.state.survey, self.perils, box, situation)
+        for count, _ in enumerate(terrain.connect()):
+            yield from repeat(None, terrain.size // _SMALL or not count % 3)
         if near_drops := self.place.bot.context.drops.cells_to_avoid():
-            yard.tolls = yard.tolls + yard.marked(near_drops) * np.uint8(_BESIDE_OTHERS_DROPS)
-        return yard
+            terrain.tolls = terrain.tolls + terrain.marked(near_drops) * np.uint8(_BESIDE_OTHERS_DROPS)
+        return terrain
 
     def boxes(self, first: BlockPos, second: BlockPos) -> Iterator[Box]:
         """Boxes to search between two cells, each wider than the last."""
@@ -150,8 +156,8 @@ class Grounds:
 
     def wanted(self, cell: BlockPos) -> int | None:
         """None where the work is digging."""
-        is_dug = self.board.agenda.clearing or cell in self.board.ledger.scaffold
-        return None if is_dug else self.board.blueprint.wanted(cell)
+        is_dug = self.state.order.clearing or cell in self.state.ledger.scaffold
+        return None if is_dug else self.state.blueprint.wanted(cell)
 
     def will_be_shut_in(self, cell: BlockPos) -> bool:
         """Whether the build has a block somewhere over the cell, and will leave no way to it."""
@@ -160,7 +166,7 @@ class Grounds:
         if cell not in self.site or any(map(self.finished.is_open_to_outside, places)):
             return False
         y, z, x = self.place.site.cell_of(cell)
-        return bool(y < roof_heights(self.board.blueprint)[z, x])
+        return bool(y < roof_heights(self.state.blueprint)[z, x])
 
     def needs_clear(self, route: Route) -> set[BlockPos]:
         """The route's room, but for the cells where the build wants something that can be walked through."""
@@ -168,8 +174,8 @@ class Grounds:
         return {cell for cell in route.room if not self._stays_passable(cell, at_feet=cell in feet)}
 
     def _stays_passable(self, cell: BlockPos, *, at_feet: bool) -> bool:
-        board = self.board
-        if cell not in self.site or board.survey.status_at(cell) not in (Status.MISSING, Status.ADJUSTABLE):
+        state = self.state
+        if cell not in self.site or state.survey.status_at(cell) not in (Status.MISSING, Status.ADJUSTABLE):
             return False
-        wanted = board.blueprint.wanted(cell)
+        wanted = state.blueprint.wanted(cell)
         return wanted is not None and lets_pass(self.world.registry, wanted, at_feet=at_feet)

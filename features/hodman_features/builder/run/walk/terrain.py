@@ -25,9 +25,9 @@ from hodman.paths import (
     shifted,
 )
 from hodman.world import World
-from hodman_features.builder.blueprint import TABLE_SIZE, Blueprint
-from hodman_features.builder.on_foot.perils import Perils
-from hodman_features.builder.survey import Status, Survey
+from hodman_features.builder.model.blueprint import TABLE_SIZE, Blueprint
+from hodman_features.builder.model.survey import Status, Survey
+from hodman_features.builder.run.walk.perils import Perils
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Trait
@@ -57,7 +57,7 @@ class Situation:
     may_borrow: bool = False
 
 
-class Yard(Terrain):
+class ScaffoldTerrain(Terrain):
     # A bit for each move with scaffolding that can start in the cell.
     works: NDArray[np.uint16]
     # What scaffolding in the cell costs beyond the usual.

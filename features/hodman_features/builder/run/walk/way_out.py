@@ -9,11 +9,17 @@ from dataclasses import replace
 import numpy as np
 
 from hodman.paths import WALK, Mask, body_cells, entries, shifted
-from hodman_features.builder.on_foot.explorer import AS_IT_STANDS, NODES_A_SLICE, Estimate, Explorer, Prices
-from hodman_features.builder.on_foot.grounds import Grounds
-from hodman_features.builder.on_foot.hollows import Hollows
-from hodman_features.builder.on_foot.route import BUILDING_MOVES, Move, Route, Step, floor_under
-from hodman_features.builder.on_foot.yard import Situation, Yard
+from hodman_features.builder.run.walk.hollows import Hollows
+from hodman_features.builder.run.walk.route import BUILDING_MOVES, Move, Route, Step, floor_under
+from hodman_features.builder.run.walk.search import (
+    AS_IT_STANDS,
+    NODES_A_SLICE,
+    Estimate,
+    Prices,
+    ScaffoldSearch,
+)
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.terrain import ScaffoldTerrain, Situation
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Vec3
 
 # A way out that is there is worth a long walk. Digging down is next to free, as it has to be done some time.
@@ -27,8 +33,8 @@ _LEAST_VIEW = 32
 
 
 class WayOutFinder:
-    def __init__(self, grounds: Grounds) -> None:
-        self._grounds, self.hollows = grounds, Hollows(grounds)
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings, self.hollows = surroundings, Hollows(surroundings)
         # The cells from which the last search in vain also finds no way.
         self.trap: set[BlockPos] = set()
 
@@ -37,7 +43,7 @@ class WayOutFinder:
     ) -> Generator[None, None, Route | None]:
         """`known` is a way out that holds as things are. On a large site, joining it spares a long search."""
         while route := (yield from self._find(feet, situation, known, may_build=may_build)):
-            if self._grounds.refuge or not (yield from self.hollows.finds_new(route.steps[-1].cell)):
+            if self._surroundings.refuge or not (yield from self.hollows.finds_new(route.steps[-1].cell)):
                 break
             known = None
         return route
@@ -45,22 +51,22 @@ class WayOutFinder:
     def _find(
         self, feet: Vec3, situation: Situation, known: Route | None, *, may_build: bool
     ) -> Generator[None, None, Route | None]:
-        grounds, here = self._grounds, feet.block
+        surroundings, here = self._surroundings, feet.block
         if self.is_out(feet, situation):
             return Route((Step(Move.WALK, feet),))
         trail = self._trail(known, situation, may_build=may_build)
-        for box in grounds.boxes(here, here):
-            yard = yield from grounds.yard(box, replace(situation, may_borrow=True))
-            explorer = yield from self._search(yard, feet, AS_IT_STANDS, trail)
-            if isinstance(explorer, Route):
-                return explorer
-            self.trap = set(map(yard.cell, explorer.done))
+        for box in surroundings.boxes(here, here):
+            terrain = yield from surroundings.terrain(box, replace(situation, may_borrow=True))
+            search = yield from self._search(terrain, feet, AS_IT_STANDS, trail)
+            if isinstance(search, Route):
+                return search
+            self.trap = set(map(terrain.cell, search.done))
             if (furthest := self._edge_of_view(here)) is not None:
-                return explorer.route(yard.index(furthest))
+                return search.route(terrain.index(furthest))
             is_hemmed_in = not any(cell not in box.grown(-4) for cell in self.trap)
-            if may_build and (is_hemmed_in or box.volume > 2 * grounds.site.volume):
+            if may_build and (is_hemmed_in or box.volume > 2 * surroundings.site.volume):
                 built = yield from self._search(
-                    yard, feet, _INTO_A_PIT if grounds.refuge else _BUILDING, trail
+                    terrain, feet, _INTO_A_PIT if surroundings.refuge else _BUILDING, trail
                 )
                 if isinstance(built, Route):
                     return built
@@ -70,7 +76,7 @@ class WayOutFinder:
 
     def _edge_of_view(self, here: BlockPos) -> BlockPos | None:
         """The trap's lowest far cell beside an unloaded chunk. The rest of the way is found from there."""
-        is_loaded = self._grounds.world.is_loaded
+        is_loaded = self._surroundings.world.is_loaded
         far = (cell for cell in self.trap if math.dist(cell[::2], here[::2]) >= _LEAST_VIEW)
         edge = (cell for cell in far if not all(is_loaded(cell.step(face)) for face in HORIZONTAL_FACES))
         return min(edge, key=lambda cell: (cell.y, cell), default=None)
@@ -79,20 +85,24 @@ class WayOutFinder:
         """A body that leans over an edge is borne by another column than the one that its middle is in."""
         level = floor_under(feet).y
         floors = {cell._replace(y=level) for cell in body_cells(feet)}
-        grounds, here = self._grounds, feet.offset(0, 1e-3, 0).block
+        surroundings, here = self._surroundings, feet.offset(0, 1e-3, 0).block
         if any(cell in situation.scaffold for cell in floors):
             return False
-        if grounds.refuge:
-            return here in grounds.refuge
-        return here not in self.hollows.cells and not any(_is_over(grounds.site, cell) for cell in floors)
+        if surroundings.refuge:
+            return here in surroundings.refuge
+        return here not in self.hollows.cells and not any(
+            _is_over(surroundings.site, cell) for cell in floors
+        )
 
     def _trail(self, known: Route | None, situation: Situation, *, may_build: bool) -> tuple[Step, ...]:
         """The end of a known way out that nothing will change."""
         if known is None or len(known.steps) > _LONGEST_TRAIL:
             return ()
-        grounds, steps = self._grounds, known.steps
+        surroundings, steps = self._surroundings, known.steps
         touched = {*situation.changes, *situation.shunned}
-        touched |= {cell for cell in grounds.needs_clear(known) if grounds.board.agenda.is_awaited(cell)}
+        touched |= {
+            cell for cell in surroundings.needs_clear(known) if surroundings.state.order.is_awaited(cell)
+        }
         first = len(steps)
         while first and self._can_make(steps[first - 1], may_build=may_build):
             part = Route(steps[first - 1 : first + 1])
@@ -103,27 +113,27 @@ class WayOutFinder:
 
     def _can_make(self, step: Step, *, may_build: bool) -> bool:
         if step.move in BUILDING_MOVES:
-            return may_build and not self._grounds.world.state_id(*step.floor)
+            return may_build and not self._surroundings.world.state_id(*step.floor)
         return step.move is not Move.LIFT
 
     def _search(
-        self, yard: Yard, feet: Vec3, prices: Prices, trail: tuple[Step, ...]
-    ) -> Generator[None, None, Route | Explorer]:
-        outside = self._outside(yard)
+        self, terrain: ScaffoldTerrain, feet: Vec3, prices: Prices, trail: tuple[Step, ...]
+    ) -> Generator[None, None, Route | ScaffoldSearch]:
+        outside = self._outside(terrain)
         is_outside = outside.data
         # Where the ground outside is in view, the trail would only lead the long way round.
-        joins = {} if outside.any() and self._holds_site(yard) else _joins(yard, trail)
-        tolls = yard.tolls + yard.hinders * np.uint8(_HINDERING)
-        explorer = Explorer(
-            yard,
-            entries(yard, feet),
+        joins = {} if outside.any() and self._holds_site(terrain) else _joins(terrain, trail)
+        tolls = terrain.tolls + terrain.hinders * np.uint8(_HINDERING)
+        search = ScaffoldSearch(
+            terrain,
+            entries(terrain, feet),
             prices,
-            self._estimate(yard, bool(joins or self._grounds.refuge)),
+            self._estimate(terrain, bool(joins or self._surroundings.refuge)),
             tolls,
         )
-        for count, (index, _) in enumerate(explorer.visit(), 1):
+        for count, (index, _) in enumerate(search.visit(), 1):
             if is_outside[index] or index in joins:
-                route = explorer.route(index)
+                route = search.route(index)
                 if not is_outside[index]:
                     route = Route(route.steps + trail[joins[index] + 1 :], route.cost)
                 if not route.blocks_itself:
@@ -132,38 +142,38 @@ class WayOutFinder:
                 break
             if not count % NODES_A_SLICE:
                 yield
-        return explorer
+        return search
 
-    def _holds_site(self, yard: Yard) -> bool:
-        site = self._grounds.site
-        return _is_over(yard.box, site.low) and _is_over(yard.box, site.high)
+    def _holds_site(self, terrain: ScaffoldTerrain) -> bool:
+        site = self._surroundings.site
+        return _is_over(terrain.box, site.low) and _is_over(terrain.box, site.high)
 
-    def _outside(self, yard: Yard) -> Mask:
-        site, box = self._grounds.site, yard.box
-        on_ground = yard.stays & ~shifted(yard.scaffold, -yard.layer)
-        if refuge := self._grounds.refuge:
+    def _outside(self, terrain: ScaffoldTerrain) -> Mask:
+        site, box = self._surroundings.site, terrain.box
+        on_ground = terrain.stays & ~shifted(terrain.scaffold, -terrain.layer)
+        if refuge := self._surroundings.refuge:
             # Where a pillar stands, its own lowest cell is part of the floor.
-            return (on_ground | yard.scaffold) & yard.marked(refuge)
-        outside = (on_ground & ~yard.marked(self.hollows.cells)).reshape(yard.shape)
+            return (on_ground | terrain.scaffold) & terrain.marked(refuge)
+        outside = (on_ground & ~terrain.marked(self.hollows.cells)).reshape(terrain.shape)
         west, north = max(site.low.x - box.low.x, 0), max(site.low.z - box.low.z, 0)
         outside[
             :, north : max(site.high.z + 1 - box.low.z, 0), west : max(site.high.x + 1 - box.low.x, 0)
         ] = False
         return outside.reshape(-1)
 
-    def _estimate(self, yard: Yard, is_blind: bool) -> Estimate:
-        site, box = self._grounds.site, yard.box
+    def _estimate(self, terrain: ScaffoldTerrain, is_blind: bool) -> Estimate:
+        site, box = self._surroundings.site, terrain.box
 
         def along(axis: int) -> list[float]:
             low, high = site.low[axis] - 1, site.high[axis] + 1
             places = range(box.low[axis], box.high[axis] + 1)
             return [0.0 if is_blind else WALK * max(0, min(place - low, high - place)) for place in places]
 
-        return Estimate(along(0), [0.0] * yard.shape[0], along(2), any_side=True)
+        return Estimate(along(0), [0.0] * terrain.shape[0], along(2), any_side=True)
 
 
-def _joins(yard: Yard, trail: tuple[Step, ...]) -> dict[int, int]:
-    return {yard.index(step.cell): number for number, step in enumerate(trail) if step.cell in yard.box}
+def _joins(terrain: ScaffoldTerrain, trail: tuple[Step, ...]) -> dict[int, int]:
+    return {terrain.index(step.cell): number for number, step in enumerate(trail) if step.cell in terrain.box}
 
 
 def _is_over(box: Box, cell: BlockPos) -> bool:

@@ -10,9 +10,9 @@ from hodman.config import Settings
 from hodman.paths import Airspace, hover_point
 from hodman.placement import Plan, Solver, Viewpoint, rulebook_for
 from hodman.world import World
-from hodman_features.builder.rollouts import as_bits, flights, play
-from hodman_features.builder.sightlines import Chart, feet_box, zones_of
-from hodman_features.builder.vantage import steps_from
+from hodman_features.builder.run.fly.rollouts import as_bits, flights, play
+from hodman_features.builder.run.fly.sightlines import Chart, feet_box, zones_of
+from hodman_features.builder.run.fly.vantage import steps_from
 from hodman_features.practice import Rules
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Vec3

@@ -1,4 +1,4 @@
-from hodman_features.builder.on_foot.route import Move, Route, Step
+from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_protocol.geometry import Vec3
 
 

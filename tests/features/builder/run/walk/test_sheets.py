@@ -1,8 +1,8 @@
 import pytest
 
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.sheets import is_sloping_sheet
-from hodman_features.builder.site import Site
+from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.plan.sheets import is_sloping_sheet
 from hodman_features.schematics import Schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos

@@ -1,10 +1,10 @@
 import pytest
 
-from hodman_features.builder.blueprint import Blueprint
-from hodman_features.builder.on_foot.perils import Perils
-from hodman_features.builder.on_foot.yard import DIG_BIT, Situation, Yard
-from hodman_features.builder.site import Site
-from hodman_features.builder.survey import Survey
+from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.model.survey import Survey
+from hodman_features.builder.run.walk.perils import Perils
+from hodman_features.builder.run.walk.terrain import DIG_BIT, ScaffoldTerrain, Situation
 from hodman_features.schematics import Schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
@@ -24,9 +24,9 @@ def yard_with(blocks, scaffold=(), middle=CELL):
     world = job.bot.world
     survey = Survey(Blueprint(Site(Schematic.from_blocks(job.blocks), ORIGIN), world.registry))
     perils = Perils(world, world.registry.state_id(BlockState("dirt")))
-    yard = Yard(world, survey, perils, Box(middle, middle).grown(6), Situation(scaffold))
-    list(yard.connect())
-    return yard
+    terrain = ScaffoldTerrain(world, survey, perils, Box(middle, middle).grown(6), Situation(scaffold))
+    list(terrain.connect())
+    return terrain
 
 
 @pytest.mark.parametrize(
@@ -51,21 +51,21 @@ def yard_with(blocks, scaffold=(), middle=CELL):
     ],
 )
 def test_scaffolding_goes_only_where_it_leaves_no_trace(blocks, takes_scaffold):
-    yard = yard_with(blocks)
-    index = yard.index(CELL)
-    assert (yard.takes_scaffold[index] and yard.allows(index, in_a_pillar=False)) == takes_scaffold
+    terrain = yard_with(blocks)
+    index = terrain.index(CELL)
+    assert (terrain.takes_scaffold[index] and terrain.allows(index, in_a_pillar=False)) == takes_scaffold
 
 
 @pytest.mark.parametrize("height", [2, 5, 20])
 @pytest.mark.parametrize("peril", ["lava", "fire", "hopper", "cactus", "stone"])
 def test_beside_a_peril_only_a_pillar_may_stand(peril, height):
     cell = BANK.offset(1, height, 0)
-    yard = yard_with({CELL.offset(0, -1, 0): "sand", CELL: peril}, middle=cell)
-    assert yard.allows(yard.index(cell), in_a_pillar=True)
-    assert yard.allows(yard.index(cell), in_a_pillar=False) == (peril == "stone")
+    terrain = yard_with({CELL.offset(0, -1, 0): "sand", CELL: peril}, middle=cell)
+    assert terrain.allows(terrain.index(cell), in_a_pillar=True)
+    assert terrain.allows(terrain.index(cell), in_a_pillar=False) == (peril == "stone")
 
 
 @pytest.mark.parametrize("under", ["stone", "lava", "cactus", "magma_block", "campfire", "farmland", "air"])
 def test_scaffolding_underfoot_is_dug_only_over_a_sound_floor(under):
-    yard = yard_with({CELL: "dirt", CELL.offset(0, -1, 0): under}, scaffold=[CELL])
-    assert bool(yard.works[yard.index(CELL.offset(0, 1, 0))] & DIG_BIT) == (under == "stone")
+    terrain = yard_with({CELL: "dirt", CELL.offset(0, -1, 0): under}, scaffold=[CELL])
+    assert bool(terrain.works[terrain.index(CELL.offset(0, 1, 0))] & DIG_BIT) == (under == "stone")

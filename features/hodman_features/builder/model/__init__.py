@@ -1,0 +1,1 @@
+"""What a build is, and how each of its cells stands."""

@@ -1,0 +1,1 @@
+"""What can be worked out about a build without moving: supports, materials, harm and findings."""

@@ -1,0 +1,1 @@
+"""Carries a build out with the body."""

@@ -1,0 +1,1 @@
+"""How a builder that can fly gets at its work."""
