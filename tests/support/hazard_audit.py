@@ -217,10 +217,10 @@ class Audit:
 
     def _would_be_lost(self, cell):
         """Whether its drop could reach lava, a cactus or a hopper before anybody has it."""
-        perils = {0: ("lava", "cactus"), -1: ("lava", "hopper"), -2: ("hopper",)}
+        perils = {1: ("lava",), 0: ("lava", "cactus", "hopper"), -1: ("lava", "hopper"), -2: ("hopper",)}
         return any(
             block.name in perils.get(at.y - cell.y, ())
-            for at, block in self.world.blocks_in(Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1))).items()
+            for at, block in self.world.blocks_in(Box(cell.offset(-1, -2, -1), cell.offset(1, 1, 1))).items()
         )
 
     def _had(self, cell, trait):

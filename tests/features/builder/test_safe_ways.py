@@ -68,7 +68,7 @@ def test_a_pocket_in_the_site_is_filled_and_dug_out(fluid, survival):
 def test_a_block_that_holds_a_fluid_back_stays_and_is_named(fluid, survival):
     scene = Scene(room(3, 3, 3), solid((5, 3, 3)) | {(3, 1, 1): fluid}, survival=survival)
 
-    assert f"as it would let {fluid} run to 12 65 11" in scene.work()
+    assert f"as digging there would let {fluid} run to 12 65 11" in scene.work()
     assert (scene.name(2, 1, 1), scene.harm()) == ("stone", [])
     assert "breaks 26 blocks" in scene.question
 

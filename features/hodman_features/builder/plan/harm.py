@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Container, Mapping
 
 from hodman.body import with_article
-from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_in, fluid_of, lets_fluid_in, other_half
+from hodman.foresight import (
+    Effect,
+    Fate,
+    Forecast,
+    Foresight,
+    Loss,
+    fluid_in,
+    fluid_of,
+    lets_fluid_in,
+    other_half,
+)
 from hodman.tasks import Purpose
 from hodman.world import World, state_in
 from hodman_features.builder.model.blueprint import AIR_ID
@@ -155,13 +165,14 @@ def may_redo(state: BuildState, world: World, cell: BlockPos) -> bool:
     return Harm(state, sight, is_clearing=False).of(sight.dig(cell), digging=True) is None
 
 
-def why_unsafe(cell: BlockPos, harm: object) -> Why:
-    """`harm` reads on from "it would"."""
+def why_unsafe(cell: BlockPos, harm: Effect | Loss, *, digging: bool = True) -> Why:
     fate, name = (harm.fate, harm.name) if isinstance(harm, Effect) else (None, "")
     if fate is Fate.KNOCKED_DOWN:
         return Why(Reason.BLOCKED, f"by {with_article(name)}")
     if fate is Fate.EXPLODED:
         remedy = "Take the power or the flame away, and say: resume"
+    elif digging and fate is Fate.FLOODED and name == "lava":
+        remedy = "Drain that, or move the build"
     else:
         remedy = f"To permit that, say: allow {cell}"
-    return Why(Reason.UNSAFE, f"it would {harm}. {remedy}")
+    return Why(Reason.UNSAFE, f"{'digging there' if digging else 'it'} would {harm}. {remedy}")

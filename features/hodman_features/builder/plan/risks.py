@@ -75,7 +75,7 @@ def find_risks(
             rising.changes.update(forecast.changes)  # type: ignore[arg-type]
         # Water that waits for a block beside it is only early.
         elif effect and not (effect.fate is Fate.FLOODED and harm.is_ours(effect.at)):
-            why = why_unsafe(cell, effect)
+            why = why_unsafe(cell, effect, digging=False)
             if why.reason is Reason.UNSAFE:
                 unsafe.append(Problem(cell, world.registry.state(wanted), *why))
                 to_build[site.cell_of(cell)] = False

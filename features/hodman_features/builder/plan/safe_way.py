@@ -130,11 +130,9 @@ class SafeWay:
             return way
         if is_watertight(self._blueprint, cell):
             return Careful((self._plug_for(cell),), ())
-        why = why_unsafe(cell, harm)
-        is_lava = harm.fate is Fate.FLOODED and harm.name == "lava"
-        return why._replace(detail=f"it would {harm}. Drain that, or move the build") if is_lava else why
+        return why_unsafe(cell, harm)
 
-    def _to_remove(self, wet: BlockPos, cell: BlockPos, harm: object) -> Way:
+    def _to_remove(self, wet: BlockPos, cell: BlockPos, harm: Effect | Loss) -> Way:
         """How the fluid in another cell can be got rid of, if it can."""
         if self._can_plug(wet):
             if wet not in self._failed and self._is_exposed(wet):

@@ -63,7 +63,7 @@ class Caution:
             later = Foresight(self._world, Finished(self._state, self._world)).place(plan.cells)
             is_allowed = plan.position in self._state.options.allowed
             effect = next((each for each in later if each.fate is Fate.BURNT and not is_allowed), None)
-        return None if effect is None else why_unsafe(plan.position, effect)
+        return None if effect is None else why_unsafe(plan.position, effect, digging=False)
 
     def ticks_to_settle(self, clicked: Iterable[BlockPos]) -> int:
         """How long the water that these clicks let in will run. Until then the world does not show it."""
