@@ -1,12 +1,11 @@
 """Tasks take the body, look at the world and do what is missing."""
 
-from hodman.tasks.containers import CLICKS_A_BATCH, is_storage
+from hodman.tasks.containers import is_storage, move_across, move_in_batches, smallest_first
 from hodman.tasks.crafting import make_batch
 from hodman.tasks.ledger import Action, Purpose
 from hodman.tasks.recipes import FUELS, Cells, CraftingPlan, Station, Step, plan_crafting
 
 __all__ = [
-    "CLICKS_A_BATCH",
     "FUELS",
     "Action",
     "Cells",
@@ -16,5 +15,8 @@ __all__ = [
     "Step",
     "is_storage",
     "make_batch",
+    "move_across",
+    "move_in_batches",
     "plan_crafting",
+    "smallest_first",
 ]

@@ -4,26 +4,59 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from hodman.body.drops import IN_VIEW
 from hodman.body.parts import Parts
-from hodman.body.windows import CannotOpen
-from hodman.inventory import without
+from hodman.body.windows import CannotOpen, Windows
+from hodman.inventory import Draft, Find, Inventory, without
 from hodman.inventory.goods import counted_by_name, item_named
 from hodman.runtime import LeaseLost
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.items import UNREADABLE_ITEM
+from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
 
 # A batch goes out in one tick, and ends with the move that passes this.
-CLICKS_A_BATCH = 24
+_CLICKS_A_BATCH = 24
+_MOST_BATCHES = 100
 _OTHER_CONTAINERS = ("ender_chest", "hopper", "dispenser", "dropper")
 
 
 def is_storage(name: str) -> bool:
     return name in ("chest", "trapped_chest", "barrel") or name.endswith(("shulker_box", "copper_chest"))
+
+
+def smallest_first(draft: Draft, slots: range, finds: Sequence[Find] = ()) -> list[tuple[int, ItemStack]]:
+    """So that stacks are used up, and the most worn tool goes first. `finds` are left out."""
+    own = [*draft.slots[: draft.carried.start], *without(draft.slots[draft.carried.start :], finds)]
+    order = sorted((stack.count, -stack.damage, slot) for slot in slots if (stack := draft.slots[slot]))
+    return [(slot, stack) for *_, slot in order if (stack := own[slot])]
+
+
+def move_across(draft: Draft, slot: int, count: int, spare_slots: int = 0) -> int:
+    """Into the container, or out of it and into the hotbar first. How many fitted, in this batch."""
+    if count <= 0 or len(draft.clicks) >= _CLICKS_A_BATCH:
+        return 0
+    if slot in draft.carried:
+        return draft.transfer(slot, range(draft.carried.start), count)
+    spared = [each for each in draft.carried if draft.slots[each] is None][:spare_slots]
+    return draft.transfer(slot, [each for each in reversed(draft.carried) if each not in spared], count)
+
+
+async def move_in_batches(windows: Windows, inventory: Inventory, plan: Callable[[Draft], object]) -> bool:
+    """In the open window, until `plan` adds no click. False if the server undid the first batch."""
+    for batch in range(_MOST_BATCHES):
+        before = inventory.carried
+        if inventory.window is None:
+            break
+        plan(draft := windows.draft())
+        if not draft.clicks:
+            break
+        await windows.carry_out(draft)
+        if inventory.carried == before:
+            return batch > 0
+    return True
 
 
 class Chest:
@@ -55,35 +88,26 @@ class Chest:
         return await self._move(item, count, is_taking=False)
 
     async def _move(self, item: str, count: int | None, *, is_taking: bool) -> int:
-        item, moved = item_named(self._registry, item, count or 0), 0
-        while left := math.inf if count is None else max(0, count - moved):
-            windows = self._parts().windows
-            # Anything else that the body did meanwhile has closed it.
-            self._window = await windows.open(self._position)
-            draft, before = windows.draft(), self._inventory.count(item)
-            shelves, pockets = range(draft.carried.start), draft.carried
-            stacks = [
-                *draft.slots[: pockets.start],
-                *without(draft.slots[pockets.start :], self._inventory.finds),
-            ]
-            sources = [
-                (not stack.is_plain, stack.count, slot)
-                for slot in (shelves if is_taking else pockets)
-                if (stack := stacks[slot]) and stack.name == item
-            ]
-            for _, size, slot in sorted(sources):
-                if len(draft.clicks) < CLICKS_A_BATCH:
-                    left -= draft.transfer(
-                        slot, pockets[::-1] if is_taking else shelves, int(min(left, size))
-                    )
-            if not draft.clicks:
-                break
-            await windows.carry_out(draft)
-            change = (self._inventory.count(item) - before) * (1 if is_taking else -1)
-            if change <= 0:
-                raise HodmanError(f"The {self._name} at {self._position} won't let me move {item}.")
-            moved += change
-        return moved
+        item, inventory = item_named(self._registry, item, count or 0), self._inventory
+
+        def moved() -> int:
+            return max(0, (inventory.count(item) - before) * (1 if is_taking else -1))
+
+        def plan(draft: Draft) -> None:
+            left = math.inf if count is None else count - moved()
+            side = range(draft.carried.start) if is_taking else draft.carried
+            stacks = smallest_first(draft, side, inventory.finds)
+            for slot, stack in sorted(stacks, key=lambda each: not each[1].is_plain):
+                if stack.name == item:
+                    left -= move_across(draft, slot, int(min(left, stack.count)))
+
+        windows = self._parts().windows
+        # Anything else that the body did meanwhile has closed it.
+        self._window = await windows.open(self._position)
+        before = inventory.count(item)
+        if not await move_in_batches(windows, inventory, plan):
+            raise HodmanError(f"The {self._name} at {self._position} won't let me move {item}.")
+        return moved()
 
 
 @asynccontextmanager

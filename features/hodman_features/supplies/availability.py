@@ -60,6 +60,11 @@ class Availability:
         return +counts
 
     @property
+    def awaited(self) -> Counter[str]:
+        """What the furnaces are yet to make that is of use."""
+        return self.smelting & (self.bill + self.eventually.raw)
+
+    @property
     def can_draw_water(self) -> bool:
         return self.has_well and bool(self.have[BUCKET] or self.have[WATER])
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hodman import Vec3
+from hodman import StorageFull, Vec3, Wait
 from hodman.body import cells_touching, hand_back
 from hodman.inventory import Find, best_tool, gets_drop, is_ordinary
 from hodman.paths import Inside, NoPath
@@ -17,8 +17,7 @@ from hodman_features.supplies.availability import Availability
 from hodman_features.supplies.drops import Drops, is_scaffolding
 from hodman_features.supplies.kit import tools_for
 from hodman_features.supplies.loadout import Loadout
-from hodman_features.supplies.sources.smelting import SECONDS_AN_ITEM, furnaces_of
-from hodman_features.supplies.stock import Container
+from hodman_features.supplies.sources.smelting import SECONDS_AN_ITEM, wait_for_furnaces
 from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import troubles
@@ -29,7 +28,6 @@ _MOST_SWEEPS = 50
 # After so many, drops that fell during a sweep call for no other: they come from a farm.
 _SWEEPS_FOR_NEW_DROPS = 2
 _FULL_SECONDS, _LONG_IDLE = 10.0, 120.0
-_FURNACE_BATCH = 16
 _FAR = 24
 _WITHIN_REACH = 3.0
 # In blocks of walking: what counts as being there, and what climbing down and up again is worth.
@@ -37,6 +35,22 @@ _AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
 # The margin round a site that the bot walks in, and the free slots that it needs there.
 _WORKSPACE, _SLOTS_TO_WORK = 2, 4
 _LAST_ROUNDS = 4
+
+
+@dataclass(frozen=True)
+class _Hitch(Wait):
+    why: str
+
+    def __str__(self) -> str:
+        return f"because {self.why}"
+
+
+class _NeedTool(_Hitch):
+    pass
+
+
+class _NoRoom(_Hitch, StorageFull):
+    pass
 
 
 def is_to_hand_back_now(place: Workplace, find: Find) -> bool:
@@ -70,15 +84,6 @@ class Restocking:
         carried = self.trip.room.carried
         return Counter({item: n for item, n in carried.items() if items[item].durability or item == scaffold})
 
-    async def look(self, older_than: float, which: Callable[[Container], object] = bool) -> None:
-        """In those that were last visited so long ago, or never."""
-        now = self.place.bot.runtime.now
-        await self.trip.room.look(
-            each
-            for each in self.stores.stock.containers
-            if each.is_unknown or (which(each) and now - each.visited_at > older_than)
-        )
-
     async def provide(self, *, is_due: bool) -> None:
         """Each attempt corrects the memory that the last one was planned from."""
         room, began = self.trip.room, self.place.bot.runtime.now
@@ -88,37 +93,27 @@ class Restocking:
             is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.urgent)
             if not (is_due or is_urgent or (room.has_set_off and self._is_worth_topping_up(load))):
                 return
-            before, is_due = self._facts(), False
+            before, is_due = self.trip.facts(), False
             await self.trip.load_up(availability, load)
             if availability.obtainable - self.availability().obtainable:
                 # What is missing from one chest has often been moved to another.
-                await self.look(self.place.bot.runtime.now - began)
-            if before == self._facts():
+                await self.trip.room.look_again(self.place.bot.runtime.now - began)
+            if before == self.trip.facts():
                 return
 
     async def wait_for_tool(self) -> None:
         """The hands dig nothing whose drop that would destroy."""
-        place, runtime = self.place, self.place.bot.runtime
-        if not tool_wanted(place):
-            return
-        await self.get_ready_to_wait()
-        began = runtime.now
-        deadline = began + (math.inf if place.options.wait is None else place.options.wait)
-        try:
-            while True:
-                await self.look(min(_LONG_IDLE, max(_FULL_SECONDS - 1, (runtime.now - began) / 4)))
-                await self.provide(is_due=True)
-                place.body.windows.close()
-                if not (wanted := tool_wanted(place)):
-                    return
-                why = " ".join((f"{self._why_no_tool(*wanted)}.", *troubles(self.stores.stock.containers)))
-                if runtime.now >= deadline:
-                    place.state.stopped = why
-                    return
-                place.waiting = why.rstrip(".")
-                await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
-        finally:
-            place.waiting = ""
+
+        async def fetch_tool(waited: float) -> _NeedTool | None:
+            await self.trip.room.look_again(min(_LONG_IDLE, max(_FULL_SECONDS - 1, waited / 4)))
+            await self.provide(is_due=True)
+            self.place.body.windows.close()
+            wanted = tool_wanted(self.place)
+            return _NeedTool(self._why_no_tool(*wanted)) if wanted else None
+
+        if tool_wanted(self.place):
+            await self.get_ready_to_wait()
+            await self._keep_trying(fetch_tool)
 
     async def get_ready_to_wait(self) -> None:
         """The drops would not outlast it."""
@@ -146,9 +141,10 @@ class Restocking:
         registry = self.place.bot.world.registry
         stored = [stack for stack in self.stores.stock.remembered if stack and is_ordinary(stack)]
         best = best_tool(registry, registry.blocks[block], stored)
+        why = f"{ask_for_tool(tool, block)}. Put one in a linked chest."
         if best and gets_drop(registry, registry.blocks[block], stored):
-            return f"I can't fetch the {best.name} to dig with"
-        return f"{ask_for_tool(tool, block)}. Put one in a linked chest"
+            why = f"I can't fetch the {best.name} to dig with."
+        return " ".join((why, *troubles(self.stores.stock.containers))).rstrip(".")
 
     async def sweep(self, load: Counter[str]) -> bool:
         """Pick the drops up. What is not in `load` is stored if that is empty, or if room runs short.
@@ -255,9 +251,6 @@ class Restocking:
         missing = (load - room.carried).total()
         return missing > 0 and missing * (walk + _BREAKING_OFF) >= walk * load.total()
 
-    def _facts(self) -> object:
-        return self.stores.have(), self.trip.room.carried, len(self.stores.refused), len(self.stores.unusable)
-
     def _is_full(self) -> bool:
         has_no_slot = not self.place.bot.inventory.free_slots
         return has_no_slot and len(self.drops.without_room()) == len(self.drops.waiting())
@@ -267,51 +260,53 @@ class Restocking:
         while True:
             availability = self.availability()
             if availability.smelting and (self.trip.room.has_set_off or not availability.obtainable):
-                await self.look(SECONDS_AN_ITEM, lambda each: each.is_lit)
+                await self.trip.room.look_again(SECONDS_AN_ITEM, lambda each: each.is_lit)
                 availability = self.availability()
             if steps := self.trip.steps_to_smelt(availability):
                 self.load(availability)
                 for step in steps:
                     await self.trip.smelt(availability, step)
                 availability = self.availability()
-            if availability.obtainable or not await self._wait_for_furnace(availability):
+            if availability.obtainable or not availability.awaited:
                 return availability
-
-    async def _wait_for_furnace(self, availability: Availability) -> bool:
-        """False if nothing useful is on its way, or nothing came."""
-        bot = self.place.bot
-        if not (useful := availability.smelting & (availability.bill + availability.eventually.raw)):
-            return False
-        item, count = next(iter(useful.items()))
-        lit = sum(furnace.is_lit for furnace in furnaces_of(self.stores.stock))
-        if self.drops.waiting():
-            await self.sweep(self.trip.room.carried)
-        await self.trip.room.set_off()
-        self.place.body.windows.close()
-        self.place.doing = f"waiting for the furnace to smelt {count} {item}"
-        seconds = SECONDS_AN_ITEM * -(-min(count, _FURNACE_BATCH) // lit)
-        await bot.sleep(seconds * 20 / max(bot.me.server_tick_rate, 5) + 1)
-        await self.look(0, lambda each: each.is_lit)
-        return self.availability().smelting[item] < availability.smelting[item]
+            if self.drops.waiting():
+                await self.sweep(self.trip.room.carried)
+            if not await wait_for_furnaces(self.trip.room, availability):
+                return availability
 
     async def _wait_for_room(self) -> bool:
         """Meanwhile even the bot's own things may go into a chest. False if the job's patience ran out."""
-        place, trip, runtime = self.place, self.trip, self.place.bot.runtime
-        deadline = runtime.now + (math.inf if place.options.wait is None else place.options.wait)
+        trip = self.trip
+
+        async def make_room(_: float) -> _NoRoom | None:
+            await trip.room.look_again(_FULL_SECONDS - 1)
+            await trip.fetch(Counter())
+            if self.place.bot.inventory.free_slots:
+                return None
+            if self.stores.stock.containers:
+                return _NoRoom("storage is full. Empty a linked chest, or link another")
+            return _NoRoom("my inventory is full. Link a chest, so that I can store the drops")
+
         kept, trip.kept = trip.kept, Counter()
         try:
-            while True:
-                await self.look(_FULL_SECONDS - 1)
-                await trip.fetch(Counter())
-                if place.bot.inventory.free_slots:
-                    return True
-                place.body.windows.close()
-                place.waiting = "my inventory is full. Link a chest, so that I can store the drops"
-                if self.stores.stock.containers:
-                    place.waiting = "storage is full. Empty a linked chest, or link another"
-                if runtime.now >= deadline:
-                    place.state.stopped = f"{place.waiting[0].upper()}{place.waiting[1:]}."
-                    return False
-                await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
+            return await self._keep_trying(make_room)
         finally:
-            trip.kept, place.waiting = kept, ""
+            trip.kept = kept
+
+    async def _keep_trying(self, attempt: Callable[[float], Awaitable[_Hitch | None]]) -> bool:
+        """`attempt` is told the seconds waited. False if the job's patience ran out, which stops it."""
+        place, runtime = self.place, self.place.bot.runtime
+        began = runtime.now
+        deadline = began + (math.inf if place.options.wait is None else place.options.wait)
+        hitch = await attempt(0)
+        while hitch:
+            place.body.windows.close()
+            if runtime.now >= deadline:
+                place.state.stopped = f"{hitch.why[0].upper()}{hitch.why[1:]}."
+                return False
+            place.waiting = hitch.why
+            with place.body.waiting(hitch):
+                await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
+                hitch = await attempt(runtime.now - began)
+            place.waiting = ""
+        return True

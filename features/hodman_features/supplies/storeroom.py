@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from hodman import Body, Bot, NoPath
 from hodman.body import CannotOpen
 from hodman.inventory import CARRIED, Draft, usable
+from hodman.tasks import move_in_batches
 from hodman_features.builder import halves
 from hodman_features.supplies.containers import SLOTS, is_linkable
 from hodman_features.supplies.exchange import Packing
 from hodman_features.supplies.stock import OUTPUT, Container, Stock
 
 _MOST_VISITS = 3
-_MOST_BATCHES = 100
 _IN_VIEW = 12
 
 
@@ -52,6 +52,15 @@ class Storeroom:
             await self.visit(nearest := min(left, key=self.distance_to))
             left = [each for each in left if each is not nearest and each.visited_at <= began]
 
+    async def look_again(self, older_than: float, which: Callable[[Container], object] = bool) -> None:
+        """In those that were last visited so long ago, or never."""
+        now = self.bot.runtime.now
+        await self.look(
+            each
+            for each in self.stock.containers
+            if each.is_unknown or (which(each) and now - each.visited_at > older_than)
+        )
+
     async def arrange(self, packing: Packing) -> None:
         """Store and fetch, as far as the loose items and the room in the containers allow."""
         visits: Counter[Container] = Counter()
@@ -68,20 +77,12 @@ class Storeroom:
 
     async def trade(self, packing: Packing, container: Container, *, spare_slots: int = 0) -> bool:
         """In the open window. False if the server undid the first clicks."""
-        windows, inventory = self.body.windows, self.bot.inventory
-        for batch in range(_MOST_BATCHES):
-            before = inventory.carried
-            if inventory.window is None:
-                break
-            draft = replace(packing, finds=inventory.finds).plan(
-                windows.draft(), container, spare_slots=spare_slots
-            )
-            if not draft.clicks:
-                break
-            await windows.carry_out(draft)
-            if inventory.carried == before:
-                return batch > 0
-        return True
+        inventory = self.bot.inventory
+        return await move_in_batches(
+            self.body.windows,
+            inventory,
+            lambda draft: packing.plan(draft, container, inventory.finds, spare_slots),
+        )
 
     async def visit(self, container: Container) -> bool:
         """Leave it open, and remember its contents. If that fails, its `trouble` says why."""
@@ -143,7 +144,7 @@ class Storeroom:
             slots = container.slots or ()
             pockets = range(len(slots), len(slots) + len(CARRIED))
             draft = Draft(registry, [*slots, *self.bot.inventory.carried], pockets)
-            return bool(replace(packing, finds=self.bot.inventory.finds).plan(draft, container).clicks)
+            return bool(packing.plan(draft, container, self.bot.inventory.finds).clicks)
 
         known = [each for each in self.stock.containers if each.on_offer and visits[each] < _MOST_VISITS]
         return next(filter(has_business, sorted(known, key=appeal)), None)

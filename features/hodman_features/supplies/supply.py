@@ -103,7 +103,7 @@ class ChestSupply:
         left = remaining_bill(place.state)
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
         async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
-            await errand.look(self._oldest_memory(place, errand.availability()))
+            await errand.trip.room.look_again(self._oldest_memory(place, errand.availability()))
             self._choose_scaffold(place, bill)
             first = [errand.loadout.note_need(*need, bill, self._stores.have()) for need in needs[:1]]
             errand.urgent = [*first, *self._to_try_again(bill)]
@@ -169,7 +169,9 @@ class ChestSupply:
     async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
         registry, inventory, stock = self._bot.world.registry, self._bot.inventory, self._stores.stock
         async with self._restocking(place, Counter(), ()) as errand:
-            await errand.look(math.inf if has_room(registry, stock.containers, stacks) else _IDLE)
+            await errand.trip.room.look_again(
+                math.inf if has_room(registry, stock.containers, stacks) else _IDLE
+            )
             if has_room(registry, stock.containers, stacks) and inventory.free_slots < min(
                 len(stacks), _ARMFUL
             ):
@@ -189,7 +191,7 @@ class ChestSupply:
         async with self._restocking(place, Counter(), ()) as errand:
             await errand.return_to_site()
             await self._bot.runtime.ticks(DROP_SPAWN_TICKS)
-            await errand.look(math.inf)
+            await errand.trip.room.look_again(math.inf)
             trip = errand.trip
             trip.kept = errand.loadout.belongings + Counter({BUCKET: self._stores.have()[BUCKET]})
             if await errand.sweep_for_the_last_time():

@@ -39,6 +39,10 @@ class Trip:
         special = sum(1 for stack, own in slots if stack and not (own and is_ordinary(own)))
         return len(CARRIED) - special - slots_for(self._registry, self.kept)
 
+    def facts(self) -> object:
+        """Another attempt is of use only once these have changed."""
+        return self._stores.have(), self.room.carried, len(self._stores.refused), len(self._stores.unusable)
+
     async def fetch(self, wanted: Counter[str], also_kept: Counter[str] | None = None) -> None:
         """Carry these, and store what is neither wanted nor kept."""
         packing = Packing(self._registry, wanted, self.kept | (also_kept or Counter()))

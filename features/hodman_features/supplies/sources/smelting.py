@@ -8,12 +8,14 @@ from collections.abc import Iterable
 from hodman import ItemStack
 from hodman.inventory import stack_size
 from hodman.tasks import FUELS, Step
+from hodman_features.supplies.availability import Availability
 from hodman_features.supplies.stock import FUEL, INPUT, Container, Stock
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_protocol.registry import Registry
 
 SECONDS_AN_ITEM = 10.0
 _LIGHTING_SECONDS = 3.0
+_BATCH = 16
 
 
 def furnaces_of(stock: Stock) -> list[Container]:
@@ -66,6 +68,19 @@ async def load_furnace(room: Storeroom, furnace: Container, step: Step, times: i
         furnace.trouble = f"The furnace at {furnace.position} won't light."
     room.remember(furnace)
     return loaded
+
+
+async def wait_for_furnaces(room: Storeroom, availability: Availability) -> bool:
+    """For a batch of the first thing that is awaited. False if none of it came."""
+    bot, furnaces = room.bot, furnaces_of(room.stock)
+    item, count = next(iter(availability.awaited.items()))
+    seconds = SECONDS_AN_ITEM * -(-min(count, _BATCH) // max(1, sum(each.is_lit for each in furnaces)))
+    await room.set_off()
+    room.body.windows.close()
+    room.announce(f"waiting for the furnace to smelt {count} {item}")
+    await bot.sleep(seconds * 20 / max(bot.me.server_tick_rate, 5) + 1)
+    await room.look_again(0, lambda each: each.is_lit)
+    return smelting(bot.world.registry, furnaces_of(room.stock))[item] < availability.smelting[item]
 
 
 def _smelted(registry: Registry, raw: str) -> list[str]:
