@@ -76,6 +76,8 @@ def server_messages(version):
         m.EntityScaled(22, 0.5),
         m.EntitySpawned(23, OWNER, "shulker", POINT),
         m.ShulkerMoved(23, Face.EAST, 100),
+        m.EntitySpawned(24, OWNER, "painting", POINT),
+        m.PaintingSized(24, 4, 3),
         m.EntityMoved(8, Vec3(0.5, -0.25, 1.0)),
         m.EntityMoved(8, None, LOOK, on_ground=False),
         m.EntityMoved(8, Vec3(0.5, 0.0, 0.0), LOOK),

@@ -10,8 +10,8 @@ from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
 
 HANGING = frozenset({"item_frame", "glow_item_frame", "painting", "leash_knot"})
-# A painting's size is not read, so it counts as the largest: 4 by 4, mostly above and beside its position.
-_PAINTING_SPAN = range(-1, 3)
+# The game's largest painting, which stands in for one whose size the server has not said.
+_LARGEST = (4, 4)
 
 
 def cells_to_spare(world: World, *, near: BlockPos | None = None) -> dict[BlockPos, str]:
@@ -19,7 +19,8 @@ def cells_to_spare(world: World, *, near: BlockPos | None = None) -> dict[BlockP
     return {
         cell: entity.kind
         for entity in world.entities.values()
-        if entity.kind in HANGING and (near is None or entity.position.distance_to(near.centre) < 6)
+        if entity.kind in HANGING
+        and (near is None or entity.position.distance_to(near.centre) < _range_of(entity))
         for cell in _cells_of(world, entity)
     }
 
@@ -32,11 +33,20 @@ def _cells_of(world: World, entity: Entity) -> Iterator[BlockPos]:
     facing = _facing_of(entity)
     yield own.step(facing.opposite)
     if entity.kind == "painting":
-        for aside, up in itertools.product(_PAINTING_SPAN, repeat=2):
+        for aside, up in itertools.product(*map(_span, entity.canvas or _LARGEST)):
             front = own.step(facing.counterclockwise, aside).step(Face.UP, up)
             wall = front.step(facing.opposite)
-            if _has(world, wall, Trait.SOLID) and not _has(world, front, Trait.FULL_CUBE):
+            if entity.canvas or (_has(world, wall, Trait.SOLID) and not _has(world, front, Trait.FULL_CUBE)):
                 yield from (front, wall)
+
+
+def _span(blocks: int) -> range:
+    """From the painting's own cell. An even size has its odd block above, or on the viewer's right."""
+    return range(-((blocks - 1) // 2), blocks // 2 + 1)
+
+
+def _range_of(entity: Entity) -> int:
+    return max(*_LARGEST, *entity.canvas or ()) + 2
 
 
 def _facing_of(entity: Entity) -> Face:

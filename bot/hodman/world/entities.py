@@ -25,6 +25,8 @@ class Entity:
     # A shulker's lid: the side that it clings by, and how far it is open, from 0 to 100.
     attached: Face = Face.DOWN
     peek: int = 0
+    # A painting's width and height in blocks, if the server has said.
+    canvas: tuple[int, int] | None = None
 
     @property
     def is_solid(self) -> bool:

@@ -23,6 +23,7 @@ class WorldTracker:
         inbox.subscribe(messages.EntityTeleported, self._teleport_entity)
         inbox.subscribe(messages.EntityItem, self._name_item)
         inbox.subscribe(messages.EntityScaled, self._scale_entity)
+        inbox.subscribe(messages.PaintingSized, self._size_painting)
         inbox.subscribe(messages.ShulkerMoved, self._move_shulker)
         inbox.subscribe(messages.WorldBorder, lambda news: world.border.change(news))
         inbox.subscribe(messages.WorldTime, lambda _: world.border.pass_time(_TICKS_BETWEEN_TIMES))
@@ -69,6 +70,10 @@ class WorldTracker:
         entity = self._world.entities.get(scaled.entity_id)
         if entity and (kind := self._world.registry.entities.get(entity.kind)):
             entity.width, entity.height = kind.width * scaled.scale, kind.height * scaled.scale
+
+    def _size_painting(self, sized: messages.PaintingSized) -> None:
+        if entity := self._world.entities.get(sized.entity_id):
+            entity.canvas = sized.width, sized.height
 
     def _move_shulker(self, moved: messages.ShulkerMoved) -> None:
         if entity := self._world.entities.get(moved.entity_id):

@@ -179,12 +179,21 @@ class PracticeServer:
         entity.resize(scale)
         return self._game.home.add(entity)
 
-    def hang(self, kind: str, cell: BlockPos, facing: Face, item: ItemStack | None = None) -> Hanging:
-        """Put an item frame or a painting in a cell, on the block behind it."""
+    def hang(
+        self,
+        kind: str,
+        cell: BlockPos,
+        facing: Face,
+        item: ItemStack | None = None,
+        *,
+        size: tuple[int, int] = (1, 1),
+    ) -> Hanging:
+        """Put an item frame or a painting in a cell, on the block behind it. A painting has a `size`."""
         if kind not in HANGING:
             raise UsageError(f"A {kind} does not hang. These do: {', '.join(HANGING)}.")
         hanging = Hanging(self._game.home, kind, Vec3(*map(float, cell)))
         hanging.look, hanging.item = Look.towards(cell.centre, cell.step(facing).centre), item
+        hanging.canvas = size
         return self._game.home.add(hanging)
 
     def drop_item(self, stack: ItemStack, position: Vec3 | BlockPos) -> Drop:

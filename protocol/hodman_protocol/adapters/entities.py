@@ -59,7 +59,7 @@ def _write_velocity(context: Context, velocity: Vec3) -> Vec3 | Fields:
 
 def _note_kind(context: Context, entity_id: int, name: str) -> None:
     kind = context.registry.entities.get(name)
-    if kind and kind.shaping_keys:
+    if kind and (kind.shaping_keys or name == "painting"):
         context.shaped[entity_id] = kind
     else:
         context.shaped.pop(entity_id, None)

@@ -5,10 +5,17 @@ from typing import Any
 
 from hodman_protocol.adapters.base import TO_CLIENT, Context, Packets, reads, salvages, writes
 from hodman_protocol.adapters.items import read_stack, write_stack
-from hodman_protocol.adapters.quirks import V1_20_2
+from hodman_protocol.adapters.quirks import V1_20_2, V1_20_5, V1_21, V1_21_6
 from hodman_protocol.geometry import Face
 from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
-from hodman_protocol.messages import DisplayText, EntityItem, EntityScaled, Message, ShulkerMoved
+from hodman_protocol.messages import (
+    DisplayText,
+    EntityItem,
+    EntityScaled,
+    Message,
+    PaintingSized,
+    ShulkerMoved,
+)
 from hodman_protocol.wire.codec import Codec
 from hodman_protocol.wire.varint import read_varint
 
@@ -16,7 +23,7 @@ _ITEM_KEY = 8
 _FACE_THE_VIEWER = 3
 _SMALL_STAND, _MARKER_STAND = 1, 16
 _HALF = 0.5
-_LARGEST_SLIME = 127
+_LARGEST_SLIME, _LARGEST_PAINTING = 127, 16
 _SHAPING_TYPES = {
     "baby": "boolean",
     "size": "int",
@@ -37,10 +44,13 @@ def _display_keys(context: Context) -> tuple[int, int]:
     return (15, 23) if context.protocol >= V1_20_2 else (14, 22)
 
 
-@reads(TO_CLIENT, "entity_metadata", EntityItem, DisplayText, EntityScaled, ShulkerMoved, raw=True)
+@reads(
+    TO_CLIENT, "entity_metadata", EntityItem, DisplayText, EntityScaled, PaintingSized, ShulkerMoved, raw=True
+)
 def _read_metadata(context: Context, payload: bytes) -> Message | None:
     if (entity_id := read_varint(payload, 0)[0]) in context.shaped:
-        return _read_shape(context, entity_id, payload)
+        is_painting = context.shaped[entity_id].name == "painting"
+        return (_read_painting if is_painting else _read_shape)(context, entity_id, payload)
     types = _metadata_types(context.to_client)
     item, text = (_ITEM_KEY, types["item_stack"]), (_display_keys(context)[1], types["component"])
     # Nearly all metadata is about mobs, and this skips it undecoded.
@@ -78,6 +88,34 @@ def _write_display(context: Context, display: DisplayText) -> Packets:
     billboard, text = _display_keys(context)
     entries = (billboard, "byte", _FACE_THE_VIEWER), (text, "component", context.write_text(display.text))
     return _metadata(context, display.entity_id, *entries)
+
+
+def _first_variant(context: Context) -> int:
+    """The schema of 1.20.5 takes the game's plain id for the later form, which counts from one."""
+    return -1 if V1_20_5 <= context.protocol < V1_21 else 0
+
+
+def _read_painting(context: Context, entity_id: int, payload: bytes) -> PaintingSized | None:
+    kind = _metadata_types(context.to_client)["painting_variant"]
+    for entry in context.to_client.decode("entity_metadata", payload)["metadata"]:
+        if entry["type"] == kind:
+            sizes = dict(enumerate(context.synced.painting_sizes(), _first_variant(context)))
+            variant = entry["value"]
+            own = None if isinstance(variant, int) else variant["inline"]
+            size = (own["width"], own["height"]) if own else sizes.get(variant)
+            if size and all(1 <= side <= _LARGEST_PAINTING for side in size):
+                return PaintingSized(entity_id, *size)
+    return None
+
+
+@writes(TO_CLIENT, PaintingSized)
+def _write_painting(context: Context, painting: PaintingSized) -> Packets:
+    sizes = enumerate(context.synced.painting_sizes(), _first_variant(context))
+    variants = {size: number for number, size in sizes}
+    if (variant := variants.get((painting.width, painting.height))) is None:
+        raise ValueError(f"{context.version} has no painting of {painting.width} by {painting.height}")
+    key = 9 if context.protocol >= V1_21_6 else 8
+    return _metadata(context, painting.entity_id, (key, "painting_variant", variant))
 
 
 def _read_shape(context: Context, entity_id: int, payload: bytes) -> EntityScaled | ShulkerMoved | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from hodman_protocol.adapters.quirks import V1_20_5
+from hodman_protocol.adapters.quirks import V1_20_5, V1_21
 from hodman_protocol.blocks import qualified_name, short_name
 from hodman_protocol.data import load_table
 from hodman_protocol.errors import ProtocolError
@@ -19,10 +19,24 @@ from hodman_protocol.wire.packets import Direction, State
 # Each entry's qualified name and its value, in the order of their ids.
 Entries: TypeAlias = Sequence[Sequence[Any]]
 
-_READ = frozenset({"dimension_type", "chat_type", "enchantment", "worldgen/biome", "world_clock"})
+_READ = frozenset(
+    {"dimension_type", "chat_type", "enchantment", "worldgen/biome", "world_clock", "painting_variant"}
+)
 _DIMENSION_TYPES = "minecraft:dimension_type"
 _WATER_EVAPORATES = "minecraft:gameplay/water_evaporates"
 _HEIGHT_LIMIT = 2032
+# Before 1.21 the paintings are built in. In the order of their ids: each size, and how many have it.
+_BUILT_IN_PAINTINGS = (
+    ((1, 1), 7),
+    ((2, 1), 5),
+    ((1, 2), 2),
+    ((2, 2), 6),
+    ((4, 2), 1),
+    ((4, 4), 3),
+    ((4, 3), 1),
+    ((2, 2), 4),
+    ((4, 3), 1),
+)
 
 
 def _by_name(entries: Entries) -> dict[str, Any]:
@@ -112,6 +126,16 @@ class SyncedRegistries:
     @property
     def overworld_clock(self) -> int:
         return self._id_or_first("world_clock", "overworld")
+
+    def painting_sizes(self) -> list[tuple[int, int] | None]:
+        """By variant id. None where neither the server nor the game's own data says."""
+        if self._version.protocol < V1_21:
+            return [size for size, count in _BUILT_IN_PAINTINGS for _ in range(count)]
+        own = _by_name(own_registries(self._version)["minecraft:painting_variant"])
+        variants = (
+            value or own.get(qualified_name(name)) for name, value in self._registry("painting_variant")
+        )
+        return [(int(each["width"]), int(each["height"])) if each else None for each in variants]
 
     def dimension(self, kind: int | str, name: str, hashed_seed: int) -> Dimension:
         """`kind` is a dimension type's id or its name."""

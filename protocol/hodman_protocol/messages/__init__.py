@@ -35,6 +35,7 @@ from hodman_protocol.messages.entities import (
     EntityTeleported,
     EntityVelocity,
     ItemCollected,
+    PaintingSized,
     PlayerDied,
     ShulkerMoved,
 )
@@ -155,6 +156,7 @@ __all__ = [
     "LastSeen",
     "Message",
     "Move",
+    "PaintingSized",
     "Particles",
     "PlayerAction",
     "PlayerChat",

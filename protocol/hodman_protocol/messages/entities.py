@@ -70,6 +70,15 @@ class EntityScaled(Message):
 
 
 @record
+class PaintingSized(Message):
+    """In blocks. It travels as a variant of that size."""
+
+    entity_id: int
+    width: int
+    height: int
+
+
+@record
 class ShulkerMoved(Message):
     """None is no change. It begins shut and attached below. `peek` runs from 0 to 100, for fully open."""
 

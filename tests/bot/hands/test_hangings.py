@@ -1,10 +1,13 @@
 """The game drops an item frame, a painting or a lead whose block is dug, or whose cell is filled."""
 
+from uuid import UUID
+
 import pytest
 
 from hodman import BlockPos, Box, CannotPlace, Vec3
 from hodman.foresight import cells_to_spare
-from hodman_protocol.geometry import Look
+from hodman_protocol.geometry import Face, Look
+from hodman_protocol.messages import EntitySpawned
 from tests.support.stage import Stage
 from tests.support.survival_job import ORIGIN, SurvivalJob, tower
 from tests.support.talk import Talk
@@ -43,11 +46,38 @@ def test_a_frames_block_is_not_dug_and_its_cell_is_not_filled(side, look):
     assert stage.server.log.breaks == [] and len(stage.server.log.placements) == 1
 
 
-def test_a_painting_is_spared_as_far_as_the_largest_could_reach_on_its_wall():
+@pytest.mark.parametrize(
+    ("size", "low", "high"),
+    [
+        ((1, 1), (4, 65), (4, 65)),
+        ((2, 1), (4, 65), (5, 65)),
+        ((1, 2), (4, 65), (4, 66)),
+        ((4, 3), (3, 64), (6, 66)),
+    ],
+)
+def test_a_painting_is_spared_by_its_own_size_and_falls_with_any_block_of_its_wall(size, low, high):
+    stage = Stage()
+    stage.world.fill(Box(BlockPos(0, 64, 5), BlockPos(9, 68, 5)), "stone")
+    bot = stage.join()
+    painting = stage.server.hang("painting", BlockPos(4, 65, 6), Face.SOUTH, size=size)
+    stage.wait(0.5)
+    assert set(cells_to_spare(bot.world)) == set(Box(BlockPos(*low, 5), BlockPos(*high, 6)))
+
+    for beside in (BlockPos(*low, 5).offset(-1, 0, 0), BlockPos(*high, 5).offset(0, 1, 0)):
+        stage.world.set_block(beside, "air")
+    stage.wait(5)
+    assert painting in stage.server.entities
+    stage.world.set_block(BlockPos(*high, 5), "air")
+    stage.wait(5)
+    assert painting not in stage.server.entities
+
+
+def test_a_painting_of_unknown_size_is_spared_as_far_as_the_largest_could_reach_on_its_wall():
     stage = Stage()
     stage.world.fill(Box(BlockPos(0, 64, 5), BlockPos(9, 65, 5)), "stone")
     bot = stage.join()
-    hang(stage, "painting", BlockPos(4, 64, 6))
+    stage.server.player("Hodman").send(EntitySpawned(9000, UUID(int=1), "painting", Vec3(4.0, 64.0, 6.0)))
+    stage.wait(0.5)
 
     assert set(cells_to_spare(bot.world)) == set(Box(BlockPos(3, 64, 5), BlockPos(6, 65, 6)))
 

@@ -102,3 +102,25 @@ def test_a_game_is_sent_no_song_whose_sound_it_lacks(release, has_it):
     songs = dict(read_table(version_named(release), "synced")["registries"]["minecraft:jukebox_song"])
 
     assert ("minecraft:lava_chicken" in songs) == has_it
+
+
+@pytest.mark.parametrize(
+    ("release", "entry", "size"),
+    [
+        # Each entry is a key, the type of a painting's variant, and its id: from 1.21, one more than that.
+        ("1.20.1", (8, 24, 6), (1, 1)),
+        ("1.20.4", (8, 24, 20), (4, 2)),
+        ("1.20.6", (8, 26, 7), (2, 1)),
+        ("1.20.6", (8, 26, 29), (4, 3)),
+        ("1.21.1", (8, 26, 1), (1, 1)),
+        ("1.21.8", (9, 30, 4), (3, 4)),
+        # With no id, the variant itself follows: its size and its picture's name.
+        ("1.21.1", (8, 26, 0, 7, 5, 1, 97), (7, 5)),
+        ("1.20.1", (8, 24, 99), None),
+    ],
+)
+def test_a_paintings_size_is_its_variants(release, entry, size):
+    client, server = ends(release)
+    client.read(*server.write(m.EntitySpawned(5, OWNER, "painting", POINT))[0])
+
+    assert client.read("entity_metadata", bytes((5, *entry, 255))) == (size and m.PaintingSized(5, *size))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hodman_features.practice.connection.batches import ChunkBatches
 from hodman_features.practice.rules.disguise import disguised_column, uncovered
-from hodman_features.practice.state.entities import Drop
+from hodman_features.practice.state.entities import Drop, Hanging
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.level import Entity
 from hodman_protocol.geometry import BlockPos, ChunkPos
@@ -20,6 +20,7 @@ from hodman_protocol.messages import (
     EntityScaled,
     EntitySpawned,
     EntityTeleported,
+    PaintingSized,
     ViewCentre,
 )
 
@@ -116,6 +117,8 @@ class View:
                 send(EntitySpawned(entity.entity_id, entity.uuid, entity.kind, entity.position, entity.look))
                 if entity.scale != 1:
                     send(EntityScaled(entity.entity_id, entity.scale))
+                if isinstance(entity, Hanging) and entity.kind == "painting":
+                    send(PaintingSized(entity.entity_id, *entity.canvas))
             elif entity in player.level.unsent_entities:
                 send(EntityTeleported(entity.entity_id, entity.position, entity.look, entity.on_ground))
             self._show_details(entity)

@@ -57,13 +57,15 @@ class LitTnt(Falling):
 
 
 class Hanging(Entity):
-    """It faces the way it looks, with its block behind it. A painting covers one cell."""
+    """It faces the way it looks, with its block behind it."""
 
     is_ticked = True
 
     def __init__(self, level: Level, kind: str, position: Vec3) -> None:
         super().__init__(level, kind, position)
         self.item: ItemStack | None = None
+        # A painting's width and height.
+        self.canvas = (1, 1)
         self.hung_at = level.game.ticks
 
     @property
