@@ -33,6 +33,7 @@ _GIFT_SECONDS, _GIFT_RANGE, _MOST_STACKS_THROWN = 10.0, 6.0, 2
 _ROLLING = 3.0
 # A player picks up within 1.425 sideways, and a walk strays from the middles of its cells.
 _WIDE_BERTH = 1.8
+_ALMOST_IN_HAND = 4.0
 _LAST_DIGS, _MOST_LOSSES = 4, 10_000
 _FINDS, _DIGS = "finds", "digs"
 
@@ -157,6 +158,12 @@ class DropBook:
                 )
                 cells.update(Box(low, drop.position.offset(_WIDE_BERTH - 0.5, 0, _WIDE_BERTH - 0.5).block))
         return cells
+
+    def may_hold_finds(self) -> bool:
+        """Also if somebody's drop lies so near that the news of picking it up could be on its way."""
+        here = self._me.position
+        near = (drop for drop in self._in_view() if drop.position.distance_to(here) <= _ALMOST_IN_HAND)
+        return bool(self._inventory.finds) or not all(map(self.is_own, near))
 
     def note_handing_back(self, find: Find, number: int) -> None:
         """So many of it are thrown in this tick."""

@@ -193,9 +193,11 @@ class JobQueue:
             raise CommandError(f"Job {id} is over already.")
         standing, has_drops = len(self.ledger(id).scaffold), record.has_begun and not bot.me.is_creative
         scaffolding = f"{counted(standing, 'block')} of scaffolding"
-        if not record.is_cancelled and (standing or (has_drops and not self.why_not_here(id))):
+        has_finds = record.has_begun and bot.context.drops.may_hold_finds()
+        if not record.is_cancelled and (standing or ((has_drops or has_finds) and not self.why_not_here(id))):
             self._restart(record, self._tidy_up(record), record.starter, is_cancelled=True)
             chores = [f"taking down {scaffolding}"] * bool(standing) + ["picking up my drops"] * has_drops
+            chores += ["putting back anything that I picked up"] * has_finds
             when = "I am" if record is self.active else "In its turn I shall be"
             return f"Cancelled. {when} {' and '.join(chores)}."
         last = f"Stopped: {record.title} is cancelled."

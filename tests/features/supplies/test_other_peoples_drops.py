@@ -103,3 +103,21 @@ def test_at_its_grave_it_leaves_what_was_not_its_own():
 
     assert home.player.items() == {"bread": 9}
     assert_back(home, ItemStack("bread", 2), cell)
+
+
+@pytest.mark.parametrize("mode", [GameMode.SURVIVAL, GameMode.CREATIVE])
+@pytest.mark.parametrize(("command", "seconds"), [("cancel", 0), ("pause", 12)])
+def test_a_find_goes_back_however_the_job_stops(mode, command, seconds):
+    home, cell = Homestead(floor("bricks", 12, 12), rules={"game_mode": mode}), ORIGIN.offset(3, 0, 3)
+    home.link({"bricks": 144})
+    home.player.teleport(cell.floor_centre)
+    home.server.drop_item(HEIRLOOM, cell)
+    home.until(lambda: home.player.items()["diamond_sword"])
+    home.start()
+    home.until(lambda: home.server.log.placements)
+
+    home.ask(command)
+    home.until(lambda: command == "pause" or home.owner.whispers[-1].startswith("Stopped"))
+    home.wait(seconds)
+
+    assert_back(home, HEIRLOOM, cell, within=3)
