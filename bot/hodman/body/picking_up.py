@@ -11,11 +11,15 @@ from hodman.body.context import Context
 from hodman.body.legs import Legs
 from hodman.inventory import CARRIED, Draft
 from hodman.paths import AnyOf, NoPath, Path
-from hodman.world import Entity
+from hodman.paths.checks import can_stand_at
+from hodman.world import Entity, World
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 # A player picks up what is within 1.425 sideways, from 0.75 below the feet to 2.3 above them.
 _SIDEWAYS, _BELOW, _ABOVE = 1.2, 0.6, 2.2
+# From the middle of a cell, a sneaking player gets this far over its edge. It then needs all its reach.
+_LEAN, _AT_A_STRETCH, _ABOVE_A_SNEAK = 0.72, 1.36, 1.9
+_STEPPING_BACK_TICKS = 12
 # What a player drops cannot be picked up for two seconds.
 _PICK_UP_SECONDS = 2.5
 _TRIES = 2
@@ -49,8 +53,12 @@ async def pick_up_drops(
     async def fetch_one_of(drops: Sequence[Entity]) -> None:
         heap = next_heap(drops, tries, me.position)
         places = {cell: drop for drop in reversed(heap) for cell in cells_touching(drop.position)}
-        if tries[heap[0].id] and len(places) > 1:
-            places.pop(me.position.block, None)
+        if tries[heap[0].id]:
+            if len(places) > 1:
+                places.pop(me.position.block, None)
+            places = {
+                cell: drop for drop in heap for cell in edges_near(context.world, drop.position)
+            } | places
         path = await legs.find_path(AnyOf(places), max_nodes=max_nodes, reversible=reversible)
         if path is None:
             tries.update(drop.id for drop in heap)
@@ -93,7 +101,33 @@ async def _fetch(context: Context, legs: Legs, drop: Entity, path: Path, *, reve
     await legs.finish(journey)
     if not reversible and (journey.failure or not path.complete):
         await legs.go(AnyOf(cells_touching(start)), "a dropped item")
+    middle = context.me.position
+    edge = None if is_gone() else edges_near(context.world, start).get(middle.block)
+    if edge:
+        legs.shuffle_to(edge, sneak=True)
     await context.runtime.until(lambda: is_gone() or drop.position.distance_to(start) > 1, _PICK_UP_SECONDS)
+    if edge:
+        legs.shuffle_to(middle.block.floor_centre, sneak=True)
+        await context.runtime.ticks(_STEPPING_BACK_TICKS)
+        legs.stop()
+
+
+def edges_near(world: World, point: Vec3) -> dict[BlockPos, Vec3]:
+    """The cells that are too far off for what lies there, but for one spot at their edge or over it."""
+    edges, reach = {}, _AT_A_STRETCH + _LEAN - 0.5
+    low = BlockPos(
+        math.ceil(point.x - reach - 1), math.ceil(point.y - _ABOVE_A_SNEAK), math.ceil(point.z - reach - 1)
+    )
+    for cell in set(Box(low, point.offset(reach, _BELOW, reach).block)).difference(cells_touching(point)):
+        x, y, z = middle = cell.floor_centre
+        spot = Vec3(_within_reach(x, point.x), y, _within_reach(z, point.z))
+        if can_stand_at(world, middle) and can_stand_at(world, spot):
+            edges[cell] = spot
+    return edges
+
+
+def _within_reach(start: float, target: float) -> float:
+    return max(target - _AT_A_STRETCH, min(target + _AT_A_STRETCH, start))
 
 
 def cells_touching(point: Vec3) -> list[BlockPos]:

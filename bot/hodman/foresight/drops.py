@@ -30,10 +30,22 @@ class Peril(Enum):
     CACTUS = "a cactus"
     HOPPER = "a hopper"
     STREAM = "a stream"
+    POWDER_SNOW = "powder snow"
     VOID = "the void"
 
 
 _BURNING = (Peril.LAVA, Peril.FIRE)
+_PERILS = {
+    "lava": Peril.LAVA,
+    "lava_cauldron": Peril.LAVA,
+    "fire": Peril.FIRE,
+    "soul_fire": Peril.FIRE,
+    "cactus": Peril.CACTUS,
+    # One that is locked now will take what lies on it later.
+    "hopper": Peril.HOPPER,
+    # An item sinks to the bottom, and so would whoever went after it.
+    "powder_snow": Peril.POWDER_SNOW,
+}
 
 
 class Loss(NamedTuple):
@@ -59,14 +71,8 @@ def peril_of(registry: Registry, state_id: int) -> Peril | None:
     if state_id >= registry.state_count:
         return None
     state, fluid = registry.state(state_id), fluid_of(registry, state_id)
-    if state.name in ("lava", "lava_cauldron"):
-        return Peril.LAVA
-    if fluid is not None and not fluid.is_source:
-        return Peril.STREAM
-    # A hopper that is locked now will take what lies on it later.
-    return {"fire": Peril.FIRE, "soul_fire": Peril.FIRE, "cactus": Peril.CACTUS, "hopper": Peril.HOPPER}.get(
-        state.name
-    )
+    is_flowing = fluid is not None and not fluid.is_source
+    return _PERILS.get(state.name, Peril.STREAM if is_flowing else None)
 
 
 def losses_from(view: BlockView, cell: BlockPos, min_y: int) -> Iterator[Loss]:
@@ -98,12 +104,16 @@ def loss_from(view: BlockView, cell: BlockPos, min_y: int) -> Loss | None:
 
 
 def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss]) -> bool:
-    """Whether a player there has the drop in reach in time, on its way to any of these."""
+    """Whether a player there has the drop in reach in time, on its way to any of these.
+
+    Feet in the cell itself are those of one who drops down with it.
+    """
     if not _CATCH_HEIGHTS[0] <= cell.y - feet.y <= _CATCH_HEIGHTS[1]:
         return False
     middle = cell.centre
     return all(
         not loss.is_at_once(cell)
+        and not (loss.peril is Peril.POWDER_SNOW and loss.aside == (0, 0) and feet.block == cell)
         and abs(middle.x + max(-1, min(1, loss.aside[0])) - feet.x) <= _CATCH_REACH
         and abs(middle.z + max(-1, min(1, loss.aside[1])) - feet.z) <= _CATCH_REACH
         for loss in losses

@@ -1,0 +1,31 @@
+"""Drops that fall where a plain walk does not reach them."""
+
+from hodman import BlockPos, Box, ItemStack, Vec3
+from tests.support.homestead import ORIGIN, Homestead, floor
+
+
+def perform(home, task):
+    return home.drive(home.bot, task)
+
+
+def test_a_drop_at_the_far_end_of_a_low_gap_is_reached_from_the_edge_of_a_cell():
+    home, gap = Homestead(), BlockPos(6, 64, 6)
+    home.world.fill(Box(gap.offset(-1, 0, -1), gap.offset(1, 2, 1)), "stone")
+    home.world.fill(Box(gap.offset(-1, 0, 0), gap), "air")
+    home.server.drop_item(ItemStack("diamond"), Vec3(6.02, 64, 6.5))
+    home.wait(1)
+
+    assert perform(home, lambda body: body.collect(Box(gap, gap))) == {"diamond": 1}
+
+
+def test_a_block_over_powder_snow_is_dug_from_where_its_drop_is_caught():
+    home = Homestead(floor("air", 1, 1))
+    home.world.fill(Box(ORIGIN.offset(0, -3, 0), ORIGIN.offset(0, -1, 0)), "powder_snow")
+    home.world.set_block(ORIGIN, "bricks")
+    home.player.give("diamond_pickaxe")
+
+    home.start("set obstacles clear")
+    home.tell("yes")
+
+    assert home.ending().startswith("Done")
+    assert home.player.items()["bricks"] == 1 and home.server.log.of("death") == []
