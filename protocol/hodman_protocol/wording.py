@@ -1,12 +1,20 @@
 """Numbers, and what a user typed, in sentences."""
 
 import difflib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 block" and "2,048 blocks". Give `plural` unless it is the noun with an s."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def list_items(counts: Mapping[str, int], most: int = 6) -> str:
+    """Such as "38 spruce_stairs, 4 lantern"."""
+    ranked = Counter(counts).most_common()
+    listed = ", ".join(f"{count:,} {name}" for name, count in ranked[:most])
+    return f"{listed} and {len(ranked) - most} more" if len(ranked) > most else listed
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """Tasks take the body, look at the world and do what is missing."""
 
-from hodman.tasks.containers import is_storage, move_across, move_in_batches, smallest_first
+from hodman.tasks.containers import halves, is_storage, move_across, move_in_batches, smallest_first
 from hodman.tasks.crafting import make_batch
 from hodman.tasks.ledger import Action, Purpose
 from hodman.tasks.recipes import FUELS, Cells, CraftingPlan, Station, Step, plan_crafting
@@ -13,6 +13,7 @@ __all__ = [
     "Purpose",
     "Station",
     "Step",
+    "halves",
     "is_storage",
     "make_batch",
     "move_across",

@@ -1,7 +1,7 @@
 """Builds a site block by block, as a player would."""
 
 from hodman_features.builder.model.blueprint import FLUIDS as FLUIDS, Blueprint as Blueprint
-from hodman_features.builder.model.holders import halves as halves, has_window as has_window
+from hodman_features.builder.model.holders import has_window as has_window
 from hodman_features.builder.model.options import (
     BuildOptions as BuildOptions,
     Obstacles as Obstacles,
@@ -17,7 +17,6 @@ from hodman_features.builder.model.report import (
     Report,
     Why as Why,
     explain_unsafe as explain_unsafe,
-    list_items as list_items,
 )
 from hodman_features.builder.model.site import Part as Part, Site, positions_in as positions_in
 from hodman_features.builder.model.state import BuildState as BuildState
@@ -25,14 +24,9 @@ from hodman_features.builder.model.survey import Status as Status, Survey as Sur
 from hodman_features.builder.plan.findings import Check as Check
 from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
 from hodman_features.builder.run.build import Build as Build
+from hodman_features.builder.run.chests.supply import supply_for as supply_for
 from hodman_features.builder.run.claims import Claims as Claims
-from hodman_features.builder.run.supply import (
-    Carried as Carried,
-    Supply as Supply,
-    ask_for_tool as ask_for_tool,
-    tool_wanted as tool_wanted,
-    unharvested_blocks as unharvested_blocks,
-)
+from hodman_features.builder.run.supply import Supply as Supply
 from hodman_features.builder.run.task import build
 from hodman_features.builder.run.undo import plan_undo as plan_undo
 from hodman_features.builder.run.walk.navigator import connected_parts as connected_parts

@@ -61,10 +61,9 @@ def stock_chests(server: PracticeServer, site: Site, bots: int = 1) -> list[Bloc
     return chests
 
 
-def link_chests(bot: Bot, chests: list[BlockPos]) -> Supplies:
+def link_chests(bot: Bot, chests: list[BlockPos]) -> None:
     supplies = bot.feature(Supplies)
     if supplies is None:
         raise UsageError("--survival needs the supplies feature, which hodman.toml disables.")
     for chest in chests:
         supplies.link(chest)
-    return supplies

@@ -26,6 +26,7 @@ from hodman_features.builder import (
     Site,
     Status,
     Survey,
+    supply_for,
 )
 from hodman_features.cli.demo_chests import link_chests, stock_chests
 from hodman_features.crew import Crew, offline_helpers
@@ -103,8 +104,9 @@ class DemoRun(Simulation):
     def build(self, options: BuildOptions, show: Callable[[Progress], object] = lambda _: None) -> Report:
         crew = self.muster() if self._helpers else None
         bot = crew.leader if crew else self.arrive()
-        supply = link_chests(bot, self.chests).supply() if self.chests else None
-        build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply)
+        if self.chests:
+            link_chests(bot, self.chests)
+        build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply_for(bot))
         job = crew.take_on(build) if crew else build
         report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
         (crew or bot).stop()

@@ -16,7 +16,16 @@ from typing import Literal
 from hodman import Bot, Ledger
 from hodman.config import Settings
 from hodman.storage import ProcessLock
-from hodman_features.builder import Build, BuildOptions, Obstacles, Part, Report, Site, block_named
+from hodman_features.builder import (
+    Build,
+    BuildOptions,
+    Obstacles,
+    Part,
+    Report,
+    Site,
+    block_named,
+    supply_for,
+)
 from hodman_features.cli.building import progress_display
 from hodman_features.crew import Crew
 from hodman_features.schematics import Schematic, adapt, transform
@@ -122,12 +131,12 @@ async def carry_out(
         )
     place = (bot.server_key, world.dimension.name, request.at, request.rotate, request.mirror, site.part)
     key = hashlib.sha256(f"{schematic.sha256} {place}".encode()).hexdigest()[:32]
-    options, supply = request.options(bot.settings, world.registry), None
+    options = request.options(bot.settings, world.registry)
     if supplies := bot.feature(Supplies):
         if request.chests:
             supplies.use_only([BlockPos(*cell) for cell in request.chests])
-        options, supply = replace(options, protected=supplies.linked_cells), supplies.supply()
-    build = Build(bot, site, options, Ledger(bot.database, key), supply=supply)
+        options = replace(options, protected=supplies.linked_cells)
+    build = Build(bot, site, options, Ledger(bot.database, key), supply=supply_for(bot))
     build = crew.take_on(build) if crew else build
     lock = ProcessLock(bot.home.job_files / f"{key}.lock")
     if not lock.acquire():

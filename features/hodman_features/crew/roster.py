@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from hodman import BlockPos, Bot
 from hodman.runtime import Runtime, Scope
-from hodman_features.builder import Carried, Supply
 from hodman_features.crew.login_throttle import LoginThrottle
-from hodman_features.supplies import Supplies
 
 
 class Roster:
@@ -23,10 +21,6 @@ class Roster:
         self.scaffold_owners: dict[BlockPos, Bot] = {}
         # What each bot does, while a job runs.
         self.doing: Callable[[], Mapping[Bot, str]] = dict
-
-    def supply_of(self, bot: Bot) -> Supply:
-        supplies = bot.feature(Supplies)
-        return supplies.supply() if supplies else Carried()
 
     def why_away(self, bot: Bot) -> str | None:
         if bot.me.in_world and not bot.is_stopped:

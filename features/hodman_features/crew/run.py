@@ -11,13 +11,14 @@ from typing import Any, TypeVar
 
 from hodman import Bot, Died, Spawned
 from hodman.runtime import Fiber, Scope
-from hodman_features.builder import Build, BuildPhase, Progress, Report, Worker, list_items
+from hodman_features.builder import Build, BuildPhase, Progress, Report, Worker, supply_for
 from hodman_features.crew.materials import SharedMaterials
 from hodman_features.crew.member import Member
 from hodman_features.crew.roster import Roster
 from hodman_features.crew.state import Call, CrewState
 from hodman_features.crew.world_check import CrewWorldCheck
 from hodman_protocol.errors import JoinError
+from hodman_protocol.wording import list_items
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +125,7 @@ class CrewRun(Build):
             build_state.site,
             build_state.options,
             build_state.ledger,
-            supply=SharedMaterials(self._state, member, self._crew.supply_of(member.bot)),
+            supply=SharedMaterials(self._state, member, supply_for(member.bot)),
             claims=member,
             state=build_state,
             why_not_here=partial(self._world_check.why_not_here, member),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from hodman import BlockPos, Bot, Feature
-from hodman_features.builder import Build, BuildOptions, Carried, Supply
+from hodman_features.builder import Build, BuildOptions
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.selection_store import SelectionStore
 from hodman_features.supplies import Supplies
@@ -29,10 +29,6 @@ class Builds(Feature):
 
     def selection_changed(self) -> None:
         """For a subclass."""
-
-    def supply(self) -> Supply:
-        supplies = self.bot.feature(Supplies)
-        return supplies.supply() if supplies else Carried()
 
     def linked_cells(self) -> frozenset[BlockPos]:
         supplies = self.bot.feature(Supplies)

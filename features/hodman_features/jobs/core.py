@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from hodman import BlockPos, Bot, Caller, CommandError, Ledger, Role
 from hodman.jobs import JobQueue, JobRecord, JobStore, Stage
 from hodman.storage import ProcessLock, StorageError
-from hodman_features.builder import Build, BuildOptions, BuildPhase, Progress, Site
+from hodman_features.builder import Build, BuildOptions, BuildPhase, Progress, Site, supply_for
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds import BuildJob, TidyJob, selection_of
 from hodman_features.jobs.selection import Selection
@@ -101,7 +101,7 @@ class JobsCore(Builds):
 
     def make_build(self, site: Site, options: BuildOptions, record: JobRecord | None) -> Build:
         ledger = self.queue.ledger(record.id) if record else Ledger(self.bot.database, "no job")
-        return Build(self.bot, site, options, ledger, supply=self.supply())
+        return Build(self.bot, site, options, ledger, supply=supply_for(self.bot))
 
     async def surveyor(
         self, caller: Caller, selection: Selection, options: BuildOptions | None = None

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hodman_features.builder import FLUIDS, BuildPhase, Check, Progress, Reason, Report, list_items
+from hodman_features.builder import FLUIDS, BuildPhase, Check, Progress, Reason, Report
 from hodman_features.jobs.selection import Selection
 from hodman_features.schematics import Material, Report as FileReport, Schematic
 from hodman_protocol.registry import Registry
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, list_items
 
 _LINE = 180
 

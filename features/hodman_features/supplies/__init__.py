@@ -1,6 +1,28 @@
 """Linked chests, and the fetching, crafting and storing that keep a survival build going."""
 
-from hodman_features.supplies.availability import Material
+from hodman_features.supplies.availability import (
+    BUCKET as BUCKET,
+    WATER as WATER,
+    Availability as Availability,
+    Material,
+)
+from hodman_features.supplies.drops import Drops as Drops, is_scaffolding as is_scaffolding
 from hodman_features.supplies.feature import Supplies
+from hodman_features.supplies.kit import (
+    SCAFFOLDS as SCAFFOLDS,
+    choose_scaffold as choose_scaffold,
+    ration as ration,
+    tools_for as tools_for,
+)
+from hodman_features.supplies.shelving import has_room as has_room, shelve as shelve
+from hodman_features.supplies.sources.smelting import (
+    SECONDS_AN_ITEM as SECONDS_AN_ITEM,
+    wait_for_furnaces as wait_for_furnaces,
+)
+from hodman_features.supplies.storeroom import Storeroom as Storeroom
+from hodman_features.supplies.stores import Stores as Stores
+from hodman_features.supplies.trip import SLOTS_TO_CRAFT as SLOTS_TO_CRAFT, Trip as Trip
+from hodman_features.supplies.wording import troubles as troubles
 
+# The other names above are for the built-in features, and may change.
 __all__ = ["Material", "Supplies"]

@@ -10,18 +10,18 @@ from typing import Literal
 from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
 from hodman.inventory import usable
 from hodman.storage import Database, Store
-from hodman_features.builder import Supply, halves, list_items
+from hodman.tasks import halves
 from hodman_features.supplies.availability import Material
 from hodman_features.supplies.chores import Chores
 from hodman_features.supplies.containers import is_linkable, storage_names
 from hodman_features.supplies.stock import Container, Stock
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.stores import Stores
-from hodman_features.supplies.supply import ChestSupply
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import describe, describe_carried, summarise, troubles
 from hodman_features.survival import best_food
 from hodman_protocol.errors import UsageError
+from hodman_protocol.wording import list_items
 
 LARGEST_RADIUS = 32
 _USUAL_RADIUS = 6
@@ -30,18 +30,18 @@ _USUAL_RADIUS = 6
 class Supplies(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
-        self._stores = Stores(bot, self.store)
+        self.stores = Stores(bot, self.store)
 
     def start(self) -> None:
         bot = self.bot
         bot.context.drops.keep_in(Store(bot.database, f"drops of {bot.me.name}", bot.server_key))
         bot.context.drops.may_give = bot.chat.roster.lists
-        self.spawn(Chores(self._stores).run())
+        self.spawn(Chores(self.stores).run())
 
     @property
     def linked_cells(self) -> frozenset[BlockPos]:
         """In the bot's dimension."""
-        return frozenset(container.position for container in self._stores.stock.containers)
+        return frozenset(container.position for container in self.stores.stock.containers)
 
     def link(self, position: BlockPos) -> None:
         """Raises UsageError if the bot can see that there is no chest, barrel, shulker box or furnace."""
@@ -51,23 +51,19 @@ class Supplies(Feature):
                 f"There is {state.name} at {position}, not a chest, barrel, shulker box or furnace."
             )
         for cell in halves(world, position):
-            self._stores.stock.link(cell, state.name if state else "")
+            self.stores.stock.link(cell, state.name if state else "")
 
     def materials(self, bill: Mapping[str, int], *, skipped: Collection[str] = ()) -> list[Material]:
         """How a bill stands, from memory."""
-        crafting = sum(self._stores.stock.crafting.values(), Counter[str]())
-        return self._stores.availability(bill, skipped).materials(crafting)
+        crafting = sum(self.stores.stock.crafting.values(), Counter[str]())
+        return self.stores.availability(bill, skipped).materials(crafting)
 
-    # These three serve the built-in features, and are not part of the promised API.
-
-    def supply(self) -> Supply:
-        """A new one for each run of a job."""
-        return ChestSupply(self._stores)
+    # These two and `stores` serve the built-in features, and are not part of the promised API.
 
     def use_only(self, cells: Collection[BlockPos]) -> None:
         """Until the bot stops, draw on these in place of the linked ones, which are left as they are."""
         dimension, unsaved = self.bot.world.dimension.name, Database()
-        self._stores.stocks[dimension] = stock = Stock(unsaved, self.bot.server_key, dimension)
+        self.stores.stocks[dimension] = stock = Stock(unsaved, self.bot.server_key, dimension)
         # A crew goes on using it after this bot has stopped.
         weakref.finalize(stock, unsaved.close)
         for cell in cells:
@@ -75,7 +71,7 @@ class Supplies(Feature):
 
     def share_with(self, leader: Supplies) -> None:
         """Use another bot's knowledge of the chests, and respect what it has reserved."""
-        self._stores.stocks = leader._stores.stocks
+        self.stores.stocks = leader.stores.stocks
         self.bot.context.drops.share_with(leader.bot.context.drops)
 
     @command
@@ -86,7 +82,7 @@ class Supplies(Feature):
         cells = self._chosen(caller, where, radius)
         for cell in cells:
             self.link(cell)
-        stock = self._stores.stock
+        stock = self.stores.stock
         linked = list(dict.fromkeys(container for cell in cells for container in self._whole(cell)))
         if self.bot.lease.holder is not None:
             for container in linked:
@@ -100,7 +96,7 @@ class Supplies(Feature):
     @command
     def chest_list(self) -> list[str]:
         """List the linked containers, and what each held when I last looked."""
-        world, containers = self.bot.world, self._stores.stock.containers
+        world, containers = self.bot.world, self.stores.stock.containers
         if not containers:
             return ["No chests are linked. Look at one and say: chest add"]
         firsts = sorted({self._whole(each.position)[0].position for each in containers})
@@ -115,7 +111,7 @@ class Supplies(Feature):
         radius: int | None = None,
     ) -> str:
         """Unlink the chest that you look at, the one at x y z, those `near` you, or `all`."""
-        stock = self._stores.stock
+        stock = self.stores.stock
         if where == "all":
             linked = stock.containers
         elif where == "near":
@@ -131,12 +127,12 @@ class Supplies(Feature):
     @command
     async def deposit(self) -> str:
         """Put what I carry into the linked chests, but for tools, food and special items."""
-        registry, stock = self.bot.world.registry, self._stores.stock
+        registry, stock = self.bot.world.registry, self.stores.stock
         if not stock.containers:
             raise CommandError("No chests are linked. Look at one and say: chest add")
         async with self.bot.control(Priority.COMMAND) as body:
             with body.step("storing what I carry") as step:
-                trip = Trip(self._stores, Storeroom(self.bot, body, stock, step.rename), lambda _: False)
+                trip = Trip(self.stores, Storeroom(self.bot, body, stock, step.rename), lambda _: False)
                 before = trip.room.carried
                 food = best_food(registry, before)
                 trip.kept = Counter(
@@ -161,7 +157,7 @@ class Supplies(Feature):
 
     def _whole(self, cell: BlockPos) -> list[Container]:
         """The linked cells of the container there."""
-        return list(filter(None, map(self._stores.stock.at, halves(self.bot.world, cell))))
+        return list(filter(None, map(self.stores.stock.at, halves(self.bot.world, cell))))
 
     def _chosen(
         self, caller: Caller, where: Literal["near"] | BlockPos | None, radius: int | None

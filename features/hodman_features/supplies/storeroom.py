@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from hodman import Body, Bot, NoPath
 from hodman.body import CannotOpen
 from hodman.inventory import CARRIED, Draft, usable
-from hodman.tasks import move_in_batches
-from hodman_features.builder import halves
+from hodman.tasks import halves, move_in_batches
 from hodman_features.supplies.containers import SLOTS, is_linkable
 from hodman_features.supplies.exchange import Packing
 from hodman_features.supplies.stock import OUTPUT, Container, Stock

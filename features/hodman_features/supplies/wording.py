@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 from hodman.inventory import Inventory, boxed, is_box, is_ordinary, usable
+from hodman.tasks import halves
 from hodman.world import World
-from hodman_features.builder import halves, list_items
 from hodman_features.supplies.kit import choose_scaffold
 from hodman_features.supplies.stock import Container
 from hodman_features.survival import best_food
 from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
 from hodman_protocol.registry import Registry
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, list_items
 
 _ITEMS_A_LINE = 8
 

@@ -6,7 +6,6 @@ from hodman import BlockPos, BlockState, Bot, Box, Caller, Check, Feature, Job, 
 from hodman.jobs.job import KINDS
 from hodman_features.builder import Site, build
 from hodman_features.jobs import Jobs
-from hodman_features.supplies import Supplies
 from tests.support.homestead import CHEST, Homestead
 
 WINDOW = Box(BlockPos(10, 64, 10), BlockPos(13, 69, 10))
@@ -21,8 +20,7 @@ class Glaze(Job):
 
     async def run(self, bot, body, ledger):
         with body.step("glazing"):
-            chests = bot.feature(Supplies).supply()
-            return await build(body, Site.filled(self.area, "glass"), ledger=ledger, materials=chests)
+            return await build(body, Site.filled(self.area, "glass"), ledger=ledger)
 
 
 class Glazier(Feature):

@@ -4,10 +4,10 @@ import pytest
 
 from hodman import Priority
 from hodman.tasks.ledger import Ledger
+from hodman_features.builder import supply_for
 from hodman_features.builder.model.options import BuildOptions
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.run.build import Build
-from hodman_features.supplies import Supplies
 from tests.support.homestead import CHEST, ORIGIN, Homestead, floor
 from tests.support.talk import schematic_of
 
@@ -17,7 +17,7 @@ def test_a_bucket_is_fetched_or_made_and_the_full_one_is_stored(goods):
     home = Homestead()
     home.world.set_block(CHEST.offset(2, 0, 0), "crafting_table")
     home.link(goods)
-    bot, supply = home.bot, home.bot.feature(Supplies).supply()
+    bot, supply = home.bot, supply_for(home.bot)
     site = Site(schematic_of(floor("air", 1, 1)), ORIGIN)
     build = Build(bot, site, BuildOptions(), Ledger(bot.database, "job"), supply=supply)
 

@@ -4,11 +4,11 @@ import pytest
 
 from hodman import BlockPos, ItemStack, Priority
 from hodman.tasks.ledger import Ledger
+from hodman_features.builder import supply_for
 from hodman_features.builder.model.options import BuildOptions
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.run.build import Build
 from hodman_features.builder.run.emptying import empty_containers
-from hodman_features.supplies import Supplies
 from hodman_protocol.messages import GameMode
 from tests.support.homestead import CHEST, ORIGIN, Homestead, filled_box, floor
 from tests.support.talk import schematic_of
@@ -19,9 +19,7 @@ HEIRLOOM = ItemStack("diamond_sword", custom_name="Heirloom")
 def staying(home, *cells):
     bot = home.bot
     site = Site(schematic_of(floor("stone", 3, 3)), ORIGIN)
-    build = Build(
-        bot, site, BuildOptions(), Ledger(bot.database, "job"), supply=bot.feature(Supplies).supply()
-    )
+    build = Build(bot, site, BuildOptions(), Ledger(bot.database, "job"), supply=supply_for(bot))
 
     async def empty():
         async with build._working(Priority.JOB) as worker:

@@ -164,7 +164,7 @@ def test_a_hungry_bot_fetches_food_and_eats():
 def test_what_one_bot_has_reserved_is_not_offered_to_another():
     home = Homestead()
     home.link({"stone": 100})
-    stock, registry = home.bot.feature(Supplies)._stores.stock, home.world.registry
+    stock, registry = home.bot.feature(Supplies).stores.stock, home.world.registry
     helper = home.join("Hodman2", features=[Supplies]).feature(Supplies)
     helper.share_with(home.bot.feature(Supplies))
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from hodman.world import World
-from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.geometry import BlockPos
 
 _WITH_A_WINDOW = frozenset(
     {"barrel", "hopper", "dispenser", "dropper", "crafter", "brewing_stand", "smoker"},
@@ -41,22 +40,3 @@ def may_hold_items(world: World, cell: BlockPos) -> bool:
     """Whether to break it unexamined might spill something."""
     state = world.block_at(cell)
     return state is not None and (has_window(state.name) or is_sealed(state.name) or shows_items(world, cell))
-
-
-def halves(world: World, position: BlockPos) -> list[BlockPos]:
-    """A container's cells, in the order of their slots in its window."""
-    state = world.block_at(position)
-    if state is None or (side := _towards_partner(state)) is None:
-        return [position]
-    other = position.step(side)
-    partner = world.block_at(other)
-    if partner is None or _towards_partner(partner) is not side.opposite:
-        return [position]
-    return [position, other] if state["type"] == "right" else [other, position]
-
-
-def _towards_partner(state: BlockState) -> Face | None:
-    if not state.name.endswith("chest") or state.get("type") not in ("left", "right"):
-        return None
-    facing = Face.named(state["facing"])
-    return facing.clockwise if state["type"] == "left" else facing.counterclockwise

@@ -10,7 +10,7 @@ from typing import Any
 
 from hodman_features.builder.model.problems import Problem as Problem, Problems, Reason as Reason, Why as Why
 from hodman_protocol.blocks import qualified_name
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, list_items
 
 
 class Outcome(StrEnum):
@@ -115,10 +115,3 @@ def explain_unsafe(problems: Problems) -> str:
         if kind.reason in (Reason.UNSAFE, Reason.BURIED):
             return f" I leave the {kind.block.name} at {at}, as {kind.detail}"
     return ""
-
-
-def list_items(counts: Mapping[str, int], most: int = 6) -> str:
-    """Such as "38 spruce_stairs, 4 lantern"."""
-    ranked = Counter(counts).most_common()
-    listed = ", ".join(f"{count:,} {name}" for name, count in ranked[:most])
-    return f"{listed} and {len(ranked) - most} more" if len(ranked) > most else listed

@@ -12,7 +12,7 @@ from hodman.placement import Hindrance
 from hodman.world import BlockMap, BlockView, World
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.problems import Kind, Problem, Problems, Reason
-from hodman_features.builder.model.report import explain_unsafe, list_items, name_problems
+from hodman_features.builder.model.report import explain_unsafe, name_problems
 from hodman_features.builder.model.sifting import Mask, StateTest, gather, pieces, singles
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import LastSeen, Status
@@ -22,7 +22,7 @@ from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.plan.risks import find_risks
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, list_items
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from hodman_features.builder.model.report import list_items
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry, Trait
+from hodman_protocol.wording import list_items
 
 # The last resort for ore, whose drop is no block, and for ground whose drop has run out.
 _RUBBLE = ("cobblestone", "cobbled_deepslate", "netherrack", "dirt")

@@ -8,7 +8,8 @@ from hodman import ItemStack, NoPath
 from hodman.body import CannotOpen
 from hodman.foresight import Foresight
 from hodman.inventory import Draft
-from hodman_features.builder.model.holders import halves, has_window, is_sealed, may_hold_items
+from hodman.tasks import halves
+from hodman_features.builder.model.holders import has_window, is_sealed, may_hold_items
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator
 from hodman import NeedItems
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.progress import BuildPhase
-from hodman_features.builder.model.report import Reason, list_items
+from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn
 from hodman_features.builder.plan import findings
@@ -16,6 +16,7 @@ from hodman_features.builder.plan.harm import may_redo
 from hodman_features.builder.plan.materials import can_afford_redo, remaining_bill, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
 from hodman_features.builder.run.worker import Worker
+from hodman_protocol.wording import list_items
 
 MOST_PASSES = 8
 _MOST_ROUNDS = 4

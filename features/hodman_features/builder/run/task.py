@@ -12,6 +12,7 @@ from hodman_features.builder.model.progress import BuildPhase
 from hodman_features.builder.model.report import Report
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.run.build import Build
+from hodman_features.builder.run.chests.supply import supply_for
 from hodman_features.builder.run.supply import Supply
 
 _SHOWN_EVERY_TICKS = 10
@@ -25,7 +26,7 @@ async def build(
     ledger: Ledger,
     materials: Supply | None = None,
 ) -> Report:
-    """Make the world match `site`, from what the bot carries or from `materials`.
+    """Make the world match `site`, from what the bot carries and what `Supplies` can obtain.
 
     By default it waits for what it lacks, and breaks only what an owner has agreed to.
     """
@@ -33,7 +34,7 @@ async def build(
         options = BuildOptions.from_settings(body.bot.settings.build, body.bot.world.registry, wait=None)
         obstacles = Obstacles.CLEAR if ledger.agreed else Obstacles.AROUND
         options = replace(options, obstacles=obstacles, only=ledger.agreed)
-    work = _InOneBody(body.bot, site, options, ledger, supply=materials)
+    work = _InOneBody(body.bot, site, options, ledger, supply=materials or supply_for(body.bot))
     work.body = body
     with body.step("building", work.progress.total) as step:
         showing = body.scope.spawn(_show(work, body, step))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
 from hodman.inventory import tool_lacking
-from hodman_features.builder import Problem, Site, list_items, remaining_bill
+from hodman_features.builder import Problem, Site, remaining_bill
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.map_art import blocks_above
@@ -14,7 +14,7 @@ from hodman_features.jobs.wording import count_broken, describe_breakage, durati
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, list_items
 
 # Blocks a second to promise, on the low side of what builds reach.
 _RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}

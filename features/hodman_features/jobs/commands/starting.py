@@ -5,12 +5,12 @@ from dataclasses import replace
 from hodman import Caller, CommandError, Role, command
 from hodman.chat import TERMINAL
 from hodman.jobs import Stage
-from hodman_features.builder import Check, Obstacles, explain_unsafe, list_items
+from hodman_features.builder import Check, Obstacles, explain_unsafe
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
 from hodman_features.jobs.core import selection_for
 from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.wording import count_broken, describe_breakage, sentences
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, list_items
 
 
 class StartingCommands(LookingCommands):

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from hodman import BlockState, Caller, CommandError, Priority, Role, command
 from hodman.jobs import JobRecord, Stage
-from hodman_features.builder import has_window, list_items, plan_undo
+from hodman_features.builder import has_window, plan_undo
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
 from hodman_features.jobs.core import selection_for
 from hodman_features.jobs.kinds import BuilderJob, BuildJob, UndoJob, selection_of
 from hodman_features.jobs.state import JobState
 from hodman_features.jobs.wording import describe_place, describe_progress, duration, sentences
-from hodman_protocol.wording import counted
+from hodman_protocol.wording import counted, list_items
 
 _SLOW_TICK_RATE = 18
 # A player waits five ticks after each block that they dig, and the drops must be stored.

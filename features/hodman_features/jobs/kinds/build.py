@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hodman import Box, NeedItems
 from hodman.jobs import JobRun
-from hodman_features.builder import Build, Obstacles
+from hodman_features.builder import Build, Obstacles, supply_for
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds.base import BuilderJob
 from hodman_features.jobs.selection import Selection
@@ -54,7 +54,7 @@ class BuildJob(BuilderJob):
         else:
             options = replace(options, obstacles=Obstacles.AROUND)
         site = await builds.selections.site(self.selection)
-        return Build(run.bot, site, options, run.ledger, supply=builds.supply())
+        return Build(run.bot, site, options, run.ledger, supply=supply_for(run.bot))
 
     async def finish(self, build: Build) -> str:
         return closing_line(await (build.override() if self.by_command else build.run()))

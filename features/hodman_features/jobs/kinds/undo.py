@@ -7,7 +7,7 @@ from typing import Self
 
 from hodman import Box
 from hodman.jobs import JobRecord, JobRun
-from hodman_features.builder import Build, Obstacles, Outcome, Site, plan_undo
+from hodman_features.builder import Build, Obstacles, Outcome, Site, plan_undo, supply_for
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds.base import BuilderJob
 from hodman_features.jobs.kinds.build import BuildJob
@@ -36,7 +36,7 @@ class UndoJob(_Sequel):
 
     async def plan(self, run: JobRun, builds: Builds) -> Build:
         undo = await plan_undo(run.bot, run.ledger)
-        return undo.build(builds.options(self.selection), supply=builds.supply())
+        return undo.build(builds.options(self.selection), supply=supply_for(run.bot))
 
     async def finish(self, build: Build) -> str:
         report = await build.run()
@@ -57,7 +57,7 @@ class TidyJob(_Sequel):
         else:
             site = Site.filled(self.area or Box(feet, feet), "air")
         options = replace(builds.options(self.selection), obstacles=Obstacles.AROUND)
-        return Build(run.bot, site, options, run.ledger, supply=builds.supply())
+        return Build(run.bot, site, options, run.ledger, supply=supply_for(run.bot))
 
     async def finish(self, build: Build) -> str:
         await build.tidy()

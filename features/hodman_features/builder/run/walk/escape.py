@@ -9,7 +9,6 @@ from itertools import islice
 
 from hodman.foresight import Fate
 from hodman.paths import body_cells, entries
-from hodman_features.builder.model.report import list_items
 from hodman_features.builder.plan.materials import can_afford_redo
 from hodman_features.builder.run.walk.follower import RouteFollower
 from hodman_features.builder.run.walk.route import Move, Route, Step
@@ -18,6 +17,7 @@ from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.tunnels import Stretch, Tunnel, tunnels
 from hodman_features.builder.run.walk.way_out import WayOutFinder
 from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
+from hodman_protocol.wording import list_items
 
 _MOST_ESCAPES, _MOST_TUNNELS, _WITHIN = 32, 120, 12
 # What a dig costs, in ticks. The job's own blocks are mended by its next pass.

@@ -13,18 +13,29 @@ from hodman import BlockState, Bot, ItemStack
 from hodman.body import hand_back
 from hodman.inventory import is_box, is_ordinary, usable
 from hodman.storage import stored
-from hodman_features.builder import Carried, Reason, Workplace, list_items, remaining_bill, tool_wanted
-from hodman_features.supplies import kit
-from hodman_features.supplies.availability import BUCKET, Availability
-from hodman_features.supplies.drops import Drops, is_scaffolding
-from hodman_features.supplies.loadout import Loadout
-from hodman_features.supplies.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now
-from hodman_features.supplies.shelving import has_room, shelve
-from hodman_features.supplies.storeroom import Storeroom
-from hodman_features.supplies.stores import Stores
-from hodman_features.supplies.trip import Trip
-from hodman_features.supplies.wording import troubles
+from hodman_features.builder.model.report import Reason
+from hodman_features.builder.plan.materials import remaining_bill
+from hodman_features.builder.run.chests import kit
+from hodman_features.builder.run.chests.loadout import Loadout
+from hodman_features.builder.run.chests.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now
+from hodman_features.builder.run.supply import Carried, Supply, tool_wanted
+from hodman_features.builder.run.workplace import Workplace
+from hodman_features.supplies import (
+    BUCKET,
+    Availability,
+    Drops,
+    Storeroom,
+    Stores,
+    Supplies,
+    Trip,
+    choose_scaffold,
+    has_room,
+    is_scaffolding,
+    shelve,
+    troubles,
+)
 from hodman_features.survival import HUNGRY
+from hodman_protocol.wording import list_items
 
 _CHECK_TICKS = 20
 # After a trip that did not cure what it was made for.
@@ -44,6 +55,12 @@ class _Belongings(TypedDict, total=False):
     job: str
     items: dict[str, int]
     special: dict[str, int]
+
+
+def supply_for(bot: Bot) -> Supply:
+    """A new one for each run of a job."""
+    supplies = bot.feature(Supplies)
+    return ChestSupply(supplies.stores) if supplies else Carried()
 
 
 class ChestSupply:
@@ -304,8 +321,8 @@ class ChestSupply:
             carried, spare = self._bot.inventory.plain_counts(), self._stores.have() - bill
             lost = kit.lost_if_dug(place, [*self._bot.inventory.own, *self._stored_tools()])
             safe = {item: count for item, count in spare.items() if item not in lost}
-            loadout.scaffold = kit.choose_scaffold(carried, safe, kit.scaffold_wanted(place) // 2)
-            self._scaffold_without_tool = None if loadout.scaffold else kit.choose_scaffold(carried, spare, 1)
+            loadout.scaffold = choose_scaffold(carried, safe, kit.scaffold_wanted(place) // 2)
+            self._scaffold_without_tool = None if loadout.scaffold else choose_scaffold(carried, spare, 1)
 
     def _stored_tools(self) -> list[ItemStack]:
         stacks = [stack for each in self._stores.stock.containers for stack in each.on_offer if stack]

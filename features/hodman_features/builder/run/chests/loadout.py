@@ -6,11 +6,18 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hodman.inventory import pack, slots_for, stack_size
-from hodman_features.builder import Workplace
-from hodman_features.supplies import kit
-from hodman_features.supplies.availability import BUCKET, WATER, Availability
-from hodman_features.supplies.stores import Stores
-from hodman_features.supplies.trip import SLOTS_TO_CRAFT, Trip
+from hodman_features.builder.run.chests import kit
+from hodman_features.builder.run.workplace import Workplace
+from hodman_features.supplies import (
+    BUCKET,
+    SLOTS_TO_CRAFT,
+    WATER,
+    Availability,
+    Stores,
+    Trip,
+    ration,
+    tools_for,
+)
 from hodman_features.survival import FULL
 
 # With fewer slots than this, only what is needed at once gets one.
@@ -49,10 +56,10 @@ class Loadout:
 
     def necessities(self, place: Workplace, spare: Counter[str], carried: Counter[str]) -> Counter[str]:
         """What is worth a trip of its own: the tools for the digging, and food when hungry."""
-        tools = kit.tools_for(self._registry, kit.blocks_to_dig(place), self._bot.inventory.own, spare)
+        tools = tools_for(self._registry, kit.blocks_to_dig(place), self._bot.inventory.own, spare)
         tools |= self.spare_tool(place)
         is_hungry = self._bot.me.food < FULL - 4
-        return tools + (kit.ration(self._registry, carried, spare) if is_hungry else Counter())
+        return tools + (ration(self._registry, carried, spare) if is_hungry else Counter())
 
     def spare_tool(self, place: Workplace) -> Counter[str]:
         stored = (stack for each in self._stores.stock.containers for stack in each.on_offer)
@@ -100,7 +107,7 @@ class Loadout:
         """What is likely to be wanted before the next trip."""
         registry, comforts, to_dig = self._registry, Counter[str](), set()
         if self._bot.me.food < FULL or availability.bill.total() >= _A_DAY_S_WORK:
-            comforts += kit.ration(registry, carried, spare)
+            comforts += ration(registry, carried, spare)
             # A block that comes out wrong drops nothing without its tool.
             to_dig |= (
                 {"stone"}
@@ -114,4 +121,4 @@ class Loadout:
         ):
             comforts[self.scaffold] = min(kit.scaffold_wanted(place), spare[self.scaffold])
             to_dig |= {self.scaffold} & registry.blocks.keys()
-        return +comforts | kit.tools_for(registry, to_dig, self._bot.inventory.own, spare)
+        return +comforts | tools_for(registry, to_dig, self._bot.inventory.own, spare)

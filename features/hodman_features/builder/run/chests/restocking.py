@@ -12,15 +12,20 @@ from hodman import StorageFull, Vec3, Wait
 from hodman.body import cells_touching, hand_back
 from hodman.inventory import Find, best_tool, gets_drop, is_ordinary
 from hodman.paths import Inside, NoPath
-from hodman_features.builder import Workplace, ask_for_tool, tool_wanted
-from hodman_features.supplies.availability import Availability
-from hodman_features.supplies.drops import Drops, is_scaffolding
-from hodman_features.supplies.kit import tools_for
-from hodman_features.supplies.loadout import Loadout
-from hodman_features.supplies.sources.smelting import SECONDS_AN_ITEM, wait_for_furnaces
-from hodman_features.supplies.stores import Stores
-from hodman_features.supplies.trip import Trip
-from hodman_features.supplies.wording import troubles
+from hodman_features.builder.run.chests.loadout import Loadout
+from hodman_features.builder.run.supply import ask_for_tool, tool_wanted
+from hodman_features.builder.run.workplace import Workplace
+from hodman_features.supplies import (
+    SECONDS_AN_ITEM,
+    Availability,
+    Drops,
+    Stores,
+    Trip,
+    is_scaffolding,
+    tools_for,
+    troubles,
+    wait_for_furnaces,
+)
 
 DROP_SPAWN_TICKS = 10
 _ATTEMPTS = 4

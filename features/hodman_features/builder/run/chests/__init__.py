@@ -1,0 +1,1 @@
+"""Keeps a survival build supplied: when to make a trip, what to carry, and sweeping up."""
