@@ -13,7 +13,7 @@ from typing import Any
 from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
 from hodman.placement import Plan
-from hodman_features.builder import Claims, Reason, Tile, Why, Worker
+from hodman_features.builder import Claims, Reason, Teamwork, Tile, Why, Worker
 from hodman_features.crew.state import Call, CrewState
 from hodman_protocol.geometry import FACES, BlockPos
 
@@ -22,8 +22,6 @@ _TRAIL_TICKS = 6
 # A meal or a short command does not make a bot absent.
 _BREAK_SECONDS = 10.0
 _IDLE_TICKS_TO_LET_GO, _IDLE_TICKS_TO_DOZE, _DOZE_TICKS = 3, 8, 3
-# To make way, a walker must take its scaffolding down, so it waits longer for work of its own.
-_IDLE_TICKS_TO_FLY_OFF, _IDLE_TICKS_TO_WALK_OFF = 8, 60
 # As long as it may take to look through every tile.
 _LOOK_TICKS = 12
 _ASKED_SECONDS = 1.0
@@ -44,7 +42,7 @@ class _Filling:
         return state.sent.is_any_taken((cell,), asker, state.now()) and not asker.bot.world.state_id(*cell)
 
 
-class Member(Claims):
+class Member(Claims, Teamwork):
     def __init__(self, state: CrewState[Member], bot: Bot) -> None:
         self.bot = bot
         # Whether it is known to be in the job's world.
@@ -264,8 +262,7 @@ class Member(Claims):
         self.idle_since, self._idle_at, idle = since, runtime.tick, runtime.tick - since
         if idle >= _IDLE_TICKS_TO_LET_GO:
             self.take(None)
-        patience = _IDLE_TICKS_TO_FLY_OFF if worker.access.works_on_the_move else _IDLE_TICKS_TO_WALK_OFF
-        if idle >= patience and self._is_asked_to_move:
+        if idle >= worker.steering.idle_ticks_to_make_way and self._is_asked_to_move:
             await self.step_aside(worker)
         elif idle >= _IDLE_TICKS_TO_DOZE:
             await runtime.ticks(_DOZE_TICKS)

@@ -127,6 +127,7 @@ class CrewRun(Build):
             build_state.ledger,
             supply=SharedMaterials(self._state, member, supply_for(member.bot)),
             claims=member,
+            team=member,
             state=build_state,
             why_not_here=partial(self._world_check.why_not_here, member),
         )
@@ -217,9 +218,8 @@ class CrewRun(Build):
         worker.prerequisites.abandon()
         await self._get_out(member, worker)
         await worker.place.supply.finish(worker.place)
-        if not worker.access.works_on_the_move:
-            # Picking the drops up leads back into the site.
-            await self._get_out(member, worker)
+        # Picking the drops up leads back into the site.
+        await self._get_out(member, worker)
         self._note_loads()
         member.has_packed, member.cannot_get = True, frozenset()
         member.has_own_materials = bool(self._carried.get(member))

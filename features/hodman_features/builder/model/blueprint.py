@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement import Hindrance, rulebook_for
+from hodman.placement import Hindrance, Looks, rulebook_for
 from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.site import Site
-from hodman_features.builder.run.fly.vantage import ANY_HEADING, heading_bits
 from hodman_features.schematics import OUTSIDE, cost, left_out_reason
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 from hodman_protocol.registry import Registry
 
 AIR_ID = 0
+ANY_HEADING = (1 << len(HORIZONTAL_FACES)) - 1
 TABLE_SIZE = 0x10000
 FLUIDS = frozenset({"water", "lava", "bubble_column"})
 
@@ -135,3 +135,9 @@ class Blueprint:
         if state.name == "piston_head":
             return ("sticky_piston" if state.get("type") == "sticky" else "piston") in self.site.skipped
         return self.registry.blocks[state.name].item in self.site.skipped
+
+
+def heading_bits(looks: Iterable[Looks]) -> int:
+    """A bit for each way that the player may face, in the order of HORIZONTAL_FACES."""
+    headings = frozenset().union(*(each.headings for each in looks))
+    return sum(1 << HORIZONTAL_FACES.index(heading) for heading in headings) or ANY_HEADING

@@ -33,6 +33,9 @@ _FIRST, _FLUID = int(Turn.ORDINARY), int(Turn.FLUID)
 _NO_RANK = 1 << 20
 _RIM = (Face.DOWN, *HORIZONTAL_FACES)
 
+# Cells, as rows of x, y, z.
+Rows = NDArray[np.intp]
+
 
 class Tile(NamedTuple):
     """A column of the site, counted from its corner."""
@@ -42,10 +45,8 @@ class Tile(NamedTuple):
 
 
 class Band(NamedTuple):
-    """Rows of x, y, z."""
-
-    ready: NDArray[np.intp]
-    unfinished: NDArray[np.intp]
+    ready: Rows
+    unfinished: Rows
 
 
 _NO_CELLS = Band(np.zeros((0, 3), np.intp), np.zeros((0, 3), np.intp))

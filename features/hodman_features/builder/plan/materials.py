@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Generator, Mapping
+from collections.abc import Generator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,6 @@ from hodman_features.builder.model.order import TILE
 from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
-from hodman_features.builder.run.workplace import Workplace
 from hodman_features.schematics import cost
 from hodman_protocol.geometry import BlockPos
 
@@ -28,15 +27,6 @@ def remaining_bill(state: BuildState) -> Counter[str]:
         indices = layer[_unbuilt(state, slice(y, y + 1))[0]]
         bill += _bill(state, indices[~np.isin(indices, list(state.blueprint.optional))])
     return bill
-
-
-def can_afford_redo(place: Workplace, position: BlockPos) -> bool:
-    """Glass, a campfire and the like do not drop themselves, so a second try takes a spare."""
-    block = place.bot.world.block_at(position)
-    kind = place.bot.world.registry.blocks[block.name] if block else None
-    if kind is None or kind.item is None or kind.item in kind.drops or place.bot.me.is_creative:
-        return True
-    return not place.supply.shortfall(place, {kind.item: remaining_bill(place.state)[kind.item] + 1})
 
 
 def needs(state: BuildState, band: int, start: BlockPos) -> Generator[None, None, list[tuple[str, int]]]:
@@ -64,23 +54,6 @@ def needs(state: BuildState, band: int, start: BlockPos) -> Generator[None, None
         listed += _bill(state, grid[layers][unbuilt]).items()
         yield
     return listed
-
-
-async def restock(place: Workplace, band: int, first: str | None, start: BlockPos | None) -> None:
-    """Make a trip, and take the cells whose materials cannot be had off the build order."""
-    state, bot = place.state, place.bot
-    listed = await bot.runtime.work(needs(state, band, start or bot.me.position.block))
-    lacking = await place.supply.restock(place, [(first, 1), *listed] if first else listed)
-    place.doing = ""
-    indices = {index for index, items in enumerate(state.blueprint.costs) if _is_held_up(items, lacking)}
-    if indices != state.order.lacking:
-        state.order.lacking = indices
-        await bot.runtime.work(state.order.relist(bot.world))
-
-
-def _is_held_up(items: Mapping[str, int], lacking: frozenset[str]) -> bool:
-    # A waterlogged block can be built dry for now.
-    return not lacking.isdisjoint(items.keys() - {"water_bucket"} or items)
 
 
 def _unbuilt(state: BuildState, layers: slice) -> NDArray[np.bool_]:

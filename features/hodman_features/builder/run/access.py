@@ -40,10 +40,6 @@ class Access(Protocol):
         """How many layers are built at a time."""
 
     @property
-    def works_on_the_move(self) -> bool:
-        """If not, all that is in reach is finished before the bot moves on."""
-
-    @property
     def footing(self) -> Collection[BlockPos]:
         """The cells that bear the bot and its way out, which no click may change."""
 

@@ -19,16 +19,17 @@ from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import LastSeen
 from hodman_features.builder.plan import faults, findings
 from hodman_features.builder.plan.findings import Check, Verification
-from hodman_features.builder.run.access import Access
 from hodman_features.builder.run.by_command import Override, release_chunks
 from hodman_features.builder.run.claims import Claims
 from hodman_features.builder.run.fly.flight import Flight
+from hodman_features.builder.run.fly.steering import FlyingSteering
 from hodman_features.builder.run.passes import Passes
-from hodman_features.builder.run.supply import Carried, Supply
+from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.travel import see_whole_site
 from hodman_features.builder.run.walk import OnFoot
-from hodman_features.builder.run.worker import Worker
-from hodman_features.builder.run.workplace import Workplace
+from hodman_features.builder.run.walk.steering import WalkingSteering
+from hodman_features.builder.run.worker import Teamwork, Worker
+from hodman_features.builder.run.workplace import Supply, Workplace
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import BlockEntityUpdate
@@ -52,6 +53,7 @@ class Build:
         *,
         supply: Supply | None = None,
         claims: Claims | None = None,
+        team: Teamwork | None = None,
         state: BuildState | None = None,
         why_not_here: Callable[[], str | None] | None = None,
     ) -> None:
@@ -61,7 +63,7 @@ class Build:
             site, options, ledger, bot.world.registry, use_up=not creative, can_fly=creative
         )
         self._supply = supply or Carried()
-        self._claims = claims or Claims()
+        self._claims, self._team = claims or Claims(), team or Teamwork()
         here = bot.world.dimension
         self._why_not_here = why_not_here or partial(why_another_world, bot, here.name, here.hashed_seed)
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
@@ -230,8 +232,7 @@ class Build:
         bot, state = self.bot, self.state
         async with bot.control(priority) as body:
             place = Workplace(bot, body, state, self._supply, self._claims)
-            worker, hands = Worker(place, _access_for(place)), body.hands
-            place.access, place.climb_down = worker.access, worker.access.step_out
+            worker, hands = _worker_for(place, self._team), body.hands
 
             def block_changed(position: BlockPos, _before: int, after: int) -> None:
                 if not self._why_not_here():
@@ -272,5 +273,9 @@ def _at_once(steps: Generator[None, None, Problems]) -> Problems:
             return problems
 
 
-def _access_for(place: Workplace) -> Access:
-    return Flight(place) if place.bot.me.may_fly else OnFoot(place)
+def _worker_for(place: Workplace, team: Teamwork) -> Worker:
+    if place.bot.me.may_fly:
+        place.access = flight = Flight(place)
+        return Worker(place, team, partial(FlyingSteering, place, flight))
+    place.access = OnFoot(place)
+    return Worker(place, team, partial(WalkingSteering, place))

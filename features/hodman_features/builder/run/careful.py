@@ -18,8 +18,8 @@ from hodman.runtime import Interrupted
 from hodman.world import Overlay
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.plan.harm import why_unsafe
-from hodman_features.builder.plan.materials import restock
 from hodman_features.builder.run.click_log import ClickLog
+from hodman_features.builder.run.supply import restock
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Vec3
 

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from hodman.placement import Plan
 from hodman_features.builder.model.order import Tile
 from hodman_protocol.geometry import BlockPos
 
-if TYPE_CHECKING:
-    from hodman_features.builder.run.worker import Worker
-
 
 class Claims:
-    """One bot's part in a job. These are the answers for a bot that works alone, and a crew overrides them.
+    """Which tiles, cells and items are this bot's. Alone it has them all, and a crew overrides the answers.
 
     The order of work needs no care here, as each cell waits for those below it.
     """
@@ -71,22 +67,3 @@ class Claims:
     def others_room(self) -> set[BlockPos]:
         """The other bots' bodies and ways out."""
         return set()
-
-    async def tend(self, worker: Worker) -> bool:
-        """Called between turns of work, when it may move the bot out of the way. False ends the work."""
-        return True
-
-    # The rest is for the bot that takes the job through its passes.
-
-    def call_in(self) -> None:
-        """There will be work for the others."""
-
-    def go_on(self) -> None:
-        """The build order is open."""
-
-    async def halt(self) -> None:
-        """Wait until the others have finished what they began, so that the build order can be changed."""
-
-    async def dismiss(self, worker: Worker) -> bool:
-        """Wait until the others have packed up and left the site. False if there are none."""
-        return False

@@ -10,7 +10,7 @@ from hodman.tasks import Action, Purpose
 from hodman.world import state_in
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.state import MOST_TRIES
-from hodman_features.builder.plan.materials import can_afford_redo
+from hodman_features.builder.run.supply import can_afford_redo
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 

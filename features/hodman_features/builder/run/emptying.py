@@ -78,7 +78,7 @@ async def _look_inside(place: Workplace, cell: BlockPos, name: str) -> range:
     windows = place.body.windows
     if not windows.can_open_from_here(cell):
         windows.close()
-        await place.climb_down()
+        await place.access.step_out()
     window = await windows.open(cell)
     cells = halves(place.bot.world, cell)
     size = len(window.slots) // len(cells)

@@ -13,7 +13,8 @@ from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn
 from hodman_features.builder.plan import findings
 from hodman_features.builder.plan.harm import may_redo
-from hodman_features.builder.plan.materials import can_afford_redo, remaining_bill, restock
+from hodman_features.builder.plan.materials import remaining_bill
+from hodman_features.builder.run.supply import can_afford_redo, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
 from hodman_features.builder.run.worker import Worker
 from hodman_protocol.wording import list_items
@@ -56,9 +57,8 @@ class Passes:
         """Take the scaffolding down, collect the drops, store what is left over and end outside the site."""
         await self.tidy()
         await self._place.supply.finish(self._place)
-        if not self._worker.access.works_on_the_move:
-            # Picking the drops up leads back into the site.
-            await self._worker.access.leave()
+        # Picking the drops up leads back into the site.
+        await self._worker.access.leave()
 
     async def _take_last_look(self) -> None:
         state = self._state
@@ -73,22 +73,22 @@ class Passes:
         worker, state = self._worker, self._state
         await worker.rest()
         await worker.access.leave()
-        standing = [cell for cell in state.ledger.scaffold if self._place.claims.may_remove(cell)]
+        standing = worker.steering.scaffolding_to_dig()
         worker.prerequisites.abandon()
-        if standing and worker.access.works_on_the_move:
+        if standing:
             stopped, state.stopped = state.stopped, None
-            worker.prerequisites.take_down(sorted(standing, key=lambda cell: (-cell.y, cell)))
+            worker.prerequisites.take_down(standing)
             await worker.work(chains_only=True)
             await worker.access.leave()
             state.stopped = stopped
 
     async def _build_all_it_can(self) -> None:
-        claims = self._place.claims
-        await claims.halt()
-        claims.call_in()
+        team = self._worker.team
+        await team.halt()
+        team.call_in()
         await self._make_passes()
         # What a crew gave up on may only have been for being in each other's way.
-        if await claims.dismiss(self._worker) and not self._state.stopped and self._is_more_to_do():
+        if await team.dismiss(self._worker) and not self._state.stopped and self._is_more_to_do():
             await self._make_passes()
         if self._build_order.late_cacti is not None:
             await self._plant_cacti()
@@ -142,9 +142,9 @@ class Passes:
 
     async def _work_through(self, stage: Turn | None) -> None:
         await self._runtime.work(self._build_order.open(self._world, stage))
-        self._place.claims.go_on()
+        self._worker.team.go_on()
         await self._worker.work()
-        await self._place.claims.halt()
+        await self._worker.team.halt()
 
     async def _finish_signs(self) -> None:
         """The back of a sign takes a click of its own, as does a front that was left blank."""
@@ -167,8 +167,8 @@ class Passes:
 
     async def _settle(self) -> None:
         due = self._runtime.tick + SETTLE_TICKS
-        if not self._is_more_to_do() and self._worker.access.works_on_the_move:
-            await self._worker.access.leave()
+        if not self._is_more_to_do():
+            await self._worker.steering.start_to_leave()
         await self._runtime.ticks(due - self._runtime.tick)
 
     def _achieved(self) -> tuple[int, int, int]:

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Awaitable, Callable, Collection, Generator
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Collection, Generator, Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from hodman.body import Order
 from hodman.placement import Hindrance, Plan
-from hodman_features.builder.model.order import Tile
+from hodman_features.builder.model.blueprint import ANY_HEADING
+from hodman_features.builder.model.order import Rows, Tile
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
-from hodman_features.builder.plan.materials import restock
 from hodman_features.builder.plan.sheets import growing_edge
-from hodman_features.builder.run.access import Access, StopRequest
+from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.clicks import Click, Clicks
-from hodman_features.builder.run.fly.flight import Flight
-from hodman_features.builder.run.fly.lanes import Lanes, Rows
-from hodman_features.builder.run.fly.pilot import Pilot
-from hodman_features.builder.run.fly.sightlines import cell_box
-from hodman_features.builder.run.fly.vantage import ANY_HEADING
 from hodman_features.builder.run.prerequisites import Prerequisites
+from hodman_features.builder.run.supply import restock
 from hodman_features.builder.run.travel import bring_into_view
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Vec3
@@ -33,13 +31,12 @@ _LONGEST_JOURNEY_TICKS = 12_000
 # In choosing a tile and a cell, a layer further up counts as this many blocks further off.
 _TILE_CLIMB, _CELL_CLIMB = 2.0, 0.7
 _NEIGHBOURHOOD = 4
-# How long a course is kept, and how many times longer while the hands have enough to do.
-_COURSE_TICKS, _UNHURRIED = 4, 1.5
-# The rank of a click that needs a turn and that the pilot has not seen.
+# The rank of a click that needs a turn and has no rank of its own.
 _FUSSY = 3.5
-# Turning round costs more than a longer way on, so a flyer looks for work around where it is heading.
-_AHEAD_TICKS, _AROUND = 12, 8
-_READY_IN_FLIGHT, _READY_ON_FOOT = 24, 160
+# A flyer looks for work around where it will be in so many ticks.
+_AHEAD_TICKS = 12
+
+Rest = Callable[[], Awaitable[None]]
 
 
 @dataclass(slots=True)
@@ -54,46 +51,59 @@ class Focus:
     is_piloted: bool = False
 
 
-class Steering:
-    def __init__(
-        self,
-        place: Workplace,
-        access: Access,
-        clicks: Clicks,
-        prerequisites: Prerequisites,
-        rest: Callable[[], Awaitable[None]],
-    ) -> None:
+class Steering(ABC):
+    """What walking and flying have in common. Each has a subclass, and no caller asks which it has."""
+
+    # How many ready clicks a stop is judged by.
+    foreseen_clicks: ClassVar[int]
+    # How long the bot waits for work of its own before it makes way for another.
+    idle_ticks_to_make_way: ClassVar[int]
+
+    def __init__(self, place: Workplace, clicks: Clicks, prerequisites: Prerequisites, rest: Rest) -> None:
         self.focus: Focus | None = None
-        self._place, self._access, self._clicks, self._prerequisites, self._rest = (
-            place,
-            access,
-            clicks,
-            prerequisites,
-            rest,
-        )
+        self._place, self._access, self._rest = place, place.access, rest
+        self._clicks, self._prerequisites = clicks, prerequisites
         self._state, self._build_order = place.state, place.state.order
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
-        self._pilot = Pilot(place, clicks, prerequisites)
-        self._flight = access if isinstance(access, Flight) else None
-        # When the pilot was last asked, and whether a click has gone since. One must, or it could dither.
-        self._asked_at, self._has_clicked = 0, False
         self._tile: Tile | None = None
-        self._lanes = Lanes(place.site.box, clicks)
-        self._is_sweeping = False
+        # Whether a click has gone since the subclass last reset this.
+        self._has_clicked = False
         self._failed: dict[BlockPos, set[BlockPos]] = {}
 
     def start_afresh(self) -> None:
         self._failed.clear()
-        self._lanes.leave()
 
-    def lane_cells(self) -> Rows | None:
-        """All that is to be done from here, and in what order, while a lane is being swept."""
-        is_on = self._is_sweeping and self._lanes.is_kept and not self._prerequisites.active
-        return self._lanes.abreast(self._me.position.block.x) if is_on else None
+    def cells_in_reach(self) -> list[BlockPos]:
+        """The ready ones: the most urgent first, and among equals what the bot is leaving behind."""
+        return self._by_urgency(self._ready_nearby(), {})
 
-    def by_urgency(self, cells: Rows) -> list[BlockPos]:
+    def may_click(self, order: Order, plan: Plan) -> bool:
+        return True
+
+    @abstractmethod
+    def scaffolding_to_dig(self) -> list[BlockPos]:
+        """The temporary blocks that leaving the site does not take down, in the order to dig them."""
+
+    @abstractmethod
+    async def start_to_leave(self) -> None:
+        """The work looks finished, and has yet to settle."""
+
+    @abstractmethod
+    def _may_move_on(self, clicks: list[Click], flying: Collection[BlockPos]) -> bool:
+        """Whether to look for the next stop, with these clicks in hand and under way."""
+
+    def _ready_nearby(self) -> Rows:
+        eye, reach, focus = self._me.eye, self._me.reach, self.focus
+        ready = self._clicks.band(Box(eye.block, eye.block).grown(math.ceil(reach))).ready
+        away = ready + 0.5 - eye
+        ready = ready[(away * away).sum(axis=1) < (reach + 1) ** 2]
+        ahead = ready - (focus.stance if focus else eye.block)
+        ordered: Rows = ready[np.argsort(4 * ready[:, 1] - (ahead * ahead).sum(axis=1), kind="stable")]
+        return ordered
+
+    def _by_urgency(self, cells: Rows, ranks: Mapping[BlockPos, int]) -> list[BlockPos]:
         """Cells of the site. Equals keep their order."""
-        state, focus, ranks = self._state, self.focus, self._pilot.ranks
+        state, focus = self._state, self.focus
         x, y, z = (cells - state.site.origin).T
         usual = np.where(state.blueprint.headings[state.site.grid[y, z, x]] == ANY_HEADING, math.inf, _FUSSY)
         if focus is not None and not focus.is_piloted:
@@ -147,11 +157,8 @@ class Steering:
     ) -> bool:
         """Find the next thing to move for. False if that changed the work, which is then looked at again."""
         in_hand = {order.position for order, _ in clicks}
-        if not chains_only and await self._follow_pilot(heads, in_hand, has_enough):
-            return True
         is_digging = bool(clicks) and clicks[0][0].wanted is None and not self._me.is_creative
-        is_occupied = not self._access.works_on_the_move and (clicks or flying or self._access.travelling)
-        if self.focus is not None or is_digging or is_occupied:
+        if self.focus is not None or is_digging or not self._may_move_on(clicks, flying):
             return True
         if waiting := [click for click in heads if click[0].position not in in_hand]:
             nearest = min(waiting, key=lambda click: self._gap(click[0].position))
@@ -177,60 +184,6 @@ class Steering:
             self._prerequisites.give_up(click[0].position, Why(Reason.NO_MATERIAL, first or ""))
         await self._runtime.ticks()
 
-    async def _follow_pilot(self, heads: list[Click], in_hand: set[BlockPos], has_enough: bool) -> bool:
-        """Whether the pilot has seen to the next move."""
-        tick, focus, flight = self._runtime.tick, self.focus, self._flight
-        if flight is None or not self._me.is_creative:
-            return False
-        if (
-            self._lanes.is_kept
-            and not heads
-            and (focus is not None or await self._keep_to_lane(flight, in_hand))
-        ):
-            return True
-        since = tick - self._asked_at
-        if focus is not None and not (focus.is_piloted and self._has_clicked and since >= _COURSE_TICKS):
-            return False
-        if in_hand and since < _COURSE_TICKS * (_UNHURRIED if has_enough else 0.5):
-            return bool(self._pilot.ranks)
-        self._asked_at, self._has_clicked = tick, False
-        band = self._clicks.band(cell_box(self._me.position.block))
-        if not (heads or self._build_order.clearing):
-            self._lanes.enter(band.ready, self._me.position.block)
-            if self._lanes.is_kept and await self._keep_to_lane(flight, in_hand):
-                return True
-        courses, detour = self._pilot.advise(
-            band, heads, self._prerequisites.cells() | self._state.beside_props(self._me.eye)
-        )
-        if detour is not None and detour[0].position not in in_hand:
-            self.focus = None
-            return await self._head_for(detour, in_hand)
-        for stance, clicks in courses:
-            for order, plan in clicks[:2]:
-                if stance not in self._failed.get(order.position, ()) and flight.fly_straight(stance, plan):
-                    self._take(self._build_order.tile_of(order.position))
-                    self._set_focus(Focus(order, stance, tick, is_piloted=True))
-                    return True
-        return False
-
-    async def _keep_to_lane(self, flight: Flight, in_hand: set[BlockPos]) -> bool:
-        """Stay just ahead of the hindmost cell, so that the flight goes on as fast as the hands do."""
-        click, _ = self._first(self._lanes.stretch(self._me.position.block.x), self._prerequisites.cells())
-        if click is None:
-            self._lanes.leave()
-            return False
-        order, plan = click
-        stance = self._lanes.stance_for(order.position)
-        self._is_sweeping = not self.has_failed(order.position, stance.centre) and flight.fly_straight(
-            stance, plan
-        )
-        if self._is_sweeping:
-            self._set_focus(Focus(order, stance, self._runtime.tick))
-        elif order.position not in in_hand:
-            await self._head_for(click, in_hand)
-        self._pilot.ranks = {}
-        return True
-
     def _set_focus(self, focus: Focus) -> None:
         self.focus = focus
         self._place.body.hands.keep_clear = self._place.claims.keep_clear(self._access.keep_clear)
@@ -247,14 +200,7 @@ class Steering:
         self, in_hand: set[BlockPos], *, is_busy: bool
     ) -> Generator[None, None, Click | BlockPos | None]:
         """A click to move for, or else a cell that is stuck, or nothing for now."""
-        build_order, claims, me = self._build_order, self._place.claims, self._me
-        here = (
-            me.position.offset(*(_AHEAD_TICKS * speed for speed in me.velocity)) if me.flying else me.position
-        )
-        if self._access.works_on_the_move:
-            click, _ = self._nearest(Box(here.block, here.block).grown(_AROUND), here, in_hand)
-            if click is not None:
-                return click
+        build_order, claims, here = self._build_order, self._place.claims, self._heading_for()
         if self._clicks.grows_a_sheet and (click := self._on_growing_edge(in_hand)):
             return click
         tiles = [tile for tile in build_order.tiles(here.block, _TILE_CLIMB) if claims.is_free(tile)]
@@ -275,6 +221,11 @@ class Steering:
             return None
         self._take(tile)
         return stuck
+
+    def _heading_for(self) -> Vec3:
+        me = self._me
+        ahead = (_AHEAD_TICKS * speed for speed in me.velocity)
+        return me.position.offset(*ahead) if me.flying else me.position
 
     def _nearest(
         self, area: Box, here: Vec3, in_hand: set[BlockPos]
@@ -336,8 +287,9 @@ class Steering:
             return False
         position, access = order.position, self._access
         band = self._clicks.band(Box(position, position).grown(math.ceil(self._me.reach) + 2))
-        most = _READY_IN_FLIGHT if access.works_on_the_move else _READY_ON_FOOT
-        nearest = band.ready[np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[:most]]
+        nearest = band.ready[
+            np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[: self.foreseen_clicks]
+        ]
         ready, _ = self._clicks.sort_out(nearest.tolist(), self._prerequisites.cells() | in_hand)
         orders = {other: each for each, other in (*ready, click) if self._clicks.has_items(other)}
         others = [other for _, other in ready if other in orders]

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
 
+from hodman import Bot
 from hodman.inventory import tool_lacking
+from hodman_features.builder.plan.materials import needs, remaining_bill
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos
 from hodman_protocol.items import ItemStack
-
-if TYPE_CHECKING:
-    from hodman import Bot
-    from hodman_features.builder.run.workplace import Workplace
 
 CREATIVE_SCAFFOLD = BlockState("cobblestone")
 
@@ -36,40 +35,30 @@ def ask_for_tool(tool: str, block: str) -> str:
     return f"I need 1 {tool} or better, as {block} drops nothing without it"
 
 
-class Supply(Protocol):
-    """Outlives the lease, so each call is given the workplace. The hands are idle during each of them."""
+def can_afford_redo(place: Workplace, position: BlockPos) -> bool:
+    """Glass, a campfire and the like do not drop themselves, so a second try takes a spare."""
+    block = place.bot.world.block_at(position)
+    kind = place.bot.world.registry.blocks[block.name] if block else None
+    if kind is None or kind.item is None or kind.item in kind.drops or place.bot.me.is_creative:
+        return True
+    return not place.supply.shortfall(place, {kind.item: remaining_bill(place.state)[kind.item] + 1})
 
-    def scaffold(self, place: Workplace) -> BlockState | None:
-        """What to make temporary blocks of: a plain cube that the bot carries or can fetch."""
 
-    def needs_trip(self, place: Workplace) -> bool:
-        """Asked every tick: whether to break off for `restock`, as for a full inventory, food or a tool."""
+async def restock(place: Workplace, band: int, first: str | None, start: BlockPos | None) -> None:
+    """Make a trip, and take the cells whose materials cannot be had off the build order."""
+    state, bot = place.state, place.bot
+    listed = await bot.runtime.work(needs(state, band, start or bot.me.position.block))
+    lacking = await place.supply.restock(place, [(first, 1), *listed] if first else listed)
+    place.doing = ""
+    indices = {index for index, items in enumerate(state.blueprint.costs) if _is_held_up(items, lacking)}
+    if indices != state.order.lacking:
+        state.order.lacking = indices
+        await bot.runtime.work(state.order.relist(bot.world))
 
-    async def restock(self, place: Workplace, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
-        """Fetch or craft as much of `needs` as fits. The first is needed at once, the rest in that order.
 
-        `needs` is all that is left to build, as items and counts, whatever the bot already carries.
-        An item may come up more than once. The answer is the items in it of which none can be had now: the
-        builder does without those, and asks again when it has nothing else to do.
-        """
-
-    def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
-        """How much of `bill` can be neither found nor made, from memory."""
-
-    def obtainable(self, bot: Bot, bill: Counter[str]) -> Counter[str]:
-        """How much of `bill` can be found or made in survival, from memory. It needs no job."""
-
-    def remarks(self, place: Workplace) -> Sequence[str]:
-        """Sentences on why something cannot be had, such as "I can't get to the chest at 3 64 1."."""
-
-    async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
-        """Whether storage would take all of these. If so, the bot now has a slot free to carry some in."""
-
-    async def put_away(self, place: Workplace, stacks: Sequence[ItemStack]) -> None:
-        """Store these, which the bot carries, however special they are."""
-
-    async def finish(self, place: Workplace) -> None:
-        """The job is over: store what is left."""
+def _is_held_up(items: Mapping[str, int], lacking: frozenset[str]) -> bool:
+    # A waterlogged block can be built dry for now.
+    return not lacking.isdisjoint(items.keys() - {"water_bucket"} or items)
 
 
 class Carried:

@@ -13,7 +13,7 @@ from hodman_features.builder.model.report import Report
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.run.build import Build
 from hodman_features.builder.run.chests.supply import supply_for
-from hodman_features.builder.run.supply import Supply
+from hodman_features.builder.run.workplace import Supply
 
 _SHOWN_EVERY_TICKS = 10
 

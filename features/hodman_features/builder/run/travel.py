@@ -20,7 +20,7 @@ async def bring_into_view(place: Workplace, target: BlockPos) -> bool:
     vain, nearest = 0, math.inf
     while not world.is_loaded(target) and vain < _MOST_VAIN_TRIES:
         place.doing = "travelling to the site"
-        await place.climb_down()
+        await place.access.step_out()
         path = await legs.find_path(Near(target._replace(y=me.position.block.y), _NEAR_ENOUGH))
         if path is not None:
             journey = legs.follow(path)

@@ -19,7 +19,8 @@ from hodman_features.builder.model.site import Site
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.plan.refilling import Refill, plan_refill
 from hodman_features.builder.run.build import Build
-from hodman_features.builder.run.supply import Carried, Supply
+from hodman_features.builder.run.supply import Carried
+from hodman_features.builder.run.workplace import Supply
 from hodman_features.schematics import OUTSIDE, Schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-
-import numpy as np
 
 from hodman.body import Order
 from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.model.report import Reason, Why
-from hodman_features.builder.run.access import Access
 from hodman_features.builder.run.click_log import ClickLog
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.precautions import Precautions
 from hodman_features.builder.run.prerequisites import Prerequisites
-from hodman_features.builder.run.steering import Steering
+from hodman_features.builder.run.steering import Rest, Steering
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box
+from hodman_protocol.geometry import BlockPos
 
 # With this many clicks in hand there is time enough to move later.
 ENOUGH = {"careful": 2, "normal": 4, "max": 32}
@@ -27,17 +23,41 @@ _STANDSTILL_TICKS = 600
 _LANDING_SECONDS = 30.0
 
 
+class Teamwork:
+    """Keeps a crew in step. A bot that works alone has nothing to do here."""
+
+    async def tend(self, worker: Worker) -> bool:
+        """Called between turns of work, when it may move the bot out of the way. False ends the work."""
+        return True
+
+    # The rest is for the bot that takes the job through its passes.
+
+    def call_in(self) -> None:
+        """There will be work for the others."""
+
+    def go_on(self) -> None:
+        """The build order is open."""
+
+    async def halt(self) -> None:
+        """Wait until the others have finished what they began, so that the build order can be changed."""
+
+    async def dismiss(self, worker: Worker) -> bool:
+        """Wait until the others have packed up and left the site. False if there are none."""
+        return False
+
+
 class Worker:
-    def __init__(self, place: Workplace, access: Access) -> None:
-        self.place = place
-        self.access = access
-        self.clicks = Clicks(place, access.band)
+    def __init__(
+        self, place: Workplace, team: Teamwork, steering: Callable[[Clicks, Prerequisites, Rest], Steering]
+    ) -> None:
+        self.place, self.access, self.team = place, place.access, team
+        self.clicks = Clicks(place, place.access.band)
         self.click_log = ClickLog(place, self.clicks.caution.side_effects)
         self.prerequisites = Prerequisites(
             place, self.clicks, Precautions(place, self.clicks, self.click_log, self.rest)
         )
         self.next_order: Order | None = None
-        self._steering = Steering(place, access, self.clicks, self.prerequisites, self.rest)
+        self.steering = steering(self.clicks, self.prerequisites, self.rest)
         self._state, self._build_order = place.state, place.state.order
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._hands = place.body.hands
@@ -55,7 +75,7 @@ class Worker:
 
     async def work(self, *, chains_only: bool = False) -> None:
         """Until no work is left. Every turn makes a click, spends a cell's try or parks a cell."""
-        steering, claims = self._steering, self.place.claims
+        steering, claims = self.steering, self.place.claims
         self.clicks.forget_all()
         steering.start_afresh()
         while not self._state.stopped:
@@ -63,7 +83,7 @@ class Worker:
             if ticks := self.clicks.caution.ticks_to_settle(self._flying):
                 await self.rest()
                 await self._runtime.ticks(ticks + 2)
-            if not await claims.tend(self):
+            if not await self.team.tend(self):
                 break
             heads = [
                 head
@@ -90,7 +110,7 @@ class Worker:
 
     async def rest(self) -> None:
         """Let the clicks under way land."""
-        self._steering.focus = self.next_order = None
+        self.steering.focus = self.next_order = None
         self._offered = []
         self._hands.offer([])
         await self._runtime.until(lambda: not self._hands.in_flight, _LANDING_SECONDS)
@@ -102,7 +122,7 @@ class Worker:
             position = result.order.position
             self._settled.add(position)
             self.clicks.forget(position)
-            self._steering.clicked()
+            self.steering.clicked()
             self._idle = self._fruitless = 0
             if why := self.click_log.settle(result):
                 self.prerequisites.give_up(position, why)
@@ -119,7 +139,7 @@ class Worker:
 
     def _offer(self, candidates: Iterable[Click], enough: int) -> list[Click]:
         """Give the hands the clicks that can be made from where the bot is about to be."""
-        me, hands, focus = self._me, self._hands, self._steering.focus
+        me, hands, focus = self._me, self._hands, self.steering.focus
         hands.keep_clear = self.place.claims.keep_clear(self.access.keep_clear)
         hands.screens = self.place.claims.others_filling()
         feet = me.position.offset(*me.velocity) if me.flying else me.position
@@ -139,7 +159,7 @@ class Worker:
         self._idle = self._idle + 1 if clicks and not self._flying and hands.idle_ticks > 1 else 0
         if self._idle > _IDLE_TICKS:
             self._idle = 0
-            self._steering.miss(orders[0], feet.block)
+            self.steering.miss(orders[0], feet.block)
         return clicks
 
     def _watch_for_a_standstill(self) -> None:
@@ -164,15 +184,8 @@ class Worker:
         return is_wanted and all(other.position != position for other in newer)
 
     def _in_reach(self) -> Iterator[Click]:
-        """The most urgent first, and among equals what the bot is leaving behind."""
-        eye, reach, focus = self._me.eye, self._me.reach, self._steering.focus
-        if (ready := self._steering.lane_cells()) is None:
-            ready = self.clicks.band(Box(eye.block, eye.block).grown(math.ceil(reach))).ready
-            away = ready + 0.5 - eye
-            ready = ready[(away * away).sum(axis=1) < (reach + 1) ** 2]
-            ahead = ready - (focus.stance if focus else eye.block)
-            ready = ready[np.argsort(4 * ready[:, 1] - (ahead * ahead).sum(axis=1), kind="stable")]
-        cells = self._steering.by_urgency(ready)
+        eye, focus = self._me.eye, self.steering.focus
+        cells = self.steering.cells_in_reach()
         # It was ready when it was chosen, and a cell that has woken under it since must not waste the trip.
         if focus and self._build_order.has_task(focus.order.position) and focus.order.position not in cells:
             cells.insert(0, focus.order.position)
@@ -186,20 +199,6 @@ class Worker:
         self.prerequisites.anticipate(stuck)
         yield from late
 
-    def _walls_in(self, position: BlockPos) -> bool:
-        """Whether this is the last way in to a cell that was covered out of turn."""
-        free, state_id, clicked = self._state.blueprint.book.free, self._world.state_id, self._state.clicked
-
-        def is_open(cell: BlockPos) -> bool:
-            return cell != position and bool(free[state_id(*cell)]) and cell not in clicked
-
-        return any(
-            near not in clicked
-            and self._build_order.has_task(near)
-            and not any(is_open(near.step(face)) for face in FACES)
-            for near in map(position.step, HORIZONTAL_FACES)
-        )
-
     def _can_make(self, order: Order, plan: Plan, viewpoint: Viewpoint) -> bool:
         keep_clear, footing = self._hands.keep_clear, self.access.footing
         # On foot, a dig that takes time is lost with its aim, so it waits for the end of the walk.
@@ -207,9 +206,9 @@ class Worker:
             return False
         return (
             not any(cell in footing or (plan.room and cell in keep_clear) for cell in plan.cells)
-            and not self._steering.has_failed(order.position, viewpoint.feet)
+            and not self.steering.has_failed(order.position, viewpoint.feet)
             and plan.aim(self._world, viewpoint) is not None
             and self.clicks.has_items(plan)
-            and not (self.access.works_on_the_move and plan.room and self._walls_in(order.position))
+            and self.steering.may_click(order, plan)
             and self.clicks.is_safe_now(order, plan, viewpoint.feet)
         )

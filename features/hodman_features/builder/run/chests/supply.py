@@ -18,8 +18,8 @@ from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.run.chests import kit
 from hodman_features.builder.run.chests.loadout import Loadout
 from hodman_features.builder.run.chests.restocking import DROP_SPAWN_TICKS, Restocking, is_to_hand_back_now
-from hodman_features.builder.run.supply import Carried, Supply, tool_wanted
-from hodman_features.builder.run.workplace import Workplace
+from hodman_features.builder.run.supply import Carried, tool_wanted
+from hodman_features.builder.run.workplace import Supply, Workplace
 from hodman_features.supplies import (
     BUCKET,
     Availability,
@@ -309,7 +309,7 @@ class ChestSupply:
 
     def _trip(self, place: Workplace) -> Trip:
         announce = partial(setattr, place, "doing")
-        room = Storeroom(self._bot, place.body, self._stores.stock, announce, place.climb_down)
+        room = Storeroom(self._bot, place.body, self._stores.stock, announce, place.access.step_out)
         return Trip(self._stores, room, place.site.box.__contains__)
 
     def _choose_scaffold(self, place: Workplace, bill: Counter[str]) -> None:

@@ -24,8 +24,9 @@ from hodman.paths import (
     swept_cells,
 )
 from hodman.placement import Plan, Viewpoint
+from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.run.access import StopRequest
-from hodman_features.builder.run.fly.vantage import ANY_HEADING, MOST_CELLS, rewards, steps_from
+from hodman_features.builder.run.fly.vantage import MOST_CELLS, rewards, steps_from
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Trait
@@ -46,7 +47,6 @@ _QUICK = 24
 
 class Flight:
     band = BAND
-    works_on_the_move = True
     footing: Collection[BlockPos] = ()
 
     def __init__(self, place: Workplace) -> None:

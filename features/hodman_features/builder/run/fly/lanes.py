@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hodman_features.builder.model.order import TILE
+from hodman_features.builder.model.order import TILE, Rows
 from hodman_features.builder.run.clicks import Clicks
 from hodman_protocol.geometry import BlockPos, Box
 
@@ -16,8 +15,6 @@ _BROAD = 56
 _DENSE = 0.8
 # How far ahead of the hindmost cell the bot flies.
 _LEAD = 2
-
-Rows = NDArray[np.intp]
 
 
 class Lanes:

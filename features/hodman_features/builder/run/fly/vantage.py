@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths import HOVER
-from hodman.placement import Looks
 from hodman.world import STANDING_EYE_HEIGHT
-from hodman_protocol.geometry import HORIZONTAL_FACES, Vec3
+from hodman_features.builder.model.blueprint import ANY_HEADING
+from hodman_protocol.geometry import Vec3
 
-ANY_HEADING = (1 << len(HORIZONTAL_FACES)) - 1
 MOST_CELLS = 64
 _NO_WAY = 63
 # A flight takes about this many ticks however short it is, and this many more for each block.
@@ -31,12 +28,6 @@ _PASSING_WORTH = 0.7
 _REACH_SLACK = 0.2
 
 Rows = NDArray[np.float32]
-
-
-def heading_bits(looks: Iterable[Looks]) -> int:
-    """A bit for each way that the player may face, in the order of HORIZONTAL_FACES."""
-    headings = frozenset().union(*(each.headings for each in looks))
-    return sum(1 << HORIZONTAL_FACES.index(heading) for heading in headings) or ANY_HEADING
 
 
 def serves(stances: Rows, cells: Rows, headings: NDArray[np.uint8], reach: float) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from hodman.foresight import Fate
 from hodman.paths import body_cells, entries
-from hodman_features.builder.plan.materials import can_afford_redo
+from hodman_features.builder.run.supply import can_afford_redo
 from hodman_features.builder.run.walk.follower import RouteFollower
 from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch

@@ -39,7 +39,6 @@ _IN_THE_PIT = "I stay in the pit, as climbing out would lose scaffolding. My nex
 
 class OnFoot:
     band = BAND
-    works_on_the_move = False
 
     def __init__(self, place: Workplace) -> None:
         self._place, self._me = place, place.bot.me
