@@ -9,12 +9,14 @@ from typing import NamedTuple
 from hodman.physics.motion import Motion
 from hodman.world import UNKNOWN, BlockView
 from hodman.world.views import Bounds
-from hodman_protocol.geometry import Vec3
+from hodman_protocol.geometry import HORIZONTAL_FACES, Face, Vec3
 from hodman_protocol.registry import BlockType, Trait
 
 _WATER, _LAVA, _CLIMBABLE = int(Trait.WATER), int(Trait.LAVA), int(Trait.CLIMBABLE)
-_NO_COLLISION = int(Trait.NO_COLLISION)
+_SOLID = int(Trait.SOLID)
+_STILL = Vec3(0.0, 0.0, 0.0)
 _SOURCE_HEIGHT = 8 / 9
+_FALLING = 8
 SHALLOW = 0.4
 _SNARES = {
     "cobweb": Vec3(0.25, 0.05, 0.25),
@@ -28,18 +30,18 @@ class Immersion(NamedTuple):
     water: float = 0.0
     lava: float = 0.0
     # The water's flow, of length 1 at most.
-    current: tuple[float, float] = (0.0, 0.0)
+    current: Vec3 = _STILL
     # What a move is multiplied by, in a cobweb or the like.
     snare: Vec3 | None = None
 
 
 def immersion(view: BlockView, body: Bounds) -> Immersion:
-    water = lava = flow_x = flow_z = 0.0
-    snare, wet_cells = None, 0
+    water = lava = 0.0
+    flow, snare, wet_cells = _STILL, None, 0
     x0, y0, z0, x1, y1, z1 = body
     for x in range(floor(x0 + 0.001), floor(x1 - 0.001) + 1):
-        for z in range(floor(z0 + 0.001), floor(z1 - 0.001) + 1):
-            for y in range(floor(y0 + 0.001), floor(y1 - 0.001) + 1):
+        for y in range(floor(y0 + 0.001), floor(y1 - 0.001) + 1):
+            for z in range(floor(z0 + 0.001), floor(z1 - 0.001) + 1):
                 if (state_id := view.state_id(x, y, z)) in (0, UNKNOWN):
                     continue
                 fluid = _traits(view, x, y, z) & (_WATER | _LAVA)
@@ -52,10 +54,10 @@ def immersion(view: BlockView, body: Bounds) -> Immersion:
                     lava = max(lava, depth)
                 elif depth > 0:
                     water = max(water, depth)
-                    dx, dz = _flow(view, x, y, z)
                     share = water if water < SHALLOW else 1.0
-                    flow_x, flow_z, wet_cells = flow_x + dx * share, flow_z + dz * share, wet_cells + 1
-    return Immersion(water, lava, (flow_x / (wet_cells or 1), flow_z / (wet_cells or 1)), snare)
+                    flow = flow.offset(*(part * share for part in _flow(view, x, y, z)))
+                    wet_cells += 1
+    return Immersion(water, lava, Vec3(*(part / wet_cells for part in flow)) if wet_cells else flow, snare)
 
 
 def is_on_ladder(view: BlockView, feet: Vec3) -> bool:
@@ -85,25 +87,45 @@ def _traits(view: BlockView, x: int, y: int, z: int) -> int:
 def _fluid_height(view: BlockView, x: int, y: int, z: int, fluid: int) -> float:
     if not _traits(view, x, y, z) & fluid:
         return 0.0
+    level = _level(view, x, y, z)
+    return _SOURCE_HEIGHT if level >= _FALLING else (8 - level) / 9
+
+
+def _level(view: BlockView, x: int, y: int, z: int) -> int:
     state = view.registry.state(view.state_id(x, y, z))
-    level = int(state["level"]) if state.name in ("water", "lava") else 0
-    return _SOURCE_HEIGHT if level >= 8 else (8 - level) / 9
+    return int(state["level"]) if state.name in ("water", "lava") else 0
 
 
-def _flow(view: BlockView, x: int, y: int, z: int) -> tuple[float, float]:
+def _flow(view: BlockView, x: int, y: int, z: int) -> Vec3:
     own = _fluid_height(view, x, y, z, _WATER)
     flow_x = flow_z = 0.0
     for dx, dz in ((1, 0), (-1, 0), (0, 1), (0, -1)):
         height = _fluid_height(view, x + dx, y, z + dz, _WATER)
         fall = own - height
         if not height:
-            is_open = _traits(view, x + dx, y, z + dz) & _NO_COLLISION
+            is_open = not _traits(view, x + dx, y, z + dz) & _SOLID
             below = _fluid_height(view, x + dx, y - 1, z + dz, _WATER) if is_open else 0.0
             fall = own - below + _SOURCE_HEIGHT if below else 0.0
         flow_x, flow_z = flow_x + dx * fall, flow_z + dz * fall
-    return _unit(flow_x, flow_z)
+    flow = _unit(Vec3(flow_x, 0.0, flow_z))
+    if _level(view, x, y, z) >= _FALLING and any(
+        _is_wall(view, x + side.vector.x, y + up, z + side.vector.z, side)
+        for side in HORIZONTAL_FACES
+        for up in (0, 1)
+    ):
+        # Water that falls along a wall pulls down.
+        return _unit(flow._replace(y=-6.0))
+    return flow
 
 
-def _unit(x: float, z: float) -> tuple[float, float]:
-    length = math.hypot(x, z)
-    return (x / length, z / length) if length > 1e-5 else (0.0, 0.0)
+def _is_wall(view: BlockView, x: int, y: int, z: int, side: Face) -> bool:
+    state_id = view.state_id(x, y, z)
+    if state_id == UNKNOWN or _traits(view, x, y, z) & _WATER:
+        return False
+    is_ice = view.registry.state(state_id).name in ("ice", "frosted_ice")
+    return not is_ice and view.registry.is_sturdy(state_id, side)
+
+
+def _unit(vector: Vec3) -> Vec3:
+    length = math.hypot(*vector)
+    return Vec3(*(part / length for part in vector)) if length > 1e-5 else _STILL

@@ -25,7 +25,9 @@ def step(view: BlockView, motion: Motion, keys: Keys, stats: Stats = _USUAL) -> 
         after = _fly(view, motion._replace(velocity=_stilled(motion.velocity, stats)), keys, stats)
         return after._replace(crouched=False, sprinting=keys.sprint, fallen=0.0)
     fluid = immersion(view, bounds_at(motion.position, _height(motion)))
-    velocity = _in_water(motion.velocity, fluid, keys) if fluid.water else motion.velocity
+    velocity = motion.velocity
+    if fluid.water:
+        velocity = _carried(velocity, fluid).offset(0, -0.04 if keys.sneak else 0.0, 0)
     motion = motion._replace(velocity=_stilled(velocity, stats))
     motion = _jump(view, motion, keys, stats, max(fluid.water, fluid.lava))
     after = (_swim if fluid.water or fluid.lava else _walk)(view, motion, keys, stats, fluid)
@@ -66,11 +68,13 @@ def _stilled(velocity: Vec3, stats: Stats) -> Vec3:
     return Vec3(x, y, z)
 
 
-def _in_water(velocity: Vec3, fluid: Immersion, keys: Keys) -> Vec3:
-    (x, z), strength = fluid.current, _CURRENT
-    if (x or z) and max(abs(velocity.x), abs(velocity.z)) < NEGLIGIBLE:
-        strength = max(strength, _LEAST_CURRENT / math.hypot(x, z))
-    return velocity.offset(x * strength, -0.04 if keys.sneak else 0.0, z * strength)
+def _carried(velocity: Vec3, fluid: Immersion) -> Vec3:
+    length, strength = math.hypot(*fluid.current), _CURRENT
+    if length * strength < 1e-5:
+        return velocity
+    if max(abs(velocity.x), abs(velocity.z)) < NEGLIGIBLE:
+        strength = max(strength, _LEAST_CURRENT / length)
+    return velocity.offset(*(part * strength for part in fluid.current))
 
 
 def _pressure(motion: Motion, stats: Stats) -> float:
@@ -161,6 +165,9 @@ def _move(
     moved = slide(view, body, wanted, on_ground=motion.on_ground, step_height=stats.step_height)
     # Rounding keeps feet that rest on a block from ending a hair under its top, in the cell below.
     feet = Vec3(feet.x + moved.x, round(feet.y + moved.y, 9), feet.z + moved.z)
+    if not (fluid.water or motion.flying):
+        # A current takes hold in the very move that enters it.
+        velocity = _carried(velocity, immersion(view, bounds_at(feet, _height(motion))))
     stopped_x, stopped_z = abs(moved.x - wanted.x) > 1e-5, abs(moved.z - wanted.z) > 1e-5
     x, y, z = 0.0 if stopped_x else velocity.x, velocity.y, 0.0 if stopped_z else velocity.z
     on_ground = moved.y != wanted.y and wanted.y < 0

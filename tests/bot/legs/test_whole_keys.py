@@ -75,6 +75,24 @@ def test_every_step_of_a_course_is_predicted(without_excuses, course, version):
     assert walk.setbacks == []
 
 
+@pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
+def test_every_step_in_currents_and_under_a_waterfall_is_predicted(without_excuses, version):
+    walk = Walk([((6, 64, 0), (6, 65, 0), "stone"), ((3, 64, -3), (9, 65, -3), "stone")], version)
+    walk.player.level.set(BlockPos(6, 66, 0), walk.stage.world.default("water"))
+    walk.stage.wait(5)
+
+    async def wade(body):
+        # The legs push only now and then, so the body also drifts, bobs and is washed against the wall.
+        for x, z in ((5.5, 0.5), (4.5, -1.5), (7.5, -1.6), (6.5, 1.5), (9.5, 3.5), (12.8, 1.5)):
+            walk.player.teleport(Vec3(x, 65.2, z))
+            await walk.bot.sleep(2)
+            await body.walk_to(BlockPos(5, 64, 2), within=1.5)
+        await body.walk_to(BlockPos(-4, 64, 0))
+
+    walk.stage.drive(walk.bot, wade)
+    assert walk.setbacks == []
+
+
 ROUGH = ["stone", "stone", "stone_slab", "oak_stairs[facing=north]", "white_carpet", "oak_fence", "chest"]
 ROUGH += ["oak_trapdoor[open=true]", "glass_pane", "soul_sand", "packed_ice", "lantern"]
 

@@ -77,3 +77,19 @@ def test_random_keys_never_end_inside_a_block(seed):
         x, z = (random.uniform(-1, 1) - part / 8 for part in motion.position[::2])
         for motion in trace(world, Keys(x, z, *(random.random() < 0.3 for _ in range(3))), 6, motion):  # noqa: B020
             assert is_free(world, bounds_at(motion.position, 1.5 if motion.crouched else 1.8))
+
+
+@pytest.mark.parametrize(("wall", "pull"), [("stone", 0.014), ("ice", 0), ("air", 0)])
+def test_water_that_falls_along_a_wall_pulls_down(wall, pull):
+    world = flat_world()
+    fill(world, (0, 64, 0), (0, 75, 0), "water[level=8]")
+    fill(world, (1, 64, 0), (1, 75, 0), wall)
+    assert step(world, Motion(Vec3(0.5, 70, 0.5)), Keys()).position.y == pytest.approx(70 - pull)
+
+
+def test_a_current_takes_hold_in_the_move_that_enters_it():
+    world = flat_world()
+    for x in range(3):
+        put(world, (x - 1, 64, 0), f"water[level={x + 1}]")
+    after = step(world, Motion(Vec3(0.5, 64.8, 0.5), Vec3(0, -0.7, 0)), Keys())
+    assert after.velocity.x == pytest.approx(0.014 * 0.91)

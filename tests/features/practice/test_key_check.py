@@ -88,6 +88,17 @@ def test_only_a_fresh_change_at_the_body_excuses_a_step(x, ticks, is_allowed):
     assert step(scene, 0, 0.05, FORWARD) == is_allowed
 
 
+@pytest.mark.parametrize(("x", "is_allowed"), [(0.014, True), (0, False), (0.03, False)])
+def test_a_current_carries_a_player_by_just_so_much(x, is_allowed):
+    scene = settled()
+    for east, level in enumerate((1, 2, 3), 4):
+        scene[east, 0, 0] = f"water[level={level}]"
+    scene.tick(30)
+    scene.stand(5.5, 0, 0.5)
+    assert step(scene, 0, 0)
+    assert step(scene, x, 0) == is_allowed
+
+
 def test_flight_and_a_lenient_server_are_not_checked():
     flier = Scene()
     flier.send(m.SetFlying(True))

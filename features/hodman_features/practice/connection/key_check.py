@@ -29,7 +29,7 @@ from hodman_protocol.geometry import BlockPos, Vec3
 _TOLERANCE = 0.001
 # A client keeps quiet about a shorter move.
 _UNREPORTED = 2e-4
-# The most that a current, and a mob that overlaps the player, add to a tick.
+# The most that a current which the client reckons otherwise, and a mob that overlaps it, add to a tick.
 _CURRENT, _JOSTLE = 0.03, 0.1
 # How long news may take to reach the client and show in its moves, beyond the measured round trip.
 _SPARE_TICKS = 20
@@ -191,10 +191,20 @@ class KeyCheck:
         near = grown(player.bounds, 0.2, 0)
         others = [each for each in player.level.entities.values() if each is not player and each.obstructs]
         slack = _JOSTLE * sum(overlaps(each.bounds, near) for each in others)
-        if water_depth(world, near):
-            states = (world.block_at(BlockPos(*cell)) for cell in cells_of(grown(near, 1, 1)))
-            slack += _CURRENT * any(state.name == "water" and state["level"] != "0" for state in states)
-        return slack
+        return slack + _CURRENT * bool(water_depth(world, near) and self._may_feel_another_current(near))
+
+    def _may_feel_another_current(self, near: Bounds) -> bool:
+        """It has not heard of a change yet, or it may be mineflayer, whose currents are not the game's."""
+        world, area = self._player.world, grown(near, 1, 1)
+        cells = {BlockPos(*cell) for cell in cells_of(area)}
+        if self._has_changed(area, cells):
+            return True
+        states = map(world.block_at, cells)
+        return not self._ticks_ended and any(each.name == "water" and each["level"] != "0" for each in states)
+
+    def _has_changed(self, area: Bounds, cells: set[BlockPos]) -> bool:
+        is_unsent = not cells.isdisjoint(self._player.world.unsent_cells)
+        return is_unsent or any(_concerns(news, area, cells) for news in self._recent_news())
 
     def _recent_news(self) -> list[m.Message | Bounds]:
         since = self._player.game.ticks - self.round_trip - _SPARE_TICKS
@@ -206,16 +216,14 @@ class KeyCheck:
         area = grown(swept(box, *step), 0.3, STEP_HEIGHT)
         cells = {BlockPos(*cell) for cell in cells_of(area)}
         chunks = {cell.chunk for cell in cells}
-        if (
+        return bool(
             player.height == SWIMMING
             or course.walls(grown(self._walkers[0].box, -1e-5, -1e-5))
             or any(world.block_at(cell).name.endswith(_UNMODELLED) for cell in cells)
-            or not cells.isdisjoint(world.unsent_cells)
             or not chunks.isdisjoint(world.unsent_chunks)
             or (player.session and not chunks <= player.session.chunks)
-        ):
-            return True
-        return any(_concerns(news, area, cells) for news in self._recent_news())
+            or self._has_changed(area, cells)
+        )
 
     def _creeps_at_an_edge(self, course: Course, target: Vec3) -> bool:
         """An edge holds a sneaking body back but leaves it its speed, which no move shows."""
@@ -249,7 +257,7 @@ def _hides_keys(course: Course, walker: Walker) -> bool:
 def _moved_to(walker: Walker, target: Vec3) -> Walker:
     """What the prediction missed by is in the client's speed too, or errors would add up."""
     (x, y, z), kept = walker.velocity, walker.kept
-    x, z = x and x + (target.x - walker.feet.x) * kept, z and z + (target.z - walker.feet.z) * kept
+    x, z = x + (target.x - walker.feet.x) * kept, z + (target.z - walker.feet.z) * kept
     return walker._replace(feet=target, velocity=Vec3(x, y + (target.y - walker.feet.y) * 0.8, z))
 
 

@@ -1,9 +1,10 @@
 """Where one tick of keys takes a player who is not flying. It is this server's own account of the physics."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from hodman_features.practice.rules.blocks import fluids
 from hodman_features.practice.state.game import CROUCHING, STANDING
 from hodman_features.practice.state.shapes import (
     Bounds,
@@ -76,7 +77,7 @@ def advance(course: Course, walker: Walker, controls: Controls) -> Walker:
     if not depth and is_climbable(world, walker.feet.block):
         x, z = (min(0.15, max(-0.15, part)) for part in (x, z))
         y = max(y, 0.0 if controls.sneak else -0.15)
-    after, is_blocked = _travel(course, walker, Vec3(x, y, z), controls.sneak)
+    after, is_blocked = _travel(course, walker, Vec3(x, y, z), controls.sneak, is_dry=not depth)
     x, y, z = after.velocity
     if (is_blocked or (controls.jump and not depth)) and is_climbable(world, after.feet.block):
         y = 0.2
@@ -100,14 +101,29 @@ def heading(controls: Controls) -> tuple[float, float]:
 
 
 def water_depth(world: World, box: Bounds) -> float:
-    depth = 0.0
-    for x, y, z in cells_of(grown(box, -0.001, -0.001)):
-        if world.traits[state_id := world.id_at(x, y, z)] & _WATER:
-            state = world.registry.state(state_id)
-            level = int(state["level"]) if state.name == "water" else 0
-            height = 1 if world.traits[world.id_at(x, y + 1, z)] & _WATER else (8 - level * (level < 8)) / 9
-            depth = max(depth, y + height - box[1] - 0.001)
-    return depth
+    return max((depth for _, depth in _wet_cells(world, box)), default=0.0)
+
+
+def _wet_cells(world: World, box: Bounds) -> Iterator[tuple[BlockPos, float]]:
+    """Each cell whose water touches the box, and how far that stands above the feet."""
+    for cell in cells_of(grown(box, -0.001, -0.001)):
+        if world.traits[world.id_at(*cell)] & _WATER:
+            position = BlockPos(*cell)
+            if (depth := position.y + fluids.surface(world, position) - box[1] - 0.001) > 0:
+                yield position, depth
+
+
+def _swept_along(world: World, box: Bounds, velocity: Vec3) -> Vec3:
+    """The velocity with the mean pull of the water. Shallow water pulls less."""
+    cells, deepest, push = sorted(_wet_cells(world, box)), 0.0, Vec3(0.0, 0.0, 0.0)
+    for cell, depth in cells:
+        deepest = max(deepest, depth)
+        weight = 0.014 * (deepest if deepest < 0.4 else 1) / len(cells)
+        push = push.offset(*(part * weight for part in fluids.pull(world, cell)))
+    strength = math.hypot(*push)
+    if 1e-5 <= strength < 0.0045 and abs(velocity.x) < _SLOWEST and abs(velocity.z) < _SLOWEST:
+        push = Vec3(*(part * 0.0045 / strength for part in push))
+    return velocity.offset(*push)
 
 
 def is_climbable(world: World, cell: BlockPos) -> bool:
@@ -121,7 +137,7 @@ def is_climbable(world: World, cell: BlockPos) -> bool:
 
 
 def _impulse(course: Course, walker: Walker, controls: Controls, depth: float) -> Vec3:
-    x, y, z = walker.velocity
+    x, y, z = _swept_along(course.world, walker.box, walker.velocity) if depth else walker.velocity
     y -= 0.04 * bool(depth and controls.sneak)
     if not course.stops_both_axes_together or x * x + z * z < _SLOWEST**2:
         x, z = x * (abs(x) >= _SLOWEST), z * (abs(z) >= _SLOWEST)
@@ -147,7 +163,9 @@ def _impulse(course: Course, walker: Walker, controls: Controls, depth: float) -
     return Vec3(x + east * speed, y, z + south * speed)
 
 
-def _travel(course: Course, walker: Walker, velocity: Vec3, sneak: bool) -> tuple[Walker, bool]:
+def _travel(
+    course: Course, walker: Walker, velocity: Vec3, sneak: bool, *, is_dry: bool
+) -> tuple[Walker, bool]:
     """The walker after the move, before drag and gravity, and whether a wall stopped it."""
     box, wanted = walker.box, velocity
     if sneak and velocity.y <= 0:
@@ -159,6 +177,9 @@ def _travel(course: Course, walker: Walker, velocity: Vec3, sneak: bool) -> tupl
     lands = moved.y > wanted.y
     if (lands or walker.on_ground) and (moved.x, moved.z) != (wanted.x, wanted.z):
         moved = _up_a_step(course, box, wanted, moved, moved.y if lands else 0.0)
+    if is_dry:
+        # The game looks for water again at the end of a dry player's move.
+        velocity = _swept_along(course.world, shifted(box, *moved), velocity)
     free_x, free_z = abs(moved.x - wanted.x) < 1e-5, abs(moved.z - wanted.z) < 1e-5
     left = Vec3(velocity.x * free_x, velocity.y * (moved.y == wanted.y), velocity.z * free_z)
     feet = Vec3(walker.feet.x + moved.x, round(walker.feet.y + moved.y, 8), walker.feet.z + moved.z)

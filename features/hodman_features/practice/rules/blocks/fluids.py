@@ -1,5 +1,6 @@
 """Water and lava: spreading, drying up and meeting."""
 
+import itertools
 import math
 
 from hodman_features.practice.rules.blocks import breaking
@@ -8,7 +9,7 @@ from hodman_features.practice.state.level import Level
 from hodman_features.practice.state.shapes import has_full_face
 from hodman_features.practice.state.world import World
 from hodman_protocol.blocks import AIR, BlockState
-from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face, Vec3
 from hodman_protocol.registry import Trait
 
 SOURCE, FALLING = 0, 8
@@ -50,6 +51,22 @@ def current(world: World, position: BlockPos) -> tuple[float, float]:
         x, z = x + side.vector.x * slope, z + side.vector.z * slope
     length = math.hypot(x, z)
     return (x / length, z / length) if length > 1e-6 else (0.0, 0.0)
+
+
+def pull(world: World, position: BlockPos) -> Vec3:
+    """The current, turned steeply down where the water falls beside a wall."""
+    (x, z), fluid = current(world, position), fluid_at(world, position)
+    if fluid and fluid[1] >= FALLING:
+        for cell, side in itertools.product((position, position.step(Face.UP)), HORIZONTAL_FACES):
+            wall = cell.step(side)
+            if (
+                world.registry.is_sturdy(world.id_at(*wall), side)
+                and not world.has(wall, Trait.WATER)
+                and world.block_at(wall).name not in ("ice", "frosted_ice")
+            ):
+                length = math.hypot(x, 6, z)
+                return Vec3(x / length, -6 / length, z / length)
+    return Vec3(x, 0.0, z)
 
 
 def _height(depth: int) -> float:
