@@ -51,6 +51,9 @@ class Access(Protocol):
     def keep_clear(self) -> Collection[BlockPos]:
         """Read every tick: the cells of the way there and of a way out, where no block may go."""
 
+    def holds_back(self, plan: Plan) -> bool:
+        """Whether the click must wait for `approach`, as it would cost drops or wash the bot away."""
+
     def look_again(self) -> None:
         """Another bot has built across the way out."""
 

@@ -211,4 +211,5 @@ class Worker:
             and self.clicks.has_items(plan)
             and self.steering.may_click(order, plan)
             and self.clicks.is_safe_now(order, plan, viewpoint.feet)
+            and (order.wanted is None or not self.access.holds_back(plan))
         )

@@ -71,6 +71,9 @@ class Flight:
             self._stance, self._way_out = here, _finish(self._find_way_out(here, ())) or frozenset()
         return self._way_out.union(body_cells(self._me.position))
 
+    def holds_back(self, plan: Plan) -> bool:
+        return False
+
     def look_again(self) -> None:
         self._way_out = None
 

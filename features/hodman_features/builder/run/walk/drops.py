@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from hodman.body import cells_touching, pick_up_drops
-from hodman.foresight import peril_of
 from hodman.world import Entity
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import ItemCollected
 
 _NEAR, _NEAR_NODES = 7.0, 150
-# A drop has landed, and can be picked up, after the first. It vanishes after 300.
-_LANDED_SECONDS, _OLD_SECONDS = 0.5, 180.0
+# A drop can be picked up after the first, and has vanished after the last.
+_LANDED_SECONDS, _OLD_SECONDS, _GONE_SECONDS = 0.5, 180.0, 310.0
 _SIDES = (-0.125, 0.125)
 
 
@@ -21,9 +22,12 @@ class DugScaffolding:
     def __init__(self, place: Workplace) -> None:
         self._place, self._bot, self._state = place, place.bot, place.state
         self._drops = place.bot.context.drops
+        # By entity id.
+        self.rescues: Counter[int] = Counter()
         self._tried_in_vain: set[int] = set()
+        self._outwaited: set[int] = set()
         # With the tick in which they were found, as every click asks.
-        self._in_harms_way: tuple[int, dict[BlockPos, Entity]] = -1, {}
+        self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
         place.body.scope.on_close(place.bot.world.watch(self._block_changed))
         place.body.scope.on_close(place.bot.context.on_message(ItemCollected, self._collected))
 
@@ -51,26 +55,35 @@ class DugScaffolding:
         elif ages:
             await pick_up_drops(bot.context, legs, is_near, reversible=True, max_nodes=_NEAR_NODES)
 
-    def in_harms_way(self) -> dict[BlockPos, Entity]:
-        """Those that lie where the build wants a cactus, a hopper or the like, by that cell."""
-        blueprint, tick = self._state.blueprint, self._bot.runtime.tick
-        if self._in_harms_way[0] == tick:
-            return self._in_harms_way[1]
-        self._in_harms_way = tick, (found := dict[BlockPos, Entity]())
-        for drop in self._drops.own():
-            for cell in {drop.position.offset(dx, 0.01, dz).block for dx in _SIDES for dz in _SIDES}:
-                is_due = drop.id not in self._tried_in_vain and self._state.order.has_task(cell)
-                if is_due and peril_of(blueprint.registry, blueprint.wanted(cell) or 0):
-                    found[cell] = drop
-        return found
+    def by_cell(self) -> dict[BlockPos, list[Entity]]:
+        """The bot's own drops, by each cell that they reach into."""
+        if self._by_cell[0] != (tick := self._bot.runtime.tick):
+            self._by_cell = tick, (found := dict[BlockPos, list[Entity]]())
+            for drop in self._drops.own():
+                for cell in {drop.position.offset(dx, 0.01, dz).block for dx in _SIDES for dz in _SIDES}:
+                    found.setdefault(cell, []).append(drop)
+        return self._by_cell[1]
 
     async def rescue(self, drop: Entity) -> None:
-        await self._place.bot.sleep(_LANDED_SECONDS)
-        if await self._place.access.climb_to(cells_touching(drop.position)):
-            await self._place.bot.sleep(_LANDED_SECONDS)
+        self.rescues[drop.id] += 1
+        await self._bot.sleep(_LANDED_SECONDS)
+        is_there = drop.id in self._bot.world.entities
+        if is_there and await self._place.access.climb_to(cells_touching(drop.position)):
+            await self._bot.sleep(_LANDED_SECONDS)
             await self.pick_up()
-        self._tried_in_vain.add(drop.id)
-        self._in_harms_way = -1, {}
+
+    async def outwait(self, drop: Entity) -> None:
+        """Until it has vanished. The others are fetched first, as they would go with it."""
+        bot, place = self._bot, self._place
+        self._outwaited.add(drop.id)
+        await pick_up_drops(bot.context, place.body.legs, self._drops.is_own, reversible=True)
+        place.doing = f"waiting for a drop at {drop.position.block} to vanish, to keep it out of the build"
+        seconds = self._drops.fell_at(drop) + _GONE_SECONDS - bot.runtime.now
+        await bot.runtime.until(lambda: drop.id not in bot.world.entities, max(seconds, 0))
+        place.doing = ""
+
+    def was_outwaited(self, drop: Entity) -> bool:
+        return drop.id in self._outwaited
 
     def _is_scaffolding(self, drop: Entity) -> bool:
         return drop.item is not None and drop.item.name in self._state.scaffold_drops

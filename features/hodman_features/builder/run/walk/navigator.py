@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from hodman.paths import AnyOf, entries
+from hodman.paths import AnyOf, body_cells, entries
 from hodman_features.builder.run.walk.deferrable import Deferrable
 from hodman_features.builder.run.walk.escape import Escape
 from hodman_features.builder.run.walk.follower import RouteFollower
@@ -34,6 +34,8 @@ _DEAR, _PLENTY = 70.0, 9.0
 # So many blocks can be dug from the place that they lead to.
 _SMALL_PIECE = 2
 _NARROW = 2
+# In ticks: the price of standing in the way of what is poured.
+_SWEPT = 600.0
 
 
 class Trip(NamedTuple):
@@ -188,15 +190,22 @@ class Navigator:
             if (stance := (yield from stances.best(ruled_out))) is None:
                 break
             first, route = first or stance, stance.route
-            situation = surroundings.situation(route, stance.plan.cells)
+            flood = surroundings.perils.flood(stance.plan)
+            is_swept = not flood.keys().isdisjoint(body_cells(stance.feet))
+            situation = surroundings.situation(route, {**flood, **stance.plan.cells})
             way_out = yield from self.finder.find(route.end, situation, self.way_out, may_build=may_build)
             if way_out is not None:
                 needs_building = len(way_out.built) > len(owed) or way_out.has(Move.LIFT)
                 # A pillar out of a pit is put up only when it is needed, however many stances rely on it.
                 needs_building &= way_out.end.y <= route.end.y + 1 or way_out.has(Move.LIFT)
-                trips.append((route.cost + needs_building * way_out.cost, Trip(stance, way_out)))
-                if not needs_building:
+                cost = route.cost + needs_building * way_out.cost + is_swept * _SWEPT
+                trips.append((cost, Trip(stance, way_out)))
+                if not (needs_building or is_swept):
                     break
+            if is_swept:
+                # Whoever leans over from the bank is in it too.
+                ruled_out |= flood.keys() | {route.end.block}
+                continue
             ruled_out |= self.finder.trap | {route.end.block}
         if trips:
             return min(trips, key=lambda each: each[0])[1]

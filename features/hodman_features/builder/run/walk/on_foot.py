@@ -7,13 +7,13 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from hodman.foresight import peril_of
 from hodman.paths import Inside, NoPath, body_cells
 from hodman.placement import Plan
 from hodman.runtime import Fiber
 from hodman_features.builder.model.report import Reason
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.builder.run.walk.exposure import Exposure
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.pits import Pits
 from hodman_features.builder.run.walk.removal import ScaffoldRemover
@@ -46,11 +46,13 @@ class OnFoot:
         self._navigator = Navigator(self._surroundings)
         self._drops = DugScaffolding(place)
         self._remover = ScaffoldRemover(self._surroundings, self._navigator, self._drops)
+        self._exposure = Exposure(self._surroundings, self._remover, self._drops)
         self._pits = Pits(self._surroundings, self._navigator)
         self._work = place.bot.runtime.work
         self._walk: Fiber[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
         self._ahead: Route | None = None
+        self._chosen: BlockPos | None = None
         # The cell that the way out starts in, the room that it needs and its floors.
         self._start: BlockPos | None = None
         self._room: frozenset[BlockPos] = frozenset()
@@ -70,7 +72,15 @@ class OnFoot:
     @property
     def footing(self) -> Collection[BlockPos]:
         ahead = self._ahead.floors if self._ahead and self.travelling else ()
-        return self._floors.union(ahead, self._surroundings.underfoot, self._drops.in_harms_way())
+        return self._floors.union(ahead, self._surroundings.underfoot)
+
+    def holds_back(self, plan: Plan) -> bool:
+        flood = self._surroundings.perils.flood(plan)
+        # The stance and the way out were chosen with only one pour in mind.
+        is_unforeseen = plan.position != self._chosen and not self._room.isdisjoint(flood)
+        if flood and (self.travelling or is_unforeseen):
+            return True
+        return self._exposure.holds_back(plan, self._floors)
 
     def look_again(self) -> None:
         self._start = self._navigator.way_out = None
@@ -83,16 +93,11 @@ class OnFoot:
         await self._remover.take_down_indoors()
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
             await self._remover.take_down_aloft()
-        if peril_of(self._surroundings.world.registry, request.plan.expected):
-            await self._remover.take_down_over(request.plan.position)
-        await self._drops.pick_up()
-        while drop := self._drops.in_harms_way().get(request.plan.position):
-            await self._drops.rescue(drop)
-        taken = self._drops.in_harms_way()
+        await self._exposure.forestall(request.plan)
         others = [
             plan
             for plan in request.ready
-            if self._tries[plan.position] < _FREE_TRIES and plan.position not in taken
+            if self._tries[plan.position] < _FREE_TRIES and not self._exposure.holds_back(plan, self._floors)
         ]
         later = [BlockPos(*row) for row in request.upcoming.tolist()]
         # A click out of turn is not among the ready ones. Were it put off, they would build it in.
@@ -105,7 +110,8 @@ class OnFoot:
         if found is None:
             return None
         stance, rest = found
-        self._tries[stance.plan.position] += 1
+        self._chosen = stance.plan.position
+        self._tries[self._chosen] += 1
         self._ahead = Route(tuple(rest))
         self._note_way_out(stance.feet.block, body_cells(stance.feet), stance.plan.cells)
         self._walk = self._place.body.scope.spawn(self._take_up(stance, rest))

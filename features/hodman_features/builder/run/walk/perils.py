@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import Foresight, can_catch, is_lively, peril_of
+from hodman.foresight import Foresight, Peril, can_catch, fluid_in, fluid_of, is_lively, peril_of
 from hodman.paths import AnyOf, Grid, Mask, shifted
+from hodman.placement import Plan
 from hodman.world import World
 from hodman_features.builder.model.sifting import StateTest
 from hodman_protocol.geometry import BlockPos, Box
@@ -29,13 +31,34 @@ class Perils:
         self._stops = StateTest(
             lambda each: each >= len(traits) or not traits.item(each) & int(Trait.NO_COLLISION)
         )
+        self._carries = StateTest(lambda each: peril_of(registry, each) is Peril.STREAM)
         self._known: dict[tuple[BlockPos, bool], bool] = {}
+        self._floods: dict[tuple[BlockPos, int], dict[BlockPos, int]] = {}
 
     @property
     def sight(self) -> Foresight:
         if self._revision != self._world.revision:
             self._revision, self._sight, self._known = self._world.revision, Foresight(self._world), {}
+            self._floods = {}
         return self._sight
+
+    def flood(self, plan: Plan) -> Mapping[BlockPos, int]:
+        """The dry cells that a pour runs into, with what it leaves there."""
+        world, key = self._world, (plan.position, plan.expected)
+        if fluid_of(world.registry, plan.expected) is None:
+            return {}
+        sight = self.sight
+        if key not in self._floods:
+            self._floods[key] = {
+                cell: state_id
+                for cell, state_id in sight.place(plan.cells).changes.items()
+                if cell not in plan.cells and fluid_of(world.registry, state_id) and not fluid_in(world, cell)
+            }
+        return self._floods[key]
+
+    def currents(self, state_ids: NDArray[np.uint16]) -> Mask:
+        """The cells in which a body does not stay where it stops."""
+        return self._carries(state_ids)
 
     def allows(self, cell: BlockPos, *, in_a_pillar: bool) -> bool:
         """Whoever digs a pillar down from its top catches each drop, unless a peril is right beside it."""

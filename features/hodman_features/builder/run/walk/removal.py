@@ -19,7 +19,7 @@ from hodman_protocol.geometry import BlockPos, Box
 # A dig that works uses up little of a cell's tries, as scaffolding may go there again and again.
 _MOST_TRIES, _A_SUCCESS = 3, 0.8
 _IN_THE_WAY = 8
-_CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
+CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
 _FROM_THE_GROUND = 5
 # In choosing the next piece, each block of height counts as this many blocks nearer.
 _HEIGHT_FIRST = 2.0
@@ -65,6 +65,9 @@ class ScaffoldRemover:
             lambda cell: cell.y >= peril.y and math.dist(cell[::2], peril[::2]) <= _IN_THE_WAY,
             and_way_out=False,
         )
+
+    async def take_down(self, cells: Collection[BlockPos]) -> None:
+        await self._take_down(cells.__contains__, and_way_out=False)
 
     def has_left_some_indoors(self) -> bool:
         way_out = self._navigator.way_out
@@ -124,7 +127,7 @@ class ScaffoldRemover:
             self._tries[cell] -= _A_SUCCESS
             return
         # One block is a smaller harm gone than left standing, unless it would end up in somebody's machine.
-        if losses and (self._tries[cell] < _MOST_TRIES or any(each.peril in _CARRY_OFF for each in losses)):
+        if losses and (self._tries[cell] < _MOST_TRIES or any(each.peril in CARRY_OFF for each in losses)):
             return
         if cell in self._surroundings.underfoot or not follower.can_dig(cell):
             found = await navigator.get_near(Work(plan, insists=True, later=sorted(piece)), ())

@@ -30,7 +30,8 @@ WITHOUT_SCAFFOLD = WITH_SCAFFOLD._replace(pillar=None, bridge=None, ledge=None)
 _STOP, _LEANING_TICKS = 12.0, 3.0
 # The worth of a cell that is not ready yet, and the most that being the last one left adds to a cell's.
 _LATER, _LONELY = 0.6, 2.0
-_IN_THE_WAY = 0.8
+# The share of its worth that a stance keeps. A current may carry the bot to where there is no way out.
+_IN_THE_WAY, _IN_A_CURRENT = 0.8, 0.05
 # The cells found are weighed each time the search has gone this far, in ticks.
 _HORIZONS = (50, 120, 240, 480, 1000, 2000, math.inf)
 _LOOKS_A_HORIZON = 8
@@ -126,6 +127,7 @@ class StanceFinder:
         yield
         later = in_reach.spread(terrain.box, self._later)
         shares = np.where(terrain.hinders, np.float32(_IN_THE_WAY), np.float32(1))
+        shares[terrain.currents] = _IN_A_CURRENT
         indices = self._places(terrain, now)
         hopes = dict(zip(indices.tolist(), ((now + later + 0.1) * shares)[indices].tolist(), strict=True))
         search = ScaffoldSearch(

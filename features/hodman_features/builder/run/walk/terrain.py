@@ -94,6 +94,10 @@ class ScaffoldTerrain(Terrain):
         return not is_in_doubt or self._perils.allows(self.cell(index), in_a_pillar=in_a_pillar)
 
     @cached_property
+    def currents(self) -> Mask:
+        return self._perils.currents(self._state_ids)
+
+    @cached_property
     def _stirring(self) -> Mask:
         return self._perils.stirring(self, self._state_ids)
 

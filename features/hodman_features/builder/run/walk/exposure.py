@@ -1,0 +1,98 @@
+"""What a cactus, a hopper or a pour of the build would do to the walker, its scaffolding and its drops."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from hodman.foresight import Peril, fluid_of, peril_of
+from hodman.placement import Plan
+from hodman.world import Entity
+from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.builder.run.walk.removal import CARRY_OFF, ScaffoldRemover
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_protocol.geometry import BlockPos
+
+# One try is made while the drop is fresh, and one before the click that would take it.
+_RESCUES = 2
+_NEAR = 8.0
+# A drop drifts no further aside as it falls.
+_DRIFT = 2
+
+
+class Exposure:
+    def __init__(self, surroundings: Surroundings, remover: ScaffoldRemover, drops: DugScaffolding) -> None:
+        self._surroundings, self._remover, self._drops = surroundings, remover, drops
+        self._perils, self._registry = surroundings.perils, surroundings.world.registry
+        # The cells for whose sake all scaffolding that can come down has.
+        self._cleared: set[BlockPos] = set()
+
+    def holds_back(self, plan: Plan, in_use: Collection[BlockPos]) -> bool:
+        """Whether `forestall` must come before the click. `in_use` is the scaffolding that has to stay."""
+        if self._drop_to_rescue(plan) or self._drop_for_a_machine(plan):
+            return True
+        return plan.position not in self._cleared and bool(self._scaffolding_at_risk(plan).difference(in_use))
+
+    async def forestall(self, plan: Plan) -> None:
+        if peril_of(self._registry, plan.expected):
+            await self._remover.take_down_over(plan.position)
+        elif at_risk := self._scaffolding_at_risk(plan):
+            await self._remover.take_down(at_risk)
+        self._cleared.add(plan.position)
+        await self._drops.pick_up()
+        while drop := self._drop_to_rescue(plan) or self._drop_in_a_channel():
+            await self._drops.rescue(drop)
+        if drop := self._drop_for_a_machine(plan):
+            await self._drops.outwait(drop)
+
+    def _is_a_threat(self, plan: Plan) -> bool:
+        return bool(peril_of(self._registry, plan.expected) or self._perils.flood(plan))
+
+    def _scaffolding_at_risk(self, plan: Plan) -> set[BlockPos]:
+        if not (self._surroundings.state.ledger.scaffold and self._is_a_threat(plan)):
+            return set()
+        changes = {**self._perils.flood(plan), **plan.cells}
+        later = self._perils.sight.after(changes)
+
+        def is_over(cell: BlockPos) -> bool:
+            return any(max(abs(cell.x - x), abs(cell.z - z)) <= _DRIFT for x, _, z in changes)
+
+        return {
+            cell
+            for cell in filter(is_over, self._surroundings.scaffold)
+            if any(loss.at in changes for loss in later.losses(cell))
+        }
+
+    def _drops_at_risk(self, plan: Plan) -> list[tuple[BlockPos, Entity]]:
+        """A plain block pushes a drop out of its cell, to wherever a dug one could fall."""
+        if not (lying := self._drops.by_cell()):
+            return []
+        cells = [cell for cell in (*plan.cells, *self._perils.flood(plan)) if cell in lying]
+        if not self._is_a_threat(plan):
+            cells = [cell for cell in cells if plan.room and self._perils.sight.losses(cell)]
+        return [(cell, drop) for cell in cells for drop in lying[cell]]
+
+    def _drop_to_rescue(self, plan: Plan) -> Entity | None:
+        drops = (drop for _, drop in self._drops_at_risk(plan))
+        return next((drop for drop in drops if self._drops.rescues[drop.id] < _RESCUES), None)
+
+    def _drop_for_a_machine(self, plan: Plan) -> Entity | None:
+        """One that would end up in the build, where it could jam a sorter."""
+        for cell, drop in self._drops_at_risk(plan):
+            later = self._perils.sight.after({**self._perils.flood(plan), **plan.cells})
+            is_taken = peril_of(self._registry, plan.expected) is Peril.HOPPER or (
+                self._perils.flood(plan) and any(loss.peril in CARRY_OFF for loss in later.losses(cell))
+            )
+            if is_taken and not self._drops.was_outwaited(drop):
+                return drop
+        return None
+
+    def _drop_in_a_channel(self) -> Entity | None:
+        """By the time that the water comes, the build may have covered it."""
+        surroundings, registry = self._surroundings, self._registry
+        for cell, (drop, *_) in self._drops.by_cell().items():
+            if self._drops.rescues[drop.id] or cell.centre.distance_to(surroundings.me.position) > _NEAR:
+                continue
+            block, is_dry = surroundings.place.site.block_at(cell), not surroundings.world.state_id(*cell)
+            if block and is_dry and fluid_of(registry, registry.state_id(block)):
+                return drop
+        return None
