@@ -3,7 +3,7 @@
 from hodman.tasks.containers import halves, is_storage, move_across, move_in_batches, smallest_first
 from hodman.tasks.crafting import make_batch
 from hodman.tasks.ledger import Action, Purpose
-from hodman.tasks.recipes import FUELS, Cells, CraftingPlan, Station, Step, plan_crafting
+from hodman.tasks.recipes import FUELS, Cells, CraftingPlan, Station, Step, plan_crafting, recipes_under
 
 __all__ = [
     "FUELS",
@@ -19,5 +19,6 @@ __all__ = [
     "move_across",
     "move_in_batches",
     "plan_crafting",
+    "recipes_under",
     "smallest_first",
 ]

@@ -77,6 +77,16 @@ def station_for(recipe: Recipe) -> Station:
     return Station.OWN_GRID if width <= 2 and cells <= 2 * width else Station.TABLE
 
 
+def recipes_under(registry: Registry, items: Iterable[str]) -> Iterator[Recipe]:
+    """Those of the items, of their ingredients, and so on down."""
+    seen, layer = set(items), set(items)
+    for _ in range(_DEEPEST):
+        found = [recipe for item in sorted(layer) for recipe in registry.recipes.get(item, ())]
+        yield from found
+        layer = {item for recipe in found for choices in _kinds(recipe) for item in choices} - seen
+        seen |= layer
+
+
 def plan_crafting(
     registry: Registry,
     short: Mapping[str, int],
@@ -111,12 +121,7 @@ class _Planner:
         self._attempts = 0
 
     def survey(self, items: Iterable[str]) -> None:
-        recipes, seen, layer = [], set(items), set(items)
-        for _ in range(_DEEPEST):
-            found = [recipe for item in sorted(layer) for recipe in self._registry.recipes.get(item, ())]
-            recipes += [recipe for recipe in found if self._may_use(recipe)]
-            layer = {item for recipe in found for choices in _kinds(recipe) for item in choices} - seen
-            seen |= layer
+        recipes = list(filter(self._may_use, recipes_under(self._registry, items)))
         for depth in range(1, _DEEPEST + 1):
             for result in {recipe.result for recipe in recipes if self._is_possible(recipe)}:
                 self._depth.setdefault(result, depth)

@@ -15,6 +15,7 @@ from hodman_features.supplies.kit import (
     tools_for as tools_for,
 )
 from hodman_features.supplies.shelving import has_room as has_room, shelve as shelve
+from hodman_features.supplies.sources.offers import Offer, Source
 from hodman_features.supplies.sources.smelting import (
     SECONDS_AN_ITEM as SECONDS_AN_ITEM,
     wait_for_furnaces as wait_for_furnaces,
@@ -25,4 +26,4 @@ from hodman_features.supplies.trip import SLOTS_TO_CRAFT as SLOTS_TO_CRAFT, Trip
 from hodman_features.supplies.wording import troubles as troubles
 
 # The other names above are for the built-in features, and may change.
-__all__ = ["Material", "Supplies"]
+__all__ = ["Material", "Offer", "Source", "Supplies"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from hodman.tasks import Cells, CraftingPlan, Station, plan_crafting
@@ -39,6 +39,8 @@ class Availability:
     has_well: bool = False
     skipped: Collection[str] = ()
     refused: Collection[tuple[str, Cells]] = ()
+    # What is obtainable once the offers of added sources are taken, if there are any.
+    with_offers: Counter[str] | None = None
 
     @cached_property
     def now(self) -> CraftingPlan:
@@ -54,6 +56,8 @@ class Availability:
     @cached_property
     def obtainable(self) -> Counter[str]:
         """How much of each item of the bill can be had now."""
+        if self.with_offers is not None:
+            return self.with_offers
         counts = (self.have + self.now.made) & self.bill
         if self.can_draw_water:
             counts[WATER] = self.bill[WATER]
@@ -70,6 +74,16 @@ class Availability:
 
     def plan_for(self, wanted: Counter[str]) -> CraftingPlan:
         return self._plan(wanted, self.have, [each for each in self.stations if each is not Station.FURNACE])
+
+    def made_within(self, wanted: Counter[str], *, may_smelt: bool) -> Counter[str]:
+        """How much of what is short of `wanted` the bot would make itself."""
+        if not may_smelt:
+            return self.plan_for(wanted).made
+        return self.smelting + self._plan(wanted, self.have + self.smelting, self.stations).made
+
+    def beyond(self, wanted: Counter[str]) -> Availability:
+        """With only what neither the bill nor `wanted` asks for."""
+        return replace(self, bill=Counter(), have=self.have - (self.bill | wanted), with_offers=None)
 
     def materials(self, crafting: Mapping[str, int]) -> list[Material]:
         return [self._material(item, crafting.get(item, 0)) for item in self.bill]

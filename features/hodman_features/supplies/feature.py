@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import weakref
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
-from hodman import BlockPos, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
-from hodman.inventory import usable
+from hodman import BlockPos, Body, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
+from hodman.inventory import item_named, usable
 from hodman.storage import Database, Store
 from hodman.tasks import halves
 from hodman_features.supplies.availability import Material
 from hodman_features.supplies.chores import Chores
 from hodman_features.supplies.containers import is_linkable, storage_names
+from hodman_features.supplies.sources.offers import Source
 from hodman_features.supplies.stock import Container, Stock
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.stores import Stores
@@ -52,6 +53,28 @@ class Supplies(Feature):
             )
         for cell in halves(world, position):
             self.stores.stock.link(cell, state.name if state else "")
+
+    async def obtain(self, body: Body, needs: Sequence[tuple[str, int]]) -> Counter[str]:
+        """Come to carry these, the first ones if not all fit. Gives what is still short."""
+        wanted = Counter[str]()
+        for item, count in needs:
+            wanted[item_named(self.bot.world.registry, item, count)] += count
+        if self.bot.me.is_creative:
+            return Counter()
+        with body.step("getting items") as step:
+            await body.windows.settle()
+            trip = Trip(self.stores, Storeroom(self.bot, body, self.stores.stock, step.rename))
+            trip.kept = trip.room.carried
+            await trip.return_box()
+            if wanted - trip.room.carried:
+                self.stores.forgive()
+                await trip.obtain(+wanted)
+            body.windows.close()
+        return wanted - trip.room.carried
+
+    def add_source(self, source: Source) -> None:
+        """For `obtain` and for every build of this bot."""
+        self.stores.sources.append(source)
 
     def materials(self, bill: Mapping[str, int], *, skipped: Collection[str] = ()) -> list[Material]:
         """How a bill stands, from memory."""
@@ -132,7 +155,7 @@ class Supplies(Feature):
             raise CommandError("No chests are linked. Look at one and say: chest add")
         async with self.bot.control(Priority.COMMAND) as body:
             with body.step("storing what I carry") as step:
-                trip = Trip(self.stores, Storeroom(self.bot, body, stock, step.rename), lambda _: False)
+                trip = Trip(self.stores, Storeroom(self.bot, body, stock, step.rename))
                 before = trip.room.carried
                 food = best_food(registry, before)
                 trip.kept = Counter(

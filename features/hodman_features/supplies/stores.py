@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping, MutableMapping
+from dataclasses import replace
 from typing import Any
 
 from hodman import BlockPos, Bot, Box
@@ -11,6 +12,7 @@ from hodman.inventory import usable
 from hodman.storage import stored
 from hodman.tasks import Cells, Station
 from hodman_features.supplies.availability import WATER, Availability
+from hodman_features.supplies.sources.offers import Source, choose_offers
 from hodman_features.supplies.sources.smelting import furnaces_of, smelting
 from hodman_features.supplies.sources.water import find_wells
 from hodman_features.supplies.stock import Stock
@@ -29,6 +31,9 @@ class Stores:
         # Recipes, workstations and wells that have just failed.
         self.refused: set[tuple[str, Cells]] = set()
         self.unusable: set[BlockPos] = set()
+        self.sources: list[Source] = []
+        # Why an added source has just failed, by its place among them and the item.
+        self.letdowns: dict[tuple[int, str], str] = {}
         self._forgiven_at = bot.runtime.now
 
     @property
@@ -43,12 +48,20 @@ class Stores:
         if self.bot.runtime.now - self._forgiven_at >= _RETRY_SECONDS:
             self.refused.clear()
             self.unusable.clear()
+            self.letdowns.clear()
 
     def note_failures(self, refused: Collection[tuple[str, Cells]], unusable: Collection[BlockPos]) -> None:
         if refused or unusable:
             self.refused.update(refused)
             self.unusable.update(unusable)
             self._forgiven_at = self.bot.runtime.now
+
+    def note_letdown(self, source: Source, item: str, why: str) -> None:
+        self.letdowns[self.sources.index(source), item] = why
+        self._forgiven_at = self.bot.runtime.now
+
+    def sources_of(self, item: str) -> list[Source]:
+        return [each for index, each in enumerate(self.sources) if (index, item) not in self.letdowns]
 
     def have(self) -> Counter[str]:
         registry = self.bot.world.registry
@@ -59,7 +72,7 @@ class Stores:
         stations = {station for station, cells in self.workstations().items() if cells}
         if any(not furnace.trouble for furnace in furnaces):
             stations.add(Station.FURNACE)
-        return Availability(
+        own = Availability(
             registry,
             +Counter(bill),
             self.have(),
@@ -69,6 +82,9 @@ class Stores:
             skipped=skipped,
             refused=frozenset(self.refused),
         )
+        if not self.sources:
+            return own
+        return replace(own, with_offers=choose_offers(own, own.bill, self.sources_of)[1].obtainable)
 
     def workstations(self) -> dict[Station, list[BlockPos]]:
         """Those near the chests, as last seen, or near the bot if there are no chests."""

@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable
 
-from hodman import BlockPos
-from hodman.inventory import CARRIED, is_ordinary, slots_for
+from hodman import BlockPos, HodmanError
+from hodman.inventory import CARRIED, is_ordinary, pack, slots_for
 from hodman.tasks import Station, Step
 from hodman_features.supplies.availability import BUCKET, WATER, Availability
 from hodman_features.supplies.exchange import Packing
 from hodman_features.supplies.sources.crafting import Workshop
+from hodman_features.supplies.sources.offers import Offer, Source, choose_offers
 from hodman_features.supplies.sources.shulkers import ShulkerBoxes
-from hodman_features.supplies.sources.smelting import capacity, furnaces_of, load_furnace
+from hodman_features.supplies.sources.smelting import capacity, furnaces_of, load_furnace, wait_for_furnaces
 from hodman_features.supplies.sources.water import draw_water
 from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.stores import Stores
 
 # An ingredient or two, and what they make.
 SLOTS_TO_CRAFT = 4
+_MOST_ROUNDS = 200
 
 
 class Trip:
     """Whatever happens, `kept` stays with the bot."""
 
-    def __init__(self, stores: Stores, room: Storeroom, is_off_limits: Callable[[BlockPos], bool]) -> None:
+    def __init__(
+        self, stores: Stores, room: Storeroom, is_off_limits: Callable[[BlockPos], bool] = lambda _: False
+    ) -> None:
         self.room = room
         self.kept: Counter[str] = Counter()
         self.boxes = ShulkerBoxes(room, stores.notes, is_off_limits)
@@ -41,7 +46,14 @@ class Trip:
 
     def facts(self) -> object:
         """Another attempt is of use only once these have changed."""
-        return self._stores.have(), self.room.carried, len(self._stores.refused), len(self._stores.unusable)
+        stores = self._stores
+        return (
+            stores.have(),
+            self.room.carried,
+            len(stores.refused),
+            len(stores.unusable),
+            len(stores.letdowns),
+        )
 
     async def fetch(self, wanted: Counter[str], also_kept: Counter[str] | None = None) -> None:
         """Carry these, and store what is neither wanted nor kept."""
@@ -57,9 +69,35 @@ class Trip:
             await self.room.arrange(Packing(self._registry, Counter(), Counter()))
         await self.boxes.give_back()
 
+    async def obtain(self, wanted: Counter[str]) -> None:
+        """As much as can be had and carried. It waits for furnaces, and looks again before it gives up."""
+        room, began = self.room, self._bot.runtime.now
+        await room.look_again(math.inf)
+        for _ in range(_MOST_ROUNDS):
+            if not wanted - room.carried:
+                return
+            before, availability = self.facts(), self._stores.availability(wanted)
+            for step in self.steps_to_smelt(availability):
+                await self.smelt(availability, step)
+            availability = self._afresh(availability)
+            slots = self.spare_slots + slots_for(self._registry, self.kept & wanted)
+            await self.load_up(
+                availability, pack(self._registry, wanted.items(), availability.obtainable, slots)
+            )
+            if before == self.facts() and not (
+                availability.awaited and await wait_for_furnaces(room, availability)
+            ):
+                await room.look_again(self._bot.runtime.now - began)
+                if before == self.facts():
+                    return
+
     async def load_up(self, availability: Availability, load: Counter[str]) -> None:
         """Make what is short of `load`, and carry all of it."""
         name, stock = self._bot.me.name, self.room.stock
+        if self._stores.sources:
+            for source, offer in choose_offers(availability, load, self._stores.sources_of)[0]:
+                await self._take(source, offer, self._afresh(availability).beyond(load), load)
+            availability = self._afresh(availability)
         plan = availability.plan_for(load)
         stock.reserve(name, (load - plan.made) + plan.raw - self.room.carried)
         stock.crafting[name] = plan.made
@@ -95,13 +133,36 @@ class Trip:
             # In eights, as that is what one coal smelts.
             share = -(-left // (8 * (len(free) - index))) * 8
             if (times := min(left, share, capacity(self._registry, furnace, step))) > 0:
-                await self._craft(
-                    self._stores.availability(availability.bill, availability.skipped), step.inputs(times)
-                )
+                await self._craft(self._afresh(availability), step.inputs(times))
                 await self.fetch(
                     step.inputs(times), self.room.carried if self._bot.inventory.free_slots > 2 else None
                 )
                 left -= await load_furnace(self.room, furnace, step, times)
+
+    def _afresh(self, availability: Availability) -> Availability:
+        return self._stores.availability(availability.bill, availability.skipped)
+
+    async def _take(self, source: Source, offer: Offer, spare: Availability, load: Counter[str]) -> None:
+        """What the bot then carries is the judge of how it went."""
+        room, inputs, why = self.room, Counter(offer.inputs), f"I went for {offer.item}, and got none."
+        await self._craft(spare, inputs)
+        is_cramped = self._bot.inventory.free_slots < slots_for(
+            self._registry, inputs + Counter({offer.item: offer.count})
+        )
+        await self.fetch(inputs, load if is_cramped else room.carried)
+        if inputs - room.carried:
+            return
+        await room.set_off()
+        room.body.windows.close()
+        room.announce(f"getting {offer.item}")
+        before = room.carried[offer.item]
+        try:
+            await source.take(room.body, offer)
+        except HodmanError as error:
+            why = f"I could not get {offer.item}: {str(error).rstrip('.')}."
+        await room.body.windows.settle()
+        if room.carried[offer.item] <= before:
+            self._stores.note_letdown(source, offer.item, why)
 
     async def _craft(self, availability: Availability, wanted: Counter[str]) -> None:
         plan = availability.plan_for(wanted)

@@ -178,6 +178,7 @@ class ChestSupply:
             *(self._stores.stock.losses[self._earlier_losses :] if self._job else ()),
             *troubles(self._stores.stock.containers),
             *self._remarks,
+            *self._stores.letdowns.values(),
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
             *[f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3],
             *[f"Some {each.item} is in the furnace." for each in materials if each.being_crafted],
