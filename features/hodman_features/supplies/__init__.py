@@ -14,13 +14,16 @@ from hodman_features.supplies.kit import (
     ration as ration,
     tools_for as tools_for,
 )
-from hodman_features.supplies.shelving import has_room as has_room, shelve as shelve
+from hodman_features.supplies.sources.chests import (
+    Storeroom as Storeroom,
+    has_room as has_room,
+    shelve as shelve,
+)
 from hodman_features.supplies.sources.offers import Offer, Source
 from hodman_features.supplies.sources.smelting import (
     SECONDS_AN_ITEM as SECONDS_AN_ITEM,
     wait_for_furnaces as wait_for_furnaces,
 )
-from hodman_features.supplies.storeroom import Storeroom as Storeroom
 from hodman_features.supplies.stores import Stores as Stores
 from hodman_features.supplies.trip import SLOTS_TO_CRAFT as SLOTS_TO_CRAFT, Trip as Trip
 from hodman_features.supplies.wording import troubles as troubles

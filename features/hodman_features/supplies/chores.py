@@ -11,7 +11,7 @@ from hodman import Body, LeaseLost, Priority
 from hodman.body import hand_back, pick_up_drops
 from hodman.world import Entity
 from hodman_features.supplies.kit import ration
-from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.survival import HUNGRY, STARVING, best_food
@@ -81,7 +81,7 @@ class Chores:
 
     async def _fetch_food(self, body: Body) -> None:
         bot, stock = self._bot, self._stores.stock
-        trip = Trip(self._stores, Storeroom(bot, body, stock), lambda _: False)
+        trip = Trip(self._stores, Storeroom(bot, body, stock))
         trip.kept = trip.room.carried
         for is_remembered in (True, False):
             if not is_remembered and self._is_out_of_food():

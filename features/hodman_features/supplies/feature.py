@@ -10,13 +10,12 @@ from typing import Literal
 from hodman import BlockPos, Body, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
 from hodman.inventory import item_named, usable
 from hodman.storage import Database, Store
-from hodman.tasks import halves
+from hodman.tasks import halves, is_storage
 from hodman_features.supplies.availability import Material
 from hodman_features.supplies.chores import Chores
-from hodman_features.supplies.containers import is_linkable, storage_names
+from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.offers import Source
-from hodman_features.supplies.stock import Container, Stock
-from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.stock import Container, Stock, is_linkable
 from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import describe, describe_carried, summarise, troubles
@@ -189,7 +188,7 @@ class Supplies(Feature):
         if where != "near":
             return [_pointed_at(caller, where, radius)]
         # A furnace may be somebody's own and a trapped chest fires redstone, so they must be named.
-        names = set(storage_names(world.registry)) - {"trapped_chest"}
+        names = set(filter(is_storage, world.registry.blocks)) - {"trapped_chest"}
         found = world.find_in(_around(caller, radius), names)
         if not found:
             raise CommandError("I see no chest, barrel or shulker box that near you.")

@@ -12,11 +12,12 @@ from typing import Any
 from hodman import SectionIndex
 from hodman.inventory import boxed, is_box, is_ordinary, usable
 from hodman.storage import Database
-from hodman_features.supplies.containers import FURNACE
+from hodman.tasks import is_storage
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Registry
 
+SLOTS, FURNACE = 27, "furnace"
 INPUT, FUEL, OUTPUT = range(3)
 
 _MIGRATIONS = (
@@ -27,6 +28,10 @@ _MIGRATIONS = (
         PRIMARY KEY (server, dimension, x, y, z)
     )""",
 )
+
+
+def is_linkable(name: str) -> bool:
+    return name == FURNACE or is_storage(name)
 
 
 @dataclass(eq=False)

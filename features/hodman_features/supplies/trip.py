@@ -10,13 +10,12 @@ from hodman import BlockPos, HodmanError
 from hodman.inventory import CARRIED, is_ordinary, pack, slots_for
 from hodman.tasks import Station, Step
 from hodman_features.supplies.availability import BUCKET, WATER, Availability
-from hodman_features.supplies.exchange import Packing
+from hodman_features.supplies.sources.chests import Packing, Storeroom
 from hodman_features.supplies.sources.crafting import Workshop
 from hodman_features.supplies.sources.offers import Offer, Source, choose_offers
 from hodman_features.supplies.sources.shulkers import ShulkerBoxes
 from hodman_features.supplies.sources.smelting import capacity, furnaces_of, load_furnace, wait_for_furnaces
 from hodman_features.supplies.sources.water import draw_water
-from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.supplies.stores import Stores
 
 # An ingredient or two, and what they make.

@@ -9,7 +9,7 @@ from hodman import BlockPos, NoPath
 from hodman.body import CannotOpen
 from hodman.inventory import slots_for
 from hodman.tasks import CraftingPlan, Station, Step, make_batch
-from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.sources.chests import Storeroom
 
 # Carry these, and besides keep no more than those.
 Fetch = Callable[[Counter[str], Counter[str]], Awaitable[None]]

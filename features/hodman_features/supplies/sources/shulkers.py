@@ -13,9 +13,8 @@ from hodman.inventory import Draft, Slots, is_box, usable
 from hodman.placement import rulebook_for
 from hodman.storage import stored
 from hodman.world import Entity
-from hodman_features.supplies.exchange import Packing
+from hodman_features.supplies.sources.chests import Packing, Storeroom
 from hodman_features.supplies.stock import Container
-from hodman_features.supplies.storeroom import Storeroom
 from hodman_features.survival import Survival
 from hodman_protocol.registry import Trait
 

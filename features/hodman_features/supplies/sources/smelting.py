@@ -9,8 +9,8 @@ from hodman import ItemStack
 from hodman.inventory import stack_size
 from hodman.tasks import FUELS, Step
 from hodman_features.supplies.availability import Availability
+from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stock import FUEL, INPUT, Container, Stock
-from hodman_features.supplies.storeroom import Storeroom
 from hodman_protocol.registry import Registry
 
 SECONDS_AN_ITEM = 10.0

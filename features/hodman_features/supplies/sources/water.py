@@ -13,7 +13,7 @@ from hodman.paths import AnyOf
 from hodman.placement import Viewpoint, is_in_sight
 from hodman.world import UNKNOWN, World
 from hodman_features.supplies.availability import BUCKET, WATER
-from hodman_features.supplies.storeroom import Storeroom
+from hodman_features.supplies.sources.chests import Storeroom
 from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import Look
 from hodman_protocol.messages import UseItem

@@ -3,19 +3,60 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from hodman import Body, Bot, NoPath
+from hodman import Body, Bot, ItemStack, NoPath
 from hodman.body import CannotOpen
-from hodman.inventory import CARRIED, Draft, usable
-from hodman.tasks import halves, move_in_batches
-from hodman_features.supplies.containers import SLOTS, is_linkable
-from hodman_features.supplies.exchange import Packing
-from hodman_features.supplies.stock import OUTPUT, Container, Stock
+from hodman.inventory import CARRIED, Draft, Find, is_ordinary, is_usable, usable, without
+from hodman.tasks import halves, move_across, move_in_batches, smallest_first
+from hodman_features.supplies.stock import OUTPUT, SLOTS, Container, Stock, is_linkable
+from hodman_protocol.registry import Registry
 
 _MOST_VISITS = 3
 _IN_VIEW = 12
+
+
+@dataclass(frozen=True)
+class Packing:
+    """To carry at least `wanted`, whose order counts, and beyond that nothing ordinary but `kept`."""
+
+    registry: Registry
+    wanted: Counter[str]
+    kept: Counter[str]
+
+    def lacking(self, carried: Counter[str]) -> Counter[str]:
+        return self.wanted - carried
+
+    def surplus(self, carried: Counter[str]) -> Counter[str]:
+        return carried - (self.wanted | self.kept)
+
+    def plan(self, draft: Draft, container: Container, finds: Sequence[Find], spare_slots: int = 0) -> Draft:
+        """Add the next batch of clicks, if any. `finds` stay with the bot, and do not count as carried."""
+
+        def carried() -> Counter[str]:
+            return usable(self.registry, without(draft.slots[draft.carried.start :], finds))
+
+        if container.is_furnace:
+            for slot in range(OUTPUT if container.is_lit else 0, OUTPUT + 1):
+                stack, free = draft.slots[slot], [each for each in draft.carried if not draft.slots[each]]
+                # Nothing can be put back into the output, so a stack is taken whole.
+                if stack and stack.is_plain and free and self.lacking(carried())[stack.name]:
+                    draft.transfer(slot, free[:1])
+            return draft
+        surplus = self.surplus(carried())
+        for slot, stack in smallest_first(draft, draft.carried, finds):
+            if not (is_ordinary(stack) and container.takes(stack)):
+                continue
+            if is_usable(self.registry, stack):
+                surplus[stack.name] -= move_across(draft, slot, surplus[stack.name])
+            else:
+                move_across(draft, slot, stack.count)
+        for item, count in self.lacking(carried()).items():
+            for slot, stack in smallest_first(draft, range(draft.carried.start)):
+                if stack.name == item and is_usable(self.registry, stack):
+                    count -= move_across(draft, slot, count, spare_slots)
+        return draft
 
 
 async def _nothing() -> None:
@@ -147,3 +188,37 @@ class Storeroom:
 
         known = [each for each in self.stock.containers if each.on_offer and visits[each] < _MOST_VISITS]
         return next(filter(has_business, sorted(known, key=appeal)), None)
+
+
+def has_room(registry: Registry, containers: Iterable[Container], stacks: Sequence[ItemStack]) -> bool:
+    """For all of them, as far as is remembered."""
+    left: list[ItemStack | None] = list(stacks)
+    for container in containers:
+        size = len(container.on_offer)
+        draft = Draft(registry, [*container.on_offer, *left], range(size, size + len(left)))
+        for slot, stack in zip(draft.carried, left, strict=True):
+            if stack and container.takes(stack):
+                draft.transfer(slot, range(size))
+        left = draft.slots[size:]
+    return not any(left)
+
+
+async def shelve(room: Storeroom, stacks: Sequence[ItemStack]) -> None:
+    """These very stacks, special ones too, nearest container first. What does not fit stays with the bot."""
+    registry, windows, left = room.bot.world.registry, room.body.windows, list(stacks)
+    for container in sorted(room.stock.containers, key=room.distance_to):
+        fitting = [each for each in left if has_room(registry, [container], [each.with_count(1)])]
+        if not fitting:
+            continue
+        room.announce(f"storing {fitting[0].name}")
+        if not await room.visit(container):
+            continue
+        for stack in fitting:
+            if room.bot.inventory.window is None:
+                break
+            draft = windows.draft()
+            moved = draft.gather(stack, draft.carried, range(draft.carried.start))
+            await windows.carry_out(draft)
+            left.remove(stack)
+            left += [stack.with_count(stack.count - moved)] if moved < stack.count else []
+        room.remember(container)
