@@ -24,6 +24,8 @@ DOCUMENTED_MEMBERS = {
     "Job": "check run",
     "JobQueue": "submit propose pause resume cancel move snapshot",
     "Site": "filled",
+    "Supplies": "obtain add_source",
+    "Source": "offer take",
     "Replay": "play_until play_to_end drive close",
     "RenderLoop": "start stop add remove get size",
     "Renderable": "active render clean_up",
@@ -32,7 +34,7 @@ DOCUMENTED_MEMBERS = {
 }
 # Users are handed these and never make one, so their constructors are not promised. Nor are features'.
 HANDED_OUT = """Body Caller Disagreement Entity Entry Holder Instance JobQueue Lack Ledger Log Manager Match
-Material Packet Player ProbeReport Problem RenderContext RenderLoop Report SchematicCache Site
+Material Packet Player ProbeReport Problem RenderContext RenderLoop Report SchematicCache Site Source
 Viewer Visitor"""
 
 
