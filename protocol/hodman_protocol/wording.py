@@ -25,3 +25,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
+
+
+def with_article(kind: str) -> str:
+    """An entity's kind in words, such as "an item frame"."""
+    noun = kind.replace("_", " ") or "mob"
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"

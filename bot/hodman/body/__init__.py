@@ -4,10 +4,9 @@ from hodman.body.approaching import carry_out_nearby
 from hodman.body.drops import IN_VIEW
 from hodman.body.handing_back import hand_back, is_safe_for_a_drop
 from hodman.body.journey import Journey
-from hodman.body.orders import Order, Outcome, Result, with_article
+from hodman.body.orders import Order, Outcome, Result
 from hodman.body.picking_up import cells_touching, has_room_for, next_heap, pick_up_drops
 from hodman.body.sightings import Own
-from hodman.body.signs import writable
 from hodman.body.status import Step
 from hodman.body.windows import CannotOpen
 
@@ -27,6 +26,4 @@ __all__ = [
     "is_safe_for_a_drop",
     "next_heap",
     "pick_up_drops",
-    "with_article",
-    "writable",
 ]

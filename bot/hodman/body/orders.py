@@ -10,6 +10,7 @@ from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import SignText
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import with_article
 
 
 class CannotPlace(HodmanError):
@@ -83,9 +84,3 @@ def require_right(result: Result, registry: Registry) -> None:
             raise PlacementRefused(f"The server would not let me {deed}.")
         case Outcome.DROPPED | Outcome.TIMED_OUT:
             raise PlacementRefused(f"The server did not answer when I tried to {deed}.")
-
-
-def with_article(kind: str) -> str:
-    """An entity's kind in words, such as "an item frame"."""
-    noun = kind.replace("_", " ") or "mob"
-    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"

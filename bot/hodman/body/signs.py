@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,11 +10,10 @@ from hodman.body.context import Context
 from hodman.placement import LEVEL, Looks
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
-from hodman_protocol.lengths import LONGEST_SIGN_LINE, clipped
+from hodman_protocol.lengths import writable
 from hodman_protocol.messages import SignEditorOpened, SignText, UpdateSign
 from hodman_protocol.text import plain_text
 
-_UNWRITABLE = re.compile("§.?|[\x00-\x1f\x7f\ud800-\udfff]")
 # Sixteenths of a turn either side of straight on, within which the server is sure which side is meant.
 _SPREAD = range(-2, 3)
 
@@ -63,11 +61,6 @@ class Signs:
         lines = (*(text.front if editor.front else text.back), "", "", "", "")[:4]
         self._written.add((editor.position, editor.front))
         self._context.send(UpdateSign(editor.position, tuple(map(writable, lines)), editor.front))
-
-
-def writable(line: str) -> str:
-    """As much of the line as a client may send."""
-    return clipped(_UNWRITABLE.sub("", line), LONGEST_SIGN_LINE)
 
 
 def _is_blank(data: Mapping[str, Any], front: bool) -> bool:

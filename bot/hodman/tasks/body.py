@@ -13,7 +13,7 @@ from hodman.body.lease import Claim
 from hodman.body.legs import Legs
 from hodman.body.orders import Order
 from hodman.body.parts import Parts
-from hodman.body.status import Step, Wait, listed
+from hodman.body.status import Status, Step, Wait, listed
 from hodman.body.windows import Windows
 from hodman.runtime import Scope
 from hodman.tasks.collect import collect
@@ -90,6 +90,10 @@ class Body:
         return listed(self._claim.status.waits, why)
 
     # What follows serves the built-in features, and is not part of the promised API.
+
+    @property
+    def status(self) -> Status:
+        return self._claim.status
 
     @property
     def scope(self) -> Scope:

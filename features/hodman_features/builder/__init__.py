@@ -25,12 +25,12 @@ from hodman_features.builder.plan.findings import Check as Check
 from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
 from hodman_features.builder.run.build import Build as Build
 from hodman_features.builder.run.chests.supply import supply_for as supply_for
-from hodman_features.builder.run.claims import Claims as Claims
+from hodman_features.builder.run.claims import Claims as Claims, Needs as Needs
 from hodman_features.builder.run.task import build
 from hodman_features.builder.run.undo import plan_undo as plan_undo
 from hodman_features.builder.run.walk.navigator import connected_parts as connected_parts
 from hodman_features.builder.run.worker import Teamwork as Teamwork, Worker as Worker
-from hodman_features.builder.run.workplace import Supply as Supply, Workplace as Workplace
+from hodman_features.builder.run.workplace import Supply as Supply
 
 # The other names above are for the built-in features, and may change.
 __all__ = ["Outcome", "Problem", "Reason", "Report", "Site", "build"]

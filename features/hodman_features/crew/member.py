@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, deque
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -13,7 +13,7 @@ from typing import Any
 from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
 from hodman.placement import Plan
-from hodman_features.builder import Claims, Reason, Teamwork, Tile, Why, Worker
+from hodman_features.builder import Claims, Needs, Reason, Teamwork, Tile, Why, Worker
 from hodman_features.crew.state import Call, CrewState
 from hodman_protocol.geometry import FACES, BlockPos
 
@@ -189,9 +189,9 @@ class Member(Claims, Teamwork):
 
     def leaves(self, plan: Plan) -> bool:
         names = {item.name for item in plan.items}
-        return bool(names) and names <= self.cannot_get and any(map(self.is_with_a_mate, names))
+        return bool(names) and names <= self.cannot_get and any(map(self._is_with_a_mate, names))
 
-    def is_with_a_mate(self, item: str) -> bool:
+    def _is_with_a_mate(self, item: str) -> bool:
         return item in self._state.astray or any(
             mate.bot.inventory.count(item) or (mate.is_fetching and item not in mate.cannot_get)
             for mate in self._state.mates_of(self)
@@ -207,6 +207,20 @@ class Member(Claims, Teamwork):
         return Counter(
             {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in bill.items()}
         )
+
+    async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
+        self.take(None)
+        self.is_fetching = True
+        try:
+            lacking = await trip(needs)
+        finally:
+            self.is_fetching, self.idle_since = False, None
+        self.cannot_get = self.cannot_get - {item for item, _ in needs} | lacking
+        return frozenset(item for item in lacking if not self._is_with_a_mate(item))
+
+    def still_short(self, short: Mapping[str, int]) -> Mapping[str, int]:
+        mates = [mate.bot.inventory for mate in self._state.mates_of(self)]
+        return Counter(short) - Counter({item: sum(each.count(item) for each in mates) for item in short})
 
     def gleans(self, drop: BlockPos) -> bool:
         return self._state.gleaner_of(drop, self) is self
@@ -231,8 +245,7 @@ class Member(Claims, Teamwork):
         return self._state.rooms.of_others(self)
 
     async def tend(self, worker: Worker) -> bool:
-        state, place = self._state, worker.place
-        in_flight = place.body.hands.in_flight
+        state, in_flight = self._state, worker.body.hands.in_flight
         self.claim(in_flight)
         self._floors = frozenset(worker.access.footing)
         self._has_chains = bool(worker.prerequisites.active)
@@ -274,7 +287,7 @@ class Member(Claims, Teamwork):
         is_out = await worker.access.leave()
         if is_out and self.bot.me.position.block == before and self._is_asked_to_move:
             with suppress(NoPath):
-                await worker.place.body.legs.go(Outside(site.grown(_WELL_CLEAR)), "a place out of the way")
+                await worker.body.legs.go(Outside(site.grown(_WELL_CLEAR)), "a place out of the way")
         self.give_up_place()
         self.note_body()
         self.idle_since, self._asked_to_move = None, -math.inf
@@ -303,11 +316,10 @@ class Member(Claims, Teamwork):
             self.note_shut_in()
             await self.bot.runtime.ticks(_RELIEF_TICKS)
             self.trouble = ""
-        worker.place.doing = "waiting for the crew to pack up"
-        await self.bot.runtime.until(
-            lambda: not any(each._has_to_pack for each in state.helpers), _PACKING_SECONDS
-        )
-        worker.place.doing = ""
+        with worker.body.step("waiting for the crew to pack up"):
+            await self.bot.runtime.until(
+                lambda: not any(each._has_to_pack for each in state.helpers), _PACKING_SECONDS
+            )
         for each in state.helpers:
             each.has_packed |= not each.is_active
         return True

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 from hodman import Bot, Died, Spawned
 from hodman.runtime import Fiber, Scope
 from hodman_features.builder import Build, BuildPhase, Progress, Report, Worker, supply_for
-from hodman_features.crew.materials import SharedMaterials
 from hodman_features.crew.member import Member
 from hodman_features.crew.roster import Roster
 from hodman_features.crew.state import Call, CrewState
@@ -125,7 +124,7 @@ class CrewRun(Build):
             build_state.site,
             build_state.options,
             build_state.ledger,
-            supply=SharedMaterials(self._state, member, supply_for(member.bot)),
+            supply=supply_for(member.bot),
             claims=member,
             team=member,
             state=build_state,
@@ -217,7 +216,7 @@ class CrewRun(Build):
     async def _pack_up(self, member: Member, worker: Worker) -> None:
         worker.prerequisites.abandon()
         await self._get_out(member, worker)
-        await worker.place.supply.finish(worker.place)
+        await worker.store_leftovers()
         # Picking the drops up leads back into the site.
         await self._get_out(member, worker)
         self._note_loads()

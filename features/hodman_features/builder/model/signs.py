@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from hodman.body import writable
 from hodman.world import World
 from hodman_features.builder.model.report import Problem, Reason
 from hodman_features.builder.model.survey import Status, Survey
 from hodman_features.schematics import read_sign
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.lengths import writable
 from hodman_protocol.messages import SignText
 
 # Paper cuts a line there, which is far more than the game's editor takes.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping
 
-from hodman.body import with_article
 from hodman.foresight import (
     Effect,
     Fate,
@@ -24,6 +23,7 @@ from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.wording import with_article
 
 _NEVER = (Fate.EXPLODED, Fate.KNOCKED_DOWN)
 _MOVES = (Fate.FILLED, Fate.BURIED)

@@ -23,7 +23,7 @@ from hodman_features.builder.run.by_command import Override, release_chunks
 from hodman_features.builder.run.claims import Claims
 from hodman_features.builder.run.fly.flight import Flight
 from hodman_features.builder.run.fly.steering import FlyingSteering
-from hodman_features.builder.run.passes import Passes
+from hodman_features.builder.run.passes import NeedMaterials, Passes
 from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.travel import see_whole_site
 from hodman_features.builder.run.walk import OnFoot
@@ -68,6 +68,7 @@ class Build:
         self._why_not_here = why_not_here or partial(why_another_world, bot, here.name, here.hashed_seed)
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
         self._worker: Worker | None = None
+        self._callers_steps = 0
         self._started = bot.runtime.now
         self._short: Mapping[str, int] = {}
         self._notes: list[str] = []
@@ -79,8 +80,9 @@ class Build:
         layers, rank = state.site.box.size[1], state.order.lowest_rank
         order = worker.next_order if worker else None
         block = state.site.block_at(order.position) if order else None
+        phase, doing = self._activity()
         return Progress(
-            phase=BuildPhase.WAITING if worker and worker.place.waiting else self._phase,
+            phase=phase,
             total=state.blueprint.total,
             correct=state.survey.correct,
             placed=state.placed,
@@ -88,8 +90,7 @@ class Build:
             layer=layers if rank is None else layers - rank if state.order.downwards else rank + 1,
             layers=layers,
             next_block=(order.position, block) if order and block and not block.is_air else None,
-            doing=(worker.place.waiting or worker.place.doing if worker else self._waiting_for)
-            or self._phase.value,
+            doing=doing,
             rate=state.meter.rate(self.bot.runtime.now),
         )
 
@@ -186,6 +187,18 @@ class Build:
             notes=(*self._notes, *sorted(state.remarks)),
         )
 
+    def _activity(self) -> tuple[BuildPhase, str]:
+        """Read from the status tree while the job holds the body."""
+        if self._worker is None:
+            return self._phase, self._waiting_for or self._phase.value
+        status = self._worker.body.status
+        if isinstance(status.wait, NeedMaterials):
+            return BuildPhase.WAITING, status.wait.why
+        if status.wait is not None:
+            return BuildPhase.WAITING, str(status.wait).removeprefix("because ")
+        own = status.steps[self._callers_steps :]
+        return self._phase, own[-1].text if own else self._phase.value
+
     def _find_exceptions(self) -> Generator[None, None, Problems]:
         return faults.exceptions(self.state, LastSeen(self.state.survey, self.bot.world))
 
@@ -231,6 +244,7 @@ class Build:
     async def _working(self, priority: Priority) -> AsyncIterator[Worker]:
         bot, state = self.bot, self.state
         async with bot.control(priority) as body:
+            self._callers_steps = len(body.status.steps)
             place = Workplace(bot, body, state, self._supply, self._claims)
             worker, hands = _worker_for(place, self._team), body.hands
 

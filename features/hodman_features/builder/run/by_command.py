@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.body import with_article, writable
 from hodman.foresight import Fate, Foresight, cells_to_spare, fluid_of
 from hodman.tasks import Action, Purpose
 from hodman_features.builder.model.blueprint import AIR_ID, TABLE_SIZE
@@ -29,10 +28,11 @@ from hodman_features.builder.run.travel import look_again
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos
-from hodman_protocol.lengths import text_units
+from hodman_protocol.lengths import text_units, writable
 from hodman_protocol.messages import SignText, SystemChat
 from hodman_protocol.registry import Trait
 from hodman_protocol.text import plain_text, translation_key
+from hodman_protocol.wording import with_article
 
 # The game's default. Each later pass tries smaller boxes, in case the server's limit is lower.
 FILL_LIMITS = (32768, 512, 1)

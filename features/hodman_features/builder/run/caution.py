@@ -110,7 +110,7 @@ class Caution:
         return SafeWay(
             harm,
             by_hand=by_hand,
-            has_bucket=lambda: scoops and not place.supply.shortfall(place, {"bucket": 1}),
+            has_bucket=lambda: scoops and not place.shortfall({"bucket": 1}),
             failed=failed,
         )
 

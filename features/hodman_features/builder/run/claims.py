@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Container, Iterable, Mapping, Sequence
 
 from hodman.placement import Plan
 from hodman_features.builder.model.order import Tile
 from hodman_protocol.geometry import BlockPos
+
+Needs = Sequence[tuple[str, int]]
 
 
 class Claims:
@@ -48,6 +50,14 @@ class Claims:
     def portion(self, bill: Mapping[str, int]) -> Counter[str]:
         """The most of what is left to build that this bot may fetch."""
         return Counter(bill)
+
+    async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
+        """Make the trip. Of the items that it did not bring, gives those that no other bot has either."""
+        return await trip(needs)
+
+    def still_short(self, short: Mapping[str, int]) -> Mapping[str, int]:
+        """Less what the others carry."""
+        return short
 
     def gleans(self, drop: BlockPos) -> bool:
         """Whether an item that lies there is for this bot to pick up."""

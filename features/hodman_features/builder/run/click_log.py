@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from hodman.body import Order, Outcome, Result, with_article
+from hodman.body import Order, Outcome, Result
 from hodman.placement import Plan
 from hodman.tasks import Action, Purpose
 from hodman.world import state_in
@@ -13,6 +13,7 @@ from hodman_features.builder.model.state import MOST_TRIES
 from hodman_features.builder.run.supply import can_afford_redo
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.wording import with_article
 
 MOST_REFUSALS_IN_A_ROW = 256
 # The server never saw a dropped click, so several of them make one try.

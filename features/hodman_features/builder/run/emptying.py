@@ -30,7 +30,6 @@ async def empty_containers(place: Workplace, cells: Iterable[BlockPos]) -> dict[
         if why := await _why_it_stays(place, cell):
             staying[cell] = why
     place.body.windows.close()
-    place.doing = ""
     return staying
 
 
@@ -46,7 +45,8 @@ async def _why_it_stays(place: Workplace, cell: BlockPos) -> Why | None:
         trouble = f"may hold items, and to look would {effect}. Break it yourself"
     else:
         try:
-            trouble = await _empty(place, cell, name)
+            with place.body.step(f"looking in the {name} at {cell}"):
+                trouble = await _empty(place, cell)
         except NoPath:
             trouble = "may hold items, and I can't get to it to look. Open a way to it, or break it yourself"
         except CannotOpen:
@@ -54,10 +54,10 @@ async def _why_it_stays(place: Workplace, cell: BlockPos) -> Why | None:
     return Why(Reason.PROTECTED, f"{name} {trouble}") if trouble else None
 
 
-async def _empty(place: Workplace, cell: BlockPos, name: str) -> str:
+async def _empty(place: Workplace, cell: BlockPos) -> str:
     windows = place.body.windows
     for _ in range(_MOST_LOADS):
-        slots = await _look_inside(place, cell, name)
+        slots = await _look_inside(place, cell)
         draft = windows.draft()
         if not (contents := [stack for slot in slots if (stack := draft.slots[slot])]):
             return ""
@@ -65,16 +65,15 @@ async def _empty(place: Workplace, cell: BlockPos, name: str) -> str:
             return "holds items. Empty it"
         if not await place.supply.make_room_for(place, contents):
             return "holds items that no linked chest has room for. Empty it, or link another chest"
-        slots = await _look_inside(place, cell, name)
+        slots = await _look_inside(place, cell)
         if not (taken := await _take_out(place, slots)):
             return "holds items that I can't take out. Empty it"
         await place.supply.put_away(place, taken)
     return "keeps filling up. Stop what feeds it"
 
 
-async def _look_inside(place: Workplace, cell: BlockPos, name: str) -> range:
+async def _look_inside(place: Workplace, cell: BlockPos) -> range:
     """Leaves it open, and gives its slots. Half of a double chest spills only its own."""
-    place.doing = f"looking in the {name} at {cell}"
     windows = place.body.windows
     if not windows.can_open_from_here(cell):
         windows.close()

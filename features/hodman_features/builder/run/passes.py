@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Generator
+from dataclasses import dataclass
 
 from hodman import NeedItems
 from hodman_features.builder.model.options import Obstacles
@@ -27,6 +28,12 @@ LOOK_AGAIN_SECONDS = 10.0
 _MOST_REPAIRS = 2
 # A server may send a sign's text through a filter before it shows it.
 _TEXT_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class NeedMaterials(NeedItems):
+    # What is short, and why it cannot be had.
+    why: str
 
 
 class Passes:
@@ -56,7 +63,7 @@ class Passes:
     async def pack_up(self) -> None:
         """Take the scaffolding down, collect the drops, store what is left over and end outside the site."""
         await self.tidy()
-        await self._place.supply.finish(self._place)
+        await self._worker.store_leftovers()
         # Picking the drops up leads back into the site.
         await self._worker.access.leave()
 
@@ -221,12 +228,11 @@ class Passes:
                 return bool(lacking)
             if self._runtime.now >= deadline:
                 return False
-            place.waiting = " ".join((f"need {list_items(short)}.", *place.supply.remarks(place))).rstrip(".")
-            with place.body.waiting(NeedItems(short)):
+            why = " ".join((f"need {list_items(short)}.", *place.supply.remarks(place))).rstrip(".")
+            with place.body.waiting(NeedMaterials(short, why)):
                 await self._runtime.sleep(min(LOOK_AGAIN_SECONDS, deadline - self._runtime.now))
-            place.waiting = ""
 
     def short(self) -> dict[str, int]:
         if not self._build_order.lacking:
             return {}
-        return dict(self._place.supply.shortfall(self._place, remaining_bill(self._state)))
+        return dict(self._place.shortfall(remaining_bill(self._state)))

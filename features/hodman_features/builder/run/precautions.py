@@ -61,10 +61,9 @@ class Precautions:
 
     async def _wait_for_ebb(self, order: Order, way: Ebbing, failed: Mapping[BlockPos, Why]) -> Why | None:
         deadline = self._runtime.now + _EBB_SECONDS
-        self._place.doing = "waiting for a flow to run dry"
-        while (
-            is_wet := isinstance(self._clicks.plan(order, failed), Ebbing)
-        ) and self._runtime.now < deadline:
-            await self._runtime.ticks(_LOOK_TICKS)
-        self._place.doing = ""
+        with self._place.body.step("waiting for a flow to run dry"):
+            while (
+                is_wet := isinstance(self._clicks.plan(order, failed), Ebbing)
+            ) and self._runtime.now < deadline:
+                await self._runtime.ticks(_LOOK_TICKS)
         return way.why if is_wet else None

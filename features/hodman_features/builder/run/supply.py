@@ -41,15 +41,14 @@ def can_afford_redo(place: Workplace, position: BlockPos) -> bool:
     kind = place.bot.world.registry.blocks[block.name] if block else None
     if kind is None or kind.item is None or kind.item in kind.drops or place.bot.me.is_creative:
         return True
-    return not place.supply.shortfall(place, {kind.item: remaining_bill(place.state)[kind.item] + 1})
+    return not place.shortfall({kind.item: remaining_bill(place.state)[kind.item] + 1})
 
 
 async def restock(place: Workplace, band: int, first: str | None, start: BlockPos | None) -> None:
     """Make a trip, and take the cells whose materials cannot be had off the build order."""
     state, bot = place.state, place.bot
     listed = await bot.runtime.work(needs(state, band, start or bot.me.position.block))
-    lacking = await place.supply.restock(place, [(first, 1), *listed] if first else listed)
-    place.doing = ""
+    lacking = await place.fetch([(first, 1), *listed] if first else listed)
     indices = {index for index, items in enumerate(state.blueprint.costs) if _is_held_up(items, lacking)}
     if indices != state.order.lacking:
         state.order.lacking = indices

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from hodman import Body, Ledger, Wait
+from hodman import Body, Ledger
 from hodman.body import Step
 from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.progress import BuildPhase
@@ -53,18 +52,9 @@ class _InOneBody(Build):
         super()._wait_for(reason)
 
 
-@dataclass(frozen=True)
-class _HeldUp(Wait):
-    why: str
-
-    def __str__(self) -> str:
-        return f"because {self.why}"
-
-
 async def _show(work: Build, body: Body, step: Step) -> None:
     while True:
-        progress, holder = work.progress, body.bot.lease.holder
-        is_waiting, is_explained = progress.phase is BuildPhase.WAITING, holder and holder.status.wait
-        step.text, step.done = "building" if is_waiting else progress.doing, progress.correct
-        with body.waiting(_HeldUp(progress.doing)) if is_waiting and not is_explained else nullcontext():
-            await body.bot.runtime.ticks(_SHOWN_EVERY_TICKS)
+        progress = work.progress
+        phase = BuildPhase.BUILDING if progress.phase is BuildPhase.WAITING else progress.phase
+        step.text, step.done = phase.value, progress.correct
+        await body.bot.runtime.ticks(_SHOWN_EVERY_TICKS)

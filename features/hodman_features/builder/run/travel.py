@@ -18,19 +18,18 @@ async def bring_into_view(place: Workplace, target: BlockPos) -> bool:
     """Go towards a cell until its chunk is loaded. False if that cannot be done."""
     world, me, runtime, legs = place.bot.world, place.bot.me, place.bot.runtime, place.body.legs
     vain, nearest = 0, math.inf
-    while not world.is_loaded(target) and vain < _MOST_VAIN_TRIES:
-        place.doing = "travelling to the site"
-        await place.access.step_out()
-        path = await legs.find_path(Near(target._replace(y=me.position.block.y), _NEAR_ENOUGH))
-        if path is not None:
-            journey = legs.follow(path)
-            await runtime.until(lambda: journey.done or world.is_loaded(target), math.inf)  # noqa: B023
-        gap = math.hypot(me.position.x - target.x, me.position.z - target.z)
-        vain, nearest = (0, gap) if gap < nearest - 2 else (vain + 1, nearest)
-        if vain:
-            await runtime.until(lambda: world.is_loaded(target), _CHUNK_WAIT_SECONDS)
+    with place.body.step("travelling to the site"):
+        while not world.is_loaded(target) and vain < _MOST_VAIN_TRIES:
+            await place.access.step_out()
+            path = await legs.find_path(Near(target._replace(y=me.position.block.y), _NEAR_ENOUGH))
+            if path is not None:
+                journey = legs.follow(path)
+                await runtime.until(lambda: journey.done or world.is_loaded(target), math.inf)  # noqa: B023
+            gap = math.hypot(me.position.x - target.x, me.position.z - target.z)
+            vain, nearest = (0, gap) if gap < nearest - 2 else (vain + 1, nearest)
+            if vain:
+                await runtime.until(lambda: world.is_loaded(target), _CHUNK_WAIT_SECONDS)
     legs.stop()
-    place.doing = ""
     return world.is_loaded(target)
 
 

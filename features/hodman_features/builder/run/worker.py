@@ -50,7 +50,7 @@ class Worker:
     def __init__(
         self, place: Workplace, team: Teamwork, steering: Callable[[Clicks, Prerequisites, Rest], Steering]
     ) -> None:
-        self.place, self.access, self.team = place, place.access, team
+        self.place, self.body, self.access, self.team = place, place.body, place.access, team
         self.clicks = Clicks(place, place.access.band)
         self.click_log = ClickLog(place, self.clicks.caution.side_effects)
         self.prerequisites = Prerequisites(
@@ -115,6 +115,9 @@ class Worker:
         self._hands.offer([])
         await self._runtime.until(lambda: not self._hands.in_flight, _LANDING_SECONDS)
         self._settle()
+
+    async def store_leftovers(self) -> None:
+        await self.place.supply.finish(self.place)
 
     def _settle(self) -> None:
         self._settled.clear()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from hodman import BlockState, Body, Bot, ItemStack, Ledger
@@ -22,10 +23,6 @@ class Workplace:
     state: BuildState
     supply: Supply
     claims: Claims
-    # For `status`, such as "fetching oak_planks". Whoever sets it clears it.
-    doing: str = ""
-    # Why the job stands still, such as "my chests are full". While it is set, the phase is WAITING.
-    waiting: str = ""
     access: Access = field(init=False)
 
     @property
@@ -39,6 +36,13 @@ class Workplace:
     @property
     def ledger(self) -> Ledger:
         return self.state.ledger
+
+    async def fetch(self, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
+        """`Supply.restock`, allowing for what the rest of a crew carries."""
+        return await self.claims.fetch(needs, partial(self.supply.restock, self))
+
+    def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
+        return self.claims.still_short(self.supply.shortfall(self, bill))
 
 
 class Supply(Protocol):

@@ -137,7 +137,7 @@ class Restocking:
 
         if any(map(is_due, inventory.finds)):
             await self.trip.room.set_off()
-            place.doing = "putting back what I picked up"
+            self.trip.room.announce("putting back what I picked up")
             await hand_back(
                 place.bot.context, place.body.legs, place.body.windows, is_due, keep_out=workspace
             )
@@ -161,11 +161,11 @@ class Restocking:
             before, left_behind = self.drops.waiting(), set(self.drops.left_behind)
             if self.drops.left_behind and self.place.bot.inventory.free_slots:
                 await self.trip.room.set_off()
-                self.place.doing = "going back for drops"
+                self.trip.room.announce("going back for drops")
                 await self.drops.go_back(self.place.body)
             if len(self.drops.without_room()) < len(self.drops.waiting()):
                 await self.trip.room.set_off()
-                self.place.doing = "picking up drops"
+                self.trip.room.announce("picking up drops")
                 await self.drops.collect(self.place.body)
             if not number and self.trip.room.has_set_off:
                 self.drops.begin_round()
@@ -213,7 +213,7 @@ class Restocking:
         if not self.trip.room.has_set_off and len(self.drops.without_room()) < len(self.drops.waiting()):
             # To climb nowhere is to come to a halt.
             await self.place.access.climb_to(())
-            self.place.doing = "picking up drops"
+            self.trip.room.announce("picking up drops")
             await self.drops.collect(self.place.body, is_last_try=False)
 
     async def _store_all_but(self, load: Counter[str]) -> None:
@@ -229,7 +229,7 @@ class Restocking:
         room, drops = self.trip.room, self.drops
         while heap := drops.next_to_climb_for():
             self.place.body.windows.close()
-            self.place.doing = "climbing up for dropped items"
+            self.trip.room.announce("climbing up for dropped items")
             places = {cell: drop for drop in heap for cell in cells_touching(drop.position)}
             if await self.place.access.climb_to(places.keys(), thrifty=all(map(is_scaffolding, heap))):
                 drops.note_climb([places.get(self.place.bot.me.position.block, heap[0])])
@@ -245,7 +245,7 @@ class Restocking:
             self.bill and not self.availability().obtainable
         ):
             return
-        place.doing = "walking back to the site"
+        self.trip.room.announce("walking back to the site")
         with suppress(NoPath):
             await place.body.legs.go(Inside(site.grown(_FAR // 2)), "the site")
 
@@ -309,9 +309,7 @@ class Restocking:
             if runtime.now >= deadline:
                 place.state.stopped = f"{hitch.why[0].upper()}{hitch.why[1:]}."
                 return False
-            place.waiting = hitch.why
             with place.body.waiting(hitch):
                 await runtime.sleep(min(_FULL_SECONDS, deadline - runtime.now))
                 hitch = await attempt(runtime.now - began)
-            place.waiting = ""
         return True

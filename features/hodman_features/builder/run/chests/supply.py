@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import TypedDict
@@ -293,23 +293,22 @@ class ChestSupply:
     async def _restocking(
         self, place: Workplace, bill: Counter[str], needs: Sequence[tuple[str, int]]
     ) -> AsyncIterator[Restocking]:
-        trip = self._trip(place)
-        self._remarks = []
-        self._stores.forgive()
-        await place.body.windows.settle()
-        errand = Restocking(place, self._stores, trip, *self._begin(place), bill, needs)
-        trip.kept = errand.loadout.belongings & trip.room.carried
-        await trip.return_box()
-        yield errand
-        # When the lease is lost, the body closes the window itself.
-        place.body.windows.close()
-        if trip.room.has_set_off:
-            await errand.return_to_site()
-        self._remarks += filter(None, [trip.boxes.trouble])
-        place.doing = ""
+        with place.body.step("seeing to my supplies") as step:
+            trip = self._trip(place, step.rename)
+            self._remarks = []
+            self._stores.forgive()
+            await place.body.windows.settle()
+            errand = Restocking(place, self._stores, trip, *self._begin(place), bill, needs)
+            trip.kept = errand.loadout.belongings & trip.room.carried
+            await trip.return_box()
+            yield errand
+            # When the lease is lost, the body closes the window itself.
+            place.body.windows.close()
+            if trip.room.has_set_off:
+                await errand.return_to_site()
+            self._remarks += filter(None, [trip.boxes.trouble])
 
-    def _trip(self, place: Workplace) -> Trip:
-        announce = partial(setattr, place, "doing")
+    def _trip(self, place: Workplace, announce: Callable[[str], object] = lambda _: None) -> Trip:
         room = Storeroom(self._bot, place.body, self._stores.stock, announce, place.access.step_out)
         return Trip(self._stores, room, place.site.box.__contains__)
 

@@ -77,10 +77,10 @@ class DugScaffolding:
         bot, place = self._bot, self._place
         self._outwaited.add(drop.id)
         await pick_up_drops(bot.context, place.body.legs, self._drops.is_own, reversible=True)
-        place.doing = f"waiting for a drop at {drop.position.block} to vanish, to keep it out of the build"
-        seconds = self._drops.fell_at(drop) + _GONE_SECONDS - bot.runtime.now
-        await bot.runtime.until(lambda: drop.id not in bot.world.entities, max(seconds, 0))
-        place.doing = ""
+        doing = f"waiting for a drop at {drop.position.block} to vanish, to keep it out of the build"
+        with place.body.step(doing):
+            seconds = self._drops.fell_at(drop) + _GONE_SECONDS - bot.runtime.now
+            await bot.runtime.until(lambda: drop.id not in bot.world.entities, max(seconds, 0))
 
     def was_outwaited(self, drop: Entity) -> bool:
         return drop.id in self._outwaited

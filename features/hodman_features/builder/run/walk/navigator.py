@@ -284,10 +284,9 @@ class Navigator:
         await self.step_out()
         self.is_fetching = True
         try:
-            await place.supply.restock(place, [(block.name, count + _SPARE_BLOCKS)])
+            await place.fetch([(block.name, count + _SPARE_BLOCKS)])
         finally:
             self.is_fetching = False
-        place.doing = ""
         self._may_fetch = self._carried(self._block() or block) > carried
         return False
 

@@ -134,13 +134,12 @@ class OnFoot:
         # Getting out may take scaffolding of its own.
         for _ in range(_ROUNDS):
             if before := surroundings.scaffold:
-                self._place.doing = "taking the scaffolding down"
-                await self._come_to_site(min(before))
-                await self._take_down_all()
+                with self._place.body.step("taking the scaffolding down"):
+                    await self._come_to_site(min(before))
+                    await self._take_down_all()
             is_out = not await self._stays_in_the_pit() and await self._pits.climb_out()
             if surroundings.scaffold <= before:
                 break
-        self._place.doing = ""
         self._remover.forget_what_never_stood()
         parked, remarks = self._place.state.order.parked, self._place.state.remarks
         remarks.discard(_OVERGROWN)
