@@ -50,20 +50,20 @@ class Caution:
             return Doubt.MAY_HOLD_ITEMS
         return way
 
-    def why_not_placed(self, plan: Plan) -> Why | None:
+    def why_not_placed(self, position: BlockPos, cells: Mapping[BlockPos, int]) -> Why | None:
         harm = self._harm()
-        forecast = harm.foresee_placing(plan.cells)
-        self._note(plan.position, forecast.is_stirring)
+        forecast = harm.foresee_placing(cells)
+        self._note(position, forecast.is_stirring)
         effect = harm.of(forecast, digging=False)
-        fluid = fluid_of(self._world.registry, plan.expected)
+        fluid = fluid_of(self._world.registry, cells[position])
         if effect is None and fluid is None:
-            self._note_flood(plan.position, forecast)
+            self._note_flood(position, forecast)
         elif effect is None and fluid is not None and fluid.name == "lava":
             # What it would set alight may not be built yet.
-            later = Foresight(self._world, Finished(self._state, self._world)).place(plan.cells)
-            is_allowed = plan.position in self._state.options.allowed
+            later = Foresight(self._world, Finished(self._state, self._world)).place(cells)
+            is_allowed = position in self._state.options.allowed
             effect = next((each for each in later if each.fate is Fate.BURNT and not is_allowed), None)
-        return None if effect is None else why_unsafe(plan.position, effect, digging=False)
+        return None if effect is None else why_unsafe(position, effect, digging=False)
 
     def ticks_to_settle(self, clicked: Iterable[BlockPos]) -> int:
         """How long the water that these clicks let in will run. Until then the world does not show it."""

@@ -108,13 +108,23 @@ class Clicks:
         ):
             return Hindrance.UNSUPPORTED
         plan = self._hands.plan_for(order)
+        if plan is Hindrance.NO_FACE:
+            return self._why_not_poured(position, order.wanted) or plan
         if not isinstance(plan, Plan):
             return plan
         if plan.room and not state.order.clearing and position not in state.ledger.scaffold:
             inner = further_in(state, self._world, position)
             if inner is not None and inner not in failed:
                 return First(inner)
-        return self.caution.why_not_placed(plan) or plan
+        return self.caution.why_not_placed(plan.position, plan.cells) or plan
+
+    def _why_not_poured(self, position: BlockPos, wanted: int) -> Why | None:
+        """Known beforehand, it spares putting up a block to pour against and digging it again."""
+        registry = self._world.registry
+        if self._state.blueprint.book.needs_water(wanted):
+            wanted = registry.state_id(registry.blocks["water"].default)
+        is_pour = registry.block_of(wanted).name in ("water", "lava")
+        return self.caution.why_not_placed(position, {position: wanted}) if is_pour else None
 
     def _plan_dig(self, order: Order, failed: Mapping[BlockPos, Why]) -> Answer:
         why = self._state.guard.why_not_cleared(self._world, order.position)

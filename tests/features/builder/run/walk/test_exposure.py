@@ -56,3 +56,9 @@ def test_it_does_not_pour_from_where_the_water_will_run():
     feet = job.player.position
     assert feet.y >= ORIGIN.y + 2 or feet.block.z != ORIGIN.z + 1
     assert job.finish().startswith("Done")
+
+
+def test_no_block_is_put_up_to_pour_against_while_the_pour_would_flood():
+    job = SurvivalJob({(0, 0, 0): "stone", (2, 2, 0): "water[level=0]"})
+    assert "unsafe" in job.build()
+    assert [entry.block.name for entry in job.log.placements] == ["stone"]
