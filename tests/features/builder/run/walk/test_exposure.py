@@ -5,16 +5,16 @@ from tests.support.survival_job import ORIGIN, SurvivalJob
 LENGTH = 7
 
 
-def channel_to_pour(height=2, extra=(), without=()):
+def channel_to_pour():
     """All of it stands but the water, which runs west over a hopper."""
-    shell = Box.sized(BlockPos(0, 0, 0), (LENGTH + 2, height, 3))
+    shell = Box.sized(BlockPos(0, 0, 0), (LENGTH + 2, 2, 3))
     walls = {cell: "glass" for cell in shell if not (cell.z == 1 and cell.y and 0 < cell.x <= LENGTH)}
-    walls |= {BlockPos(1, 0, 1): "hopper"} | dict(extra)
+    walls |= {BlockPos(1, 0, 1): "hopper"}
     flow = {(x, 1, 1): f"water[level={LENGTH - x}]" for x in range(1, LENGTH + 1)}
     job = SurvivalJob(walls | flow, stocked=False)
     job.give({"water_bucket": 1, "dirt": 32, "iron_shovel": 1})
-    for cell in walls.keys() - set(without):
-        job.world.set_block(ORIGIN.offset(*cell), walls[cell])
+    for cell, name in walls.items():
+        job.world.set_block(ORIGIN.offset(*cell), name)
     job.remember()
     return job
 
@@ -27,6 +27,7 @@ def leave_a_drop(job, x, y, z):
 
 def test_a_drop_in_a_channel_is_fetched_before_the_water_is_poured():
     job = channel_to_pour()
+    job.player.teleport(Vec3(*ORIGIN).offset(LENGTH + 1.5, 2, 1.5))
     leave_a_drop(job, 3, 1, 1)
     assert job.build().startswith("Done")
     assert job.log.of("hopper") == job.log.of("loss") == []
@@ -34,12 +35,9 @@ def test_a_drop_in_a_channel_is_fetched_before_the_water_is_poured():
 
 
 def test_a_drop_that_nobody_can_get_at_is_not_washed_into_a_hopper():
-    cover = Box(BlockPos(0, 0, -2), BlockPos(6, 3, 4))
     job = channel_to_pour()
-    for cell in cover:
-        if not job.world.block_at(ORIGIN.offset(*cell)).name.endswith(("glass", "hopper")) and (
-            cell.y != 1 or cell.z != 1
-        ):
+    for cell in Box(BlockPos(0, 0, -2), BlockPos(LENGTH - 1, 3, 4)):
+        if cell not in job.blocks:
             job.world.set_block(ORIGIN.offset(*cell), "stone")
     leave_a_drop(job, 3, 1, 1)
     job.build(timeout=600)
