@@ -29,7 +29,7 @@ def order_for(bot, position, block, **options):
 def place(stage, bot, position, block, **options):
     """Go to where it can be done, and do it. Raises as the hands do."""
     order = order_for(bot, position, block, **options)
-    stage.drive(bot, lambda body: fulfil(bot.context, body.legs, body.hands, order))
+    stage.drive(bot, lambda body: fulfil(bot.context, body.legs, body.hands, order, anyway=True))
 
 
 def random_trials(registry, seed, each):
