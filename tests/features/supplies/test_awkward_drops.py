@@ -29,3 +29,22 @@ def test_a_block_over_powder_snow_is_dug_from_where_its_drop_is_caught():
 
     assert home.ending().startswith("Done")
     assert home.player.items()["bricks"] == 1 and home.server.log.of("death") == []
+
+
+def test_after_a_cancel_it_fills_in_a_hole_that_it_does_not_fit_into_and_breaks_nothing_more():
+    home = Homestead(floor("bricks", 8, 8))
+    home.player.give("dirt", 4)
+    home.player.give("bricks", 64)
+    home.tell("load plan", f"at {ORIGIN.offset(0, -1, 0)}", "set obstacles clear", "build", "yes")
+    home.until(lambda: home.server.log.breaks)
+    hole = home.server.log.breaks[0].position
+    home.world.set_block(hole.offset(0, 2, 0), "bedrock")
+    (drop,) = home.server.drops
+    drop.velocity = Vec3(0, 0, 0)
+    drop.move(hole.floor_centre)
+
+    home.ask("cancel")
+
+    assert home.ending() == "Stopped: plan is cancelled. No scaffolding is left."
+    assert home.server.drops == [] and len(home.server.log.breaks) == 1
+    assert home.world.block_at(hole).name in ("dirt", "grass_block")

@@ -80,6 +80,7 @@ class BuildState:
         self.remarks: set[str] = set()
         self._was_empty: NDArray[np.bool_] | None = None
         self.stopped: str | None = None
+        self.is_cancelled = False
 
     def placements(self, position: BlockPos) -> int:
         return self._placements.item(self.site.cell_of(position)) if position in self.site.box else 0

@@ -146,6 +146,7 @@ class Build:
             await Passes(worker, self._enter).pack_up()
             self._notes = list(self._supply.remarks(worker.place))
 
+        self.state.is_cancelled = True
         await self._keep_at(pack_up, survey=False)
         return len(self.state.ledger.scaffold)
 

@@ -12,6 +12,7 @@ from hodman import StorageFull, Vec3, Wait
 from hodman.body import cells_touching, hand_back
 from hodman.inventory import Find, best_tool, gets_drop, is_ordinary
 from hodman.paths import Inside, NoPath
+from hodman_features.builder.run.chests.lifting import lift_drops
 from hodman_features.builder.run.chests.loadout import Loadout
 from hodman_features.builder.run.supply import ask_for_tool, tool_wanted
 from hodman_features.builder.run.workplace import Workplace
@@ -196,6 +197,8 @@ class Restocking:
             if not 0 < (left := self.drops.count().total()) < fewest:
                 break
             fewest = left
+        if self.place.state.is_cancelled and self.drops.lying():
+            await lift_drops(self.place, self.drops)
         return True
 
     async def _take_scaffolding_down(self) -> None:

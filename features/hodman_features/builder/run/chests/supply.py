@@ -212,7 +212,7 @@ class ChestSupply:
             await errand.trip.room.look_again(math.inf)
             trip = errand.trip
             trip.kept = errand.loadout.belongings + Counter({BUCKET: self._stores.have()[BUCKET]})
-            if await errand.sweep_for_the_last_time():
+            if has_room_left := await errand.sweep_for_the_last_time():
                 await errand.sweep(Counter())
             await trip.return_box()
             if not trip.boxes.is_on_loan:
@@ -220,6 +220,10 @@ class ChestSupply:
             await errand.hand_back()
             if self._stores.stock.containers and (unstored := trip.room.carried - trip.kept):
                 self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
+            # The way out of a pit to the chests may have taken scaffolding.
+            if has_room_left and place.ledger.scaffold:
+                await errand.sweep_for_the_last_time()
+                await errand.hand_back()
         if lost := errand.drops.count():
             self._remarks.append(f"I could not pick up {list_items(lost)}.")
         if lost := self._bot.context.drops.take_losses():
