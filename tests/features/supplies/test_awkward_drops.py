@@ -48,3 +48,18 @@ def test_after_a_cancel_it_fills_in_a_hole_that_it_does_not_fit_into_and_breaks_
     assert home.ending() == "Stopped: plan is cancelled. No scaffolding is left."
     assert home.server.drops == [] and len(home.server.log.breaks) == 1
     assert home.world.block_at(hole).name in ("dirt", "grass_block")
+
+
+def test_the_hole_that_it_stands_in_is_filled_and_the_block_that_it_climbed_out_on_is_kept():
+    home = Homestead(floor("bricks", 1, 1) | floor("bricks", 1, 1, y=1))
+    bottom = ORIGIN.offset(0, -2, 0)
+    home.world.fill(Box(bottom, ORIGIN), "air")
+    home.player.teleport(bottom.floor_centre)
+    for item, count in {"bricks": 2, "dirt": 8}.items():
+        home.player.give(item, count)
+    home.wait(1)
+
+    home.tell("load plan", f"at {bottom}", "build")
+
+    assert home.ending().startswith("Done")
+    assert home.server.drops == [] and home.player.items()["dirt"] == 8

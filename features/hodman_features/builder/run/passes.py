@@ -55,9 +55,12 @@ class Passes:
                 await self._build_all_it_can()
             # A walker that was shut in digs its way out, and others may have been at what is out of view.
             setbacks, extra = state.survey.setbacks, self._to_clear()
+            # Down a hole with one cell left to fill, it is in its own way until it has climbed out.
+            is_in_the_way = self._place.bot.me.position.block in self._build_order.parked
             await self.pack_up()
             await self._take_last_look()
-            if state.stopped or (state.survey.setbacks == setbacks and self._to_clear() <= extra):
+            is_settled = state.survey.setbacks == setbacks and self._to_clear() <= extra
+            if state.stopped or (is_settled and not is_in_the_way):
                 return
 
     async def pack_up(self) -> None:
