@@ -10,7 +10,7 @@ from hodman.tasks import Action, Purpose
 from hodman.world.views import has_trait
 from hodman_features.builder.plan.refilling import plan_refill
 from hodman_features.builder.run.workplace import Workplace
-from hodman_features.supplies.drops import Drops
+from hodman_features.supplies import Drops
 from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import Face
 from hodman_protocol.registry import Trait
@@ -53,9 +53,9 @@ def _filling(place: Workplace, hole: BlockPos, first: BlockState) -> BlockState 
 
 async def _fill(place: Workplace, hole: BlockPos, block: BlockState) -> bool:
     place.body.windows.close()
-    place.doing = "filling a hole in, to get a drop out of it"
     entry = place.ledger.record(Action(place.bot.runtime.now, Purpose.UNDO, hole, AIR, block))
-    with suppress(CannotPlace, OutOfReach, NoPath, PlacementRefused):
+    step = place.body.step("filling a hole in, to get a drop out of it")
+    with step, suppress(CannotPlace, OutOfReach, NoPath, PlacementRefused):
         await place.body.place(hole, block)
         return True
     place.ledger.amend(entry, None)
