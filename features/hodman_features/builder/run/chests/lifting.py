@@ -7,7 +7,6 @@ from contextlib import suppress
 
 from hodman import BlockPos, BlockState, CannotPlace, NoPath, OutOfReach, PlacementRefused
 from hodman.tasks import Action, Purpose
-from hodman.world.views import has_trait
 from hodman_features.builder.plan.refilling import plan_refill
 from hodman_features.builder.run.workplace import Workplace
 from hodman_features.supplies import Drops
@@ -22,7 +21,10 @@ _SQUEEZING_TICKS = 20
 
 async def lift_drops(place: Workplace, drops: Drops) -> None:
     """To dig a way to them would be to go on breaking after the owner said stop."""
-    world = place.bot.world
+
+    def is_empty(cell: BlockPos) -> bool:
+        return (block := place.bot.world.block_at(cell)) is not None and block.is_air
+
     dug = {cell: first for cell, (first, left) in place.ledger.changes().items() if left.is_air}
     for _ in range(_MOST_FILLS):
         holes = {drop.position.offset(0, 0.01, 0).block for drop in drops.lying()} & dug.keys()
@@ -30,10 +32,10 @@ async def lift_drops(place: Workplace, drops: Drops) -> None:
             return
         hole = min(holes, key=lambda cell: (cell.y, cell))
         # From the bottom, or it would shut a hollow in.
-        while (below := hole.step(Face.DOWN)) in dug and has_trait(world, below, Trait.AIR):
+        while (below := hole.step(Face.DOWN)) in dug and is_empty(below):
             hole = below
-        block, is_open = _filling(place, hole, dug.pop(hole)), has_trait(world, hole, Trait.AIR)
-        if block and is_open and not has_trait(world, below, Trait.AIR) and await _fill(place, hole, block):
+        block = _filling(place, hole, dug.pop(hole))
+        if block and is_empty(hole) and not is_empty(below) and await _fill(place, hole, block):
             await place.bot.runtime.ticks(_SQUEEZING_TICKS)
             drops.begin_last_round()
             await drops.collect(place.body)
