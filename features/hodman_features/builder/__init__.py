@@ -30,7 +30,6 @@ from hodman_features.builder.run.task import build
 from hodman_features.builder.run.undo import plan_undo as plan_undo
 from hodman_features.builder.run.walk.navigator import connected_parts as connected_parts
 from hodman_features.builder.run.worker import Teamwork as Teamwork, Worker as Worker
-from hodman_features.builder.run.workplace import Supply as Supply
 
 # The other names above are for the built-in features, and may change.
 __all__ = ["Outcome", "Problem", "Reason", "Report", "Site", "build"]

@@ -167,14 +167,10 @@ class Member(Claims, Teamwork):
     def _caps_a_mates_pillar(self, position: BlockPos) -> bool:
         """Whoever has just climbed out through a gap needs it a little longer, to dig the pillar."""
         state = self._state
-        for depth in range(1, _PILLAR_DEPTH + 1) if state.rigged_at else ():
+        for depth in range(1, _PILLAR_DEPTH + 1) if state.laid_at else ():
             below = position.offset(0, -depth, 0)
-            is_fresh = state.now() - state.rigged_at.get(below, -math.inf) < _CLIMBING_OUT_SECONDS
-            if (
-                is_fresh
-                and self.bot.world.state_id(*below)
-                and state.rigger_of(below) not in (None, self.bot)
-            ):
+            is_fresh = state.now() - state.laid_at.get(below, -math.inf) < _CLIMBING_OUT_SECONDS
+            if is_fresh and self.bot.world.state_id(*below) and state.owner_of(below) not in (None, self.bot):
                 return True
         return False
 
@@ -226,7 +222,7 @@ class Member(Claims, Teamwork):
         return self._state.gleaner_of(drop, self) is self
 
     def rig(self, scaffold: BlockPos) -> None:
-        self._state.rigged_at[scaffold] = self._state.now()
+        self._state.laid_at[scaffold] = self._state.now()
         self._state.scaffold_owners[scaffold] = self.bot
         self.claim((scaffold,))
         for mate in self._state.rooms.others_at(scaffold, self):
@@ -234,12 +230,12 @@ class Member(Claims, Teamwork):
 
     def may_remove(self, scaffold: BlockPos) -> bool:
         state = self._state
-        return state.rigger_of(scaffold) in (None, self.bot) and not state.floors.others_at(scaffold, self)
+        return state.owner_of(scaffold) in (None, self.bot) and not state.floors.others_at(scaffold, self)
 
     def others_scaffold(self) -> set[BlockPos]:
         state = self._state
         standing = self._build_state.ledger.scaffold.keys() - self._build_state.props
-        return {cell for cell in standing if state.rigger_of(cell) not in (None, self.bot)}
+        return {cell for cell in standing if state.owner_of(cell) not in (None, self.bot)}
 
     def others_room(self) -> set[BlockPos]:
         return self._state.rooms.of_others(self)

@@ -66,7 +66,7 @@ class CrewState(Generic[_Member]):
         # Those of `clicks` that have gone to the server.
         self.sent: ClickClaims[_Member] = ClickClaims()
         self.scaffold_owners = scaffold_owners
-        self.rigged_at: dict[BlockPos, float] = {}
+        self.laid_at: dict[BlockPos, float] = {}
         # Items that a bot had when it died or dropped out, and until when they may still turn up.
         self._astray: dict[str, float] = {}
         self._gleaners: dict[BlockPos, tuple[_Member, float]] = {}
@@ -117,7 +117,7 @@ class CrewState(Generic[_Member]):
         self._gleaners[drop] = gleaner, now + _GLEANING_SECONDS
         return gleaner
 
-    def rigger_of(self, cell: BlockPos) -> Bot | None:
+    def owner_of(self, cell: BlockPos) -> Bot | None:
         """Who is to use this scaffolding and take it down. None if it is anyone's."""
         owner = self.scaffold_owners.get(cell)
         if owner is None or not any(each.bot is owner and each.keeps_scaffold for each in self.members):

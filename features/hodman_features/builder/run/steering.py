@@ -89,7 +89,7 @@ class Steering(ABC):
         """The work looks finished, and has yet to settle."""
 
     @abstractmethod
-    def _may_move_on(self, clicks: list[Click], flying: Collection[BlockPos]) -> bool:
+    def _may_move_on(self, clicks: list[Click], under_way: Collection[BlockPos]) -> bool:
         """Whether to look for the next stop, with these clicks in hand and under way."""
 
     def _ready_nearby(self) -> Rows:
@@ -120,14 +120,14 @@ class Steering(ABC):
     def has_failed(self, position: BlockPos, feet: Vec3) -> bool:
         return position in self._failed and feet.block in self._failed[position]
 
-    def watch(self, clicks: list[Click], flying: Collection[BlockPos]) -> None:
+    def watch(self, clicks: list[Click], under_way: Collection[BlockPos]) -> None:
         """Let go of a focus that has been clicked, or that turns out not to be possible from its stance."""
         focus = self.focus
         if focus is None:
             return
         position = focus.order.position
         is_wanted = position in self._prerequisites.cells() or self._build_order.has_task(position)
-        if not is_wanted or position in flying:
+        if not is_wanted or position in under_way:
             self.focus = None
         elif not any(order.position == position for order, _ in clicks):
             is_late = self._runtime.tick - focus.since > _LONGEST_JOURNEY_TICKS
@@ -150,7 +150,7 @@ class Steering(ABC):
         self,
         heads: list[Click],
         clicks: list[Click],
-        flying: Collection[BlockPos],
+        under_way: Collection[BlockPos],
         *,
         chains_only: bool,
         has_enough: bool,
@@ -158,18 +158,18 @@ class Steering(ABC):
         """Find the next thing to move for. False if that changed the work, which is then looked at again."""
         in_hand = {order.position for order, _ in clicks}
         is_digging = bool(clicks) and clicks[0][0].wanted is None and not self._me.is_creative
-        if self.focus is not None or is_digging or not self._may_move_on(clicks, flying):
+        if self.focus is not None or is_digging or not self._may_move_on(clicks, under_way):
             return True
         if waiting := [click for click in heads if click[0].position not in in_hand]:
             nearest = min(waiting, key=lambda click: self._gap(click[0].position))
             firsts = (chain.steps[0].position for chain in self._prerequisites.active if chain.steps)
             # A nearer chain that is getting on will have its next click in a moment.
-            busy = (self._gap(cell) for cell in firsts if cell in flying or cell in in_hand)
+            busy = (self._gap(cell) for cell in firsts if cell in under_way or cell in in_hand)
             is_nearest = min(busy, default=math.inf) >= self._gap(nearest[0].position)
             return not is_nearest or await self._head_for(nearest, in_hand)
         if chains_only or has_enough or self._prerequisites.active:
             return True
-        choice = await self._runtime.work(self._choose(in_hand, is_busy=bool(in_hand or flying)))
+        choice = await self._runtime.work(self._choose(in_hand, is_busy=bool(in_hand or under_way)))
         if isinstance(choice, BlockPos):
             await self._unstick(choice)
             return False

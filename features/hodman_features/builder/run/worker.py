@@ -61,14 +61,14 @@ class Worker:
         self._state, self._build_order = place.state, place.state.order
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._hands = place.body.hands
-        self._flying: set[BlockPos] = set()
+        self._under_way: set[BlockPos] = set()
         self._offered: list[Order] = []
         self._settled: set[BlockPos] = set()
         self._idle = self._fruitless = 0
 
     def close(self) -> None:
-        self._state.clicked -= self._flying
-        self._state.begun -= self._flying
+        self._state.clicked -= self._under_way
+        self._state.begun -= self._under_way
         self.click_log.abandon()
         self.prerequisites.abandon()
         self.place.claims.take(None)
@@ -80,29 +80,25 @@ class Worker:
         steering.start_afresh()
         while not self._state.stopped:
             self._settle()
-            if ticks := self.clicks.caution.ticks_to_settle(self._flying):
+            if ticks := self.clicks.caution.ticks_to_settle(self._under_way):
                 await self.rest()
                 await self._runtime.ticks(ticks + 2)
             if not await self.team.tend(self):
                 break
-            heads = [
-                head
-                for head in await self.prerequisites.advance()
-                if claims.allows(head[0].position, head[1])
-            ]
-            if not (
-                self.prerequisites.active or self._flying or (self._build_order.remaining and not chains_only)
-            ):
+            heads = await self.prerequisites.advance()
+            heads = [(order, plan) for order, plan in heads if claims.allows(order.position, plan)]
+            has_cells = self._build_order.remaining and not chains_only
+            if not (self.prerequisites.active or self._under_way or has_cells):
                 break
             if self.place.supply.needs_trip(self.place):
                 await steering.restock(None)
                 continue
             enough = ENOUGH[self.place.bot.settings.build.pace]
             clicks = self._offer(chain(heads, () if chains_only else self._in_reach()), enough)
-            steering.watch(clicks, self._flying)
+            steering.watch(clicks, self._under_way)
             self._watch_for_a_standstill()
             if await steering.steer(
-                heads, clicks, self._flying, chains_only=chains_only, has_enough=len(clicks) >= enough
+                heads, clicks, self._under_way, chains_only=chains_only, has_enough=len(clicks) >= enough
             ):
                 await self._runtime.ticks()
         await self.rest()
@@ -131,14 +127,12 @@ class Worker:
                 self.prerequisites.give_up(position, why)
             else:
                 self.prerequisites.clicked(position)
-        build_state, in_flight = self._state, self._hands.in_flight
-        build_state.clicked -= self._flying
-        build_state.begun -= self._flying
-        self._flying = set(in_flight)
-        build_state.clicked |= self._flying
-        build_state.begun.update(
-            cell for cell, state in in_flight.items() if build_state.is_half_made(cell, state)
-        )
+        state, in_flight = self._state, self._hands.in_flight
+        state.clicked -= self._under_way
+        state.begun -= self._under_way
+        self._under_way = set(in_flight)
+        state.clicked |= self._under_way
+        state.begun.update(cell for cell, block in in_flight.items() if state.is_half_made(cell, block))
 
     def _offer(self, candidates: Iterable[Click], enough: int) -> list[Click]:
         """Give the hands the clicks that can be made from where the bot is about to be."""
@@ -159,7 +153,7 @@ class Worker:
         hands.offer([*orders, *(order for order in self._offered if self._still_stands(order, orders))])
         self._offered = orders
         self.next_order = orders[0] if orders else focus.order if focus else None
-        self._idle = self._idle + 1 if clicks and not self._flying and hands.idle_ticks > 1 else 0
+        self._idle = self._idle + 1 if clicks and not self._under_way and hands.idle_ticks > 1 else 0
         if self._idle > _IDLE_TICKS:
             self._idle = 0
             self.steering.miss(orders[0], feet.block)
@@ -169,7 +163,7 @@ class Worker:
         """The last guard against a run without end: a cell that nothing ever comes of is given up."""
         order = self.next_order
         is_slow_dig = order is not None and order.wanted is None and not self._me.is_creative
-        if order is not None and not (is_slow_dig or self._flying or self.access.travelling):
+        if order is not None and not (is_slow_dig or self._under_way or self.access.travelling):
             self._fruitless += 1
             if self._fruitless > _STANDSTILL_TICKS:
                 self._fruitless = 0

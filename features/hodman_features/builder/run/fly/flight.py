@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -52,6 +52,7 @@ class Flight:
     def __init__(self, place: Workplace) -> None:
         self._place = place
         self._world, self._me, self._legs = place.bot.world, place.bot.me, place.body.legs
+        self._hands = place.body.hands
         self._journey: Journey | None = None
         # None until it has been looked for from where the bot is.
         self._way_out: frozenset[BlockPos] | None = None
@@ -87,12 +88,10 @@ class Flight:
             box = Box(BlockPos(*map(min, box.low, here)), BlockPos(*map(max, box.high, here)))
         airspace = Airspace(self._world, box.grown(_MARGIN))
         ruled_out, searches = ~airspace.open, 0
-        filled = {cell for cell, state in plan.cells.items() if self._is_solid(state)}
+        filled = self._solid(plan.cells)
         stances = self._stances(request, airspace, ruled_out)
         while searches < _MOST_SEARCHES and (stance := await runtime.work(_next_found(stances))):
-            coming = {
-                cell for cell, state in self._place.body.hands.in_flight.items() if self._is_solid(state)
-            }
+            coming = self._solid(self._hands.in_flight)
             if not (filled | coming).isdisjoint((stance, stance.step(Face.UP))):
                 continue
             way_out = await runtime.work(self._find_way_out(stance, filled | coming))
@@ -105,8 +104,8 @@ class Flight:
 
     def fly_straight(self, stance: BlockPos, plan: Plan) -> bool:
         """Set out at once, if the click holds from there and nothing is in the way."""
-        coming = {cell for cell, state in self._place.body.hands.in_flight.items() if self._is_solid(state)}
-        filled = coming | {cell for cell, state in plan.cells.items() if self._is_solid(state)}
+        coming = self._solid(self._hands.in_flight)
+        filled = coming | self._solid(plan.cells)
         if not filled.isdisjoint((stance, stance.step(Face.UP))) or not self._is_sure(plan, stance):
             return False
         if stance == self._stance and self.travelling and filled.isdisjoint(self._way_out or ()):
@@ -183,9 +182,9 @@ class Flight:
         return rewards(relative[0], detours, start, me.velocity, relative[1], headings, me.reach)
 
     async def _set_out(self, stance: BlockPos, way_out: frozenset[BlockPos]) -> bool:
-        hands, legs = self._place.body.hands, self._legs
+        hands, legs = self._hands, self._legs
         for _ in range(_MOST_STRETCHES):
-            coming = {cell for cell, state in hands.in_flight.items() if self._is_solid(state)}
+            coming = self._solid(self._hands.in_flight)
             was_stuck = self._journey is not None and self._journey.failure is not None
             path = None if was_stuck else legs.straight_path(stance, avoid=coming)
             if path is None:
@@ -235,6 +234,9 @@ class Flight:
             self._world, start, goal, flying=True, avoid=avoid, max_nodes=_SEARCH_NODES
         )
         return None if path is None else _cells_of(Path((start, *path.points), flying=True))
+
+    def _solid(self, cells: Mapping[BlockPos, int]) -> set[BlockPos]:
+        return {cell for cell, state in cells.items() if self._is_solid(state)}
 
     def _is_solid(self, state_id: int) -> bool:
         registry = self._world.registry

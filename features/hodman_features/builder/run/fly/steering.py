@@ -57,7 +57,7 @@ class FlyingSteering(Steering):
         self,
         heads: list[Click],
         clicks: list[Click],
-        flying: Collection[BlockPos],
+        under_way: Collection[BlockPos],
         *,
         chains_only: bool,
         has_enough: bool,
@@ -65,9 +65,9 @@ class FlyingSteering(Steering):
         in_hand = {order.position for order, _ in clicks}
         if not chains_only and await self._follow_pilot(heads, in_hand, has_enough):
             return True
-        return await super().steer(heads, clicks, flying, chains_only=chains_only, has_enough=has_enough)
+        return await super().steer(heads, clicks, under_way, chains_only=chains_only, has_enough=has_enough)
 
-    def _may_move_on(self, clicks: list[Click], flying: Collection[BlockPos]) -> bool:
+    def _may_move_on(self, clicks: list[Click], under_way: Collection[BlockPos]) -> bool:
         return True
 
     def _choose(

@@ -20,5 +20,5 @@ class WalkingSteering(Steering):
     async def start_to_leave(self) -> None:
         """Not yet, as a repair may need the scaffolding."""
 
-    def _may_move_on(self, clicks: list[Click], flying: Collection[BlockPos]) -> bool:
-        return not (clicks or flying or self._access.travelling)
+    def _may_move_on(self, clicks: list[Click], under_way: Collection[BlockPos]) -> bool:
+        return not (clicks or under_way or self._access.travelling)
