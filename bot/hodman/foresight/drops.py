@@ -104,16 +104,12 @@ def loss_from(view: BlockView, cell: BlockPos, min_y: int) -> Loss | None:
 
 
 def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss]) -> bool:
-    """Whether a player there has the drop in reach in time, on its way to any of these.
-
-    Feet in the cell itself are those of one who drops down with it.
-    """
+    """Whether a player there has the drop in reach in time, on its way to any of these."""
     if not _CATCH_HEIGHTS[0] <= cell.y - feet.y <= _CATCH_HEIGHTS[1]:
         return False
     middle = cell.centre
     return all(
         not loss.is_at_once(cell)
-        and not (loss.peril is Peril.POWDER_SNOW and loss.aside == (0, 0) and feet.block == cell)
         and abs(middle.x + max(-1, min(1, loss.aside[0])) - feet.x) <= _CATCH_REACH
         and abs(middle.z + max(-1, min(1, loss.aside[1])) - feet.z) <= _CATCH_REACH
         for loss in losses

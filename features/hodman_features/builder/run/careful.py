@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from hodman import HodmanError, LeaseLost, Priority
 from hodman.body import Order, Outcome
-from hodman.foresight import Foresight, Loss, can_catch
+from hodman.foresight import Foresight, Loss, Peril, can_catch
 from hodman.paths import AnyOf, NoPath, hover_point
 from hodman.physics import bounds_at, is_free
 from hodman.placement import Plan, Viewpoint
@@ -100,11 +100,12 @@ class CarefulDig:
             clicks.append((self._hands.solver.plan(view, plug.position, plug.wanted or 0), view))
             changes[plug.position] = plug.wanted or 0
         outcome = sight.place(changes)
+        would_sink = any(loss.peril is Peril.POWDER_SNOW and loss.aside == (0, 0) for loss in losses)
 
         def will_do(viewpoint: Viewpoint) -> bool:
             feet = viewpoint.feet
             is_on_it = not viewpoint.flying and _stands_on(feet, cell)
-            if is_on_it and (plugs or feet.offset(0, -0.5, 0).block != cell):
+            if is_on_it and (plugs or would_sink or feet.offset(0, -0.5, 0).block != cell):
                 return False
             # Standing on the block, the bot drops into the hole with whatever comes of it.
             catches = can_catch(cell.floor_centre if is_on_it else feet, cell, losses)
