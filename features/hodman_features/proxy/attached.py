@@ -13,9 +13,9 @@ from hodman.runtime import Scope
 from hodman_features.proxy.cache import PacketCache
 from hodman_features.proxy.cache.players import GAME_MODE
 from hodman_features.proxy.client import Client
+from hodman_features.proxy.driver import END_CREDITS, Driver
 from hodman_features.proxy.packets import subject_of
 from hodman_features.proxy.puppet import Puppet
-from hodman_features.proxy.wheel import END_CREDITS, Wheel
 from hodman_protocol import messages as m
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.transport import Link, Packet, State
@@ -54,7 +54,7 @@ class Attached(Client):
         super().__init__(bot, link, scope, bot.inventory)
         # Whether it has been given the bot's present world, and so can follow the server's news of it.
         self.is_in_step = False
-        self.wheel: Wheel | None = None
+        self.driver: Driver | None = None
         self._cache = cache
         self._enter = enter
         self._puppet: Puppet | None = None
@@ -67,20 +67,20 @@ class Attached(Client):
 
     @property
     def is_driving(self) -> bool:
-        return self.wheel is not None and self.wheel.is_engaged
+        return self.driver is not None and self.driver.is_engaged
 
     def drive(self) -> None:
-        if self.wheel is None:
-            self.wheel = Wheel(self._bot, self.link, self._cache, self.scope)
+        if self.driver is None:
+            self.driver = Driver(self._bot, self.link, self._cache, self.scope)
             if self._is_placed:
                 self._change_role()
                 self._teleport()
 
     def watch(self) -> None:
-        if self.wheel is not None:
+        if self.driver is not None:
             window = self._bot.inventory.window
-            self.wheel.release()
-            self.wheel = None
+            self.driver.release()
+            self.driver = None
             if window is not None:
                 self.link.send(m.WindowClosed(window.id))
             if self._is_placed:
@@ -100,8 +100,8 @@ class Attached(Client):
     def reconfigure(self) -> None:
         self.leave_world()
         self.is_in_step = False
-        if self.wheel is not None:
-            self.wheel.disengage()
+        if self.driver is not None:
+            self.driver.disengage()
         self.link.send(m.StartConfiguration())
 
     def reentered(self) -> None:
@@ -123,7 +123,7 @@ class Attached(Client):
             self._teleport()
 
     def game_mode_changed(self) -> None:
-        if self.wheel is not None:
+        if self.driver is not None:
             self.link.send(m.GameModeChanged(self._bot.me.game_mode))
 
     def pass_down(self, packet: Packet) -> None:
@@ -136,7 +136,7 @@ class Attached(Client):
             self._puppet.seat(packet)
         elif _is_for_a_watcher(packet):
             self.link.send_packet(packet)
-            if packet.name == "player_info" and packet.payload[0] & GAME_MODE and self.wheel is None:
+            if packet.name == "player_info" and packet.payload[0] & GAME_MODE and self.driver is None:
                 self._list_as(m.GameMode.SPECTATOR)
 
     def bot_swung(self, packet: Packet) -> None:
@@ -153,8 +153,8 @@ class Attached(Client):
             self._confirm(message.teleport_id)
         elif isinstance(message, m.Move):
             self._move(packet, message)
-        elif self.wheel is not None and self.is_driving:
-            self.wheel.pass_up(packet, message)
+        elif self.driver is not None and self.is_driving:
+            self.driver.pass_up(packet, message)
         elif isinstance(message, m.UseItemOn | m.UseItem | m.PlayerAction):
             self.link.send(m.BlockAck(message.sequence))
         elif packet.name in _QUESTIONS:
@@ -177,7 +177,7 @@ class Attached(Client):
 
     def holds_wand(self) -> bool:
         # A spectator has no hands, and nothing else to click for.
-        return self.wheel is None or super().holds_wand()
+        return self.driver is None or super().holds_wand()
 
     def tick(self) -> None:
         super().tick()
@@ -186,8 +186,8 @@ class Attached(Client):
             self._puppet.follow()
         me = self._bot.me
         is_hanging = me.in_world and not (me.on_ground or me.may_fly)
-        if self.wheel and is_hanging and self._bot.runtime.now - self._moved_at > _LONGEST_HANG_SECONDS:
-            self.wheel.disengage()
+        if self.driver and is_hanging and self._bot.runtime.now - self._moved_at > _LONGEST_HANG_SECONDS:
+            self.driver.disengage()
 
     def _place(self) -> None:
         self._is_placed = True
@@ -204,11 +204,11 @@ class Attached(Client):
 
     def _take_role(self) -> None:
         me = self._bot.me
-        mode = me.game_mode if self.wheel else m.GameMode.SPECTATOR
+        mode = me.game_mode if self.driver else m.GameMode.SPECTATOR
         self._remove_puppet()
         self._list_as(mode)
         self.link.send(m.GameModeChanged(mode))
-        if self.wheel is None:
+        if self.driver is None:
             self.link.send(_SPECTATOR)
             self._puppet = Puppet(self._bot, self.link, self._cache)
         else:
@@ -273,15 +273,15 @@ class Attached(Client):
             return
         self._moved_at = self._bot.runtime.now
         self.moved(move)
-        if self.wheel is not None and self.is_driving:
-            self.wheel.pass_up(packet, move)
+        if self.driver is not None and self.is_driving:
+            self.driver.pass_up(packet, move)
 
     def _hand_over(self) -> bool:
         """Give the controls to a client that has answered, and tell it what changed while it loaded."""
         me = self._bot.me
-        if self.wheel is None or self.is_driving or not me.in_world:
+        if self.driver is None or self.is_driving or not me.in_world:
             return False
-        self.wheel.engage(self.keys)
+        self.driver.engage(self.keys)
         self._moved_at = self._bot.runtime.now
         self._send_abilities()
         if self.position != me.position:

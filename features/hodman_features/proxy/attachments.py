@@ -52,7 +52,7 @@ class Attachments:
 
     @property
     def driver(self) -> Attached | None:
-        return next((client for client in self.attached if client.wheel is not None), None)
+        return next((client for client in self.attached if client.driver is not None), None)
 
     def client_of(self, name: str) -> Attached | None:
         """Of several with that name, the one that gave a command last."""

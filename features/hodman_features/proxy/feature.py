@@ -13,9 +13,9 @@ from hodman_protocol.errors import UsageError
 from hodman_protocol.transport import Address
 
 if TYPE_CHECKING:
+    from hodman_features.proxy.admission import Admission
     from hodman_features.proxy.attachments import Attachments
     from hodman_features.proxy.client import Clients
-    from hodman_features.proxy.door import Door
     from hodman_protocol.transport import ServerFactory
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Proxy(Feature):
         client = attachments.client_of(caller.name) or attachments.driver
         if client is None:
             raise CommandError(self._how_to_attach())
-        if client.wheel is None:
+        if client.driver is None:
             raise CommandError("You are watching already.")
         client.watch()
         prefix = self.bot.settings.chat.prefix
@@ -69,22 +69,22 @@ class Proxy(Feature):
 
         if self._attachments is not None or self.bot.session.link is not None:
             raise UsageError("The proxy can be opened once, and only before the bot has joined.")
-        door = self._door
+        admission = self._admission
         self._attachments = hub = Attachments(self.bot, self.scope.child(), self._clients)
         title = f"hodman: play as {self.bot.me.name}"
-        return self._own(door.factory(title, hub.welcome, hub.accept, hub.configuration))
+        return self._own(admission.factory(title, hub.welcome, hub.accept, hub.configuration))
 
     def relay_factory(self) -> ServerFactory:
         from hodman_features.proxy.relay import Relay
 
-        relay = Relay(self.bot, self.scope.child(), self._clients, self._door.identity_for)
-        return self._own(self._door.factory("hodman: play with holograms", relay.welcome, relay.accept))
+        relay = Relay(self.bot, self.scope.child(), self._clients, self._admission.identity_for)
+        return self._own(self._admission.factory("hodman: play with holograms", relay.welcome, relay.accept))
 
     @cached_property
-    def _door(self) -> Door:
-        from hodman_features.proxy.door import Door
+    def _admission(self) -> Admission:
+        from hodman_features.proxy.admission import Admission
 
-        return Door(self.bot)
+        return Admission(self.bot)
 
     @cached_property
     def _clients(self) -> Clients:
@@ -97,7 +97,7 @@ class Proxy(Feature):
         return factory
 
     def _listen(self, factory: ServerFactory, port: int, what: str) -> Address:
-        host = str(self._door.interface)
+        host = str(self._admission.interface)
         try:
             listening = cast(Any, self.bot.environment.clock).listenTCP(port, factory, interface=host)
         except CannotListenError as error:

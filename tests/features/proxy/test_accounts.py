@@ -9,7 +9,7 @@ from treq.testing import StubTreq
 from hodman.config import Settings
 from hodman.home import Home
 from hodman_features.practice import Rules
-from hodman_features.proxy.door import interface_of
+from hodman_features.proxy.admission import interface_of
 from hodman_protocol.auth import Accounts, web
 from hodman_protocol.errors import JoinError, UsageError
 from hodman_protocol.identity import OfflineIdentity

@@ -34,7 +34,7 @@ def interface_of(bind: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
         ) from None
 
 
-class Door:
+class Admission:
     def __init__(self, bot: Bot) -> None:
         self.interface = interface_of(bot.settings.proxy.bind)
         # A bare name proves nothing, so it opens only what anyone on this computer could do without hodman.

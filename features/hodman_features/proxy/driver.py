@@ -36,7 +36,7 @@ _MOST_UNACKNOWLEDGED = 1024
 _STILL = Vec3(0.0, 0.0, 0.0)
 
 
-class Wheel:
+class Driver:
     """The body is taken at once, so the job pauses. The bot goes on standing by itself until `engage`."""
 
     def __init__(self, bot: Bot, link: Link, cache: PacketCache, scope: Scope) -> None:
