@@ -51,7 +51,7 @@ class Attachments:
             scope.on_close(undo)
 
     @property
-    def driver(self) -> Attached | None:
+    def driving(self) -> Attached | None:
         return next((client for client in self.attached if client.driver is not None), None)
 
     def client_of(self, name: str) -> Attached | None:
@@ -60,7 +60,7 @@ class Attachments:
         return max(named, key=lambda client: client.last_command_at, default=None)
 
     def give_wheel(self, client: Attached) -> None:
-        if (driver := self.driver) is client:
+        if (driver := self.driving) is client:
             raise CommandError("You are driving already.")
         if driver is not None:
             driver.watch()
@@ -86,7 +86,7 @@ class Attachments:
         if cache is not self._cache:
             link.close(_NOT_THERE)
             return client
-        drives, prefix = self.driver is None, self._bot.settings.chat.prefix
+        drives, prefix = self.driving is None, self._bot.settings.chat.prefix
         log.info("%s has attached, and is %s.", client.name, "driving" if drives else "watching")
         self.attached.append(client)
         client.scope.on_close(lambda: self.attached.remove(client))

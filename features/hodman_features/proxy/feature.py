@@ -43,7 +43,7 @@ class Proxy(Feature):
     def spectate(self, caller: Caller) -> str:
         """Watch through the proxy while I work."""
         attachments = self._open_attachments()
-        client = attachments.client_of(caller.name) or attachments.driver
+        client = attachments.client_of(caller.name) or attachments.driving
         if client is None:
             raise CommandError(self._how_to_attach())
         if client.driver is None:
