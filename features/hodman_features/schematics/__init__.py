@@ -3,6 +3,7 @@
 from hodman_features.schematics.adapting import adapt, adapt_state as adapt_state
 from hodman_features.schematics.cache import SchematicCache
 from hodman_features.schematics.errors import SchematicError
+from hodman_features.schematics.layout import read_palette as read_palette
 from hodman_features.schematics.library import Entry as Entry, Library as Library, game_folder as game_folder
 from hodman_features.schematics.limits import Limits
 from hodman_features.schematics.materials import bill, cost, left_out_reason

@@ -60,6 +60,7 @@ class View:
             send(ViewCentre(centre))
             reach = range(-self._player.game.rules.view_distance, self._player.game.rules.view_distance + 1)
             wanted = {ChunkPos(centre.x + x, centre.z + z) for x in reach for z in reach}
+            wanted = set(filter(self._player.world.is_known, wanted))
             for chunk in sorted(self.chunks - wanted):
                 send(ChunkUnloaded(chunk))
             self.chunks &= wanted

@@ -27,7 +27,7 @@ def tick(level: Level) -> None:
             _ENTITY_TICKS[type(entity)](entity)
     if level.world.hoppers:
         hoppers.tick(level)
-    for position, furnace in level.world.furnaces.items():
+    for position, furnace in list(level.world.furnaces.items()):
         if furnace.fuel_left or furnace.slots[0] is not None:
             smelt(level, position, furnace)
     if level.game.rules.random_tick_speed and level.game.ticks % 20 == 0:

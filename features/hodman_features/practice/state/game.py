@@ -14,6 +14,7 @@ from hodman_features.practice.state.contents import Slots, count_items, insert
 from hodman_features.practice.state.entities import Drop
 from hodman_features.practice.state.level import Entity, Level, Reaction, SharedState
 from hodman_features.practice.state.setup import Rules
+from hodman_features.practice.state.terrain import Terrain
 from hodman_features.practice.state.vitals import Vitals
 from hodman_features.practice.state.windows.stations import OwnWindow
 from hodman_features.practice.state.windows.window import HOTBAR, MAIN, OFF_HAND, Window
@@ -71,7 +72,7 @@ class Game(SharedState):
         super().__init__(version, clock, rules, seed)
         self._react = react
         self.levels: list[Level] = []
-        self.home = self.add_level(rules.dimension, rules.ground_y)
+        self.home = self.add_level(rules.dimension, rules.ground_y, rules.terrain)
         self.online: list[PlayerState] = []
         self.boss_bars: dict[str, BossBar] = {}
 
@@ -79,8 +80,8 @@ class Game(SharedState):
     def spawn(self) -> Vec3:
         return self.rules.spawn or Vec3(0.5, float(self.rules.ground_y), 0.5)
 
-    def add_level(self, dimension: Dimension, ground_y: int) -> Level:
-        self.levels.append(Level(self, World(self.registry, dimension, ground_y), self._react))
+    def add_level(self, dimension: Dimension, ground_y: int, terrain: Terrain | None = None) -> Level:
+        self.levels.append(Level(self, World(self.registry, dimension, ground_y, terrain), self._react))
         return self.levels[-1]
 
     def find(self, name: str) -> PlayerState | None:

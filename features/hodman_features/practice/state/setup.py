@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hodman_features.practice.state.terrain import Terrain
 from hodman_protocol.geometry import Box, Vec3
 from hodman_protocol.messages import Dimension, GameMode
 
@@ -41,6 +42,8 @@ class Rules:
     dimension: Dimension = Dimension()  # noqa: RUF009
     # The first free layer above the grass.
     ground_y: int = 64
+    # Ground in place of the flat grass, such as a save. It needs a `spawn`.
+    terrain: Terrain | None = None
     spawn: Vec3 | None = None
     view_distance: int = 6
     tick_rate: float = 20.0

@@ -1,4 +1,4 @@
-"""The blocks of one dimension: flat ground, and the sections that differ from it."""
+"""The blocks of one dimension: flat or given ground, and the sections that differ from it."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hodman_features.practice.state.contents import FURNACES, Container, Sign, Slots, container_size, insert
 from hodman_features.practice.state.kinds import SIGNS, kind_of
+from hodman_features.practice.state.terrain import Column, Terrain
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos, Face
@@ -43,7 +44,9 @@ def _opaque_states(registry: Registry) -> NDArray[np.bool_]:
 class World:
     """Writes here are exact: no neighbour reacts, and players see them at the next tick."""
 
-    def __init__(self, registry: Registry, dimension: Dimension, ground_y: int) -> None:
+    def __init__(
+        self, registry: Registry, dimension: Dimension, ground_y: int, terrain: Terrain | None = None
+    ) -> None:
         self.registry = registry
         self.dimension = dimension
         self.ground_y = ground_y
@@ -70,6 +73,14 @@ class World:
         self._sections: dict[SectionKey, array[int]] = {}
         self._packed: dict[SectionKey, PackedSection] = {}
         self._packed_ground: dict[int, PackedSection] = {}
+        self._terrain = terrain
+        self._columns: dict[ChunkPos, Column | None] = {}
+        # The terrain's sections as they came, once a cell of them has been read.
+        self._untouched: dict[SectionKey, array[int]] = {}
+
+    def is_known(self, chunk: ChunkPos) -> bool:
+        """Whether there is ground here. Where there is none, every cell is a barrier."""
+        return self._terrain is None or self._column(self._terrain, chunk) is not None
 
     def block_at(self, position: BlockPos) -> BlockState:
         return self.registry.state(self.id_at(*position))
@@ -94,10 +105,11 @@ class World:
             return
         if box.low.y < self.min_y or box.high.y > self.max_y:
             raise UsageError(f"{box} is outside the world's height.")
+        grids = [(_as_grid(self._writable(key)), inside) for key, inside, _ in _parts(box)]
         for position in [cell for cell in (*self.containers, *self.signs) if cell in box]:
             self.set_block(position, "air")
-        for key, inside, _ in _parts(box):
-            _as_grid(self._writable(key))[inside] = state_id
+        for grid, inside in grids:
+            grid[inside] = state_id
         self.unsent_chunks.update(box.chunks())
 
     def read(self, box: Box) -> NDArray[np.uint16]:
@@ -121,7 +133,7 @@ class World:
         """The cells that differ from a snapshot, as they are now."""
         changed = {}
         for key in self._sections:
-            before = _as_grid(snapshot[key]) if key in snapshot else self._ground(key[1])
+            before = _as_grid(snapshot[key]) if key in snapshot else self._ground(key)
             for y, z, x in np.argwhere(before != self._grid(key)).tolist():
                 position = BlockPos(key[0] * 16 + x, key[1] * 16 + y, key[2] * 16 + z)
                 changed[position] = self.block_at(position)
@@ -129,8 +141,9 @@ class World:
 
     def slots(self, position: BlockPos) -> Slots:
         """A container's own slots, which may be changed in place. Each half of a double chest has 27."""
+        block = self.block_at(position)
         if position not in self.containers:
-            raise UsageError(f"The {self.block_at(position).name} at {position} is no container.")
+            raise UsageError(f"The {block.name} at {position} is no container.")
         return self.containers[position].slots
 
     def stock(self, position: BlockPos, items: Mapping[str, int] | Iterable[ItemStack]) -> list[ItemStack]:
@@ -143,7 +156,7 @@ class World:
         return [stack for stack in left if stack is not None]
 
     def sign_text(self, position: BlockPos) -> SignText | None:
-        sign = self.signs.get(position)
+        sign = self.signs.get(position) if self.is_known(position.chunk) else None
         return sign.text if sign else None
 
     def set_sign_text(self, position: BlockPos, text: SignText) -> None:
@@ -156,7 +169,10 @@ class World:
         return self.registry.items[stack.name].stack_size
 
     def id_at(self, x: int, y: int, z: int) -> int:
-        section = self._sections.get((x >> 4, y >> 4, z >> 4))
+        key = x >> 4, y >> 4, z >> 4
+        section = self._sections.get(key)
+        if section is None and self._terrain is not None:
+            section = self._untouched.get(key) or self._unpack(self._terrain, key)
         if section is not None:
             return section[(y & 15) << 8 | (z & 15) << 4 | x & 15]
         return self._layers[y - self.min_y] if self.min_y <= y <= self.max_y else self._air
@@ -186,9 +202,9 @@ class World:
     def cells_with(self, states: NDArray[np.bool_]) -> list[BlockPos]:
         """Where the states are that this table marks. The untouched ground is not searched."""
         return [
-            BlockPos(x * 16 + (index & 15), y * 16 + (index >> 8), z * 16 + (index >> 4 & 15))
-            for (x, y, z), section in self._sections.items()
-            for index in np.flatnonzero(states.take(np.frombuffer(section, np.uint16))).tolist()
+            cell
+            for key, section in self._sections.items()
+            for cell in _cells_in(key, states.take(np.frombuffer(section, np.uint16)))
         ]
 
     def offers(self, position: BlockPos, towards: Face) -> bool:
@@ -216,8 +232,10 @@ class World:
             if key not in self._packed:
                 self._packed[key] = PackedSection.of(self._grid(key).copy())
             return self._packed[key]
+        if self._terrain is not None:
+            return self._given(self._terrain, key)
         if key[1] not in self._packed_ground:
-            self._packed_ground[key[1]] = PackedSection.of(self._ground(key[1]))
+            self._packed_ground[key[1]] = PackedSection.of(self._ground(key))
         return self._packed_ground[key[1]]
 
     def _layer(self, y: int) -> str:
@@ -228,17 +246,52 @@ class World:
             return "grass_block"
         return "bedrock" if y == self.min_y else "dirt" if depth <= 4 else "stone"
 
-    def _ground(self, section_y: int) -> NDArray[np.uint16]:
-        start = section_y * 16 - self.min_y
+    def _column(self, terrain: Terrain, chunk: ChunkPos) -> Column | None:
+        if chunk not in self._columns:
+            column = self._columns[chunk] = terrain.column(chunk, self.registry)
+            if column is not None:
+                self._furnish(chunk, column)
+        return self._columns[chunk]
+
+    def _furnish(self, chunk: ChunkPos, column: Column) -> None:
+        for y, section in column.sections.items():
+            if section.palette is None or any(self.traits[each] & _HAS_CONTENTS for each in section.palette):
+                key = chunk.x, y, chunk.z
+                for cell in _cells_in(key, self.registry.traits[self._ground(key)] & _HAS_CONTENTS):
+                    self._renew_contents(cell, "air", self.block_at(cell).name)
+        for cell in column.items.keys() & self.containers.keys():
+            slots = self.containers[cell].slots
+            for slot, stack in column.items[cell]:
+                if 0 <= slot < len(slots):
+                    slots[slot] = stack
+        for cell in column.signs.keys() & self.signs.keys():
+            self.signs[cell].text = column.signs[cell]
+
+    def _given(self, terrain: Terrain, key: SectionKey) -> PackedSection:
+        x, y, z = key
+        if not self.min_y <= y * 16 <= self.max_y:
+            return PackedSection.filled(self._air)
+        if (column := self._column(terrain, ChunkPos(x, z))) is None:
+            return PackedSection.filled(self.state_id("barrier"))
+        return column.sections.get(y) or PackedSection.filled(self._air)
+
+    def _unpack(self, terrain: Terrain, key: SectionKey) -> "array[int]":
+        section = self._untouched[key] = array("H", self._given(terrain, key).unpack().tobytes())
+        return section
+
+    def _ground(self, key: SectionKey) -> NDArray[np.uint16]:
+        if self._terrain is not None:
+            return _as_grid(self._untouched.get(key) or self._unpack(self._terrain, key))
+        start = key[1] * 16 - self.min_y
         layers = self._layers[start : start + 16] if 0 <= start < len(self._layers) else [self._air] * 16
         return np.repeat(np.array(layers, np.uint16), 256).reshape(16, 16, 16)
 
     def _grid(self, key: SectionKey) -> NDArray[np.uint16]:
-        return _as_grid(self._sections[key]) if key in self._sections else self._ground(key[1])
+        return _as_grid(self._sections[key]) if key in self._sections else self._ground(key)
 
     def _writable(self, key: SectionKey) -> "array[int]":
         if key not in self._sections:
-            self._sections[key] = array("H", self._ground(key[1]).tobytes())
+            self._sections[key] = array("H", self._ground(key).tobytes())
         self._packed.pop(key, None)
         self.revision += 1
         return self._sections[key]
@@ -264,6 +317,14 @@ class World:
 
 def _as_grid(section: "array[int] | bytes") -> NDArray[np.uint16]:
     return np.frombuffer(section, np.uint16).reshape(16, 16, 16)
+
+
+def _cells_in(key: SectionKey, marks: NDArray[np.generic]) -> list[BlockPos]:
+    x, y, z = key
+    return [
+        BlockPos(x * 16 + (index & 15), y * 16 + (index >> 8), z * 16 + (index >> 4 & 15))
+        for index in np.flatnonzero(marks).tolist()
+    ]
 
 
 def _parts(box: Box) -> Iterator[tuple[SectionKey, tuple[slice, ...], tuple[slice, ...]]]:
