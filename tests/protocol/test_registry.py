@@ -224,3 +224,14 @@ def test_synced_registries_can_be_sent_and_refer_to_known_tags(registry):
     assert qualified_name("msg_command_incoming") in registries["minecraft:chat_type"]
     known = {tag for tags in synced["tags"].values() for tag in tags}
     assert set(re.findall(r'"#(minecraft:[\w/]+)"', json.dumps(registries))) <= known
+
+
+@every_version
+def test_each_state_has_its_own_map_colour(registry):
+    def colour(text):
+        return registry.map_palette[registry.map_colours[registry.state_id(BlockState.parse(text))]]
+
+    assert len(registry.map_colours) == registry.state_count
+    assert [colour(f"oak_log[axis={axis}]") for axis in "xy"] == [0x815631, 0x8F7748]
+    assert [colour(f"red_bed[part={part}]") for part in ("head", "foot")] == [0xC7C7C7, 0x993333]
+    assert [colour(name) for name in ("air", "glass", "torch", "water")] == [0, 0, 0, 0x4040FF]

@@ -94,6 +94,18 @@ class Registry:
         traits.flags.writeable = False
         return traits
 
+    @cached_property
+    def map_colours(self) -> NDArray[np.uint8]:
+        """By state id, the index of its colour in `map_palette`. A map looks through those with 0."""
+        colours = np.array(read_table(self.version, "map_colours")["states"], dtype=np.uint8)
+        colours.flags.writeable = False
+        return colours
+
+    @cached_property
+    def map_palette(self) -> tuple[int, ...]:
+        """0xRRGGBB at the brightest shade, in the order of the game's own numbers."""
+        return tuple(read_table(self.version, "map_colours")["palette"])
+
     def collision(self, state_id: int) -> Shape:
         return self._shapes[0][state_id]
 

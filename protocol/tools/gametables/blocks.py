@@ -93,6 +93,7 @@ def block_tables(sources: Sources) -> dict[str, Any]:
     fuller_data = sources.minestom_of(max(sources.protocol, _FULLER_DATA))
     tool_data = sources.minestom_of(max(sources.protocol, _TOOL_DATA))
     rows, traits, sturdy, collisions, outlines = [], [], [], [], []
+    map_colours = []
     shapes: dict[Shape, int] = {}
     for layout in block_layouts(sources):
         facts, fuller = _Facts(sources.minestom, layout.name), _Facts(fuller_data, layout.name)
@@ -109,10 +110,12 @@ def block_tables(sources: Sources) -> dict[str, Any]:
             outlines.append(shapes.setdefault(outline, len(shapes)))
             traits.append(_traits(state, own, later, tags))
             sturdy.append(_sturdy(state, collision, outline, tags))
+            map_colours.append(own["mapColorId"])
     return {
         "blocks": rows,
         "traits": traits,
         "sturdy": sturdy,
+        "map_colours": {"palette": [colours[number] for number in sorted(colours)], "states": map_colours},
         "shapes": {"shapes": list(shapes), "collision": collisions, "outline": outlines},
     }
 
