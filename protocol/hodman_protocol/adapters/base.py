@@ -49,6 +49,8 @@ class Context:
         self.clock: WorldTime | None = None
         # The entities whose metadata can change their box, by id.
         self.shaped: dict[int, EntityType] = {}
+        # The kinds of the monsters and players in view, by id.
+        self.fighters: dict[int, str] = {}
 
     def read_text(self, value: Any) -> Component:
         return value if value is None or self.protocol >= V1_20_3 else parse_json_text(value)

@@ -14,6 +14,7 @@ from hodman_protocol.adapters.quirks import V1_20_2, V1_21_2, V1_21_9
 from hodman_protocol.geometry import Look, Vec3
 from hodman_protocol.messages import (
     EntitiesRemoved,
+    EntityHurt,
     EntityMoved,
     EntitySpawned,
     EntityStatus,
@@ -22,6 +23,7 @@ from hodman_protocol.messages import (
     ItemCollected,
     PlayerDied,
 )
+from hodman_protocol.registry import MONSTERS
 from hodman_protocol.wire.codec import Fields
 
 _MOVE_UNITS = 4096
@@ -63,11 +65,17 @@ def _note_kind(context: Context, entity_id: int, name: str) -> None:
         context.shaped[entity_id] = kind
     else:
         context.shaped.pop(entity_id, None)
+    # A shulker's lid has a message of its own, and a packet gives only one.
+    if name == "player" or (name in MONSTERS and name != "shulker"):
+        context.fighters[entity_id] = name
+    else:
+        context.fighters.pop(entity_id, None)
 
 
 def _forget(context: Context, removal: EntitiesRemoved) -> EntitiesRemoved:
     for entity_id in removal.entity_ids:
         context.shaped.pop(entity_id, None)
+        context.fighters.pop(entity_id, None)
     return removal
 
 
@@ -83,6 +91,7 @@ def _read_spawn(context: Context, fields: Fields) -> EntitySpawned:
 
 @reads(TO_CLIENT, "named_entity_spawn", EntitySpawned)
 def _read_player_spawn(context: Context, fields: Fields) -> EntitySpawned:
+    _note_kind(context, fields["entityId"], "player")
     return EntitySpawned(
         fields["entityId"], fields["playerUUID"], "player", point(fields), _read_angles(fields)
     )
@@ -164,6 +173,18 @@ def _read_velocity(context: Context, fields: Fields) -> EntityVelocity:
 @writes(TO_CLIENT, EntityVelocity)
 def _write_push(context: Context, push: EntityVelocity) -> Packets:
     yield "entity_velocity", {"entityId": push.entity_id, "velocity": _write_velocity(context, push.velocity)}
+
+
+@reads(TO_CLIENT, "damage_event", EntityHurt)
+def _read_hurt(context: Context, fields: Fields) -> EntityHurt:
+    return EntityHurt(fields["entityId"], fields["sourceCauseId"] - 1 if fields["sourceCauseId"] else None)
+
+
+@writes(TO_CLIENT, EntityHurt)
+def _write_hurt(context: Context, hurt: EntityHurt) -> Packets:
+    source = 0 if hurt.attacker_id is None else hurt.attacker_id + 1
+    fields = {"sourceTypeId": 0, "sourceCauseId": source, "sourceDirectId": source, "sourcePosition": None}
+    yield "damage_event", {"entityId": hurt.entity_id, **fields}
 
 
 @reads(TO_CLIENT, "entity_destroy", EntitiesRemoved)

@@ -1,15 +1,18 @@
 """The entity metadata that has messages: a drop's item, a display's text, and what changes a box."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from hodman_protocol.adapters.base import TO_CLIENT, Context, Packets, reads, salvages, writes
+from hodman_protocol.adapters.conditions import condition_in, entries_for
 from hodman_protocol.adapters.items import read_stack, write_stack
 from hodman_protocol.adapters.quirks import V1_20_2, V1_20_5, V1_21, V1_21_6
 from hodman_protocol.geometry import Face
 from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
 from hodman_protocol.messages import (
     DisplayText,
+    EntityCondition,
     EntityItem,
     EntityScaled,
     Message,
@@ -45,10 +48,21 @@ def _display_keys(context: Context) -> tuple[int, int]:
 
 
 @reads(
-    TO_CLIENT, "entity_metadata", EntityItem, DisplayText, EntityScaled, PaintingSized, ShulkerMoved, raw=True
+    TO_CLIENT,
+    "entity_metadata",
+    EntityCondition,
+    EntityItem,
+    DisplayText,
+    EntityScaled,
+    PaintingSized,
+    ShulkerMoved,
+    raw=True,
 )
 def _read_metadata(context: Context, payload: bytes) -> Message | None:
-    if (entity_id := read_varint(payload, 0)[0]) in context.shaped:
+    entity_id = read_varint(payload, 0)[0]
+    if entity_id in context.fighters or entity_id == context.entity_id:
+        return _read_condition(context, entity_id, payload)
+    if entity_id in context.shaped:
         is_painting = context.shaped[entity_id].name == "painting"
         return (_read_painting if is_painting else _read_shape)(context, entity_id, payload)
     types = _metadata_types(context.to_client)
@@ -63,6 +77,22 @@ def _read_metadata(context: Context, payload: bytes) -> Message | None:
         if (entry["key"], entry["type"]) == text:
             return DisplayText(fields["entityId"], context.read_text(entry["value"]))
     return None
+
+
+def _read_condition(context: Context, entity_id: int, payload: bytes) -> Message | None:
+    names = {number: name for name, number in _metadata_types(context.to_client).items()}
+    entries = context.to_client.decode("entity_metadata", payload)["metadata"]
+    values = {(entry["key"], names[entry["type"]]): entry["value"] for entry in entries}
+    condition = condition_in(entity_id, context.fighters.get(entity_id, "player"), values)
+    shape = _read_shape(context, entity_id, payload) if entity_id in context.shaped else None
+    if condition and isinstance(shape, EntityScaled):
+        return replace(condition, scale=shape.scale)
+    return condition or shape
+
+
+@writes(TO_CLIENT, EntityCondition)
+def _write_condition(context: Context, condition: EntityCondition) -> Packets:
+    return _metadata(context, condition.entity_id, *entries_for(context, condition))
 
 
 @salvages("entity_metadata")

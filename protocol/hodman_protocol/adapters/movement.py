@@ -7,7 +7,16 @@ from functools import cache
 from hodman_protocol.adapters.base import TO_CLIENT, TO_SERVER, Context, Packets, finite, point, reads, writes
 from hodman_protocol.adapters.quirks import V1_21_2, V1_21_6
 from hodman_protocol.geometry import Look, Vec3
-from hodman_protocol.messages import ConfirmTeleport, Explosion, Input, Move, Relative, SetFlying, Teleport
+from hodman_protocol.messages import (
+    ConfirmTeleport,
+    Explosion,
+    Input,
+    LeaveBed,
+    Move,
+    Relative,
+    SetFlying,
+    Teleport,
+)
 from hodman_protocol.wire.codec import Fields
 
 _STILL = Vec3(0.0, 0.0, 0.0)
@@ -45,11 +54,12 @@ def _write_teleport(context: Context, teleport: Teleport) -> Packets:
 @reads(TO_CLIENT, "explosion", Explosion, raw=True)
 def _read_explosion(context: Context, payload: bytes) -> Explosion:
     if context.protocol >= V1_21_2:
-        push = context.to_client.decode_through("explosion", "playerKnockback", payload)[0]["playerKnockback"]
-        return Explosion(point(push) if push else None)
+        fields, _ = context.to_client.decode_through("explosion", "playerKnockback", payload)
+        push = fields["playerKnockback"]
+        return Explosion(point(push) if push else None, point(fields.get("center", fields)))
     fields, _ = context.to_client.decode_through("explosion", "playerMotionZ", payload)
     push = finite(*(fields[f"playerMotion{axis}"] for axis in "XYZ"))
-    return Explosion(Vec3(*push) if any(push) else None)
+    return Explosion(Vec3(*push) if any(push) else None, point(fields))
 
 
 @writes(TO_CLIENT, Explosion)
@@ -58,8 +68,8 @@ def _write_explosion(context: Context, explosion: Explosion) -> Packets:
     particle = {"type": context.id_of("particle", "explosion"), "data": None}
     sound = {"soundName": "minecraft:entity.generic.explode", "fixedRange": None}
     fields = {
-        **_STILL._asdict(),
-        "center": _STILL._asdict(),
+        **explosion.centre._asdict(),
+        "center": explosion.centre._asdict(),
         "radius": 0.0,
         "blockCount": 0,
         "affectedBlockOffsets": [],
@@ -119,6 +129,10 @@ def _key_actions(context: Context) -> dict[tuple[str, bool], int]:
     return _NEW_KEY_ACTIONS if context.protocol >= V1_21_6 else _OLD_KEY_ACTIONS
 
 
+def _leaving_bed(context: Context) -> int:
+    return 0 if context.protocol >= V1_21_6 else 2
+
+
 @cache
 def _keys_of(bits: int) -> Input:
     return Input(*(bool(bits >> index & 1) for index in range(len(_KEYS))))
@@ -137,8 +151,10 @@ def _read_keys(context: Context, fields: Fields) -> Input | None:
     return _changed(context, _keys_of(bits))
 
 
-@reads(TO_SERVER, "entity_action", Input)
-def _read_key_action(context: Context, fields: Fields) -> Input | None:
+@reads(TO_SERVER, "entity_action", Input, LeaveBed)
+def _read_key_action(context: Context, fields: Fields) -> Input | LeaveBed | None:
+    if fields["actionId"] == _leaving_bed(context):
+        return LeaveBed()
     for (key, down), action in _key_actions(context).items():
         if action == fields["actionId"]:
             return _changed(context, replace(context.keys, **{key: down}))
@@ -154,6 +170,11 @@ def _write_keys(context: Context, keys: Input) -> Packets:
     for (key, down), action in _key_actions(context).items():
         if getattr(keys, key) == down and (getattr(before, key) != down or getattr(doubtful, key)):
             yield "entity_action", {"entityId": context.entity_id, "actionId": action, "jumpBoost": 0}
+
+
+@writes(TO_SERVER, LeaveBed)
+def _write_leaving_bed(context: Context, message: LeaveBed) -> Packets:
+    yield "entity_action", {"entityId": context.entity_id, "actionId": _leaving_bed(context), "jumpBoost": 0}
 
 
 @reads(TO_SERVER, "abilities", SetFlying)

@@ -96,6 +96,7 @@ def _write_world(context: Context, dimension: Dimension, game_mode: GameMode) ->
 @reads(TO_CLIENT, "login", JoinGame, vital=True)
 def _read_join(context: Context, fields: Fields) -> JoinGame:
     context.shaped.clear()
+    context.fighters.clear()
     if "dimensionCodec" in fields:
         context.synced.read_all(fields["dimensionCodec"])
     context.entity_id = fields["entityId"]
@@ -135,6 +136,7 @@ def _read_respawn(context: Context, fields: Fields) -> Respawn:
     respawn = Respawn(*_read_world(context, fields))
     if respawn.dimension != left:
         context.shaped.clear()
+        context.fighters.clear()
     return respawn
 
 

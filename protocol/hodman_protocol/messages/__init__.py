@@ -27,6 +27,8 @@ from hodman_protocol.messages.chat import (
 from hodman_protocol.messages.display import BossBarRemoved, BossBarShown, DisplayText, Particles, SignText
 from hodman_protocol.messages.entities import (
     EntitiesRemoved,
+    EntityCondition,
+    EntityHurt,
     EntityItem,
     EntityMoved,
     EntityScaled,
@@ -43,6 +45,7 @@ from hodman_protocol.messages.movement import (
     ConfirmTeleport,
     Explosion,
     Input,
+    LeaveBed,
     Move,
     Relative,
     SetFlying,
@@ -134,6 +137,8 @@ __all__ = [
     "EffectAdded",
     "EffectRemoved",
     "EntitiesRemoved",
+    "EntityCondition",
+    "EntityHurt",
     "EntityItem",
     "EntityMoved",
     "EntityScaled",
@@ -154,6 +159,7 @@ __all__ = [
     "ItemCollected",
     "JoinGame",
     "LastSeen",
+    "LeaveBed",
     "Message",
     "Move",
     "PaintingSized",

@@ -70,6 +70,32 @@ class EntityScaled(Message):
 
 
 @record
+class EntityCondition(Message):
+    """Of a monster or a player. None is no change."""
+
+    entity_id: int
+    health: float | None = None
+    is_burning: bool | None = None
+    is_named: bool | None = None
+    is_asleep: bool | None = None
+    # A drawn bow, a raised shield or a meal.
+    is_using_item: bool | None = None
+    is_aggressive: bool | None = None
+    # A creeper's fuse.
+    is_lit: bool | None = None
+    # Only ever read: what would be an EntityScaled, had it come in a packet of its own.
+    scale: float | None = None
+
+
+@record
+class EntityHurt(Message):
+    """For an arrow, the attacker is whoever shot it."""
+
+    entity_id: int
+    attacker_id: int | None = None
+
+
+@record
 class PaintingSized(Message):
     """In blocks. It travels as a variant of that size."""
 

@@ -33,6 +33,7 @@ class Teleport(Message):
 @record
 class Explosion(Message):
     knockback: Vec3 | None
+    centre: Vec3 = Vec3(0.0, 0.0, 0.0)
 
 
 # From the client.
@@ -66,6 +67,11 @@ class Input(Message):
     jump: bool = False
     sneak: bool = False
     sprint: bool = False
+
+
+@record
+class LeaveBed(Message):
+    pass
 
 
 @record
