@@ -6,6 +6,7 @@ from hodman_features.builder.model.options import (
     BuildOptions as BuildOptions,
     Obstacles as Obstacles,
     block_named as block_named,
+    why_unfit as why_unfit,
 )
 from hodman_features.builder.model.order import Tile as Tile
 from hodman_features.builder.model.problems import Problems as Problems
@@ -21,11 +22,13 @@ from hodman_features.builder.model.report import (
 from hodman_features.builder.model.site import Part as Part, Site, positions_in as positions_in
 from hodman_features.builder.model.state import BuildState as BuildState
 from hodman_features.builder.model.survey import Status as Status, Survey as Survey
+from hodman_features.builder.plan.earthworks import Earthwork as Earthwork, Layout as Layout, Verb as Verb
 from hodman_features.builder.plan.findings import Check as Check
 from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
 from hodman_features.builder.run.build import Build as Build
 from hodman_features.builder.run.chests.supply import supply_for as supply_for
 from hodman_features.builder.run.claims import Claims as Claims, Needs as Needs
+from hodman_features.builder.run.earthworks import plan_earthwork as plan_earthwork
 from hodman_features.builder.run.task import build
 from hodman_features.builder.run.undo import plan_undo as plan_undo
 from hodman_features.builder.run.walk.navigator import connected_parts as connected_parts

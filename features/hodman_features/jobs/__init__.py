@@ -1,7 +1,7 @@
 """Building by chat command: the loaded build, the kinds of job and the queue's commands."""
 
 from hodman_features.jobs.feature import Jobs
-from hodman_features.jobs.kinds import BuildJob as BuildJob
+from hodman_features.jobs.kinds import AreaJob as AreaJob, BuildJob as BuildJob
 from hodman_features.jobs.selection import Selection as Selection
 from hodman_features.jobs.state import JobChanged, JobState
 from hodman_features.jobs.wording import duration as duration

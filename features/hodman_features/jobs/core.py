@@ -10,6 +10,7 @@ from hodman import BlockPos, Bot, Caller, CommandError, Ledger, Role
 from hodman.jobs import JobQueue, JobRecord, JobStore, Stage
 from hodman.storage import ProcessLock, StorageError
 from hodman_features.builder import Build, BuildOptions, BuildPhase, Progress, Site, supply_for
+from hodman_features.jobs.areas import Areas
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds import BuildJob, TidyJob, selection_of
 from hodman_features.jobs.selection import Selection
@@ -37,6 +38,7 @@ class JobsCore(Builds):
         self.library = Library.of(bot)
         store = JobStore(bot.database, bot.server_key)
         self.queue = JobQueue(bot, self.scope, store, tidy_up=TidyJob.after, on_change=self._announce)
+        self.areas = Areas(self.store)
         # The first block that each player marked.
         self.anchors: dict[str, BlockPos] = {}
         # Set by whatever shows the build.
@@ -100,8 +102,10 @@ class JobsCore(Builds):
             )
 
     def make_build(self, site: Site, options: BuildOptions, record: JobRecord | None) -> Build:
-        ledger = self.queue.ledger(record.id) if record else Ledger(self.bot.database, "no job")
-        return Build(self.bot, site, options, ledger, supply=supply_for(self.bot))
+        return Build(self.bot, site, options, self.ledger_of(record), supply=supply_for(self.bot))
+
+    def ledger_of(self, record: JobRecord | None) -> Ledger:
+        return self.queue.ledger(record.id) if record else Ledger(self.bot.database, "no job")
 
     async def surveyor(
         self, caller: Caller, selection: Selection, options: BuildOptions | None = None

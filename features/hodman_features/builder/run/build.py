@@ -152,7 +152,7 @@ class Build:
 
     async def check(self, *, by_command: bool = False) -> Check:
         """What the job would meet. It touches nothing, and moves only to see what is out of view."""
-        await self._look()
+        await self.look()
         bot = self.bot
         return await bot.runtime.work(
             findings.check(
@@ -160,8 +160,18 @@ class Build:
             )
         )
 
+    async def look(self) -> None:
+        """Survey the site. It moves only to see what is out of view."""
+        world, survey = self.bot.world, self.state.survey
+        survey.doubt_memory(world)
+        await self.bot.runtime.work(survey.read_all(world))
+        self.state.signs.read(world)
+        if survey.unseen:
+            async with self._working(Priority.COMMAND) as worker:
+                await see_whole_site(worker.place)
+
     async def verify(self) -> Verification:
-        await self._look()
+        await self.look()
         return await self.bot.runtime.work(findings.verify(self.state, self.bot.world))
 
     def report(self) -> Report:
@@ -202,15 +212,6 @@ class Build:
 
     def _find_exceptions(self) -> Generator[None, None, Problems]:
         return faults.exceptions(self.state, LastSeen(self.state.survey, self.bot.world))
-
-    async def _look(self) -> None:
-        world, survey = self.bot.world, self.state.survey
-        survey.doubt_memory(world)
-        await self.bot.runtime.work(survey.read_all(world))
-        self.state.signs.read(world)
-        if survey.unseen:
-            async with self._working(Priority.COMMAND) as worker:
-                await see_whole_site(worker.place)
 
     async def _keep_at(self, task: Callable[[Worker], Awaitable[None]], *, survey: bool = True) -> None:
         """Pause, death, reconnect and server switch are one path: ask for the body again, and look again."""

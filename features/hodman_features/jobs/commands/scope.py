@@ -78,11 +78,16 @@ class ScopeCommands(JobsCore):
     @command
     def allow(self, caller: Caller, position: BlockPos) -> str:
         """Let a cell's container or sign be broken, or let it act beyond the build."""
+        area, loaded = self.areas.of(caller.name), self.selections.current
+        if position in self.linked_cells():
+            raise CommandError("I take materials from that one. Unlink it first: chest remove")
+        if area.box and position in area.box:
+            self.areas.choose(caller.name, replace(area, allowed=area.allowed | {position}))
+            if not (loaded and loaded.box and position in loaded.box):
+                return f"The next area command may break what is at {position}, and act beyond the box there."
         selection = self.selections.placed()
         if selection.box is None or position not in selection.box:
             raise CommandError(f"{position} is outside the build. Name a cell in {selection.box}.")
-        if position in self.linked_cells():
-            raise CommandError("I take materials from that one. Unlink it first: chest remove")
         self.narrow(caller, replace(selection, allowed=selection.allowed | {position}))
         block = self.bot.world.block_at(position)
         acts = "may act beyond the build"

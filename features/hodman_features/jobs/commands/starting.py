@@ -1,6 +1,8 @@
 """Asking for a build, and agreeing to what it breaks."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from hodman import Caller, CommandError, Role, command
 from hodman.chat import TERMINAL
@@ -70,13 +72,20 @@ class StartingCommands(LookingCommands):
             )
             begun = self._begin(caller, found, by_command) + _around(found, is_denied_clearing)
             return sentences(begun, many, outlook, explain_unsafe(found.unsafe or found.spared).strip())
-        self.queue.consent.ask(caller, lambda: self._begin(caller, found, by_command))
+        begin = partial(self._begin, caller, found, by_command)
+        return self.ask_to_break(caller, found, begin, outlook, by_hand=not by_command)
+
+    def ask_to_break(
+        self, caller: Caller, found: Check, begin: Callable[[], str], outlook: str, *, by_hand: bool = True
+    ) -> str:
+        """The one question before a job that breaks blocks."""
+        self.queue.consent.ask(caller, begin)
         unsafe = counted(len(found.unsafe), "unsafe cell is", "unsafe cells are")
         return sentences(
             f"This breaks {counted(count_broken(found), 'block')} and places {found.to_place:,}.",
             describe_breakage(found),
             f"{len(found.spared):,} that I never break will stay." if found.spared else "",
-            "" if by_command else self.warn_of_tools(found.to_break.counts),
+            self.warn_of_tools(found.to_break.counts) if by_hand else "",
             f"{unsafe} left; check says why." if found.unsafe else "",
             outlook,
             "Say: yes",
@@ -113,11 +122,14 @@ class StartingCommands(LookingCommands):
         # Going over the same build again is the same job, so that `undo` takes back all of it.
         same = last.id if last and not queue.why_not_here(last.id, by_landmarks=False) else None
         number = queue.submit(job, caller.name, consent=found.to_break, in_place_of=same)
-        status = queue.status(number)
+        return self.announce_start(number, f"Building {selection.name}")
+
+    def announce_start(self, number: int, at_once: str) -> str:
+        status = self.queue.status(number)
         if status.state != "queued":
-            return f"Building {selection.name}: {selection.box}."
+            return f"{at_once}: {status.site}."
         why = status.activity.waits_for
-        return f"Queued {selection.name} as job {number}: {selection.box}." + (why and f" It waits, as {why}")
+        return f"Queued {status.title} as job {number}: {status.site}." + (why and f" It waits, as {why}")
 
 
 def _around(found: Check, is_denied_clearing: bool) -> str:

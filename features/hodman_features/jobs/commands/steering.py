@@ -11,7 +11,7 @@ from hodman.jobs import JobRecord, Stage
 from hodman_features.builder import has_window, plan_undo
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
 from hodman_features.jobs.core import selection_for
-from hodman_features.jobs.kinds import BuilderJob, BuildJob, UndoJob, selection_of
+from hodman_features.jobs.kinds import AreaJob, BuilderJob, BuildJob, UndoJob, selection_of
 from hodman_features.jobs.state import JobState
 from hodman_features.jobs.wording import describe_place, describe_progress, duration, sentences
 from hodman_protocol.wording import counted, list_items
@@ -169,7 +169,7 @@ class SteeringCommands(LookingCommands):
         state = self.queue.status(record.id).state
         if state != "working" or not isinstance(record.job, BuilderJob):
             return state
-        if isinstance(record.job, BuildJob):
+        if isinstance(record.job, BuildJob | AreaJob):
             return self.state_of(record)
         return "cancelled, and I am tidying up" if record.is_cancelled else "being undone"
 

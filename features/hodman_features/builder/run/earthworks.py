@@ -1,0 +1,28 @@
+"""An earthwork as a build."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from hodman import Bot, Ledger
+from hodman_features.builder.model.options import BuildOptions, Obstacles
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.plan.earthworks import Earthwork, Layout, lay_out
+from hodman_features.builder.plan.hindsight import Hindsight
+from hodman_features.builder.run.build import Build
+from hodman_features.builder.run.chests.supply import supply_for
+from hodman_protocol.errors import HodmanError
+
+
+async def plan_earthwork(
+    bot: Bot, work: Earthwork, options: BuildOptions, ledger: Ledger
+) -> tuple[Build, Layout]:
+    """It goes to see what is out of view. Raises HodmanError if it cannot."""
+    around, options = work.box.grown(1), replace(options, obstacles=Obstacles.CLEAR)
+    scout = Build(bot, Site.filled(around, "air"), options, ledger, supply=supply_for(bot))
+    await scout.look()
+    if any(chunk in scout.state.survey.unseen for chunk in work.box.chunks()):
+        raise HodmanError(f"I can't get near enough to see all of {work.box}.")
+    found = await bot.runtime.work(Hindsight(scout.state, bot.world).read(around))
+    layout = await bot.runtime.in_thread(lay_out, work, bot.world.registry, found)
+    return Build(bot, layout.site, options, ledger, supply=supply_for(bot)), layout

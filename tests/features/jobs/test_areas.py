@@ -1,0 +1,143 @@
+"""Earthworks in a chosen box, judged by the server's world."""
+
+from collections import Counter
+
+import pytest
+
+from hodman import BlockPos, Box
+from hodman_features.practice import Rules
+from tests.support.homestead import Homestead
+from tests.support.talk import Talk
+
+
+def box(*corners):
+    return Box(BlockPos(*corners[:3]), BlockPos(*corners[3:]))
+
+
+def scene(*fills):
+    talk = Talk(rules=Rules(view_distance=2))
+    for area, block in fills:
+        talk.world.fill(area, block)
+    talk.wait(0.3)
+    talk.before = talk.world.snapshot()
+    return talk
+
+
+def carry_out(talk, area, command):
+    talk.question = talk.tell(f"area {area.low} {area.high}", command)
+    if talk.question.endswith("Say: yes"):
+        talk.ask("yes")
+    return talk.ending(timeout=1200)
+
+
+def names_in(talk, area):
+    return Counter(talk.world.block_at(cell).name for cell in area)
+
+
+def changed(talk):
+    return {cell: state.name for cell, state in talk.world.changed_since(talk.before).items()}
+
+
+def test_each_player_has_a_box_of_their_own_that_outlasts_a_restart():
+    talk = scene()
+    friend = talk.server.add_visitor("Friend")
+    assert talk.ask("area dig").startswith("Choose a box first")
+    assert talk.ask("pos1 12 66 10").endswith("say: pos2")
+    assert talk.ask("pos2 10 64 13") == "Box 10 64 10 to 12 66 13: 3x3x4, 36 cells."
+    talk.ask("trust add Friend")
+    assert "1 cell" in talk.ask("area 0 0 0 0 0 0", friend)
+    assert talk.ask("area dig", friend) == "Only an owner may use area dig."
+    talk.kill_bot()
+    talk.start_bot()
+    assert "36 cells" in talk.ask("area")
+
+
+@pytest.mark.parametrize(
+    ("commands", "reply"),
+    [
+        (["area 0 64 0 9 400 9"], "Only y -64 to 319"),
+        (["area 0 0 0 9000 64 9000", "area dig"], "The most is 512 a side"),
+        (["area 0 64 0"], "Give two corners"),
+        (["area 5 64 5 6 65 6", "area fill brciks"], "Did you mean bricks?"),
+        (["area 5 64 5 6 65 6", "area fill bedrock"], "No player can place bedrock"),
+        (["area 5 64 5 6 65 6", "area drain sand"], "sand will not do as a dam"),
+        (["area 5 64 5 6 65 6", "area dig"], "There is nothing that I can dig there."),
+    ],
+)
+def test_what_cannot_be_done_is_refused_with_its_cause(commands, reply):
+    assert reply in scene().tell(*commands)
+
+
+def test_digging_waits_for_yes_and_can_be_undone():
+    hill = box(10, 64, 10, 12, 65, 12)
+    talk = scene((hill, "stone"))
+    assert talk.tell(f"area {hill.low} {hill.high}", "area dig").startswith("This breaks 18 blocks")
+    talk.wait(3)
+    assert not changed(talk)
+    talk.ask("yes")
+    assert talk.ending() == "Done. 18/18 verified."
+    assert changed(talk) == dict.fromkeys(hill, "air")
+    talk.tell("undo", "yes")
+    assert talk.ending().startswith("Done")
+    assert not changed(talk)
+
+
+def test_walls_and_a_fill_are_queued_in_order():
+    yard, talk = box(10, 64, 10, 14, 65, 14), scene()
+    assert talk.tell(f"area {yard.low} {yard.high}", "area walls bricks").startswith("Starting area walls")
+    assert talk.tell("area 11 64 11 13 64 13", "area fill sand").startswith("Queued area fill as job 2")
+    talk.until(lambda: talk.owner.whispers[-1].startswith("Done (job 2"), 120)
+    assert Counter(changed(talk).values()) == {"bricks": 32, "sand": 9}
+
+
+def test_replacing_keeps_the_facing_and_outlasts_a_kill():
+    steps, talk = box(10, 64, 10, 17, 64, 13), scene()
+    talk.world.fill(steps, "oak_stairs[facing=east]")
+    talk.world.set_block(steps.high, "gold_block")
+    talk.wait(0.3)
+    talk.tell(f"area {steps.low} {steps.high}", "area replace oak_stairs brick_stairs", "yes")
+    talk.until(lambda: talk.server.log.count("break") > 10, 60)
+    talk.kill_bot()
+    talk.start_bot()
+    assert talk.ending() == "Done. 31/31 verified."
+    assert names_in(talk, steps) == {"brick_stairs": 31, "gold_block": 1}
+    assert talk.world.block_at(steps.low)["facing"] == "east"
+
+
+def test_levelling_fills_the_lowest_layer_and_empties_the_rest():
+    talk = scene((box(10, 64, 10, 11, 66, 13), "stone"))
+    assert carry_out(talk, box(10, 64, 10, 13, 67, 13), "area level").startswith("Done")
+    assert names_in(talk, box(10, 64, 10, 13, 64, 13)) == {"stone": 8, "dirt": 8}
+    assert names_in(talk, box(10, 65, 10, 13, 67, 13)) == {"air": 48}
+
+
+def test_draining_half_a_pond_leaves_a_dam_inside_the_box():
+    talk = scene((box(9, 60, 9, 18, 63, 14), "stone"), (box(10, 62, 10, 17, 63, 13), "water"))
+    assert carry_out(talk, box(10, 62, 10, 13, 63, 13), "area drain").startswith("Done")
+    talk.wait(5)
+    dam = dict.fromkeys(box(13, 62, 10, 13, 63, 13), "cobblestone")
+    assert changed(talk) == dict.fromkeys(box(10, 62, 10, 12, 63, 13), "air") | dam
+
+
+def test_a_chest_in_the_box_is_dug_only_once_allowed():
+    chest = BlockPos(10, 64, 10)
+    talk = scene((Box(chest, chest), "chest"))
+    assert "1 that I never break will stay" in talk.tell(f"area {chest} {chest}", "area dig")
+    talk.ask(f"allow {chest}")
+    assert carry_out(talk, Box(chest, chest), "area dig").startswith("Done")
+    assert changed(talk) == {chest: "air"}
+
+
+def test_a_pit_beside_water_and_lava_keeps_its_banks_and_stores_its_spoil():
+    home, pit = Homestead(), box(10, 59, 10, 13, 63, 13)
+    home.world.fill(box(8, 55, 8, 15, 63, 15), "stone")
+    home.world.fill(box(14, 61, 11, 14, 61, 12), "water")
+    home.world.fill(box(9, 60, 11, 9, 60, 11), "lava")
+    home.link({"diamond_pickaxe": 1, "bread": 16})
+    home.open_books()
+    assert carry_out(home, pit, "area dig").startswith("Done")
+    assert "3 blocks will stay" in home.question
+    assert names_in(home, pit) == {"air": 77, "stone": 3}
+    assert all(cell in pit for cell in home.standing())
+    assert home.server.census()["cobblestone"] == 77
+    assert home.stored()["cobblestone"] > 60
