@@ -41,6 +41,7 @@ __all__ = [  # noqa: F405
     "LeftWorld",
     "NeedItems",
     "NoPath",
+    "Notified",
     "OutOfReach",
     "Packet",
     "PlacementRefused",

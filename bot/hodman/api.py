@@ -23,6 +23,7 @@ from hodman.events import (
     Hurt,
     Joined,
     LeftWorld,
+    Notified,
     PlayerJoined,
     PlayerLeft,
     Spawned,

@@ -107,3 +107,11 @@ class ChatReceived(Event):
     sender: str | None
     sender_uuid: UUID | None
     is_whisper: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Notified(Event):
+    """The bot has news for a player, such as a job's ending. News for all the owners comes once for each."""
+
+    player: str
+    text: str

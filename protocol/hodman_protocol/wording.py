@@ -1,8 +1,11 @@
 """Numbers, and what a user typed, in sentences."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+
+_COORDINATES = re.compile(r"-?\d+(?:\.\d+)?(?:,? -?\d+(?:\.\d+)?){2,}")
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -25,6 +28,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def quoted(text: str) -> str:
     return f'"{text}"' if len(text) <= 40 else f'"{text[:37]}..."'
+
+
+def without_coordinates(text: str) -> str:
+    return _COORDINATES.sub("(...)", text)
 
 
 def with_article(kind: str) -> str:

@@ -10,8 +10,9 @@ from hodman.world import Entity, World
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos, Look, Vec3
 
-# No player can have this name, as it holds a space.
-TERMINAL = "the terminal"
+# No player can have these names, as they hold a space.
+TERMINAL, PAGE = "the terminal", "the page"
+CONSOLES = (TERMINAL, PAGE)
 _FARTHEST_LOOK = 128.0
 
 
@@ -29,6 +30,11 @@ class Caller:
     _world: World = field(repr=False)
     # Chat shows a few lines at a time. A terminal shows them all.
     is_paged: bool = True
+
+    @property
+    def is_player(self) -> bool:
+        """Whether the command came from the game, and not from the terminal or the page."""
+        return self.name not in CONSOLES
 
     @property
     def position(self) -> Vec3 | None:

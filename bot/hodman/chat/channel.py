@@ -5,19 +5,20 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
 from hodman.body.context import Context
 from hodman.chat.attendance import Attendance
-from hodman.chat.caller import TERMINAL, Caller
+from hodman.chat.caller import CONSOLES, TERMINAL, Caller
 from hodman.chat.dispatch import Dispatcher
 from hodman.chat.formats import PLAYER_NAME
 from hodman.chat.hearing import Heard, Hearing
 from hodman.chat.notices import Notices
 from hodman.chat.outbox import Outbox
 from hodman.chat.roles import Role, Roster
+from hodman.events import Notified
+from hodman.runtime import Fiber
 from hodman.storage import Store
 from hodman.world import Entity
 
@@ -75,7 +76,8 @@ class Chat:
 
     def notify(self, player: str, text: str) -> None:
         """Tell a player news that they did not just ask for. It is stored until it has reached them."""
-        if player == TERMINAL:
+        self._context.runtime.events.publish(Notified(player, text))
+        if player in CONSOLES:
             self.to_terminal(text)
         elif re.fullmatch(PLAYER_NAME, player):
             self._notices.add(player, text)
@@ -89,8 +91,17 @@ class Chat:
 
     def type_in(self, line: str) -> None:
         """Run a line as if it were typed in the terminal, with an owner's rights."""
-        caller = replace(self.caller(TERMINAL, None, Role.OWNER, self._myself), is_paged=False)
-        self.dispatcher.run(caller, line.strip().removeprefix(self._context.settings.chat.prefix))
+        self.run_as(TERMINAL, line, self.to_terminal)
+
+    def run_as(self, console: str, line: str, show: Callable[[str], object]) -> Fiber[bool] | None:
+        """The same for any of the consoles. `show` gets each line of the reply."""
+
+        def send(lines: Sequence[str], _urgent: bool) -> None:
+            for each in lines:
+                show(each)
+
+        caller = Caller(console, None, Role.OWNER, send, self._myself, self._context.world, is_paged=False)
+        return self.dispatcher.run(caller, line.strip().removeprefix(self._context.settings.chat.prefix))
 
     def caller(
         self, name: str, uuid: UUID | None, role: Role, locate: Callable[[], Entity | None] | None = None
@@ -101,7 +112,7 @@ class Chat:
 
     def _send(self, player: str, lines: Sequence[str], urgent: bool) -> None:
         for line in lines:
-            if player == TERMINAL:
+            if player in CONSOLES:
                 self.to_terminal(line)
                 continue
             log.info("To %s: %s", player, line)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from hodman.chat.arguments import BadWords, Words
 from hodman.chat.caller import Caller, CommandError
 from hodman.chat.commands import Command
-from hodman.runtime import FaultLog, LeaseLost, Scope
+from hodman.runtime import FaultLog, Fiber, LeaseLost, Scope
 from hodman.storage import StorageError
 from hodman.world import World
 from hodman_protocol.errors import HodmanError
@@ -53,15 +53,16 @@ class Dispatcher:
         first = line.lower().split()[:1]
         return any(name.split()[:1] == first for name in self._entries)
 
-    def run(self, caller: Caller, line: str) -> None:
+    def run(self, caller: Caller, line: str) -> Fiber[bool] | None:
+        """Its fiber ends with whether the command went through. There is none if it is no command."""
         words = line.split()
         for length in range(min(len(words), _LONGEST_NAME_WORDS), 0, -1):
             if entry := self._entries.get(" ".join(words[:length]).lower()):
                 arguments = Words(words[length:], caller, self._world.registry)
-                entry.scope.spawn(self._obey(entry.command, arguments))
-                return
+                return entry.scope.spawn(self._obey(entry.command, arguments))
         if words:
             caller.reply(self._not_understood(caller, words))
+        return None
 
     def answer(self, caller: Caller, reply: str | Iterable[str] | None, *, urgent: bool = False) -> None:
         lines = reply.splitlines() if isinstance(reply, str) else [str(line) for line in reply or ()]
@@ -73,7 +74,7 @@ class Dispatcher:
     def take_unread(self, caller: Caller) -> list[str]:
         return self._on_offer.pop(caller.name, [])
 
-    async def _obey(self, command: Command, words: Words) -> None:
+    async def _obey(self, command: Command, words: Words) -> bool:
         caller = words.caller
         self._on_offer[caller.name] = self._unread.pop(caller.name, [])
         try:
@@ -83,6 +84,7 @@ class Dispatcher:
             if inspect.isawaitable(reply):
                 reply = await reply
             self.answer(caller, reply, urgent=command.urgent)
+            return True
         except BadWords as error:
             caller.reply(f"{error} Say: {command.usage}")
         except StorageError as error:
@@ -97,6 +99,7 @@ class Dispatcher:
             caller.reply(
                 f"{command.name} failed with an error in {command.source}. My terminal has the details."
             )
+        return False
 
     def _not_understood(self, caller: Caller, words: list[str]) -> str:
         allowed = {

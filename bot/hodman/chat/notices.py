@@ -19,7 +19,6 @@ from hodman_protocol.text import plain_text
 
 log = logging.getLogger(__name__)
 
-# How a job's last message begins, and a death, the bot's own or in its crew. No other news displaces them.
 _LASTING = re.compile(r"Done|Finished|Waiting|Stopped|Died|\S+ (?:died|is gone)\b")
 _MOST_WHILE_AWAY, _MOST_WHILE_HERE = 3, 100
 # A client that is still loading the world would miss a whisper.
@@ -28,6 +27,11 @@ _GREETING_DELAY_SECONDS = 2.0
 _ANSWER_SECONDS = 3.0
 # And where the server never tells the time, if the connection outlasts the wait for a dead one.
 _SILENCE_SECONDS = 40.0
+
+
+def is_lasting(news: str) -> bool:
+    """Whether it is a job's ending or wait, or a death in the crew. No other news displaces these."""
+    return _LASTING.match(news) is not None
 
 
 @dataclass(eq=False)
@@ -81,7 +85,7 @@ class Notices:
             tray.notices = [each for each in tray.notices if each.lines is not None or each.text != text]
         is_next = all(each.lines is not None for each in tray.notices)
         tray.notices.append(_Notice(text))
-        passing = [each for each in tray.notices if not _LASTING.match(each.text)]
+        passing = [each for each in tray.notices if not is_lasting(each.text)]
         for stale in passing[: -(_MOST_WHILE_HERE if is_here else _MOST_WHILE_AWAY)]:
             self._outbox.withdraw(stale.lines or ())
             tray.notices.remove(stale)

@@ -17,6 +17,7 @@ from hodman_protocol.errors import UsageError
 from hodman_protocol.lengths import text_units
 from hodman_protocol.messages import JoinGame, Message, WorldTime
 from hodman_protocol.signing import MAX_CHAT_UNITS, ChatSession, clean_text, split_text
+from hodman_protocol.wording import without_coordinates
 
 # Operators have no spam limit, but Paper kicks anyone at 25 packets a tick.
 OPERATOR_COMMANDS_A_TICK = 8
@@ -26,7 +27,6 @@ _LAST_FLUSHES = 8
 _TREE_SECONDS = 2.0
 # Room for the longest whisper command and a name.
 _LONGEST_WHISPER = MAX_CHAT_UNITS - 34
-_COORDINATES = re.compile(r"-?\d+(?:\.\d+)?(?:,? -?\d+(?:\.\d+)?){2,}")
 # In a whisper from an operator the server would expand these.
 _SELECTOR = re.compile(r"@(?=[aenprs])")
 
@@ -158,4 +158,4 @@ class Outbox:
             return session.command(f"{session.whisper_command} {line.to} {line.text}")
         if self._context.settings.chat.public_coordinates:
             return session.say(line.text)
-        return session.say(_COORDINATES.sub("(...)", line.text))
+        return session.say(without_coordinates(line.text))

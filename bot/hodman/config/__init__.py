@@ -2,7 +2,7 @@
 
 from hodman.config.file import ConfigFile, default_text
 from hodman.config.keys import KEYS, Key
-from hodman.config.passwords import name_of
+from hodman.config.passwords import name_of, without_passwords
 from hodman.config.settings import (
     AccountSettings,
     BuildSettings,
@@ -28,4 +28,5 @@ __all__ = [
     "Settings",
     "default_text",
     "name_of",
+    "without_passwords",
 ]

@@ -46,6 +46,8 @@ class Key:
             return "1 to 8 characters, without spaces or slashes"
         if self.name == "on_join":
             return 'a list of one-line commands, such as ["login secret", "server survival"]'
+        if self.name == "hosts":
+            return 'a list of bare host names, such as ["desk.example.org"]'
         if self._type is int:
             return f"a whole number from {self._meta.ge} to {self._meta.le}"
         return {bool: "true or false", str: "text in quotes"}.get(self._type, 'a list such as ["one", "two"]')

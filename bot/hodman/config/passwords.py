@@ -61,7 +61,7 @@ class Passwords:
 _in_use: WeakSet[Passwords] = WeakSet()
 
 
-def _fit_for_the_log(text: str) -> str:
+def without_passwords(text: str) -> str:
     for passwords in list(_in_use):
         text = passwords.hide(text)
     return _SLIP.sub(rf"\1{HIDDEN}", _ORDER.sub(rf"\1{HIDDEN}", text))
@@ -78,14 +78,14 @@ def _guard_the_log() -> None:
             if isinstance(record.args, tuple):
                 # What is quoted goes first, or the words that follow it would be hidden too.
                 record.args = tuple(
-                    _fit_for_the_log(each) if type(each) is str else each for each in record.args
+                    without_passwords(each) if type(each) is str else each for each in record.args
                 )
             # A message that does not fit its arguments is the handler's to report.
             with suppress(TypeError, ValueError, KeyError):
-                if (safe := _fit_for_the_log(message := record.getMessage())) != message:
+                if (safe := without_passwords(message := record.getMessage())) != message:
                     record.msg, record.args = safe, ()
             if record.exc_info:
-                record.exc_text = _fit_for_the_log(logging.Formatter().formatException(record.exc_info))
+                record.exc_text = without_passwords(logging.Formatter().formatException(record.exc_info))
         return record
 
     logging.setLogRecordFactory(make_safe)

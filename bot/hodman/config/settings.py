@@ -14,6 +14,7 @@ Obstacles: TypeAlias = Literal["stop", "around", "clear"]
 _PREFIX = r"^[^\s/]{1,8}$"
 # One line that begins with a command's name. No release takes more than 256 characters from everyone.
 _Command: TypeAlias = Annotated[str, Meta(pattern=r"\A *+/?[^\s/][^\x00-\x1f]*\Z", max_length=256)]
+_HostName: TypeAlias = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.-]{1,253}\Z")]
 
 
 def _about(
@@ -108,6 +109,20 @@ class ProxySettings(Struct):
     bind: Annotated[str, _about("The address that the proxy and the relay listen on.")] = "127.0.0.1"
 
 
+class WebSettings(Struct):
+    hosts: Annotated[
+        tuple[_HostName, ...], _about("Names other than localhost by which a tunnel reaches the page.")
+    ] = ()
+
+
+class NotifySettings(Struct):
+    urls: Annotated[
+        tuple[str, ...],
+        _about("Apprise addresses that get endings, waits, deaths and lost connections.", secret=True),
+    ] = ()
+    coordinates: Annotated[bool, _about("Allow coordinates in notifications.")] = False
+
+
 class FeatureSettings(Struct):
     disabled: Annotated[tuple[str, ...], _about("Features that are not to be loaded, by name.")] = ()
 
@@ -121,6 +136,8 @@ class Settings(Struct):
     multiblocks: MultiblockSettings = field(default_factory=MultiblockSettings)
     effects: EffectSettings = field(default_factory=EffectSettings)
     proxy: ProxySettings = field(default_factory=ProxySettings)
+    web: WebSettings = field(default_factory=WebSettings)
+    notify: NotifySettings = field(default_factory=NotifySettings)
     features: FeatureSettings = field(default_factory=FeatureSettings)
     # A free table for each plugin: [plugins.<name>].
     plugins: dict[str, dict[str, Any]] = field(default_factory=dict)

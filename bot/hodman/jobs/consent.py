@@ -11,7 +11,7 @@ ANSWER_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
-class _Question:
+class Question:
     asked: str
     at: float
     act: Callable[[], str]
@@ -22,11 +22,17 @@ class Consent:
 
     def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
-        self._question: _Question | None = None
+        self._question: Question | None = None
         self._lapsed = "There is nothing to answer."
 
+    @property
+    def question(self) -> Question | None:
+        """The one that can still be answered."""
+        question = self._question
+        return question if question and self._now() - question.at <= ANSWER_SECONDS else None
+
     def ask(self, caller: Caller, act: Callable[[], str]) -> None:
-        self._question = _Question(caller.name, self._now(), act)
+        self._question = Question(caller.name, self._now(), act)
 
     def withdraw(self) -> None:
         if self._question is not None:

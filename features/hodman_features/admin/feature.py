@@ -6,7 +6,7 @@ import re
 import textwrap
 
 from hodman import Caller, CommandError, Feature, Role, Spawned, Text, command, on
-from hodman.chat import PLAYER_NAME, TERMINAL, read_block
+from hodman.chat import PLAYER_NAME, read_block
 from hodman.config import KEYS, Key, Settings, name_of
 from hodman.storage import stored
 from hodman_features.builder import BuildOptions
@@ -146,7 +146,7 @@ class Admin(Feature):
     @command
     def pair(self, caller: Caller, code: str | None = None) -> str:
         """Teach me this server's chat format, with the code that my terminal shows."""
-        if caller.name != TERMINAL:
+        if caller.is_player:
             return "No need: I can already tell who you are."
         code, prefix = self.bot.chat.hearing.pairing_code, self.bot.settings.chat.prefix
         return f"In the game, whisper `pair {code}` to me, or say `{prefix}pair {code}` in chat."

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Literal
 
 from hodman import BlockPos, Box, Caller, CommandError, Feature, LeftWorld, NoPath, Role, command, on
-from hodman.chat import TERMINAL
 from hodman_features.holograms.clouds import GREEN, RED, PointCloud, Quality, Streaks, box_outline
 from hodman_features.holograms.notices import Notices
 from hodman_features.holograms.projector import Picture, Projector, View
@@ -138,7 +137,7 @@ class Holograms(Feature):
         self._refresh()
 
     def _onlookers(self, caller: Caller) -> list[str]:
-        if caller.name != TERMINAL:
+        if caller.is_player:
             return [caller.name]
         owners = (name for name in self.bot.chat.roster.owners if self.bot.world.player_named(name))
         return [*(screen.name for screen in self._effects.screens), *owners]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from hodman import BlockPos, Bot, Caller, CommandError, HodmanError, Role, Text, command, on
-from hodman.chat import TERMINAL
+from hodman.chat import CONSOLES
 from hodman.runtime import Phase
 from hodman.storage import stored
 from hodman_features.multiblock import wording
@@ -55,7 +55,7 @@ class Multiblocks(MultiblocksCore):
         return tuple(
             player
             for player in self._watches.get(name, ())
-            if player == TERMINAL or roster.role_of(player, roster.pinned(player)) is Role.OWNER
+            if player in CONSOLES or roster.role_of(player, roster.pinned(player)) is Role.OWNER
         )
 
     @command("find")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hodman import Bot, Caller, CommandError, Feature, PlayerLeft, Role, Spawned, command, on
-from hodman.chat import TERMINAL
 from hodman.runtime import Undo
 from hodman_features.render.loop import RenderLoop
 from hodman_features.render.renderable import Stroke, Viewer
@@ -121,7 +120,7 @@ class Effects(Feature):
         return name.lower() in map(str.lower, present)
 
     def _own_name(self, caller: Caller) -> str:
-        return self.bot.me.name if caller.name == TERMINAL else caller.name
+        return caller.name if caller.is_player else self.bot.me.name
 
     def _snapshot(self) -> list[Viewer]:
         me, world = self.bot.me, self.bot.world

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from hodman import Caller, CommandError, Role, command
-from hodman.chat import TERMINAL
 from hodman.jobs import Stage
 from hodman_features.builder import Check, Obstacles, explain_unsafe
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
@@ -93,7 +92,7 @@ class StartingCommands(LookingCommands):
 
     def _outlook(self, caller: Caller, found: Check) -> str:
         short, box = self.shortfall(found.bill), self.selections.placed().box
-        is_inside = caller.name != TERMINAL and caller.position and box and caller.position.block in box
+        is_inside = caller.is_player and caller.position and box and caller.position.block in box
         return sentences(
             self.estimate(found.to_place) if found.to_place >= WORTH_AN_ESTIMATE else "",
             f"Short: {list_items(short, 3)}; I leave gaps until I get more." if short else "",
