@@ -8,11 +8,11 @@ from random import Random
 
 from hodman.config import Settings
 from hodman_features.builder.model.options import BuildOptions
-from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import Schematic, read_schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.versions import version_named
+from tests.benchmarks.tick_budget import TimedRun
 from tests.support.shared import SHARED
 
 COLOURS = ("white", "red", "blue", "lime", "black", "gray", "cyan", "pink")
@@ -34,12 +34,12 @@ def staircase(side):
 
 def main(kind="carpet", side=128):
     schematic = {"carpet": carpet, "staircase": staircase}[kind](int(side))
-    report = DemoRun(schematic, version_named("1.21.11"), Settings(), survival=True).build(
-        BuildOptions(wait=0)
-    )
+    run = TimedRun(schematic, version_named("1.21.11"), Settings(), survival=True)
+    report = run.build(BuildOptions(wait=0))
     print(
         f"{kind} {side}: {report.correct:,} of {report.blocks:,} in {report.seconds:,.0f} game seconds, "
-        f"{report.correct / report.seconds:.1f} a second, {report.scaffold_left} scaffolding left"
+        f"{report.correct / report.seconds:.1f} a second, {report.scaffold_left} scaffolding left, "
+        f"{report.scaffold_lost} lost\n    {run.stopwatch.budget.describe(report.placed)}"
     )
 
 

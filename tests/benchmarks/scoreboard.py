@@ -1,5 +1,7 @@
 """Rehearses every real sample under 10,000 blocks, and scores it in the practice server's world.
 
+Under each score is where its ticks went, as `tick_budget` counts them.
+
 python -m tests.benchmarks.scoreboard [--mode M] [--kind K] [--jobs N] [part of a name ...]
 """
 
@@ -8,15 +10,15 @@ import os
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from hodman.config import Settings
 from hodman.tasks.ledger import Ledger
 from hodman_features.builder.model.options import BuildOptions
 from hodman_features.builder.run.build import Build
-from hodman_features.cli.demo_run import DemoRun
 from hodman_features.schematics import SchematicError, read_schematic
 from hodman_protocol.versions import NEWEST
+from tests.benchmarks.tick_budget import Budget, TimedRun
 from tests.support.shared import SHARED
 
 MOST_BLOCKS = 10_000
@@ -47,16 +49,17 @@ class Score:
     scaffold: int = 0
     setbacks: int = 0
     seconds: float = 0.0
+    lost: int = 0
+    budget: Budget = field(default_factory=Budget)
     reasons: str = ""
 
     def __add__(self, other):
-        fields = ("buildable", "correct", "placed", "misplaced", "scaffold", "setbacks", "seconds")
-        return Score(*(getattr(self, field) + getattr(other, field) for field in fields))
+        return Score(*(mine + getattr(other, name) for name, mine in vars(self).items() if name != "reasons"))
 
     def __str__(self):
         share = 100 * self.correct / max(self.buildable, 1)
         rate = self.placed / max(self.seconds, 1)
-        faults = f"{self.misplaced:>5} {self.scaffold:>4} {self.setbacks:>8}"
+        faults = f"{self.misplaced:>5} {self.scaffold:>4} {self.lost:>4} {self.setbacks:>8}"
         return f"{self.buildable:>7} {share:7.2f}% {faults} {rate:6.1f}"
 
 
@@ -78,7 +81,7 @@ def samples(wanted):
 
 
 def rehearse(path, survival):
-    rehearsal = DemoRun(read_schematic(path), NEWEST, Settings(), survival=survival)
+    rehearsal = TimedRun(read_schematic(path), NEWEST, Settings(), survival=survival)
     options = BuildOptions(wait=0)
     looker = rehearsal.arrive()
     check = rehearsal.follow(
@@ -107,6 +110,8 @@ def rehearse(path, survival):
         report.scaffold_left,
         rehearsal.server.log.count("setback"),
         report.seconds,
+        report.scaffold_lost,
+        rehearsal.stopwatch.budget,
         ", ".join([*allowed, *(f"{count} {reason}" for reason, count in reasons.most_common(3))]),
     )
 
@@ -114,6 +119,12 @@ def rehearse(path, survival):
 def score(job):
     path, modes = job
     return [rehearse(path, survival) for survival in modes]
+
+
+def show(name, kind, titles, scores):
+    print(f"{name[:34]:35}{kind:9}{' | '.join(map(str, scores))}  {scores[-1].reasons}")
+    for title, each in zip(titles, scores, strict=True):
+        print(f"    {title}: {each.budget.describe(each.placed)}", flush=True)
 
 
 def main():
@@ -128,21 +139,19 @@ def main():
         sys.exit(f"No samples in {SHARED / 'schematics'}. Set HODMAN_SAMPLES to the folder above them.")
     titles = ("creative", "survival") if arguments.mode == "both" else (arguments.mode,)
     modes = [title == "survival" for title in titles]
-    print(f"{'':44}" + " | ".join(f"{title:<43}" for title in titles))
-    print(f"{'':44}" + " | ".join(["  cells    right wrong left set-back  per s"] * len(titles)))
+    print(f"{'':44}" + " | ".join(f"{title:<48}" for title in titles))
+    print(f"{'':44}" + " | ".join(["  cells    right wrong left lost set-back  per s"] * len(titles)))
     totals = {}
     with ProcessPoolExecutor(arguments.jobs) as pool:
         for (path, kind), scores in zip(
             chosen, pool.map(score, [(path, modes) for path, _ in chosen]), strict=True
         ):
-            print(
-                f"{path.name[:34]:35}{kind:9}{' | '.join(map(str, scores))}  {scores[-1].reasons}", flush=True
-            )
+            show(path.name, kind, titles, scores)
             totals[kind] = [
                 a + b for a, b in zip(totals.get(kind, [Score()] * len(modes)), scores, strict=True)
             ]
     for kind, scores in totals.items():
-        print(f"{'all':35}{kind:9}{' | '.join(map(str, scores))}")
+        show("all", kind, titles, scores)
 
 
 if __name__ == "__main__":
