@@ -9,54 +9,16 @@ import click
 
 from hodman_features.cli import logs
 from hodman_features.cli.options import Flags, connecting, crew_option, json_option
-
-# The world border's furthest reach.
-_COORDINATE = click.IntRange(-30_000_000, 30_000_000)
-_POSITION = (_COORDINATE, _COORDINATE, _COORDINATE)
+from hodman_features.cli.placing import POSITION, at_option, placing_options
 
 
 @click.command("build")
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @click.option("--server", required=True, metavar="HOST[:PORT]", help="The server to join.")
+@at_option(required=True)
+@placing_options
 @click.option(
-    "--at",
-    required=True,
-    type=_POSITION,
-    metavar="X Y Z",
-    help="The lowest north-west corner, after turning.",
-)
-@click.option(
-    "--rotate", type=click.Choice(["0", "90", "180", "270"]), default="0", help="Clockwise, seen from above."
-)
-@click.option("--mirror", type=click.Choice(["x", "z"], case_sensitive=False), help="x swaps east and west.")
-@click.option(
-    "--obstacles",
-    type=click.Choice(["stop", "around", "clear"], case_sensitive=False),
-    help="With blocks in the way: do not start, build the rest (the default), or dig them out.",
-)
-@click.option(
-    "--allow",
-    type=_POSITION,
-    multiple=True,
-    metavar="X Y Z",
-    help="A cell whose container or sign may be broken, or that may act beyond the build.",
-)
-@click.option(
-    "--chest", "chests", type=_POSITION, multiple=True, metavar="X Y Z", help="Take materials from here."
-)
-@click.option("--scaffold", metavar="BLOCK", help="What to make temporary blocks of.")
-@click.option("--support", metavar="BLOCK", help="Leave this under carpets and sand that would be over air.")
-@click.option("--skip", multiple=True, metavar="BLOCK", help="Leave this block out.")
-@click.option(
-    "--replace",
-    type=(str, str),
-    multiple=True,
-    metavar="BLOCK BLOCK",
-    help="Build the second in place of the first.",
-)
-@click.option("--layers", type=(int, int), metavar="FROM TO", help="Only these layers, counted from 1.")
-@click.option(
-    "--part", metavar="I/N", help="Only the I-th of N slices, so that N processes can share the build."
+    "--chest", "chests", type=POSITION, multiple=True, metavar="X Y Z", help="Take materials from here."
 )
 @click.option(
     "--wait",

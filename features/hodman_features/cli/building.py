@@ -5,12 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress as Bar, TextColumn
 
 from hodman_features.builder import BuildPhase, Outcome, Progress, Report, Why
+
+if TYPE_CHECKING:
+    from hodman_features.cli.demo_audit import Harm
 
 _EXCEPTIONS_SHOWN = 12
 _LINES_A_JOB = 10
@@ -32,10 +36,10 @@ def progress_display(name: str) -> Iterator[Callable[[Progress], None]]:
         yield lambda now: bar.update(task, total=now.total, completed=now.correct, doing=_describe(now))
 
 
-def print_report(report: Report, *, as_json: bool) -> None:
+def print_report(report: Report, *, as_json: bool, harm: Harm | None = None) -> None:
     if as_json:
         click.echo(report.summary(), err=True)
-        click.echo(json.dumps(report.as_json()))
+        click.echo(json.dumps(report.as_json() | (harm.as_json() if harm else {})))
         return
     click.echo(report.summary())
     ranked = sorted(report.exceptions, key=lambda problem: problem.reason.is_left_out)
@@ -49,6 +53,8 @@ def print_report(report: Report, *, as_json: bool) -> None:
         f"Placed {report.placed:,}, broke {report.broken:,} and misplaced {report.misplaced:,} "
         f"in {_duration(report.seconds)} of game time."
     )
+    if harm and any(harm.as_json().values()):
+        click.echo(harm.summary())
 
 
 def exit_status(report: Report) -> int:

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from hodman_features.cli import logs
-from hodman_features.cli.options import Flags, config_option, crew_option, json_option, pace_option
+from hodman_features.cli.options import (
+    Flags,
+    config_option,
+    crew_option,
+    json_option,
+    pace_option,
+    world_option,
+)
+from hodman_features.cli.placing import at_option, placing_options
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
 
@@ -16,6 +25,9 @@ _FILE = click.Path(path_type=Path, readable=False)
 
 @click.command("demo")
 @click.argument("file", type=_FILE, required=False)
+@world_option
+@at_option(required=False)
+@placing_options
 @click.option("--survival", is_flag=True, help="Build on foot, from chests of materials, tools and food.")
 @click.option("--save", type=_FILE, metavar="OUT.litematic", help="Write what stands in the server's world.")
 @click.option("--picture", type=_FILE, metavar="OUT.png", help="Draw what stands in the server's world.")
@@ -35,6 +47,8 @@ _FILE = click.Path(path_type=Path, readable=False)
 @json_option
 def command(
     file: Path | None,
+    world: Path | None,
+    at: tuple[int, int, int] | None,
     survival: bool,
     save: Path | None,
     picture: Path | None,
@@ -44,12 +58,16 @@ def command(
     pace: str | None,
     config: Path | None,
     as_json: bool,
+    **choices: Any,
 ) -> None:
     """Build FILE, or the bundled cottage, on the practice server in simulated time."""
-    from hodman_features.builder import BuildOptions
     from hodman_features.cli.building import exit_status, print_report, progress_display
+    from hodman_features.cli.demo_ground import beside_spawn
     from hodman_features.cli.demo_run import DemoRun
-    from hodman_features.schematics import Limits, cottage, draw, read_schematic, write_litematic
+    from hodman_features.cli.request import Request
+    from hodman_features.saves import Save
+    from hodman_features.schematics import Limits, cottage, read_schematic, write_litematic, write_png
+    from hodman_protocol.registry import registry_for
 
     _check_output(save, ".litematic", file)
     _check_output(picture, ".png", file)
@@ -58,22 +76,34 @@ def command(
     # Those commands are for the user's own server.
     settings.server.on_join = ()
     schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics)) if file else cottage()
+    saved = Save(world) if world else None
+    request = Request(at=at or beside_spawn(schematic), wait=0, **choices)
     if port is not None:
         from hodman_features.cli.serving import serve
 
         if save or picture or as_json:
             raise UsageError("--serve makes no report, so it goes without --save, --picture and --json.")
-        return serve(schematic, version, settings, port, survival=survival, bots=crew or 1)
+        if request != Request(at=request.at, wait=0):
+            raise UsageError(
+                "With --serve you place the build in chat, so of those options only --at applies."
+            )
+        return serve(schematic, version, settings, port, survival=survival, bots=crew or 1, save=saved, at=at)
+    if saved and at is None:
+        raise UsageError(
+            "Say where in the save to build, with --at X Y Z. F3 in the game shows where you stand."
+        )
+    request.check(schematic, settings)
     logs.be_quiet()
-    demo = DemoRun(schematic, version, settings, survival=survival, bots=crew or 1)
-    options = BuildOptions.from_settings(settings.build, demo.registry, wait=0)
+    registry = registry_for(version)
+    site, options = request.site(schematic, registry), request.options(settings, registry)
+    demo = DemoRun(site, version, settings, save=saved, options=options, survival=survival, bots=crew or 1)
     with progress_display(schematic.name) as show:
         report = demo.build(options, show)
     if save is not None:
         write_litematic(demo.standing(), save)
     if picture is not None:
-        draw(demo.standing(), demo.registry, picture)
-    print_report(report, as_json=as_json)
+        write_png(demo.picture(), picture)
+    print_report(report, as_json=as_json, harm=demo.harm())
     raise SystemExit(exit_status(report))
 
 

@@ -3,57 +3,68 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
+
+import numpy as np
 
 from hodman import BlockPos, BlockState, Bot, Box, ItemStack
 from hodman.inventory import stack_size
-from hodman_features.builder import Site
-from hodman_features.practice import PracticeServer
+from hodman_features.builder import BuildOptions, Site
+from hodman_features.cli.demo_camp import find_camp, pitch
+from hodman_features.practice import PracticeServer, World
 from hodman_features.schematics import bill
 from hodman_features.supplies import Supplies
 from hodman_protocol.errors import UsageError
-from hodman_protocol.registry import registry_for
+from hodman_protocol.registry import Trait
 
-_TOOLS = (
-    "diamond_pickaxe",
-    "diamond_axe",
-    "diamond_shovel",
-    "diamond_hoe",
-    "shears",
-    "flint_and_steel",
-    "glass_bottle",
-)
+_DIGGERS = ("diamond_pickaxe", "diamond_axe", "diamond_shovel", "diamond_hoe")
+_OTHER_TOOLS = ("shears", "flint_and_steel", "glass_bottle")
+_DIGS_A_TOOL = 1200
 _BUCKETS = 16
 _FROM_SITE = 7
 _CHESTS_A_ROW = 16
+_CHESTS_A_ROW_ON_REAL_GROUND = 6
 _SLOTS = 27
-_EMPTY_CHESTS = 1
+# Spoil is of many kinds, so its stacks are far from full.
+_SPOIL_A_CHEST = 600
+# Trees that reach into the site come down whole.
+_DUG_BEYOND = 3
 
 
-def stock_chests(server: PracticeServer, site: Site, bots: int = 1) -> list[BlockPos]:
-    """In rows north of the site, with a crafting table, and a pool if the build takes water."""
-    registry, world, box = registry_for(server.version), server.world, site.box
-    goods = Counter(dict.fromkeys(_TOOLS, bots)) + Counter(bill(site.schematic, registry))
-    goods += Counter(
-        {
-            "cooked_beef": 64 * bots + goods.total() // 200,
-            "dirt": 256 * bots + 4 * box.size[1] + goods.total() // 20,
-        }
-    )
-    corner = BlockPos(box.low.x, server.ground_y, box.low.z - _FROM_SITE)
-    world.set_block(corner.offset(-1, 0, 0), BlockState("crafting_table"))
-    if goods["water_bucket"] > _BUCKETS:
-        goods["water_bucket"] = _BUCKETS
-        for cell in Box(corner.offset(-5, -1, -1), corner.offset(-4, -1, 0)):
-            world.set_block(cell, BlockState("water"))
+def stock_chests(
+    server: PracticeServer, site: Site, bots: int = 1, options: BuildOptions | None = None
+) -> list[BlockPos]:
+    """In rows near the site, with a crafting table, and a pool if the build takes water.
+
+    On a lawn they are north of it. On real ground a place is levelled for them, and the spawn is there.
+    """
+    world, box, is_real = server.world, site.box, server.rules.terrain is not None
+    digs = int(np.count_nonzero(~_is(world, box.grown(_DUG_BEYOND), Trait.AIR))) if is_real else 0
+    goods = _goods(world, site, bots, digs) + _groundwork(world, box, options or BuildOptions())
+    has_pool = goods["water_bucket"] > _BUCKETS
+    goods["water_bucket"] = min(goods["water_bucket"], _BUCKETS)
     stacks = [
         ItemStack(item, min(size, count - start))
         for item, count in goods.items()
-        for size in [stack_size(registry, item)]
+        for size in [stack_size(world.registry, item)]
         for start in range(0, count, size)
     ]
+    count = -(-len(stacks) // _SLOTS) + 1 + digs // _SPOIL_A_CHEST
+    in_a_row = min(count, _CHESTS_A_ROW_ON_REAL_GROUND if is_real else _CHESTS_A_ROW)
+    corner = BlockPos(box.low.x, server.ground_y, box.low.z - _FROM_SITE)
+    if is_real:
+        west, north = 6 if has_pool else 2, 3 * ((count - 1) // in_a_row) + 1 + has_pool
+        camp = find_camp(world, box, west + in_a_row + 1, north + 2)
+        pitch(world, camp)
+        corner = camp.low.offset(west, 0, north)
+        server.change_rules(spawn=corner.offset(0, 0, 1).floor_centre)
+    world.set_block(corner.offset(-1, 0, 0), BlockState("crafting_table"))
+    if has_pool:
+        world.fill(Box(corner.offset(-5, -2, -1), corner.offset(-4, -2, 0)), "dirt")
+        world.fill(Box(corner.offset(-5, -1, -1), corner.offset(-4, -1, 0)), "water")
     chests = []
-    for index in range(-(-len(stacks) // _SLOTS) + _EMPTY_CHESTS):
-        row, column = divmod(index, _CHESTS_A_ROW)
+    for index in range(count):
+        row, column = divmod(index, in_a_row)
         cell = corner.offset(column, 0, -3 * row)
         world.set_block(cell, BlockState.parse("chest[facing=south]"))
         world.stock(cell, stacks[index * _SLOTS : (index + 1) * _SLOTS])
@@ -67,3 +78,35 @@ def link_chests(bot: Bot, chests: list[BlockPos]) -> None:
         raise UsageError("--survival needs the supplies feature, which hodman.toml disables.")
     for chest in chests:
         supplies.link(chest)
+
+
+def _goods(world: World, site: Site, bots: int, digs: int) -> Counter[str]:
+    goods = Counter(dict.fromkeys(_DIGGERS, bots + digs // _DIGS_A_TOOL))
+    goods.update(dict.fromkeys(_OTHER_TOOLS, bots))
+    goods.update(bill(replace(site.schematic, palette=site.palette), world.registry))
+    blocks = goods.total()
+    goods["cooked_beef"] += 64 * bots + (blocks + digs) // 200
+    goods["dirt"] += _scaffolding(site.box, bots, blocks)
+    return goods
+
+
+def _scaffolding(box: Box, bots: int, blocks: int) -> int:
+    return 256 * bots + 4 * box.size[1] + blocks // 20
+
+
+def _groundwork(world: World, box: Box, options: BuildOptions) -> Counter[str]:
+    """Enough of each block that the options name, and of dirt to fill the water in the site."""
+    width, _, length = box.size
+    goods = Counter(dirt=int(np.count_nonzero(_is(world, box, Trait.WATER | Trait.LAVA))))
+    for block, count in (
+        (options.scaffold, _scaffolding(box, 1, box.volume) + goods["dirt"]),
+        (options.support, width * length),
+    ):
+        if block is not None:
+            goods[block.name] += count
+    return goods
+
+
+def _is(world: World, box: Box, trait: Trait) -> np.typing.NDArray[np.bool_]:
+    marks: np.typing.NDArray[np.bool_] = world.registry.traits[world.read(box)] & trait.value != 0
+    return marks

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from random import Random
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,10 +28,20 @@ from hodman_features.builder import (
     Survey,
     supply_for,
 )
+from hodman_features.cli.demo_audit import Audit, Harm
 from hodman_features.cli.demo_chests import link_chests, stock_chests
+from hodman_features.cli.demo_ground import beside_spawn, rules_round
 from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules
-from hodman_features.schematics import Schematic, adapt
+from hodman_features.saves import Save
+from hodman_features.schematics import (
+    Schematic,
+    adapt,
+    from_state_ids,
+    render,
+    render_in_place,
+    surroundings_of,
+)
 from hodman_features.supplies import Supplies
 from hodman_features.survival import Survival
 from hodman_protocol.blocks import AIR
@@ -40,22 +50,26 @@ from hodman_protocol.messages import GameMode
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import GameVersion
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 _Result = TypeVar("_Result")
 
-_FROM_SPAWN = 4
 _LONGEST_LOGIN_SECONDS = 180.0
 _SHOWN_EVERY_SECONDS = 1.0
 
 
 class DemoRun(Simulation):
-    """The site lies on flat grass beside the spawn. The ground is lowered for a tall build."""
+    """A schematic is put beside the spawn, and a site stays where it is. Chests are stocked for `options`."""
 
     def __init__(
         self,
-        schematic: Schematic,
+        what: Schematic | Site,
         version: GameVersion,
         settings: Settings,
         *,
+        save: Save | None = None,
+        options: BuildOptions | None = None,
         rules: Rules | None = None,
         latency: float = LATENCY_SECONDS,
         survival: bool = False,
@@ -64,13 +78,15 @@ class DemoRun(Simulation):
         self._helpers = offline_helpers(settings, bots)
         rules = rules or Rules()
         rules = replace(rules, game_mode=GameMode.SURVIVAL, hunger=True) if survival else rules
-        lowest = rules.dimension.min_y + 1
-        ground = max(lowest, min(rules.ground_y, lowest + rules.dimension.height - 1 - schematic.size[1]))
         self.registry = registry_for(version)
-        self.site = Site(adapt(schematic, self.registry), BlockPos(_FROM_SPAWN, ground, _FROM_SPAWN))
+        self.site = (
+            what if isinstance(what, Site) else Site(adapt(what, self.registry), beside_spawn(what, rules))
+        )
         self.settings = settings
-        super().__init__(version, replace(rules, ground_y=ground), latency=latency)
-        self.chests = stock_chests(self.server, self.site, bots) if survival else []
+        super().__init__(version, rules_round(self.site.box, rules, save, self.registry), latency=latency)
+        self.chests = stock_chests(self.server, self.site, bots, options) if survival else []
+        self.audit = Audit(self.server)
+        self._agreed: Callable[[BlockPos], bool] = lambda _: False
 
     def arrive(self, name: str = "Hodman") -> Bot:
         bot = self._bot(name)
@@ -110,6 +126,7 @@ class DemoRun(Simulation):
         job = crew.take_on(build) if crew else build
         report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
         (crew or bot).stop()
+        self._agreed = lambda cell: build.state.site.block_at(cell) is not None
         return self.judged(report)
 
     def judged(self, report: Report) -> Report:
@@ -131,22 +148,26 @@ class DemoRun(Simulation):
             report, state=state, correct=correct, exceptions=Problems(report.exceptions, unnoticed)
         )
 
+    def harm(self) -> Harm:
+        return self.audit.harm(self._agreed)
+
+    def picture(self) -> Image:
+        """On a lawn there are no surroundings to show."""
+        if self.server.rules.terrain is None:
+            return render(self.standing(), self.registry)
+        box = self.site.box
+        return render_in_place(self.server.world.read(surroundings_of(box)), box, self.registry)
+
     def standing(self) -> Schematic:
         """What the server has inside the schematic's box."""
         world, box = self.server.world, self.site.box
-        ids = _ServerBlocks(self.server).read(box)
-        present = np.unique(ids)
         signs = {
             at: text
             for at in self.site.schematic.signs
             if (text := world.sign_text(box.low.offset(*at))) is not None
         }
-        return Schematic.from_grid(
-            [self.registry.state(state_id) for state_id in present.tolist()],
-            np.searchsorted(present, ids),
-            name=self.site.schematic.name,
-            signs=signs,
-            data_version=self.registry.version.data_version,
+        return replace(
+            from_state_ids(world.read(box), self.registry), name=self.site.schematic.name, signs=signs
         )
 
 

@@ -33,6 +33,12 @@ config_option = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Settings to use in place of hodman.toml in the home folder.",
 )
+world_option = click.option(
+    "--world",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="SAVE",
+    help="The folder of a Java Edition save, in place of flat grass. It is only read.",
+)
 crew_option = click.option(
     "--crew",
     type=click.IntRange(1),

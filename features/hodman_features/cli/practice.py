@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
+from hodman_features.cli.options import world_option
+from hodman_features.cli.placing import POSITION
 from hodman_protocol.versions import NEWEST, version_named
 
 
 @click.command("practice")
 @click.argument("port", type=click.IntRange(0, 65535))
+@world_option
+@click.option(
+    "--at", type=POSITION, metavar="X Y Z", help="Start near this place. By default, at the save's spawn."
+)
 @click.option("--survival", is_flag=True, help="Survival mode, with chests of all that the cottage takes.")
 @click.option("--game-version", default=NEWEST.name, metavar="V", help=f"The version to speak ({NEWEST}).")
-def command(port: int, survival: bool, game_version: str) -> None:
+def command(
+    port: int, world: Path | None, at: tuple[int, int, int] | None, survival: bool, game_version: str
+) -> None:
     """Run the practice server on this computer's PORT, to try `hodman run` and `hodman build` on.
 
-    It is a flat world in which everyone is an operator. Only this computer can join, and nothing is kept.
+    Everyone is an operator, on flat grass or in a save. Only this computer can join, and nothing is kept.
     """
     version = version_named(game_version)
     from hodman_features.cli.serving import serve_alone
+    from hodman_features.saves import Save
 
-    serve_alone(version, port, survival=survival)
+    serve_alone(version, port, survival=survival, save=Save(world) if world else None, at=at)

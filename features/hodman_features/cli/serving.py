@@ -21,9 +21,12 @@ from hodman.storage import Database
 from hodman_features.builder import Site
 from hodman_features.cli import logs
 from hodman_features.cli.demo_chests import link_chests, stock_chests
+from hodman_features.cli.demo_ground import beside_spawn, rules_round, start_of
+from hodman_features.cli.request import Position
 from hodman_features.cli.terminal import attach_terminal
 from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules, Session
+from hodman_features.saves import Save
 from hodman_features.schematics import Schematic, adapt, cottage, game_folder, write_litematic
 from hodman_protocol.errors import UsageError
 from hodman_protocol.identity import Profile
@@ -36,7 +39,6 @@ log = logging.getLogger(__name__)
 
 _LOOPBACK = "127.0.0.1"
 _BOT_NAME = "Hodman"
-_FROM_SPAWN = 4
 # A game client does not aim as exactly as the bot is held to.
 _WITH_PEOPLE = Rules(anti_cheat=False)
 
@@ -48,19 +50,21 @@ class _OpenServer(PracticeServer):
         return super().accept(link)
 
 
-def serve_alone(version: GameVersion, port: int, *, survival: bool) -> None:
+def serve_alone(
+    version: GameVersion, port: int, *, survival: bool, save: Save | None = None, at: Position | None = None
+) -> None:
     logs.include_twisted()
     clock = Environment.real().clock
     mode = GameMode.SURVIVAL if survival else GameMode.CREATIVE
-    server = _OpenServer(version, clock, rules=replace(_WITH_PEOPLE, game_mode=mode, hunger=survival))
-    corner = BlockPos(_FROM_SPAWN, server.ground_y, _FROM_SPAWN)
+    site, rules = _place(cottage(), version, save, at)
+    server = _OpenServer(version, clock, rules=replace(rules, game_mode=mode, hunger=survival))
     if survival:
-        stock_chests(server, Site(adapt(cottage(), registry_for(version)), corner))
+        stock_chests(server, site)
     address = _listen(clock, server, port)
     server.start()
     log.info("Practising Minecraft Java %s on %s. Ctrl-C ends it, and nothing is kept.", version, address)
     log.info("In another terminal: hodman run %s --owner YourName", address)
-    orders = ["chest add near 12"] * survival + ["load cottage", f"at {corner}", "build"]
+    orders = ["chest add near 12"] * survival + ["load cottage", f"at {site.origin}", "build"]
     log.info("Then type there, one to a line: %s", ", ".join(orders))
     ended: Deferred[None] = Deferred()
 
@@ -83,15 +87,18 @@ def serve(
     *,
     survival: bool = False,
     bots: int = 1,
+    save: Save | None = None,
+    at: Position | None = None,
 ) -> None:
     """Nothing of it is kept, but the user's own schematics and plugins are there to try."""
     helpers = offline_helpers(settings, bots)
     names = (_BOT_NAME, *(each.account.name for each in helpers))
     logs.include_twisted()
     environment, home = Environment.real(), Home.locate()
-    server = PracticeServer(version, environment.clock, rules=replace(_WITH_PEOPLE, ops=(_BOT_NAME,)))
+    site, rules = _place(schematic, version, save, at)
+    server = PracticeServer(version, environment.clock, rules=replace(rules, ops=(_BOT_NAME,)))
     _keep_names(server, names)
-    chests = _prepare_survival(server, schematic, names) if survival else []
+    chests = _prepare_survival(server, site, names) if survival else []
     address = _listen(environment.clock, server, port)
     settings.schematics.folders = (
         str(home.schematics),
@@ -123,12 +130,21 @@ def serve(
             bot.run()
 
 
-def _prepare_survival(server: PracticeServer, schematic: Schematic, names: Sequence[str]) -> list[BlockPos]:
+def _place(
+    schematic: Schematic, version: GameVersion, save: Save | None, at: Position | None
+) -> tuple[Site, Rules]:
+    """Where the build might go, so that players and chests start beside it."""
+    registry = registry_for(version)
+    corner = BlockPos(*at) if at else start_of(save, registry) if save else beside_spawn(schematic)
+    site = Site(adapt(schematic, registry), corner)
+    return site, rules_round(site.box, _WITH_PEOPLE, save, registry, must_fit=False)
+
+
+def _prepare_survival(server: PracticeServer, site: Site, names: Sequence[str]) -> list[BlockPos]:
     """Only the bot is in survival, so that its owner can fly round and refill the chests."""
     server.change_rules(hunger=True)
     for name in names:
         server.player(name).game_mode = GameMode.SURVIVAL
-    site = Site(adapt(schematic, registry_for(server.version)), BlockPos(0, server.ground_y, 0))
     return stock_chests(server, site, len(names))
 
 

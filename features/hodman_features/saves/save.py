@@ -13,7 +13,7 @@ from pathlib import Path
 from hodman_features.practice import Column
 from hodman_features.saves.chunk import SavedChunk
 from hodman_features.saves.errors import DamageError, SaveError, TooOldError
-from hodman_features.saves.folders import dimension_of, region_folder
+from hodman_features.saves.folders import dimension_of, region_folder, spawn_of
 from hodman_features.saves.region import Region
 from hodman_features.schematics import adapt_state
 from hodman_protocol.blocks import BlockState
@@ -81,6 +81,11 @@ class Save:
                 self.chunk(chunk)
             except _OldChunkError as error:
                 self._warn(f"Some of the ground is left out. {error}")
+
+    def start(self) -> BlockPos:
+        """The spawn, or else the finished ground nearest to it. Only x and z count."""
+        spawn = spawn_of(self.path)
+        return spawn if self.chunk(spawn.chunk) else self.nearest_ground(spawn.chunk)
 
     def nearest_ground(self, to: ChunkPos) -> BlockPos:
         """The middle of the nearest finished chunk in the nearest region that has one, at y 0."""

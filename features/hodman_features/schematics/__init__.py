@@ -7,7 +7,7 @@ from hodman_features.schematics.layout import read_palette as read_palette
 from hodman_features.schematics.library import Entry as Entry, Library as Library, game_folder as game_folder
 from hodman_features.schematics.limits import Limits
 from hodman_features.schematics.materials import bill, cost, left_out_reason
-from hodman_features.schematics.picture import draw
+from hodman_features.schematics.picture import draw, render as render, write_png as write_png
 from hodman_features.schematics.reading import read_schematic
 from hodman_features.schematics.report import Material as Material, Report as Report
 from hodman_features.schematics.samples import cottage
@@ -17,6 +17,11 @@ from hodman_features.schematics.schematic import (
     Schematic,
     count_indices as count_indices,
     look_up as look_up,
+)
+from hodman_features.schematics.setting import (
+    from_state_ids as from_state_ids,
+    render_in_place as render_in_place,
+    surroundings_of as surroundings_of,
 )
 from hodman_features.schematics.signs import read_sign as read_sign
 from hodman_features.schematics.transforms import transform, transform_state

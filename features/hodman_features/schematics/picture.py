@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,44 +22,69 @@ if TYPE_CHECKING:
 
 _BACKGROUND = (238, 242, 246)
 # In pixels. The picture is drawn at twice its size, which smooths its edges.
-_CANVAS = 3200
+FULL_SIZE = 1600
 _LARGEST_UNIT = 32
 _MARGIN = 48
 # How many see-through blocks in a row are drawn before the rest are taken to be hidden.
 _DEEPEST = 8
+_FAINT = 0.16
 
 
 def draw(schematic: Schematic, registry: Registry, path: str | os.PathLike[str]) -> None:
     """Write a PNG of at most about 1,650 pixels a side. Unknown blocks are magenta."""
+    write_png(render(schematic, registry), path)
+
+
+def write_png(picture: Image, path: str | os.PathLike[str]) -> None:
     encoded = io.BytesIO()
-    render(schematic, registry).save(encoded, "PNG")
+    picture.save(encoded, "PNG")
     write_whole(Path(path), encoded.getvalue())
 
 
-def render(schematic: Schematic, registry: Registry) -> Image:
+def render(
+    schematic: Schematic,
+    registry: Registry,
+    *,
+    size: int = FULL_SIZE,
+    transparent: bool = False,
+    faint: NDArray[np.bool_] | None = None,
+) -> Image:
+    """About `size` pixels a side at most. The cells that `faint` marks are all but see-through."""
     # Pillow is slow to import, and a bot that draws nothing should not pay for it.
     from PIL import Image
 
     from hodman_features.schematics.sprites import SpriteSheet
 
     schematic = adapt(schematic, registry)
-    grid = _thinned(schematic.grid)
+    count = len(schematic.palette)
+    grid = schematic.grid if faint is None else np.where(faint, schematic.grid + count, schematic.grid)
+    grid = _thinned(grid, 2 * size)
     height, length, width = grid.shape
-    unit = min(_LARGEST_UNIT, max(1, _CANVAS // _span(grid)))
+    unit = min(_LARGEST_UNIT, max(1, 2 * size // _span(grid)))
     sheet = SpriteSheet(registry, unit)
     used = np.flatnonzero(count_indices(grid)[:OUTSIDE]).tolist()
-    sprites = {i: sheet.sprite(schematic.palette[i]) for i in used if not schematic.palette[i].is_air}
+    sprites = {
+        i: sheet.sprite(state, _FAINT if i >= count else 1.0)
+        for i in used
+        if not (state := schematic.palette[i % count]).is_air
+    }
     cover = np.zeros(OUTSIDE + 1, np.uint8)
-    cover[list(sprites)] = [_DEEPEST if sprite.is_opaque else 1 for sprite in sprites.values()]
+    cover[list(sprites)] = [_DEEPEST if sprite.is_opaque else int(i < count) for i, sprite in sprites.items()]
 
-    size = 2 * unit * (width + length), unit * (width + length + 2 * height)
-    canvas = Image.new("RGB", (size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN), _BACKGROUND)
+    margin = _MARGIN * size // FULL_SIZE
+    across, down = 2 * unit * (width + length), unit * (width + length + 2 * height)
+    canvas = Image.new("RGBA", (across, down))
     for y, cells in reversed(list(_visible(grid, cover))):
         for z, x, index in cells.tolist():
             left, top = 2 * unit * (x - z + length - 1), unit * (x + z + 2 * (height - 1 - y))
-            sprite = sprites[index].image
-            canvas.paste(sprite, (left + _MARGIN, top + _MARGIN), sprite)
-    return _cropped(canvas).reduce(2)
+            canvas.paste(sprites[index].solid, (left, top), sprites[index].image)
+    left, top, right, bottom = canvas.getbbox() or (0, 0, 1, 1)
+    cropped = canvas.crop((left - margin, top - margin, right + margin, bottom + margin))
+    # Pasting onto nothing has left each colour multiplied by its opacity.
+    picture = Image.frombytes("RGBa", cropped.size, cropped.tobytes()).reduce(2).convert("RGBA")
+    if transparent:
+        return picture
+    return Image.alpha_composite(Image.new("RGBA", picture.size, _BACKGROUND), picture).convert("RGB")
 
 
 def _span(grid: Grid) -> int:
@@ -68,9 +93,9 @@ def _span(grid: Grid) -> int:
     return int(max(2 * (width + length), width + length + 2 * height))
 
 
-def _thinned(grid: Grid) -> Grid:
+def _thinned(grid: Grid, canvas: int) -> Grid:
     """Every second or third cell of a build so large that a block would be smaller than a pixel."""
-    step = -(-_span(grid) // _CANVAS)
+    step = -(-_span(grid) // canvas)
     return np.ascontiguousarray(grid[::step, ::step, ::step])
 
 
@@ -85,9 +110,3 @@ def _visible(grid: Grid, cover: NDArray[np.uint8]) -> Iterator[tuple[int, NDArra
         ahead += weight
         z, x = np.nonzero(weight)
         yield y, np.column_stack((z, x, grid[y, z, x]))
-
-
-def _cropped(canvas: Image) -> Image:
-    table: Sequence[int] = [int(value != band) for band in _BACKGROUND for value in range(256)]
-    left, top, right, bottom = canvas.point(table).getbbox() or (_MARGIN,) * 4
-    return canvas.crop((left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN))

@@ -29,6 +29,10 @@ class Sprite:
     image: Image.Image
     is_opaque: bool
 
+    @cached_property
+    def solid(self) -> Image.Image:
+        return self.image.convert("RGB").convert("RGBA")
+
 
 class SpriteSheet:
     """Sprites that are `4 * unit` pixels square. States that look alike share one."""
@@ -38,8 +42,8 @@ class SpriteSheet:
         self._unit = unit
         self._drawn: dict[tuple[Part, ...], Sprite] = {}
 
-    def sprite(self, state: BlockState) -> Sprite:
-        parts = self._parts(state)
+    def sprite(self, state: BlockState, strength: float = 1.0) -> Sprite:
+        parts = tuple((box, colour, round(opacity * strength)) for box, colour, opacity in self._parts(state))
         if parts not in self._drawn:
             is_opaque = any(box == _CUBE and opacity == 255 for box, _, opacity in parts)
             self._drawn[parts] = Sprite(_trace(parts, self._unit), is_opaque)

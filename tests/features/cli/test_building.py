@@ -36,6 +36,9 @@ def test_the_demo_reports_and_saves_the_servers_world(file, tmp_path, capsys):
         "broken": 0,
         "misplaced": 0,
         "scaffold_left": 0,
+        "deaths": 0,
+        "items_lost": 0,
+        "changed_outside": 0,
         "exceptions": [{"at": [6, 64, 4], "block": "minecraft:spawner", "reason": "restricted"}],
     }
     (region,) = litemapy.Schematic.load(str(saved)).regions.values()

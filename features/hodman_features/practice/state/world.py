@@ -129,11 +129,17 @@ class World:
     def snapshot(self) -> Snapshot:
         return {key: section.tobytes() for key, section in self._sections.items()}
 
+    def block_in(self, snapshot: Snapshot, position: BlockPos) -> BlockState:
+        x, y, z = position
+        return self.registry.state(
+            self._grid_in(snapshot, (x >> 4, y >> 4, z >> 4)).item(y & 15, z & 15, x & 15)
+        )
+
     def changed_since(self, snapshot: Snapshot) -> dict[BlockPos, BlockState]:
         """The cells that differ from a snapshot, as they are now."""
         changed = {}
         for key in self._sections:
-            before = _as_grid(snapshot[key]) if key in snapshot else self._ground(key)
+            before = self._grid_in(snapshot, key)
             for y, z, x in np.argwhere(before != self._grid(key)).tolist():
                 position = BlockPos(key[0] * 16 + x, key[1] * 16 + y, key[2] * 16 + z)
                 changed[position] = self.block_at(position)
@@ -288,6 +294,9 @@ class World:
 
     def _grid(self, key: SectionKey) -> NDArray[np.uint16]:
         return _as_grid(self._sections[key]) if key in self._sections else self._ground(key)
+
+    def _grid_in(self, snapshot: Snapshot, key: SectionKey) -> NDArray[np.uint16]:
+        return _as_grid(snapshot[key]) if key in snapshot else self._ground(key)
 
     def _writable(self, key: SectionKey) -> "array[int]":
         if key not in self._sections:

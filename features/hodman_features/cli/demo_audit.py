@@ -1,0 +1,75 @@
+"""What a rehearsal cost, which only the server can know."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hodman_features.practice import PracticeServer
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos
+from hodman_protocol.messages import GameMode
+from hodman_protocol.wording import counted
+
+# These follow from time passing, or from what a block touches.
+_DRIFTING = frozenset(("snowy", "age", "stage", "moisture", "distance", "north", "south", "east", "west"))
+_SPENT = ("worn out", "put in a pot")
+_SOILS = {"grass_block": "dirt", "mycelium": "dirt"}
+
+
+@dataclass(frozen=True)
+class Harm:
+    deaths: int
+    items_lost: int
+    # What stood there and what stands there now, by cell.
+    changed_outside: dict[BlockPos, tuple[BlockState, BlockState]]
+
+    def as_json(self) -> dict[str, int]:
+        changed = len(self.changed_outside)
+        return {"deaths": self.deaths, "items_lost": self.items_lost, "changed_outside": changed}
+
+    def summary(self) -> str:
+        first = "".join(
+            f" (first at {cell}, {was.name} to {now.name})"
+            for cell, (was, now) in sorted(self.changed_outside.items())[:1]
+        )
+        return (
+            f"The server counted {counted(self.deaths, 'death')}, {counted(self.items_lost, 'item')} lost "
+            f"and {counted(len(self.changed_outside), 'cell')} changed outside the site{first}."
+        )
+
+
+class Audit:
+    """Opens the books on the server's world as it is now."""
+
+    def __init__(self, server: PracticeServer) -> None:
+        self._server = server
+        self._before = server.world.snapshot()
+
+    def was_at(self, cell: BlockPos) -> BlockState:
+        return self._server.world.block_in(self._before, cell)
+
+    def harm(self, is_agreed: Callable[[BlockPos], bool]) -> Harm:
+        server = self._server
+        losses = (entry.reason for entry in server.log.of("loss") if not entry.reason.endswith(_SPENT))
+        lost = sum(int(reason.split()[0]) for reason in losses)
+        # What is left lying is gone in five minutes. In creative nobody wants it.
+        if server.rules.game_mode is not GameMode.CREATIVE:
+            lost += sum(drop.stack.count for drop in server.drops)
+        changed = {
+            cell: (was, now)
+            for cell, now in server.world.changed_since(self._before).items()
+            if not is_agreed(cell) and not _is_alike(was := self.was_at(cell), now)
+        }
+        return Harm(server.log.count("death"), lost, changed)
+
+
+def _is_alike(was: BlockState, now: BlockState) -> bool:
+    """Grass comes and goes by itself, and a stream may run lower once something stands in it."""
+    if was.name in ("water", "lava") and was["level"] != "0":
+        return now.name in (was.name, "air")
+    if was.is_air and now.is_air:
+        return True
+    kept = was.properties.keys() - _DRIFTING
+    is_same_block = _SOILS.get(was.name, was.name) == _SOILS.get(now.name, now.name)
+    return is_same_block and all(now.get(key) == was[key] for key in kept)
