@@ -7,6 +7,12 @@ from dataclasses import dataclass, field, replace
 # Stands for an item that could not be read. Its slot counts as taken and is left alone.
 UNREADABLE_ITEM = "hodman:unreadable"
 
+# In the order of their ids.
+COLOURS = (
+    *("white", "orange", "magenta", "light_blue", "yellow", "lime", "pink", "gray"),
+    *("light_gray", "cyan", "purple", "blue", "brown", "green", "red", "black"),
+)
+
 
 @dataclass(frozen=True, slots=True)
 class ItemStack:
@@ -21,6 +27,14 @@ class ItemStack:
     contents: tuple[ItemStack | None, ...] = field(default=(), kw_only=True)
     # Properties that the server applies after placing it.
     block_state: tuple[tuple[str, str], ...] = field(default=(), kw_only=True)
+    # What a potion or a tipped arrow holds, such as "long_weakness".
+    potion: str | None = field(default=None, kw_only=True, repr=False)
+    # A book and quill's text.
+    pages: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
+    # The picture that a painting from the creative menu shows.
+    picture: str | None = field(default=None, kw_only=True, repr=False)
+    # A banner's layers, each a pattern and a colour. They travel from 1.20.5.
+    patterns: tuple[tuple[str, str], ...] = field(default=(), kw_only=True, repr=False)
     # Whatever else it carries, as this connection's version encodes it, so that nothing is lost.
     other_data: bytes = field(default=b"", kw_only=True, repr=False)
 

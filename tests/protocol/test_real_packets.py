@@ -32,7 +32,11 @@ def test_it_decodes_to_its_last_byte(file):
     else:
         assert again == sample.payload
     if sample.state == "play" and sample.name in READERS[sample.direction]:
-        assert message_in(file) is not None or sample.name in ("entity_metadata", "boss_bar")
+        assert message_in(file) is not None or sample.name in (
+            "entity_metadata",
+            "entity_equipment",
+            "boss_bar",
+        )
 
 
 def test_what_the_captures_are_named_for_is_read():

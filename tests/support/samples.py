@@ -5,7 +5,7 @@ from uuid import UUID
 import numpy as np
 
 from hodman_protocol import messages as m
-from hodman_protocol.adapters.quirks import V1_20_5, V1_21, V1_21_2, V1_21_5, quirks_of
+from hodman_protocol.adapters.quirks import V1_20_3, V1_20_5, V1_21, V1_21_2, V1_21_5, quirks_of
 from hodman_protocol.geometry import BlockPos, ChunkPos, Face, Look, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.wire.palettes import PackedSection
@@ -83,7 +83,15 @@ def server_messages(version):
         m.EntitySpawned(23, OWNER, "shulker", POINT),
         m.ShulkerMoved(23, Face.EAST, 100),
         m.EntitySpawned(24, OWNER, "painting", POINT),
-        m.PaintingSized(24, 4, 3),
+        m.PaintingSized(24, 4, 3, "skeleton"),
+        m.EntitySpawned(25, OWNER, "item_frame", POINT),
+        m.FrameChanged(25, True, PICKAXE, 3),
+        m.FrameChanged(25, turn=4),
+        m.FrameChanged(25, True),
+        m.StandEquipped(20, ((0, PICKAXE), (5, None))),
+        m.InventorySlot(9, ItemStack("potion", potion="long_weakness")),
+        m.InventorySlot(10, ItemStack("writable_book", pages=("a", "b"))),
+        m.InventorySlot(11, ItemStack("painting", picture="wither")),
         m.EntityMoved(8, Vec3(0.5, -0.25, 1.0)),
         m.EntityMoved(8, None, LOOK, on_ground=False),
         m.EntityMoved(8, Vec3(0.5, 0.0, 0.0), LOOK),
@@ -168,6 +176,7 @@ def client_messages(version):
         m.SetCreativeSlot(38, None),
         m.ClickWindow(3, 11, 0, 1, m.ClickMode.SHIFT, ((0, None), (62, STONE)), STONE),
         m.ClickButton(3, 5),
+        *[m.ToggleSlot(3, 8, False)] * (version.protocol >= V1_20_3),
         m.CloseWindow(3),
         m.RequestRespawn(),
         *[m.TickEnd()] * (version.protocol >= V1_21_2),

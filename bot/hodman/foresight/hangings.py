@@ -30,7 +30,7 @@ def _cells_of(world: World, entity: Entity) -> Iterator[BlockPos]:
     yield own
     if entity.kind == "leash_knot":
         return
-    facing = _facing_of(entity)
+    facing = entity.facing
     yield own.step(facing.opposite)
     if entity.kind == "painting":
         for aside, up in itertools.product(*map(_span, entity.canvas or _LARGEST)):
@@ -47,12 +47,6 @@ def _span(blocks: int) -> range:
 
 def _range_of(entity: Entity) -> int:
     return max(*_LARGEST, *entity.canvas or ()) + 2
-
-
-def _facing_of(entity: Entity) -> Face:
-    if abs(entity.look.pitch) < 45:
-        return entity.look.horizontal
-    return Face.UP if entity.look.pitch < 0 else Face.DOWN
 
 
 def _has(world: World, cell: BlockPos, trait: Trait) -> bool:

@@ -24,7 +24,10 @@ class Find(NamedTuple):
 
 
 def mark_of(stack: ItemStack) -> int:
-    return 0 if stack.is_plain else zlib.crc32(repr(stack.with_count(1)).encode() + stack.other_data)
+    unshown = "".join(map(repr, filter(None, (stack.potion, stack.pages, stack.picture, stack.patterns))))
+    return (
+        0 if stack.is_plain else zlib.crc32(f"{stack.with_count(1)!r}{unshown}".encode() + stack.other_data)
+    )
 
 
 def without(slots: Iterable[ItemStack | None], finds: Iterable[Find]) -> list[ItemStack | None]:

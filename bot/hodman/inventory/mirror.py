@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hodman.inventory.finds import Find, without
 from hodman.inventory.forecast import Forecast, Patience, Proof
@@ -42,6 +42,8 @@ class Window:
     forecast: Forecast
     state_id: int = 0
     is_filled: bool = False
+    # By key. A crafter has 1 for each slot that is disabled.
+    properties: dict[int, int] = field(default_factory=dict)
 
     @property
     def slots(self) -> list[ItemStack | None]:
@@ -63,6 +65,7 @@ class Inventory:
         inbox.subscribe(messages.WindowClosed, lambda _: self.note_closed())
         inbox.subscribe(messages.WindowContents, self._fill)
         inbox.subscribe(messages.WindowSlot, self._update)
+        inbox.subscribe(messages.WindowProperty, self._set_property)
         inbox.subscribe(messages.InventorySlot, lambda update: self._own.tell(update.slot, update.stack))
         inbox.subscribe(messages.CursorItem, self._set_cursor)
         inbox.subscribe(messages.HeldSlotChanged, self._select)
@@ -181,6 +184,10 @@ class Inventory:
         if slot < len(window.slots):
             return window.forecast, slot
         return self._own, slot - len(window.slots) + CARRIED.start
+
+    def _set_property(self, news: messages.WindowProperty) -> None:
+        if self.window is not None and self.window.id == news.window_id:
+            self.window.properties[news.key] = news.value
 
     def _set_cursor(self, cursor: messages.CursorItem) -> None:
         self.cursor = cursor.stack

@@ -1,7 +1,7 @@
 """Another player, a mob or a dropped item."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from uuid import UUID
 
 from hodman.world.views import Bounds
@@ -20,17 +20,28 @@ class Entity:
     look: Look = Look(0.0, 0.0)
     width: float = 0.6
     height: float = 1.8
-    # What it is, if it is a dropped item and the server has said.
+    # What it is, if it is a dropped item or what a frame shows, and the server has said.
     item: ItemStack | None = None
     # A shulker's lid: the side that it clings by, and how far it is open, from 0 to 100.
     attached: Face = Face.DOWN
     peek: int = 0
     # A painting's width and height in blocks, if the server has said.
     canvas: tuple[int, int] | None = None
+    picture: str = ""
+    # A frame's turn, in eighths, and what an armour stand wears, by the slots of `StandEquipped`.
+    turn: int = 0
+    worn: dict[int, ItemStack] = field(default_factory=dict)
 
     @property
     def is_solid(self) -> bool:
         return self.kind.endswith(("boat", "_raft", "shulker"))
+
+    @property
+    def facing(self) -> Face:
+        """Of a frame or a painting: the way that it looks, with its block behind it."""
+        if abs(self.look.pitch) < 45:
+            return self.look.horizontal
+        return Face.UP if self.look.pitch < 0 else Face.DOWN
 
     @property
     def box(self) -> Bounds:

@@ -24,6 +24,8 @@ class WorldTracker:
         inbox.subscribe(messages.EntityItem, self._name_item)
         inbox.subscribe(messages.EntityScaled, self._scale_entity)
         inbox.subscribe(messages.PaintingSized, self._size_painting)
+        inbox.subscribe(messages.FrameChanged, self._change_frame)
+        inbox.subscribe(messages.StandEquipped, self._equip_stand)
         inbox.subscribe(messages.ShulkerMoved, self._move_shulker)
         inbox.subscribe(messages.WorldBorder, lambda news: world.border.change(news))
         inbox.subscribe(messages.WorldTime, lambda _: world.border.pass_time(_TICKS_BETWEEN_TIMES))
@@ -73,7 +75,18 @@ class WorldTracker:
 
     def _size_painting(self, sized: messages.PaintingSized) -> None:
         if entity := self._world.entities.get(sized.entity_id):
-            entity.canvas = sized.width, sized.height
+            entity.canvas, entity.picture = (sized.width, sized.height), sized.picture
+
+    def _change_frame(self, changed: messages.FrameChanged) -> None:
+        if entity := self._world.entities.get(changed.entity_id):
+            entity.item = changed.stack if changed.has_item else entity.item
+            entity.turn = entity.turn if changed.turn is None else changed.turn
+
+    def _equip_stand(self, equipped: messages.StandEquipped) -> None:
+        if entity := self._world.entities.get(equipped.entity_id):
+            entity.worn = {
+                slot: stack for slot, stack in (entity.worn | dict(equipped.slots)).items() if stack
+            }
 
     def _move_shulker(self, moved: messages.ShulkerMoved) -> None:
         if entity := self._world.entities.get(moved.entity_id):

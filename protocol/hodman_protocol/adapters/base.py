@@ -47,7 +47,7 @@ class Context:
         self.chat_count = 0
         # The last time that came with a clock. From 26.1 the packets between say only the world's age.
         self.clock: WorldTime | None = None
-        # The entities whose metadata can change their box, by id.
+        # The entities whose metadata can change their box, and those that hang, by id.
         self.shaped: dict[int, EntityType] = {}
         # The kinds of the monsters and players in view, by id.
         self.fighters: dict[int, str] = {}

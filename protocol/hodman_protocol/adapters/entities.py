@@ -11,7 +11,7 @@ from hodman_protocol.adapters.base import (
     writes,
 )
 from hodman_protocol.adapters.quirks import V1_20_2, V1_21_2, V1_21_9
-from hodman_protocol.geometry import Look, Vec3
+from hodman_protocol.geometry import Face, Look, Vec3
 from hodman_protocol.messages import (
     EntitiesRemoved,
     EntityHurt,
@@ -26,6 +26,7 @@ from hodman_protocol.messages import (
 from hodman_protocol.registry import MONSTERS
 from hodman_protocol.wire.codec import Fields
 
+_HANGING = ("painting", "item_frame", "glow_item_frame")
 _MOVE_UNITS = 4096
 _VELOCITY_UNITS = 8000
 _FASTEST = 3.9
@@ -61,7 +62,7 @@ def _write_velocity(context: Context, velocity: Vec3) -> Vec3 | Fields:
 
 def _note_kind(context: Context, entity_id: int, name: str) -> None:
     kind = context.registry.entities.get(name)
-    if kind and (kind.shaping_keys or name == "painting"):
+    if kind and (kind.shaping_keys or name in _HANGING):
         context.shaped[entity_id] = kind
     else:
         context.shaped.pop(entity_id, None)
@@ -70,6 +71,10 @@ def _note_kind(context: Context, entity_id: int, name: str) -> None:
         context.fighters[entity_id] = name
     else:
         context.fighters.pop(entity_id, None)
+
+
+def _facing(look: Look) -> Face:
+    return look.horizontal if abs(look.pitch) < 45 else Face.UP if look.pitch < 0 else Face.DOWN
 
 
 def _forget(context: Context, removal: EntitiesRemoved) -> EntitiesRemoved:
@@ -106,7 +111,7 @@ def _write_spawn(context: Context, spawn: EntitySpawned) -> Packets:
         "type": context.registry.entities[spawn.kind].id,
         **spawn.position._asdict(),
         **_write_angles(spawn.look),
-        "objectData": 0,
+        "objectData": _facing(spawn.look) if spawn.kind in _HANGING else 0,
         "velocity": _write_velocity(context, Vec3(0.0, 0.0, 0.0)),
     }
     is_named = spawn.kind == "player" and context.protocol < V1_20_2

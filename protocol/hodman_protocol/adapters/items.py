@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hodman_protocol.adapters.base import Context, name_at, parse_json_text
-from hodman_protocol.adapters.quirks import V1_20_5, V1_21
+from hodman_protocol.adapters.quirks import V1_20_5, V1_21, V1_21_5
 from hodman_protocol.blocks import qualified_name, short_name
 from hodman_protocol.errors import ProtocolError
-from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
+from hodman_protocol.items import COLOURS, UNREADABLE_ITEM, ItemStack
 from hodman_protocol.text import plain_text
 from hodman_protocol.wire.codec import COMPONENT
 from hodman_protocol.wire.nbt import Byte, EncodedNbt, Short, write_nbt
@@ -25,6 +25,16 @@ from hodman_protocol.wire.stacks import RawComponent, RawStack
 _OtherData = tuple[dict[str, bytes], list[str]]
 _MAX_NESTING = 8
 _MAX_CONTENTS = 256
+# In the order of their ids, from 1.20.5.
+_POTIONS = """
+    water mundane thick awkward night_vision long_night_vision invisibility long_invisibility leaping
+    long_leaping strong_leaping fire_resistance long_fire_resistance swiftness long_swiftness strong_swiftness
+    slowness long_slowness strong_slowness turtle_master long_turtle_master strong_turtle_master
+    water_breathing long_water_breathing healing strong_healing harming strong_harming poison long_poison
+    strong_poison regeneration long_regeneration strong_regeneration strength long_strength strong_strength
+    weakness long_weakness luck slow_falling long_slow_falling wind_charged weaving oozing infested
+""".split()  # noqa: SIM905
+POTIONS = frozenset(_POTIONS)
 
 
 class _Part(NamedTuple):
@@ -82,7 +92,9 @@ def write_stack(context: Context, stack: ItemStack | None) -> RawStack | None:
 
 
 def _parts(context: Context) -> Mapping[str, _Part]:
-    return _COMPONENTS if context.protocol >= V1_20_5 else _TAGS
+    if context.protocol >= V1_21_5:
+        return _NEWER_COMPONENTS
+    return _OLDER_COMPONENTS if context.protocol >= V1_20_5 else _TAGS
 
 
 def _encode(context: Context, name: str, value: Any) -> bytes:
@@ -152,6 +164,28 @@ def _properties(pairs: Any) -> tuple[tuple[str, str], ...]:
     return tuple((str(name), str(value)) for name, value in pairs)
 
 
+def _write_potion(context: Context, potion: str) -> Any:
+    return {"potionId": _POTIONS.index(potion), "customColor": None, "customEffects": [], "customName": None}
+
+
+def _read_patterns(context: Context, value: Any, depth: int) -> tuple[tuple[str, str], ...]:
+    names = context.synced.names("banner_pattern")
+    return tuple((names[layer["pattern"]], COLOURS[layer["colorId"]]) for layer in value["layers"])
+
+
+def _write_patterns(context: Context, patterns: tuple[tuple[str, str], ...]) -> Any:
+    layers = [
+        {"pattern": context.synced.id_of("banner_pattern", pattern), "colorId": COLOURS.index(colour)}
+        for pattern, colour in patterns
+    ]
+    return {"layers": layers}
+
+
+_PICTURE_AS_ENTITY = _Part(
+    "picture",
+    lambda context, value, depth: short_name(value["variant"]),
+    lambda context, picture: {"id": "minecraft:painting", "variant": qualified_name(picture)},
+)
 _DAMAGE = _Part("damage", lambda context, value, depth: int(value), lambda context, damage: damage)
 _COMPONENTS = {
     "damage": _DAMAGE,
@@ -165,8 +199,32 @@ _COMPONENTS = {
         lambda context, value, depth: _properties(row.values() for row in value["properties"]),
         lambda context, pairs: {"properties": [{"name": name, "value": value} for name, value in pairs]},
     ),
+    "potion_contents": _Part(
+        "potion", lambda context, value, depth: _POTIONS[value["potionId"]], _write_potion
+    ),
+    "writable_book_content": _Part(
+        "pages",
+        lambda context, value, depth: tuple(page["content"] for page in value["pages"]),
+        lambda context, pages: {"pages": [{"content": page, "filteredContent": None} for page in pages]},
+    ),
+    "banner_patterns": _Part("patterns", _read_patterns, _write_patterns),
+}
+_OLDER_COMPONENTS = _COMPONENTS | {"entity_data": _PICTURE_AS_ENTITY}
+_NEWER_COMPONENTS = _COMPONENTS | {
+    "painting/variant": _Part(
+        "picture",
+        lambda context, value, depth: context.synced.names("painting_variant")[value],
+        lambda context, picture: context.synced.id_of("painting_variant", picture),
+    )
 }
 _TAGS = {
+    "Potion": _Part(
+        "potion", lambda context, value, depth: short_name(value), lambda context, name: qualified_name(name)
+    ),
+    "pages": _Part(
+        "pages", lambda context, value, depth: tuple(map(str, value)), lambda context, pages: list(pages)
+    ),
+    "EntityTag": _PICTURE_AS_ENTITY,
     "Damage": _DAMAGE,
     "display": _Part(
         "custom_name",

@@ -15,9 +15,11 @@ from hodman_protocol.messages import (
     EntityCondition,
     EntityItem,
     EntityScaled,
+    FrameChanged,
     Message,
     PaintingSized,
     ShulkerMoved,
+    StandEquipped,
 )
 from hodman_protocol.wire.codec import Codec
 from hodman_protocol.wire.varint import read_varint
@@ -54,6 +56,7 @@ def _display_keys(context: Context) -> tuple[int, int]:
     EntityItem,
     DisplayText,
     EntityScaled,
+    FrameChanged,
     PaintingSized,
     ShulkerMoved,
     raw=True,
@@ -63,8 +66,10 @@ def _read_metadata(context: Context, payload: bytes) -> Message | None:
     if entity_id in context.fighters or entity_id == context.entity_id:
         return _read_condition(context, entity_id, payload)
     if entity_id in context.shaped:
-        is_painting = context.shaped[entity_id].name == "painting"
-        return (_read_painting if is_painting else _read_shape)(context, entity_id, payload)
+        kind = context.shaped[entity_id].name
+        if kind.endswith("item_frame"):
+            return _read_frame(context, entity_id, payload)
+        return (_read_painting if kind == "painting" else _read_shape)(context, entity_id, payload)
     types = _metadata_types(context.to_client)
     item, text = (_ITEM_KEY, types["item_stack"]), (_display_keys(context)[1], types["component"])
     # Nearly all metadata is about mobs, and this skips it undecoded.
@@ -129,23 +134,60 @@ def _read_painting(context: Context, entity_id: int, payload: bytes) -> Painting
     kind = _metadata_types(context.to_client)["painting_variant"]
     for entry in context.to_client.decode("entity_metadata", payload)["metadata"]:
         if entry["type"] == kind:
-            sizes = dict(enumerate(context.synced.painting_sizes(), _first_variant(context)))
+            paintings = dict(enumerate(context.synced.paintings(), _first_variant(context)))
             variant = entry["value"]
             own = None if isinstance(variant, int) else variant["inline"]
-            size = (own["width"], own["height"]) if own else sizes.get(variant)
+            picture, size = ("", (own["width"], own["height"])) if own else paintings.get(variant, ("", None))
             if size and all(1 <= side <= _LARGEST_PAINTING for side in size):
-                return PaintingSized(entity_id, *size)
+                return PaintingSized(entity_id, *size, picture)
     return None
 
 
 @writes(TO_CLIENT, PaintingSized)
 def _write_painting(context: Context, painting: PaintingSized) -> Packets:
-    sizes = enumerate(context.synced.painting_sizes(), _first_variant(context))
-    variants = {size: number for number, size in sizes}
+    paintings = enumerate(context.synced.paintings(), _first_variant(context))
+    variants = {size: number for number, (name, size) in paintings if painting.picture in ("", name)}
     if (variant := variants.get((painting.width, painting.height))) is None:
         raise ValueError(f"{context.version} has no painting of {painting.width} by {painting.height}")
-    key = 9 if context.protocol >= V1_21_6 else 8
-    return _metadata(context, painting.entity_id, (key, "painting_variant", variant))
+    return _metadata(context, painting.entity_id, (_shown_key(context), "painting_variant", variant))
+
+
+def _shown_key(context: Context) -> int:
+    """Of a painting's picture or a frame's item. The frame's turn comes next."""
+    return 9 if context.protocol >= V1_21_6 else 8
+
+
+def _read_frame(context: Context, entity_id: int, payload: bytes) -> FrameChanged | None:
+    types, key = _metadata_types(context.to_client), _shown_key(context)
+    entries = context.to_client.decode("entity_metadata", payload)["metadata"]
+    values = {(entry["key"], entry["type"]): entry["value"] for entry in entries}
+    item, turn = (key, types["item_stack"]), values.get((key + 1, types["int"]))
+    if item not in values and turn is None:
+        return None
+    return FrameChanged(entity_id, item in values, read_stack(context, values.get(item)), turn)
+
+
+@writes(TO_CLIENT, FrameChanged)
+def _write_frame(context: Context, frame: FrameChanged) -> Packets:
+    key = _shown_key(context)
+    item = [(key, "item_stack", write_stack(context, frame.stack))] if frame.has_item else []
+    turn = [] if frame.turn is None else [(key + 1, "int", frame.turn)]
+    return _metadata(context, frame.entity_id, *item, *turn)
+
+
+@reads(TO_CLIENT, "entity_equipment", StandEquipped, raw=True)
+def _read_equipment(context: Context, payload: bytes) -> StandEquipped | None:
+    entity_id = read_varint(payload, 0)[0]
+    if entity_id not in context.shaped or context.shaped[entity_id].name != "armor_stand":
+        return None
+    rows = context.to_client.decode("entity_equipment", payload)["equipments"]
+    return StandEquipped(entity_id, tuple((row["slot"], read_stack(context, row["item"])) for row in rows))
+
+
+@writes(TO_CLIENT, StandEquipped)
+def _write_equipment(context: Context, stand: StandEquipped) -> Packets:
+    rows = [{"slot": slot, "item": write_stack(context, stack)} for slot, stack in stand.slots]
+    yield "entity_equipment", {"entityId": stand.entity_id, "equipments": rows}
 
 
 def _read_shape(context: Context, entity_id: int, payload: bytes) -> EntityScaled | ShulkerMoved | None:

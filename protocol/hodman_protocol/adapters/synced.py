@@ -20,23 +20,34 @@ from hodman_protocol.wire.packets import Direction, State
 Entries: TypeAlias = Sequence[Sequence[Any]]
 
 _READ = frozenset(
-    {"dimension_type", "chat_type", "enchantment", "worldgen/biome", "world_clock", "painting_variant"}
+    {"dimension_type", "chat_type", "enchantment", "worldgen/biome", "world_clock"}
+    | {"painting_variant", "banner_pattern"}
 )
 _DIMENSION_TYPES = "minecraft:dimension_type"
 _WATER_EVAPORATES = "minecraft:gameplay/water_evaporates"
 _HEIGHT_LIMIT = 2032
-# Before 1.21 the paintings are built in. In the order of their ids: each size, and how many have it.
-_BUILT_IN_PAINTINGS = (
-    ((1, 1), 7),
-    ((2, 1), 5),
-    ((1, 2), 2),
-    ((2, 2), 6),
-    ((4, 2), 1),
-    ((4, 4), 3),
-    ((4, 3), 1),
-    ((2, 2), 4),
-    ((4, 3), 1),
-)
+# Before 1.21 the paintings are built in. In the order of their ids.
+_BUILT_IN_PAINTINGS = {
+    name: size
+    for size, names in (
+        ((1, 1), "kebab aztec alban aztec2 bomb plant wasteland"),
+        ((2, 1), "pool courbet sea sunset creebet"),
+        ((1, 2), "wanderer graham"),
+        ((2, 2), "match bust stage void skull_and_roses wither"),
+        ((4, 2), "fighters"),
+        ((4, 4), "pointer pigscene burning_skull"),
+        ((4, 3), "skeleton"),
+        ((2, 2), "earth wind water fire"),
+        ((4, 3), "donkey_kong"),
+    )
+    for name in names.split()
+}
+
+
+@lru_cache(maxsize=16)
+def paintings_of(version: GameVersion) -> Mapping[str, tuple[int, int]]:
+    """The game's own pictures, with their width and height in blocks."""
+    return {name: size for name, size in SyncedRegistries(version).paintings() if size}
 
 
 def _by_name(entries: Entries) -> dict[str, Any]:
@@ -127,15 +138,16 @@ class SyncedRegistries:
     def overworld_clock(self) -> int:
         return self._id_or_first("world_clock", "overworld")
 
-    def painting_sizes(self) -> list[tuple[int, int] | None]:
-        """By variant id. None where neither the server nor the game's own data says."""
+    def paintings(self) -> list[tuple[str, tuple[int, int] | None]]:
+        """Names and sizes by variant id. A size is None if neither the server nor the game says."""
         if self._version.protocol < V1_21:
-            return [size for size, count in _BUILT_IN_PAINTINGS for _ in range(count)]
+            return list(_BUILT_IN_PAINTINGS.items())
         own = _by_name(own_registries(self._version)["minecraft:painting_variant"])
         variants = (
             value or own.get(qualified_name(name)) for name, value in self._registry("painting_variant")
         )
-        return [(int(each["width"]), int(each["height"])) if each else None for each in variants]
+        sizes = ((int(each["width"]), int(each["height"])) if each else None for each in variants)
+        return list(zip(self.names("painting_variant"), sizes, strict=True))
 
     def dimension(self, kind: int | str, name: str, hashed_seed: int) -> Dimension:
         """`kind` is a dimension type's id or its name."""

@@ -26,6 +26,7 @@ from hodman_protocol.messages import (
     Message,
     SelectSlot,
     SetCreativeSlot,
+    ToggleSlot,
     WindowClosed,
     WindowContents,
     WindowOpened,
@@ -47,6 +48,7 @@ same_fields(
 )
 same_fields(TO_SERVER, "held_item_slot", SelectSlot, slot="slotId")
 same_fields(TO_SERVER, "enchant_item", ClickButton, window_id="windowId", button="enchantment")
+same_fields(TO_SERVER, "set_slot_state", ToggleSlot, window_id="window_id", slot="slot_id", enabled="state")
 same_fields(TO_SERVER, "close_window", CloseWindow, window_id="windowId")
 
 

@@ -97,11 +97,30 @@ class EntityHurt(Message):
 
 @record
 class PaintingSized(Message):
-    """In blocks. It travels as a variant of that size."""
+    """In blocks. Without a picture it travels as any of that size."""
 
     entity_id: int
     width: int
     height: int
+    picture: str = ""
+
+
+@record
+class FrameChanged(Message):
+    """An item frame's item, unless `has_item` is False, and its turn in eighths, unless that is None."""
+
+    entity_id: int
+    has_item: bool = False
+    stack: ItemStack | None = None
+    turn: int | None = None
+
+
+@record
+class StandEquipped(Message):
+    """An armour stand's changed slots: 0 and 1 are its hands, and 2 to 5 run from its feet to its head."""
+
+    entity_id: int
+    slots: tuple[tuple[int, ItemStack | None], ...]
 
 
 @record

@@ -105,5 +105,14 @@ class ClickButton(Message):
 
 
 @record
+class ToggleSlot(Message):
+    """Enables or disables an empty slot of a crafter."""
+
+    window_id: int
+    slot: int
+    enabled: bool
+
+
+@record
 class CloseWindow(Message):
     window_id: int

@@ -108,12 +108,12 @@ def test_a_game_is_sent_no_song_whose_sound_it_lacks(release, has_it):
     ("release", "entry", "size"),
     [
         # Each entry is a key, the type of a painting's variant, and its id: from 1.21, one more than that.
-        ("1.20.1", (8, 24, 6), (1, 1)),
-        ("1.20.4", (8, 24, 20), (4, 2)),
-        ("1.20.6", (8, 26, 7), (2, 1)),
-        ("1.20.6", (8, 26, 29), (4, 3)),
-        ("1.21.1", (8, 26, 1), (1, 1)),
-        ("1.21.8", (9, 30, 4), (3, 4)),
+        ("1.20.1", (8, 24, 6), (1, 1, "wasteland")),
+        ("1.20.4", (8, 24, 20), (4, 2, "fighters")),
+        ("1.20.6", (8, 26, 7), (2, 1, "pool")),
+        ("1.20.6", (8, 26, 29), (4, 3, "donkey_kong")),
+        ("1.21.1", (8, 26, 1), (1, 1, "alban")),
+        ("1.21.8", (9, 30, 4), (3, 4, "backyard")),
         # With no id, the variant itself follows: its size and its picture's name.
         ("1.21.1", (8, 26, 0, 7, 5, 1, 97), (7, 5)),
         ("1.20.1", (8, 24, 99), None),
