@@ -86,7 +86,8 @@ class DemoRun(Simulation):
         super().__init__(version, rules_round(self.site.box, rules, save, self.registry), latency=latency)
         self.chests = stock_chests(self.server, self.site, bots, options) if survival else []
         self.audit = Audit(self.server)
-        self._agreed: Callable[[BlockPos], bool] = lambda _: False
+        # With what the job takes on outside the schematic, once it has run.
+        self.agreed = self.site
 
     def arrive(self, name: str = "Hodman") -> Bot:
         bot = self._bot(name)
@@ -126,7 +127,7 @@ class DemoRun(Simulation):
         job = crew.take_on(build) if crew else build
         report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
         (crew or bot).stop()
-        self._agreed = lambda cell: build.state.site.block_at(cell) is not None
+        self.agreed = build.state.site
         return self.judged(report)
 
     def judged(self, report: Report) -> Report:
@@ -149,7 +150,7 @@ class DemoRun(Simulation):
         )
 
     def harm(self) -> Harm:
-        return self.audit.harm(self._agreed)
+        return self.audit.harm(lambda cell: self.agreed.block_at(cell) is not None)
 
     def picture(self) -> Image:
         """On a lawn there are no surroundings to show."""
