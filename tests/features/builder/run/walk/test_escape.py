@@ -1,5 +1,3 @@
-import pytest
-
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.survival_job import SurvivalJob
 
@@ -33,15 +31,24 @@ def test_it_digs_no_more_powder_snow_than_it_must_and_says_so():
     assert "I dug 2 powder_snow" in ending
 
 
-@pytest.mark.parametrize(
-    ("block", "low", "high"), [("cobweb", 0, 1), ("powder_snow", -3, -1)], ids=["cobwebs", "deep snow"]
-)
-def test_it_gets_out_from_over_its_head(block, low, high):
-    job = caught((around(2, low, high), block), feet=FEET.offset(0, low, 0))
+def test_it_cuts_its_way_out_of_cobwebs():
+    job = caught((around(2, 0, 1), "cobweb"))
     ending = job.build()
     assert ending.startswith("Done")
-    assert f"I dug {len(job.strays())} {block}" in ending
+    assert f"I dug {len(job.strays())} cobweb" in ending
     assert len(job.strays()) <= 10
+
+
+def test_it_pillars_out_of_a_deep_drift_and_names_the_pillar_that_it_could_only_lose():
+    job = caught((around(2, -3, -1), "powder_snow"), feet=FEET.offset(0, -3, 0))
+    ending = job.build()
+    pillar = list(job.strays().values()).count("dirt")
+    assert "1/1 verified" in ending
+    assert f"I dug {len(job.strays())} powder_snow" in ending
+    assert len(job.strays()) <= 10
+    # From the rim its drops are out of reach, and from the floor there is no other way up.
+    assert f"{pillar} scaffolding left" in ending
+    assert job.bot.inventory.count("dirt") + pillar == 16
 
 
 def test_it_tunnels_through_gravel_and_puts_it_back():
