@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection, Mapping
 from functools import partial
 
+from hodman.body.breath import breathe
 from hodman.body.context import Context
 from hodman.body.doors import Doors, UseBlock
 from hodman.body.flying import Flight, hover
@@ -15,7 +16,7 @@ from hodman.body.setbacks import Setbacks
 from hodman.body.stride import Wish
 from hodman.body.walking import Walk, stand
 from hodman.paths import MAX_NODES, AnyOf, Goal, Near, NoPath, Path, hover_point, plan_path
-from hodman.paths.checks import is_clear_flight
+from hodman.paths.checks import is_clear_flight, is_submerged
 from hodman.paths.wriggling import is_on_the_grid, wriggle
 from hodman.physics import Keys, Motion, Stats, bounds_at, immersion, is_on_ladder, is_supported
 from hodman.runtime import Phase
@@ -100,12 +101,16 @@ class Legs:
         avoid: Collection[BlockPos] = (),
         max_nodes: int = MAX_NODES,
         reversible: bool = False,
+        dives: bool = False,
     ) -> Path | None:
         """A path from here, with `plan_path`'s options. Short ones take no tick.
 
         Where it can, it keeps clear of other people's drops, which the body would pick up, of boats, and of
-        cells that the server has set it back from.
+        cells that the server has set it back from. One that `dives` has no air for detours.
         """
+        if dives:
+            plan = plan_path(self._world, self._me.position, goal, flying=False, max_nodes=max_nodes, dives=True)
+            return await self._runtime.work(plan)
         here, near_drops = self._me.position.block, self._context.drops.cells_to_avoid()
         shunned = self._setbacks.cells(self._runtime.tick).union(() if here in near_drops else near_drops) - {
             here
@@ -220,6 +225,8 @@ class Legs:
 
     def _move(self) -> None:
         me = self._me
+        breathe(self._world, me)
+        me.is_diving = me.is_under_water and bool(self.journey or self._held_depth())
         if not me.in_world or me.driven or not self._world.is_loaded(me.position.block):
             return
         stats, stride = self._stats, self._stride
@@ -274,9 +281,15 @@ class Legs:
             return Wish(hover(self._world, motion, self._station, stats, sneak=me.wants_sneak))
         jump = self._jumping and motion.on_ground
         self._jumping = self._jumping and not jump
-        return stand(
-            self._world, motion, self._station, stats, sneak=me.wants_sneak or self._leaning, jump=jump
-        )
+        station = self._held_depth() or self._station
+        return stand(self._world, motion, station, stats, sneak=me.wants_sneak or self._leaning, jump=jump)
+
+    def _held_depth(self) -> Vec3 | None:
+        """The spot under water that the body keeps to, as it does while it sees to a door."""
+        journey = self.journey
+        spots = (journey.origin, journey.target) if journey else (self._station,)
+        wet = (spot for spot in spots if spot and is_submerged(self._world, spot))
+        return next(wet, None) if self._me.is_under_water else None
 
     def _report(self) -> None:
         stride = self._stride

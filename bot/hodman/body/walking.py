@@ -7,8 +7,9 @@ import math
 from hodman.body.journey import Journey, braking_speed, head_for
 from hodman.body.stopping import stop_at
 from hodman.body.stride import Wish
+from hodman.body.swimming import keys_for_depth
 from hodman.paths import Path
-from hodman.paths.checks import can_cut_across, can_stay, is_over_farmland, needs_jump
+from hodman.paths.checks import can_cut_across, can_stay, is_over_farmland, is_submerged, needs_jump
 from hodman.physics import Keys, Motion, Stats, bounds_at, grip, immersion, is_on_ladder, is_supported
 from hodman.world import Me, World
 from hodman_protocol.geometry import Vec3
@@ -23,6 +24,8 @@ _SPRINT_FROM, _SPRINT_UNTIL = 1.2, 0.65
 # In the air or afloat a body drifts for several ticks, and is let be if that ends this near its station.
 _DRIFT_TICKS, _ADRIFT = 4, 0.08
 _LOOK_AHEAD = 3
+# How near to a point counts as there under water, sideways and in height. A body this near fits a shaft.
+_DIVING_NEAR, _DIVING_LEVEL = 0.18, 0.35
 
 
 class Walk(Journey):
@@ -67,6 +70,8 @@ class Walk(Journey):
         distance, rise = _apart(feet, target), target.y - feet.y
         room = distance + self._run_on[self._next]
         swimming, climbing = immersion(world, bounds_at(feet)).water > 0, is_on_ladder(world, feet)
+        if swimming and self._is_a_dive:
+            return self._dive(motion, stats, room)
         if swimming or (climbing and not (motion.on_ground and rise <= 0)):
             jump = rise > -0.1 or (swimming and rise > -1.0)
         else:
@@ -104,6 +109,19 @@ class Walk(Journey):
         return Wish(keys._replace(x=x, z=z), self.facing, keeps_footing=keeps_footing)
 
     @property
+    def _is_a_dive(self) -> bool:
+        """To a point under water, or from one into a doorway."""
+        origin, target = self.origin, self.target
+        is_level = abs(target.y - origin.y) <= _STEP
+        return is_submerged(self._world, target) or (is_level and is_submerged(self._world, origin))
+
+    def _dive(self, motion: Motion, stats: Stats, room: float) -> Wish:
+        keys = keys_for_depth(self._world, motion, self.target)
+        strength = grip(self._world, motion, keys, stats, swimming=True)
+        x, z = head_for(motion, self.target, braking_speed(room, strength), strength)
+        return Wish(keys._replace(x=x, z=z), self.facing)
+
+    @property
     def _must_stop(self) -> bool:
         """At the end, and over a shaft."""
         following = self._points[self._next + 1 : self._next + 2]
@@ -123,6 +141,8 @@ class Walk(Journey):
             return False
         if self._run_on[self._next] and above > -0.1:
             return True
+        if is_submerged(self._world, target):
+            return self._has_dived_to(distance, above)
         if motion.on_ground:
             is_level = abs(above) <= _STEP
         elif immersion(self._world, bounds_at(feet.offset(0, -0.5, 0))).water:
@@ -136,15 +156,23 @@ class Walk(Journey):
         after = self._points[self._next + 1]
         return is_level and (distance <= _TURNING or _is_straight(self.origin, target, after))
 
+    def _has_dived_to(self, distance: float, above: float) -> bool:
+        after = self._points[min(self._next + 1, len(self._points) - 1)]
+        onwards = after.y - self.target.y
+        is_level = abs(above) < (1 if abs(onwards) > _STEP else _DIVING_LEVEL) or above * onwards > 0
+        return is_level and distance <= _DIVING_NEAR
+
 
 def stand(
     world: World, motion: Motion, station: Vec3 | None, stats: Stats, *, sneak: bool, jump: bool
 ) -> Wish:
-    """Come to rest, at the station if there is one; stay afloat, and hold on to a ladder."""
+    """Come to rest, at the station if there is one; else stay afloat, and hold on to a ladder."""
     feet = motion.position
     depth = immersion(world, bounds_at(feet))
     swimming = depth.water > 0 or depth.lava > 0
-    if swimming and (max(depth.water, depth.lava) > 1.0 or not motion.on_ground):
+    if depth.water and station and is_submerged(world, station):
+        keys = keys_for_depth(world, motion, station)
+    elif swimming and (max(depth.water, depth.lava) > 1.0 or not motion.on_ground):
         keys = Keys(jump=True)
     else:
         keys = Keys(jump=jump, sneak=sneak or (not motion.on_ground and is_on_ladder(world, feet)))

@@ -1,7 +1,8 @@
 """Where a body fits and how to get there. Pure; searches are generators that yield between slices of work."""
 
 from hodman.paths.airspace import Airspace
-from hodman.paths.checks import can_stand_at, can_stay, is_clear_flight
+from hodman.paths.checks import can_stand_at, can_stay, is_clear_flight, is_submerged
+from hodman.paths.diving import SPARE_AIR, DivingTerrain, Dry, air_for
 from hodman.paths.goals import AnyOf, Goal, InReach, Inside, Mask, Near, Outside
 from hodman.paths.grid import Grid, read_for_body, shifted
 from hodman.paths.path import HOVER, NoPath, Path, body_cells, hover_point, swept_cells
@@ -19,10 +20,13 @@ __all__ = [
     "JUMP_HEIGHT",
     "MAX_NODES",
     "SIDES",
+    "SPARE_AIR",
     "WALK",
     "WATER",
     "Airspace",
     "AnyOf",
+    "DivingTerrain",
+    "Dry",
     "Goal",
     "Grid",
     "InReach",
@@ -33,12 +37,14 @@ __all__ = [
     "Outside",
     "Path",
     "Terrain",
+    "air_for",
     "body_cells",
     "can_stand_at",
     "can_stay",
     "entries",
     "hover_point",
     "is_clear_flight",
+    "is_submerged",
     "opens_by_hand",
     "plan_path",
     "profiles_for",

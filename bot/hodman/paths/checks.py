@@ -57,6 +57,12 @@ def can_stay(view: BlockView, point: Vec3) -> bool:
     return has_floor and floor >= level - 2 and not (feet if feet.top else under).flags & BAD_FLOOR
 
 
+def is_submerged(view: BlockView, point: Vec3) -> bool:
+    """Whether a point of a path has water at the feet and at the head."""
+    profile_of, (x, y, z) = profiles_for(view.registry).of, point.block
+    return all(profile_of(view.state_id(x, y + dy, z)).flags & WATER for dy in (1, 0))
+
+
 def can_stand_at(view: BlockView, feet: Vec3) -> bool:
     """Whether a body at any spot, even over an edge, has a floor and room, and touches nothing bad."""
     if not (is_supported(view, feet, 0.01) and is_free(view, bounds_at(feet))):

@@ -7,6 +7,7 @@ from collections.abc import Collection, Generator
 
 import numpy as np
 
+from hodman.paths.diving import DivingTerrain
 from hodman.paths.flight import FlightGraph
 from hodman.paths.goals import Goal, Mask
 from hodman.paths.graph import Graph
@@ -41,14 +42,15 @@ def plan_path(
     max_nodes: int = MAX_NODES,
     reversible: bool = False,
     over_boats: bool = False,
+    dives: bool = False,
 ) -> Generator[None, None, Path | None]:
     """A path that breaks and builds nothing, and keeps the body out of the cells in `avoid`.
 
     If the goal is far off or in unloaded chunks, the path goes towards it and is not `complete`.
     A `reversible` path takes no drop that cannot be jumped back up. With `over_boats` it does not go round
-    them, and counts on the body stepping up.
+    them, and counts on the body stepping up. One that `dives` may lead and end anywhere under water.
     """
-    bounds = goal.bounds
+    bounds, kind = goal.bounds, FlightGraph if flying else DivingTerrain if dives else Terrain
     core = _core(start.block, bounds)
     # The further the trip, the higher the hills on the way may be.
     hills = min(_HILLS, (core.size[0] + core.size[2]) // 24)
@@ -58,7 +60,7 @@ def plan_path(
             core.low.offset(-sideways, -vertical, -sideways), core.high.offset(sideways, vertical, sideways)
         )
         state_ids = read_for_body(world, box, start.block, least_height=STEP_HEIGHT / 16 if over_boats else 0)
-        graph = (FlightGraph if flying else Terrain)(world.registry, box, state_ids)
+        graph = kind(world.registry, box, state_ids)
         graph.forbid(avoid)
         if reversible and isinstance(graph, Terrain):
             graph.longest_drop = JUMP_HEIGHT

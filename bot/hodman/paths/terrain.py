@@ -25,6 +25,8 @@ _DIAGONAL = WALK * 2**0.5
 _CHANGE_OF_LEVEL = {0: WALK, 1: 11.0, -1: 9.0, -2: 13.0, -3: 16.0}
 _CLIMB_UP, _CLIMB_DOWN = 8.5, 7.0
 _DOOR_TOLL, _WATER_TOLL, _AWKWARD_TOLL = 30, 12, 14
+# One breath lasts for a swim of this many blocks, and for opening and shutting a door at its end.
+_LONGEST_LANE = 20
 
 
 class Terrain(Graph):
@@ -40,6 +42,8 @@ class Terrain(Graph):
     firm: Mask
     # A body can stay: on a floor, on a ladder or afloat.
     stays: Mask
+    # There is room, and water at the feet and at the head.
+    submerged: Mask
 
     def point(self, index: int) -> Vec3:
         x, y, z = self.cell(index)
@@ -50,8 +54,9 @@ class Terrain(Graph):
         yield
         self._find_footing()
         yield
+        self._dives = self._where_to_dive()
         # Few cells can be stayed in, so the moves are worked out backwards from those.
-        targets = np.flatnonzero((self.stays | self._submerged) & ~self._last_rung)
+        targets = np.flatnonzero((self.stays | self.submerged) & ~self._last_rung)
         level = []
         for side in range(len(SIDES)):
             level.append(self._connect_side(side, targets))
@@ -80,7 +85,7 @@ class Terrain(Graph):
         self.firm = self.fits & has_floor & (under & np.uint8(BAD_FLOOR) == 0)
         water, ladder = self.flagged(WATER), self.flagged(CLIMB)
         under_water = water & shifted(water, layer)
-        self._submerged: Mask = self.fits & under_water
+        self.submerged = self.fits & under_water
         self._climbs = self.fits & (ladder | water)
         self._ladder_top = self.fits & shifted(self._climbs & ladder, -layer)
         self.stays = (self.firm | self._climbs | self._ladder_top) & ~under_water
@@ -98,9 +103,25 @@ class Terrain(Graph):
         third = shifted(self.edges, 2 * layer)
         self._body_edges = self.edges | shifted(self.edges, layer) | third * (self.floor > 32 - BODY_HEIGHT)
 
+    def _where_to_dive(self) -> Mask:
+        """The shortest way up from each door under water. A body enters no other water over its head."""
+        lanes, sides = np.zeros(self.size, np.bool_), (1, -1, self.row, -self.row)
+        doorways = np.flatnonzero(self.doors & self.fits).tolist() if self.submerged.any() else []
+        for start in (door + side for door in doorways for side in sides if self.submerged[door + side]):
+            ways = {start: [start]}
+            for here in (front := [start]):
+                if self.stays[here + self.layer] and self._climbs[here + self.layer]:
+                    lanes[ways[here]] = True
+                    break
+                for near in (here + step for step in (self.layer, *sides)):
+                    if self.submerged[near] and near not in ways and len(ways[here]) < _LONGEST_LANE:
+                        ways[near] = [*ways[here], near]
+                        front.append(near)
+        return lanes
+
     def _starts(self) -> Mask:
         """The cells that moves can start in."""
-        return self.stays | self._submerged
+        return self.stays | self.submerged
 
     def _connect_side(self, side: int, targets: Indices) -> Mask:
         """Add the moves to one side, and mark where the level ones start that need no jump."""
@@ -120,11 +141,14 @@ class Terrain(Graph):
             allowed = (self.ceiling.take(starts) >= head) & (self.ceiling.take(ends) + lift >= head)
             allowed &= (edges.take(starts) & exit_bit == 0) & (rise <= self._spring.take(starts))
             allowed &= self._spares_farmland(starts, ends, rise)
+            if change:
+                # A diver changes level by going straight up or down.
+                allowed &= ~self._dives[ends]
             if change == 0:
                 is_open = (edges[starts + layer] & exit_bit | edges[ends + layer] & entry_bit) == 0
                 allowed &= (head <= 32) | is_open
                 # Whoever is under water may cross more of it to get out.
-                allowed &= self.stays[ends] | self._submerged[starts]
+                allowed &= self.stays[ends] | self.submerged[starts] | self._dives[ends]
                 level[starts[allowed & (np.abs(rise) <= STEP_HEIGHT)]] = True
             elif change > 0:
                 allowed &= (edges[starts + layer] & exit_bit == 0) & ~doors[starts + layer] & self.firm[ends]
@@ -165,4 +189,5 @@ class Terrain(Graph):
         up, down = holds + layer, holds - layer
         self._add(layer, _CLIMB_UP, holds[self._climbs[holds] & (self._climbs[up] | self._ladder_top[up])])
         is_ladder = (self.flags[holds] & np.uint8(CLIMB) > 0) | self._ladder_top[holds]
-        self._add(-layer, _CLIMB_DOWN, holds[is_ladder & (self.top[holds] == 0) & self.stays[down]])
+        goes_down = (is_ladder & self.stays[down]) | self._dives[down]
+        self._add(-layer, _CLIMB_DOWN, holds[goes_down & (self.top[holds] == 0)])

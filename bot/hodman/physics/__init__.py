@@ -2,7 +2,7 @@
 
 from hodman.physics.collision import HALF_WIDTH, bounds_at, is_free, is_supported
 from hodman.physics.motion import Keys, Motion, Stats
-from hodman.physics.surroundings import immersion, is_on_ladder
+from hodman.physics.surroundings import immersion, is_on_ladder, is_under_water
 from hodman.physics.travel import NEGLIGIBLE, drag, grip, step
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "is_free",
     "is_on_ladder",
     "is_supported",
+    "is_under_water",
     "step",
 ]

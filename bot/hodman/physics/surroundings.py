@@ -60,6 +60,13 @@ def immersion(view: BlockView, body: Bounds) -> Immersion:
     return Immersion(water, lava, Vec3(*(part / wet_cells for part in flow)) if wet_cells else flow, snare)
 
 
+def is_under_water(view: BlockView, eye: Vec3) -> bool:
+    x, y, z = eye.block
+    if not _traits(view, x, y, z) & _WATER:
+        return False
+    return bool(_traits(view, x, y + 1, z) & _WATER) or eye.y < y + _fluid_height(view, x, y, z, _WATER)
+
+
 def is_on_ladder(view: BlockView, feet: Vec3) -> bool:
     x, y, z = feet.block
     if _traits(view, x, y, z) & _CLIMBABLE:

@@ -3,11 +3,12 @@
 from hodman.world.blockmap import BlockMap
 from hodman.world.entities import STANDING_EYE_HEIGHT, Entity
 from hodman.world.masks import cells_where
-from hodman.world.me import Me
+from hodman.world.me import FULL_AIR, Me
 from hodman.world.mirror import World
 from hodman.world.views import UNKNOWN, BlockView, Overlay, has_trait, state_in
 
 __all__ = [
+    "FULL_AIR",
     "STANDING_EYE_HEIGHT",
     "UNKNOWN",
     "BlockMap",

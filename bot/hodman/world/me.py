@@ -9,6 +9,7 @@ from hodman_protocol.geometry import Look, Vec3
 from hodman_protocol.messages import Abilities, Attribute, GameMode
 
 SNEAKING_EYE_HEIGHT = 1.27
+FULL_AIR = 300
 _ADD, _ADD_SHARE_OF_BASE, _MULTIPLY = range(3)
 
 
@@ -30,6 +31,11 @@ class Me:
     health: float = 20.0
     food: int = 20
     saturation: float = 5.0
+    # Ticks of breath, by the bot's own count.
+    air: float = 0
+    is_under_water: bool = False
+    # It is there on purpose: on a path, or keeping its depth.
+    is_diving: bool = False
     op_level: int = 0
     attributes: dict[str, Attribute] = field(default_factory=dict)
     # An effect's name to its amplifier, which is its level less one.

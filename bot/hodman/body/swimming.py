@@ -1,0 +1,22 @@
+"""Keeps a depth under water, where the keys can only push up, push down or let the body sink."""
+
+from __future__ import annotations
+
+from hodman.physics import Keys, Motion, is_supported
+from hodman.world import BlockView
+from hodman_protocol.geometry import Vec3
+
+# Water lets a body drift on for about this many ticks.
+_DRIFT_TICKS = 3
+# From further above its level than this, the body is pushed down.
+_HIGH = 0.5
+
+
+def keys_for_depth(view: BlockView, motion: Motion, spot: Vec3) -> Keys:
+    """Over a floor the body is let down on to it, as digging is five times as quick from there."""
+    drifted = motion.position.y + _DRIFT_TICKS * motion.velocity.y
+    if is_supported(view, spot, 0.01):
+        rises = motion.position.y < spot.y - 0.01
+    else:
+        rises = drifted < spot.y + 0.02
+    return Keys(jump=rises, sneak=not motion.on_ground and drifted > spot.y + _HIGH)
