@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from hodman.body.context import Context
 from hodman.body.orders import Order
+from hodman.physics import is_under_water
 from hodman.placement import Aim, Digger, Plan, progress_per_tick
-from hodman_protocol.registry import Trait
 
 # What the vanilla client waits after a block that took time.
 REST_TICKS = 5
@@ -34,12 +34,11 @@ def digging_speed(context: Context, state_id: int) -> float:
     me, world = context.me, context.world
     if me.is_creative:
         return 1.0
-    registry, at_eyes = world.registry, world.state_id(*me.eye.block)
+    registry = world.registry
     digger = Digger(
         tool=context.inventory.held,
         on_ground=me.on_ground,
-        eyes_in_water=at_eyes < registry.state_count
-        and bool(int(registry.traits[at_eyes]) & Trait.WATER.value),
+        eyes_in_water=is_under_water(world, me.eye),
         effects=me.effects,
         break_speed=me.attribute("block_break_speed", 1.0),
     )

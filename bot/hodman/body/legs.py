@@ -109,7 +109,9 @@ class Legs:
         cells that the server has set it back from. One that `dives` has no air for detours.
         """
         if dives:
-            plan = plan_path(self._world, self._me.position, goal, flying=False, max_nodes=max_nodes, dives=True)
+            plan = plan_path(
+                self._world, self._me.position, goal, flying=False, max_nodes=max_nodes, dives=True
+            )
             return await self._runtime.work(plan)
         here, near_drops = self._me.position.block, self._context.drops.cells_to_avoid()
         shunned = self._setbacks.cells(self._runtime.tick).union(() if here in near_drops else near_drops) - {

@@ -49,7 +49,9 @@ class Dry:
         return None
 
     def mask(self, box: Box) -> Mask:
-        state_ids = self.world.read(Box(box.low.offset(0, self.height, 0), box.high.offset(0, self.height, 0)))
+        state_ids = self.world.read(
+            Box(box.low.offset(0, self.height, 0), box.high.offset(0, self.height, 0))
+        )
         flags = profiles_for(self.world.registry).look_up(state_ids)[3]
         return np.asarray(flags & np.uint8(WATER) == 0).reshape(state_ids.shape)
 

@@ -30,6 +30,7 @@ from hodman.world import Entity
 from hodman_features.survival.danger import nearest_threat, safety
 from hodman_features.survival.food import FULL, HUNGRY, STARVING, best_food, eat
 from hodman_features.survival.graves import is_flung_from, surroundings
+from hodman_features.survival.swimming import come_up, is_short_of_air, keep_ashore
 from hodman_protocol.wording import counted
 
 MOST_DEATHS, DEATHS_SECONDS = 3, 600.0
@@ -83,11 +84,17 @@ class Survival(Feature):
         claims.append(self._is_from_a_death)
         self.scope.on_close(lambda: claims.remove(self._is_from_a_death))
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
+        self.spawn(keep_ashore(self.bot))
 
     def unfinished_graves(self) -> list[Vec3]:
         """Deaths that have left items lying. For the built-in features, which can climb and store."""
         here = self.bot.world.dimension.name
         return [Vec3(*at) for dimension, at, _ in self._scattered() if dimension == here]
+
+    @reflex(urgency=95, when=lambda self: is_short_of_air(self.bot))
+    async def come_up_for_air(self, body: Body) -> None:
+        with body.step("coming up for air"):
+            await come_up(self.bot, body)
 
     # Above fleeing, as drops vanish and whatever killed the bot is often still beside them.
     @reflex(urgency=90, when=lambda self: self._graves and not self._is_logging_off)

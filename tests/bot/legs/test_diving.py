@@ -41,7 +41,9 @@ def test_a_swim_under_a_wall_takes_no_more_air_than_was_reckoned():
     walk = Walk([SEA, ((6, 57, -30), (9, 70, 30), "stone")])
     walk.stage.wait(2)
     lowest = []
-    walk.bot.runtime.every_tick(Phase.TICK_END, lambda: lowest.append((walk.player.vitals.breath, walk.bot.me.air)))
+    walk.bot.runtime.every_tick(
+        Phase.TICK_END, lambda: lowest.append((walk.player.vitals.breath, walk.bot.me.air))
+    )
     air, feet, _ = dive(walk, Near(BlockPos(11, 63, 0)))
     used = 300 - min(server for server, _ in lowest)
     assert feet.x > 10

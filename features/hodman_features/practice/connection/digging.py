@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hodman_features.practice.connection.line import Line
 from hodman_features.practice.rules import checks, vitals
 from hodman_features.practice.rules.blocks import breaking
+from hodman_features.practice.rules.breath import is_under_water
 from hodman_features.practice.rules.spending import wear
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.kinds import fluid_state
@@ -55,7 +56,7 @@ def progress_per_tick(player: PlayerState, position: BlockPos, efficiency: int) 
     speed, suits = tool_effect(world.registry, tool.name if tool else "", block.name)
     if speed > 1 and efficiency:
         speed += efficiency**2 + 1
-    if world.has(player.eye.block, Trait.WATER):
+    if is_under_water(player):
         speed /= 5
     if not player.on_ground:
         speed /= 5

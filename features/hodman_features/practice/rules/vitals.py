@@ -4,12 +4,13 @@ import math
 from functools import cache
 
 from hodman_features.practice.rules import opening
+from hodman_features.practice.rules.breath import breathe
 from hodman_features.practice.rules.spending import spend
 from hodman_features.practice.state.entities import Drop
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.kinds import Kind, kind_of
 from hodman_features.practice.state.shapes import cells_of, grown
-from hodman_features.practice.state.vitals import BREATH_TICKS, FULL
+from hodman_features.practice.state.vitals import FULL
 from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.messages import EntityStatus, Hand, Health, PlayerDied
 from hodman_protocol.registry import Registry, Trait
@@ -50,6 +51,8 @@ def tick(player: PlayerState) -> None:
             _chew(player, *vitals.meal)
         if not player.may_fly:
             _touch(player, ticks)
+            if breathe(player):
+                hurt(player, 2, "drown")
             # These last, so looking twice a second is enough.
             if ticks % 10 == 0:
                 _feel_surroundings(player)
@@ -193,7 +196,6 @@ def _touch(player: PlayerState, ticks: int) -> None:
 
 
 def _feel_surroundings(player: PlayerState) -> None:
-    vitals = player.vitals
     world = player.world
     under = world.block_at(player.position.offset(0, -0.2, 0).block)
     if under.name == "magma_block" and player.on_ground and not player.sneaking:
@@ -202,11 +204,6 @@ def _feel_surroundings(player: PlayerState) -> None:
         hurt(player, 1, "inWall")
     if player.position.y < world.min_y - 64:
         hurt(player, 4, "outOfWorld")
-    submerged = world.has(player.eye.block, Trait.WATER)
-    vitals.breath = min(BREATH_TICKS, vitals.breath + (-10 if submerged else 40))
-    if vitals.breath <= -20:
-        vitals.breath = 0
-        hurt(player, 2, "drown")
 
 
 def _digest(player: PlayerState, ticks: int) -> None:
