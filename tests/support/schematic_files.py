@@ -17,7 +17,7 @@ def tag(value):
         return Compound({key: tag(item) for key, item in value.items()})
     if isinstance(value, list | tuple):
         return List([tag(item) for item in value])
-    return String(value) if isinstance(value, str) else Int(value)
+    return {str: String, float: nbtlib.Double}.get(type(value), Int)(value)
 
 
 def encode(root, *, zipped=True, byteorder="big"):
@@ -107,7 +107,10 @@ def structure(size, cells, *, keys=("pos", "state"), entities=(), **more):
 def small_files():
     """One root of each format, with a little of everything that it can hold."""
     cells = ["stone", "air", "oak_sign[rotation=3]", "oak_stairs[facing=east,half=top]"] * 2
-    sign = {"front_text": {"messages": ['{"text":"a","extra":["b"]}', '""', '""', '""']}, "Items": [{"a": 1}]}
+    sign = {
+        "front_text": {"messages": ['{"text":"a","extra":["b"]}', '""', '""', '""']},
+        "Items": [{"id": "dirt"}],
+    }
     old = [(1, 2), (64, 1), (54, 2), (54, 2), (144, 1), (64, 9), (140, 0), (26, 0)]
     old_entities = [xyz((0, 1, 0)) | {"SkullType": 2}, xyz((0, 1, 1)) | {"Item": "sapling", "Data": 1}]
     return {

@@ -69,6 +69,10 @@ class BuildSettings(Struct):
         str,
         _about("A block to leave under carpets and sand over air. Empty leaves those out.", everyday=True),
     ] = ""
+    contents: Annotated[
+        Literal["working", "all", "none"],
+        _about("Which containers to fill: those that a machine needs, all or none.", everyday=True),
+    ] = "working"
     resume: Annotated[bool, _about("Carry on unprompted after a disconnect or a restart.", everyday=True)] = (
         True
     )

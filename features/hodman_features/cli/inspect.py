@@ -25,14 +25,25 @@ if TYPE_CHECKING:
 @click.option("--csv", "as_csv", is_flag=True, help="Print the materials as CSV, for a spreadsheet.")
 @click.option("--picture", type=click.Path(path_type=Path), metavar="OUT.png", help="Draw the build.")
 @click.option("--game-version", default=NEWEST.name, metavar="V", help=f"Whose blocks to use ({NEWEST}).")
+@click.option(
+    "--contents",
+    type=click.Choice(["working", "all", "none"]),
+    help="Whose contents to count: a machine's working containers (the default), all or none.",
+)
 @config_option
 def command(
-    file: Path, as_json: bool, as_csv: bool, picture: Path | None, game_version: str, config: Path | None
+    file: Path,
+    as_json: bool,
+    as_csv: bool,
+    picture: Path | None,
+    game_version: str,
+    contents: str | None,
+    config: Path | None,
 ) -> None:
     """Show a schematic's size, its materials and what cannot be built."""
     from hodman.config import ConfigFile
     from hodman.home import Home
-    from hodman_features.schematics import Limits, Report, draw, read_schematic
+    from hodman_features.schematics import Filling, Limits, Report, draw, read_schematic
     from hodman_protocol.registry import registry_for
 
     if as_json and as_csv:
@@ -45,7 +56,7 @@ def command(
     schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics))
     if picture is not None:
         draw(schematic, registry, picture)
-    report = Report.of(schematic, registry)
+    report = Report.of(schematic, registry, Filling(contents or settings.build.contents))
     if as_json:
         click.echo(json.dumps(report.as_json()))
     elif as_csv:
@@ -77,6 +88,13 @@ def _describe(report: Report) -> Iterator[str]:
         if blocks:
             yield f"\n{title}"
             yield from _table(("block", "cells"), [(f"{o.name} ({o.reason})", o.count) for o in blocks])
+    if report.furnished:
+        yield f"\nThe materials include {report.furnished}"
+    if report.special:
+        yield from _table(("of those, special", "total"), report.special)
+    if report.fitting.for_the_owner:
+        yield "\nLeft to you, by place from the lowest north-west corner"
+        yield from (f"  {each.kind} at {each.cell}: {why}" for each, why in report.fitting.for_the_owner)
     if report.not_built:
         yield f"\nNot built: {report.not_built}"
 

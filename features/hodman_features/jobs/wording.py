@@ -29,6 +29,8 @@ def describe_file(schematic: Schematic, registry: Registry) -> str:
     for omission in report.omissions:
         left_out.setdefault(omission.reason, Counter())[omission.name] = omission.count
     parts += [f"Left out ({reason}): {list_items(names, 4)}." for reason, names in left_out.items()]
+    if report.furnished:
+        parts.append(f"With {report.furnished}.")
     if report.not_built:
         parts.append(f"Not built: {report.not_built}.")
     return " ".join(parts)

@@ -3,6 +3,25 @@
 from hodman_features.schematics.adapting import adapt, adapt_state as adapt_state
 from hodman_features.schematics.cache import SchematicCache
 from hodman_features.schematics.errors import SchematicError
+from hodman_features.schematics.fitting import (
+    COMPOST as COMPOST,
+    Filling as Filling,
+    Fitting as Fitting,
+    describe_item as describe_item,
+    dyes as dyes,
+    is_common as is_common,
+    other_half as other_half,
+)
+from hodman_features.schematics.furnishings import (
+    FRAMES as FRAMES,
+    Contents as Contents,
+    Figure as Figure,
+    Furnishings as Furnishings,
+    Ink as Ink,
+    hung as hung,
+    span as span,
+    trimmed as trimmed,
+)
 from hodman_features.schematics.layout import read_palette as read_palette
 from hodman_features.schematics.library import Entry as Entry, Library as Library, game_folder as game_folder
 from hodman_features.schematics.limits import Limits
@@ -23,7 +42,8 @@ from hodman_features.schematics.setting import (
     render_in_place as render_in_place,
     surroundings_of as surroundings_of,
 )
-from hodman_features.schematics.signs import read_sign as read_sign
+from hodman_features.schematics.signs import read_inks as read_inks, read_sign as read_sign
+from hodman_features.schematics.stacks import read_patterns as read_patterns
 from hodman_features.schematics.transforms import transform, transform_state
 from hodman_features.schematics.writing import write_litematic
 

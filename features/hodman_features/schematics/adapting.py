@@ -5,12 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from hodman_features.schematics.furnishings import UNCOPIED
 from hodman_features.schematics.legacy.flattening import FLATTENED, SIDES, flatten, wire_shape
 from hodman_features.schematics.legacy.numbers import KNOWN, decode
 from hodman_features.schematics.schematic import Schematic
+from hodman_protocol.adapters.items import POTIONS
+from hodman_protocol.adapters.synced import enchantments_of
 from hodman_protocol.blocks import BlockState
+from hodman_protocol.items import ItemStack
 
 if TYPE_CHECKING:
     from hodman_protocol.registry import Registry
@@ -22,6 +27,7 @@ _SPELLINGS = (
     ("grass_path", "dirt_path"),
     ("grass", "short_grass"),
     ("chain", "iron_chain"),
+    ("scute", "turtle_scute"),
 )
 _OTHER_NAMES = {name: names for names in _SPELLINGS for name in names}
 
@@ -42,13 +48,32 @@ def adapt(schematic: Schematic, registry: Registry) -> Schematic:
     """
     palette = _by_age(schematic.palette, schematic.data_version)
     adapted = tuple(adapt_state(state, registry) for state in palette)
-    return replace(schematic, palette=adapted, data_version=registry.version.data_version)
+    furnishings = schematic.furnishings.with_stacks(cache(partial(_adapt_stack, registry)))
+    return replace(
+        schematic, palette=adapted, data_version=registry.version.data_version, furnishings=furnishings
+    )
 
 
 def adapt_state(state: BlockState, registry: Registry) -> BlockState:
     names = _OTHER_NAMES.get(state.name, ())
     name = next((name for name in names if name in registry.blocks), state.name)
     return registry.complete(_respelt(name, dict(state.properties))) or state
+
+
+def _adapt_stack(registry: Registry, stack: ItemStack) -> ItemStack:
+    """What this version could not hold as it stands is marked as something that hodman cannot make."""
+    name = next((name for name in _OTHER_NAMES.get(stack.name, ()) if name in registry.items), stack.name)
+    contents = tuple(inner and _adapt_stack(registry, inner) for inner in stack.contents)
+    is_possible = (
+        name in registry.items
+        and stack.count <= registry.items[name].stack_size
+        and (stack.potion is None or stack.potion in POTIONS)
+        and all(each in enchantments_of(registry) for each, _ in stack.enchantments)
+        and not any(inner and inner.other_data for inner in contents)
+    )
+    return replace(
+        stack, name=name, contents=contents, other_data=stack.other_data if is_possible else UNCOPIED
+    )
 
 
 def _by_age(palette: Sequence[BlockState], data_version: int) -> Sequence[BlockState]:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from hodman_features.schematics.errors import damaged, printable
 from hodman_features.schematics.limits import Limits, check_states
 from hodman_features.schematics.schematic import Grid
-from hodman_features.schematics.selection import ANY, VALUE, Shape, length
+from hodman_features.schematics.selection import ANY, EVERYTHING, VALUE, Shape, repeating
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 T = TypeVar("T")
 Compound = Mapping[str, Any]
@@ -32,12 +32,27 @@ STATE_SHAPE = values("Name id") | {b"": VALUE, b"Properties": {ANY: VALUE}, b"pr
 _TEXT_SHAPE = values("text") | {b"": VALUE}
 _TEXT_SHAPE[b"extra"] = _TEXT_SHAPE
 BLOCK_ENTITY_SHAPE = values("x y z Pos Text1 Text2 Text3 Text4 color Base SkullType Rot Item note") | {
-    b"front_text": {b"messages": _TEXT_SHAPE},
-    b"back_text": {b"messages": _TEXT_SHAPE},
-    b"Items": length,
+    **values("Color GlowingText disabled_slots"),
+    b"front_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},
+    b"back_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},
+    b"Book": EVERYTHING,
+    **dict.fromkeys((b"Items", b"Patterns", b"patterns"), repeating),
 }
 # A compound in Sponge 3, and a number in an old flower pot.
 BLOCK_ENTITY_SHAPE[b"Data"] = dict(BLOCK_ENTITY_SHAPE)
+
+ENTITY_SHAPE = values("id Id Pos pos Rotation Facing facing ItemRotation variant Motive Type") | {
+    **values("Invisible Fixed Small ShowArms"),
+    **dict.fromkeys((b"Item", b"Pose", b"equipment"), EVERYTHING),
+    **dict.fromkeys((b"Items", b"ArmorItems", b"HandItems"), repeating),
+}
+ENTITY_SHAPE[b"Passengers"] = ENTITY_SHAPE
+# Sponge and structure files keep all but its position under one of these.
+_WRAPPERS = ("Data", "Extra", "nbt")
+ENTITY_SHAPE |= {key.encode(): dict(ENTITY_SHAPE) for key in _WRAPPERS}
+_WORLD_EDGE = 1e8
+
+Entities = Sequence[tuple[Vec3, Compound]]
 
 
 @dataclass(frozen=True)
@@ -48,6 +63,8 @@ class Region:
     size: tuple[int, int, int]
     unpack: Callable[[], tuple[Sequence[BlockState], Grid]]
     block_entities: Mapping[BlockPos, Compound]
+    # Each with its position from `low`.
+    entities: Entities = ()
 
 
 @dataclass(frozen=True)
@@ -112,6 +129,24 @@ def by_position(block_entities: Iterable[Any]) -> dict[BlockPos, Compound]:
         if isinstance(entry, dict) and (at := position(entry) or position(entry.get("Pos"))):
             found[at] = optional(entry, "Data", entry)
     return found
+
+
+def positioned(listed: Iterable[Any], corner: BlockPos = BlockPos(0, 0, 0)) -> Entities:
+    """Each entity with its position from `corner`."""
+    found = []
+    for entry in (entry for entry in listed if isinstance(entry, dict)):
+        parts: list[Any] = optional(entry, "Pos", []) or optional(entry, "pos", [])
+        if len(parts) == 3 and all(isinstance(part, float) and abs(part) < _WORLD_EDGE for part in parts):
+            inner = next((entry[key] for key in _WRAPPERS if isinstance(entry.get(key), dict)), {})
+            found.append((Vec3(*parts).offset(-corner.x, -corner.y, -corner.z), inner | entry))
+    return found
+
+
+def positioned_in(size: tuple[int, int, int], listed: Sequence[Any], origin: BlockPos | None) -> Entities:
+    """WorldEdit gives entities their place in the world, where the build began at `origin`. Others do not."""
+    box = Box.sized(BlockPos(0, 0, 0), size)
+    choices = [positioned(listed, corner) for corner in (origin, box.low) if corner is not None]
+    return max(choices, key=lambda entities: sum(at.block in box for at, _ in entities))
 
 
 def read_palette(entries: Sequence[Any], limits: Limits) -> list[BlockState]:

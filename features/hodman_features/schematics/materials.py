@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from hodman_features.schematics.adapting import adapt_state
+from hodman_features.schematics.fitting import Filling, Fitting
 from hodman_features.schematics.schematic import Schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES
@@ -87,9 +88,9 @@ def cause_of(state: BlockState, registry: Registry) -> str | None:
     return _CAUSES.get(state.name, "comes with its other half")
 
 
-def bill(schematic: Schematic, registry: Registry) -> Counter[str]:
-    """Every item that an adapted schematic takes."""
-    total: Counter[str] = Counter()
+def bill(schematic: Schematic, registry: Registry, filling: Filling = Filling.WORKING) -> Counter[str]:
+    """Every ordinary item that an adapted schematic takes, with its contents and entities."""
+    total = Fitting.of(schematic, registry, filling).bill(registry)
     for state, cells in schematic.counts.items():
         for item, count in cost(state, registry).items():
             total[item] += count * cells

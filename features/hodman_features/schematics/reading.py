@@ -16,6 +16,7 @@ from hodman_features.schematics.legacy.completion import upgrade_legacy
 from hodman_features.schematics.legacy.flattening import is_legacy
 from hodman_features.schematics.limits import Limits
 from hodman_features.schematics.merging import Draft, merge
+from hodman_features.schematics.outfit import read_furnishings
 from hodman_features.schematics.schematic import Schematic
 from hodman_features.schematics.selection import Shape, select
 from hodman_features.schematics.signs import read_sign
@@ -64,7 +65,9 @@ def parse(raw: bytes, name: str, limits: Limits) -> Schematic:
         draft = merge(layout.regions, limits)
         signs = _signs(draft, layout.data_version)
         data_version = max(layout.data_version, 0)
-        if layout.format == "mcedit" or is_legacy(draft.palette, claimed=layout.claims_legacy):
+        is_old = layout.format == "mcedit" or is_legacy(draft.palette, claimed=layout.claims_legacy)
+        furnishings = read_furnishings(draft, layout.regions, data_version, is_legacy=is_old)
+        if is_old:
             upgrade_legacy(draft)
             data_version = SUPPORTED[0].data_version
     except MemoryError:
@@ -78,9 +81,10 @@ def parse(raw: bytes, name: str, limits: Limits) -> Schematic:
         signs=signs,
         data_version=data_version,
         entities=layout.entities,
-        filled_containers=sum(optional(entity, "Items", 0) > 0 for entity in draft.block_entities.values()),
+        filled_containers=sum(any(each.slots) for each in furnishings.contents.values()),
         offset=draft.offset,
         file_sha256=hashlib.sha256(raw).hexdigest(),
+        furnishings=furnishings,
     )
 
 

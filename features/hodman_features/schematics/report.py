@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hodman_features.schematics.adapting import adapt
+from hodman_features.schematics.fitting import Filling, Fitting, describe_item
 from hodman_features.schematics.materials import bill, cause_of, left_out_reason
 from hodman_features.schematics.schematic import Schematic
 from hodman_protocol.blocks import qualified_name
@@ -60,9 +61,10 @@ class Report:
     caused: tuple[Omission, ...]
     # How many cells the materials are for.
     billed: int
+    fitting: Fitting
 
     @classmethod
-    def of(cls, schematic: Schematic, registry: Registry) -> Report:
+    def of(cls, schematic: Schematic, registry: Registry, filling: Filling = Filling.WORKING) -> Report:
         schematic = adapt(schematic, registry)
         omitted: Counter[str] = Counter()
         caused: Counter[str] = Counter()
@@ -76,13 +78,17 @@ class Report:
                 reasons[state.name] = cause
             elif not state.is_air:
                 billed += count
+        fitting, items = Fitting.of(schematic, registry, filling), bill(schematic, registry, filling)
+        for stack, count in fitting.special().items():
+            items.update({stack.name: count} if stack.name in registry.items else {})
         return cls(
             schematic,
             registry.version.name,
-            tuple(Material.of(name, count, registry) for name, count in _ranked(bill(schematic, registry))),
+            tuple(Material.of(name, count, registry) for name, count in _ranked(items)),
             tuple(Omission(name, count, reasons[name]) for name, count in _ranked(omitted)),
             tuple(Omission(name, count, reasons[name]) for name, count in _ranked(caused)),
             billed,
+            fitting,
         )
 
     @property
@@ -90,14 +96,27 @@ class Report:
         return sum(each.count for each in self.omissions if each.reason == "unknown")
 
     @property
-    def not_built(self) -> str:
+    def furnished(self) -> str:
         """Such as "1 entity and the contents of 3 containers", or nothing."""
-        entities, filled = self.schematic.entities, self.schematic.filled_containers
-        parts = (
-            entities and counted(entities, "entity", "entities"),
-            filled and f"the contents of {counted(filled, 'container')}",
-        )
-        return " and ".join(part for part in parts if part)
+        return _entities_and_contents(len(self.fitting.figures), len(self.fitting.contents))
+
+    @property
+    def not_built(self) -> str:
+        """The same for the rest of what the file holds."""
+        return _entities_and_contents(*self._not_built())
+
+    @property
+    def special(self) -> list[tuple[str, int]]:
+        """The materials that must have a name, a potion or a load, as an owner would ask for them."""
+        counts: Counter[str] = Counter()
+        for stack, count in self.fitting.special().items():
+            counts[describe_item(stack)] += count
+        return _ranked(counts)
+
+    def _not_built(self) -> tuple[int, int]:
+        filled = sum(any(each.slots) for each in self.fitting.contents.values())
+        entities = max(self.schematic.entities - len(self.fitting.figures), len(self.fitting.for_the_owner))
+        return entities, max(self.schematic.filled_containers - filled, 0)
 
     @property
     def slots(self) -> int:
@@ -122,7 +141,14 @@ class Report:
             "billed": self.billed,
             "caused": {qualified_name(each.name): each.count for each in self.caused},
             "signs": len(schematic.signs),
-            "not_built": {"entities": schematic.entities, "filled_containers": schematic.filled_containers},
+            "not_built": dict(zip(("entities", "filled_containers"), self._not_built(), strict=True)),
+            "contents": {"containers": len(self.fitting.contents), "slots": self.fitting.slot_count},
+            "entities": Counter(qualified_name(each.kind) for each in self.fitting.figures),
+            "special": dict(self.special),
+            "for_the_owner": [
+                {"at": list(figure.cell), "entity": qualified_name(figure.kind), "reason": why}
+                for figure, why in self.fitting.for_the_owner
+            ],
             "game_version": self.game_version,
             "sha256": schematic.sha256,
         }
@@ -134,6 +160,14 @@ class Report:
         writer.writerows((_cell(m.name), m.count, m.boxes, m.stacks, m.loose, "") for m in self.materials)
         writer.writerows((_cell(o.name), o.count, "", "", "", o.reason) for o in self.omissions)
         return text.getvalue()
+
+
+def _entities_and_contents(entities: int, filled: int) -> str:
+    parts = (
+        entities and counted(entities, "entity", "entities"),
+        filled and f"the contents of {counted(filled, 'container')}",
+    )
+    return " and ".join(part for part in parts if part)
 
 
 def _ranked(counts: Mapping[str, int]) -> list[tuple[str, int]]:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman_features.schematics.furnishings import Furnishings
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages.display import SignText
@@ -28,7 +29,7 @@ class Schematic:
     """`grid[y, z, x]` is an index into `palette`, or `OUTSIDE` for a cell that is no part of the build.
 
     Positions are relative to the lowest north-west corner. `data_version` is 0 where it is not known.
-    `entities` and `filled_containers` count what the file holds and hodman does not build.
+    `entities` and `filled_containers` count what the file holds, and `furnishings` has them.
     `offset` is where that corner lies from a .litematic's own origin, before any turning.
     """
 
@@ -43,6 +44,7 @@ class Schematic:
     filled_containers: int = 0
     offset: BlockPos = BlockPos(0, 0, 0)
     file_sha256: str | None = None
+    furnishings: Furnishings = field(default_factory=Furnishings)
 
     def __post_init__(self) -> None:
         # Jobs, threads and the cache share one grid.
@@ -55,6 +57,7 @@ class Schematic:
         *,
         name: str = "schematic",
         signs: Mapping[BlockPos, SignText] | None = None,
+        furnishings: Furnishings | None = None,
     ) -> Schematic:
         """The smallest box round `blocks`, wherever they are, with air in its other cells."""
         if not blocks:
@@ -66,7 +69,8 @@ class Schematic:
         grid = np.zeros((y.max() + 1, z.max() + 1, x.max() + 1), np.uint16)
         grid[y, z, x] = [indices.setdefault(state, len(indices)) for state in blocks.values()]
         moved = {at.offset(*(-low).tolist()): text for at, text in (signs or {}).items()}
-        return cls(tuple(indices), grid, name=name, signs=moved)
+        held = (furnishings or Furnishings()).shifted(BlockPos(*(-low).tolist()))
+        return cls(tuple(indices), grid, name=name, signs=moved, furnishings=held)
 
     @classmethod
     def from_grid(
@@ -134,6 +138,11 @@ class Schematic:
         for y, layer in enumerate(self.grid):
             for z, x in np.argwhere(filled[layer]).tolist():
                 yield BlockPos(x, y, z), self.palette[layer[z, x]]
+
+    def cells_of(self, index: int) -> list[BlockPos]:
+        """Those that hold this entry of the palette."""
+        layers = (np.argwhere(layer == index).tolist() for layer in self.grid)
+        return [BlockPos(x, y, z) for y, cells in enumerate(layers) for z, x in cells]
 
     def __repr__(self) -> str:
         return f"<Schematic {self.name!r} {'x'.join(map(str, self.size))}>"

@@ -1,6 +1,6 @@
 """Read only the wanted parts of a file's NBT.
 
-Most of a real file is entities and chests' contents, which as Python objects would take ten times their size.
+Much of a real file is mobs' minds and repeated items, which as Python objects would take ten times the room.
 A shape says what to keep: a dict picks keys of a compound (`ANY` stands for every key) and applies to each
 member of a list; `VALUE` keeps numbers, text and arrays; a function reads the tag itself.
 """
@@ -20,6 +20,8 @@ from hodman_protocol.wire import nbt
 Shape: TypeAlias = "Mapping[bytes | None, Shape] | Callable[[Selector, int, int], tuple[Any, int]]"
 ANY = None
 VALUE: Shape = {}
+EVERYTHING: dict[bytes | None, Shape] = {}
+EVERYTHING[ANY] = EVERYTHING
 
 _NUMBERS = {tag: struct.Struct(f">{code}") for tag, code in enumerate("bhiqfd", nbt.BYTE)}
 _WIDTHS = (0, *(number.size for number in _NUMBERS.values()))
@@ -49,9 +51,18 @@ def select(data: bytes, shape: Shape, limits: Limits) -> dict[str, Any]:
     return root
 
 
-def length(selector: Selector, tag: int, at: int) -> tuple[int, int]:
-    """A shape that keeps how long a list is."""
-    return selector.list_header(at)[1] if tag == nbt.LIST else 0, selector.skip(tag, at, selector.depth)
+def repeating(selector: Selector, tag: int, at: int) -> tuple[list[Any], int]:
+    """A shape that keeps a list of compounds whole. One that has come before is the same object."""
+    member, count = selector.list_header(at) if tag == nbt.LIST else (nbt.END, 0)
+    if member != nbt.COMPOUND:
+        return [], selector.skip(tag, at, selector.depth)
+    members, at = [], at + 5
+    for _ in range(count):
+        start, at = at, selector.skip(member, at, selector.depth - 1)
+        if (raw := selector.data[start:at]) not in selector.seen:
+            selector.seen[raw] = selector.read(member, start, EVERYTHING)[0]
+        members.append(selector.seen[raw])
+    return members, at
 
 
 def _cut_short() -> SchematicError:
@@ -65,6 +76,7 @@ class Selector:
         self.data = data
         self.limits = limits
         self.depth = limits.max_depth
+        self.seen: dict[bytes, Any] = {}
         self._budget = max(limits.max_unpacked_bytes // _BYTES_A_VALUE, _LEAST_BUDGET)
 
     def too_deep(self) -> SchematicError:

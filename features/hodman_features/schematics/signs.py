@@ -3,7 +3,9 @@
 import json
 from typing import Any
 
+from hodman_features.schematics.furnishings import Ink
 from hodman_features.schematics.layout import Compound, optional
+from hodman_protocol.items import COLOURS
 from hodman_protocol.lengths import LONGEST_SIGN_LINE, clipped
 from hodman_protocol.messages.display import SignText
 
@@ -11,6 +13,7 @@ TWO_SIDED = 3442
 # From 1.21.5 a line is NBT and no longer JSON.
 NBT_TEXT = 4298
 _DEEPEST = 16
+_SIDES = ("front_text", "back_text")
 
 
 def read_sign(entity: Compound, data_version: int) -> SignText | None:
@@ -22,13 +25,35 @@ def read_sign(entity: Compound, data_version: int) -> SignText | None:
     return text if any(text.front + text.back) else None
 
 
-def write_sign(text: SignText, data_version: int) -> dict[str, Any]:
+def read_inks(entity: Compound) -> tuple[Ink, Ink] | None:
+    """Of the front and the back. None if neither is dyed or glows."""
+
+    def ink(side: Compound, colour_key: str, glow_key: str) -> Ink:
+        colour = optional(side, colour_key, "")
+        return Ink(colour if colour in COLOURS else "black", bool(optional(side, glow_key, 0)))
+
+    front, back = (ink(optional(entity, key, {}), "color", "has_glowing_text") for key in _SIDES)
+    front = front if "front_text" in entity else ink(entity, "Color", "GlowingText")
+    return None if front == back == Ink() else (front, back)
+
+
+def plain_line(component: Any, data_version: int) -> str:
+    is_json = data_version < NBT_TEXT or (isinstance(component, str) and component.startswith('{"'))
+    return _plain(_from_json(component) if is_json else component, _DEEPEST)
+
+
+def write_sign(text: SignText, data_version: int, inks: tuple[Ink, Ink] | None = None) -> dict[str, Any]:
     def lines(side: tuple[str, ...]) -> list[str]:
         return [line if data_version >= NBT_TEXT else json.dumps({"text": line}) for line in side]
 
+    inks = inks or (Ink(), Ink())
     if data_version < TWO_SIDED:
-        return {f"Text{number}": line for number, line in enumerate(lines(text.front), 1)}
-    return {"front_text": {"messages": lines(text.front)}, "back_text": {"messages": lines(text.back)}}
+        written = {f"Text{number}": line for number, line in enumerate(lines(text.front), 1)}
+        return {**written, "Color": inks[0].colour, "GlowingText": inks[0].glows}
+    return {
+        key: {"messages": lines(side), "color": ink.colour, "has_glowing_text": ink.glows}
+        for key, side, ink in zip(_SIDES, (text.front, text.back), inks, strict=True)
+    }
 
 
 def _side(messages: list[Any], data_version: int) -> tuple[str, ...]:

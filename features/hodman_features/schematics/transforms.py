@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
+from hodman_features.schematics.furnishings import Figure
 from hodman_features.schematics.schematic import Schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import Face, Vec3
 
 _CLOCKWISE = ("north", "east", "south", "west")
 _SWAPPED = {None: (), "x": ("east", "west"), "z": ("north", "south")}
@@ -31,11 +32,13 @@ def transform(schematic: Schematic, *, rotation: int = 0, mirror: str | None = N
     if not turns and mirror is None:
         return schematic
     grid = schematic.grid if mirror is None else np.flip(schematic.grid, 2 if mirror == "x" else 1)
+    moved = partial(_moved, schematic.size, turns, mirror)
     return replace(
         schematic,
         palette=tuple(transform_state(s, rotation=rotation, mirror=mirror) for s in schematic.palette),
         grid=np.ascontiguousarray(np.rot90(grid, -turns, axes=(1, 2))),
-        signs={_moved(at, schematic.size, turns, mirror): text for at, text in schematic.signs.items()},
+        signs={moved(at.centre).block: text for at, text in schematic.signs.items()},
+        furnishings=schematic.furnishings.moved(moved, partial(_turned, turns, mirror)),
     )
 
 
@@ -72,10 +75,20 @@ def _word_changes(turns: int, mirror: str | None) -> Mapping[str, str]:
     return words | ({"left": "right", "right": "left"} if mirror else {})
 
 
-def _moved(at: BlockPos, size: tuple[int, int, int], turns: int, mirror: str | None) -> BlockPos:
+def _moved(size: tuple[int, int, int], turns: int, mirror: str | None, at: Vec3) -> Vec3:
     width, _, length = size
-    x = width - 1 - at.x if mirror == "x" else at.x
-    z = length - 1 - at.z if mirror == "z" else at.z
+    x = width - at.x if mirror == "x" else at.x
+    z = length - at.z if mirror == "z" else at.z
     for _ in range(turns):
-        x, z, width, length = length - 1 - z, x, length, width
-    return BlockPos(x, at.y, z)
+        x, z, width, length = length - z, x, length, width
+    return Vec3(x, at.y, z)
+
+
+def _turned(turns: int, mirror: str | None, figure: Figure) -> Figure:
+    """A frame's item keeps its turn, as in the game: a comparator may be reading it."""
+    if (facing := figure.facing) is not None:
+        return replace(
+            figure, facing=Face.named(_word_changes(turns, mirror).get(facing.label, facing.label))
+        )
+    mirrored = {None: figure.yaw, "x": -figure.yaw, "z": 180 - figure.yaw}[mirror]
+    return replace(figure, yaw=(mirrored + 90 * turns) % 360)

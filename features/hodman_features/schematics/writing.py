@@ -11,10 +11,11 @@ from nbtlib import Long
 
 from hodman.files import replace_file
 from hodman_features.schematics.errors import SchematicError
+from hodman_features.schematics.figures import write_figure
 from hodman_features.schematics.formats.litematic import bits_for, pack_bits
 from hodman_features.schematics.layout import VOID
+from hodman_features.schematics.outfit import write_block_entities
 from hodman_features.schematics.schematic import OUTSIDE, Schematic, count_indices, look_up
-from hodman_features.schematics.signs import write_sign
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.versions import NEWEST
 from hodman_protocol.wire.nbt import write_nbt
@@ -80,8 +81,8 @@ def _root(schematic: Schematic) -> dict[str, Any]:
                 "Position": dict.fromkeys("xyz", 0),
                 "Size": size,
                 **_blocks(schematic),
-                "TileEntities": _signs(schematic, data_version),
-                "Entities": [],
+                "TileEntities": list(write_block_entities(schematic, data_version)),
+                "Entities": [write_figure(each, data_version) for each in schematic.furnishings.figures],
                 "PendingBlockTicks": [],
                 "PendingFluidTicks": [],
             }
@@ -105,12 +106,3 @@ def _blocks(schematic: Schematic) -> dict[str, Any]:
 
 def _entry(state: BlockState) -> dict[str, Any]:
     return {"Name": state.qualified_name} | ({"Properties": state.properties} if state.properties else {})
-
-
-def _signs(schematic: Schematic, data_version: int) -> list[dict[str, Any]]:
-    entities = []
-    for at, text in schematic.signs.items():
-        if state := schematic.block_at(at):
-            kind = "hanging_sign" if state.name.endswith("hanging_sign") else "sign"
-            entities.append({"id": f"minecraft:{kind}", **at._asdict(), **write_sign(text, data_version)})
-    return entities

@@ -11,6 +11,7 @@ from hodman_protocol.blocks import qualified_name, short_name
 from hodman_protocol.data import load_table
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.messages import Dimension
+from hodman_protocol.registry import Registry
 from hodman_protocol.versions import GameVersion
 from hodman_protocol.wire.codec import codec_for
 from hodman_protocol.wire.nbt import EncodedNbt, write_nbt
@@ -48,6 +49,12 @@ _BUILT_IN_PAINTINGS = {
 def paintings_of(version: GameVersion) -> Mapping[str, tuple[int, int]]:
     """The game's own pictures, with their width and height in blocks."""
     return {name: size for name, size in SyncedRegistries(version).paintings() if size}
+
+
+@lru_cache(maxsize=16)
+def enchantments_of(registry: Registry) -> frozenset[str]:
+    """The game's own."""
+    return frozenset(SyncedRegistries(registry.version).names("enchantment") or registry.names("enchantment"))
 
 
 def _by_name(entries: Entries) -> dict[str, Any]:

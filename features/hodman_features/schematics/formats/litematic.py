@@ -13,7 +13,7 @@ from hodman_features.schematics.layout import Compound, Layout, Region, optional
 from hodman_features.schematics.legacy.flattening import FLATTENED
 from hodman_features.schematics.limits import Limits, past_limit
 from hodman_features.schematics.schematic import SLICE, Grid
-from hodman_features.schematics.selection import ANY, VALUE, Shape, length
+from hodman_features.schematics.selection import ANY, VALUE, Shape
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 
@@ -28,7 +28,7 @@ SHAPE: dict[bytes | None, Shape] = layout.values("Version MinecraftDataVersion")
             b"BlockStatePalette": layout.STATE_SHAPE,
             b"BlockStates": VALUE,
             b"TileEntities": layout.BLOCK_ENTITY_SHAPE,
-            b"Entities": length,
+            b"Entities": layout.ENTITY_SHAPE,
         }
     },
 }
@@ -52,7 +52,7 @@ def read(root: Compound, limits: Limits) -> Layout:
         [_region(region, limits) for region in regions],
         data_version,
         claims_legacy=version < 5 and data_version < FLATTENED,
-        entities=sum(optional(region, "Entities", 0) for region in regions),
+        entities=sum(len(optional(region, "Entities", [])) for region in regions),
         name=optional(optional(root, "Metadata", {}), "Name", ""),
     )
 
@@ -69,7 +69,9 @@ def _region(region: Compound, limits: Limits) -> Region:
         words = layout.array(region, "BlockStates", 8)
         return palette, unpack_bits(words, bits_for(len(palette)), math.prod(size))
 
-    return Region(low, size, unpack, layout.by_position(optional(region, "TileEntities", [])))
+    # Entities count from the corner, and block entities from the lowest cell.
+    entities = layout.positioned(optional(region, "Entities", []), low.offset(*(-part for part in corner)))
+    return Region(low, size, unpack, layout.by_position(optional(region, "TileEntities", [])), entities)
 
 
 def bits_for(palette_size: int) -> int:

@@ -13,16 +13,17 @@ from hodman_features.schematics.layout import Compound, Layout, Region, optional
 from hodman_features.schematics.legacy.numbers import NAMES, decode
 from hodman_features.schematics.limits import Limits, check_states
 from hodman_features.schematics.schematic import OUTSIDE, SLICE, Grid, count_indices, look_up
-from hodman_features.schematics.selection import ANY, VALUE, Shape, length
+from hodman_features.schematics.selection import ANY, VALUE, Shape
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 
 SHAPE: dict[bytes | None, Shape] = {
-    **layout.values("Width Height Length Materials Blocks Data AddBlocks WEOriginX WEOffsetX"),
+    **layout.values("Width Height Length Materials Blocks Data AddBlocks WEOffsetX"),
+    **layout.values("WEOriginX WEOriginY WEOriginZ"),
     b"SchematicaMapping": {ANY: VALUE},
     b"BlockIDs": {ANY: VALUE},
     b"TileEntities": layout.BLOCK_ENTITY_SHAPE,
-    b"Entities": length,
+    b"Entities": layout.ENTITY_SHAPE,
 }
 
 
@@ -44,8 +45,13 @@ def read(root: Compound, limits: Limits) -> Layout:
         palette = [decode(names.get(code >> 4, f"legacy:{code >> 4}"), code & 15) for code in used.tolist()]
         return palette, look_up(table, cells, out=cells)
 
-    region = Region(BlockPos(0, 0, 0), size, unpack, layout.by_position(optional(root, "TileEntities", [])))
-    return Layout("mcedit", [region], 0, claims_legacy=True, entities=optional(root, "Entities", 0))
+    listed: list[object] = optional(root, "Entities", [])
+    origin = layout.position([root.get(f"WEOrigin{axis}") for axis in "XYZ"])
+    block_entities = layout.by_position(optional(root, "TileEntities", []))
+    region = Region(
+        BlockPos(0, 0, 0), size, unpack, block_entities, layout.positioned_in(size, listed, origin)
+    )
+    return Layout("mcedit", [region], 0, claims_legacy=True, entities=len(listed))
 
 
 def _names(root: Compound) -> dict[int, str]:

@@ -11,7 +11,7 @@ from hodman_features.schematics.errors import SchematicError, damaged
 from hodman_features.schematics.layout import Compound, Layout, Region, optional, required
 from hodman_features.schematics.limits import Limits, check_states
 from hodman_features.schematics.schematic import OUTSIDE, SLICE, Grid, look_up
-from hodman_features.schematics.selection import ANY, VALUE, Shape, length
+from hodman_features.schematics.selection import ANY, VALUE, Shape
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 
@@ -23,11 +23,11 @@ _BLOCKS_SHAPE: dict[bytes | None, Shape] = layout.values("BlockData Data") | {
     b"TileEntities": layout.BLOCK_ENTITY_SHAPE,
 }
 SHAPE: dict[bytes | None, Shape] = {
-    **layout.values("Version DataVersion Width Height Length"),
+    **layout.values("Version DataVersion Width Height Length Offset"),
     **_BLOCKS_SHAPE,
     b"Blocks": _BLOCKS_SHAPE,
     b"Metadata": layout.values("Name"),
-    b"Entities": length,
+    b"Entities": layout.ENTITY_SHAPE,
 }
 
 
@@ -55,12 +55,16 @@ def read(root: Compound, limits: Limits) -> Layout:
         return [layout.parse_state(name) for name in names], look_up(table, cells, out=cells)
 
     listed: list[object] = optional(blocks, "BlockEntities", []) or optional(blocks, "TileEntities", [])
+    entities: list[object] = optional(root, "Entities", [])
+    # From version 3 the offset is from whoever copied it.
+    origin = layout.position(root.get("Offset")) if version < NEWEST_FORMAT else None
+    figures = layout.positioned_in(size, entities, origin)
     return Layout(
         "sponge",
-        [Region(BlockPos(0, 0, 0), size, unpack, layout.by_position(listed))],
+        [Region(BlockPos(0, 0, 0), size, unpack, layout.by_position(listed), figures)],
         optional(root, "DataVersion", 0),
         claims_legacy=False,
-        entities=optional(root, "Entities", 0),
+        entities=len(entities),
         name=optional(optional(root, "Metadata", {}), "Name", ""),
     )
 

@@ -14,7 +14,7 @@ from hodman_features.schematics.layout import Compound, Layout, Region, optional
 from hodman_features.schematics.legacy.flattening import FLATTENED
 from hodman_features.schematics.limits import Limits
 from hodman_features.schematics.schematic import Grid
-from hodman_features.schematics.selection import Selector, Shape, length
+from hodman_features.schematics.selection import Selector, Shape
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.wire import nbt
@@ -74,7 +74,7 @@ SHAPE: dict[bytes | None, Shape] = layout.values("size DataVersion") | {
     b"palette": layout.STATE_SHAPE,
     b"palettes": layout.STATE_SHAPE,
     b"blocks": _read_cells,
-    b"entities": length,
+    b"entities": layout.ENTITY_SHAPE,
 }
 
 
@@ -98,10 +98,12 @@ def read(root: Compound, limits: Limits) -> Layout:
         return [*palette, layout.VOID], grid.reshape(-1)
 
     data_version = optional(root, "DataVersion", 0)
+    listed: list[object] = optional(root, "entities", [])
+    entities = layout.positioned(listed)
     return Layout(
         "structure",
-        [Region(BlockPos(0, 0, 0), (size.x, size.y, size.z), unpack, cells.block_entities)],
+        [Region(BlockPos(0, 0, 0), (size.x, size.y, size.z), unpack, cells.block_entities, entities)],
         data_version,
         claims_legacy=0 < data_version < FLATTENED,
-        entities=optional(root, "entities", 0),
+        entities=len(listed),
     )

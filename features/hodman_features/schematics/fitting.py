@@ -1,0 +1,197 @@
+"""Which of a schematic's furnishings a job puts in, and what they cost."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from hodman_features.schematics.furnishings import Contents, Figure, Ink, Patterns
+from hodman_features.schematics.schematic import Schematic
+from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.items import ItemStack
+from hodman_protocol.registry import Registry, Trait
+
+# It always raises a composter by one level.
+COMPOST = "pumpkin_pie"
+# The last level comes by itself.
+MOST_COMPOST = 7
+_MACHINERY = ("hopper", "dropper", "dispenser", "crafter", "lectern")
+_BOAT_WIDTH = 1.375
+
+
+class Filling(StrEnum):
+    """Which containers get their contents."""
+
+    WORKING = "working"
+    ALL = "all"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """By position in the schematic."""
+
+    contents: Mapping[BlockPos, Contents]
+    # Those that a click puts in place, with their loads if those are wanted.
+    figures: tuple[Figure, ...]
+    # Mobs and the like, and what no click puts where the file has it, each with what the owner is to do.
+    for_the_owner: tuple[tuple[Figure, str], ...]
+    inks: Mapping[BlockPos, tuple[Ink, Ink]]
+    patterns: Mapping[BlockPos, Patterns]
+    composters: Mapping[BlockPos, int]
+
+    @classmethod
+    def of(cls, schematic: Schematic, registry: Registry, filling: Filling = Filling.WORKING) -> Fitting:
+        """`schematic` is adapted."""
+        held, scene = schematic.furnishings, _Scene(schematic, registry)
+        figures: list[Figure] = []
+        others = []
+        taken: set[tuple[BlockPos, Face | None]] = set()
+        for figure in held.figures:
+            if why := scene.why_no_click(figure) or _why_crowded(figure, figures, taken):
+                others.append((figure, why))
+                continue
+            is_loaded = filling is Filling.ALL or (filling is Filling.WORKING and scene.is_at_work(figure))
+            is_vehicle = figure.is_cart or figure.is_boat
+            figures.append(replace(figure, slots=()) if is_vehicle and not is_loaded else figure)
+            taken.update((cell, figure.facing) for cell in figure.cells)
+        contents = {
+            at: each
+            for at, each in held.contents.items()
+            if filling is Filling.ALL or (filling is Filling.WORKING and scene.is_working(at))
+        }
+        composters = {} if filling is Filling.NONE else dict(scene.composters())
+        return cls(contents, tuple(figures), tuple(others), held.inks, held.patterns, composters)
+
+    @property
+    def slot_count(self) -> int:
+        """Those that hold something, in containers and vehicles."""
+        loads = (each.slots for each in self.figures if each.is_cart or each.is_boat)
+        everything = (*(each.slots for each in self.contents.values()), *loads)
+        return sum(stack is not None for slots in everything for stack in slots)
+
+    def stacks(self) -> Iterator[ItemStack]:
+        """All that it takes. A patterned banner is counted as its block."""
+        for slots in (*(each.slots for each in self.contents.values()), *(f.slots for f in self.figures)):
+            yield from filter(None, slots)
+        yield from (ItemStack(figure.kind) for figure in self.figures)
+        yield from (ItemStack(item) for sides in self.inks.values() for side in sides for item in dyes(side))
+        yield from (ItemStack(COMPOST, level) for level in self.composters.values())
+
+    def bill(self, registry: Registry) -> Counter[str]:
+        """The items that need nothing special."""
+        bill: Counter[str] = Counter()
+        for stack in self.stacks():
+            if is_common(stack) and stack.name in registry.items:
+                bill[stack.name] += stack.count
+        return bill
+
+    def special(self) -> Counter[ItemStack]:
+        """The others, each as a stack of one."""
+        counts: Counter[ItemStack] = Counter()
+        for stack in self.stacks():
+            if not is_common(stack):
+                counts[stack.with_count(1)] += stack.count
+        return counts
+
+
+def is_common(stack: ItemStack) -> bool:
+    """Any of its name will do, however worn the file's is."""
+    return (replace(stack, damage=0) if stack.damage else stack).is_plain
+
+
+def describe_item(stack: ItemStack) -> str:
+    """So that an owner can get one, such as `stick named "filter"`."""
+    inside = list(filter(None, stack.contents))
+    facts = (
+        stack.potion and f"of {stack.potion}",
+        stack.custom_name and f'named "{stack.custom_name}"',
+        stack.enchantments and f"with {', '.join(f'{name} {level}' for name, level in stack.enchantments)}",
+        inside and f"holding {sum(each.count for each in inside):,} {inside[0].name}",
+        len({each.name for each in inside}) > 1 and "and others",
+        stack.pages and f"with text on {len(stack.pages)} of its pages",
+        stack.other_data and "with data of its own",
+    )
+    return " ".join([stack.name, *(fact for fact in facts if isinstance(fact, str))])
+
+
+def dyes(ink: Ink) -> list[str]:
+    return [f"{ink.colour}_dye"] * (ink.colour != "black") + ["glow_ink_sac"] * ink.glows
+
+
+def other_half(cell: BlockPos, chest: BlockState) -> BlockPos | None:
+    if not chest.name.endswith("chest") or chest.get("type") not in ("left", "right"):
+        return None
+    facing = Face.named(chest["facing"])
+    return cell.step(facing.clockwise if chest["type"] == "left" else facing.counterclockwise)
+
+
+def _why_crowded(figure: Figure, earlier: list[Figure], taken: set[tuple[BlockPos, Face | None]]) -> str:
+    """Carts may share a rail. Nothing else is placed where something is."""
+    if figure.is_boat:
+        is_crowded = any(
+            other.is_boat
+            and max(abs(a - b) for a, b in zip(other.position, figure.position, strict=True)) < _BOAT_WIDTH
+            for other in earlier
+        )
+    else:
+        is_crowded = not figure.is_cart and any((cell, figure.facing) in taken for cell in figure.cells)
+    return "push it into place, as it overlaps another" if is_crowded else ""
+
+
+class _Scene:
+    def __init__(self, schematic: Schematic, registry: Registry) -> None:
+        self._schematic, self._registry = schematic, registry
+
+    def is_working(self, cell: BlockPos) -> bool:
+        block = self._at(cell)
+        halves = filter(None, (cell, other_half(cell, block)))
+        return block.name in _MACHINERY or any(map(self._is_read, halves))
+
+    def is_at_work(self, vehicle: Figure) -> bool:
+        is_read = self._at(vehicle.cell).name == "detector_rail" and self._is_read(vehicle.cell)
+        return vehicle.kind == "hopper_minecart" or is_read
+
+    def composters(self) -> Iterator[tuple[BlockPos, int]]:
+        for index, state in enumerate(self._schematic.palette):
+            if state.name == "composter" and (level := min(int(state["level"]), MOST_COMPOST)):
+                for cell in self._schematic.cells_of(index):
+                    # A hopper would take the bone meal, and empty it.
+                    if level < MOST_COMPOST or self._at(cell.step(Face.DOWN)).name != "hopper":
+                        yield cell, level
+
+    def why_no_click(self, figure: Figure) -> str:
+        if not figure.has_item:
+            return "bring it"
+        if figure.kind not in self._registry.items:
+            return "this version has none"
+        cell, here = figure.cell, self._at(figure.cell)
+        if figure.is_cart:
+            return "" if here.name.endswith("rail") else "push it into place, as it is on no rail"
+        if any(self._has(each, Trait.FULL_CUBE) for each in figure.cells):
+            return "push it into place, as it is inside a block"
+        if figure.facing is not None:
+            return ""
+        below = self._schematic.block_at(cell.step(Face.DOWN))
+        floats = figure.is_boat and "water" in (here.name, below and below.name)
+        is_borne = below is None or not self._has(cell.step(Face.DOWN), Trait.NO_COLLISION)
+        return "" if floats or is_borne or not self._has(cell, Trait.NO_COLLISION) else "it is in mid-air"
+
+    def _is_read(self, cell: BlockPos) -> bool:
+        """By a comparator beside it, or behind a block."""
+        for side in HORIZONTAL_FACES:
+            near = cell.step(side)
+            reader = self._at(near.step(side) if self._has(near, Trait.CONDUCTS_REDSTONE) else near)
+            if reader.name == "comparator" and reader["facing"] == side.opposite.label:
+                return True
+        return False
+
+    def _at(self, cell: BlockPos) -> BlockState:
+        return self._schematic.block_at(cell) or AIR
+
+    def _has(self, cell: BlockPos, trait: Trait) -> bool:
+        registry, state = self._registry, self._at(cell)
+        return state.name in registry.blocks and bool(registry.traits.item(registry.state_id(state)) & trait)

@@ -1,0 +1,245 @@
+import random
+
+import litemapy
+import nbtlib
+import pytest
+from nbtlib import Byte, IntArray, Short
+
+from hodman_features.schematics import (
+    Filling,
+    Fitting,
+    Ink,
+    Report,
+    SchematicError,
+    adapt,
+    read_schematic,
+    transform,
+    write_litematic,
+)
+from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.items import ItemStack
+from hodman_protocol.registry import registry_for
+from hodman_protocol.versions import NEWEST, version_named
+from tests.support import schematic_files as files
+from tests.support.shared import shared_path
+
+REGISTRY = registry_for(NEWEST)
+SIZE = (4, 4, 3)
+CELLS = ["hopper[facing=east]", "oak_sign", "white_banner", "rail", *["air"] * 44]
+TAGGED = [
+    {"Slot": Byte(1), "id": "stick", "Count": Byte(4), "tag": {"display": {"Name": '{"text":"filter"}'}}},
+    {
+        "Slot": Byte(2),
+        "id": "potion",
+        "Count": Byte(1),
+        "tag": {"Potion": "minecraft:water", "RepairCost": 0},
+    },
+    {
+        "Slot": Byte(3),
+        "id": "shulker_box",
+        "Count": Byte(1),
+        "tag": {"BlockEntityTag": {"Items": [{"Slot": Byte(1), "id": "dirt", "Count": Byte(9)}]}},
+    },
+]
+WITH_COMPONENTS = [
+    {"Slot": Byte(1), "id": "stick", "count": 4, "components": {"minecraft:custom_name": "filter"}},
+    {"Slot": Byte(2), "id": "potion", "components": {"potion_contents": {"potion": "minecraft:water"}}},
+    {
+        "Slot": Byte(3),
+        "id": "shulker_box",
+        "components": {"container": [{"slot": 1, "item": {"id": "dirt", "count": 9}}]},
+    },
+]
+SLOTS = (
+    None,
+    ItemStack("stick", 4, custom_name="filter"),
+    ItemStack("potion", potion="water"),
+    ItemStack("shulker_box", contents=(None, ItemStack("dirt", 9))),
+)
+ENTITIES = [
+    (
+        (3.5, 1.5, 0.03125),
+        {"id": "item_frame", "Facing": Byte(3), "Item": {"id": "clock"}, "ItemRotation": 5},
+    ),
+    # Two by two, facing south: it covers x 0 and 1, and y 2 and 3.
+    ((1.0, 3.0, 0.03125), {"id": "painting", "facing": Byte(0), "variant": "minecraft:wither"}),
+    (
+        (2.5, 0.0, 2.5),
+        {"id": "armor_stand", "Rotation": [45.0, 0.0], "equipment": {"head": {"id": "pumpkin"}}},
+    ),
+    ((3.5, 0.0625, 0.5), {"id": "hopper_minecart", "Items": TAGGED, "Passengers": [{"id": "villager"}]}),
+    ((0.7, 0.0, 2.2), {"id": "chest_boat", "Type": "birch"}),
+    ((1.5, 1.0, 1.5), {"id": "bat"}),
+]
+
+
+def roots(items=TAGGED):
+    held = [
+        ((0, 0, 0), {"Items": items}),
+        ((1, 0, 0), {"front_text": {"messages": ['"a"'], "color": "red", "has_glowing_text": Byte(1)}}),
+        ((2, 0, 0), {"Patterns": [{"Pattern": "cre", "Color": 11}]}),
+    ]
+
+    def listed(dx, dy, dz):
+        return [{"Pos": [x + dx, y + dy, z + dz]} | data for (x, y, z), data in ENTITIES]
+
+    tiles = [files.xyz(at) | data for at, data in held]
+    # With a negative size the corner is the highest cell, and entities count from there.
+    region = files.region((-4, 4, -3), CELLS, at=(9, 0, 9), TileEntities=tiles, Entities=listed(-3, 0, -2))
+    wrapped = [{"Pos": list(at), "Id": data["id"], "Data": data} for at, data in ENTITIES]
+    return {
+        "litematic": files.litematic(region),
+        "sponge 2": files.sponge(
+            SIZE, CELLS, entities=held, Entities=listed(100, 64, -50), Offset=IntArray([100, 64, -50])
+        ),
+        "sponge 3": files.sponge(SIZE, CELLS, version=3, entities=held, Entities=wrapped),
+        "structure": files.structure(SIZE, CELLS, entities=held)
+        | {"entities": [{"pos": list(at), "nbt": data} for at, data in ENTITIES]},
+    }
+
+
+def read(root):
+    return read_schematic(files.encode(root))
+
+
+def figures(schematic):
+    return {figure.kind: figure for figure in schematic.furnishings.figures}
+
+
+@pytest.mark.parametrize("items", [TAGGED, WITH_COMPONENTS], ids=["tags", "components"])
+@pytest.mark.parametrize("kind", roots())
+def test_contents_and_entities_are_read_from_every_format(kind, items):
+    schematic = read(roots(items)[kind])
+    held, found = schematic.furnishings, figures(schematic)
+
+    assert held.contents[0, 0, 0].slots == found["hopper_minecart"].slots == SLOTS
+    assert held.inks == {(1, 0, 0): (Ink("red", True), Ink())}
+    assert held.patterns == {(2, 0, 0): (("creeper", "blue"),)}
+    assert {name: figure.cell for name, figure in found.items()} == {
+        "item_frame": (3, 1, 0),
+        "painting": (0, 2, 0),
+        "armor_stand": (2, 0, 2),
+        "hopper_minecart": (3, 0, 0),
+        "villager": (3, 0, 0),
+        "birch_chest_boat": (0, 0, 2),
+    }
+    frame = found["item_frame"]
+    assert (frame.facing, frame.slots, frame.turn) == (Face.SOUTH, (ItemStack("clock"),), 5)
+    assert set(found["painting"].cells) == {(0, 2, 0), (1, 2, 0), (0, 3, 0), (1, 3, 0)}
+    assert (found["armor_stand"].yaw, found["armor_stand"].slots[5]) == (45, ItemStack("pumpkin"))
+
+
+def test_a_file_of_1_12_has_its_own_numbers_and_names():
+    wool = {"Slot": Byte(0), "id": "minecraft:wool", "Count": Byte(3), "Damage": Short(14)}
+    entities = [
+        {"id": "ItemFrame", "Facing": Byte(1), "Pos": [10.96875, 20.5, 30.5]},
+        {
+            "id": "minecraft:painting",
+            "Motive": "SkullAndRoses",
+            "Facing": Byte(0),
+            "Pos": [11.0, 21.0, 30.03],
+        },
+    ]
+    root = files.mcedit((2, 2, 1), [(54, 2), *[(0, 0)] * 3], WEOriginX=10, WEOriginY=20, WEOriginZ=30)
+    schematic = read(
+        root | {"Entities": entities, "TileEntities": [files.xyz((0, 0, 0)) | {"Items": [wool]}]}
+    )
+
+    frame, painting = schematic.furnishings.figures
+    assert schematic.furnishings.contents[0, 0, 0].slots == (ItemStack("red_wool", 3),)
+    assert (frame.kind, frame.cell, frame.facing) == ("item_frame", (0, 0, 0), Face.WEST)
+    assert (painting.picture, painting.cell, painting.canvas) == ("skull_and_roses", (0, 0, 0), (2, 2))
+
+
+@pytest.mark.parametrize("mirror", [None, "x", "z"])
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_furnishings_turn_as_the_blocks_at_their_places_do(rotation, mirror):
+    marks = dict.fromkeys([(0, 2, 0), (1, 2, 0), (0, 3, 0), (1, 3, 0)], "ladder[facing=south]")
+    marks |= {(0, 0, 0): "hopper", (2, 0, 2): "oak_sign[rotation=2]"}
+    cells = [marks.get((x, y, z), "air") for y in range(4) for z in range(3) for x in range(4)]
+    root = roots()["structure"] | {
+        key: files.structure(SIZE, cells, entities=[((0, 0, 0), {"Items": TAGGED})])[key]
+        for key in ("palette", "blocks")
+    }
+
+    turned = transform(read(root), rotation=rotation, mirror=mirror)
+
+    painting, stand = figures(turned)["painting"], figures(turned)["armor_stand"]
+    assert [str(turned.block_at(cell)) for cell in painting.cells] == [
+        f"ladder[facing={painting.facing.label}]"
+    ] * 4
+    assert int(turned.block_at(stand.cell)["rotation"]) * 22.5 == stand.yaw
+    assert [turned.block_at(cell).name for cell in turned.furnishings.contents] == ["hopper"]
+
+
+@pytest.mark.parametrize("release", ["1.20.1", "1.21.1", "26.2"])
+def test_what_is_written_reads_back_here_and_in_litemapy(release, tmp_path):
+    schematic = adapt(read(roots()["litematic"]), registry_for(version_named(release)))
+
+    write_litematic(schematic, path := tmp_path / "copy.litematic")
+
+    assert read_schematic(path).furnishings == schematic.furnishings
+    (region,) = litemapy.Schematic.load(path).regions.values()
+    assert ("minecraft:painting", (1.0, 3.0, 0.03125)) in [
+        (each.id, each.position) for each in region.entities
+    ]
+
+
+def test_working_containers_are_a_machines_and_those_that_a_comparator_reads():
+    row = ["comparator[facing=east]", "stone", "barrel", "barrel", "dropper", "chest[facing=north,type=left]"]
+    row += ["chest[facing=north,type=right]", "comparator[facing=west]", "barrel"]
+    held = [((x, 0, 0), {"Items": [{"id": "dirt", "count": x}]}) for x in (2, 3, 4, 5, 6, 8)]
+    schematic = adapt(read(files.structure((9, 1, 1), row, entities=held)), REGISTRY)
+
+    def filled(filling):
+        return sorted(cell.x for cell in Fitting.of(schematic, REGISTRY, filling).contents)
+
+    assert [filled(filling) for filling in Filling] == [[2, 4, 5, 6], [2, 3, 4, 5, 6, 8], []]
+    assert Report.of(schematic, REGISTRY).as_json()["materials"]["minecraft:dirt"] == 2 + 4 + 5 + 6
+
+
+@pytest.mark.parametrize("name", ["bee-farm", "brewer", "villager-trading-hall"])
+def test_real_contents_are_those_that_nbtlib_finds(name):
+    path = shared_path("schematics", f"{name}.litematic")
+    schematic, expected = read_schematic(path), {}
+    for region in nbtlib.load(path)["Regions"].values():
+        low = [int(region["Position"][a]) + min(int(region["Size"][a]) + 1, 0) for a in "xyz"]
+        for tile in region["TileEntities"]:
+            at = BlockPos(*(int(tile[a]) + low[n] - schematic.offset[n] for n, a in enumerate("xyz")))
+            expected |= {(at, row["Slot"]): (row["id"][10:], row["Count"]) for row in tile.get("Items", ())}
+
+    assert expected == {
+        (at, slot): (stack.name, stack.count)
+        for at, held in schematic.furnishings.contents.items()
+        for slot, stack in enumerate(held.slots)
+        if stack and schematic.block_at(at).name != "lectern"
+    }
+
+
+def holders(value):
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(value, dict):
+            yield value, key
+        if isinstance(item, dict | list):
+            yield from holders(item)
+
+
+def test_any_value_anywhere_is_read_or_refused(tmp_path):
+    chance = random.Random(22)
+    odd = [0, -1, 2**31 - 1, nbtlib.Long(2**62), nbtlib.Double("nan"), "", "minecraft:", '{"text":1}', "\n§"]
+    odd += [[], {}, [{}], [[]], ["a"], [1e300] * 3, [nbtlib.Double("inf")], {"": {}}, IntArray([-1, 99])]
+    for _ in range(150):
+        root = files.tag(chance.choice(list(roots(chance.choice([TAGGED, WITH_COMPONENTS])).values())))
+        places = [each for each in holders(root) if each[1] not in ("pos", "state")]
+        for holder, key in chance.sample(places, 3):
+            holder[key] = files.tag(chance.choice(odd))
+        try:
+            schematic = transform(adapt(read(root), REGISTRY), rotation=90, mirror="x")
+        except SchematicError as error:
+            assert str(error).isprintable()
+            continue
+        assert all(text.isprintable() for text in Report.of(schematic, REGISTRY).as_json()["special"])
+        write_litematic(schematic, tmp_path / "copy")
+        assert len(read_schematic(tmp_path / "copy").furnishings.figures) == len(
+            schematic.furnishings.figures
+        )
