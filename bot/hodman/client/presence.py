@@ -51,6 +51,7 @@ class Presence:
         on(messages.Attributes, self._set_attributes)
         on(messages.EffectAdded, self._add_effect)
         on(messages.EffectRemoved, self._remove_effect)
+        on(messages.EntityCondition, self._set_condition)
         on(messages.EntityStatus, self._set_op_level)
         on(messages.EntityVelocity, self._knock_back)
         on(messages.Explosion, self._blow_back)
@@ -109,7 +110,7 @@ class Presence:
     def _start_life(self, game_mode: messages.GameMode) -> None:
         me = self._me
         me.game_mode, me.health, me.velocity = game_mode, 20.0, _STILL
-        me.flying = me.sneaking = me.on_ground = False
+        me.flying = me.sneaking = me.on_ground = me.is_burning = me.is_asleep = False
         me.effects.clear()
         me.attributes.clear()
 
@@ -203,6 +204,12 @@ class Presence:
     def _remove_effect(self, effect: messages.EffectRemoved) -> None:
         if effect.entity_id == self._me.entity_id:
             self._me.effects.pop(effect.effect, None)
+
+    def _set_condition(self, condition: messages.EntityCondition) -> None:
+        me = self._me
+        if condition.entity_id == me.entity_id:
+            me.is_burning = me.is_burning if condition.is_burning is None else condition.is_burning
+            me.is_asleep = me.is_asleep if condition.is_asleep is None else condition.is_asleep
 
     def _set_op_level(self, status: messages.EntityStatus) -> None:
         if status.entity_id == self._me.entity_id and _FIRST_OP_STATUS <= status.status <= _LAST_OP_STATUS:

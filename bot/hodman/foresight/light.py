@@ -2,36 +2,22 @@
 
 from __future__ import annotations
 
-import functools
-
 from hodman.foresight.effects import Fate
 from hodman.foresight.ripple import AIR_ID, Ripple
-from hodman.placement.families import names_like
+from hodman.world.optics import BRIGHTEST, emission, opacity
 from hodman_protocol.geometry import FACES, BlockPos
-from hodman_protocol.registry import Registry, Trait
+from hodman_protocol.registry import Registry
 
 # Light loses a level with each step, and ice melts from this level up.
 _MELTS_AT = 11
-RANGE = 15 - _MELTS_AT
+RANGE = BRIGHTEST - _MELTS_AT
 ICE = ("ice", "frosted_ice")
 
-_LEVELS = (
-    ("soul_* redstone_*torch", 0),
-    ("*lantern glowstone shroomlight *froglight beacon conduit", 15),
-    ("campfire lava* fire redstone_lamp *copper_bulb", 15),
-    ("*torch end_rod", 14),
-    ("*furnace smoker", 13),
-)
-_LIGHTS = tuple((names_like(names), level) for names, level in _LEVELS)
-_CLEAR = names_like("*glass *_leaves ice frosted_ice slime_block honey_block")
 
-
-@functools.cache
 def brightness(registry: Registry, state_id: int) -> int:
     """Zero for anything too dim to melt ice."""
-    state = registry.state(state_id)
-    level = next((level for names, level in _LIGHTS if names.match(state.name)), 0)
-    return 0 if state.get("lit") == "false" else level
+    level = emission(registry, state_id)
+    return level if level >= _MELTS_AT else 0
 
 
 def is_ice(registry: Registry, state_id: int) -> bool:
@@ -51,4 +37,5 @@ def shine(ripple: Ripple, light: BlockPos, only: BlockPos | None = None) -> None
 
 
 def _lets_light_in(ripple: Ripple, cell: BlockPos) -> bool:
-    return not ripple.has(cell, Trait.FULL_CUBE) or bool(_CLEAR.match(ripple.at(cell).name))
+    state_id = ripple.state_id(*cell)
+    return state_id < ripple.registry.state_count and opacity(ripple.registry, state_id) < BRIGHTEST

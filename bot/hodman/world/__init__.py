@@ -2,6 +2,7 @@
 
 from hodman.world.blockmap import BlockMap
 from hodman.world.entities import STANDING_EYE_HEIGHT, Entity
+from hodman.world.light import Light, block_light, dark_floors, has_sky, safe_level, sky_light, spawn_floors
 from hodman.world.masks import cells_where
 from hodman.world.me import FULL_AIR, Me
 from hodman.world.mirror import World
@@ -14,10 +15,17 @@ __all__ = [
     "BlockMap",
     "BlockView",
     "Entity",
+    "Light",
     "Me",
     "Overlay",
     "World",
+    "block_light",
     "cells_where",
+    "dark_floors",
+    "has_sky",
     "has_trait",
+    "safe_level",
+    "sky_light",
+    "spawn_floors",
     "state_in",
 ]

@@ -31,6 +31,17 @@ class Entity:
     # A frame's turn, in eighths, and what an armour stand wears, by the slots of `StandEquipped`.
     turn: int = 0
     worn: dict[int, ItemStack] = field(default_factory=dict)
+    # Of a monster or a player, as far as the server has said.
+    health: float | None = None
+    is_named: bool = False
+    is_burning: bool = False
+    is_asleep: bool = False
+    # A drawn bow, a raised shield or a meal.
+    is_using_item: bool = False
+    # It is going for somebody.
+    is_aggressive: bool = False
+    # A creeper's fuse.
+    is_lit: bool = False
 
     @property
     def is_solid(self) -> bool:

@@ -45,7 +45,9 @@ class Me:
     # What the hands ask of the legs.
     wants_sneak: bool = False
     aimed_tick: int = -1
-    # A meal slows a client, so the legs press no key meanwhile.
+    is_burning: bool = False
+    is_asleep: bool = False
+    # A meal or a raised shield slows a client, so the legs press no key meanwhile.
     eating: bool = False
     # Someone at the proxy moves and acts for this player, so the body sends nothing.
     driven: bool = False

@@ -15,7 +15,9 @@ from hodman.runtime import Undo
 from hodman.world.border import Border
 from hodman.world.column import Column
 from hodman.world.entities import Entity
+from hodman.world.light import Light, block_light, sky_light
 from hodman.world.masks import cells_where
+from hodman.world.sky import Sky
 from hodman.world.views import UNKNOWN, Bounds
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
@@ -74,6 +76,13 @@ class World:
         """None where the chunk is not loaded: unknown, never air."""
         state_id = self.state_id(*position)
         return None if state_id >= self.registry.state_count else self.registry.state(state_id)
+
+    def light_at(self, position: BlockPos) -> Light | None:
+        """Worked out from the blocks, which takes a few milliseconds. None where the chunk is not loaded."""
+        cell = Box(position, position)
+        if not self.is_loaded(position):
+            return None
+        return Light(sky_light(self, cell).item(), block_light(self, cell).item())
 
     def block_entity(self, position: BlockPos) -> Mapping[str, Any] | None:
         """The data that the server sent for this block, such as a sign's text."""
@@ -187,6 +196,7 @@ class World:
         self.entities.clear()
         self.solids.clear()
         self.border = Border()
+        self.sky = Sky()
         self.revision += 1
 
     def load_chunk(self, chunk: ChunkData) -> None:

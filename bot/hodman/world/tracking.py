@@ -4,9 +4,12 @@ from hodman.events import BlockChange, BlocksChanged, ChunkDropped, ChunkLoaded,
 from hodman.runtime import EventBus
 from hodman.world.entities import Entity
 from hodman.world.mirror import World
+from hodman.world.sky import DAY_TICKS
 from hodman_protocol import messages
 
 _DIED = 3
+_RAIN_LEVEL, _THUNDER_LEVEL = 7, 8
+_CONDITIONS = ("health", "is_named", "is_burning", "is_asleep", "is_using_item", "is_aggressive", "is_lit")
 _TICKS_BETWEEN_TIMES = 20
 
 
@@ -23,6 +26,9 @@ class WorldTracker:
         inbox.subscribe(messages.EntityTeleported, self._teleport_entity)
         inbox.subscribe(messages.EntityItem, self._name_item)
         inbox.subscribe(messages.EntityScaled, self._scale_entity)
+        inbox.subscribe(messages.EntityCondition, self._change_condition)
+        inbox.subscribe(messages.WorldTime, self._set_time)
+        inbox.subscribe(messages.GameEvent, self._set_weather)
         inbox.subscribe(messages.PaintingSized, self._size_painting)
         inbox.subscribe(messages.FrameChanged, self._change_frame)
         inbox.subscribe(messages.StandEquipped, self._equip_stand)
@@ -72,6 +78,25 @@ class WorldTracker:
         entity = self._world.entities.get(scaled.entity_id)
         if entity and (kind := self._world.registry.entities.get(entity.kind)):
             entity.width, entity.height = kind.width * scaled.scale, kind.height * scaled.scale
+
+    def _change_condition(self, condition: messages.EntityCondition) -> None:
+        if entity := self._world.entities.get(condition.entity_id):
+            for name in _CONDITIONS:
+                if (value := getattr(condition, name)) is not None:
+                    setattr(entity, name, value)
+        if condition.scale is not None:
+            self._scale_entity(messages.EntityScaled(condition.entity_id, condition.scale))
+
+    def _set_time(self, time: messages.WorldTime) -> None:
+        sky = self._world.sky
+        sky.time_of_day, sky.is_sun_moving = time.time_of_day % DAY_TICKS, time.rate > 0
+
+    def _set_weather(self, event: messages.GameEvent) -> None:
+        level = event.value if 0 <= event.value <= 1 else 0.0
+        if event.event == _RAIN_LEVEL:
+            self._world.sky.rain = level
+        elif event.event == _THUNDER_LEVEL:
+            self._world.sky.thunder = level
 
     def _size_painting(self, sized: messages.PaintingSized) -> None:
         if entity := self._world.entities.get(sized.entity_id):
