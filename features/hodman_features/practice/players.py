@@ -4,7 +4,7 @@ from collections import deque
 from random import Random
 
 from hodman_features.practice.connection.session import Session
-from hodman_features.practice.rules import chat, presence, vitals
+from hodman_features.practice.rules import chat, presence, sleeping, vitals
 from hodman_features.practice.rules.commands.dispatch import run_command
 from hodman_features.practice.state.game import Game, PlayerState
 from hodman_protocol.geometry import BlockPos, Look, Vec3
@@ -63,6 +63,13 @@ class Visitor(Player):
 
     def look_at(self, target: BlockPos | Vec3) -> None:
         self.turn(Look.towards(self.eye, target.centre if isinstance(target, BlockPos) else target))
+
+    def sleep(self) -> None:
+        """Where they are, until the morning. Only then do they count among those who must sleep."""
+        sleeping.lie_down(self, self.position.block)
+
+    def wake(self) -> None:
+        sleeping.get_up(self)
 
     def join(self) -> None:
         if not self.online:

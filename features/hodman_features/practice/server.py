@@ -9,15 +9,17 @@ from twisted.internet.interfaces import IDelayedCall, IReactorTime
 
 from hodman_features.practice.connection.session import Session
 from hodman_features.practice.players import Player, Visitor
-from hodman_features.practice.rules import chat, opening, ticking
+from hodman_features.practice.rules import chat, opening, sleeping, ticking
 from hodman_features.practice.rules.blocks.updates import react
 from hodman_features.practice.rules.hangings import HANGING
+from hodman_features.practice.rules.mobs import living
 from hodman_features.practice.state.boss_bars import BossBar
 from hodman_features.practice.state.contents import count_items
 from hodman_features.practice.state.entities import STILL, Drop, Hanging, drops_in
 from hodman_features.practice.state.game import Game
 from hodman_features.practice.state.level import Entity, Level
 from hodman_features.practice.state.log import Log
+from hodman_features.practice.state.mobs import Mob, species_of
 from hodman_features.practice.state.setup import Rules
 from hodman_features.practice.state.world import World
 from hodman_protocol.blocks import BlockState
@@ -25,7 +27,7 @@ from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, ChunkPos, Face, Look, Vec3
 from hodman_protocol.identity import Profile
 from hodman_protocol.items import ItemStack
-from hodman_protocol.messages import Component, Dimension, WorldTime
+from hodman_protocol.messages import Component, Dimension
 from hodman_protocol.transport import Link, ServerFactory, ServerOptions
 from hodman_protocol.versions import GameVersion
 
@@ -68,6 +70,11 @@ class PracticeServer:
         return self._game.ticks
 
     @property
+    def time_of_day(self) -> int:
+        """It runs on past 24,000, so that it also counts the days."""
+        return self._game.time_of_day
+
+    @property
     def players(self) -> Mapping[str, Player]:
         """All who have joined or are expected, whether or not they are online."""
         return self._players
@@ -107,6 +114,7 @@ class PracticeServer:
 
     def change_rules(self, **changes: Any) -> None:
         self._game.change_rules(changes)
+        self._game.time_of_day = changes.get("day_time", self._game.time_of_day)
         self._apply_rules()
 
     def stall(self, seconds: float) -> None:
@@ -171,11 +179,19 @@ class PracticeServer:
         """Let a block that was set exactly look at all its neighbours: it may flow, fall or pop off."""
         self._game.home.disturb(position)
 
-    def spawn_mob(self, kind: str, position: Vec3 | BlockPos, *, scale: float = 1.0) -> Entity:
+    def spawn_mob(
+        self, kind: str, position: Vec3 | BlockPos, *, scale: float = 1.0, named: bool = False
+    ) -> Entity:
+        """With `Rules(mobs=True)` it comes alive, and never vanishes by itself."""
         if kind not in self._game.registry.entities:
             raise UsageError(f"There is no entity {kind!r} in {self.version}.")
-        made = Hanging if kind in HANGING else Entity
-        entity = made(self._game.home, kind, _standing(position))
+        level, feet = self._game.home, _standing(position)
+        entity: Entity
+        if species := species_of(kind):
+            entity = mob = Mob(level, kind, feet, species)
+            mob.is_named = named
+        else:
+            entity = (Hanging if kind in HANGING else Entity)(level, kind, feet)
         entity.resize(scale)
         return self._game.home.add(entity)
 
@@ -267,6 +283,9 @@ class PracticeServer:
         sessions = [player.session for player in game.online if isinstance(player.session, Session)]
         for level in game.levels:
             ticking.tick(level)
+        sleeping.tick(game)
+        if game.rules.mobs:
+            living.tick(game)
         for session in sessions:
             session.send_world()
         for level in game.levels:
@@ -274,7 +293,7 @@ class PracticeServer:
         for session in sessions:
             session.tick()
         if game.ticks % 20 == 0:
-            game.broadcast(WorldTime(game.ticks))
+            game.broadcast(game.time)
 
     def _inject_faults(self) -> None:
         game, faults = self._game, self.rules.faults

@@ -1,12 +1,14 @@
-"""Blows and right clicks on entities. Mobs take damage and die, but are not knocked back and drop nothing."""
+"""Blows and right clicks on entities. Mobs drop nothing."""
 
 from hodman_features.practice.connection.line import Line
-from hodman_features.practice.rules import checks, hangings, spending, vitals
+from hodman_features.practice.rules import checks, hangings, spending, vitals, wounds
 from hodman_features.practice.state.entities import Hanging
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.level import Entity
 from hodman_features.practice.state.log import Refused
-from hodman_protocol.messages import Attack, EntityStatus, Hand, Swing, UseEntity
+from hodman_features.practice.state.mobs import Mob
+from hodman_features.practice.state.shapes import grown, overlaps
+from hodman_protocol.messages import Attack, Hand, Swing, UseEntity
 
 _MATERIALS = ("wooden", "golden", "stone", "copper", "iron", "diamond", "netherite")
 # Damage, and blows a second.
@@ -19,9 +21,8 @@ _WEAPONS = {
     for material, *figures in zip(_MATERIALS, damages, speeds, strict=True)
 }
 _FIST = (1, 4)
-_HEALTH, _USUAL_HEALTH = {"chicken": 4, "sheep": 8, "cow": 10, "pig": 10, "spider": 16}, 20
 _INVALID_TARGETS = ("item", "experience_orb", "arrow", "spectral_arrow")
-_DIED, _HURT_TICKS = 3, 10
+_FULLY_CHARGED = 0.9
 
 
 class Fighting:
@@ -45,11 +46,18 @@ class Fighting:
             self._line.kick_for("invalid_entity_attacked")
             return
         checks.check_entity(player, target)
+        if player.vitals.shield and game.rules.anti_cheat:
+            raise Refused("shield raised")
         self.tick()
         damage, speed = _WEAPONS.get(self._held, _FIST)
         charge = min(1.0, (game.ticks - self._charging_since + 0.5) * speed / 20)
         self._charging_since = game.ticks
         damage *= 0.2 + 0.8 * charge**2
+        if charge > _FULLY_CHARGED and not player.sprinting:
+            if player.vitals.fallen:
+                damage *= 1.5
+            elif player.on_ground and self._held.endswith("_sword"):
+                self._sweep(target)
         player.note("attack", target.position.block, reason=f"{damage:.3g} {target.kind}")
         if self._held in _WEAPONS:
             spending.wear(player, Hand.MAIN, 1 if self._held.endswith("sword") else 2)
@@ -59,7 +67,22 @@ class Fighting:
         elif isinstance(target, Hanging):
             hangings.knock_down(target, "hit")
         else:
-            self._hurt(target, damage)
+            wounds.hurt_mob(target, damage, player)
+
+    def _sweep(self, target: Entity) -> None:
+        player, near = self._player, grown(target.bounds, 1, 0.25)
+        for other in list(player.level.entities.values()):
+            is_beside = other not in (player, target) and overlaps(near, other.bounds)
+            if (
+                is_beside
+                and isinstance(other, Mob | PlayerState)
+                and other.position.distance_to(player.position) < 3
+            ):
+                player.note("sweep", other.position.block, reason=other.kind)
+                if isinstance(other, Mob):
+                    wounds.hurt_mob(other, 1, player)
+                else:
+                    vitals.hurt(other, 1, "player")
 
     def use(self, click: UseEntity) -> None:
         player, target = self._player, self._target(click.entity_id)
@@ -78,14 +101,3 @@ class Fighting:
         if not self._line.is_loaded or (target := self._player.level.entities.get(entity_id)) is None:
             raise Refused("no such entity")
         return target
-
-    def _hurt(self, mob: Entity, damage: float) -> None:
-        game = self._player.game
-        when, worst = mob.last_hurt
-        is_reeling = game.ticks - when < _HURT_TICKS
-        mob.last_hurt = (when, max(worst, damage)) if is_reeling else (game.ticks, damage)
-        mob.damage_taken += max(0.0, damage - worst) if is_reeling else damage
-        if mob.damage_taken >= _HEALTH.get(mob.kind, _USUAL_HEALTH):
-            self._player.note("kill", mob.position.block, reason=mob.kind)
-            game.broadcast(EntityStatus(mob.entity_id, _DIED))
-            mob.remove()

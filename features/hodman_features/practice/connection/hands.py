@@ -75,6 +75,8 @@ class Hands:
                 stack,
                 _click(player, item.block, hit.position.step(Face.UP), hit.face, hit.point),
             )
+        elif stack.name == "shield":
+            player.vitals.shield = player.vitals.shield or (hand, player.game.ticks)
         elif item.food:
             vitals.start_meal(player, hand, stack.name)
 

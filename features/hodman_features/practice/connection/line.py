@@ -2,7 +2,7 @@
 
 from hodman_features.practice.connection.batches import ChunkBatches
 from hodman_features.practice.connection.view import View
-from hodman_features.practice.rules import chat, opening, presence
+from hodman_features.practice.rules import chat, opening, presence, sleeping
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.log import Refused
 from hodman_protocol.messages import Component, Disconnect
@@ -35,6 +35,7 @@ class Line:
         if self._is_current:
             self._is_playing = False
             self.player.session = None
+            sleeping.get_up(self.player)
             opening.close(self.player)
             presence.dismiss(self.player)
 

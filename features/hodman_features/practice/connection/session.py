@@ -13,7 +13,7 @@ from hodman_features.practice.connection.line import Line
 from hodman_features.practice.connection.motion import Motion
 from hodman_features.practice.connection.speech import Speech
 from hodman_features.practice.connection.view import View
-from hodman_features.practice.rules import chat, items, presence, vitals
+from hodman_features.practice.rules import chat, items, presence, sleeping, vitals
 from hodman_features.practice.state.game import STANDING, PlayerState
 from hodman_features.practice.state.level import Level
 from hodman_features.practice.state.log import Refused
@@ -46,6 +46,7 @@ class Session(Line):
             m.Input: self.motion.press,
             m.TickEnd: self.motion.end_tick,
             m.SetFlying: self._fly,
+            m.LeaveBed: lambda _: sleeping.get_up(player),
             m.PlayerLoaded: self._finish_loading,
             m.RequestRespawn: self._respawn,
             m.UseItemOn: self._hands.use_on_block,
@@ -124,6 +125,7 @@ class Session(Line):
         player.session, self._is_playing = self, True
         self._batches = self._new_batches()
         self.speech.forget_signatures()
+        player.vitals.shield = None
         join = m.JoinGame(
             player.entity_id, player.world.dimension, player.game_mode, game.rules.view_distance
         )
@@ -175,7 +177,7 @@ class Session(Line):
             player.send(m.HeldSlotChanged(player.held_slot))
         player.send_permissions()
         self.motion.send_teleport()
-        player.send(m.WorldTime(self.game.ticks))
+        player.send(self.game.time)
         player.send(m.SpawnPoint(self.game.spawn.block))
         player.send(m.GameEvent(_CHUNKS_FOLLOW))
         player.own_window.send_all()
@@ -190,12 +192,14 @@ class Session(Line):
     def _respawn(self, message: m.RequestRespawn) -> None:
         player = self.player
         if player.health <= 0:
-            player.vitals = Vitals()
+            player.vitals = Vitals(rested_at=self.game.ticks)
             player.flying = False
-            player.move(self.game.spawn)
+            by_the_bed = player.spawn_bed and sleeping.beside(*player.spawn_bed)
+            level = player.spawn_bed[0] if player.spawn_bed and by_the_bed else self.game.home
+            player.move(by_the_bed or self.game.spawn)
             # Vanilla's new player holds the first slot, and the client is not told.
             player.held_slot = player.held_slot if self.game.rules.keep_inventory else 0
-            self.change_level(self.game.home, reconfigure=False, is_reborn=True)
+            self.change_level(level, reconfigure=False, is_reborn=True)
 
     def _fly(self, message: m.SetFlying) -> None:
         self.player.flying = message.flying and self.player.may_fly
@@ -204,4 +208,5 @@ class Session(Line):
         if message.action in _DIGGING:
             self._digging.act(message)
         elif self.is_loaded:
+            self.player.vitals.shield = None
             items.handle_held(self.player, message.action)

@@ -7,6 +7,7 @@ from hodman_features.practice.rules.disguise import disguised_column, uncovered
 from hodman_features.practice.state.entities import Drop, Hanging
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.level import Entity
+from hodman_features.practice.state.mobs import Mob
 from hodman_protocol.geometry import BlockPos, ChunkPos
 from hodman_protocol.messages import (
     BlockEntity,
@@ -16,6 +17,7 @@ from hodman_protocol.messages import (
     ChunkUnloaded,
     DisplayText,
     EntitiesRemoved,
+    EntityCondition,
     EntityItem,
     EntityScaled,
     EntitySpawned,
@@ -36,6 +38,7 @@ class View:
         # The id under which each entity is known, which changes when a player joins again.
         self._entities: dict[Entity, int] = {}
         self._details: dict[Entity, object] = {}
+        self._conditions: dict[Entity, EntityCondition] = {}
 
     def tick(self) -> None:
         player, world = self._player, self._player.world
@@ -47,6 +50,7 @@ class View:
             self._track([*self._entities, *player.level.entities.values()])
         elif player.level.unsent_entities:
             self._track(player.level.unsent_entities)
+        self._show_condition(player)
 
     def send_cells(self, *cells: BlockPos) -> None:
         world = self._player.world
@@ -110,6 +114,7 @@ class View:
             visible = present and entity.position.block.chunk in self.chunks
             if entity in self._entities and not (visible and self._entities[entity] == entity.entity_id):
                 self._details.pop(entity, None)
+                self._conditions.pop(entity, None)
                 send(EntitiesRemoved((self._entities.pop(entity),)))
             if not visible:
                 continue
@@ -123,6 +128,15 @@ class View:
             elif entity in player.level.unsent_entities:
                 send(EntityTeleported(entity.entity_id, entity.position, entity.look, entity.on_ground))
             self._show_details(entity)
+            if isinstance(entity, PlayerState) or (isinstance(entity, Mob) and entity.is_monster):
+                self._show_condition(entity)
+
+    def _show_condition(self, entity: Mob | PlayerState) -> None:
+        condition, before = entity.condition, self._conditions.get(entity)
+        self._conditions[entity] = condition
+        is_usual = before is None and isinstance(entity, PlayerState) and not entity.vitals.bed
+        if condition != before and not (is_usual and not condition.is_burning):
+            self._player.send(condition)
 
     def _show_details(self, entity: Entity) -> None:
         shown = entity.stack if isinstance(entity, Drop) else entity.text

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 from hodman_features.practice.state.game import CROUCHING, EYE_HEIGHTS, STANDING, PlayerState
 from hodman_features.practice.state.level import Entity, Level
 from hodman_features.practice.state.log import Refused
+from hodman_features.practice.state.mobs import Mob
 from hodman_features.practice.state.shapes import (
     WHOLE_CELL,
     Bounds,
     Hit,
     ShapeAt,
+    body,
     cast,
     distance_to_cell,
     enter,
@@ -26,6 +29,7 @@ from hodman_protocol.messages import GameMode
 # How far the clicked point may be from where the line of sight meets the block.
 _AIM_TOLERANCE = 0.05
 _LONGEST_RAY = 8.0
+_LAG_TICKS = 5
 
 
 def can_reach(player: PlayerState, position: BlockPos, *, slack: float = 1) -> bool:
@@ -91,7 +95,17 @@ def check_entity(player: PlayerState, target: Entity) -> None:
     """The game allows three blocks more than a client reaches. An anti-cheat allows none, and wants aim."""
     if player.health <= 0 or player.game_mode is GameMode.SPECTATOR:
         raise Refused("game mode")
-    box, eye, is_strict = target.bounds, player.eye, player.game.rules.anti_cheat
+    # An anti-cheat allows for the client seeing a mob where it was a moment ago.
+    trail = target.trail if isinstance(target, Mob) else ()
+    for tick, position in trail:
+        if player.game.ticks - tick <= _LAG_TICKS:
+            with suppress(Refused):
+                return _check_box(player, body(position, target.width, target.height))
+    return _check_box(player, target.bounds)
+
+
+def _check_box(player: PlayerState, box: Bounds) -> None:
+    eye, is_strict = player.eye, player.game.rules.anti_cheat
     reach = 5 if player.is_creative else 3
     limit = reach if is_strict else reach + 3 if player.game.quirks.reach_is_attribute else 6
     if math.dist(eye, [min(max(eye[axis], box[axis]), box[axis + 3]) for axis in range(3)]) > limit:

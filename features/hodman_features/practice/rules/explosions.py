@@ -1,20 +1,22 @@
-"""Lit TNT, and what its blast does to blocks, players, drops and what hangs."""
+"""Lit TNT, and what a blast does to blocks, players, mobs, drops and what hangs."""
 
 import itertools
 import math
 import re
 from functools import cache
 
-from hodman_features.practice.rules import falling, hangings, vitals
+from hodman_features.practice.rules import falling, hangings, wounds
 from hodman_features.practice.rules.blocks import breaking
 from hodman_features.practice.state.entities import Drop, Hanging, LitTnt
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.level import Entity, Level
+from hodman_features.practice.state.mobs import Mob
 from hodman_features.practice.state.shapes import cast
 from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_protocol.messages import Explosion
 from hodman_protocol.registry import Registry, Trait
 
-_POWER = 4.0
+_TNT_POWER, _HEARD_WITHIN = 4.0, 64
 _STEP = 0.3
 _BLASTPROOF = re.compile(".*obsidian|.*anvil|ancient_debris|netherite_block|enchanting_table|ender_chest")
 _SOFT_STONE = re.compile(
@@ -26,19 +28,23 @@ def tick(tnt: LitTnt) -> None:
     falling.fall(tnt)
     if tnt.level.game.ticks >= tnt.bursts_at:
         tnt.remove()
-        explode(tnt.level, tnt.position.offset(0, tnt.height / 16, 0))
+        explode(tnt.level, tnt.position.offset(0, tnt.height / 16, 0), _TNT_POWER)
 
 
-def explode(level: Level, centre: Vec3) -> None:
-    level.game.log.add("explosion", position=centre.block)
-    cells = _blasted(level, centre)
+def explode(level: Level, centre: Vec3, power: float, *, cause: Mob | None = None) -> None:
+    """Of the blocks that a mob blows up, only one in `power` drops."""
+    level.game.log.add("explosion", position=centre.block, reason=cause.kind if cause else "")
+    cells = _blasted(level, centre, power)
     for entity in list(level.entities.values()):
-        _strike(entity, centre)
+        if isinstance(entity, PlayerState) and entity.position.distance_to(centre) < _HEARD_WITHIN:
+            entity.send(Explosion(None, centre))
+        _strike(entity, centre, power, cause)
     for cell in cells:
         if level.world.block_at(cell).name == "tnt":
             breaking.prime(level, cell, 10 + level.game.random.randrange(20))
         elif not level.world.has(cell, Trait.AIR):
-            breaking.pop(level, cell, "blown up")
+            level.game.log.add("pop", position=cell, block=level.world.block_at(cell), reason="blown up")
+            breaking.destroy(level, cell, drops=cause is None or level.game.chance(1 / power))
 
 
 @cache
@@ -60,12 +66,12 @@ def _rays() -> list[tuple[float, ...]]:
     return [tuple(part * _STEP / math.hypot(*end) for part in end) for end in ends]
 
 
-def _blasted(level: Level, centre: Vec3) -> list[BlockPos]:
+def _blasted(level: Level, centre: Vec3, power: float) -> list[BlockPos]:
     world, air, floor = level.world, Trait.AIR.value, math.floor
     cells = set()
     for dx, dy, dz in _rays():
         x, y, z = centre
-        strength = _POWER * level.game.random.uniform(0.7, 1.3)
+        strength = power * level.game.random.uniform(0.7, 1.3)
         while strength > 0:
             cell = floor(x), floor(y), floor(z)
             if not world.traits[state_id := world.id_at(*cell)] & air:
@@ -76,8 +82,8 @@ def _blasted(level: Level, centre: Vec3) -> list[BlockPos]:
     return [BlockPos(*cell) for cell in sorted(cells)]
 
 
-def _strike(entity: Entity, centre: Vec3) -> None:
-    reach = 2 * _POWER
+def _strike(entity: Entity, centre: Vec3, power: float, cause: Mob | None) -> None:
+    reach = 2 * power
     distance = entity.position.distance_to(centre)
     if distance >= reach:
         return
@@ -89,7 +95,10 @@ def _strike(entity: Entity, centre: Vec3) -> None:
         falling.damage(entity, damage, "a blast")
     elif isinstance(entity, PlayerState):
         push = None if entity.flying else Vec3(*(part * impact for part in _towards(centre, entity.eye)))
-        vitals.hurt(entity, damage, "explosion", knockback=push)
+        wounds.hurt_player(entity, damage, "explosion", centre, cause, push)
+    elif isinstance(entity, Mob) and entity.level.game.rules.mobs:
+        wounds.hurt_mob(entity, damage)
+        entity.fling(Vec3(*(part * impact for part in _towards(centre, entity.eye))))
 
 
 def _exposure(entity: Entity, centre: Vec3) -> float:

@@ -26,7 +26,10 @@ def spend(player: PlayerState, hand: Hand, *, leaving: str | None = None) -> Non
 
 
 def wear(player: PlayerState, hand: Hand, amount: int = 1) -> None:
-    slot = player.slot_of(hand)
+    wear_slot(player, player.slot_of(hand), amount)
+
+
+def wear_slot(player: PlayerState, slot: int, amount: int) -> None:
     tool = player.inventory[slot]
     durability = player.world.registry.items[tool.name].durability if tool else 0
     if tool is None or not durability or player.is_creative:

@@ -5,15 +5,18 @@ from typing import Any
 
 from hodman_features.practice.rules import explosions, falling, hangings
 from hodman_features.practice.rules.blocks import ageing, hoppers, ticks
+from hodman_features.practice.rules.mobs import missiles
 from hodman_features.practice.rules.smelting import smelt
 from hodman_features.practice.state.entities import Drop, FallingBlock, Hanging, LitTnt
 from hodman_features.practice.state.level import Entity, Level
+from hodman_features.practice.state.mobs import Missile
 
 _ENTITY_TICKS: dict[type[Entity], Callable[[Any], None]] = {
     Drop: falling.tick_drop,
     FallingBlock: falling.tick_block,
     LitTnt: explosions.tick,
     Hanging: hangings.tick,
+    Missile: missiles.tick,
 }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from hodman_features.practice.rules import sleeping
 from hodman_features.practice.rules.blocks import breaking
 from hodman_features.practice.rules.blocks.power import wire_sides
 from hodman_features.practice.rules.blocks.support import survives
@@ -25,7 +26,7 @@ _POTTED_AS = {"azalea": "azalea_bush", "flowering_azalea": "flowering_azalea_bus
 _CYCLED = {Kind.REPEATER: "delay", Kind.COMPARATOR: "mode", Kind.NOTE: "note", Kind.LEVER: "powered"}
 _CYCLED |= {Kind.DAYLIGHT: "inverted", Kind.DOOR: "open", Kind.TRAPDOOR: "open", Kind.GATE: "open"}
 # These take the click, though what they do with it is not played out here.
-_ABSORBING = (Kind.BED, Kind.BELL, Kind.CAKE, Kind.POT)
+_ABSORBING = (Kind.BELL, Kind.CAKE, Kind.POT)
 _COMPOSTED = ("leaves", "saplings", "flowers", "villager_plantable_seeds")
 _LIGHTERS = ("flint_and_steel", "fire_charge")
 
@@ -59,6 +60,10 @@ def use_block(player: PlayerState, click: UseItemOn) -> bool:
         if kind is Kind.POTTED:
             player.keep(ItemStack(player.world.registry.blocks[state.name].drops[-1]))
         return _change(player, position, changed)
+    if kind is Kind.BED:
+        player.note("use", position, state)
+        sleeping.use_bed(player, position)
+        return True
     shelved = state.name.endswith(("chiseled_bookshelf", "_shelf")) and click.face is facing(state)
     if shelved or kind in _ABSORBING or state.name in ("dragon_egg", "decorated_pot"):
         return _change(player, position, state)

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from hodman_features.practice.rules import opening
+from hodman_features.practice.rules import armour, opening
 from hodman_features.practice.rules.breath import breathe
 from hodman_features.practice.rules.spending import spend
 from hodman_features.practice.state.entities import Drop
@@ -112,6 +112,7 @@ def hurt(player: PlayerState, amount: float, cause: str, *, knockback: Vec3 | No
         vitals.last_hurt = (player.game.ticks, amount)
     if amount <= 0:
         return
+    amount = armour.absorb(player, amount, cause)
     player.note("damage", player.position.block, reason=f"{amount:g} {cause}")
     tire(player, 0.1)
     if amount < vitals.health:

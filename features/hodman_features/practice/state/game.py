@@ -28,6 +28,7 @@ from hodman_protocol.messages import (
     Attribute,
     Attributes,
     Dimension,
+    EntityCondition,
     EntityStatus,
     GameMode,
     GameModeChanged,
@@ -35,6 +36,7 @@ from hodman_protocol.messages import (
     Message,
     PlayerEntry,
     PlayersUpdated,
+    WorldTime,
 )
 from hodman_protocol.versions import GameVersion
 
@@ -75,6 +77,16 @@ class Game(SharedState):
         self.home = self.add_level(rules.dimension, rules.ground_y, rules.terrain)
         self.online: list[PlayerState] = []
         self.boss_bars: dict[str, BossBar] = {}
+        self.time_of_day = rules.day_time
+        self.animals_spawned = 0
+
+    @property
+    def is_sun_moving(self) -> bool:
+        return self.rules.mobs if self.rules.daylight_cycle is None else self.rules.daylight_cycle
+
+    @property
+    def time(self) -> WorldTime:
+        return WorldTime(self.ticks, self.time_of_day, float(self.is_sun_moving))
 
     @property
     def spawn(self) -> Vec3:
@@ -112,7 +124,8 @@ class PlayerState(Entity):
 
         self.head_yaw = 0.0
         self.sneaking = self.sprinting = self.flying = False
-        self.vitals = Vitals()
+        self.vitals = Vitals(rested_at=game.ticks)
+        self.spawn_bed: tuple[Level, BlockPos] | None = None
 
         self.inventory: Slots = [None] * (OFF_HAND + 1)
         self.ender_chest: Slots = [None] * 27
@@ -168,6 +181,11 @@ class PlayerState(Entity):
     @food.setter
     def food(self, value: int) -> None:
         self.vitals.food, self.vitals.saturation = value, 0.0
+
+    @property
+    def condition(self) -> EntityCondition:
+        is_burning, is_asleep = self.vitals.burns_until > self.game.ticks, self.vitals.bed is not None
+        return EntityCondition(self.entity_id, is_burning=is_burning, is_asleep=is_asleep)
 
     @property
     def is_creative(self) -> bool:

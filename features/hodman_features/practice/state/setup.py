@@ -1,6 +1,7 @@
 """How a practice server is set up."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from hodman_features.practice.state.terrain import Terrain
 from hodman_protocol.geometry import Box, Vec3
@@ -79,6 +80,17 @@ class Rules:
     command_length: int | None = None
     fill_limit: int = 32768
     command_feedback: bool = True
+
+    # Mobs spawn, wander and hunt, and the sun moves.
+    mobs: bool = False
+    # The time of day to begin at: 0 is sunrise, 6000 noon and 13000 nightfall.
+    day_time: int = 6000
+    # Whether the sun moves. None leaves that to `mobs`.
+    daylight_cycle: bool | None = None
+    # Without it, the only mobs are those that a scene puts there.
+    spawning: bool = True
+    difficulty: Literal["easy", "normal", "hard"] = "normal"
+    sleeping_percentage: int = 100
 
     hunger: bool = False
     keep_inventory: bool = False

@@ -1,0 +1,1 @@
+"""The living world: mobs that spawn, wander and hunt."""
