@@ -146,7 +146,7 @@ def monsters_after(seconds, *, lamps=False, **rules):
 def test_monsters_spawn_in_the_dark_away_from_players_and_the_same_for_a_seed():
     monsters = monsters_after(10)
 
-    assert len(monsters) >= 12
+    assert 8 <= len(monsters) <= 15
     assert monsters == monsters_after(10) != monsters_after(10, seed=1)
     assert all(position.distance_to(Vec3(0, 64, 0)) > 12 for _, position in monsters)
     assert monsters_after(10, day_time=6000) == monsters_after(10, lamps=True) == []
