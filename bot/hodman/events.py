@@ -111,7 +111,9 @@ class ChatReceived(Event):
 
 @dataclass(frozen=True, slots=True)
 class Notified(Event):
-    """The bot has news for a player, such as a job's ending. News for all the owners comes once for each."""
+    """The bot has news for a player, such as a job's ending."""
 
     player: str
     text: str
+    # Whether another player has just been told the same, as each owner is.
+    is_repeat: bool = False

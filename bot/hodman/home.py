@@ -32,6 +32,10 @@ class Home:
         return self.root / "tokens.json"
 
     @property
+    def page_token(self) -> Path:
+        return self.root / "page-token"
+
+    @property
     def schematics(self) -> Path:
         return self.root / "schematics"
 

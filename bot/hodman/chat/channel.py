@@ -47,6 +47,7 @@ class Chat:
         # Players whose game is on the proxy, and hears from the bot without the server.
         self.direct: dict[str, Callable[[str], object]] = {}
         self._notices = Notices(context, store, self.outbox, self._attendance, self.direct)
+        self._last_news: tuple[int, str] | None = None
 
     def say(self, text: str) -> None:
         """Speak in public. Long text is split, and paced so that the bot is not kicked."""
@@ -76,7 +77,9 @@ class Chat:
 
     def notify(self, player: str, text: str) -> None:
         """Tell a player news that they did not just ask for. It is stored until it has reached them."""
-        self._context.runtime.events.publish(Notified(player, text))
+        runtime = self._context.runtime
+        runtime.events.publish(Notified(player, text, is_repeat=self._last_news == (runtime.tick, text)))
+        self._last_news = runtime.tick, text
         if player in CONSOLES:
             self.to_terminal(text)
         elif re.fullmatch(PLAYER_NAME, player):

@@ -111,15 +111,21 @@ def sentences(*parts: str) -> str:
 
 def in_stacks(item: str, count: int, registry: Registry) -> str:
     """Such as "2,310 (1 box + 9 stacks + 6)"."""
+    parts = boxes_and_stacks(item, count, registry)
+    return f"{count:,} ({parts})" if parts else f"{count:,}"
+
+
+def boxes_and_stacks(item: str, count: int, registry: Registry) -> str:
+    """Nothing for less than two stacks."""
     material = Material.of(item, count, registry)
     if not material.boxes and material.stacks < 2:
-        return f"{count:,}"
+        return ""
     parts = [
         material.boxes and counted(material.boxes, "box", "boxes"),
         material.stacks and counted(material.stacks, "stack"),
         material.loose,
     ]
-    return f"{count:,} ({' + '.join(str(part) for part in parts if part)})"
+    return " + ".join(str(part) for part in parts if part)
 
 
 def duration(seconds: float) -> str:

@@ -38,8 +38,7 @@ class Notify(Feature):
         self._troubles: list[str] = []
         self._joined_at: float | None = None
         self._lost_at = -math.inf
-        # Its tick, and its text.
-        self._last_news = (0, "")
+        self._last_news = ""
         self._told_waits: set[str] = set()
 
     def start(self) -> None:
@@ -75,10 +74,9 @@ class Notify(Feature):
 
     @on(Notified)
     def _pass_on(self, news: Notified) -> None:
-        is_for_another_owner = self._last_news == (self.bot.runtime.tick, news.text)
-        self._last_news = self.bot.runtime.tick, news.text
+        self._last_news = news.text
         # The bot's own death is told from its event, which comes even where there is no owner to whisper to.
-        if is_for_another_owner or not is_lasting(news.text) or news.text.startswith("Died"):
+        if news.is_repeat or not is_lasting(news.text) or news.text.startswith("Died"):
             return
         if not news.text.startswith("Waiting"):
             self._told_waits.clear()
@@ -118,7 +116,7 @@ class Notify(Feature):
             # Whoever starts a bot that cannot join reads that in their terminal.
             if self._joined_at is not None:
                 patience = _LAST_WORDS_SECONDS
-                if not self._last_news[1].endswith(str(error)):
+                if not self._last_news.endswith(str(error)):
                     self._send(f"Stopped, and I am not coming back by myself. {error}")
         except Exception:
             # Whoever runs the bot reports it.

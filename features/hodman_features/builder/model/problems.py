@@ -115,6 +115,10 @@ class Problems(Sequence[Problem]):
             self.firsts.setdefault(kinds[number], BlockPos(*cells[firsts[number]].tolist()))
         self._keep(_Batch(cells.astype(np.int32), which.astype(np.int32), kinds))
 
+    def positions(self) -> NDArray[np.int32]:
+        """Rows of x, y, z, in their order."""
+        return np.concatenate([np.empty((0, 3), np.int32), *(batch.cells for batch in self._batches)])
+
     def count_for(self, *reasons: Reason) -> int:
         return sum(count for kind, count in self.counts.items() if kind.reason in reasons)
 

@@ -160,12 +160,12 @@ class SteeringCommands(LookingCommands):
 
     def _line_for(self, record: JobRecord) -> str:
         status, where = self.queue.status(record.id), f" at {record.site.low}" if record.site else ""
-        state = self._state_in_words(record) if record.is_open else ""
+        state = self.state_in_words(record) if record.is_open else ""
         detail = shorten(status.activity.waits_for or status.note, _LONGEST_DETAIL, placeholder=" ...")
         facts = (f"{record.id}. {record.title}{where}, for {record.starter}", state, detail)
         return ": ".join(filter(None, facts))
 
-    def _state_in_words(self, record: JobRecord) -> str:
+    def state_in_words(self, record: JobRecord) -> str:
         state = self.queue.status(record.id).state
         if state != "working" or not isinstance(record.job, BuilderJob):
             return state
@@ -175,7 +175,7 @@ class SteeringCommands(LookingCommands):
 
     def _describe_job(self, record: JobRecord) -> str:
         status, rate = self.queue.status(record.id), self.bot.me.server_tick_rate
-        state, activity = self._state_in_words(record), status.activity
+        state, activity = self.state_in_words(record), status.activity
         title = f"{record.title} is {state}"
         if record is not self.queue.active:
             return f"{title}: {status.note or activity.waits_for}"
