@@ -6,6 +6,7 @@ from hodman_features.builder.model.options import (
     BuildOptions as BuildOptions,
     Obstacles as Obstacles,
     block_named as block_named,
+    foundation_named as foundation_named,
     why_unfit as why_unfit,
 )
 from hodman_features.builder.model.order import Tile as Tile
@@ -24,6 +25,7 @@ from hodman_features.builder.model.state import BuildState as BuildState
 from hodman_features.builder.model.survey import Status as Status, Survey as Survey
 from hodman_features.builder.plan.earthworks import Earthwork as Earthwork, Layout as Layout, Verb as Verb
 from hodman_features.builder.plan.findings import Check as Check
+from hodman_features.builder.plan.footprint import Footprint as Footprint
 from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
 from hodman_features.builder.run.build import Build as Build
 from hodman_features.builder.run.chests.supply import supply_for as supply_for

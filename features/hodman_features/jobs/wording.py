@@ -61,12 +61,19 @@ def describe_breakage(found: Check) -> str:
     for state, count in found.to_break.counts.items():
         if state.name in FLUIDS:
             fluids[state.name] += count
-    parts = []
+    parts = [beyond] if found.ground and (beyond := found.ground.describe_beyond()) else []
     if found.side_effects:
         parts.append(f"{list_items(found.side_effects, 3)} nearby, which would break or decay")
     if fluids:
         parts.append(f"{list_items(fluids)}, which I take away")
     return f"That includes {', and '.join(parts)}." if parts else ""
+
+
+def describe_ground(found: Check) -> str:
+    if found.ground is None:
+        return ""
+    lacks_one = found.ground.hanging and not found.ground.foundation
+    return found.ground.warnings() + " (set foundation <block>)" * bool(lacks_one)
 
 
 def describe_progress(progress: Progress) -> str:

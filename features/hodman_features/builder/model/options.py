@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from hodman.config import BuildSettings
+from hodman.foresight import is_lively
+from hodman_features.schematics import left_out_reason
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos
@@ -27,7 +29,13 @@ class Obstacles(StrEnum):
 
     STOP = "stop"
     AROUND = "around"
+    # Clears over the footprint and before the doors only. It is CLEAR once the site has been narrowed.
+    TIGHT = "tight"
     CLEAR = "clear"
+
+    @property
+    def clears(self) -> bool:
+        return self in (Obstacles.TIGHT, Obstacles.CLEAR)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +43,8 @@ class BuildOptions:
     obstacles: Obstacles = Obstacles.AROUND
     # Goes under carpets, sand and the like that would be over air, and stays there.
     support: BlockState | None = None
+    # Carries the walls down to solid ground.
+    foundation: BlockState | None = None
     # What temporary blocks are made of. The supply chooses if this is None.
     scaffold: BlockState | None = None
     # Cells where an owner permits what is otherwise avoided, such as breaking a container or a sign.
@@ -55,12 +65,14 @@ class BuildOptions:
         wait: float | None,
         scaffold: str | None = None,
         support: str | None = None,
+        foundation: str | None = None,
     ) -> BuildOptions:
-        """`scaffold` and `support` win over the settings. Raises UsageError for an unfit block."""
+        """The blocks that are named win over the settings. Raises UsageError for an unfit block."""
         return cls(
             obstacles=Obstacles(settings.obstacles),
             scaffold=_plain_cube(scaffold or settings.scaffold, registry, is_permanent=False),
             support=_plain_cube(support or settings.support, registry, is_permanent=True),
+            foundation=foundation_named(foundation or settings.foundation, registry),
             wait=wait,
         )
 
@@ -73,6 +85,20 @@ def block_named(text: str, registry: Registry) -> BlockState:
             f"There is no block called {state.name[:60]}." + (f" Did you mean {near[0]}?" if near else "")
         )
     return state
+
+
+def foundation_named(text: str, registry: Registry) -> BlockState | None:
+    """It is never dug again, so any whole block that stays as it is will do."""
+    if text.lower() in ("", "none", "off"):
+        return None
+    block = registry.blocks[block_named(text, registry).name]
+    traits = Trait(registry.traits.item(state_id := registry.state_id(block.default)))
+    is_active = is_lively(registry, state_id) or traits & Trait.BLOCK_ENTITY or block.name == "tnt"
+    if Trait.FULL_CUBE not in traits or is_active or left_out_reason(block.default, registry):
+        raise UsageError(
+            f"{block.name} will not do as a foundation. Choose a whole block that stays put, such as stone."
+        )
+    return block.default
 
 
 def _plain_cube(text: str, registry: Registry, *, is_permanent: bool) -> BlockState | None:

@@ -38,7 +38,9 @@ class Site:
     """`schematic` is adapted to the game version and turned. `origin` is its lowest north-west corner.
 
     `skipped` and the keys of `replaced` are block names. `layers` are the first and last, counted from 1.
-    Cells outside `layers` and `part` are no part of the job: they are neither touched nor counted.
+    Cells outside `layers`, `part` and `scope` are no part of the job: they are neither touched nor counted.
+    A site that was widened for trees or a foundation has the original `within`, and its foundation comes last
+    in the palette.
     """
 
     schematic: Schematic
@@ -47,6 +49,8 @@ class Site:
     replaced: Mapping[str, BlockState] = field(default_factory=dict, kw_only=True)
     layers: tuple[int, int] | None = field(default=None, kw_only=True)
     part: Part | None = field(default=None, kw_only=True)
+    scope: NDArray[np.bool_] | None = field(default=None, kw_only=True)
+    within: Site | None = field(default=None, kw_only=True)
 
     @classmethod
     def filled(cls, box: Box, block: BlockState | str) -> Site:
@@ -59,6 +63,14 @@ class Site:
     def box(self) -> Box:
         return Box.sized(self.origin, self.schematic.size)
 
+    @property
+    def design(self) -> Site:
+        return self.within or self
+
+    def encloses(self, position: BlockPos) -> bool:
+        """Whether it is in the schematic's own box, or among the cells that were added to the job."""
+        return position in self.design.box or self.index_at(position) != OUTSIDE
+
     @cached_property
     def palette(self) -> tuple[BlockState, ...]:
         """With replacements made. These keep the facing and other properties of what they replace."""
@@ -66,9 +78,11 @@ class Site:
 
     @cached_property
     def grid(self) -> Grid:
-        if self.layers is None and self.part is None:
+        if self.layers is None and self.part is None and self.scope is None:
             return self.schematic.grid
         grid = self.schematic.grid.copy()
+        if self.scope is not None:
+            grid[~self.scope] = OUTSIDE
         if self.part is not None:
             grid[~_slice_of(self.schematic, self.part)] = OUTSIDE
         if self.layers is not None:

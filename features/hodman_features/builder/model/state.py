@@ -85,6 +85,13 @@ class BuildState:
     def placements(self, position: BlockPos) -> int:
         return self._placements.item(self.site.cell_of(position)) if position in self.site.box else 0
 
+    def count_foundation(self) -> int:
+        """Its blocks that stand."""
+        if self.site.within is None:
+            return 0
+        is_foundation = self.site.grid == len(self.site.palette) - 1
+        return int(np.count_nonzero(self.survey.status[is_foundation] == int(Status.RIGHT)))
+
     def was_empty(self, position: BlockPos) -> bool:
         """Whether it is a cell of the site that had no block when building began."""
         if position not in self.site.box:

@@ -18,6 +18,7 @@ from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import LastSeen, Status
 from hodman_features.builder.plan import faults
 from hodman_features.builder.plan.clearing import plan_clearing
+from hodman_features.builder.plan.groundwork import Groundwork
 from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.plan.risks import find_risks
 from hodman_features.schematics import OUTSIDE
@@ -46,6 +47,7 @@ class Check:
     # Left out, beyond the world's height, out of view, or made by no click in this game mode.
     impossible: Problems
     bill: Mapping[str, int]
+    ground: Groundwork | None = None
 
     def summary(self) -> str:
         parts = [f"{self.to_place:,} to place, {self.correct:,} already right."]

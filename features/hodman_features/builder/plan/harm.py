@@ -81,7 +81,7 @@ class Harm:
 
     def _is_harmless(self, effect: Effect, arrived: set[BlockPos], *, digging: bool, pours: bool) -> bool:
         fate, at, name, _, _ = effect
-        is_inside = at in self.state.site.box
+        is_inside = self.state.site.encloses(at)
         match fate:
             case Fate.PULSED | Fate.MELTED:
                 return True
@@ -113,7 +113,7 @@ class Harm:
         side = other_half(state_in(self.view, cell))
         if self.is_ours(cell) or (side is not None and self.is_ours(cell.step(side))):
             return True
-        is_new = self.view.state_id(*cell) == AIR_ID and cell in self.state.site.box
+        is_new = self.view.state_id(*cell) == AIR_ID and self.state.site.encloses(cell)
         return is_new or self._is_plant(cell) or self.goes(cell)
 
     def _was_pushed_there(self, cell: BlockPos, effect: Effect) -> bool:
@@ -141,7 +141,7 @@ class Harm:
     def _may_fill_with_water(self, cell: BlockPos, inlet: BlockPos) -> bool:
         """Whether a block is coming there that water will not wash away, and a plug would be no better."""
         if not self.is_clearing:
-            return cell in self.state.site.box
+            return self.state.site.encloses(cell)
         wanted = self._blueprint.wanted(cell)
         is_coming = wanted is not None and not lets_fluid_in(self.view.registry, wanted)
         # On a lake's bed a plug would bury what is to be dug under it.

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping
 from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 
 from hodman import Bot, Ledger, Priority
 from hodman.events import ChunkLoaded
 from hodman.jobs import why_another_world
 from hodman.runtime import LeaseLost
-from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.problems import Problems
 from hodman_features.builder.model.progress import BuildPhase, Progress
 from hodman_features.builder.model.report import Outcome, Reason, Report
@@ -19,6 +20,7 @@ from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import LastSeen
 from hodman_features.builder.plan import faults, findings
 from hodman_features.builder.plan.findings import Check, Verification
+from hodman_features.builder.plan.groundwork import Groundwork, plan_groundwork
 from hodman_features.builder.run.by_command import Override, release_chunks
 from hodman_features.builder.run.claims import Claims
 from hodman_features.builder.run.fly.flight import Flight
@@ -35,6 +37,8 @@ from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import BlockEntityUpdate
 
 _RECHECK_TICKS = 20
+# Just after joining, the chunks that a tree at the edge of the site reaches into are still arriving.
+_CROWN, _CHUNK_SECONDS = 12, 1.0
 
 
 class Build:
@@ -58,10 +62,9 @@ class Build:
         why_not_here: Callable[[], str | None] | None = None,
     ) -> None:
         self.bot = bot
-        creative = bot.me.is_creative
-        self.state = state or BuildState(
-            site, options, ledger, bot.world.registry, use_up=not creative, can_fly=creative
-        )
+        self.state = state or self._new_state(site, options, ledger)
+        # A state that is handed in is somebody else's plan.
+        self._is_prepared, self._groundwork = state is not None, Groundwork(site=site)
         self._supply = supply or Carried()
         self._claims, self._team = claims or Claims(), team or Teamwork()
         here = bot.world.dimension
@@ -77,7 +80,8 @@ class Build:
     @property
     def progress(self) -> Progress:
         state, worker = self.state, self._worker
-        layers, rank = state.site.box.size[1], state.order.lowest_rank
+        whole, plot, rank = state.site.box, state.site.design.box, state.order.lowest_rank
+        y = whole.high.y if rank is None else whole.high.y - rank if state.order.downwards else whole.low.y + rank
         order = worker.next_order if worker else None
         block = state.site.block_at(order.position) if order else None
         phase, doing = self._activity()
@@ -87,8 +91,8 @@ class Build:
             correct=state.survey.correct,
             placed=state.placed,
             broken=state.broken,
-            layer=layers if rank is None else layers - rank if state.order.downwards else rank + 1,
-            layers=layers,
+            layer=min(max(y - plot.low.y + 1, 1), plot.size[1]),
+            layers=plot.size[1],
             next_block=(order.position, block) if order and block and not block.is_air else None,
             doing=doing,
             rate=state.meter.rate(self.bot.runtime.now),
@@ -98,6 +102,22 @@ class Build:
     def is_on_site(self) -> bool:
         """Whether the job holds the body, in the right world."""
         return self._worker is not None and not self._why_not_here()
+
+    async def prepare(self, *, as_job: bool = True, is_building: bool = True) -> Groundwork:
+        """Fit the site to the ground, which touches nothing. `state` is then the one that a crew can share."""
+        if self._is_prepared:
+            return self._groundwork
+        bot, options = self.bot, self.state.options
+        await self.look(as_job=as_job)
+        if options.obstacles.clears and options.only is None:
+            around = set(self.state.site.box.grown(_CROWN).chunks())
+            await bot.runtime.until(lambda: around <= bot.world.chunks, _CHUNK_SECONDS)
+        self._groundwork = await bot.runtime.work(plan_groundwork(self.state, bot.world, is_building=is_building))
+        site, self._is_prepared = self._groundwork.site, True
+        obstacles = Obstacles.CLEAR if options.obstacles.clears else options.obstacles
+        if site is not self.state.site:
+            self.state = self._new_state(site, replace(options, obstacles=obstacles), self.state.ledger)
+        return self._groundwork
 
     async def run(self) -> Report:
         """Survey, clear, build, repair, tidy up and verify."""
@@ -109,6 +129,7 @@ class Build:
             self._notes = [*worker.place.body.hands.solver.lessons.notes, *self._supply.remarks(worker.place)]
 
         self._started = self.bot.runtime.now
+        await self._prepare_if_need_be()
         await self._keep_at(build)
         return self.report()
 
@@ -118,6 +139,7 @@ class Build:
             raise HodmanError(
                 "I may not use /fill and /setblock here. Make me an operator, or build by hand."
             )
+        await self._prepare_if_need_be()
         state = self.state
         self.state = BuildState(
             state.site, state.options, state.ledger, self.bot.world.registry, by_command=True
@@ -152,17 +174,19 @@ class Build:
 
     async def check(self, *, by_command: bool = False) -> Check:
         """What the job would meet. It touches nothing, and moves only to see what is out of view."""
+        ground, bot = await self.prepare(as_job=False), self.bot
         await self.look()
-        bot = self.bot
-        return await bot.runtime.work(
-            findings.check(
-                self.state, bot.world, creative=bot.me.is_creative or by_command, by_command=by_command
-            )
-        )
+        creative = bot.me.is_creative or by_command
+        found = findings.check(self.state, bot.world, creative=creative, by_command=by_command)
+        return replace(await bot.runtime.work(found), ground=ground)
 
-    async def look(self) -> None:
-        """Survey the site. It moves only to see what is out of view."""
+    async def look(self, *, as_job: bool = False) -> None:
+        """Survey the site. It moves only to see what is out of view, and as a job it waits until it can."""
         world, survey = self.bot.world, self.state.survey
+        if as_job and (self._why_not_here() or not world.chunks >= set(survey.site.box.chunks())):
+            await self._keep_at(lambda worker: worker.rest())
+            self._phase, self._exceptions = BuildPhase.SURVEYING, None
+            return
         survey.doubt_memory(world)
         await self.bot.runtime.work(survey.read_all(world))
         self.state.signs.read(world)
@@ -180,10 +204,11 @@ class Build:
         problems = _at_once(self._find_exceptions()) if self._exceptions is None else self._exceptions
         is_done = not state.stopped and problems.left_out == len(problems)
         ended = Outcome.DONE if is_done else Outcome.INCOMPLETE
+        foundation = state.count_foundation()
         return Report(
             state=ended if self._phase is BuildPhase.ENDED else Outcome.PAUSED,
-            blocks=state.site.block_count,
-            correct=state.survey.correct - problems.count_for(Reason.NO_TEXT),
+            blocks=state.site.design.block_count,
+            correct=state.survey.correct - foundation - problems.count_for(Reason.NO_TEXT),
             left_out=problems.left_out,
             placed=state.placed,
             broken=state.broken,
@@ -194,9 +219,17 @@ class Build:
             exceptions=problems,
             stopped=state.stopped,
             short=self._short,
-            supports=state.supports,
+            supports=state.supports + foundation,
             notes=(*self._notes, *sorted(state.remarks)),
         )
+
+    def _new_state(self, site: Site, options: BuildOptions, ledger: Ledger) -> BuildState:
+        creative = self.bot.me.is_creative
+        return BuildState(site, options, ledger, self.bot.world.registry, use_up=not creative, can_fly=creative)
+
+    async def _prepare_if_need_be(self) -> None:
+        if self.state.options.obstacles.clears or self.state.options.foundation:
+            await self.prepare()
 
     def _activity(self) -> tuple[BuildPhase, str]:
         """Read from the status tree while the job holds the body."""

@@ -15,14 +15,16 @@ from hodman_protocol.errors import HodmanError
 
 
 async def plan_earthwork(
-    bot: Bot, work: Earthwork, options: BuildOptions, ledger: Ledger
+    bot: Bot, work: Earthwork, options: BuildOptions, ledger: Ledger, *, as_job: bool = False
 ) -> tuple[Build, Layout]:
     """It goes to see what is out of view. Raises HodmanError if it cannot."""
-    around, options = work.box.grown(1), replace(options, obstacles=Obstacles.CLEAR)
+    around, options = work.box.grown(1), replace(options, obstacles=Obstacles.CLEAR, foundation=None)
     scout = Build(bot, Site.filled(around, "air"), options, ledger, supply=supply_for(bot))
-    await scout.look()
+    await scout.look(as_job=as_job)
     if any(chunk in scout.state.survey.unseen for chunk in work.box.chunks()):
         raise HodmanError(f"I can't get near enough to see all of {work.box}.")
-    found = await bot.runtime.work(Hindsight(scout.state, bot.world).read(around))
+    found = await bot.runtime.work(Hindsight(scout.state, bot.world).read_in_slices(around))
     layout = await bot.runtime.in_thread(lay_out, work, bot.world.registry, found)
-    return Build(bot, layout.site, options, ledger, supply=supply_for(bot)), layout
+    build = Build(bot, layout.site, options, ledger, supply=supply_for(bot))
+    await build.prepare(as_job=as_job, is_building=False)
+    return build, layout

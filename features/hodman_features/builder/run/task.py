@@ -32,9 +32,11 @@ async def build(
     if options is None:
         options = BuildOptions.from_settings(body.bot.settings.build, body.bot.world.registry, wait=None)
         obstacles = Obstacles.CLEAR if ledger.agreed else Obstacles.AROUND
-        options = replace(options, obstacles=obstacles, only=ledger.agreed)
+        options = replace(options, obstacles=obstacles, foundation=None, only=ledger.agreed)
     work = _InOneBody(body.bot, site, options, ledger, supply=materials or supply_for(body.bot))
     work.body = body
+    # What a plugin's owner agreed to beyond this site is the plugin's to dig.
+    work.keeps_to_its_site(options.only is not None and options.obstacles is not Obstacles.TIGHT)
     with body.step("building", work.progress.total) as step:
         showing = body.scope.spawn(_show(work, body, step))
         try:
@@ -45,6 +47,9 @@ async def build(
 
 class _InOneBody(Build):
     body: Body
+
+    def keeps_to_its_site(self, does: bool) -> None:
+        self._is_prepared = does
 
     def _wait_for(self, reason: str) -> None:
         # This raises LeaseLost once the body is gone: it is for the caller to start again.

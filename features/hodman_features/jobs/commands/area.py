@@ -10,7 +10,7 @@ from hodman_features.builder import Check, Layout, Verb, explain_unsafe, plan_ea
 from hodman_features.jobs.areas import Area
 from hodman_features.jobs.commands.starting import StartingCommands
 from hodman_features.jobs.kinds import AreaJob
-from hodman_features.jobs.wording import sentences
+from hodman_features.jobs.wording import describe_ground, sentences
 from hodman_features.schematics import left_out_reason
 from hodman_protocol.wording import counted, list_items
 
@@ -105,6 +105,7 @@ class AreaCommands(StartingCommands):
         short = self.shortfall(found.bill)
         outlook = sentences(
             f"Short: {list_items(short, 3)}; I leave gaps until I get more." if short else "",
+            describe_ground(found),
             "Please step out of the box." if caller.position and _is_in(caller, job.area) else "",
         )
         if not found.to_break:
@@ -169,7 +170,7 @@ def _feet_of(caller: Caller) -> BlockPos:
 
 def _is_in(caller: Caller, box: Box) -> bool:
     feet = _feet_of(caller)
-    return caller.uuid is not None and (feet in box or feet.offset(0, -1, 0) in box)
+    return caller.is_player and (feet in box or feet.offset(0, -1, 0) in box)
 
 
 def _describe(box: Box) -> str:

@@ -6,11 +6,11 @@ from functools import partial
 
 from hodman import Caller, CommandError, Role, command
 from hodman.jobs import Stage
-from hodman_features.builder import Check, Obstacles, explain_unsafe
+from hodman_features.builder import BuildOptions, Check, Obstacles, explain_unsafe
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
 from hodman_features.jobs.core import selection_for
 from hodman_features.jobs.kinds import BuildJob
-from hodman_features.jobs.wording import count_broken, describe_breakage, sentences
+from hodman_features.jobs.wording import count_broken, describe_breakage, describe_ground, sentences
 from hodman_protocol.wording import counted, list_items
 
 
@@ -48,7 +48,7 @@ class StartingCommands(LookingCommands):
         selection, stops = self.selections.placed(), self.stops
         self._require_startable(caller)
         options = self.options(selection_for(caller, selection))
-        is_denied_clearing = options.obstacles is Obstacles.CLEAR and caller.role is not Role.OWNER
+        is_denied_clearing = options.obstacles.clears and caller.role is not Role.OWNER
         if is_denied_clearing:
             options = replace(options, obstacles=Obstacles.AROUND)
         await self.selections.keep_copy(selection)
@@ -64,14 +64,14 @@ class StartingCommands(LookingCommands):
                 f"Stopped: {counted(len(found.in_the_way), 'block')} in the way, the first "
                 f"{first.block.name} at {first.at}. Move the build, or say: set obstacles around"
             )
-        outlook = "" if by_command else self._outlook(caller, found)
+        outlook = sentences(describe_ground(found), "" if by_command else self._outlook(caller, found))
+        begin = partial(self._begin, caller, found, options, by_command)
         if not found.to_break:
             many = f"I leave {len(found.unsafe):,} cells as unsafe; check lists them." * (
                 len(found.unsafe) > 1
             )
-            begun = self._begin(caller, found, by_command) + _around(found, is_denied_clearing)
+            begun = begin() + _around(found, is_denied_clearing)
             return sentences(begun, many, outlook, explain_unsafe(found.unsafe or found.spared).strip())
-        begin = partial(self._begin, caller, found, by_command)
         return self.ask_to_break(caller, found, begin, outlook, by_hand=not by_command)
 
     def ask_to_break(
@@ -114,10 +114,16 @@ class StartingCommands(LookingCommands):
         if state != "waiting" and caller.role is not Role.OWNER and record.job.may_break:
             raise CommandError(f"The {state} job breaks blocks, so only an owner may take it up.")
 
-    def _begin(self, caller: Caller, found: Check, by_command: bool) -> str:
+    def _begin(self, caller: Caller, found: Check, options: BuildOptions, by_command: bool) -> str:
         selection, queue, last = self.selections.placed(), self.queue, self.current_job
         # With nothing agreed to it breaks nothing, but its report says why each block was spared.
-        job = BuildJob(selection_for(caller, selection), bool(found.to_break or found.spared), by_command)
+        job = BuildJob(
+            selection_for(caller, selection),
+            clears=bool(found.to_break or found.spared),
+            by_command=by_command,
+            tight=options.obstacles is Obstacles.TIGHT,
+            foundation=options.foundation.name if options.foundation else "",
+        )
         # Going over the same build again is the same job, so that `undo` takes back all of it.
         same = last.id if last and not queue.why_not_here(last.id, by_landmarks=False) else None
         number = queue.submit(job, caller.name, consent=found.to_break, in_place_of=same)

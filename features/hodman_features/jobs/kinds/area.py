@@ -34,7 +34,7 @@ class AreaJob(BuilderJob):
 
     async def plan(self, run: JobRun, builds: Builds) -> Build:
         options = replace(builds.options(None), allowed=self.allowed, only=run.ledger.agreed)
-        return (await plan_earthwork(run.bot, self.earthwork, options, run.ledger))[0]
+        return (await plan_earthwork(run.bot, self.earthwork, options, run.ledger, as_job=True))[0]
 
     async def finish(self, build: Build) -> str:
         report = await build.run()

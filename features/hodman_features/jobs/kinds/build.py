@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hodman import Box, NeedItems
 from hodman.jobs import JobRun
-from hodman_features.builder import Build, Obstacles, supply_for
+from hodman_features.builder import Build, Obstacles, foundation_named, supply_for
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds.base import BuilderJob
 from hodman_features.jobs.selection import Selection
@@ -20,6 +20,9 @@ class BuildJob(BuilderJob):
     # Whether it may break the blocks that an owner agreed to.
     clears: bool = False
     by_command: bool = False
+    # As they were set when it was asked for.
+    tight: bool = False
+    foundation: str = ""
 
     @property
     def title(self) -> str:
@@ -47,14 +50,19 @@ class BuildJob(BuilderJob):
         return not self.by_command
 
     async def plan(self, run: JobRun, builds: Builds) -> Build:
-        options = builds.options(self.selection)
+        foundation = foundation_named(self.foundation, run.bot.world.registry)
+        options = replace(builds.options(self.selection), foundation=foundation)
         # The setting may have changed since. Only what an owner agreed to is ever broken.
         if self.clears:
-            options = replace(options, obstacles=Obstacles.CLEAR, only=run.ledger.agreed)
+            obstacles = Obstacles.TIGHT if self.tight else Obstacles.CLEAR
+            options = replace(options, obstacles=obstacles, only=run.ledger.agreed)
         else:
             options = replace(options, obstacles=Obstacles.AROUND)
         site = await builds.selections.site(self.selection)
-        return Build(run.bot, site, options, run.ledger, supply=supply_for(run.bot))
+        build = Build(run.bot, site, options, run.ledger, supply=supply_for(run.bot))
+        if self.clears or foundation:
+            await build.prepare()
+        return build
 
     async def finish(self, build: Build) -> str:
         return closing_line(await (build.override() if self.by_command else build.run()))
