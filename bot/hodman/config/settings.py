@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 FORMAT_VERSION = 1
 
 Pace: TypeAlias = Literal["careful", "normal", "max"]
-Obstacles: TypeAlias = Literal["stop", "around", "clear"]
+Obstacles: TypeAlias = Literal["stop", "around", "tight", "clear"]
 
 
 # Not empty, and not a slash, which the server would take for its own command.
@@ -73,6 +73,9 @@ class BuildSettings(Struct):
         Literal["working", "all", "none"],
         _about("Which containers to fill: those that a machine needs, all or none.", everyday=True),
     ] = "working"
+    foundation: Annotated[
+        str, _about("A block that carries the walls down to solid ground. Empty builds none.", everyday=True)
+    ] = ""
     resume: Annotated[bool, _about("Carry on unprompted after a disconnect or a restart.", everyday=True)] = (
         True
     )

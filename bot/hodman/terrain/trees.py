@@ -65,7 +65,9 @@ def leaves_orphaned_by(view: BlockView, cut: Iterable[BlockPos], gone: Container
         if near not in gone
         and (view.state_id(*near) >= view.registry.state_count or state_in(view, near).name in logs)
     )
-    return {cell for cell in at_risk - spread(standing, _LEAF_REACH) if nature_at(view, cell) is Nature.LEAVES}
+    return {
+        cell for cell in at_risk - spread(standing, _LEAF_REACH) if nature_at(view, cell) is Nature.LEAVES
+    }
 
 
 def _tree_on(view: BlockView, root: BlockPos, name: str) -> Tree | None:

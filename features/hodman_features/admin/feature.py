@@ -15,7 +15,7 @@ from hodman_protocol.identity import offline_uuid
 from hodman_protocol.wording import quoted, suggestion
 
 _EVERYDAY = {key.name: key for key in KEYS.values() if key.is_everyday}
-_BLOCK_KEYS = ("scaffold", "support")
+_BLOCK_KEYS = ("scaffold", "support", "foundation")
 # For the player list and the command tree to arrive.
 _SETTLE_SECONDS = 1.0
 # The spam limit may hold the goodbye back.
@@ -101,7 +101,11 @@ class Admin(Feature):
         except HodmanError as error:
             self.log.warning("%s", error)
             return f"Set {self._describe(setting)}, but only until I stop: my terminal says why."
-        asks = " Before breaking anything I say how many blocks, and ask." if parsed == "clear" else ""
+        asks = (
+            " Before breaking anything I say how many blocks, and ask."
+            if parsed in ("tight", "clear")
+            else ""
+        )
         return f"Set {self._describe(setting)}.{asks}"
 
     @command

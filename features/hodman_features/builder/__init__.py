@@ -26,6 +26,7 @@ from hodman_features.builder.model.survey import Status as Status, Survey as Sur
 from hodman_features.builder.plan.earthworks import Earthwork as Earthwork, Layout as Layout, Verb as Verb
 from hodman_features.builder.plan.findings import Check as Check
 from hodman_features.builder.plan.footprint import Footprint as Footprint
+from hodman_features.builder.plan.groundwork import DEEPEST_FOUNDATION as DEEPEST_FOUNDATION
 from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
 from hodman_features.builder.run.build import Build as Build
 from hodman_features.builder.run.chests.supply import supply_for as supply_for

@@ -9,7 +9,8 @@ import numpy as np
 
 from hodman import BlockPos, BlockState, Bot, Box, ItemStack
 from hodman.inventory import stack_size
-from hodman_features.builder import BuildOptions, Site
+from hodman.terrain import Nature, nature_of
+from hodman_features.builder import DEEPEST_FOUNDATION, BuildOptions, Site
 from hodman_features.cli.demo_camp import find_camp, pitch
 from hodman_features.practice import PracticeServer, World
 from hodman_features.schematics import bill
@@ -101,10 +102,19 @@ def _groundwork(world: World, box: Box, options: BuildOptions) -> Counter[str]:
     for block, count in (
         (options.scaffold, _scaffolding(box, 1, box.volume) + goods["dirt"]),
         (options.support, width * length),
+        (options.foundation, _hollow_under(world, box) if options.foundation else 0),
     ):
         if block is not None:
             goods[block.name] += count
     return goods
+
+
+def _hollow_under(world: World, box: Box) -> int:
+    """The cells from the box's lowest layer down to the ground."""
+    under = world.read(Box(box.low.offset(0, -DEEPEST_FOUNDATION, 0), box.high._replace(y=box.low.y - 1)))
+    ground = [each for each in np.unique(under).tolist() if nature_of(world.registry, each) is Nature.GROUND]
+    is_firm = np.isin(under, ground) & (world.registry.traits[under] & Trait.FULL_CUBE.value != 0)
+    return int(np.logical_and.accumulate(~is_firm[::-1]).sum()) + box.size[0] * box.size[2]
 
 
 def _is(world: World, box: Box, trait: Trait) -> np.typing.NDArray[np.bool_]:

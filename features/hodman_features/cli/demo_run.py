@@ -31,6 +31,7 @@ from hodman_features.builder import (
 from hodman_features.cli.demo_audit import Audit, Harm
 from hodman_features.cli.demo_chests import link_chests, stock_chests
 from hodman_features.cli.demo_ground import beside_spawn, rules_round
+from hodman_features.cli.request import prepare
 from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules
 from hodman_features.saves import Save
@@ -124,6 +125,7 @@ class DemoRun(Simulation):
         if self.chests:
             link_chests(bot, self.chests)
         build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply_for(bot))
+        self.follow(crew or bot, prepare(build))
         job = crew.take_on(build) if crew else build
         report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
         (crew or bot).stop()

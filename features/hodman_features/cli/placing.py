@@ -23,9 +23,11 @@ _OPTIONS = (
     ),
     click.option(
         "--obstacles",
-        type=click.Choice(["stop", "around", "clear"], case_sensitive=False),
-        help="With blocks in the way: do not start, build the rest (the default), or dig them out.",
+        type=click.Choice(["stop", "around", "tight", "clear"], case_sensitive=False),
+        help="With blocks in the way: do not start, build the rest (the default), dig over the footprint "
+        "and before the doors, or empty the whole box.",
     ),
+    click.option("--foundation", metavar="BLOCK", help="Carry the walls down to solid ground with this."),
     click.option(
         "--allow",
         type=POSITION,

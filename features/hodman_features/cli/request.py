@@ -57,6 +57,7 @@ class Request:
     chests: tuple[Position, ...] = ()
     scaffold: str | None = None
     support: str | None = None
+    foundation: str | None = None
     skip: tuple[str, ...] = ()
     replace: tuple[tuple[str, str], ...] = ()
     layers: tuple[int, int] | None = None
@@ -79,8 +80,8 @@ class Request:
         for cell in (BlockPos(*each) for each in self.allow):
             if cell not in box:
                 raise UsageError(f"--allow {cell} is outside the build. Name a cell in {box}.")
-        if self.obstacles is None and settings.build.obstacles == "clear":
-            log.warning("Building around what is in the way. To dig it out, give --obstacles clear.")
+        if self.obstacles is None and Obstacles(mode := settings.build.obstacles).clears:
+            log.warning("Building around what is in the way. To dig it out, give --obstacles %s.", mode)
         chosen = settings.server.game_version
         registry = registry_for(version_named(chosen) if chosen else NEWEST)
         self.options(settings, registry)
@@ -106,12 +107,26 @@ class Request:
 
     def options(self, settings: Settings, registry: Registry) -> BuildOptions:
         options = BuildOptions.from_settings(
-            settings.build, registry, wait=self.wait, scaffold=self.scaffold, support=self.support
+            settings.build,
+            registry,
+            wait=self.wait,
+            scaffold=self.scaffold,
+            support=self.support,
+            foundation=self.foundation,
         )
         # Chat asks before it clears. Nobody is asked here, so only the option itself is consent.
-        unasked = Obstacles.AROUND if options.obstacles is Obstacles.CLEAR else options.obstacles
+        unasked = Obstacles.AROUND if options.obstacles.clears else options.obstacles
         allowed = frozenset(BlockPos(*cell) for cell in self.allow)
         return replace(options, obstacles=Obstacles(self.obstacles or unasked), allowed=allowed)
+
+
+async def prepare(build: Build) -> None:
+    """Nobody is asked here, so what the question would have said is told before the first click."""
+    ground = await build.prepare()
+    if beyond := ground.describe_beyond():
+        log.warning("Clearing includes %s.", beyond)
+    if warnings := ground.warnings(remedy="give --foundation BLOCK"):
+        log.warning("%s", warnings)
 
 
 async def carry_out(
@@ -137,12 +152,18 @@ async def carry_out(
             supplies.use_only([BlockPos(*cell) for cell in request.chests])
         options = replace(options, protected=supplies.linked_cells)
     build = Build(bot, site, options, Ledger(bot.database, key), supply=supply_for(bot))
-    build = crew.take_on(build) if crew else build
     lock = ProcessLock(bot.home.job_files / f"{key}.lock")
     if not lock.acquire():
         raise UsageError("Another hodman is already building this here. Use --part to share a build.")
+
+    async def work() -> Report:
+        nonlocal build
+        await prepare(build)
+        build = crew.take_on(build) if crew else build
+        return await (build.override() if request.override else build.run())
+
     host = crew or bot
-    fiber = host.scope.spawn(build.override() if request.override else build.run(), on_error=lambda _: None)
+    fiber = host.scope.spawn(work(), on_error=lambda _: None)
     try:
         last_seen = host.runtime.now
         with progress_display(schematic.name) as show:

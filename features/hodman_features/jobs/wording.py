@@ -70,10 +70,7 @@ def describe_breakage(found: Check) -> str:
 
 
 def describe_ground(found: Check) -> str:
-    if found.ground is None:
-        return ""
-    lacks_one = found.ground.hanging and not found.ground.foundation
-    return found.ground.warnings() + " (set foundation <block>)" * bool(lacks_one)
+    return found.ground.warnings(remedy="an owner may say: set foundation <block>") if found.ground else ""
 
 
 def describe_progress(progress: Progress) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -121,6 +121,10 @@ class Schematic:
     @property
     def block_count(self) -> int:
         return sum(self.counts.values())
+
+    def shifted(self, by: BlockPos) -> Schematic:
+        """With all that it keeps by position moved, for a wider grid. The grid itself is as it was."""
+        return replace(self, signs={at.offset(*by): text for at, text in self.signs.items()})
 
     def block_at(self, relative: BlockPos) -> BlockState | None:
         """None for a cell that is no part of the build."""

@@ -98,7 +98,11 @@ class _Cut:
 
     def fell_trees(self, cells: Iterable[BlockPos]) -> Generator[None, None, None]:
         for count, cell in enumerate(cells, 1):
-            if nature_at(self.view, cell) is Nature.LOG and cell not in self._felled and self._loses_log(cell):
+            if (
+                nature_at(self.view, cell) is Nature.LOG
+                and cell not in self._felled
+                and self._loses_log(cell)
+            ):
                 tree = tree_at(self.view, cell)
                 self.trees += tree is not None
                 for log in tree.logs if tree else ():
@@ -139,7 +143,9 @@ class _Cut:
                 if nature_at(view, near) is Nature.GROWTH and near not in self:
                     state_id = view.state_id(*near)
                     is_half = near.y != cell.y and state_in(view, cell).name == state_in(view, near).name
-                    is_held = book.has_support(self, near, state_id) or not book.has_support(view, near, state_id)
+                    is_held = book.has_support(self, near, state_id) or not book.has_support(
+                        view, near, state_id
+                    )
                     if not is_held or (is_half and state_in(view, near).get("half")):
                         self.take(near)
             for loose in self._heap_on(cell):
@@ -176,9 +182,7 @@ class _Cut:
         while waiting:
             y, cell = heapq.heappop(waiting)
             around = [cell.step(face) for face in FACES]
-            is_held = any(
-                near in self._settled or (after and self._is_to_be_built(near)) for near in around
-            )
+            is_held = any(near in self._settled or (after and self._is_to_be_built(near)) for near in around)
             if is_held or y <= lowest or len(piece) > _LARGEST_PIECE or not self.view.is_loaded(cell):
                 if after:
                     self._settled |= piece

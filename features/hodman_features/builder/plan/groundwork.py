@@ -45,20 +45,24 @@ class Groundwork:
     def describe_beyond(self) -> str:
         """It reads on from "That includes"."""
         trees = f"{counted(self.trees, 'tree')}, which I fell whole" if self.trees else ""
-        beyond = f"{list_items(self.beyond, 3)} nearby, which would float, fall or decay" if self.beyond else ""
+        beyond = (
+            f"{list_items(self.beyond, 3)} nearby, which would float, fall or decay" if self.beyond else ""
+        )
         return ", and ".join(filter(None, (trees, beyond)))
 
-    def warnings(self) -> str:
+    def warnings(self, *, remedy: str) -> str:
         parts = [f"The foundation takes {counted(self.foundation, 'block')}."] if self.foundation else []
         if self.hanging:
-            why = ", with no ground in reach." if self.foundation else ". A foundation would carry the walls down."
-            parts.append(f"{self.hanging:,} of {counted(self.columns, 'column')} would hang{why}")
+            why = "with no ground in reach" if self.foundation else f"in the air or water ({remedy})"
+            parts.append(f"{self.hanging:,} of {counted(self.columns, 'column')} would hang {why}.")
         if self.stranded:
             parts.append(f"What is built on the ground at {min(self.stranded)} would be left floating.")
         return " ".join(parts)
 
 
-def plan_groundwork(state: BuildState, world: World, *, is_building: bool) -> Generator[None, None, Groundwork]:
+def plan_groundwork(
+    state: BuildState, world: World, *, is_building: bool
+) -> Generator[None, None, Groundwork]:
     """A box of earthworks is no building: it has no footprint, and cannot hang."""
     site, options = state.site, state.options
     is_clearing = options.obstacles.clears
@@ -147,7 +151,9 @@ def _underpin(
         return [], int(over_nothing.sum()), int(floor.sum())
     book, ids = state.blueprint.book, state.blueprint.ids
     needs_ground = StateTest(
-        lambda index: index < len(ids) and BlockPos(0, -1, 0) in book.supports(BlockPos(0, 0, 0), ids[index] or 0)
+        lambda index: (
+            index < len(ids) and BlockPos(0, -1, 0) in book.supports(BlockPos(0, 0, 0), ids[index] or 0)
+        )
     )
     is_log = StateTest(lambda state_id: nature_of(view.registry, state_id) is Nature.LOG)
     carried = (over_nothing | (floor & is_log(under))) & (footprint.bearing() | needs_ground(site.grid[base]))
@@ -177,7 +183,9 @@ def _gives_way(registry: Registry, state_id: int) -> bool:
     return is_drift or nature in (Nature.OPEN, Nature.GROWTH, Nature.LEAVES)
 
 
-def _with_more(site: Site, emptied: Collection[BlockPos], footing: Collection[BlockPos], block: BlockState) -> Site:
+def _with_more(
+    site: Site, emptied: Collection[BlockPos], footing: Collection[BlockPos], block: BlockState
+) -> Site:
     if not (emptied or footing):
         return site
     corners = np.array([site.box.low, site.box.high, *emptied, *footing])

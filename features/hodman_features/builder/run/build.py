@@ -81,7 +81,13 @@ class Build:
     def progress(self) -> Progress:
         state, worker = self.state, self._worker
         whole, plot, rank = state.site.box, state.site.design.box, state.order.lowest_rank
-        y = whole.high.y if rank is None else whole.high.y - rank if state.order.downwards else whole.low.y + rank
+        y = (
+            whole.high.y
+            if rank is None
+            else whole.high.y - rank
+            if state.order.downwards
+            else whole.low.y + rank
+        )
         order = worker.next_order if worker else None
         block = state.site.block_at(order.position) if order else None
         phase, doing = self._activity()
@@ -104,7 +110,7 @@ class Build:
         return self._worker is not None and not self._why_not_here()
 
     async def prepare(self, *, as_job: bool = True, is_building: bool = True) -> Groundwork:
-        """Fit the site to the ground, which touches nothing. `state` is then the one that a crew can share."""
+        """Fit the site to the ground, touching nothing. `state` is then the one for a crew to share."""
         if self._is_prepared:
             return self._groundwork
         bot, options = self.bot, self.state.options
@@ -112,7 +118,9 @@ class Build:
         if options.obstacles.clears and options.only is None:
             around = set(self.state.site.box.grown(_CROWN).chunks())
             await bot.runtime.until(lambda: around <= bot.world.chunks, _CHUNK_SECONDS)
-        self._groundwork = await bot.runtime.work(plan_groundwork(self.state, bot.world, is_building=is_building))
+        self._groundwork = await bot.runtime.work(
+            plan_groundwork(self.state, bot.world, is_building=is_building)
+        )
         site, self._is_prepared = self._groundwork.site, True
         obstacles = Obstacles.CLEAR if options.obstacles.clears else options.obstacles
         if site is not self.state.site:
@@ -225,7 +233,9 @@ class Build:
 
     def _new_state(self, site: Site, options: BuildOptions, ledger: Ledger) -> BuildState:
         creative = self.bot.me.is_creative
-        return BuildState(site, options, ledger, self.bot.world.registry, use_up=not creative, can_fly=creative)
+        return BuildState(
+            site, options, ledger, self.bot.world.registry, use_up=not creative, can_fly=creative
+        )
 
     async def _prepare_if_need_be(self) -> None:
         if self.state.options.obstacles.clears or self.state.options.foundation:

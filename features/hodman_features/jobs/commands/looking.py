@@ -2,15 +2,23 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
 from hodman.inventory import tool_lacking
-from hodman_features.builder import Problem, Site, remaining_bill
+from hodman_features.builder import Check, Obstacles, Problem, Site, remaining_bill
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.map_art import blocks_above
-from hodman_features.jobs.wording import count_broken, describe_breakage, duration, in_stacks, packed
+from hodman_features.jobs.wording import (
+    count_broken,
+    describe_breakage,
+    describe_ground,
+    duration,
+    in_stacks,
+    packed,
+)
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
@@ -33,8 +41,9 @@ class LookingCommands(JobsCore):
         parts = [
             found.summary(),
             f"Short: {list_items(short)}." if short else "",
-            f"Clearing would break {count_broken(found):,}." if found.to_break else "",
+            await self._compare_clearings(found),
             describe_breakage(found),
+            describe_ground(found),
             self.warn_of_tools(found.to_break.counts),
             await self._warn_of_cover(),
             self.estimate(found.to_place),
@@ -83,6 +92,20 @@ class LookingCommands(JobsCore):
         if not self.bot.me.is_creative:
             rate = min(rate, _RATE_ON_THE_FLAT if self.selections.loaded().size[1] <= 2 else _RATE_ON_FOOT)
         return f"{duration(blocks / rate).capitalize()}." if blocks else ""
+
+    async def _compare_clearings(self, found: Check) -> str:
+        selection = self.selections.placed()
+        options, site = self.options(selection), await self.selections.site(selection)
+        if not (found.to_break or found.in_the_way):
+            return ""
+        counts = {options.obstacles: count_broken(found)}
+        for mode in sorted({Obstacles.TIGHT, Obstacles.CLEAR} - counts.keys()):
+            build = self.make_build(site, replace(options, obstacles=mode), self.current_job)
+            counts[mode] = count_broken(await build.check())
+        both = f"obstacles tight {counts[Obstacles.TIGHT]:,}, clear {counts[Obstacles.CLEAR]:,}"
+        if options.obstacles.clears:
+            return f"Clearing would break {count_broken(found):,} ({both})."
+        return f"To dig instead: {both}."
 
     async def _warn_of_cover(self) -> str:
         selection, world = self.selections.placed(), self.bot.world
