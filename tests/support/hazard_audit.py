@@ -8,6 +8,7 @@ import numpy as np
 from hodman_features.practice.rules.blocks.loot import loot
 from hodman_features.practice.state.contents import count_items
 from hodman_features.practice.state.entities import Hanging
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, Box, Face
 from hodman_protocol.registry import Trait
 from tests.support.hazard_layouts import DROPPED, STORED
@@ -24,8 +25,8 @@ class Audit:
         self.server, self.world, self.log = server, server.world, server.log
         self.site, self.wanted, self.area = layout.site, layout.wanted(), layout.surroundings
         self.violations = {}
-        # How many leaves outside the site the owner was told would decay.
-        self.leaves_agreed = 0
+        # The blocks outside the site that the owner was told would go, by name.
+        self.agreed_nearby = Counter()
         self.log.clear()
         self._snapshot, self._grid = self.world.snapshot(), self.world.read(self.area)
         self._census = server.census()
@@ -97,8 +98,9 @@ class Audit:
     def check_question(self, question, *, finished):
         """Grass that is built over and fluid that is filled may be counted or not."""
         asked = re.search(r"breaks ([\d,]+)", question)
-        leaves = re.search(r"(\d+) oak_leaves", question)
-        self.leaves_agreed = int(leaves[1]) if leaves else 0
+        for listed in re.findall(r"((?:\d+ \w+(?:, )?)+)[^.]*? nearby", question):
+            for count, name in re.findall(r"(\d+) (\w+)", listed):
+                self.agreed_nearby[_soil(BlockState(name))] += int(count)
         promised = int(asked[1].replace(",", "")) if asked else 0
         struck = {entry.position for kind in ("break", "pop", "fall") for entry in self.log.of(kind)}
         changed = self.world.changed_since(self._snapshot)
@@ -128,8 +130,11 @@ class Audit:
                 self.note("undo", f"{now} left at {cell}, where {was.name} was")
 
     def _check_outside(self):
-        decayed = [entry.position for entry in self.log.of("pop") if entry.reason == "decayed"]
-        agreed = [cell for cell in decayed if cell not in self.site][: self.leaves_agreed]
+        agreed, left = [], self.agreed_nearby.copy()
+        for cell in dict.fromkeys(entry.position for entry in self.log if entry.kind in ("break", "pop")):
+            if cell in self.area and cell not in self.site and left[name := _soil(self.before(cell))]:
+                left[name] -= 1
+                agreed.append(cell)
         for cell, now in self.world.changed_since(self._snapshot).items():
             if cell in self.site or cell in agreed:
                 continue

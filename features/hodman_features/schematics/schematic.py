@@ -124,7 +124,8 @@ class Schematic:
 
     def shifted(self, by: BlockPos) -> Schematic:
         """With all that it keeps by position moved, for a wider grid. The grid itself is as it was."""
-        return replace(self, signs={at.offset(*by): text for at, text in self.signs.items()})
+        signs = {at.offset(*by): text for at, text in self.signs.items()}
+        return replace(self, signs=signs, furnishings=self.furnishings.shifted(by))
 
     def block_at(self, relative: BlockPos) -> BlockState | None:
         """None for a cell that is no part of the build."""
