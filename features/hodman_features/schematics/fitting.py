@@ -64,7 +64,7 @@ class Fitting:
             if filling is Filling.ALL or (filling is Filling.WORKING and scene.is_working(at))
         }
         composters = {} if filling is Filling.NONE else dict(scene.composters())
-        return cls(contents, tuple(figures), tuple(others), held.inks, held.patterns, composters)
+        return cls(contents, tuple(figures), tuple(others), dict(scene.inks()), held.patterns, composters)
 
     @property
     def slot_count(self) -> int:
@@ -162,6 +162,13 @@ class _Scene:
                     # A hopper would take the bone meal, and empty it.
                     if level < MOST_COMPOST or self._at(cell.step(Face.DOWN)).name != "hopper":
                         yield cell, level
+
+    def inks(self) -> Iterator[tuple[BlockPos, tuple[Ink, Ink]]]:
+        """A blank side takes no dye, and nobody can get at the back of a wall sign."""
+        for cell, (front, back) in self._schematic.furnishings.inks.items():
+            if text := self._schematic.signs.get(cell):
+                has_back = any(text.back) and not self._at(cell).name.endswith("_wall_sign")
+                yield cell, (front if any(text.front) else Ink(), back if has_back else Ink())
 
     def why_no_click(self, figure: Figure) -> str:
         if not figure.has_item:

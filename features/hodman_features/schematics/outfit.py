@@ -49,7 +49,8 @@ def read_furnishings(
         for position in [at.offset(*region.low).offset(-corner.x, -corner.y, -corner.z)]
         for figure in read_figures(entity, position, stacks, is_legacy=is_legacy)
     )
-    return Furnishings(contents, tuple(each for each in figures if each.cell in box), inks, patterns)
+    inside = tuple(each for each in figures if all(cell in box for cell in each.cells))
+    return Furnishings(contents, inside, inks, patterns)
 
 
 def _contents(entity: Compound, stacks: StackReader) -> Contents:
