@@ -66,7 +66,7 @@ class Pair:
         request = self.request
         return (
             f"{self.house} --world {self.save} --at {BlockPos(*request.at)} --rotate {request.rotate} "
-            f"--obstacles {request.obstacles}"
+            f"--obstacles {request.obstacles} --foundation {request.foundation}"
         )
 
 
@@ -97,11 +97,13 @@ def draw_pair(seed):
         tops = [world.block_at(cell.offset(0, -1, 0)).name for cell in cells]
         logs = sum(block.name.endswith("_log") for block in world.blocks_in(box).values())
         if suits(Lie(heights, tops, logs)):
-            obstacles = draw.choice(("clear", "clear"))
+            obstacles = draw.choice(("clear", "tight"))
             return Pair(
                 seed,
                 kind,
                 house,
                 save,
-                Request(at=box.low, rotate=str(rotation), obstacles=obstacles, wait=0),
+                Request(
+                    at=box.low, rotate=str(rotation), obstacles=obstacles, foundation="cobblestone", wait=0
+                ),
             )

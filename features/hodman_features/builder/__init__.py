@@ -28,6 +28,8 @@ from hodman_features.builder.plan.findings import Check as Check
 from hodman_features.builder.plan.footprint import Footprint as Footprint
 from hodman_features.builder.plan.groundwork import DEEPEST_FOUNDATION as DEEPEST_FOUNDATION
 from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
+from hodman_features.builder.plan.neighbours import find_neighbours as find_neighbours
+from hodman_features.builder.plan.settling import settle as settle
 from hodman_features.builder.run.build import Build as Build
 from hodman_features.builder.run.chests.supply import supply_for as supply_for
 from hodman_features.builder.run.claims import Claims as Claims, Needs as Needs

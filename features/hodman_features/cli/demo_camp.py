@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from hodman.terrain import surface_of
 from hodman_features.practice import World
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box
@@ -69,24 +70,16 @@ def pitch(world: World, camp: Box) -> None:
 
 def _ground_of(world: World, area: Box, base: int) -> _Ground:
     registry, ids = world.registry, world.read(area)
-    is_tree = np.zeros(registry.state_count, np.bool_)
-    for name in registry.block_tag("logs") | registry.block_tag("leaves"):
-        is_tree[registry.blocks[name].state_ids] = True
-    is_fluid = registry.traits & (Trait.WATER | Trait.LAVA).value != 0
-    is_ground = (registry.traits & (Trait.NO_COLLISION | Trait.REPLACEABLE).value == 0) & ~is_tree
-    filled = (is_ground | is_fluid)[ids]
-    # Layer n of these stands for the cell n + 1 of the column.
-    standable = filled[: -_HEADROOM - 1] & ~filled[1:-_HEADROOM] & ~filled[2 : 1 - _HEADROOM]
-    roofed = np.logical_or.accumulate(filled[::-1])[::-1][1:-_HEADROOM]
-    ys = np.arange(area.low.y + 1, area.low.y + 1 + len(standable)).reshape(-1, 1, 1)
-    climbs = np.where(standable, np.abs(ys - base) + _ROOFED * _UNEVEN * roofed, np.inf)
-    layer = climbs.argmin(axis=0)[None]
-
-    def at(grid: NDArray[np.generic], above: int = 0) -> NDArray[np.generic]:
-        return np.take_along_axis(grid, layer + above, axis=0)[0]
-
-    under = at(ids).astype(np.intp)
-    wooded = np.any([is_tree[at(ids, 1 + up).astype(np.intp)] for up in range(_HEADROOM)], axis=0)
-    faults = _WET * is_fluid[under] + _ROOFED * at(roofed).astype(bool) + _WOODED * wooded
-    is_unfit = ~standable.any(axis=0) | (registry.traits[under] & Trait.LAVA.value != 0)
-    return _Ground(layer[0] + area.low.y + 1, np.where(is_unfit, np.inf, faults))
+    surface = surface_of(registry, ids, base - area.low.y)
+    columns = np.indices(surface.layer.shape)
+    under, *room = (
+        ids[np.minimum(surface.layer + up, len(ids) - 1), *columns] for up in range(-1, _HEADROOM)
+    )
+    trees = [
+        registry.blocks[name].state_ids for tag in ("logs", "leaves") for name in registry.block_tag(tag)
+    ]
+    is_wooded = np.isin(room, np.concatenate(trees)).any(axis=0)
+    faults = _WET * surface.is_fluid + _ROOFED * surface.is_roofed + _WOODED * is_wooded
+    is_known = under != world.state_id("barrier")
+    is_fit = surface.has_floor & is_known & (registry.traits[under] & Trait.LAVA.value == 0)
+    return _Ground(surface.layer + area.low.y, np.where(is_fit, faults, np.inf))

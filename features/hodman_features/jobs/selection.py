@@ -61,6 +61,10 @@ class Selection(Struct, frozen=True):
     def at(self, origin: BlockPos, dimension: str) -> Selection:
         return replace(self, origin=origin, dimension=dimension)
 
+    def centred_on(self, middle: BlockPos, dimension: str) -> Selection:
+        width, _, length = self.turned_size
+        return self.at(middle.offset(-(width // 2), 0, -(length // 2)), dimension)
+
     def on_map(self, inside: BlockPos, dimension: str) -> Selection:
         """On the map that holds this position. A row to spare lies north of it, where it shades the first."""
         west, north = (

@@ -75,6 +75,20 @@ class Footprint:
                 doors.append(Door(cell, side))
         return doors
 
+    def main_door(self) -> Door | None:
+        """Of the lowest outer doors, a double one, and else the nearest to the middle of its side."""
+        doors, box = self.outer_doors(), self._site.box
+
+        def rank(door: Door) -> tuple[int, bool, int]:
+            along = door.outwards.clockwise
+            is_double = any(
+                Door(door.at.step(side), door.outwards) in doors for side in (along, along.opposite)
+            )
+            axis = "xyz".index(along.axis)
+            return door.at.y, not is_double, abs(2 * door.at[axis] - box.low[axis] - box.high[axis])
+
+        return min(doors, key=rank, default=None)
+
     def doorsteps(self, columns: Mask) -> Iterator[BlockPos]:
         """The room to walk in, from each outer door to a little beyond `columns`."""
         site = self._site

@@ -7,7 +7,7 @@ from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
 from hodman.inventory import tool_lacking
-from hodman_features.builder import Check, Obstacles, Problem, Site, remaining_bill
+from hodman_features.builder import Check, Obstacles, Problem, Site, find_neighbours, remaining_bill
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.map_art import blocks_above
@@ -44,6 +44,7 @@ class LookingCommands(JobsCore):
             await self._compare_clearings(found),
             describe_breakage(found),
             describe_ground(found),
+            await self._describe_neighbours(),
             self.warn_of_tools(found.to_break.counts),
             await self._warn_of_cover(),
             self.estimate(found.to_place),
@@ -106,6 +107,10 @@ class LookingCommands(JobsCore):
         if options.obstacles.clears:
             return f"Clearing would break {count_broken(found):,} ({both})."
         return f"To dig instead: {both}."
+
+    async def _describe_neighbours(self) -> str:
+        site = await self.selections.site(self.selections.placed())
+        return (await self.bot.runtime.work(find_neighbours(site, self.bot.world))).summary()
 
     async def _warn_of_cover(self) -> str:
         selection, world = self.selections.placed(), self.bot.world

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from hodman import BlockPos, Caller, CommandError, Face, HodmanError, Role, command
 from hodman.chat import WORLD_EDGE
-from hodman_features.builder import Status
+from hodman_features.builder import Footprint, Status, settle
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.map_art import floats_over_its_floor
 from hodman_features.jobs.selection import Selection
@@ -20,8 +20,8 @@ _MOST_GLANCED_AT = 500_000
 
 class PositionCommands(JobsCore):
     @command(role=Role.FRIEND)
-    async def here(self, caller: Caller, snap: Literal["map"] | None = None) -> str:
-        """Put the build's lowest north-west corner where you stand. `here map` snaps to the map grid."""
+    async def here(self, caller: Caller, snap: Literal["map", "centre", "center"] | None = None) -> str:
+        """Put the build's north-west corner where you stand, or its centre. `map` snaps to the map grid."""
         selection = self.selections.loaded()
         if caller.position is None:
             raise CommandError("I can't see you. Come closer and ask again, or say: at x y z")
@@ -29,6 +29,8 @@ class PositionCommands(JobsCore):
         feet, dimension = caller.position.offset(0, 0.01, 0).block, self.bot.world.dimension.name
         if snap is None:
             return await self._place(selection.at(feet, dimension))
+        if snap != "map":
+            return await self._place(selection.centred_on(feet, dimension))
         placed = selection.on_map(feet, dimension)
         notes = " Its northmost row shades the map's first." if selection.has_shading_row else ""
         if floats_over_its_floor(await self.selections.site(placed), self.bot.world):
@@ -44,9 +46,30 @@ class PositionCommands(JobsCore):
         return await self._place(self.selections.loaded().at(corner, self.bot.world.dimension.name))
 
     @command(role=Role.FRIEND)
-    async def move(self, caller: Caller, blocks: int, direction: Direction) -> str:
-        """Shift the build."""
+    async def ground(self) -> str:
+        """Set the build down on the terrain, at the height that takes the least digging and filling."""
+        selection, world = self.selections.placed(), self.bot.world
+        site = await self.selections.site(selection)
+        is_here = selection.dimension == world.dimension.name
+        y = await self.bot.runtime.work(settle(site, world)) if is_here else None
+        if y is None:
+            raise CommandError("I can see no ground there. Bring me nearer, or move the build.")
+        if self.selections.current != selection:
+            raise CommandError("The build changed while I looked at the ground. Ask again.")
+        by = y - site.origin.y
+        moved = f"Moved {abs(by)} {'up' if by > 0 else 'down'}." if by else "It is on the ground already."
+        is_whole = world.chunks >= set(site.box.chunks())
+        unseen = "" if is_whole else " I went by the part of the ground that I can see."
+        return f"{moved} {await self._place(selection.moved(BlockPos(0, by, 0)))}{unseen}"
+
+    @command(role=Role.FRIEND)
+    async def move(self, caller: Caller, blocks: int | Direction, direction: int | Direction) -> str:
+        """Shift the build north, south, east, west, up, down, forward, back, left or right."""
         selection = self.selections.placed()
+        if isinstance(blocks, str):
+            blocks, direction = direction, blocks
+        if isinstance(blocks, str) or isinstance(direction, int):
+            raise CommandError("Give a number and a direction, such as: move 3 north")
         return await self._place(selection.moved(BlockPos(0, 0, 0).step(_face_of(direction, caller), blocks)))
 
     @command(role=Role.FRIEND)
@@ -83,13 +106,21 @@ class PositionCommands(JobsCore):
         return f"Mirrored. {await self._place(self.selections.loaded().mirrored(axis))}"
 
     @command(role=Role.FRIEND)
-    def where(self) -> str:
-        """Show the build's box, and the values that place it the same way in Litematica."""
+    async def where(self) -> str:
+        """Show the build's box, which way its main door faces, and how to place it so in Litematica."""
         selection = self.selections.loaded()
+        text = f"{selection.name}: {describe_place(selection)}{await self._describe_door(selection)}"
         if selection.origin is None:
-            return f"{selection.name}: {describe_place(selection)}"
-        values = selection.litematica_values(selection.origin)
-        return f"{selection.name}: {describe_place(selection)} In Litematica: {values}."
+            return text
+        return f"{text} In Litematica: {selection.litematica_values(selection.origin)}."
+
+    async def _describe_door(self, selection: Selection) -> str:
+        try:
+            site = await self.selections.site(selection)
+        except HodmanError:
+            return ""
+        door = await self.bot.runtime.in_thread(lambda: Footprint(site).main_door())
+        return f" The main door faces {door.outwards.label}." if door else ""
 
     async def _place(self, selection: Selection) -> str:
         lapsed = self._put(selection)
