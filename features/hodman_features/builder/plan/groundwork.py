@@ -35,12 +35,16 @@ class Groundwork:
     site: Site
     # Of the lowest layer: its columns, and those of them that have no ground under them and get none.
     columns: int = 0
-    hanging: int = 0
+    hanging_at: Collection[BlockPos] = ()
     foundation: int = 0
     trees: int = 0
     # The blocks that go and are not the schematic's, by name.
     beyond: Mapping[str, int] = field(default_factory=dict)
     stranded: Collection[BlockPos] = ()
+
+    @property
+    def hanging(self) -> int:
+        return len(self.hanging_at)
 
     def describe_beyond(self) -> str:
         """It reads on from "That includes"."""
@@ -74,7 +78,7 @@ def plan_groundwork(
         doorsteps = list(footprint.doorsteps(columns))
         scope = columns | (yield from mask_of(site, doorsteps))
         doorsteps = [cell for cell in doorsteps if site.block_at(cell) is None]
-    footing, hanging, count = list[BlockPos](), 0, 0
+    footing, hanging, count = list[BlockPos](), list[BlockPos](), 0
     if is_building:
         footing, hanging, count = yield from _underpin(state, view, footprint)
     fallout = Fallout(set(), 0, [])
@@ -91,7 +95,7 @@ def plan_groundwork(
     return Groundwork(
         site=_with_more(narrowed, beyond, footing, options.foundation or AIR),
         columns=count,
-        hanging=hanging,
+        hanging_at=hanging,
         foundation=len(footing),
         trees=fallout.trees,
         beyond=Counter(state_in(view, cell).name for cell in beyond.difference(doorsteps)),
@@ -140,15 +144,15 @@ def _agreed_beyond(
 
 def _underpin(
     state: BuildState, view: Hindsight, footprint: Footprint
-) -> Generator[None, None, tuple[list[BlockPos], int, int]]:
-    """The cells of the foundation, how many columns are left hanging, and how many there are."""
+) -> Generator[None, None, tuple[list[BlockPos], list[BlockPos], int]]:
+    """The cells of the foundation, the tops of the gaps that are left, and how many columns there are."""
     site, base = state.site, footprint.base
     floor = footprint.blocks(base) & (site.grid[base] != OUTSIDE)
     y = site.origin.y + base - 1
     under = view.read(Box(site.box.low._replace(y=y), site.box.high._replace(y=y)))[0]
     over_nothing = floor & StateTest(lambda state_id: _gives_way(view.registry, state_id))(under)
     if state.options.foundation is None:
-        return [], int(over_nothing.sum()), int(floor.sum())
+        return [], positions_in(over_nothing[None], site.origin._replace(y=y)), int(floor.sum())
     book, ids = state.blueprint.book, state.blueprint.ids
     needs_ground = StateTest(
         lambda index: (
@@ -157,11 +161,11 @@ def _underpin(
     )
     is_log = StateTest(lambda state_id: nature_of(view.registry, state_id) is Nature.LOG)
     carried = (over_nothing | (floor & is_log(under))) & (footprint.bearing() | needs_ground(site.grid[base]))
-    cells, hanging = [], 0
+    cells, hanging = [], []
     for top in positions_in(carried[None], site.origin._replace(y=y)):
         leg = _leg_from(view, top)
         cells += leg or ()
-        hanging += leg is None
+        hanging += [top] * (leg is None)
         yield
     return cells, hanging, int(floor.sum())
 

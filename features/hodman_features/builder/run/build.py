@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mappi
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from hodman import Bot, Ledger, Priority
 from hodman.events import ChunkLoaded
@@ -36,9 +37,15 @@ from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import BlockEntityUpdate
 
+_Result = TypeVar("_Result")
+
 _RECHECK_TICKS = 20
 # Just after joining, the chunks that a tree at the edge of the site reaches into are still arriving.
 _CROWN, _CHUNK_SECONDS = 12, 1.0
+
+
+class Work(Protocol):
+    async def __call__(self, steps: Generator[Any, None, _Result]) -> _Result: ...
 
 
 class Build:
@@ -72,6 +79,8 @@ class Build:
         self._phase, self._waiting_for = BuildPhase.SURVEYING, ""
         self._worker: Worker | None = None
         self._callers_steps = 0
+        self._work: Work = bot.runtime.work
+        self._may_move = True
         self._started = bot.runtime.now
         self._short: Mapping[str, int] = {}
         self._notes: list[str] = []
@@ -109,6 +118,10 @@ class Build:
         """Whether the job holds the body, in the right world."""
         return self._worker is not None and not self._why_not_here()
 
+    def stand_by(self, work: Work) -> None:
+        """For an onlooker: `check` and `verify` go by what is in view, and `work` does their computing."""
+        self._work, self._may_move = work, False
+
     async def prepare(self, *, as_job: bool = True, is_building: bool = True) -> Groundwork:
         """Fit the site to the ground, touching nothing. `state` is then the one for a crew to share."""
         if self._is_prepared:
@@ -118,9 +131,7 @@ class Build:
         if options.obstacles.clears and options.only is None:
             around = set(self.state.site.box.grown(_CROWN).chunks())
             await bot.runtime.until(lambda: around <= bot.world.chunks, _CHUNK_SECONDS)
-        self._groundwork = await bot.runtime.work(
-            plan_groundwork(self.state, bot.world, is_building=is_building)
-        )
+        self._groundwork = await self._work(plan_groundwork(self.state, bot.world, is_building=is_building))
         site, self._is_prepared = self._groundwork.site, True
         obstacles = Obstacles.CLEAR if options.obstacles.clears else options.obstacles
         if site is not self.state.site:
@@ -186,7 +197,7 @@ class Build:
         await self.look()
         creative = bot.me.is_creative or by_command
         found = findings.check(self.state, bot.world, creative=creative, by_command=by_command)
-        return replace(await bot.runtime.work(found), ground=ground)
+        return replace(await self._work(found), ground=ground)
 
     async def look(self, *, as_job: bool = False) -> None:
         """Survey the site. It moves only to see what is out of view, and as a job it waits until it can."""
@@ -196,15 +207,15 @@ class Build:
             self._phase, self._exceptions = BuildPhase.SURVEYING, None
             return
         survey.doubt_memory(world)
-        await self.bot.runtime.work(survey.read_all(world))
+        await self._work(survey.read_all(world))
         self.state.signs.read(world)
-        if survey.unseen:
+        if survey.unseen and self._may_move:
             async with self._working(Priority.COMMAND) as worker:
                 await see_whole_site(worker.place)
 
     async def verify(self) -> Verification:
         await self.look()
-        return await self.bot.runtime.work(findings.verify(self.state, self.bot.world))
+        return await self._work(findings.verify(self.state, self.bot.world))
 
     def report(self) -> Report:
         """As things stand. Until the job has ended its state is `paused`."""
