@@ -9,10 +9,11 @@ from contextlib import suppress
 
 from hodman.body.context import Context
 from hodman.body.legs import Legs
+from hodman.foresight import fluid_in
 from hodman.inventory import CARRIED, Draft
-from hodman.paths import AnyOf, NoPath, Path
+from hodman.paths import SPARE_AIR, AnyOf, Dry, NoPath, Path, air_for, is_submerged
 from hodman.paths.checks import can_stand_at
-from hodman.world import Entity, World
+from hodman.world import FULL_AIR, Entity, World
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 # A player picks up what is within 1.425 sideways, from 0.75 below the feet to 2.3 above them.
@@ -26,7 +27,8 @@ _TRIES = 2
 # More may fall or come into view meanwhile, and beside a farm they always do.
 _ROUNDS = 3
 _HEAP = 8.0
-_SEARCH_NODES = 20_000
+_SEARCH_NODES, _DIVE_NODES = 20_000, 3_000
+_BREATH_SECONDS = 4.0
 
 
 async def pick_up_drops(
@@ -62,6 +64,7 @@ async def pick_up_drops(
         path = await legs.find_path(AnyOf(places), max_nodes=max_nodes, reversible=reversible)
         if path is None:
             tries.update(drop.id for drop in heap)
+            await _dive_for(context, legs, heap[0])
             return
         drop = places.get(path.end, heap[0])
         tries[drop.id] += 1
@@ -110,6 +113,22 @@ async def _fetch(context: Context, legs: Legs, drop: Entity, path: Path, *, reve
         legs.shuffle_to(middle.block.floor_centre, sneak=True)
         await context.runtime.ticks(_STEPPING_BACK_TICKS)
         legs.stop()
+
+
+async def _dive_for(context: Context, legs: Legs, drop: Entity) -> None:
+    """For one that has floated up under ice or a deck, if one breath lasts there and back."""
+    world, me, cell = context.world, context.me, drop.position.block
+    if me.may_fly or not fluid_in(world, cell) or fluid_in(world, cell.offset(0, 1, 0)):
+        return
+    await context.runtime.until(lambda: me.is_under_water or me.air == FULL_AIR, _BREATH_SECONDS)
+    path = await legs.find_path(AnyOf(cells_touching(drop.position)), max_nodes=_DIVE_NODES, dives=True)
+    if path is None or not is_submerged(world, path.points[-1]):
+        return
+    if 2 * air_for(world, path.points) + SPARE_AIR < me.air:
+        await legs.finish(legs.follow(path))
+        await context.runtime.until(lambda: drop.id not in world.entities, 0.5)
+        if back := await legs.find_path(Dry(world, 1), dives=True):
+            await legs.finish(legs.follow(back))
 
 
 def edges_near(world: World, point: Vec3) -> dict[BlockPos, Vec3]:

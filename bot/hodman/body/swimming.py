@@ -12,9 +12,11 @@ _DRIFT_TICKS = 3
 _HIGH = 0.5
 
 
-def keys_for_depth(view: BlockView, motion: Motion, spot: Vec3) -> Keys:
+def keys_for_depth(view: BlockView, motion: Motion, spot: Vec3, *, sneak: bool = False) -> Keys:
     """Over a floor the body is let down on to it, as digging is five times as quick from there."""
     drifted = motion.position.y + _DRIFT_TICKS * motion.velocity.y
     has_floor = is_supported(view, spot, 0.01)
     rises = motion.position.y < spot.y - 0.01 if has_floor else drifted < spot.y + 0.02
-    return Keys(jump=rises, sneak=not motion.on_ground and drifted > spot.y + _HIGH)
+    # A sneak for a click would pull the body down.
+    rises = rises or (sneak and not has_floor)
+    return Keys(jump=rises, sneak=sneak or (not motion.on_ground and drifted > spot.y + _HIGH))

@@ -171,9 +171,9 @@ def stand(
     depth = immersion(world, bounds_at(feet))
     swimming = depth.water > 0 or depth.lava > 0
     if depth.water and station and is_submerged(world, station):
-        keys = keys_for_depth(world, motion, station)
+        keys = keys_for_depth(world, motion, station, sneak=sneak)
     elif swimming and (max(depth.water, depth.lava) > 1.0 or not motion.on_ground):
-        keys = Keys(jump=True)
+        keys = Keys(jump=True, sneak=sneak and not depth.lava)
     else:
         keys = Keys(jump=jump, sneak=sneak or (not motion.on_ground and is_on_ladder(world, feet)))
     is_standing = motion.on_ground and not (swimming or keys.jump)

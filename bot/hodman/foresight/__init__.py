@@ -2,7 +2,7 @@
 
 from hodman.foresight.drops import Loss, Peril, can_catch, loss_from, peril_of
 from hodman.foresight.effects import Effect, Fate
-from hodman.foresight.fluids import fluid_in, fluid_of, lets_fluid_in, sources_of
+from hodman.foresight.fluids import fluid_in, fluid_of, is_water_plant, lets_fluid_in, sources_of
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.hangings import HANGING, cells_to_spare
 from hodman.foresight.holding import other_half
@@ -24,6 +24,7 @@ __all__ = [
     "fluid_of",
     "is_ice",
     "is_lively",
+    "is_water_plant",
     "lets_fluid_in",
     "loss_from",
     "other_half",

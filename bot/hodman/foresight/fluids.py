@@ -58,6 +58,10 @@ def lets_fluid_in(registry: Registry, state_id: int) -> bool:
     return not traits & Trait.SOLID
 
 
+def is_water_plant(name: str) -> bool:
+    return name in ("kelp", "kelp_plant", "seagrass", "tall_seagrass")
+
+
 def rules_for(registry: Registry, state_id: int, *, is_hot: bool) -> list[Rule]:
     if registry.block_of(state_id).name == "sponge":
         return [Rule(_soak)]

@@ -8,6 +8,7 @@ from hodman.paths.grid import Grid, read_for_body, shifted
 from hodman.paths.path import HOVER, NoPath, Path, body_cells, hover_point, swept_cells
 from hodman.paths.planner import MAX_NODES, entries, plan_path
 from hodman.paths.profiles import BAD_FLOOR, DOOR, FARMLAND, SIDES, WATER, opens_by_hand, profiles_for
+from hodman.paths.roaming import Roam
 from hodman.paths.search import straight_on, trace
 from hodman.paths.terrain import BODY_HEIGHT, JUMP_HEIGHT, WALK, Terrain
 
@@ -36,6 +37,7 @@ __all__ = [
     "NoPath",
     "Outside",
     "Path",
+    "Roam",
     "Terrain",
     "air_for",
     "body_cells",

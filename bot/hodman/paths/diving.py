@@ -17,11 +17,11 @@ from hodman.world import BlockView
 from hodman_protocol.geometry import Box, Vec3
 
 # Ticks for a block under water, measured with the turns. A dive also takes time to start and to end.
-_SIDEWAYS, _UP, _DOWN, _GETTING_GOING = 12.0, 6.0, 5.0, 8.0
+_SIDEWAYS, _UP, _DOWN, _GETTING_GOING = 12.0, 5.8, 4.6, 10.0
 # A swimmer is slower than a walker by the first of these, and one who dives uses air too.
 _AFLOAT_TOLL, _DIVING_TOLL = 6, 4
 # The air that a dive is planned to end with.
-SPARE_AIR = 40
+SPARE_AIR = 30
 
 
 class DivingTerrain(Terrain):

@@ -1,4 +1,4 @@
-"""Which of the water and lava in a site clearing takes out. A lake that reaches into the site is left."""
+"""Which of the water and lava in a site clearing takes out. What a stream feeds is left."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ import numpy as np
 
 from hodman.foresight import fluid_in, fluid_of, is_ice, is_lively, sources_of
 from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.lakes import is_large
 from hodman_features.builder.model.options import BuildOptions
-from hodman_features.builder.model.sifting import Mask, StateTest, beside, pieces, singles
+from hodman_features.builder.model.sifting import Mask, StateTest, beside, mask_of, pieces, singles
 from hodman_features.builder.model.survey import LastSeen, Survey
+from hodman_features.builder.model.waters import Waters
 from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
-# Open fluid that reaches into the site is dammed at the site's side if there is no more of it than this.
-_LARGEST_POND = 48
 _CELLS_A_SLICE = 32
 
 
@@ -24,7 +24,9 @@ def is_watertight(blueprint: Blueprint, cell: BlockPos) -> bool:
     return _is_watertight(blueprint, blueprint.wanted(cell))
 
 
-def find_what_to_drain(survey: Survey, view: LastSeen, options: BuildOptions) -> Generator[None, None, Mask]:
+def find_what_to_drain(
+    survey: Survey, view: LastSeen, options: BuildOptions, waters: Waters
+) -> Generator[None, None, Mask]:
     """The cells whose fluid is to go, with the ice and the waterlogged blocks that would leave some."""
     site, blueprint, registry = survey.site, survey.blueprint, view.registry
     ids, count = blueprint.ids, registry.state_count
@@ -52,6 +54,8 @@ def find_what_to_drain(survey: Survey, view: LastSeen, options: BuildOptions) ->
                 elif cell not in options.only:
                     drained[site.cell_of(cell)] = False
         yield
+    if waters.lakes is not None:
+        drained &= ~waters.lakes
     bodies = _Bodies(survey, view, drained)
     for box in pieces(site) if drained.any() else ():
         if (inside := drained[site.slices_of(box)]).any():
@@ -60,7 +64,7 @@ def find_what_to_drain(survey: Survey, view: LastSeen, options: BuildOptions) ->
                     yield
                 else:
                     yield from bodies.leave_if_lake(cell)
-    return drained
+    return drained | (yield from mask_of(site, (*waters.fill, *waters.flooded)))
 
 
 def _is_watertight(blueprint: Blueprint, wanted: int | None) -> bool:
@@ -98,17 +102,8 @@ class _Bodies:
                         is_fed = not all(map(self._is_marked, sources_of(self._view, near)))
             if count % _CELLS_A_SLICE == 0:
                 yield
-        if is_fed or (is_open and outside and self._is_large(outside, len(body))):
+        if is_fed or (is_open and outside and is_large(self._view, self._is_marked, outside, len(body))):
             self._drained[tuple(np.array([self._site.cell_of(cell) for cell in body]).T)] = False
 
     def _is_marked(self, cell: BlockPos) -> bool:
         return cell in self._site.box and bool(self._drained[self._site.cell_of(cell)])
-
-    def _is_large(self, outside: set[BlockPos], inside: int) -> bool:
-        waiting = list(outside)
-        while waiting and inside + len(outside) <= _LARGEST_POND:
-            for near in map(waiting.pop().step, FACES):
-                if near not in outside and not self._is_marked(near) and fluid_in(self._view, near):
-                    outside.add(near)
-                    waiting.append(near)
-        return inside + len(outside) > _LARGEST_POND

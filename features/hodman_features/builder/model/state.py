@@ -20,10 +20,11 @@ from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.order import BuildOrder
 from hodman_features.builder.model.progress import RateMeter
 from hodman_features.builder.model.report import Reason, Why
-from hodman_features.builder.model.sifting import pieces, singles
+from hodman_features.builder.model.sifting import mask_of, pieces, singles
 from hodman_features.builder.model.signs import SignTexts
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.model.survey import LastSeen, Status, Survey
+from hodman_features.builder.model.waters import Waters, find_waters
 from hodman_protocol.geometry import FACES, BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.registry import Registry
 
@@ -71,6 +72,9 @@ class BuildState:
         self.props: set[BlockPos] = set()
         # Cells that got their block ahead of its turn, to stop a fluid.
         self.plugged: set[BlockPos] = set()
+        self.waters = Waters()
+        # Cells that get a plain block to take their water away.
+        self.fillings: set[BlockPos] = set()
         # Those of `clicked` that will need another click.
         self.begun: set[BlockPos] = set()
         # Scaffolding whose drops were not picked up, and the items that it drops.
@@ -145,10 +149,21 @@ class BuildState:
             Why(Reason.UNSTABLE) if is_spent and self.blueprint.book.free[world.state_id(*position)] else None
         )
 
-    def mark_what_to_drain(self, world: World) -> Generator[None, None, None]:
-        if self.options.obstacles is Obstacles.CLEAR:
-            marked = yield from find_what_to_drain(self.survey, LastSeen(self.survey, world), self.options)
-            yield from self.survey.drain(marked, world)
+    def mark_what_to_drain(self, world: World, *, by_command: bool = False) -> Generator[None, None, None]:
+        """Also what is to be done from the water, which commands have no need of."""
+        view, clears = LastSeen(self.survey, world), self.options.obstacles is Obstacles.CLEAR
+
+        def may_take(cell: BlockPos) -> bool:
+            return self.guard.why_not_cleared(view, cell) is None
+
+        waters = yield from find_waters(self.survey, view, may_take if clears else None)
+        self.remarks.difference_update(self.waters.remarks)
+        self.waters = Waters(banks=waters.banks, lakes=waters.lakes) if by_command else waters
+        self.remarks.update(self.waters.remarks)
+        if clears:
+            marked = yield from find_what_to_drain(self.survey, view, self.options, self.waters)
+            banks = yield from mask_of(self.site, waters.banks)
+            yield from self.survey.drain(marked, banks, world)
 
     def read_all(self, world: World) -> Generator[None, None, None]:
         yield from self.survey.read_all(world)

@@ -81,6 +81,7 @@ class Survey:
         self.begun: dict[BlockPos, int] = {}
         self._left_in = left_in
         self._to_drain: NDArray[np.bool_] | None = None
+        self._banks: NDArray[np.bool_] | None = None
         # A change that is sent on its own is never a disguise.
         self._seen_spoilt = np.zeros(self.site.grid.shape, np.bool_)
         self._wanted_codes, self._actual_codes = _code_tables(blueprint)
@@ -97,11 +98,20 @@ class Survey:
     def count(self, status: Status) -> int:
         return int(np.count_nonzero(self.status == int(status)))
 
-    def drain(self, marked: NDArray[np.bool_], world: Blocks) -> Generator[None, None, None]:
-        """From now on a source in one of these cells is in the way, as a block would be."""
-        if self._to_drain is not None or marked.any():
-            self._to_drain = marked
+    def drain(
+        self, marked: NDArray[np.bool_], banks: NDArray[np.bool_], world: Blocks
+    ) -> Generator[None, None, None]:
+        """From now on a source in a marked cell is in the way, as a block would be, and a bank is not."""
+        if self._to_drain is not None or marked.any() or banks.any():
+            self._to_drain, self._banks = marked, banks
             yield from self.read_all(world)
+
+    def extras(self) -> NDArray[np.bool_]:
+        """Where a block stands and the schematic has air, banks included."""
+        extra = self.status == int(Status.EXTRA)
+        if self._banks is None:
+            return np.asarray(extra)
+        return np.asarray(extra | (self._banks & (self._actual_codes.take(self.found) & _EXTRA > 0)))
 
     def is_to_drain(self, position: BlockPos) -> bool:
         marked = self._to_drain
@@ -152,6 +162,8 @@ class Survey:
             self.found[where] = world.read(box)
             status = self._judge(indices, self.found[where], box.low)
             self._see_through_disguises(world, box, status)
+            if self._banks is not None:
+                status[self._banks[where]] = Status.NOTHING
             if self._to_drain is not None:
                 wet = self._to_drain[where] & np.isin(self.found[where], self._sources)
                 status[wet] = np.where(status[wet] == int(Status.NOTHING), Status.EXTRA, Status.WRONG)
@@ -178,6 +190,8 @@ class Survey:
             status = Status.RIGHT if wanted >> 2 == found >> 2 else self._compare(index, actual)
         else:
             status = Status.EXTRA if wanted & found & _EXTRA else Status.NOTHING
+        if self._banks is not None and self._banks.item(cell):
+            status = Status.NOTHING
         if actual in self._sources and self.is_to_drain(position):
             status = Status.WRONG if wanted & _BLOCK else Status.EXTRA
         change = (status is Status.RIGHT) - (self.status.item(cell) == Status.RIGHT)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hodman.foresight import fluid_of
+from hodman.foresight import fluid_of, is_ice
 from hodman.placement import rulebook_for
 from hodman_features.builder.model.sifting import Mask, StateTest
 from hodman_features.builder.model.site import Site
@@ -67,7 +67,7 @@ def lay_out(work: Earthwork, registry: Registry, around: Grid) -> Layout:
                     grid[found == state_id] = len(palette) if put else _AIR
                     palette.append(_in_place_of(state, work.block, registry))
         case Verb.DRAIN:
-            for state_id in np.unique(found[ground.is_wet(found)]).tolist():
+            for state_id in np.unique(found[ground.is_wet(found) | ground.is_ice(found)]).tolist():
                 dry = registry.state(state_id).get("waterlogged") and rulebook_for(registry).dry(state_id)
                 grid[found == state_id] = len(palette) if dry else _AIR
                 palette.append(registry.state(dry or 0))
@@ -92,6 +92,9 @@ class _Ground:
         self.is_source = StateTest(
             lambda state_id: (fluid := fluid_of(registry, state_id)) and fluid.is_source
         )
+        self.is_ice = StateTest(
+            lambda state_id: state_id < registry.state_count and is_ice(registry, state_id)
+        )
         self.is_lava = StateTest(lambda state_id: has(state_id, Trait.LAVA))
         self.falls = StateTest(lambda state_id: has(state_id, Trait.GRAVITY))
         self.is_bank = StateTest(lambda state_id: is_cube(state_id, "leaves"))
@@ -102,8 +105,9 @@ def _holding_back(grid: Grid, around: Grid, ground: _Ground) -> Mask:
     """The cells to be emptied that touch a fluid which is no part of the job, or bear the sand that does."""
     found, is_beyond = around[_INNER], np.pad(grid == OUTSIDE, 1, constant_values=True)
     wet, sources = ground.is_wet(around) & is_beyond, ground.is_source(around) & is_beyond
-    # Water does not rise, but no floor is taken off lava.
+    # Water does not rise, but no floor is taken off lava, and a drained box gets one.
     holding = _towards(ground.is_lava(around) & is_beyond, Face.DOWN).copy()
+    holding |= _towards(sources, Face.DOWN) & ground.is_source(found)
     for face in FACES[1:]:
         # What runs away from a source in the box dries up with it.
         is_outflow = ground.is_source(found) & (face is not Face.UP)

@@ -104,7 +104,7 @@ def check(
 ) -> Generator[None, None, Check]:
     site, blueprint, survey, book = state.site, state.blueprint, state.survey, state.blueprint.book
     view = LastSeen(survey, world)
-    yield from state.mark_what_to_drain(world)
+    yield from state.mark_what_to_drain(world, by_command=by_command)
     in_the_way, to_break, spared, side_effects, cleared = yield from plan_clearing(
         state, world, by_hand=not creative, by_command=by_command
     )

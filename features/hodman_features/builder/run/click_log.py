@@ -88,7 +88,7 @@ class ClickLog:
             return Purpose.SCAFFOLD
         if state.purpose is not None:
             return state.purpose
-        if state.order.clearing:
+        if state.order.clearing or self._is_plug(order):
             return Purpose.CLEAR
         return Purpose.BUILD if state.blueprint.wants_block(order.position) else Purpose.SUPPORT
 
@@ -110,7 +110,9 @@ class ClickLog:
                 state.count_placement(cell, self._runtime.now)
 
     def _is_plug(self, order: Order) -> bool:
-        return self._state.order.clearing and order.wanted != self._state.blueprint.wanted(order.position)
+        state = self._state
+        is_filling = state.order.clearing or (order.wanted is not None and order.position in state.fillings)
+        return is_filling and order.wanted != state.blueprint.wanted(order.position)
 
     def _is_same_block(self, result: Result) -> bool:
         block_of = self._world.registry.block_of

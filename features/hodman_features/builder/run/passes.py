@@ -17,6 +17,7 @@ from hodman_features.builder.plan.harm import may_redo
 from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.run.supply import can_afford_redo, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
+from hodman_features.builder.run.water.waterworks import Waterworks
 from hodman_features.builder.run.worker import Worker
 from hodman_protocol.wording import list_items
 
@@ -129,6 +130,8 @@ class Passes:
 
     async def _pass(self) -> None:
         state = self._state
+        self._enter(BuildPhase.BUILDING)
+        await Waterworks(self._place, self._worker.click_log).run()
         if state.options.obstacles is Obstacles.CLEAR:
             await self._clear()
         self._enter(BuildPhase.BUILDING)
@@ -141,7 +144,6 @@ class Passes:
         """For as long as that opens a way to more, since building would close it again."""
         state = self._state
         self._enter(BuildPhase.CLEARING)
-        await self._runtime.work(state.mark_what_to_drain(self._world))
         while not state.stopped:
             broken = state.broken
             await self._work_through(None)

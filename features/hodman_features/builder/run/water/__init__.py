@@ -1,0 +1,1 @@
+"""Work that is done from the water: legs, sea walls, and draining the rooms behind them."""

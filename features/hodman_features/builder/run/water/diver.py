@@ -1,0 +1,211 @@
+"""Goes from stop to stop until a set of tasks is done, and comes up for air in between."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable, Generator, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from hodman.body import Order, Outcome
+from hodman.paths import SPARE_AIR, AnyOf, Dry, InReach, Near, NoPath, Path, air_for
+from hodman.placement import Hindrance, Plan
+from hodman.world import FULL_AIR
+from hodman_features.builder.model.problems import Reason, Why
+from hodman_features.builder.run.click_log import ClickLog
+from hodman_features.builder.run.water.stops import Stop, StopFinder
+from hodman_features.builder.run.water.tasks import UNREACHABLE, Goal, Tasks
+from hodman_features.builder.run.workplace import Workplace
+from hodman_protocol.geometry import BlockPos
+
+# From further off than this, the bot first goes to the place like anyone else.
+_FAR = 14
+_OFFERS, _IDLE_TICKS, _MOST_MISSES = 3, 8, 5
+_PUTTING_TICKS = 30
+_LANDING_SECONDS, _BREATH_SECONDS = 10.0, 10.0
+_PLANS_A_SLICE, _MOST_PLANS = 16, 160
+
+# Fetches what the order needs, or with None sees to any errand. False if the item cannot be had.
+Provide = Callable[[Tasks, BlockPos | None], Awaitable[bool]]
+
+
+class Diver:
+    def __init__(self, place: Workplace, click_log: ClickLog) -> None:
+        self._place, self._click_log = place, click_log
+        self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
+        self._legs, self._hands = place.body.legs, place.body.hands
+        self._to_air: Path | None = None
+
+    async def carry_out(self, tasks: Tasks, provide: Provide) -> None:
+        """What cannot be done ends up in `tasks.failed`. The bot may be left under water."""
+        tried: set[tuple[BlockPos, BlockPos]] = set()
+        misses: Counter[BlockPos] = Counter()
+        finder, state = StopFinder(self._place, tasks), self._place.state
+        tasks.prune()
+        while tasks.goals and not state.stopped:
+            await provide(tasks, None)
+            ready, lacking, stuck = await self._runtime.work(self._sort_out(tasks))
+            if ready:
+                await self._come_near(min(ready, key=lambda cell: math.dist(cell, self._me.position)))
+                await self._legs.land()
+                stop = await self._runtime.work(finder.best(ready, tried))
+                if isinstance(stop, list):
+                    await self._do_without(tasks, stop)
+                elif stop.air_needed > self._me.air:
+                    await self.catch_breath()
+                    misses[stop.cell] += self._me.is_under_water
+                elif not await self._work_at(stop, tasks):
+                    tried.add((stop.there.end, stop.cell))
+                    misses[stop.cell] += 1
+                if not isinstance(stop, list) and misses[stop.cell] >= _MOST_MISSES:
+                    tasks.give_up(stop.cell, UNREACHABLE)
+            elif lacking:
+                await self.catch_breath()
+                if not await provide(tasks, lacking[0]):
+                    for cell in lacking:
+                        tasks.give_up(cell, Why(Reason.NO_MATERIAL))
+            else:
+                for cell in stuck:
+                    tasks.give_up(cell, Why(Reason.UNSUPPORTED))
+            tasks.prune()
+
+    async def catch_breath(self) -> None:
+        me, legs, path = self._me, self._legs, self._to_air
+        if me.may_fly:
+            return
+        self._to_air = None
+        if me.is_under_water and path is not None and math.dist(path.points[0], me.position) < 1:
+            await legs.finish(legs.follow(path))
+        if me.is_under_water and (path := await legs.find_path(Dry(self._world, 1), dives=True)):
+            await legs.finish(legs.follow(path))
+        await self._runtime.until(lambda: me.air >= FULL_AIR, _BREATH_SECONDS)
+
+    async def swim_to(self, cell: BlockPos) -> bool:
+        """By a way that is known to be short, and stay there."""
+        legs = self._legs
+        path = await legs.find_path(Near(cell), dives=not self._me.may_fly)
+        if path is not None and air_for(self._world, path.points) + 2 * SPARE_AIR > self._me.air:
+            await self.catch_breath()
+            path = await legs.find_path(Near(cell), dives=not self._me.may_fly)
+        if path is None:
+            return False
+        await legs.finish(journey := legs.follow(path))
+        return journey.failure is None
+
+    async def put(self, cell: BlockPos, goal: Goal) -> bool:
+        """From where the bot is, though that shuts its way to air."""
+        tasks, hands = Tasks(self._place, {cell: goal}, 0), self._hands
+        for _ in range(_PUTTING_TICKS):
+            hands.offer(self._clicks(tasks, list(tasks.goals), frozenset()))
+            await self._runtime.ticks()
+            self._settle(tasks)
+            if not tasks.goals:
+                break
+        hands.offer([])
+        return not (tasks.goals or tasks.failed)
+
+    async def _do_without(self, tasks: Tasks, cells: list[BlockPos]) -> None:
+        if self._me.is_under_water and not self._me.may_fly:
+            # From the surface the way there may take less air than from here.
+            await self.catch_breath()
+            if not self._me.is_under_water:
+                return
+        for cell in cells:
+            tasks.give_up(cell, UNREACHABLE)
+
+    def _sort_out(
+        self, tasks: Tasks
+    ) -> Generator[None, None, tuple[dict[BlockPos, Plan], list[BlockPos], list[BlockPos]]]:
+        """Of the cells whose turn it is: those with a click, those without its item, and the rest."""
+        ready, lacking, stuck, here = {}, [], [], self._me.position
+        cells = sorted(filter(tasks.is_ready, tasks.goals), key=lambda cell: math.dist(cell, here))
+        for count, cell in enumerate(cells, 1):
+            order = tasks.order(cell)
+            plan = tasks.plan(order) if order else None
+            if isinstance(plan, Why):
+                tasks.give_up(cell, plan)
+            elif isinstance(plan, Hindrance):
+                stuck.append(cell)
+            elif plan is None or not self._has_item(plan):
+                lacking.append(cell)
+            else:
+                ready[cell] = plan
+            if len(ready) == _MOST_PLANS:
+                break
+            if count % _PLANS_A_SLICE == 0:
+                yield
+        # What was given up just now may have held back the very cells that these wait for.
+        return ready, lacking, stuck if len(stuck) == len(cells) else []
+
+    def _has_item(self, plan: Plan) -> bool:
+        return not plan.items or any(map(self._place.body.items.can_hold, plan.items))
+
+    async def _come_near(self, cell: BlockPos) -> None:
+        me = self._me
+        if math.dist(cell[::2], me.position[::2]) > _FAR:
+            await self.catch_breath()
+            await self._place.access.step_out()
+            over = [cell.offset(dx, dy, dz) for dx in (-8, 0, 8) for dz in (-8, 0, 8) for dy in range(32)]
+            with suppress(NoPath):
+                await self._legs.go(InReach(cell, 8) if me.may_fly else AnyOf(over), "the water")
+
+    async def _work_at(self, stop: Stop, tasks: Tasks) -> bool:
+        """Whether anything came of it."""
+        me, hands, legs = self._me, self._hands, self._legs
+        journey = legs.follow(stop.there)
+        await self._runtime.until(lambda: journey.done or me.air < stop.air_to_leave, math.inf)
+        if not journey.done or journey.failure:
+            legs.stop()
+            await self.catch_breath()
+            return False
+        await legs.finish(journey)
+        self._to_air, hands.keep_clear = stop.to_air, stop.room
+        eye, idle, has_clicked = me.eye, 0, False
+        near = [cell for cell in tasks.goals if math.dist(cell.centre, eye) < me.reach + 1]
+        # The furthest first, which the nearer ones would hide.
+        near.sort(key=lambda cell: (tasks.direction * cell.y, -tasks.direction * math.dist(cell.centre, eye)))
+        while idle < _IDLE_TICKS and me.air > stop.air_to_leave and not self._place.state.stopped:
+            near = [cell for cell in near if cell in tasks.goals]
+            hands.offer(orders := list(islice(self._clicks(tasks, near, stop.room), _OFFERS)))
+            if not (orders or hands.in_flight) and (has_clicked or not near):
+                idle += _IDLE_TICKS // 2
+            await self._runtime.ticks()
+            idle = idle + 1 if hands.idle_ticks > 1 and not hands.in_flight else idle * (not orders)
+            has_clicked |= self._settle(tasks)
+            if hands.unharvested:
+                break
+        hands.offer([])
+        await self._runtime.until(
+            lambda: not hands.in_flight or me.air < stop.air_to_leave - 5, _LANDING_SECONDS
+        )
+        has_clicked |= self._settle(tasks)
+        hands.keep_clear = ()
+        if me.air <= stop.air_to_leave + _IDLE_TICKS:
+            await self.catch_breath()
+        return has_clicked
+
+    def _clicks(self, tasks: Tasks, cells: list[BlockPos], room: frozenset[BlockPos]) -> Iterator[Order]:
+        hands, viewpoint = self._hands, self._hands.viewpoint
+        for cell in cells:
+            if cell in hands.in_flight or not tasks.is_ready(cell) or (order := tasks.order(cell)) is None:
+                continue
+            plan = hands.plan_for(order)
+            if (
+                isinstance(plan, Plan)
+                and not (plan.room and cell in room)
+                and self._has_item(plan)
+                and plan.aim(self._world, viewpoint, hands.in_flight)
+                and isinstance(tasks.plan(order), Plan)
+            ):
+                if tasks.goals[cell] is Goal.PROPPED and cell not in self._place.ledger.scaffold:
+                    self._place.ledger.add_scaffold(cell, self._world.registry.state(order.wanted or 0))
+                yield order
+
+    def _settle(self, tasks: Tasks) -> bool:
+        results = self._hands.take_results()
+        for result in results:
+            if why := self._click_log.settle(result):
+                tasks.give_up(result.order.position, why)
+            tasks.note_change(result.order.position)
+        return any(result.outcome is not Outcome.NO_ITEM for result in results)
