@@ -48,6 +48,11 @@ class Home:
         return self.root / "features"
 
     @property
+    def map_art(self) -> Path:
+        """What became of the pictures that were loaded in chat."""
+        return self.root / "map-art"
+
+    @property
     def job_files(self) -> Path:
         """Copies of the schematics that jobs use, and the locks on those jobs."""
         return self.root / "jobs"

@@ -2,6 +2,7 @@
 
 from hodman.foresight.drops import Loss, Peril, can_catch, loss_from, peril_of
 from hodman.foresight.effects import Effect, Fate
+from hodman.foresight.fire import FLAMES, RANGE as FLAME_RANGE
 from hodman.foresight.fluids import fluid_in, fluid_of, is_water_plant, lets_fluid_in, sources_of
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.hangings import HANGING, cells_to_spare
@@ -10,6 +11,8 @@ from hodman.foresight.light import is_ice
 from hodman.foresight.model import OPEN_WATER, Foresight, is_lively
 
 __all__ = [
+    "FLAMES",
+    "FLAME_RANGE",
     "HANGING",
     "OPEN_WATER",
     "Effect",

@@ -16,6 +16,7 @@ from hodman_features.cli.options import (
     pace_option,
     world_option,
 )
+from hodman_features.cli.outputs import check_output
 from hodman_features.cli.placing import at_option, placing_options
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
@@ -69,8 +70,8 @@ def command(
     from hodman_features.schematics import Limits, cottage, read_schematic, write_litematic, write_png
     from hodman_protocol.registry import registry_for
 
-    _check_output(save, ".litematic", file)
-    _check_output(picture, ".png", file)
+    check_output(save, ".litematic", file)
+    check_output(picture, ".png", file)
     version = version_named(game_version)
     settings = Flags(game_version=game_version, pace=pace, config=config).settings()
     # Those commands are for the user's own server.
@@ -105,15 +106,3 @@ def command(
         write_png(demo.picture(), picture)
     print_report(report, as_json=as_json, harm=demo.harm())
     raise SystemExit(exit_status(report))
-
-
-def _check_output(path: Path | None, suffix: str, source: Path | None) -> None:
-    """Before the work, so that a slip costs neither the wait nor a file."""
-    if path is None:
-        return
-    if path.suffix.lower() != suffix:
-        raise UsageError(f"The name {path} must end in {suffix}.")
-    if not path.parent.is_dir() or path.is_dir():
-        raise UsageError(f"Cannot write {path}: name a file in a folder that exists.")
-    if source is not None and source.exists() and path.exists() and path.samefile(source):
-        raise UsageError(f"{path} is the schematic itself. Choose another name.")

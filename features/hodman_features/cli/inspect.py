@@ -64,10 +64,10 @@ def command(
         click.echo(report.as_csv().encode(), nl=False)
     else:
         encoding = sys.stdout.encoding or "utf-8"
-        click.echo("\n".join(_describe(report)).encode(encoding, "replace").decode(encoding))
+        click.echo("\n".join(describe(report)).encode(encoding, "replace").decode(encoding))
 
 
-def _describe(report: Report) -> Iterator[str]:
+def describe(report: Report) -> Iterator[str]:
     schematic = report.schematic
     width, height, length = schematic.size
     yield f"{schematic.name} ({schematic.format}, {counted(schematic.regions, 'region')})"

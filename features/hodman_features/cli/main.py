@@ -23,6 +23,7 @@ SUMMARIES = {
     "run": "Stay on a server and obey chat and the terminal.",
     "practice": "Run the practice server alone, to try run and build on.",
     "inspect": "Show a schematic's size, blocks and materials.",
+    "mapart": "Turn a picture into map art.",
     "login": "Sign in to a Microsoft account.",
     "probe": "Try placing, walking, digging and more on a server, and report.",
     "record": "Capture a connection to a file.",

@@ -7,13 +7,13 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hodman import CommandError
 from hodman_features.builder import Site
+from hodman_features.mapart import MAP_SIDE, MapOptions
 from hodman_features.schematics import Schematic, adapt, transform
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry
-
-MAP_SIDE = 128
 
 _LITEMATICA_ROTATIONS = {0: "NONE", 90: "CW_90", 180: "CW_180", 270: "CCW_90"}
 _LITEMATICA_MIRRORS = {None: "NONE", "x": "FRONT_BACK", "z": "LEFT_RIGHT"}
@@ -38,6 +38,8 @@ class Selection(Struct, frozen=True):
     layers: tuple[int, int] | None = None
     # Cells that an owner allowed, for this design in this place.
     allowed: frozenset[BlockPos] = frozenset()
+    # How it was made, if from a picture.
+    picture: MapOptions | None = None
 
     @property
     def turned_size(self) -> tuple[int, int, int]:
@@ -85,11 +87,18 @@ class Selection(Struct, frozen=True):
         length = self.turned_size[2]
         return length > MAP_SIDE and length % MAP_SIDE == 1
 
+    def _require_turnable(self) -> None:
+        if self.picture is not None:
+            raise CommandError(
+                "A map is shaded from the north. Turn or flip the picture itself, and load it."
+            )
+
     def moved(self, by: BlockPos) -> Selection:
         return self if self.origin is None else replace(self, origin=self.origin.offset(*by))
 
     def turned(self, degrees: int) -> Selection:
         """About its middle."""
+        self._require_turnable()
         turned = replace(self, rotation=(self.rotation + degrees) % 360)
         # Rounding towards zero makes a turn and its opposite cancel out.
         shift = int((self.turned_size[0] - turned.turned_size[0]) / 2)
@@ -97,6 +106,7 @@ class Selection(Struct, frozen=True):
 
     def mirrored(self, axis: Literal["x", "z"]) -> Selection:
         """Along the world's axis, however the build is turned."""
+        self._require_turnable()
         # Across an odd number of quarter turns, the world's x is the file's z.
         own: Literal["x", "z"] = axis if self.rotation % 180 == 0 else "z" if axis == "x" else "x"
         if self.mirror is None:

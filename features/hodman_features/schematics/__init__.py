@@ -2,6 +2,7 @@
 
 from hodman_features.schematics.adapting import adapt, adapt_state as adapt_state
 from hodman_features.schematics.cache import SchematicCache
+from hodman_features.schematics.container import read_file as read_file
 from hodman_features.schematics.errors import SchematicError
 from hodman_features.schematics.fitting import (
     COMPOST as COMPOST,
@@ -23,11 +24,16 @@ from hodman_features.schematics.furnishings import (
     trimmed as trimmed,
 )
 from hodman_features.schematics.layout import read_palette as read_palette
-from hodman_features.schematics.library import Entry as Entry, Library as Library, game_folder as game_folder
-from hodman_features.schematics.limits import Limits
+from hodman_features.schematics.library import (
+    PICTURE_SUFFIXES as PICTURE_SUFFIXES,
+    Entry as Entry,
+    Library as Library,
+    game_folder as game_folder,
+)
+from hodman_features.schematics.limits import Limits, check_size as check_size
 from hodman_features.schematics.materials import bill, cost, left_out_reason
 from hodman_features.schematics.picture import draw, render as render, write_png as write_png
-from hodman_features.schematics.reading import read_schematic
+from hodman_features.schematics.reading import naming as naming, read_schematic
 from hodman_features.schematics.report import Material as Material, Report as Report
 from hodman_features.schematics.samples import cottage
 from hodman_features.schematics.schematic import (

@@ -1,7 +1,8 @@
-"""The schematic files that players may name. A name is matched against a listing, never used as a path."""
+"""The schematics and pictures that players may name. A name is matched to a listing, never used as a path."""
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 import sys
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from hodman import Bot
 
 SUFFIXES = (".litematic", ".schem", ".schematic", ".nbt")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff", ".heic")
 
 _DEEPEST = 4
 _MOST_NAMED = 4
@@ -32,6 +34,10 @@ class Entry:
     name: str
     path: Path
     size: int
+
+    @property
+    def is_picture(self) -> bool:
+        return self.name.lower().endswith(PICTURE_SUFFIXES)
 
 
 def game_folder() -> Path:
@@ -67,15 +73,17 @@ class Library:
         named = ((entry, _folded(entry.name)) for entry in self.entries())
         return [entry for entry, name in named if _is_part(wanted, name) or name.endswith(ending)]
 
-    def find(self, text: str) -> Entry:
-        entries, wanted = self.entries(), _folded(text).strip("\"'")
+    def find(self, text: str, *, pictures_only: bool = False) -> Entry:
+        """Schematics come first, since downloads often have a screenshot of the same name beside them."""
+        entries = [entry for entry in self.entries() if entry.is_picture or not pictures_only]
+        wanted = _folded(text).strip("\"'")
         tests: tuple[Callable[[str], bool], ...] = (
             lambda name: name == wanted,
             lambda name: wanted in (name.rpartition(".")[0], Path(name).name, Path(name).stem),
             lambda name: _is_part(wanted, name),
         )
-        for test in tests:
-            matches = [entry for entry in entries if test(_folded(entry.name))]
+        for is_picture, test in itertools.product((False, True), tests):
+            matches = [each for each in entries if each.is_picture == is_picture and test(_folded(each.name))]
             if len(matches) == 1:
                 return matches[0]
             if matches:
@@ -83,7 +91,8 @@ class Library:
                 names += ", ..." if len(matches) > _MOST_NAMED else ""
                 raise UsageError(f"{len(matches)} files match {quoted(text)}: {names}. Say more of the name.")
         near = suggestion(wanted, [Path(entry.name).stem.lower() for entry in entries])
-        raise UsageError(f"I have no schematic like {quoted(text)}.{near or ' Say: list'}")
+        kind = "picture" if pictures_only else "schematic"
+        raise UsageError(f"I have no {kind} like {quoted(text)}.{near or ' Say: list'}")
 
     def new_path(self, name: str) -> Path:
         stem = name.removesuffix(".litematic")
@@ -99,7 +108,9 @@ def _entries_in(folder: Path) -> Iterator[Entry]:
     for parent, children, names in os.walk(root):
         depth = len(Path(parent).relative_to(root).parts)
         children[:] = [child for child in children if depth < _DEEPEST and not child.startswith(".")]
-        for path in (Path(parent, name) for name in names if name.lower().endswith(SUFFIXES)):
+        for path in (
+            Path(parent, name) for name in names if name.lower().endswith(SUFFIXES + PICTURE_SUFFIXES)
+        ):
             # One file that is locked, or has just gone, must not hide the others.
             with suppress(OSError):
                 # A link may lead out of the folder.

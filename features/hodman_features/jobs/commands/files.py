@@ -5,7 +5,8 @@ from pathlib import Path
 
 from hodman import BlockPos, Box, CommandError, HodmanError, Role, Text, command
 from hodman.world import World
-from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.commands.pictures import PictureCommands
+from hodman_features.jobs.pictures import options_of, split_options
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.wording import describe_file, file_size, packed
 from hodman_features.schematics import Entry, Schematic, cottage, read_sign, write_litematic
@@ -15,10 +16,10 @@ _MEGABYTE = 1024 * 1024
 _SAMPLE = "cottage"
 
 
-class FileCommands(JobsCore):
+class FileCommands(PictureCommands):
     @command("list", role=Role.FRIEND)
     async def list_files(self, text: Text = "") -> list[str]:
-        """List the schematics, or those with this text in their name."""
+        """List the schematics and pictures, or those with this text in their name."""
         if shown := await self.bot.runtime.in_thread(self.library.containing, text):
             return packed(map(self._listed, shown))
         if entries := await self.bot.runtime.in_thread(self.library.entries):
@@ -32,10 +33,12 @@ class FileCommands(JobsCore):
 
     @command(role=Role.FRIEND)
     async def load(self, name: Text) -> str:
-        """Choose a schematic. A unique part of its name is enough."""
+        """Choose a schematic, or a picture as in `load fox 2x1 staircase`. Part of its name is enough."""
         runtime = self.bot.runtime
-        entry = await runtime.in_thread(self._find, name)
+        entry, words = await runtime.in_thread(self._find_with_words, name)
         try:
+            if entry.is_picture:
+                return await self.load_picture(entry.path, options_of(words))
             schematic = await self.selections.read(entry.path)
         except HodmanError as error:
             kept = f" {self.selections.current.name} is still loaded." if self.selections.current else ""
@@ -70,9 +73,16 @@ class FileCommands(JobsCore):
             f"Saved {path.name}: {'x'.join(map(str, box.size))}, {counted(schematic.block_count, 'block')}."
         )
 
+    def _find_with_words(self, text: str) -> tuple[Entry, list[str]]:
+        """A file's own name may end in such a word."""
+        name, words = split_options(text)
+        if not words or self.library.containing(text):
+            return self._find(text), []
+        return self.library.find(name, pictures_only=True), words
+
     def _find(self, name: str) -> Entry:
         """The sample becomes a file when it is first asked for, unless the user has their own cottage."""
-        if name.lower() == _SAMPLE and not self.library.containing(_SAMPLE):
+        if name.lower() == _SAMPLE and all(each.is_picture for each in self.library.containing(_SAMPLE)):
             path = self.library.new_path(_SAMPLE)
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)

@@ -11,6 +11,7 @@ from hodman_features.builder import Check, Obstacles, Problem, Site, find_neighb
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.map_art import blocks_above
+from hodman_features.jobs.map_verifying import verify_with_map
 from hodman_features.jobs.wording import (
     count_broken,
     describe_breakage,
@@ -18,6 +19,7 @@ from hodman_features.jobs.wording import (
     duration,
     in_stacks,
     packed,
+    sentences,
 )
 from hodman_features.schematics import cost, left_out_reason
 from hodman_features.supplies import Material, Supplies
@@ -81,12 +83,14 @@ class LookingCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def verify(self, caller: Caller) -> list[str]:
         """Compare the site with the schematic, and list what is missing, wrong or extra."""
-        found = await (await self.surveyor(caller, self.selections.placed())).verify()
+        selection = self.selections.placed()
+        build = await self.surveyor(caller, selection)
+        found, on_map = await verify_with_map(self.bot, build, selection)
         groups = {"wrong": found.wrong, "missing": found.missing, "extra": found.extra}
         cells = (
             _cell(kind, problem) for kind, problems in groups.items() for problem in problems[:_MOST_LISTED]
         )
-        return [found.summary(), *packed(cells, "; ")]
+        return [sentences(found.summary(), on_map), *packed(cells, "; ")]
 
     def estimate(self, blocks: int) -> str:
         rate = _RATES[self.bot.settings.build.pace]

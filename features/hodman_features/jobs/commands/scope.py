@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from hodman import BlockPos, BlockState, Caller, CommandError, Role, command
 from hodman_features.builder import Site
 from hodman_features.jobs.core import JobsCore
+from hodman_features.jobs.map_art import describe_change
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import short_name
 from hodman_protocol.wording import counted, quoted, suggestion
@@ -27,7 +28,7 @@ class ScopeCommands(JobsCore):
         name = _one_of(block.lower().removesuffix("_bucket"), [name for name in cells if cells[name]])
         selection = self.selections.loaded()
         lapsed = self.narrow(caller, replace(selection, skipped=selection.skipped | {name}))
-        return f"Skipping {name}: {counted(cells[name], 'block')}.{lapsed}"
+        return f"Skipping {name}: {counted(cells[name], 'block')}.{await self._effect_on_map()}{lapsed}"
 
     @command(role=Role.FRIEND)
     def unskip(self, caller: Caller, block: str) -> str:
@@ -60,7 +61,9 @@ class ScopeCommands(JobsCore):
             if is_recoloured and selection.is_map_sized
             else ""
         )
-        return f"Replaced {cells[name]:,} {name} with {substitute}.{note}{lapsed}"
+        return (
+            f"Replaced {cells[name]:,} {name} with {substitute}.{note}{await self._effect_on_map()}{lapsed}"
+        )
 
     @command(role=Role.FRIEND)
     def layers(self, caller: Caller, first: int | None = None, last: int | None = None) -> str:
@@ -111,6 +114,13 @@ class ScopeCommands(JobsCore):
         self.narrow(caller, replace(selection, allowed=selection.allowed | cells))
         allowed = counted(len(cells), "cell")
         return f"Allowed {allowed} to act beyond the build. For what is left, say: check"
+
+    async def _effect_on_map(self) -> str:
+        selection = self.selections.loaded()
+        if not selection.fills_maps:
+            return ""
+        site = await self.selections.site(selection)
+        return await self.bot.runtime.in_thread(describe_change, site, selection, self.bot.world.registry)
 
     def _would_redo(self, name: str, substitute: BlockState) -> bool:
         """A job digs up a block of its own when it wants the same item there in another state."""

@@ -1,0 +1,34 @@
+"""Whole maps, built on foot from chests. `HODMAN_PHOTO` names a photograph in place of the drawn one."""
+
+import os
+
+import pytest
+from PIL import Image
+
+from tests.support.landscape import landscape
+from tests.support.map_item import map_of_world
+from tests.support.map_job import MapJob
+
+
+@pytest.mark.parametrize("words", ["2x1 carpet", "staircase"])
+def test_the_servers_world_gives_the_previews_very_pixels(words, tmp_path):
+    job = MapJob(Image.open(os.environ["HODMAN_PHOTO"]) if "HODMAN_PHOTO" in os.environ else landscape())
+    print(job.ask(f"load view {words}"), job.ask("here map"))
+    job.stock_for_the_build()
+    began = job.bot.runtime.now
+
+    job.ask("build", timeout=900)
+    while not job.owner.whispers[-1].startswith(("Done", "Finished", "Waiting", "Stopped")):
+        job.wait(60)
+        assert job.bot.runtime.now - began < 60_000
+        print(f"{job.bot.runtime.now - began:,.0f} s: {job.placed:,} blocks", flush=True)
+
+    ending, shown = job.owner.whispers[-1], map_of_world(job.world, job.site.box)
+    shown.save(tmp_path / "map.png")
+    print(ending)
+    assert shown.tobytes() == job.preview.tobytes()
+    assert ending.startswith("Done")
+    assert f"matches the preview in all {shown.width * shown.height:,} pixels" in job.ask(
+        "verify", timeout=900
+    )
+    assert job.server.log.kicks == []
