@@ -5,6 +5,7 @@ import os
 import pytest
 from PIL import Image
 
+from hodman_protocol.geometry import BlockPos, Box
 from tests.support.landscape import landscape
 from tests.support.map_item import map_of_world
 from tests.support.map_job import MapJob
@@ -13,7 +14,11 @@ from tests.support.map_job import MapJob
 @pytest.mark.parametrize("words", ["2x1 carpet", "staircase"])
 def test_the_servers_world_gives_the_previews_very_pixels(words, tmp_path):
     job = MapJob(Image.open(os.environ["HODMAN_PHOTO"]) if "HODMAN_PHOTO" in os.environ else landscape())
+    if "carpet" in words:
+        job.world.fill(Box(BlockPos(-64, 63, -65), BlockPos(191, 63, 63)), "cobblestone")
+        job.wait(5)
     print(job.ask(f"load view {words}"), job.ask("here map"))
+    job.owner.teleport(BlockPos(-70, 64, -70).floor_centre)
     job.stock_for_the_build()
     began = job.bot.runtime.now
 
@@ -25,7 +30,7 @@ def test_the_servers_world_gives_the_previews_very_pixels(words, tmp_path):
 
     ending, shown = job.owner.whispers[-1], map_of_world(job.world, job.site.box)
     shown.save(tmp_path / "map.png")
-    print(ending)
+    print(ending, len(job.server.log.breaks), "dug")
     assert shown.tobytes() == job.preview.tobytes()
     assert ending.startswith("Done")
     assert f"matches the preview in all {shown.width * shown.height:,} pixels" in job.ask(

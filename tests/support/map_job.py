@@ -45,7 +45,9 @@ class MapJob(Talk):
         return progress.correct if progress else 0
 
     def stock_for_the_build(self):
-        link_chests(self.bot, stock_chests(self.server, self.site))
+        chests = stock_chests(self.server, self.site)
+        self.wait(1)
+        link_chests(self.bot, chests)
 
     def give_the_bill(self):
         player, items = self.server.players["Hodman"], bill(self.site.schematic, self.world.registry)

@@ -25,6 +25,7 @@ _WORDS: dict[str, dict[str, Any]] = {
     "no-supports": {"support": None},
     "precious": {"precious": True},
 }
+_NUMBERED = re.compile(r"\d+x\d+|\d{1,4}-high")
 _SOURCE = "source.png"
 
 
@@ -32,7 +33,7 @@ def split_options(text: str) -> tuple[str, list[str]]:
     """Such as `fox 2x1 staircase`, as the name and the words after it."""
     words = text.split()
     end = len(words)
-    while end > 1 and (words[end - 1].lower() in _WORDS or re.fullmatch(r"\d+[xX]\d+", words[end - 1])):
+    while end > 1 and ((last := words[end - 1].lower()) in _WORDS or _NUMBERED.fullmatch(last)):
         end -= 1
     return " ".join(words[:end]), [word.lower() for word in words[end:]]
 
@@ -40,7 +41,10 @@ def split_options(text: str) -> tuple[str, list[str]]:
 def options_of(words: list[str]) -> MapOptions:
     chosen: dict[str, Any] = {}
     for word in words:
-        chosen |= _WORDS.get(word) or {"maps": parse_maps(word)}
+        if word.endswith("-high"):
+            chosen["max_height"] = int(word.removesuffix("-high"))
+        else:
+            chosen |= _WORDS.get(word) or {"maps": parse_maps(word)}
     return MapOptions(**chosen)
 
 

@@ -98,6 +98,8 @@ def test_a_picture_outlasts_its_file_and_a_restart_and_hides_no_schematic():
     assert "is a schematic" in job.ask("palette stock")
     assert "view.png" in job.ask("list")
     assert "not a grid of maps" in job.ask("load view 0x1")
+    job.ask("load view staircase 9-high")
+    assert 5 < job.site.box.size[1] <= 9
     assert "256x2x129" in job.ask("load VIEW 2x1")
     refusal = job.ask("load notes")
     assert refusal.startswith("notes.png: This is not a picture.") and "view is still loaded" in refusal
