@@ -61,7 +61,7 @@ def test_replace_and_skip_say_what_they_do_to_the_picture():
 
 def test_palette_stock_uses_what_the_chests_hold_or_can_make_and_no_more():
     job = MapJob(patch_of(VIEW, (30, 30), at=(70, 70)), view_distance=2)
-    job.tell("load view", "here map")
+    job.ask("load view")
     assert "No chests are linked" in job.ask("palette stock")
     job.link({"blue_carpet": 100, "gravel": 640})
     assert "takes 900 blocks, and I have or can make 100" in job.ask("palette stock")
@@ -73,7 +73,7 @@ def test_palette_stock_uses_what_the_chests_hold_or_can_make_and_no_more():
     assert blocks.pop("stone") == blocks.total() == 900
     assert set(blocks) == {"blue_carpet", "gray_carpet", "white_carpet", "black_carpet"}
     assert blocks["blue_carpet"] <= 100 and blocks["gray_carpet"] <= 220
-    assert job.ask("materials missing", timeout=200) == "Nothing is short."
+    assert job.ask("materials missing") == "Nothing is short."
 
 
 def test_palette_stock_lies_on_a_floor_that_is_there_and_keeps_wool_from_lava():
