@@ -37,7 +37,7 @@ def has_floor(box: Box, world: World) -> bool:
     """Whether most of its lowest layer, as far as is seen, is whole blocks already."""
     ids = world.read(Box(box.low, box.high._replace(y=box.low.y)))
     seen = ids[ids != UNKNOWN]
-    return 2 * int(np.count_nonzero(world.registry.traits[seen] & int(Trait.FULL_CUBE))) > seen.size
+    return 2 * int(np.count_nonzero(world.registry.traits[seen] & int(Trait.FULL_CUBE))) > len(seen)
 
 
 def is_near_flames(box: Box, world: World) -> bool:

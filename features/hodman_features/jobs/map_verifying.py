@@ -20,7 +20,7 @@ async def verify_with_map(bot: Bot, build: Build, selection: Selection) -> tuple
     """With a sentence about the map, if the build is one."""
     if not selection.fills_maps:
         return await build.verify(), ""
-    site, world = build.state.site, bot.world
+    site, world = build.state.site.design, bot.world
     sketch = _Sketch(site.box, selection.has_shading_row, world)
     # Several maps are more than is ever in view at once, so each chunk is noted as the bot passes.
     unsubscribe = bot.runtime.events.subscribe(ChunkLoaded, lambda event: sketch.note(event.position))
@@ -61,9 +61,7 @@ class _Sketch:
         part = self._area.overlap(Box.sized(low, (16, self._area.size[1], 16)))
         if part is not None and chunk in world.chunks and world.dimension == self._dimension:
             columns = self._area.slices_of(part)[1:]
-            seen = surface_of(world.read(part), world.registry, part.low.y)
-            for whole, piece in zip(self._surface, seen, strict=True):
-                whole[columns] = piece
+            self._surface.paste(surface_of(world.read(part), world.registry, part.low.y), columns)
             self._is_seen[columns] = True
 
     def compare(self, preview: Pixels) -> str:

@@ -39,7 +39,7 @@ def read_picture(source: Path | bytes, size: tuple[int, int], fit: Fit, limits: 
 
 
 def _decode(data: bytes, size: tuple[int, int], fit: Fit) -> Image:
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, UnidentifiedImageError
 
     Image.init()
     try:
@@ -56,7 +56,7 @@ def _decode(data: bytes, size: tuple[int, int], fit: Fit) -> Image:
             return _in_srgb(_fitted(_eight_bit(picture), size, fit), picture.info.get("icc_profile"), size)
     except Image.DecompressionBombError:
         raise PictureError(_TOO_LARGE) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         if _HEIC.match(data):
             raise PictureError("This is a HEIC photo, which hodman cannot read. Save it as JPEG.") from None
         raise PictureError(f"This is not a picture. {_READS}") from None

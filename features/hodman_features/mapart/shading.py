@@ -37,6 +37,9 @@ class Surface(NamedTuple):
         shape = length, width
         return cls(np.zeros(shape, np.uint8), np.full(shape, _NO_HEIGHT, np.int32), np.zeros(shape, np.int32))
 
+    def paste(self, part: Surface, where: tuple[slice, ...]) -> None:
+        self.colour[where], self.height[where], self.water_depth[where] = part
+
 
 def surface_of(state_ids: NDArray[np.uint16], registry: Registry, low_y: int = 0) -> Surface:
     """Of a [y, z, x] grid whose lowest layer is at `low_y`. Cells that are not loaded are looked through."""
@@ -77,8 +80,7 @@ def map_of(schematic: Schematic, registry: Registry, *, has_shading_row: bool) -
     width, _, length = schematic.size
     surface = Surface.empty(length + 1, width)
     for z in range(length):
-        for whole, row in zip(surface, surface_of(ids[schematic.grid[:, z : z + 1]], registry), strict=True):
-            whole[z + 1] = row[0]
+        surface.paste(surface_of(ids[schematic.grid[:, z : z + 1]], registry), np.s_[z + 1 : z + 2, :])
     return shaded(surface, parity=has_shading_row)[int(has_shading_row) :]
 
 

@@ -54,7 +54,7 @@ def stack(
         heights += 1
         is_supported |= (heights == 1) & (blocks > 0)
     grid = np.zeros((heights.max() + 1, *pixels.shape), np.uint16)
-    z, x = np.indices(pixels.shape)
+    z, x = np.meshgrid(*map(np.arange, pixels.shape), indexing="ij")
     grid[heights, z, x] = blocks
     grid[heights[is_supported] - 1, z[is_supported], x[is_supported]] = len(names)
     palette = [AIR, *(registry.blocks[block].default for block in names)]
