@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
@@ -21,6 +22,7 @@ from hodman.events import Notified
 from hodman.runtime import Fiber
 from hodman.storage import Store
 from hodman.world import Entity
+from hodman_protocol.geometry import Vec3
 
 log = logging.getLogger(__name__)
 
@@ -96,14 +98,20 @@ class Chat:
         """Run a line as if it were typed in the terminal, with an owner's rights."""
         self.run_as(TERMINAL, line, self.to_terminal)
 
-    def run_as(self, console: str, line: str, show: Callable[[str], object]) -> Fiber[bool] | None:
-        """The same for any of the consoles. `show` gets each line of the reply."""
+    def run_as(
+        self, console: str, line: str, show: Callable[[str], object], at: Vec3 | None = None
+    ) -> Fiber[bool] | None:
+        """The same for any of the consoles. `show` gets each line of the reply, and `at` is its `here`."""
 
         def send(lines: Sequence[str], _urgent: bool) -> None:
             for each in lines:
                 show(each)
 
-        caller = Caller(console, None, Role.OWNER, send, self._myself, self._context.world, is_paged=False)
+        def locate() -> Entity | None:
+            myself = self._myself()
+            return replace(myself, position=at) if myself and at else myself
+
+        caller = Caller(console, None, Role.OWNER, send, locate, self._context.world, is_paged=False)
         return self.dispatcher.run(caller, line.strip().removeprefix(self._context.settings.chat.prefix))
 
     def caller(

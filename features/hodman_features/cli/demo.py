@@ -17,6 +17,7 @@ from hodman_features.cli.options import (
     world_option,
 )
 from hodman_features.cli.outputs import check_output
+from hodman_features.cli.page import web_option
 from hodman_features.cli.placing import at_option, placing_options
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
@@ -42,6 +43,7 @@ _FILE = click.Path(path_type=Path, readable=False)
     metavar="PORT",
     help="Run in real time on loopback, so that a player can join and give commands.",
 )
+@web_option
 @crew_option
 @pace_option
 @config_option
@@ -55,6 +57,7 @@ def command(
     picture: Path | None,
     game_version: str,
     port: int | None,
+    web: int | None,
     crew: int | None,
     pace: str | None,
     config: Path | None,
@@ -72,6 +75,8 @@ def command(
 
     check_output(save, ".litematic", file)
     check_output(picture, ".png", file)
+    if web is not None and port is None:
+        raise UsageError("--web goes with --serve PORT, as a rehearsal is over in moments.")
     version = version_named(game_version)
     settings = Flags(game_version=game_version, pace=pace, config=config).settings()
     # Those commands are for the user's own server.
@@ -88,7 +93,9 @@ def command(
             raise UsageError(
                 "With --serve you place the build in chat, so of those options only --at applies."
             )
-        return serve(schematic, version, settings, port, survival=survival, bots=crew or 1, save=saved, at=at)
+        return serve(
+            schematic, version, settings, port, survival=survival, bots=crew or 1, save=saved, at=at, web=web
+        )
     if saved and at is None:
         raise UsageError(
             "Say where in the save to build, with --at X Y Z. F3 in the game shows where you stand."

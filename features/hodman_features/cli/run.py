@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hodman_features.cli.options import Flags, connecting, crew_option
+from hodman_features.cli.page import open_page, web_option
 from hodman_features.cli.terminal import attach_terminal
 from hodman_protocol.errors import UsageError
 
@@ -38,6 +39,7 @@ _PORT = click.IntRange(0, 65535)
 @click.option(
     "--relay", type=_PORT, metavar="PORT", help="Join this port to play as yourself, with holograms."
 )
+@web_option
 @crew_option
 @connecting
 def command(
@@ -47,6 +49,7 @@ def command(
     chat_format: str | None,
     proxy: int | None,
     relay: int | None,
+    web: int | None,
     crew: int | None,
     flags: Flags,
 ) -> None:
@@ -64,6 +67,8 @@ def command(
     attach_terminal(bot)
     if proxy is not None or relay is not None:
         _open_ports(bot, proxy, relay)
+    if web is not None:
+        open_page(bot, web)
     (team or bot).run(_stay)
 
 

@@ -22,6 +22,7 @@ from hodman_features.builder import Site
 from hodman_features.cli import logs
 from hodman_features.cli.demo_chests import link_chests, stock_chests
 from hodman_features.cli.demo_ground import beside_spawn, rules_round, start_of
+from hodman_features.cli.page import open_page
 from hodman_features.cli.request import Position
 from hodman_features.cli.terminal import attach_terminal
 from hodman_features.crew import Crew, offline_helpers
@@ -89,6 +90,7 @@ def serve(
     bots: int = 1,
     save: Save | None = None,
     at: Position | None = None,
+    web: int | None = None,
 ) -> None:
     """Nothing of it is kept, but the user's own schematics and plugins are there to try."""
     helpers = offline_helpers(settings, bots)
@@ -124,8 +126,11 @@ def serve(
         attach_terminal(bot)
         server.start()
         log.info("Join %s with Minecraft Java %s. Ctrl-C ends it, and nothing is kept.", address, version)
-        if helpers:
-            Crew(bot, helpers).run(Bot.stopped)
+        crew = Crew(bot, helpers) if helpers else None
+        if web is not None:
+            open_page(bot, web)
+        if crew:
+            crew.run(Bot.stopped)
         else:
             bot.run()
 

@@ -1,5 +1,6 @@
 """Building by chat command: the loaded build, the kinds of job and the queue's commands."""
 
+from hodman_features.jobs.commands.looking import whole_bill as whole_bill
 from hodman_features.jobs.feature import Jobs
 from hodman_features.jobs.kinds import AreaJob as AreaJob, BuildJob as BuildJob
 from hodman_features.jobs.selection import Selection as Selection

@@ -2,7 +2,7 @@
 
 from hodman_features.schematics.adapting import adapt, adapt_state as adapt_state
 from hodman_features.schematics.cache import SchematicCache
-from hodman_features.schematics.container import read_file as read_file
+from hodman_features.schematics.container import check_file_size as check_file_size, read_file as read_file
 from hodman_features.schematics.errors import SchematicError
 from hodman_features.schematics.fitting import (
     COMPOST as COMPOST,
@@ -51,7 +51,7 @@ from hodman_features.schematics.setting import (
 from hodman_features.schematics.signs import read_inks as read_inks, read_sign as read_sign
 from hodman_features.schematics.stacks import read_patterns as read_patterns
 from hodman_features.schematics.transforms import transform, transform_state
-from hodman_features.schematics.writing import write_litematic
+from hodman_features.schematics.writing import write_litematic, write_whole as write_whole
 
 # The other names above are for the built-in features, and may change.
 __all__ = [

@@ -25,6 +25,9 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", "
 _DEEPEST = 4
 _MOST_NAMED = 4
 _NAME_TO_SAVE = re.compile(r"\w[\w-]{0,63}")
+_UNFIT = re.compile(r"[^\w .,()\[\]+&'!#=-]")
+# At four bytes a letter it still fits a file system's 255, with its ending and as a draft.
+_LONGEST_UPLOAD_STEM = 56
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -98,9 +101,21 @@ class Library:
         stem = name.removesuffix(".litematic")
         if not _NAME_TO_SAVE.fullmatch(stem) or _WINDOWS_DEVICE.fullmatch(stem):
             raise UsageError(f"{quoted(name)} cannot be a file's name. Use letters, digits, - and _.")
-        if any(entry.name.lower() == f"{stem}.litematic".lower() for entry in self.entries()):
-            raise UsageError(f"I already have {stem}.litematic, and never overwrite. Choose another name.")
-        return self.folders[0] / f"{stem}.litematic"
+        return self._unused(f"{stem}.litematic")
+
+    def path_for_upload(self, name: str) -> Path:
+        """As like the name as is safe on any system."""
+        stem, dot, ending = _UNFIT.sub("_", unicodedata.normalize("NFC", name)).rpartition(".")
+        if not stem or f"{dot}{ending}".lower() not in SUFFIXES + PICTURE_SUFFIXES:
+            raise UsageError(f"{quoted(name)} is neither a picture nor a {', '.join(SUFFIXES)} file.")
+        stem = " ".join(stem.split())[:_LONGEST_UPLOAD_STEM]
+        is_reserved = stem[:1] in ("", ".", "'") or _WINDOWS_DEVICE.fullmatch(stem.partition(".")[0].strip())
+        return self._unused(f"{'_' * bool(is_reserved)}{stem}.{ending}")
+
+    def _unused(self, name: str) -> Path:
+        if any(_folded(entry.name) == _folded(name) for entry in self.entries()):
+            raise UsageError(f"I already have {name}, and never overwrite. Choose another name.")
+        return self.folders[0] / name
 
 
 def _entries_in(folder: Path) -> Iterator[Entry]:

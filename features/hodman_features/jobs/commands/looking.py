@@ -58,7 +58,7 @@ class LookingCommands(JobsCore):
         """List what the build needs, what is left to place and what I have. `missing` lists only the gaps."""
         selection, registry = self.selections.loaded(), self.bot.world.registry
         needed, left_out = await self.bot.runtime.in_thread(
-            _bill, await self.selections.site(selection), registry
+            whole_bill, await self.selections.site(selection), registry
         )
         left = needed if selection.origin is None else await self._left_to_place(caller)
         if which is not None:
@@ -137,7 +137,7 @@ class LookingCommands(JobsCore):
         if self.bot.me.is_creative or not fussy:
             return ""
         tools = {name: 1 for name in registry.items if name.endswith(_TOOLS)}
-        stored = [ItemStack(each.item) for each in self._stock(tools) if each.in_stock]
+        stored = [ItemStack(each.item) for each in self.stock(tools) if each.in_stock]
         stacks = [*self.bot.inventory.slots, *stored]
         held_up = {
             name: n for name, n in fussy.items() if tool_lacking(registry, registry.blocks[name], stacks)
@@ -145,20 +145,25 @@ class LookingCommands(JobsCore):
         return f"I have no tool for {list_items(held_up, 3)}, and will wait for one." if held_up else ""
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
-        return {each.item: each.short for each in self._stock(bill) if each.short}
+        return {each.item: each.short for each in self.stock(bill) if each.short}
 
     def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:
-        return {each.item: _stock_fact(each) for each in self._stock(bill)}
+        return {each.item: _stock_fact(each) for each in self.stock(bill)}
 
-    async def _left_to_place(self, caller: Caller) -> Mapping[str, int]:
-        """A running job knows, and need not be called away to look at the far side of its site."""
+    def bill_at_work(self) -> Mapping[str, int] | None:
+        """What is left of the loaded build. A running job knows, and need not be called away to look."""
         record, build = self.current_job, self.at_work
         job = record.job if record and record is self.queue.active else None
         if isinstance(job, BuildJob) and not job.by_command and build and not build.state.survey.unseen:
             return remaining_bill(build.state)
+        return None
+
+    async def _left_to_place(self, caller: Caller) -> Mapping[str, int]:
+        if (left := self.bill_at_work()) is not None:
+            return left
         return (await (await self.surveyor(caller, self.selections.placed())).check()).bill
 
-    def _stock(self, bill: Mapping[str, int]) -> list[Material]:
+    def stock(self, bill: Mapping[str, int]) -> list[Material]:
         if self.bot.me.is_creative:
             return []
         if supplies := self.bot.feature(Supplies):
@@ -178,7 +183,7 @@ def _stock_fact(material: Material) -> str:
     return ", ".join(fact for fact in facts if fact)
 
 
-def _bill(site: Site, registry: Registry) -> tuple[Counter[str], Counter[str]]:
+def whole_bill(site: Site, registry: Registry) -> tuple[Counter[str], Counter[str]]:
     """The items for the whole job, and the blocks that are left out of it."""
     items: Counter[str] = Counter()
     left_out: Counter[str] = Counter()
