@@ -108,6 +108,9 @@ class Matcher:
         by_shade = np.where(np.arange(8)[:, None] >> shades & 1, np.float32(0), _FORBIDDEN)
         length, width = self.is_opaque.shape
         allowed, flights = self._shades_allowed(), _Flights(width, self.longest_flight)
+        # With few colours, an error must be able to span the gap between two, or they would not mix.
+        levels = np.sort(self._looks(self._choices(free)[::3]), axis=0)
+        most_error = np.maximum(_MOST_ERROR, np.diff(levels, axis=0).max(axis=0, initial=0))
         errors = np.zeros((length + 1, width + 2, 3), np.float32)
         pixels = np.zeros((length, width), np.uint8)
         for line in range(width + 2 * length - 2):
@@ -124,8 +127,7 @@ class Matcher:
             pixels[z, x] = choices[best] * is_opaque
             if self.dither:
                 error = aim - looks[best]
-                size = np.sqrt((error**2).sum(axis=1))
-                error *= (is_opaque * _MOST_ERROR / np.maximum(size, _MOST_ERROR))[:, None]
+                error *= (is_opaque / np.maximum(np.linalg.norm(error / most_error, axis=1), 1))[:, None]
                 for down, across, share in _SHARES:
                     errors[z + down, x + 1 + across] += share * error
         return pixels

@@ -140,6 +140,17 @@ def test_a_picture_from_stock_takes_no_more_than_there_is(seed):
         remake()
 
 
+def test_black_and_white_alone_are_mixed_into_greys():
+    stock = Counter(white_carpet=9999, black_carpet=9999)
+    ramp = Image.linear_gradient("L").resize((64, 64)).point(lambda grey: 40 + grey // 2).convert("RGBA")
+
+    art = convert_from_stock(
+        ramp, MapOptions(), REGISTRY, Limits(), "art", lambda bill: Counter(bill) - stock
+    )
+
+    assert abs(blurred(preview_of(art)) - blurred(ramp)).mean() < 12
+
+
 def test_the_bots_own_map_agrees_with_the_games_rule_on_water_and_slopes():
     world, random = Stage(NEWEST.name).world, np.random.default_rng(2)
     tops = ("glass", "oak_log[axis=x]", "kelp", "stone_slab[waterlogged=true]", "water", "water", "torch")
