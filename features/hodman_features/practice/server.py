@@ -16,6 +16,7 @@ from hodman_features.practice.rules.mobs import living
 from hodman_features.practice.state.boss_bars import BossBar
 from hodman_features.practice.state.contents import count_items
 from hodman_features.practice.state.entities import STILL, Drop, Hanging, drops_in
+from hodman_features.practice.state.furniture import Stand, Vehicle
 from hodman_features.practice.state.game import Game
 from hodman_features.practice.state.level import Entity, Level
 from hodman_features.practice.state.log import Log
@@ -219,6 +220,9 @@ class PracticeServer:
         """Every item that is carried, stored, framed or lying about, by name. Placed blocks are not items."""
         total = count_items(drop.stack for drop in self.drops)
         total += count_items(entity.item for entity in self.entities if isinstance(entity, Hanging))
+        for entity in self.entities:
+            if isinstance(entity, Stand | Vehicle):
+                total += count_items(entity.worn if isinstance(entity, Stand) else entity.load.slots)
         for player in self.players.values():
             total += player.items() + count_items(player.ender_chest)
         for level in self._game.levels:

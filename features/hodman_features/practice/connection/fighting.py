@@ -1,8 +1,9 @@
 """Blows and right clicks on entities. Mobs drop nothing."""
 
 from hodman_features.practice.connection.line import Line
-from hodman_features.practice.rules import checks, hangings, spending, vitals, wounds
+from hodman_features.practice.rules import checks, furniture, spending, vitals, wounds
 from hodman_features.practice.state.entities import Hanging
+from hodman_features.practice.state.furniture import Stand, Vehicle
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.level import Entity
 from hodman_features.practice.state.log import Refused
@@ -64,8 +65,8 @@ class Fighting:
         vitals.tire(player, 0.1)
         if isinstance(target, PlayerState):
             vitals.hurt(target, damage, "player")
-        elif isinstance(target, Hanging):
-            hangings.knock_down(target, "hit")
+        elif isinstance(target, Hanging | Stand | Vehicle):
+            furniture.hit(player, target, damage)
         else:
             wounds.hurt_mob(target, damage, player)
 
@@ -93,9 +94,8 @@ class Fighting:
         )
         if stack and stack.name == "bucket" and target.kind in ("cow", "mooshroom", "goat"):
             spending.spend(player, click.hand, leaving="milk_bucket")
-        elif stack and isinstance(target, Hanging) and target.kind.endswith("frame") and target.item is None:
-            target.item = stack.with_count(1)
-            spending.spend(player, click.hand)
+        else:
+            furniture.use(player, target, click.hand)
 
     def _target(self, entity_id: int) -> Entity:
         if not self._line.is_loaded or (target := self._player.level.entities.get(entity_id)) is None:

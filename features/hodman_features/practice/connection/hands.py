@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hodman_features.practice.connection.line import Line
 from hodman_features.practice.connection.motion import Motion
-from hodman_features.practice.rules import buckets, checks, vitals
+from hodman_features.practice.rules import buckets, checks, furniture, vitals
 from hodman_features.practice.rules.blocks import rails
 from hodman_features.practice.rules.blocks.click import Click
 from hodman_features.practice.rules.blocks.placing import placed_state, second_half
@@ -25,6 +25,7 @@ _LONGEST_SIGN_LINE = 80
 _FORMATTING = re.compile("§.?")
 # These look at their power once more after an item's `block_state` has been applied.
 _SELF_CHECKING = (Kind.PISTON, Kind.REPEATER, Kind.COMPARATOR, Kind.OBSERVER)
+_BOATS = ("_boat", "_raft")
 _OPERATOR_BLOCKS = ("command_block", "structure_block", "jigsaw", "test_block", "test_instance_block")
 
 
@@ -77,6 +78,8 @@ class Hands:
             )
         elif stack.name == "shield":
             player.vitals.shield = player.vitals.shield or (hand, player.game.ticks)
+        elif stack.name.endswith(_BOATS):
+            furniture.launch(player, hand, stack.name)
         elif item.food:
             vitals.start_meal(player, hand, stack.name)
 
@@ -127,8 +130,14 @@ class Hands:
                 stack,
                 _click(player, block, click.position, click.face, point, click.inside),
             )
+        elif furniture.put_up(player, click, stack):
+            return
         # A game client follows a click that did nothing with UseItem, so these are no mistake.
-        elif not use_tool(player, click, stack.name) and not block and not stack.name.endswith("bucket"):
+        elif (
+            not use_tool(player, click, stack.name)
+            and not block
+            and not stack.name.endswith(("bucket", *_BOATS))
+        ):
             raise Refused("no effect")
 
 
@@ -172,6 +181,11 @@ def _place(player: PlayerState, hand: Hand, stack: ItemStack, click: Click) -> N
         contents = stack.contents[: len(container.slots)]
         container.slots[: len(contents)] = contents
         container.custom_name = stack.custom_name
+        if contents:
+            level.signal(position)
+    elif stack.patterns and state.name.endswith("banner"):
+        level.world.banners[position] = stack.patterns
+        level.world.unsent_signs.add(position)
     spend(player, hand, leaving="bucket" if stack.name.endswith("_bucket") else None)
     player.note("place", position, level.world.block_at(position))
     if kind in SIGNS and position in level.world.signs:

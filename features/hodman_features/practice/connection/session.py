@@ -60,6 +60,7 @@ class Session(Line):
             m.SetCreativeSlot: partial(items.conjure, player),
             m.ClickWindow: partial(items.click, player),
             m.ClickButton: partial(items.press, player),
+            m.ToggleSlot: partial(items.toggle, player),
             m.CloseWindow: partial(items.close, player),
             **dict.fromkeys(_SPEECH, self.speech.hear),
         }

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hodman_features.practice.connection.batches import ChunkBatches
+from hodman_features.practice.connection.details import furnishing_of
 from hodman_features.practice.rules.disguise import disguised_column, uncovered
 from hodman_features.practice.state.entities import Drop, Hanging
 from hodman_features.practice.state.game import PlayerState
@@ -76,13 +77,18 @@ class View:
     def _send_chunk(self, chunk: ChunkPos) -> None:
         world = self._player.world
         self.chunks.add(chunk)
-        signs = tuple(self._sign(position) for position in world.signs if position.chunk == chunk)
+        signs = tuple(
+            self._sign(position) for position in (*world.signs, *world.banners) if position.chunk == chunk
+        )
         hides = self._player.game.rules.anti_xray
         column = disguised_column(world, chunk) if hides else world.packed_column(chunk)
         self._player.send(ChunkData(chunk, column, signs))
 
     def _sign(self, position: BlockPos) -> BlockEntity:
         world = self._player.world
+        if layers := world.banners.get(position):
+            rows = [{"pattern": f"minecraft:{pattern}", "color": colour} for pattern, colour in layers]
+            return BlockEntity(position, "banner", {"patterns": rows})
         kind = "hanging_sign" if "hanging" in world.block_at(position).name else "sign"
         return BlockEntity(
             position, kind, world.signs[position].data(as_json=not self._player.game.quirks.text_is_snbt)
@@ -102,7 +108,7 @@ class View:
             if (x, z) in self.chunks:
                 send(BlockUpdates(changes))
         for position in sorted(world.unsent_signs):
-            if position in world.signs and position.chunk in self.chunks:
+            if (position in world.signs or position in world.banners) and position.chunk in self.chunks:
                 send(BlockEntityUpdate(self._sign(position)))
 
     def _track(self, entities: Iterable[Entity]) -> None:
@@ -124,8 +130,8 @@ class View:
                 if entity.scale != 1:
                     send(EntityScaled(entity.entity_id, entity.scale))
                 if isinstance(entity, Hanging) and entity.kind == "painting":
-                    send(PaintingSized(entity.entity_id, *entity.canvas))
-            elif entity in player.level.unsent_entities:
+                    send(PaintingSized(entity.entity_id, *entity.canvas, entity.picture))
+            elif entity in player.level.unsent_entities and not isinstance(entity, Hanging):
                 send(EntityTeleported(entity.entity_id, entity.position, entity.look, entity.on_ground))
             self._show_details(entity)
             if isinstance(entity, PlayerState) or (isinstance(entity, Mob) and entity.is_monster):
@@ -139,11 +145,14 @@ class View:
             self._player.send(condition)
 
     def _show_details(self, entity: Entity) -> None:
-        shown = entity.stack if isinstance(entity, Drop) else entity.text
+        furnishing = furnishing_of(entity)
+        shown = furnishing or (entity.stack if isinstance(entity, Drop) else entity.text)
         if shown == self._details.get(entity):
             return
         self._details[entity] = shown
-        if isinstance(entity, Drop):
+        if furnishing is not None:
+            self._player.send(furnishing)
+        elif isinstance(entity, Drop):
             self._player.send(EntityItem(entity.entity_id, entity.stack))
         else:
             self._player.send(DisplayText(entity.entity_id, entity.text))

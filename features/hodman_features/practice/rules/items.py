@@ -1,11 +1,13 @@
 """A client's dealings with its items: slots, windows, throwing and picking up."""
 
 from hodman_features.practice.rules import clicking, opening, vitals
+from hodman_features.practice.rules.blocks import hoppers
 from hodman_features.practice.state.contents import shrunk
 from hodman_features.practice.state.entities import drops_in
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.log import Refused
 from hodman_features.practice.state.shapes import grown, overlaps
+from hodman_features.practice.state.windows.stations import Crafter
 from hodman_features.practice.state.windows.window import HOTBAR, OFF_HAND
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import (
@@ -18,6 +20,7 @@ from hodman_protocol.messages import (
     ItemCollected,
     SelectSlot,
     SetCreativeSlot,
+    ToggleSlot,
 )
 
 
@@ -53,6 +56,14 @@ def click(player: PlayerState, message: ClickWindow) -> None:
     if message.window_id == player.window.window_id and 0 <= message.slot < len(player.window.cells):
         _check_allowed(player, player.window[message.slot])
     clicking.click(player, player.window, message)
+    _tell_comparators(player)
+
+
+def toggle(player: PlayerState, message: ToggleSlot) -> None:
+    if message.window_id != player.window.window_id or not isinstance(player.window, Crafter):
+        raise Refused("window not open")
+    player.window.toggle(message.slot, message.enabled)
+    _tell_comparators(player)
 
 
 def press(player: PlayerState, message: ClickButton) -> None:
@@ -86,6 +97,11 @@ def tick(player: PlayerState) -> None:
     if len(player.level.entities) > 1 and player.health > 0 and player.game_mode is not GameMode.SPECTATOR:
         _pick_up(player)
     player.window.send_changes()
+
+
+def _tell_comparators(player: PlayerState) -> None:
+    for position in player.window.read_at:
+        player.level.schedule(position, 1, hoppers.notice)
 
 
 def _check_allowed(player: PlayerState, stack: ItemStack | None) -> None:

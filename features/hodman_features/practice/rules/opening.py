@@ -6,7 +6,7 @@ from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.kinds import Kind, chest_partner, facing, kind_of
 from hodman_features.practice.state.log import Refused
 from hodman_features.practice.state.shapes import WHOLE_CELL, obstacles, shifted, swept
-from hodman_features.practice.state.windows.stations import Furnace, Grid, Idle, Stonecutter
+from hodman_features.practice.state.windows.stations import Crafter, Furnace, Grid, Idle, Stonecutter
 from hodman_features.practice.state.windows.window import Window
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.messages import WindowClosed, WindowOpened
@@ -17,7 +17,6 @@ _STORES = {
     "hopper": "hopper",
     "dispenser": "generic_3x3",
     "dropper": "generic_3x3",
-    "crafter": "crafter_3x3",
     "brewing_stand": "brewing_stand",
 }
 _IDLE = {
@@ -36,14 +35,18 @@ def open_block(player: PlayerState, position: BlockPos) -> bool:
     window = _window_of(player, position)
     if window is None:
         return False
+    show(player, window, position, player.world.block_at(position).name)
+    return True
+
+
+def show(player: PlayerState, window: Window, position: BlockPos, title: str) -> None:
     if player.window is not player.own_window:
         close(player)
     player.last_window_id = window.window_id = player.last_window_id % 100 + 1
     player.window = window
     player.note("window", position, player.world.block_at(position), window.menu)
-    player.send(WindowOpened(window.window_id, window.menu, player.world.block_at(position).name))
+    player.send(WindowOpened(window.window_id, window.menu, title))
     window.send_all()
-    return True
 
 
 def close(player: PlayerState, *, tell: bool = True) -> None:
@@ -84,6 +87,8 @@ def _window_of(player: PlayerState, position: BlockPos) -> Window | None:
         return Window(player, "shulker_box", [world.slots(position)], [position])
     if name in _STORES:
         return Window(player, _STORES[name], [world.slots(position)], [position])
+    if name == "crafter":
+        return Crafter(player, position)
     if name in FURNACES:
         return Furnace(player, position)
     if name == "crafting_table":

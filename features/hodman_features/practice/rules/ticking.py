@@ -8,6 +8,7 @@ from hodman_features.practice.rules.blocks import ageing, hoppers, ticks
 from hodman_features.practice.rules.mobs import missiles
 from hodman_features.practice.rules.smelting import smelt
 from hodman_features.practice.state.entities import Drop, FallingBlock, Hanging, LitTnt
+from hodman_features.practice.state.furniture import Vehicle
 from hodman_features.practice.state.level import Entity, Level
 from hodman_features.practice.state.mobs import Missile
 
@@ -16,6 +17,7 @@ _ENTITY_TICKS: dict[type[Entity], Callable[[Any], None]] = {
     FallingBlock: falling.tick_block,
     LitTnt: explosions.tick,
     Hanging: hangings.tick,
+    Vehicle: hoppers.tick_cart,
     Missile: missiles.tick,
 }
 

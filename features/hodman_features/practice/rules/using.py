@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hodman_features.practice.rules import sleeping
-from hodman_features.practice.rules.blocks import breaking
+from hodman_features.practice.rules.blocks import breaking, portals
 from hodman_features.practice.rules.blocks.power import wire_sides
 from hodman_features.practice.rules.blocks.support import survives
 from hodman_features.practice.rules.checks import check_building, check_claim
@@ -28,6 +28,7 @@ _CYCLED |= {Kind.DAYLIGHT: "inverted", Kind.DOOR: "open", Kind.TRAPDOOR: "open",
 # These take the click, though what they do with it is not played out here.
 _ABSORBING = (Kind.BELL, Kind.CAKE, Kind.POT)
 _COMPOSTED = ("leaves", "saplings", "flowers", "villager_plantable_seeds")
+_BOOKS = ("writable_book", "written_book")
 _LIGHTERS = ("flint_and_steel", "fire_charge")
 
 
@@ -42,9 +43,18 @@ def use_block(player: PlayerState, click: UseItemOn) -> bool:
     if (receiver := _RECEIVERS.get(kind)) and (received := receiver(player, state, item)):
         check_building(player, position)
         spend(player, click.hand, leaving=received[1])
-        return _change(player, position, received[0])
+        _change(player, position, received[0])
+        # A comparator may read it through a block.
+        player.level.signal(position)
+        return True
     if state.name.endswith("candle_cake") and item in _LIGHTERS:
         return False
+    if state.name == "lectern" and stack and item in _BOOKS and not is_set(state, "has_book"):
+        check_building(player, position)
+        player.world.slots(position)[0] = stack.with_count(1)
+        spend(player, click.hand)
+        player.level.signal(position)
+        return _change(player, position, state.with_properties(has_book="true"))
     if state.name == "decorated_pot" and stack:
         player.note("loss", position, reason=f"1 {item} put in a pot")
         spend(player, click.hand)
@@ -98,6 +108,8 @@ def use_tool(player: PlayerState, click: UseItemOn, item: str) -> bool:
         spend(player, click.hand)
     if lights_tnt:
         breaking.prime(player.level, position)
+    elif worked.name == "fire" and portals.kindle(player.level, position):
+        worked = world.block_at(position)
     return _change(player, position, worked)
 
 
@@ -151,12 +163,23 @@ def _edit_sign(player: PlayerState, click: UseItemOn, state: BlockState, item: s
     sign = player.world.signs[position]
     if sign.waxed:
         raise Refused("waxed")
-    if item == "honeycomb":
+    side = not _faces_front(player, position, state)
+    inked = (item.removesuffix("_dye"), sign.glowing[side]) if item.endswith("_dye") else None
+    inked = (sign.colours[side], item == "glow_ink_sac") if item.endswith("ink_sac") else inked
+    if (
+        inked not in (None, (sign.colours[side], sign.glowing[side]))
+        and inked
+        and any((sign.text.front, sign.text.back)[side])
+    ):
+        sign.colours[side], sign.glowing[side] = inked
+        spend(player, click.hand)
+        player.world.unsent_signs.add(position)
+    elif item == "honeycomb":
         sign.waxed = True
         spend(player, click.hand)
         player.world.unsent_signs.add(position)
     else:
-        open_sign(player, position, front=_faces_front(player, position, state))
+        open_sign(player, position, front=not side)
     player.note("use", position, state, "sign")
     return True
 

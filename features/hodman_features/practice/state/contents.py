@@ -13,7 +13,15 @@ from hodman_protocol.messages import SignText
 Slots = list[ItemStack | None]
 
 FURNACES = ("furnace", "smoker", "blast_furnace")
-_SIZES = {"barrel": 27, "hopper": 5, "dispenser": 9, "dropper": 9, "crafter": 9, "brewing_stand": 5}
+_SIZES = {
+    "barrel": 27,
+    "hopper": 5,
+    "dispenser": 9,
+    "dropper": 9,
+    "crafter": 9,
+    "brewing_stand": 5,
+    "lectern": 1,
+}
 
 
 @dataclass(eq=False)
@@ -24,6 +32,11 @@ class Container:
     fuel_left: int = 0
     fuel_total: int = 0
     cooked: int = 0
+    # A hopper moves nothing until it cools, and is not looked at while it is idle.
+    cools_at: int = 0
+    idle_until: int = 0
+    # A crafter's slots.
+    disabled: set[int] = field(default_factory=set)
 
 
 @dataclass(eq=False)
@@ -31,15 +44,22 @@ class Sign:
     text: SignText = field(default_factory=SignText)
     waxed: bool = False
     editor: str | None = None
+    # Of the front and the back.
+    colours: list[str] = field(default_factory=lambda: ["black", "black"])
+    glowing: list[bool] = field(default_factory=lambda: [False, False])
 
     def data(self, *, as_json: bool) -> dict[str, Any]:
-        def side(lines: tuple[str, ...]) -> dict[str, Any]:
+        def side(lines: tuple[str, ...], index: int) -> dict[str, Any]:
             messages = [json.dumps(line) if as_json else line for line in lines]
-            return {"messages": messages, "color": "black", "has_glowing_text": False}
+            return {
+                "messages": messages,
+                "color": self.colours[index],
+                "has_glowing_text": self.glowing[index],
+            }
 
         return {
-            "front_text": side(self.text.front),
-            "back_text": side(self.text.back),
+            "front_text": side(self.text.front, 0),
+            "back_text": side(self.text.back, 1),
             "is_waxed": self.waxed,
         }
 

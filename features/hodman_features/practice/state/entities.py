@@ -3,8 +3,9 @@
 import math
 
 from hodman_features.practice.state.level import Entity, Level
+from hodman_features.practice.state.shapes import Bounds
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import Face, Vec3
+from hodman_protocol.geometry import Box, Face, Vec3
 from hodman_protocol.items import ItemStack
 
 STILL = Vec3(0.0, 0.0, 0.0)
@@ -66,7 +67,28 @@ class Hanging(Entity):
         self.item: ItemStack | None = None
         # A painting's width and height.
         self.canvas = (1, 1)
+        self.picture = ""
+        # Of a frame's item, in eighths.
+        self.turn = 0
         self.hung_at = level.game.ticks
+
+    @property
+    def covered(self) -> Box:
+        """Its own cell is the middle one, or of two the lower and the one on the left as it is looked at."""
+        cell, (width, height) = self.position.block, self.canvas
+        right = self.facing.counterclockwise
+        top_right = cell.step(right, width // 2).offset(0, height // 2, 0)
+        return Box.between(top_right, top_right.step(right, 1 - width).offset(0, 1 - height, 0))
+
+    @property
+    def bounds(self) -> Bounds:
+        if self.kind == "leash_knot":
+            return super().bounds
+        margin = 0.0 if self.kind == "painting" else 1 / 8
+        spans = {0: (margin, 1 - margin), 1: (0, 1 / 16), -1: (15 / 16, 1)}
+        corners = enumerate((self.covered.low, self.covered.high))
+        ways = self.facing.vector
+        return [at + spans[way][end] for end, cell in corners for at, way in zip(cell, ways, strict=True)]
 
     @property
     def facing(self) -> Face:

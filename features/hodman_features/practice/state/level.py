@@ -127,6 +127,8 @@ class Level:
         self.unsent_entities: dict[Entity, None] = {}
         self.forced_chunks: set[ChunkPos] = set()
         self.extended_at: dict[BlockPos, int] = {}
+        # Every minecart that was ever put on each rail.
+        self.carts: dict[BlockPos, list[Entity]] = {}
         self.ticking: dict[Entity, None] = {}
         self.due: dict[int, list[_Task]] = {}
         self.scheduled: set[_Task] = set()

@@ -62,6 +62,8 @@ class World:
         self.hoppers: dict[BlockPos, Container] = {}
         self.comparator_outputs: dict[BlockPos, int] = {}
         self.signs: dict[BlockPos, Sign] = {}
+        # Each layer's pattern and colour.
+        self.banners: dict[BlockPos, tuple[tuple[str, str], ...]] = {}
         # What players have yet to be told.
         self.unsent_cells: dict[BlockPos, None] = {}
         self.unsent_signs: set[BlockPos] = set()
@@ -313,6 +315,7 @@ class World:
         self.hoppers.pop(position, None)
         self.comparator_outputs.pop(position, None)
         self.signs.pop(position, None)
+        self.banners.pop(position, None)
         if size := container_size(new):
             self.containers[position] = Container([None] * size)
             if new in FURNACES:

@@ -1,14 +1,13 @@
-"""Hoppers take drops and pass items on. Droppers and dispensers throw them out."""
+"""Hoppers and hopper minecarts take drops and pass items on."""
 
-from collections.abc import Sequence
-
-from hodman_features.practice.state.contents import insert, shrunk
+from hodman_features.practice.rules.blocks.containers import Part, parts_at, pass_one
+from hodman_features.practice.state.contents import Container, insert
 from hodman_features.practice.state.entities import Drop, drops_in
+from hodman_features.practice.state.furniture import Vehicle
 from hodman_features.practice.state.kinds import facing, is_set
 from hodman_features.practice.state.level import Level
-from hodman_features.practice.state.shapes import cells_of, overlaps, swept
-from hodman_features.practice.state.world import World
-from hodman_protocol.geometry import BlockPos, Face, Vec3
+from hodman_features.practice.state.shapes import cells_of, grown, overlaps, swept
+from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 _TICKS_PER_ITEM = 8
@@ -16,36 +15,60 @@ _BOWL = 11 / 16
 
 
 def tick(level: Level) -> None:
-    world, is_due = level.world, level.game.ticks % _TICKS_PER_ITEM == 0
+    """A hopper with nothing to do is looked at only every eighth tick, or when an item moves beside it."""
+    world, now = level.world, level.game.ticks
     for drop in drops_in(level):
-        if is_due or not drop.is_resting:
+        if now % _TICKS_PER_ITEM == 0 or not drop.is_resting:
             _swallow(level, drop)
-    for position, hopper in list(world.hoppers.items()) if is_due else ():
-        above = position.step(Face.UP)
-        if not (any(hopper.slots) or above in world.containers):
-            continue
-        if is_set(state := world.block_at(position), "enabled"):
-            _pass_one(level, position, facing(state))
-            _pass_one(level, above, Face.DOWN)
+    for position, hopper in list(world.hoppers.items()):
+        if hopper.idle_until <= now and hopper.cools_at <= now:
+            hopper.idle_until = now + _TICKS_PER_ITEM
+            _work(level, position, hopper)
 
 
-def eject(level: Level, position: BlockPos) -> None:
-    """A dispenser throws its item too, whatever it would do with it in the game."""
-    world = level.world
-    state = world.block_at(position)
-    if state.name not in ("dropper", "dispenser"):
+def tick_cart(cart: Vehicle) -> None:
+    level, cell = cart.level, cart.position.block
+    if cart.kind != "hopper_minecart" or cart.load.idle_until > level.game.ticks:
         return
-    way, slots = facing(state), world.slots(position)
-    filled = [(slot, stack) for slot, stack in enumerate(slots) if stack]
-    if state.name == "dropper" and position.step(way) in world.containers:
-        _pass_one(level, position, way)
-    elif filled:
-        slot, stack = level.game.random.choice(filled)
-        slots[slot] = shrunk(stack)
-        level.game.log.add("throw", position=position, block=state, reason=f"1 {stack.name}")
-        x, y, z = way.vector
-        start = position.centre.offset(x * 0.7, y * 0.7 - 0.125, z * 0.7)
-        level.add(Drop(level, start, stack.with_count(1), Vec3(x * 0.25, 0.2, z * 0.25), delay=0))
+    rail = level.world.block_at(cell)
+    if rail.name == "activator_rail" and is_set(rail, "powered"):
+        return
+    if hand_over(level, parts_at(level, cell.step(Face.UP)), [Part(cell, cart.kind, cart.load)], Face.DOWN):
+        return
+    cart.load.idle_until = level.game.ticks + _TICKS_PER_ITEM
+    for drop in drops_in(level):
+        if overlaps(drop.bounds, swept(grown(cart.bounds, 0.25, 0), 0, 1, 0)):
+            _take(level, cell, cart.load, drop)
+
+
+def hand_over(level: Level, givers: list[Part], takers: list[Part], way: Face) -> bool:
+    was_empty = [part.held for part in takers if not any(part.held.slots)]
+    if (moved := pass_one(level.world, givers, takers, way)) is None:
+        return False
+    if (taker := moved[1].held) in was_empty:
+        # It waits before it passes the item on, which gives a hopper under it the first turn.
+        taker.cools_at = level.game.ticks + _TICKS_PER_ITEM
+    for part in (*givers, *takers):
+        notice(level, part.cell)
+    return True
+
+
+def notice(level: Level, position: BlockPos) -> None:
+    """What this container holds has changed."""
+    for cell in (position, *map(position.step, FACES)):
+        if hopper := level.world.hoppers.get(cell):
+            hopper.idle_until = 0
+    level.signal(position)
+
+
+def _work(level: Level, position: BlockPos, hopper: Container) -> None:
+    above = parts_at(level, position.step(Face.UP))
+    if not (any(hopper.slots) or above) or not is_set(state := level.world.block_at(position), "enabled"):
+        return
+    own, way = [Part(position, "hopper", hopper)], facing(state)
+    pushed = hand_over(level, own, parts_at(level, position.step(way)), way)
+    if hand_over(level, above, own, Face.DOWN) or pushed:
+        hopper.cools_at = level.game.ticks + _TICKS_PER_ITEM
 
 
 def _swallow(level: Level, drop: Drop) -> None:
@@ -55,36 +78,20 @@ def _swallow(level: Level, drop: Drop) -> None:
         hopper = world.hoppers.get(position)
         if hopper is None or not overlaps(drop.bounds, (x, y + _BOWL, z, x + 1, y + 2, z + 1)):
             continue
-        if not is_set(world.block_at(position), "enabled") or world.has(
-            position.step(Face.UP), Trait.FULL_CUBE
+        is_covered = world.has(position.step(Face.UP), Trait.FULL_CUBE)
+        if (
+            is_set(world.block_at(position), "enabled")
+            and not is_covered
+            and _take(level, position, hopper, drop)
         ):
-            continue
-        left = insert(hopper.slots, range(len(hopper.slots)), drop.stack, world.stack_size(drop.stack))
-        name = drop.stack.name
-        if taken := drop.shrink_to(left):
-            level.game.log.add("hopper", position=position, reason=f"{taken} {name}")
-            level.signal(position)
-        if left is None:
             return
 
 
-def _pass_one(level: Level, source: BlockPos, way: Face) -> None:
-    world, target = level.world, source.step(way)
-    if source not in world.containers or target not in world.containers:
-        return
-    giving, taking = world.slots(source), world.slots(target)
-    for slot in _open_slots(world, source, way):
-        if (stack := giving[slot]) is None:
-            continue
-        order = _open_slots(world, target, way.opposite)
-        if insert(taking, order, stack.with_count(1), world.stack_size(stack)) is None:
-            giving[slot] = shrunk(stack)
-            level.signal(source)
-            level.signal(target)
-            return
-
-
-def _open_slots(world: World, position: BlockPos, side: Face) -> Sequence[int]:
-    if position in world.furnaces:
-        return [{Face.UP: 0, Face.DOWN: 2}.get(side, 1)]
-    return range(len(world.slots(position)))
+def _take(level: Level, position: BlockPos, hopper: Container, drop: Drop) -> bool:
+    """Whether it took all of it."""
+    left = insert(hopper.slots, range(len(hopper.slots)), drop.stack, level.world.stack_size(drop.stack))
+    name = drop.stack.name
+    if taken := drop.shrink_to(left):
+        level.game.log.add("hopper", position=position, reason=f"{taken} {name}")
+        notice(level, position)
+    return left is None

@@ -34,7 +34,7 @@ def emitted(world: World, position: BlockPos, towards: Face, *, wires: bool = Tr
     if kind in (*DIODES, Kind.OBSERVER):
         strength = world.output_of(position) if kind is Kind.COMPARATOR else 15
         return strength * (towards is facing(state).opposite), True
-    return 15 * (kind is Kind.PLATE), towards is Face.DOWN
+    return 15 * (kind is Kind.PLATE or state.name == "detector_rail"), towards is Face.DOWN
 
 
 def power_from(world: World, position: BlockPos, side: Face, *, wires: bool = True) -> int:

@@ -1,6 +1,6 @@
 """What redstone parts do with power. The order of updates within a tick is not the game's."""
 
-from hodman_features.practice.rules.blocks import breaking, hoppers, pistons
+from hodman_features.practice.rules.blocks import breaking, containers, dispensers, pistons
 from hodman_features.practice.rules.blocks.power import (
     DIODES,
     REDSTONE_TORCHES,
@@ -13,6 +13,7 @@ from hodman_features.practice.rules.blocks.power import (
     wire_sides,
 )
 from hodman_features.practice.rules.blocks.rails import ends_of, rail_near
+from hodman_features.practice.state.entities import Hanging
 from hodman_features.practice.state.kinds import Kind, facing, flag, is_set, kind_of, other_half
 from hodman_features.practice.state.level import Level
 from hodman_features.practice.state.world import World
@@ -43,22 +44,22 @@ def sense(level: Level, position: BlockPos, state: BlockState, changed: Face | N
         was_triggered = is_set(state, "triggered")
         level.set(position, state := _at_once(world, position, state))
         if is_set(state, "triggered") and not was_triggered:
-            level.schedule(position, 4, hoppers.eject)
-        stale = kind is Kind.COMPARATOR and _compared(world, position, state) != world.output_of(position)
-        if stale or (kind in _SLOW and _settled(world, position, state) != state):
+            level.schedule(position, 4, dispensers.fire)
+        stale = kind is Kind.COMPARATOR and _compared(level, position, state) != world.output_of(position)
+        if stale or (kind in _SLOW and _settled(level, position, state) != state):
             level.schedule(position, 1 if kind is Kind.PISTON else 2 * int(state.get("delay") or 1))
 
 
 def switch(level: Level, position: BlockPos, state: BlockState) -> None:
     """A part's delay has run out."""
     world, kind = level.world, kind_of(state.name)
-    wanted = _settled(world, position, state)
+    wanted = _settled(level, position, state)
     if kind is Kind.OBSERVER:
         wanted = state.with_properties(powered=flag(not is_set(state, "powered")))
     elif kind is Kind.REPEATER and not is_set(state, "powered") and not is_set(state, "locked"):
         # It passes on a pulse that has already ended.
         wanted = state.with_properties(powered="true")
-    elif kind is Kind.COMPARATOR and (output := _compared(world, position, state)) != world.output_of(
+    elif kind is Kind.COMPARATOR and (output := _compared(level, position, state)) != world.output_of(
         position
     ):
         world.comparator_outputs[position] = output
@@ -92,8 +93,8 @@ def _at_once(world: World, position: BlockPos, state: BlockState) -> BlockState:
     return state
 
 
-def _settled(world: World, position: BlockPos, state: BlockState) -> BlockState:
-    kind = kind_of(state.name)
+def _settled(level: Level, position: BlockPos, state: BlockState) -> BlockState:
+    world, kind = level.world, kind_of(state.name)
     if state.name in REDSTONE_TORCHES:
         return state.with_properties(lit=flag(not power_from(world, position, torch_base(state))))
     if kind is Kind.LAMP:
@@ -104,7 +105,7 @@ def _settled(world: World, position: BlockPos, state: BlockState) -> BlockState:
         above = is_powered(world, position.step(Face.UP), but=Face.DOWN)
         return state.with_properties(extended=flag(powered or above))
     if kind is Kind.COMPARATOR:
-        return state.with_properties(powered=flag(_compared(world, position, state)))
+        return state.with_properties(powered=flag(_compared(level, position, state)))
     if kind is Kind.REPEATER and not is_set(state, "locked"):
         return state.with_properties(powered=flag(_rear_input(world, position, state)))
     return state
@@ -123,28 +124,40 @@ def _side_input(world: World, position: BlockPos, state: BlockState, kinds: tupl
     return max((emitted(world, position.step(side), side.opposite)[0] for side in heard), default=0)
 
 
-def _compared(world: World, position: BlockPos, state: BlockState) -> int:
-    behind = position.step(facing(state))
-    rear = _fullness(world, behind)
+def _compared(level: Level, position: BlockPos, state: BlockState) -> int:
+    world, behind = level.world, position.step(facing(state))
+    rear = _fullness(level, behind)
     if rear is None:
         rear = _rear_input(world, position, state)
-        beyond = (
-            _fullness(world, behind.step(facing(state))) if rear < 15 and conducts(world, behind) else None
-        )
-        rear = rear if beyond is None else beyond
+        if rear < 15 and conducts(world, behind):
+            far = behind.step(facing(state))
+            readings = _fullness(level, far), _framed(level, far, facing(state))
+            rear = max((each for each in readings if each is not None), default=rear)
     side = _side_input(world, position, state, (*DIODES, Kind.WIRE, Kind.OBSERVER, Kind.PLAIN))
     if side > rear:
         return 0
     return rear - side if state["mode"] == "subtract" else rear
 
 
-def _fullness(world: World, position: BlockPos) -> int | None:
+def _framed(level: Level, cell: BlockPos, way: Face) -> int | None:
+    frames = (each for each in level.ticking if isinstance(each, Hanging) and each.kind.endswith("frame"))
+    frame = next((each for each in frames if each.position.block == cell and each.facing is way), None)
+    return frame and (frame.turn + 1 if frame.item else 0)
+
+
+def _fullness(level: Level, position: BlockPos) -> int | None:
     """What a comparator reads from this block, if it can read it."""
-    state = world.block_at(position)
+    world, state = level.world, level.world.block_at(position)
     kind = kind_of(state.name)
-    if container := world.containers.get(position):
-        share = sum(stack.count / world.stack_size(stack) for stack in filter(None, container.slots))
-        return int(1 + 14 * share / len(container.slots)) if share else 0
+    is_detector = state.name == "detector_rail"
+    if (
+        parts := containers.carts_in(level, position)
+        if is_detector
+        else containers.blocks_at(world, position)
+    ):
+        return containers.fullness(world, parts)
+    if is_detector:
+        return 0
     if kind is Kind.CAULDRON or state.name == "composter":
         return int(state.get("level") or 3 * (state.name == "lava_cauldron"))
     if kind is Kind.CAKE:

@@ -1,6 +1,6 @@
 """What a block does at once when something beside it changes."""
 
-from hodman_features.practice.rules.blocks import breaking, fire, fluids, redstone, sponges, ticks
+from hodman_features.practice.rules.blocks import breaking, fire, fluids, portals, redstone, sponges, ticks
 from hodman_features.practice.rules.blocks.neighbours import DELAYED, after_change
 from hodman_features.practice.state.kinds import Kind, kind_of
 from hodman_features.practice.state.level import Level
@@ -30,6 +30,8 @@ def react(level: Level, position: BlockPos, towards: Face | None) -> None:
         level.schedule(position, 60 + level.game.random.randrange(40))
     elif state.name == "fire" and level.game.rules.random_tick_speed:
         fire.keep_burning(level, position)
+    elif state.name == "nether_portal" and towards is not None:
+        portals.check(level, position, state, towards)
     elif state.name == "sponge":
         sponges.soak(level, position)
     elif state.name == "wet_sponge" and world.dimension.evaporates_water:

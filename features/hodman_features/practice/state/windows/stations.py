@@ -130,6 +130,24 @@ class Furnace(Window):
         return [[FUEL] if burn_ticks(registry, stack) else self.across(index)]
 
 
+class Crafter(Window):
+    """It crafts nothing."""
+
+    def __init__(self, player: Viewer, position: BlockPos) -> None:
+        self._disabled = player.world.containers[position].disabled
+        super().__init__(player, "crafter_3x3", [player.world.slots(position)], [position])
+
+    def room(self, index: int, stack: ItemStack) -> int:
+        return 0 if index in self._disabled else super().room(index, stack)
+
+    def properties(self) -> Sequence[int]:
+        return [int(index in self._disabled) for index in range(self.size)]
+
+    def toggle(self, index: int, enabled: bool) -> None:
+        if 0 <= index < self.size and self[index] is None:
+            (self._disabled.discard if enabled else self._disabled.add)(index)
+
+
 class Idle(Window):
     """An anvil, loom or the like: it opens, as on a real server, but does no work."""
 

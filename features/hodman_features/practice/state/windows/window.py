@@ -41,6 +41,8 @@ class Window:
         self.window_id = 0
         self.state_id = 0
         self.blocks = {position: player.world.block_at(position).name for position in blocks}
+        # Where a comparator may be reading what it holds.
+        self.read_at = list(blocks)
         self.cells = [(slots, index) for slots in own for index in range(len(slots))]
         self.size = len(self.cells)
         self.cells += [(player.inventory, index) for index in (*MAIN, *HOTBAR)]
