@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -52,6 +53,20 @@ class Lease:
         self._me = me
         self._reset_body = reset_body
         self._waiting: list[Claim] = []
+        self._asked_at = -math.inf
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether a reflex that gives notice is waiting for the body."""
+        return self._runtime.tick - self._asked_at <= 1
+
+    @property
+    def has_a_command_waiting(self) -> bool:
+        return any(each.priority is Priority.COMMAND for each in self._waiting)
+
+    def ask(self) -> None:
+        """It holds for a tick."""
+        self._asked_at = self._runtime.tick
 
     @property
     def doing(self) -> str:

@@ -248,10 +248,10 @@ class Legs:
             self._set_flying(False)
         motion = self._motion_now()
         wish = Wish(self._queued_keys.pop()) if self._queued_keys else self._steer(motion, stats)
-        if me.eating:
+        if me.is_using_item:
             wish = Wish(wish.keys._replace(x=0.0, z=0.0))
         stride.take(self._view, motion, stats, wish)
-        is_busy = self.journey or self._jumping or self._queued_keys or me.eating or wish.is_exact
+        is_busy = self.journey or self._jumping or self._queued_keys or me.is_using_item or wish.is_exact
         is_still = stride.motion == motion and not (is_busy or stride.keys.x or stride.keys.z)
         self._at_rest_with = facts if is_still else None
 

@@ -81,6 +81,13 @@ class BuildSettings(Struct):
     )
 
 
+class SurvivalSettings(Struct):
+    defend: Annotated[
+        bool,
+        _about("Wear armour, fight, take shelter and light the site. Off, it only flees.", everyday=True),
+    ] = True
+
+
 class SchematicSettings(Struct):
     folders: Annotated[
         tuple[str, ...], _about("Where to look for schematics, in place of the game's folder.")
@@ -139,6 +146,7 @@ class Settings(Struct):
     account: AccountSettings = field(default_factory=AccountSettings)
     chat: ChatSettings = field(default_factory=ChatSettings)
     build: BuildSettings = field(default_factory=BuildSettings)
+    survival: SurvivalSettings = field(default_factory=SurvivalSettings)
     schematics: SchematicSettings = field(default_factory=SchematicSettings)
     multiblocks: MultiblockSettings = field(default_factory=MultiblockSettings)
     effects: EffectSettings = field(default_factory=EffectSettings)

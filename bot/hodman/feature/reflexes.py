@@ -21,13 +21,19 @@ _MARK = "_hodman_reflex"
 _REST_SECONDS = 10.0
 
 
-def reflex(*, urgency: int, when: Callable[[Any], object]) -> Callable[[_Function], _Function]:
-    """Have `await method(body)` called while `when(feature)` holds. It interrupts a less urgent reflex."""
+def reflex(
+    *, urgency: int, when: Callable[[Any], object], notice: float = 0
+) -> Callable[[_Function], _Function]:
+    """Have `await method(body)` called while `when(feature)` holds. It interrupts a less urgent reflex.
+
+    One that gives `notice` waits for commands and other reflexes, and up to so many seconds for a job to
+    come to a halt.
+    """
     if not isinstance(urgency, int) or not callable(when) or inspect.iscoroutinefunction(when):
         raise TypeError("@reflex takes a whole number and a plain function: @reflex(urgency=50, when=test)")
 
     def mark(function: _Function) -> _Function:
-        setattr(function, _MARK, (urgency, when))
+        setattr(function, _MARK, (urgency, when, notice))
         return function
 
     return mark
@@ -39,7 +45,9 @@ class _Reflex:
     task: Callable[[Body], Awaitable[object]]
     urgency: int
     when: Callable[[Feature], object]
+    notice: float
     rests_until: float = 0.0
+    due_since: float | None = None
 
 
 class Reflexes:
@@ -60,12 +68,26 @@ class Reflexes:
         if each.feature.scope.closed or self._runtime.now < each.rests_until:
             return False
         try:
-            return each.feature.bot.lease.is_open_to(Priority.REFLEX, each.urgency) and bool(
+            is_due = each.feature.bot.lease.is_open_to(Priority.REFLEX, each.urgency) and bool(
                 each.when(each.feature)
             )
         except Exception as error:
             self._rest(each, error)
             return False
+        if not is_due:
+            each.due_since = None
+        return is_due and (not each.notice or self._has_given_notice(each))
+
+    def _has_given_notice(self, each: _Reflex) -> bool:
+        lease, now = each.feature.bot.lease, self._runtime.now
+        if lease.holder is None:
+            return True
+        if lease.holder.priority is not Priority.JOB:
+            each.due_since = None
+            return False
+        lease.ask()
+        each.due_since = now if each.due_since is None else each.due_since
+        return lease.holder.status.wait is not None or now - each.due_since >= each.notice
 
     async def _run(self, each: _Reflex) -> None:
         bot = each.feature.bot

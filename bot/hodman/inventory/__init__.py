@@ -17,6 +17,7 @@ from hodman.inventory.goods import (
 )
 from hodman.inventory.mirror import ARMOUR, CARRIED, GRID, HOTBAR, MAIN, OFF_HAND, Inventory, Window
 from hodman.inventory.tools import best_tool, gets_drop, is_nearly_broken, tool_lacking, uses_left
+from hodman.inventory.weapons import PIECES, armour_points, best_weapon, blow_of, charge_ticks
 
 __all__ = [
     "ARMOUR",
@@ -25,6 +26,7 @@ __all__ = [
     "HOTBAR",
     "MAIN",
     "OFF_HAND",
+    "PIECES",
     "Click",
     "Draft",
     "Find",
@@ -32,8 +34,12 @@ __all__ = [
     "Proof",
     "Slots",
     "Window",
+    "armour_points",
     "best_tool",
+    "best_weapon",
+    "blow_of",
     "boxed",
+    "charge_ticks",
     "gets_drop",
     "is_box",
     "is_nearly_broken",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from hodman.body.lease import Claim
 from hodman.body.legs import Legs
 from hodman.body.orders import Order
 from hodman.body.parts import Parts
-from hodman.body.status import Status, Step, Wait, listed
+from hodman.body.status import BodyTaken, Status, Step, Wait, listed
 from hodman.body.windows import Windows
 from hodman.runtime import Scope
 from hodman.tasks.collect import collect
@@ -88,6 +89,16 @@ class Body:
     def waiting(self, why: Wait) -> AbstractContextManager[Wait]:
         """Say what the `with` block waits for."""
         return listed(self._claim.status.waits, why)
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Whether a reflex has given notice. Get to where the legs can find their way, and `make_way`."""
+        return self.bot.lease.is_asked_for
+
+    async def make_way(self) -> None:
+        """Let that reflex have the body. It returns only if the reflex no longer wants it."""
+        with self.waiting(BodyTaken("I have to look after myself")):
+            await self.bot.runtime.until(lambda: not self.is_asked_for, math.inf)
 
     # What follows serves the built-in features, and is not part of the promised API.
 

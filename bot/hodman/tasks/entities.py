@@ -15,12 +15,13 @@ from hodman.paths import AnyOf, hover_point
 from hodman.physics import bounds_at, is_free
 from hodman.placement import is_in_sight
 from hodman.runtime import Fiber, Scope
-from hodman.world import Entity, World
+from hodman.world import Entity, Me, World
 from hodman.world.entities import STANDING_EYE_HEIGHT
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box, Look, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Attack, Swing, UseEntity
+from hodman_protocol.registry import HOSTILE
 
 # No client can aim at these, and a server kicks for an attack on some of them.
 _INTANGIBLE = ("item", "experience_orb", "arrow", "trident", "_display", "marker", "area_effect_cloud")
@@ -31,6 +32,8 @@ _CHASE_SECONDS, _SECONDS_A_BLOCK = 20.0, 1.0
 # The legs stop near the middle of a cell, and the target moves on.
 _REACH_MARGIN, _STRAYED = 0.5, 1.5
 _STANCES = 24
+# A line through less of a box than this may miss it on the server.
+_GRAZE = 0.05
 # The server may hear of the last swing a little later than of this blow.
 _SPARE_TICKS = 2
 
@@ -42,17 +45,64 @@ async def attack(parts: Parts, target: Entity) -> None:
     if target.kind in _EXPLOSIVE:
         raise UsageError(f"I won't attack that {target.kind}: it would explode.")
 
-    def is_charged() -> bool:
-        may_sweep = not _has_bystanders(context.world, target)
-        parts.items.hold_tool(best_weapon(context.world.registry, context.inventory.own, may_sweep=may_sweep))
-        ticks = charge_ticks(context.inventory.held) * max(1, 20 / me.server_tick_rate)
-        return context.runtime.tick >= context.arm_moved_at + ticks + _SPARE_TICKS
-
-    await _close_in(parts, target, is_charged)
-    # A swing that came first would spend the charge.
-    context.send(Attack(target.id, me.sneaking))
-    context.send(Swing())
+    await _close_in(parts, target, lambda: _is_charged(parts, target))
+    _strike(parts, target)
     await context.runtime.ticks(_SPARE_TICKS)
+
+
+def try_a_blow(parts: Parts, target: Entity, *, turning: bool = True) -> bool:
+    """One tick of a fight: hold the weapon, face the target, and strike if a charged blow would land.
+
+    It strikes at the very end of its reach, and never through somebody else.
+    """
+    world, me = parts.context.world, parts.context.me
+    is_ready, entry = _is_charged(parts, target), _entry(me, target)
+    if is_ready and entry < _reach_of(me):
+        point = me.eye.offset(*(part * entry for part in me.look.direction))
+        others = (each for each in world.entities.values() if not each.kind.endswith(_INTANGIBLE))
+        if is_in_sight(world, me.eye, point) and all(_entry(me, each) >= entry for each in others):
+            _strike(parts, target)
+            return True
+    if turning:
+        point = _point_in_sight(world, me.eye, target, math.inf) or target.position.offset(
+            0, target.height / 2, 0
+        )
+        me.turn(Look.towards(me.eye, point))
+    return False
+
+
+def is_in_reach(me: Me, target: Entity) -> bool:
+    """With a little to spare, so that it stays there while the head turns."""
+    box = target.box
+    nearest = [min(max(at, box[axis]), box[axis + 3]) for axis, at in enumerate(me.eye)]
+    return math.dist(me.eye, nearest) < _reach_of(me) - _REACH_MARGIN
+
+
+def _reach_of(me: Me) -> float:
+    return me.attribute("entity_interaction_range", 5.0 if me.is_creative else 3.0)
+
+
+def _entry(me: Me, entity: Entity) -> float:
+    """How far along the line of sight its box begins."""
+    box, near, far = entity.box, 0.0, math.inf
+    for axis, (at, part) in enumerate(zip(me.eye, me.look.direction, strict=True)):
+        first, last = sorted((box[side] - at) / (part or 1e-12) for side in (axis, axis + 3))
+        near, far = max(near, first), min(far, last)
+    return near if near < far - _GRAZE else math.inf
+
+
+def _is_charged(parts: Parts, target: Entity) -> bool:
+    context = parts.context
+    may_sweep = not _has_bystanders(context.world, target)
+    parts.items.hold_tool(best_weapon(context.world.registry, context.inventory.own, may_sweep=may_sweep))
+    ticks = charge_ticks(context.inventory.held) * max(1, 20 / context.me.server_tick_rate)
+    return context.runtime.tick >= context.arm_moved_at + ticks + _SPARE_TICKS
+
+
+def _strike(parts: Parts, target: Entity) -> None:
+    # A swing that came first would spend the charge.
+    parts.context.send(Attack(target.id, parts.context.me.sneaking))
+    parts.context.send(Swing())
 
 
 async def use_entity(parts: Parts, target: Entity, holding: str | None) -> None:
@@ -83,7 +133,7 @@ async def use_entity(parts: Parts, target: Entity, holding: str | None) -> None:
 async def _close_in(parts: Parts, target: Entity, get_ready: Callable[[], bool]) -> Vec3:
     """Gives the point of it under the crosshair, once the server knows that look and the hand is ready."""
     world, me, runtime = parts.context.world, parts.context.me, parts.context.runtime
-    reach = me.attribute("entity_interaction_range", 5.0 if me.is_creative else 3.0)
+    reach = _reach_of(me)
     deadline = runtime.now + _CHASE_SECONDS + _SECONDS_A_BLOCK * me.position.distance_to(target.position)
     scope, heading_for = Scope(), target.position
     walk: Fiber[None] | None = None
@@ -161,6 +211,11 @@ def _has_bystanders(world: World, target: Entity) -> bool:
     return any(
         other.position.distance_to(target.position) < 1.5 + (target.width + other.width) / 2
         for other in world.entities.values()
-        if other is not target and (other.kind != target.kind or other.kind == "player")
+        if other is not target and not _may_be_swept(other, target)
         if not other.kind.endswith(_INTANGIBLE)
     )
+
+
+def _may_be_swept(other: Entity, target: Entity) -> bool:
+    is_fair_game = other.kind in HOSTILE or other.is_aggressive or other.kind == target.kind != "player"
+    return is_fair_game and not other.is_named

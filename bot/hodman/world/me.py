@@ -48,7 +48,7 @@ class Me:
     is_burning: bool = False
     is_asleep: bool = False
     # A meal or a raised shield slows a client, so the legs press no key meanwhile.
-    eating: bool = False
+    is_using_item: bool = False
     # Someone at the proxy moves and acts for this player, so the body sends nothing.
     driven: bool = False
 

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
-from hodman import BlockPos, Body, Bot, Box, Caller, CommandError, Feature, Priority, Role, command
+from hodman import BlockPos, Body, Bot, Box, Caller, CommandError, Feature, Priority, Role, command, reflex
 from hodman.inventory import item_named, usable
 from hodman.storage import Database, Store
 from hodman.tasks import halves, is_storage
 from hodman_features.supplies.availability import Material
 from hodman_features.supplies.chores import Chores
+from hodman_features.supplies.gear import Gear
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.offers import Source
 from hodman_features.supplies.stock import Container, Stock, is_linkable
@@ -31,12 +32,18 @@ class Supplies(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
         self.stores = Stores(bot, self.store)
+        self._gear = Gear(self.stores)
 
     def start(self) -> None:
         bot = self.bot
         bot.context.drops.keep_in(Store(bot.database, f"drops of {bot.me.name}", bot.server_key))
         bot.context.drops.may_give = bot.chat.roster.lists
         self.spawn(Chores(self.stores).run())
+
+    @reflex(urgency=40, when=lambda self: self._gear.is_due(), notice=60)
+    async def arm_myself(self, body: Body) -> None:
+        with body.step("putting my armour on"):
+            await self._gear.put_on(body)
 
     @property
     def linked_cells(self) -> frozenset[BlockPos]:

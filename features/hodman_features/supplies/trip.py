@@ -30,10 +30,19 @@ class Trip:
         self, stores: Stores, room: Storeroom, is_off_limits: Callable[[BlockPos], bool] = lambda _: False
     ) -> None:
         self.room = room
-        self.kept: Counter[str] = Counter()
+        self._kept: Counter[str] = Counter()
         self.boxes = ShulkerBoxes(room, stores.notes, is_off_limits)
         self._stores, self._bot = stores, stores.bot
         self._registry = stores.bot.world.registry
+
+    @property
+    def kept(self) -> Counter[str]:
+        weapon = self._stores.weapon
+        return self._kept | Counter([weapon] if weapon and self._bot.inventory.count(weapon) else [])
+
+    @kept.setter
+    def kept(self, items: Counter[str]) -> None:
+        self._kept = items
 
     @property
     def spare_slots(self) -> int:

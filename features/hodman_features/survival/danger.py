@@ -5,23 +5,15 @@ from __future__ import annotations
 from hodman import Box, Vec3
 from hodman.paths import Outside
 from hodman.world import World
+from hodman_protocol.registry import MONSTERS
 
-_HOSTILE = frozenset(
-    {
-        *("zombie", "husk", "drowned", "zombie_villager", "zombified_piglin", "zoglin", "hoglin"),
-        *("skeleton", "stray", "bogged", "parched", "wither_skeleton", "wither", "creeper", "witch"),
-        *("spider", "cave_spider", "silverfish", "endermite", "enderman", "slime", "magma_cube", "phantom"),
-        *("pillager", "vindicator", "evoker", "vex", "ravager", "piglin", "piglin_brute"),
-        *("blaze", "ghast", "breeze", "guardian", "elder_guardian", "shulker", "warden", "creaking"),
-    }
-)
 # As far as a skeleton shoots.
 _THREAT_RANGE = 16
 _FROM_A_MOB, _FROM_A_PLACE = 18, 5
 
 
 def nearest_threat(world: World, here: Vec3) -> Vec3 | None:
-    mobs = (entity.position for entity in world.entities.values() if entity.kind in _HOSTILE)
+    mobs = (entity.position for entity in world.entities.values() if entity.kind in MONSTERS)
     return min(
         (mob for mob in mobs if mob.distance_to(here) <= _THREAT_RANGE), key=here.distance_to, default=None
     )

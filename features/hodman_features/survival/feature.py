@@ -12,7 +12,6 @@ from hodman import (
     Body,
     Bot,
     Died,
-    Feature,
     HodmanError,
     Hurt,
     NoPath,
@@ -27,8 +26,10 @@ from hodman.paths import Inside
 from hodman.runtime import Phase
 from hodman.storage import stored
 from hodman.world import Entity
+from hodman_features.survival.beds import Beds
 from hodman_features.survival.danger import nearest_threat, safety
-from hodman_features.survival.food import FULL, HUNGRY, STARVING, best_food, eat
+from hodman_features.survival.defence import Defence
+from hodman_features.survival.food import FULL, HUNGRY, STARVING, best_food, eat_up_to
 from hodman_features.survival.graves import is_flung_from, surroundings
 from hodman_features.survival.swimming import come_up, is_short_of_air, keep_ashore
 from hodman_protocol.wording import counted
@@ -64,7 +65,7 @@ class _Grave(NamedTuple):
     armour: Sequence[tuple[int, str]] = ()
 
 
-class Survival(Feature):
+class Survival(Defence, Beds):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
         self._deaths: deque[float] = deque(maxlen=MOST_DEATHS)
@@ -80,6 +81,8 @@ class Survival(Feature):
         self._graves = stored(self.store, _GRAVES, list[_Grave], list[_Grave]())
 
     def start(self) -> None:
+        Defence.start(self)
+        Beds.start(self)
         claims = self.bot.context.drops.claims
         claims.append(self._is_from_a_death)
         self.scope.on_close(lambda: claims.remove(self._is_from_a_death))
@@ -101,7 +104,7 @@ class Survival(Feature):
     async def recover(self, body: Body) -> None:
         with body.step("collecting my items after a death"):
             while self._graves:
-                self._tell_owners(await self._collect(body, self._graves[0]))
+                self.tell_owners(await self._collect(body, self._graves[0]))
                 self.store[_GRAVES] = self._graves = self._graves[1:]
 
     @reflex(urgency=80, when=lambda self: self.bot.runtime.now - self._endangered_at < _DANGER_SECONDS)
@@ -117,7 +120,7 @@ class Survival(Feature):
     async def have_a_meal(self, body: Body) -> None:
         with body.step("eating"):
             await body.legs.land()
-            if not await self._eat_fill(body):
+            if not await eat_up_to(body, _HEALS_FROM):
                 self._next_meal_at = self.bot.runtime.now + _REFUSED_MEAL_SECONDS
 
     @on(Hurt)
@@ -144,11 +147,11 @@ class Survival(Feature):
             why = f"I am logging off after three deaths in ten minutes, the last at {place}{cause}."
             await self._log_off(why)
         else:
-            self._tell_owners(f"Died at {place}{cause}.")
+            self.tell_owners(f"Died at {place}{cause}.")
 
     async def _log_off(self, why: str) -> None:
         bot, self._is_logging_off = self.bot, True
-        self._tell_owners(f"Stopped: {why}")
+        self.tell_owners(f"Stopped: {why}")
         # The dead cannot whisper.
         await bot.runtime.until(
             lambda: bot.me.in_world and not bot.chat.outbox.queued_replies, _GOODBYE_SECONDS
@@ -179,8 +182,10 @@ class Survival(Feature):
         )
 
     def _can_be_left_behind(self) -> bool:
-        """No distance helps against a fall that is over, hunger or poison."""
+        """No distance helps against a fall, burning, hunger or poison, and `defend` sees to a foe."""
         me = self.bot.me
+        if self.lookout.has_hurt_me(within=1.0) or self.lookout.foes() or me.is_burning:
+            return False
         if nearest_threat(self.bot.world, me.position):
             return True
         has_fallen = self.bot.runtime.now - self._fell_at < 1.5
@@ -189,7 +194,7 @@ class Survival(Feature):
     async def _rest(self, body: Body) -> None:
         bot, health = self.bot, self.bot.me.health
         if health < _WEAK and not nearest_threat(bot.world, bot.me.position):
-            await self._eat_fill(body)
+            await eat_up_to(body, _HEALS_FROM)
             await bot.runtime.until(lambda: not health <= bot.me.health < _WEAK, _REST_SECONDS)
 
     def _is_meal_time(self) -> bool:
@@ -199,12 +204,6 @@ class Survival(Feature):
         limit = STARVING if can_wait else _HEALS_FROM - 1 if me.health < FULL else HUNGRY
         is_hungry = not me.is_creative and me.food <= limit
         return is_hungry and self.bot.runtime.now >= self._next_meal_at and self._food() is not None
-
-    async def _eat_fill(self, body: Body) -> bool:
-        while self.bot.me.food < _HEALS_FROM and (food := self._food()):
-            if not await eat(self.bot, body, food):
-                return False
-        return True
 
     def _food(self) -> str | None:
         return best_food(self.bot.world.registry, self.bot.inventory.plain_counts())
@@ -249,11 +248,6 @@ class Survival(Feature):
             self.store, _SCATTERED, list[tuple[str, tuple[float, float, float], float]], list[Any]()
         )
         return [place for place in places if now - place[2] < DEATHS_SECONDS]
-
-    def _tell_owners(self, text: str) -> None:
-        self.log.warning("%s", text)
-        for owner in self.bot.settings.chat.owners:
-            self.bot.chat.notify(owner, text)
 
 
 async def _put_on(body: Body, armour: Sequence[tuple[int, str]]) -> None:

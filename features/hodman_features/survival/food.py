@@ -37,18 +37,29 @@ def best_food(registry: Registry, items: Iterable[str]) -> str | None:
     return max(sorted(worth), key=worth.__getitem__, default=None)
 
 
-async def eat(bot: Bot, body: Body, food: str) -> bool:
-    """False if the server did not let it."""
+async def eat_up_to(body: Body, fill: int, *, most: int = FULL) -> bool:
+    """In at `most` so many meals. False if the server did not let it."""
+    bot = body.bot
+    for _ in range(most):
+        food = best_food(bot.world.registry, bot.inventory.plain_counts()) if bot.me.food < fill else None
+        if food is None:
+            break
+        if not await _eat(bot, body, food):
+            return False
+    return True
+
+
+async def _eat(bot: Bot, body: Body, food: str) -> bool:
     context, before = bot.context, bot.me.food
     if not body.items.hold_carried(ItemStack(food)):
         return False
     await body.windows.settle()
-    bot.me.eating = True
+    bot.me.is_using_item = True
     context.send(UseItem(context.next_sequence(), bot.me.look))
     try:
         has_eaten = await bot.runtime.until(lambda: bot.me.food > before, _MEAL_SECONDS)
     finally:
-        bot.me.eating = False
+        bot.me.is_using_item = False
         if bot.me.food <= before and bot.me.in_world:
             context.send(PlayerAction(Action.RELEASE_ITEM))
     await bot.runtime.ticks(2)

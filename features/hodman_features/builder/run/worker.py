@@ -90,6 +90,11 @@ class Worker:
             has_cells = self._build_order.remaining and not chains_only
             if not (self.prerequisites.active or self._under_way or has_cells):
                 break
+            if self.body.is_asked_for:
+                await self.rest()
+                await self.access.step_out()
+                await self.body.make_way()
+                continue
             if self.place.supply.needs_trip(self.place):
                 await steering.restock(None)
                 continue

@@ -18,6 +18,8 @@ _WEAPONS = {
     for shape, damages, speeds in (
         ("sword", (4, 4, 5, 5, 6, 7, 8), (1.6,) * 7),
         ("axe", (7, 7, 9, 9, 9, 9, 10), (0.8, 1, 0.8, 0.8, 0.9, 1, 1)),
+        ("pickaxe", (2, 2, 3, 3, 4, 5, 6), (1.2,) * 7),
+        ("shovel", (2.5, 2.5, 3.5, 3.5, 4.5, 5.5, 6.5), (1,) * 7),
     )
     for material, *figures in zip(_MATERIALS, damages, speeds, strict=True)
 }

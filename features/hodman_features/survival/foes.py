@@ -1,0 +1,147 @@
+"""Which monsters are after the bot, and whether it can beat them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hodman import Bot, Entity
+from hodman.inventory import ARMOUR, armour_points, best_weapon, blow_of, charge_ticks
+from hodman_features.survival.shield import has_shield
+from hodman_protocol.messages import EntityHurt
+from hodman_protocol.registry import HOSTILE, MONSTERS
+
+
+class _Figures(NamedTuple):
+    health: float = 20
+    # Half-hearts a second, on Normal.
+    harm: float = 3
+    # The share of its blows that land while it is being knocked back.
+    lands: float = 0.3
+
+
+_ARCHER = _Figures(20, 1.4, 1)
+_ARCHERS = {
+    **dict.fromkeys(("skeleton", "stray", "bogged", "parched", "pillager"), _ARCHER),
+    "witch": _Figures(26, 2, 1),
+    "blaze": _Figures(20, 3, 1),
+}
+_FIGURES = {
+    **_ARCHERS,
+    **dict.fromkeys(("spider", "cave_spider"), _Figures(16, 2, 0.5)),
+    **dict.fromkeys(("silverfish", "endermite"), _Figures(8, 2, 0.5)),
+    **dict.fromkeys(("wither_skeleton", "piglin"), _Figures(20, 8, 0.4)),
+    **dict.fromkeys(("hoglin", "zoglin", "enderman"), _Figures(40, 7, 0.6)),
+    "vindicator": _Figures(24, 13, 0.5),
+    "creeper": _Figures(20, 0.5, 1),
+    "phantom": _Figures(20, 0.3, 1),
+}
+# These are too strong, cannot be got at, or call their kin.
+_NEVER_FOUGHT = frozenset(
+    {
+        *("warden", "wither", "ravager", "creaking", "piglin_brute", "evoker", "zombified_piglin"),
+        *("ghast", "guardian", "elder_guardian", "shulker", "breeze", "piglin"),
+    }
+)
+# The server does not say when these attack.
+_SILENT = frozenset({"phantom", "slime", "magma_cube", "vex", "warden"})
+_ARROW_RANGE, _CREEPER_RANGE, _MELEE_RANGE, _AT_HAND = 18.0, 11.0, 6.5, 4.0
+# A foe that has been taken on counts from this much further off.
+_ENGAGED = 3.0
+_GRUDGE_SECONDS, _IGNORED_SECONDS = 8.0, 20.0
+# How far it looks ahead in a fight, and the health that it means to keep to get away with.
+_FORESIGHT_SECONDS, _RESERVE = 6.0, 6.0
+_LANDS_IN_A_CROWD, _PAST_A_SHIELD = 0.55, 0.4
+
+
+class Lookout:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        # By entity id.
+        self._hurt_at: dict[int, float] = {}
+        self._ignored_until: dict[int, float] = {}
+
+    def note_hurt(self, hurt: EntityHurt) -> None:
+        bot, now = self._bot, self._bot.runtime.now
+        attacker = bot.world.entities.get(-1 if hurt.attacker_id is None else hurt.attacker_id)
+        if hurt.entity_id == bot.me.entity_id and attacker and attacker.kind in MONSTERS:
+            self._hurt_at = {id: at for id, at in self._hurt_at.items() if now - at < _GRUDGE_SECONDS}
+            self._hurt_at[attacker.id] = now
+            self._ignored_until.pop(attacker.id, None)
+
+    def has_hurt_me(self, mob: Entity | None = None, within: float = _GRUDGE_SECONDS) -> bool:
+        """That monster, or any."""
+        times = self._hurt_at.values() if mob is None else [self._hurt_at.get(mob.id, -math.inf)]
+        return any(self._bot.runtime.now - at < within for at in times)
+
+    def ignore(self, mob: Entity) -> None:
+        """Neither can get at the other. It counts again when it hurts the bot, or comes within reach."""
+        now = self._bot.runtime.now
+        self._ignored_until = {id: until for id, until in self._ignored_until.items() if until > now}
+        self._ignored_until[mob.id] = now + _IGNORED_SECONDS
+
+    def hunters(self) -> list[Entity]:
+        """Every monster that is going for somebody, nearest first."""
+        me = self._bot.me
+        if me.may_fly or me.driven:
+            return []
+        found = [
+            mob
+            for mob in self._bot.world.entities.values()
+            if mob.is_aggressive or mob.kind in _SILENT or (mob.id in self._hurt_at and self.has_hurt_me(mob))
+        ]
+        return sorted(found, key=self.distance_to)
+
+    def foes(self, *, is_engaged: bool = False) -> list[Entity]:
+        """Those of the hunters that are near enough to matter."""
+        return [mob for mob in self.hunters() if self._matters(mob, _ENGAGED * is_engaged)]
+
+    def distance_to(self, mob: Entity) -> float:
+        return mob.position.distance_to(self._bot.me.position)
+
+    def shoots(self, mob: Entity) -> bool:
+        """As a drowned with a trident does, which nothing else tells from the rest."""
+        is_thrower = mob.kind == "drowned" and self.distance_to(mob) > _AT_HAND and self.has_hurt_me(mob)
+        return mob.kind in _ARCHERS or is_thrower
+
+    def _matters(self, mob: Entity, margin: float) -> bool:
+        distance, height = self.distance_to(mob), abs(mob.position.y - self._bot.me.position.y)
+        if self._ignored_until.get(mob.id, 0) > self._bot.runtime.now:
+            return distance < (_AT_HAND if mob.kind == "creeper" else 2.5)
+        if self.shoots(mob):
+            return distance < _ARROW_RANGE + margin
+        if height >= 3 + margin and mob.kind != "phantom":
+            return distance < _AT_HAND
+        return distance < (_CREEPER_RANGE if mob.kind == "creeper" else _MELEE_RANGE) + margin
+
+
+def may_hit(mob: Entity) -> bool:
+    return mob.kind in MONSTERS and mob.kind not in _NEVER_FOUGHT and not mob.is_named
+
+
+def hostiles_near(bot: Bot, within: float) -> list[Entity]:
+    """Whether or not they have noticed the bot."""
+    mobs = (mob for mob in bot.world.entities.values() if mob.kind in HOSTILE or mob.is_aggressive)
+    return [mob for mob in mobs if mob.position.distance_to(bot.me.position) < within]
+
+
+def can_beat(bot: Bot, foes: Sequence[Entity]) -> bool:
+    """Whether it could stand the next few seconds of fighting them in this order."""
+    if not all(map(may_hit, foes)):
+        return False
+    weapon = best_weapon(bot.world.registry, bot.inventory.own, may_sweep=True)
+    points = sum(armour_points(bot.inventory.slots[slot]) for slot in ARMOUR)
+    seconds = harm = 0.0
+    for place, mob in enumerate(foes):
+        figures = _FIGURES.get(mob.kind, _Figures())
+        seconds += (
+            math.ceil((mob.health or figures.health) / blow_of(weapon)) * (charge_ticks(weapon) + 2) / 20
+        )
+        lands = max(figures.lands, _LANDS_IN_A_CROWD if place or mob.height < 1 else 0)
+        if mob.kind in _ARCHERS:
+            seconds += mob.position.distance_to(bot.me.position) / 5
+            lands = _PAST_A_SHIELD if has_shield(bot) else 1
+        passes = 1 - 0.04 * max(points - figures.harm / 2, points / 5)
+        harm += figures.harm * lands * passes * min(seconds, _FORESIGHT_SECONDS)
+    return bot.me.health - harm >= _RESERVE

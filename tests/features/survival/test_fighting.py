@@ -1,0 +1,214 @@
+import pytest
+
+from hodman import BlockPos, Box, ItemStack, NeedItems, Vec3
+from tests.support.homestead import CHEST, floor
+from tests.support.nights import ARMOUR, IRON, Night
+
+
+@pytest.mark.parametrize("kind", ["zombie", "spider", "skeleton", "creeper", "drowned", "phantom"])
+@pytest.mark.parametrize("latency", [0.005, 0.06])
+def test_in_iron_it_kills_what_comes_for_it_with_charged_blows(kind, latency):
+    night = Night(armed=True, latency=latency)
+    night.until_dead(night.spawn(kind, 14, 3, 74 if kind == "phantom" else 64), timeout=90)
+
+    assert [entry.reason for entry in night.log.of("kill")] == [kind]
+    assert all(float(entry.reason.split()[0]) >= 6 for entry in night.log.of("attack"))
+    assert night.damage() <= 4
+    assert night.log.of("death") == night.log.kicks == night.log.setbacks == []
+
+
+@pytest.mark.parametrize("kind", ["zombie", "spider", "creeper"])
+def test_bare_handed_it_keeps_one_monster_at_arms_length(kind):
+    night = Night()
+    night.until_dead(night.spawn(kind, 12, 3), timeout=120)
+
+    assert night.log.count("kill") == 1
+    assert night.player.health > 10
+    night.assert_fair_play()
+
+
+def test_it_holds_its_shield_up_against_arrows():
+    night = Night(armed=True)
+    night.until_dead(night.spawn("skeleton", 14, 0), night.spawn("skeleton", 14, 3))
+
+    assert night.log.count("block") >= 1
+    night.assert_fair_play()
+
+
+@pytest.mark.parametrize("bystander", ["villager", "wolf", "named zombie", "player"])
+def test_no_blow_or_sweep_touches_a_bystander(bystander):
+    night = Night(armed=True)
+    zombie = night.spawn("zombie", 9, 0)
+    other = night.owner if bystander == "player" else night.spawn(bystander.split()[-1], 3, 1)
+    other.is_named = bystander.startswith("named")
+    if other.is_named:
+        other.species = other.species._replace(follows=0)
+
+    def stays_beside_it():
+        other.move(zombie.position.offset(0, 0, 0.9))
+        return zombie not in night.server.entities
+
+    night.until(stays_beside_it, 60)
+
+    assert night.log.count("kill") == 1
+    assert night.log.of("sweep") == []
+    assert other.damage_taken == 0
+    assert night.owner.health == 20
+
+
+def test_it_runs_from_a_named_monster_and_never_hits_it():
+    night = Night(armed=True)
+    night.spawn("zombie", 8, 0, named=True)
+    night.wait(20)
+
+    assert night.hit() == set()
+    assert night.damage() == 0
+
+
+def test_with_defend_off_it_only_flees():
+    night = Night()
+    assert night.ask("set defend off") == "Set defend off."
+    night.link(IRON | {"dirt": 64})
+    night.player.give("stone_sword")
+    night.player.give("dirt", 64)
+    night.spawn("zombie", 9, 6)
+    night.wait(40)
+
+    assert night.hit() == set()
+    assert night.damage() == 0
+    assert night.log.placements == []
+    assert night.player.inventory[5:9] == [None] * 4
+
+
+def test_outnumbered_it_walls_itself_in_heals_and_leaves_no_trace():
+    night = Night()
+    night.player.give("dirt", 16)
+    night.player.health = 7
+    night.open_books()
+    for z in range(-2, 3):
+        night.spawn("zombie", 9, z)
+    night.until(lambda: len(night.log.placements) == 8, 60)
+    night.until(lambda: night.player.health >= 18, 60)
+    night.server.change_rules(day_time=1000)
+    night.until(lambda: not night.standing() and not night.server.drops, 200)
+
+    assert night.player.items()["dirt"] == 16
+    assert night.log.of("death") == []
+
+
+def test_a_shelter_is_taken_down_after_a_restart():
+    night = Night()
+    night.player.give("dirt", 16)
+    night.open_books()
+    zombies = [night.spawn("zombie", 9, z) for z in range(-3, 4)]
+    night.until(lambda: len(night.log.placements) == 8, 60)
+    night.kill_bot()
+    for zombie in zombies:
+        zombie.remove()
+    night.start_bot()
+    night.until(lambda: night.player.items()["dirt"] == 16, 30)
+
+    assert night.standing() == {}
+
+
+def test_a_creeper_is_led_away_from_the_build_and_the_chests():
+    night = Night(floor("oak_planks", 8, 8), armed=True)
+    night.link({"oak_planks": 64})
+    night.start()
+    night.until(lambda: len(night.log.placements) > 20)
+    creeper = night.spawn("creeper", 24, 14)
+    night.until_dead(creeper)
+
+    x, _, z = creeper.position
+    assert max(10 - x, x - 18, 10 - z, z - 18) > 5
+    assert creeper.position.distance_to(CHEST.centre) > 5
+    assert night.ending().startswith("Done")
+    assert night.built() == {"oak_planks": 64}
+
+
+def test_a_blast_outside_the_build_is_reported():
+    night = Night(armed=True)
+    creeper = night.spawn("creeper", 0, 5, named=True)
+    creeper.fuse, creeper.is_lit, creeper.target, creeper.saw_at = 24, True, night.player, night.server.ticks
+    night.wait(4)
+
+    blown = [entry for entry in night.log.of("pop") if entry.block.name == "grass_block"]
+    assert night.owner.whispers[-1].startswith("A creeper blew up at 0 64 5. It broke ")
+    assert f"{len(blown)} grass_block" in night.owner.whispers[-1]
+
+
+def test_it_never_looks_an_enderman_in_the_eye():
+    night = Night()
+    enderman = night.spawn("enderman", 0, 40)
+    enderman.species = enderman.species._replace(speed=0)
+    night.wait(0.5)
+    night.ask("goto 0 64 30")
+    night.wait(2)
+
+    assert night.player.position.block == (0, 64, 30)
+    assert enderman.target is None
+
+
+def test_it_steps_back_from_an_edge_when_it_is_shot_at():
+    night = Night()
+    night.world.fill(Box(BlockPos(-12, 64, -6), BlockPos(0, 69, 6)), "stone")
+    night.player.teleport(Vec3(0.5, 70, 6.5))
+    night.wait(0.5)
+    night.spawn("skeleton", 11, 6)
+    night.wait(15)
+
+    assert night.player.position.y == 70
+    assert night.player.position.x < -1 and night.player.position.z < 5
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_it_gets_out_of_lava_and_into_water(depth):
+    night = Night(armed=True)
+    night.world.fill(Box(BlockPos(-1, 64 - depth, -1), BlockPos(1, 63, 1)), "lava")
+    night.world.set_block(BlockPos(6, 63, 0), "water")
+    night.wait(9)
+
+    assert night.log.of("death") == []
+    assert "lava" in night.log.of("damage")[0].reason
+    assert night.log.of("damage")[-1].tick < night.server.ticks - 40
+
+
+def test_it_wears_the_best_plain_armour_keeps_it_through_a_job_and_puts_it_on_after_a_death():
+    night = Night(floor("stone", 3, 3))
+    heirloom = ItemStack("netherite_helmet", enchantments=(("mending", 1),))
+    goods = IRON | {"leather_boots": 1, "diamond_leggings": 1, "wooden_sword": 1, "stone": 9}
+    night.link([heirloom, *(ItemStack(*item) for item in goods.items())])
+    assert night.build().startswith("Done")
+
+    def gear():
+        return [stack and stack.name for stack in (*night.player.inventory[5:9], night.player.inventory[45])]
+
+    best = [*ARMOUR[:2], "diamond_leggings", "iron_boots", "shield"]
+    assert gear() == best
+    assert night.player.items()["iron_sword"] == 1
+    night.player.kill()
+    night.wait(2)
+    night.until(lambda: gear() == best, 60)
+    assert heirloom in night.world.slots(CHEST)
+
+
+def test_armour_that_is_about_to_break_is_changed():
+    night = Night(armed=True)
+    night.player.inventory[8] = ItemStack("iron_boots", damage=190)
+    night.link({"leather_boots": 1})
+    night.wait(6)
+
+    assert night.player.inventory[8] == ItemStack("leather_boots")
+
+
+def test_armour_that_a_job_needs_is_given_up():
+    night = Night(armed=True)
+
+    async def wait_for_a_helmet(body):
+        with body.waiting(NeedItems({"iron_helmet": 1})):
+            await night.bot.runtime.until(lambda: night.bot.inventory.count("iron_helmet"), 20)
+
+    night.run(night.bot.perform(wait_for_a_helmet))
+    night.wait(6)
+
+    assert night.player.inventory[5] is None
