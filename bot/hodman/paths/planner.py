@@ -7,6 +7,7 @@ from collections.abc import Collection, Generator
 
 import numpy as np
 
+from hodman.paths.currents import culverts
 from hodman.paths.diving import DivingTerrain
 from hodman.paths.flight import FlightGraph
 from hodman.paths.goals import Goal, Mask
@@ -47,8 +48,9 @@ def plan_path(
     """A path that breaks and builds nothing, and keeps the body out of the cells in `avoid`.
 
     If the goal is far off or in unloaded chunks, the path goes towards it and is not `complete`.
-    A `reversible` path takes no drop that cannot be jumped back up. With `over_boats` it does not go round
-    them, and counts on the body stepping up. One that `dives` may lead and end anywhere under water.
+    A `reversible` path takes no drop that cannot be jumped back up, and no stream that runs under a roof.
+    With `over_boats` it does not go round them, and counts on the body stepping up. One that `dives` may
+    lead and end anywhere under water.
     """
     bounds, kind = goal.bounds, FlightGraph if flying else DivingTerrain if dives else Terrain
     core = _core(start.block, bounds)
@@ -64,6 +66,8 @@ def plan_path(
         graph.forbid(avoid)
         if reversible and isinstance(graph, Terrain):
             graph.longest_drop = JUMP_HEIGHT
+            if start.block not in (swept := culverts(graph, world.registry, state_ids)):
+                graph.forbid(swept)
         yield
         yield from graph.connect()
         mask = goal.mask(box).reshape(-1)
