@@ -4,7 +4,7 @@ from hodman.body.approaching import carry_out_nearby
 from hodman.body.drops import IN_VIEW
 from hodman.body.handing_back import hand_back, is_safe_for_a_drop
 from hodman.body.journey import Journey
-from hodman.body.orders import Order, Outcome, Result
+from hodman.body.orders import CannotPlace, Order, Outcome, OutOfReach, Result
 from hodman.body.picking_up import cells_touching, has_room_for, next_heap, pick_up_drops
 from hodman.body.sightings import Own
 from hodman.body.status import Step
@@ -13,8 +13,10 @@ from hodman.body.windows import CannotOpen
 __all__ = [
     "IN_VIEW",
     "CannotOpen",
+    "CannotPlace",
     "Journey",
     "Order",
+    "OutOfReach",
     "Outcome",
     "Own",
     "Result",

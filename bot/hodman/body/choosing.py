@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from hodman.body.context import Context
@@ -77,11 +78,13 @@ class Chooser:
         if not world.min_y <= position.y <= world.max_y:
             return Hindrance.OUT_OF_WORLD
         if order.use:
-            return solver.plan_use(world, position)
+            return order.plan or solver.plan_use(world, position)
         if order.wanted is None:
             plan = solver.plan_dig(world, position)
         else:
             plan = solver.plan(world, position, order.wanted, stamp=order.stamp)
+        if order.item and isinstance(plan, Plan) and plan.gesture is Gesture.PLACE:
+            plan.items = (replace(order.item, block_state=plan.items[0].block_state), *plan.items)
         if plan is Hindrance.DONE and order.sign:
             return self._plan_writing(order)
         # Only the nearest cells are watched.

@@ -54,6 +54,13 @@ class Items:
             self._take_in_hand(slot)
         return slot is not None
 
+    def conjure(self, slot: int, stack: ItemStack | None) -> None:
+        """In creative: make this slot hold just that."""
+        self._close_stray_window()
+        self._created.pop(slot, None)
+        self._inventory.expect(slot, stack, self._context.sequence + 1, Proof.SILENCE)
+        self._context.send(SetCreativeSlot(slot, stack))
+
     @contextmanager
     def standing_in(self, stack: ItemStack) -> Iterator[None]:
         """Meanwhile this very stack, such as a filled shulker box, is held in place of the plain item."""
@@ -141,13 +148,10 @@ class Items:
                 return slot
         spare = self._spare_slot()
         if spare is not None:
-            self._close_stray_window()
-            self._created.pop(spare, None)
+            self.vetoes.expect(spare, stack)
+            self.conjure(spare, stack)
             if stack is not None:
                 self._created[spare] = stack
-            self.vetoes.expect(spare, stack)
-            self._inventory.expect(spare, stack, self._context.sequence + 1, Proof.SILENCE)
-            self._context.send(SetCreativeSlot(spare, stack))
         return spare
 
     def _spare_slot(self) -> int | None:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
+from hodman.placement import Plan
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import SignText
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import with_article
@@ -34,6 +36,10 @@ class Order(NamedTuple):
     stamp: bool = False
     # A bare-handed right click on whatever is there, instead.
     use: bool = False
+    # With `use`: this very click, with its item, as for putting up a frame.
+    plan: Plan | None = None
+    # What to place it from if the bot can hold that, such as a banner with its pattern.
+    item: ItemStack | None = None
 
     def describe(self, registry: Registry) -> str:
         if self.wanted is not None:

@@ -6,7 +6,7 @@ All the clicks of a draft go out in one tick, so neither a lost lease nor a deat
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Generator
+from collections.abc import Awaitable, Callable, Collection, Generator
 from itertools import islice
 
 from hodman.body.context import Context
@@ -65,6 +65,19 @@ class Windows:
                 return inventory.window
             self.close()
         raise CannotOpen(f"The block at {position} would not open.")
+
+    async def open_with(self, position: BlockPos, click: Callable[[], Awaitable[None]]) -> Window:
+        """For what is no block, such as a minecart. Raises CannotOpen."""
+        inventory = self._inventory
+        self.close()
+        self._position = position
+        await click()
+        await self._runtime.until(lambda: inventory.window and inventory.window.is_filled, _OPEN_SECONDS)
+        await self.settle()
+        if inventory.window is None or not inventory.window.is_filled:
+            self.close()
+            raise CannotOpen(f"What is at {position} would not open.")
+        return inventory.window
 
     def can_open_from_here(self, position: BlockPos) -> bool:
         plan = self._hands.plan_for(Order(position, None, use=True))

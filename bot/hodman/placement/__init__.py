@@ -6,10 +6,10 @@ from hodman.placement.families import Family
 from hodman.placement.lessons import Lesson, Lessons
 from hodman.placement.plans import Aim, Plan, Viewpoint
 from hodman.placement.rulebook import Rulebook, Way, rulebook_for
-from hodman.placement.sight import is_in_sight
+from hodman.placement.sight import is_in_sight, outline_at
 from hodman.placement.solver import Solver
 from hodman.placement.steps import Gesture
-from hodman.placement.targets import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks
+from hodman.placement.targets import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks, Target, patches_of
 from hodman.placement.terms import Hindrance, Match, Stage
 
 __all__ = [
@@ -31,10 +31,13 @@ __all__ = [
     "Rulebook",
     "Solver",
     "Stage",
+    "Target",
     "Viewpoint",
     "Way",
     "compare",
     "is_in_sight",
+    "outline_at",
+    "patches_of",
     "progress_per_tick",
     "rulebook_for",
     "tool_effect",

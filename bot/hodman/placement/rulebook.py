@@ -195,7 +195,7 @@ class Rulebook:
         return (
             (state.get("half") == "upper" and not comparing.is_wet_upper_half(state))
             or state.get("part") == "head"
-            or state.name in ("piston_head", "moving_piston")
+            or state.name in ("piston_head", "moving_piston", "nether_portal")
             or (state.name in ("water", "lava") and state["level"] != "0")
             or (state.name == "pale_moss_carpet" and state["bottom"] == "false")
         )

@@ -66,6 +66,10 @@ class Ledger:
         sql = "SELECT x, y, z, block FROM builder_scaffold WHERE job = ?"
         self._scaffold = dict(database.read(sql, (job,), _parse_cell, "scaffolding"))
 
+    def annex(self, name: str) -> Ledger:
+        """A second log of this job, for what is not blocks."""
+        return Ledger(self._database, f"{self._job}/{name}")
+
     @property
     def scaffold(self) -> Mapping[BlockPos, BlockState]:
         """Temporary blocks that stand, or that were about to be placed."""

@@ -1,6 +1,9 @@
 """Builds a site block by block, as a player would."""
 
 from hodman_features.builder.model.blueprint import FLUIDS as FLUIDS, Blueprint as Blueprint
+from hodman_features.builder.model.furnishing.chores import Chore as Chore, Furnished as Furnished
+from hodman_features.builder.model.furnishing.pieces import figure_of as figure_of
+from hodman_features.builder.model.furnishing.state import Furnishing as Furnishing
 from hodman_features.builder.model.holders import has_window as has_window
 from hodman_features.builder.model.options import (
     BuildOptions as BuildOptions,

@@ -13,7 +13,7 @@ from hodman.terrain import Nature, nature_of
 from hodman_features.builder import DEEPEST_FOUNDATION, BuildOptions, Site
 from hodman_features.cli.demo_camp import find_camp, pitch
 from hodman_features.practice import PracticeServer, World
-from hodman_features.schematics import bill
+from hodman_features.schematics import Filling, Fitting, bill
 from hodman_features.supplies import Supplies
 from hodman_protocol.errors import UsageError
 from hodman_protocol.registry import Trait
@@ -41,7 +41,8 @@ def stock_chests(
     """
     world, box, is_real = server.world, site.box, server.rules.terrain is not None
     digs = int(np.count_nonzero(~_is(world, box.grown(_DUG_BEYOND), Trait.AIR))) if is_real else 0
-    goods = _goods(world, site, bots, digs) + _groundwork(world, box, options or BuildOptions())
+    options = options or BuildOptions()
+    goods = _goods(world, site, bots, digs, options.contents) + _groundwork(world, box, options)
     has_pool = goods["water_bucket"] > _BUCKETS
     goods["water_bucket"] = min(goods["water_bucket"], _BUCKETS)
     stacks = [
@@ -50,6 +51,7 @@ def stock_chests(
         for size in [stack_size(world.registry, item)]
         for start in range(0, count, size)
     ]
+    stacks += _special(world, site, options.contents)
     count = -(-len(stacks) // _SLOTS) + 1 + digs // _SPOIL_A_CHEST
     in_a_row = min(count, _CHESTS_A_ROW_ON_REAL_GROUND if is_real else _CHESTS_A_ROW)
     corner = BlockPos(box.low.x, server.ground_y, box.low.z - _FROM_SITE)
@@ -81,14 +83,27 @@ def link_chests(bot: Bot, chests: list[BlockPos]) -> None:
         supplies.link(chest)
 
 
-def _goods(world: World, site: Site, bots: int, digs: int) -> Counter[str]:
+def _goods(world: World, site: Site, bots: int, digs: int, filling: Filling) -> Counter[str]:
     goods = Counter(dict.fromkeys(_DIGGERS, bots + digs // _DIGS_A_TOOL))
     goods.update(dict.fromkeys(_OTHER_TOOLS, bots))
-    goods.update(bill(replace(site.schematic, palette=site.palette), world.registry))
+    goods.update(bill(replace(site.schematic, palette=site.palette), world.registry, filling))
     blocks = goods.total()
     goods["cooked_beef"] += 64 * bots + (blocks + digs) // 200
     goods["dirt"] += _scaffolding(site.box, bots, blocks)
     return goods
+
+
+def _special(world: World, site: Site, filling: Filling) -> list[ItemStack]:
+    """Named, filled and patterned items, as an owner would be asked for them."""
+    fitting = Fitting.of(site.schematic, world.registry, filling)
+    kinds = Counter({kind: count for kind, count in fitting.special().items() if not kind.other_data})
+    kinds.update(fitting.banners.values())
+    return [
+        kind.with_count(min(size, count - start))
+        for kind, count in kinds.items()
+        for size in [stack_size(world.registry, kind.name)]
+        for start in range(0, count, size)
+    ]
 
 
 def _scaffolding(box: Box, bots: int, blocks: int) -> int:

@@ -17,6 +17,7 @@ from hodman_features.builder import (
     Blueprint,
     Build,
     BuildOptions,
+    Furnishing,
     Outcome,
     Problem,
     Problems,
@@ -30,12 +31,14 @@ from hodman_features.builder import (
 )
 from hodman_features.cli.demo_audit import Audit, Harm
 from hodman_features.cli.demo_chests import link_chests, stock_chests
+from hodman_features.cli.demo_furnishings import borne_out, furnishings_in
 from hodman_features.cli.demo_ground import beside_spawn, rules_round
 from hodman_features.cli.request import prepare
 from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules
 from hodman_features.saves import Save
 from hodman_features.schematics import (
+    Filling,
     Schematic,
     adapt,
     from_state_ids,
@@ -130,9 +133,9 @@ class DemoRun(Simulation):
         report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
         (crew or bot).stop()
         self.agreed = build.state.site
-        return self.judged(report)
+        return self.judged(report, options.contents)
 
-    def judged(self, report: Report) -> Report:
+    def judged(self, report: Report, filling: Filling = Filling.WORKING) -> Report:
         """The report as the server's own world bears it out."""
         survey = Survey(Blueprint(self.site, self.registry))
         for _ in survey.read_all(_ServerBlocks(self.server)):
@@ -144,7 +147,10 @@ class DemoRun(Simulation):
             for cell in unfinished
             if cell not in named
         )
-        state = Outcome.INCOMPLETE if unnoticed else report.state
+        wanted = Furnishing(self.site, filling, self.registry, Ledger(self.database, "judge"))
+        report = replace(report, furnished=borne_out(self.server, wanted, report.furnished))
+        is_amiss = unnoticed or (report.furnished.undone and report.state is Outcome.DONE)
+        state = Outcome.INCOMPLETE if is_amiss else report.state
         # The survey sees blocks, and not what is written on them.
         correct = survey.correct - report.exceptions.count_for(Reason.NO_TEXT)
         return replace(
@@ -170,7 +176,10 @@ class DemoRun(Simulation):
             if (text := world.sign_text(box.low.offset(*at))) is not None
         }
         return replace(
-            from_state_ids(world.read(box), self.registry), name=self.site.schematic.name, signs=signs
+            from_state_ids(world.read(box), self.registry),
+            name=self.site.schematic.name,
+            signs=signs,
+            furnishings=furnishings_in(self.server, box),
         )
 
 

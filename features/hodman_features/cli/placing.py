@@ -27,6 +27,11 @@ _OPTIONS = (
         help="With blocks in the way: do not start, build the rest (the default), dig over the footprint "
         "and before the doors, or empty the whole box.",
     ),
+    click.option(
+        "--contents",
+        type=click.Choice(["working", "all", "none"], case_sensitive=False),
+        help="Which containers to fill: those that a machine needs (the default), all or none.",
+    ),
     click.option("--foundation", metavar="BLOCK", help="Carry the walls down to solid ground with this."),
     click.option(
         "--allow",

@@ -28,7 +28,7 @@ from hodman_features.builder import (
 )
 from hodman_features.cli.building import progress_display
 from hodman_features.crew import Crew
-from hodman_features.schematics import Schematic, adapt, transform
+from hodman_features.schematics import Filling, Schematic, adapt, transform
 from hodman_features.supplies import Supplies
 from hodman_protocol.blocks import short_name
 from hodman_protocol.errors import JoinError, UsageError
@@ -58,6 +58,7 @@ class Request:
     scaffold: str | None = None
     support: str | None = None
     foundation: str | None = None
+    contents: str | None = None
     skip: tuple[str, ...] = ()
     replace: tuple[tuple[str, str], ...] = ()
     layers: tuple[int, int] | None = None
@@ -117,7 +118,8 @@ class Request:
         # Chat asks before it clears. Nobody is asked here, so only the option itself is consent.
         unasked = Obstacles.AROUND if options.obstacles.clears else options.obstacles
         allowed = frozenset(BlockPos(*cell) for cell in self.allow)
-        return replace(options, obstacles=Obstacles(self.obstacles or unasked), allowed=allowed)
+        obstacles, contents = Obstacles(self.obstacles or unasked), Filling(self.contents or options.contents)
+        return replace(options, obstacles=obstacles, contents=contents, allowed=allowed)
 
 
 async def prepare(build: Build) -> None:

@@ -9,9 +9,10 @@ from enum import StrEnum
 
 from hodman_features.schematics.furnishings import Contents, Figure, Ink, Patterns
 from hodman_features.schematics.schematic import Schematic
+from hodman_protocol.adapters.synced import SyncedRegistries
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
-from hodman_protocol.items import ItemStack
+from hodman_protocol.items import COLOURS, ItemStack
 from hodman_protocol.registry import Registry, Trait
 
 # It always raises a composter by one level.
@@ -42,6 +43,8 @@ class Fitting:
     inks: Mapping[BlockPos, tuple[Ink, Ink]]
     patterns: Mapping[BlockPos, Patterns]
     composters: Mapping[BlockPos, int]
+    # The patterned banners whose pattern an item can carry in this version.
+    banners: Mapping[BlockPos, ItemStack]
 
     @classmethod
     def of(cls, schematic: Schematic, registry: Registry, filling: Filling = Filling.WORKING) -> Fitting:
@@ -64,7 +67,15 @@ class Fitting:
             if filling is Filling.ALL or (filling is Filling.WORKING and scene.is_working(at))
         }
         composters = {} if filling is Filling.NONE else dict(scene.composters())
-        return cls(contents, tuple(figures), tuple(others), dict(scene.inks()), held.patterns, composters)
+        return cls(
+            contents,
+            tuple(figures),
+            tuple(others),
+            dict(scene.inks()),
+            held.patterns,
+            composters,
+            dict(scene.banners()),
+        )
 
     @property
     def slot_count(self) -> int:
@@ -169,6 +180,14 @@ class _Scene:
             if text := self._schematic.signs.get(cell):
                 has_back = any(text.back) and not self._at(cell).name.endswith("_wall_sign")
                 yield cell, (front if any(text.front) else Ink(), back if has_back else Ink())
+
+    def banners(self) -> Iterator[tuple[BlockPos, ItemStack]]:
+        patterns = self._schematic.furnishings.patterns
+        known = SyncedRegistries(self._registry.version).names("banner_pattern") if patterns else ()
+        for cell, layers in patterns.items():
+            item = self._at(cell).name.replace("_wall", "")
+            if item in self._registry.items and all(name in known and hue in COLOURS for name, hue in layers):
+                yield cell, ItemStack(item, patterns=layers)
 
     def why_no_click(self, figure: Figure) -> str:
         if not figure.has_item:

@@ -27,7 +27,7 @@ _WATER = "water_bucket"
 # Blocks without an item of their own, or whose item a survival player cannot have.
 _MADE_FROM: Mapping[str, tuple[str, ...]] = {
     # Other blocks or a tool cause these.
-    **dict.fromkeys(("piston_head", "soul_fire"), ()),
+    **dict.fromkeys(("piston_head", "soul_fire", "nether_portal"), ()),
     "farmland": ("dirt",),
     "dirt_path": ("dirt",),
     "bubble_column": (_WATER,),
@@ -48,12 +48,10 @@ _MADE_FROM: Mapping[str, tuple[str, ...]] = {
     "potted_azalea_bush": ("flower_pot", "azalea"),
     "potted_flowering_azalea_bush": ("flower_pot", "flowering_azalea"),
 }
-# Fire spreads, and a portal makes another in the other world.
-_NEVER_LIT = ("fire", "nether_portal")
 _CAUSES = {
     "piston_head": "its piston pushes it out",
     **dict.fromkeys(("water", "lava"), "flows from a source"),
-    "soul_fire": "lit with flint and steel",
+    **dict.fromkeys(("soul_fire", "nether_portal"), "lit with flint and steel"),
 }
 _AMOUNTS = ("candles", "pickles", "eggs", "flower_amount", "segment_amount", "layers")
 _ONE_A_FACE = frozenset({"vine", "glow_lichen", "sculk_vein", "resin_clump"})
@@ -101,7 +99,8 @@ def _items(state: BlockState, registry: Registry) -> tuple[str, ...] | None:
     name = state.name
     if state.is_air:
         return ()
-    if name in _NEVER_LIT:
+    # It spreads.
+    if name == "fire":
         return None
     if name in _MADE_FROM:
         return _MADE_FROM[name]

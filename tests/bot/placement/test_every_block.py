@@ -17,7 +17,7 @@ VOLATILE = frozenset(
     unstable up vault_state west""".split()  # noqa: SIM905
 )
 WITHOUT_A_RULE = {
-    Hindrance.NO_ITEM: {"fire", "nether_portal", "end_portal", "end_gateway", "frosted_ice"},
+    Hindrance.NO_ITEM: {"fire", "end_portal", "end_gateway", "frosted_ice"},
     Hindrance.OPERATOR_ONLY: {
         "command_block",
         "chain_command_block",

@@ -86,7 +86,7 @@ def test_water_is_not_poured_against_a_block_that_would_soak_it_up(yard):
         ((0, 63, 0), "stone", Hindrance.DONE),
         ((900, 64, 0), "stone", Hindrance.UNLOADED),
         (CELL, "piston_head", Hindrance.CAUSED),
-        (CELL, "nether_portal", Hindrance.NO_ITEM),
+        (CELL, "end_portal", Hindrance.NO_ITEM),
         ((3, 64, 0), "oak_door", Hindrance.NO_ROOM),
         ((4, 64, 0), "oak_door[facing=north,hinge=right]", Hindrance.NEIGHBOURS),
     ],

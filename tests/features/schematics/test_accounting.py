@@ -8,7 +8,7 @@ from tests.support.talk import schematic_of
 
 BILLED = ["stone", "oak_door[half=lower]", "red_bed[part=foot]", "water[level=0]", "oak_slab[type=double]"]
 CAUSED = ["oak_door[half=upper]", "red_bed[part=head]", "water[level=3]", "piston_head"]
-OTHERS = ["air", "cave_air", "spawner", "end_portal", "fire", "nether_portal", "create:shaft"]
+OTHERS = ["air", "cave_air", "spawner", "end_portal", "fire", "end_gateway", "create:shaft"]
 
 
 def test_each_block_is_billed_caused_left_out_or_unknown(tmp_path, capsys):
@@ -23,4 +23,4 @@ def test_each_block_is_billed_caused_left_out_or_unknown(tmp_path, capsys):
     assert run(["inspect", str(path)]) == 0
     shown = capsys.readouterr().out
     assert "5 placed from the materials + 4 caused by others + 4 left out + 1 unknown" in shown
-    assert "nether_portal (no item)" in shown.partition("Left out")[2]
+    assert "end_portal (no item)" in shown.partition("Left out")[2]

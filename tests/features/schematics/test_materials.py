@@ -58,7 +58,7 @@ def test_costs(state):
     [
         ("command_block structure_block jigsaw barrier bedrock end_portal_frame spawner light", "restricted"),
         ("create:shaft crafter", "unknown"),
-        ("end_portal fire nether_portal end_gateway moving_piston", "no item"),
+        ("end_portal fire end_gateway moving_piston", "no item"),
         ("air stone piston_head water soul_fire bubble_column kelp_plant", None),
     ],
 )

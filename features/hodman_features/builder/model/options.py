@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from hodman.config import BuildSettings
 from hodman.foresight import is_lively
-from hodman_features.schematics import left_out_reason
+from hodman_features.schematics import Filling, left_out_reason
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos
@@ -45,6 +45,7 @@ class BuildOptions:
     support: BlockState | None = None
     # Carries the walls down to solid ground.
     foundation: BlockState | None = None
+    contents: Filling = Filling.WORKING
     # What temporary blocks are made of. The supply chooses if this is None.
     scaffold: BlockState | None = None
     # Cells where an owner permits what is otherwise avoided, such as breaking a container or a sign.
@@ -73,6 +74,7 @@ class BuildOptions:
             scaffold=_plain_cube(scaffold or settings.scaffold, registry, is_permanent=False),
             support=_plain_cube(support or settings.support, registry, is_permanent=True),
             foundation=foundation_named(foundation or settings.foundation, registry),
+            contents=Filling(settings.contents),
             wait=wait,
         )
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from hodman_features.builder.model.furnishing.chores import Furnished
 from hodman_features.builder.model.problems import Problem as Problem, Problems, Reason as Reason, Why as Why
 from hodman_protocol.blocks import qualified_name
 from hodman_protocol.wording import counted, list_items
@@ -41,6 +42,7 @@ class Report:
     supports: int = 0
     # Where the server behaved otherwise than expected.
     notes: tuple[str, ...] = ()
+    furnished: Furnished = field(default_factory=Furnished)
 
     def as_json(self) -> dict[str, Any]:
         extras = {
@@ -61,6 +63,7 @@ class Report:
             "scaffold_left": self.scaffold_left,
             "seconds": round(self.seconds, 2),
             "exceptions": [problem.as_json() for problem in self.exceptions],
+            **self.furnished.as_json(),
         } | {key: value for key, value in extras.items() if value}
 
     @property
@@ -79,15 +82,17 @@ class Report:
 
     def _verdict(self) -> str:
         verified = f"{self.correct:,}/{max(self.blocks - self.left_out, self.correct):,} verified"
+        verified += self.furnished.counts()
         if self.stopped:
             return f"Stopped: {self.stopped} {verified}."
         if self.short:
             return f"Waiting: need {list_items(self.short)}. {verified}."
-        if self.state is Outcome.DONE:
+        if self.state is Outcome.DONE and not self.furnished.chores:
             left_out = f" Left out: {name_problems(self.exceptions)}." if self.exceptions else ""
             return f"Done. {verified}.{left_out}"
-        exceptions = counted(len(self.exceptions), "exception")
-        return f"Finished with {exceptions}: {verified}. Left: {name_problems(self.exceptions)}."
+        exceptions = counted(len(self.exceptions) + len(self.furnished.chores), "exception")
+        left = f" Left: {name_problems(self.exceptions)}." if self.exceptions else ""
+        return f"Finished with {exceptions}: {verified}.{left}{self.furnished.to_do()}"
 
 
 def count_reasons(problems: Problems) -> str:

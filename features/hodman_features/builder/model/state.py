@@ -15,6 +15,7 @@ from hodman.tasks import Purpose
 from hodman.world import World
 from hodman_features.builder.model.blueprint import Blueprint
 from hodman_features.builder.model.draining import find_what_to_drain
+from hodman_features.builder.model.furnishing.state import Furnishing
 from hodman_features.builder.model.guard import Guard
 from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.order import BuildOrder
@@ -54,6 +55,7 @@ class BuildState:
         self.blueprint = Blueprint(site, registry, by_command=by_command, use_up=use_up)
         self.survey = Survey(self.blueprint, ledger.left_in)
         self.signs = SignTexts(self.survey)
+        self.furnishing = Furnishing(site.design, options.contents, registry, ledger)
         self.order = BuildOrder(self.survey, can_fly=can_fly)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
         self.meter = RateMeter()

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from hodman.placement import Hindrance
 from hodman.world import BlockMap, BlockView, World
+from hodman_features.builder.model.furnishing.chores import Furnished
+from hodman_features.builder.model.furnishing.pieces import Portal
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.problems import Kind, Problem, Problems, Reason
 from hodman_features.builder.model.report import explain_unsafe, name_problems
@@ -20,8 +22,10 @@ from hodman_features.builder.plan import faults
 from hodman_features.builder.plan.clearing import plan_clearing
 from hodman_features.builder.plan.groundwork import Groundwork
 from hodman_features.builder.plan.materials import remaining_bill
+from hodman_features.builder.plan.readiness import is_framed
 from hodman_features.builder.plan.risks import find_risks
 from hodman_features.schematics import OUTSIDE
+from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.wording import counted, list_items
 
@@ -48,6 +52,7 @@ class Check:
     impossible: Problems
     bill: Mapping[str, int]
     ground: Groundwork | None = None
+    furnished: Furnished = field(default_factory=Furnished)
 
     def summary(self) -> str:
         parts = [f"{self.to_place:,} to place, {self.correct:,} already right."]
@@ -63,7 +68,7 @@ class Check:
             parts.append(f"Adds {counted(len(self.supports), 'support')}.")
         if self.impossible:
             parts.append(f"Cannot do: {_list_blocks(self.impossible)}: {name_problems(self.impossible)}.")
-        return " ".join(parts) + explain_unsafe(self.unsafe or self.spared)
+        return " ".join(parts) + self.furnished.foreseen() + explain_unsafe(self.unsafe or self.spared)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,12 +81,14 @@ class Verification:
     wrong: Problems
     extra: Problems
     left_out: Problems
+    furnished: Furnished = field(default_factory=Furnished)
 
     def summary(self) -> str:
         groups = {"Missing": self.missing, "Wrong": self.wrong, "Extra": self.extra}
         listed = (f" {title}: {_list_blocks(found)}." for title, found in groups.items() if found)
         left = f" Left out: {name_problems(self.left_out)}." if self.left_out else ""
-        return f"{self.correct:,}/{self.total:,} verified.{''.join(listed)}{left}"
+        counts, to_do = self.furnished.counts(), self.furnished.to_do()
+        return f"{self.correct:,}/{self.total:,} verified{counts}.{''.join(listed)}{left}{to_do}"
 
 
 class Finished:
@@ -117,6 +124,13 @@ def check(
     unsupported, supports = [], []
     impossible = yield from faults.left_out(state)
     impossible.extend((yield from faults.unfinished(state, view, Status.UNSEEN, Status.BEYOND_HEIGHT)))
+
+    impossible.extend(
+        Problem(cell, site.block_at(cell) or AIR, Reason.NO_RULE, "its frame is not whole")
+        for piece in state.furnishing.touches
+        if isinstance(piece, Portal) and not piece.is_right and not is_framed(finished, piece)
+        for cell in sorted(piece.cells)
+    )
 
     def clicked(index: int) -> int:
         wanted = blueprint.ids[index] if index < len(blueprint.ids) else None
@@ -167,6 +181,7 @@ def check(
         supports=tuple(supports),
         impossible=impossible,
         bill=bill,
+        furnished=state.furnishing.report(),
     )
 
 
@@ -181,6 +196,7 @@ def verify(state: BuildState, world: World) -> Generator[None, None, Verificatio
         wrong=Problems((yield from faults.unfinished(state, view, *faults.AMISS)), unwritten),
         extra=(yield from faults.extra_blocks(state, view)),
         left_out=(yield from faults.left_out(state)),
+        furnished=state.furnishing.report(),
     )
 
 

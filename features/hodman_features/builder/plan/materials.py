@@ -22,7 +22,7 @@ _FORESEEN_CELLS = 3000
 
 def remaining_bill(state: BuildState) -> Counter[str]:
     """Without what the owner has skipped."""
-    bill = _rest_of_begun(state)
+    bill = _rest_of_begun(state) + state.furnishing.bill()
     for y, layer in enumerate(state.site.grid):
         indices = layer[_unbuilt(state, slice(y, y + 1))[0]]
         bill += _bill(state, indices[~np.isin(indices, list(state.blueprint.optional))])

@@ -166,6 +166,9 @@ class Build:
 
         async def command(worker: Worker) -> None:
             self._notes = await Override(worker.place, self._enter).run()
+            if self.bot.me.may_fly and self.state.furnishing.pieces:
+                await worker.furnisher.finish()
+                await worker.access.leave()
 
         self._started = self.bot.runtime.now
         await self._keep_at(command)
@@ -209,19 +212,24 @@ class Build:
         survey.doubt_memory(world)
         await self._work(survey.read_all(world))
         self.state.signs.read(world)
+        self.state.furnishing.look(world, self.bot.me.eye)
         if survey.unseen and self._may_move:
             async with self._working(Priority.COMMAND) as worker:
                 await see_whole_site(worker.place)
 
     async def verify(self) -> Verification:
         await self.look()
+        if self.state.furnishing.stores and self.bot.lease.holder is None:
+            async with self._working(Priority.COMMAND) as worker:
+                await worker.furnisher.inspect()
         return await self._work(findings.verify(self.state, self.bot.world))
 
     def report(self) -> Report:
         """As things stand. Until the job has ended its state is `paused`."""
         state = self.state
         problems = _at_once(self._find_exceptions()) if self._exceptions is None else self._exceptions
-        is_done = not state.stopped and problems.left_out == len(problems)
+        furnished = state.furnishing.report()
+        is_done = not (state.stopped or furnished.undone) and problems.left_out == len(problems)
         ended = Outcome.DONE if is_done else Outcome.INCOMPLETE
         foundation = state.count_foundation()
         return Report(
@@ -239,7 +247,8 @@ class Build:
             stopped=state.stopped,
             short=self._short,
             supports=state.supports + foundation,
-            notes=(*self._notes, *sorted(state.remarks)),
+            notes=(*self._notes, *sorted(state.remarks), *state.furnishing.notes()),
+            furnished=furnished,
         )
 
     def _new_state(self, site: Site, options: BuildOptions, ledger: Ledger) -> BuildState:
@@ -307,6 +316,7 @@ class Build:
             def block_changed(position: BlockPos, _before: int, after: int) -> None:
                 if not self._why_not_here():
                     state.block_changed(bot.world, position, after)
+                    state.furnishing.block_changed(bot.world, position, bot.runtime.now)
                     worker.clicks.forget(position)
 
             def chunk_loaded(event: ChunkLoaded) -> None:
@@ -317,6 +327,7 @@ class Build:
             def data_changed(update: BlockEntityUpdate) -> None:
                 if not self._why_not_here():
                     state.signs.read(bot.world, [update.entity.position])
+                    state.furnishing.stir(update.entity.position)
 
             with ExitStack() as undo:
                 undo.callback(worker.close)

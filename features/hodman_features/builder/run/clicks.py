@@ -93,7 +93,9 @@ class Clicks:
         state = self._state
         wanted = state.order.goal(self._world, position)
         sign = state.site.sign_at(position) if wanted is not None and state.site.schematic.signs else None
-        return Order(position, wanted, sign, position in state.stamped)
+        return Order(
+            position, wanted, sign, position in state.stamped, item=state.furnishing.banners.get(position)
+        )
 
     def plan(self, order: Order, failed: Mapping[BlockPos, Why] = {}) -> Answer:
         """`failed` has the cells that could not be cleared or plugged for the sake of this one."""

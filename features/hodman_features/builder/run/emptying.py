@@ -11,6 +11,7 @@ from hodman.inventory import Draft
 from hodman.tasks import halves
 from hodman_features.builder.model.holders import has_window, is_sealed, may_hold_items
 from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.run.furnish.filling import discard_own
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
@@ -55,14 +56,20 @@ async def _why_it_stays(place: Workplace, cell: BlockPos) -> Why | None:
 
 
 async def _empty(place: Workplace, cell: BlockPos) -> str:
-    windows = place.body.windows
+    windows, is_own = place.body.windows, False
     for _ in range(_MOST_LOADS):
         slots = await _look_inside(place, cell)
         draft = windows.draft()
         if not (contents := [stack for slot in slots if (stack := draft.slots[slot])]):
             return ""
         if place.bot.me.is_creative:
-            return "holds items. Empty it"
+            is_own = is_own or place.state.furnishing.logbook.has_put(
+                cell, [draft.slots[slot] for slot in slots]
+            )
+            if not is_own:
+                return "holds items. Empty it"
+            await discard_own(place, slots)
+            continue
         if not await place.supply.make_room_for(place, contents):
             return "holds items that no linked chest has room for. Empty it, or link another chest"
         slots = await _look_inside(place, cell)

@@ -58,6 +58,7 @@ class Passes:
             setbacks, extra = state.survey.setbacks, self._to_clear()
             # Down a hole with one cell left to fill, it is in its own way until it has climbed out.
             is_in_the_way = self._place.bot.me.position.block in self._build_order.parked
+            await self._worker.furnisher.finish()
             await self.pack_up()
             await self._take_last_look()
             is_settled = state.survey.setbacks == setbacks and self._to_clear() <= extra
@@ -77,6 +78,7 @@ class Passes:
         await self._runtime.until(lambda: not any(state.signs.problems()), _TEXT_SECONDS)
         if await look_again(self._place):
             await self._worker.access.leave()
+        state.furnishing.look(self._world, self._place.bot.me.eye)
 
     async def tidy(self) -> None:
         """Take all scaffolding down, whichever run put it up, and end outside the site."""
@@ -131,6 +133,7 @@ class Passes:
     async def _pass(self) -> None:
         state = self._state
         self._enter(BuildPhase.BUILDING)
+        await self._worker.furnisher.begin()
         await Waterworks(self._place, self._worker.click_log).run()
         if state.options.obstacles is Obstacles.CLEAR:
             await self._clear()

@@ -132,6 +132,9 @@ class Prerequisites:
             if chain.steps and chain.steps[0][:2] == (Kind.WRITE, position):
                 chain.steps.popleft()
 
+    def put_up(self, scaffold: Iterable[BlockPos], block: BlockState) -> None:
+        self.active.append(Chain(deque(Step(Kind.PROP, position, block) for position in scaffold)))
+
     def take_down(self, scaffold: Iterable[BlockPos]) -> None:
         self.active.append(Chain(deque(Step(Kind.REMOVE, position) for position in scaffold)))
 

@@ -10,6 +10,7 @@ from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.run.click_log import ClickLog
 from hodman_features.builder.run.clicks import Click, Clicks
+from hodman_features.builder.run.furnish.furnisher import Furnisher
 from hodman_features.builder.run.precautions import Precautions
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.steering import Rest, Steering
@@ -56,6 +57,7 @@ class Worker:
         self.prerequisites = Prerequisites(
             place, self.clicks, Precautions(place, self.clicks, self.click_log, self.rest)
         )
+        self.furnisher = Furnisher(place, self.rest, self._fence)
         self.next_order: Order | None = None
         self.steering = steering(self.clicks, self.prerequisites, self.rest)
         self._state, self._build_order = place.state, place.state.order
@@ -85,6 +87,8 @@ class Worker:
                 await self._runtime.ticks(ticks + 2)
             if not await self.team.tend(self):
                 break
+            if not chains_only and await self.furnisher.tend():
+                continue
             heads = await self.prerequisites.advance()
             heads = [(order, plan) for order, plan in heads if claims.allows(order.position, plan)]
             has_cells = self._build_order.remaining and not chains_only
@@ -119,6 +123,14 @@ class Worker:
 
     async def store_leftovers(self) -> None:
         await self.place.supply.finish(self.place)
+
+    async def _fence(self, cells: list[BlockPos], is_to_stand: bool) -> None:
+        if cells and (block := self.place.supply.scaffold(self.place)):
+            if is_to_stand:
+                self.prerequisites.put_up(cells, block)
+            else:
+                self.prerequisites.take_down(cells)
+            await self.work(chains_only=True)
 
     def _settle(self) -> None:
         self._settled.clear()

@@ -90,7 +90,8 @@ class LookingCommands(JobsCore):
         cells = (
             _cell(kind, problem) for kind, problems in groups.items() for problem in problems[:_MOST_LISTED]
         )
-        return [sentences(found.summary(), on_map), *packed(cells, "; ")]
+        chores = map(str, found.furnished.chores[:_MOST_LISTED])
+        return [sentences(found.summary(), on_map), *packed((*cells, *chores), "; ")]
 
     def estimate(self, blocks: int) -> str:
         rate = _RATES[self.bot.settings.build.pace]

@@ -1,0 +1,1 @@
+"""Fills containers, puts up entities and gives the last touches."""

@@ -1,0 +1,160 @@
+"""Decides when each piece goes in.
+
+What can be got at from outside waits until all the blocks stand, so the machine is empty while it is built.
+What will be buried goes in as soon as it would stay.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterator
+from itertools import islice
+
+from hodman import ItemStack
+from hodman.tasks import Purpose
+from hodman_features.builder.model.furnishing.pieces import FIRING, Fixture, Piece, Portal, Store
+from hodman_features.builder.plan.outlook import find_buried
+from hodman_features.builder.plan.readiness import why_not_yet
+from hodman_features.builder.run.furnish import figures, filling, removing, touches
+from hodman_features.builder.run.furnish.fetching import fetch
+from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, entity_reach
+from hodman_features.builder.run.travel import bring_into_view
+from hodman_features.builder.run.workplace import Workplace
+
+_MOST_TRIES = 3
+_FORESEEN = 24
+# For a comparator's signal to run through its circuit, and lock or free what it does.
+_SETTLE_TICKS = 10
+# In choosing the next piece, a layer higher or lower counts as this many blocks.
+_CLIMB = 2.0
+
+
+class Furnisher:
+    def __init__(self, place: Workplace, rest: Callable[[], Awaitable[None]], fence: figures.Fencing) -> None:
+        self._place, self._rest, self._fence = place, rest, fence
+        self._state, self._furnishing = place.state, place.state.furnishing
+        self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
+
+    async def begin(self) -> None:
+        """Before each pass over the blocks."""
+        if self._state.purpose is Purpose.UNDO:
+            await removing.take_down(self._place)
+        await self._survey()
+        banners = self._furnishing.banners.items()
+        await fetch(self._place, [item for cell, item in banners if self._state.order.is_awaited(cell)])
+
+    async def tend(self) -> bool:
+        """Between turns of building: see to what is about to be built in. True if that took the body."""
+        furnishing = self._furnishing
+        if not furnishing.stirred and furnishing.buried_cells.isdisjoint(self._state.clicked):
+            return False
+        is_coming = not furnishing.buried_cells.isdisjoint(self._place.body.hands.in_flight)
+        furnishing.stirred = dict.fromkeys(filter(self._is_due, furnishing.stirred))
+        if self._state.order.clearing or not (is_coming or furnishing.stirred):
+            return False
+        await self._rest()
+        while furnishing.stirred and not self._state.stopped:
+            piece = min(furnishing.stirred, key=self._rank)
+            del furnishing.stirred[piece]
+            if self._is_due(piece):
+                await self._see_to(piece)
+        return True
+
+    async def finish(self) -> None:
+        """Once the blocks stand: all that is left, for as long as one piece makes way for another."""
+        furnishing = self._furnishing
+        await self._survey()
+        for piece in furnishing.pieces:
+            piece.tries = min(piece.tries, _MOST_TRIES - 1)
+        left = {each: None for each in furnishing.pieces if not each.is_right}
+        has_settled = True
+        while not self._state.stopped:
+            if piece := next(filter(self._is_due, sorted(left, key=self._rank)), None):
+                await self._see_to(piece)
+                has_settled = False
+                if piece.is_right or piece.tries >= _MOST_TRIES:
+                    del left[piece]
+            elif has_settled:
+                break
+            else:
+                await self._runtime.ticks(_SETTLE_TICKS)
+                left, has_settled = {each: None for each in furnishing.pieces if not each.is_right}, True
+        furnishing.look(self._world, self._me.eye)
+
+    async def inspect(self) -> None:
+        """Look into what can be got at without building or breaking anything."""
+        await self._survey()
+        left = [each for each in self._furnishing.stores if each.name != "lectern"]
+        while left:
+            left.remove(store := min(left, key=self._rank))
+            try:
+                if store.is_buried:
+                    raise Hindered(OUT_OF_REACH)
+                await filling.look_into(self._place, store, may_climb=False)
+            except Hindered as hindrance:
+                self._leave(
+                    store, f"{hindrance} to look inside" if str(hindrance) == OUT_OF_REACH else str(hindrance)
+                )
+        self._place.body.windows.close()
+        self._furnishing.look(self._world, self._me.eye)
+
+    async def _survey(self) -> None:
+        furnishing, me = self._furnishing, self._me
+        furnishing.look(self._world, me.eye)
+        if furnishing.pieces and not furnishing.knows_what_is_buried:
+            await self._runtime.work(find_buried(self._state, self._world, me.reach, entity_reach(me)))
+
+    def _is_due(self, piece: Piece) -> bool:
+        if piece.is_right or piece.tries >= _MOST_TRIES or piece in self._furnishing.taken:
+            return False
+        if isinstance(piece, Store) and piece.is_logged and piece.is_buried:
+            self._leave(piece, "")
+            return False
+        if why := why_not_yet(self._state, self._world, piece, is_creative=self._me.is_creative):
+            piece.why = piece.why if piece.tries else why
+        return not why
+
+    def _rank(self, piece: Piece) -> tuple[int, float]:
+        """A comparator that reads another container may fire a dispenser, and a portal is in the way."""
+        x, y, z = (abs(a - b) for a, b in zip(piece.cell.centre, self._me.eye, strict=True))
+        turn = 2 if isinstance(piece, Portal) else isinstance(piece, Store) and piece.name in FIRING
+        return turn, x + _CLIMB * y + z
+
+    async def _see_to(self, piece: Piece) -> None:
+        place, furnishing = self._place, self._furnishing
+        piece.tries += 1
+        furnishing.taken.add(piece)
+        try:
+            with place.body.step(f"furnishing the {piece.name} at {piece.cell}"):
+                if not self._world.is_loaded(piece.cell):
+                    await bring_into_view(place, piece.cell)
+                piece.look(self._world)
+                if isinstance(piece, Store):
+                    await filling.fill(place, piece, self._later(piece))
+                elif isinstance(piece, Fixture):
+                    await figures.put_up(place, piece, self._later(piece), self._fence)
+                else:
+                    await touches.apply(place, piece, self._later(piece))
+            piece.why = ""
+        except Hindered as hindrance:
+            # Only a refusal is worth another try at once.
+            piece.tries = piece.tries if "refused" in str(hindrance) else _MOST_TRIES
+            self._leave(piece, str(hindrance))
+        finally:
+            furnishing.taken.discard(piece)
+        place.body.windows.close()
+        furnishing.stir(piece.cell)
+
+    def _leave(self, piece: Piece, why: str) -> None:
+        if isinstance(piece, Store) and piece.is_logged and piece.seen is None:
+            # As for a block that anti-xray hides, the job believes its own log.
+            piece.seen = piece.wanted
+        piece.why = why
+
+    def _later(self, now: Piece) -> list[ItemStack]:
+        """What the pieces round this one will take."""
+        if self._me.is_creative:
+            return []
+        others = (each for each in self._furnishing.pieces if each is not now and not each.is_right)
+        alike = (each for each in others if each.tries < _MOST_TRIES and each.is_buried == now.is_buried)
+        nearest: Iterator[Piece] = islice(sorted(alike, key=self._rank), _FORESEEN)
+        return [stack for each in nearest for stack in each.needs()]

@@ -1,0 +1,177 @@
+from collections import Counter
+
+import pytest
+
+from hodman_features.schematics import Contents, Figure, Filling, Ink
+from hodman_protocol.geometry import Face, Vec3
+from hodman_protocol.items import ItemStack
+from hodman_protocol.messages import SignText
+from tests.support.furnished import Furnished, hanging
+from tests.support.works import solid
+
+both_modes = pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
+FILTER = ItemStack("stick", custom_name="filter")
+BOX = ItemStack("shulker_box", contents=(None, ItemStack("bone_meal", 64)))
+STORES = {(0, 0, 0): "dropper[facing=up]", (2, 0, 0): "crafter", (4, 0, 0): "barrel[facing=up]"}
+STORES |= {(6, 0, 0): "lectern[has_book=true]", (8, 0, 0): "composter[level=3]"}
+HELD = {
+    (0, 0, 0): [
+        None,
+        ItemStack("redstone", 41),
+        FILTER.with_count(4),
+        BOX,
+        ItemStack("potion", potion="water"),
+    ],
+    (2, 0, 0): Contents((None, ItemStack("bone", 3)), frozenset({0, 8})),
+    (4, 0, 0): [ItemStack("diamond", 5)],
+    (6, 0, 0): [ItemStack("writable_book", pages=("a", "b"))],
+}
+ROOM = solid((5, 3, 1)) | solid((5, 1, 3), low=(0, 0, 1)) | {(4, 1, 3): "rail", (4, 2, 3): "air"}
+FURNITURE = [
+    hanging("glow_item_frame", (4, 2, 1), "south", slots=(ItemStack("clock"),), turn=3),
+    hanging("painting", (0, 1, 1), "south", (2, 1), picture="sea"),
+    Figure("armor_stand", Vec3(3.5, 1.0, 2.5), 45.0, slots=(*[None] * 5, ItemStack("iron_helmet"))),
+    Figure("chest_minecart", Vec3(4.5, 1.0625, 3.5), slots=(None, ItemStack("coal", 7))),
+    Figure("birch_boat", Vec3(1.2, 1.0, 3.2), 90.0),
+]
+
+
+@both_modes
+def test_working_containers_are_filled_slot_for_slot_and_storage_is_not(survival):
+    job = Furnished(STORES, HELD, survival=survival)
+
+    report = job.go()
+
+    assert report.summary() == "Done. 5/5 verified, 6/6 slots."
+    assert job.slots(0, 0, 0) == [*HELD[0, 0, 0], *[None] * 4]
+    assert (job.slots(2, 0, 0)[1], job.world.containers[job.cell(2, 0, 0)].disabled) == (
+        ItemStack("bone", 3),
+        {0, 8},
+    )
+    assert not any(job.slots(4, 0, 0))
+    assert job.slots(6, 0, 0) == HELD[6, 0, 0]
+    assert job.world.block_at(job.cell(8, 0, 0))["level"] == "3"
+    assert report.as_json()["contents"] == {"wanted": 6, "correct": 6}
+
+
+@pytest.mark.parametrize(("filling", "slots"), [(Filling.ALL, 7), (Filling.NONE, 0)])
+def test_the_setting_says_what_is_filled(filling, slots):
+    job = Furnished(STORES, HELD, options={"contents": filling}, release="1.20.4")
+
+    assert job.go().furnished.contents == (slots, slots)
+    assert sum(bool(stack) for each in job.world.containers.values() for stack in each.slots) == slots
+
+
+@pytest.mark.parametrize(("survival", "release"), [(False, "1.20.1"), (False, "26.2"), (True, "1.21.11")])
+def test_entities_are_put_up_and_an_undo_takes_them_down_with_nothing_lost(survival, release):
+    job = Furnished(
+        ROOM, (), FURNITURE, survival=survival, release=release, options={"contents": Filling.ALL}
+    )
+    before = job.server.census()
+
+    assert job.go().summary() == "Done. 31/31 verified, 1/1 slots, 5/5 entities."
+    frame, painting, stand = map(job.entity, ("glow_item_frame", "painting", "armor_stand"))
+    assert (frame.position.block, frame.facing) == (job.cell(4, 2, 1), Face.SOUTH)
+    assert (frame.item, frame.turn) == (ItemStack("clock"), 3)
+    assert (painting.picture, painting.position.block) == ("sea", job.cell(0, 1, 1))
+    assert (stand.look.yaw, stand.worn[5]) == (45, ItemStack("iron_helmet"))
+    assert job.entity("chest_minecart").load.slots[1] == ItemStack("coal", 7)
+    assert len(job.standing().furnishings.figures) == 5
+
+    assert job.undo().summary().startswith("Done")
+    assert (job.server.entities, job.server.drops) == ([], [])
+    lost = before - job.server.census()
+    assert lost.keys() <= ({"stone", "cooked_beef"} if survival else set())
+
+
+@both_modes
+def test_a_row_of_hoppers_is_filled_from_its_far_end_and_never_where_items_would_run_off(survival):
+    blocks = {(0, 0, 0): "dropper[facing=north]", (1, 0, 0): "hopper[facing=west]", (1, 1, 0): "hopper"}
+    blocks |= {(3, 0, 0): "chest", (3, 1, 0): "hopper"}
+    shovels = [ItemStack("wooden_shovel")]
+    held = {(0, 0, 0): shovels * 9, (1, 0, 0): shovels * 5, (1, 1, 0): shovels, (3, 1, 0): shovels}
+    job = Furnished(blocks, held, survival=survival)
+
+    report = job.go()
+    job.clock.advance(5)
+
+    assert report.summary() == (
+        "Finished with 1 exception: 5/5 verified, 15/16 slots. "
+        f"To do: hopper at {job.cell(3, 1, 0)}: they would run into the chest at {job.cell(3, 0, 0)}."
+    )
+    assert report.state == "incomplete"
+    assert [sum(map(bool, job.slots(*at))) for at in blocks] == [9, 5, 1, 0, 0]
+
+
+@both_modes
+def test_what_will_be_walled_in_is_filled_first_and_a_later_run_believes_its_log(survival):
+    blocks = solid((3, 3, 3)) | {(1, 1, 1): "dropper[facing=north]"}
+    job = Furnished(blocks, {(1, 1, 1): [ItemStack("egg", 16)]}, survival=survival)
+
+    assert job.go().summary() == job.go().summary() == "Done. 27/27 verified, 1/1 slots."
+    assert job.slots(1, 1, 1)[0] == ItemStack("egg", 16)
+
+
+def test_what_is_lacking_and_the_mobs_are_asked_for_by_name_and_place():
+    villager = Figure("villager", Vec3(1.5, 0.0, 0.5))
+    job = Furnished(STORES, {(0, 0, 0): HELD[0, 0, 0][:3]}, [villager], survival=True)
+    for chest in job.chests:
+        slots = job.world.slots(chest)
+        slots[:] = [ItemStack("stick", 4) if each and each.custom_name else each for each in slots]
+
+    report = job.go()
+
+    assert report.summary().endswith(
+        f'To do: dropper at {job.cell(0, 0, 0)}: it lacks 4 stick named "filter"; '
+        f"villager at {job.cell(1, 0, 0)}: bring it."
+    )
+    assert job.slots(0, 0, 0)[1:3] == [ItemStack("redstone", 41), None]
+
+    job.world.stock(job.chests[0], [FILTER.with_count(4)])
+    job.server.player("Hodman").give(FILTER.with_count(4))
+    job.server.spawn_mob("villager", job.cell(1, 0, 0))
+    job.clock.advance(1)
+    assert job.go().summary().startswith("Done")
+
+
+def test_check_foresees_and_verify_looks_inside_and_nobodys_items_are_touched():
+    job = Furnished(STORES, HELD, [hanging("item_frame", (1, 0, 0), "east")])
+    assert "Also 6 slots to fill and 1 entity to place." in job.run(job.job().check()).summary()
+    job.go()
+    job.slots(0, 0, 0)[1] = ItemStack("emerald")
+
+    found = job.run(job.job().verify()).summary()
+
+    assert found == (
+        f"5/5 verified, 5/6 slots, 1/1 entities. To do: dropper at {job.cell(0, 0, 0)}: it holds something else."
+    )
+    assert job.go().state == "incomplete"
+    assert job.undo().state == "incomplete"
+    assert Counter(each.name for each in job.slots(0, 0, 0) if each)["emerald"] == 1
+    assert job.world.block_at(job.cell(2, 0, 0)).is_air
+
+
+@both_modes
+def test_a_portal_is_lit_a_sign_dyed_and_a_banner_has_its_pattern(survival):
+    blocks = solid((4, 5, 1), "obsidian") | solid((2, 3, 1), "nether_portal[axis=x]", low=(1, 1, 0))
+    blocks |= {(0, 0, 3): "oak_sign[rotation=4]", (3, 0, 3): "white_banner"}
+    more = {
+        "inks": {(0, 0, 3): (Ink("red", True), Ink("lime"))},
+        "patterns": {(3, 0, 3): (("creeper", "blue"),)},
+    }
+    text = SignText(("a", "", "", ""), ("b", "", "", ""))
+    job = Furnished(blocks, survival=survival, signs={(0, 0, 3): text}, **more)
+
+    assert job.go().summary() == "Done. 22/22 verified."
+    assert job.world.block_at(job.cell(2, 3, 0)).name == "nether_portal"
+    sign = job.world.signs[job.cell(0, 0, 3)]
+    assert (sign.colours, sign.glowing) == (["red", "lime"], [True, False])
+    assert job.world.banners == {job.cell(3, 0, 3): (("creeper", "blue"),)}
+
+
+def test_no_fire_is_lit_in_a_frame_that_is_not_whole():
+    blocks = solid((4, 5, 1), "obsidian") | solid((2, 3, 1), "nether_portal[axis=x]", low=(1, 1, 0))
+    job = Furnished(blocks | {(0, 2, 0): "stone"})
+
+    assert "its frame is not whole" in job.go().summary()
+    assert job.world.block_at(job.cell(1, 1, 0)).is_air
