@@ -143,7 +143,8 @@ def test_check_foresees_and_verify_looks_inside_and_nobodys_items_are_touched():
     found = job.run(job.job().verify()).summary()
 
     assert found == (
-        f"5/5 verified, 5/6 slots, 1/1 entities. To do: dropper at {job.cell(0, 0, 0)}: it holds something else."
+        "5/5 verified, 5/6 slots, 1/1 entities. "
+        f"To do: dropper at {job.cell(0, 0, 0)}: it holds something else."
     )
     assert job.go().state == "incomplete"
     assert job.undo().state == "incomplete"

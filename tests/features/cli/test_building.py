@@ -28,6 +28,8 @@ def test_the_demo_reports_and_saves_the_servers_world(file, tmp_path, capsys):
     report = json.loads(capsys.readouterr().out)
     assert report.pop("seconds") > 0
     assert report == {
+        "contents": {"wanted": 0, "correct": 0},
+        "entities": {"wanted": 0, "correct": 0},
         "state": "done",
         "blocks": 3,
         "correct": 2,
