@@ -92,19 +92,21 @@ def describe_progress(progress: Progress) -> str:
     return f"{', '.join(facts)}.{upcoming}"
 
 
-def closing_line(report: Report, verdict: str = "") -> str:
-    """It begins with Done, Finished, Waiting or Stopped."""
+def closing_line(report: Report, verdict: str = "", *, again: str = "") -> str:
+    """It begins with Done, Finished, Waiting or Stopped. `again` repeats a job that has no schematic."""
     # That note counts all that is left lying, scaffolding included.
     is_told_twice = any(note.startswith("I could not pick up") for note in report.notes)
     verdict = verdict or (replace(report, scaffold_lost=0) if is_told_twice else report).headline()
-    return sentences(verdict, *report.notes, _advice(report))
+    return sentences(verdict, *report.notes, _advice(report, again))
 
 
-def _advice(report: Report) -> str:
+def _advice(report: Report, again: str) -> str:
     if report.short or report.exceptions.left_out == len(report.exceptions):
         return ""
     if report.remedy:
         return report.remedy
+    if again and not report.stopped:
+        return f"To try the rest again, say: {again}"
     is_blocked = report.exceptions.count_for(Reason.BLOCKED)
     return "Once that is clear, say: resume" if is_blocked else "Say verify to list them."
 

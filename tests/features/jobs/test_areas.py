@@ -141,3 +141,15 @@ def test_a_pit_beside_water_and_lava_keeps_its_banks_and_stores_its_spoil():
     assert all(cell in pit for cell in home.standing())
     assert home.server.census()["cobblestone"] == 77
     assert home.stored()["cobblestone"] > 60
+
+
+def test_grass_and_hidden_ore_are_the_ground_that_was_agreed_to_and_a_strangers_block_is_not():
+    bank = box(10, 64, 10, 12, 64, 10)
+    talk = scene((bank, "stone"), (Box(bank.low, bank.low), "dirt"))
+    talk.tell(f"area {bank.low} {bank.high}", "area dig")
+    for cell, block in zip(bank, ("grass_block", "iron_ore", "gold_block"), strict=True):
+        talk.world.set_block(cell, block)
+    talk.ask("yes")
+    ending = talk.ending()
+    assert ending.startswith("Finished with 1 exception") and ending.endswith("say: area dig")
+    assert names_in(talk, bank) == {"air": 2, "gold_block": 1}

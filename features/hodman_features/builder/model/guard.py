@@ -114,5 +114,17 @@ class Guard:
             or self._book.compare(self._registry.state_id(expected), actual) is Match.RIGHT
         ):
             return True
+        if (
+            not self._undoing
+            and (kind := self._kind_of_ground(name))
+            and kind == self._kind_of_ground(expected.name)
+        ):
+            return True
         # The water that ice leaves, or the block that a fluid was plugged with.
         return name in FLUIDS or self._ledger.has_put(position, "dirt" if name == "grass_block" else name)
+
+    def _kind_of_ground(self, name: str) -> str | None:
+        """Grass spreads and dies during a long dig, and anti-xray shows buried ore as rock."""
+        if name.endswith("_ore") or name in self._registry.block_tag("base_stone_overworld"):
+            return "rock"
+        return "soil" if name in ("dirt", "grass_block", "mycelium") else None

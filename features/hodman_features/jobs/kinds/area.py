@@ -28,6 +28,11 @@ class AreaJob(BuilderJob):
         return f"area {self.verb}"
 
     @property
+    def command(self) -> str:
+        blocks = () if self.verb in (Verb.DIG, Verb.DRAIN) else (self.old, self.block)
+        return " ".join(filter(None, (self.title, *blocks)))
+
+    @property
     def earthwork(self) -> Earthwork:
         old = None if self.old is None else BlockState.parse(self.old)
         return Earthwork(self.verb, self.area, BlockState.parse(self.block), old, BlockState.parse(self.dam))
@@ -41,4 +46,4 @@ class AreaJob(BuilderJob):
         # Here a cell that is to be empty counts as much as one that is to be filled.
         cells = sum(build.state.site.counts)
         wrong = len(report.exceptions) - report.exceptions.count_for(Reason.SCAFFOLD)
-        return closing_line(replace(report, blocks=cells, correct=cells - wrong))
+        return closing_line(replace(report, blocks=cells, correct=cells - wrong), again=self.command)
