@@ -7,7 +7,7 @@ from hodman.foresight.fluids import fluid_in, fluid_of, is_water_plant, lets_flu
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.hangings import HANGING, cells_to_spare
 from hodman.foresight.holding import other_half
-from hodman.foresight.light import is_ice
+from hodman.foresight.light import brightness, is_ice
 from hodman.foresight.model import OPEN_WATER, Foresight, is_lively
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Foresight",
     "Loss",
     "Peril",
+    "brightness",
     "can_catch",
     "cells_to_spare",
     "fluid_in",

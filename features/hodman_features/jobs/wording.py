@@ -63,7 +63,7 @@ def describe_breakage(found: Check) -> str:
             fluids[state.name] += count
     parts = [beyond] if found.ground and (beyond := found.ground.describe_beyond()) else []
     if found.side_effects:
-        parts.append(f"{list_items(found.side_effects, 3)} nearby, which would break or decay")
+        parts.append(f"{list_items(found.side_effects, 3)} nearby, which would break, melt or decay")
     if fluids:
         parts.append(f"{list_items(fluids)}, which I take away")
     return f"That includes {', and '.join(parts)}." if parts else ""

@@ -14,7 +14,7 @@ from hodman_features.builder.model.site import Site
 from hodman_features.schematics import OUTSIDE, cost, left_out_reason
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
-from hodman_protocol.registry import Registry
+from hodman_protocol.registry import Registry, Trait
 
 AIR_ID = 0
 ANY_HEADING = (1 << len(HORIZONTAL_FACES)) - 1
@@ -73,6 +73,14 @@ class Blueprint:
         if wanted is None or actual >= registry.state_count:
             return False
         return registry.block_of(actual).item == registry.block_of(wanted).item
+
+    @cached_property
+    def is_weed(self) -> NDArray[np.bool_]:
+        """By state id: what stops a click, and yet gives way to any block."""
+        weeds = np.zeros(TABLE_SIZE, np.bool_)
+        is_seen = self.registry.traits & (Trait.NO_OUTLINE | Trait.WATER | Trait.LAVA).value == 0
+        weeds[: len(is_seen)] = self.book.free[: len(is_seen)] & is_seen
+        return weeds
 
     def is_empty(self, state_id: int) -> bool:
         """Air, or a flowing fluid, which comes and goes by itself."""

@@ -103,7 +103,8 @@ class Guard:
         return None
 
     def _is_agreed(self, position: BlockPos, actual: int) -> bool:
-        if self._options.only is None:
+        is_built_over = self._blueprint.is_weed[actual] and self._blueprint.wants_block(position)
+        if self._options.only is None or is_built_over:
             return True
         expected = self._options.only.get(position)
         if expected is None or expected.name not in self._registry.blocks:

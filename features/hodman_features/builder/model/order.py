@@ -110,7 +110,8 @@ class BuildOrder:
         where = self.site.slices_of(box)
         status = self.survey.status[where]
         if self.clearing:
-            tasks = ((status == int(Status.WRONG)) | (status == int(Status.EXTRA))).view(np.uint8)
+            goes = (status == int(Status.WRONG)) | (status == int(Status.EXTRA))
+            tasks = (goes | self.survey.covers(box)).view(np.uint8)
         else:
             tasks = self._stages.take(self.site.grid[where]) * (status == int(Status.MISSING))
             if (late := tasks > _FIRST).any():
@@ -300,7 +301,8 @@ class BuildOrder:
         if self._is_parked.item(cell):
             return 0
         if self.clearing:
-            return int(status in (Status.WRONG, Status.EXTRA))
+            is_cover = status == Status.MISSING and self.survey.covers(Box(position, position)).item()
+            return int(is_cover or status in (Status.WRONG, Status.EXTRA))
         if position in self.redo:
             if status not in (Status.MISSING, Status.RIGHT):
                 return _FIRST

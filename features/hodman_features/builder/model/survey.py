@@ -113,6 +113,16 @@ class Survey:
             return np.asarray(extra)
         return np.asarray(extra | (self._banks & (self._actual_codes.take(self.found) & _EXTRA > 0)))
 
+    def covers(self, box: Box) -> NDArray[np.bool_]:
+        """Snow and grass that a block could simply be placed in, but that hide one which is to be dug."""
+        layers, *columns = where = self.site.slices_of(box)
+        covers = (self.status[where] == int(Status.MISSING)) & self.blueprint.is_weed.take(self.found[where])
+        under = self.status[max(layers.start - 1, 0) : layers.stop - 1, *columns]
+        bottom = len(covers) - len(under)
+        covers[:bottom] = False
+        covers[bottom:] &= (under == int(Status.WRONG)) | (under == int(Status.EXTRA))
+        return np.asarray(covers)
+
     def is_to_drain(self, position: BlockPos) -> bool:
         marked = self._to_drain
         return marked is not None and position in self.site.box and marked.item(self.site.cell_of(position))

@@ -98,11 +98,7 @@ class _Cut:
 
     def fell_trees(self, cells: Iterable[BlockPos]) -> Generator[None, None, None]:
         for count, cell in enumerate(cells, 1):
-            if (
-                nature_at(self.view, cell) is Nature.LOG
-                and cell not in self._felled
-                and self._loses_log(cell)
-            ):
+            if nature_at(self.view, cell) is Nature.LOG and cell not in self._felled:
                 tree = tree_at(self.view, cell)
                 self.trees += tree is not None
                 for log in tree.logs if tree else ():
@@ -158,7 +154,9 @@ class _Cut:
         return wanted is None or wanted.name not in self.registry.block_tag("logs")
 
     def _is_to_be_built(self, cell: BlockPos) -> bool:
-        return not (self.site.block_at(cell) or AIR).is_air
+        """With something that could hold a rock up."""
+        wanted = self.registry.complete(self.site.block_at(cell) or AIR)
+        return wanted is not None and bool(self.registry.collision(self.registry.state_id(wanted)))
 
     def _heap_on(self, cell: BlockPos) -> list[BlockPos]:
         """Sand and gravel are taken from the top, so they stay if something lies on them."""

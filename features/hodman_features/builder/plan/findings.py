@@ -41,7 +41,7 @@ class Check:
     # What clearing would break and what it would leave. Both are empty in the other modes.
     to_break: BlockMap
     spared: Problems
-    # The blocks that would break or decay with those, outside the job, by name.
+    # The blocks that would break, melt or decay with those, outside the job, by name.
     side_effects: Mapping[str, int]
     # Cells of the schematic that would do harm, and so are left unless an owner allows it.
     unsafe: Problems
@@ -53,6 +53,10 @@ class Check:
     bill: Mapping[str, int]
     ground: Groundwork | None = None
     furnished: Furnished = field(default_factory=Furnished)
+
+    @property
+    def needs_consent(self) -> bool:
+        return bool(self.to_break or self.side_effects)
 
     def summary(self) -> str:
         parts = [f"{self.to_place:,} to place, {self.correct:,} already right."]
@@ -164,7 +168,7 @@ def check(
                 unsupported.append(Problem(position, world.registry.state(wanted), Reason.UNSUPPORTED))
                 absent[site.cell_of(position)] = True
         yield
-    unsafe = yield from find_risks(state, world, cleared, absent, is_broken)
+    unsafe, thawed = yield from find_risks(state, world, cleared, absent, is_broken)
     bill = remaining_bill(state)
     if supports and state.options.support is not None:
         bill[state.options.support.name] += len(supports)
@@ -175,7 +179,7 @@ def check(
         in_the_way=in_the_way,
         to_break=to_break,
         spared=spared,
-        side_effects=side_effects,
+        side_effects=Counter(side_effects) + Counter(ice=len(thawed)),
         unsafe=unsafe,
         unsupported=Problems(unsupported),
         supports=tuple(supports),

@@ -20,7 +20,7 @@ from hodman_features.builder.plan.footprint import Footprint
 from hodman_features.builder.plan.hindsight import Hindsight
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.blocks import AIR, BlockState
-from hodman_protocol.geometry import BlockPos, Box, Face
+from hodman_protocol.geometry import FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
 
@@ -88,6 +88,7 @@ def plan_groundwork(
     elif is_clearing:
         also = [cell for cell in doorsteps if nature_at(view, cell) not in (Nature.OPEN, Nature.MADE)]
         also += [cell for cell in footing if not state.blueprint.book.free[view.state_id(*cell)]]
+        also += yield from _leaves_in_gaps(site, view)
         dug = yield from _to_dig(state, view, scope)
         is_taken = footprint.has_block if site.part else lambda _: False
         fallout = yield from find_fallout(narrowed, view, dug, also, is_taken)
@@ -116,6 +117,19 @@ def _to_dig(state: BuildState, view: Hindsight, scope: Mask | None) -> Generator
             dug[where] = goes & is_plain(survey.found[where]) & (True if scope is None else scope[where])
             yield
     return dug
+
+
+def _leaves_in_gaps(site: Site, view: Hindsight) -> Generator[None, None, list[BlockPos]]:
+    """Wild ones against the build, in cells that its file leaves as they are. They would hide the work."""
+    cells: list[BlockPos] = []
+    is_leaves = StateTest(lambda state_id: nature_of(view.registry, state_id) is Nature.LEAVES)
+    for box in pieces(site):
+        if (is_gap := site.schematic.grid[site.slices_of(box)] == OUTSIDE).any():
+            for cell in positions_in(is_gap & is_leaves(view.read(box)), box.low):
+                if not all((site.block_at(cell.step(face)) or AIR).is_air for face in FACES):
+                    cells.append(cell)
+            yield
+    return cells
 
 
 def _agreed_beyond(

@@ -22,7 +22,7 @@ from hodman_features.builder.model.draining import is_watertight
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.wording import with_article
 
 _NEVER = (Fate.EXPLODED, Fate.KNOCKED_DOWN)
@@ -102,12 +102,24 @@ class Harm:
             # The question before clearing counts them.
             case Fate.DECAYED if self.is_clearing:
                 return True
+            case Fate.SPOILT if self.thaws_a_lake(effect):
+                return True
             case Fate.POWERED | Fate.BENT if self.state.survey.status_at(at) in _AS_DESIGNED:
                 return True
             # The job's own blocks may go with a dig or a piston, and are then placed again.
             case Fate.POPPED | Fate.SPOILT if not (digging or arrived) and self.is_ours(at):
                 return self._is_plant(at) or name in ("farmland", "dirt_path")
         return at in arrived or self.may_lose(at)
+
+    def thaws_a_lake(self, effect: Effect) -> bool:
+        """A lamp on a frozen lake melts a hole in it. The question before clearing counts that too."""
+        is_thaw = effect.fate is Fate.SPOILT and effect.name == "ice" and not self.is_undoing
+        return (
+            is_thaw
+            and self.state.options.obstacles.clears
+            and not self._blueprint.wants_block(effect.at)
+            and state_in(self.view, effect.at.step(Face.DOWN)).name == "water"
+        )
 
     def may_lose(self, cell: BlockPos) -> bool:
         side = other_half(state_in(self.view, cell))

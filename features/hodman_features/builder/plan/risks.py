@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from hodman.foresight import Fate, Foresight, fluid_of, is_lively
+from hodman.foresight import Fate, Foresight, brightness, fluid_of, is_lively
 from hodman.world import BlockView, World
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.problems import Problem, Problems, Reason
@@ -16,6 +17,12 @@ from hodman_features.builder.model.survey import LastSeen, Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_protocol.geometry import BlockPos
+
+
+class Risks(NamedTuple):
+    unsafe: Problems
+    # The ice of a lake that the build's lights would melt.
+    thawed: set[BlockPos]
 
 
 class _Rising:
@@ -54,13 +61,13 @@ class _Foreseen(Harm):
 
 def find_risks(
     state: BuildState, world: World, cleared: BlockView, absent: Mask, is_broken: Mask
-) -> Generator[None, None, Problems]:
+) -> Generator[None, None, Risks]:
     """`absent` marks the cells that will not be built, and `is_broken` those that clearing empties."""
     site, blueprint, view = state.site, state.blueprint, LastSeen(state.survey, world)
     to_build = ~absent & (is_broken | np.isin(state.survey.status, (Status.MISSING, Status.ADJUSTABLE)))
     rising = _Rising(state, cleared, to_build)
     harm, unsafe = _Foreseen(state, Foresight(world, rising), to_build), []
-    cells = []
+    cells, thawed = [], set[BlockPos]()
     for cell in _suspects(state, view, to_build, is_broken):
         if cell is None:
             yield
@@ -71,6 +78,8 @@ def find_risks(
         rising.pending = cell
         forecast = harm.foresee_placing(blueprint.book.cells(cell, _as_placed(state, wanted)))
         effect = harm.of(forecast, digging=False)
+        if effect is None:
+            thawed.update(each.at for each in forecast if harm.thaws_a_lake(each))
         if effect is None and turn is not Turn.ORDINARY:
             rising.changes.update(forecast.changes)  # type: ignore[arg-type]
         # Water that waits for a block beside it is only early.
@@ -81,7 +90,7 @@ def find_risks(
                 to_build[site.cell_of(cell)] = False
         if count % 4 == 0 or fluid_of(world.registry, wanted):
             yield
-    return Problems(unsafe)
+    return Risks(Problems(unsafe), thawed)
 
 
 def _as_placed(build_state: BuildState, wanted: int) -> int:
@@ -95,7 +104,7 @@ def _as_placed(build_state: BuildState, wanted: int) -> int:
 def _suspects(
     build_state: BuildState, view: LastSeen, to_build: Mask, is_broken: Mask
 ) -> Iterator[BlockPos | None]:
-    """Power, pistons and fluids, and whatever goes beside something that was there and can react."""
+    """Power, pistons, fluids and lights, and whatever goes beside something that was there and can react."""
     site, blueprint = build_state.site, build_state.blueprint
     book, registry = blueprint.book, view.registry
     is_late = StateTest(
@@ -104,6 +113,7 @@ def _suspects(
             and (
                 turn_of(book, wanted := blueprint.ids[index] or AIR_ID) is not Turn.ORDINARY
                 or registry.block_of(wanted).name.endswith(("rail", "sponge"))
+                or brightness(registry, wanted)
             )
         )
     )

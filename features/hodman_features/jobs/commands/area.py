@@ -108,7 +108,7 @@ class AreaCommands(StartingCommands):
             describe_ground(found),
             "Please step out of the box." if caller.position and _is_in(caller, job.area) else "",
         )
-        if not found.to_break:
+        if not found.needs_consent:
             return sentences(begin(), outlook, _what_stays(found, layout))
         return self.ask_to_break(caller, found, begin, sentences(_describe_dams(layout), outlook))
 

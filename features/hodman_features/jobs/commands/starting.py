@@ -66,7 +66,7 @@ class StartingCommands(LookingCommands):
             )
         outlook = sentences(describe_ground(found), "" if by_command else self._outlook(caller, found))
         begin = partial(self._begin, caller, found, options, by_command)
-        if not found.to_break:
+        if not found.needs_consent:
             many = f"I leave {len(found.unsafe):,} cells as unsafe; check lists them." * (
                 len(found.unsafe) > 1
             )
@@ -119,7 +119,7 @@ class StartingCommands(LookingCommands):
         # With nothing agreed to it breaks nothing, but its report says why each block was spared.
         job = BuildJob(
             selection_for(caller, selection),
-            clears=bool(found.to_break or found.spared),
+            clears=found.needs_consent or bool(found.spared),
             by_command=by_command,
             tight=options.obstacles is Obstacles.TIGHT,
             foundation=options.foundation.name if options.foundation else "",
