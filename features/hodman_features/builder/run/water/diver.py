@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Awaitable, Callable, Generator, Iterator
-from contextlib import suppress
 from itertools import islice
 
 from hodman.body import Order, Outcome
-from hodman.paths import SPARE_AIR, AnyOf, Dry, InReach, Near, NoPath, Path, air_for
+from hodman.paths import SPARE_AIR, Dry, Inside, Near, NoPath, Path, air_for
 from hodman.placement import Hindrance, Plan
 from hodman.world import FULL_AIR
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.run.click_log import ClickLog
-from hodman_features.builder.run.water.stops import Stop, StopFinder
+from hodman_features.builder.run.water.stops import Stop, StopFinder, surface_over
 from hodman_features.builder.run.water.tasks import UNREACHABLE, Goal, Tasks
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 
 # From further off than this, the bot first goes to the place like anyone else.
-_FAR = 14
-_OFFERS, _IDLE_TICKS, _MOST_MISSES = 3, 8, 5
+_FAR, _NEAR = 14, 7
+_OFFERS, _IDLE_TICKS = 3, 8
+# After so many in a row, the rest is taken to be as far out of reach.
+_MOST_VAIN_SEARCHES = 8
+_NO_WAY = Why(Reason.UNREACHABLE, "I can't find a way to the water there")
 _PUTTING_TICKS = 30
 _LANDING_SECONDS, _BREATH_SECONDS = 10.0, 10.0
 _PLANS_A_SLICE, _MOST_PLANS = 16, 160
@@ -36,38 +37,23 @@ class Diver:
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._legs, self._hands = place.body.legs, place.body.hands
         self._to_air: Path | None = None
+        self._vain_searches = 0
 
     async def carry_out(self, tasks: Tasks, provide: Provide) -> None:
         """What cannot be done ends up in `tasks.failed`. The bot may be left under water."""
-        tried: set[tuple[BlockPos, BlockPos]] = set()
-        misses: Counter[BlockPos] = Counter()
-        finder, state = StopFinder(self._place, tasks), self._place.state
         tasks.prune()
-        while tasks.goals and not state.stopped:
+        self._vain_searches = 0
+        while tasks.goals and not self._place.state.stopped:
             await provide(tasks, None)
             ready, lacking, stuck = await self._runtime.work(self._sort_out(tasks))
             if ready:
-                await self._come_near(min(ready, key=lambda cell: math.dist(cell, self._me.position)))
-                await self._legs.land()
-                stop = await self._runtime.work(finder.best(ready, tried))
-                if isinstance(stop, list):
-                    await self._do_without(tasks, stop)
-                elif stop.air_needed > self._me.air:
-                    await self.catch_breath()
-                    misses[stop.cell] += self._me.is_under_water
-                elif not await self._work_at(stop, tasks):
-                    tried.add((stop.there.end, stop.cell))
-                    misses[stop.cell] += 1
-                if not isinstance(stop, list) and misses[stop.cell] >= _MOST_MISSES:
-                    tasks.give_up(stop.cell, UNREACHABLE)
+                await self._make_a_stop(tasks, ready)
             elif lacking:
                 await self.catch_breath()
                 if not await provide(tasks, lacking[0]):
-                    for cell in lacking:
-                        tasks.give_up(cell, Why(Reason.NO_MATERIAL))
+                    tasks.give_up(lacking, Why(Reason.NO_MATERIAL))
             else:
-                for cell in stuck:
-                    tasks.give_up(cell, Why(Reason.UNSUPPORTED))
+                tasks.give_up(stuck, Why(Reason.UNSUPPORTED))
             tasks.prune()
 
     async def catch_breath(self) -> None:
@@ -105,14 +91,29 @@ class Diver:
         hands.offer([])
         return not (tasks.goals or tasks.failed)
 
-    async def _do_without(self, tasks: Tasks, cells: list[BlockPos]) -> None:
-        if self._me.is_under_water and not self._me.may_fly:
-            # From the surface the way there may take less air than from here.
+    async def _make_a_stop(self, tasks: Tasks, ready: dict[BlockPos, Plan]) -> None:
+        me = self._me
+        nearest = min(ready, key=lambda cell: math.dist(cell, me.position))
+        if self._vain_searches >= _MOST_VAIN_SEARCHES or not await self._come_near(nearest):
+            tasks.give_up(tasks.goals, UNREACHABLE if self._vain_searches else _NO_WAY)
+            return
+        await self._legs.land()
+        stop = await self._runtime.work(StopFinder(self._place, tasks).best(ready))
+        if isinstance(stop, list):
+            was_under_water = me.is_under_water
             await self.catch_breath()
-            if not self._me.is_under_water:
-                return
-        for cell in cells:
-            tasks.give_up(cell, UNREACHABLE)
+            # From the surface the way there may take less air.
+            if me.is_under_water == was_under_water:
+                self._vain_searches += 1
+                tasks.give_up(stop, UNREACHABLE)
+        elif stop.air_needed > me.air:
+            await self.catch_breath()
+            if me.air < FULL_AIR:
+                tasks.miss(stop.cell, stop.there.end)
+        elif await self._work_at(stop, tasks):
+            self._vain_searches = 0
+        else:
+            tasks.miss(stop.cell, stop.there.end)
 
     def _sort_out(
         self, tasks: Tasks
@@ -124,7 +125,7 @@ class Diver:
             order = tasks.order(cell)
             plan = tasks.plan(order) if order else None
             if isinstance(plan, Why):
-                tasks.give_up(cell, plan)
+                tasks.give_up([cell], plan)
             elif isinstance(plan, Hindrance):
                 stuck.append(cell)
             elif plan is None or not self._has_item(plan):
@@ -141,14 +142,20 @@ class Diver:
     def _has_item(self, plan: Plan) -> bool:
         return not plan.items or any(map(self._place.body.items.can_hold, plan.items))
 
-    async def _come_near(self, cell: BlockPos) -> None:
-        me = self._me
-        if math.dist(cell[::2], me.position[::2]) > _FAR:
-            await self.catch_breath()
-            await self._place.access.step_out()
-            over = [cell.offset(dx, dy, dz) for dx in (-8, 0, 8) for dz in (-8, 0, 8) for dy in range(32)]
-            with suppress(NoPath):
-                await self._legs.go(InReach(cell, 8) if me.may_fly else AnyOf(over), "the water")
+    async def _come_near(self, cell: BlockPos) -> bool:
+        """To the water over the cell, down a cliff by scaffolding if need be."""
+        me, access, top = self._me, self._place.access, surface_over(self._world, cell)
+        there = Box(cell, top).grown(_NEAR)
+        if me.position.block in there.grown(_FAR - _NEAR) and me.position.y < top.y + _NEAR:
+            return True
+        await self.catch_breath()
+        await access.step_out()
+        goal = Box(top.offset(-_NEAR, 0, -_NEAR), top.offset(_NEAR, 2, _NEAR))
+        try:
+            await self._legs.go(Inside(goal), "the water")
+        except NoPath:
+            return await access.climb_to(list(goal))
+        return True
 
     async def _work_at(self, stop: Stop, tasks: Tasks) -> bool:
         """Whether anything came of it."""
@@ -206,6 +213,6 @@ class Diver:
         results = self._hands.take_results()
         for result in results:
             if why := self._click_log.settle(result):
-                tasks.give_up(result.order.position, why)
+                tasks.give_up([result.order.position], why)
             tasks.note_change(result.order.position)
         return any(result.outcome is not Outcome.NO_ITEM for result in results)

@@ -14,7 +14,7 @@ from hodman.foresight import fluid_in
 from hodman.inventory import best_tool
 from hodman.paths import SPARE_AIR, Path, Roam, air_for, body_cells, is_submerged, swept_cells
 from hodman.placement import Digger, Gesture, Plan, Viewpoint, progress_per_tick
-from hodman.world import FULL_AIR, STANDING_EYE_HEIGHT
+from hodman.world import FULL_AIR, STANDING_EYE_HEIGHT, World
 from hodman_features.builder.run.water.tasks import Tasks
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box
@@ -52,31 +52,24 @@ class StopFinder:
         self._place, self._tasks = place, tasks
         self._world, self._me = place.bot.world, place.bot.me
 
-    def best(
-        self, ready: Mapping[BlockPos, Plan], tried: Collection[tuple[BlockPos, BlockPos]]
-    ) -> Generator[None, None, Stop | list[BlockPos]]:
-        """Or else the cells that it looked for in vain. `tried` has places, each with a cell."""
+    def best(self, ready: Mapping[BlockPos, Plan]) -> Generator[None, None, Stop | list[BlockPos]]:
+        """Or else the cells that it looked for in vain."""
         feet = self._me.position
         focus = min(ready, key=lambda cell: math.dist(cell, feet))
         area = Box(focus, focus).grown(_WORK)
         near = {cell: plan for cell, plan in ready.items() if cell in area}
         box = Box.between(feet.block, focus).grown(_GROUND)
-        top = max(self._surface_over(focus), self._surface_over(feet.block)) + 6
+        top = max(surface_over(self._world, each).y for each in (focus, feet.block)) + 6
         box = Box(box.low._replace(y=box.low.y + _GROUND - 7), box.high._replace(y=top))
         roam = Roam(self._world, box, feet, flying=self._me.may_fly)
         yield from roam.connect()
         for nodes, looks in _EFFORTS:
             costs = yield from roam.explore(Box(focus, focus).grown(3), nodes)
             for place in self._by_promise(roam, costs, near, area)[:looks]:
-                if stop := (yield from self._stop_at(roam, place, near, tried)):
+                if stop := (yield from self._stop_at(roam, place, near)):
                     return stop
                 yield
         return [cell for cell in near if math.dist(cell, focus) < 2]
-
-    def _surface_over(self, cell: BlockPos) -> int:
-        heights = range(cell.y, cell.y + _DEEPEST)
-        wet = [y for y in heights if fluid_in(self._world, cell._replace(y=y))]
-        return max([cell.y, *wet])
 
     def _by_promise(
         self, roam: Roam, costs: Mapping[int, float], ready: Mapping[BlockPos, Plan], area: Box
@@ -110,11 +103,7 @@ class StopFinder:
         return best
 
     def _stop_at(
-        self,
-        roam: Roam,
-        place: int,
-        ready: Mapping[BlockPos, Plan],
-        tried: Collection[tuple[BlockPos, BlockPos]],
+        self, roam: Roam, place: int, ready: Mapping[BlockPos, Plan]
     ) -> Generator[None, None, Stop | None]:
         world, feet, here = self._world, roam.graph.point(place), roam.graph.cell(place)
         is_firm = bool(roam.firm[place])
@@ -123,7 +112,7 @@ class StopFinder:
             feet = feet.offset(0, 0.5, 0)
         viewpoint = Viewpoint(feet, self._me.reach - (0.1 if is_firm else _DRIFT), self._me.may_fly)
         nearest = sorted(ready, key=lambda cell: math.dist(cell.centre, viewpoint.eye()))
-        untried = [cell for cell in nearest if (here, cell) not in tried][:_AIMS_A_LOOK]
+        untried = [cell for cell in nearest if here not in self._tasks.tried.get(cell, ())][:_AIMS_A_LOOK]
         seen = [cell for cell in untried if ready[cell].aim(world, viewpoint)]
         if not seen or (to_air := (yield from roam.way_to_air(place))) is None:
             return None
@@ -156,3 +145,9 @@ class StopFinder:
         tool = best_tool(registry, block, self._place.bot.inventory.own)
         digger = Digger(tool=tool, on_ground=is_firm, eyes_in_water=True, effects=self._me.effects)
         return _CLICKS + 1 / progress_per_tick(registry, block, digger)
+
+
+def surface_over(world: World, cell: BlockPos) -> BlockPos:
+    """The highest water in the column, or else the cell itself."""
+    column = (cell.offset(0, up, 0) for up in range(_DEEPEST, 0, -1))
+    return next((each for each in column if fluid_in(world, each)), cell)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 
 from hodman.body import Order
@@ -15,6 +16,8 @@ from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos
 
 _AROUND = tuple(itertools.product((0, -1, 1), repeat=2))
+_MOST_MISSES = 5
+UNREACHABLE = Why(Reason.UNREACHABLE, "I can't get to it and back on one breath")
 
 
 class Goal(Enum):
@@ -33,6 +36,7 @@ class Tasks:
     def __init__(self, place: Workplace, goals: Mapping[BlockPos, Goal], direction: int) -> None:
         self.goals, self.direction = dict(goals), direction
         self.failed: dict[BlockPos, Why] = {}
+        self.tried: defaultdict[BlockPos, list[BlockPos]] = defaultdict(list)
         self._place, self._state, self._world = place, place.state, place.bot.world
         self._book, self._wet = place.state.blueprint.book, frozenset(goals)
         self._harmless: set[Order] = set()
@@ -40,9 +44,14 @@ class Tasks:
     def prune(self) -> None:
         self.goals = {cell: goal for cell, goal in self.goals.items() if not self._is_done(cell, goal)}
 
-    def give_up(self, cell: BlockPos, why: Why) -> None:
-        if self.goals.pop(cell, None):
-            self.failed[cell] = why
+    def give_up(self, cells: Iterable[BlockPos], why: Why) -> None:
+        self.failed |= {cell: why for cell in list(cells) if self.goals.pop(cell, None)}
+
+    def miss(self, cell: BlockPos, place: BlockPos) -> None:
+        """Nothing came of going there for the cell."""
+        self.tried[cell].append(place)
+        if len(self.tried[cell]) >= _MOST_MISSES:
+            self.give_up([cell], UNREACHABLE)
 
     def is_ready(self, cell: BlockPos) -> bool:
         x, y, z = cell
@@ -100,9 +109,6 @@ class Tasks:
             wanted = self._state.blueprint.wanted(cell) or 0
             return self._book.compare(wanted, actual) not in (Match.MISSING, Match.WRONG)
         return bool(self._book.free[actual]) == (goal is Goal.EMPTY)
-
-
-UNREACHABLE = Why(Reason.UNREACHABLE, "I can't get to it and back on one breath")
 
 
 class _WetHarm(Harm):

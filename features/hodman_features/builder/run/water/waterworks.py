@@ -95,7 +95,11 @@ class Waterworks:
         failed = (await self._do(goals, _UP)).failed
         for _ in range(_MOST_FOOTINGS):
             afloat = {cell: goals[cell] for cell, why in failed.items() if why.reason is Reason.UNSUPPORTED}
-            if not afloat or not await self._prop(min(afloat, key=lambda cell: cell.y), goals):
+            if (
+                not afloat
+                or len(afloat) < len(failed)
+                or not await self._prop(min(afloat, key=lambda cell: cell.y), goals)
+            ):
                 break
             failed = {cell: why for cell, why in failed.items() if cell not in afloat}
             failed |= (again := (await self._do(afloat, _UP)).failed)
