@@ -151,15 +151,19 @@ class Minestom(Server):
     versions = ("1.21.11", "26.2")
 
     def __init__(self, version="1.21.11", **options):
-        """With `auth_url`, the address of a mock hasJoined service, it runs in online mode."""
+        """With `auth_url`, the address of a mock hasJoined service, it runs in online mode.
+
+        With `save`, a folder of its version, Minestom loads the ground from there itself.
+        """
         super().__init__(version, **options)
 
-    def _command(self, options, *, auth_url=None):
+    def _command(self, options, *, auth_url=None, save=None):
         if self.version not in self.versions:
             raise RigError(f"The Minestom rig speaks {' and '.join(self.versions)}, not {self.version}.")
         if auth_url and urlsplit(auth_url).hostname != self.host:
             raise RigError(f"auth_url must be a mock on {self.host}.")
         folder = MINESTOM / self.version
+        options = options | ({"save": str(save)} if save else {})
         return [
             program("java"),
             *SMALL_JVM,

@@ -5,10 +5,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import net.minestom.server.Auth;
 import net.minestom.server.MinecraftServer;
+import net.minestom.server.instance.anvil.AnvilLoader;
 import net.minestom.server.instance.block.Block;
 import rocks.minestom.placement.Registrations;
 
-/** A flat Minestom world on loopback. Its one argument is the options, as JSON. */
+/** A Minestom world, flat or from a save, on loopback. Its one argument is the options, as JSON. */
 public final class Rig {
     public static void main(String[] arguments) throws Exception {
         var replies = new PrintStream(System.out, true, StandardCharsets.UTF_8);
@@ -19,6 +20,7 @@ public final class Rig {
         Registrations.registerAllVanilla(MinecraftServer.getBlockManager());
 
         var world = MinecraftServer.getInstanceManager().createInstanceContainer();
+        if (options.has("save")) world.setChunkLoader(new AnvilLoader(Path.of(options.get("save").getAsString())));
         world.setGenerator(unit -> {
             unit.modifier().fillHeight(-64, -63, Block.BEDROCK);
             unit.modifier().fillHeight(-63, -61, Block.DIRT);
