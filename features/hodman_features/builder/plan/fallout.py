@@ -24,6 +24,7 @@ from hodman_protocol.registry import Trait
 
 # Ground that goes on so far below the site, or for so many blocks, is taken to be held up.
 _BEDROCK_DEPTH, _LARGEST_PIECE = 32, 20_000
+_MUSHROOMS, _MOULD = ("brown_mushroom", "red_mushroom"), ("podzol", "mycelium")
 _CELLS_A_SLICE, _LEAVES_A_SLICE = 64, 8
 
 
@@ -48,6 +49,7 @@ def find_fallout(
         yield from cut.take_leaves([*fresh, *(cut.beyond - known)])
         yield from cut.take_what_rests_on(fresh)
         fresh = sorted(cut.beyond - known)
+    yield from cut.take_mushrooms()
     return Fallout(cut.beyond, cut.trees, cut.stranded)
 
 
@@ -148,6 +150,24 @@ class _Cut:
                 self.take(loose)
             if not count % _CELLS_A_SLICE:
                 yield
+
+    def take_mushrooms(self) -> Generator[None, None, None]:
+        """Those that lose the shade of a crown pop off at the next change beside them."""
+        is_leaves = StateTest(lambda state_id: nature_of(self.registry, state_id) is Nature.LEAVES)
+        crowns = [cell for cell in self.beyond if nature_at(self.view, cell) is Nature.LEAVES]
+        for box in pieces(self.site):
+            if (dug := self.dug[self.site.slices_of(box)]).any():
+                crowns += positions_in(dug & is_leaves(self.view.read(box)), box.low)
+                yield
+        for cell in {cell[::2]: cell for cell in sorted(crowns)}.values():
+            while nature_at(self, cell) is Nature.OPEN and cell.y > self.view.min_y:
+                cell = cell.step(Face.DOWN)
+            if (
+                state_in(self, cell).name in _MUSHROOMS
+                and state_in(self, cell.step(Face.DOWN)).name not in _MOULD
+            ):
+                self.take(cell)
+            yield
 
     def _loses_log(self, cell: BlockPos) -> bool:
         wanted = self.site.block_at(cell)
