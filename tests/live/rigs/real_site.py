@@ -25,7 +25,7 @@ def build_on_both(minestom, hodman, folder, *, survival):
     site, options = request.site(read_schematic(file), registry), request.options(settings, registry)
     setting = {"save": saved(SAVE), "rules": Rules(view_distance=3), "survival": survival}
     demo = DemoRun(site, version, settings, options=options, **setting)
-    world, area = demo.server.world, site.box.grown(12)
+    world, area = demo.server.world, site.box.grown(7)
 
     # Minestom opens region files for writing.
     shutil.copytree(shared_path("worlds", SAVE), folder / SAVE, copy_function=shutil.copyfile)

@@ -11,6 +11,8 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from hodman.placement import rulebook_for
 from hodman.terrain import Nature, leaves_orphaned_by, nature_at, nature_of, tree_at
 from hodman.world import has_trait, state_in
@@ -25,6 +27,7 @@ from hodman_protocol.registry import Trait
 # Ground that goes on so far below the site, or for so many blocks, is taken to be held up.
 _BEDROCK_DEPTH, _LARGEST_PIECE = 32, 20_000
 _MUSHROOMS, _MOULD = ("brown_mushroom", "red_mushroom"), ("podzol", "mycelium")
+_HIGHEST_SHADE = 16
 _CELLS_A_SLICE, _LEAVES_A_SLICE = 64, 8
 
 
@@ -152,21 +155,15 @@ class _Cut:
                 yield
 
     def take_mushrooms(self) -> Generator[None, None, None]:
-        """Those that lose the shade of a crown pop off at the next change beside them."""
-        is_leaves = StateTest(lambda state_id: nature_of(self.registry, state_id) is Nature.LEAVES)
-        crowns = [cell for cell in self.beyond if nature_at(self.view, cell) is Nature.LEAVES]
-        for box in pieces(self.site):
-            if (dug := self.dug[self.site.slices_of(box)]).any():
-                crowns += positions_in(dug & is_leaves(self.view.read(box)), box.low)
-                yield
-        for cell in {cell[::2]: cell for cell in sorted(crowns)}.values():
-            while nature_at(self, cell) is Nature.OPEN and cell.y > self.view.min_y:
-                cell = cell.step(Face.DOWN)
-            if (
-                state_in(self, cell).name in _MUSHROOMS
-                and state_in(self, cell.step(Face.DOWN)).name not in _MOULD
-            ):
-                self.take(cell)
+        """One that stands in daylight pops off at the next change beside it, unless it grows on mould."""
+        registry = self.registry
+        mushrooms = [registry.blocks[name].state_ids[0] for name in _MUSHROOMS]
+        for box in (piece.grown(1) for piece in pieces(self.site)):
+            for cell in positions_in(np.isin(self.view.read(box), mushrooms), box.low):
+                is_touched = any(near in self or self._is_to_be_built(near) for near in map(cell.step, FACES))
+                is_shaded = any(self._bears(self, cell.step(Face.UP, up)) for up in range(1, _HIGHEST_SHADE))
+                if is_touched and not is_shaded and state_in(self, cell.step(Face.DOWN)).name not in _MOULD:
+                    self.take(cell)
             yield
 
     def _loses_log(self, cell: BlockPos) -> bool:
