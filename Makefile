@@ -16,7 +16,8 @@ lint: $(VENV)/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Against servers and clients that other people wrote. Installs Java, Node and those programs into .cache/.
+# Against servers and clients that other people wrote. Installs Java, Node and those programs into .cache/,
+# and as root Chromium, if there is none.
 live: rigs
 	$(BIN)/python -m pytest -q tests/live
 
@@ -35,7 +36,7 @@ bench: rigs $(VENV)/.has-peers
 docs: $(VENV)/.has-test
 	$(BIN)/python -m tests.support.references
 
-rigs: $(VENV)/.has-test
+rigs: $(VENV)/.has-live
 	$(BIN)/python -m tests.live.rigs.install
 
 clean:

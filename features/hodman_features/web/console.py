@@ -9,8 +9,10 @@ from msgspec import Struct
 
 from hodman import BlockPos, Bot, CommandError, JobQueue
 from hodman.chat import PAGE
+from hodman.runtime import Fiber
 from hodman_features.web.messages import Messages
 
+MOST_RUNNING = 8
 # The rest of a longer command's reply comes among the messages.
 _PATIENCE_SECONDS = 10.0
 
@@ -41,6 +43,9 @@ class Console:
     def __init__(self, bot: Bot, queue: JobQueue, messages: Messages) -> None:
         self._bot, self._consent, self._messages = bot, queue.consent, messages
         self._asked: Asked | None = None
+        self._running: set[Fiber[bool]] = set()
+        urgent = (each for each in bot.chat.dispatcher.commands if each.urgent)
+        self._urgent = {name for each in urgent for name in (each.name, *each.aliases)}
 
     @property
     def asked(self) -> Asked | None:
@@ -50,6 +55,8 @@ class Console:
     async def run(self, order: Order) -> Reply:
         if order.question is not None and (self.asked is None or self.asked.id != order.question):
             raise CommandError("That question has lapsed. Give the command again.")
+        if len(self._running) >= MOST_RUNNING and order.line.strip().lower() not in self._urgent:
+            raise CommandError("I am still at work on your last commands. Wait, or say: stop")
         lines: list[str] = []
         self._messages.add("order", order.line)
 
@@ -59,6 +66,8 @@ class Console:
         fiber = self._bot.chat.run_as(PAGE, order.line, show, order.at and order.at.floor_centre)
         if fiber is None:
             return Reply(lines, False)
+        self._running.add(fiber)
+        fiber.when_done(lambda: self._running.remove(fiber))
         fiber.when_done(lambda: self._note_question(lines))
         if not await self._bot.runtime.until(lambda: fiber.done, _PATIENCE_SECONDS):
             return Reply(lines, None)

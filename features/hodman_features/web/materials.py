@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Mapping
+from functools import partial
 
 from msgspec import Struct
 
@@ -13,6 +13,7 @@ from hodman_features.jobs import Jobs, boxes_and_stacks, whole_bill
 from hodman_features.supplies import Material
 from hodman_features.web.glances import Glances
 from hodman_features.web.layers import colour_of
+from hodman_features.web.spare_time import SpareTime
 from hodman_protocol.blocks import qualified_name
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import list_items
@@ -43,13 +44,11 @@ class Bill(Struct, rename="camel"):
     notes: list[str]
 
 
-async def materials(jobs: Jobs, glances: Glances) -> Bill:
+async def materials(jobs: Jobs, glances: Glances, spare_time: SpareTime) -> Bill:
     bot, selection = jobs.bot, jobs.selections.loaded()
-    registry, notes = bot.world.registry, []
-    needed, left_out = await bot.runtime.in_thread(
-        whole_bill, await jobs.selections.site(selection), registry
-    )
-    left: Mapping[str, int] | None = needed if selection.origin is None else jobs.bill_at_work()
+    site, registry, notes = await jobs.selections.site(selection), bot.world.registry, []
+    needed, left_out = await spare_time.call(partial(whole_bill, site, registry))
+    left = needed if selection.origin is None else await spare_time.call(jobs.bill_at_work)
     try:
         left = (await glances.check()).bill if left is None else left
     except CommandError:
@@ -59,7 +58,7 @@ async def materials(jobs: Jobs, glances: Glances) -> Bill:
         notes.append("I am in creative mode, and need no stock.")
     if left_out:
         notes.append(f"Left out: {list_items(left_out)}.")
-    stock = {each.item: each for each in jobs.stock(left)}
+    stock = {each.item: each for each in await spare_time.call(partial(jobs.stock, left))}
     # A foundation and supports are not in the file.
     wanted = {item: max(needed[item], left.get(item, 0)) for item in (*needed, *left)}
     rows = [_row(item, count, left.get(item, 0), stock.get(item), registry) for item, count in wanted.items()]

@@ -11,6 +11,8 @@ from msgspec import Struct
 from hodman import Bot, ChatReceived, Disconnected, Joined, Notified
 from hodman.config import without_passwords
 from hodman.runtime import Scope
+from hodman_protocol.messages import SystemChat
+from hodman_protocol.text import plain_text, translation_key
 
 Kind: TypeAlias = Literal["order", "reply", "news", "chat"]
 
@@ -33,9 +35,11 @@ class Messages:
         self._own: deque[Message] = deque(maxlen=_KEPT)
         # Apart, so that a busy server does not push out the night's news.
         self._chat: deque[Message] = deque(maxlen=_CHAT_KEPT)
+        self._feedback: deque[str] = deque(maxlen=_CHAT_KEPT)
         events = bot.runtime.events
         scope.on_close(events.subscribe(Notified, self._note_news))
-        scope.on_close(events.subscribe(ChatReceived, lambda chat: self.add("chat", chat.text, chat.sender)))
+        scope.on_close(events.subscribe(ChatReceived, self._note_chat))
+        scope.on_close(bot.context.on_message(SystemChat, self._note_feedback))
         scope.on_close(events.subscribe(Joined, lambda _: self.add("news", f"Joined {bot.address}.")))
         scope.on_close(events.subscribe(Disconnected, self._note_loss))
 
@@ -52,6 +56,15 @@ class Messages:
         if last_id == self._last_id:
             return []
         return [message for message in heapq.merge(self._own, self._chat) if message.id > last_id]
+
+    def _note_feedback(self, chat: SystemChat) -> None:
+        """An operator is told of each command that it runs, and holograms run many a second."""
+        if (translation_key(chat.content) or "").startswith("commands."):
+            self._feedback.append(plain_text(chat.content))
+
+    def _note_chat(self, chat: ChatReceived) -> None:
+        if chat.sender or chat.text not in self._feedback:
+            self.add("chat", chat.text, chat.sender)
 
     def _note_news(self, news: Notified) -> None:
         if not news.is_repeat:

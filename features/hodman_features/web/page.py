@@ -65,6 +65,7 @@ class Page:
         self._atlas = Atlas(bot, scope, in_the_tick)
         self._files = Files(bot, jobs, on_a_thread)
         self._glances = Glances(bot, jobs, in_the_tick, on_a_thread)
+        self._count_materials = partial(materials, jobs, self._glances, in_the_tick)
         self._streams = Streams(runtime, self._describe, messages)
         self._commands = [
             {"name": each.name, "usage": each.usage, "summary": each.summary}
@@ -74,6 +75,7 @@ class Page:
         check_size = partial(check_file_size, limits=jobs.selections.limits)
         self.connections = Connections(Server(runtime, scope, door, self._routes(), check_size))
         scope.on_close(self.connections.hang_up)
+        scope.on_close(self._streams.close)
         scope.spawn(self._atlas.run())
         scope.spawn(self._streams.run())
 
@@ -167,10 +169,10 @@ class Page:
         return Answer(await self._glances.picture(is_planned=bool(request.number("planned"))), "image/png")
 
     async def _materials(self, _request: Request) -> Answer:
-        return Answer.json(await materials(self._jobs, self._glances))
+        return Answer.json(await self._count_materials())
 
     async def _materials_csv(self, _request: Request) -> Answer:
-        table = as_csv(await materials(self._jobs, self._glances))
+        table = as_csv(await self._count_materials())
         saved_as = {"Content-Disposition": 'attachment; filename="materials.csv"'}
         return Answer(table.encode(), "text/csv; charset=utf-8", headers=saved_as)
 

@@ -31,6 +31,8 @@ HEADERS = {
 MOST_CONNECTIONS = 64
 # A page that opens asks for some twenty things at once. After that, this many are answered a tick.
 BURST, A_TICK = 30, 2
+# A long answer uses up more turns.
+_BYTES_A_TURN = 32768
 _IDLE_SECONDS = 30
 _WORTH_PACKING = 2048
 _LONGEST_FORM = 8192
@@ -156,17 +158,16 @@ class Server(http.HTTPFactory):
         return None
 
     def line_up(self, request: Request) -> None:
-        if self._turns > 0:
+        if self._turns > 0 and not self._line:
             self._serve(request)
         else:
             self._line.append(request)
             request.notifyFinish().addErrback(lambda _: request in self._line and self._line.remove(request))
 
     def _take_turns(self) -> None:
-        for _ in range(A_TICK):
-            self._turns = min(self._turns + 1, BURST)
-            if self._line:
-                self._serve(self._line.popleft())
+        self._turns = min(self._turns + A_TICK, BURST)
+        while self._line and self._turns > 0:
+            self._serve(self._line.popleft())
 
     def _serve(self, request: Request) -> None:
         self._turns -= 1
@@ -180,12 +181,13 @@ class Server(http.HTTPFactory):
             answer = await self._answer_to(request, route)
         except HodmanError as error:
             answer = Answer.refusal(HTTPStatus.CONFLICT, str(error))
-        except msgspec.MsgspecError as error:
+        except (msgspec.MsgspecError, UnicodeDecodeError) as error:
             answer = Answer.refusal(HTTPStatus.BAD_REQUEST, f"I don't understand this request: {error}.")
         except Exception as error:
             self._runtime.faults.report("The page", error)
             answer = Answer.refusal(HTTPStatus.INTERNAL_SERVER_ERROR, "That failed. My terminal says why.")
         if answer is not None:
+            self._turns -= len(answer.body) // _BYTES_A_TURN
             request.answer(answer)
 
     async def _answer_to(self, request: Request, route: str) -> Answer | None:
@@ -218,4 +220,4 @@ class Connections(WrappingFactory):
 
     def hang_up(self) -> None:
         for protocol in list(self.protocols):
-            protocol.transport.abortConnection()
+            protocol.loseConnection()

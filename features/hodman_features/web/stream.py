@@ -47,6 +47,11 @@ class Streams:
             await self._runtime.sleep(_EVERY_SECONDS)
             self._runtime.faults.guard(self.push)
 
+    def close(self) -> None:
+        """A browser drops the last event of a stream that is merely cut."""
+        for stream in list(self._streams):
+            stream.end()
+
     def push(self) -> None:
         if not self._streams:
             return
@@ -77,6 +82,10 @@ class _Stream:
         if news or now - self._sent_at >= _BEAT_SECONDS:
             self._sent, self._sent_at = parts, now
             self._request.write(b"data: " + msgspec.json.encode(news) + b"\n\n")
+
+    def end(self) -> None:
+        self._request.unregisterProducer()
+        self._request.finish()
 
     def pauseProducing(self) -> None:
         self._is_paused = True

@@ -1,8 +1,8 @@
 """The page gives the same commands as chat does, and sees what comes of them."""
 
-from hodman import BlockPos, Box
+from hodman import BlockPos, Box, Feature, command
 from hodman_features.practice import Rules
-from hodman_features.web import server, stream
+from hodman_features.web import console, server, stream
 from hodman_protocol.messages import GameMode
 from tests.support.page import Browsing, Connection
 
@@ -71,6 +71,42 @@ def test_it_says_when_the_bot_is_offline_and_keeps_passwords_out():
     assert "cmd login ***" in events.messages() and b"hunter2" not in events.value()
 
 
+def test_the_games_chat_is_shown_but_not_the_feedback_to_the_bots_own_commands():
+    web = Browsing(rules=Rules(view_distance=2, ops=("Hodman",)))
+    events = web.open_stream()
+    web.bot.chat.command("setblock 3 64 3 stone")
+    web.owner.say("nice evening")
+    web.wait(3)
+
+    assert web.world.block_at(BlockPos(3, 64, 3)).name == "stone"
+    assert events.messages() == ["nice evening"]
+
+
+def test_commands_cannot_pile_up_but_stop_gets_through():
+    class Dawdler(Feature):
+        @command
+        async def dawdle(self):
+            await self.bot.sleep(600)
+
+    web = Browsing(features=[Dawdler], rules=Rules(view_distance=2))
+    for _ in range(console.MOST_RUNNING):
+        web.begin("POST", "/api/command", b'{"line": "dawdle"}')
+
+    assert web.post("/api/command", {"line": "dawdle"}).text.startswith("I am still at work")
+    assert web.order("stop")["wentThrough"]
+
+
+def test_here_means_the_spot_on_the_map_that_the_page_names():
+    web = browsing()
+    web.order("load pad")
+
+    assert (
+        web.post("/api/command", {"line": "here", "at": [-9, 70, 5]})
+        .json()["lines"][0]
+        .startswith("Box -9 70 5")
+    )
+
+
 def test_a_browser_that_does_not_read_is_sent_nothing_and_then_catches_up_or_is_dropped():
     web = browsing()
     slow, stuck, quick = web.open_stream(), web.open_stream(), web.open_stream()
@@ -107,4 +143,4 @@ def test_a_flood_is_answered_a_few_a_tick_and_its_connections_are_counted():
     web.wait(31)
     assert idle[0].disconnecting
     web.bot.stop()
-    assert streams[0].disconnected
+    assert streams[0].disconnecting

@@ -1,6 +1,6 @@
 """Install the outside programs into .cache/: `python -m tests.live.rigs.install [node]`.
 
-With `node`, Java and Minestom are left out. npm, Maven and micromamba use the machine's own settings.
+With `node`, only Node's are installed. npm, Maven, micromamba and apt use the machine's own settings.
 """
 
 import hashlib
@@ -19,6 +19,7 @@ OLDEST_NODE = 22
 OLDEST_JAVA = 25
 # Minecraft's version to Minestom's, and to the version whose recipes minecraft-data supplies.
 MINESTOMS = {"26.2": ("2026.07.12-26.2", "26.1"), "1.21.11": ("2026.05.17-1.21.11", "1.21.11")}
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 
 
@@ -146,6 +147,20 @@ def read_jar(folder, member):
         return json.loads(jar.read(member))
 
 
+def install_chromium():
+    def find():
+        names = filter(None, [os.environ.get("HODMAN_CHROMIUM"), *BROWSERS])
+        return next(filter(None, map(shutil.which, names)), None)
+
+    if not find() and shutil.which("apt-get") and os.geteuid() == 0:
+        run("apt-get", "update", "-qq")
+        packages = ["--no-install-recommends", "chromium", "fonts-dejavu-core"]
+        run("apt-get", "install", "-qq", "--yes", *packages, DEBIAN_FRONTEND="noninteractive")
+    if not find():
+        raise RigError("The page's tests need Chromium or Chrome. Install it, or name it in HODMAN_CHROMIUM.")
+    remember(chromium=find())
+
+
 def main(arguments):
     if arguments not in ([], ["node"]):
         sys.exit(__doc__)
@@ -154,6 +169,7 @@ def main(arguments):
         install_node()
         if not arguments:
             install_java()
+            install_chromium()
     except RigError as error:
         sys.exit(str(error))
 

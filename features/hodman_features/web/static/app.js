@@ -1,6 +1,6 @@
 // What every view has round it: the navigation, the bot's pulse, the banner and the question.
 
-import { byId, capital, say } from "./dom.js";
+import { byId, capital, fill, make, say } from "./dom.js";
 import { command, connect, state, update, watch } from "./link.js";
 import { TONES } from "./now.js";
 import "./files.js";
@@ -60,7 +60,8 @@ watch(["question", "link"], () => {
   shownQuestion = question?.id;
   dialog.close();
   if (question) {
-    say(byId("question-text"), question.text.replace(/\s*Say: yes$/, ""));
+    const sentences = question.text.replace(/\s*Say: yes$/, "").split(/(?<=[.?]) /);
+    fill(byId("question-text"), ...sentences.map((sentence) => make("p", {}, sentence)));
     dialog.showModal();
   }
 });

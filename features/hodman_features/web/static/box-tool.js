@@ -57,7 +57,7 @@ export function makeBoxTool(view) {
   };
 
   return {
-    hint: () => "Drag to draw a box. Two fingers or the arrow keys move the map.",
+    hint: () => "Drag to draw a box.",
     holds: () => false,
     tap() {},
     press: () => false,

@@ -11,7 +11,7 @@ const corner = [...byId("corner").elements];
 
 export function makeBuildTool(view) {
   // `carried` is where it is drawn from the start of a drag until the bot has it there too.
-  let plan, outlook, carried = null;
+  let plan, outlook, typedIn, carried = null;
   // A move is finished before the next begins, and before `build`.
   let moves = Promise.resolve();
 
@@ -41,7 +41,11 @@ export function makeBuildTool(view) {
 
   function setHeight(line) {
     byId("follow-ground").checked = false;
-    inTurn(() => tell(line));
+    return inTurn(() => tell(line));
+  }
+
+  function showCorner() {
+    corner.forEach((input, axis) => input !== typedIn && (input.value = origin()?.[axis] ?? ""));
   }
 
   watch(["selection"], () => {
@@ -53,8 +57,8 @@ export function makeBuildTool(view) {
     say(byId("build-name"), selection.name);
     say(byId("build-size"), [selection.size.join(" × "), ...turned].filter(Boolean).join(", "));
     byId("put-down").hidden = Boolean(origin());
-    byId("placed").hidden = !origin();
-    corner.forEach((input, axis) => (input.value = origin()?.[axis] ?? ""));
+    byId("placed").hidden = byId("outlook-badges").hidden = byId("preview-frame").hidden = !origin();
+    showCorner();
     byId("start").disabled = selection.job !== null;
     say(byId("start"), selection.job === null ? "Build" : `This is job ${selection.job}`);
   });
@@ -104,9 +108,12 @@ export function makeBuildTool(view) {
   byId("raise").onclick = () => setHeight("move 1 up");
   byId("lower").onclick = () => setHeight("move 1 down");
   byId("follow-ground").onchange = ({ target }) => target.checked && inTurn(() => tell("ground"));
-  byId("corner").onchange = ({ target }) => {
-    if (corner.some((input) => input.value === "")) return;
-    (target.name === "y" ? setHeight : shift)(`at ${corner.map((input) => input.value).join(" ")}`);
+  byId("corner").oninput = ({ target }) => (typedIn = target);
+  byId("corner").onchange = async ({ target }) => {
+    const move = target.name === "y" ? setHeight : shift;
+    if (target.value !== "") await move(`at ${corner.map((input) => input.value).join(" ")}`);
+    if (typedIn === target) typedIn = null;
+    showCorner();
   };
   byId("obstacles").onchange = ({ target }) => inTurn(() => tell(`set obstacles ${target.value}`));
   byId("foundation").onchange = ({ target }) =>
@@ -184,7 +191,7 @@ function showOutlook({ summary, inTheWay, hanging }) {
     inTheWay > 0 && badge("bad", `${number(inTheWay)} in the way`),
     hanging?.length > 0 && badge("info", `${number(hanging.length)} would hang`),
   );
-  say(byId("outlook-text"), summary);
+  say(byId("outlook"), summary);
 }
 
 function drawTroubles(context, view, { blocked = [], hanging = [] }) {

@@ -28,12 +28,12 @@ function cardFor({ name, size, changed }) {
   const key = `${name}/${changed}`;
   if (cards.has(key)) return cards.get(key);
   const frame = make("div", { className: "thumbnail" });
-  const facts = make("p", { className: "muted" }, size);
+  const facts = make("p", { className: "muted" });
   const button = make("button", { ariaLabel: `Load ${name}`, onclick: () => load(name) }, "Load");
-  const card = make("li", { className: "card", key }, frame, make("div", {}, make("strong", {}, name), facts), button);
+  const card = make("li", { className: "card", key }, frame, make("div", {}, make("strong", {}, name), facts, make("p", { className: "muted" }, size)), button);
   card.glimpse = async () => {
     const glimpse = await askFor("file", { name });
-    say(facts, glimpse.isReadable ? `${glimpse.facts}, ${size}` : glimpse.facts);
+    say(facts, glimpse.facts);
     button.disabled = !glimpse.isReadable;
     frame.append(glimpse.isReadable ? make("img", { src: address("thumbnail", { name }), alt: "" }) : "Cannot be read");
   };

@@ -10,7 +10,7 @@ let bill;
 function amountCell(row, column) {
   const { count, inStacks } = row[column];
   const note = column === "missing" && count && row.lacks ? `lacks ${row.lacks.replaceAll("_", " ")}` : "";
-  const className = !count ? "none" : column === "missing" ? "short" : "";
+  const className = !count ? "none" : column === "missing" ? "short" : column === "left" && count === row.needed.count ? "same" : "";
   const cell = make("td", { className }, make("span", {}, number(count)), inStacks && make("small", {}, inStacks), note && make("small", {}, note));
   cell.dataset.label = COLUMNS[column];
   return cell;
@@ -32,6 +32,7 @@ function showBill() {
   const nothing = make("tr", {}, make("td", { colSpan: columns.length + 1, className: "muted nothing" }, "Nothing is missing."));
   fill(byId("bill-rows"), ...shown.map((row) => itemRow(row, columns)), !shown.length && nothing);
   say(byId("bill-note"), notes.join(" "));
+  byId("bill-table").classList.toggle("wide", !isCreative);
   byId("only-missing-label").hidden = isCreative;
 }
 

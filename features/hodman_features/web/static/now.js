@@ -136,7 +136,6 @@ let lastSeen = {};
 
 watch(["messages"], () => {
   const isFirst = !lastSeen.run;
-  const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
   const unseen = state.messages.filter((message) => state.run !== lastSeen.run || message.id > lastSeen.id);
   for (const { id, time, kind, text, sender } of unseen) {
     const when = new Date(time * 1000);
@@ -148,10 +147,7 @@ watch(["messages"], () => {
     lastSeen = { run: state.run, id };
   }
   while (log.children.length > MOST_MESSAGES) log.firstChild.remove();
-  if (isAtEnd) log.scrollTop = log.scrollHeight;
 });
-
-watch(["view"], () => (log.scrollTop = log.scrollHeight));
 
 watch(["commands"], () => fill(byId("commands"), ...state.commands.map(({ name, usage }) => make("option", { value: name, label: usage }))));
 
@@ -161,7 +157,8 @@ byId("command-line").onsubmit = (event) => {
   const line = input.value.trim();
   if (!line) return;
   input.value = "";
-  log.scrollTop = log.scrollHeight;
+  // It scrolls from the bottom, and so stays at the newest message by itself.
+  byId("scroll").scrollTop = 0;
   // Its reply comes among the messages.
   post("command", { line }).catch((error) => {
     input.value ||= line;

@@ -75,7 +75,7 @@ function takeTool() {
   const { value } = document.querySelector("#tool :checked");
   tool = tools[value];
   for (const name in tools) byId(`${name}-tool`).hidden = name !== value;
-  byId("map-keys").hidden = value !== "build";
+  byId("place-view").dataset.tool = value;
   draw();
 }
 

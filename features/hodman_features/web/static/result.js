@@ -46,14 +46,17 @@ function drawMark(context, kind, x, z, side) {
     extra: [[side / 2, near, side / 2, far], [near, side / 2, far, side / 2]],
     "left out": [[near, side / 2, far, side / 2]],
   };
-  context.lineWidth = Math.max(2, side / 12);
+  const width = Math.max(2, side / 12), colour = context.strokeStyle;
+  context.lineWidth = width;
+  context.strokeRect(x + width / 2, z + width / 2, side - width, side - width);
   context.beginPath();
-  context.rect(x + context.lineWidth / 2, z + context.lineWidth / 2, side - context.lineWidth, side - context.lineWidth);
   for (const [x0, z0, x1, z1] of strokes[kind] ?? []) {
     context.moveTo(x + x0, z + z0);
     context.lineTo(x + x1, z + z1);
   }
-  context.stroke();
+  for (const [strokeStyle, lineWidth] of [["#fff", 1.9 * width], [colour, width]]) {
+    Object.assign(context, { strokeStyle, lineWidth, lineCap: "round" }).stroke();
+  }
 }
 
 function describeCell({ offsetX, offsetY }) {

@@ -38,6 +38,7 @@ export class Viewport {
       drag?.held?.abandon();
       if (event.type === "pointerup" && drag && event.button === 0) tap(this.spotAt(pointOf(event)));
     };
+    canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
       this.zoom(2 ** (-event.deltaY * (event.deltaMode ? 0.1 : 0.003)), pointOf(event));
