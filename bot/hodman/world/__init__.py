@@ -2,7 +2,16 @@
 
 from hodman.world.blockmap import BlockMap
 from hodman.world.entities import STANDING_EYE_HEIGHT, Entity
-from hodman.world.light import Light, block_light, dark_floors, has_sky, safe_level, sky_light, spawn_floors
+from hodman.world.light import (
+    Light,
+    block_light,
+    dark_floors,
+    has_sky,
+    lit_from,
+    safe_level,
+    sky_light,
+    spawn_floors,
+)
 from hodman.world.masks import cells_where
 from hodman.world.me import FULL_AIR, Me
 from hodman.world.mirror import World
@@ -24,6 +33,7 @@ __all__ = [
     "dark_floors",
     "has_sky",
     "has_trait",
+    "lit_from",
     "safe_level",
     "sky_light",
     "spawn_floors",

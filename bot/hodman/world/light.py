@@ -74,6 +74,14 @@ def sky_light(world: Lit, box: Box) -> Levels:
     return spread(is_open * np.int8(BRIGHTEST), near)[around.slices_of(box)]
 
 
+def lit_from(world: Lit, cell: BlockPos, level: int) -> Levels:
+    """What a lamp in that cell would give by itself, in the cube round it that it could reach."""
+    optics = optics_of(world.registry, world.read(Box(cell, cell).grown(level - 1)))
+    lamp = np.zeros_like(optics.emission)
+    lamp[level - 1, level - 1, level - 1] = level
+    return spread(lamp, optics)
+
+
 def spread(sources: Levels, optics: Optics) -> Levels:
     light, loss = sources.copy(), np.maximum(optics.opacity, 1)
     if not light.any():
@@ -102,13 +110,19 @@ def spawn_floors(world: Lit, box: Box) -> NDArray[np.bool_]:
     return floors
 
 
-def dark_floors(world: Lit, box: Box) -> Generator[None, None, list[BlockPos]]:
-    """Where in the box a monster can spawn at night. What is not loaded is left out."""
+def dark_floors(
+    world: Lit, box: Box, *, most_sky: int | None = None
+) -> Generator[None, None, list[BlockPos]]:
+    """Where in the box a monster can spawn, at night or in at most that sky light, as far as it is loaded."""
     found: list[BlockPos] = []
     for tile in _tiles(box):
         if (floors := spawn_floors(world, tile)).any():
             yield
-            found += cells_where(floors & (block_light(world, tile) < safe_level(world.dimension)), tile.low)
+            floors &= block_light(world, tile) < safe_level(world.dimension)
+            if most_sky is not None:
+                yield
+                floors &= sky_light(world, tile) <= most_sky
+            found += cells_where(floors, tile.low)
         yield
     return found
 

@@ -15,7 +15,7 @@ from hodman.runtime import Undo
 from hodman.world.border import Border
 from hodman.world.column import Column
 from hodman.world.entities import Entity
-from hodman.world.light import Light, block_light, sky_light
+from hodman.world.light import Light, block_light, has_sky, sky_light
 from hodman.world.masks import cells_where
 from hodman.world.sky import Sky
 from hodman.world.views import UNKNOWN, Bounds
@@ -68,6 +68,10 @@ class World:
     @property
     def chunks(self) -> KeysView[ChunkPos]:
         return self._columns.keys()  # type: ignore[return-value]
+
+    @property
+    def is_endless_day(self) -> bool:
+        return has_sky(self.dimension) and math.isinf(self.sky.seconds_to_dusk)
 
     def is_loaded(self, position: BlockPos) -> bool:
         return (position.x >> 4, position.z >> 4) in self._columns

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 DAY_TICKS = 24_000
 # From this much on, beds work and the undead do not burn.
-_DARK = 4
+_DARK, _DUSK = 4, 12_542
 
 
 @dataclass(slots=True)
@@ -31,3 +31,10 @@ class Sky:
     def is_night(self) -> bool:
         """A thunderstorm counts, as it does for beds."""
         return self.darkening >= _DARK
+
+    @property
+    def seconds_to_dusk(self) -> float:
+        """Zero at night, and infinite where the sun stands still by day."""
+        if self.is_night:
+            return 0.0
+        return (_DUSK - self.time_of_day) % DAY_TICKS / 20 if self.is_sun_moving else math.inf

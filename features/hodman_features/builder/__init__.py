@@ -33,10 +33,12 @@ from hodman_features.builder.plan.groundwork import DEEPEST_FOUNDATION as DEEPES
 from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
 from hodman_features.builder.plan.neighbours import find_neighbours as find_neighbours
 from hodman_features.builder.plan.settling import settle as settle
+from hodman_features.builder.plan.torches import plan_torches as plan_torches
 from hodman_features.builder.run.build import Build as Build
 from hodman_features.builder.run.chests.supply import supply_for as supply_for
 from hodman_features.builder.run.claims import Claims as Claims, Needs as Needs
 from hodman_features.builder.run.earthworks import plan_earthwork as plan_earthwork
+from hodman_features.builder.run.loiterers import blocked_cells as blocked_cells, loiterers as loiterers
 from hodman_features.builder.run.task import build
 from hodman_features.builder.run.undo import plan_undo as plan_undo
 from hodman_features.builder.run.walk.navigator import connected_parts as connected_parts

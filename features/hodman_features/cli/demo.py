@@ -13,6 +13,7 @@ from hodman_features.cli.options import (
     config_option,
     crew_option,
     json_option,
+    mobs_option,
     pace_option,
     world_option,
 )
@@ -28,6 +29,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.command("demo")
 @click.argument("file", type=_FILE, required=False)
 @world_option
+@mobs_option
 @at_option(required=False)
 @placing_options
 @click.option("--survival", is_flag=True, help="Build on foot, from chests of materials, tools and food.")
@@ -53,6 +55,7 @@ def command(
     world: Path | None,
     at: tuple[int, int, int] | None,
     survival: bool,
+    mobs: bool,
     save: Path | None,
     picture: Path | None,
     game_version: str,
@@ -69,6 +72,7 @@ def command(
     from hodman_features.cli.demo_ground import beside_spawn
     from hodman_features.cli.demo_run import DemoRun
     from hodman_features.cli.request import Request
+    from hodman_features.practice import Rules
     from hodman_features.saves import Save
     from hodman_features.schematics import Limits, cottage, read_schematic, write_litematic, write_png
     from hodman_protocol.registry import registry_for
@@ -94,7 +98,16 @@ def command(
                 "With --serve you place the build in chat, so of those options only --at applies."
             )
         return serve(
-            schematic, version, settings, port, survival=survival, bots=crew or 1, save=saved, at=at, web=web
+            schematic,
+            version,
+            settings,
+            port,
+            survival=survival,
+            mobs=mobs,
+            bots=crew or 1,
+            save=saved,
+            at=at,
+            web=web,
         )
     if saved and at is None:
         raise UsageError(
@@ -104,7 +117,10 @@ def command(
     logs.be_quiet()
     registry = registry_for(version)
     site, options = request.site(schematic, registry), request.options(settings, registry)
-    demo = DemoRun(site, version, settings, save=saved, options=options, survival=survival, bots=crew or 1)
+    rules = Rules().at_nightfall() if mobs else None
+    demo = DemoRun(
+        site, version, settings, rules=rules, save=saved, options=options, survival=survival, bots=crew or 1
+    )
     with progress_display(schematic.name) as show:
         report = demo.build(options, show)
     if save is not None:

@@ -20,6 +20,8 @@ from hodman_protocol.registry import Trait
 
 _DIGGERS = ("diamond_pickaxe", "diamond_axe", "diamond_shovel", "diamond_hoe")
 _OTHER_TOOLS = ("shears", "flint_and_steel", "glass_bottle")
+_IRON = ("helmet", "chestplate", "leggings", "boots", "sword")
+_GEAR = {f"iron_{piece}": 1 for piece in _IRON} | {"shield": 1, "torch": 16}
 _DIGS_A_TOOL = 1200
 _BUCKETS = 16
 _FROM_SITE = 7
@@ -43,6 +45,7 @@ def stock_chests(
     digs = int(np.count_nonzero(~_is(world, box.grown(_DUG_BEYOND), Trait.AIR))) if is_real else 0
     options = options or BuildOptions()
     goods = _goods(world, site, bots, digs, options.contents) + _groundwork(world, box, options)
+    goods.update({item: count * bots for item, count in _GEAR.items() if server.rules.mobs})
     has_pool = goods["water_bucket"] > _BUCKETS
     goods["water_bucket"] = min(goods["water_bucket"], _BUCKETS)
     stacks = [

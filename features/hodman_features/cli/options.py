@@ -33,6 +33,7 @@ config_option = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Settings to use in place of hodman.toml in the home folder.",
 )
+mobs_option = click.option("--mobs", is_flag=True, help="Begin at nightfall, with monsters and animals.")
 world_option = click.option(
     "--world",
     type=click.Path(path_type=Path, readable=False),

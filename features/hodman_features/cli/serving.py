@@ -52,12 +52,18 @@ class _OpenServer(PracticeServer):
 
 
 def serve_alone(
-    version: GameVersion, port: int, *, survival: bool, save: Save | None = None, at: Position | None = None
+    version: GameVersion,
+    port: int,
+    *,
+    survival: bool,
+    mobs: bool = False,
+    save: Save | None = None,
+    at: Position | None = None,
 ) -> None:
     logs.include_twisted()
     clock = Environment.real().clock
     mode = GameMode.SURVIVAL if survival else GameMode.CREATIVE
-    site, rules = _place(cottage(), version, save, at)
+    site, rules = _place(cottage(), version, save, at, mobs=mobs)
     server = _OpenServer(version, clock, rules=replace(rules, game_mode=mode, hunger=survival))
     if survival:
         stock_chests(server, site)
@@ -87,6 +93,7 @@ def serve(
     port: int,
     *,
     survival: bool = False,
+    mobs: bool = False,
     bots: int = 1,
     save: Save | None = None,
     at: Position | None = None,
@@ -97,7 +104,7 @@ def serve(
     names = (_BOT_NAME, *(each.account.name for each in helpers))
     logs.include_twisted()
     environment, home = Environment.real(), Home.locate()
-    site, rules = _place(schematic, version, save, at)
+    site, rules = _place(schematic, version, save, at, mobs=mobs)
     server = PracticeServer(version, environment.clock, rules=replace(rules, ops=(_BOT_NAME,)))
     _keep_names(server, names)
     chests = _prepare_survival(server, site, names) if survival else []
@@ -136,13 +143,14 @@ def serve(
 
 
 def _place(
-    schematic: Schematic, version: GameVersion, save: Save | None, at: Position | None
+    schematic: Schematic, version: GameVersion, save: Save | None, at: Position | None, *, mobs: bool
 ) -> tuple[Site, Rules]:
     """Where the build might go, so that players and chests start beside it."""
     registry = registry_for(version)
     corner = BlockPos(*at) if at else start_of(save, registry) if save else beside_spawn(schematic)
     site = Site(adapt(schematic, registry), corner)
-    return site, rules_round(site.box, _WITH_PEOPLE, save, registry, must_fit=False)
+    rules = _WITH_PEOPLE.at_nightfall() if mobs else _WITH_PEOPLE
+    return site, rules_round(site.box, rules, save, registry, must_fit=False)
 
 
 def _prepare_survival(server: PracticeServer, site: Site, names: Sequence[str]) -> list[BlockPos]:

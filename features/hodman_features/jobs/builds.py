@@ -30,6 +30,9 @@ class Builds(Feature):
     def selection_changed(self) -> None:
         """For a subclass."""
 
+    def come_back_to(self, number: int, cells: list[BlockPos]) -> None:
+        """For a subclass: that job is ending, and somebody stood in these cells."""
+
     def linked_cells(self) -> frozenset[BlockPos]:
         supplies = self.bot.feature(Supplies)
         return supplies.linked_cells if supplies else frozenset()

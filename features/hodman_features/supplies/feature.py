@@ -40,6 +40,12 @@ class Supplies(Feature):
         bot.context.drops.may_give = bot.chat.roster.lists
         self.spawn(Chores(self.stores).run())
 
+    # Just above fighting, as it takes a moment.
+    @reflex(urgency=84, when=lambda self: self._gear.is_urgent())
+    async def dress_for_a_fight(self, body: Body) -> None:
+        with body.step("putting my armour on"):
+            await self._gear.dress(body)
+
     @reflex(urgency=40, when=lambda self: self._gear.is_due(), notice=60)
     async def arm_myself(self, body: Body) -> None:
         with body.step("putting my armour on"):

@@ -16,19 +16,19 @@ from hodman.inventory import (
     is_usable,
     usable,
 )
-from hodman.world import has_sky
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_protocol.registry import MONSTERS
 
-_LOOK_SECONDS, _RETRY_SECONDS = 2.0, 120.0
+_LOOK_SECONDS, _RETRY_SECONDS, _URGENT_TICKS = 2.0, 120.0, 5
 
 
 class Gear:
     def __init__(self, stores: Stores) -> None:
         self._stores, self._bot = stores, stores.bot
         self._looks_at, self._is_due = -math.inf, False
+        self._dresses_at = -math.inf
         self._has_met_monsters = False
         # What a job has waited for, and so is never worn.
         self._spared: set[str] = set()
@@ -44,17 +44,22 @@ class Gear:
             self._is_due = self._is_called_for() and bool(self._lacking() or self._changes())
         return self._is_due
 
+    def is_urgent(self) -> bool:
+        """A monster is coming, and there is armour in its pockets."""
+        bot = self._bot
+        if bot.runtime.tick % _URGENT_TICKS or bot.runtime.now < self._dresses_at:
+            return False
+        is_hunted = any(mob.is_aggressive for mob in bot.world.entities.values())
+        return is_hunted and self._is_called_for() and any(self._changes().values())
+
     async def put_on(self, body: Body) -> None:
         bot, stores = self._bot, self._stores
-        await body.windows.settle()
-        await self._dress(body)
+        await self.dress(body)
         if lacking := self._lacking():
             trip = Trip(stores, Storeroom(bot, body, stores.stock))
             trip.kept = trip.room.carried
             await trip.fetch(lacking)
-            body.windows.close()
-            await body.windows.settle()
-            await self._dress(body)
+            await self.dress(body)
         self._missed_at |= dict.fromkeys(
             [*self._lacking(), *filter(None, self._changes().values())], bot.runtime.now
         )
@@ -62,12 +67,12 @@ class Gear:
 
     def _is_called_for(self) -> bool:
         """Not where the sun stands still by day and no monster has shown itself."""
-        bot, sky = self._bot, self._bot.world.sky
+        bot = self._bot
         if not bot.settings.survival.defend or bot.me.may_fly:
             self._stores.weapon = None
             return False
         self._has_met_monsters |= any(mob.kind in MONSTERS for mob in bot.world.entities.values())
-        return self._has_met_monsters or sky.is_sun_moving or sky.is_night or not has_sky(bot.world.dimension)
+        return self._has_met_monsters or not bot.world.is_endless_day
 
     def _choices(self, stock: Counter[str]) -> list[ItemStack]:
         now = self._bot.runtime.now
@@ -119,7 +124,10 @@ class Gear:
             slot: name for slot, name in changes.items() if inventory.free_slots or not inventory.slots[slot]
         }
 
-    async def _dress(self, body: Body) -> None:
+    async def dress(self, body: Body) -> None:
+        self._dresses_at = self._bot.runtime.now + _LOOK_SECONDS
+        body.windows.close()
+        await body.windows.settle()
         draft = body.windows.draft()
         for slot, name in self._changes().items():
             draft.transfer(slot, draft.carried)

@@ -186,6 +186,14 @@ class Minestom(Server):
             self.set_block(at, "chest")
         self.call("set_chest", at=at, items=items)
 
+    def spawn_skeleton(self, at):
+        """It stands and draws its bow every second and a half, and dies of four blows."""
+        self.call("spawn_skeleton", at=at)
+
+    def fights(self, what):
+        """Each `blow` of a player or `shot` at one, with what they held, used and wore then."""
+        return [row for row in self.call("fights") if row["what"] == what]
+
 
 class FlyingSquid(Server):
     ground = 5

@@ -59,6 +59,15 @@ class Site:
         grid = np.zeros((height, length, width), np.uint16)
         return cls(Schematic.from_grid([state], grid, name=state.name), box.low)
 
+    @classmethod
+    def scattered(cls, blocks: Mapping[BlockPos, BlockState], box: Box) -> Site:
+        """The other cells of the box are no part of it."""
+        width, height, length = box.size
+        grid, palette = np.full((height, length, width), OUTSIDE, np.uint16), dict[BlockState, int]()
+        for cell, state in blocks.items():
+            grid[box.slices_of(Box(cell, cell))] = palette.setdefault(state, len(palette))
+        return cls(Schematic.from_grid(list(palette), grid), box.low)
+
     @cached_property
     def box(self) -> Box:
         return Box.sized(self.origin, self.schematic.size)

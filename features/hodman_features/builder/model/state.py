@@ -87,6 +87,8 @@ class BuildState:
         self._was_empty: NDArray[np.bool_] | None = None
         self.stopped: str | None = None
         self.is_cancelled = False
+        # Whether the site is lit for the work and its dark floors are counted, and whether it has been lit.
+        self.minds_the_dark, self.is_lit = True, False
 
     def placements(self, position: BlockPos) -> int:
         return self._placements.item(self.site.cell_of(position)) if position in self.site.box else 0

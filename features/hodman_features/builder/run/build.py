@@ -26,6 +26,7 @@ from hodman_features.builder.run.by_command import Override, release_chunks
 from hodman_features.builder.run.claims import Claims
 from hodman_features.builder.run.fly.flight import Flight
 from hodman_features.builder.run.fly.steering import FlyingSteering
+from hodman_features.builder.run.lamps import count_dark_floors
 from hodman_features.builder.run.passes import NeedMaterials, Passes
 from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.travel import see_whole_site
@@ -144,8 +145,10 @@ class Build:
         async def build(worker: Worker) -> None:
             passes = Passes(worker, self._enter)
             await passes.run()
+            darkness = await count_dark_floors(worker.place)
             self._short = passes.short()
             self._notes = [*worker.place.body.hands.solver.lessons.notes, *self._supply.remarks(worker.place)]
+            self._notes += filter(None, [darkness])
 
         self._started = self.bot.runtime.now
         await self._prepare_if_need_be()

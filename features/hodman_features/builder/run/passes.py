@@ -15,6 +15,8 @@ from hodman_features.builder.model.turns import Turn
 from hodman_features.builder.plan import findings
 from hodman_features.builder.plan.harm import may_redo
 from hodman_features.builder.plan.materials import remaining_bill
+from hodman_features.builder.run.lamps import light_the_site, take_the_torches_back
+from hodman_features.builder.run.loiterers import Loiterers
 from hodman_features.builder.run.supply import can_afford_redo, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
 from hodman_features.builder.run.water.waterworks import Waterworks
@@ -50,9 +52,13 @@ class Passes:
         if why := await self._runtime.work(findings.why_not_start(state, self._world)):
             state.stopped = why
             return
+        await light_the_site(self._place)
+        loiterers = Loiterers(self._place)
         for _ in range(_MOST_ROUNDS):
             await self._build_all_it_can()
-            while not state.stopped and await self._wait_for_materials():
+            while not state.stopped and (
+                await loiterers.wait_for_one_to_leave() or await self._wait_for_materials()
+            ):
                 await self._build_all_it_can()
             # A walker that was shut in digs its way out, and others may have been at what is out of view.
             setbacks, extra = state.survey.setbacks, self._to_clear()
@@ -68,6 +74,7 @@ class Passes:
     async def pack_up(self) -> None:
         """Take the scaffolding down, collect the drops, store what is left over and end outside the site."""
         await self.tidy()
+        await take_the_torches_back(self._place)
         await self._worker.store_leftovers()
         # Picking the drops up leads back into the site.
         await self._worker.access.leave()

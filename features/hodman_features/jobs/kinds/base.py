@@ -5,7 +5,7 @@ from __future__ import annotations
 from hodman import Bot, NeedItems
 from hodman.body import Step
 from hodman.jobs import Activity, Job, JobRun
-from hodman_features.builder import Build, BuildPhase
+from hodman_features.builder import Build, BuildPhase, blocked_cells
 from hodman_features.jobs.builds import Builds
 
 
@@ -24,7 +24,9 @@ class BuilderJob(Job):
         own = await self.plan(run, builds)
         builds.at_work = build = builds.crew.take_on(own) if builds.crew else own
         try:
-            return await self.finish(build)
+            message = await self.finish(build)
+            builds.come_back_to(run.id, blocked_cells(build.state))
+            return message
         finally:
             if builds.at_work is build:
                 builds.at_work = None

@@ -1,6 +1,6 @@
 """How a practice server is set up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hodman_features.practice.state.terrain import Terrain
@@ -97,3 +97,6 @@ class Rules:
     # The game's default is 3. At 0 nothing grows, melts, decays, dries or burns.
     random_tick_speed: int = 0
     faults: Faults = Faults()
+
+    def at_nightfall(self) -> "Rules":
+        return replace(self, mobs=True, day_time=13_000)

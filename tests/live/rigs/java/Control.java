@@ -11,7 +11,7 @@ import net.minestom.server.instance.block.Block;
 import net.minestom.server.item.*;
 
 /** The tests' requests: a line of JSON each, answered between two ticks. */
-record Control(Instance world, Players players, Containers containers, Clicks clicks) {
+record Control(Instance world, Players players, Containers containers, Clicks clicks, Fights fights) {
     private static final Gson JSON = new GsonBuilder().serializeNulls().create();
 
     void serve(InputStream input, PrintStream replies) throws IOException {
@@ -41,6 +41,7 @@ record Control(Instance world, Players players, Containers containers, Clicks cl
             case "census" -> census();
             case "players" -> Players.online().stream().map(Control::describe).toList();
             case "clicks" -> clicks.log;
+            case "fights" -> fights.log;
             default -> {
                 change(call, request);
                 yield null;
@@ -67,6 +68,7 @@ record Control(Instance world, Players players, Containers containers, Clicks cl
             }
             case "game_mode" -> player(request).setGameMode(Players.mode(text(request, "mode")));
             case "kick" -> player(request).kick(text(request, "reason"));
+            case "spawn_skeleton" -> fights.spawnSkeleton(point(request.get("at")));
             case "kill" -> player(request).kill();
             case "say" -> Players.online().forEach(each -> each.sendMessage(Component.text(text(request, "text"))));
             default -> throw new IllegalArgumentException("No such call: " + call);

@@ -1,0 +1,94 @@
+"""Animals and villagers that stand where a block is to go."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from hodman import BlockPos, Entity, Vec3
+from hodman.paths import AnyOf
+from hodman.world import World, has_trait
+from hodman_features.builder.model.report import Reason
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.run.workplace import Workplace
+from hodman_protocol.geometry import HORIZONTAL_FACES
+from hodman_protocol.registry import Trait
+from hodman_protocol.wording import with_article
+
+_FIXTURES = (
+    "item",
+    "frame",
+    "painting",
+    "_knot",
+    "_stand",
+    "minecart",
+    "boat",
+    "_raft",
+    "_display",
+    "shulker",
+)
+_PATIENCE_SECONDS, _NUDGE_SECONDS, _MOST_WAITS = 20.0, 2.5, 12
+_SEARCH_NODES = 5000
+
+
+def blocked_cells(state: BuildState) -> list[BlockPos]:
+    return [cell for cell, why in state.order.parked.items() if why.reason is Reason.BLOCKED]
+
+
+def loiterers(world: World, cells: Iterable[BlockPos]) -> dict[BlockPos, Entity]:
+    """Who stands in each, or in the cell over it as for a door, and could walk off."""
+    found = {}
+    for cell in cells:
+        for entity in world.entities.values():
+            box, high = entity.box, cell.offset(1, 2, 1)
+            is_there = all(box[axis] < high[axis] and cell[axis] < box[axis + 3] for axis in range(3))
+            if is_there and not entity.kind.endswith(_FIXTURES):
+                found[cell] = entity
+    return found
+
+
+class Loiterers:
+    def __init__(self, place: Workplace) -> None:
+        self._place, self._bot = place, place.bot
+        self._waits = 0
+        self._stood_in: set[BlockPos] = set()
+
+    async def wait_for_one_to_leave(self) -> bool:
+        """True once a blocked cell is free. A mob is nudged meanwhile, and a player only waited for."""
+        bot, cells = self._bot, blocked_cells(self._place.state)
+        self._waits += 1
+        if not cells or self._waits > _MOST_WAITS:
+            return False
+        if not (present := loiterers(bot.world, cells)):
+            # Whatever blocked them has just gone, or is a fixture.
+            self._stood_in, is_news = set(cells), set(cells) != self._stood_in
+            return is_news
+
+        def has_one_left() -> bool:
+            return len(loiterers(bot.world, present)) < len(present)
+
+        cell, mob = min(present.items(), key=lambda pair: pair[0].centre.distance_to(bot.me.position))
+        deadline = bot.runtime.now + _PATIENCE_SECONDS
+        with self._place.body.step(f"waiting for {with_article(mob.kind)} to leave {cell}"):
+            while bot.runtime.now < deadline and not await bot.runtime.until(has_one_left, _NUDGE_SECONDS):
+                if mob.kind != "player" and not bot.me.flying:
+                    await self._nudge(mob, cell)
+            return has_one_left()
+
+    async def _nudge(self, mob: Entity, cell: BlockPos) -> None:
+        """It walks into the mob from a side that leaves it room to be pushed, and steps back."""
+        bot, legs = self._bot, self._place.body.legs
+        await self._place.access.step_out()
+        feet = mob.position.offset(0, 0.1, 0).block
+        open_sides = [
+            side for side in HORIZONTAL_FACES if has_trait(bot.world, feet.step(side), Trait.NO_COLLISION)
+        ]
+        behind = [feet.step(side) for side in open_sides if side.opposite in open_sides]
+        if behind and (path := await legs.find_path(AnyOf(behind), max_nodes=_SEARCH_NODES, reversible=True)):
+            await legs.finish(legs.follow(path))
+            back = bot.me.position
+            x, _, z = mob.position
+            legs.shuffle_to(Vec3(2 * x - back.x, back.y, 2 * z - back.z), sneak=True)
+            await bot.runtime.until(lambda: not loiterers(bot.world, [cell]), _NUDGE_SECONDS)
+            legs.shuffle_to(back, sneak=True)
+            await bot.runtime.until(lambda: bot.me.position.distance_to(back) < 0.1, _NUDGE_SECONDS)
+            legs.stop()

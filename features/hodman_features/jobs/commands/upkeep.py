@@ -1,0 +1,88 @@
+"""`area light`, and the work that the bot takes up again by itself."""
+
+from __future__ import annotations
+
+from hodman import BlockPos, BlockState, Box, Caller, CommandError, command, on
+from hodman.foresight import other_half
+from hodman.jobs import JobRecord
+from hodman_features.builder import loiterers, plan_torches
+from hodman_features.jobs.commands.area import AreaCommands
+from hodman_features.jobs.kinds import BuildJob, LightJob, MendJob, floors_of
+from hodman_features.jobs.wording import sentences
+from hodman_features.survival import Damaged
+from hodman_protocol.wording import counted, list_items, with_article
+
+_MOST_LIT_CELLS = 1_000_000
+_LOOK_SECONDS, _WATCHED_SECONDS = 5.0, 3600.0
+
+
+class UpkeepCommands(AreaCommands):
+    @command
+    async def area_light(self, caller: Caller) -> str:
+        """Put few torches in your box, so that no monster spawns there."""
+        box, world, outlook = self.box_of(caller), self.bot.world, ""
+        if box.volume > _MOST_LIT_CELLS:
+            raise CommandError(
+                f"I light at most {_MOST_LIT_CELLS:,} cells at a time, and your box has {box.volume:,}."
+            )
+        if all(chunk in world.chunks for chunk in box.chunks()):
+            lighting = await self.bot.runtime.work(plan_torches(world, floors_of(box)))
+            if not lighting.dark:
+                return "No floor of your box is dark enough for monsters."
+            if not lighting.torches:
+                return f"No torch can stand near the {counted(lighting.dark, 'dark floor cell')} of your box."
+            short = self.shortfall({"torch": len(lighting.torches)})
+            outlook = sentences(
+                f"{counted(lighting.dark, 'floor cell is', 'floor cells are')} dark.",
+                f"It takes {counted(len(lighting.torches), 'torch', 'torches')}.",
+                f"Short: {list_items(short)}." if short else "",
+            )
+        number = self.queue.submit(LightJob(box), caller.name)
+        return sentences(self.announce_start(number, "Starting area light"), outlook)
+
+    @on(Damaged)
+    def mend(self, damage: Damaged) -> None:
+        """Only what was just lost, as the owner may have changed the rest. An open job mends its own."""
+        is_unfinished = [
+            record.site for record in self.queue.open if record.site and not isinstance(record.job, MendJob)
+        ]
+        lost = {
+            cell: block
+            for cell, block in damage.lost.items()
+            if not any(cell in site for site in is_unfinished)
+        }
+        for record in reversed(self.queue.records):
+            own = [cell for cell, block in lost.items() if self._has_built(record, cell, block)]
+            if own:
+                area = Box(BlockPos(*map(min, own[0], *own)), BlockPos(*map(max, own[0], *own)))
+                job = MendJob(area, tuple((cell, str(lost.pop(cell))) for cell in own))
+                number, blocks = self.queue.submit(job, record.starter), counted(len(own), "block")
+                news = f"{with_article(damage.monster).capitalize()} took {blocks} out of {record.title}."
+                self.bot.chat.notify(record.starter, f"{news} Mending that is job {number}.")
+
+    def come_back_to(self, number: int, cells: list[BlockPos]) -> None:
+        if loiterers(self.bot.world, cells):
+            self.spawn(self._come_back_to(number, cells))
+
+    async def _come_back_to(self, number: int, cells: list[BlockPos]) -> None:
+        """Unless it has been told anything about this job, or given another, meanwhile."""
+        bot, record, began = self.bot, self.queue.record(number), self.bot.runtime.now
+        blocked = list(loiterers(bot.world, cells))
+        await bot.sleep(_LOOK_SECONDS)
+        note = record.note
+        while bot.runtime.now - began < _WATCHED_SECONDS and record is self.queue.records[-1]:
+            if record.is_open or record.is_cancelled or record.note != note:
+                return
+            is_in_view = all(map(bot.world.is_loaded, blocked)) and not self.queue.why_not_here(number)
+            if is_in_view and not bot.lease.holder and len(loiterers(bot.world, blocked)) < len(blocked):
+                self.queue.resume(number)
+                return
+            await bot.sleep(_LOOK_SECONDS)
+
+    def _has_built(self, record: JobRecord, cell: BlockPos, block: BlockState) -> bool:
+        if not (isinstance(record.job, BuildJob) and record.site and cell in record.site):
+            return False
+        side, ledger = other_half(block), self.queue.ledger(record.id)
+        placed = map(ledger.last_placed, [cell] if side is None else [cell, cell.step(side)])
+        is_own = any(each and each.name == block.name for each in placed)
+        return is_own and not self.queue.why_not_here(record.id, by_landmarks=False)
