@@ -27,6 +27,7 @@ long: rigs $(VENV)/.has-peers
 
 scoreboard: $(VENV)/.has-test
 	$(BIN)/python -m tests.benchmarks.scoreboard
+	$(BIN)/python -m tests.benchmarks.ground_scoreboard
 
 bench: rigs $(VENV)/.has-peers
 	@for file in tests/benchmarks/bench_*.py; do \

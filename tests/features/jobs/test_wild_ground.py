@@ -30,3 +30,15 @@ def test_a_plant_of_the_build_holds_no_rock_up():
     talk.tell("set obstacles clear", "build", "yes")
     assert talk.ending() == "Done. 2/2 verified."
     assert talk.world.block_at(BlockPos(10, 65, 9)).is_air
+
+
+def test_a_foundation_puts_soil_under_plants():
+    garden = {(0, 0, 0): "poppy", (1, 0, 0): "poppy", (2, 0, 0): "bricks"}
+    talk = placed(garden, "10 65 10", (box(11, 64, 10, 11, 64, 10), "stone"))
+    talk.tell("set obstacles tight", "set foundation cobblestone", "build", "yes")
+    assert talk.ending() == "Done. 3/3 verified."
+    assert [talk.world.block_at(BlockPos(x, 64, 10)).name for x in (10, 11, 12)] == [
+        "dirt",
+        "dirt",
+        "cobblestone",
+    ]

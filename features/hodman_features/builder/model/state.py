@@ -97,7 +97,9 @@ class BuildState:
         """Its blocks that stand."""
         if self.site.within is None:
             return 0
-        is_foundation = self.site.grid == len(self.site.palette) - 1
+        is_foundation = (self.site.grid > len(self.site.within.palette)) & (
+            self.site.grid < len(self.site.palette)
+        )
         return int(np.count_nonzero(self.survey.status[is_foundation] == int(Status.RIGHT)))
 
     def was_empty(self, position: BlockPos) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hodman.terrain import Nature, nature_at, nature_of, tree_at
-from hodman.world import BlockMap, World, state_in
+from hodman.world import BlockMap, Overlay, World, state_in
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.sifting import Mask, StateTest, mask_of, pieces
 from hodman_features.builder.model.site import Site, positions_in
@@ -25,6 +25,7 @@ from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
 
 DEEPEST_FOUNDATION = 64
+_SOIL = BlockState("dirt")
 _ALIVE = (Nature.LOG, Nature.LEAVES, Nature.GROWTH)
 
 
@@ -78,7 +79,7 @@ def plan_groundwork(
         doorsteps = list(footprint.doorsteps(columns))
         scope = columns | (yield from mask_of(site, doorsteps))
         doorsteps = [cell for cell in doorsteps if site.block_at(cell) is None]
-    footing, hanging, count = list[BlockPos](), list[BlockPos](), 0
+    footing, hanging, count = dict[BlockPos, BlockState](), list[BlockPos](), 0
     if is_building:
         footing, hanging, count = yield from _underpin(state, view, footprint)
     fallout = Fallout(set(), 0, [])
@@ -94,7 +95,7 @@ def plan_groundwork(
         fallout = yield from find_fallout(narrowed, view, dug, also, is_taken)
     beyond = fallout.cells.difference(footing)
     return Groundwork(
-        site=_with_more(narrowed, beyond, footing, options.foundation or AIR),
+        site=_with_more(narrowed, beyond, footing),
         columns=count,
         hanging_at=hanging,
         foundation=len(footing),
@@ -158,15 +159,15 @@ def _agreed_beyond(
 
 def _underpin(
     state: BuildState, view: Hindsight, footprint: Footprint
-) -> Generator[None, None, tuple[list[BlockPos], list[BlockPos], int]]:
-    """The cells of the foundation, the tops of the gaps that are left, and how many columns there are."""
+) -> Generator[None, None, tuple[dict[BlockPos, BlockState], list[BlockPos], int]]:
+    """The blocks of the foundation, the tops of the gaps that are left, and how many columns there are."""
     site, base = state.site, footprint.base
     floor = footprint.blocks(base) & (site.grid[base] != OUTSIDE)
     y = site.origin.y + base - 1
     under = view.read(Box(site.box.low._replace(y=y), site.box.high._replace(y=y)))[0]
     over_nothing = floor & StateTest(lambda state_id: _gives_way(view.registry, state_id))(under)
-    if state.options.foundation is None:
-        return [], positions_in(over_nothing[None], site.origin._replace(y=y)), int(floor.sum())
+    if (block := state.options.foundation) is None:
+        return {}, positions_in(over_nothing[None], site.origin._replace(y=y)), int(floor.sum())
     book, ids = state.blueprint.book, state.blueprint.ids
     needs_ground = StateTest(
         lambda index: (
@@ -175,13 +176,31 @@ def _underpin(
     )
     is_log = StateTest(lambda state_id: nature_of(view.registry, state_id) is Nature.LOG)
     carried = (over_nothing | (floor & is_log(under))) & (footprint.bearing() | needs_ground(site.grid[base]))
-    cells, hanging = [], []
+    cells, hanging = dict[BlockPos, BlockState](), []
     for top in positions_in(carried[None], site.origin._replace(y=y)):
         leg = _leg_from(view, top)
-        cells += leg or ()
+        cells |= dict.fromkeys(leg or (), _SOIL if _needs_soil(state, view, top, block) else block)
         hanging += [top] * (leg is None)
         yield
+    if state.options.obstacles.clears:
+        is_ground = StateTest(lambda state_id: nature_of(view.registry, state_id) is Nature.GROUND)
+        beds = floor & needs_ground(site.grid[base]) & is_ground(under) & ~carried
+        for top in positions_in(beds[None], site.origin._replace(y=y)):
+            if _needs_soil(state, view, top, state_in(view, top)):
+                cells[top] = _SOIL
+            yield
     return cells, hanging, int(floor.sum())
+
+
+def _needs_soil(state: BuildState, view: Hindsight, cell: BlockPos, instead_of: BlockState) -> bool:
+    """Whether the build has a plant over that cell which would grow on dirt, and not on that block."""
+    plant = cell.step(Face.UP)
+
+    def stays_on(block: BlockState) -> bool:
+        ground = Overlay(view, {cell: view.registry.state_id(block)})
+        return state.blueprint.book.has_support(ground, plant, state.blueprint.wanted(plant) or 0)
+
+    return stays_on(_SOIL) and not stays_on(instead_of)
 
 
 def _leg_from(view: Hindsight, cell: BlockPos) -> list[BlockPos] | None:
@@ -201,9 +220,7 @@ def _gives_way(registry: Registry, state_id: int) -> bool:
     return is_drift or nature in (Nature.OPEN, Nature.GROWTH, Nature.LEAVES)
 
 
-def _with_more(
-    site: Site, emptied: Collection[BlockPos], footing: Collection[BlockPos], block: BlockState
-) -> Site:
+def _with_more(site: Site, emptied: Collection[BlockPos], footing: Mapping[BlockPos, BlockState]) -> Site:
     if not (emptied or footing):
         return site
     corners = np.array([site.box.low, site.box.high, *emptied, *footing])
@@ -212,9 +229,11 @@ def _with_more(
     grid = np.full((height, length, width), OUTSIDE, np.uint16)
     scope = np.zeros(grid.shape, np.bool_)
     grid[plot], scope[plot] = site.schematic.grid, site.grid != OUTSIDE
-    for index, cells in enumerate((emptied, footing), len(site.palette)):
+    blocks = list(dict.fromkeys(footing.values()))
+    groups = ([cell for cell, each in footing.items() if each == block] for block in blocks)
+    for index, cells in enumerate((emptied, *groups), len(site.palette)):
         x, y, z = (np.array(list(cells), np.intp).reshape(-1, 3) - box.low).T
         grid[y, z, x], scope[y, z, x] = index, True
     moved = site.schematic.shifted(site.origin.offset(*(-along for along in box.low)))
-    schematic = replace(moved, palette=(*site.palette, AIR, block), grid=grid)
+    schematic = replace(moved, palette=(*site.palette, AIR, *blocks), grid=grid)
     return Site(schematic, box.low, skipped=site.skipped, scope=scope, within=site)

@@ -31,7 +31,8 @@ def settle(site: Site, world: World) -> Generator[None, None, int | None]:
         counts = covered[columns] & surface.has_floor
         over = layers - surface.layer[counts]
         to_dig = np.maximum(-over, 0) * np.where(surface.is_fluid[counts], _UNDER_WATER, 1)
-        costs += (to_dig + np.maximum(over, 0) * floor[columns][counts]).sum(axis=1)
+        # Ground under the eaves counts for half, as it can stay where it is.
+        costs += np.where(floor[columns][counts], 2 * (to_dig + np.maximum(over, 0)), to_dig).sum(axis=1)
         is_seen = is_seen or bool((counts & floor[columns]).any())
         yield
     # Of equals the lowest, as what is dug costs no material and leaves less to hang.
