@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from hodman import Ledger
 from hodman.config import Settings
-from hodman_features.builder import Outcome
+from hodman_features.builder import Build, Outcome, digging_seconds
 from hodman_features.cli.demo_run import DemoRun
 from hodman_features.practice import Rules
 from hodman_features.schematics import write_png
@@ -27,7 +28,9 @@ from tests.support.shared import SHARED
 PAIRS = 30
 LONGEST_GAME_SECONDS = 3600
 FAULTS = ("deaths", "flooded", "lost", "outside", "logs", "floating", "scaffold")
-HEADING = f"{'cells':>6} {'right':>8} {'Done':>5} {' '.join(FAULTS)} {'placed':>6} {'dug':>6} {'per s':>5}"
+HEADING = (
+    f"{'cells':>6} {'right':>8} {'Done':>5} {' '.join(FAULTS)} {'placed':>6} {'dug':>6} {'per s':>5} on time"
+)
 
 
 @dataclass
@@ -42,7 +45,7 @@ class Score:
         rate = (counts["placed"] + counts["dug"]) / max(counts["seconds"], 1)
         return (
             f"{counts['cells']:>6} {share:7.2f}% {counts['done']:>2}/{counts['runs']:<2} {faults} "
-            f"{counts['placed']:>6} {counts['dug']:>6} {rate:5.1f}"
+            f"{counts['placed']:>6} {counts['dug']:>6} {rate:5.1f} {counts['on_time']:>7}"
         )
 
 
@@ -56,11 +59,24 @@ class Rehearsal(DemoRun):
         super().__init__(site, NEWEST, settings, options=self.options, survival=survival, **setting)
         self.ground = GroundAudit(self.server, site.box)
 
+    def foresee(self):
+        """The seconds that `check` would give."""
+        bot = self.arrive()
+        found = self.follow(bot, Build(bot, self.site, self.options, Ledger(bot.database, "check")).check())
+        creative, tools = (
+            bot.me.is_creative,
+            [stack for at in self.chests for stack in self.server.world.slots(at)],
+        )
+        bot.stop()
+        self.effort, self.digging = found.effort, digging_seconds(self.registry, found.to_break.counts, tools)
+        return self.effort.seconds(creative=creative, pace="normal") + (0 if creative else self.digging)
+
     def watch(self, progress):
         if self.clock.seconds() > LONGEST_GAME_SECONDS:
             raise TimeoutError(f"no end, while {progress.doing}")
 
     def score(self):
+        foreseen = self.foresee()
         try:
             report = self.build(self.options, self.watch)
         except TimeoutError as error:
@@ -83,6 +99,7 @@ class Rehearsal(DemoRun):
             placed=report.placed,
             dug=report.broken,
             seconds=report.seconds,
+            on_time=int(abs(foreseen - report.seconds) <= report.seconds / 4),
             **{fault: len(cells) for fault, cells in found.items()},
         )
         world = self.server.world

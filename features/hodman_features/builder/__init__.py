@@ -27,6 +27,7 @@ from hodman_features.builder.model.site import Part as Part, Site, positions_in 
 from hodman_features.builder.model.state import BuildState as BuildState
 from hodman_features.builder.model.survey import Status as Status, Survey as Survey
 from hodman_features.builder.plan.earthworks import Earthwork as Earthwork, Layout as Layout, Verb as Verb
+from hodman_features.builder.plan.effort import digging_seconds as digging_seconds
 from hodman_features.builder.plan.findings import Check as Check, Verification as Verification
 from hodman_features.builder.plan.footprint import Footprint as Footprint
 from hodman_features.builder.plan.groundwork import DEEPEST_FOUNDATION as DEEPEST_FOUNDATION

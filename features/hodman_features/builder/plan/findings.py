@@ -20,6 +20,7 @@ from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import LastSeen, Status
 from hodman_features.builder.plan import faults
 from hodman_features.builder.plan.clearing import plan_clearing
+from hodman_features.builder.plan.effort import Effort, measure_effort
 from hodman_features.builder.plan.groundwork import Groundwork
 from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.plan.readiness import is_framed
@@ -51,6 +52,7 @@ class Check:
     # Left out, beyond the world's height, out of view, or made by no click in this game mode.
     impossible: Problems
     bill: Mapping[str, int]
+    effort: Effort
     ground: Groundwork | None = None
     furnished: Furnished = field(default_factory=Furnished)
 
@@ -185,6 +187,7 @@ def check(
         supports=tuple(supports),
         impossible=impossible,
         bill=bill,
+        effort=(yield from measure_effort(state, to_break)),
         furnished=state.furnishing.report(),
     )
 

@@ -7,7 +7,15 @@ from typing import Literal
 
 from hodman import BlockState, Caller, ItemStack, Role, command
 from hodman.inventory import tool_lacking
-from hodman_features.builder import Check, Obstacles, Problem, Site, find_neighbours, remaining_bill
+from hodman_features.builder import (
+    Check,
+    Obstacles,
+    Problem,
+    Site,
+    digging_seconds,
+    find_neighbours,
+    remaining_bill,
+)
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.kinds import BuildJob
 from hodman_features.jobs.map_art import blocks_above
@@ -26,12 +34,10 @@ from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
 
-# Blocks a second to promise, on the low side of what builds reach.
-_RATES = {"careful": 4.0, "normal": 12.0, "max": 20.0}
-_RATE_ON_FOOT, _RATE_ON_THE_FLAT = 2.0, 7.0
 _MOST_LISTED = 200
-WORTH_AN_ESTIMATE = 500
-_TOOLS = ("_pickaxe", "_shovel", "_sword", "shears")
+# In seconds.
+WORTH_AN_ESTIMATE = 120
+_TOOLS = ("axe", "_shovel", "_hoe", "_sword", "shears")
 
 
 class LookingCommands(JobsCore):
@@ -49,7 +55,7 @@ class LookingCommands(JobsCore):
             await self._describe_neighbours(),
             self.warn_of_tools(found.to_break.counts),
             await self._warn_of_cover(),
-            self.estimate(found.to_place),
+            self.estimate(found),
         ]
         return " ".join(filter(None, parts))
 
@@ -93,11 +99,21 @@ class LookingCommands(JobsCore):
         chores = map(str, found.furnished.chores[:_MOST_LISTED])
         return [sentences(found.summary(), on_map), *packed((*cells, *chores), "; ")]
 
-    def estimate(self, blocks: int) -> str:
-        rate = _RATES[self.bot.settings.build.pace]
-        if not self.bot.me.is_creative:
-            rate = min(rate, _RATE_ON_THE_FLAT if self.selections.loaded().size[1] <= 2 else _RATE_ON_FOOT)
-        return f"{duration(blocks / rate).capitalize()}." if blocks else ""
+    def estimate(self, found: Check, *, unless_under: float = 0.0) -> str:
+        creative = self.bot.me.is_creative
+        seconds = found.effort.seconds(creative=creative, pace=self.bot.settings.build.pace)
+        if not creative:
+            seconds += digging_seconds(self.bot.world.registry, found.to_break.counts, self._tools())
+        is_work = found.to_place or found.to_break
+        return f"{duration(seconds).capitalize()}." if is_work and seconds >= unless_under else ""
+
+    def _tools(self) -> list[ItemStack | None]:
+        """All that is carried, and one of each tool in the chests."""
+        tools = {name: 1 for name in self.bot.world.registry.items if name.endswith(_TOOLS)}
+        return [
+            *self.bot.inventory.slots,
+            *(ItemStack(each.item) for each in self.stock(tools) if each.in_stock),
+        ]
 
     async def _compare_clearings(self, found: Check) -> str:
         selection = self.selections.placed()
@@ -137,9 +153,7 @@ class LookingCommands(JobsCore):
                 fussy[state.name] += count
         if self.bot.me.is_creative or not fussy:
             return ""
-        tools = {name: 1 for name in registry.items if name.endswith(_TOOLS)}
-        stored = [ItemStack(each.item) for each in self.stock(tools) if each.in_stock]
-        stacks = [*self.bot.inventory.slots, *stored]
+        stacks = self._tools()
         held_up = {
             name: n for name, n in fussy.items() if tool_lacking(registry, registry.blocks[name], stacks)
         }

@@ -94,7 +94,7 @@ class StartingCommands(LookingCommands):
         short, box = self.shortfall(found.bill), self.selections.placed().box
         is_inside = caller.is_player and caller.position and box and caller.position.block in box
         return sentences(
-            self.estimate(found.to_place) if found.to_place >= WORTH_AN_ESTIMATE else "",
+            self.estimate(found, unless_under=WORTH_AN_ESTIMATE),
             f"Short: {list_items(short, 3)}; I leave gaps until I get more." if short else "",
             "Please step out of the box." if is_inside and found.to_place else "",
         )

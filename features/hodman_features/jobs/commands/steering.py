@@ -128,7 +128,7 @@ class SteeringCommands(LookingCommands):
 
         queue.consent.ask(caller, begin)
         restores = f" and restores {plan.restores:,}" if plan.restores else ""
-        is_slow = plan.removes >= WORTH_AN_ESTIMATE and not self.bot.me.is_creative
+        is_slow = plan.removes / _DIGS_A_SECOND >= WORTH_AN_ESTIMATE and not self.bot.me.is_creative
         return sentences(
             f"This removes my {counted(plan.removes, 'block')}{restores}.{changed}",
             f"That is job {record.id}, {record.title}." if len(queue.records) > 1 else "",

@@ -1,0 +1,98 @@
+"""How long a job will take. The rates are fitted to rehearsals; docs/benchmarks.md says how well."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hodman.inventory import best_tool
+from hodman.placement import Digger, progress_per_tick
+from hodman.runtime import TICK_SECONDS
+from hodman.world import BlockMap
+from hodman_features.builder.model.sifting import StateTest
+from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import Status
+from hodman_features.builder.model.turns import Turn, turn_of
+from hodman_features.schematics import OUTSIDE
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.items import ItemStack
+from hodman_protocol.registry import Registry, Trait
+
+# So many layers can be reached from the ground.
+_IN_REACH = 4
+# After a dig that takes time, the game makes a player wait this long.
+_TICKS_BETWEEN_DIGS = 5
+
+
+class Effort(NamedTuple):
+    """Counts of cells, of which one may be in several. The same fields hold the seconds that each takes."""
+
+    jobs: float = 1
+    placed: float = 0
+    # No whole block, or one that has to be placed from a certain side.
+    shaped: float = 0
+    # The schematic has nothing under it.
+    hung: float = 0
+    high: float = 0
+    # Power, pistons and fluids, which wait for their turn.
+    late: float = 0
+    wet: float = 0
+    dug: float = 0
+    dug_high: float = 0
+
+    def seconds(self, *, creative: bool, pace: str) -> float:
+        """Without the time that the tools take."""
+        rates = _FLYING if creative else _ON_FOOT
+        usual = sum(count * rate for count, rate in zip(self, rates, strict=True))
+        return usual + (self.placed + creative * self.dug) * _PACES[pace][not creative]
+
+
+_FLYING = Effort(jobs=2, placed=0.05, shaped=0.03, late=0.3, dug=0.08)
+_ON_FOOT = Effort(jobs=8, placed=0.15, shaped=0.15, hung=0.1, high=0.25, late=0.5, wet=0.5, dug=0.25)
+# What a pace adds to each click, flying and on foot.
+_PACES = {"careful": (0.15, 0.12), "normal": (0.0, 0.0), "max": (-0.02, 0.0)}
+
+
+def measure_effort(state: BuildState, to_break: BlockMap) -> Generator[None, None, Effort]:
+    site, survey, blueprint = state.site, state.survey, state.blueprint
+    registry, ids = blueprint.registry, blueprint.ids
+
+    def is_shaped(index: int) -> bool:
+        wanted = ids[index] if blueprint.to_place[index] else None
+        return wanted is not None and (
+            not registry.traits.item(wanted) & Trait.FULL_CUBE
+            or not {"facing", "axis"}.isdisjoint(registry.block_of(wanted).properties)
+        )
+
+    shaped, is_block = StateTest(is_shaped), StateTest(blueprint.is_block)
+    late = StateTest(
+        lambda index: (
+            blueprint.to_place[index] and turn_of(blueprint.book, ids[index] or 0) is not Turn.ORDINARY
+        )
+    )
+    wet = StateTest(lambda found: found < registry.state_count and registry.traits.item(found) & Trait.WATER)
+    base, totals = site.design.origin.y - site.origin.y, np.zeros(len(Effort._fields) - 1, np.int64)
+    for y, layer in enumerate(site.grid):
+        dug = to_break.grid[y] != OUTSIDE
+        placed = blueprint.to_place.take(layer) & (dug | (survey.status[y] == int(Status.MISSING)))
+        is_high = y >= base + _IN_REACH
+        hung = ~is_block(site.grid[y - 1]) if y > base else False
+        kinds = True, shaped(layer), hung, is_high, late(layer), wet(survey.found[y])
+        totals += [*(np.count_nonzero(placed & kind) for kind in kinds), dug.sum(), dug.sum() * is_high]
+        yield
+    return Effort(1, *totals.tolist())
+
+
+def digging_seconds(
+    registry: Registry, blocks: Mapping[BlockState, int], tools: Sequence[ItemStack | None]
+) -> float:
+    ticks = 0
+    for state, count in blocks.items():
+        if block := registry.blocks.get(state.name):
+            share = progress_per_tick(registry, block, Digger(tool=best_tool(registry, block, tools)))
+            if 0 < share < 1 and state.name not in ("water", "lava"):
+                ticks += count * (math.ceil(1 / share) + _TICKS_BETWEEN_DIGS)
+    return ticks * TICK_SECONDS
