@@ -121,11 +121,11 @@ class Audit:
             if (
                 self._had(cell, Trait.FULL_CUBE)
                 and has_material
-                and not self.world.has(cell, Trait.FULL_CUBE)
+                and not (self.world.has(cell, Trait.FULL_CUBE) or self._cannot_be_opened(cell))
             ):
                 self.note("undo", f"a hole at {cell}, where {was.name} was")
             elif (is_ours or (was.is_air and self.world.has(cell, Trait.SOLID))) and not (
-                self._dams(cell) or self._would_be_lost(cell)
+                self._dams(cell) or self._would_be_lost(cell) or self._cannot_be_opened(cell)
             ):
                 self.note("undo", f"{now} left at {cell}, where {was.name} was")
 
@@ -227,6 +227,11 @@ class Audit:
             block.name in perils.get(at.y - cell.y, ())
             for at, block in self.world.blocks_in(Box(cell.offset(-1, -2, -1), cell.offset(1, 1, 1))).items()
         )
+
+    def _cannot_be_opened(self, cell):
+        """Nobody can tell that such a chest is empty, so it is left."""
+        is_chest = self.world.block_at(cell).name == "chest"
+        return is_chest and self.world.has(cell.step(Face.UP), Trait.FULL_CUBE)
 
     def _had(self, cell, trait):
         return bool(self.world.traits[self.world.state_id(self.before(cell))] & trait.value)

@@ -25,6 +25,8 @@ from hodman_protocol.registry import Trait
 
 # A throw as the game makes it, in blocks and ticks. Once down, an item slides a little further.
 _SPEED, _LIFT, _GRAVITY, _DRAG, _SLIDE = 0.3, 0.1, 0.04, 0.98, 1.4
+# Half an item's width, and as much again for the throw's scatter.
+_SWAY = (-0.25, 0.25)
 _PITCHES, _LONGEST_FLIGHT = range(-30, 50, 5), 30
 _ARMS_LENGTH, _NEAR_ENOUGH, _ONE_HEAP = 3, 0.6, 2.0
 _SEARCH_RADIUS, _SPOTS_TRIED, _SEARCH_NODES = 6, 4, 20_000
@@ -146,6 +148,9 @@ def _landing(world: World, eye: Vec3, look: Look) -> Vec3 | None:
         dy -= _GRAVITY
         there = here.offset(dx, dy, dz)
         if has_trait(world, there.block, Trait.WATER | Trait.LAVA):
+            return None
+        beside = {there.offset(x, 0, z).block for x in _SWAY for z in _SWAY}
+        if any((top := _top(world, cell)) and max(here.y, there.y) < cell.y + top for cell in beside):
             return None
         if there.y < (floor := math.floor(there.y) + _top(world, there.block)):
             return Vec3(there.x + dx * _SLIDE, floor, there.z + dz * _SLIDE) if here.y >= floor else None

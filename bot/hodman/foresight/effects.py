@@ -25,6 +25,7 @@ class Fate(Enum):
     PULSED = "trip the {} at {}"
     EXPLODED = "light the {} at {}"
     BURNT = "set fire to the {} at {}"
+    KINDLED = "start a {} at {}"
     EMPTIED = "draw the items out of the {} at {}"
     BENT = "bend the {} at {}"
     KNOCKED_DOWN = "knock down the {} at {}"

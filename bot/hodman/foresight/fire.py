@@ -24,6 +24,12 @@ _BURNS = names_like(
     " short_grass tall_grass grass *fern *bush *azalea *_tulip *flower dandelion poppy blue_orchid allium"
     " azure_bluet oxeye_daisy lily_of_the_valley wither_rose lilac peony pink_petals glow_lichen bamboo"
 )
+# Fire does not eat these, but lava starts fires beside them.
+_KINDLING = names_like(
+    " ".join(f"{wood}_{part}" for wood in _WOODS.split() for part in ("*door", "*sign", "pressure_plate"))
+    + " *_bed *_banner chest trapped_chest barrel note_block jukebox loom daylight_detector *campfire"
+    " crafting_table cartography_table fletching_table smithing_table"
+)
 _AROUND = tuple(itertools.product((-1, 0, 1), repeat=2))
 
 
@@ -35,17 +41,26 @@ def is_flammable(registry: Registry, state_id: int) -> bool:
     return bool(_BURNS.match(state.name)) and state.get("waterlogged") != "true"
 
 
+@functools.cache
+def is_kindling(registry: Registry, state_id: int) -> bool:
+    return state_id < registry.state_count and bool(_KINDLING.match(registry.block_of(state_id).name))
+
+
 def is_flame(registry: Registry, state_id: int) -> bool:
     return registry.block_of(state_id).name in FLAMES
 
 
 def kindle(ripple: Ripple, flame: BlockPos, only: BlockPos | None = None) -> None:
     """Tell what the lava or fire in a cell would come to burn."""
-    sparks = _sparks(ripple, flame) if ripple.at(flame).name == "lava" else (flame,)
+    sparks = list(_sparks(ripple, flame)) if ripple.at(flame).name == "lava" else [flame]
     for cell in dict.fromkeys(spark.step(face) for spark in sparks for face in FACES):
         if only in (None, cell) and is_flammable(ripple.registry, ripple.state_id(*cell)):
             name = ripple.at(cell).name
             ripple.tell(Fate.EXPLODED if name == "tnt" else Fate.BURNT, cell, name, flame)
+    for spark in sparks:
+        beside = (cell for cell in map(spark.step, FACES) if only in (None, cell))
+        if spark != flame and any(is_kindling(ripple.registry, ripple.state_id(*cell)) for cell in beside):
+            ripple.tell(Fate.KINDLED, spark, "fire", flame)
 
 
 def _sparks(ripple: Ripple, lava: BlockPos) -> Iterator[BlockPos]:

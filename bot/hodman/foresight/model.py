@@ -73,7 +73,7 @@ class Foresight:
             elif state.name in light.ICE:
                 for lamp in self._near(cell, light.RANGE, light.brightness):
                     light.shine(ripple, lamp, only=cell)
-            elif fire.is_flammable(self._registry, state_id):
+            elif fire.is_flammable(self._registry, state_id) or fire.is_kindling(self._registry, state_id):
                 for flame in self._near(cell, fire.RANGE, fire.is_flame):
                     fire.kindle(ripple, flame, only=cell)
             elif state.name == "hopper":

@@ -68,6 +68,7 @@ def test_ice_leaves_water_only_when_dug_by_hand_over_something(below, by_hand, m
         (FUSE, "redstone_torch", Fate.EXPLODED, (3, 0, 0)),
         ({(2, -1, 0): "lava"}, "tnt", Fate.EXPLODED, (0, 0, 0)),
         ({(2, -1, 0): "lava"}, "oak_planks", Fate.BURNT, (0, 0, 0)),
+        ({(2, -1, 0): "lava"}, "barrel", Fate.KINDLED, (1, 0, 0)),
         ({(1, 0, 0): "iron_trapdoor"}, "redstone_block", Fate.POWERED, (1, 0, 0)),
         ({(1, 0, 0): "observer[facing=west]", (2, 0, 0): "dispenser"}, "stone", Fate.POWERED, (2, 0, 0)),
         ({(0, 1, 1): "redstone_block", (1, 0, 0): "stone"}, "piston[facing=east]", Fate.FILLED, (2, 0, 0)),

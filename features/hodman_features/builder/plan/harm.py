@@ -91,7 +91,7 @@ class Harm:
                 return is_inside and (pours or name == "water" or self._belongs(name, at))
             case Fate.DRIED:
                 return is_inside or self.is_undoing
-            case Fate.FILLED | Fate.BURIED:
+            case Fate.FILLED | Fate.BURIED | Fate.KINDLED:
                 return is_inside
             # Leaves and the like that the schematic has waterlogged are dry only for a while.
             case Fate.BURNT:

@@ -82,7 +82,7 @@ class Worker:
         steering.start_afresh()
         while not self._state.stopped:
             self._settle()
-            if ticks := self.clicks.caution.ticks_to_settle(self._under_way):
+            if ticks := self.clicks.caution.ticks_to_settle(self._under_way | self._settled):
                 await self.rest()
                 await self._runtime.ticks(ticks + 2)
             if not await self.team.tend(self):
