@@ -99,6 +99,10 @@ class Survival(Defence, Beds):
         with body.step("coming up for air"):
             await come_up(self.bot, body)
 
+    @reflex(urgency=91, when=lambda self: self._graves and self.lookout.is_beset())
+    async def defend_on_the_way_back(self, body: Body) -> None:
+        await self.defend(body)
+
     # Above fleeing, as drops vanish and whatever killed the bot is often still beside them.
     @reflex(urgency=90, when=lambda self: self._graves and not self._is_logging_off)
     async def recover(self, body: Body) -> None:

@@ -97,6 +97,9 @@ class Lookout:
         """Those of the hunters that are near enough to matter."""
         return [mob for mob in self.hunters() if self._matters(mob, _ENGAGED * is_engaged)]
 
+    def is_beset(self) -> bool:
+        return any(self.distance_to(mob) < _AT_HAND for mob in self.foes())
+
     def distance_to(self, mob: Entity) -> float:
         return mob.position.distance_to(self._bot.me.position)
 
