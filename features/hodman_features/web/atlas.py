@@ -74,7 +74,7 @@ class Atlas:
         ceiling = min(self._bot.me.position.block.y + _HEADROOM, world.max_y) if has_roof else world.max_y
         surface, south = _surface(world, chunk, ceiling), ChunkPos(chunk.x, chunk.z + 1)
         before = self._sheets.get(chunk)
-        if before is None or not all(map(np.array_equal, before.surface, surface)):
+        if before is None or not np.array_equal(before.surface, surface):
             self._put(chunk, surface)
             # Its first row is shaded by this one's last.
             if south in self._sheets:
@@ -83,8 +83,8 @@ class Atlas:
 
     def _put(self, chunk: ChunkPos, surface: Surface) -> None:
         north = self._sheets.get(ChunkPos(chunk.x, chunk.z - 1))
-        edges = (part[-1:] for part in north.surface) if north else (part[:1] for part in surface)
-        pixels = shaded(Surface(*map(np.vstack, zip(edges, surface, strict=True))))
+        edge, row = (north.surface, -1) if north else (surface, 0)
+        pixels = shaded(Surface._make(np.vstack((edge[part][row], surface[part])) for part in range(3)))
         self.revision += 1
         record = (
             struct.pack("<3i", self.revision, *chunk)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from hodman_features.builder import Problem, Survey, Verification
+from hodman import BlockPos
+from hodman_features.builder import Problem, Problems, Survey, Verification
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.blocks import AIR
 from hodman_protocol.registry import Registry
 
-KINDS = ("missing", "wrong", "extra", "left out")
+KINDS = ("missing", "wrong", "extra", "left out", "to do")
 
 _MOST_LISTED = 50
 # For what a map looks through, such as glass and torches.
@@ -21,8 +24,11 @@ class Standing:
 
     def __init__(self, survey: Survey, found: Verification, revision: int) -> None:
         self._survey, self._found, self._revision = survey, found, revision
-        self._groups = (found.missing, found.wrong, found.extra, found.left_out)
-        self._cells = [group.positions() - survey.site.origin for group in self._groups]
+        blocks = (found.missing, found.wrong, found.extra, found.left_out)
+        chores = [chore for chore in found.furnished.chores if chore.at in survey.site.box]
+        self._groups: list[Sequence[Problem] | Sequence[tuple[BlockPos, str, str]]] = [*blocks, chores]
+        places = np.array([chore.at for chore in chores], np.int32).reshape(-1, 3)
+        self._cells = [each - survey.site.origin for each in (*map(Problems.positions, blocks), places)]
 
     def layer(self, number: int) -> dict[str, object]:
         """Counted from 1. Grids go row by row from the north-west, and a mark counts into KINDS from 1."""
@@ -67,6 +73,8 @@ def _look_of(state_id: int, registry: Registry) -> tuple[str, str | None]:
     return (AIR.name, None) if state.is_air else (state.name, colour_of(state_id, registry))
 
 
-def _exception(kind: str, problem: Problem) -> dict[str, object]:
-    why = f"{problem.reason} {problem.detail}".rstrip()
-    return {"kind": kind, "block": problem.block.name, "at": problem.at, "why": why}
+def _exception(kind: str, entry: Problem | tuple[BlockPos, str, str]) -> dict[str, object]:
+    if isinstance(entry, Problem):
+        entry = entry.at, entry.block.name, f"{entry.reason} {entry.detail}".rstrip()
+    at, what, why = entry
+    return {"kind": kind, "what": what, "at": at, "why": why}

@@ -162,7 +162,11 @@ class Server(http.HTTPFactory):
             self._serve(request)
         else:
             self._line.append(request)
-            request.notifyFinish().addErrback(lambda _: request in self._line and self._line.remove(request))
+            request.notifyFinish().addErrback(lambda _: self._forget(request))
+
+    def _forget(self, request: Request) -> None:
+        if request in self._line:
+            self._line.remove(request)
 
     def _take_turns(self) -> None:
         self._turns = min(self._turns + A_TICK, BURST)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
+from typing import cast
 
 import msgspec
-from twisted.internet.interfaces import IPushProducer
+from twisted.internet.interfaces import IPushProducer, ITCPTransport
 from zope.interface import implementer
 
 from hodman.runtime import Runtime
@@ -72,7 +73,7 @@ class _Stream:
     def send(self, parts: Mapping[str, bytes], messages: Messages, now: float) -> None:
         if self._is_paused:
             if now - self._sent_at > _STALLED_SECONDS:
-                self._request.transport.abortConnection()
+                cast(ITCPTransport, self._request.transport).abortConnection()
             return
         news: dict[str, object] = {
             name: msgspec.Raw(part) for name, part in parts.items() if self._sent.get(name) != part

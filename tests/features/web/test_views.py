@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hodman import BlockPos, Box
+from hodman import BlockPos, BlockState, Box, ItemStack
 from hodman.home import Home
+from hodman_features.jobs import Jobs
 from hodman_features.practice import Rules
+from hodman_features.schematics import Contents, Furnishings, Schematic
 from hodman_protocol.messages import GameMode
 from tests.support.page import Browsing
 
@@ -162,3 +164,17 @@ def test_the_result_marks_each_kind_of_exception_in_its_layer(layer):
     assert [kinds[mark] for mark in result["marks"][:5]] == ["missing", "wrong", "left out", None, "extra"]
     assert [result["palette"][result["found"][cell]][0] for cell in (0, 1, 11)] == ["air", "dirt", "glass"]
     assert (result["correct"], result["total"], result["byLayer"]) == (13, 15, [0, 4])
+
+
+def test_the_result_marks_a_container_that_is_yet_to_be_filled():
+    at, contents = BlockPos(0, 0, 0), Contents((ItemStack("bone", 3), None, None, None, None))
+    hopper = Schematic.from_blocks({at: BlockState("hopper")}, furnishings=Furnishings({at: contents}))
+    web = browsing(hopper)
+    web.order("load pad", "at 4 64 4", "set contents none", "build")
+    web.until(lambda: not web.bot.feature(Jobs).queue.open)
+    web.order("set contents all")
+
+    result = web.get("/api/result?layer=1")
+
+    assert [(each["kind"], each["at"]) for each in result["exceptions"]] == [("to do", [4, 64, 4])]
+    assert web.get("/api/materials")["rows"][0]["item"] == "bone"

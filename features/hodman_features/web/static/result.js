@@ -3,7 +3,7 @@
 import { badge, byId, capital, fill, freshContext, linkButton, make, number, onRestyle, say, showEmpty, spoken, themed } from "./dom.js";
 import { askFor, keepFresh, loadPicture, state } from "./link.js";
 
-const TONES = { missing: "warn", wrong: "bad", extra: "info", "left out": "" };
+const TONES = { missing: "warn", wrong: "bad", extra: "info", "left out": "", "to do": "warn" };
 const MOST_LAYER_BUTTONS = 24, LARGEST_CELL = 44;
 const POINT = "Point at a cell to see what it holds. North is up.";
 
@@ -44,6 +44,7 @@ function drawMark(context, kind, x, z, side) {
   const strokes = {
     wrong: [[near, near, far, far], [far, near, near, far]],
     extra: [[side / 2, near, side / 2, far], [near, side / 2, far, side / 2]],
+    "to do": [[side / 2, near, side / 2, far]],
     "left out": [[near, side / 2, far, side / 2]],
   };
   const width = Math.max(2, side / 12), colour = context.strokeStyle;
@@ -65,13 +66,13 @@ function describeCell({ offsetX, offsetY }) {
   if (x < 0 || z < 0 || x >= width || z >= length) return say(byId("cell"), POINT);
   const cell = z * width + x, kind = result.kinds[result.marks[cell] - 1];
   const at = [result.origin[0] + x, result.origin[1] + result.layer - 1, result.origin[2] + z].join(" ");
-  const wanted = kind ? ` ${capital(kind)}: the file has ${result.wantedPalette[result.wanted[cell]].replaceAll("_", " ")}.` : "";
+  const wanted = kind === "to do" ? " Something is still to be put there." : kind ? ` ${capital(kind)}: the file has ${result.wantedPalette[result.wanted[cell]].replaceAll("_", " ")}.` : "";
   say(byId("cell"), `${at}: ${spoken(result.palette[result.found[cell]][0])}.${wanted}`);
 }
 
-function exceptionRow({ kind, block, at, why }) {
+function exceptionRow({ kind, what, at, why }) {
   const where = make("p", { className: "muted" }, [at.join(" "), why].filter(Boolean).join(", "));
-  return make("li", {}, make("div", {}, make("strong", {}, spoken(block)), where), badge(TONES[kind], capital(kind)));
+  return make("li", {}, make("div", {}, make("strong", {}, spoken(what)), where), badge(TONES[kind], capital(kind)));
 }
 
 function layerButton(layer) {
