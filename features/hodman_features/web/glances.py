@@ -85,7 +85,7 @@ class Glances:
         async def look() -> Standing:
             revision, build = self._bot.world.revision, await self._onlooker(selection)
             found = await build.verify()
-            return await self._in_the_tick.call(partial(Standing, build.state.survey, found, revision))
+            return await self._on_a_thread.in_thread(partial(Standing, build.state.survey, found, revision))
 
         standing = await self._once("standing", self._subject(selection), look, good_for=_GOOD_FOR_SECONDS)
         return await self._in_the_tick.call(partial(standing.layer, layer))

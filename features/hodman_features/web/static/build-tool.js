@@ -24,7 +24,9 @@ export function makeBuildTool(view) {
   function putAt([x, z]) {
     const [width, , length] = state.selection.size;
     const follows = byId("follow-ground").checked || !origin();
-    const y = follows ? ground.levels([x, z], [x + width - 1, z + length - 1])[0] + 1 : origin()[1];
+    const [lowest, highest] = ground.levels([x, z], [x + width - 1, z + length - 1]);
+    // A map shows whatever is highest, so its picture starts above all that is there.
+    const y = follows ? (state.selection.fillsMaps ? highest : lowest) + 1 : origin()[1];
     const spot = (carried = [x, z]);
     // Map art goes on the map that holds the middle of its first one.
     const snap = () => command("here map", { quiet: true, at: [x + MAP_SIDE / 2, y, z + MAP_SIDE / 2] });
