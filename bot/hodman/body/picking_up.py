@@ -149,6 +149,11 @@ def _within_reach(start: float, target: float) -> float:
     return max(target - _AT_A_STRETCH, min(target + _AT_A_STRETCH, start))
 
 
+def is_within_pick_up(feet: Vec3, point: Vec3) -> bool:
+    is_near = max(abs(point.x - feet.x), abs(point.z - feet.z)) <= _SIDEWAYS
+    return is_near and -_BELOW <= point.y - feet.y <= _ABOVE
+
+
 def cells_touching(point: Vec3) -> list[BlockPos]:
     """Where the feet can be to pick up what lies there."""
     low = BlockPos(

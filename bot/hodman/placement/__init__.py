@@ -6,7 +6,7 @@ from hodman.placement.families import Family
 from hodman.placement.lessons import Lesson, Lessons
 from hodman.placement.plans import Aim, Plan, Viewpoint
 from hodman.placement.rulebook import Rulebook, Way, rulebook_for
-from hodman.placement.sight import is_in_sight, outline_at
+from hodman.placement.sight import cells_crossed, hides, is_in_sight, outline_at
 from hodman.placement.solver import Solver
 from hodman.placement.steps import Gesture
 from hodman.placement.targets import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks, Target, patches_of
@@ -34,7 +34,9 @@ __all__ = [
     "Target",
     "Viewpoint",
     "Way",
+    "cells_crossed",
     "compare",
+    "hides",
     "is_in_sight",
     "outline_at",
     "patches_of",

@@ -6,7 +6,7 @@ import math
 from collections.abc import Container
 
 from hodman.world.views import UNKNOWN, BlockView
-from hodman_protocol.geometry import Vec3
+from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.registry import Registry, Shape
 
 # The share of a ray's length that counts as having arrived.
@@ -58,6 +58,26 @@ def is_in_sight(
             reached, next_z, z = next_z, next_z + each_z, z + step_z
         if reached >= _ARRIVED:
             return True
+
+
+def cells_crossed(eye: Vec3, point: Vec3) -> list[BlockPos]:
+    """Those that `is_in_sight` would look at in an empty world, from the eye's onwards."""
+    cell, cells = list(eye.block), [eye.block]
+    steps, strides, borders = map(
+        list, zip(*(_crossings(at % 1, to - at) for at, to in zip(eye, point, strict=True)), strict=True)
+    )
+    while (reached := min(borders)) < _ARRIVED:
+        axis = borders.index(reached)
+        cell[axis] += steps[axis]
+        borders[axis] += strides[axis]
+        cells.append(BlockPos._make(cell))
+    return cells
+
+
+def hides(shape: Shape, cell: BlockPos, eye: Vec3, point: Vec3) -> bool:
+    """Whether an outline in that cell comes before `point`."""
+    (x, y, z), (ex, ey, ez) = cell, eye
+    return _hits(shape, (ex - x, ey - y, ez - z), (point[0] - ex, point[1] - ey, point[2] - ez))
 
 
 def _crossings(within: float, delta: float) -> tuple[int, float, float]:

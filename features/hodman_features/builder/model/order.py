@@ -92,6 +92,10 @@ class BuildOrder:
         }
         return sorted({Turn.ORDINARY, *(turn_of(book, state) for state in states)})
 
+    @property
+    def has_a_well_to_fill(self) -> bool:
+        return any(map(self.is_ordinary, self._wells))
+
     def open(self, world: World, stage: Turn | None) -> Generator[None, None, None]:
         """List the work afresh, with the uncovered cells of turns up to this one. None is for clearing."""
         self.clearing, self.downwards = stage is None, stage in (None, Turn.CACTUS)
@@ -149,6 +153,10 @@ class BuildOrder:
 
     def has_task(self, position: BlockPos) -> bool:
         return position in self.site.box and self._tasks.item(self.site.cell_of(position)) > 0
+
+    def is_ordinary(self, position: BlockPos) -> bool:
+        """Whether that cell of the site is to do, and waits for no turn."""
+        return bool(self._tasks.item(self.site.cell_of(position)) == _FIRST)
 
     def ordinary_work(self, box: Box) -> NDArray[np.bool_]:
         """The cells of a part of the site that are to do and wait for no turn, as [y, z, x]."""
@@ -215,6 +223,13 @@ class BuildOrder:
         )
         order = np.argsort(costs, kind="stable")
         return list(map(Tile, x[order].tolist(), z[order].tolist()))
+
+    def centre(self) -> tuple[float, float]:
+        """The x and z of the middle of the work in the lowest few layers."""
+        lowest = self.lowest_rank or 0
+        counts = self._by_tile[:, :, lowest : lowest + 3].sum(axis=2)
+        z, x = ((np.indices(counts.shape) + 0.5) * counts).sum(axis=(1, 2)) * TILE / max(counts.sum(), 1)
+        return self.site.origin.x + float(x), self.site.origin.z + float(z)
 
     def band(self, area: Box, layers: int, done: Iterable[BlockPos], standing: Iterable[BlockPos]) -> Band:
         """The cells in the area's columns. `done` count as finished, and `standing` hold back those above."""

@@ -361,5 +361,5 @@ def _worker_for(place: Workplace, team: Teamwork) -> Worker:
     if place.bot.me.may_fly:
         place.access = flight = Flight(place)
         return Worker(place, team, partial(FlyingSteering, place, flight))
-    place.access = OnFoot(place)
-    return Worker(place, team, partial(WalkingSteering, place))
+    place.access = on_foot = OnFoot(place)
+    return Worker(place, team, partial(WalkingSteering, place, on_foot))

@@ -77,6 +77,13 @@ class Steering(ABC):
         """The ready ones: the most urgent first, and among equals what the bot is leaving behind."""
         return self._by_urgency(self._ready_nearby(), {})
 
+    def stuck_in_reach(self) -> list[Order]:
+        """Ready cells that have no click, besides those among `cells_in_reach`."""
+        return []
+
+    def look_ahead(self) -> None:  # noqa: B027
+        """Called each tick, before the hands get their offer."""
+
     def may_click(self, order: Order, plan: Plan) -> bool:
         return True
 
@@ -114,8 +121,11 @@ class Steering(ABC):
         keys = dict(zip(map(BlockPos._make, cells.tolist()), usual.tolist(), strict=True))
         return sorted(keys, key=lambda cell: ranks.get(cell, keys[cell]))
 
-    def clicked(self) -> None:
+    def clicked(self, position: BlockPos) -> None:
         self._has_clicked = True
+        # A quick server answers before `watch` has seen the click under way.
+        if self.focus is not None and self.focus.order.position == position:
+            self.focus = None
 
     def has_failed(self, position: BlockPos, feet: Vec3) -> bool:
         return position in self._failed and feet.block in self._failed[position]

@@ -102,6 +102,7 @@ class Worker:
             if self.place.supply.needs_trip(self.place):
                 await steering.restock(None)
                 continue
+            steering.look_ahead()
             enough = ENOUGH[self.place.bot.settings.build.pace]
             clicks = self._offer(chain(heads, () if chains_only else self._in_reach()), enough)
             steering.watch(clicks, self._under_way)
@@ -138,7 +139,7 @@ class Worker:
             position = result.order.position
             self._settled.add(position)
             self.clicks.forget(position)
-            self.steering.clicked()
+            self.steering.clicked(position)
             self._idle = self._fruitless = 0
             if why := self.click_log.settle(result):
                 self.prerequisites.give_up(position, why)
@@ -210,7 +211,7 @@ class Worker:
         is_thorough = self._runtime.tick % _THOROUGH_TICKS == 0
         late = list(clicks) if is_thorough else []
         yield from clicks
-        self.prerequisites.anticipate(stuck)
+        self.prerequisites.anticipate(stuck + self.steering.stuck_in_reach() if is_thorough else stuck)
         yield from late
 
     def _can_make(self, order: Order, plan: Plan, viewpoint: Viewpoint) -> bool:

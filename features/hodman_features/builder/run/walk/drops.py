@@ -11,6 +11,7 @@ from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import ItemCollected
 
 _NEAR, _NEAR_NODES = 7.0, 150
+_ALOFT, _ALOFT_BELOW, _ALOFT_NODES = 20.0, 4.5, 1200
 # A drop can be picked up after the first, and has vanished after the last.
 _LANDED_SECONDS, _OLD_SECONDS, _GONE_SECONDS = 0.5, 180.0, 310.0
 _SIDES = (-0.125, 0.125)
@@ -25,6 +26,7 @@ class DugScaffolding:
         # By entity id.
         self.rescues: Counter[int] = Counter()
         self._tried_in_vain: set[int] = set()
+        self._sought_aloft: set[int] = set()
         self._outwaited: set[int] = set()
         # With the tick in which they were found, as every click asks.
         self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
@@ -54,6 +56,28 @@ class DugScaffolding:
             self._tried_in_vain.update(drop.id for drop in left)
         elif ages:
             await pick_up_drops(bot.context, legs, is_near, reversible=True, max_nodes=_NEAR_NODES)
+
+    async def pick_up_aloft(self) -> None:
+        """Before the bot goes down its scaffolding. Later each of these would take a climb of its own."""
+        bot, here = self._bot, self._bot.me.position
+
+        def is_aloft(drop: Entity) -> bool:
+            return (
+                self._is_scaffolding(drop)
+                and self._drops.is_own(drop)
+                and drop.id not in self._sought_aloft
+                and drop.position.y > here.y - _ALOFT_BELOW
+                and drop.position.distance_to(here) < _ALOFT
+                and self._place.claims.gleans(drop.position.block)
+            )
+
+        if aloft := list(filter(is_aloft, self._drops.own())):
+            await bot.sleep(
+                max(0.0, max(map(self._drops.fell_at, aloft)) + _LANDED_SECONDS - bot.runtime.now)
+            )
+            legs = self._place.body.legs
+            left = await pick_up_drops(bot.context, legs, is_aloft, reversible=True, max_nodes=_ALOFT_NODES)
+            self._sought_aloft.update(drop.id for drop in left)
 
     def by_cell(self) -> dict[BlockPos, list[Entity]]:
         """The bot's own drops, by each cell that they reach into."""

@@ -38,7 +38,8 @@ class Exposure:
         elif at_risk := self._scaffolding_at_risk(plan):
             await self._remover.take_down(at_risk)
         self._cleared.add(plan.position)
-        await self._drops.pick_up()
+        if plan.position not in self._surroundings.state.props:
+            await self._drops.pick_up()
         while drop := self._drop_to_rescue(plan) or self._drop_in_a_channel():
             await self._drops.rescue(drop)
         if drop := self._drop_for_a_machine(plan):

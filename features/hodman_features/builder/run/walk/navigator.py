@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -21,12 +21,16 @@ from hodman_features.builder.run.walk.stances import (
     Work,
 )
 from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.walk.way_out import WayOutFinder
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
 
 _MOST_STANCES = 4
 _MOST_TRIES = 6
+_MOST_LIFTS = 3
+# A tour may end where the way out takes so much more scaffolding.
+_FEW_BLOCKS = 8
 _SPARE_BLOCKS = 24
 _MOST_NODES = 60_000
 # A trip of more ticks than this, for less work than that, is poor.
@@ -98,6 +102,38 @@ class Navigator:
                 if way_out is None or (rest := await self._clear_behind(rest, way_out)):
                     return trip.stance, rest
         return None
+
+    async def choose_tour(self, plan: Callable[[], Awaitable[Tour | None]]) -> Tour | None:
+        """One that ends with a way out. If that takes a pillar from below, the pillar is built first."""
+        for _ in range(_MOST_LIFTS):
+            await self._place.body.legs.land()
+            if self.way_out is None:
+                await self.make_way_out()
+            if self.way_out is None or (tour := await plan()) is None:
+                return None
+            way_out = await self._runtime.work(self._way_out_of(tour))
+            if way_out is None:
+                return None
+            if way_out.has(Move.LIFT):
+                await self._build_lift(way_out)
+            elif await self._has_blocks(Route(()), way_out):
+                self.way_out = way_out
+                return tour
+        return None
+
+    def _way_out_of(self, tour: Tour) -> Generator[None, None, Route | None]:
+        """The tour is cut short until there is one."""
+        owed = len(self.way_out.built) if self.way_out else 0
+        while True:
+            situation = self._surroundings.situation(changes=tour.changes())
+            way_out = yield from self.finder.find(
+                tour.stops[-1].spot.middle, situation, self.way_out, may_build=self._block() is not None
+            )
+            is_dear = way_out is None or len(way_out.built) > owed + _FEW_BLOCKS
+            if not is_dear:
+                return way_out
+            if not tour.cut_short(len(tour.stops) // 2):
+                return None
 
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         """Stand in any one of these cells."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 
 from hodman.paths import Inside, NoPath, body_cells
 from hodman.placement import Plan
@@ -20,6 +20,8 @@ from hodman_features.builder.run.walk.removal import ScaffoldRemover
 from hodman_features.builder.run.walk.route import Route, Step
 from hodman_features.builder.run.walk.stances import Stance, Work
 from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.tour.guide import Guide
+from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 
@@ -30,6 +32,7 @@ _FREE_TRIES = 2
 _FAR = 24
 # With work further off than this, the bot is done where it is.
 _ELSEWHERE = 14
+_FAR_BELOW = 3
 _ROUNDS = 3
 _RESHAPED = ("_stairs", "_fence", "_wall", "_pane", "_bars")
 _REACTION_TICKS = 6
@@ -42,12 +45,13 @@ class OnFoot:
 
     def __init__(self, place: Workplace) -> None:
         self._place, self._me = place, place.bot.me
-        self._surroundings = Surroundings(place)
-        self._navigator = Navigator(self._surroundings)
+        self.surroundings = Surroundings(place)
+        self.guide: Guide | None = None
+        self._navigator = Navigator(self.surroundings)
         self._drops = DugScaffolding(place)
-        self._remover = ScaffoldRemover(self._surroundings, self._navigator, self._drops)
-        self._exposure = Exposure(self._surroundings, self._remover, self._drops)
-        self._pits = Pits(self._surroundings, self._navigator)
+        self._remover = ScaffoldRemover(self.surroundings, self._navigator, self._drops)
+        self._exposure = Exposure(self.surroundings, self._remover, self._drops)
+        self._pits = Pits(self.surroundings, self._navigator)
         self._work = place.bot.runtime.work
         self._walk: Fiber[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
@@ -60,7 +64,7 @@ class OnFoot:
 
     @property
     def travelling(self) -> bool:
-        return self._walk is not None and not self._walk.done
+        return self.guide is not None or (self._walk is not None and not self._walk.done)
 
     @property
     def keep_clear(self) -> Collection[BlockPos]:
@@ -72,10 +76,10 @@ class OnFoot:
     @property
     def footing(self) -> Collection[BlockPos]:
         ahead = self._ahead.floors if self._ahead and self.travelling else ()
-        return self._floors.union(ahead, self._surroundings.underfoot)
+        return self._floors.union(ahead, self.surroundings.underfoot)
 
     def holds_back(self, plan: Plan) -> bool:
-        flood = self._surroundings.perils.flood(plan)
+        flood = self.surroundings.perils.flood(plan)
         # The stance and the way out were chosen with only one pour in mind.
         is_unforeseen = plan.position != self._chosen and not self._room.isdisjoint(flood)
         if flood and (self.travelling or is_unforeseen):
@@ -83,6 +87,7 @@ class OnFoot:
         return self._exposure.holds_back(plan, self._floors)
 
     def look_again(self) -> None:
+        self.end_tour()
         self._start = self._navigator.way_out = None
 
     async def approach(self, request: StopRequest) -> tuple[BlockPos, Plan] | None:
@@ -93,6 +98,8 @@ class OnFoot:
         await self._remover.take_down_indoors()
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
             await self._remover.take_down_aloft()
+        if request.plan.position.y < self._me.position.y - _FAR_BELOW:
+            await self._remover.pick_up_before_coming_down()
         await self._exposure.forestall(request.plan)
         others = [
             plan
@@ -117,6 +124,26 @@ class OnFoot:
         self._walk = self._place.body.scope.spawn(self._take_up(stance, rest))
         return stance.route.end.block, stance.plan
 
+    async def go_on_tour(self, plan: Callable[[], Awaitable[Tour | None]]) -> bool:
+        """False if there is none from here that ends with a way out."""
+        await self._halt()
+        await self._remover.take_down_indoors()
+        if self._remover.has_left_some_indoors() or (tour := await self._navigator.choose_tour(plan)) is None:
+            return False
+        end, coming = tour.stops[-1].spot, tour.changes()
+        self.guide, self._ahead, self._chosen = Guide(self.surroundings, tour), None, None
+        self._note_way_out(end.feet.offset(0, 1e-3, 0).block, (), coming)
+        self._floors |= {stop.spot.floor for stop in tour.stops}.difference(coming)
+        return True
+
+    def end_tour(self) -> None:
+        """Where the legs are going, unless that is its last stop, the way out has to be found again."""
+        if self.guide is not None:
+            if not self.guide.tour.went_as_planned:
+                self._start = self._navigator.way_out = None
+            self._walk = self._place.body.scope.spawn(self.guide.finish())
+            self.guide = None
+
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         await self._halt()
         return bool(cells) and await self._navigator.climb_to(cells, thrifty=thrifty)
@@ -126,11 +153,12 @@ class OnFoot:
         if not self._navigator.is_fetching:
             await self._remover.take_down_indoors()
             await self._remover.take_down_aloft()
+            await self._remover.pick_up_before_coming_down()
         await self._navigator.step_out()
 
     async def leave(self) -> bool:
         await self._halt()
-        surroundings, is_out = self._surroundings, False
+        surroundings, is_out = self.surroundings, False
         # Getting out may take scaffolding of its own.
         for _ in range(_ROUNDS):
             if before := surroundings.scaffold:
@@ -159,7 +187,7 @@ class OnFoot:
 
     async def _stays_in_the_pit(self) -> bool:
         """No way out of a pit keeps the lowest block of its scaffolding, so none is taken without need."""
-        surroundings, remarks, here = self._surroundings, self._place.state.remarks, self._me.position.block
+        surroundings, remarks, here = self.surroundings, self._place.state.remarks, self._me.position.block
         remarks.discard(_IN_THE_PIT)
         if here.y >= surroundings.ground_y - 1:
             return False
@@ -170,7 +198,7 @@ class OnFoot:
 
     def _reshapers(self) -> Iterator[BlockPos]:
         """Where a new block would reshape a stair, a fence or a pane that the body is about to touch."""
-        me, world = self._me, self._surroundings.world
+        me, world = self._me, self.surroundings.world
         soon = me.position.offset(_REACTION_TICKS * me.velocity.x, -0.5, _REACTION_TICKS * me.velocity.z)
         for cell in {*body_cells(me.position), *body_cells(soon)}:
             if (block := world.block_at(cell)) and block.name.endswith(_RESHAPED):
@@ -178,25 +206,26 @@ class OnFoot:
 
     async def _can_stay_up(self, cell: BlockPos) -> bool:
         """A temporary block that is out of reach is not worth a trip. It goes with the scaffolding."""
-        state, world = self._place.state, self._surroundings.world
+        state, world = self._place.state, self.surroundings.world
         is_standing_prop = cell in state.props and state.guard.is_scaffold(world, cell)
         if not is_standing_prop or state.blueprint.is_to_place(cell):
             return False
-        await self._place.bot.runtime.work(self._surroundings.finished.explore())
-        return not self._surroundings.will_be_shut_in(cell)
+        await self._place.bot.runtime.work(self.surroundings.finished.explore())
+        return not self.surroundings.will_be_shut_in(cell)
 
     async def _halt(self) -> None:
         hands = self._place.body.hands
         hands.offer([])
+        self.end_tour()
         await self._place.bot.runtime.until(lambda: not (hands.in_flight or self.travelling), 30.0)
         self._start = None
 
     async def _come_to_site(self, target: BlockPos) -> None:
         here = self._me.position.block
-        if here not in self._surroundings.site.grown(_FAR) and math.dist(here[::2], target[::2]) > _FAR:
+        if here not in self.surroundings.site.grown(_FAR) and math.dist(here[::2], target[::2]) > _FAR:
             await self._navigator.step_out()
             with contextlib.suppress(NoPath):
-                await self._place.body.legs.go(Inside(self._surroundings.site.grown(_FAR // 2)), "the site")
+                await self._place.body.legs.go(Inside(self.surroundings.site.grown(_FAR // 2)), "the site")
 
     async def _take_up(self, stance: Stance, walk: Sequence[Step]) -> None:
         if not await self._navigator.follower.walk(walk, stance.feet):
@@ -216,7 +245,7 @@ class OnFoot:
         way_out = self._navigator.way_out
         self._start = start
         # The way out allows for the coming block, and may lead over it if that is a slab.
-        needed = self._surroundings.needs_clear(way_out).difference(coming) if way_out else set()
+        needed = self.surroundings.needs_clear(way_out).difference(coming) if way_out else set()
         self._room = frozenset(needed.union(stance))
         if self._remover.has_left_some_indoors():
             self._room |= self._navigator.way_back

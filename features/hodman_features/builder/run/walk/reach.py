@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.placement import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks, Plan, Rulebook
+from hodman.placement import ANY_LOOK, DOWNWARDS, LEVEL, UPWARDS, Bounds, Looks, Plan, Rulebook, Target
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 
 Kernel = NDArray[np.float32]
@@ -27,12 +27,19 @@ _FLOOR_PATCH = (0.1, 0.0, 0.1, 0.9, 0.0, 0.9)
 
 def kernel_of_plan(plan: Plan, reach: float) -> Kernel:
     """1 where the feet could be for the click, LEANING where they could be by leaning, else 0."""
-    corner = (*plan.position, *plan.position)
-    targets = (
-        (each.face, tuple(round(a - b, 2) for a, b in zip(each.patch, corner, strict=True)), each.looks)
-        for each in plan.targets
-    )
-    return _union(frozenset(targets), reach)
+    return _union(frozenset(seen_from(plan.position, each) for each in plan.targets), reach)
+
+
+def seen_from(cell: BlockPos, target: Target) -> Target:
+    """The target as it would be if that cell were the origin."""
+    x, y, z = cell
+    x0, y0, z0, x1, y1, z1 = (round(a - b, 3) for a, b in zip(target.patch, (*cell, *cell), strict=True))
+    return target._replace(clicked=target.clicked.offset(-x, -y, -z), patch=(x0, y0, z0, x1, y1, z1))
+
+
+def kernel_of_target(target: Target, reach: float) -> Kernel:
+    """The same for one face, of a click at the origin."""
+    return _kernel(target.face, target.patch, target.looks, reach)
 
 
 def kernel_of_state(book: Rulebook, wanted: int | None, reach: float) -> Kernel:
@@ -60,8 +67,8 @@ def value_at(kernel: Kernel, cell: BlockPos, feet: BlockPos) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _union(targets: frozenset[tuple[Face, Bounds, Looks]], reach: float) -> Kernel:
-    kernel: Kernel = np.maximum.reduce([_kernel(*target, reach) for target in targets])
+def _union(targets: frozenset[Target], reach: float) -> Kernel:
+    kernel: Kernel = np.maximum.reduce([kernel_of_target(target, reach) for target in targets])
     return kernel
 
 

@@ -21,6 +21,8 @@ _MOST_TRIES, _A_SUCCESS = 3, 0.8
 _IN_THE_WAY = 8
 CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
 _FROM_THE_GROUND = 5
+# From so far above its way out, the bot is aloft.
+_A_CLIMB = 4
 # In choosing the next piece, each block of height counts as this many blocks nearer.
 _HEIGHT_FIRST = 2.0
 
@@ -52,6 +54,12 @@ class ScaffoldRemover:
             return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
 
         await self._take_down(is_near, and_way_out=False)
+
+    async def pick_up_before_coming_down(self) -> None:
+        await self._in_use()
+        way_out = self._navigator.way_out
+        if way_out is not None and way_out.end.y < self._me.position.y - _A_CLIMB:
+            await self._drops.pick_up_aloft()
 
     async def take_down_round(self, cell: BlockPos) -> bool:
         """What may be in the way of work there. False if none came down."""
@@ -93,6 +101,8 @@ class ScaffoldRemover:
                 way_out = self._navigator.way_out
                 is_down = way_out is not None and way_out.floors.isdisjoint(standing) and not way_out.built
                 await self._drops.pick_up(far_too=and_way_out and is_down)
+                if and_way_out and not is_down:
+                    await self.pick_up_before_coming_down()
             in_use = await self._in_use()
             if not piece:
                 loose = connected_parts(standing - in_use)

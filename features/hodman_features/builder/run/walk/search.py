@@ -104,7 +104,7 @@ class ScaffoldSearch:
         )
         xs, ys, zs, any_side = self._estimate
         start, is_firm, is_scaffold = self._prices.start, terrain.firm.data, terrain.scaffold.data
-        works_for = cache(self._works_for)
+        works_for, foot_of_lift = cache(self._works_for), cache(self._foot_of_lift)
         heap = sorted((cost, index) for index, cost in costs.items())
         while heap:
             bound, index = heappop(heap)
@@ -126,7 +126,7 @@ class ScaffoldSearch:
                     options.append((near, price, move))
                 elif move is not Move.LIFT:
                     options.append((near, price + setting_up + surcharge[near - layer], move))
-                elif foot := self._foot_of_lift(near):
+                elif foot := foot_of_lift(near):
                     options.append((foot, price + _LIFT_BLOCK * ((near - foot) // layer), move))
             for near, price, move in options:
                 cost = here + price + tolls[near]

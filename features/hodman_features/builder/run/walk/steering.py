@@ -1,12 +1,33 @@
-"""A walker finishes all that is in reach before it moves on."""
+"""A walker goes on tours, and looks one stop ahead only for what no tour gets to."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import NamedTuple
 
-from hodman_features.builder.run.clicks import Click
-from hodman_features.builder.run.steering import Steering
+from hodman.body import Order
+from hodman.runtime import Fiber
+from hodman_features.builder.run.clicks import Click, Clicks
+from hodman_features.builder.run.prerequisites import Prerequisites
+from hodman_features.builder.run.steering import Rest, Steering
+from hodman_features.builder.run.walk.on_foot import OnFoot
+from hodman_features.builder.run.walk.tour.guide import Guide
+from hodman_features.builder.run.walk.tour.planner import TourPlanner
+from hodman_features.builder.run.walk.tour.tour import Tour
+from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
+
+# How long the bot stands with nothing to click before it does without the click that it waits for.
+_PATIENCE_TICKS = 2
+# Where no tour is found, more and more stops are made before the next search, up to this.
+_LONGEST_PAUSE = 8
+_ON_THE_SPOT = 0.3
+
+
+class _Ahead(NamedTuple):
+    after: Tour
+    planning: Fiber[Tour | None]
+    circumstances: object
 
 
 class WalkingSteering(Steering):
@@ -14,11 +35,123 @@ class WalkingSteering(Steering):
     # To make way, it must take its scaffolding down.
     idle_ticks_to_make_way = 60
 
+    def __init__(
+        self, place: Workplace, on_foot: OnFoot, clicks: Clicks, prerequisites: Prerequisites, rest: Rest
+    ) -> None:
+        super().__init__(place, clicks, prerequisites, rest)
+        self._on_foot, self._planner = on_foot, TourPlanner(on_foot.surroundings, clicks)
+        self._waited = 0
+        # The tour after the present one is planned while that ends.
+        self._ahead: _Ahead | None = None
+        # The searches in a row that found no tour, and the stops to make before the next.
+        self._in_vain = self._pause = 0
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self._on_foot.end_tour()
+        self._forget_what_is_ahead()
+        self._in_vain = self._pause = 0
+
+    def cells_in_reach(self) -> list[BlockPos]:
+        if guide := self._on_foot.guide:
+            return guide.tour.due()
+        return [] if self._is_tour_due else super().cells_in_reach()
+
+    def stuck_in_reach(self) -> list[Order]:
+        cells = self._ready_nearby().tolist() if self._on_foot.guide or self._is_tour_due else ()
+        return self._clicks.sort_out(cells, self._prerequisites.cells())[1]
+
+    def look_ahead(self) -> None:
+        if (guide := self._on_foot.guide) and not guide.lead():
+            self._on_foot.end_tour()
+
+    def miss(self, order: Order, stance: BlockPos) -> None:
+        self._planner.note_miss(order.position)
+        super().miss(order, stance)
+
     def scaffolding_to_dig(self) -> list[BlockPos]:
         return []
 
     async def start_to_leave(self) -> None:
         """Not yet, as a repair may need the scaffolding."""
+
+    async def steer(
+        self,
+        heads: list[Click],
+        clicks: list[Click],
+        under_way: Collection[BlockPos],
+        *,
+        chains_only: bool,
+        has_enough: bool,
+    ) -> bool:
+        is_busy = bool(clicks or under_way)
+        if (guide := self._on_foot.guide) and self._keep_to_tour(guide, heads, is_busy=is_busy):
+            return True
+        if self._is_tour_due and not (chains_only or is_busy or self._access.travelling):
+            await self._set_out()
+            return False
+        return await super().steer(heads, clicks, under_way, chains_only=chains_only, has_enough=has_enough)
+
+    @property
+    def _is_tour_due(self) -> bool:
+        # A tour pours nothing, and a field would dry out before it ended.
+        is_for_a_tour = not (self._build_order.downwards or self._build_order.has_a_well_to_fill)
+        return is_for_a_tour and not (self._pause or self.focus or self._prerequisites.active)
+
+    def _keep_to_tour(self, guide: Guide, heads: list[Click], *, is_busy: bool) -> bool:
+        tour = guide.tour
+        if cell := tour.next_cell:
+            self._take(self._build_order.tile_of(cell))
+        if tour.is_ending and not (heads or (self._ahead and self._ahead.after is tour)):
+            self._forget_what_is_ahead()
+            planning = self._place.body.scope.spawn(self._runtime.work(self._planner.plan(tour)))
+            self._ahead = _Ahead(tour, planning, self._circumstances())
+        self._waited = 0 if is_busy or guide.is_walking else self._waited + 1
+        if (self._waited and (heads or tour.is_done)) or self._build_order.has_a_well_to_fill:
+            self._on_foot.end_tour()
+        elif self._waited > _PATIENCE_TICKS:
+            if missed := tour.drop_next():
+                self._planner.note_miss(missed)
+            else:
+                self._on_foot.end_tour()
+        return self._on_foot.guide is not None
+
+    async def _set_out(self) -> None:
+        is_found = await self._on_foot.go_on_tour(self._next_tour)
+        self._in_vain = 0 if is_found else self._in_vain + 1
+        self._pause, self._waited = min(self._in_vain, _LONGEST_PAUSE), 0
+
+    async def _next_tour(self) -> Tour | None:
+        ahead = self._ahead
+        holds = (
+            ahead is not None
+            and ahead.after.went_as_planned
+            and ahead.circumstances == self._circumstances()
+            and self._me.position.distance_to(ahead.after.stops[-1].spot.feet) < _ON_THE_SPOT
+        )
+        tour = await ahead.planning if ahead and holds else None
+        self._forget_what_is_ahead()
+        return tour or await self._runtime.work(self._planner.plan())
+
+    def _circumstances(self) -> object:
+        """What may change between two tours, besides the blocks of the first."""
+        return frozenset(self._state.ledger.scaffold), self._state.digs.total()
+
+    def _forget_what_is_ahead(self) -> None:
+        if self._ahead is not None:
+            self._ahead.planning.cancel()
+            self._ahead = None
+
+    async def restock(self, click: Click | None) -> None:
+        self._on_foot.end_tour()
+        self._forget_what_is_ahead()
+        self._in_vain = self._pause = 0
+        await super().restock(click)
+
+    async def _head_for(self, click: Click, in_hand: set[BlockPos]) -> bool:
+        self._pause = max(self._pause - 1, 0)
+        self._forget_what_is_ahead()
+        return await super()._head_for(click, in_hand)
 
     def _may_move_on(self, clicks: list[Click], under_way: Collection[BlockPos]) -> bool:
         return not (clicks or under_way or self._access.travelling)
