@@ -102,6 +102,8 @@ async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
     cells, changed, changes = {}, [], ledger.changes(but=Purpose.UNDO)
     # An undo logs each dig as it begins, so only the world can say how far an interrupted one got.
     for count, (cell, (first, left)) in enumerate(changes.items(), 1):
+        # What only flowed there comes back by itself, or came from the job's own pour.
+        first = AIR if first.name in ("water", "lava") and first.get("level", "0") != "0" else first
         found = bot.world.block_at(cell)
         if (
             found is None
