@@ -2,7 +2,7 @@
 
 from hodman.tasks.containers import halves, is_storage, move_across, move_in_batches, smallest_first
 from hodman.tasks.crafting import make_batch
-from hodman.tasks.entities import is_in_reach, try_a_blow
+from hodman.tasks.entities import is_charged, is_in_reach, try_a_blow
 from hodman.tasks.ledger import Action, Purpose
 from hodman.tasks.recipes import FUELS, Cells, CraftingPlan, Station, Step, plan_crafting, recipes_under
 
@@ -15,6 +15,7 @@ __all__ = [
     "Station",
     "Step",
     "halves",
+    "is_charged",
     "is_in_reach",
     "is_storage",
     "make_batch",

@@ -45,7 +45,7 @@ async def attack(parts: Parts, target: Entity) -> None:
     if target.kind in _EXPLOSIVE:
         raise UsageError(f"I won't attack that {target.kind}: it would explode.")
 
-    await _close_in(parts, target, lambda: _is_charged(parts, target))
+    await _close_in(parts, target, lambda: is_charged(parts, target))
     _strike(parts, target)
     await context.runtime.ticks(_SPARE_TICKS)
 
@@ -56,7 +56,7 @@ def try_a_blow(parts: Parts, target: Entity, *, turning: bool = True) -> bool:
     It strikes at the very end of its reach, and never through somebody else.
     """
     world, me = parts.context.world, parts.context.me
-    is_ready, entry = _is_charged(parts, target), _entry(me, target)
+    is_ready, entry = is_charged(parts, target), _entry(me, target)
     if is_ready and entry < _reach_of(me):
         point = me.eye.offset(*(part * entry for part in me.look.direction))
         others = (each for each in world.entities.values() if not each.kind.endswith(_INTANGIBLE))
@@ -91,7 +91,8 @@ def _entry(me: Me, entity: Entity) -> float:
     return near if near < far - _GRAZE else math.inf
 
 
-def _is_charged(parts: Parts, target: Entity) -> bool:
+def is_charged(parts: Parts, target: Entity) -> bool:
+    """It takes the weapon in hand, from when the charge counts."""
     context = parts.context
     may_sweep = not _has_bystanders(context.world, target)
     parts.items.hold_tool(best_weapon(context.world.registry, context.inventory.own, may_sweep=may_sweep))

@@ -1,4 +1,4 @@
-"""Armour, a weapon and a shield: the best plain ones that the bot carries or has in its chests."""
+"""Armour, a weapon, a shield and food: the best plain ones that the bot carries or has in its chests."""
 
 from __future__ import annotations
 
@@ -16,12 +16,15 @@ from hodman.inventory import (
     is_usable,
     usable,
 )
+from hodman_features.supplies.kit import ration
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_protocol.registry import MONSTERS
 
 _LOOK_SECONDS, _RETRY_SECONDS, _URGENT_TICKS = 2.0, 120.0, 5
+# With fewer it fetches more.
+_MEALS = 3
 
 
 class Gear:
@@ -69,7 +72,7 @@ class Gear:
         """Not where the sun stands still by day and no monster has shown itself."""
         bot = self._bot
         if not bot.settings.survival.defend or bot.me.may_fly:
-            self._stores.weapon = None
+            self._stores.gear.clear()
             return False
         self._has_met_monsters |= any(mob.kind in MONSTERS for mob in bot.world.entities.values())
         return self._has_met_monsters or not bot.world.is_endless_day
@@ -106,9 +109,16 @@ class Gear:
         registry, own, have = self._bot.world.registry, self._bot.inventory.own, self._stores.have()
         carried = [stack for stack in own if stack and stack.name not in self._spared]
         weapon = best_weapon(registry, [*carried, *self._choices(have)], may_sweep=True)
-        self._stores.weapon = weapon.name if weapon and is_ordinary(weapon) else None
-        wanted = Counter([*self._best(have).values(), *filter(None, [self._stores.weapon])])
-        return wanted - usable(registry, own) if self._bot.inventory.free_slots else Counter()
+        pockets, spare = (
+            usable(registry, own),
+            Counter({stack.name: have[stack.name] for stack in self._choices(have)}),
+        )
+        food = ration(registry, pockets, spare)
+        self._stores.gear = food + Counter([weapon.name] if weapon and is_ordinary(weapon) else [])
+        lacking = (self._stores.gear + Counter(self._best(have).values())) - pockets
+        if any(pockets[item] >= _MEALS for item in food):
+            lacking -= food
+        return lacking if self._bot.inventory.free_slots else Counter()
 
     def _changes(self) -> dict[int, str | None]:
         """By slot, what to put there from the bot's pockets. None takes off what is about to break."""

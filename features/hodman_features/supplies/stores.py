@@ -32,8 +32,8 @@ class Stores:
         self.refused: set[tuple[str, Cells]] = set()
         self.unusable: set[BlockPos] = set()
         self.sources: list[Source] = []
-        # What the bot fights with, which no trip stores.
-        self.weapon: str | None = None
+        # A weapon, and food to heal by. No trip stores them.
+        self.gear: Counter[str] = Counter()
         # Why an added source has just failed, by its place among them and the item.
         self.letdowns: dict[tuple[int, str], str] = {}
         self._forgiven_at = bot.runtime.now

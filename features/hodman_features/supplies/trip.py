@@ -37,8 +37,7 @@ class Trip:
 
     @property
     def kept(self) -> Counter[str]:
-        weapon = self._stores.weapon
-        return self._kept | Counter([weapon] if weapon and self._bot.inventory.count(weapon) else [])
+        return self._kept | (self._stores.gear & self.room.carried) if self._stores.gear else self._kept
 
     @kept.setter
     def kept(self, items: Counter[str]) -> None:

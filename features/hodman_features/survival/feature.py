@@ -29,13 +29,12 @@ from hodman.world import Entity
 from hodman_features.survival.beds import Beds
 from hodman_features.survival.danger import nearest_threat, safety
 from hodman_features.survival.defence import Defence
-from hodman_features.survival.food import FULL, HUNGRY, STARVING, best_food, eat_up_to
+from hodman_features.survival.food import FULL, HEALS_FROM, HUNGRY, STARVING, best_food, eat_up_to
 from hodman_features.survival.graves import is_flung_from, surroundings
 from hodman_features.survival.swimming import come_up, is_short_of_air, keep_ashore
 from hodman_protocol.wording import counted
 
 MOST_DEATHS, DEATHS_SECONDS = 3, 600.0
-_HEALS_FROM = 18
 _REFUSED_MEAL_SECONDS = 30.0
 _SAFE_FALL = 3.0
 _DANGER_SECONDS = 3.0
@@ -99,11 +98,11 @@ class Survival(Defence, Beds):
         with body.step("coming up for air"):
             await come_up(self.bot, body)
 
-    @reflex(urgency=91, when=lambda self: self._graves and self.lookout.is_beset())
+    @reflex(urgency=91, when=lambda self: self._graves and self.lookout.foes())
     async def defend_on_the_way_back(self, body: Body) -> None:
         await self.defend(body)
 
-    # Above fleeing, as drops vanish and whatever killed the bot is often still beside them.
+    # Above fleeing from a hurt, as drops vanish.
     @reflex(urgency=90, when=lambda self: self._graves and not self._is_logging_off)
     async def recover(self, body: Body) -> None:
         with body.step("collecting my items after a death"):
@@ -124,7 +123,7 @@ class Survival(Defence, Beds):
     async def have_a_meal(self, body: Body) -> None:
         with body.step("eating"):
             await body.legs.land()
-            if not await eat_up_to(body, _HEALS_FROM):
+            if not await eat_up_to(body, HEALS_FROM):
                 self._next_meal_at = self.bot.runtime.now + _REFUSED_MEAL_SECONDS
 
     @on(Hurt)
@@ -198,14 +197,14 @@ class Survival(Defence, Beds):
     async def _rest(self, body: Body) -> None:
         bot, health = self.bot, self.bot.me.health
         if health < _WEAK and not nearest_threat(bot.world, bot.me.position):
-            await eat_up_to(body, _HEALS_FROM)
+            await eat_up_to(body, HEALS_FROM)
             await bot.runtime.until(lambda: not health <= bot.me.health < _WEAK, _REST_SECONDS)
 
     def _is_meal_time(self) -> bool:
         me, holder = self.bot.me, self.bot.lease.holder
         # A command does not start again when it gets the body back, and an open window means work half done.
         can_wait = self.bot.inventory.window is not None or (holder and holder.priority > Priority.JOB)
-        limit = STARVING if can_wait else _HEALS_FROM - 1 if me.health < FULL else HUNGRY
+        limit = STARVING if can_wait else HEALS_FROM - 1 if me.health < FULL else HUNGRY
         is_hungry = not me.is_creative and me.food <= limit
         return is_hungry and self.bot.runtime.now >= self._next_meal_at and self._food() is not None
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from hodman import BlockPos, Body, Box, Entity, Ledger, Vec3
 from hodman.paths import Goal, Near
-from hodman.tasks import is_in_reach, try_a_blow
+from hodman.placement import is_in_sight
+from hodman.tasks import is_charged, is_in_reach, try_a_blow
 from hodman_features.survival.foes import Lookout, can_beat, hostiles_near, may_hit
-from hodman_features.survival.food import FULL, eat_up_to
+from hodman_features.survival.food import FULL, can_heal, eat_up_to
 from hodman_features.survival.makeshift import wall_in, walls_for
 from hodman_features.survival.refuges import (
     Away,
@@ -24,15 +25,17 @@ from hodman_features.survival.shield import has_shield, lower_shield, raise_shie
 from hodman_protocol.wording import with_article
 
 # A creeper's fuse starts within 3 blocks and stops beyond 7, and its blast breaks blocks within 5.
-_TOO_CLOSE, _OUT_OF_THE_BLAST, _SPARED, _LED_TO = 2.7, 8.5, 7.0, 13.0
+_TOO_CLOSE, _KEPT_OFF, _SPARED, _LED_TO = 2.7, 3.6, 7.0, 13.0
+# How far off it tries to get, and the longest way that it can run before the fuse ends.
+_OUT_OF_THE_BLAST, _DASH = (8.0, 6.0, 4.5), 8.0
 # One that is led must neither catch up nor lose interest.
 _LEAD_FROM, _LEAD_UNTIL = 6.0, 9.0
 _OUT_OF_RANGE, _CLEAR_OF_OTHERS, _ARM_S_LENGTH = 20.0, 10.0, 4.5
-_SEARCH_NODES, _REPLAN_TICKS, _FAILED_TICKS = 3000, 10, 20
+_SEARCH_NODES, _DASH_NODES, _REPLAN_TICKS, _FAILED_TICKS = 3000, 400, 10, 20
 # A bow is drawn for 20 ticks, a shield takes 5 to come up, and an arrow flies a block and a half in one.
 _GUARD_FROM_TICKS, _ARROW_SPEED = 10, 1.4
-_STANDOFF_TICKS, _IDLE_TICKS = 80, 25
-_HEALED, _DEADLY_FALL = 18.0, 8
+_STANDOFF_TICKS, _IDLE_TICKS, _KNOCKING_TICKS = 80, 25, 6
+_HEALED, _DEADLY_FALL, _TIME_TO_EAT = 18.0, 8, 12.0
 _REST_SECONDS, _SHELTER_SECONDS = 40.0, 180.0
 
 
@@ -41,7 +44,8 @@ class Fight:
         self._body, self._bot, self._lookout = body, body.bot, lookout
         self._me, self._world, self._runtime = body.bot.me, body.bot.world, body.bot.runtime
         self._site, self._shelter = site, shelter
-        self._retreats = 0
+        self._retreats, self._knocking_since = 0, -_FAILED_TICKS - 1
+        self._dodged: set[Entity] = set()
         # What the legs are about, and the tick from which each errand may be planned again.
         self._errand = ""
         self._plans_at: dict[str, int] = {}
@@ -70,10 +74,12 @@ class Fight:
     async def _answer(self, foes: Sequence[Entity]) -> None:
         apart, foe = self._lookout.distance_to, foes[0]
         creeper = next((mob for mob in foes if mob.kind == "creeper"), None)
-        lit = next((mob for mob in foes if mob.is_lit), None)
+        lit = next((mob for mob in foes if mob.is_lit or (mob is creeper and apart(mob) < _TOO_CLOSE)), None)
         archer = self._about_to_hit(foes)
-        if lit := lit or (creeper if creeper and apart(creeper) < _TOO_CLOSE else None):
+        if lit:
             await self._dodge(lit, foes)
+        elif creeper and apart(creeper) < _KEPT_OFF and self._can_knock_back(creeper):
+            self._hold_weapon_or_strike(creeper)
         elif not (self._may_fight and can_beat(self._bot, foes)):
             await self._retreat(foes)
         elif archer and not (is_in_reach(self._me, foe) and not self._lookout.shoots(foe)):
@@ -82,6 +88,18 @@ class Fight:
             self._is_a_standoff(creeper, has_gained=self._body.legs.journey is not None)
         else:
             await self._take_on(foe)
+
+    def _can_knock_back(self, mob: Entity) -> bool:
+        """At once, and so it is worth the two ticks that turning to it takes."""
+        is_allowed = self._may_fight and may_hit(mob) and is_charged(self._body.parts, mob)
+        tick = self._runtime.tick
+        if not (
+            is_allowed and is_in_sight(self._world, self._me.eye, mob.position.offset(0, mob.height * 0.8, 0))
+        ):
+            return False
+        if tick - self._knocking_since > _FAILED_TICKS:
+            self._knocking_since = tick
+        return tick - self._knocking_since < _KNOCKING_TICKS
 
     async def _take_on(self, foe: Entity) -> None:
         """It lets come what will come, and so stays near its work."""
@@ -156,17 +174,34 @@ class Fight:
         raise_shield(self._bot, foe.position.offset(0, 1, 0))
 
     async def _dodge(self, creeper: Entity, foes: Sequence[Entity]) -> None:
-        """Failing that, a shield takes the blast, or a blow puts a little distance between them."""
+        """As far as the fuse allows. Failing that, a shield takes the blast, or blows keep it off."""
         self._step.rename("getting away from a creeper")
-        may_strike = self._may_fight and may_hit(creeper)
-        if may_strike and self._errand != "dodge" and self._hold_weapon_or_strike(creeper, turning=False):
+        is_running = self._errand.startswith("dodge") and self._body.legs.journey is not None
+        if is_running and self._dodged == {mob for mob in foes if mob.is_lit}:
             return
-        points = [(mob.position, _OUT_OF_THE_BLAST if mob.kind == "creeper" else 3.0) for mob in foes]
-        if await self._go("dodge", lambda: Away(self._world, points), past=foes, may_jump_down=True):
+        if not is_running and is_in_reach(self._me, creeper) and self._can_knock_back(creeper):
+            self._hold_weapon_or_strike(creeper)
             return
+        self._halt()
+        self._dodged = {mob for mob in foes if mob.is_lit}
+        for distance in _OUT_OF_THE_BLAST:
+            has_a_shield = self._may_fight and has_shield(self._bot)
+            if distance <= self._lookout.distance_to(creeper) or (has_a_shield and distance < _SPARED):
+                break
+            points = [(mob.position, distance if mob.is_lit or mob is creeper else 3.5) for mob in foes]
+            goal = partial(Away, self._world, points)
+            if await self._go(
+                f"dodge {distance}",
+                goal,
+                past=foes,
+                may_jump_down=True,
+                longest=_DASH,
+                most_nodes=_DASH_NODES,
+            ):
+                return
         if self._may_fight and has_shield(self._bot):
             self._guard(creeper)
-        elif may_strike:
+        elif self._may_fight and may_hit(creeper):
             self._hold_weapon_or_strike(creeper)
 
     async def _lead(self, creeper: Entity, foes: Sequence[Entity]) -> bool:
@@ -188,16 +223,23 @@ class Fight:
         bot, foe = self._bot, foes[0]
         self._step.rename(f"getting away from {with_article(foe.kind)}")
         lower_shield(bot)
+        if is_in_reach(self._me, foe) and self._can_knock_back(foe):
+            self._hold_weapon_or_strike(foe)
+            return
         has_time = self._lookout.distance_to(foe) > _ARM_S_LENGTH
-        if self._retreats and has_time and await self._take_shelter():
+        is_run_down = self._retreats >= (1 if self._me.health < _HEALED else 2)
+        if is_run_down and has_time and await self._take_shelter():
             return
         points = [(mob.position, _CLEAR_OF_OTHERS) for mob in hostiles_near(bot, 2 * _OUT_OF_RANGE)]
         for share in (1, 0.5):
-            goal = Away(self._world, [*points, *((mob.position, _OUT_OF_RANGE * share) for mob in foes)])
-            if await self._go(f"retreat {share}", lambda: goal, past=foes, may_jump_down=True):  # noqa: B023
+            goal = partial(
+                Away, self._world, [*points, *((mob.position, _OUT_OF_RANGE * share) for mob in foes)]
+            )
+            if await self._go(f"retreat {share}", goal, past=foes, may_jump_down=True):
                 self._retreats += 1
                 await self._runtime.until(self._has_run_far_enough, _REST_SECONDS)
                 await self._rest()
+                self._standoff = None, math.inf, 0
                 return
             points = []
         if not (has_time and await self._take_shelter()):
@@ -207,25 +249,21 @@ class Fight:
                 self._is_a_standoff(foe, has_gained=False)
 
     def _has_run_far_enough(self) -> bool:
-        """Or has met something on the way."""
-        ahead = [mob for mob in self._lookout.foes() if mob.is_lit]
-        return self._body.legs.journey is None or bool(ahead)
+        """Or has met a creeper on the way."""
+        return self._body.legs.journey is None or any(mob.is_lit for mob in self._lookout.foes())
+
+    def _is_healing(self) -> bool:
+        return self._me.health < _HEALED and can_heal(self._bot)
 
     async def _rest(self) -> None:
         """Until it has healed, and whatever followed it has come or lost interest."""
-        lookout = self._lookout
-
-        def is_followed() -> bool:
-            return any(lookout.distance_to(mob) < _OUT_OF_RANGE + 10 for mob in lookout.hunters())
-
-        deadline = self._runtime.now + _REST_SECONDS
+        lookout, deadline = self._lookout, self._runtime.now + _REST_SECONDS
         while self._runtime.now < deadline and not lookout.foes(is_engaged=True):
-            if self._me.health >= _HEALED and not is_followed():
+            nearest = min(map(lookout.distance_to, lookout.hunters()), default=math.inf)
+            if not self._is_healing() and nearest > _OUT_OF_RANGE + 10:
                 return
             self._step.rename("getting my strength back")
-            if self._me.health < _HEALED and not any(
-                lookout.distance_to(mob) < 14 for mob in lookout.hunters()
-            ):
+            if self._is_healing() and nearest > _TIME_TO_EAT:
                 await eat_up_to(self._body, FULL, most=1)
             await self._runtime.ticks(2)
 
@@ -245,14 +283,14 @@ class Fight:
             if self._me.health < FULL:
                 await eat_up_to(self._body, FULL, most=1)
             await bot.sleep(0.5)
-            outside = hostiles_near(bot, _CLEAR_OF_OTHERS)
+            outside = sorted(hostiles_near(bot, _CLEAR_OF_OTHERS), key=self._lookout.distance_to)
             is_mined = any(
                 mob.kind == "creeper" and self._lookout.distance_to(mob) < _SPARED for mob in outside
             )
-            if self._lookout.has_hurt_me(within=0.5):
+            is_safe = not outside or (not is_mined and can_beat(bot, outside))
+            if self._lookout.has_hurt_me(within=0.5) or (is_safe and not self._is_healing()):
                 break
-            if self._me.health >= _HEALED and not is_mined and can_beat(bot, outside):
-                break
+        self._standoff = None, math.inf, 0
         for mob in self._lookout.hunters():
             self._lookout.ignore(mob)
         return True
@@ -272,6 +310,7 @@ class Fight:
         replans: bool = False,
         may_jump_down: bool = False,
         most_nodes: int = _SEARCH_NODES,
+        longest: float = math.inf,
     ) -> bool:
         """Be on the way there, keeping clear of those that it must get `past`. False if there is no way."""
         legs, is_due = self._body.legs, self._runtime.tick >= self._plans_at.get(errand, 0)
@@ -282,11 +321,12 @@ class Fight:
         lower_shield(self._bot)
         avoid = {cell for mob in past for cell in self._cells_round(mob)}
         path = await legs.find_path(goal(), avoid=avoid, max_nodes=most_nodes, reversible=True)
-        if may_jump_down and (path is None or not path.complete):
+        if may_jump_down and (path is None or not path.complete or path.length > longest):
             path = await legs.find_path(goal(), avoid=avoid, max_nodes=most_nodes)
         self._plans_at.pop(self._errand, None)
-        if path is None or not path.complete:
-            self._plans_at[errand], self._errand = self._runtime.tick + _FAILED_TICKS, ""
+        if path is None or not path.complete or path.length > longest:
+            patience = _FAILED_TICKS if math.isinf(longest) else _REPLAN_TICKS // 2
+            self._plans_at[errand], self._errand = self._runtime.tick + patience, ""
             legs.stop()
             return False
         self._plans_at[errand] = self._runtime.tick + (_REPLAN_TICKS if replans else 2)
@@ -295,6 +335,6 @@ class Fight:
         return True
 
     def _cells_round(self, mob: Entity) -> list[BlockPos]:
-        radius = min(4 if mob.kind == "creeper" else 2.5, self._lookout.distance_to(mob) - 1)
+        radius = min(4 if mob.kind == "creeper" else 2.5, self._lookout.distance_to(mob) - 0.8)
         around = Box(mob.position.block, mob.position.block).grown(max(0, math.ceil(radius)))
         return [cell for cell in around if cell.floor_centre.distance_to(mob.position) < radius]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hodman import Bot, Entity
+from hodman import Bot, Entity, Vec3
 from hodman.inventory import ARMOUR, armour_points, best_weapon, blow_of, charge_ticks
 from hodman_features.survival.shield import has_shield
 from hodman_protocol.messages import EntityHurt
@@ -18,7 +18,7 @@ class _Figures(NamedTuple):
     # Half-hearts a second, on Normal.
     harm: float = 3
     # The share of its blows that land while it is being knocked back.
-    lands: float = 0.3
+    lands: float = 0.2
 
 
 _ARCHER = _Figures(20, 1.4, 1)
@@ -34,7 +34,7 @@ _FIGURES = {
     **dict.fromkeys(("wither_skeleton", "piglin"), _Figures(20, 8, 0.4)),
     **dict.fromkeys(("hoglin", "zoglin", "enderman"), _Figures(40, 7, 0.6)),
     "vindicator": _Figures(24, 13, 0.5),
-    "creeper": _Figures(20, 0.5, 1),
+    "creeper": _Figures(20, 0.5, 0.5),
     "phantom": _Figures(20, 0.3, 1),
 }
 # These are too strong, cannot be got at, or call their kin.
@@ -48,10 +48,11 @@ _NEVER_FOUGHT = frozenset(
 _SILENT = frozenset({"phantom", "slime", "magma_cube", "vex", "warden"})
 _ARROW_RANGE, _CREEPER_RANGE, _MELEE_RANGE, _AT_HAND = 18.0, 11.0, 6.5, 4.0
 # A foe that has been taken on counts from this much further off.
-_ENGAGED = 3.0
+_ENGAGED, _MOVED_ON = 3.0, 3.0
 _GRUDGE_SECONDS, _IGNORED_SECONDS = 8.0, 20.0
 # How far it looks ahead in a fight, and the health that it means to keep to get away with.
 _FORESIGHT_SECONDS, _RESERVE = 6.0, 6.0
+_UPON, _CLOSING_SPEED = 3.0, 2.5
 _LANDS_IN_A_CROWD, _PAST_A_SHIELD = 0.55, 0.4
 
 
@@ -60,7 +61,7 @@ class Lookout:
         self._bot = bot
         # By entity id.
         self._hurt_at: dict[int, float] = {}
-        self._ignored_until: dict[int, float] = {}
+        self._ignored: dict[int, tuple[float, Vec3]] = {}
 
     def note_hurt(self, hurt: EntityHurt) -> None:
         bot, now = self._bot, self._bot.runtime.now
@@ -68,7 +69,7 @@ class Lookout:
         if hurt.entity_id == bot.me.entity_id and attacker and attacker.kind in MONSTERS:
             self._hurt_at = {id: at for id, at in self._hurt_at.items() if now - at < _GRUDGE_SECONDS}
             self._hurt_at[attacker.id] = now
-            self._ignored_until.pop(attacker.id, None)
+            self._ignored.pop(attacker.id, None)
 
     def has_hurt_me(self, mob: Entity | None = None, within: float = _GRUDGE_SECONDS) -> bool:
         """That monster, or any."""
@@ -76,10 +77,10 @@ class Lookout:
         return any(self._bot.runtime.now - at < within for at in times)
 
     def ignore(self, mob: Entity) -> None:
-        """Neither can get at the other. It counts again when it hurts the bot, or comes within reach."""
+        """Neither can get at the other. It counts again if it hurts the bot, moves on or is in reach."""
         now = self._bot.runtime.now
-        self._ignored_until = {id: until for id, until in self._ignored_until.items() if until > now}
-        self._ignored_until[mob.id] = now + _IGNORED_SECONDS
+        self._ignored = {id: facts for id, facts in self._ignored.items() if facts[0] > now}
+        self._ignored[mob.id] = now + _IGNORED_SECONDS, mob.position
 
     def hunters(self) -> list[Entity]:
         """Every monster that is going for somebody, nearest first."""
@@ -97,9 +98,6 @@ class Lookout:
         """Those of the hunters that are near enough to matter."""
         return [mob for mob in self.hunters() if self._matters(mob, _ENGAGED * is_engaged)]
 
-    def is_beset(self) -> bool:
-        return any(self.distance_to(mob) < _AT_HAND for mob in self.foes())
-
     def distance_to(self, mob: Entity) -> float:
         return mob.position.distance_to(self._bot.me.position)
 
@@ -110,7 +108,8 @@ class Lookout:
 
     def _matters(self, mob: Entity, margin: float) -> bool:
         distance, height = self.distance_to(mob), abs(mob.position.y - self._bot.me.position.y)
-        if self._ignored_until.get(mob.id, 0) > self._bot.runtime.now:
+        until, where = self._ignored.get(mob.id, (0.0, mob.position))
+        if until > self._bot.runtime.now and where.distance_to(mob.position) < _MOVED_ON:
             return distance < (_AT_HAND if mob.kind == "creeper" else 2.5)
         if self.shoots(mob):
             return distance < _ARROW_RANGE + margin
@@ -130,21 +129,27 @@ def hostiles_near(bot: Bot, within: float) -> list[Entity]:
 
 
 def can_beat(bot: Bot, foes: Sequence[Entity]) -> bool:
-    """Whether it could stand the next few seconds of fighting them in this order."""
+    """Whether it could stand the next few seconds of fighting them in this order.
+
+    With one of them upon it already, running costs blows as well, so it fights on for longer.
+    """
     if not all(map(may_hit, foes)):
         return False
-    weapon = best_weapon(bot.world.registry, bot.inventory.own, may_sweep=True)
+    me, weapon = bot.me, best_weapon(bot.world.registry, bot.inventory.own, may_sweep=True)
     points = sum(armour_points(bot.inventory.slots[slot]) for slot in ARMOUR)
+    is_beset = any(mob.kind != "creeper" and mob.position.distance_to(me.position) < _UPON for mob in foes)
+    horizon, reserve = (_FORESIGHT_SECONDS / 2, _RESERVE / 2) if is_beset else (_FORESIGHT_SECONDS, _RESERVE)
     seconds = harm = 0.0
-    for place, mob in enumerate(foes):
+    for mob in foes:
         figures = _FIGURES.get(mob.kind, _Figures())
-        seconds += (
-            math.ceil((mob.health or figures.health) / blow_of(weapon)) * (charge_ticks(weapon) + 2) / 20
-        )
-        lands = max(figures.lands, _LANDS_IN_A_CROWD if place or mob.height < 1 else 0)
+        apart = max(0.0, mob.position.distance_to(me.position) - _UPON) / _CLOSING_SPEED
+        blows = math.ceil((mob.health or figures.health) / blow_of(weapon))
+        waits, began = max(0.0, seconds - apart), max(seconds, apart)
+        seconds = began + (blows - 0.5) * (charge_ticks(weapon) + 2) / 20
         if mob.kind in _ARCHERS:
-            seconds += mob.position.distance_to(bot.me.position) / 5
-            lands = _PAST_A_SHIELD if has_shield(bot) else 1
-        passes = 1 - 0.04 * max(points - figures.harm / 2, points / 5)
-        harm += figures.harm * lands * passes * min(seconds, _FORESIGHT_SECONDS)
-    return bot.me.health - harm >= _RESERVE
+            exposure = min(seconds, horizon) * (_PAST_A_SHIELD if has_shield(bot) else 1)
+        else:
+            lands = max(figures.lands, _LANDS_IN_A_CROWD if mob.height < 1 else 0)
+            exposure = min(waits, horizon) * _LANDS_IN_A_CROWD + min(seconds - began, horizon) * lands
+        harm += figures.harm * exposure * (1 - 0.04 * max(points - figures.harm / 2, points / 5))
+    return me.health - harm >= reserve

@@ -10,6 +10,7 @@ from hodman_protocol.registry import Registry
 
 # At the last it can no longer sprint.
 FULL, HUNGRY, STARVING = 20, 14, 6
+HEALS_FROM = 18
 _HARMFUL = frozenset(
     {
         "rotten_flesh",
@@ -35,6 +36,12 @@ def best_food(registry: Registry, items: Iterable[str]) -> str | None:
         if name not in _HARMFUL and name not in _PRECIOUS and not name.endswith("_bucket")
     }
     return max(sorted(worth), key=worth.__getitem__, default=None)
+
+
+def can_heal(bot: Bot) -> bool:
+    return (
+        bot.me.food >= HEALS_FROM or best_food(bot.world.registry, bot.inventory.plain_counts()) is not None
+    )
 
 
 async def eat_up_to(body: Body, fill: int, *, most: int = FULL) -> bool:
