@@ -31,12 +31,13 @@ from hodman_features.builder.run.passes import NeedMaterials, Passes
 from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.travel import see_whole_site
 from hodman_features.builder.run.walk import OnFoot
+from hodman_features.builder.run.walk.drops import count_pick_up
 from hodman_features.builder.run.walk.steering import WalkingSteering
 from hodman_features.builder.run.worker import Teamwork, Worker
 from hodman_features.builder.run.workplace import Supply, Workplace
 from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
-from hodman_protocol.messages import BlockEntityUpdate
+from hodman_protocol.messages import BlockEntityUpdate, ItemCollected
 
 _Result = TypeVar("_Result")
 
@@ -285,17 +286,21 @@ class Build:
         self._wait_for(
             "I am not in the world" if not self.bot.me.in_world else "I am busy with something else"
         )
-        while True:
-            try:
-                async with self._working(Priority.JOB) as worker:
-                    if not (why := self._why_not_here()):
-                        await self._begin(worker, survey)
-                        await task(worker)
-                        break
-                self._wait_for(why.rstrip("."))
-                await self.bot.runtime.ticks(_RECHECK_TICKS)
-            except LeaseLost as lost:
-                self._wait_for(lost.reason)
+        with ExitStack() as undo:
+            undo.callback(
+                self.bot.context.on_message(ItemCollected, partial(count_pick_up, self.bot, self.state))
+            )
+            while True:
+                try:
+                    async with self._working(Priority.JOB) as worker:
+                        if not (why := self._why_not_here()):
+                            await self._begin(worker, survey)
+                            await task(worker)
+                            break
+                    self._wait_for(why.rstrip("."))
+                    await self.bot.runtime.ticks(_RECHECK_TICKS)
+                except LeaseLost as lost:
+                    self._wait_for(lost.reason)
         self._exceptions = await self.bot.runtime.work(self._find_exceptions())
         self._enter(BuildPhase.ENDED)
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from hodman import Bot
 from hodman.body import cells_touching, pick_up_drops
 from hodman.world import Entity
+from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import ItemCollected
@@ -31,7 +33,6 @@ class DugScaffolding:
         # With the tick in which they were found, as every click asks.
         self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
         place.body.scope.on_close(place.bot.world.watch(self._block_changed))
-        place.body.scope.on_close(place.bot.context.on_message(ItemCollected, self._collected))
 
     async def pick_up(self, *, far_too: bool = False) -> None:
         """Those a few steps away, which saves a trip later. With `far_too`, all once some are getting old."""
@@ -119,9 +120,11 @@ class DugScaffolding:
             self._state.scaffold_lost += 1
             self._state.scaffold_drops.update(self._bot.world.registry.block_of(before).drops)
 
-    def _collected(self, item: ItemCollected) -> None:
-        state, drop = self._state, self._bot.world.entities.get(item.entity_id)
-        is_picked_up = drop is not None and item.collector_id == self._bot.me.entity_id
-        if drop and is_picked_up and self._is_scaffolding(drop) and self._drops.is_own(drop):
-            # Some servers leave the count out.
-            state.scaffold_lost = max(0, state.scaffold_lost - max(1, item.count))
+
+def count_pick_up(bot: Bot, state: BuildState, item: ItemCollected) -> None:
+    """For as long as the job lasts, since the bot also walks over them while a reflex has the body."""
+    drop = bot.world.entities.get(item.entity_id)
+    is_scaffolding = drop and drop.item and drop.item.name in state.scaffold_drops
+    if drop and is_scaffolding and item.collector_id == bot.me.entity_id and bot.context.drops.is_own(drop):
+        # Some servers leave the count out.
+        state.scaffold_lost = max(0, state.scaffold_lost - max(1, item.count))
