@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hodman.body.context import Context
 from hodman.body.vetoes import Vetoes
-from hodman.inventory import HOTBAR, MAIN, Proof, best_tool, is_nearly_broken
+from hodman.inventory import HOTBAR, MAIN, Proof, best_tool, fit_for, is_nearly_broken
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
@@ -76,7 +76,9 @@ class Items:
             return None
         registry = self._context.world.registry
         held, own = self._inventory.held, self._inventory.own
-        return best_tool(registry, registry.blocks[state.name], [held if held in own else None, *own])
+        return best_tool(
+            registry, registry.blocks[state.name], fit_for(state, [held if held in own else None, *own])
+        )
 
     def hold_tool_for(self, state: BlockState) -> None:
         self.hold_tool(self.tool_for(state))

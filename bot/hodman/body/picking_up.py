@@ -20,6 +20,7 @@ from hodman_protocol.geometry import BlockPos, Box, Vec3
 _SIDEWAYS, _BELOW, _ABOVE = 1.2, 0.6, 2.2
 # From the middle of a cell, a sneaking player gets this far over its edge. It then needs all its reach.
 _LEAN, _AT_A_STRETCH, _ABOVE_A_SNEAK = 0.72, 1.36, 1.9
+_WITHIN_A_CELL = 0.15
 _STEPPING_BACK_TICKS = 12
 # What a player drops cannot be picked up for two seconds.
 _PICK_UP_SECONDS = 2.5
@@ -154,11 +155,12 @@ def is_within_pick_up(feet: Vec3, point: Vec3) -> bool:
     return is_near and -_BELOW <= point.y - feet.y <= _ABOVE
 
 
-def cells_touching(point: Vec3) -> list[BlockPos]:
-    """Where the feet can be to pick up what lies there."""
+def cells_touching(point: Vec3, *, at_a_stretch: bool = False) -> list[BlockPos]:
+    """Where the feet can be to pick up what lies there. For a stretch they have to be off the middle."""
+    sideways = _AT_A_STRETCH + _WITHIN_A_CELL if at_a_stretch else _SIDEWAYS
     low = BlockPos(
-        math.ceil(point.x - _SIDEWAYS - 0.5),
+        math.ceil(point.x - sideways - 0.5),
         math.ceil(point.y - _ABOVE),
-        math.ceil(point.z - _SIDEWAYS - 0.5),
+        math.ceil(point.z - sideways - 0.5),
     )
-    return list(Box(low, point.offset(_SIDEWAYS - 0.5, _BELOW, _SIDEWAYS - 0.5).block))
+    return list(Box(low, point.offset(sideways - 0.5, _BELOW, sideways - 0.5).block))

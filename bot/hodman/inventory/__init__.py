@@ -16,7 +16,7 @@ from hodman.inventory.goods import (
     usable,
 )
 from hodman.inventory.mirror import ARMOUR, CARRIED, GRID, HOTBAR, MAIN, OFF_HAND, Inventory, Window
-from hodman.inventory.tools import best_tool, gets_drop, is_nearly_broken, tool_lacking, uses_left
+from hodman.inventory.tools import best_tool, fit_for, gets_drop, is_nearly_broken, tool_lacking, uses_left
 from hodman.inventory.weapons import PIECES, armour_points, best_weapon, blow_of, charge_ticks
 
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "blow_of",
     "boxed",
     "charge_ticks",
+    "fit_for",
     "gets_drop",
     "is_box",
     "is_nearly_broken",

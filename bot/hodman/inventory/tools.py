@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from hodman.placement.digging import tool_effect
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import BlockType, Registry
 
@@ -36,6 +37,12 @@ def best_tool(registry: Registry, block: BlockType, stacks: Iterable[ItemStack |
         if block.name == "cobweb" or not stack.name.endswith("_sword")
     ]
     return max([None, *tools], key=worth)
+
+
+def fit_for(state: BlockState, stacks: Iterable[ItemStack | None]) -> list[ItemStack | None]:
+    """Wild leaves are not sheared: each would drop, and lodge in the next tree."""
+    is_wild = state.get("persistent") == "false"
+    return [stack for stack in stacks if not (is_wild and stack and stack.name == "shears")]
 
 
 def gets_drop(registry: Registry, block: BlockType, stacks: Iterable[ItemStack | None]) -> bool:

@@ -97,6 +97,9 @@ class Drops:
         drops = [drop for drop in self.worth_a_climb() if has_room_for(self._bot.context, drop)]
         return next_heap(drops, self._climbs, self._bot.me.position)
 
+    def was_climbed_for(self, drop: Entity) -> bool:
+        return self._climbs[drop.id] > 0
+
     def note_climb(self, drops: Iterable[Entity]) -> None:
         self._climbs.update(drop.id for drop in drops)
 

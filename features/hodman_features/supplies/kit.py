@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from hodman import ItemStack
-from hodman.inventory import Slots, best_tool, is_ordinary
+from hodman.inventory import Slots, best_tool, fit_for, is_ordinary
 from hodman_features.survival import best_food
 from hodman_protocol.registry import Registry
 
@@ -39,5 +39,11 @@ def tools_for(
     """The ordinary tools to carry. A special one that the bot was given makes others of its kind needless."""
     stored = [ItemStack(name) for name in sorted(stock) if registry.items[name].durability]
     choices = [*carried, *stored]
-    tools = (best_tool(registry, registry.blocks[name], choices) for name in sorted(blocks))
+    kinds = [registry.blocks[name] for name in sorted(blocks)]
+    # Leaves take one tool if they grew there, and another if they were placed.
+    tools = (
+        best_tool(registry, kind, each)
+        for kind in kinds
+        for each in (choices, fit_for(kind.default, choices))
+    )
     return Counter({tool.name: 1 for tool in tools if tool and is_ordinary(tool)})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hodman.inventory import best_tool
+from hodman.inventory import best_tool, fit_for
 from hodman.placement import Digger, progress_per_tick
 from hodman.runtime import TICK_SECONDS
 from hodman.world import BlockMap
@@ -92,7 +92,9 @@ def digging_seconds(
     ticks = 0
     for state, count in blocks.items():
         if block := registry.blocks.get(state.name):
-            share = progress_per_tick(registry, block, Digger(tool=best_tool(registry, block, tools)))
+            share = progress_per_tick(
+                registry, block, Digger(tool=best_tool(registry, block, fit_for(state, tools)))
+            )
             if 0 < share < 1 and state.name not in ("water", "lava"):
                 ticks += count * (math.ceil(1 / share) + _TICKS_BETWEEN_DIGS)
     return ticks * TICK_SECONDS

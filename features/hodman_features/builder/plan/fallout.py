@@ -27,6 +27,7 @@ from hodman_protocol.registry import Trait
 # Ground that goes on so far below the site, or for so many blocks, is taken to be held up.
 _BEDROCK_DEPTH, _LARGEST_PIECE = 32, 20_000
 _MUSHROOMS, _MOULD = ("brown_mushroom", "red_mushroom"), ("podzol", "mycelium")
+_IN_A_CROWN = (Nature.LEAVES, Nature.OPEN)
 _HIGHEST_SHADE = 16
 _CELLS_A_SLICE, _LEAVES_A_SLICE = 64, 8
 
@@ -109,6 +110,7 @@ class _Cut:
                 for log in tree.logs if tree else ():
                     self._felled.add(log)
                     self.take(log)
+                    self._open_under(log)
                 yield
             elif not count % (4 * _CELLS_A_SLICE):
                 yield
@@ -165,6 +167,12 @@ class _Cut:
                 if is_touched and not is_shaded and state_in(self, cell.step(Face.DOWN)).name not in _MOULD:
                     self.take(cell)
             yield
+
+    def _open_under(self, cell: BlockPos) -> None:
+        """A limb in the next tree's crown can then be seen from the ground, and its drop falls clear."""
+        while nature_at(self.view, cell := cell.step(Face.DOWN)) in _IN_A_CROWN and cell.y > self.view.min_y:
+            if nature_at(self.view, cell) is Nature.LEAVES:
+                self.take(cell)
 
     def _loses_log(self, cell: BlockPos) -> bool:
         wanted = self.site.block_at(cell)

@@ -233,7 +233,11 @@ class Restocking:
         while heap := drops.next_to_climb_for():
             self.place.body.windows.close()
             self.trip.room.announce("climbing up for dropped items")
-            places = {cell: drop for drop in heap for cell in cells_touching(drop.position)}
+            # One in a nook, between leaves or on a beam, can be had only from the edge of the next cell.
+            is_again = drops.was_climbed_for(heap[0])
+            places = {
+                cell: drop for drop in heap for cell in cells_touching(drop.position, at_a_stretch=is_again)
+            }
             if await self.place.access.climb_to(places.keys(), thrifty=all(map(is_scaffolding, heap))):
                 drops.note_climb([places.get(self.place.bot.me.position.block, heap[0])])
                 await drops.collect(self.place.body, within=_WITHIN_REACH)
