@@ -21,7 +21,7 @@ from hodman.chat import is_lasting
 from hodman.runtime import Scope
 from hodman_features.notify.courier import Courier
 from hodman_features.notify.services import Service
-from hodman_features.notify.wording import fit_to_send
+from hodman_features.notify.wording import fit_to_send, without_counts
 from hodman_protocol.errors import UsageError
 
 # A server that lets the bot in and drops it again is one outage.
@@ -78,12 +78,12 @@ class Notify(Feature):
         # The bot's own death is told from its event, which comes even where there is no owner to whisper to.
         if news.is_repeat or not is_lasting(news.text) or news.text.startswith("Died"):
             return
-        if not news.text.startswith("Waiting"):
+        if news.text.startswith("Waiting"):
+            if (reason := without_counts(news.text)) in self._told_waits:
+                return
+            self._told_waits.add(reason)
+        elif news.text.startswith(("Done", "Finished", "Stopped")):
             self._told_waits.clear()
-        elif news.text in self._told_waits:
-            return
-        else:
-            self._told_waits.add(news.text)
         self._send(news.text)
 
     @on(Died)

@@ -1,5 +1,7 @@
 """Makes the bot's news fit for a service that others may read."""
 
+import re
+
 from hodman.config import without_passwords
 from hodman_protocol.wording import without_coordinates
 
@@ -15,6 +17,12 @@ _HARMLESS = str.maketrans(
 )
 # Discord takes 2,000 characters.
 _LONGEST = 1500
+
+
+def without_counts(wait: str) -> str:
+    """To lack 28 lanterns is the same wait as to lack 30. Before the colon is the job's number."""
+    job, _, reason = wait.partition(":")
+    return job + re.sub(r"[\d,]+", "", reason)
 
 
 def fit_to_send(text: str, *, coordinates: bool) -> str:

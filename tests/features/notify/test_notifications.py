@@ -46,9 +46,11 @@ def test_a_wait_and_the_ending_arrive_once_each(phone):
     talk = talking(phone.url, mode=GameMode.SURVIVAL)
     talk.tell("load pad", "at 4 64 4", "build")
     assert talk.ending().startswith("Waiting")
-    talk.tell("stop", "resume")
-    assert talk.ending().startswith("Waiting")
-    talk.server.player("Hodman").give("bricks", 4)
+    talk.server.player("Hodman").give("bricks", 1)
+    talk.until(
+        lambda: talk.owner.whispers[-1].startswith("Waiting") and "3 bricks" in talk.owner.whispers[-1]
+    )
+    talk.server.player("Hodman").give("bricks", 3)
     talk.until(lambda: talk.owner.whispers[-1].startswith("Done"))
     settle(talk)
 
