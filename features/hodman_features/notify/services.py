@@ -46,4 +46,6 @@ def _new_apprise() -> Any:
         raise UsageError(
             "Notifications need Apprise. In hodman's folder, install it again with: pip install '.[notify]'"
         ) from None
-    return apprise.Apprise(asset=apprise.AppriseAsset(async_mode=False, app_id="hodman", app_desc="hodman"))
+    # With a time limit of its own it would send from a pool, which holds up the exit. Sockets still time out.
+    asset = apprise.AppriseAsset(async_mode=False, service_timeout=0, app_id="hodman", app_desc="hodman")
+    return apprise.Apprise(asset=asset)

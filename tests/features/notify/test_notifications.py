@@ -106,6 +106,7 @@ def test_a_ban_has_arrived_by_the_time_the_bot_has_stopped(phone):
 def test_a_silent_service_holds_up_neither_the_build_nor_another_service(phone):
     with MockService() as silent:
         silent.may_answer.clear()
+        before = set(threading.enumerate())
         talk = talking(silent.url, phone.url)
         for corner in (4, 8):
             talk.tell("load pad", f"at {corner} 64 4", "build")
@@ -115,6 +116,8 @@ def test_a_silent_service_holds_up_neither_the_build_nor_another_service(phone):
 
         assert talk.world.block_at(BlockPos(9, 64, 5)).name == "bricks"
         assert (len(phone.messages), silent.messages) == (2, [])
+        # The exit would wait for a pool's threads.
+        assert not {each for each in threading.enumerate() if "Pool" in each.name} - before
         silent.may_answer.set()
         settle(talk)
         assert silent.messages == phone.messages

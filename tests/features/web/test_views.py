@@ -11,6 +11,7 @@ from PIL import Image
 
 from hodman import BlockPos, BlockState, Box, ItemStack
 from hodman.home import Home
+from hodman.runtime import Phase
 from hodman_features.jobs import Jobs
 from hodman_features.practice import Rules
 from hodman_features.schematics import Contents, Furnishings, Schematic
@@ -173,8 +174,12 @@ def test_the_result_marks_a_container_that_is_yet_to_be_filled():
     web.order("load pad", "at 4 64 4", "set contents none", "build")
     web.until(lambda: not web.bot.feature(Jobs).queue.open)
     web.order("set contents all")
+    holders = []
+    web.bot.runtime.every_tick(Phase.WORK, lambda: holders.append(web.bot.lease.holder))
 
     result = web.get("/api/result?layer=1")
 
     assert [(each["kind"], each["at"]) for each in result["exceptions"]] == [("to do", [4, 64, 4])]
     assert web.get("/api/materials")["rows"][0]["item"] == "bone"
+    web.wait(1)
+    assert not any(holders), "`verify` would go and look inside, which the page must not make it do."

@@ -223,7 +223,7 @@ class Build:
 
     async def verify(self) -> Verification:
         await self.look()
-        if self.state.furnishing.stores and self.bot.lease.holder is None:
+        if self._may_move and self.state.furnishing.stores and self.bot.lease.holder is None:
             async with self._working(Priority.COMMAND) as worker:
                 await worker.furnisher.inspect()
         return await self._work(findings.verify(self.state, self.bot.world))
