@@ -219,10 +219,13 @@ class Worker:
         # On foot, a dig that takes time is lost with its aim, so it waits for the end of the walk.
         if order.wanted is None and not self._me.is_creative and self.access.travelling:
             return False
+        # On a ladder the sneak key stays down.
+        clings = viewpoint.sneaking and not (viewpoint.flying or self._me.on_ground)
         return (
             not any(cell in footing or (plan.room and cell in keep_clear) for cell in plan.cells)
             and not self.steering.has_failed(order.position, viewpoint.feet)
-            and plan.aim(self._world, viewpoint) is not None
+            and (aim := plan.aim(self._world, viewpoint)) is not None
+            and not (aim.sneak is False and clings)
             and self.clicks.has_items(plan)
             and self.steering.may_click(order, plan)
             and self.clicks.is_safe_now(order, plan, viewpoint.feet)
