@@ -64,7 +64,7 @@ class OnFoot:
 
     @property
     def travelling(self) -> bool:
-        return self.guide is not None or (self._walk is not None and not self._walk.done)
+        return self.guide.is_walking if self.guide else self._walk is not None and not self._walk.done
 
     @property
     def keep_clear(self) -> Collection[BlockPos]:
@@ -82,7 +82,7 @@ class OnFoot:
         flood = self.surroundings.perils.flood(plan)
         # The stance and the way out were chosen with only one pour in mind.
         is_unforeseen = plan.position != self._chosen and not self._room.isdisjoint(flood)
-        if flood and (self.travelling or is_unforeseen):
+        if flood and (self.guide or self.travelling or is_unforeseen):
             return True
         return self._exposure.holds_back(plan, self._floors)
 
@@ -112,8 +112,6 @@ class OnFoot:
         insists = is_out_of_turn or bool(request.failed) or not others
         work = Work(request.plan, insists, others, later, may_wait=not request.insists)
         found = await self._navigator.get_near(work, request.failed)
-        if found is None and await self._leave_the_hole():
-            found = await self._navigator.get_near(work, request.failed)
         if found is None and request.insists and await self._remover.take_down_round(request.plan.position):
             found = await self._navigator.get_near(work, request.failed)
         if found is None:
@@ -177,14 +175,6 @@ class OnFoot:
             remarks.add(_OVERGROWN)
         return is_out
 
-    async def _leave_the_hole(self) -> bool:
-        """Only a way out may put scaffolding where the build wants a block, and a post's hole is all that."""
-        before = self.surroundings.scaffold
-        if not (self._navigator.is_down_a_hole() and await self._navigator.step_out()):
-            return False
-        await self._remover.take_down(self.surroundings.scaffold - before)
-        return True
-
     async def _take_down_all(self) -> None:
         pit = await self._work(self._pits.with_scaffolding())
         await self._remover.take_down_all(but_over=pit)
@@ -244,7 +234,8 @@ class OnFoot:
     def _keep_way_out(self) -> None:
         """Look again if the bot is not where it meant to be."""
         here = self._me.position.offset(0, 1e-3, 0).block
-        if not self.travelling and here != self._start and (self._me.on_ground or self._start is None):
+        is_under_way = self.guide is not None or self.travelling
+        if not is_under_way and here != self._start and (self._me.on_ground or self._start is None):
             for _ in self._navigator.look_for_way_out():
                 pass
             self._note_way_out(here, (), ())

@@ -62,7 +62,8 @@ class WalkingSteering(Steering):
         return self._clicks.sort_out(cells, self._prerequisites.cells())[1]
 
     def look_ahead(self) -> None:
-        if (guide := self._on_foot.guide) and not guide.lead():
+        # A temporary block is dug before the bot moves on, or the tour could build it in.
+        if (guide := self._on_foot.guide) and not guide.lead(may_go_on=not self._prerequisites.active):
             self._on_foot.end_tour()
 
     def miss(self, order: Order, stance: BlockPos) -> None:
@@ -102,7 +103,7 @@ class WalkingSteering(Steering):
         tour = guide.tour
         if cell := tour.next_cell:
             self._take(self._build_order.tile_of(cell))
-        if tour.is_ending and not (heads or (self._ahead and self._ahead.after is tour)):
+        if tour.is_ending and not (self._prerequisites.active or (self._ahead and self._ahead.after is tour)):
             self._forget_what_is_ahead()
             planning = self._place.body.scope.spawn(self._runtime.work(self._planner.plan(tour)))
             self._ahead = _Ahead(tour, planning, self._circumstances())

@@ -27,7 +27,7 @@ class Guide:
     def is_walking(self) -> bool:
         return self._journey is not None and not self._journey.done
 
-    def lead(self) -> bool:
+    def lead(self, *, may_go_on: bool) -> bool:
         """Called every tick. False if the body is not where it should be."""
         tour, journey = self.tour, self._journey
         if journey is not None and journey.failure:
@@ -42,7 +42,7 @@ class Guide:
             if gap > _ASTRAY:
                 return False
             self._ahead = [station] if journey is None and gap > _THERE else []
-        tour.advance()
+        tour.advance(may_go_on=may_go_on)
         if self._sent_to < tour.limit or (self._ahead and journey is None):
             self._ahead += [stop.spot.feet for stop in tour.stops[self._sent_to + 1 : tour.limit + 1]]
             self._sent_to = tour.limit

@@ -65,11 +65,11 @@ class Tour:
             self.stops.pop()
         return bool(self.stops)
 
-    def advance(self) -> None:
+    def advance(self, *, may_go_on: bool) -> None:
         """Take note of the clicks that have gone, and move the limit on as far as the others allow."""
         stops, self._coming = self.stops, 0
         self._note_clicks(self.limit, self.limit + _STOPS_AHEAD + 1)
-        while self.limit + 1 < len(stops):
+        while may_go_on and self.limit + 1 < len(stops):
             step = stops[self.limit + 1].step
             if (step and self._pending & step.needs) or (carried := self._carried_on()) is None:
                 return
