@@ -80,7 +80,7 @@ class Request(http.Request):
 
     def gotLength(self, length: int | None) -> None:  # noqa: N802
         """Twisted takes in a whole body before it shows the request, so one is judged by its headers."""
-        super().gotLength(length)
+        super().gotLength(length)  # type: ignore[no-untyped-call]
         # Or Twisted would parse it as a form.
         self.requestHeaders.removeHeader(b"Content-Type")
         if length != 0 and (refusal := self._server.refusal_of_body(self, length)):
