@@ -6,6 +6,7 @@ import pytest
 
 from hodman import BlockPos, Box
 from hodman_features.practice import Rules
+from tests.support.crews import CrewTalk
 from tests.support.homestead import Homestead
 from tests.support.talk import Talk
 
@@ -153,3 +154,13 @@ def test_grass_and_hidden_ore_are_the_ground_that_was_agreed_to_and_a_strangers_
     ending = talk.ending()
     assert ending.startswith("Finished with 1 exception") and ending.endswith("say: area dig")
     assert names_in(talk, bank) == {"air": 2, "gold_block": 1}
+
+
+def test_a_crew_shares_a_dig():
+    hill, crew = box(20, 64, 10, 39, 65, 19), CrewTalk({(0, 0, 0): "bricks"}, 2)
+    crew.ending()
+    crew.world.fill(hill, "stone")
+    crew.wait(0.3)
+    assert carry_out(crew, hill, "area dig") == "Done. 400/400 verified."
+    assert names_in(crew, hill) == {"air": 400}
+    assert {entry.player for entry in crew.server.log.breaks} == {"Hodman", "Hodman2"}
