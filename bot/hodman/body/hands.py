@@ -94,6 +94,11 @@ class Hands:
         return self._sent.cells
 
     @property
+    def digging(self) -> BlockPos | None:
+        """The block that a dig which takes time is at."""
+        return self._clicker.dig.order.position if self._clicker.dig else None
+
+    @property
     def idle_ticks(self) -> int:
         """How long it is since the hands last clicked, dug or turned to an order."""
         return self._runtime.tick - self._busy_tick

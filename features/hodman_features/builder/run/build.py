@@ -32,7 +32,7 @@ from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.travel import see_whole_site
 from hodman_features.builder.run.walk import OnFoot
 from hodman_features.builder.run.walk.drops import count_pick_up
-from hodman_features.builder.run.walk.steering import WalkingSteering
+from hodman_features.builder.run.walk.quarrying import QuarryingSteering
 from hodman_features.builder.run.worker import Teamwork, Worker
 from hodman_features.builder.run.workplace import Supply, Workplace
 from hodman_protocol.errors import HodmanError
@@ -367,4 +367,4 @@ def _worker_for(place: Workplace, team: Teamwork) -> Worker:
         place.access = flight = Flight(place)
         return Worker(place, team, partial(FlyingSteering, place, flight))
     place.access = on_foot = OnFoot(place)
-    return Worker(place, team, partial(WalkingSteering, place, on_foot))
+    return Worker(place, team, partial(QuarryingSteering, place, on_foot))

@@ -28,7 +28,7 @@ Answer = Plan | Hindrance | Why | First | Plug | Careful | Ebbing | Doubt
 class Clicks:
     def __init__(self, place: Workplace, layers: int) -> None:
         self.caution = Caution(place)
-        self._layers = layers
+        self.layers = layers
         self._claims = place.claims
         self._state = place.state
         self._world = place.bot.world
@@ -61,7 +61,7 @@ class Clicks:
 
     def band(self, area: Box) -> Band:
         state = self._state
-        band = state.order.band(area, self._layers, state.clicked, state.props | state.begun)
+        band = state.order.band(area, self.layers, state.clicked, state.props | state.begun)
         if self.grows_a_sheet:
             return with_edge(band, growing_edge(state, self._me.position.block), area)
         return band

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
+from hodman.terrain import Nature, nature_at
 from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
@@ -11,6 +12,7 @@ from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
 # Ground that goes on for further than this is taken for open country: below the chests, and on their level.
 _WIDEST_PIT, _WIDEST_SNARE = 32, 7
 _DEEPEST, _RIM, _BESIDE = 12, 4, 2
+_HIGHEST_ROOF, _SAMPLE = 32, 32
 
 
 class Hollows:
@@ -36,17 +38,42 @@ class Hollows:
             if floor and (len(floor) == 1 or not any(_is_beside(floor, home) for home in homes)):
                 self.cells |= floor
                 return True
-        if cell.y >= level or cell in self._open:
+        if cell in self._open:
+            return False
+        if self._is_roofed(cell) and self._is_site_open_to_the_sky():
+            return (yield from self._finds_cave(cell))
+        if cell.y >= level:
             return False
         floor = yield from self._closed_floor(cell, _WIDEST_PIT)
         is_hollow = bool(floor) and all(each.y < level for each in floor)
         (self.cells if is_hollow else self._open).update(floor)
         return is_hollow
 
-    def _closed_floor(self, start: BlockPos, radius: int) -> Generator[None, None, set[BlockPos]]:
-        """What can be walked to once the scaffolding is gone. Empty if there is no end to it in view."""
+    def _finds_cave(self, start: BlockPos) -> Generator[None, None, bool]:
+        """However far it goes on, a cave that the job has broken into is no way to the chests."""
+        surroundings, box = self._surroundings, _box_round(start, _WIDEST_PIT)
+        floor = yield from self._floor(start, box)
+        outside = sorted(
+            cell for cell in floor if cell._replace(y=surroundings.site.low.y) not in surroundings.site
+        )
+        sample = outside[:: len(outside) // _SAMPLE + 1]
+        is_dark = 2 * sum(map(self._is_roofed, sample)) > len(sample)
+        chests = (Box(chest, chest) for chest in surroundings.place.options.protected)
+        is_cave = is_dark and not any(_is_beside(floor, chest) for chest in chests)
+        (self.cells if is_cave else self._open).update(floor)
+        return is_cave
+
+    def _is_roofed(self, cell: BlockPos) -> bool:
+        world = self._surroundings.world
+        return any(nature_at(world, cell.offset(0, up, 0)) is Nature.GROUND for up in range(2, _HIGHEST_ROOF))
+
+    def _is_site_open_to_the_sky(self) -> bool:
+        (x0, _, z0), (x1, y, z1) = self._surroundings.site.low, self._surroundings.site.high
+        return not all(self._is_roofed(BlockPos(x, y - 1, z)) for x in (x0, x1) for z in (z0, z1))
+
+    def _floor(self, start: BlockPos, box: Box) -> Generator[None, None, set[BlockPos]]:
+        """What can be walked to once the scaffolding is gone."""
         surroundings = self._surroundings
-        box = Box(start.offset(-radius, -_DEEPEST, -radius), start.offset(radius, _DEEPEST, radius))
         terrain = yield from surroundings.terrain(box, surroundings.bare())
         search = ScaffoldSearch(
             terrain, {terrain.index(start): 0.0}, AS_IT_STANDS, Estimate.towards(box, box), terrain.tolls
@@ -54,7 +81,12 @@ class Hollows:
         for count, _ in enumerate(search.visit(), 1):
             if not count % NODES_A_SLICE:
                 yield
-        floor, inner = set(map(terrain.cell, search.done)), box.grown(-_RIM)
+        return set(map(terrain.cell, search.done))
+
+    def _closed_floor(self, start: BlockPos, radius: int) -> Generator[None, None, set[BlockPos]]:
+        """Empty if there is no end to it in view."""
+        box = _box_round(start, radius)
+        floor, inner = (yield from self._floor(start, box)), box.grown(-_RIM)
         if all(cell in inner and self._is_in_view(cell) for cell in floor):
             return floor
         if radius == _WIDEST_PIT:
@@ -63,6 +95,10 @@ class Hollows:
 
     def _is_in_view(self, cell: BlockPos) -> bool:
         return all(self._surroundings.world.is_loaded(cell.step(face)) for face in HORIZONTAL_FACES)
+
+
+def _box_round(start: BlockPos, radius: int) -> Box:
+    return Box(start.offset(-radius, -_DEEPEST, -radius), start.offset(radius, _DEEPEST, radius))
 
 
 def _is_beside(floor: set[BlockPos], box: Box) -> bool:

@@ -6,6 +6,7 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from itertools import takewhile
 
 from hodman.paths import Inside, NoPath, body_cells
 from hodman.placement import Plan
@@ -17,7 +18,7 @@ from hodman_features.builder.run.walk.exposure import Exposure
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.pits import Pits
 from hodman_features.builder.run.walk.removal import ScaffoldRemover
-from hodman_features.builder.run.walk.route import Route, Step
+from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_features.builder.run.walk.stances import Stance, Work
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.tour.guide import Guide
@@ -61,6 +62,8 @@ class OnFoot:
         self._start: BlockPos | None = None
         self._room: frozenset[BlockPos] = frozenset()
         self._floors: frozenset[BlockPos] = frozenset()
+        # The cell that a stroll is leaving. The way out leads through it.
+        self._passing: BlockPos | None = None
 
     @property
     def travelling(self) -> bool:
@@ -148,6 +151,22 @@ class OnFoot:
         await self._halt()
         return bool(cells) and await self._navigator.climb_to(cells, thrifty=thrifty)
 
+    def stroll_to(self, cell: BlockPos) -> bool:
+        """Take one level step, during which the hands carry on. False if no way out is known."""
+        self._keep_way_out()
+        here, way_out = self._me.position.block, self._navigator.way_out
+        if way_out is None or here not in (step.cell for step in way_out.steps[:2]):
+            return False
+        steps = way_out.steps
+        walked = list(takewhile(lambda step: step.move is Move.WALK, steps))
+        on_the_way = next((number for number, step in enumerate(walked) if step.cell == cell), None)
+        if on_the_way is None:
+            steps = (Step(Move.WALK, cell.floor_centre), *steps[steps[0].cell != here :])
+        self._navigator.way_out, self._passing = Route(steps[on_the_way:], way_out.cost), here
+        self._note_way_out(cell, (), ())
+        self._place.body.legs.shuffle_to(cell.floor_centre)
+        return True
+
     async def step_out(self) -> None:
         await self._halt()
         if not self._navigator.is_fetching:
@@ -234,8 +253,10 @@ class OnFoot:
     def _keep_way_out(self) -> None:
         """Look again if the bot is not where it meant to be."""
         here = self._me.position.offset(0, 1e-3, 0).block
-        is_under_way = self.guide is not None or self.travelling
-        if not is_under_way and here != self._start and (self._me.on_ground or self._start is None):
+        if here != self._passing or self._start is None:
+            self._passing = None
+        is_as_meant = self.guide is not None or self.travelling or here in (self._start, self._passing)
+        if not is_as_meant and (self._me.on_ground or self._start is None):
             for _ in self._navigator.look_for_way_out():
                 pass
             self._note_way_out(here, (), ())
