@@ -25,6 +25,8 @@ from hodman_protocol.registry import Trait
 
 # Every server shows dropped items from this near.
 IN_VIEW = 16
+# What is not shown even from this near has merged or vanished.
+_PLAINLY_IN_VIEW = 10
 # How long after a click its block may break, and how long before and after that news its drop may show.
 _CLICK_SECONDS, _SAME_MOMENT, _JUST_AFTER = 10.0, 1.0, 0.3
 # Drops last five minutes, but only while someone is near them.
@@ -207,6 +209,9 @@ class DropBook:
                 del cells[cell]
         for uuid in [uuid for uuid, own in tally.lying.items() if now - own.fell_at > _MEMORY_SECONDS]:
             self.give_up(uuid)
+        for uuid, own in self.own_out_of_view().items() if self._me.in_world else ():
+            if self._me.position.distance_to(Vec3(*own.position)) <= _PLAINLY_IN_VIEW:
+                self.give_up(uuid)
         tally.lost = dict(list(tally.lost.items())[-_MOST_LOSSES:])
         tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < _MEMORY_SECONDS / 12}
         self._sightings = {drop.id: self._sightings[drop.id] for drop in self._in_view()}
@@ -385,6 +390,11 @@ class DropBook:
                 self.give_up(drop.uuid)
                 if not sighting.is_collected:
                     self._note_vanishing(sighting)
+            # Merged or only out of sight, it is found by going for the drop beside it.
+            elif any(
+                sighting.can_merge_with(each) and self.is_own(each.drop) for each in self._sightings.values()
+            ):
+                self.give_up(drop.uuid)
             elif own := self.tally.lying.get(drop.uuid):
                 self._write(drop.uuid, own._replace(position=drop.position))
 

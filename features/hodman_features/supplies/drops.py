@@ -143,16 +143,20 @@ class Drops:
 
     async def go_back(self, body: Body) -> None:
         """To within sight of the nearest of those that were left behind."""
-        places = {uuid: Vec3(*own.position) for uuid, own in self.left_behind.items()}
-        nearest = min(places.values(), key=self._bot.me.position.distance_to, default=None)
+        places = [Vec3(*own.position) for own in self.left_behind.values()]
+        nearest = min(places, key=self._bot.me.position.distance_to, default=None)
         if nearest is None:
             return
         body.windows.close()
         with suppress(NoPath):
             await body.walk_to(nearest, within=IN_VIEW / 2)
+        await self.look_round(nearest)
+
+    async def look_round(self, place: Vec3) -> None:
+        """The bot has come as near as it can. What it does not see round there is gone."""
         await self._bot.sleep(1)
-        for uuid in self._book.own_out_of_view().keys() & places.keys():
-            if places[uuid].distance_to(nearest) <= IN_VIEW / 2:
+        for uuid, own in self._book.own_out_of_view().items():
+            if Vec3(*own.position).distance_to(place) <= IN_VIEW / 2:
                 self._book.give_up(uuid)
 
     def _is_from_a_death(self, position: Vec3) -> bool:

@@ -41,6 +41,8 @@ _AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
 # The margin round a site that the bot walks in, and the free slots that it needs there.
 _WORKSPACE, _SLOTS_TO_WORK = 2, 4
 _LAST_ROUNDS = 4
+# How far out of a pit its drops fall where it breaks into a cave.
+_CAVE_MOUTH = 6
 
 
 @dataclass(frozen=True)
@@ -161,11 +163,12 @@ class Restocking:
         for number in range(_MOST_SWEEPS):
             before, left_behind = self.drops.waiting(), set(self.drops.left_behind)
             if self.drops.left_behind and self.place.bot.inventory.free_slots:
-                await self.trip.room.set_off()
-                self.trip.room.announce("going back for drops")
-                await self.drops.go_back(self.place.body)
+                await self._go_back_for_drops()
             if len(self.drops.without_room()) < len(self.drops.waiting()):
-                await self.trip.room.set_off()
+                if not all(
+                    self._is_down_a_pit(each.position) for each in (self.place.bot.me, *self.drops.waiting())
+                ):
+                    await self.trip.room.set_off()
                 self.trip.room.announce("picking up drops")
                 await self.drops.collect(self.place.body)
             if not number and self.trip.room.has_set_off:
@@ -200,6 +203,27 @@ class Restocking:
         if self.place.state.is_cancelled and self.drops.lying():
             await lift_drops(self.place, self.drops)
         return True
+
+    async def _go_back_for_drops(self) -> None:
+        """A plain walk into a pit may have no way back."""
+        room, drops = self.trip.room, self.drops
+        room.announce("going back for drops")
+        places = [Vec3(*own.position) for own in drops.left_behind.values()]
+        if not all(map(self._is_down_a_pit, places)):
+            await room.set_off()
+            await drops.go_back(self.place.body)
+            return
+        self.place.body.windows.close()
+        nearest = min(places, key=self.place.bot.me.position.distance_to)
+        await self.place.access.climb_to(cells_touching(nearest))
+        room.has_set_off = False
+        await drops.look_round(nearest)
+
+    def _is_down_a_pit(self, point: Vec3) -> bool:
+        place = self.place
+        level = min((chest.y for chest in place.options.protected), default=-math.inf)
+        is_in_the_site = point.block in place.site.box.grown(_CAVE_MOUTH)
+        return place.options.obstacles.clears and is_in_the_site and point.y < level - 2
 
     async def _take_scaffolding_down(self) -> None:
         self.place.body.windows.close()

@@ -19,6 +19,7 @@ from hodman_protocol.registry import Trait
 _NEARLY_THERE = 0.35
 _LONGEST_STEP_TICKS, _THINKING_TICKS = 20, 3
 _MOST_CELLS = 120
+_LANE, _AT_HAND = 3, 3.2
 # A player picks up what lies within 1.425 sideways, and what is this far below or above the feet.
 _PICKED_UP, _BELOW, _ABOVE = 1.1, 0.5, 2.2
 # The body is not on the middle of its cell while it digs.
@@ -37,7 +38,19 @@ class QuarryingSteering(WalkingSteering):
             return super().cells_in_reach()
         feet, dug = self._me.position, self._place.body.hands.digging
         cells = map(BlockPos._make, self._ready_nearby().tolist())
-        return sorted(cells, key=lambda cell: (cell != dug, math.dist(cell.floor_centre, feet)))
+        return sorted(
+            cells,
+            key=lambda cell: (
+                cell != dug,
+                max(math.dist(cell.floor_centre, feet), _AT_HAND),
+                self._in_turn(cell),
+            ),
+        )
+
+    def _in_turn(self, cell: BlockPos) -> tuple[int, int]:
+        """To and fro in lanes as wide as the bot picks up, and each layer from where the last ended."""
+        lane, onwards = (cell.z - self._state.site.design.origin.z) // _LANE, 1 if cell.y % 2 else -1
+        return onwards * lane, onwards * (cell.x if lane % 2 else -cell.x)
 
     def watch(self, clicks: list[Click], under_way: Collection[BlockPos]) -> None:
         super().watch(clicks, under_way)
