@@ -17,7 +17,7 @@ from hodman_protocol.registry import Trait
 
 # The next step is chosen this near to the middle of the last, so that the body does not stop between them.
 _NEARLY_THERE = 0.35
-_LONGEST_STEP_TICKS, _THINKING_TICKS = 20, 3
+_LONGEST_STEP_TICKS, _THINKING_TICKS = 20, 5
 _MOST_CELLS = 120
 _LANE, _AT_HAND = 3, 3.2
 # A player picks up what lies within 1.425 sideways, and what is this far below or above the feet.
@@ -37,11 +37,12 @@ class QuarryingSteering(WalkingSteering):
         if not is_quarrying:
             return super().cells_in_reach()
         feet, dug = self._me.position, self._place.body.hands.digging
+        if dug is not None and self._build_order.has_task(dug):
+            return [dug]
         cells = map(BlockPos._make, self._ready_nearby().tolist())
         return sorted(
             cells,
             key=lambda cell: (
-                cell != dug,
                 max(math.dist(cell.floor_centre, feet), _AT_HAND),
                 self._in_turn(cell),
             ),
