@@ -74,7 +74,7 @@ def test_clearing_goes_from_the_top_down_and_keeps_to_the_box():
 
 
 def test_clearing_leaves_what_holds_up_something_outside():
-    there = {(0, 0, 0): "dirt", (0, 1, 0): "gravel", (2, 0, 0): "dirt", (2, 0, 1): "wall_torch[facing=south]"}
+    there = {(0, 0, 0): "dirt", (0, 1, 0): "anvil", (2, 0, 0): "dirt", (2, 0, 1): "wall_torch[facing=south]"}
     there |= {(4, 0, 0): "red_bed[facing=south,part=foot]", (4, 0, 1): "red_bed[facing=south,part=head]"}
     works = Works(solid((5, 1, 1)), there=there)
     report = works.build(obstacles=Obstacles.CLEAR)

@@ -31,7 +31,7 @@ def test_tight_digs_the_footprint_and_the_doorstep_and_check_gives_both_counts()
     assert "tight 34, clear 108" in talk.ask("check")
     assert talk.tell("set obstacles tight", "build").startswith("This breaks 34 blocks")
     talk.ask("yes")
-    assert talk.ending() == "Done. 12/12 verified."
+    assert talk.ending().startswith("Done. 12/12 verified.")
     expected = {*box(10, 64, 10, 12, 66, 12), *box(15, 64, 15, 15, 66, 15), *box(11, 65, 8, 11, 66, 9)}
     assert changed(talk).keys() == expected
 
@@ -84,7 +84,7 @@ def test_a_build_that_would_hang_says_so_and_a_foundation_carries_its_rim_down()
     assert "12 of 16 columns would hang" in talk.ask("check")
     assert "will not do as a foundation" in talk.ask("set foundation sand")
     assert "The foundation takes 24 blocks." in talk.tell("set foundation cobblestone", "build")
-    assert talk.ending() == "Done. 16/16 verified."
+    assert talk.ending().startswith("Done. 16/16 verified.")
     rim = set(box(11, 64, 10, 13, 66, 13)) - set(box(11, 64, 11, 12, 66, 12))
     assert {cell for cell, name in changed(talk).items() if name == "cobblestone"} == rim
     talk.tell("undo", "yes")

@@ -10,7 +10,6 @@ from hodman.placement import Plan, Viewpoint
 from hodman.terrain import Nature, nature_at
 from hodman.world import has_trait
 from hodman_features.builder.run.clicks import Click
-from hodman_features.builder.run.walk.on_foot import OnFoot
 from hodman_features.builder.run.walk.steering import WalkingSteering
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Trait
@@ -62,8 +61,7 @@ class QuarryingSteering(WalkingSteering):
             self._step = self._choose_step(
                 next((plan for _, plan in clicks if plan.position == dug), clicks[0][1])
             )
-            assert isinstance(self._access, OnFoot)
-            is_under_way = self._step is not None and self._access.stroll_to(self._step)
+            is_under_way = self._step is not None and self._on_foot.stroll_to(self._step)
             self._next_thought = tick + (_LONGEST_STEP_TICKS if is_under_way else _THINKING_TICKS)
 
     def _is_quarrying(self) -> bool:
