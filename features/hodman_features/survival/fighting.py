@@ -36,7 +36,8 @@ _SEARCH_NODES, _DASH_NODES, _REPLAN_TICKS, _FAILED_TICKS = 3000, 400, 10, 20
 _GUARD_FROM_TICKS, _ARROW_SPEED = 10, 1.4
 _STANDOFF_TICKS, _IDLE_TICKS, _KNOCKING_TICKS = 80, 25, 6
 _HEALED, _DEADLY_FALL, _TIME_TO_EAT = 18.0, 8, 12.0
-_REST_SECONDS, _SHELTER_SECONDS = 40.0, 180.0
+_REST_SECONDS, _SHELTER_SECONDS, _OUTWAIT_SECONDS = 40.0, 180.0, 100.0
+_FORGOTTEN_FROM, _FAR_NODES = 35.0, 12_000
 
 
 class Fight:
@@ -45,6 +46,7 @@ class Fight:
         self._me, self._world, self._runtime = body.bot.me, body.bot.world, body.bot.runtime
         self._site, self._shelter = site, shelter
         self._retreats, self._knocking_since = 0, -_FAILED_TICKS - 1
+        self._has_begun = False
         self._dodged: set[Entity] = set()
         # What the legs are about, and the tick from which each errand may be planned again.
         self._errand = ""
@@ -80,13 +82,14 @@ class Fight:
             await self._dodge(lit, foes)
         elif creeper and apart(creeper) < _KEPT_OFF and self._can_knock_back(creeper):
             self._hold_weapon_or_strike(creeper)
-        elif not (self._may_fight and can_beat(self._bot, foes)):
+        elif not (self._may_fight and can_beat(self._bot, foes, has_begun=self._has_begun)):
             await self._retreat(foes)
         elif archer and not (is_in_reach(self._me, foe) and not self._lookout.shoots(foe)):
             self._guard(archer)
         elif creeper and (creeper is foe or apart(creeper) < _LEAD_FROM) and await self._lead(creeper, foes):
             self._is_a_standoff(creeper, has_gained=self._body.legs.journey is not None)
         else:
+            self._has_begun = True
             await self._take_on(foe)
 
     def _can_knock_back(self, mob: Entity) -> bool:
@@ -226,7 +229,9 @@ class Fight:
         if is_in_reach(self._me, foe) and self._can_knock_back(foe):
             self._hold_weapon_or_strike(foe)
             return
-        has_time = self._lookout.distance_to(foe) > _ARM_S_LENGTH
+        self._has_begun, has_time = False, self._lookout.distance_to(foe) > _ARM_S_LENGTH
+        if has_time and all(map(self._lookout.shoots, foes)) and await self._outwait(foes):
+            return
         is_run_down = self._retreats >= (1 if self._me.health < _HEALED else 2)
         if is_run_down and has_time and await self._take_shelter():
             return
@@ -247,6 +252,22 @@ class Fight:
                 await self._take_on(foe)
             else:
                 self._is_a_standoff(foe, has_gained=False)
+
+    async def _outwait(self, archers: Sequence[Entity]) -> bool:
+        """Archers that hold the site stay for good, unless every player is so far off that they vanish."""
+        goal = partial(Away, self._world, [(mob.position, _FORGOTTEN_FROM) for mob in archers])
+        is_due = self._runtime.tick >= self._plans_at.get("outwait", 0) and self._lookout.is_kept_away()
+        if not (is_due and await self._go("outwait", goal, past=archers, most_nodes=_FAR_NODES)):
+            self._plans_at["outwait"] = self._runtime.tick + _STANDOFF_TICKS
+            return False
+        await self._runtime.until(self._has_run_far_enough, _REST_SECONDS)
+        self._step.rename(f"waiting for {with_article(archers[0].kind)} to go away")
+        await self._rest()
+        await self._runtime.until(
+            lambda: self._lookout.foes() or not any(mob.id in self._world.entities for mob in archers),
+            _OUTWAIT_SECONDS,
+        )
+        return True
 
     def _has_run_far_enough(self) -> bool:
         """Or has met a creeper on the way."""

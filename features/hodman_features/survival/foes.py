@@ -21,7 +21,7 @@ class _Figures(NamedTuple):
     lands: float = 0.2
 
 
-_ARCHER = _Figures(20, 1.4, 1)
+_ARCHER = _Figures(20, 1.1, 1)
 _ARCHERS = {
     **dict.fromkeys(("skeleton", "stray", "bogged", "parched", "pillager"), _ARCHER),
     "witch": _Figures(26, 2, 1),
@@ -49,6 +49,7 @@ _SILENT = frozenset({"phantom", "slime", "magma_cube", "vex", "warden"})
 _ARROW_RANGE, _CREEPER_RANGE, _MELEE_RANGE, _AT_HAND = 18.0, 11.0, 6.5, 4.0
 # A foe that has been taken on counts from this much further off.
 _ENGAGED, _MOVED_ON = 3.0, 3.0
+_MOST_RETREATS, _LATELY_SECONDS = 4, 60.0
 _GRUDGE_SECONDS, _IGNORED_SECONDS = 8.0, 20.0
 # How far it looks ahead in a fight, and the health that it means to keep to get away with.
 _FORESIGHT_SECONDS, _RESERVE = 6.0, 6.0
@@ -59,6 +60,7 @@ _LANDS_IN_A_CROWD, _PAST_A_SHIELD = 0.55, 0.4
 class Lookout:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
+        self._retreated_at: list[float] = []
         # By entity id.
         self._hurt_at: dict[int, float] = {}
         self._ignored: dict[int, tuple[float, Vec3]] = {}
@@ -81,6 +83,12 @@ class Lookout:
         now = self._bot.runtime.now
         self._ignored = {id: facts for id, facts in self._ignored.items() if facts[0] > now}
         self._ignored[mob.id] = now + _IGNORED_SECONDS, mob.position
+
+    def is_kept_away(self) -> bool:
+        """Asked at each retreat: whether there have been so many that the work gets nowhere."""
+        now = self._bot.runtime.now
+        self._retreated_at = [*(at for at in self._retreated_at if now - at < _LATELY_SECONDS), now]
+        return len(self._retreated_at) >= _MOST_RETREATS
 
     def hunters(self) -> list[Entity]:
         """Every monster that is going for somebody, nearest first."""
@@ -128,17 +136,18 @@ def hostiles_near(bot: Bot, within: float) -> list[Entity]:
     return [mob for mob in mobs if mob.position.distance_to(bot.me.position) < within]
 
 
-def can_beat(bot: Bot, foes: Sequence[Entity]) -> bool:
+def can_beat(bot: Bot, foes: Sequence[Entity], *, has_begun: bool = False) -> bool:
     """Whether it could stand the next few seconds of fighting them in this order.
 
-    With one of them upon it already, running costs blows as well, so it fights on for longer.
+    Once it `has_begun` it looks less far ahead, or it would never see a fight through. With one of them
+    upon it, running costs blows as well.
     """
     if not all(map(may_hit, foes)):
         return False
     me, weapon = bot.me, best_weapon(bot.world.registry, bot.inventory.own, may_sweep=True)
     points = sum(armour_points(bot.inventory.slots[slot]) for slot in ARMOUR)
     is_beset = any(mob.kind != "creeper" and mob.position.distance_to(me.position) < _UPON for mob in foes)
-    horizon, reserve = (_FORESIGHT_SECONDS / 2, _RESERVE / 2) if is_beset else (_FORESIGHT_SECONDS, _RESERVE)
+    horizon = _FORESIGHT_SECONDS / 2 if is_beset or has_begun else _FORESIGHT_SECONDS
     seconds = harm = 0.0
     for mob in foes:
         figures = _FIGURES.get(mob.kind, _Figures())
@@ -152,4 +161,4 @@ def can_beat(bot: Bot, foes: Sequence[Entity]) -> bool:
             lands = max(figures.lands, _LANDS_IN_A_CROWD if mob.height < 1 else 0)
             exposure = min(waits, horizon) * _LANDS_IN_A_CROWD + min(seconds - began, horizon) * lands
         harm += figures.harm * exposure * (1 - 0.04 * max(points - figures.harm / 2, points / 5))
-    return me.health - harm >= reserve
+    return me.health - harm >= (_RESERVE / 2 if is_beset else _RESERVE)
