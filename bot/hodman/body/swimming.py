@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hodman.physics import Keys, Motion, is_supported
+from hodman.physics import Keys, Motion, bounds_at, immersion, is_free, is_supported
 from hodman.world import BlockView
 from hodman_protocol.geometry import Vec3
 
@@ -10,6 +10,11 @@ from hodman_protocol.geometry import Vec3
 _DRIFT_TICKS = 3
 # From further above its level than this, the body is pushed down.
 _HIGH = 0.5
+
+
+def must_duck(view: BlockView, spot: Vec3) -> bool:
+    """Whether a spot in the water has too little room for a body that bobs at the surface."""
+    return not is_free(view, bounds_at(spot.offset(0, 1, 0))) and immersion(view, bounds_at(spot)).water > 0
 
 
 def keys_for_depth(view: BlockView, motion: Motion, spot: Vec3, *, sneak: bool = False) -> Keys:

@@ -7,7 +7,7 @@ import math
 from hodman.body.journey import Journey, braking_speed, head_for
 from hodman.body.stopping import stop_at
 from hodman.body.stride import Wish
-from hodman.body.swimming import keys_for_depth
+from hodman.body.swimming import keys_for_depth, must_duck
 from hodman.paths import Path
 from hodman.paths.checks import can_cut_across, can_stay, is_over_farmland, is_submerged, needs_jump
 from hodman.physics import Keys, Motion, Stats, bounds_at, grip, immersion, is_on_ladder, is_supported
@@ -23,9 +23,10 @@ _JUMP_FROM = 1.15
 _SPRINT_FROM, _SPRINT_UNTIL = 1.2, 0.65
 # In the air or afloat a body drifts for several ticks, and is let be if that ends this near its station.
 _DRIFT_TICKS, _ADRIFT = 4, 0.08
-_LOOK_AHEAD = 3
+_LOOK_AHEAD, _PLUNGE = 3, 4
 # How near to a point counts as there under water, sideways and in height. A body this near fits a shaft.
 _DIVING_NEAR, _DIVING_LEVEL = 0.18, 0.35
+_DUCKED = 0.2
 
 
 class Walk(Journey):
@@ -53,7 +54,8 @@ class Walk(Journey):
         if self._has_reached(motion):
             self._pass_point()
         origin, target = self.origin, self.target
-        fell = feet.y < min(origin.y, target.y) - 1.5
+        # Whoever jumps into water goes under, and comes up again.
+        fell = feet.y < min(origin.y, target.y) - (_PLUNGE if self._me.is_under_water else 1.5)
         if fell or _apart(feet, target) > _apart(origin, target) + 1.2:
             self.end(f"I was moved off my path at {feet.block}")
         if self._checked != (self._world.revision, self._next):
@@ -110,15 +112,21 @@ class Walk(Journey):
 
     @property
     def _is_a_dive(self) -> bool:
-        """To a point under water, or from one into a doorway."""
-        origin, target = self.origin, self.target
-        is_level = abs(target.y - origin.y) <= _STEP
-        return is_submerged(self._world, target) or (is_level and is_submerged(self._world, origin))
+        """To a point under water, from one into a doorway, or under something low."""
+        is_leaving = abs(self.target.y - self.origin.y) <= _STEP and is_submerged(self._world, self.origin)
+        return is_submerged(self._world, self.target) or is_leaving or self._ducks
+
+    @property
+    def _ducks(self) -> bool:
+        is_level = self.origin.y == self.target.y
+        return must_duck(self._world, self.target) or (is_level and must_duck(self._world, self.origin))
 
     def _dive(self, motion: Motion, stats: Stats, room: float) -> Wish:
         keys = keys_for_depth(self._world, motion, self.target)
         strength = grip(self._world, motion, keys, stats, swimming=True)
-        x, z = head_for(motion, self.target, braking_speed(room, strength), strength)
+        # Against a wall, a body that rides high is thrown higher still.
+        is_too_high = self._ducks and motion.position.y > self.target.y + _DUCKED
+        x, z = head_for(motion, self.target, 0 if is_too_high else braking_speed(room, strength), strength)
         return Wish(keys._replace(x=x, z=z), self.facing)
 
     @property
