@@ -117,9 +117,11 @@ async def _fetch(context: Context, legs: Legs, drop: Entity, path: Path, *, reve
 
 
 async def _dive_for(context: Context, legs: Legs, drop: Entity) -> None:
-    """For one that has floated up under ice or a deck, if one breath lasts there and back."""
+    """For one that is held under ice, a deck or a waterfall, if one breath lasts there and back."""
     world, me, cell = context.world, context.me, drop.position.block
-    if me.may_fly or not fluid_in(world, cell) or fluid_in(world, cell.offset(0, 1, 0)):
+    fluid = fluid_in(world, cell)
+    is_rising = fluid and fluid.is_source and fluid_in(world, cell.offset(0, 1, 0))
+    if me.may_fly or not fluid or fluid.name != "water" or is_rising:
         return
     await context.runtime.until(lambda: me.is_under_water or me.air == FULL_AIR, _BREATH_SECONDS)
     path = await legs.find_path(AnyOf(cells_touching(drop.position)), max_nodes=_DIVE_NODES, dives=True)

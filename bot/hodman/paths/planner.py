@@ -14,7 +14,7 @@ from hodman.paths.goals import Goal, Mask
 from hodman.paths.graph import Graph
 from hodman.paths.grid import Blocks, read_for_body
 from hodman.paths.path import Path, body_cells
-from hodman.paths.profiles import SIDES
+from hodman.paths.profiles import SIDES, WATER
 from hodman.paths.search import Found, search
 from hodman.paths.smoothing import straightened
 from hodman.paths.terrain import JUMP_HEIGHT, STEP_HEIGHT, Terrain
@@ -31,6 +31,8 @@ _STRETCH, _CLIMB = 128, 64
 _WORTHWHILE = 4
 # When the budget runs out on a goal nearer than this, it is most likely walled in.
 _FAR = 48
+# A swimmer rises this far over the bottom of the water's top cell.
+_BOBBING = 1.6
 
 
 def plan_path(
@@ -112,7 +114,8 @@ def _fitting(graph: Graph, feet: Vec3, columns: list[tuple[int, int]], climb: fl
         return fitting
     rises = {index: graph.point(index).y - feet.y for index in fitting}
     level_with = [index for index, rise in rises.items() if abs(rise) <= 0.6]
-    held = [index for index, rise in rises.items() if graph.stays[index] and -1.01 <= rise <= climb]
+    lowest = {index: -_BOBBING if graph.flags[index] & WATER else -1.01 for index in fitting}
+    held = [index for index, rise in rises.items() if graph.stays[index] and lowest[index] <= rise <= climb]
     # Under water no cell counts as a place to stay.
     own = [
         each for each in fitting if graph.cell(each) == feet.block._replace(y=level) and graph.move_bits[each]

@@ -71,6 +71,13 @@ def test_it_goes_in_and_out_by_a_door_under_water():
 
 @pytest.mark.parametrize("block", ["stone", "oak_fence"])
 def test_it_ducks_under_a_deck_that_leaves_room_for_its_head_alone(block):
-    walk = Walk([SEA, ((7, 64, -50), (9, 70, 50), "stone"), ((7, 64, 0), (9, 64, 0), "air"), ((7, 65, 0), (9, 65, 0), block)])
+    walk = Walk(
+        [
+            SEA,
+            ((7, 64, -50), (9, 70, 50), "stone"),
+            ((7, 64, 0), (9, 64, 0), "air"),
+            ((7, 65, 0), (9, 65, 0), block),
+        ]
+    )
     walk.to(18, 64, 0)
     assert walk.setbacks == []

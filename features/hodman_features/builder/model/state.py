@@ -162,7 +162,9 @@ class BuildState:
         def may_take(cell: BlockPos) -> bool:
             return self.guard.why_not_cleared(view, cell) is None
 
-        waters = yield from find_waters(self.survey, view, may_take if clears else None)
+        waters = yield from find_waters(
+            self.survey, view, may_take if clears else None, keeps_banks=self.purpose is not Purpose.UNDO
+        )
         self.remarks.difference_update(self.waters.remarks)
         self.waters = Waters(banks=waters.banks, lakes=waters.lakes) if by_command else waters
         self.remarks.update(self.waters.remarks)

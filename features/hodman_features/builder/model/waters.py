@@ -73,7 +73,7 @@ class Waters:
 
 
 def find_waters(
-    survey: Survey, view: LastSeen, may_take: Callable[[BlockPos], bool] | None
+    survey: Survey, view: LastSeen, may_take: Callable[[BlockPos], bool] | None, *, keeps_banks: bool
 ) -> Generator[None, None, Waters]:
     """`may_take` says whether a cell's block or water may go. It is None for a job that does not clear."""
     box = survey.site.box.grown(1)
@@ -90,7 +90,7 @@ def find_waters(
     lakes, reach_out = yield from find_lakes(view, box, tests.is_wet(found), survey.site.box)
     if not lakes.any():
         return Waters()
-    return (yield from _Shore(survey, tests, box, found, lakes).plan(reach_out, may_take))
+    return (yield from _Shore(survey, tests, box, found, lakes).plan(reach_out, may_take, keeps_banks))
 
 
 class _Tests:
@@ -112,6 +112,7 @@ class _Tests:
         self.falls = StateTest(lambda state: state < count and registry.traits.item(state) & Trait.GRAVITY)
         self.is_asked = wanted(lambda _: True)
         self.wants_water = wanted(lambda state: is_source(state) or is_ice(registry, state))
+        self.wants_source = wanted(lambda state: registry.state(state).name == "water" and is_source(state))
         self.wants_solid = wanted(lambda state: not lets_fluid_in(registry, state))
         self.wants_air = wanted(lambda state: state == AIR_ID)
         self.wants_soaker = wanted(lambda state: registry.state(state).get("waterlogged") == "false")
@@ -134,18 +135,22 @@ class _Shore:
         self._hollow = self._asked & ~self._solid & ~tests.wants_water(self._wanted)
 
     def plan(
-        self, reach_out: Mask, may_take: Callable[[BlockPos], bool] | None
+        self, reach_out: Mask, may_take: Callable[[BlockPos], bool] | None, keeps_banks: bool
     ) -> Generator[None, None, Waters]:
         tests, lakes, solid = self._tests, self._lakes, self._solid
-        unbuilt, indoors = lakes & self._asked & ~self._is_built, self._indoors()
+        indoors = self._indoors()
         sea = yield from self._open_water(indoors)
+        # A room that was built with its water in it has no way to the lake any more.
+        self._lakes = lakes = lakes | (indoors & tests.is_wet(self._found) & ~tests.is_ice(self._found))
+        unbuilt = lakes & self._asked & ~self._is_built
         in_rooms = unbuilt & self._hollow & ~sea
         if may_take is None:
             blocks = unbuilt & solid & tests.is_free(self._found)
             return Waters(blocks=self._cells(blocks), flooded=self._cells(in_rooms & indoors))
+        given_back = (yield from Regions(sea | tests.wants_source(self._wanted)).reached_from(sea)) & ~lakes
         # Water does not rise, yet a floor is no use with the sea under a gap in it.
         touched = near(sea)
-        banks = self._banks(sea)
+        banks = self._banks(sea) & keeps_banks
         seals = in_rooms & touched & tests.wants_air(self._wanted)
         hollow = self._hollow & ~sea & ~banks & ~seals
         is_a_lid = under(np.logical_or.accumulate(hollow))
@@ -153,15 +158,16 @@ class _Shore:
         fill = (in_rooms & ~seals) | (unbuilt & solid & ~walls & ~tests.wants_water(self._wanted))
         soaks = tests.wants_soaker(self._wanted) & near(hollow)
         fill, walls = fill | (walls & soaks & ~touched), walls & ~(soaks & ~touched)
-        bed = self._bed(sea | walls, sea)
+        bed = self._bed(sea | walls | given_back, sea)
         walls |= bed & solid
         seals, banks = seals | (bed & ~solid), banks & ~bed
         leaky = walls & soaks
-        digs = (walls | fill | seals) & ~tests.is_free(self._found)
-        refused = self._mask_of([cell for cell in self._cells(digs | fill | leaky) if not may_take(cell)])
         vaults = yield from self._vaults(sea, walls | self._is_built & solid | seals | banks, fill)
+        hatches = self._mask_of([vault.hatch for vault in vaults if vault.hatch]) & self._is_built
+        digs = (walls | fill | seals | given_back | hatches) & ~tests.is_free(self._found)
+        refused = self._mask_of([cell for cell in self._cells(digs | fill | leaky) if not may_take(cell)])
         for vault in vaults:
-            if vault.hatch is None:
+            if vault.hatch is None or refused[self._index(vault.hatch)]:
                 refused |= self._mask_of(list(vault.cells))
         site_lakes = np.zeros(self._survey.site.grid.shape, np.bool_)
         inner = reach_out[1:, 1:-1, 1:-1][: len(site_lakes)]
@@ -182,10 +188,14 @@ class _Shore:
         return positions_in(mask, self._box.low)
 
     def _mask_of(self, cells: list[BlockPos]) -> Mask:
-        mask, low = np.zeros_like(self._lakes), self._box.low
+        mask = np.zeros_like(self._lakes)
         for cell in cells:
-            mask[cell.y - low.y, cell.z - low.z, cell.x - low.x] = True
+            mask[self._index(cell)] = True
         return mask
+
+    def _index(self, cell: BlockPos) -> tuple[int, int, int]:
+        low = self._box.low
+        return cell.y - low.y, cell.z - low.z, cell.x - low.x
 
     def _indoors(self) -> Mask:
         """Between a floor, a roof and four walls, or in line with an opening in one of those."""
@@ -239,18 +249,20 @@ class _Shore:
         yield from regions.reached_from(outdoors)
         to_dig, vaults = within & (fill | self._has(Status.WRONG, Status.EXTRA)), []
         for room in (yield from regions.others_with(to_dig)):
-            if (near(room) & shell & near(sea)).any():
-                vaults.append(self._vault(room, sea, shell))
+            if (near(room) & shell & near(sea)).any() and (room & self._hollow).any():
+                vaults.append(self._vault(room, sea, shell, holds_water=bool((room & fill).any())))
         return vaults
 
-    def _vault(self, room: Mask, sea: Mask, shell: Mask) -> Vault:
+    def _vault(self, room: Mask, sea: Mask, shell: Mask, *, holds_water: bool) -> Vault:
         cells, open_water = frozenset(self._cells(room)), set(self._cells(sea))
         has_door = any(
             self._is_a_way_in(door, cells, open_water)
             for door in self._cells(self._tests.wants_door(self._wanted) & near(room))
         )
-        unroofed = shell & self._solid & ~self._is_built & under(room & under(room))
-        hatches = self._cells(unroofed & over(sea | (~self._lakes & self._tests.is_open(self._found))))
+        roof = shell & self._solid & under(room & under(room)) & ~self._tests.wants_soaker(self._wanted)
+        roof &= over(sea | (~self._lakes & self._tests.is_open(self._found)))
+        # A roof that is whole is opened only to get water out.
+        hatches = self._cells(roof & ~self._is_built) or self._cells(roof & holds_water)
         lowest, middle = min(cell.y for cell in cells), np.mean(list(cells), axis=0)
         hatch = min(
             (cell for cell in hatches if has_door or cell.y - lowest <= _HIGHEST_WITHOUT_A_DOOR + 1),

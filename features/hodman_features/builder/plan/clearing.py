@@ -22,7 +22,7 @@ from hodman_features.builder.plan.harm import Harm
 from hodman_features.builder.plan.safe_way import Careful, Plug, SafeWay
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Box, Face
+from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Trait
 
 BURIED = Why(Reason.BURIED, "it is shut in by ground outside the site. Dig a way to it")
@@ -138,16 +138,10 @@ class _Rehearsal:
 
     def _work_from_the_water(self) -> Generator[None, None, None]:
         """That comes first, and leaves walls with nothing wet behind them."""
-        waters, view = self._state.waters, self._view
+        waters = self._state.waters
         self.gone |= yield from mask_of(self._site, (*waters.digs, *waters.fill, *waters.leaky))
         stone = self.registry.blocks["stone"].state_ids[0]
         self._changes.update(dict.fromkeys((*waters.blocks, *waters.seals), stone))
-        for cell in waters.digs:
-            stem = cell.step(Face.UP)
-            while view.block_at(cell).name.startswith("kelp") and view.block_at(stem).name.startswith("kelp"):
-                if stem in self._site.box and self.gone[self._site.cell_of(stem)]:
-                    break
-                self.side_effects[stem], stem = "kelp", stem.step(Face.UP)
 
     def spare_the_buried(self) -> Generator[None, None, None]:
         """Clearing breaks nothing outside the site, so it cannot begin on what is shut in all round."""

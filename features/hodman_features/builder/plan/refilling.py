@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
+from hodman.foresight import fluid_of, is_ice
+from hodman.world import BlockView
 from hodman_features.schematics import cost
 from hodman_protocol.blocks import AIR, BlockState
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos
 from hodman_protocol.registry import Registry, Trait
 from hodman_protocol.wording import list_items
 
 # The last resort for ore, whose drop is no block, and for ground whose drop has run out.
 _RUBBLE = ("cobblestone", "cobbled_deepslate", "netherrack", "dirt")
+_WATER = BlockState("water", {"level": "0"})
 
 
 class Refill(NamedTuple):
@@ -34,8 +37,14 @@ def plan_refill(
     registry: Registry,
     firsts: Mapping[BlockPos, BlockState],
     obtainable: Callable[[Counter[str]], Counter[str]],
+    flooding: Container[BlockPos] = (),
 ) -> Refill:
-    """`obtainable` says how much of a bill can be had. The very blocks go furthest up, where they show."""
+    """`obtainable` says how much of a bill can be had. The very blocks go furthest up, where they show.
+
+    Water comes back by itself into the cells of `flooding`.
+    """
+    sea = {cell: _WATER for cell, first in firsts.items() if first == _WATER and cell in flooding}
+    firsts = {cell: first for cell, first in firsts.items() if cell not in sea}
     counts = Counter(firsts.values())
     choices = {state: _choices(registry, state) for state in counts}
     prices = {each: _price(registry, each) for options in choices.values() for each in options if each}
@@ -57,7 +66,36 @@ def plan_refill(
     for cell, block in refill.blocks.items():
         if block.name != (name := firsts[cell].name):
             (refill.left_out if block.is_air else refill.replaced)[name] += 1
+        if block.is_air and cell in flooding:
+            sea[cell] = _WATER
+    refill.blocks.update(sea)
     return refill
+
+
+def open_to_water(view: BlockView, firsts: Mapping[BlockPos, BlockState]) -> set[BlockPos]:
+    """The cells that held water or ice, and through others of their kind join water that is still there."""
+    registry = view.registry
+
+    def is_wet(state_id: int) -> bool:
+        return (fluid := fluid_of(registry, state_id)) is not None and fluid[::2] == ("water", True)
+
+    ids = {first: registry.state_id(first) for first in set(firsts.values()) if first.name in registry.blocks}
+    were_wet = {first for first, each in ids.items() if is_wet(each) or is_ice(registry, each)}
+    left = {cell for cell, first in firsts.items() if first in were_wet}
+    found = [
+        cell
+        for cell in left
+        if sum(
+            near not in firsts and is_wet(view.state_id(*near)) for near in map(cell.step, HORIZONTAL_FACES)
+        )
+        >= 2
+    ]
+    left.difference_update(found)
+    for cell in found:
+        joined = left.intersection(map(cell.step, FACES))
+        left -= joined
+        found += joined
+    return set(found)
 
 
 def _choices(registry: Registry, state: BlockState) -> list[BlockState | None]:

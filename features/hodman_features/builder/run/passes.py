@@ -92,6 +92,7 @@ class Passes:
         self._enter(BuildPhase.TIDYING)
         worker, state = self._worker, self._state
         await worker.rest()
+        await Waterworks(self._place, worker.click_log).tidy()
         await worker.access.leave()
         standing = worker.steering.scaffolding_to_dig()
         worker.prerequisites.abandon()

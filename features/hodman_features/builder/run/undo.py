@@ -17,7 +17,7 @@ from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.report import Report
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.model.state import BuildState
-from hodman_features.builder.plan.refilling import Refill, plan_refill
+from hodman_features.builder.plan.refilling import Refill, open_to_water, plan_refill
 from hodman_features.builder.run.build import Build
 from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.workplace import Supply
@@ -86,7 +86,12 @@ class Undo:
         )
         for drop in bot.context.drops.own():
             coming.update({drop.item.name: drop.item.count} if drop.item else {})
-        return plan_refill(registry, firsts, lambda bill: supply.obtainable(bot, bill - coming) + coming)
+        return plan_refill(
+            registry,
+            firsts,
+            lambda bill: supply.obtainable(bot, bill - coming) + coming,
+            open_to_water(bot.world, firsts),
+        )
 
 
 class _Undoing(Build):

@@ -120,7 +120,10 @@ class ChestSupply:
         left = remaining_bill(place.state)
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
         async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
-            await errand.trip.room.look_again(self._oldest_memory(place, errand.availability()))
+            oldest = self._oldest_memory(place, errand.availability())
+            # Fill for the water is on no bill, and may be waited for all the same.
+            lacks_fill = place.state.fillings and needs and not self._stores.have()[needs[0][0]]
+            await errand.trip.room.look_again(min(oldest, _IDLE) if lacks_fill else oldest)
             self._choose_scaffold(place, bill)
             first = [errand.loadout.note_need(*need, bill, self._stores.have()) for need in needs[:1]]
             errand.urgent = [*first, *self._to_try_again(bill)]

@@ -19,7 +19,7 @@ from hodman_protocol.geometry import BlockPos, Box
 
 # From further off than this, the bot first goes to the place like anyone else.
 _FAR, _NEAR = 14, 7
-_OFFERS, _IDLE_TICKS = 3, 8
+_OFFERS, _IDLE_TICKS, _THINKING_TICKS = 3, 8, 30
 # After so many in a row, the rest is taken to be as far out of reach.
 _MOST_VAIN_SEARCHES = 8
 _NO_WAY = Why(Reason.UNREACHABLE, "I can't find a way to the water there")
@@ -98,12 +98,11 @@ class Diver:
             tasks.give_up(tasks.goals, UNREACHABLE if self._vain_searches else _NO_WAY)
             return
         await self._legs.land()
-        stop = await self._runtime.work(StopFinder(self._place, tasks).best(ready))
+        can_breathe = me.may_fly or not me.is_under_water
+        stop = await self._runtime.work(StopFinder(self._place, tasks).best(ready, is_thorough=can_breathe))
         if isinstance(stop, list):
-            was_under_water = me.is_under_water
             await self.catch_breath()
-            # From the surface the way there may take less air.
-            if me.is_under_water == was_under_water:
+            if can_breathe or me.is_under_water:
                 self._vain_searches += 1
                 tasks.give_up(stop, UNREACHABLE)
         elif stop.air_needed > me.air:
@@ -161,7 +160,7 @@ class Diver:
         """Whether anything came of it."""
         me, hands, legs = self._me, self._hands, self._legs
         journey = legs.follow(stop.there)
-        await self._runtime.until(lambda: journey.done or me.air < stop.air_to_leave, math.inf)
+        await self._runtime.until(lambda: journey.done or me.air < SPARE_AIR / 2, math.inf)
         if not journey.done or journey.failure:
             legs.stop()
             await self.catch_breath()
@@ -172,7 +171,7 @@ class Diver:
         near = [cell for cell in tasks.goals if math.dist(cell.centre, eye) < me.reach + 1]
         # The furthest first, which the nearer ones would hide.
         near.sort(key=lambda cell: (tasks.direction * cell.y, -tasks.direction * math.dist(cell.centre, eye)))
-        while idle < _IDLE_TICKS and me.air > stop.air_to_leave and not self._place.state.stopped:
+        while idle < _IDLE_TICKS and not self._must_leave(stop) and not self._place.state.stopped:
             near = [cell for cell in near if cell in tasks.goals]
             hands.offer(orders := list(islice(self._clicks(tasks, near, stop.room), _OFFERS)))
             if not (orders or hands.in_flight) and (has_clicked or not near):
@@ -183,14 +182,15 @@ class Diver:
             if hands.unharvested:
                 break
         hands.offer([])
-        await self._runtime.until(
-            lambda: not hands.in_flight or me.air < stop.air_to_leave - 5, _LANDING_SECONDS
-        )
+        await self._runtime.until(lambda: not hands.in_flight or self._must_leave(stop, -5), _LANDING_SECONDS)
         has_clicked |= self._settle(tasks)
         hands.keep_clear = ()
-        if me.air <= stop.air_to_leave + _IDLE_TICKS:
+        if self._must_leave(stop, _THINKING_TICKS):
             await self.catch_breath()
         return has_clicked
+
+    def _must_leave(self, stop: Stop, within: int = 0) -> bool:
+        return self._me.is_under_water and self._me.air <= stop.air_to_leave + within
 
     def _clicks(self, tasks: Tasks, cells: list[BlockPos], room: frozenset[BlockPos]) -> Iterator[Order]:
         hands, viewpoint = self._hands, self._hands.viewpoint

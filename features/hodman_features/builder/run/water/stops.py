@@ -31,6 +31,8 @@ _STOP, _CLICKS = 25.0, 12
 # The share of its worth that a place keeps: where the body is in the way, and for digging afloat.
 _IN_THE_WAY, _AFLOAT = 0.4, 0.2
 _DEEPEST = 64
+# Water may close over a place that had air.
+_TAKEN_BY_SURPRISE = 4 * SPARE_AIR
 
 Floats = NDArray[np.float64]
 
@@ -52,7 +54,9 @@ class StopFinder:
         self._place, self._tasks = place, tasks
         self._world, self._me = place.bot.world, place.bot.me
 
-    def best(self, ready: Mapping[BlockPos, Plan]) -> Generator[None, None, Stop | list[BlockPos]]:
+    def best(
+        self, ready: Mapping[BlockPos, Plan], *, is_thorough: bool
+    ) -> Generator[None, None, Stop | list[BlockPos]]:
         """Or else the cells that it looked for in vain."""
         feet = self._me.position
         focus = min(ready, key=lambda cell: math.dist(cell, feet))
@@ -63,7 +67,8 @@ class StopFinder:
         box = Box(box.low._replace(y=box.low.y + _GROUND - 7), box.high._replace(y=top))
         roam = Roam(self._world, box, feet, flying=self._me.may_fly)
         yield from roam.connect()
-        for nodes, looks in _EFFORTS:
+        # A long search is not made on a held breath.
+        for nodes, looks in _EFFORTS[: 2 if is_thorough else 1]:
             costs = yield from roam.explore(Box(focus, focus).grown(3), nodes)
             for place in self._by_promise(roam, costs, near, area)[:looks]:
                 if stop := (yield from self._stop_at(roam, place, near)):
@@ -127,7 +132,7 @@ class StopFinder:
         if self._me.may_fly:
             return Stop(there, to_air, room, 0, -1, cell)
         is_under = is_submerged(world, feet)
-        leave = air_for(world, to_air.points) + SPARE_AIR if is_under else -1
+        leave = air_for(world, to_air.points) + SPARE_AIR if is_under else _TAKEN_BY_SURPRISE
         stay = self._ticks_for(ready[cell], is_firm) + leave if is_under else SPARE_AIR
         dives = any(is_submerged(world, point) for point in there.points)
         needed = air_for(world, there.points) + stay if dives else 0

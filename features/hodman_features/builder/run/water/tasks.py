@@ -16,7 +16,7 @@ from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos
 
 _AROUND = tuple(itertools.product((0, -1, 1), repeat=2))
-_MOST_MISSES = 5
+_MOST_MISSES, _HIGHEST_ROOM = 5, 6
 UNREACHABLE = Why(Reason.UNREACHABLE, "I can't get to it and back on one breath")
 
 
@@ -31,10 +31,15 @@ class Goal(Enum):
 
 
 class Tasks:
-    """A cell waits for the nine under it, or with a `direction` of -1 over it. So nothing is built in."""
+    """A cell waits for the nine under it, or with a `direction` of -1 over it. So nothing is built in.
 
-    def __init__(self, place: Workplace, goals: Mapping[BlockPos, Goal], direction: int) -> None:
-        self.goals, self.direction = dict(goals), direction
+    Under a roof, the work closes in on the column of its `hatch` instead.
+    """
+
+    def __init__(
+        self, place: Workplace, goals: Mapping[BlockPos, Goal], direction: int, hatch: BlockPos | None = None
+    ) -> None:
+        self.goals, self.direction, self._hatch = dict(goals), direction, hatch
         self.failed: dict[BlockPos, Why] = {}
         self.tried: defaultdict[BlockPos, list[BlockPos]] = defaultdict(list)
         self._place, self._state, self._world = place, place.state, place.bot.world
@@ -54,11 +59,20 @@ class Tasks:
             self.give_up([cell], UNREACHABLE)
 
     def is_ready(self, cell: BlockPos) -> bool:
-        x, y, z = cell
-        goals, level = self.goals, y - self.direction
-        if self.direction and any((x + dx, level, z + dz) in goals for dx, dz in _AROUND):  # type: ignore[comparison-overlap]
-            return False
-        return cell in goals
+        return cell in self.goals and self.goals.keys().isdisjoint(self._before(cell))
+
+    def _before(self, cell: BlockPos) -> list[tuple[int, int, int]]:
+        (x, y, z), hatch = cell, self._hatch
+        if hatch is None:
+            return [(x + dx, y - self.direction, z + dz) for dx, dz in _AROUND] if self.direction else []
+        gap = abs(x - hatch.x) + abs(z - hatch.z)
+        further = [
+            (x + dx, y + dy, z + dz)
+            for dx, dz in _AROUND
+            if abs(x + dx - hatch.x) + abs(z + dz - hatch.z) > gap
+            for dy in range(-1, _HIGHEST_ROOM)
+        ]
+        return [(x, y - 1, z), *further]
 
     def note_change(self, changed: BlockPos) -> None:
         # The upper half of a door comes with the lower one, and a plant goes with its stem.
@@ -120,7 +134,9 @@ class _WetHarm(Harm):
 
     def _is_harmless(self, effect: Effect, arrived: set[BlockPos], *, digging: bool, pours: bool) -> bool:
         if effect.fate is Fate.FLOODED:
-            return effect.name == "water" and (effect.at in self._wet or self._is_in_a_vault(effect.at))
+            return effect.name == "water" and (
+                effect.at in self._wet or self._belongs("water", effect.at) or self._is_in_a_vault(effect.at)
+            )
         if effect.fate is Fate.POPPED and is_water_plant(effect.name):
             return True
         return super()._is_harmless(effect, arrived, digging=digging, pours=pours)

@@ -18,9 +18,10 @@ from hodman_features.builder.plan.supports import SupportFinder
 from hodman_features.builder.run.click_log import ClickLog
 from hodman_features.builder.run.supply import restock
 from hodman_features.builder.run.water.diver import Diver
+from hodman_features.builder.run.water.stops import surface_over
 from hodman_features.builder.run.water.tasks import Goal, Tasks
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.wording import list_items
 
 _UP, _DOWN, _ANY_ORDER = 1, -1, 0
@@ -30,7 +31,7 @@ _LOOK_AGAIN_SECONDS = 10.0
 # Drops vanish after five minutes, and take a while to float up.
 _COLLECT_SECONDS, _RISING_SECONDS = 100.0, 45.0
 _DRYING_SECONDS = 3.0
-_MOST_FOOTINGS = 8
+_MOST_FOOTINGS, _WADING = 8, 3
 _SHUT_IN = Why(Reason.UNREACHABLE, "the room is under water, and I have no way into it and out again")
 
 
@@ -49,10 +50,26 @@ class Waterworks:
         # A flyer needs no help to put blocks into water.
         if waters.digs or waters.fill or waters.vaults or (waters.blocks and not self._me.may_fly):
             await self._work(waters)
-            await self._diver.catch_breath()
-            self._place.body.legs.stop()
-            self._place.access.look_again()
+            await self._come_up()
             await self._runtime.work(state.mark_what_to_drain(self._world))
+        await self.tidy()
+
+    async def tidy(self) -> None:
+        """Take down the temporary blocks that lie too deep for a walker."""
+        state, hatches = self._state, {vault.hatch for vault in self._state.waters.vaults}
+        props = [cell for cell in state.ledger.scaffold if cell not in hatches and self._is_under_water(cell)]
+        if any(map(self._is_deep, props)):
+            with self._place.body.step("taking a temporary leg down"):
+                await self._place.access.step_out()
+                await self._dig(cell for cell in props if state.guard.is_scaffold(self._world, cell))
+            for cell in filter(self._is_free, props):
+                state.ledger.remove_scaffold(cell)
+            await self._come_up()
+
+    async def _come_up(self) -> None:
+        await self._diver.catch_breath()
+        self._place.body.legs.stop()
+        self._place.access.look_again()
 
     async def _work(self, waters: Waters) -> None:
         step, here = self._place.body.step, self._me.position.offset(0, 0.01, 0).block
@@ -68,15 +85,20 @@ class Waterworks:
         plain = dict.fromkeys((*waters.fill, *waters.seals, *leaky), Goal.FILLED)
         self._state.fillings.update(plain)
         with step("walling the water out" if waters.fill else "building under water"):
-            await self._build(dict.fromkeys(blocks, Goal.BUILT) | plain)
+            goals = dict.fromkeys(blocks, Goal.BUILT) | plain
+            for vault in filter(self._has_a_roof, waters.vaults):
+                within = {cell: goals.pop(cell) for cell in sorted(vault.cells) if cell in goals}
+                self._park((await self._do(within, _UP, vault.hatch)).failed)
+            await self._build(goals)
             await self._do(dict.fromkeys(filter(self._has_plain_block, leaky), Goal.BUILT), _ANY_ORDER)
-            await self._take_props_down()
         for vault in waters.vaults:
             if vault is not inside and not self._state.stopped:
                 await self._dig_out(vault)
 
-    async def _do(self, goals: Mapping[BlockPos, Goal], direction: int) -> Tasks:
-        tasks = Tasks(self._place, goals, direction)
+    async def _do(
+        self, goals: Mapping[BlockPos, Goal], direction: int, hatch: BlockPos | None = None
+    ) -> Tasks:
+        tasks = Tasks(self._place, goals, direction, hatch)
         if goals:
             stage = None if direction == _DOWN else Turn.ORDINARY
             await self._runtime.work(self._state.order.open(self._world, stage))
@@ -90,22 +112,20 @@ class Waterworks:
             await self._collect()
 
     async def _build(self, goals: dict[BlockPos, Goal]) -> None:
-        """What floats in deep water is begun on a temporary leg."""
+        """What hangs goes from the top down, and what floats in deep water is begun on a temporary leg."""
         goals = {cell: goal for cell, goal in goals.items() if self._is_free(cell)}
         failed = (await self._do(goals, _UP)).failed
         for _ in range(_MOST_FOOTINGS):
             afloat = {cell: goals[cell] for cell, why in failed.items() if why.reason is Reason.UNSUPPORTED}
-            if (
-                not afloat
-                or len(afloat) < len(failed)
-                or not await self._prop(min(afloat, key=lambda cell: cell.y), goals)
-            ):
+            if not afloat:
                 break
-            failed = {cell: why for cell, why in failed.items() if cell not in afloat}
-            failed |= (again := (await self._do(afloat, _UP)).failed)
+            has_leg = len(afloat) == len(failed) and not any(map(self._touches_a_block, afloat))
+            has_leg = has_leg and await self._prop(min(afloat, key=lambda cell: cell.y), goals)
+            again = (await self._do(afloat, _UP if has_leg else _ANY_ORDER)).failed
+            failed = {cell: why for cell, why in failed.items() if cell not in afloat} | again
             if len(again) == len(afloat):
                 break
-        self._park({cell: why for cell, why in failed.items() if why.reason is not Reason.UNSUPPORTED})
+        self._park(failed)
 
     async def _prop(self, cell: BlockPos, barred: Iterable[BlockPos]) -> bool:
         """Beside the cell if it can be, so that it can be dug down from its top."""
@@ -119,13 +139,6 @@ class Waterworks:
         )
         goals = {prop.position: Goal.PROPPED for prop in row or ()}
         return bool(goals) and not (await self._do(goals, _UP)).failed
-
-    async def _take_props_down(self) -> None:
-        state, hatches = self._state, {vault.hatch for vault in self._state.waters.vaults}
-        props = [cell for cell in state.ledger.scaffold if cell not in hatches and self._is_under_water(cell)]
-        await self._dig(cell for cell in props if state.guard.is_scaffold(self._world, cell))
-        for cell in filter(self._is_free, props):
-            state.ledger.remove_scaffold(cell)
 
     async def _dig_out(self, vault: Vault) -> None:
         state, hatch = self._state, vault.hatch
@@ -212,21 +225,20 @@ class Waterworks:
         return await self._fetch_block(cell)
 
     async def _fetch_fill(self, count: int) -> bool:
-        place, began = self._place, self._runtime.now
+        place, began, carried = self._place, self._runtime.now, self._place.bot.inventory.count
         while True:
-            if block := place.supply.scaffold(place):
-                item = self._world.registry.blocks[block.name].item or block.name
-                if place.bot.inventory.count(item) < count:
-                    bill = remaining_bill(self._state)
-                    await place.fetch([(item, min(count, _MOST_FILL_CARRIED) + bill[item]), *bill.items()])
-                if place.bot.inventory.count(item):
-                    return True
-            else:
-                await restock(place, place.access.band, None, None)
-            if not (block is None and place.supply.scaffold(place)) and not await self._wait_for(
-                {block.name if block else "dirt": count}, began
-            ):
+            if carried(item := self._fill_item()) < count:
+                bill = remaining_bill(self._state)
+                await place.fetch([(item, min(count, _MOST_FILL_CARRIED) + bill[item]), *bill.items()])
+            if place.supply.scaffold(place) and carried(self._fill_item()):
+                return True
+            # A look in the chests may have turned up another kind.
+            if self._fill_item() == item and not await self._wait_for({item: count}, began):
                 return False
+
+    def _fill_item(self) -> str:
+        block = self._place.supply.scaffold(self._place)
+        return (block and self._world.registry.blocks[block.name].item) or "dirt"
 
     async def _fetch_block(self, cell: BlockPos) -> bool:
         """A room is not roofed over with a gap in its walls, so those are waited for."""
@@ -265,8 +277,26 @@ class Waterworks:
         await pick_up_drops(context, place.body.legs, context.drops.is_own, reversible=True)
 
     def _park(self, failed: Mapping[BlockPos, Why]) -> None:
+        """Near the surface, a walker may yet manage with scaffolding."""
         for cell, why in failed.items():
-            self._state.order.park(self._world, cell, why, sleep=True)
+            is_deep = self._is_deep(cell)
+            self._state.order.park(
+                self._world, cell, why, sleep=not is_deep or why.reason is Reason.NO_MATERIAL
+            )
+
+    def _is_deep(self, cell: BlockPos) -> bool:
+        around = (cell, *map(cell.step, HORIZONTAL_FACES))
+        return not self._me.may_fly and any(
+            surface_over(self._world, each).y - cell.y >= _WADING for each in around
+        )
+
+    def _has_a_roof(self, vault: Vault) -> bool:
+        """Over its water, as when it was first built without clearing."""
+        lids = (cell.step(Face.UP) for cell in vault.cells if self._holds_water(cell))
+        return any(cell not in vault.cells and not self._is_free(cell) for cell in lids)
+
+    def _touches_a_block(self, cell: BlockPos) -> bool:
+        return not all(self._is_free(cell.step(face)) for face in Face)
 
     def _is_free(self, cell: BlockPos) -> bool:
         return bool(self._state.blueprint.book.free[self._world.state_id(*cell)])
