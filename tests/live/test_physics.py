@@ -62,6 +62,19 @@ SCENES = {
     "under water": Scene(
         [(20, WALK), (20, ["forward", "jump"]), REST], (east("water", -2, 54, 20, 10),), (0.5, 57, 0.5)
     ),
+    "along the sea bed and up a step": Scene(
+        [(40, WALK), (20, ["forward", "jump"]), (40, WALK), REST],
+        (east("water", -2, 54, 20, 10), east("stone", 4, 54, length=9)),
+        (0.5, 54, 0.5),
+    ),
+    "keeping a depth": Scene(
+        [(1, ["jump"]), (7, WALK)] * 8, (east("water", -2, 54, 20, 10),), (0.5, 58, 0.5)
+    ),
+    "up through kelp and along under ice": Scene(
+        [(50, ["jump"]), (40, ["forward", "jump"]), REST],
+        (east("water", -2, 54, 20, 9), east("kelp_plant", 0, 54, height=5), east("ice", -2, 63, length=20)),
+        (0.5, 55, 0.5),
+    ),
     "falling into water": Scene([(40, [])], (east("water", -2, 54, 20, 10),), (0.5, 67, 0.5)),
     "swimming": Scene([(90, ["forward", "jump"])], (east("water", -2, 60, 6, 4),), (0.5, 61, 0.5)),
 }
