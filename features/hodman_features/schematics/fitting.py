@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -20,7 +20,7 @@ COMPOST = "pumpkin_pie"
 # The last level comes by itself.
 MOST_COMPOST = 7
 _MACHINERY = ("hopper", "dropper", "dispenser", "crafter", "lectern")
-_BOAT_WIDTH = 1.375
+_BOAT_WIDTH, _CHEST_SLOTS = 1.375, 27
 
 
 class Filling(StrEnum):
@@ -45,6 +45,8 @@ class Fitting:
     composters: Mapping[BlockPos, int]
     # The patterned banners whose pattern an item can carry in this version.
     banners: Mapping[BlockPos, ItemStack]
+    # Those of `contents` that are storage, and full, with a loaded hopper waiting on them.
+    backing: frozenset[BlockPos] = frozenset()
 
     @classmethod
     def of(cls, schematic: Schematic, registry: Registry, filling: Filling = Filling.WORKING) -> Fitting:
@@ -66,6 +68,8 @@ class Fitting:
             for at, each in held.contents.items()
             if filling is Filling.ALL or (filling is Filling.WORKING and scene.is_working(at))
         }
+        backing = frozenset(scene.backing(contents) - contents.keys())
+        contents |= {at: held.contents[at] for at in sorted(backing)}
         composters = {} if filling is Filling.NONE else dict(scene.composters())
         return cls(
             contents,
@@ -75,13 +79,14 @@ class Fitting:
             held.patterns,
             composters,
             dict(scene.banners()),
+            backing,
         )
 
     @property
     def slot_count(self) -> int:
         """Those that hold something, in containers and vehicles."""
         loads = (each.slots for each in self.figures if each.is_cart or each.is_boat)
-        everything = (*(each.slots for each in self.contents.values()), *loads)
+        everything = (*(each.slots for at, each in self.contents.items() if at not in self.backing), *loads)
         return sum(stack is not None for slots in everything for stack in slots)
 
     def stacks(self) -> Iterator[ItemStack]:
@@ -161,6 +166,16 @@ class _Scene:
         block = self._at(cell)
         halves = filter(None, (cell, other_half(cell, block)))
         return block.name in _MACHINERY or any(map(self._is_read, halves))
+
+    def backing(self, loaded: Iterable[BlockPos]) -> set[BlockPos]:
+        held, found = self._schematic.furnishings.contents, set()
+        for cell in (cell for cell in loaded if self._at(cell).get("enabled") == "true"):
+            block = self._at(ahead := cell.step(Face.named(self._at(cell)["facing"])))
+            halves = [half for half in (ahead, other_half(ahead, block)) if half]
+            least = 1 if block.name.endswith(("furnace", "smoker", "brewing_stand")) else _CHEST_SLOTS
+            if all(half in held and sum(map(bool, held[half].slots)) >= least for half in halves):
+                found.update(halves)
+        return found
 
     def is_at_work(self, vehicle: Figure) -> bool:
         is_read = self._at(vehicle.cell).name == "detector_rail" and self._is_read(vehicle.cell)

@@ -24,6 +24,7 @@ class Reason(StrEnum):
     PROTECTED = "protected"
     BURIED = "buried"
     UNSAFE = "unsafe"
+    TOO_SOON = "would set off"
     UNSUPPORTED = "unsupported"
     UNREACHABLE = "unreachable"
     REFUSED = "refused"

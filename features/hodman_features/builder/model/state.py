@@ -87,6 +87,10 @@ class BuildState:
         self._was_empty: NDArray[np.bool_] | None = None
         self.stopped: str | None = None
         self.is_cancelled = False
+        # For each cell that was put off as it would set pistons off, those pistons.
+        self.would_move: dict[BlockPos, list[BlockPos]] = {}
+        # Whether all else stands, so that those pistons may take up their own position.
+        self.is_starting = False
         # Whether the site is lit for the work and its dark floors are counted, and whether it has been lit.
         self.minds_the_dark, self.is_lit = True, False
 

@@ -1,15 +1,11 @@
-"""The clicks that furnish a build, and whether they can still be made once it is finished."""
+"""The clicks that furnish a build."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Generator, Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-from hodman.paths import hover_point
 from hodman.placement import (
     ANY_LOOK,
     LEVEL,
@@ -24,18 +20,13 @@ from hodman.placement import (
     patches_of,
     rulebook_for,
 )
-from hodman.world import UNKNOWN, BlockView, World
-from hodman_features.builder.model.blueprint import TABLE_SIZE
-from hodman_features.builder.model.furnishing.pieces import Banner, Dye, Fixture, Piece, Portal, Store
-from hodman_features.builder.model.state import BuildState
-from hodman_features.schematics import Figure, other_half
-from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face, Look, Vec3
+from hodman.world import UNKNOWN, BlockView
+from hodman_features.builder.model.furnishing.pieces import Dye, Fixture, Piece, Portal, Store
+from hodman_features.schematics import Figure
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face, Look
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Trait
 
-_AROUND, _MOST_STANCES = 7, 40
-# The body comes to rest a little off the middle of its cell.
-_REACH_MARGIN = 0.3
 _FRAME_RIM, _BOARD = 1 / 8, 1 / 16
 _STAND, _CART, _BOAT = (0.5, 1.975), (0.98, 0.7), (1.375, 0.5625)
 _BOAT_SLACK, _WATER_LEVEL = 0.03, 8 / 9
@@ -154,42 +145,6 @@ def bounds_of(figure: Figure) -> Bounds:
     return x - width / 2, y, z - width / 2, x + width / 2, y + height, z + width / 2
 
 
-def find_buried(
-    state: BuildState, world: World, reach: float, entity_reach: float
-) -> Generator[None, None, None]:
-    """Mark the pieces that no body could click from outside the finished build, or from a way into it."""
-    furnishing = state.furnishing
-    wanted = np.zeros(TABLE_SIZE, np.uint16)
-    wanted[: len(state.blueprint.ids)] = [each or 0 for each in state.blueprint.ids]
-    for piece in furnishing.pieces:
-        if not (piece.is_right or isinstance(piece, Banner)):
-            view = _Finished(state, world, wanted, Box(piece.cell, piece.cell).grown(_AROUND))
-            plan = click_for(view, piece, None, entity_reach - _REACH_MARGIN)
-            if isinstance(piece, Fixture) and not piece.needs()[1:]:
-                plan = click_to_put_up(view, piece.figure, ItemStack(piece.name))
-            if _is_lidded(view, piece) or not view.allows(plan, reach - _REACH_MARGIN):
-                near = [each for cell in _cells_of(piece) for each in Box(cell, cell).grown(1)]
-                furnishing.bury(piece, list(dict.fromkeys(near)))
-            yield
-    furnishing.knows_what_is_buried = True
-
-
-def _cells_of(piece: Piece) -> Iterable[BlockPos]:
-    if isinstance(piece, Portal):
-        return piece.cells
-    return piece.figure.cells if isinstance(piece, Fixture) else [piece.cell]
-
-
-def _is_lidded(view: _Finished, piece: Piece) -> bool:
-    if not isinstance(piece, Store) or piece.vehicle or not piece.name.endswith(("chest", "shulker_box")):
-        return False
-    block = view.registry.state(view.state_id(*piece.cell))
-    if piece.name.endswith("shulker_box"):
-        return not view.has(piece.cell.step(Face.named(block["facing"])), Trait.NO_COLLISION)
-    halves = filter(None, (piece.cell, other_half(piece.cell, block)))
-    return any(view.has(half.step(Face.UP), Trait.CONDUCTS_REDSTONE) for half in halves)
-
-
 def _looks_at(view: BlockView, dye: Dye) -> Looks:
     """A dye goes on the side of the sign that the player is on."""
     sign = view.registry.state(view.state_id(*dye.cell))
@@ -198,43 +153,3 @@ def _looks_at(view: BlockView, dye: Dye) -> Looks:
     return Looks(
         16, frozenset((front + 8 * dye.is_front + aside) % 16 for aside in (-1, 0, 1)), frozenset({LEVEL})
     )
-
-
-class _Finished:
-    """A part of the world as it will be."""
-
-    def __init__(self, state: BuildState, world: World, wanted: NDArray[np.uint16], box: Box) -> None:
-        self.registry, self._box, site = world.registry, box, state.site
-        ids = world.read(box).copy()
-        ids[ids == UNKNOWN] = 0
-        self._is_outside = np.ones(ids.shape, np.bool_)
-        if part := box.overlap(site.box):
-            indices, where = site.grid[site.slices_of(part)], box.slices_of(part)
-            ids[where] = np.where(indices < len(site.palette), wanted.take(indices), ids[where])
-            over = site.grid[site.slices_of(Box(part.low, part.high._replace(y=site.box.high.y)))]
-            is_roofed = np.logical_or.accumulate(wanted.take(over)[::-1] > 0)[::-1]
-            self._is_outside[where] = is_roofed[: len(indices)] == 0
-        self._ids = ids
-
-    def state_id(self, x: int, y: int, z: int) -> int:
-        low = self._box.low
-        return self._ids.item(y - low.y, z - low.z, x - low.x) if BlockPos(x, y, z) in self._box else UNKNOWN
-
-    def has(self, cell: BlockPos, trait: Trait) -> bool:
-        return bool(self.registry.traits.item(self.state_id(*cell)) & trait)
-
-    def allows(self, plan: Plan, reach: float) -> bool:
-        traits = self.registry.traits[self._ids]
-        free = traits & int(Trait.NO_COLLISION | Trait.WATER | Trait.LAVA) == int(Trait.NO_COLLISION)
-        free[:-1] &= free[1:].copy()
-        reached, count = free & self._is_outside, 0
-        while count != (count := int(np.count_nonzero(reached))):
-            for axis in range(3):
-                ahead, room = reached.swapaxes(0, axis), free.swapaxes(0, axis)
-                ahead[1:] |= ahead[:-1] & room[1:]
-                ahead[:-1] |= ahead[1:] & room[:-1]
-        cells = np.argwhere(reached)[:, (2, 0, 1)] + self._box.low
-        gaps = ((cells + np.array((0, 1, 0)) - plan.position) ** 2).sum(axis=1)
-        order = np.argsort(gaps, kind="stable")[: np.count_nonzero(gaps <= (reach + 0.5) ** 2)]
-        stances = (BlockPos(*row) for row in cells[order[:: 1 + len(order) // _MOST_STANCES]].tolist())
-        return any(plan.aim(self, Viewpoint(Vec3(*hover_point(each)), reach)) for each in stances)

@@ -3,17 +3,34 @@
 from __future__ import annotations
 
 from hodman.world import BlockView, World, has_trait, state_in
-from hodman_features.builder.model.furnishing.pieces import Banner, Dye, Fixture, Piece, Portal, Store
+from hodman_features.builder.model.furnishing.pieces import FIRING, Banner, Dye, Fixture, Piece, Portal, Store
+from hodman_features.builder.model.holders import has_window
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.plan.outlook import bounds_of, floor_of
-from hodman_features.schematics import read_sign
+from hodman_features.schematics import read_sign, trimmed
 from hodman_protocol.blocks import AIR
-from hodman_protocol.geometry import Box, Face, Vec3
+from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
+from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Trait
 
 _NOT_BUILT = "its block is not built"
 _STANDING = (Status.RIGHT, Status.ADJUSTABLE, Status.UNSETTLED)
+_HARMFUL = (
+    *(
+        "bucket",
+        "tnt",
+        "_charge",
+        "flint_and_steel",
+        "arrow",
+        "_rocket",
+        "_egg",
+        "minecart",
+        "_boat",
+        "_raft",
+    ),
+    *("splash_potion", "lingering_potion", "wither_skeleton_skull", "carved_pumpkin", "armor_stand"),
+)
 _PORTAL_WIDTHS, _PORTAL_HEIGHTS = range(2, 22), range(3, 22)
 
 
@@ -31,11 +48,49 @@ def why_not_yet(state: BuildState, world: World, piece: Piece, *, is_creative: b
     elif state.survey.status_at(piece.cell) not in _STANDING:
         return _NOT_BUILT
     if isinstance(piece, Store):
-        return state.furnishing.flow(world).why_not_staying(piece)
+        return _why_not_loaded(state, world, piece, is_creative)
     if isinstance(piece, Dye) and world.is_loaded(piece.cell):
         text = read_sign(dict(world.block_entity(piece.cell) or {}), world.registry.version.data_version)
         return "" if text and any(text.front if piece.is_front else text.back) else "it has no text to dye"
     return "it lacks its pattern. Make that at a loom" if isinstance(piece, Banner) else ""
+
+
+def full_item(state: BuildState, world: World, cell: BlockPos) -> ItemStack | None:
+    """In creative: the item that places a container with its contents in it, as it may not open later."""
+    store = state.furnishing.store_at(cell)
+    if store is None or not store.is_buried or store.vehicle or not has_window(store.name):
+        return None
+    can_be_made = not any(stack and stack.other_data for stack in store.wanted.slots)
+    if not can_be_made or _why_not_loaded(state, world, store, is_creative=True):
+        return None
+    return ItemStack(store.name, contents=trimmed(store.wanted.slots))
+
+
+def _why_not_loaded(state: BuildState, world: World, store: Store, is_creative: bool) -> str:
+    if store.name in FIRING and not state.furnishing.is_built and _would_be_missed(state, store, is_creative):
+        return "it could have fired before the machine was whole, and then I could not get at it"
+    return state.furnishing.flow(world).why_not_staying(store)
+
+
+def _would_be_missed(state: BuildState, store: Store, is_creative: bool) -> bool:
+    """Whether a stray pulse could cost an item or do harm."""
+    site, cell = state.site, store.cell
+    around = (site.block_at(each) for each in Box(cell.offset(-2, -2, -2), cell.offset(2, 3, 2)))
+    registry = state.blueprint.registry
+    states = (registry.state_id(each) for each in around if each and each.name in registry.blocks)
+    if not any(registry.traits.item(each) & Trait.SIGNAL_SOURCE for each in states):
+        return False
+    block, names = site.block_at(cell) or AIR, {stack.name for stack in store.wanted.slots if stack}
+    if block.name == "dispenser" and any(name.endswith(_HARMFUL) for name in names):
+        return True
+    front = site.block_at(cell.step(Face.named(block["facing"]))) if block.name != "crafter" else None
+    if block.name == "dropper" and front and has_window(front.name):
+        return (
+            not is_creative
+            and state.survey.status_at(cell.step(Face.named(block["facing"]))) not in _STANDING
+        )
+    is_set_down = block.name == "dispenser" and front and all(name.endswith("shulker_box") for name in names)
+    return not (is_creative or is_set_down)
 
 
 def _why_no_place(state: BuildState, world: World, fixture: Fixture) -> str:

@@ -321,10 +321,10 @@ class Build:
             place = Workplace(bot, body, state, self._supply, self._claims)
             worker, hands = _worker_for(place, self._team), body.hands
 
-            def block_changed(position: BlockPos, _before: int, after: int) -> None:
+            def block_changed(position: BlockPos, before: int, after: int) -> None:
                 if not self._why_not_here():
                     state.block_changed(bot.world, position, after)
-                    state.furnishing.block_changed(bot.world, position, bot.runtime.now)
+                    state.furnishing.block_changed(bot.world, position, before, bot.runtime.now)
                     worker.clicks.forget(position)
 
             def chunk_loaded(event: ChunkLoaded) -> None:

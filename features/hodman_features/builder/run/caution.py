@@ -13,6 +13,7 @@ from hodman.tasks import Purpose
 from hodman.world import Overlay
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
+from hodman_features.builder.plan.dormancy import why_too_soon
 from hodman_features.builder.plan.findings import Finished
 from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_features.builder.plan.safe_way import SafeWay, Way
@@ -58,7 +59,8 @@ class Caution:
         fluid = fluid_of(self._world.registry, cells[position])
         if effect is None and fluid is None:
             self._note_flood(position, forecast)
-        elif effect is None and fluid is not None and fluid.name == "lava":
+            return why_too_soon(self._state, self._world, forecast)
+        if effect is None and fluid is not None and fluid.name == "lava":
             # What it would set alight may not be built yet.
             later = Foresight(self._world, Finished(self._state, self._world)).place(cells)
             is_allowed = position in self._state.options.allowed
@@ -80,7 +82,9 @@ class Caution:
             is_harmless = way is None
         else:
             forecast = harm.foresee_placing(plan.cells)
-            is_harmless = harm.of(forecast, digging=False) is None
+            is_harmless = not (
+                harm.of(forecast, digging=False) or why_too_soon(self._state, harm.view, forecast)
+            )
         return is_harmless and (self._me.is_creative or not forecast.danger_to(feet))
 
     def side_effects(self, order: Order, plan: Plan) -> dict[BlockPos, int]:

@@ -45,6 +45,7 @@ class ClickLog:
                 action._replace(at=at, before=state_in(self._world, at), after=registry.state(after))
                 for at, after in others.items()
             )
+        self._state.furnishing.note_placing(self._runtime.now, position, plan.items)
         self._place.claims.clicking(plan.cells)
 
     def abandon(self) -> None:

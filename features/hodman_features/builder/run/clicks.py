@@ -9,6 +9,7 @@ from hodman.placement import Hindrance, Plan
 from hodman_features.builder.model.order import Band
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.plan.overhangs import further_in
+from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
 from hodman_features.builder.plan.sheets import growing_edge, is_sloping_sheet, with_edge
 from hodman_features.builder.run.caution import Caution, Doubt
@@ -93,9 +94,10 @@ class Clicks:
         state = self._state
         wanted = state.order.goal(self._world, position)
         sign = state.site.sign_at(position) if wanted is not None and state.site.schematic.signs else None
-        return Order(
-            position, wanted, sign, position in state.stamped, item=state.furnishing.banners.get(position)
-        )
+        item = state.furnishing.banners.get(position)
+        if state.furnishing.early_cells and self._me.is_creative:
+            item = item or full_item(state, self._world, position)
+        return Order(position, wanted, sign, position in state.stamped, item=item)
 
     def plan(self, order: Order, failed: Mapping[BlockPos, Why] = {}) -> Answer:
         """`failed` has the cells that could not be cleared or plugged for the sake of this one."""

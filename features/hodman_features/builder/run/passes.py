@@ -13,6 +13,7 @@ from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn
 from hodman_features.builder.plan import findings
+from hodman_features.builder.plan.dormancy import LIFTED, pistons_to_lift
 from hodman_features.builder.plan.harm import may_redo
 from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.run.lamps import light_the_site, take_the_torches_back
@@ -21,6 +22,7 @@ from hodman_features.builder.run.supply import can_afford_redo, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
 from hodman_features.builder.run.water.waterworks import Waterworks
 from hodman_features.builder.run.worker import Worker
+from hodman_protocol.geometry import BlockPos
 from hodman_protocol.wording import list_items
 
 MOST_PASSES = 8
@@ -60,11 +62,13 @@ class Passes:
                 await loiterers.wait_for_one_to_leave() or await self._wait_for_materials()
             ):
                 await self._build_all_it_can()
+            await self._start_up()
             # A walker that was shut in digs its way out, and others may have been at what is out of view.
             setbacks, extra = state.survey.setbacks, self._to_clear()
             # Down a hole with one cell left to fill, it is in its own way until it has climbed out.
             is_in_the_way = self._place.bot.me.position.block in self._build_order.parked
-            await self._worker.furnisher.finish()
+            if await self._worker.furnisher.finish() and not state.stopped:
+                await self._build_all_it_can()
             await self.pack_up()
             await self._take_last_look()
             is_settled = state.survey.setbacks == setbacks and self._to_clear() <= extra
@@ -113,6 +117,24 @@ class Passes:
             await self._make_passes()
         if self._build_order.late_cacti is not None:
             await self._plant_cacti()
+
+    async def _start_up(self) -> None:
+        """Where power waits for pistons that are in place, they come out until the circuit is whole."""
+        state, order, lifted = self._state, self._build_order, set[BlockPos]()
+        while not state.stopped and (pistons := pistons_to_lift(state, self._world) - lifted):
+            lifted |= pistons
+            for cell in pistons:
+                order.park(self._world, cell, LIFTED)
+            self._worker.prerequisites.lift(sorted(pistons))
+            await self._worker.work(chains_only=True)
+            await self._make_passes()
+        for cell in lifted:
+            order.park(self._world, cell, LIFTED, sleep=True)
+        if lifted and not state.stopped:
+            await self._make_passes()
+        if not state.stopped and any(why.reason is Reason.TOO_SOON for why in order.parked.values()):
+            state.is_starting = True
+            await self._make_passes()
 
     async def _plant_cacti(self) -> None:
         for _ in range(MOST_PASSES):

@@ -32,7 +32,7 @@ _MOST_CHAINS, _LARGEST_CLUSTER, _RECHECK_TICKS = 3, 64, 20
 # Reasons that a change nearby, or a later pass, may end.
 PASSING = frozenset({
     Reason.UNSUPPORTED, Reason.UNREACHABLE, Reason.BLOCKED, Reason.IN_THE_WAY, Reason.NO_RULE,
-    Reason.NOT_LOADED, Reason.NOT_BUILT, Reason.NO_MATERIAL, Reason.UNSAFE,
+    Reason.NOT_LOADED, Reason.NOT_BUILT, Reason.NO_MATERIAL, Reason.UNSAFE, Reason.TOO_SOON,
 })  # fmt: skip
 
 
@@ -44,6 +44,8 @@ class Kind(Enum):
     # A block in place of a fluid, which clearing digs again if the schematic has another there.
     PLUG = auto()
     REMOVE = auto()
+    # One of the job's own blocks comes out for a while.
+    LIFT = auto()
     # One side of a sign that stands without its text.
     WRITE = auto()
 
@@ -135,6 +137,9 @@ class Prerequisites:
     def put_up(self, scaffold: Iterable[BlockPos], block: BlockState) -> None:
         self.active.append(Chain(deque(Step(Kind.PROP, position, block) for position in scaffold)))
 
+    def lift(self, own: Iterable[BlockPos]) -> None:
+        self.active.append(Chain(deque(Step(Kind.LIFT, position) for position in own)))
+
     def take_down(self, scaffold: Iterable[BlockPos]) -> None:
         self.active.append(Chain(deque(Step(Kind.REMOVE, position) for position in scaffold)))
 
@@ -212,7 +217,7 @@ class Prerequisites:
         if step.kind is Kind.REMOVE:
             return self._world.is_loaded(position) and not state.guard.is_scaffold(self._world, position)
         if step.kind is not Kind.SITE:
-            return not self._book.free[self._world.state_id(*position)]
+            return bool(self._book.free[self._world.state_id(*position)]) == (step.kind is Kind.LIFT)
         goal, actual = state.order.goal(self._world, position), self._world.state_id(*position)
         if goal is None or actual >= self._world.registry.state_count:
             return not state.order.has_task(position)
@@ -239,7 +244,7 @@ class Prerequisites:
     def _fail(self, chain: Chain, why: Why) -> None:
         step = chain.steps.popleft()
         self._drop(step)
-        if step.kind in (Kind.REMOVE, Kind.WRITE):
+        if step.kind in (Kind.REMOVE, Kind.WRITE, Kind.LIFT):
             return
         if chain.steps and step.position in chain.precautions:
             chain.precautions.remove(step.position)

@@ -33,6 +33,8 @@ class Flow:
     def why_not_staying(self, store: Store) -> str:
         slots, cell = store.wanted.slots, store.cell
         stacks = [stack for stack in slots if stack]
+        if store.name == "lectern":
+            return ""
         if store.name.endswith(_FURNACES):
             if len(slots) > _PRODUCT or (len(slots) > _FUEL and slots[_SMELTED]):
                 return "it was smelting when it was saved"
@@ -46,6 +48,16 @@ class Flow:
             if self._has_room(ahead := cell.step(way), stacks, way.opposite):
                 return f"they would run into the {self._name_at(ahead)} at {ahead}"
         return ""
+
+    def outlets(self, store: Store) -> list[BlockPos]:
+        """The cells that the finished build would pass its items on to, if they had room."""
+        block, below = self._block(store.cell), [half.step(Face.DOWN) for half in self._halves(store.cell)]
+        cells = [
+            cell for cell in below if self._name_at(cell).startswith("hopper") and not self._is_locked(cell)
+        ]
+        if block.name == "hopper" and not self._is_locked(store.cell):
+            cells += self._halves(store.cell.step(Face.named(block["facing"])))
+        return cells
 
     def fed_by(self, cell: BlockPos) -> Iterator[BlockPos]:
         """The cells whose items would move up if this one had room."""
@@ -69,10 +81,11 @@ class Flow:
 
     def _pulls(self, cell: BlockPos) -> bool:
         """A lock counts once it holds, and only if the finished build has it too."""
-        states = self._block(cell), self._world.block_at(cell) or AIR
-        if self._carts.get(cell) == "hopper_minecart":
-            return not all(each.name == "activator_rail" and each["powered"] == "true" for each in states)
-        return states[0].name == "hopper" and not all(each.get("enabled") == "false" for each in states)
+        is_locked = self._is_locked(cell) and _locks(self._world.block_at(cell) or AIR)
+        return self._name_at(cell).startswith("hopper") and not is_locked
+
+    def _is_locked(self, cell: BlockPos) -> bool:
+        return _locks(self._block(cell))
 
     def _has_room(self, cell: BlockPos, stacks: Sequence[ItemStack], side: Face) -> bool:
         name, registry = self._name_at(cell), self._world.registry
@@ -91,6 +104,10 @@ class Flow:
                     if slot not in disabled and (there is None or is_short):
                         return True
         return False
+
+
+def _locks(block: BlockState) -> bool:
+    return block.get("enabled") == "false" or (block.name == "activator_rail" and block["powered"] == "true")
 
 
 def _inlets(name: str, stack: ItemStack, side: Face) -> Sequence[int]:

@@ -60,6 +60,8 @@ class Piece:
     tries: int = field(default=0, kw_only=True)
     # Whether the finished build will leave no way to click it.
     is_buried: bool = field(default=False, kw_only=True)
+    # It goes in as soon as it can, as it is buried or holds back the items of one that is.
+    is_early: bool = field(default=False, kw_only=True)
 
     @property
     def is_right(self) -> bool:
@@ -128,6 +130,10 @@ class Store(Piece):
     seen: Contents | None = None
     # The job filled it in an earlier run, and has seen nothing move since.
     is_logged: bool = False
+    # It was placed from a creative item that held all of this.
+    came_full: bool = False
+    # False for storage that is filled only to hold a hopper's items back.
+    is_counted: bool = True
 
     @property
     def is_right(self) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from uuid import UUID
 
@@ -26,6 +27,7 @@ from hodman_features.builder.model.site import Site
 from hodman_features.schematics import Contents, Figure, Filling, Fitting, Ink, is_common
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face, Vec3
+from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted
 
@@ -53,7 +55,7 @@ class Furnishing:
         }
         self._brought: set[tuple[Figure, int]] = set()
         self.stores = [
-            Store(cell, name, self._without_skipped(held))
+            Store(cell, name, self._without_skipped(held), is_counted=at not in fitting.backing)
             for at, held in fitting.contents.items()
             if (name := self._name_at(cell := origin.offset(*at)))
         ]
@@ -70,35 +72,55 @@ class Furnishing:
             cell: item for at, item in fitting.banners.items() if self._name_at(cell := origin.offset(*at))
         }
         self._carts = {each.cell: each.name for each in self.fixtures if each.figure.is_cart}
-        # Buried pieces beside which something has changed, and those that a bot is seeing to.
+        # Early pieces beside which something has changed, and those that a bot is seeing to.
         self.stirred: dict[Piece, None] = {}
         self.taken: set[Piece] = set()
-        self.buried_cells: set[BlockPos] = set()
+        # Plain blocks that are left out until the pieces behind them are in.
+        self.gaps: set[BlockPos] = set()
+        # When a part of the machine last moved by itself, and when each dropper or dispenser last fired.
+        self.stirred_at = -math.inf
+        self.fired_at: dict[BlockPos, float] = {}
+        # Whether a container that was placed full has been seen to be so.
+        self.items_carry_contents = False
+        self.early_cells: set[BlockPos] = set()
         # The entities that an undo could not take down.
         self.still_up: list[Chore] = []
+        # Whether the blocks stand, as far as they are going to.
+        self.is_built = False
         self.knows_what_is_buried = False
         self._watchers: dict[BlockPos, list[Piece]] = {}
         for cell in self.logbook.filled() & self._stores_at.keys() if self.stores else ():
             self._stores_at[cell].is_logged = True
 
+    def store_at(self, cell: BlockPos) -> Store | None:
+        return self._stores_at.get(cell)
+
     def flow(self, world: World) -> Flow:
         return Flow(self._site, world, self._stores_at, self._carts)
 
-    def bury(self, piece: Piece, watched: list[BlockPos]) -> None:
+    def note_placing(self, now: float, cell: BlockPos, items: Sequence[ItemStack]) -> None:
+        if items and items[0].contents and (store := self._stores_at.get(cell)):
+            store.came_full = True
+            self.logbook.note_contents(now, cell, items[0].contents, is_right=False)
+
+    def hasten(self, piece: Piece, watched: list[BlockPos]) -> None:
         """It is to be seen to as soon as it can be, which only a change at these cells can bring about."""
-        piece.is_buried, self.stirred[piece] = True, None
-        self.buried_cells.add(piece.cell)
+        piece.is_early, self.stirred[piece] = True, None
+        self.early_cells.add(piece.cell)
         for cell in watched:
             self._watchers.setdefault(cell, []).append(piece)
 
     def stir(self, cell: BlockPos) -> None:
         self.stirred |= dict.fromkeys(self._watchers.get(cell, ()))
 
-    def block_changed(self, world: World, cell: BlockPos, now: float) -> None:
+    def block_changed(self, world: World, cell: BlockPos, before: int, now: float) -> None:
         if not self.pieces:
             return
         self.stir(cell)
         block, store = world.block_at(cell) or AIR, self._stores_at.get(cell)
+        if before < world.registry.state_count and world.registry.state(before).name == block.name:
+            self.stirred_at = now
+            self.fired_at |= {cell: now} if store and block.get("triggered") == "true" else {}
         if store and not store.vehicle and block.name != store.name:
             self._doubt(world, cell, now)
         elif (
@@ -151,10 +173,11 @@ class Furnishing:
         return bill
 
     def report(self) -> Furnished:
-        slots = sum(stack is not None for each in self.stores for stack in each.wanted.slots)
+        counted_stores = [each for each in self.stores if each.is_counted]
+        slots = sum(stack is not None for each in counted_stores for stack in each.wanted.slots)
         undone = (each for each in self.pieces if not each.is_right)
         return Furnished(
-            Tally(slots, sum(each.slots_right for each in self.stores)),
+            Tally(slots, sum(each.slots_right for each in counted_stores)),
             Tally(len(self.fixtures), sum(each.is_right for each in self.fixtures)),
             tuple(Chore(each.cell, each.name, each.why or _why_usually(each)) for each in undone)
             + tuple(self.still_up),
@@ -176,11 +199,11 @@ class Furnishing:
         waiting, flow = [cell], self.flow(world)
         while waiting:
             store = self._stores_at.get(waiting.pop())
-            if store and (store.seen or store.is_logged):
-                store.seen, store.is_logged = None, False
+            if store and (store.seen or store.is_logged or (store.came_full and store.tries)):
+                store.seen, store.is_logged, store.came_full = None, False, False
                 store.why = "the machine has run since I filled it. Look inside"
                 self.logbook.note_contents(now, store.cell, store.wanted.slots, is_right=False)
-                self.stirred |= {store: None} if store.is_buried else {}
+                self.stirred |= {store: None} if store.is_early else {}
                 waiting += flow.fed_by(store.cell)
 
     def _in_world(self, figure: Figure) -> Figure:

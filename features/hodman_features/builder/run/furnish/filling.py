@@ -9,9 +9,10 @@ from hodman import ItemStack, NoPath
 from hodman.body import CannotOpen, Order
 from hodman.foresight import Foresight
 from hodman.inventory import CARRIED, Draft
-from hodman.tasks import halves
+from hodman.tasks import halves, smallest_first
 from hodman_features.builder.model.furnishing.pieces import Store, figure_of
 from hodman_features.builder.model.holders import has_window
+from hodman_features.builder.plan.burial import is_lidded
 from hodman_features.builder.plan.harm import Harm
 from hodman_features.builder.plan.outlook import click_for
 from hodman_features.builder.run.furnish.fetching import carried, fetch, why_lacking, will_do
@@ -31,9 +32,13 @@ async def fill(place: Workplace, store: Store, later: Iterable[ItemStack]) -> No
     if store.name == "lectern":
         await _lay_book(place, store)
         return
-    if store.seen is None and not place.state.placements(store.cell) and not store.vehicle:
+    logbook, runtime = place.state.furnishing.logbook, place.bot.runtime
+    if store.seen is None and (store.came_full or not (place.state.placements(store.cell) or store.vehicle)):
         # It may be full already, which spares a trip.
         await look_into(place, store)
+        if store.came_full and store.is_right:
+            place.state.furnishing.items_carry_contents = True
+            logbook.note_contents(runtime.now, store.cell, store.wanted.slots, is_right=True)
     later, is_own = list(later), None
     for _ in range(_MOST_LOADS):
         if store.is_right:
@@ -50,9 +55,7 @@ async def fill(place: Workplace, store: Store, later: Iterable[ItemStack]) -> No
             _discard(place, made)
         if store.seen and (is_own or store.is_right) and store.seen != before:
             slots_put = store.seen.slots if is_own else ()
-            place.state.furnishing.logbook.note_contents(
-                place.bot.runtime.now, store.cell, slots_put, store.is_right
-            )
+            logbook.note_contents(runtime.now, store.cell, slots_put, store.is_right)
         if store.seen == before or not store.needs():
             break
     place.body.windows.close()
@@ -109,6 +112,8 @@ async def discard_own(place: Workplace, slots: range) -> None:
 def _check_opening(place: Workplace, store: Store) -> None:
     if not has_window(store.name):
         raise Hindered("I can't fill this kind of block")
+    if is_lidded(place.bot.world, store):
+        raise Hindered("the block on its lid keeps it shut")
     sight = Foresight(place.bot.world)
     if effect := Harm(place.state, sight, is_clearing=False).of(sight.use(store.cell), digging=False):
         raise Hindered(f"to open it would {effect}")
@@ -153,15 +158,10 @@ async def _put_in(place: Workplace, store: Store, slots: range) -> None:
 
 def _plan_slot(place: Workplace, draft: Draft, target: int, wanted: ItemStack) -> None:
     """A stack of just the right size takes two clicks, so it goes first."""
-    registry, inventory, left = place.bot.world.registry, place.bot.inventory, wanted.count
-    sources = [
-        (stack.count != wanted.count, stack.count, slot)
-        for slot in draft.carried
-        if (stack := draft.slots[slot]) and not any(find.is_like(stack) for find in inventory.finds)
-        if stack.stacks_with(wanted) or will_do(registry, wanted, stack)
-    ]
-    for *_, source in sorted(sources):
-        left -= draft.transfer(source, [target], left) if left else 0
+    stacks, left = smallest_first(draft, draft.carried, place.bot.inventory.finds), wanted.count
+    for source, stack in sorted(stacks, key=lambda each: each[1].count != wanted.count):
+        if left and (stack.stacks_with(wanted) or will_do(place.bot.world.registry, wanted, stack)):
+            left -= draft.transfer(source, [target], min(left, stack.count))
 
 
 def _conjure(place: Workplace, stacks: list[ItemStack]) -> list[int]:
@@ -176,10 +176,13 @@ def _conjure(place: Workplace, stacks: list[ItemStack]) -> list[int]:
 
 
 def _discard(place: Workplace, slots: list[int]) -> None:
+    """All but what the bot has picked up meanwhile, which is somebody's."""
     inventory = place.bot.inventory
-    for slot in slots:
-        if (stack := inventory.slots[slot]) and not any(find.is_like(stack) for find in inventory.finds):
-            place.body.items.conjure(slot, None)
+    for slot, stack, own in zip(CARRIED, inventory.carried, inventory.own, strict=True):
+        if slot in slots and stack and own:
+            place.body.items.conjure(
+                slot, stack.with_count(stack.count - own.count) if own != stack else None
+            )
 
 
 async def _lay_book(place: Workplace, store: Store) -> None:

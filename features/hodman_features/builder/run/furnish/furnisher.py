@@ -6,13 +6,16 @@ What will be buried goes in as soon as it would stay.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from itertools import islice
 
 from hodman import ItemStack
 from hodman.tasks import Purpose
+from hodman.world import Entity
 from hodman_features.builder.model.furnishing.pieces import FIRING, Fixture, Piece, Portal, Store
-from hodman_features.builder.plan.outlook import find_buried
+from hodman_features.builder.plan.burial import GAP, find_buried
 from hodman_features.builder.plan.readiness import why_not_yet
 from hodman_features.builder.run.furnish import figures, filling, removing, touches
 from hodman_features.builder.run.furnish.fetching import fetch
@@ -24,6 +27,8 @@ _MOST_TRIES = 3
 _FORESEEN = 24
 # For a comparator's signal to run through its circuit, and lock or free what it does.
 _SETTLE_TICKS = 10
+_ECHO_TICKS, _QUIET_SECONDS, _NOISY_SECONDS = 2, 0.6, 5.0
+_THROW = 6.0
 # In choosing the next piece, a layer higher or lower counts as this many blocks.
 _CLIMB = 2.0
 
@@ -33,6 +38,10 @@ class Furnisher:
         self._place, self._rest, self._fence = place, rest, fence
         self._state, self._furnishing = place.state, place.state.furnishing
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
+        if self._furnishing.stores:
+            claims = place.bot.context.drops.claims
+            claims.append(self._was_fired)
+            place.body.scope.on_close(partial(claims.remove, self._was_fired))
 
     async def begin(self) -> None:
         """Before each pass over the blocks."""
@@ -45,9 +54,9 @@ class Furnisher:
     async def tend(self) -> bool:
         """Between turns of building: see to what is about to be built in. True if that took the body."""
         furnishing = self._furnishing
-        if not furnishing.stirred and furnishing.buried_cells.isdisjoint(self._state.clicked):
+        if not furnishing.stirred and furnishing.early_cells.isdisjoint(self._state.clicked):
             return False
-        is_coming = not furnishing.buried_cells.isdisjoint(self._place.body.hands.in_flight)
+        is_coming = not furnishing.early_cells.isdisjoint(self._place.body.hands.in_flight)
         furnishing.stirred = dict.fromkeys(filter(self._is_due, furnishing.stirred))
         if self._state.order.clearing or not (is_coming or furnishing.stirred):
             return False
@@ -59,10 +68,11 @@ class Furnisher:
                 await self._see_to(piece)
         return True
 
-    async def finish(self) -> None:
-        """Once the blocks stand: all that is left, for as long as one piece makes way for another."""
+    async def finish(self) -> bool:
+        """Once the blocks stand: all that is left. True if there are then gaps to close."""
         furnishing = self._furnishing
         await self._survey()
+        furnishing.is_built = True
         for piece in furnishing.pieces:
             piece.tries = min(piece.tries, _MOST_TRIES - 1)
         left = {each: None for each in furnishing.pieces if not each.is_right}
@@ -78,7 +88,17 @@ class Furnisher:
             else:
                 await self._runtime.ticks(_SETTLE_TICKS)
                 left, has_settled = {each: None for each in furnishing.pieces if not each.is_right}, True
+        for store in furnishing.stores:
+            if store.came_full and store.seen is None and furnishing.items_carry_contents:
+                store.seen = store.wanted
+                furnishing.logbook.note_contents(
+                    self._runtime.now, store.cell, store.wanted.slots, is_right=True
+                )
         furnishing.look(self._world, self._me.eye)
+        gaps, furnishing.gaps = furnishing.gaps, set()
+        for cell in gaps:
+            self._state.order.park(self._world, cell, GAP, sleep=True)
+        return bool(gaps)
 
     async def inspect(self) -> None:
         """Look into what can be got at without building or breaking anything."""
@@ -129,6 +149,7 @@ class Furnisher:
                     await bring_into_view(place, piece.cell)
                 piece.look(self._world)
                 if isinstance(piece, Store):
+                    await self._let_settle(piece)
                     await filling.fill(place, piece, self._later(piece))
                 elif isinstance(piece, Fixture):
                     await figures.put_up(place, piece, self._later(piece), self._fence)
@@ -138,11 +159,29 @@ class Furnisher:
         except Hindered as hindrance:
             # Only a refusal is worth another try at once.
             piece.tries = piece.tries if "refused" in str(hindrance) else _MOST_TRIES
-            self._leave(piece, str(hindrance))
+            is_buried_unloaded = str(hindrance) == OUT_OF_REACH and piece.why and piece.is_buried
+            self._leave(piece, piece.why if is_buried_unloaded else str(hindrance))
         finally:
             furnishing.taken.discard(piece)
         place.body.windows.close()
         furnishing.stir(piece.cell)
+
+    async def _let_settle(self, store: Store) -> None:
+        """What was filled last may still be sending a pulse this way."""
+        furnishing, runtime, began = self._furnishing, self._runtime, self._runtime.now
+        if store.name in FIRING and furnishing.is_built:
+            await runtime.ticks(_ECHO_TICKS)
+            await runtime.until(lambda: runtime.now - furnishing.stirred_at > _QUIET_SECONDS, _NOISY_SECONDS)
+            is_running = runtime.now - furnishing.stirred_at <= _QUIET_SECONDS
+            if is_running and furnishing.fired_at.get(store.cell, -math.inf) > began:
+                raise Hindered("it keeps firing")
+
+    def _was_fired(self, drop: Entity, seen_at: float) -> bool:
+        """What a dropper throws out of the job's own filling is the job's to pick up."""
+        return any(
+            0 <= seen_at - time < _QUIET_SECONDS and drop.position.distance_to(cell.centre) < _THROW
+            for cell, time in self._furnishing.fired_at.items()
+        )
 
     def _leave(self, piece: Piece, why: str) -> None:
         if isinstance(piece, Store) and piece.is_logged and piece.seen is None:
@@ -155,6 +194,6 @@ class Furnisher:
         if self._me.is_creative:
             return []
         others = (each for each in self._furnishing.pieces if each is not now and not each.is_right)
-        alike = (each for each in others if each.tries < _MOST_TRIES and each.is_buried == now.is_buried)
+        alike = (each for each in others if each.tries < _MOST_TRIES and each.is_early == now.is_early)
         nearest: Iterator[Piece] = islice(sorted(alike, key=self._rank), _FORESEEN)
         return [stack for each in nearest for stack in each.needs()]
