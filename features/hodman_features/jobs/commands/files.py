@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hodman import BlockPos, Box, CommandError, HodmanError, Role, Text, command
 from hodman.world import World
+from hodman_features.builder import with_furnishings
 from hodman_features.jobs.commands.pictures import PictureCommands
 from hodman_features.jobs.pictures import options_of, split_options
 from hodman_features.jobs.selection import Selection
@@ -55,7 +56,7 @@ class FileCommands(PictureCommands):
 
     @command
     async def save(self, name: str, corner: BlockPos, opposite: BlockPos) -> str:
-        """Save the blocks between two corners as a schematic. It never overwrites."""
+        """Save what is between two corners, with contents and entities. It never overwrites."""
         box, limits = Box.between(corner, opposite), self.bot.settings.schematics
         if max(box.size) > limits.max_side or box.volume > limits.max_cells:
             raise CommandError(
@@ -65,13 +66,21 @@ class FileCommands(PictureCommands):
         world = self.bot.world
         if not self.bot.me.in_world or not all(chunk in world.chunks for chunk in box.chunks()):
             raise CommandError("Some of that is too far away for me to see. Bring me nearer, or save less.")
+        blocks = await self.bot.runtime.in_thread(_copier(world, box, path.stem))
+        schematic, unseen = await with_furnishings(self.bot, box, blocks)
         try:
-            schematic = await self.bot.runtime.in_thread(_saver(world, box, path))
+            await self.bot.runtime.in_thread(_write, schematic, path)
         except OSError as error:
             raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None
-        return (
-            f"Saved {path.name}: {'x'.join(map(str, box.size))}, {counted(schematic.block_count, 'block')}."
+        held = schematic.furnishings
+        facts = (
+            "x".join(map(str, box.size)),
+            counted(schematic.block_count, "block"),
+            held.contents and counted(len(held.contents), "filled container"),
+            held.figures and counted(len(held.figures), "entity", "entities"),
         )
+        missed = f" I could not look into {counted(unseen, 'container')}." if unseen else ""
+        return f"Saved {path.name}: {', '.join(fact for fact in facts if isinstance(fact, str))}.{missed}"
 
     def _find_with_words(self, text: str) -> tuple[Entry, list[str]]:
         """A file's own name may end in such a word."""
@@ -97,8 +106,8 @@ class FileCommands(PictureCommands):
         return f"{entry.name} ({file_size(entry.size)}{over})"
 
 
-def _saver(world: World, box: Box, path: Path) -> Callable[[], Schematic]:
-    """Copies the box now, for another thread to write."""
+def _copier(world: World, box: Box, name: str) -> Callable[[], Schematic]:
+    """Copies the box now, for another thread to make a schematic of."""
     registry, grid = world.registry, world.read(box)
     version = registry.version.data_version
     signs = {
@@ -108,11 +117,13 @@ def _saver(world: World, box: Box, path: Path) -> Callable[[], Schematic]:
         if entity.position in box and (text := read_sign(entity.data, version))
     }
 
-    def write() -> Schematic:
+    def copy() -> Schematic:
         palette = [registry.state(state_id) for state_id in range(int(grid.max()) + 1)]
-        schematic = Schematic.from_grid(palette, grid, name=path.stem, signs=signs, data_version=version)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_litematic(schematic, path, overwrite=False)
-        return schematic
+        return Schematic.from_grid(palette, grid, name=name, signs=signs, data_version=version)
 
-    return write
+    return copy
+
+
+def _write(schematic: Schematic, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_litematic(schematic, path, overwrite=False)

@@ -11,7 +11,7 @@ import net.minestom.server.instance.block.Block;
 import net.minestom.server.item.*;
 
 /** The tests' requests: a line of JSON each, answered between two ticks. */
-record Control(Instance world, Players players, Containers containers, Clicks clicks, Fights fights) {
+record Control(Instance world, Players players, Containers containers, Clicks clicks, Fights fights, Furniture furniture) {
     private static final Gson JSON = new GsonBuilder().serializeNulls().create();
 
     void serve(InputStream input, PrintStream replies) throws IOException {
@@ -41,6 +41,7 @@ record Control(Instance world, Players players, Containers containers, Clicks cl
             case "census" -> census();
             case "players" -> Players.online().stream().map(Control::describe).toList();
             case "clicks" -> clicks.log;
+            case "furniture" -> furniture.describe();
             case "fights" -> fights.log;
             default -> {
                 change(call, request);

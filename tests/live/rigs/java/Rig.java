@@ -30,7 +30,8 @@ public final class Rig {
         new Drops(world, containers);
         new Crafting(Path.of(options.get("recipes").getAsString()));
         new Chat();
-        var control = new Control(world, new Players(world, options), containers, new Clicks(world), new Fights(world));
+        var control = new Control(
+            world, new Players(world, options), containers, new Clicks(world), new Fights(world), new Furniture(world));
 
         server.start("127.0.0.1", 0);
         control.serve(System.in, replies);

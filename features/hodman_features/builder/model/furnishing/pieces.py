@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from uuid import UUID
 
+from hodman.inventory import Window
 from hodman.world import Entity, World
 from hodman_features.schematics import (
     COMPOST,
@@ -44,6 +46,15 @@ def is_same(wanted: ItemStack | None, found: ItemStack | None) -> bool:
     if wanted is None or found is None:
         return wanted is found
     return wanted.count == found.count and is_like(wanted, found)
+
+
+def contents_in(window: Window, halves: Sequence[BlockPos], cell: BlockPos) -> tuple[Contents, range]:
+    """What one cell of an open container holds, and which of the window's slots those are."""
+    size, index = len(window.slots) // len(halves), halves.index(cell)
+    keys = range(size if window.menu == "crafter_3x3" else 0)
+    disabled = frozenset(key for key in keys if window.properties.get(key))
+    slots = range(index * size, (index + 1) * size)
+    return Contents(trimmed(window.slots[slots.start : slots.stop]), disabled), slots
 
 
 def _gist(stack: ItemStack) -> ItemStack:

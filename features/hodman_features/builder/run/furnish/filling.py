@@ -10,7 +10,7 @@ from hodman.body import CannotOpen, Order
 from hodman.foresight import Foresight
 from hodman.inventory import CARRIED, Draft
 from hodman.tasks import halves, smallest_first
-from hodman_features.builder.model.furnishing.pieces import Store, figure_of
+from hodman_features.builder.model.furnishing.pieces import Store, contents_in, figure_of
 from hodman_features.builder.model.holders import has_window
 from hodman_features.builder.plan.burial import is_lidded
 from hodman_features.builder.plan.harm import Harm
@@ -19,12 +19,10 @@ from hodman_features.builder.run.furnish.fetching import carried, fetch, why_lac
 from hodman_features.builder.run.furnish.figures import click_on
 from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, click, expect, get_to, touch
 from hodman_features.builder.run.workplace import Workplace
-from hodman_features.schematics import Contents, trimmed
 from hodman_protocol.messages import ToggleSlot
 
 _CLICKS_A_BATCH = 24
 _MOST_LOADS = 30
-_CRAFTER_SLOTS = 9
 
 
 async def fill(place: Workplace, store: Store, later: Iterable[ItemStack]) -> None:
@@ -76,23 +74,20 @@ async def look_into(place: Workplace, store: Store, *, may_climb: bool = True) -
                 if may_climb
                 else windows.approach(Order(plan.position, None, use=True, plan=plan))
             )
-            window = await windows.open_with(store.cell, lambda: touch(place, entity, plan))
+            await windows.open_with(store.cell, lambda: touch(place, entity, plan))
         else:
             _check_opening(place, store)
             if may_climb:
                 await get_to(place, click_for(world, store, None, 0))
-            window = await windows.open(store.cell)
+            await windows.open(store.cell)
     except NoPath:
         raise Hindered(OUT_OF_REACH) from None
     except CannotOpen:
         raise Hindered("it won't open") from None
-    cells = [store.cell] if store.vehicle else halves(world, store.cell)
-    size, index = len(window.slots) // len(cells), cells.index(store.cell)
     if store.name == "crafter":
         # Its disabled slots follow its contents.
         await place.bot.runtime.ticks(2)
-    _note(place, store, slots := range(index * size, (index + 1) * size))
-    return slots
+    return _note(place, store)
 
 
 async def discard_own(place: Workplace, slots: range) -> None:
@@ -119,13 +114,13 @@ def _check_opening(place: Workplace, store: Store) -> None:
         raise Hindered(f"to open it would {effect}")
 
 
-def _note(place: Workplace, store: Store, slots: range) -> None:
+def _note(place: Workplace, store: Store) -> range:
     if (window := place.bot.inventory.window) is None:
         store.seen = None
         raise Hindered("it closed while I filled it")
-    keys = range(_CRAFTER_SLOTS if store.name == "crafter" else 0)
-    disabled = frozenset(key for key in keys if window.properties.get(key))
-    store.seen = Contents(trimmed(window.slots[slots.start : slots.stop]), disabled)
+    cells = [store.cell] if store.vehicle else halves(place.bot.world, store.cell)
+    store.seen, slots = contents_in(window, cells, store.cell)
+    return slots
 
 
 async def _put_in(place: Workplace, store: Store, slots: range) -> None:
@@ -142,7 +137,7 @@ async def _put_in(place: Workplace, store: Store, slots: range) -> None:
                 place,
                 lambda: all(bool(window.properties.get(s)) == (s in store.wanted.disabled) for s in toggled),
             )
-        _note(place, store, slots)
+        _note(place, store)
     while True:
         before, draft = store.seen, windows.draft()
         for slot, stack in store.lacking().items():
@@ -151,7 +146,7 @@ async def _put_in(place: Workplace, store: Store, slots: range) -> None:
         if not draft.clicks:
             return
         await windows.carry_out(draft)
-        _note(place, store, slots)
+        _note(place, store)
         if store.seen == before:
             return
 

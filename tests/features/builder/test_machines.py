@@ -1,0 +1,109 @@
+"""Machines are built, and then put to work on the practice server."""
+
+from collections import Counter
+
+import pytest
+
+from hodman import Priority
+from hodman_features.schematics import read_schematic
+from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.items import ItemStack
+from tests.support.furnished import Furnished
+from tests.support.talk import Talk
+
+SORTER_SLICE = {
+    (3, 1): "hopper[facing=east]",
+    (2, 1): "hopper[facing=south]",
+    (1, 1): "hopper[facing=north,enabled=false]",
+    (1, 0): "barrel",
+    (2, 2): "comparator[facing=north,powered=true]",
+    (0, 2): "redstone_wall_torch[facing=north]",
+    (0, 4): "repeater[facing=south]",
+    **dict.fromkeys([(2, 3), (2, 4), (1, 5)], "redstone_wire[north=side,south=side]"),
+    **dict.fromkeys([(1, 2), (1, 3), (1, 4), (0, 3), (0, 5)], "stone"),
+}
+SORTER = {(x, y, z): block for x in (1, 2) for (y, z), block in SORTER_SLICE.items()}
+SORTER |= {(0, 3, 1): "hopper[facing=east]", (0, 4, 1): "chest", (3, 3, 1): "barrel"}
+# A torch holds it shut, and the lever puts the torch out.
+DOOR = {(0, 0, 0): "redstone_wall_torch[facing=north]", (0, 1, 0): "stone", (0, 0, 1): "stone"}
+DOOR |= {(0, 0, 2): "lever[face=wall,facing=south]"}
+for y in (0, 1):
+    DOOR[1, y, 0], DOOR[3, y, 0] = "sticky_piston[facing=east,extended=true]", "quartz_block"
+    DOOR[2, y, 0] = "piston_head[facing=east,type=sticky]"
+
+
+def counts(slots):
+    return sum((Counter({each.name: each.count}) for each in slots if each), Counter())
+
+
+@pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
+def test_a_built_sorter_sorts_a_mixed_chest(survival):
+    filters = {
+        (x, 2, 1): [ItemStack(item, 41), *[ItemStack("stick", custom_name="filter")] * 4]
+        for x, item in ((1, "iron_ingot"), (2, "coal"))
+    }
+    job = Furnished(SORTER, filters, survival=survival)
+    assert job.go().summary() == "Done. 33/33 verified, 10/10 slots."
+
+    job.world.stock(job.cell(0, 4, 1), {"coal": 9, "stick": 3, "iron_ingot": 12, "apple": 2})
+    job.clock.advance(20)
+
+    sorted_out = [counts(job.slots(x, 1, 0)) + counts(job.slots(x, 1, 1)) for x in (1, 2)]
+    assert sorted_out == [{"iron_ingot": 12}, {"coal": 9}]
+    assert counts(job.slots(1, 1, 0))["iron_ingot"] >= 10
+    assert counts(job.slots(3, 3, 1)) == {"stick": 3, "apple": 2}
+    assert {at: job.slots(*at) for at in filters} == filters
+
+
+def test_a_built_piston_door_opens_and_shuts():
+    job = Furnished(DOOR, survival=True)
+    assert job.go().summary() == "Done. 10/10 verified."
+
+    async def pull_the_lever():
+        async with job.bot.control(Priority.COMMAND) as body:
+            await body.use(job.cell(0, 0, 2), anyway=True)
+        await job.bot.sleep(1)
+        return [job.world.block_at(job.cell(3, y, 0)).name for y in (0, 1)]
+
+    assert job.run(pull_the_lever()) == ["air", "air"]
+    assert job.run(pull_the_lever()) == ["quartz_block", "quartz_block"]
+
+
+def test_no_piston_moves_while_the_torch_that_keeps_it_still_is_yet_to_come():
+    # The lower torch would power the piston, and is out once the upper one feeds its block.
+    blocks = {(0, 0, 0): "piston[facing=north]", (1, 0, 0): "redstone_wall_torch[facing=west,lit=false]"}
+    blocks |= {(2, 0, 0): "stone", (2, 1, 0): "redstone_wire[power=15]", (3, 0, 0): "stone"}
+    blocks |= {(3, 1, 0): "redstone_torch", (0, 0, -1): "white_wool", (0, 0, -2): "air"}
+    blocks |= {(x, 1, 0): "glass" for x in (0, 1)}
+    job = Furnished({(x, y, z + 2): block for (x, y, z), block in blocks.items()})
+
+    assert job.go().state == "done"
+    assert job.server.log.of("push") == []
+
+
+def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap():
+    blocks = dict.fromkeys(((x, y, z) for x in range(3) for y in range(3) for z in range(3)), "glass")
+    blocks |= {(1, 1, 1): "dispenser[facing=up]", (0, 0, 0): "redstone_block"}
+    job = Furnished(blocks, {(1, 1, 1): [ItemStack("tnt", 2)]})
+
+    assert job.go().summary() == "Done. 27/27 verified, 1/1 slots."
+    (opened,) = job.server.log.of("window")
+    assert sum(each.tick > opened.tick for each in job.server.log.of("place")) == 1
+
+
+def test_save_holds_what_a_machine_holds_and_what_hangs(home):
+    talk = Talk()
+    for x, block in enumerate(("dropper", "barrel")):
+        talk.world.set_block(BlockPos(3 + x, 64, 3), block)
+        talk.world.stock(BlockPos(3 + x, 64, 3), {"arrow": 5})
+    talk.server.hang("item_frame", BlockPos(3, 65, 3), Face.UP, ItemStack("clock"))
+    talk.wait(1)
+
+    said = talk.ask("save trap 3 64 3 4 65 3")
+
+    assert said == "Saved trap.litematic: 2x2x1, 2 blocks, 1 filled container, 1 entity."
+    held = read_schematic(home / "schematics" / "trap.litematic").furnishings
+    assert {at: each.slots for at, each in held.contents.items()} == {(0, 0, 0): (ItemStack("arrow", 5),)}
+    assert [(each.cell, each.facing, each.slots) for each in held.figures] == [
+        ((0, 1, 0), Face.UP, (ItemStack("clock"),))
+    ]
