@@ -24,6 +24,7 @@ SORTER_SLICE = {
 }
 SORTER = {(x, y, z): block for x in (1, 2) for (y, z), block in SORTER_SLICE.items()}
 SORTER |= {(0, 3, 1): "hopper[facing=east]", (0, 4, 1): "chest", (3, 3, 1): "barrel"}
+SORTER |= {(3, y, 1): "stone" for y in range(3)}
 # A torch holds it shut, and the lever puts the torch out.
 DOOR = {(0, 0, 0): "redstone_wall_torch[facing=north]", (0, 1, 0): "stone", (0, 0, 1): "stone"}
 DOOR |= {(0, 0, 2): "lever[face=wall,facing=south]"}
@@ -43,7 +44,7 @@ def test_a_built_sorter_sorts_a_mixed_chest(survival):
         for x, item in ((1, "iron_ingot"), (2, "coal"))
     }
     job = Furnished(SORTER, filters, survival=survival)
-    assert job.go().summary() == "Done. 33/33 verified, 10/10 slots."
+    assert job.go().summary() == "Done. 36/36 verified, 10/10 slots."
 
     job.world.stock(job.cell(0, 4, 1), {"coal": 9, "stick": 3, "iron_ingot": 12, "apple": 2})
     job.clock.advance(20)
