@@ -79,7 +79,8 @@ def is_in_reach(me: Me, target: Entity) -> bool:
 
 
 def _reach_of(me: Me) -> float:
-    return me.attribute("entity_interaction_range", 5.0 if me.is_creative else 3.0)
+    # A server that allows more, as the game does in creative, says so.
+    return me.attribute("entity_interaction_range", 3.0)
 
 
 def _entry(me: Me, entity: Entity) -> float:

@@ -237,7 +237,9 @@ class PlayerState(Entity):
     def send_abilities(self) -> None:
         self.send(Abilities(self.may_fly, self.flying, self.may_fly, self.is_creative))
         if self.game.quirks.reach_is_attribute:
-            self.send(Attributes(self.entity_id, {"block_interaction_range": Attribute(self.reach)}))
+            reaches = {"block": self.reach, "entity": 5.0 if self.is_creative else 3.0}
+            ranges = {f"{what}_interaction_range": Attribute(reach) for what, reach in reaches.items()}
+            self.send(Attributes(self.entity_id, ranges))
 
     def send_permissions(self) -> None:
         self.send(EntityStatus(self.entity_id, 28 if self._op else 24))

@@ -30,7 +30,8 @@ class Hindered(HodmanError):
 
 
 def entity_reach(me: Me) -> float:
-    return me.attribute("entity_interaction_range", 5.0 if me.is_creative else 3.0)
+    """A server that allows more, as the game does in creative, says so."""
+    return me.attribute("entity_interaction_range", 3.0)
 
 
 async def get_to(place: Workplace, plan: Plan) -> None:
