@@ -83,6 +83,11 @@ class Quarry(Talk):
         owed = Counter(certain[entry.block.name] for entry in log.breaks if entry.block.name in certain)
         return {item: count - found[item] for item, count in owed.items() if count != found[item]}
 
+    def carried_spoil(self):
+        """The blocks that are not in the chests."""
+        stacks = filter(None, self.bot.inventory.own)
+        return sum(stack.count for stack in stacks if self.world.registry.items[stack.name].block)
+
     def describe(self):
         dug = self.server.log.count("break")
         return (

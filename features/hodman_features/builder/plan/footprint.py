@@ -34,7 +34,7 @@ class Footprint:
         self.base = next((y for y in range(len(self._grid)) if self.blocks(y).any()), 0)
 
     def blocks(self, layer: int) -> Mask:
-        return self._is_block.take(self._grid[layer])
+        return np.asarray(self._is_block.take(self._grid[layer]))
 
     def has_block(self, cell: BlockPos) -> bool:
         return cell in self._site.box and bool(self._is_block[self._grid[self._site.cell_of(cell)]])

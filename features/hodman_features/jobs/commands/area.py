@@ -70,7 +70,7 @@ class AreaCommands(StartingCommands):
         registry = self.bot.world.registry
         if dam and (why := why_unfit(registry.blocks[dam.name], registry, is_permanent=True)):
             raise CommandError(f"{dam.name} will not do as a dam: {why}.")
-        return await self._earthwork(caller, Verb.DRAIN, dam=dam and dam.name)
+        return await self._earthwork(caller, Verb.DRAIN, dam=dam.name if dam else None)
 
     def box_of(self, caller: Caller) -> Box:
         """The box that the caller has chosen. Raises CommandError if there is none where the bot is."""
@@ -127,7 +127,7 @@ class AreaCommands(StartingCommands):
         dam = dam or self._most_plentiful(_RUBBLE)
         allowed = self.areas.of(caller.name).allowed
         return await self.propose_earthwork(
-            caller, AreaJob(verb, box, str(block or "air"), old and str(old), dam, allowed)
+            caller, AreaJob(verb, box, str(block or "air"), str(old) if old else None, dam, allowed)
         )
 
     def _most_plentiful(self, names: tuple[str, ...]) -> str:

@@ -46,10 +46,10 @@ class Pits:
         return frozenset(() if route else finder.trap)
 
     def is_the_sites(self, pit: Pit) -> bool:
-        """Whether the job has its work there, and leaves it open to the sky."""
+        """Whether the job has its work there, and leaves some of it open to the sky."""
         surroundings = self._surroundings
         near = surroundings.site.grown(1)
-        return any(cell in near for cell in pit) and not any(map(surroundings.will_be_shut_in, pit))
+        return any(cell in near for cell in pit) and not all(map(surroundings.will_be_shut_in, pit))
 
     @contextmanager
     def as_the_way_out(self, pit: Pit) -> Iterator[None]:
