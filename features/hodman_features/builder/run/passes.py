@@ -118,6 +118,10 @@ class Passes:
         if self._build_order.late_cacti is not None:
             await self._plant_cacti()
 
+    async def _build_as_materials_come(self) -> None:
+        while not self._state.stopped and await self._wait_for_materials():
+            await self._build_all_it_can()
+
     async def _start_up(self) -> None:
         """Where power waits for pistons that are in place, they come out until the circuit is whole."""
         state, order, lifted = self._state, self._build_order, set[BlockPos]()
@@ -131,7 +135,10 @@ class Passes:
         for cell in lifted:
             order.park(self._world, cell, LIFTED, sleep=True)
         if lifted and not state.stopped:
+            # In survival that picks up the pistons that were dug.
+            await self.pack_up()
             await self._make_passes()
+            await self._build_as_materials_come()
         if not state.stopped and any(why.reason is Reason.TOO_SOON for why in order.parked.values()):
             state.is_starting = True
             await self._make_passes()
