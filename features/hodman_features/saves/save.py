@@ -58,7 +58,7 @@ class Save:
         except SaveError as error:
             self._warn(f"Some of the ground is left out. {error}")
             return None
-        return saved and saved.column(registry, partial(self._state_id, registry))
+        return saved.column(registry, partial(self._state_id, registry)) if saved else None
 
     def require(self, box: Box, *, sound_within: int = 0) -> None:
         """Raise unless the ground under the box is finished, and no chunk that many blocks off is damaged."""
