@@ -40,16 +40,25 @@ def is_large(
     waiting = list(outside := set(start))
     while waiting and inside + len(outside) <= LARGEST_POND:
         for cell in map(waiting.pop().step, FACES):
-            if cell not in outside and not is_inside(cell) and fluid_in(view, cell):
+            if (
+                cell not in outside
+                and not is_inside(cell)
+                and (fluid_in(view, cell) or _is_frozen(view, cell))
+            ):
                 outside.add(cell)
                 waiting.append(cell)
     return inside + len(outside) > LARGEST_POND
 
 
+def _is_frozen(view: LastSeen, cell: BlockPos) -> bool:
+    """Ice joins the pools at a frozen river's edge to the river."""
+    return (state_id := view.state_id(*cell)) < view.registry.state_count and is_ice(view.registry, state_id)
+
+
 def _has_a_surface(view: LastSeen, body: Mask, box: Box) -> bool:
     """Water in a cave that it fills has none, and a block of ice is no lake."""
     for cell in positions_in(body & ~over(body), box.low):
-        is_frozen = is_ice(view.registry, view.state_id(*cell))
+        is_frozen = _is_frozen(view, cell)
         has_water = fluid_in(view, cell.step(Face.DOWN) if is_frozen else cell) is not None
         above = cell.step(Face.UP)
         if has_water and (is_frozen or view.block_at(above).is_air or fluid_in(view, above)):
