@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from hodman_features.schematics import cottage
 from hodman_protocol.geometry import BlockPos, Box, Vec3
+from tests.support.homestead import Homestead
 from tests.support.talk import Talk
 from tests.support.works import solid
 
@@ -71,3 +74,15 @@ def test_check_names_water_lava_and_the_trees_that_touch(talk):
     assert "water: 0 in the box, 3 beside it (first at 10 63 10)" in reply
     assert "lava: 1 in the box, 0 beside it" in reply
     assert "2 trees touch it (first at 7 64 11)" in reply
+
+
+def test_the_estimate_allows_for_digging_with_the_tools_in_stock():
+    home = Homestead(solid((8, 4, 8), "air") | {(0, 0, 0): "bricks"})
+    fill(home, (10, 64, 10), (17, 67, 17), "stone")
+    home.tell("load plan", "at 10 64 10", "set obstacles clear")
+    minutes = []
+    for tool in ("wooden_pickaxe", "diamond_pickaxe"):
+        home.link({tool: 1, "bricks": 1}, at=BlockPos(4 + 2 * len(minutes), 64, 0))
+        minutes.append(int(re.search(r"About (\d+)\s+min", home.ask("check"))[1]))
+    # Stone takes 1.15 s with the one and 0.3 s with the other, so 256 blocks differ by 3.6 minutes.
+    assert minutes[0] - minutes[1] in (3, 4)

@@ -23,6 +23,7 @@ from hodman_protocol.registry import Registry, Trait
 
 # So many layers can be reached from the ground.
 _IN_REACH = 4
+_FLAT = 2
 # After a dig that takes time, the game makes a player wait this long.
 _TICKS_BETWEEN_DIGS = 5
 
@@ -34,24 +35,23 @@ class Effort(NamedTuple):
     placed: float = 0
     # No whole block, or one that has to be placed from a certain side.
     shaped: float = 0
-    # The schematic has nothing under it.
-    hung: float = 0
     high: float = 0
     # Power, pistons and fluids, which wait for their turn.
     late: float = 0
     wet: float = 0
     dug: float = 0
-    dug_high: float = 0
+    # Placed in a floor or a picture, and counted here only.
+    flat: float = 0
 
     def seconds(self, *, creative: bool, pace: str) -> float:
         """Without the time that the tools take."""
         rates = _FLYING if creative else _ON_FOOT
         usual = sum(count * rate for count, rate in zip(self, rates, strict=True))
-        return usual + (self.placed + creative * self.dug) * _PACES[pace][not creative]
+        return usual + (self.placed + self.flat + creative * self.dug) * _PACES[pace][not creative]
 
 
-_FLYING = Effort(jobs=2, placed=0.05, shaped=0.03, late=0.3, dug=0.08)
-_ON_FOOT = Effort(jobs=8, placed=0.15, shaped=0.15, hung=0.1, high=0.25, late=0.5, wet=0.5, dug=0.25)
+_FLYING = Effort(jobs=2.5, placed=0.05, shaped=0.025, high=0.01, late=0.3, wet=0.05, dug=0.07, flat=0.05)
+_ON_FOOT = Effort(jobs=8, placed=0.15, shaped=0.15, high=0.05, late=0.5, wet=2.0, dug=0.37, flat=0.1)
 # What a pace adds to each click, flying and on foot.
 _PACES = {"careful": (0.15, 0.12), "normal": (0.0, 0.0), "max": (-0.02, 0.0)}
 
@@ -67,7 +67,7 @@ def measure_effort(state: BuildState, to_break: BlockMap) -> Generator[None, Non
             or not {"facing", "axis"}.isdisjoint(registry.block_of(wanted).properties)
         )
 
-    shaped, is_block = StateTest(is_shaped), StateTest(blueprint.is_block)
+    shaped, is_flat = StateTest(is_shaped), site.design.box.size[1] <= _FLAT
     late = StateTest(
         lambda index: (
             blueprint.to_place[index] and turn_of(blueprint.book, ids[index] or 0) is not Turn.ORDINARY
@@ -79,9 +79,8 @@ def measure_effort(state: BuildState, to_break: BlockMap) -> Generator[None, Non
         dug = to_break.grid[y] != OUTSIDE
         placed = blueprint.to_place.take(layer) & (dug | (survey.status[y] == int(Status.MISSING)))
         is_high = y >= base + _IN_REACH
-        hung = ~is_block(site.grid[y - 1]) if y > base else False
-        kinds = True, shaped(layer), hung, is_high, late(layer), wet(survey.found[y])
-        totals += [*(np.count_nonzero(placed & kind) for kind in kinds), dug.sum(), dug.sum() * is_high]
+        kinds = not is_flat, shaped(layer) & (not is_flat), is_high, late(layer), wet(survey.found[y])
+        totals += [*(np.count_nonzero(placed & kind) for kind in kinds), dug.sum(), placed.sum() * is_flat]
         yield
     return Effort(1, *totals.tolist())
 
