@@ -56,10 +56,17 @@ class Audit:
         # What is left lying is gone in five minutes. In creative nobody wants it.
         if server.rules.game_mode is not GameMode.CREATIVE:
             lost += sum(drop.stack.count for drop in server.drops)
+        # Snow and the ice of a lake come back with the weather.
+        thawed = {
+            cell
+            for entry in server.log.of("pop")
+            if entry.reason == "melted" and (cell := entry.position) is not None
+            if self.was_at(cell).name == "snow" or self.was_at(cell.offset(0, -1, 0)).name == "water"
+        }
         changed = {
             cell: (was, now)
             for cell, now in server.world.changed_since(self._before).items()
-            if not is_agreed(cell) and not _is_alike(was := self.was_at(cell), now)
+            if cell not in thawed and not is_agreed(cell) and not _is_alike(was := self.was_at(cell), now)
         }
         return Harm(server.log.count("death"), lost, changed)
 

@@ -48,7 +48,7 @@ from hodman_features.schematics import (
 )
 from hodman_features.supplies import Supplies
 from hodman_features.survival import Survival
-from hodman_protocol.blocks import AIR
+from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.messages import GameMode
 from hodman_protocol.registry import registry_for
@@ -92,6 +92,7 @@ class DemoRun(Simulation):
         self.audit = Audit(self.server)
         # With what the job takes on outside the schematic, once it has run.
         self.agreed = self.site
+        self._support: BlockState | None = None
 
     def arrive(self, name: str = "Hodman") -> Bot:
         bot = self._bot(name)
@@ -132,7 +133,7 @@ class DemoRun(Simulation):
         job = crew.take_on(build) if crew else build
         report = self.follow(crew or bot, job.run(), lambda: show(job.progress))
         (crew or bot).stop()
-        self.agreed = build.state.site
+        self.agreed, self._support = build.state.site, options.support
         return self.judged(report, options.contents)
 
     def judged(self, report: Report, filling: Filling = Filling.WORKING) -> Report:
@@ -158,7 +159,11 @@ class DemoRun(Simulation):
         )
 
     def harm(self) -> Harm:
-        return self.audit.harm(lambda cell: self.agreed.block_at(cell) is not None)
+        return self.audit.harm(self._is_agreed)
+
+    def _is_agreed(self, cell: BlockPos) -> bool:
+        is_support = self.server.world.block_at(cell) == self._support
+        return any(self.agreed.block_at(cell.offset(0, up, 0)) is not None for up in {0, int(is_support)})
 
     def picture(self) -> Image:
         """On a lawn there are no surroundings to show."""

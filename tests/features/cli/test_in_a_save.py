@@ -93,3 +93,12 @@ def test_the_server_counts_deaths_losses_and_changes_outside():
 def test_players_start_on_the_finished_ground_nearest_to_the_saves_spawn():
     """Its level.dat gives 304 63 48, which is east of the frozen ocean."""
     assert start_of(saved("cold-coast"), registry_for(NEWEST))[::2] == (-8, 56)
+
+
+def test_a_support_that_was_asked_for_is_no_change_outside(save, tmp_path, capsys):
+    write_litematic(schematic_of({(0, 0, 0): "red_carpet"}), file := tmp_path / "rug.litematic")
+    assert (
+        run(["demo", str(file), "--world", save, "--at", "9", "67", "8", "--support", "stone", "--json"]) == 0
+    )
+    report = json.loads(capsys.readouterr().out)
+    assert (report["supports"], report["changed_outside"]) == (1, 0)
