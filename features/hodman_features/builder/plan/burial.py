@@ -61,7 +61,7 @@ def find_buried(
             outlets = flow.outlets(piece) if isinstance(piece, Store) else []
             near = [each for cell in _cells_of(piece) for each in Box(cell, cell).grown(1)]
             furnishing.hasten(piece, list(dict.fromkeys((*near, *outlets))))
-            early += filter(None, map(furnishing.store_at, outlets))
+            early += (store for cell in outlets for store in furnishing.stores_at(cell))
             early += [piece.vehicle] if isinstance(piece, Store) and piece.vehicle else []
     furnishing.knows_what_is_buried = True
 

@@ -48,6 +48,7 @@ class Passes:
         self._place = place = worker.place
         self._state, self._build_order = place.state, place.state.order
         self._world, self._runtime = place.bot.world, place.bot.runtime
+        self._loiterers = Loiterers(place)
 
     async def run(self) -> None:
         state = self._state
@@ -55,13 +56,9 @@ class Passes:
             state.stopped = why
             return
         await light_the_site(self._place)
-        loiterers = Loiterers(self._place)
         for _ in range(_MOST_ROUNDS):
             await self._build_all_it_can()
-            while not state.stopped and (
-                await loiterers.wait_for_one_to_leave() or await self._wait_for_materials()
-            ):
-                await self._build_all_it_can()
+            await self._build_as_it_becomes_possible()
             await self._start_up()
             # A walker that was shut in digs its way out, and others may have been at what is out of view.
             setbacks, extra = state.survey.setbacks, self._to_clear()
@@ -118,8 +115,10 @@ class Passes:
         if self._build_order.late_cacti is not None:
             await self._plant_cacti()
 
-    async def _build_as_materials_come(self) -> None:
-        while not self._state.stopped and await self._wait_for_materials():
+    async def _build_as_it_becomes_possible(self) -> None:
+        while not self._state.stopped and (
+            await self._loiterers.wait_for_one_to_leave() or await self._wait_for_materials()
+        ):
             await self._build_all_it_can()
 
     async def _start_up(self) -> None:
@@ -138,7 +137,7 @@ class Passes:
             # In survival that picks up the pistons that were dug.
             await self.pack_up()
             await self._make_passes()
-            await self._build_as_materials_come()
+            await self._build_as_it_becomes_possible()
         if not state.stopped and any(why.reason is Reason.TOO_SOON for why in order.parked.values()):
             state.is_starting = True
             await self._make_passes()

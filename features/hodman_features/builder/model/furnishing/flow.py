@@ -26,7 +26,11 @@ class Flow:
     """What the schematic has still to bring counts as there and empty, so a row fills from its far end."""
 
     def __init__(
-        self, site: Site, world: World, stores: Mapping[BlockPos, Store], carts: Mapping[BlockPos, str]
+        self,
+        site: Site,
+        world: World,
+        stores: Mapping[BlockPos, Sequence[Store]],
+        carts: Mapping[BlockPos, str],
     ) -> None:
         self._site, self._world, self._stores, self._carts = site, world, stores, carts
 
@@ -93,8 +97,8 @@ class Flow:
             return side is Face.UP and bool(stacks)
         if not (has_window(name) or name in ("hopper_minecart", "chest_minecart")):
             return False
-        for half in self._halves(cell):
-            slots, disabled = (self._stores[half].seen if half in self._stores else None) or Contents(())
+        seen = ([each.seen for each in self._stores.get(half, ())] or [None] for half in self._halves(cell))
+        for slots, disabled in (each or Contents(()) for group in seen for each in group):
             for stack in dict.fromkeys(each.with_count(1) for each in stacks):
                 for slot in _inlets(name, stack, side):
                     there = slots[slot] if slot < len(slots) else None

@@ -66,7 +66,10 @@ class Furnishing:
         ]
         self.touches = list(self._touches(fitting))
         self.pieces: list[Piece] = [*self.fixtures, *self.stores, *self.touches]
-        self._stores_at = {each.cell: each for each in self.stores}
+        # Carts may share a rail.
+        self._stores_at: dict[BlockPos, list[Store]] = {}
+        for store in self.stores:
+            self._stores_at.setdefault(store.cell, []).append(store)
         # The items that patterned banners are placed from.
         self.banners = {
             cell: item for at, item in fitting.banners.items() if self._name_at(cell := origin.offset(*at))
@@ -90,16 +93,20 @@ class Furnishing:
         self.knows_what_is_buried = False
         self._watchers: dict[BlockPos, list[Piece]] = {}
         for cell in self.logbook.filled() & self._stores_at.keys() if self.stores else ():
-            self._stores_at[cell].is_logged = True
+            self._stores_at[cell][0].is_logged = len(self._stores_at[cell]) == 1
 
     def store_at(self, cell: BlockPos) -> Store | None:
-        return self._stores_at.get(cell)
+        """A block's, or the first cart's."""
+        return next(iter(self.stores_at(cell)), None)
+
+    def stores_at(self, cell: BlockPos) -> Sequence[Store]:
+        return self._stores_at.get(cell, ())
 
     def flow(self, world: World) -> Flow:
         return Flow(self._site, world, self._stores_at, self._carts)
 
     def note_placing(self, now: float, cell: BlockPos, items: Sequence[ItemStack]) -> None:
-        if items and items[0].contents and (store := self._stores_at.get(cell)):
+        if items and items[0].contents and (store := self.store_at(cell)):
             store.came_full = True
             self.logbook.note_contents(now, cell, items[0].contents, is_right=False)
 
@@ -117,7 +124,7 @@ class Furnishing:
         if not self.pieces:
             return
         self.stir(cell)
-        block, store = world.block_at(cell) or AIR, self._stores_at.get(cell)
+        block, store = world.block_at(cell) or AIR, self.store_at(cell)
         if before < world.registry.state_count and world.registry.state(before).name == block.name:
             self.stirred_at = now
             self.fired_at |= {cell: now} if store and block.get("triggered") == "true" else {}
@@ -131,7 +138,7 @@ class Furnishing:
         elif block.name in ("hopper", "activator_rail") or self._site.block_at(cell) is None:
             flow = self.flow(world)
             for near in (cell, *map(cell.step, FACES)):
-                if (store := self._stores_at.get(near)) and store.seen and flow.why_not_staying(store):
+                if (store := self.store_at(near)) and store.seen and flow.why_not_staying(store):
                     self._doubt(world, near, now)
 
     def look(self, world: World, eye: Vec3) -> None:
@@ -140,7 +147,8 @@ class Furnishing:
             piece.look(world)
         self.find_entities(world, eye)
 
-    def find_entities(self, world: World, eye: Vec3) -> None:
+    def find_entities(self, world: World, eye: Vec3, first: Fixture | None = None) -> None:
+        """Of fixtures at one place, `first` gets the entity that is new."""
         if not (self.fixtures or self._others):
             return
         box = self._site.box.grown(1)
@@ -154,7 +162,7 @@ class Furnishing:
                 unmatched.append(fixture)
         # A vehicle may have rolled on since an earlier run placed it.
         logged = {each.uuid: each.cell for each in self.logbook.put_up()} if unmatched and spare else {}
-        for fixture in unmatched:
+        for fixture in sorted(unmatched, key=lambda each: each is not first):
             for each in spare.values():
                 is_placed = fixture.is_vehicle and logged.get(each.uuid.hex) == fixture.cell
                 if fixture.is_kind_of(each) and (is_placed or fixture.is_at_place_of(each)):
@@ -196,15 +204,15 @@ class Furnishing:
 
     def _doubt(self, world: World, cell: BlockPos, now: float) -> None:
         """Items may have left it, and those that waited behind them may have followed."""
-        waiting, flow = [cell], self.flow(world)
+        waiting, flow = list(self.stores_at(cell)), self.flow(world)
         while waiting:
-            store = self._stores_at.get(waiting.pop())
-            if store and (store.seen or store.is_logged or (store.came_full and store.tries)):
+            store = waiting.pop()
+            if store.seen or store.is_logged or (store.came_full and store.tries):
                 store.seen, store.is_logged, store.came_full = None, False, False
                 store.why = "the machine has run since I filled it. Look inside"
                 self.logbook.note_contents(now, store.cell, store.wanted.slots, is_right=False)
                 self.stirred |= {store: None} if store.is_early else {}
-                waiting += flow.fed_by(store.cell)
+                waiting += (each for feeder in flow.fed_by(store.cell) for each in self.stores_at(feeder))
 
     def _in_world(self, figure: Figure) -> Figure:
         return replace(figure, position=figure.position.offset(*self._site.origin))

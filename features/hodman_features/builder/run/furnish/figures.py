@@ -79,7 +79,7 @@ async def _place(place: Workplace, fixture: Fixture, wanted: ItemStack) -> None:
     bot, furnishing = place.bot, place.state.furnishing
 
     def is_there() -> bool:
-        furnishing.find_entities(bot.world, bot.me.eye)
+        furnishing.find_entities(bot.world, bot.me.eye, fixture)
         return fixture.entity is not None
 
     plan = click_to_put_up(bot.world, fixture.figure, carried(place, wanted) or wanted)

@@ -17,12 +17,21 @@ from hodman_features.builder.plan.harm import Harm
 from hodman_features.builder.plan.outlook import click_for
 from hodman_features.builder.run.furnish.fetching import carried, fetch, why_lacking, will_do
 from hodman_features.builder.run.furnish.figures import click_on
-from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, click, expect, get_to, touch
+from hodman_features.builder.run.furnish.reaching import (
+    OUT_OF_REACH,
+    Hindered,
+    Rebuffed,
+    click,
+    expect,
+    get_to,
+    touch,
+)
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.messages import ToggleSlot
 
 _CLICKS_A_BATCH = 24
 _MOST_LOADS = 30
+_SHUT = "it won't open"
 
 
 async def fill(place: Workplace, store: Store, later: Iterable[ItemStack]) -> None:
@@ -78,12 +87,12 @@ async def look_into(place: Workplace, store: Store, *, may_climb: bool = True) -
         else:
             _check_opening(place, store)
             if may_climb:
-                await get_to(place, click_for(world, store, None, 0))
+                await get_to(place, click_for(world, store, None, 0), but_not_here=store.why == _SHUT)
             await windows.open(store.cell)
     except NoPath:
         raise Hindered(OUT_OF_REACH) from None
     except CannotOpen:
-        raise Hindered("it won't open") from None
+        raise Rebuffed(_SHUT) from None
     if store.name == "crafter":
         # Its disabled slots follow its contents.
         await place.bot.runtime.ticks(2)

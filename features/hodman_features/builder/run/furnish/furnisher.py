@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from hodman import ItemStack
+from hodman import ItemStack, NoPath
 from hodman.tasks import Purpose
 from hodman.world import Entity
 from hodman_features.builder.model.furnishing.pieces import FIRING, Fixture, Piece, Portal, Store
@@ -19,7 +19,7 @@ from hodman_features.builder.plan.burial import GAP, find_buried
 from hodman_features.builder.plan.readiness import why_not_yet
 from hodman_features.builder.run.furnish import figures, filling, removing, touches
 from hodman_features.builder.run.furnish.fetching import fetch
-from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, entity_reach
+from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, Rebuffed, entity_reach
 from hodman_features.builder.run.travel import bring_into_view
 from hodman_features.builder.run.workplace import Workplace
 
@@ -157,10 +157,11 @@ class Furnisher:
                     await touches.apply(place, piece, self._later(piece))
             piece.why = ""
         except Hindered as hindrance:
-            # Only a refusal is worth another try at once.
-            piece.tries = piece.tries if "refused" in str(hindrance) else _MOST_TRIES
+            piece.tries = piece.tries if isinstance(hindrance, Rebuffed) else _MOST_TRIES
             is_buried_unloaded = str(hindrance) == OUT_OF_REACH and piece.why and piece.is_buried
             self._leave(piece, piece.why if is_buried_unloaded else str(hindrance))
+        except NoPath:
+            self._leave(piece, OUT_OF_REACH)
         finally:
             furnishing.taken.discard(piece)
         place.body.windows.close()

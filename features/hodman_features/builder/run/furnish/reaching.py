@@ -14,7 +14,6 @@ from hodman.placement import Plan
 from hodman.world import Entity, Me
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import Attack, Swing, UseEntity
 
 _MOST_STANCES = 4
@@ -29,18 +28,22 @@ class Hindered(HodmanError):
     """Its text says why a piece is left, and follows the piece's name."""
 
 
+class Rebuffed(Hindered):
+    """Another try may go better."""
+
+
 def entity_reach(me: Me) -> float:
     """A server that allows more, as the game does in creative, says so."""
     return me.attribute("entity_interaction_range", 3.0)
 
 
-async def get_to(place: Workplace, plan: Plan) -> None:
+async def get_to(place: Workplace, plan: Plan, *, but_not_here: bool = False) -> None:
     me, world, runtime, access = place.bot.me, place.bot.world, place.bot.runtime, place.access
-    failed: set[BlockPos] = set()
+    failed = {me.position.offset(0, 0.01, 0).block} if but_not_here else set()
     while plan.targets:
         await runtime.until(lambda: not access.travelling, _LONGEST_WAY_SECONDS)
         await runtime.until(lambda: math.hypot(*me.velocity[:: 1 if me.flying else 2]) < _AT_REST, 2.0)
-        if plan.aim(world, place.body.hands.viewpoint):
+        if len(failed) >= 2 * but_not_here and plan.aim(world, place.body.hands.viewpoint):
             return
         if len(failed) == _MOST_STANCES:
             break
@@ -71,7 +74,7 @@ async def click(place: Workplace, plan: Plan, has_worked: Callable[[], object]) 
 async def expect(place: Workplace, has_worked: Callable[[], object]) -> None:
     await place.bot.runtime.until(has_worked, _ANSWER_SECONDS)
     if not has_worked():
-        raise Hindered("the server refused")
+        raise Rebuffed("the server refused")
 
 
 async def touch(

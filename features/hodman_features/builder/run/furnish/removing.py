@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hodman import NoPath
 from hodman.world import Entity
 from hodman_features.builder.model.furnishing.chores import Chore
 from hodman_features.builder.model.furnishing.logbook import PutUp
@@ -26,8 +27,8 @@ async def take_down(place: Workplace) -> None:
             with place.body.step(f"taking down the {entry.kind} at {entry.cell}"):
                 await _unload(place, entry, entity)
                 await knock_down(place, entity)
-        except Hindered as hindrance:
-            furnishing.still_up.append(Chore(entity.position.block, entry.kind, str(hindrance)))
+        except (Hindered, NoPath) as hindrance:
+            furnishing.still_up.append(Chore(entity.position.block, entry.kind, str(hindrance).rstrip(".")))
         place.body.windows.close()
 
 

@@ -47,7 +47,7 @@ def blocks_at(world: World, cell: BlockPos) -> list[Part]:
 
 
 def carts_in(level: Level, cell: BlockPos) -> list[Part]:
-    return [Part(cell, cart.kind, cart.load) for cart in carts_at(level, cell) if cart.load.slots][:1]
+    return [Part(cell, cart.kind, cart.load) for cart in carts_at(level, cell) if cart.load.slots]
 
 
 def parts_at(level: Level, cell: BlockPos) -> list[Part]:

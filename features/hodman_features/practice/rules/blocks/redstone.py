@@ -151,7 +151,7 @@ def _fullness(level: Level, position: BlockPos) -> int | None:
     kind = kind_of(state.name)
     is_detector = state.name == "detector_rail"
     if (
-        parts := containers.carts_in(level, position)
+        parts := containers.carts_in(level, position)[:1]
         if is_detector
         else containers.blocks_at(world, position)
     ):
