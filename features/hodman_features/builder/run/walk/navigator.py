@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from hodman.paths import AnyOf, body_cells, entries
+from hodman.placement import Plan
 from hodman_features.builder.run.walk.deferrable import Deferrable
 from hodman_features.builder.run.walk.escape import Escape
 from hodman_features.builder.run.walk.follower import RouteFollower
@@ -23,6 +24,7 @@ from hodman_features.builder.run.walk.stances import (
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.walk.way_out import WayOutFinder
+from hodman_features.supplies import SCAFFOLDS
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face
 
@@ -309,6 +311,10 @@ class Navigator:
 
     def _block(self) -> BlockState | None:
         block = self._place.supply.scaffold(self._place)
+        # There is no going for a better block out of a pit.
+        if self.way_out and self.way_out.built and not (block and self._carried(block)):
+            at_hand = max(map(BlockState, SCAFFOLDS), key=self._carried)
+            block = at_hand if self._carried(at_hand) else block
         return block if block is not None and (self._may_fetch or self._carried(block)) else None
 
     def _carried(self, block: BlockState) -> int:
@@ -317,20 +323,37 @@ class Navigator:
 
     async def _has_blocks(self, route: Route, way_out: Route | None) -> bool:
         """False if the bot had to go for more, so that its plans are out of date."""
-        place, block = self._place, self._block()
+        block = self._block()
         count = len(route.built) + (len(way_out.built) if way_out else 0)
-        if block is None or count <= (carried := self._carried(block)):
+        if block is None or count <= self._carried(block):
             return True
         if self.is_fetching or not self._may_fetch:
             return True
+        await self._fetch_blocks(block, count)
+        return False
+
+    def would_spend_way_out(self, plan: Plan) -> bool:
+        """Whether the click takes one of the last blocks that the bot has to climb out on."""
+        owed = len(self.way_out.built) if self.way_out and plan.spends and self._may_fetch else 0
+        block = self._block() if owed else None
+        is_same = block is not None and any(item.name == block.name for item in plan.items)
+        return bool(
+            block and is_same and self._carried(block) <= owed + len(self._place.body.hands.in_flight)
+        )
+
+    async def keep_blocks_for_way_out(self, plan: Plan) -> None:
+        if self.would_spend_way_out(plan) and (block := self._block()):
+            await self._fetch_blocks(block, self._carried(block) + 1)
+
+    async def _fetch_blocks(self, block: BlockState, count: int) -> None:
+        carried = self._carried(block)
         await self.step_out()
         self.is_fetching = True
         try:
-            await place.fetch([(block.name, count + _SPARE_BLOCKS)])
+            await self._place.fetch([(block.name, count + _SPARE_BLOCKS)])
         finally:
             self.is_fetching = False
         self._may_fetch = self._carried(self._block() or block) > carried
-        return False
 
 
 def connected_parts(cells: Iterable[BlockPos]) -> list[set[BlockPos]]:

@@ -87,7 +87,7 @@ class OnFoot:
         is_unforeseen = plan.position != self._chosen and not self._room.isdisjoint(flood)
         if flood and (self.guide or self.travelling or is_unforeseen):
             return True
-        return self._exposure.holds_back(plan, self._floors)
+        return self._navigator.would_spend_way_out(plan) or self._exposure.holds_back(plan, self._floors)
 
     def look_again(self) -> None:
         self.end_tour()
@@ -97,6 +97,7 @@ class OnFoot:
         if await self._can_stay_up(request.plan.position):
             return None
         await self._halt()
+        await self._navigator.keep_blocks_for_way_out(request.plan)
         await self._come_to_site(request.plan.position)
         await self._remover.take_down_indoors()
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
