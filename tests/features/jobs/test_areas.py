@@ -164,3 +164,24 @@ def test_a_crew_shares_a_dig():
     assert carry_out(crew, hill, "area dig") == "Done. 400/400 verified."
     assert names_in(crew, hill) == {"air": 400}
     assert {entry.player for entry in crew.server.log.breaks} == {"Hodman", "Hodman2"}
+
+
+def test_from_the_floor_of_its_pit_the_bot_does_not_fill_in_with_the_blocks_that_lead_out():
+    home, pit = Homestead(), box(10, 60, 10, 12, 63, 12)
+    home.world.fill(pit.grown(1).overlap(box(0, 0, 0, 20, 63, 20)), "dirt")
+    home.link({"diamond_shovel": 1})
+    assert "I stay in the pit" in carry_out(home, pit, "area dig")
+    home.tell("undo", "yes")
+    assert home.ending().startswith("Done")
+    assert names_in(home, pit).keys() <= {"dirt", "grass_block"}
+
+
+def test_a_cave_that_a_pit_breaks_into_is_not_taken_for_the_way_to_the_chests():
+    home, pit = Homestead(), box(10, 58, 10, 11, 63, 11)
+    home.world.fill(box(5, 55, 5, 60, 63, 16), "dirt")
+    home.world.fill(box(12, 58, 10, 58, 59, 11), "air")
+    home.link({"diamond_shovel": 1})
+    ending = carry_out(home, pit, "area dig")
+    assert ending.startswith("Done") and "unreachable" not in ending
+    assert names_in(home, pit) == {"air": 24}
+    assert home.stored()["dirt"] >= 24 - 6

@@ -115,6 +115,8 @@ class Navigator:
                 await self.make_way_out()
             if self.way_out is None or (tour := await plan()) is None:
                 return None
+            if not await self._has_blocks_to_break_off(tour, self.way_out):
+                continue
             way_out = await self._runtime.work(self._way_out_of(tour))
             if way_out is None:
                 return None
@@ -330,6 +332,16 @@ class Navigator:
         if self.is_fetching or not self._may_fetch:
             return True
         await self._fetch_blocks(block, count)
+        return False
+
+    async def _has_blocks_to_break_off(self, tour: Tour, way_out: Route) -> bool:
+        """A tour that runs out of the block to climb on ends where it is, short of the way out at its end."""
+        block = self._block() if way_out.built and self._may_fetch else None
+        registry = self._surroundings.world.registry
+        spent = sum(registry.state(each) == block for each in tour.changes().values()) if block else 0
+        if not (block and spent) or self._carried(block) >= spent + len(way_out.built):
+            return True
+        await self._fetch_blocks(block, spent + len(way_out.built))
         return False
 
     def would_spend_way_out(self, plan: Plan) -> bool:
