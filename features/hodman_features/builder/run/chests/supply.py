@@ -22,6 +22,7 @@ from hodman_features.builder.run.supply import Carried, tool_wanted
 from hodman_features.builder.run.workplace import Supply, Workplace
 from hodman_features.supplies import (
     BUCKET,
+    SCAFFOLDS,
     Availability,
     Drops,
     Storeroom,
@@ -48,6 +49,7 @@ _FRESH, _IDLE, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
 _STUCK_SECONDS = 9.0
 # So many free slots are enough to empty a container with.
 _ARMFUL = 9
+_FIRST_SPOIL = 8
 _DIGGING_TOOLS = ("axe", "_shovel", "_hoe", "shears")
 
 
@@ -353,6 +355,11 @@ class ChestSupply:
         _, drops = self._begin(place)
         if any(is_to_hand_back_now(place, find) for find in self._bot.inventory.finds):
             return True
+        # With nothing to climb on, the first spoil has to be had before the hole is too deep to get out of.
+        if place.state.order.clearing and any(map(is_scaffolding, drops.waiting())):
+            have = self._stores.have()
+            if max(have[name] for name in SCAFFOLDS) < _FIRST_SPOIL:
+                return True
         can_wait = self._bot.runtime.now < self._sweeps_after and all(map(is_scaffolding, drops.lying()))
         has_drops = not can_wait and (drops.is_overdue() or bool(drops.worth_a_climb()))
         return has_drops or self._has_business_at_the_chests(place)
