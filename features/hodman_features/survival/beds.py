@@ -43,11 +43,14 @@ _REFUSALS = {
     "too_far_away": "I can't get near enough to my bed.",
 }
 
+# A dimension, x, y and z.
+_Bed = tuple[str, int, int, int]
+
 
 class Beds(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
-        self._bed = stored(self.store, "bed", tuple[str, int, int, int] | None, None)
+        self._bed: _Bed | None = stored(self.store, "bed", _Bed, None)
         # Who said `sleep`.
         self._sent_by: str | None = None
         self._others_asleep = 0

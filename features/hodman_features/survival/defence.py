@@ -54,7 +54,8 @@ class Defence(Feature):
     @reflex(urgency=82, when=lambda self: self.lookout.foes())
     async def defend(self, body: Body) -> None:
         assert self._shelter is not None
-        await Fight(body, self.lookout, self._site, self._shelter).run()
+        with body.step("looking out") as step:
+            await Fight(body, self.lookout, self._site, self._shelter, step).run()
 
     @reflex(urgency=70, when=lambda self: self._is_exposed and self._is_time_for("edge"), notice=20)
     async def come_down(self, body: Body) -> None:

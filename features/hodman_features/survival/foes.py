@@ -46,6 +46,8 @@ _NEVER_FOUGHT = frozenset(
 )
 # The server does not say when these attack.
 _SILENT = frozenset({"phantom", "slime", "magma_cube", "vex", "warden"})
+# From further off than this, a monster leaves time to do something else first.
+ARM_S_LENGTH = 4.5
 _ARROW_RANGE, _CREEPER_RANGE, _MELEE_RANGE, _AT_HAND = 18.0, 11.0, 6.5, 4.0
 # A foe that has been taken on counts from this much further off.
 _ENGAGED, _MOVED_ON = 3.0, 3.0

@@ -82,7 +82,7 @@ def valuables(world: World, near: Vec3, site: Box | None) -> list[Vec3]:
     marked: NDArray[np.bool_] = is_made.take(ids)
     if site and (part := area.overlap(site)):
         marked[area.slices_of(part)] = True
-    columns = cells_where(marked.any(axis=0, keepdims=True), area.low._replace(y=near.block.y))
+    columns = cells_where(np.any(marked, axis=0)[None], area.low._replace(y=near.block.y))
     # One point for each four columns.
     points = [BlockPos(x | 1, y, z | 1) for x, y, z in columns]
     others = (

@@ -6,6 +6,7 @@ import pytest
 
 from hodman import BlockPos, Box, ItemStack, Vec3
 from hodman_features.practice import Rules
+from hodman_features.practice.rules.mobs import spawning
 from hodman_protocol.geometry import Look
 from hodman_protocol.messages import Dimension, GameMode, Hand, UseItem
 from tests.support.stage import Stage
@@ -192,3 +193,23 @@ def test_without_the_rule_a_mob_stands_still():
 
     assert zombie.position == Vec3(3.5, 64, 0.5)
     assert scene.server.time_of_day == NIGHT.day_time
+
+
+@pytest.mark.parametrize(("days_awake", "are_drawn"), [(2, False), (30, True)])
+def test_phantoms_come_for_the_sleepless(days_awake, are_drawn):
+    scene = Scene()
+    scene.player.vitals.rested_at = -days_awake * 24_000
+    for _ in range(20):
+        spawning.spawn_phantoms(scene.player.level, scene.player)
+
+    assert ("phantom" in {mob.kind for mob in scene.server.entities}) == are_drawn
+
+
+def test_animals_appear_and_wander():
+    scene = Scene(spawning=True, day_time=1000)
+    scene.wait(5)
+    before = {mob: mob.position for mob in scene.server.entities}
+    scene.wait(20)
+
+    assert {mob.kind for mob in before} <= {"cow", "sheep", "pig", "chicken"}
+    assert sum(mob.position != position for mob, position in before.items()) >= 3

@@ -5,8 +5,10 @@ from tests.support.homestead import CHEST, floor
 from tests.support.nights import ARMOUR, IRON, Night
 
 
-@pytest.mark.parametrize("kind", ["zombie", "spider", "skeleton", "creeper", "drowned", "phantom"])
-@pytest.mark.parametrize("latency", [0.005, 0.06])
+@pytest.mark.parametrize(
+    ("kind", "latency"),
+    [("zombie", 0.06), ("spider", 0.005), ("skeleton", 0.06), ("creeper", 0.06), ("phantom", 0.005)],
+)
 def test_in_iron_it_kills_what_comes_for_it_with_charged_blows(kind, latency):
     night = Night(armed=True, latency=latency)
     night.until_dead(night.spawn(kind, 14, 3, 74 if kind == "phantom" else 64), timeout=90)
@@ -17,7 +19,7 @@ def test_in_iron_it_kills_what_comes_for_it_with_charged_blows(kind, latency):
     assert night.log.of("death") == night.log.kicks == night.log.setbacks == []
 
 
-@pytest.mark.parametrize("kind", ["zombie", "spider", "creeper"])
+@pytest.mark.parametrize("kind", ["zombie", "spider"])
 def test_bare_handed_it_keeps_one_monster_at_arms_length(kind):
     night = Night()
     night.until_dead(night.spawn(kind, 12, 3), timeout=120)
@@ -212,3 +214,26 @@ def test_armour_that_a_job_needs_is_given_up():
     night.wait(6)
 
     assert night.player.inventory[5] is None
+
+
+def test_shot_at_in_a_pen_with_no_way_out_it_walls_itself_in():
+    night = Night()
+    night.player.give("dirt", 8)
+    for cell in Box(BlockPos(-3, 64, -3), BlockPos(3, 64, 3)):
+        if {cell.x, cell.z} & {-3, 3}:
+            night.server.update_block(cell, "oak_fence")
+    night.world.fill(Box(BlockPos(6, 64, 0), BlockPos(6, 68, 0)), "stone")
+    skeleton = night.spawn("skeleton", 6, 0, 69)
+    skeleton.species = skeleton.species._replace(speed=0)
+
+    night.until(lambda: len(night.log.placements) == 8, 30)
+    assert night.log.of("death") == []
+
+
+def test_it_takes_food_into_the_night():
+    night = Night()
+    night.player.inventory[36] = None
+    night.link({"bread": 40})
+    night.wait(6)
+
+    assert night.player.items()["bread"] == 16

@@ -35,7 +35,7 @@ def tick(level: Level, players: list[PlayerState], mobs: list[Mob]) -> None:
     if game.animals_spawned < _ANIMALS_WANTED:
         _spawn_animal(level, player)
     if light.is_night(game.time_of_day) and game.chance(_TRIES_EVERY_TICKS / _PHANTOMS_EVERY_TICKS):
-        _spawn_phantoms(level, player)
+        spawn_phantoms(level, player)
 
 
 def _spawn_pack(level: Level, players: list[PlayerState], x: int, z: int) -> None:
@@ -106,7 +106,7 @@ def _spawn_animal(level: Level, player: PlayerState) -> None:
             return
 
 
-def _spawn_phantoms(level: Level, player: PlayerState) -> None:
+def spawn_phantoms(level: Level, player: PlayerState) -> None:
     game, here = player.game, player.position
     awake = max(1, game.ticks - player.vitals.rested_at)
     if player.may_fly or here.y < _SEA_LEVEL or not game.chance(1 - _SLEEPLESS_TICKS / awake):

@@ -1,0 +1,77 @@
+"""The legs in a fight: one errand at a time, which is asked for every tick and planned only now and then."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from hodman import BlockPos, Body, Box, Entity
+from hodman.paths import Goal
+from hodman_features.survival.shield import lower_shield
+
+REPLAN_TICKS = 10
+_SEARCH_NODES, _FAILED_TICKS = 3000, 20
+
+
+class Footwork:
+    def __init__(self, body: Body) -> None:
+        self.errand = ""
+        self._bot, self._legs, self._runtime = body.bot, body.legs, body.bot.runtime
+        # The tick from which each errand may be planned again.
+        self._plans_at: dict[str, int] = {}
+
+    @property
+    def is_walking(self) -> bool:
+        return self._legs.journey is not None
+
+    def may_plan(self, errand: str) -> bool:
+        return self._runtime.tick >= self._plans_at.get(errand, 0)
+
+    def put_off(self, errand: str, ticks: int) -> None:
+        self._plans_at[errand] = self._runtime.tick + ticks
+
+    def halt(self) -> None:
+        if self.errand:
+            self._legs.stop()
+            self._plans_at.pop(self.errand, None)
+            self.errand = ""
+
+    async def go(
+        self,
+        errand: str,
+        goal: Callable[[], Goal],
+        *,
+        past: Sequence[Entity] = (),
+        replans: bool = False,
+        may_jump_down: bool = False,
+        most_nodes: int = _SEARCH_NODES,
+        longest: float = math.inf,
+    ) -> bool:
+        """Be on the way there, keeping clear of those that it must get `past`. False if there is no way."""
+        legs, is_due = self._legs, self.may_plan(errand)
+        if errand == self.errand and (not is_due or (legs.journey and not replans)):
+            return True
+        if not is_due:
+            return False
+        lower_shield(self._bot)
+        avoid = {cell for mob in past for cell in self._cells_round(mob)}
+        path = await legs.find_path(goal(), avoid=avoid, max_nodes=most_nodes, reversible=True)
+        if may_jump_down and (path is None or not path.complete or path.length > longest):
+            path = await legs.find_path(goal(), avoid=avoid, max_nodes=most_nodes)
+        self._plans_at.pop(self.errand, None)
+        if path is None or not path.complete or path.length > longest:
+            patience = _FAILED_TICKS if math.isinf(longest) else REPLAN_TICKS // 2
+            self._plans_at[errand], self.errand = self._runtime.tick + patience, ""
+            legs.stop()
+            return False
+        self._plans_at[errand] = self._runtime.tick + (REPLAN_TICKS if replans else 2)
+        self.errand = errand
+        legs.follow(path)
+        return True
+
+    def _cells_round(self, mob: Entity) -> list[BlockPos]:
+        radius = min(
+            4 if mob.kind == "creeper" else 2.5, mob.position.distance_to(self._bot.me.position) - 0.8
+        )
+        around = Box(mob.position.block, mob.position.block).grown(max(0, math.ceil(radius)))
+        return [cell for cell in around if cell.floor_centre.distance_to(mob.position) < radius]
