@@ -1,5 +1,6 @@
 """Where a job's ticks go. Each tick counts once, for the first of `KINDS` that is true of it."""
 
+import gc
 import inspect
 import time
 from collections import Counter
@@ -65,6 +66,8 @@ class Stopwatch:
         bot.runtime.every_tick(Phase.EVENTS, self._begin_tick)
         bot.runtime.every_tick(Phase.WORK, self._end_tick)
         bot.world.watch(self._block_changed)
+        # As the program does, which keeps all that was imported out of a tick's collections.
+        gc.freeze()
 
     def _begin_tick(self):
         self._began = time.process_time()

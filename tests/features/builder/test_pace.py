@@ -16,7 +16,7 @@ TALL_HOUSE = tower(17, 6) | {
     ("scene", "blocks", "most_ticks_a_block"),
     [
         pytest.param(CreativeJob, COTTAGE, 1.9, id="cottage in flight"),
-        pytest.param(SurvivalJob, COTTAGE, 6.9, id="cottage on foot"),
+        pytest.param(SurvivalJob, COTTAGE, 6.4, id="cottage on foot"),
         pytest.param(CreativeJob, TALL_HOUSE, 1.7, id="tall house in flight"),
         pytest.param(SurvivalJob, TALL_HOUSE, 5.0, id="tall house on foot"),
     ],

@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from hodman.body import Order
-from hodman.placement import Hindrance, Plan
+from hodman.placement import Gesture, Hindrance, Plan
 from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.model.order import Rows, Tile
 from hodman_features.builder.model.report import Reason, Why
@@ -26,6 +26,8 @@ from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 _MOST_STANCES = 5
+# Each takes a forecast of where its fluid runs.
+_FORESEEN_POURS = 12
 _ARRIVAL_TICKS = 3
 _LONGEST_JOURNEY_TICKS = 12_000
 # In choosing a tile and a cell, a layer further up counts as this many blocks further off.
@@ -297,9 +299,8 @@ class Steering(ABC):
             return False
         position, access = order.position, self._access
         band = self._clicks.band(Box(position, position).grown(math.ceil(self._me.reach) + 2))
-        nearest = band.ready[
-            np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[: self.foreseen_clicks]
-        ]
+        most = _FORESEEN_POURS if plan.gesture is Gesture.CAST else self.foreseen_clicks
+        nearest = band.ready[np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[:most]]
         ready, _ = self._clicks.sort_out(nearest.tolist(), self._prerequisites.cells() | in_hand)
         orders = {other: each for each, other in (*ready, click) if self._clicks.has_items(other)}
         others = [other for _, other in ready if other in orders]

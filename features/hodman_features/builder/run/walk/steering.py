@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from hodman.body import Order
+from hodman.placement import Plan
 from hodman.runtime import Fiber
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.prerequisites import Prerequisites
@@ -111,11 +112,15 @@ class WalkingSteering(Steering):
         if (self._waited and (heads or tour.is_done)) or self._build_order.has_a_well_to_fill:
             self._on_foot.end_tour()
         elif self._waited > _PATIENCE_TICKS:
-            if missed := tour.drop_next():
+            if cell and not self._lacks_its_item(cell) and (missed := tour.drop_next()):
                 self._planner.note_miss(missed)
             else:
                 self._on_foot.end_tour()
         return self._on_foot.guide is not None
+
+    def _lacks_its_item(self, cell: BlockPos) -> bool:
+        plan = self._clicks.at(cell)[1]
+        return isinstance(plan, Plan) and not self._clicks.has_items(plan)
 
     async def _set_out(self) -> None:
         is_found = await self._on_foot.go_on_tour(self._next_tour)

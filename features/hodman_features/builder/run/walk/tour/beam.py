@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, repeat
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,18 +13,18 @@ from hodman.paths import WALK
 from hodman_features.builder.run.walk.tour.hauls import Haul, Hauls, Placing
 from hodman_features.builder.run.walk.tour.spots import Spot, Spots, Step
 
-# Time is counted in moments of one step each, and clicks take none, as they have to be made in any case.
+# Time is counted in moments of one step each.
 # So many are looked ahead, and so many of those are walked.
 _HORIZON, _KEPT = 24, 17
 # The walks that are kept at each moment, in all and at any one spot.
-_WIDTH, _AT_ONE_SPOT = 10, 2
+_WIDTH, _AT_ONE_SPOT = 8, 2
 # What a click is worth for each tick that it comes later.
 _DISCOUNT = 0.99
-# In ticks, for turning right round.
-_TURNING = 2.5
+# In ticks: turning right round, and a click, which can be made while walking.
+_TURNING, _A_CLICK = 2.5, 0.8
 # The search starts from so many of the nearest spots with work, and looks for them among so many.
 _STARTS, _MOST_IDLE_SPOTS = 8, 300
-_EFFORT_A_SLICE = 30
+_EFFORT_A_SLICE = 28
 
 
 class Stop(NamedTuple):
@@ -53,7 +53,6 @@ class Beam:
         self._spots, self._hauls = spots, hauls
         self._moments: defaultdict[int, list[_Walk]] = defaultdict(list)
         self._seen: set[tuple[Spot, int]] = set()
-        self._paused_at = 0
 
     def search(self, start: Spot, pending: int) -> Generator[None, None, list[Stop]]:
         """None at all if no walk leads to any work."""
@@ -69,8 +68,7 @@ class Beam:
                     crowds[walk.spot] += 1
                     best = walk if best is None or walk.promise > best.promise + 1e-6 else best
                     self._go_on(walk, moment)
-                    if self._is_time_to_pause():
-                        yield
+                    yield from self._pauses()
                     if crowds.total() >= _WIDTH:
                         break
         return _stops(best, (first + _KEPT) * WALK) if best else []
@@ -86,41 +84,45 @@ class Beam:
                 continue
             reached.add(spot)
             haul = self._hauls.at(spot, pending)
-            walk = _Walk(haul.worth * _DISCOUNT**ticks, 0.0, ticks, spot, pending, haul, step, before)
+            walk = _Walk(_in_a_moment(haul) * _DISCOUNT**ticks, 0.0, ticks, spot, pending, haul, step, before)
             if haul.placed:
                 starts += 1
                 self._moments[round(ticks / WALK)].append(walk)
+            self._hauls.effort += 4
             for step in self._spots.steps_from(spot):
                 if not step.needs and step.to not in reached:
                     heappush(heap, (ticks + step.ticks, next(numbers), step.to, step, walk))
-            if self._is_time_to_pause():
-                yield
+            yield from self._pauses()
 
     def _go_on(self, walk: _Walk, moment: int) -> None:
         """Each step is tried after placing all that leaves room for it, and with all ahead left for later."""
         _, worth, ticks, spot, pending, haul, last, _, _ = walk
         haul_at, moments, discount = self._hauls.at, self._moments, _DISCOUNT**ticks
         placeable = pending ^ haul.placed
-        self._hauls.effort += 2
+        self._hauls.effort += 2 if spot.steps else 6
         for step in self._spots.steps_from(spot):
             there, duration, needs, room, ahead, heading = step
             if pending & room != room or placeable & needs:
                 continue
-            later = ticks + duration + (_TURNING * abs(heading - last.heading) / 2 if last else 0)
+            duration += _TURNING * abs(heading - last.heading) / 2 if last else 0
             most = haul.without(room)
             for placed in (most, most.without(ahead)) if most.placed & ahead else (most,):
                 if not (left := pending ^ placed.placed) & needs and (there, left) not in self._seen:
                     next_haul, gained = haul_at(there, left), worth + placed.worth * discount
-                    promise = gained + next_haul.worth * _DISCOUNT**later
+                    later = ticks + max(duration, _A_CLICK * len(placed.placings))
+                    promise = gained + _in_a_moment(next_haul) * _DISCOUNT**later
                     moments[max(moment + 1, round(later / WALK))].append(
                         _Walk(promise, gained, later, there, left, next_haul, step, walk, placed)
                     )
 
-    def _is_time_to_pause(self) -> bool:
-        is_time = self._hauls.effort - self._paused_at >= _EFFORT_A_SLICE
-        if is_time:
-            self._paused_at = self._hauls.effort
-        return is_time
+    def _pauses(self) -> Iterator[None]:
+        slices, self._hauls.effort = divmod(self._hauls.effort, _EFFORT_A_SLICE)
+        return repeat(None, slices)
+
+
+def _in_a_moment(haul: Haul) -> float:
+    """The worth of as much of it as there is time for."""
+    return haul.worth * WALK / max(WALK, _A_CLICK * len(haul.placings))
 
 
 def _stops(best: _Walk, most_ticks: float) -> list[Stop]:

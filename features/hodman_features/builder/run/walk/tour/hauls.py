@@ -87,7 +87,7 @@ class _View:
 
 class Hauls:
     def __init__(self, chart: Chart, reach: float, needs_of: Callable[[Block], Needs]) -> None:
-        # A measure of the work done, for whoever has to yield now and then.
+        # The work done, in units of about 30 microseconds, for whoever has to yield now and then.
         self.effort = 0
         self._chart, self._reach, self._needs_of = chart, reach, needs_of
         self._needs: dict[Block, tuple[Needs, int]] = {}
@@ -114,7 +114,6 @@ class Hauls:
         return None
 
     def _place_all(self, spot: Spot, view: _View, pending: int) -> list[Placing]:
-        self.effort += 1
         placings = [each for each in view.drops if pending & each.block.bit]
         blocks, count, ways = [each for each in view.blocks if pending & each.bit], -1, view.ways
         while count < len(placings):
@@ -129,6 +128,7 @@ class Hauls:
                     else:
                         left.append(block)
             blocks = left
+        self.effort += 1 + len(placings) // 4
         return placings
 
     def _view_from(self, spot: Spot) -> _View:
@@ -150,6 +150,7 @@ class Hauls:
         self.effort += 1
         chart, (x, y, z) = self._chart, block.position
         if block not in self._needs:
+            self.effort += 5
             company = chart.round(block.position, _COMPANY) & chart.between(1, chart.box.low.y, y)
             self._needs[block] = self._needs_of(block), company
         aspects, support, *_ = self._needs[block][0]

@@ -13,6 +13,8 @@ from hodman_protocol.geometry import BlockPos
 
 # Clicks are made early, in passing, for so many stops.
 _STOPS_AHEAD = 2
+# These take about as long to walk as the next tour takes to plan.
+_LAST_STOPS = 5
 _PLACED = (Match.RIGHT, Match.UNSETTLED)
 
 
@@ -39,12 +41,12 @@ class Tour:
 
     @property
     def is_ending(self) -> bool:
-        """Whether the bot may go to the last stop, and has missed nothing on the way."""
-        return self.limit == len(self.stops) - 1 and not self._has_dropped
+        """Whether few stops are left, and nothing has been missed on the way."""
+        return self.limit >= len(self.stops) - _LAST_STOPS and not self._has_dropped
 
     @property
     def went_as_planned(self) -> bool:
-        return self.is_ending and self.is_done
+        return self.limit == len(self.stops) - 1 and self.is_done and not self._has_dropped
 
     @property
     def next_cell(self) -> BlockPos | None:
