@@ -5,19 +5,15 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman_features.practice.rules import light
 from hodman_features.practice.rules.blocks import breaking, fire
 from hodman_features.practice.state.kinds import Kind, fluid_state, is_set, kind_of
 from hodman_features.practice.state.level import Level
 from hodman_features.practice.state.world import World
 from hodman_protocol.blocks import AIR, BlockState
-from hodman_protocol.geometry import FACES, BlockPos, Box, Face
+from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Trait
 
-# Only what is bright enough to melt something.
-_LIGHT = {"torch": 14, "wall_torch": 14, "end_rod": 14, "furnace": 13, "smoker": 13, "blast_furnace": 13}
-_LIGHT |= dict.fromkeys(("lava", "fire", "lantern", "glowstone", "sea_lantern", "jack_o_lantern"), 15)
-_LIGHT |= dict.fromkeys(("shroomlight", "campfire", "redstone_lamp", "beacon", "lava_cauldron"), 15)
-_LIGHT |= dict.fromkeys(("ochre_froglight", "verdant_froglight", "pearlescent_froglight", "conduit"), 15)
 _MELTS_AT = {"ice": 11, "snow": 12}
 
 
@@ -62,14 +58,4 @@ def _dry(level: Level, position: BlockPos, state: BlockState) -> None:
 
 
 def _is_lit(world: World, position: BlockPos, least: int) -> bool:
-    """Whether this much block light reaches the cell."""
-    seen, front = {position}, [position]
-    for needed in range(least + 1, 16):
-        reached = {cell.step(side) for cell in front for side in FACES} - seen
-        seen |= reached
-        for cell in reached:
-            state = world.block_at(cell)
-            if _LIGHT.get(state.name, 0) >= needed and state.get("lit") != "false":
-                return True
-        front = [cell for cell in reached if not world.is_opaque(cell)]
-    return False
+    return light.block_light(world, position, within=light.BRIGHTEST - least) >= least
