@@ -59,6 +59,13 @@ def test_a_doorway_under_water_is_sealed_and_the_bot_leaves_by_the_roof(survival
     assert job.player.position.block not in site(blocks)
 
 
+def test_a_gap_too_low_to_get_into_is_made_solid():
+    blocks = room((4, 3, 3))
+    job = SeaJob(blocks, depth=8, survival=False)
+    assert job.build(AT).startswith("Done")
+    assert (job.unlike().keys(), job.wet(site(blocks))) == ({(1, 1, 1), (2, 1, 1)}, [])
+
+
 def test_without_clearing_a_room_stays_wet_and_a_second_build_drains_it():
     job = SeaJob(HUT, depth=8, survival=False)
     assert "8 cells indoors stay wet" in job.build(AT, "around")

@@ -35,6 +35,10 @@ class Vault(NamedTuple):
     hatch: BlockPos | None
     has_door: bool
 
+    @property
+    def is_a_gap(self) -> bool:
+        return not any(cell.step(Face.UP) in self.cells for cell in self.cells)
+
 
 @dataclass(frozen=True, slots=True)
 class Waters:
@@ -163,6 +167,11 @@ class _Shore:
         seals, banks = seals | (bed & ~solid), banks & ~bed
         leaky = walls & soaks
         vaults = yield from self._vaults(sea, walls | self._is_built & solid | seals | banks, fill)
+        # Nobody can get into a gap one block high, so it is made solid.
+        gaps = self._mask_of([cell for vault in vaults if vault.is_a_gap for cell in vault.cells])
+        vaults = [vault for vault in vaults if not vault.is_a_gap]
+        seals, walls = seals | (fill & gaps & ~solid), walls | (fill & gaps & solid)
+        fill, banks = fill & ~gaps, banks | (gaps & self._extra & ~lakes & keeps_banks)
         hatches = self._mask_of([vault.hatch for vault in vaults if vault.hatch]) & self._is_built
         digs = (walls | fill | seals | given_back | hatches) & ~tests.is_free(self._found)
         refused = self._mask_of([cell for cell in self._cells(digs | fill | leaky) if not may_take(cell)])
