@@ -4,7 +4,16 @@ from hodman.tasks.containers import halves, is_storage, move_across, move_in_bat
 from hodman.tasks.crafting import make_batch
 from hodman.tasks.entities import is_charged, is_in_reach, try_a_blow
 from hodman.tasks.ledger import Action, Purpose
-from hodman.tasks.recipes import FUELS, Cells, CraftingPlan, Station, Step, plan_crafting, recipes_under
+from hodman.tasks.recipes import (
+    FUELS,
+    Cells,
+    CraftingPlan,
+    Station,
+    Step,
+    plan_crafting,
+    recipes_under,
+    smelts,
+)
 
 __all__ = [
     "FUELS",
@@ -24,5 +33,6 @@ __all__ = [
     "plan_crafting",
     "recipes_under",
     "smallest_first",
+    "smelts",
     "try_a_blow",
 ]

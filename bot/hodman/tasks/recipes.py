@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from hodman_protocol.registry import Recipe, Registry
 
 # How many items each one smelts. Wood is left out, as it is likelier to be wanted for something else.
 FUELS = {"coal": 8, "charcoal": 8, "dried_kelp_block": 20, "coal_block": 80}
+# Planks are burnt only to make charcoal.
+_A_PLANK = 1.5
 _DEEPEST = 6
 _MOST_VARIANTS = 12
 _MOST_ATTEMPTS = 3000
@@ -47,7 +50,7 @@ class Step:
     def inputs(self, times: int) -> Counter[str]:
         inputs = Counter({item: each * times for item, each in Counter(filter(None, self.cells)).items()})
         if self.fuel:
-            inputs[self.fuel] += -(-times // FUELS[self.fuel])
+            inputs[self.fuel] += math.ceil(times / smelts(self.fuel))
         return inputs
 
 
@@ -68,6 +71,10 @@ class CraftingPlan:
             raw, spare = raw + (inputs - spare), spare - inputs
             spare[step.recipe.result] += step.times * step.recipe.count
         return raw
+
+
+def smelts(fuel: str) -> float:
+    return _A_PLANK if fuel.endswith("_planks") else FUELS.get(fuel, 0)
 
 
 def station_for(recipe: Recipe) -> Station:
@@ -121,7 +128,8 @@ class _Planner:
         self._attempts = 0
 
     def survey(self, items: Iterable[str]) -> None:
-        recipes = list(filter(self._may_use, recipes_under(self._registry, items)))
+        fuels = ["charcoal", *_burning_planks(self._registry)] if Station.FURNACE in self._stations else []
+        recipes = list(filter(self._may_use, recipes_under(self._registry, [*items, *fuels])))
         for depth in range(1, _DEEPEST + 1):
             for result in {recipe.result for recipe in recipes if self._is_possible(recipe)}:
                 self._depth.setdefault(result, depth)
@@ -178,11 +186,17 @@ class _Planner:
         for recipe in filter(self._may_use, self._registry.recipes.get(item, ())):
             kinds = _kinds(recipe)
             options = [self._handiest(choices, path) for choices in kinds]
-            fuels = self._handiest(FUELS, path) if recipe.station == "smelting" else [None]
+            fuels = self._fuels(item, path) if recipe.station == "smelting" else [None]
             for *picks, fuel in itertools.islice(itertools.product(*options, fuels), _MOST_VARIANTS):
                 cells = tuple(choices and picks[kinds.index(choices)] for choices in recipe.ingredients)
                 if (item, cells) not in self._refused:
                     yield Step(recipe, cells, 0, fuel)  # type: ignore[arg-type]
+
+    def _fuels(self, item: str, path: tuple[str, ...]) -> list[str]:
+        fuels = self._handiest(FUELS, path)
+        if item == "charcoal":
+            fuels += self._handiest(_burning_planks(self._registry), path)
+        return fuels
 
     def _handiest(self, choices: Iterable[str], path: tuple[str, ...]) -> list[str]:
         possible = (item for item in choices if item in self._depth and item not in path)
@@ -223,6 +237,10 @@ class _Planner:
         self._stock_up(item, count, path)
         self._pool[item] -= count
         return self._pool[item] >= 0
+
+
+def _burning_planks(registry: Registry) -> frozenset[str]:
+    return registry.item_tag("planks") - registry.item_tag("non_flammable_wood")
 
 
 def _kinds(recipe: Recipe) -> list[frozenset[str]]:

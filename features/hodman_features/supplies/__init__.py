@@ -8,12 +8,14 @@ from hodman_features.supplies.availability import (
 )
 from hodman_features.supplies.drops import Drops as Drops, is_scaffolding as is_scaffolding
 from hodman_features.supplies.feature import Supplies
+from hodman_features.supplies.gathering.land import MOST_CELLS as MOST_CELLS, Plot as Plot
 from hodman_features.supplies.kit import (
     SCAFFOLDS as SCAFFOLDS,
     choose_scaffold as choose_scaffold,
     ration as ration,
     tools_for as tools_for,
 )
+from hodman_features.supplies.raw import raw_bill as raw_bill
 from hodman_features.supplies.sources.chests import (
     Storeroom as Storeroom,
     has_room as has_room,

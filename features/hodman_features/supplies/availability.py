@@ -25,6 +25,8 @@ class Material:
     short: int
     # The ingredient or workstation for want of which no more can be made.
     lacks: str = ""
+    # What can be had by gathering, or with a workshop that the bot sets down.
+    gatherable: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,13 @@ class Availability:
             counts[WATER] = self.bill[WATER]
         return +counts
 
+    @cached_property
+    def shortfall(self) -> Counter[str]:
+        """What cannot be had now, nor once the furnaces have done their work."""
+        if not self.bill - self.obtainable:
+            return Counter()
+        return self.bill - (self.obtainable | (self.have + self.smelting + self.eventually.made))
+
     @property
     def awaited(self) -> Counter[str]:
         """What the furnaces are yet to make that is of use."""
@@ -85,19 +94,20 @@ class Availability:
         """With only what neither the bill nor `wanted` asks for."""
         return replace(self, bill=Counter(), have=self.have - (self.bill | wanted), with_offers=None)
 
-    def materials(self, crafting: Mapping[str, int]) -> list[Material]:
-        return [self._material(item, crafting.get(item, 0)) for item in self.bill]
+    def materials(self, crafting: Mapping[str, int], gatherable: Mapping[str, int] = {}) -> list[Material]:
+        return [self._material(item, crafting.get(item, 0), gatherable.get(item, 0)) for item in self.bill]
 
-    def _material(self, item: str, crafting: int) -> Material:
+    def _material(self, item: str, crafting: int, gatherable: int) -> Material:
         needed, have = self.bill[item], self.have[item]
         makeable = max(self.eventually.made[item], self.obtainable[item] - have - self.smelting[item])
-        short = max(0, needed - have - self.smelting[item] - makeable)
+        short = max(0, needed - have - self.smelting[item] - makeable - gatherable)
         lacks = self.eventually.lacks.get(item, "")
         if item == WATER:
             lacks = "a bucket" if self.has_well else "a pool to refill at"
         crafting = min(crafting, makeable)
         being_crafted = self.smelting[item] + crafting
-        return Material(item, needed, have, makeable - crafting, being_crafted, short, lacks if short else "")
+        lacks = lacks if short else ""
+        return Material(item, needed, have, makeable - crafting, being_crafted, short, lacks, gatherable)
 
     def _plan(self, wanted: Counter[str], have: Counter[str], stations: Collection[Station]) -> CraftingPlan:
         return plan_crafting(

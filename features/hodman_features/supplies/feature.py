@@ -81,6 +81,8 @@ class Supplies(Feature):
             if wanted - trip.room.carried:
                 self.stores.forgive()
                 await trip.obtain(+wanted)
+            trip.kept |= wanted
+            await trip.forager.pack_up()
             body.windows.close()
         return wanted - trip.room.carried
 
@@ -91,7 +93,8 @@ class Supplies(Feature):
     def materials(self, bill: Mapping[str, int], *, skipped: Collection[str] = ()) -> list[Material]:
         """How a bill stands, from memory."""
         crafting = sum(self.stores.stock.crafting.values(), Counter[str]())
-        return self.stores.availability(bill, skipped).materials(crafting)
+        availability = self.stores.availability(bill, skipped)
+        return availability.materials(crafting, self.stores.prospect(availability).made)
 
     # These two and `stores` serve the built-in features, and are not part of the promised API.
 
@@ -106,7 +109,7 @@ class Supplies(Feature):
 
     def share_with(self, leader: Supplies) -> None:
         """Use another bot's knowledge of the chests, and respect what it has reserved."""
-        self.stores.stocks = leader.stores.stocks
+        self.stores.stocks, self.stores.forages = leader.stores.stocks, False
         self.bot.context.drops.share_with(leader.bot.context.drops)
 
     @command

@@ -12,10 +12,14 @@ from hodman.inventory import usable
 from hodman.storage import stored
 from hodman.tasks import Cells, Station
 from hodman_features.supplies.availability import WATER, Availability
+from hodman_features.supplies.gathering.land import Land
+from hodman_features.supplies.prospect import Prospect, prospect
 from hodman_features.supplies.sources.offers import Source, choose_offers
+from hodman_features.supplies.sources.own_workshop import OwnWorkshop
 from hodman_features.supplies.sources.smelting import furnaces_of, smelting
 from hodman_features.supplies.sources.water import find_wells
 from hodman_features.supplies.stock import Stock
+from hodman_protocol.wording import counted
 
 NEAR = 8
 _WORKSTATIONS = (Station.TABLE, Station.STONECUTTER)
@@ -36,6 +40,11 @@ class Stores:
         self.gear: Counter[str] = Counter()
         # Why an added source has just failed, by its place among them and the item.
         self.letdowns: dict[tuple[int, str], str] = {}
+        self.land, self.workshop = Land(bot, notes), OwnWorkshop(bot, notes)
+        # Of a crew only the leader gathers, or each would fetch the whole shortfall.
+        self.forages = True
+        # Why gathering or the workshop has just failed.
+        self.hitch = ""
         self._forgiven_at = bot.runtime.now
 
     @property
@@ -51,6 +60,7 @@ class Stores:
             self.refused.clear()
             self.unusable.clear()
             self.letdowns.clear()
+            self.hitch = ""
 
     def note_failures(self, refused: Collection[tuple[str, Cells]], unusable: Collection[BlockPos]) -> None:
         if refused or unusable:
@@ -61,6 +71,25 @@ class Stores:
     def note_letdown(self, source: Source, item: str, why: str) -> None:
         self.letdowns[self.sources.index(source), item] = why
         self._forgiven_at = self.bot.runtime.now
+
+    def note_hitch(self, why: str) -> None:
+        self.hitch, self._forgiven_at = why, self.bot.runtime.now
+
+    def prospect(self, now: Availability) -> Prospect:
+        if self.hitch or not (self.forages and now.shortfall):
+            return Prospect()
+        return prospect(now, self.land.yields())
+
+    def loose_ends(self) -> list[str]:
+        """Of gathering and the workshop, as sentences."""
+        stumps = [stump.trunk[0] for plot in self.land.plots for stump in plot.stumps]
+        standing = [f"My {name} still stands at {cell}." for cell, name in self.workshop.standing.items()]
+        unplanted = (
+            f"I have no sapling yet for {counted(len(stumps), 'tree')}, as at {min(stumps)}."
+            if stumps
+            else ""
+        )
+        return list(filter(None, [self.hitch, unplanted, *standing[:1]]))
 
     def sources_of(self, item: str) -> list[Source]:
         return [each for index, each in enumerate(self.sources) if (index, item) not in self.letdowns]
@@ -103,6 +132,7 @@ class Stores:
         for area in areas:
             for cell in world.find_in(area, _WORKSTATIONS):
                 found.add((world.registry.state(world.state_id(*cell)).name, *cell))
+        found |= {(name, *cell) for cell, name in self.workshop.standing.items() if name in _WORKSTATIONS}
         if (rows := sorted(found)) != remembered:
             self.notes[key] = rows
         cells = [(station, BlockPos(x, y, z)) for station, x, y, z in rows]

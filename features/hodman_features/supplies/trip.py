@@ -10,6 +10,7 @@ from hodman import BlockPos, HodmanError
 from hodman.inventory import CARRIED, is_ordinary, pack, slots_for
 from hodman.tasks import Station, Step
 from hodman_features.supplies.availability import BUCKET, WATER, Availability
+from hodman_features.supplies.foraging import Forager
 from hodman_features.supplies.sources.chests import Packing, Storeroom
 from hodman_features.supplies.sources.crafting import Workshop
 from hodman_features.supplies.sources.offers import Offer, Source, choose_offers
@@ -32,6 +33,7 @@ class Trip:
         self.room = room
         self._kept: Counter[str] = Counter()
         self.boxes = ShulkerBoxes(room, stores.notes, is_off_limits)
+        self.forager = Forager(stores, self)
         self._stores, self._bot = stores, stores.bot
         self._registry = stores.bot.world.registry
 
@@ -76,21 +78,26 @@ class Trip:
             await self.room.arrange(Packing(self._registry, Counter(), Counter()))
         await self.boxes.give_back()
 
-    async def obtain(self, wanted: Counter[str]) -> None:
+    async def obtain(self, wanted: Counter[str], *, is_carried: bool = True) -> None:
         """As much as can be had and carried. It waits for furnaces, and looks again before it gives up."""
         room, began = self.room, self._bot.runtime.now
         await room.look_again(math.inf)
         for _ in range(_MOST_ROUNDS):
-            if not wanted - room.carried:
+            if not wanted - (room.carried if is_carried else self._stores.have()):
                 return
-            before, availability = self.facts(), self._stores.availability(wanted)
+            before = self.facts()
+            await self.forager.provide(self._stores.availability(wanted))
+            availability = self._stores.availability(wanted)
             for step in self.steps_to_smelt(availability):
                 await self.smelt(availability, step)
             availability = self._afresh(availability)
             slots = self.spare_slots + slots_for(self._registry, self.kept & wanted)
-            await self.load_up(
-                availability, pack(self._registry, wanted.items(), availability.obtainable, slots)
-            )
+            if is_carried:
+                await self.load_up(
+                    availability, pack(self._registry, wanted.items(), availability.obtainable, slots)
+                )
+            else:
+                await self._make(availability, wanted)
             if before == self.facts() and not (
                 availability.awaited and await wait_for_furnaces(room, availability)
             ):
@@ -98,18 +105,23 @@ class Trip:
                 if before == self.facts():
                     return
 
+    async def stock_up(self, item: str, total: int, a_load: int) -> None:
+        """Until the chests and the bot hold so many between them, or no more can be had."""
+        await self.room.look_again(math.inf)
+        while (short := total - (had := self._stores.have()[item])) > 0:
+            await self.obtain(Counter({item: had + min(short, a_load)}), is_carried=False)
+            if self._stores.have()[item] <= had:
+                return
+
     async def load_up(self, availability: Availability, load: Counter[str]) -> None:
         """Make what is short of `load`, and carry all of it."""
         name, stock = self._bot.me.name, self.room.stock
-        if self._stores.sources:
-            for source, offer in choose_offers(availability, load, self._stores.sources_of)[0]:
-                await self._take(source, offer, self._afresh(availability).beyond(load), load)
-            availability = self._afresh(availability)
+        availability = await self._take_offers(availability, load)
         plan = availability.plan_for(load)
         stock.reserve(name, (load - plan.made) + plan.raw - self.room.carried)
         stock.crafting[name] = plan.made
         try:
-            await self._craft(availability, load)
+            await self.craft(availability, load)
             dry = load[WATER] - availability.have[WATER] if availability.can_draw_water else 0
             await self.fetch(
                 load - Counter({WATER: max(dry, 0)}) + Counter({BUCKET: min(dry, availability.have[BUCKET])})
@@ -140,11 +152,21 @@ class Trip:
             # In eights, as that is what one coal smelts.
             share = -(-left // (8 * (len(free) - index))) * 8
             if (times := min(left, share, capacity(self._registry, furnace, step))) > 0:
-                await self._craft(self._afresh(availability), step.inputs(times))
+                await self.craft(self._afresh(availability), step.inputs(times))
                 await self.fetch(
                     step.inputs(times), self.room.carried if self._bot.inventory.free_slots > 2 else None
                 )
                 left -= await load_furnace(self.room, furnace, step, times)
+
+    async def _make(self, availability: Availability, wanted: Counter[str]) -> None:
+        await self.craft(await self._take_offers(availability, wanted), wanted)
+
+    async def _take_offers(self, availability: Availability, load: Counter[str]) -> Availability:
+        if not self._stores.sources:
+            return availability
+        for source, offer in choose_offers(availability, load, self._stores.sources_of)[0]:
+            await self._take(source, offer, self._afresh(availability).beyond(load), load)
+        return self._afresh(availability)
 
     def _afresh(self, availability: Availability) -> Availability:
         return self._stores.availability(availability.bill, availability.skipped)
@@ -152,7 +174,7 @@ class Trip:
     async def _take(self, source: Source, offer: Offer, spare: Availability, load: Counter[str]) -> None:
         """What the bot then carries is the judge of how it went."""
         room, inputs, why = self.room, Counter(offer.inputs), f"I went for {offer.item}, and got none."
-        await self._craft(spare, inputs)
+        await self.craft(spare, inputs)
         is_cramped = self._bot.inventory.free_slots < slots_for(
             self._registry, inputs + Counter({offer.item: offer.count})
         )
@@ -171,7 +193,7 @@ class Trip:
         if room.carried[offer.item] <= before:
             self._stores.note_letdown(source, offer.item, why)
 
-    async def _craft(self, availability: Availability, wanted: Counter[str]) -> None:
+    async def craft(self, availability: Availability, wanted: Counter[str]) -> None:
         plan = availability.plan_for(wanted)
         if plan.steps:
             workshop = Workshop(self.room, self._stores.workstations(), self.fetch)

@@ -30,7 +30,7 @@ from hodman_features.jobs.wording import (
     sentences,
 )
 from hodman_features.schematics import cost, left_out_reason
-from hodman_features.supplies import Material, Supplies
+from hodman_features.supplies import Material, Supplies, raw_bill
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
 
@@ -49,6 +49,7 @@ class LookingCommands(JobsCore):
         parts = [
             found.summary(),
             f"Short: {list_items(short)}." if short else "",
+            self.describe_gathering(found.bill),
             await self._compare_clearings(found),
             describe_breakage(found),
             describe_ground(found),
@@ -162,6 +163,20 @@ class LookingCommands(JobsCore):
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
         return {each.item: each.short for each in self.stock(bill) if each.short}
 
+    def describe_gathering(self, bill: Mapping[str, int]) -> str:
+        if self.bot.me.is_creative or (supplies := self.bot.feature(Supplies)) is None:
+            return ""
+        found = supplies.stores.prospect(supplies.stores.availability(bill))
+        if not found.gathered:
+            return ""
+        return f"I will gather {list_items(found.gathered)}, which takes {duration(found.seconds)}."
+
+    def ask_for_raw(self, bill: Mapping[str, int]) -> str:
+        """Nothing if what is short is raw already."""
+        short = self.shortfall(bill)
+        raw = raw_bill(self.bot.world.registry, short).materials if short else {}
+        return f"In raw materials, bring {list_items(raw)}." if raw != short else ""
+
     def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:
         return {each.item: _stock_fact(each) for each in self.stock(bill)}
 
@@ -192,6 +207,7 @@ def _stock_fact(material: Material) -> str:
     facts = [
         f"{material.in_stock:,} in stock",
         material.craftable and f"{material.craftable:,} craftable",
+        material.gatherable and f"{material.gatherable:,} to gather or make",
         material.being_crafted and f"{material.being_crafted:,} being crafted",
         material.lacks and f"lacks {material.lacks}",
     ]

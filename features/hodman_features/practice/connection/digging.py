@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hodman_features.practice.connection.line import Line
 from hodman_features.practice.rules import checks, vitals
 from hodman_features.practice.rules.blocks import breaking
+from hodman_features.practice.rules.blocks.loot import lucky_loot
 from hodman_features.practice.rules.breath import is_under_water
 from hodman_features.practice.rules.spending import wear
 from hodman_features.practice.state.game import PlayerState
@@ -148,6 +149,9 @@ class Digging:
         breaking.destroy(player.level, position, tool=tool, drops=suits and not player.is_creative)
         if player.is_creative:
             return
+        for stack, chance in lucky_loot(world.registry, state, tool):
+            if player.level.game.chance(chance):
+                breaking.spill(player.level, position, stack)
         melts = state.name == "ice" and not (tool and "silk_touch" in dict(tool.enchantments))
         has_bed = world.has(position.step(Face.DOWN), Trait.SOLID | Trait.WATER | Trait.LAVA)
         if melts and has_bed and not world.dimension.evaporates_water:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 
 from hodman import ItemStack
 from hodman.inventory import stack_size
-from hodman.tasks import FUELS, Step
+from hodman.tasks import FUELS, Step, smelts
 from hodman_features.supplies.availability import Availability
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stock import FUEL, INPUT, Container, Stock
@@ -50,13 +51,13 @@ async def load_furnace(room: Storeroom, furnace: Container, step: Step, times: i
         return 0
     draft = windows.draft()
     times = min(
-        times, capacity(bot.world.registry, furnace, step), room.carried[step.fuel] * FUELS[step.fuel]
+        times, capacity(bot.world.registry, furnace, step), int(room.carried[step.fuel] * smelts(step.fuel))
     )
     loaded = draft.gather(ItemStack(raw, times), draft.carried, [INPUT]) if times > 0 else 0
     waiting, fuel = draft.slots[INPUT], draft.slots[FUEL]
-    unfuelled = (waiting.count if waiting else 0) - (fuel.count * FUELS.get(fuel.name, 0) if fuel else 0)
+    unfuelled = (waiting.count if waiting else 0) - (fuel.count * smelts(fuel.name) if fuel else 0)
     if loaded and unfuelled > 0:
-        lumps = -(-(min(unfuelled, loaded) if furnace.is_lit else unfuelled) // FUELS[step.fuel])
+        lumps = math.ceil((min(unfuelled, loaded) if furnace.is_lit else unfuelled) / smelts(step.fuel))
         draft.gather(ItemStack(step.fuel, lumps), draft.carried, [FUEL])
     await windows.carry_out(draft)
 

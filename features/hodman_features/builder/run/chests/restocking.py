@@ -43,6 +43,7 @@ _WORKSPACE, _SLOTS_TO_WORK = 2, 4
 _LAST_ROUNDS = 4
 # How far out of a pit its drops fall where it breaks into a cave.
 _CAVE_MOUTH = 6
+_DIRT_TO_CLIMB = 24
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,8 @@ class Restocking:
         async def fetch_tool(waited: float) -> _NeedTool | None:
             await self.trip.room.look_again(min(_LONG_IDLE, max(_FULL_SECONDS - 1, waited / 4)))
             await self.provide(is_due=True)
+            if lacking := tool_wanted(self.place):
+                await self._make_tool(lacking[0])
             self.place.body.windows.close()
             wanted = tool_wanted(self.place)
             return _NeedTool(self._why_no_tool(*wanted)) if wanted else None
@@ -122,6 +125,12 @@ class Restocking:
         if tool_wanted(self.place):
             await self.get_ready_to_wait()
             await self._keep_trying(fetch_tool)
+
+    async def _make_tool(self, tool: str) -> None:
+        """Out of what the build can spare, or the land gives."""
+        wanted = Counter({tool: self.stores.have()[tool] + 1})
+        await self.trip.forager.provide(self.stores.availability(wanted | (self.bill & self.stores.have())))
+        await self.trip.craft(self.availability(), wanted)
 
     async def get_ready_to_wait(self) -> None:
         """The drops would not outlast it."""
@@ -294,6 +303,7 @@ class Restocking:
     async def _tend_furnaces(self) -> Availability:
         """Keep them fed, and wait for them while there is nothing else to build with."""
         while True:
+            await self.trip.forager.provide(self._with_scaffolding())
             availability = self.availability()
             if availability.smelting and (self.trip.room.has_set_off or not availability.obtainable):
                 await self.trip.room.look_again(SECONDS_AN_ITEM, lambda each: each.is_lit)
@@ -309,6 +319,12 @@ class Restocking:
                 await self.sweep(self.trip.room.carried)
             if not await wait_for_furnaces(self.trip.room, availability):
                 return availability
+
+    def _with_scaffolding(self) -> Availability:
+        """Where the bot may gather, and has nothing to climb on, it digs some dirt as well."""
+        wants_dirt = self.bill and self.loadout.scaffold is None and self.stores.land.plots
+        dirt = Counter(dirt=_DIRT_TO_CLIMB + self.place.site.box.size[1] if wants_dirt else 0)
+        return self.stores.availability(self.bill + dirt, self.place.site.skipped)
 
     async def _wait_for_room(self) -> bool:
         """Meanwhile even the bot's own things may go into a chest. False if the job's patience ran out."""

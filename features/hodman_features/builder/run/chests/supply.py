@@ -184,6 +184,7 @@ class ChestSupply:
             *troubles(self._stores.stock.containers),
             *self._remarks,
             *self._stores.letdowns.values(),
+            *self._stores.loose_ends(),
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
             *[f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3],
             *[f"Some {each.item} is in the furnace." for each in materials if each.being_crafted],
@@ -220,6 +221,9 @@ class ChestSupply:
             if has_room_left := await errand.sweep_for_the_last_time():
                 await errand.sweep(Counter())
             await trip.return_box()
+            if self._stores.workshop.standing or self._stores.land.plots:
+                await trip.forager.pack_up()
+                await errand.sweep(Counter())
             if not trip.boxes.is_on_loan:
                 await shelve(trip.room, self._special_strays())
             await errand.hand_back()

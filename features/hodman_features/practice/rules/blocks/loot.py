@@ -1,4 +1,4 @@
-"""What a broken block gives, leaving out all that takes luck."""
+"""What a broken block gives. Of all that takes luck, there is only the sapling of dug leaves."""
 
 from hodman_features.practice.state.kinds import Kind, counter_of, is_set, kind_of
 from hodman_protocol.blocks import BlockState
@@ -40,3 +40,13 @@ def loot(registry: Registry, state: BlockState, tool: ItemStack | None) -> list[
     if block.item in block.drops and kind is not Kind.CROP:
         names = (str(block.item),)
     return [ItemStack(name, count * _COUNTS.get(state.name, 1)) for name in names]
+
+
+def lucky_loot(
+    registry: Registry, state: BlockState, tool: ItemStack | None
+) -> list[tuple[ItemStack, float]]:
+    """With the chance of each."""
+    sapling = state.name.replace("_leaves", "_sapling")
+    if kind_of(state.name) is not Kind.LEAVES or sapling not in registry.items or loot(registry, state, tool):
+        return []
+    return [(ItemStack(sapling), 0.025 if sapling == "jungle_sapling" else 0.05)]

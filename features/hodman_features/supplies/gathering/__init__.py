@@ -1,0 +1,1 @@
+"""Taking raw materials from the boxes that an owner has marked."""

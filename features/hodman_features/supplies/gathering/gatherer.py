@@ -1,0 +1,164 @@
+"""Goes to a marked box and comes to carry more of one item."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from hodman import BlockPos, Body, Box, HodmanError
+from hodman.body import IN_VIEW, pick_up_drops
+from hodman.foresight import Fate, Foresight
+from hodman.inventory import tool_lacking
+from hodman.terrain import Nature, nature_at
+from hodman.world import state_in
+from hodman_features.supplies.gathering.felling import Woodcutter
+from hodman_features.supplies.gathering.land import Land, Plot
+from hodman_features.supplies.gathering.quarry import Cut, next_cut
+from hodman_features.supplies.gathering.survey import RIPE, Survey
+from hodman_protocol.geometry import Face
+
+# What one tree or one cut may bring besides.
+SLOTS_FOR_SPOIL = 2
+_DROP_TICKS = 10
+_A_HANDFUL, _NEXT_DOOR = 8, 4.0
+_ENTRANCES_TRIED, _LARGEST_QUARRY = 40, 600
+_MOST_FAILURES = 8
+
+
+class Gatherer:
+    def __init__(self, body: Body, land: Land, plot: Plot) -> None:
+        self._body, self._bot, self._world = body, body.bot, body.bot.world
+        self._land, self._plot = land, plot
+        self.woodcutter = Woodcutter(body, land, plot, self.pick_up)
+
+    async def gather(self, item: str, is_enough: Callable[[], bool]) -> None:
+        """Or until the box has no more, or the tool for it is worn out."""
+        failures = 0
+        while not is_enough() and failures < _MOST_FAILURES:
+            survey, shunned = self._land.look_at(self._plot), len(self._land.shunned)
+            if not await self._take_some(item, survey, is_enough):
+                break
+            failures = failures + 1 if len(self._land.shunned) > shunned else 0
+        self._land.look_at(self._plot)
+
+    async def pick_up(self) -> None:
+        bot = self._bot
+        await bot.runtime.ticks(_DROP_TICKS)
+        await pick_up_drops(
+            bot.context,
+            self._body.legs,
+            lambda drop: (
+                bot.context.drops.is_own(drop) and drop.position.distance_to(bot.me.position) < IN_VIEW
+            ),
+            reversible=True,
+        )
+        await bot.runtime.ticks(2)
+
+    async def _take_some(self, item: str, survey: Survey, is_enough: Callable[[], bool]) -> bool:
+        if trunks := survey.trunks.get(item):
+            trunk = min(trunks, key=lambda logs: self._distance(logs[0]))
+            try:
+                await self.woodcutter.fell(trunk)
+            except HodmanError:
+                self._land.shun(trunk[0])
+            return True
+        if item == "cobblestone":
+            return await self._quarry(survey, is_enough)
+        floors = [floor for quarry in self._plot.quarries for floor in quarry]
+        near_the_steps = {cell for floor in floors for cell in Box(floor, floor).grown(1)}
+        supports = {floor.step(Face.DOWN) for floor in floors}
+        return await self._pick(
+            [
+                *(cell for cell in survey.soils.get(item, ()) if cell not in near_the_steps),
+                *survey.plants.get(item, ()),
+                *(self._land.seen.intersection(survey.ores.get(item, ())) - supports),
+            ],
+            is_enough,
+        )
+
+    async def _pick(self, cells: list[BlockPos], is_enough: Callable[[], bool]) -> bool:
+        """A handful that lie together. False if there is nothing that it could dig."""
+        if not cells or self._lacks_tool([first := min(cells, key=self._distance)]):
+            return False
+        handful = sorted(cells, key=lambda cell: cell.centre.distance_to(first.centre))[:_A_HANDFUL]
+        for cell in handful:
+            if cell.centre.distance_to(first.centre) > _NEXT_DOOR or is_enough() or self._lacks_tool([cell]):
+                break
+            name = state_in(self._world, cell).name
+            try:
+                await self._dig(cell)
+                await self.pick_up()
+                if name in RIPE:
+                    await self._body.place(cell, name)
+            except HodmanError:
+                self._land.shun(cell)
+        return True
+
+    async def _quarry(self, survey: Survey, is_enough: Callable[[], bool]) -> bool:
+        quarries = self._plot.quarries
+        if not (quarries and self._next_cut(quarries[-1], survey)) and not self._open_quarry(survey):
+            return False
+        floors = quarries[-1]
+        while not is_enough() and (cut := self._next_cut(floors, survey)):
+            if self._lacks_tool(cut.cells):
+                return False
+            try:
+                await self._body.walk_to(cut.start)
+                for cell in cut.cells:
+                    if self._world.state_id(*cell):
+                        await self._dig(cell)
+                await self._body.walk_to(cut.end)
+            except HodmanError:
+                self._land.shun(cut.end)
+                break
+            finally:
+                # Also if a reflex calls the bot away before it has stepped in.
+                if not any(self._world.state_id(*cell) for cell in cut.cells):
+                    floors.append(cut.end)
+                    self._land.save()
+            await self.pick_up()
+        return True
+
+    def _open_quarry(self, survey: Survey) -> bool:
+        self._land.note_dead_end(self._plot)
+        if "cobblestone" not in self._land.yields_of(self._plot):
+            return False
+        old = [floor for quarry in self._plot.quarries for floor in quarry]
+        places = sorted((cell.step(Face.UP) for cell in survey.soils.get("dirt", ())), key=self._distance)
+        fresh = (
+            cell for cell in places if all(cell.centre.distance_to(each.centre) > _NEXT_DOOR for each in old)
+        )
+        for entrance, _ in zip(fresh, range(_ENTRANCES_TRIED), strict=False):
+            if self._next_cut([entrance], survey):
+                self._plot.quarries.append([entrance])
+                return True
+        return False
+
+    def _next_cut(self, floors: list[BlockPos], survey: Survey) -> Cut | None:
+        kept = {floor.step(Face.DOWN) for quarry in self._plot.quarries for floor in quarry}
+
+        def may_dig(cell: BlockPos) -> bool:
+            return survey.is_wild(cell) and cell not in kept and not self._is_too_hard(cell)
+
+        if len(floors) >= _LARGEST_QUARRY:
+            return None
+        return next_cut(self._world, floors, self._bot.me.position, may_dig, self._land.shunned)
+
+    async def _dig(self, cell: BlockPos) -> None:
+        """Only a wild plant on it may go with it, and only the hole itself may fill with water."""
+        for effect in Foresight(self._world).dig(cell):
+            is_plant = effect.fate is Fate.POPPED and nature_at(self._world, effect.at) is Nature.GROWTH
+            if effect.at not in self._plot.box or not (is_plant or effect.at == cell):
+                raise HodmanError(f"Digging at {cell} would {effect}.")
+        await self._body.dig(cell)
+
+    def _lacks_tool(self, cells: Iterable[BlockPos]) -> bool:
+        registry, carried = self._world.registry, self._bot.inventory.own
+        blocks = (registry.block_of(self._world.state_id(*cell)) for cell in cells)
+        return any(tool_lacking(registry, block, carried) for block in blocks)
+
+    def _is_too_hard(self, cell: BlockPos) -> bool:
+        """An ore that wants a better pickaxe than stone does is gone round."""
+        return state_in(self._world, cell).name.endswith("_ore") and self._lacks_tool([cell])
+
+    def _distance(self, cell: BlockPos) -> float:
+        return cell.centre.distance_to(self._bot.me.position)

@@ -1,0 +1,64 @@
+"""A bill as a shopping list: what is dug, cut, grown or hunted, before any crafting. No I/O."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hodman.tasks import Station, plan_crafting, recipes_under
+from hodman_features.supplies.sources.handiwork import handiwork_for
+from hodman_protocol.registry import Registry
+
+_PLENTY = 10**8
+# These have recipes, but only from their own blocks, their ores or something rarer.
+_FOUND = (
+    *(
+        "coal",
+        "diamond",
+        "emerald",
+        "lapis_lazuli",
+        "redstone",
+        "quartz",
+        "raw_iron",
+        "raw_gold",
+        "raw_copper",
+    ),
+    *("wheat", "slime_ball", "honey_bottle", "leather", "white_wool", "andesite", "diorite", "granite"),
+    *("cobblestone", "cobbled_deepslate", "resin_clump"),
+)
+# Where several would do, the commonest is named.
+_COMMONEST = ("oak_log", "cobblestone", "sand", "coal", "poppy", "dandelion", "bone")
+
+
+class RawBill(NamedTuple):
+    materials: Counter[str]
+    # The items of the bill that no recipe leads to, and that are on the list as they are.
+    as_they_are: Counter[str]
+
+
+def raw_bill(registry: Registry, bill: Mapping[str, int]) -> RawBill:
+    wanted = Counter[str]()
+    for item, count in bill.items():
+        wanted[work.block if (work := handiwork_for(registry, item)) else item] += count
+    under = {
+        item
+        for recipe in recipes_under(registry, wanted)
+        for cell in recipe.ingredients
+        for item in cell or ()
+    }
+    found = {item for item in (*under, *wanted, "coal") if _is_found(registry, item, wanted)}
+    pool = {item: _PLENTY * (2 if item in _COMMONEST else 1) for item in found}
+    made = Counter({item: count for item, count in wanted.items() if item not in found})
+    plan = plan_crafting(registry, made, pool, [Station.TABLE, Station.FURNACE])
+    return RawBill(plan.raw + (wanted - plan.made), made - plan.made)
+
+
+def _is_found(registry: Registry, item: str, wanted: Mapping[str, int]) -> bool:
+    if item in wanted and item not in registry.recipes:
+        return True
+    if item.endswith(("_log", "_stem")) or item == "bamboo":
+        wood = item.removesuffix("_log").removesuffix("_stem")
+        return wood == "oak" or any(each.startswith(wood) for each in wanted)
+    is_made = item in registry.recipes or item.startswith(("stripped_", "chainmail_"))
+    return item in _FOUND or not (is_made or item.endswith(("_ore", "_armor")))
