@@ -33,6 +33,12 @@ _FILE = click.Path(path_type=Path, readable=False)
 @at_option(required=False)
 @placing_options
 @click.option("--survival", is_flag=True, help="Build on foot, from chests of materials, tools and food.")
+@click.option(
+    "--gather",
+    type=click.IntRange(min=1),
+    metavar="RADIUS",
+    help="In survival, start with nothing but food, and gather the rest so far round the site.",
+)
 @click.option("--save", type=_FILE, metavar="OUT.litematic", help="Write what stands in the server's world.")
 @click.option("--picture", type=_FILE, metavar="OUT.png", help="Draw what stands in the server's world.")
 @click.option(
@@ -56,6 +62,7 @@ def command(
     at: tuple[int, int, int] | None,
     survival: bool,
     mobs: bool,
+    gather: int | None,
     save: Path | None,
     picture: Path | None,
     game_version: str,
@@ -93,7 +100,7 @@ def command(
 
         if save or picture or as_json:
             raise UsageError("--serve makes no report, so it goes without --save, --picture and --json.")
-        if request != Request(at=request.at, wait=0):
+        if gather or request != Request(at=request.at, wait=0):
             raise UsageError(
                 "With --serve you place the build in chat, so of those options only --at applies."
             )
@@ -119,7 +126,15 @@ def command(
     site, options = request.site(schematic, registry), request.options(settings, registry)
     rules = Rules().at_nightfall() if mobs else None
     demo = DemoRun(
-        site, version, settings, rules=rules, save=saved, options=options, survival=survival, bots=crew or 1
+        site,
+        version,
+        settings,
+        rules=rules,
+        save=saved,
+        options=options,
+        survival=survival or bool(gather),
+        bots=crew or 1,
+        gather=gather,
     )
     with progress_display(schematic.name) as show:
         report = demo.build(options, show)

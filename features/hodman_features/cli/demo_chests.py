@@ -14,7 +14,7 @@ from hodman_features.builder import DEEPEST_FOUNDATION, BuildOptions, Site
 from hodman_features.cli.demo_camp import find_camp, pitch
 from hodman_features.practice import PracticeServer, World
 from hodman_features.schematics import Filling, Fitting, bill
-from hodman_features.supplies import Supplies
+from hodman_features.supplies import MOST_CELLS, Supplies
 from hodman_protocol.errors import UsageError
 from hodman_protocol.registry import Trait
 
@@ -32,10 +32,16 @@ _SLOTS = 27
 _SPOIL_A_CHEST = 600
 # Trees that reach into the site come down whole.
 _DUG_BEYOND = 3
+_LAND_DEPTH, _LAND_HEIGHT = 20, 28
 
 
 def stock_chests(
-    server: PracticeServer, site: Site, bots: int = 1, options: BuildOptions | None = None
+    server: PracticeServer,
+    site: Site,
+    bots: int = 1,
+    options: BuildOptions | None = None,
+    *,
+    only_food: bool = False,
 ) -> list[BlockPos]:
     """In rows near the site, with a crafting table, and a pool if the build takes water.
 
@@ -46,6 +52,8 @@ def stock_chests(
     options = options or BuildOptions()
     goods = _goods(world, site, bots, digs, options.contents) + _groundwork(world, box, options)
     goods.update({item: count * bots for item, count in _GEAR.items() if server.rules.mobs})
+    if only_food:
+        goods = Counter(cooked_beef=2 * goods["cooked_beef"])
     has_pool = goods["water_bucket"] > _BUCKETS
     goods["water_bucket"] = min(goods["water_bucket"], _BUCKETS)
     stacks = [
@@ -54,7 +62,8 @@ def stock_chests(
         for size in [stack_size(world.registry, item)]
         for start in range(0, count, size)
     ]
-    stacks += _special(world, site, options.contents)
+    stacks += () if only_food else _special(world, site, options.contents)
+    digs += site.schematic.block_count * only_food
     count = -(-len(stacks) // _SLOTS) + 1 + digs // _SPOIL_A_CHEST
     in_a_row = min(count, _CHESTS_A_ROW_ON_REAL_GROUND if is_real else _CHESTS_A_ROW)
     corner = BlockPos(box.low.x, server.ground_y, box.low.z - _FROM_SITE)
@@ -64,7 +73,8 @@ def stock_chests(
         pitch(world, camp)
         corner = camp.low.offset(west, 0, north)
         server.change_rules(spawn=corner.offset(0, 0, 1).floor_centre)
-    world.set_block(corner.offset(-1, 0, 0), BlockState("crafting_table"))
+    if not only_food:
+        world.set_block(corner.offset(-1, 0, 0), BlockState("crafting_table"))
     if has_pool:
         world.fill(Box(corner.offset(-5, -2, -1), corner.offset(-4, -2, 0)), "dirt")
         world.fill(Box(corner.offset(-5, -1, -1), corner.offset(-4, -1, 0)), "water")
@@ -78,12 +88,27 @@ def stock_chests(
     return chests
 
 
-def link_chests(bot: Bot, chests: list[BlockPos]) -> None:
+def link_chests(bot: Bot, chests: list[BlockPos], land: Box | None = None) -> None:
     supplies = bot.feature(Supplies)
     if supplies is None:
         raise UsageError("--survival needs the supplies feature, which hodman.toml disables.")
     for chest in chests:
         supplies.link(chest)
+    if land:
+        supplies.stores.land.mark(land)
+
+
+def land_round(site: Box, radius: int) -> Box:
+    """Where the bot may gather: as deep as a quarry and as high as the trees."""
+    land = Box(
+        site.low.offset(-radius, -_LAND_DEPTH, -radius),
+        site.high._replace(y=site.low.y).offset(radius, _LAND_HEIGHT, radius),
+    )
+    if land.volume > MOST_CELLS:
+        raise UsageError(
+            f"--gather {radius} makes {land.volume:,} cells to gather in, and the most is {MOST_CELLS:,}."
+        )
+    return land
 
 
 def _goods(world: World, site: Site, bots: int, digs: int, filling: Filling) -> Counter[str]:

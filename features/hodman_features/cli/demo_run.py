@@ -30,7 +30,7 @@ from hodman_features.builder import (
     supply_for,
 )
 from hodman_features.cli.demo_audit import Audit, Harm
-from hodman_features.cli.demo_chests import link_chests, stock_chests
+from hodman_features.cli.demo_chests import land_round, link_chests, stock_chests
 from hodman_features.cli.demo_furnishings import borne_out, furnishings_in
 from hodman_features.cli.demo_ground import beside_spawn, rules_round
 from hodman_features.cli.request import prepare
@@ -78,6 +78,7 @@ class DemoRun(Simulation):
         latency: float = LATENCY_SECONDS,
         survival: bool = False,
         bots: int = 1,
+        gather: int | None = None,
     ) -> None:
         self._helpers = offline_helpers(settings, bots)
         rules = rules or Rules()
@@ -88,7 +89,10 @@ class DemoRun(Simulation):
         )
         self.settings = settings
         super().__init__(version, rules_round(self.site.box, rules, save, self.registry), latency=latency)
-        self.chests = stock_chests(self.server, self.site, bots, options) if survival else []
+        self.land = land_round(self.site.box, gather) if gather else None
+        self.chests = (
+            stock_chests(self.server, self.site, bots, options, only_food=bool(gather)) if survival else []
+        )
         self.audit = Audit(self.server)
         # With what the job takes on outside the schematic, once it has run.
         self.agreed = self.site
@@ -127,7 +131,7 @@ class DemoRun(Simulation):
         crew = self.muster() if self._helpers else None
         bot = crew.leader if crew else self.arrive()
         if self.chests:
-            link_chests(bot, self.chests)
+            link_chests(bot, self.chests, self.land)
         build = Build(bot, self.site, options, Ledger(self.database, "rehearsal"), supply=supply_for(bot))
         self.follow(crew or bot, prepare(build))
         job = crew.take_on(build) if crew else build
@@ -162,6 +166,8 @@ class DemoRun(Simulation):
         return self.audit.harm(self._is_agreed)
 
     def _is_agreed(self, cell: BlockPos) -> bool:
+        if self.land and cell in self.land:
+            return True
         is_support = self.server.world.block_at(cell) == self._support
         return any(self.agreed.block_at(cell.offset(0, up, 0)) is not None for up in {0, int(is_support)})
 

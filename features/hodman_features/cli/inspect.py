@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the materials as CSV, for a spreadsheet.")
+@click.option("--raw", is_flag=True, help="List the materials as they are found, before any crafting.")
 @click.option("--picture", type=click.Path(path_type=Path), metavar="OUT.png", help="Draw the build.")
 @click.option("--game-version", default=NEWEST.name, metavar="V", help=f"Whose blocks to use ({NEWEST}).")
 @click.option(
@@ -35,6 +36,7 @@ def command(
     file: Path,
     as_json: bool,
     as_csv: bool,
+    raw: bool,
     picture: Path | None,
     game_version: str,
     contents: str | None,
@@ -57,6 +59,11 @@ def command(
     if picture is not None:
         draw(schematic, registry, picture)
     report = Report.of(schematic, registry, Filling(contents or settings.build.contents))
+    if raw:
+        from hodman_features.supplies import raw_bill
+
+        bill = {each.name: each.count for each in report.materials}
+        report = report.with_materials(raw_bill(registry, bill), registry)
     if as_json:
         click.echo(json.dumps(report.as_json()))
     elif as_csv:
@@ -64,10 +71,10 @@ def command(
         click.echo(report.as_csv().encode(), nl=False)
     else:
         encoding = sys.stdout.encoding or "utf-8"
-        click.echo("\n".join(describe(report)).encode(encoding, "replace").decode(encoding))
+        click.echo("\n".join(describe(report, raw=raw)).encode(encoding, "replace").decode(encoding))
 
 
-def describe(report: Report) -> Iterator[str]:
+def describe(report: Report, *, raw: bool = False) -> Iterator[str]:
     schematic = report.schematic
     width, height, length = schematic.size
     yield f"{schematic.name} ({schematic.format}, {counted(schematic.regions, 'region')})"
@@ -78,7 +85,7 @@ def describe(report: Report) -> Iterator[str]:
         f"caused by others + {left_out:,} left out + {report.unknown:,} unknown"
     )
     if report.materials:
-        yield f"\nMaterials for Minecraft {report.game_version}"
+        yield f"\n{'Raw materials' if raw else 'Materials'} for Minecraft {report.game_version}"
         rows = [(m.name, m.count, m.boxes, m.stacks, m.loose) for m in report.materials]
         yield from _table(("item", "total", "shulker boxes", "+ stacks", "+ items"), rows)
         items = counted(sum(material.count for material in report.materials), "item")

@@ -6,7 +6,7 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hodman_features.schematics.adapting import adapt
@@ -89,6 +89,11 @@ class Report:
             tuple(Omission(name, count, reasons[name]) for name, count in _ranked(caused)),
             billed,
             fitting,
+        )
+
+    def with_materials(self, items: Mapping[str, int], registry: Registry) -> Report:
+        return replace(
+            self, materials=tuple(Material.of(name, count, registry) for name, count in _ranked(items))
         )
 
     @property

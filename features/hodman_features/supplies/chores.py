@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from hodman import Body, LeaseLost, Priority
 from hodman.body import hand_back, pick_up_drops
-from hodman.world import Entity
+from hodman.world import Entity, state_in
 from hodman_features.supplies.kit import ration
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stores import Stores
@@ -40,6 +40,8 @@ class Chores:
                 await self._try("picking up my drops", self._has_old_drops, self._pick_up)
                 await self._try("putting back what I picked up", self._has_finds, self._hand_back)
                 await self._try("fetching food", self._is_out_of_food, self._fetch_food)
+            if idle >= _OLD_SECONDS:
+                await self._try("packing up my workshop", self._has_work_out, self._pack_up)
 
     async def _try(
         self, doing: str, is_due: Callable[[], bool], chore: Callable[[Body], Awaitable[None]]
@@ -66,6 +68,17 @@ class Chores:
             return self._bot.context.drops.is_own(drop)
 
         await pick_up_drops(self._bot.context, body.legs, is_wanted, reversible=True)
+
+    def _has_work_out(self) -> bool:
+        stores = self._stores
+        trunks = (stump for plot in stores.land.plots for stump in plot.stumps)
+        is_half_felled = any(state_in(self._bot.world, each.trunk[-1]).name == each.log for each in trunks)
+        return bool(stores.workshop.standing) or is_half_felled
+
+    async def _pack_up(self, body: Body) -> None:
+        trip = Trip(self._stores, Storeroom(self._bot, body, self._stores.stock))
+        trip.kept = trip.room.carried
+        await trip.forager.pack_up()
 
     def _has_finds(self) -> bool:
         return any(find.dimension == self._bot.world.dimension.name for find in self._bot.inventory.finds)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from hodman.tasks import Station, plan_crafting, recipes_under
 from hodman_features.supplies.sources.handiwork import handiwork_for
@@ -31,13 +30,8 @@ _FOUND = (
 _COMMONEST = ("oak_log", "cobblestone", "sand", "coal", "poppy", "dandelion", "bone")
 
 
-class RawBill(NamedTuple):
-    materials: Counter[str]
-    # The items of the bill that no recipe leads to, and that are on the list as they are.
-    as_they_are: Counter[str]
-
-
-def raw_bill(registry: Registry, bill: Mapping[str, int]) -> RawBill:
+def raw_bill(registry: Registry, bill: Mapping[str, int]) -> Counter[str]:
+    """With coal for the smelting. An item that no recipe leads to stays as it is."""
     wanted = Counter[str]()
     for item, count in bill.items():
         wanted[work.block if (work := handiwork_for(registry, item)) else item] += count
@@ -51,7 +45,7 @@ def raw_bill(registry: Registry, bill: Mapping[str, int]) -> RawBill:
     pool = {item: _PLENTY * (2 if item in _COMMONEST else 1) for item in found}
     made = Counter({item: count for item, count in wanted.items() if item not in found})
     plan = plan_crafting(registry, made, pool, [Station.TABLE, Station.FURNACE])
-    return RawBill(plan.raw + (wanted - plan.made), made - plan.made)
+    return plan.raw + (wanted - plan.made)
 
 
 def _is_found(registry: Registry, item: str, wanted: Mapping[str, int]) -> bool:

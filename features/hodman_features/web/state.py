@@ -88,6 +88,7 @@ def landmarks_part(bot: Bot, jobs: Jobs) -> Part:
     supplies = bot.feature(Supplies)
     return {
         "chests": sorted({(x, z) for x, _, z in supplies.linked_cells}) if supplies else [],
+        "gathering": [_box(plot.box) for plot in supplies.stores.land.plots] if supplies else [],
         "sites": [
             {"job": record.id, "title": record.title, **_box(box)} for record, box in _sites(bot, jobs)
         ],

@@ -20,27 +20,27 @@ class GatheringCommands(AreaCommands):
     @command
     def area_gather(self, caller: Caller) -> str:
         """Let me take wood, stone, soil, ores and plants from your box, whenever a job lacks them."""
-        box, land = self.box_of(caller), self._stores().land
+        box, land = self.box_of(caller), self._supplies().land
         if box.volume > MOST_CELLS:
             raise CommandError(
                 f"A place to gather has at most {MOST_CELLS:,} cells. Yours has {box.volume:,}."
             )
         hint = "I keep inside it, so make it as high as the trees and 8 deeper than the grass."
         return sentences(
-            f"I may gather in {self._describe(land.mark(box))}", hint * (box.size[1] < _TOO_FLAT)
+            f"I may gather in {self._describe_plot(land.mark(box))}", hint * (box.size[1] < _TOO_FLAT)
         )
 
     @command
     def gather_list(self) -> list[str]:
         """List the boxes where I may gather, with what I see in each."""
-        plots = self._stores().land.all_plots
-        lines = [f"{number}: {self._describe(plot)}" for number, plot in enumerate(plots, 1)]
+        plots = self._supplies().land.all_plots
+        lines = [f"{number}: {self._describe_plot(plot)}" for number, plot in enumerate(plots, 1)]
         return lines or ["I may gather nowhere. Choose a box, and say: area gather"]
 
     @command
     def gather_remove(self, which: Literal["all"] | int | None = None) -> str:
         """Stop gathering in the box with that number, or in `all`."""
-        land = self._stores().land
+        land = self._supplies().land
         plots = list(land.all_plots)
         if isinstance(which, int):
             plots = plots[which - 1 : which] if which > 0 else []
@@ -48,12 +48,13 @@ class GatheringCommands(AreaCommands):
             raise CommandError("Give the number of a box, or all. Say: gather list")
         for plot in plots:
             land.unmark(plot)
-        return f"I no longer gather in {plots[0].box if len(plots) == 1 else counted(len(plots), 'box', 'boxes')}."
+        where = plots[0].box if len(plots) == 1 else counted(len(plots), "box", "boxes")
+        return f"I no longer gather in {where}."
 
     @command
     def get(self, caller: Caller, count: int, item: str) -> str:
         """Gather, craft or smelt so many more, and put them in a linked chest."""
-        stores = self._stores()
+        stores = self._supplies()
         if not 1 <= count <= _MOST_ITEMS:
             raise CommandError(f"Ask for 1 to {_MOST_ITEMS:,}, as in: get 64 stone_bricks")
         item = item_named(self.bot.world.registry, item.lower())
@@ -66,14 +67,14 @@ class GatheringCommands(AreaCommands):
         start = f"Queued {job.title} as job {number}." if is_queued else f"Getting {count:,} {item}."
         return sentences(start, self.describe_gathering({item: total}), self.ask_for_raw({item: total}))
 
-    def _describe(self, plot: Plot) -> str:
-        land = self._stores().land
+    def _describe_plot(self, plot: Plot) -> str:
+        land = self._supplies().land
         if plot not in land.plots or land.is_unseen(plot):
             return f"{plot.box} in {plot.dimension}, which is out of my view."
         yields = land.yields_of(plot)
         return f"{plot.box}: {f'about {list_items(yields)}' if yields else 'nothing that I could take'}."
 
-    def _stores(self) -> Stores:
+    def _supplies(self) -> Stores:
         if (supplies := self.bot.feature(Supplies)) is None:
             raise CommandError("That needs the supplies feature, which hodman.toml disables.")
         return supplies.stores

@@ -174,7 +174,7 @@ class LookingCommands(JobsCore):
     def ask_for_raw(self, bill: Mapping[str, int]) -> str:
         """Nothing if what is short is raw already."""
         short = self.shortfall(bill)
-        raw = raw_bill(self.bot.world.registry, short).materials if short else {}
+        raw = raw_bill(self.bot.world.registry, short) if short else {}
         return f"In raw materials, bring {list_items(raw)}." if raw != short else ""
 
     def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:

@@ -42,7 +42,7 @@ class GetJob(Job):
             body.windows.close()
         now = stores.availability({self.item: self.total})
         if (short := self.total - now.have[self.item]) > 0:
-            raw = raw_bill(registry, {self.item: short}).materials - now.have - stores.land.yields()
+            raw = raw_bill(registry, {self.item: short}) - now.have - stores.land.yields()
             lacking = list_items(raw or {self.item: short})
             remedy = (
                 "Put that in a linked chest, or mark where I may take it with area gather. Then say: resume"

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from hodman import BlockPos, Body, HodmanError, NoPath
+from hodman import BlockPos, Body, Box, HodmanError, NoPath
 from hodman.paths import AnyOf
 from hodman.terrain import Nature, leaves_orphaned_by, nature_at
 from hodman.world import state_in
 from hodman_features.supplies.gathering.land import Land, Plot, Stump
-from hodman_protocol.geometry import HORIZONTAL_FACES, Face
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES
 
 _SEARCH_NODES = 30_000
 _LEAVES_BETWEEN_LOOKS = 10
+# One leaf in twenty has a sapling.
+_MOST_LEAVES, _SHAKEN, _HIGHEST_LEAF = 120, 8, 5
 _OF_LEAVES = ("_sapling", "stick", "apple")
 
 
@@ -60,27 +62,40 @@ class Woodcutter:
             self._land.save()
 
     async def _find_sapling(self, stump: Stump) -> None:
-        """In the leaves that would decay anyway. The lowest go first, so that nothing is caught up there."""
-        world, root = self._world, stump.trunk[0]
-        leaves = [
-            cell for cell in leaves_orphaned_by(world, stump.trunk, stump.trunk) if cell in self._plot.box
-        ]
-        leaves.sort(key=lambda cell: (cell.y, cell.centre.distance_to(root.centre)))
+        leaves = [] if self._has_sapling(stump, for_all=True) else self._leaves_to_shake(stump)
         for number, cell in enumerate(leaves, 1):
             if self._has_sapling(stump, for_all=True):
-                return
-            if (
-                nature_at(world, cell) is Nature.LEAVES
-                and nature_at(world, cell.step(Face.UP)) is not Nature.MADE
-            ):
+                break
+            if nature_at(self._world, cell) is Nature.LEAVES and self._bears_nothing(cell):
                 with suppress(HodmanError):
                     await self._body.dig(cell)
-            if number % _LEAVES_BETWEEN_LOOKS == 0 or number == len(leaves):
-                self._adopt_windfall(root)
-                await self._pick_up()
+            if number % _LEAVES_BETWEEN_LOOKS == 0:
+                await self._pick_up_windfall(stump.trunk[0])
+        await self._pick_up_windfall(stump.trunk[0])
 
-    def _adopt_windfall(self, root: BlockPos) -> None:
-        """What the crown drops as it decays."""
+    def _leaves_to_shake(self, stump: Stump) -> list[BlockPos]:
+        """First those that would decay anyway, and the lowest first, so that nothing is caught up there."""
+        world, root = self._world, stump.trunk[0]
+        orphans = leaves_orphaned_by(world, stump.trunk, stump.trunk)
+        near = Box(root.offset(-_SHAKEN, -2, -_SHAKEN), root.offset(_SHAKEN, _HIGHEST_LEAF, _SHAKEN))
+        leaves = world.find_in(near, [stump.log.replace("_log", "_leaves")])
+        # The leaves that hang on a dug one must be in the box too.
+        leaves = [
+            cell
+            for cell in leaves
+            if all(
+                cell.offset(side, 0, side) in self._plot.box
+                for side in ((0,) if cell in orphans else (-3, 3))
+            )
+        ]
+        leaves.sort(key=lambda cell: (cell not in orphans, cell.y, cell.centre.distance_to(root.centre)))
+        return leaves[:_MOST_LEAVES]
+
+    def _bears_nothing(self, leaf: BlockPos) -> bool:
+        return all(nature_at(self._world, leaf.step(face)) is not Nature.MADE for face in FACES)
+
+    async def _pick_up_windfall(self, root: BlockPos) -> None:
+        """With what the crown drops as it decays."""
         for drop in self._world.entities.values():
             is_under_the_crown = max(abs(drop.position.x - root.x), abs(drop.position.z - root.z)) <= 4
             if (
@@ -90,6 +105,7 @@ class Woodcutter:
                 and is_under_the_crown
             ):
                 self._bot.context.drops.adopt(drop)
+        await self._pick_up()
 
     def _standing(self, stump: Stump) -> list[BlockPos]:
         return [cell for cell in stump.trunk if state_in(self._world, cell).name == stump.log]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from hodman import BlockPos, Body, Box, HodmanError
 from hodman.body import IN_VIEW, pick_up_drops
-from hodman.foresight import Fate, Foresight
+from hodman.foresight import Fate, Foresight, fluid_in
 from hodman.inventory import tool_lacking
 from hodman.terrain import Nature, nature_at
 from hodman.world import state_in
@@ -22,6 +22,8 @@ _DROP_TICKS = 10
 _A_HANDFUL, _NEXT_DOOR = 8, 4.0
 _ENTRANCES_TRIED, _LARGEST_QUARRY = 40, 600
 _MOST_FAILURES = 8
+# In blocks of walking, as digging afloat is 25 times as slow.
+_UNDER_WATER = 60.0
 
 
 class Gatherer:
@@ -67,6 +69,7 @@ class Gatherer:
         near_the_steps = {cell for floor in floors for cell in Box(floor, floor).grown(1)}
         supports = {floor.step(Face.DOWN) for floor in floors}
         return await self._pick(
+            item,
             [
                 *(cell for cell in survey.soils.get(item, ()) if cell not in near_the_steps),
                 *survey.plants.get(item, ()),
@@ -75,15 +78,16 @@ class Gatherer:
             is_enough,
         )
 
-    async def _pick(self, cells: list[BlockPos], is_enough: Callable[[], bool]) -> bool:
+    async def _pick(self, item: str, cells: list[BlockPos], is_enough: Callable[[], bool]) -> bool:
         """A handful that lie together. False if there is nothing that it could dig."""
-        if not cells or self._lacks_tool([first := min(cells, key=self._distance)]):
+        if not cells or self._lacks_tool([first := min(cells, key=self._trouble)]):
             return False
-        handful = sorted(cells, key=lambda cell: cell.centre.distance_to(first.centre))[:_A_HANDFUL]
+        alike = (cell for cell in cells if self._is_sunken(cell) is self._is_sunken(first))
+        handful = sorted(alike, key=lambda cell: cell.centre.distance_to(first.centre))[:_A_HANDFUL]
         for cell in handful:
             if cell.centre.distance_to(first.centre) > _NEXT_DOOR or is_enough() or self._lacks_tool([cell]):
                 break
-            name = state_in(self._world, cell).name
+            name, before = state_in(self._world, cell).name, self._bot.inventory.count(item)
             try:
                 await self._dig(cell)
                 await self.pick_up()
@@ -91,6 +95,12 @@ class Gatherer:
                     await self._body.place(cell, name)
             except HodmanError:
                 self._land.shun(cell)
+                continue
+            # The next drop from there would be as hard to fetch.
+            if self._bot.inventory.count(item) <= before and self._is_any_lying(item):
+                for each in handful:
+                    self._land.shun(each)
+                break
         return True
 
     async def _quarry(self, survey: Survey, is_enough: Callable[[], bool]) -> bool:
@@ -159,6 +169,15 @@ class Gatherer:
     def _is_too_hard(self, cell: BlockPos) -> bool:
         """An ore that wants a better pickaxe than stone does is gone round."""
         return state_in(self._world, cell).name.endswith("_ore") and self._lacks_tool([cell])
+
+    def _is_any_lying(self, item: str) -> bool:
+        return any(drop.item and drop.item.name == item for drop in self._bot.context.drops.own())
+
+    def _is_sunken(self, cell: BlockPos) -> bool:
+        return fluid_in(self._world, cell.step(Face.UP)) is not None
+
+    def _trouble(self, cell: BlockPos) -> float:
+        return self._distance(cell) + _UNDER_WATER * self._is_sunken(cell)
 
     def _distance(self, cell: BlockPos) -> float:
         return cell.centre.distance_to(self._bot.me.position)

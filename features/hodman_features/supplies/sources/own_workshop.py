@@ -16,6 +16,7 @@ from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stock import FURNACE, INPUT, OUTPUT, Container
 from hodman_protocol.geometry import HORIZONTAL_FACES, Face
 from hodman_protocol.registry import Trait
+from hodman_protocol.wording import with_article
 
 _RADIUS, _SPOTS_TRIED = 7, 6
 _ROUND_A_SITE = 2
@@ -35,7 +36,7 @@ class OwnWorkshop:
         body = room.body
         await room.set_off()
         body.windows.close()
-        room.announce(f"setting down a {name}")
+        room.announce(f"setting down {with_article(name)}")
         await body.legs.go(Near(near, _RADIUS), "a place for my workshop")
         for spot in islice(self._spots(near, name), _SPOTS_TRIED):
             self._keep(self.standing | {spot: name})
@@ -49,7 +50,7 @@ class OwnWorkshop:
                     await room.visit(room.stock.link(spot, name))
                 return spot
             self._forget(spot)
-        raise HodmanError(f"I have nowhere to set a {name} down near {near}.")
+        raise HodmanError(f"I have nowhere to set {with_article(name)} down near {near}.")
 
     async def empty_idle_furnaces(self, room: Storeroom) -> None:
         """So that they can take other work."""

@@ -1,0 +1,171 @@
+from collections import Counter
+from random import Random
+
+import pytest
+
+from hodman import BlockPos, Box, ItemStack
+from hodman_features.supplies import raw_bill
+from hodman_protocol.registry import registry_for
+from hodman_protocol.versions import NEWEST
+from tests.support.homestead import CHEST, Homestead, floor, hut, row
+from tests.support.woodland import LAND, TREES, Woodland
+
+
+def test_from_bare_hands_to_a_stone_pickaxe_with_a_sapling_for_each_tree():
+    wood = Woodland()
+    assert "30 oak_log" in wood.mark()
+
+    assert wood.get("1 stone_pickaxe") == "Done. 1 stone_pickaxe with me."
+
+    assert wood.player.items()["stone_pickaxe"] == 1
+    assert Counter(wood.world.block_at(root).name for root in TREES) == {"oak_log": 5, "oak_sapling": 1}
+    assert wood.taken()["oak_log"] == 5
+    assert "crafting_table" not in wood.built()
+    wood.assert_no_trace_outside()
+
+
+def test_it_burns_charcoal_in_a_furnace_of_its_own_and_stores_the_glass():
+    wood = Woodland()
+    wood.link()
+    wood.mark()
+
+    assert wood.get("4 glass") == "Done. 4 glass in the chests."
+
+    assert wood.stored()["glass"] == 4 == wood.taken()["sand"]
+    assert wood.ask("chest list").startswith("1 chest:")
+    assert {"furnace", "crafting_table"}.isdisjoint(wood.built())
+    wood.assert_no_trace_outside()
+
+
+def test_a_cabin_and_a_wall_are_left_and_what_is_lacking_is_named():
+    wood = Woodland(trees=TREES[:1])
+    built = {
+        BlockPos(-12, 64, 14).offset(*at): block for at, block in hut(4, 3, "oak_log", "oak_log").items()
+    }
+    built |= dict.fromkeys(Box(BlockPos(-6, 64, 8), BlockPos(-6, 65, 20)), "cobblestone")
+    for cell, block in built.items():
+        wood.world.set_block(cell, block)
+    wood.mark()
+
+    ending = wood.get("9 oak_log")
+
+    assert ending.startswith("Waiting: I have 5 of 9 oak_log. I lack 4 oak_log.")
+    assert wood.get("4 cobblestone").startswith("Done")
+    assert {cell: wood.world.block_at(cell).name for cell in built} == built
+
+
+def test_it_takes_nothing_until_a_box_is_marked_nor_once_that_is_removed():
+    wood = Woodland()
+    wood.mark()
+    assert wood.ask("gather list").startswith(f"1: {LAND}: about")
+    wood.ask("gather remove 1")
+
+    assert "bring 1 oak_log" in wood.ask("get 4 oak_planks")
+    wood.wait(10)
+
+    assert wood.server.log.breaks == []
+
+
+def test_it_digs_an_ore_that_it_has_seen_and_none_that_is_hidden():
+    wood = Woodland(trees=[])
+    wood.player.give("iron_pickaxe")
+    in_the_grass, buried, in_a_cave = BlockPos(-5, 63, 7), BlockPos(-5, 59, 12), BlockPos(-8, 57, 8)
+    for cell in (in_the_grass, buried, in_a_cave):
+        wood.world.set_block(cell, "diamond_ore")
+    wood.world.set_block(in_a_cave.offset(0, 1, 0), "air")
+    wood.mark()
+
+    assert wood.get("3 diamond").startswith("Waiting: I have 1 of 3 diamond.")
+    assert [entry.position for entry in wood.server.log.breaks] == [in_the_grass]
+
+
+def test_only_ripe_crops_are_harvested_and_they_are_sown_again():
+    wood = Woodland(trees=[])
+    field = [BlockPos(-5, 64, z) for z in (7, 8, 9)]
+    wood.world.set_block(BlockPos(-4, 63, 8), "water")
+    for cell, age in zip(field, (7, 3, 7), strict=True):
+        wood.world.set_block(cell.offset(0, -1, 0), "farmland[moisture=7]")
+        wood.world.set_block(cell, f"wheat[age={age}]")
+    wood.mark()
+
+    assert wood.get("2 wheat").startswith("Done")
+    assert [str(wood.world.block_at(cell)) for cell in field] == [f"wheat[age={age}]" for age in (0, 3, 0)]
+
+
+def test_a_build_says_what_it_will_gather_and_then_does():
+    wood = Woodland(floor("oak_planks", 3, 3) | row("cobblestone", "stripped_oak_log", "oak_stairs", z=3))
+    wood.mark()
+
+    assert "I will gather" in wood.start()
+
+    assert wood.ending(timeout=900).startswith("Done. 12/12")
+    assert "crafting_table" not in wood.built()
+
+
+def test_with_planks_and_no_table_it_sets_one_down_and_takes_it_up():
+    home = Homestead(row("oak_stairs"))
+    home.link({"oak_planks": 10})
+
+    assert home.build().startswith("Done")
+
+    assert home.built() == {"oak_stairs": 1}
+    assert home.stored() == {"oak_stairs": 3, "crafting_table": 1}
+
+
+def test_a_pickaxe_that_wears_out_is_replaced():
+    home = Homestead(floor("air", 3, 2))
+    home.world.fill(Box(BlockPos(10, 64, 10), BlockPos(12, 64, 11)), "stone")
+    home.player.give(ItemStack("wooden_pickaxe", damage=46))
+    home.link({"oak_log": 4})
+    home.start("set obstacles clear")
+    home.tell("yes")
+
+    assert home.ending(timeout=300).startswith("Done")
+    assert home.server.census()["cobblestone"] == 6
+
+
+def get_through_mishaps(seed):
+    """Kills, deaths and lost connections at any moment. All that left the land is accounted for."""
+    random, wood = Random(seed), Woodland(seed=seed)
+    wood.link([ItemStack("kelp", 64)] * random.choice((0, 25, 27)), CHEST)
+    wood.mark()
+    wood.ask("get 3 stone")
+    for blow in random.sample(["kill", "kill", "disconnect", "die"], 3):
+        wood.wait(random.uniform(3, 40))
+        if blow == "kill":
+            wood.kill_bot()
+            wood.start_bot()
+        elif wood.player.online:
+            wood.player.disconnect() if blow == "disconnect" else wood.player.kill()
+    wood.until(lambda: any(line.startswith("Done") for line in wood.owner.whispers), timeout=1200)
+
+    have, taken = wood.server.census(), wood.taken()
+    assert have["stone"] == 3
+    assert (
+        have["cobblestone"] + have["stone"] + 8 * have["furnace"] + 3 * have["stone_pickaxe"]
+        == taken["cobblestone"]
+    )
+    assert have["dirt"] == taken["dirt"]
+    assert {"furnace", "crafting_table"}.isdisjoint(wood.built())
+    assert not any(
+        wood.world.block_at(root.offset(0, 4, 0)).name == "oak_log" != wood.world.block_at(root).name
+        for root in TREES
+    )
+    wood.assert_no_trace_outside()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_items_are_conserved_through_mishaps(seed):
+    get_through_mishaps(seed)
+
+
+@pytest.mark.parametrize(
+    ("bill", "raw"),
+    [
+        ({"spruce_stairs": 8, "torch": 8}, {"spruce_log": 3, "oak_log": 1, "coal": 2}),
+        ({"stone_bricks": 16, "glass_pane": 16}, {"cobblestone": 16, "sand": 6, "coal": 3}),
+        ({"stripped_birch_log": 2, "sponge": 1}, {"birch_log": 2, "wet_sponge": 1, "coal": 1}),
+    ],
+)
+def test_a_bill_in_raw_materials(bill, raw):
+    assert raw_bill(registry_for(NEWEST), bill) == raw
