@@ -123,12 +123,16 @@ class Forager:
         await self._trip.fetch(
             blocks + Counter([tool]), room.carried if self._bot.inventory.free_slots > 3 else None
         )
+        wells = self._stores.wells() if work.is_soaked else []
         for _ in range(min(blocks[work.block], room.carried[work.block])):
             if not room.carried[tool]:
                 return
-            cell = await workshop.set_down(room, work.block, self._place_for_the_workshop())
+            cell = await workshop.set_down(
+                room, work.block, wells[0] if wells else self._place_for_the_workshop(), wells
+            )
             try:
-                await work_on(room.body, cell, item, work)
+                if not work.is_soaked:
+                    await work_on(room.body, cell, item, work)
             except HodmanError:
                 await workshop.take_up(room, cell)
                 raise

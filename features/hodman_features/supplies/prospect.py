@@ -85,7 +85,11 @@ def _plan(
     land = Counter({item: n for item, n in land.items() if tool_to_gather(now, item) not in out_of_reach})
     wanted, spare = (equipment - spare) + short, spare - equipment
     works = {item: work for item in short if (work := handiwork_for(now.registry, item))}
-    works = {item: work for item, work in works.items() if _tool_for(now, work.tool) not in out_of_reach}
+    works = {
+        item: work
+        for item, work in works.items()
+        if _tool_for(now, work.tool) not in out_of_reach and (now.has_well or not work.is_soaked)
+    }
     made, gathered, steps = Counter[str](), Counter[str](), list[Step]()
 
     def provide(wanted: Counter[str], source: Counter[str]) -> Counter[str]:

@@ -109,7 +109,8 @@ class Stores:
             self.have(),
             smelting(registry, furnaces),
             stations,
-            has_well=bool(bill.get(WATER) and self.wells()),
+            has_well=any(item == WATER or item.endswith("_concrete") for item in +Counter(bill))
+            and bool(self.wells()),
             skipped=skipped,
             refused=frozenset(self.refused),
         )

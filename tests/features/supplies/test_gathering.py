@@ -112,6 +112,19 @@ def test_with_planks_and_no_table_it_sets_one_down_and_takes_it_up():
     assert home.stored() == {"oak_stairs": 3, "crafting_table": 1}
 
 
+def test_powder_is_hardened_in_a_pond_that_is_left_as_it_was():
+    home = Homestead()
+    home.world.fill(Box(BlockPos(8, 63, 4), BlockPos(10, 63, 6)), "water")
+    home.link({"red_concrete_powder": 3, "iron_pickaxe": 1})
+    home.open_books()
+
+    home.ask("get 3 red_concrete")
+
+    assert home.ending() == "Done. 3 red_concrete in the chests."
+    assert home.stored() == {"red_concrete": 3, "iron_pickaxe": 1}
+    assert home.standing() == {}
+
+
 def test_a_pickaxe_that_wears_out_is_replaced():
     home = Homestead(floor("air", 3, 2))
     home.world.fill(Box(BlockPos(10, 64, 10), BlockPos(12, 64, 11)), "stone")

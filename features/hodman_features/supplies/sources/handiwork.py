@@ -1,4 +1,4 @@
-"""Items that are made by setting a block down, using a tool on it and digging it up."""
+"""Items that are made by setting a block down, using a tool on it or wetting it, and digging it up."""
 
 from __future__ import annotations
 
@@ -18,11 +18,15 @@ class Handiwork(NamedTuple):
     block: str
     # The last word of its name.
     tool: str
+    # It is set down in water, and the tool only digs it.
+    is_soaked: bool = False
 
 
 def handiwork_for(registry: Registry, item: str) -> Handiwork | None:
     if item.startswith("stripped_") and (block := item.removeprefix("stripped_")) in registry.items:
         return Handiwork(block, "axe")
+    if item.endswith("_concrete"):
+        return Handiwork(f"{item}_powder", "pickaxe", is_soaked=True)
     return Handiwork("pumpkin", "shears") if item == "carved_pumpkin" else None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator, MutableMapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -13,6 +13,7 @@ from hodman.paths import Near
 from hodman.storage import stored
 from hodman.world import state_in
 from hodman_features.supplies.sources.chests import Storeroom
+from hodman_features.supplies.sources.handiwork import handiwork_for
 from hodman_features.supplies.stock import FURNACE, INPUT, OUTPUT, Container
 from hodman_protocol.geometry import HORIZONTAL_FACES, Face
 from hodman_protocol.registry import Trait
@@ -31,21 +32,23 @@ class OwnWorkshop:
     def standing(self) -> dict[BlockPos, str]:
         return dict(stored(self._notes, self._key, list[tuple[BlockPos, str]], list[tuple[BlockPos, str]]()))
 
-    async def set_down(self, room: Storeroom, name: str, near: BlockPos) -> BlockPos:
-        """A furnace counts as linked while it stands."""
+    async def set_down(
+        self, room: Storeroom, name: str, near: BlockPos, spots: Sequence[BlockPos] = ()
+    ) -> BlockPos:
+        """In one of the `spots`, or else a safe one. A furnace counts as linked while it stands."""
         body = room.body
         await room.set_off()
         body.windows.close()
         room.announce(f"setting down {with_article(name)}")
         await body.legs.go(Near(near, _RADIUS), "a place for my workshop")
-        for spot in islice(self._spots(near, name), _SPOTS_TRIED):
+        for spot in spots or islice(self._spots(near, name), _SPOTS_TRIED):
             self._keep(self.standing | {spot: name})
             try:
                 await body.place(spot, name)
             except HodmanError:
                 # A click that was not answered in time may yet be carried out.
                 await self._bot.sleep(1)
-            if state_in(self._bot.world, spot).name == name:
+            if self._stands(spot, name):
                 if name == FURNACE:
                     await room.visit(room.stock.link(spot, name))
                 return spot
@@ -75,7 +78,7 @@ class OwnWorkshop:
         room.announce(f"taking up my {name}")
         if not bot.world.is_loaded(cell):
             await body.walk_to(cell, within=_RADIUS)
-        if state_in(bot.world, cell).name in (name, f"stripped_{name}", f"carved_{name}"):
+        if self._stands(cell, name):
             if name == FURNACE and not await _empty(room, room.stock.link(cell, name)):
                 raise HodmanError(f"I can't empty my furnace at {cell}.")
             if not bot.inventory.free_slots:
@@ -96,6 +99,12 @@ class OwnWorkshop:
     @property
     def _key(self) -> str:
         return f"workshop of {self._bot.me.name} in {self._bot.world.dimension.name}"
+
+    def _stands(self, cell: BlockPos, name: str) -> bool:
+        """As it was set down, or as it has been worked."""
+        now = state_in(self._bot.world, cell).name
+        work = handiwork_for(self._bot.world.registry, now)
+        return name in (now, work and work.block)
 
     def _keep(self, standing: dict[BlockPos, str]) -> None:
         self._notes[self._key] = [[list(cell), name] for cell, name in standing.items()]
