@@ -65,7 +65,7 @@ def test_glass_is_smelted_in_a_linked_furnace_and_made_into_panes():
 
 
 @pytest.mark.parametrize(
-    ("goods", "lack"), [({"oak_log": 9}, "a crafting_table near the chests"), ({}, "oak_planks")]
+    ("goods", "lack"), [({"oak_planks": 6}, "a crafting_table near the chests"), ({}, "oak_planks")]
 )
 def test_a_failed_plan_names_what_it_lacks_and_is_tried_again(goods, lack):
     home = Homestead(row(*["oak_stairs"] * 4))
