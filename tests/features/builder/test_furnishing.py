@@ -119,6 +119,8 @@ def test_what_is_lacking_and_the_mobs_are_asked_for_by_name_and_place():
         slots = job.world.slots(chest)
         slots[:] = [ItemStack("stick", 4) if each and each.custom_name else each for each in slots]
 
+    assert 'in the chests: 4 stick named "filter".' in job.run(job.job().check()).summary()
+
     report = job.go()
 
     assert report.summary().endswith(
@@ -127,7 +129,6 @@ def test_what_is_lacking_and_the_mobs_are_asked_for_by_name_and_place():
     )
     assert job.slots(0, 0, 0)[1:3] == [ItemStack("redstone", 41), None]
 
-    job.world.stock(job.chests[0], [FILTER.with_count(4)])
     job.server.player("Hodman").give(FILTER.with_count(4))
     job.server.spawn_mob("villager", job.cell(1, 0, 0))
     job.clock.advance(1)
@@ -168,6 +169,26 @@ def test_a_portal_is_lit_a_sign_dyed_and_a_banner_has_its_pattern(survival):
     sign = job.world.signs[job.cell(0, 0, 3)]
     assert (sign.colours, sign.glowing) == (["red", "lime"], [True, False])
     assert job.world.banners == {job.cell(3, 0, 3): (("creeper", "blue"),)}
+
+
+def test_verify_clicks_no_other_block_that_stands_in_a_containers_place():
+    job = Furnished(STORES, HELD)
+    job.world.set_block(job.cell(0, 0, 0), "lever[face=floor]")
+    job.clock.advance(1)
+
+    assert "0/6 slots" in job.run(job.job().verify()).summary()
+    assert job.server.log.of("use") == []
+
+
+def test_in_survival_a_small_picture_is_fenced_in_on_a_large_wall():
+    wall = solid((3, 2, 1)) | {(0, 0, 1): "air"}
+    job = Furnished(
+        wall, (), [hanging("painting", (1, 0, 1), "south", (1, 2), picture="graham")], survival=True
+    )
+
+    assert job.go().summary() == "Done. 6/6 verified, 1/1 entities."
+    assert job.entity("painting").picture == "graham"
+    assert len(job.world.blocks_in(job.site.box.grown(1))) == 6 + 5 * 4
 
 
 def test_no_fire_is_lit_in_a_frame_that_is_not_whole():

@@ -55,6 +55,8 @@ class Check:
     effort: Effort
     ground: Groundwork | None = None
     furnished: Furnished = field(default_factory=Furnished)
+    # In survival, the named, filled and other items that the bot cannot make.
+    special: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def needs_consent(self) -> bool:
@@ -70,6 +72,8 @@ class Check:
         ):
             if problems:
                 parts.append(f"{title}: {_list_blocks(problems)} (first at {problems[0].at}).")
+        if self.special:
+            parts.append(f"I can't make these, so have them in the chests: {list_items(self.special, 4)}.")
         if self.supports:
             parts.append(f"Adds {counted(len(self.supports), 'support')}.")
         if self.impossible:
@@ -187,6 +191,7 @@ def check(
         supports=tuple(supports),
         impossible=impossible,
         bill=bill,
+        special={} if creative else state.furnishing.special(),
         effort=(yield from measure_effort(state, to_break)),
         furnished=state.furnishing.report(),
     )

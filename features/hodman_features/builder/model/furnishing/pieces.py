@@ -94,6 +94,8 @@ class Fixture(Piece):
     # The one that stands for it, as last seen.
     entity: Entity | None = None
     uuid: UUID | None = None
+    # Whether it is the first picture, which a server leaves unsaid.
+    is_default: bool = False
 
     @property
     def is_vehicle(self) -> bool:
@@ -105,7 +107,7 @@ class Fixture(Piece):
         if entity is None or self.is_vehicle:
             return entity is not None
         if figure.kind == "painting":
-            return entity.picture == figure.picture
+            return entity.picture == figure.picture or (self.is_default and entity.canvas is None)
         is_askew = (
             abs((entity.look.yaw - figure.yaw + 180) % 360 - 180) > _STAND_DEGREES and not figure.facing
         )

@@ -24,7 +24,8 @@ from hodman_features.builder.model.furnishing.pieces import (
     Store,
 )
 from hodman_features.builder.model.site import Site
-from hodman_features.schematics import Contents, Figure, Filling, Fitting, Ink, is_common
+from hodman_features.schematics import Contents, Figure, Filling, Fitting, Ink, describe_item, is_common
+from hodman_protocol.adapters.synced import paintings_of
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import FACES, BlockPos, Face, Vec3
 from hodman_protocol.items import ItemStack
@@ -32,7 +33,7 @@ from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted
 
 # Paper shows frames and stands no further off than 32.
-_SHOWN_WITHIN = 28
+SHOWN_WITHIN = 28
 # A mob that has been brought does not keep still.
 _BROUGHT_WITHIN = 3.0
 
@@ -44,7 +45,7 @@ class Furnishing:
         fitting = Fitting.of(site.schematic, registry, filling)
         origin = site.origin
         self.fixtures = [
-            Fixture(figure.cell, figure.kind, figure)
+            Fixture(figure.cell, figure.kind, figure, is_default=_is_default(figure, registry))
             for figure in map(self._in_world, fitting.figures)
             if self._is_in_scope(figure)
         ]
@@ -180,6 +181,13 @@ class Furnishing:
                 bill[stack.name] += stack.count
         return bill
 
+    def special(self) -> Counter[str]:
+        """The others, as an owner would be asked for them."""
+        counts: Counter[str] = Counter()
+        for stack in (stack for each in self.pieces if not each.is_right for stack in each.needs()):
+            counts.update({} if is_common(stack) else {describe_item(stack): stack.count})
+        return counts
+
     def report(self) -> Furnished:
         counted_stores = [each for each in self.stores if each.is_counted]
         slots = sum(stack is not None for each in counted_stores for stack in each.wanted.slots)
@@ -266,6 +274,10 @@ class Furnishing:
             yield Portal(cells[0], "nether_portal", frozenset(cells))
 
 
+def _is_default(figure: Figure, registry: Registry) -> bool:
+    return bool(figure.picture) and figure.picture == next(iter(paintings_of(registry.version)))
+
+
 def _sort_of(block: BlockState) -> str:
     """A replacement of the same sort, such as another wood's sign, keeps what the block held."""
     return block.name.rpartition("_")[2].replace("barrel", "chest")
@@ -276,7 +288,7 @@ def _front(block: BlockState) -> Face:
 
 
 def _is_shown(world: World, eye: Vec3, position: Vec3) -> bool:
-    return world.is_loaded(position.block) and eye.distance_to(position) < _SHOWN_WITHIN
+    return world.is_loaded(position.block) and eye.distance_to(position) < SHOWN_WITHIN
 
 
 def _take_near(spare: dict[UUID, Entity], figure: Figure) -> bool:

@@ -142,7 +142,6 @@ async def _hang_picture(place: Workplace, fixture: Fixture, fence: Fencing) -> N
             await _place(
                 place, fixture, ItemStack("painting", picture=figure.picture if bot.me.is_creative else None)
             )
-            # The first picture is the default, of which a server says nothing.
             await bot.runtime.until(lambda: fixture.entity and fixture.entity.picture, 0.5)
             if fixture.is_right or fixture.entity is None or not tries_left:
                 break

@@ -13,7 +13,7 @@ from itertools import islice
 
 from hodman import ItemStack, NoPath
 from hodman.tasks import Purpose
-from hodman.world import Entity
+from hodman.world import Entity, state_in
 from hodman_features.builder.model.furnishing.pieces import FIRING, Fixture, Piece, Portal, Store
 from hodman_features.builder.plan.burial import GAP, find_buried
 from hodman_features.builder.plan.readiness import why_not_yet
@@ -103,7 +103,12 @@ class Furnisher:
     async def inspect(self) -> None:
         """Look into what can be got at without building or breaking anything."""
         await self._survey()
-        left = [each for each in self._furnishing.stores if each.name != "lectern"]
+        # A click on any other block might throw a lever.
+        left = [
+            each
+            for each in self._furnishing.stores
+            if each.vehicle or state_in(self._world, each.cell).name == each.name != "lectern"
+        ]
         while left:
             left.remove(store := min(left, key=self._rank))
             try:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from hodman import NoPath
 from hodman.world import Entity
 from hodman_features.builder.model.furnishing.chores import Chore
 from hodman_features.builder.model.furnishing.logbook import PutUp
 from hodman_features.builder.model.furnishing.pieces import Fixture, Store, figure_of
+from hodman_features.builder.model.furnishing.state import SHOWN_WITHIN
 from hodman_features.builder.run.furnish.figures import knock_down
 from hodman_features.builder.run.furnish.filling import discard_own, look_into
 from hodman_features.builder.run.furnish.reaching import Hindered
@@ -21,6 +24,11 @@ async def take_down(place: Workplace) -> None:
     furnishing, world = place.state.furnishing, place.bot.world
     furnishing.still_up.clear()
     for entry in furnishing.logbook.put_up():
+        is_in_view = any(map(entry.is_this, world.entities.values()))
+        if not is_in_view and entry.cell.centre.distance_to(place.bot.me.eye) > SHOWN_WITHIN:
+            await place.access.step_out()
+            with suppress(NoPath):
+                await place.body.walk_to(entry.cell, within=SHOWN_WITHIN / 2)
         if (entity := next(filter(entry.is_this, world.entities.values()), None)) is None:
             continue
         try:
