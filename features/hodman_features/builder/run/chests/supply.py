@@ -357,6 +357,9 @@ class ChestSupply:
 
     def _has_errand(self, place: Workplace) -> bool:
         _, drops = self._begin(place)
+        # Tools and scaffolding are gathered before the clearing that needs them.
+        if self._progress is None and self._stores.land.plots:
+            return True
         if any(is_to_hand_back_now(place, find) for find in self._bot.inventory.finds):
             return True
         # With nothing to climb on, the first spoil has to be had before the hole is too deep to get out of.
