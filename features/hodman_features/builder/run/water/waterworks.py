@@ -48,7 +48,8 @@ class Waterworks:
         await self._runtime.work(state.mark_what_to_drain(self._world))
         waters = state.waters
         # A flyer needs no help to put blocks into water.
-        if waters.digs or waters.fill or waters.vaults or (waters.blocks and not self._me.may_fly):
+        is_draining = waters.fill or waters.seals or waters.vaults
+        if waters.digs or is_draining or (waters.blocks and not self._me.may_fly):
             await self._work(waters)
             await self._come_up()
             await self._runtime.work(state.mark_what_to_drain(self._world))
