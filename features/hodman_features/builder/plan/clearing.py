@@ -139,7 +139,9 @@ class _Rehearsal:
     def _work_from_the_water(self) -> Generator[None, None, None]:
         """That comes first, and leaves walls with nothing wet behind them."""
         waters = self._state.waters
-        self.gone |= yield from mask_of(self._site, (*waters.digs, *waters.fill, *waters.leaky))
+        self.gone |= yield from mask_of(
+            self._site, (*waters.digs, *waters.fill, *waters.leaky, *waters.seals)
+        )
         stone = self.registry.blocks["stone"].state_ids[0]
         self._changes.update(dict.fromkeys((*waters.blocks, *waters.seals), stone))
 
