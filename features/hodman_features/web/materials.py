@@ -18,7 +18,7 @@ from hodman_protocol.blocks import qualified_name
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import list_items
 
-_AMOUNTS = ("needed", "left", "in_stock", "to_make", "missing")
+_AMOUNTS = ("needed", "left", "in_stock", "to_make", "to_gather", "missing")
 
 
 class Amount(Struct, rename="camel"):
@@ -33,6 +33,7 @@ class Row(Struct, rename="camel"):
     left: Amount
     in_stock: Amount
     to_make: Amount
+    to_gather: Amount
     missing: Amount
     # The ingredient or workstation for want of which no more can be made.
     lacks: str
@@ -91,6 +92,7 @@ def _row(item: str, needed: int, left: int, stock: Material | None, registry: Re
         left=amount(left),
         in_stock=amount(stock.in_stock),
         to_make=amount(stock.craftable + stock.being_crafted),
+        to_gather=amount(stock.gatherable),
         missing=amount(stock.short),
         lacks=stock.lacks,
     )

@@ -183,3 +183,14 @@ def test_the_result_marks_a_container_that_is_yet_to_be_filled():
     assert web.get("/api/materials")["rows"][0]["item"] == "bone"
     web.wait(1)
     assert not any(holders), "`verify` would go and look inside, which the page must not make it do."
+
+
+def test_a_place_to_gather_is_on_the_map_and_counts_towards_the_materials():
+    web = browsing({(0, 0, 0): "dirt"}, GameMode.SURVIVAL)
+    events = web.open_stream()
+
+    web.order("load pad", "area 8 56 8 20 70 20", "area gather")
+
+    assert events.state()["landmarks"]["gathering"] == [{"low": [8, 56, 8], "high": [20, 70, 20]}]
+    (dirt,) = web.get("/api/materials")["rows"]
+    assert (dirt["toGather"]["count"], dirt["missing"]["count"]) == (1, 0)

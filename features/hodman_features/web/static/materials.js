@@ -3,7 +3,7 @@
 import { byId, fact, fill, linkButton, make, number, say, showEmpty, spoken } from "./dom.js";
 import { askFor, keepFresh, state } from "./link.js";
 
-const COLUMNS = { needed: "Needed", left: "Left to place", inStock: "In stock", toMake: "To be made", missing: "Missing" };
+const COLUMNS = { needed: "Needed", left: "Left to place", inStock: "In stock", toMake: "To be made", toGather: "To be gathered", missing: "Missing" };
 
 let bill;
 
@@ -24,7 +24,8 @@ function itemRow(row, columns) {
 
 function showBill() {
   const { rows, isCreative, notes } = bill;
-  const columns = Object.keys(COLUMNS).slice(0, isCreative ? 2 : undefined);
+  const gathers = rows.some((row) => row.toGather.count);
+  const columns = isCreative ? ["needed", "left"] : Object.keys(COLUMNS).filter((column) => gathers || column !== "toGather");
   const total = (column) => number(rows.reduce((sum, row) => sum + row[column].count, 0));
   const shown = rows.filter((row) => isCreative || !byId("only-missing").checked || row.missing.count);
   fill(byId("bill-facts"), fact("Kinds", number(rows.length)), ...columns.filter((column) => column !== "inStock").map((column) => fact(COLUMNS[column], total(column))));

@@ -29,7 +29,7 @@ function draw() {
 function paint(context) {
   const { chests, gathering, sites } = state.landmarks;
   ground.draw(context, view);
-  for (const box of gathering) drawBox(context, view, box, themed("mark-job"), "Gathering", [2, 4]);
+  for (const box of gathering) drawBox(context, view, box, themed("mark-gathering"), "Gathering", [2, 4]);
   for (const site of sites.filter(({ job }) => job !== state.selection?.job)) {
     drawBox(context, view, site, themed("mark-job"), `Job ${site.job}: ${site.title}`, [6, 4]);
   }
