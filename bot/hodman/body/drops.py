@@ -216,8 +216,9 @@ class DropBook:
         tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < _MEMORY_SECONDS / 12}
         self._sightings = {drop.id: self._sightings[drop.id] for drop in self._in_view()}
         self._first_seen = {uuid: at for uuid, at in self._first_seen.items() if now - at < _MEMORY_SECONDS}
-        for key in self._stored - set(map(str, tally.lying)):
-            self._stored.remove(key)
+        stale = self._stored - set(map(str, tally.lying))
+        self._stored -= stale
+        for key in stale:
             self._store.pop(key, None)
 
     def _joined(self, _: messages.JoinGame) -> None:

@@ -48,7 +48,8 @@ def test_a_job_stops_with_the_cause_and_is_finished_once_that_is_mended(cause, p
 
     home.disk.code = FAULTS[cause]
     ending = home.ending(timeout=30)
-    home.wait(1)
+    # The records of drops that it has just picked up are cleared once, within ten seconds.
+    home.wait(11)
     reached, failures = len(home.server.log.placements), home.disk.failures
     home.wait(20)
 
