@@ -182,7 +182,11 @@ class _Shore:
         inner = reach_out[1:, 1:-1, 1:-1][: len(site_lakes)]
         site_lakes[: len(inner)] = inner
         return Waters(
-            *(self._cells(mask & ~refused) for mask in (digs, walls, leaky, fill, seals)),
+            digs=self._cells(digs & ~refused),
+            blocks=self._cells(walls & ~refused),
+            leaky=self._cells(leaky & ~refused),
+            fill=self._cells(fill & ~refused),
+            seals=self._cells(seals & ~refused),
             banks=self._cells(banks),
             vaults=vaults,
             flooded=self._cells(fill & refused),

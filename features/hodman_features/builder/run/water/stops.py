@@ -95,7 +95,8 @@ class StopFinder:
             return np.asarray((((away * away).sum(axis=2) < within**2) * shares).sum(axis=1))
 
         now = count(ready, reach + 0.3, eyes)
-        places, feet, eyes, now = (each[now > 0] for each in (places, feet, eyes, now))
+        of_use = now > 0
+        places, feet, eyes, now = places[of_use], feet[of_use], eyes[of_use], now[of_use]
         first = min(tasks.direction * cell.y for cell in ready)
         soon = [cell for cell in tasks.goals if cell in area and tasks.direction * cell.y < first + 4]
         worth = 0.2 * now + count(ready, reach - 0.6, eyes) + 0.5 * count(soon or ready, reach - 0.6, eyes)

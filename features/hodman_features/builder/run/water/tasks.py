@@ -90,7 +90,7 @@ class Tasks:
         if goal is Goal.EMPTY:
             return Order(cell, None)
         block = place.supply.scaffold(place)
-        return block and Order(cell, self._world.registry.state_id(block))
+        return None if block is None else Order(cell, self._world.registry.state_id(block))
 
     def plan(self, order: Order) -> Plan | Hindrance | Why:
         state, cell = self._state, order.position
