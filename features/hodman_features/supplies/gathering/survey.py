@@ -82,7 +82,7 @@ class Survey:
         # The top of a cane grows again.
         wild = self._named((*flowers, *_MUSHROOMS)) | (cane & np.roll(cane, 1, 0) & ~np.roll(cane, -1, 0))
         ripe = self._where(lambda state: state.name in RIPE and state["age"] == RIPE[state.name])
-        return (wild & self._wild) | (ripe & self._inside)
+        return np.asarray((wild & self._wild) | (ripe & self._inside))
 
     def _open_ores(self) -> Mask:
         air = self._where(lambda state: state.is_air)

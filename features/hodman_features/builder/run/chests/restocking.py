@@ -174,9 +174,8 @@ class Restocking:
             if self.drops.left_behind and self.place.bot.inventory.free_slots:
                 await self._go_back_for_drops()
             if len(self.drops.without_room()) < len(self.drops.waiting()):
-                if not all(
-                    self._is_down_a_pit(each.position) for each in (self.place.bot.me, *self.drops.waiting())
-                ):
+                places = (self.place.bot.me.position, *(drop.position for drop in self.drops.waiting()))
+                if not all(map(self._is_down_a_pit, places)):
                     await self.trip.room.set_off()
                 self.trip.room.announce("picking up drops")
                 await self.drops.collect(self.place.body)
