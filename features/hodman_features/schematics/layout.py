@@ -32,20 +32,23 @@ STATE_SHAPE = values("Name id") | {b"": VALUE, b"Properties": {ANY: VALUE}, b"pr
 _TEXT_SHAPE = values("text") | {b"": VALUE}
 _TEXT_SHAPE[b"extra"] = _TEXT_SHAPE
 BLOCK_ENTITY_SHAPE = values("x y z Pos Text1 Text2 Text3 Text4 color Base SkullType Rot Item note") | {
-    **values("Color GlowingText disabled_slots"),
+    b"Color": VALUE,
+    b"GlowingText": VALUE,
+    b"disabled_slots": VALUE,
     b"front_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},
     b"back_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},
     b"Book": EVERYTHING,
-    **dict.fromkeys((b"Items", b"Patterns", b"patterns"), repeating),
+    b"Items": repeating,
+    b"Patterns": repeating,
+    b"patterns": repeating,
 }
 # A compound in Sponge 3, and a number in an old flower pot.
 BLOCK_ENTITY_SHAPE[b"Data"] = dict(BLOCK_ENTITY_SHAPE)
 
-ENTITY_SHAPE = values("id Id Pos pos Rotation Facing facing ItemRotation variant Motive Type") | {
-    **values("Invisible Fixed Small ShowArms"),
-    **dict.fromkeys((b"Item", b"Pose", b"equipment"), EVERYTHING),
-    **dict.fromkeys((b"Items", b"ArmorItems", b"HandItems"), repeating),
-}
+ENTITY_SHAPE = values("id Id Pos pos Rotation Facing facing ItemRotation variant Motive Type")
+ENTITY_SHAPE |= values("Invisible Fixed Small ShowArms")
+ENTITY_SHAPE |= dict.fromkeys((b"Item", b"Pose", b"equipment"), EVERYTHING)
+ENTITY_SHAPE |= dict.fromkeys((b"Items", b"ArmorItems", b"HandItems"), repeating)
 ENTITY_SHAPE[b"Passengers"] = ENTITY_SHAPE
 # Sponge and structure files keep all but its position under one of these.
 _WRAPPERS = ("Data", "Extra", "nbt")
@@ -137,7 +140,9 @@ def positioned(listed: Iterable[Any], corner: BlockPos = BlockPos(0, 0, 0)) -> E
     for entry in (entry for entry in listed if isinstance(entry, dict)):
         parts: list[Any] = optional(entry, "Pos", []) or optional(entry, "pos", [])
         if len(parts) == 3 and all(isinstance(part, float) and abs(part) < _WORLD_EDGE for part in parts):
-            inner = next((entry[key] for key in _WRAPPERS if isinstance(entry.get(key), dict)), {})
+            inner: dict[str, Any] = next(
+                (entry[key] for key in _WRAPPERS if isinstance(entry.get(key), dict)), {}
+            )
             found.append((Vec3(*parts).offset(-corner.x, -corner.y, -corner.z), inner | entry))
     return found
 

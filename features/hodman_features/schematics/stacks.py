@@ -55,7 +55,7 @@ class StackReader:
         self._known: dict[int, tuple[object, ItemStack | None]] = {}
 
     def slots(self, rows: Iterable[Any], depth: int = 0) -> Slots:
-        found = {}
+        found: dict[int, ItemStack] = {}
         for row in rows:
             if isinstance(row, dict):
                 slot, stack = (

@@ -139,7 +139,7 @@ def _read_painting(context: Context, entity_id: int, payload: bytes) -> Painting
             own = None if isinstance(variant, int) else variant["inline"]
             picture, size = ("", (own["width"], own["height"])) if own else paintings.get(variant, ("", None))
             if size and all(1 <= side <= _LARGEST_PAINTING for side in size):
-                return PaintingSized(entity_id, *size, picture)
+                return PaintingSized(entity_id, size[0], size[1], picture)
     return None
 
 

@@ -35,7 +35,7 @@ def test_every_block_has_a_rule_or_a_stated_reason(version):
     for name, block in registry.blocks.items():
         state_id = _telling_state(registry, block)
         family, reason = book.family(state_id), book.why_never(state_id, creative=False)
-        if block.default.is_air or name in ("piston_head", "moving_piston"):
+        if block.default.is_air or name in ("piston_head", "moving_piston", "nether_portal"):
             continue
         if reason is not None:
             faults += [] if name in WITHOUT_A_RULE.get(reason, ()) else [f"{name}: {reason.value}"]

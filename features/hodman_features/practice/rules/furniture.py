@@ -181,7 +181,7 @@ def _hanging(player: PlayerState, click: UseItemOn, stack: ItemStack) -> Hanging
             raise Refused("support")
         largest = max(math.prod(sizes[name]) for name in usual)
         chosen = player.game.random.choice([name for name in usual if math.prod(sizes[name]) == largest])
-        hanging.picture = stack.picture if stack.picture in sizes else chosen
+        hanging.picture = stack.picture if stack.picture and stack.picture in sizes else chosen
         hanging.canvas = sizes[hanging.picture]
     if not fits(hanging.canvas):
         raise Refused("support")

@@ -71,7 +71,7 @@ class Logbook:
 
     def note_outcome(self, number: int, fixture: Fixture) -> None:
         entity = fixture.entity
-        self._ledger.amend(number, entity and _entry(fixture).with_properties(uuid=entity.uuid.hex))
+        self._ledger.amend(number, _entry(fixture).with_properties(uuid=entity.uuid.hex) if entity else None)
 
 
 def _entry(fixture: Fixture) -> BlockState:

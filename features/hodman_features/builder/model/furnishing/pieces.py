@@ -115,7 +115,7 @@ class Fixture(Piece):
 
     def lacking(self) -> dict[int, ItemStack]:
         """By slot: what it should show or wear, and does not."""
-        shown = {} if self.entity is None else self.entity.worn or {0: self.entity.item}
+        shown = {} if self.entity is None else {0: self.entity.item, **self.entity.worn}
         slots = () if self.is_vehicle else self.figure.slots
         return {slot: each for slot, each in enumerate(slots) if each and not is_same(each, shown.get(slot))}
 

@@ -191,7 +191,12 @@ def _discard(place: Workplace, slots: list[int]) -> None:
 
 async def _lay_book(place: Workplace, store: Store) -> None:
     world, needs = place.bot.world, store.needs()
+
+    def has_book() -> bool:
+        store.look(world)
+        return store.is_right
+
     await fetch(place, needs)
     if (book := carried(place, needs[0])) is None:
         raise Hindered(why_lacking(needs))
-    await click(place, click_for(world, store, book, 0), lambda: (store.look(world), store.is_right)[1])
+    await click(place, click_for(world, store, book, 0), has_book)

@@ -73,8 +73,8 @@ class Furnisher:
         furnishing = self._furnishing
         await self._survey()
         furnishing.is_built = True
-        for piece in furnishing.pieces:
-            piece.tries = min(piece.tries, _MOST_TRIES - 1)
+        for each in furnishing.pieces:
+            each.tries = min(each.tries, _MOST_TRIES - 1)
         left = {each: None for each in furnishing.pieces if not each.is_right}
         has_settled = True
         while not self._state.stopped:

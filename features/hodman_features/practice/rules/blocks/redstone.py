@@ -142,7 +142,7 @@ def _compared(level: Level, position: BlockPos, state: BlockState) -> int:
 def _framed(level: Level, cell: BlockPos, way: Face) -> int | None:
     frames = (each for each in level.ticking if isinstance(each, Hanging) and each.kind.endswith("frame"))
     frame = next((each for each in frames if each.position.block == cell and each.facing is way), None)
-    return frame and (frame.turn + 1 if frame.item else 0)
+    return None if frame is None else frame.turn + 1 if frame.item else 0
 
 
 def _fullness(level: Level, position: BlockPos) -> int | None:
