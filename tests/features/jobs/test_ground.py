@@ -34,6 +34,7 @@ def test_tight_digs_the_footprint_and_the_doorstep_and_check_gives_both_counts()
     assert talk.ending().startswith("Done. 12/12 verified.")
     expected = {*box(10, 64, 10, 12, 66, 12), *box(15, 64, 15, 15, 66, 15), *box(11, 65, 8, 11, 66, 9)}
     assert changed(talk).keys() == expected
+    assert "Extra" not in talk.ask("verify")
 
 
 def test_a_tree_that_is_cut_comes_down_whole_and_its_neighbour_keeps_its_crown():
@@ -83,7 +84,8 @@ def test_a_build_that_would_hang_says_so_and_a_foundation_carries_its_rim_down()
     talk = placed(floor("bricks", 4, 4), "10 67 10", (box(10, 64, 10, 10, 66, 13), "stone"))
     assert "12 of 16 columns would hang" in talk.ask("check")
     assert "will not do as a foundation" in talk.ask("set foundation sand")
-    assert "The foundation takes 24 blocks." in talk.tell("set foundation cobblestone", "build")
+    assert "cobblestone 24" in talk.tell("set foundation cobblestone", "materials")
+    assert "The foundation takes 24 blocks." in talk.ask("build")
     assert talk.ending().startswith("Done. 16/16 verified.")
     rim = set(box(11, 64, 10, 13, 66, 13)) - set(box(11, 64, 11, 12, 66, 12))
     assert {cell for cell, name in changed(talk).items() if name == "cobblestone"} == rim

@@ -91,7 +91,7 @@ def block_named(text: str, registry: Registry) -> BlockState:
 
 def foundation_named(text: str, registry: Registry) -> BlockState | None:
     """It is never dug again, so any whole block that stays as it is will do."""
-    if text.lower() in ("", "none", "off"):
+    if text.lower() in ("", "none"):
         return None
     block = registry.blocks[block_named(text, registry).name]
     traits = Trait(registry.traits.item(state_id := registry.state_id(block.default)))

@@ -71,7 +71,8 @@ def plan_groundwork(
     """A box of earthworks is no building: it has no footprint, and cannot hang."""
     site, options = state.site, state.options
     is_clearing = options.obstacles.clears
-    view = Hindsight(state, world, looks_back=is_clearing or options.foundation is not None)
+    looks_back = (is_clearing and options.only is None) or options.foundation is not None
+    view = Hindsight(state, world, looks_back=looks_back)
     footprint, scope, doorsteps = Footprint(site), None, list[BlockPos]()
     if options.obstacles is Obstacles.TIGHT:
         columns = footprint.columns()

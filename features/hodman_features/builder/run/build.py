@@ -222,6 +222,8 @@ class Build:
                 await see_whole_site(worker.place)
 
     async def verify(self) -> Verification:
+        if self.state.options.obstacles is Obstacles.TIGHT or self.state.options.foundation:
+            await self.prepare(as_job=False)
         await self.look()
         if self._may_move and self.state.furnishing.stores and self.bot.lease.holder is None:
             async with self._working(Priority.COMMAND) as worker:

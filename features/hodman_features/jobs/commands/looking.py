@@ -72,6 +72,8 @@ class LookingCommands(JobsCore):
             short = Counter(self.shortfall(left)).most_common()
             lines = packed(f"{item} {in_stacks(item, count, registry)}" for item, count in short)
             return [f"Short: {lines[0]}", *lines[1:]] if lines else ["Nothing is short."]
+        # A foundation is not in the file.
+        needed |= Counter(left)
         facts = self.stock_facts(left)
         entries = [
             _entry(
