@@ -58,16 +58,22 @@ class Quarry(Talk):
         return self.audit.harm(lambda cell: cell in self.pit or self.site.block_at(cell) is not None)
 
     def left_standing(self):
-        """What is in the pit and holds back no water or lava."""
+        """What is in the pit and holds back no water, lava or hanging gravel."""
         wet = Trait.WATER | Trait.LAVA
+
+        def would_come(cell):
+            hangs = self.world.has(cell, Trait.GRAVITY) and self.world.has(cell.offset(0, -1, 0), Trait.AIR)
+            return hangs or self.world.has(cell, wet)
 
         def is_dam(cell):
             around = Box(cell, cell).grown(1)
             is_heaped = self.world.has(above := cell.offset(0, 1, 0), Trait.GRAVITY) and is_dam(above)
-            return is_heaped or any(near not in self.pit and self.world.has(near, wet) for near in around)
+            return is_heaped or any(near not in self.pit and would_come(near) for near in around)
 
         return {
-            cell: block.name for cell, block in self.world.blocks_in(self.pit).items() if not is_dam(cell)
+            cell: block.name
+            for cell, block in self.world.blocks_in(self.pit).items()
+            if not (block.is_air or is_dam(cell))
         }
 
     def unaccounted(self):

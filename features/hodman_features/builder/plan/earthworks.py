@@ -38,17 +38,23 @@ class Earthwork(NamedTuple):
     old: BlockState | None
     dam: BlockState
 
+    @property
+    def surroundings(self) -> Box:
+        """The box grown by one, and the layer that this rests on."""
+        grown = self.box.grown(1)
+        return Box(grown.low.offset(0, -1, 0), grown.high)
+
 
 class Layout(NamedTuple):
     site: Site
-    # Cells that are not emptied, as they hold back a fluid: with the ground that is there, or a new block.
+    # Cells that are not emptied, as they hold something back: with the ground that is there, or a new block.
     banks: int
     dams: int
 
 
-def lay_out(work: Earthwork, registry: Registry, around: Grid) -> Layout:
-    """`around` has the state ids of the box grown by one, as they were before the job began."""
-    found, ground = around[_INNER], _Ground(registry)
+def lay_out(work: Earthwork, registry: Registry, deeper: Grid) -> Layout:
+    """`deeper` has the state ids of `work.surroundings`, as they were before the job began."""
+    found, ground = deeper[1:][_INNER], _Ground(registry)
     palette, put = [AIR, work.block, work.dam], _AIR if work.block.is_air else _BLOCK
     grid = np.full(found.shape, OUTSIDE, np.uint16)
     match work.verb:
@@ -71,7 +77,7 @@ def lay_out(work: Earthwork, registry: Registry, around: Grid) -> Layout:
                 dry = registry.state(state_id).get("waterlogged") and rulebook_for(registry).dry(state_id)
                 grid[found == state_id] = len(palette) if dry else _AIR
                 palette.append(registry.state(dry or 0))
-    holding = _holding_back(grid, around, ground)
+    holding = _holding_back(grid, deeper, ground)
     is_bank = holding & ground.is_bank(found)
     grid[is_bank], grid[holding & ~is_bank] = OUTSIDE, _DAM
     schematic = Schematic.from_grid(palette, grid, name=f"area {work.verb}")
@@ -97,12 +103,14 @@ class _Ground:
         )
         self.is_lava = StateTest(lambda state_id: has(state_id, Trait.LAVA))
         self.falls = StateTest(lambda state_id: has(state_id, Trait.GRAVITY))
+        self.is_free = StateTest(lambda state_id: has(state_id, Trait.AIR | Trait.REPLACEABLE))
         self.is_bank = StateTest(lambda state_id: is_cube(state_id, "leaves"))
         self.is_floor = StateTest(lambda state_id: is_cube(state_id, "leaves", "overworld_natural_logs"))
 
 
-def _holding_back(grid: Grid, around: Grid, ground: _Ground) -> Mask:
-    """The cells to be emptied that touch a fluid which is no part of the job, or bear the sand that does."""
+def _holding_back(grid: Grid, deeper: Grid, ground: _Ground) -> Mask:
+    """The cells to be emptied that touch a fluid or loose gravel beyond the job, or bear sand that does."""
+    around = deeper[1:]
     found, is_beyond = around[_INNER], np.pad(grid == OUTSIDE, 1, constant_values=True)
     wet, sources = ground.is_wet(around) & is_beyond, ground.is_source(around) & is_beyond
     # Water does not rise, but no floor is taken off lava, and a drained box gets one.
@@ -112,6 +120,10 @@ def _holding_back(grid: Grid, around: Grid, ground: _Ground) -> Mask:
         # What runs away from a source in the box dries up with it.
         is_outflow = ground.is_source(found) & (face is not Face.UP)
         holding |= _towards(sources, face) | (_towards(wet, face) & ~is_outflow)
+    # The game leaves gravel hanging in a cave's roof until a block beside it changes.
+    hanging = ground.falls(around) & ground.is_free(deeper[:-1]) & is_beyond
+    for face in FACES:
+        holding |= _towards(hanging, face)
     emptied, falls = grid == _AIR, ground.falls(found)
     holding &= emptied
     for y in range(len(grid) - 1, 0, -1):

@@ -18,7 +18,7 @@ async def plan_earthwork(
     bot: Bot, work: Earthwork, options: BuildOptions, ledger: Ledger, *, as_job: bool = False
 ) -> tuple[Build, Layout]:
     """It goes to see what is out of view. Raises HodmanError if it cannot."""
-    around, options = work.box.grown(1), replace(options, obstacles=Obstacles.CLEAR, foundation=None)
+    around, options = work.surroundings, replace(options, obstacles=Obstacles.CLEAR, foundation=None)
     scout = Build(bot, Site.filled(around, "air"), options, ledger, supply=supply_for(bot))
     await scout.look(as_job=as_job)
     if any(chunk in scout.state.survey.unseen for chunk in work.box.chunks()):

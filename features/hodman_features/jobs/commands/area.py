@@ -183,7 +183,7 @@ def _describe_dams(layout: Layout) -> str:
         layout.dams and f"I put in {counted(layout.dams, 'block')}",
     ]
     held = " and ".join(part for part in parts if part)
-    return held and f"To hold back water or lava, {held}."
+    return held and f"To hold back water, lava or gravel, {held}."
 
 
 def _what_stays(found: Check, layout: Layout) -> str:
