@@ -47,7 +47,8 @@ export function makeBuildTool(view) {
   }
 
   function showCorner() {
-    corner.forEach((input, axis) => input !== typedIn && (input.value = origin()?.[axis] ?? ""));
+    const isBeingTyped = (input) => input === typedIn && input === document.activeElement;
+    corner.forEach((input, axis) => isBeingTyped(input) || (input.value = origin()?.[axis] ?? ""));
   }
 
   watch(["selection"], () => {
