@@ -26,10 +26,12 @@ class GroundAudit:
         self._is_solid = (registry.traits & Trait.NO_COLLISION.value == 0) & ~self._is_log & ~self._is_leaf
 
     def flooded(self, wanted):
-        """Cells that were dry and are wet, unless `wanted` has them so. Ice was water already."""
+        """Cells that were dry and are wet, unless `wanted` has them so or a block was set into ice."""
         registry, now = self._world.registry, self._world.read(self._area)
         is_wet = registry.traits & (Trait.WATER | Trait.LAVA).value != 0
-        cells = self._cells(is_wet[now] & ~is_wet[self._before])
+        was_ice = np.isin(self._before, registry.blocks["ice"].state_ids)
+        is_soaked = was_ice & ~np.isin(now, registry.blocks["water"].state_ids)
+        cells = self._cells(is_wet[now] & ~is_wet[self._before] & ~is_soaked)
         return [cell for cell in cells if wanted(cell) != self._world.block_at(cell)]
 
     def hanging_logs(self, wanted):
