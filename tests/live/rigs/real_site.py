@@ -49,7 +49,7 @@ def build_on_both(minestom, hodman, folder, *, survival):
     choices = "--obstacles", "tight", "--foundation", "cobblestone", "--json"
     built = hodman("build", file, "--server", server.address, "--at", *AT, *choices, *chests).report(600)
 
-    assert built["state"] == "done"
+    assert built["state"] == "done", built
     for key in ("state", "correct", "placed", "misplaced", "scaffold_left"):
         assert built[key] == rehearsed[key]
     there, here = solid(server.blocks(area)), solid(world.blocks_in(area))

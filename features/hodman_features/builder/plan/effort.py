@@ -51,7 +51,7 @@ class Effort(NamedTuple):
 
 
 _FLYING = Effort(jobs=2.5, placed=0.05, shaped=0.025, high=0.01, late=0.3, wet=0.05, dug=0.07, flat=0.05)
-_ON_FOOT = Effort(jobs=8, placed=0.15, shaped=0.15, high=0.05, late=0.5, wet=2.0, dug=0.37, flat=0.1)
+_ON_FOOT = Effort(jobs=9, placed=0.15, shaped=0.15, high=0.07, late=0.5, wet=0.4, dug=0.38, flat=0.1)
 # What a pace adds to each click, flying and on foot.
 _PACES = {"careful": (0.15, 0.12), "normal": (0.0, 0.0), "max": (-0.02, 0.0)}
 

@@ -91,8 +91,6 @@ class Navigator:
             trip = await self._runtime.work(self._choose(work, failed))
             if trip is None and not work.insists:
                 trip = await self._runtime.work(self._choose(work._replace(insists=True), failed))
-            if trip is None and self._is_down_a_hole() and await self.step_out():
-                continue
             if trip is None or (
                 work.may_wait and await self._runtime.work(self._had_better_wait(work, trip))
             ):
@@ -163,8 +161,7 @@ class Navigator:
                 self.way_out = None
         return False
 
-    def _is_down_a_hole(self) -> bool:
-        """Only a way out may put scaffolding where the build wants a block, and a post's hole is all that."""
+    def is_down_a_hole(self) -> bool:
         return self.way_out is not None and self.way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW
 
     def _pays(self, route: Route, way_out: Route) -> bool:

@@ -116,6 +116,8 @@ class OnFoot:
         insists = is_out_of_turn or bool(request.failed) or not others
         work = Work(request.plan, insists, others, later, may_wait=not request.insists)
         found = await self._navigator.get_near(work, request.failed)
+        if found is None and await self._leave_the_hole():
+            found = await self._navigator.get_near(work, request.failed)
         if found is None and request.insists and await self._remover.take_down_round(request.plan.position):
             found = await self._navigator.get_near(work, request.failed)
         if found is None:
@@ -194,6 +196,14 @@ class OnFoot:
         if any(why.reason is Reason.UNREACHABLE for why in parked.values()) and surroundings.is_overgrown():
             remarks.add(_OVERGROWN)
         return is_out
+
+    async def _leave_the_hole(self) -> bool:
+        """Only a way out may put scaffolding where the build wants a block, and a post's hole is all that."""
+        before = self.surroundings.scaffold
+        if not (self._navigator.is_down_a_hole() and await self._navigator.step_out()):
+            return False
+        await self._remover.take_down(self.surroundings.scaffold - before)
+        return True
 
     async def _take_down_all(self) -> None:
         pit = await self._work(self._pits.with_scaffolding())
