@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,6 +24,8 @@ class Harm:
     items_lost: int
     # What stood there and what stands there now, by cell.
     changed_outside: dict[BlockPos, tuple[BlockState, BlockState]]
+    # Out of dug leaves, which in the game would have shed them anyway. They are not among the items lost.
+    saplings_left: int = 0
 
     def as_json(self) -> dict[str, int]:
         changed = len(self.changed_outside)
@@ -33,9 +36,11 @@ class Harm:
             f" (first at {cell}, {was.name} to {now.name})"
             for cell, (was, now) in sorted(self.changed_outside.items())[:1]
         )
+        saplings = f" {counted(self.saplings_left, 'sapling')} from the leaves could not be picked up."
         return (
             f"The server counted {counted(self.deaths, 'death')}, {counted(self.items_lost, 'item')} lost "
             f"and {counted(len(self.changed_outside), 'cell')} changed outside the site{first}."
+            f"{saplings * bool(self.saplings_left)}"
         )
 
 
@@ -44,7 +49,7 @@ class Audit:
 
     def __init__(self, server: PracticeServer) -> None:
         self._server = server
-        self._before = server.world.snapshot()
+        self._before, self._owned = server.world.snapshot(), server.census()
 
     def was_at(self, cell: BlockPos) -> BlockState:
         return self._server.world.block_in(self._before, cell)
@@ -52,10 +57,14 @@ class Audit:
     def harm(self, is_agreed: Callable[[BlockPos], bool]) -> Harm:
         server = self._server
         losses = (entry.reason for entry in server.log.of("loss") if not entry.reason.endswith(_SPENT))
-        lost = sum(int(reason.split()[0]) for reason in losses)
+        lost = Counter[str]()
+        for count, item, *_ in map(str.split, losses):
+            lost[item] += int(count)
         # What is left lying is gone in five minutes. In creative nobody wants it.
         if server.rules.game_mode is not GameMode.CREATIVE:
-            lost += sum(drop.stack.count for drop in server.drops)
+            for drop in server.drops:
+                lost[drop.stack.name] += drop.stack.count
+        saplings = sum(n for item, n in lost.items() if item.endswith("_sapling") and not self._owned[item])
         # Snow and the ice of a lake come back with the weather.
         thawed = {
             cell
@@ -68,7 +77,7 @@ class Audit:
             for cell, now in server.world.changed_since(self._before).items()
             if cell not in thawed and not is_agreed(cell) and not _is_alike(was := self.was_at(cell), now)
         }
-        return Harm(server.log.count("death"), lost, changed)
+        return Harm(server.log.count("death"), lost.total() - saplings, changed, saplings)
 
 
 def _is_alike(was: BlockState, now: BlockState) -> bool:
