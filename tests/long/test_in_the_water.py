@@ -16,9 +16,13 @@ def test_a_box_is_drained_and_a_dry_room_is_built_in_it(ground, corner):
     area = Box.sized(BlockPos(*corner), (12, 6, 12))
     blocks = room((8, 5, 8), "oak_planks") | door(0, 1, 3, "east") | {(3, 1, 3): "torch"}
     job = SeaJob(blocks, ground=ground, goods={"dirt": 600, "cobblestone": 448})
+    under = Box.sized(area.low.offset(0, -1, 0), (12, 1, 12))
+    stems = [cell for cell in under if str(job.world.block_at(cell)) == "tall_seagrass[half=lower]"]
     assert job.run_job(f"area {area.low} {area.high}", "area drain").startswith("Done")
-    assert (job.wet(area), job.changed_outside(area), job.mishaps()) == ([], {}, [])
-    assert job.server.census()["dirt"] == job.census["dirt"]
+    assert (job.wet(area), job.changed_outside(area).keys(), job.mishaps()) == ([], set(stems), [])
+    assert not stems or f"{len(stems)} tall_seagrass nearby" in job.question
+    seals = sum(block.name == "dirt" for block in job.world.changed_since(job.before).values())
+    assert job.server.census()["dirt"] + seals == job.census["dirt"]
     assert job.build(area.low.offset(2, 1, 2)).startswith("Done")
     assert (job.unlike(), job.wet(area), job.changed_outside(area), job.mishaps()) == ({}, [], {}, [])
 

@@ -144,6 +144,12 @@ class _Rehearsal:
         )
         stone = self.registry.blocks["stone"].state_ids[0]
         self._changes.update(dict.fromkeys((*waters.blocks, *waters.seals), stone))
+        for cell in (*waters.blocks, *waters.fill, *waters.seals):
+            plant = self._view.block_at(cell)
+            if plant.name == "tall_seagrass":
+                other = cell.offset(0, 1 if plant["half"] == "lower" else -1, 0)
+                if self._site.block_at(other) is None:
+                    self.side_effects[other] = plant.name
 
     def spare_the_buried(self) -> Generator[None, None, None]:
         """Clearing breaks nothing outside the site, so it cannot begin on what is shut in all round."""
