@@ -49,9 +49,7 @@ class WalkingSteering(Steering):
 
     def start_afresh(self) -> None:
         super().start_afresh()
-        self._on_foot.end_tour()
-        self._forget_what_is_ahead()
-        self._in_vain = self._pause = 0
+        self._break_off()
 
     def cells_in_reach(self) -> list[BlockPos]:
         if guide := self._on_foot.guide:
@@ -123,7 +121,9 @@ class WalkingSteering(Steering):
         return isinstance(plan, Plan) and not self._clicks.has_items(plan)
 
     async def _set_out(self) -> None:
-        is_found = await self._on_foot.go_on_tour(self._next_tour)
+        # After a tour that came to nothing, the same one could be found for ever.
+        is_worth_a_search, self._has_clicked = self._has_clicked or self._in_vain > 0, False
+        is_found = is_worth_a_search and await self._on_foot.go_on_tour(self._next_tour)
         self._in_vain = 0 if is_found else self._in_vain + 1
         self._pause, self._waited = min(self._in_vain, _LONGEST_PAUSE), 0
 
@@ -143,15 +143,18 @@ class WalkingSteering(Steering):
         """What may change between two tours, besides the blocks of the first."""
         return frozenset(self._state.ledger.scaffold), self._state.digs.total()
 
+    def _break_off(self) -> None:
+        self._on_foot.end_tour()
+        self._forget_what_is_ahead()
+        self._in_vain, self._pause, self._has_clicked = 0, 0, True
+
     def _forget_what_is_ahead(self) -> None:
         if self._ahead is not None:
             self._ahead.planning.cancel()
             self._ahead = None
 
     async def restock(self, click: Click | None) -> None:
-        self._on_foot.end_tour()
-        self._forget_what_is_ahead()
-        self._in_vain = self._pause = 0
+        self._break_off()
         await super().restock(click)
 
     async def _head_for(self, click: Click, in_hand: set[BlockPos]) -> bool:
