@@ -126,7 +126,7 @@ class Steering(ABC):
     def clicked(self, position: BlockPos) -> None:
         self._has_clicked = True
         # A quick server answers before `watch` has seen the click under way.
-        if self.focus is not None and self.focus.order.position == position:
+        if self.focus and self.focus.order.position == position and not self.focus.is_piloted:
             self.focus = None
 
     def has_failed(self, position: BlockPos, feet: Vec3) -> bool:
