@@ -135,7 +135,6 @@ class Gear:
         }
 
     async def dress(self, body: Body) -> None:
-        self._dresses_at = self._bot.runtime.now + _LOOK_SECONDS
         body.windows.close()
         await body.windows.settle()
         draft = body.windows.draft()
@@ -144,4 +143,7 @@ class Gear:
             for source in draft.carried:
                 if (stack := draft.slots[source]) and stack.name == name and self._is_fit(stack):
                     draft.transfer(source, [slot])
+        if draft.clicks:
+            # A server that refuses them must not keep the bot from fighting.
+            self._dresses_at = self._bot.runtime.now + _LOOK_SECONDS
         await body.windows.carry_out(draft)
