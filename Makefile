@@ -19,7 +19,7 @@ lint: $(VENV)/.has-lint
 # Against servers and clients that other people wrote. Installs Java, Node and those programs into .cache/,
 # and as root Chromium, if there is none.
 live: rigs
-	$(BIN)/python -m pytest -q tests/live
+	$(BIN)/python -m pytest -q -n 2 --dist worksteal tests/live
 
 # Soak runs, fuzzing and the large live builds.
 long: rigs $(VENV)/.has-peers
