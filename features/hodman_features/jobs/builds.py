@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Protocol
 
-from hodman import BlockPos, Bot, Feature
+from hodman import BlockPos, BlockState, Bot, Box, Feature
 from hodman_features.builder import Build, BuildOptions
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.selection_store import SelectionStore
@@ -32,6 +33,10 @@ class Builds(Feature):
 
     def come_back_to(self, number: int, cells: list[BlockPos]) -> None:
         """For a subclass: that job is ending, and somebody stood in these cells."""
+
+    def left_by(self, number: int, box: Box) -> Mapping[BlockPos, BlockState]:
+        """For a subclass: what that job left in each cell of the box that it touched."""
+        return {}
 
     def linked_cells(self) -> frozenset[BlockPos]:
         supplies = self.bot.feature(Supplies)

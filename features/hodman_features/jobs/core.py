@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from hodman import BlockPos, Bot, Caller, CommandError, Ledger, Role
+from hodman import BlockPos, BlockState, Bot, Box, Caller, CommandError, Ledger, Role
 from hodman.jobs import JobQueue, JobRecord, JobStore, Stage
 from hodman.storage import ProcessLock, StorageError
 from hodman_features.builder import Build, BuildOptions, BuildPhase, Progress, Site, supply_for
@@ -103,6 +104,9 @@ class JobsCore(Builds):
 
     def make_build(self, site: Site, options: BuildOptions, record: JobRecord | None) -> Build:
         return Build(self.bot, site, options, self.ledger_of(record), supply=supply_for(self.bot))
+
+    def left_by(self, number: int, box: Box) -> Mapping[BlockPos, BlockState]:
+        return self.queue.ledger(number).left_in(box)
 
     def ledger_of(self, record: JobRecord | None) -> Ledger:
         return self.queue.ledger(record.id) if record else Ledger(self.bot.database, "no job")

@@ -185,3 +185,17 @@ def test_a_cave_that_a_pit_breaks_into_is_not_taken_for_the_way_to_the_chests():
     assert ending.startswith("Done") and "unreachable" not in ending
     assert names_in(home, pit) == {"air": 24}
     assert home.stored()["dirt"] >= 24 - 6
+
+
+def test_a_build_that_is_queued_behind_a_fill_may_dig_what_that_puts_in_its_way():
+    talk, hollow = Talk({"pad": {(0, 0, 0): "bricks", (1, 0, 0): "air"}}), box(8, 63, 8, 12, 63, 12)
+    talk.world.fill(hollow, "air")
+    talk.wait(0.3)
+    talk.tell(f"area {hollow.low} {hollow.high}", "area fill dirt", "pause")
+
+    question = talk.tell("set obstacles clear", "load pad", "at 9 63 9", "queue")
+    talk.tell("yes", "resume 1")
+    talk.until(lambda: sum(line.startswith("Done") for line in talk.owner.whispers) == 2, 120)
+
+    assert "whatever job 1 will have put in its way" in question
+    assert names_in(talk, hollow) == {"dirt": 23, "bricks": 1, "air": 1}

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from hodman import Caller, CommandError, Role, command
+from hodman import Box, Caller, CommandError, Role, command
 from hodman.jobs import Stage
-from hodman_features.builder import BuildOptions, Check, Obstacles, explain_unsafe
+from hodman_features.builder import BuildOptions, Check, Obstacles, Verb, explain_unsafe
 from hodman_features.jobs.commands.looking import WORTH_AN_ESTIMATE, LookingCommands
 from hodman_features.jobs.core import selection_for
-from hodman_features.jobs.kinds import BuildJob
+from hodman_features.jobs.kinds import AreaJob, BuildJob
 from hodman_features.jobs.wording import count_broken, describe_breakage, describe_ground, sentences
 from hodman_protocol.wording import counted, list_items
 
@@ -65,8 +65,12 @@ class StartingCommands(LookingCommands):
                 f"{first.block.name} at {first.at}. Move the build, or say: set obstacles around"
             )
         outlook = sentences(describe_ground(found), "" if by_command else self._outlook(caller, found))
-        begin = partial(self._begin, caller, found, options, by_command)
-        if not found.needs_consent:
+        earlier = self._earthworks_in(selection.box) if options.obstacles.clears else ()
+        if earlier:
+            jobs = " and ".join(f"job {number}" for number in earlier)
+            outlook = sentences(f"It also breaks whatever {jobs} will have put in its way.", outlook)
+        begin = partial(self._begin, caller, found, options, by_command, earlier)
+        if not (found.needs_consent or earlier):
             many = f"I leave {len(found.unsafe):,} cells as unsafe; check lists them." * (
                 len(found.unsafe) > 1
             )
@@ -101,6 +105,15 @@ class StartingCommands(LookingCommands):
             "Please step out of the box." if is_inside and found.to_place else "",
         )
 
+    def _earthworks_in(self, box: Box | None) -> tuple[int, ...]:
+        """The unfinished jobs that may yet fill cells there."""
+        return tuple(
+            record.id
+            for record in self.queue.open
+            if isinstance(job := record.job, AreaJob) and job.verb is not Verb.DIG
+            if box and job.area.overlap(box)
+        )
+
     def _require_startable(self, caller: Caller) -> None:
         record = self.current_job
         if record is None or not record.is_open:
@@ -116,15 +129,18 @@ class StartingCommands(LookingCommands):
         if state != "waiting" and caller.role is not Role.OWNER and record.job.may_break:
             raise CommandError(f"The {state} job breaks blocks, so only an owner may take it up.")
 
-    def _begin(self, caller: Caller, found: Check, options: BuildOptions, by_command: bool) -> str:
+    def _begin(
+        self, caller: Caller, found: Check, options: BuildOptions, by_command: bool, earlier: tuple[int, ...]
+    ) -> str:
         selection, queue, last = self.selections.placed(), self.queue, self.current_job
         # With nothing agreed to it breaks nothing, but its report says why each block was spared.
         job = BuildJob(
             selection_for(caller, selection),
-            clears=found.needs_consent or bool(found.spared),
+            clears=found.needs_consent or bool(found.spared or earlier),
             by_command=by_command,
             tight=options.obstacles is Obstacles.TIGHT,
             foundation=options.foundation.name if options.foundation else "",
+            after=earlier,
         )
         # Going over the same build again is the same job, so that `undo` takes back all of it.
         same = last.id if last and not queue.why_not_here(last.id, by_landmarks=False) else None

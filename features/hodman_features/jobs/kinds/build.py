@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from hodman import Box, NeedItems
+from hodman import BlockPos, BlockState, Box, NeedItems
 from hodman.jobs import JobRun
 from hodman_features.builder import Build, Obstacles, foundation_named, supply_for
 from hodman_features.jobs.builds import Builds
@@ -23,6 +24,8 @@ class BuildJob(BuilderJob):
     # As they were set when it was asked for.
     tight: bool = False
     foundation: str = ""
+    # The earthworks that came before it in the queue, and whose fill the owner agreed to have dug.
+    after: tuple[int, ...] = ()
 
     @property
     def title(self) -> str:
@@ -55,7 +58,7 @@ class BuildJob(BuilderJob):
         # The setting may have changed since. Only what an owner agreed to is ever broken.
         if self.clears:
             obstacles = Obstacles.TIGHT if self.tight else Obstacles.CLEAR
-            options = replace(options, obstacles=obstacles, only=run.ledger.agreed)
+            options = replace(options, obstacles=obstacles, only=self._agreed(run, builds))
         else:
             options = replace(options, obstacles=Obstacles.AROUND)
         site = await builds.selections.site(self.selection)
@@ -63,6 +66,15 @@ class BuildJob(BuilderJob):
         if self.clears or foundation:
             await build.prepare()
         return build
+
+    def _agreed(self, run: JobRun, builds: Builds) -> Mapping[BlockPos, BlockState]:
+        fill = {
+            cell: block
+            for number in self.after
+            for cell, block in (builds.left_by(number, self.site) if self.site else {}).items()
+            if not block.is_air
+        }
+        return {**run.ledger.agreed, **fill} if fill else run.ledger.agreed
 
     async def finish(self, build: Build) -> str:
         return closing_line(await (build.override() if self.by_command else build.run()))
