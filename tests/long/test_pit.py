@@ -24,5 +24,5 @@ def test_a_pit_is_dug_with_every_drop_accounted_for(save, top, side, depth, fill
     assert quarry.left_standing() == {}
     assert quarry.harm().as_json() == {"deaths": 0, "items_lost": 0, "changed_outside": 0}
     assert quarry.unaccounted() == {}
-    # The pillars that it took down last.
-    assert quarry.carried_spoil() <= 2 * 64
+    # It ends on the floor, with what it had kept to climb on and the pillars that it took down.
+    assert quarry.carried_spoil() <= quarry.server.log.count("break") / 20
