@@ -21,7 +21,7 @@ from tests.support.real_ground import on_ground
 from tests.support.talk import ENDINGS, Talk
 
 GROUND_Y = 65
-CAMP = Box(BlockPos(42, GROUND_Y, 4), BlockPos(50, GROUND_Y + 2, 7))
+CAMP = Box(BlockPos(42, 63, 4), BlockPos(50, 65, 7))
 YARD_CORNER = BlockPos(38, GROUND_Y - 1, 14)
 LAND = Box(BlockPos(4, 48, 36), BlockPos(60, 90, 60))
 RAW = {"coal": 16, "raw_iron": 12, "wheat_seeds": 32, "oak_log": 24, "dirt": 128, "cooked_beef": 128}
@@ -75,7 +75,7 @@ class OneNight(Talk):
     def set_scene(self):
         world = self.world
         world.fill(CAMP, "air")
-        world.fill(Box(CAMP.low.offset(0, -2, 0), CAMP.high._replace(y=GROUND_Y - 1)), "dirt")
+        world.fill(Box(CAMP.low.offset(0, -2, 0), CAMP.high._replace(y=CAMP.low.y - 1)), "dirt")
         self.server.change_rules(spawn=CAMP.low.offset(4, 0, 2).floor_centre)
         for x, goods in enumerate((RAW, GEAR, {}, {})):
             world.stock(CAMP.low.offset(2 * x, 0, 0), goods)

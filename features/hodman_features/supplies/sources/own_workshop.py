@@ -41,7 +41,9 @@ class OwnWorkshop:
         body.windows.close()
         room.announce(f"setting down {with_article(name)}")
         await body.legs.go(Near(near, _RADIUS), "a place for my workshop")
-        for spot in spots or islice(self._spots(near, name), _SPOTS_TRIED):
+        # The chests may stand on a ledge from which only they can be reached.
+        centres = (near, self._bot.me.position.block)
+        for spot in spots or (each for at in centres for each in islice(self._spots(at, name), _SPOTS_TRIED)):
             self._keep(self.standing | {spot: name})
             try:
                 await body.place(spot, name)
