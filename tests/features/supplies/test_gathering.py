@@ -137,6 +137,17 @@ def test_a_pickaxe_that_wears_out_is_replaced():
     assert home.server.census()["cobblestone"] == 6
 
 
+@pytest.mark.parametrize(("goods", "words"), [({"oak_log": 3}, "Done"), ({}, "I need a hoe")])
+def test_a_hoe_is_made_or_asked_for(goods, words):
+    home = Homestead(row("farmland[moisture=7]", "water[level=0]"))
+    home.world.set_block(BlockPos(11, 63, 10), "water")
+    home.link(goods | {"dirt": 4})
+
+    home.tell("load plan", "at 10 63 10", "build")
+
+    assert words in home.ending()
+
+
 def get_through_mishaps(seed):
     """Kills, deaths and lost connections at any moment. All that left the land is accounted for."""
     random, wood = Random(seed), Woodland(seed=seed)

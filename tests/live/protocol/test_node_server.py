@@ -26,9 +26,14 @@ def test_its_client_reads_all_that_the_server_role_sends():
     requests = []
     for version, name in NODE_NAMES.items():
         server = Translator(version, Direction.TO_SERVER)
-        packets = [
-            ("play", *packet) for message in server_messages(version) for packet in server.write(message)
+        # The tables correct minecraft-data, which gives a potion its name before 1.21.2.
+        sent = [
+            message
+            for message in server_messages(version)
+            if name not in ("1.20.6", "1.21.1")
+            or not getattr(getattr(message, "stack", None), "potion", None)
         ]
+        packets = [("play", *packet) for message in sent for packet in server.write(message)]
         packets += [
             (state, kind, body) for state, _, kind, body, _ in own_configuration(version, (), "Hello", True)
         ]

@@ -117,7 +117,7 @@ class Restocking:
             await self.trip.room.look_again(min(_LONG_IDLE, max(_FULL_SECONDS - 1, waited / 4)))
             await self.provide(is_due=True)
             if lacking := tool_wanted(self.place):
-                await self._make_tool(lacking[0])
+                await self.make_tool(lacking[0])
             self.place.body.windows.close()
             wanted = tool_wanted(self.place)
             return _NeedTool(self._why_no_tool(*wanted)) if wanted else None
@@ -126,7 +126,7 @@ class Restocking:
             await self.get_ready_to_wait()
             await self._keep_trying(fetch_tool)
 
-    async def _make_tool(self, tool: str) -> None:
+    async def make_tool(self, tool: str) -> None:
         """Out of what the build can spare, or the land gives."""
         wanted = Counter({tool: self.stores.have()[tool] + 1})
         await self.trip.forager.provide(self.stores.availability(wanted | (self.bill & self.stores.have())))

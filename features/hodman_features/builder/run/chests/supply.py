@@ -36,7 +36,7 @@ from hodman_features.supplies import (
     troubles,
 )
 from hodman_features.survival import HUNGRY
-from hodman_protocol.wording import list_items
+from hodman_protocol.wording import list_items, with_article
 
 _CHECK_TICKS = 20
 # After a trip that did not cure what it was made for.
@@ -83,6 +83,7 @@ class ChestSupply:
         # Items that the bot went for and could not get, with when. They count as lacking until it has some.
         self._stuck: dict[str, float] = {}
         self._remarks: list[str] = []
+        self._missing_tools: set[str] = set()
         self._earlier_losses = 0
         self._availability: Availability | None = None
         # The counts of blocks placed and broken when it last swept up for a wait.
@@ -127,6 +128,8 @@ class ChestSupply:
             lacks_fill = place.state.fillings and needs and not self._stores.have()[needs[0][0]]
             await errand.trip.room.look_again(min(oldest, _IDLE) if lacks_fill else oldest)
             self._choose_scaffold(place, bill)
+            for item, _ in needs[:1]:
+                await self._see_to_tool(errand, item)
             first = [errand.loadout.note_need(*need, bill, self._stores.have()) for need in needs[:1]]
             errand.urgent = [*first, *self._to_try_again(bill)]
             errand.needs = errand.needs[len(first) :]
@@ -186,6 +189,7 @@ class ChestSupply:
             *self._remarks,
             *self._stores.letdowns.values(),
             *self._stores.loose_ends(),
+            *(f"I need {with_article(kind)}, or wood to make one." for kind in sorted(self._missing_tools)),
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
             *[f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3],
             *[f"Some {each.item} is in the furnace." for each in materials if each.being_crafted],
@@ -245,6 +249,20 @@ class ChestSupply:
         self._stores.notes.pop(self._key, None)
         if own is not None and (found := self._special_items() - Counter(own)):
             self._remarks.append(f"I picked up {list_items(found)}, which I keep.")
+
+    async def _see_to_tool(self, errand: Restocking, item: str) -> None:
+        """A hoe or the like is on no bill, so nothing else would make it or ask for it."""
+        registry, kind = self._bot.world.registry, item.rpartition("_")[2]
+
+        def is_lacking() -> bool:
+            return kit.like_tool(registry, item, self._stores.have()) is None
+
+        if f"wooden_{kind}" in registry.items and not errand.bill[item] and is_lacking():
+            await errand.make_tool(f"wooden_{kind}")
+            if is_lacking():
+                self._missing_tools.add(kind)
+            else:
+                self._missing_tools.discard(kind)
 
     def _would_bury_drops(self, place: Workplace) -> bool:
         if place.state.order.clearing:
