@@ -96,7 +96,7 @@ class OneNight(Talk):
         deadline, moved_at, signs = self.clock.seconds() + 3600 * hours, self.clock.seconds(), None
         while self.bot.feature(Jobs).queue.open and self.clock.seconds() < deadline:
             self.wait(5)
-            if self.random.random() < 5 / SECONDS_BETWEEN_BLOWS:
+            if self.random.random() < 5 / SECONDS_BETWEEN_BLOWS and self.server.players["Hodman"].online:
                 blow = self.random.choice((self.restart_server, self.kill_process, self.pester))
                 self.blows[blow.__name__] += 1
                 blow()
