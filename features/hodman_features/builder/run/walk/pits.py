@@ -49,9 +49,10 @@ class Pits:
     def is_the_sites(self, pit: Pit) -> bool:
         """Whether the job has its work there, and leaves some of it open to the sky."""
         surroundings = self._surroundings
-        # Where the floor has opened into a cave, the pit goes on below the site.
         near = surroundings.site.grown(1)
-        near = Box(near.low.offset(0, -_DEEPEST_CAVE, 0), near.high)
+        # Where the floor of a sunken site has opened into a cave, the pit goes on below it.
+        if surroundings.site.low.y < surroundings.ground_y - 1:
+            near = Box(near.low.offset(0, -_DEEPEST_CAVE, 0), near.high)
         return any(cell in near for cell in pit) and not all(map(surroundings.will_be_shut_in, pit))
 
     @contextmanager
