@@ -80,6 +80,12 @@ def test_ground_that_somebody_built_on_is_left_and_told_of():
     assert question.startswith("This breaks 8 blocks") and "at 10 66 10 would be left floating" in question
 
 
+def test_ice_that_would_float_is_left_and_told_of():
+    talk = placed(PAD | {(0, 1, 2): "bricks"}, "10 64 10", (box(10, 64, 10, 11, 67, 11), "ice"))
+    question = talk.tell("set obstacles clear", "build")
+    assert question.startswith("This breaks 8 blocks") and "at 10 66 10 would be left floating" in question
+
+
 def test_a_build_that_would_hang_says_so_and_a_foundation_carries_its_rim_down():
     talk = placed(floor("bricks", 4, 4), "10 67 10", (box(10, 64, 10, 10, 66, 13), "stone"))
     assert "12 of 16 columns would hang" in talk.ask("check")

@@ -220,6 +220,9 @@ class _Cut:
 
     def _take_piece(self, piece: set[BlockPos]) -> None:
         def is_wild(cell: BlockPos) -> bool:
+            # Dug, it could leave water outside the site.
+            if state_in(self.view, cell).name == "ice":
+                return False
             nature = nature_at(self.view, cell)
             is_bare = all(nature_at(self, near) is not Nature.MADE for near in map(cell.step, FACES))
             return (nature is Nature.GROUND and is_bare) or tree_at(self.view, cell) is not None
