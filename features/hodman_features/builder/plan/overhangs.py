@@ -1,10 +1,12 @@
-"""Under a roof that was there before the job, the cell furthest from the open goes first."""
+"""No block shuts in a cell that is still to be filled. Under an old roof, the furthest in goes first."""
 
 from __future__ import annotations
 
-from hodman.world import BlockView
+from hodman.world import BlockView, has_trait
+from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.state import BuildState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.registry import Trait
 
 # Further in than this, nobody could reach from outside anyway.
 _DEEPEST = 6
@@ -16,7 +18,15 @@ def further_in(state: BuildState, view: BlockView, cell: BlockPos) -> BlockPos |
         is_roofed = state.order.has_task(near) and _is_roofed(state, view, near)
         if is_roofed and _depth(state, view, near) > _depth(state, view, cell):
             return near
-    return None
+    # Whoever stood in it may have gone, and the next pass would come too late.
+    why = state.order.parked.get(below := cell.step(Face.DOWN))
+    return below if why and why.reason is Reason.BLOCKED and _is_a_socket(view, below) else None
+
+
+def _is_a_socket(view: BlockView, cell: BlockPos) -> bool:
+    """Empty, and open only at the top."""
+    walls = map(cell.step, (*HORIZONTAL_FACES, Face.DOWN))
+    return not view.state_id(*cell) and all(has_trait(view, wall, Trait.FULL_CUBE) for wall in walls)
 
 
 def _is_roofed(state: BuildState, view: BlockView, cell: BlockPos) -> bool:
