@@ -154,6 +154,10 @@ class Box:
         return high.x - low.x + 1, high.y - low.y + 1, high.z - low.z + 1
 
     @property
+    def middle(self) -> BlockPos:
+        return BlockPos(*((low + high) // 2 for low, high in zip(self.low, self.high, strict=True)))
+
+    @property
     def volume(self) -> int:
         return math.prod(self.size)
 

@@ -11,6 +11,7 @@ from hodman_features.supplies.feature import Supplies
 from hodman_features.supplies.gathering.land import MOST_CELLS as MOST_CELLS, Plot as Plot
 from hodman_features.supplies.kit import (
     SCAFFOLDS as SCAFFOLDS,
+    SLOTS_TO_CRAFT as SLOTS_TO_CRAFT,
     choose_scaffold as choose_scaffold,
     ration as ration,
     tools_for as tools_for,
@@ -27,7 +28,7 @@ from hodman_features.supplies.sources.smelting import (
     wait_for_furnaces as wait_for_furnaces,
 )
 from hodman_features.supplies.stores import Stores as Stores
-from hodman_features.supplies.trip import SLOTS_TO_CRAFT as SLOTS_TO_CRAFT, Trip as Trip
+from hodman_features.supplies.trip import Trip as Trip
 from hodman_features.supplies.wording import troubles as troubles
 
 # The other names above are for the built-in features, and may change.

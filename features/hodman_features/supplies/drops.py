@@ -26,6 +26,15 @@ def is_scaffolding(drop: Entity) -> bool:
     return drop.item is None or drop.item.name in SCAFFOLDS
 
 
+async def pick_up_own(body: Body, is_near: Callable[[Entity], bool]) -> None:
+    """And wait for what was picked up to show in a slot."""
+    context = body.bot.context
+    await pick_up_drops(
+        context, body.legs, lambda drop: context.drops.is_own(drop) and is_near(drop), reversible=True
+    )
+    await context.runtime.ticks(2)
+
+
 class Drops:
     def __init__(self, bot: Bot, site: Box, is_mine: Callable[[BlockPos], bool]) -> None:
         self._bot, self._book, self._is_mine = bot, bot.context.drops, is_mine

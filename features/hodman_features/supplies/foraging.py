@@ -11,15 +11,14 @@ from hodman.paths import Near
 from hodman.tasks import Station
 from hodman_features.supplies.availability import Availability
 from hodman_features.supplies.gathering.gatherer import SLOTS_FOR_SPOIL, Gatherer
-from hodman_features.supplies.gathering.land import Plot, middle_of
-from hodman_features.supplies.kit import ration, tools_for
-from hodman_features.supplies.prospect import Prospect, block_to_gather, tool_to_gather
+from hodman_features.supplies.gathering.land import Plot
+from hodman_features.supplies.kit import SLOTS_TO_CRAFT, ration, tools_for
+from hodman_features.supplies.prospect import Prospect, block_giving, tool_to_gather
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.handiwork import handiwork_for, work_on
 from hodman_features.supplies.stores import Stores
 
 _MOST_ROUNDS = 400
-_SLOTS_TO_CRAFT = 4
 _IN_VIEW = 24
 _STATIONS = (Station.TABLE, Station.FURNACE)
 
@@ -47,9 +46,9 @@ class Forager:
             await self._see_the_land()
         for _ in range(_MOST_ROUNDS):
             now = stores.availability(now.bill, now.skipped)
-            before, found = self._facts(), stores.prospect(now)
-            if not found.made:
+            if not (found := stores.prospect(now)).made:
                 return
+            before = self._facts()
             try:
                 await self._advance(now, found)
             except HodmanError as error:
@@ -94,14 +93,14 @@ class Forager:
     async def _gather(self, item: str, count: int) -> None:
         room, land, inventory = self._room, self._land, self._bot.inventory
         has_chests = any(not each.is_furnace for each in room.stock.containers)
-        least_room = SLOTS_FOR_SPOIL + (0 if has_chests else _SLOTS_TO_CRAFT)
-        kit = self._tools(block_to_gather(self._registry, item) or [item])
+        least_room = SLOTS_FOR_SPOIL + (0 if has_chests else SLOTS_TO_CRAFT)
+        kit = self._tools([block_giving(self._registry, item) or item])
         kit += ration(self._registry, room.carried, self._stores.have())
         await self._trip.fetch(kit, room.carried if inventory.free_slots > 2 * least_room else None)
         if inventory.free_slots <= least_room:
             raise HodmanError(f"I have no room for more {item}. Link a chest with room.")
         plots = [plot for plot in land.plots if land.yields_of(plot)[item]]
-        plot = min(plots, key=lambda each: middle_of(each.box).centre.distance_to(self._bot.me.position))
+        plot = min(plots, key=lambda each: each.box.middle.centre.distance_to(self._bot.me.position))
         await self._go_to(plot)
         goal = room.carried[item] + count
 
@@ -144,7 +143,7 @@ class Forager:
                 await self._go_to(plot)
 
     async def _go_to(self, plot: Plot) -> None:
-        room, middle = self._room, middle_of(plot.box)
+        room, middle = self._room, plot.box.middle
         await room.set_off()
         room.body.windows.close()
         if self._bot.me.position.block not in plot.box.grown(_IN_VIEW // 2) or self._land.is_unseen(plot):

@@ -16,6 +16,8 @@ SCAFFOLDS = (
     *("coarse_dirt", "andesite", "diorite", "granite", "tuff"),
 )
 RATION = 16
+# An ingredient or two, and what they make.
+SLOTS_TO_CRAFT = 4
 
 
 def choose_scaffold(carried: Mapping[str, int], spare: Mapping[str, int], enough: int) -> str | None:

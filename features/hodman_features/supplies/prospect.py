@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hodman import ItemStack
 from hodman.inventory import tool_lacking
@@ -62,14 +62,10 @@ def prospect(now: Availability, land: Counter[str]) -> Prospect:
 
 def tool_to_gather(now: Availability, item: str) -> str | None:
     """If none that is had will do. Of stone once there is some, as wood wears out at once."""
-    block = _block_giving(now.registry, item)
+    block = block_giving(now.registry, item)
     tools = [ItemStack(name) for name in now.have if now.registry.items[name].durability]
     tool = tool_lacking(now.registry, now.registry.blocks[block], tools) if block else None
     return "stone_pickaxe" if tool == "wooden_pickaxe" and now.have["cobblestone"] >= _TOOL_HEAD else tool
-
-
-def block_to_gather(registry: Registry, item: str) -> list[str]:
-    return list(filter(None, [_block_giving(registry, item)]))
 
 
 def _plan(
@@ -139,7 +135,7 @@ def _tool_for(now: Availability, kind: str) -> str | None:
     return kind if kind in now.registry.items else f"wooden_{kind}"
 
 
-def _block_giving(registry: Registry, item: str) -> str | None:
+def block_giving(registry: Registry, item: str) -> str | None:
     if item == "cobblestone":
         return "stone"
     ores = (block for name, block in registry.blocks.items() if name.endswith("_ore"))
@@ -153,4 +149,4 @@ def _one_of_each(equipment: Counter[str]) -> Counter[str]:
 def _only(short: Counter[str], found: Prospect) -> Prospect:
     """Nothing is set down or gathered for equipment alone."""
     made = found.made & short
-    return Prospect(made, found.gathered, found.equipment, found.worked, found.steps) if made else Prospect()
+    return replace(found, made=made) if made else Prospect()

@@ -19,8 +19,6 @@ from hodman_features.supplies.sources.smelting import capacity, furnaces_of, loa
 from hodman_features.supplies.sources.water import draw_water
 from hodman_features.supplies.stores import Stores
 
-# An ingredient or two, and what they make.
-SLOTS_TO_CRAFT = 4
 _MOST_ROUNDS = 200
 
 

@@ -32,8 +32,7 @@ class LightJob(BuilderJob):
     async def plan(self, run: JobRun, builds: Builds) -> Build:
         bot, floors = run.bot, floors_of(self.area)
         if not _is_in_view(run, floors):
-            middle = BlockPos(*((low + high) // 2 for low, high in zip(floors.low, floors.high, strict=True)))
-            await bot.perform(lambda body: body.walk_to(middle, within=_NEAR + floors.size[1]))
+            await bot.perform(lambda body: body.walk_to(floors.middle, within=_NEAR + floors.size[1]))
             if not await bot.runtime.until(lambda: _is_in_view(run, floors), 5):
                 raise HodmanError(f"I can't see all of {self.area} at once. Light it in smaller boxes.")
         lighting = await bot.runtime.work(plan_torches(bot.world, floors))

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from hodman import BlockPos, Body, Box, HodmanError
-from hodman.body import IN_VIEW, pick_up_drops
+from hodman.body import IN_VIEW
 from hodman.foresight import Fate, Foresight, fluid_in
 from hodman.inventory import tool_lacking
 from hodman.terrain import Nature, nature_at
 from hodman.world import state_in
+from hodman_features.supplies.drops import pick_up_own
 from hodman_features.supplies.gathering.felling import Woodcutter
 from hodman_features.supplies.gathering.land import Land, Plot
 from hodman_features.supplies.gathering.quarry import Cut, next_cut
@@ -45,15 +46,7 @@ class Gatherer:
     async def pick_up(self) -> None:
         bot = self._bot
         await bot.runtime.ticks(_DROP_TICKS)
-        await pick_up_drops(
-            bot.context,
-            self._body.legs,
-            lambda drop: (
-                bot.context.drops.is_own(drop) and drop.position.distance_to(bot.me.position) < IN_VIEW
-            ),
-            reversible=True,
-        )
-        await bot.runtime.ticks(2)
+        await pick_up_own(self._body, lambda drop: drop.position.distance_to(bot.me.position) < IN_VIEW)
 
     async def _take_some(self, item: str, survey: Survey, is_enough: Callable[[], bool]) -> bool:
         if trunks := survey.trunks.get(item):

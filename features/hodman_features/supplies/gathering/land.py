@@ -104,7 +104,7 @@ class Land:
         return sum(map(self.yields_of, self.plots), Counter[str]())
 
     def _is_in_view(self, plot: Plot) -> bool:
-        return self._bot.world.is_loaded(middle_of(plot.box))
+        return self._bot.world.is_loaded(plot.box.middle)
 
     def _can_see(self, cell: BlockPos) -> bool:
         world, eye = self._bot.world, self._bot.me.eye
@@ -112,7 +112,3 @@ class Land:
         return eye.distance_to(cell.centre) <= _ORE_RANGE and any(
             not world.state_id(*point.block) and is_in_sight(world, eye, point) for point in faces
         )
-
-
-def middle_of(box: Box) -> BlockPos:
-    return BlockPos(*((low + high) // 2 for low, high in zip(box.low, box.high, strict=True)))

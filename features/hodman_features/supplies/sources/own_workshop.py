@@ -7,11 +7,12 @@ from itertools import islice
 from typing import Any
 
 from hodman import BlockPos, Bot, Box, HodmanError
-from hodman.body import is_safe_for_a_drop, pick_up_drops
+from hodman.body import is_safe_for_a_drop
 from hodman.foresight import Foresight
 from hodman.paths import Near
 from hodman.storage import stored
 from hodman.world import state_in
+from hodman_features.supplies.drops import pick_up_own
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.handiwork import handiwork_for
 from hodman_features.supplies.stock import FURNACE, INPUT, OUTPUT, Container
@@ -90,13 +91,7 @@ class OwnWorkshop:
         if name == FURNACE and state_in(bot.world, cell).name != FURNACE:
             room.stock.unlink(cell)
         self._forget(cell)
-        await pick_up_drops(
-            bot.context,
-            body.legs,
-            lambda drop: bot.context.drops.is_own(drop) and drop.position.distance_to(cell.centre) < _RADIUS,
-            reversible=True,
-        )
-        await bot.runtime.ticks(2)
+        await pick_up_own(body, lambda drop: drop.position.distance_to(cell.centre) < _RADIUS)
 
     @property
     def _key(self) -> str:
