@@ -28,7 +28,6 @@ long: rigs $(VENV)/.has-peers
 scoreboard: $(VENV)/.has-test
 	$(BIN)/python -m tests.benchmarks.scoreboard
 	$(BIN)/python -m tests.benchmarks.ground_scoreboard
-	$(BIN)/python -m tests.benchmarks.machines
 
 bench: rigs $(VENV)/.has-peers
 	@for file in tests/benchmarks/bench_*.py; do \

@@ -107,11 +107,12 @@ class Stopwatch:
 
 
 class TimedRun(DemoRun):
-    """After one bot's `build`, `stopwatch` has its budget."""
+    """After one bot's `build`, `stopwatch` has its budget. `state` is the job's, from its start."""
 
     def follow(self, bot, work, each_second=lambda: None):
         if work.cr_code is Build.run.__code__:
-            self.stopwatch = Stopwatch(inspect.getcoroutinelocals(work)["self"], work)
+            build = inspect.getcoroutinelocals(work)["self"]
+            self.state, self.stopwatch = build.state, Stopwatch(build, work)
         return super().follow(bot, work, each_second)
 
 

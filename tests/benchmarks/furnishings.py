@@ -1,31 +1,18 @@
-"""Rehearses the real machines, and scores cells, working contents and placeable entities on the server.
-
-python -m tests.benchmarks.machines [--mode M] [--why] [part of a name ...]
+"""Scores a rehearsal's working contents and placeable entities, in the practice server's world.
 
 What a file should give is read with nbtlib, apart from hodman's reader. Only its blocks are hodman's reading.
 """
 
-import argparse
 import json
 import math
-from collections import Counter
-from dataclasses import replace
 
 import nbtlib
 
-from hodman import Ledger
-from hodman.config import Settings
-from hodman_features.builder import Build, BuildOptions
-from hodman_features.cli.demo_run import DemoRun
-from hodman_features.schematics import read_schematic
 from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
-from hodman_protocol.versions import NEWEST
-from tests.benchmarks.scoreboard import LONGEST_GAME_SECONDS, samples
 
 MACHINERY = ("hopper", "dropper", "dispenser", "crafter")
-TITLES = ("cells", "slots", "entities")
 
 
 def listed(path, offset):
@@ -113,54 +100,3 @@ def judge_furnishings(path, rehearsal):
                 standing.append(found is not None)
             slots += slots_right(data, found.load.slots if found else ()) if "hopper" in kind else []
     return (len(slots), sum(slots)), (len(standing), sum(standing))
-
-
-def rehearse(path, survival, *, why=False):
-    rehearsal = DemoRun(read_schematic(path), NEWEST, Settings(), survival=survival)
-    options, looker = BuildOptions(wait=0), rehearsal.arrive()
-    check = rehearsal.follow(
-        looker, Build(looker, rehearsal.site, options, Ledger(looker.database, "c")).check()
-    )
-    looker.stop()
-
-    def watch(_progress):
-        assert rehearsal.clock.seconds() < LONGEST_GAME_SECONDS, f"{path.name} does not end"
-
-    # As an owner would on an empty lawn, with `allow all`.
-    report = rehearsal.build(replace(options, allowed=frozenset(each.at for each in check.unsafe)), watch)
-    failed = [each for each in report.exceptions if not each.reason.is_left_out]
-    hopeless = {each.at for each in (*check.unsupported, *check.impossible)} & {each.at for each in failed}
-    cells = report.blocks - report.left_out - len(hopeless), report.correct
-    reasons = Counter(f"{each.block.name} {each.reason}" for each in failed if each.at not in hopeless)
-    reasons.update(f"{each.what}: {each.why.partition(' at ')[0][:44]}" for each in report.furnished.undone)
-    reasons.update(f"dispensed {entry.reason}" for entry in rehearsal.server.log.of("throw") if entry.block)
-    remarks = "".join(f"\n    {count:4} {reason}" for reason, count in reasons.most_common(12 if why else 0))
-    return (cells, *judge_furnishings(path, rehearsal)), rehearsal.harm().items_lost, remarks
-
-
-def line(name, scores, lost):
-    shares = (
-        f"{right:6}/{wanted:<6} {100 * right / wanted if wanted else 100:6.2f}%" for wanted, right in scores
-    )
-    return f"{name[:26]:27}{' | '.join(shares)} | {lost:4}"
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*")
-    parser.add_argument("--mode", choices=["creative", "survival"], default="creative")
-    parser.add_argument("--why", action="store_true", help="List the commonest reasons.")
-    arguments = parser.parse_args()
-    print(f"{'':27}{' | '.join(f'{title:^21}' for title in TITLES)} | lost")
-    totals, all_lost = [(0, 0)] * len(TITLES), 0
-    for _, path, kind in sorted(samples(arguments.names)):
-        if kind == "machines":
-            scores, lost, remarks = rehearse(path, arguments.mode == "survival", why=arguments.why)
-            print(line(path.name, scores, lost) + remarks, flush=True)
-            totals = [(a + c, b + d) for (a, b), (c, d) in zip(totals, scores, strict=True)]
-            all_lost += lost
-    print(line("all", totals, all_lost))
-
-
-if __name__ == "__main__":
-    main()
