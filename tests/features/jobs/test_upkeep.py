@@ -141,3 +141,19 @@ def test_it_comes_back_to_a_cell_once_the_cow_has_gone():
     cow.move(Vec3(30.5, 64, 30.5))
     home.until(lambda: home.owner.whispers[-1].startswith("Done"), 60)
     assert home.built() == {"stone": 5}
+
+
+def test_a_pig_in_the_corner_of_a_cellar_is_let_out_before_the_walls_go_up():
+    cellar = floor("stone", 5, 5) | {(x, y + 1, z): block for (x, y, z), block in hut(5, 2, "stone").items()}
+    home, corner = Homestead(cellar), ORIGIN.offset(4, -2, 4)
+    home.world.fill(Box(ORIGIN.offset(0, -2, 0), corner.offset(0, 1, 0)), "air")
+    pig = home.server.spawn_mob("pig", corner)
+    home.link({"stone": 64, "cobblestone": 25, "dirt": 16})
+    home.tell("load plan", f"at {ORIGIN.offset(0, -2, 0)}", "build")
+
+    home.wait(45)
+    assert f"waiting for a pig to leave {corner}" in home.ask("status")
+    assert home.world.block_at(corner.offset(0, 1, 0)).is_air
+    pig.move(Vec3(30.5, 64, 30.5))
+
+    assert home.ending().startswith("Done")

@@ -201,6 +201,11 @@ class BuildOrder:
                 self._unpark(position)
                 self.list_cell(world, position)
 
+    def wake(self, world: World, position: BlockPos) -> None:
+        if position in self._sleeping:
+            self._unpark(position)
+            self.list_cell(world, position)
+
     def wake_all(self) -> None:
         """Takes effect at the next `open`."""
         for position in list(self._sleeping):

@@ -23,6 +23,14 @@ def further_in(state: BuildState, view: BlockView, cell: BlockPos) -> BlockPos |
     return below if why and why.reason is Reason.BLOCKED and _is_a_socket(view, below) else None
 
 
+def will_be_closed_in(state: BuildState, view: BlockView, cell: BlockPos) -> bool:
+    """Whether the finished build leaves it no open side or top."""
+    return all(
+        state.blueprint.wants_block(near) or has_trait(view, near, Trait.FULL_CUBE)
+        for near in map(cell.step, (*HORIZONTAL_FACES, Face.UP))
+    )
+
+
 def _is_a_socket(view: BlockView, cell: BlockPos) -> bool:
     """Empty, and open only at the top."""
     walls = map(cell.step, (*HORIZONTAL_FACES, Face.DOWN))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 
 from hodman import BlockPos, Entity, Vec3
 from hodman.paths import AnyOf
 from hodman.world import World, has_trait
-from hodman_features.builder.model.report import Reason
+from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.plan.overhangs import will_be_closed_in
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import HORIZONTAL_FACES
 from hodman_protocol.registry import Trait
@@ -27,6 +29,8 @@ _FIXTURES = (
     "shulker",
 )
 _PATIENCE_SECONDS, _NUDGE_SECONDS, _MOST_WAITS = 20.0, 2.5, 12
+# There is no coming back to such a cell, and an animal takes its time to hop out of a hole.
+_PATIENCE_IN_A_CORNER_SECONDS, _MOST_WAITS_IN_A_CORNER = 90.0, 3
 _SEARCH_NODES = 5000
 
 
@@ -63,32 +67,69 @@ class Loiterers:
             self._stood_in, is_news = set(cells), set(cells) != self._stood_in
             return is_news
 
-        def has_one_left() -> bool:
-            return len(loiterers(bot.world, present)) < len(present)
+        return await _wait_for_one(self._place, present, _PATIENCE_SECONDS)
 
-        cell, mob = min(present.items(), key=lambda pair: pair[0].centre.distance_to(bot.me.position))
-        deadline = bot.runtime.now + _PATIENCE_SECONDS
-        with self._place.body.step(f"waiting for {with_article(mob.kind)} to leave {cell}"):
-            while bot.runtime.now < deadline and not await bot.runtime.until(has_one_left, _NUDGE_SECONDS):
-                if mob.kind != "player" and not bot.me.flying:
-                    await self._nudge(mob, cell)
-            return has_one_left()
 
-    async def _nudge(self, mob: Entity, cell: BlockPos) -> None:
-        """It walks into the mob from a side that leaves it room to be pushed, and steps back."""
-        bot, legs = self._bot, self._place.body.legs
-        await self._place.access.step_out()
-        feet = mob.position.offset(0, 0.1, 0).block
-        open_sides = [
-            side for side in HORIZONTAL_FACES if has_trait(bot.world, feet.step(side), Trait.NO_COLLISION)
-        ]
-        behind = [feet.step(side) for side in open_sides if side.opposite in open_sides]
-        if behind and (path := await legs.find_path(AnyOf(behind), max_nodes=_SEARCH_NODES, reversible=True)):
-            await legs.finish(legs.follow(path))
-            back = bot.me.position
-            x, _, z = mob.position
-            legs.shuffle_to(Vec3(2 * x - back.x, back.y, 2 * z - back.z), sneak=True)
-            await bot.runtime.until(lambda: not loiterers(bot.world, [cell]), _NUDGE_SECONDS)
-            legs.shuffle_to(back, sneak=True)
-            await bot.runtime.until(lambda: bot.me.position.distance_to(back) < 0.1, _NUDGE_SECONDS)
-            legs.stop()
+class Cornered:
+    """Whoever stands in a cell that the build will close in on all sides is let out before it goes on."""
+
+    def __init__(self, place: Workplace, rest: Callable[[], Awaitable[None]]) -> None:
+        self._place, self._rest = place, rest
+        self._cells: set[BlockPos] = set()
+        self._waits = Counter[BlockPos]()
+
+    def note(self, cell: BlockPos, why: Why) -> None:
+        is_blocked = why.reason is Reason.BLOCKED and self._waits[cell] < _MOST_WAITS_IN_A_CORNER
+        if is_blocked and will_be_closed_in(self._place.state, self._place.bot.world, cell):
+            self._cells.add(cell)
+
+    async def let_out(self) -> bool:
+        """False if there was nobody."""
+        if not self._cells:
+            return False
+        await self._rest()
+        place, world = self._place, self._place.bot.world
+        cells, self._cells = self._cells, set()
+        self._waits.update(cells)
+        while present := loiterers(world, cells):
+            if not await _wait_for_one(place, present, _PATIENCE_IN_A_CORNER_SECONDS):
+                self._waits.update(dict.fromkeys(present, _MOST_WAITS_IN_A_CORNER))
+                break
+        for cell in cells - present.keys():
+            place.state.order.wake(world, cell)
+        return True
+
+
+async def _wait_for_one(place: Workplace, present: Mapping[BlockPos, Entity], seconds: float) -> bool:
+    bot = place.bot
+
+    def has_one_left() -> bool:
+        return len(loiterers(bot.world, present)) < len(present)
+
+    cell, mob = min(present.items(), key=lambda pair: pair[0].centre.distance_to(bot.me.position))
+    deadline = bot.runtime.now + seconds
+    with place.body.step(f"waiting for {with_article(mob.kind)} to leave {cell}"):
+        while bot.runtime.now < deadline and not await bot.runtime.until(has_one_left, _NUDGE_SECONDS):
+            if mob.kind != "player" and not bot.me.flying:
+                await _nudge(place, mob, cell)
+        return has_one_left()
+
+
+async def _nudge(place: Workplace, mob: Entity, cell: BlockPos) -> None:
+    """It walks into the mob from a side that leaves it room to be pushed, and steps back."""
+    bot, legs = place.bot, place.body.legs
+    await place.access.step_out()
+    feet = mob.position.offset(0, 0.1, 0).block
+    open_sides = [
+        side for side in HORIZONTAL_FACES if has_trait(bot.world, feet.step(side), Trait.NO_COLLISION)
+    ]
+    behind = [feet.step(side) for side in open_sides if side.opposite in open_sides]
+    if behind and (path := await legs.find_path(AnyOf(behind), max_nodes=_SEARCH_NODES, reversible=True)):
+        await legs.finish(legs.follow(path))
+        back = bot.me.position
+        x, _, z = mob.position
+        legs.shuffle_to(Vec3(2 * x - back.x, back.y, 2 * z - back.z), sneak=True)
+        await bot.runtime.until(lambda: not loiterers(bot.world, [cell]), _NUDGE_SECONDS)
+        legs.shuffle_to(back, sneak=True)
+        await bot.runtime.until(lambda: bot.me.position.distance_to(back) < 0.1, _NUDGE_SECONDS)
+        legs.stop()

@@ -11,6 +11,7 @@ from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.run.click_log import ClickLog
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.furnish.furnisher import Furnisher
+from hodman_features.builder.run.loiterers import Cornered
 from hodman_features.builder.run.precautions import Precautions
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.steering import Rest, Steering
@@ -58,6 +59,7 @@ class Worker:
             place, self.clicks, Precautions(place, self.clicks, self.click_log, self.rest)
         )
         self.furnisher = Furnisher(place, self.rest, self._fence)
+        self._cornered = Cornered(place, self.rest)
         self.next_order: Order | None = None
         self.steering = steering(self.clicks, self.prerequisites, self.rest)
         self._state, self._build_order = place.state, place.state.order
@@ -87,7 +89,7 @@ class Worker:
                 await self._runtime.ticks(ticks + 2)
             if not await self.team.tend(self):
                 break
-            if not chains_only and await self.furnisher.tend():
+            if not chains_only and (await self._cornered.let_out() or await self.furnisher.tend()):
                 continue
             heads = await self.prerequisites.advance()
             heads = [(order, plan) for order, plan in heads if claims.allows(order.position, plan)]
@@ -143,6 +145,7 @@ class Worker:
             self._idle = self._fruitless = 0
             if why := self.click_log.settle(result):
                 self.prerequisites.give_up(position, why)
+                self._cornered.note(position, why)
             else:
                 self.prerequisites.clicked(position)
         state, in_flight = self._state, self._hands.in_flight
