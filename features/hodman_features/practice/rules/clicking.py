@@ -55,6 +55,8 @@ def _put(window: Window, index: int, stack: ItemStack, most: int) -> ItemStack |
 def _take(player: PlayerState, window: Window, index: int, held: ItemStack, count: int) -> ItemStack:
     if index == window.preview:
         player.note("craft", reason=f"{held.count} {held.name}")
+        for ingredient in filter(None, (window[each] for each in window.loose())):
+            player.note("spend", reason=f"1 {ingredient.name}")
         window.consume()
         window.refresh()
         return held

@@ -25,12 +25,15 @@ def smelt(level: Level, position: BlockPos, furnace: Container) -> None:
     if result and fuel and not furnace.fuel_left and (ticks := burn_ticks(registry, fuel)):
         furnace.fuel_left = furnace.fuel_total = ticks * cook_ticks(state.name) // 200
         slots[FUEL] = shrunk(fuel) or left_behind(fuel)
+        level.game.log.add("spend", position=position, reason=f"1 {fuel.name}")
     if raw and result and furnace.fuel_left:
         furnace.cooked += 1
         if furnace.cooked >= cook_ticks(state.name):
             furnace.cooked = 0
             slots[INPUT] = shrunk(raw)
             slots[OUTPUT] = result.with_count(result.count + (done.count if done else 0))
+            level.game.log.add("spend", position=position, reason=f"1 {raw.name}")
+            level.game.log.add("smelt", position=position, reason=f"{result.count} {result.name}")
     else:
         furnace.cooked = max(furnace.cooked - 2, 0) if result else 0
     if state["lit"] != flag(furnace.fuel_left):
