@@ -111,7 +111,8 @@ def _items(entity: Compound, registry: Registry) -> Iterator[tuple[int, ItemStac
             case {"id": str(name), "Slot": int(slot)} if short_name(name) in registry.items:
                 count = item.get("count", item.get("Count", 1))
                 if isinstance(count, int) and count > 0:
-                    yield slot, ItemStack(short_name(name), count)
+                    kind = short_name(name)
+                    yield slot, ItemStack(kind, min(count, registry.items[kind].stack_size))
 
 
 def _compounds(parent: Compound, key: str) -> list[Compound]:

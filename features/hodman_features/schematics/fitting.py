@@ -231,7 +231,9 @@ class _Scene:
         return False
 
     def _at(self, cell: BlockPos) -> BlockState:
-        return self._schematic.block_at(cell) or AIR
+        """A mod's block comes without its properties, which need not mean what the game's do."""
+        state = self._schematic.block_at(cell) or AIR
+        return state if state.name in self._registry.blocks else BlockState(state.name)
 
     def _has(self, cell: BlockPos, trait: Trait) -> bool:
         registry, state = self._registry, self._at(cell)

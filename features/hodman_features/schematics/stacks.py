@@ -109,7 +109,11 @@ class StackReader:
 
 
 def name_in(compound: Compound, key: str) -> str:
-    return printable(short_name(optional(compound, key, "")), _LONGEST_NAME)
+    return _name(optional(compound, key, ""))
+
+
+def _name(text: str) -> str:
+    return printable(short_name(text), _LONGEST_NAME)
 
 
 def read_patterns(banner: Compound, *, is_legacy: bool = False) -> Patterns:
@@ -185,7 +189,7 @@ def _enchantments(parts: Compound) -> tuple[tuple[str, int], ...]:
     given: Compound = optional(parts, "enchantments", {})
     rows: list[Any] = optional(parts, "Enchantments", [])
     levels = {name_in(row, "id"): row.get("lvl") for row in rows if isinstance(row, dict)}
-    levels |= {short_name(name): level for name, level in optional(given, "levels", dict(given)).items()}
+    levels |= {_name(name): level for name, level in optional(given, "levels", dict(given)).items()}
     return tuple(
         (name, min(level, 255)) for name, level in levels.items() if isinstance(level, int) and level > 0
     )

@@ -10,6 +10,7 @@ from hodman_protocol.geometry import BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST, version_named
+from tests.support.file_fuzzing import check_region, chunk_root, region_of, spoil
 from tests.support.real_ground import PLACES, as_saved, on_ground, saved
 from tests.support.save_files import as_bytes, chunk, slope, write_save
 from tests.support.stage import Stage
@@ -130,6 +131,20 @@ def test_what_is_no_java_save_of_today_is_named(tmp_path):
     }.items():
         with pytest.raises(SaveError, match=cause):
             Save(tmp_path / name).require(FIRST_CHUNK)
+
+
+def test_any_value_anywhere_in_a_chunk_is_read_or_refused(tmp_path):
+    chance = random.Random(1)
+    spoilt = (region_of(as_bytes(spoil(chunk_root(), chance))) for _ in range(150))
+
+    assert 20 < sum(check_region(data, tmp_path) for data in spoilt) < 150
+
+
+def test_a_slot_holds_no_more_than_a_stack(tmp_path):
+    chest = '{x:0,y:64,z:0,Items:[{Slot:0b,id:"egg",count:2147483647}]}'
+    world = world_of(write_save(tmp_path, only("barrel", entities=[chest])))
+
+    assert world.slots(BlockPos(0, 64, 0))[0] == ItemStack("egg", 16)
 
 
 def test_mangled_chunks_are_read_or_refused(tmp_path):

@@ -3,14 +3,13 @@ import random
 import litemapy
 import nbtlib
 import pytest
-from nbtlib import Byte, IntArray, Short
+from nbtlib import Byte, Short
 
 from hodman_features.schematics import (
     Filling,
     Fitting,
     Ink,
     Report,
-    SchematicError,
     adapt,
     read_schematic,
     transform,
@@ -21,81 +20,17 @@ from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST, version_named
 from tests.support import schematic_files as files
+from tests.support.file_fuzzing import check_schematic, schematic_roots, spoil
+from tests.support.furnished_files import SIZE, TAGGED, WITH_COMPONENTS, roots
 from tests.support.shared import shared_path
 
 REGISTRY = registry_for(NEWEST)
-SIZE = (4, 4, 3)
-CELLS = ["hopper[facing=east]", "oak_sign", "white_banner", "rail", *["air"] * 44]
-TAGGED = [
-    {"Slot": Byte(1), "id": "stick", "Count": Byte(4), "tag": {"display": {"Name": '{"text":"filter"}'}}},
-    {
-        "Slot": Byte(2),
-        "id": "potion",
-        "Count": Byte(1),
-        "tag": {"Potion": "minecraft:water", "RepairCost": 0},
-    },
-    {
-        "Slot": Byte(3),
-        "id": "shulker_box",
-        "Count": Byte(1),
-        "tag": {"BlockEntityTag": {"Items": [{"Slot": Byte(1), "id": "dirt", "Count": Byte(9)}]}},
-    },
-]
-WITH_COMPONENTS = [
-    {"Slot": Byte(1), "id": "stick", "count": 4, "components": {"minecraft:custom_name": "filter"}},
-    {"Slot": Byte(2), "id": "potion", "components": {"potion_contents": {"potion": "minecraft:water"}}},
-    {
-        "Slot": Byte(3),
-        "id": "shulker_box",
-        "components": {"container": [{"slot": 1, "item": {"id": "dirt", "count": 9}}]},
-    },
-]
 SLOTS = (
     None,
     ItemStack("stick", 4, custom_name="filter"),
     ItemStack("potion", potion="water"),
     ItemStack("shulker_box", contents=(None, ItemStack("dirt", 9))),
 )
-ENTITIES = [
-    (
-        (3.5, 1.5, 0.03125),
-        {"id": "item_frame", "Facing": Byte(3), "Item": {"id": "clock"}, "ItemRotation": 5},
-    ),
-    # Two by two, facing south: it covers x 0 and 1, and y 2 and 3.
-    ((1.0, 3.0, 0.03125), {"id": "painting", "facing": Byte(0), "variant": "minecraft:wither"}),
-    (
-        (2.5, 0.0, 2.5),
-        {"id": "armor_stand", "Rotation": [45.0, 0.0], "equipment": {"head": {"id": "pumpkin"}}},
-    ),
-    ((3.5, 0.0625, 0.5), {"id": "hopper_minecart", "Items": TAGGED, "Passengers": [{"id": "villager"}]}),
-    ((0.7, 0.0, 2.2), {"id": "chest_boat", "Type": "birch"}),
-    ((1.5, 1.0, 1.5), {"id": "bat"}),
-]
-
-
-def roots(items=TAGGED):
-    held = [
-        ((0, 0, 0), {"Items": items}),
-        ((1, 0, 0), {"front_text": {"messages": ['"a"'], "color": "red", "has_glowing_text": Byte(1)}}),
-        ((2, 0, 0), {"Patterns": [{"Pattern": "cre", "Color": 11}]}),
-    ]
-
-    def listed(dx, dy, dz):
-        return [{"Pos": [x + dx, y + dy, z + dz]} | data for (x, y, z), data in ENTITIES]
-
-    tiles = [files.xyz(at) | data for at, data in held]
-    # With a negative size the corner is the highest cell, and entities count from there.
-    region = files.region((-4, 4, -3), CELLS, at=(9, 0, 9), TileEntities=tiles, Entities=listed(-3, 0, -2))
-    wrapped = [{"Pos": list(at), "Id": data["id"], "Data": data} for at, data in ENTITIES]
-    return {
-        "litematic": files.litematic(region),
-        "sponge 2": files.sponge(
-            SIZE, CELLS, entities=held, Entities=listed(100, 64, -50), Offset=IntArray([100, 64, -50])
-        ),
-        "sponge 3": files.sponge(SIZE, CELLS, version=3, entities=held, Entities=wrapped),
-        "structure": files.structure(SIZE, CELLS, entities=held)
-        | {"entities": [{"pos": list(at), "nbt": data} for at, data in ENTITIES]},
-    }
 
 
 def read(root):
@@ -216,30 +151,24 @@ def test_real_contents_are_those_that_nbtlib_finds(name):
     }
 
 
-def holders(value):
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-        if isinstance(value, dict):
-            yield value, key
-        if isinstance(item, dict | list):
-            yield from holders(item)
-
-
 def test_any_value_anywhere_is_read_or_refused(tmp_path):
     chance = random.Random(22)
-    odd = [0, -1, 2**31 - 1, nbtlib.Long(2**62), nbtlib.Double("nan"), "", "minecraft:", '{"text":1}', "\n§"]
-    odd += [[], {}, [{}], [[]], ["a"], [1e300] * 3, [nbtlib.Double("inf")], {"": {}}, IntArray([-1, 99])]
-    for _ in range(150):
-        root = files.tag(chance.choice(list(roots(chance.choice([TAGGED, WITH_COMPONENTS])).values())))
-        places = [each for each in holders(root) if each[1] not in ("pos", "state")]
-        for holder, key in chance.sample(places, 3):
-            holder[key] = files.tag(chance.choice(odd))
-        try:
-            schematic = transform(adapt(read(root), REGISTRY), rotation=90, mirror="x")
-        except SchematicError as error:
-            assert str(error).isprintable()
-            continue
-        assert all(text.isprintable() for text in Report.of(schematic, REGISTRY).as_json()["special"])
-        write_litematic(schematic, tmp_path / "copy")
-        assert len(read_schematic(tmp_path / "copy").furnishings.figures) == len(
-            schematic.furnishings.figures
-        )
+    spoilt = (spoil(chance.choice(schematic_roots()), chance) for _ in range(150))
+
+    assert 50 < sum(check_schematic(files.encode(root), tmp_path) for root in spoilt) < 150
+
+
+def test_an_enchantments_name_stays_on_its_line():
+    bow = {"id": "bow", "components": {"enchantments": {"a\nb": 1}}}
+    root = files.sponge((1, 1, 1), ["hopper"], entities=[((0, 0, 0), {"Items": [bow]})])
+
+    assert Report.of(read(root), REGISTRY).special == [("bow with a b 1 with data of its own", 1)]
+
+
+@pytest.mark.parametrize("block", ["mod:chest[type=left]", "mod:pipe[enabled=true,facing=in]"])
+def test_a_mods_container_need_not_have_the_games_properties(block, tmp_path):
+    root = files.sponge((1, 1, 1), [block], entities=[((0, 0, 0), {"Items": [{"id": "dirt"}]})])
+
+    for filling in Filling:
+        report = Report.of(read(root), REGISTRY, filling)
+        assert (report.unknown, report.materials) == (1, ())
