@@ -66,6 +66,7 @@ class Fitting:
         contents = {
             at: each
             for at, each in held.contents.items()
+            if scene.is_known(at)
             if filling is Filling.ALL or (filling is Filling.WORKING and scene.is_working(at))
         }
         backing = frozenset(scene.backing(contents) - contents.keys())
@@ -161,6 +162,9 @@ def _why_crowded(figure: Figure, earlier: list[Figure], taken: set[tuple[BlockPo
 class _Scene:
     def __init__(self, schematic: Schematic, registry: Registry) -> None:
         self._schematic, self._registry = schematic, registry
+
+    def is_known(self, cell: BlockPos) -> bool:
+        return self._at(cell).name in self._registry.blocks
 
     def is_working(self, cell: BlockPos) -> bool:
         block = self._at(cell)
