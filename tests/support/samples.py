@@ -177,6 +177,7 @@ def client_messages(version):
         m.ClickWindow(3, 11, 0, 1, m.ClickMode.SHIFT, ((0, None), (62, STONE)), STONE),
         m.ClickButton(3, 5),
         *[m.ToggleSlot(3, 8, False)] * (version.protocol >= V1_20_3),
+        m.NameItem("filter"),
         m.CloseWindow(3),
         m.RequestRespawn(),
         *[m.TickEnd()] * (version.protocol >= V1_21_2),

@@ -32,7 +32,7 @@ _MOST_STANCES = 120
 _REACH_MARGIN = 0.4
 _IN_VIEW = 12
 # The slots whose items would be dropped if the window closed on a full inventory.
-_LOOSE = {None: GRID, "crafting": range(1, 10), "stonecutter": range(1)}
+_LOOSE = {None: GRID, "crafting": range(1, 10), "stonecutter": range(1), "anvil": range(2), "loom": range(3)}
 
 
 class CannotOpen(HodmanError):

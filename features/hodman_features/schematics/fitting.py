@@ -129,6 +129,7 @@ def describe_item(stack: ItemStack) -> str:
         stack.enchantments and f"with {', '.join(f'{name} {level}' for name, level in stack.enchantments)}",
         inside and f"holding {sum(each.count for each in inside):,} {inside[0].name}",
         len({each.name for each in inside}) > 1 and "and others",
+        stack.patterns and f"with {', '.join(f'{hue} {name}' for name, hue in stack.patterns)}",
         stack.pages and f"with text on {len(stack.pages)} of its pages",
         stack.other_data and "with data of its own",
     )

@@ -29,6 +29,8 @@ _UNDERSTOOD = frozenset(
     | {"damage", "custom_name", "enchantments", "container", "potion_contents", "repair_cost"}
     | {"writable_book_content"}
 )
+# The creative menu writes this under an item that was copied with its contents.
+_COPIED = "(+NBT)"
 # In 1.12 the damage of anything else told its colour or its kind.
 _WEARS = re.compile(
     r".*(_sword|axe|_shovel|_hoe|_helmet|_chestplate|_leggings|_boots|bow|shears|_steel|shield)"
@@ -87,7 +89,8 @@ class StackReader:
         contents = self.slots(rows, depth + 1) if depth < _DEEPEST else ()
         is_odd = is_odd or bool(
             parts.keys() - _UNDERSTOOD
-            or display.keys() - {"Name"}
+            or display.keys() - {"Name", "Lore"}
+            or any(plain_line(line, self._data_version) != _COPIED for line in optional(display, "Lore", []))
             or block.keys() - {"Items", "id", "CustomName", "x", "y", "z"}
             or (isinstance(brew, dict) and brew.keys() - {"potion"})
             or (rows and depth >= _DEEPEST)

@@ -142,6 +142,11 @@ class Stores:
             for wanted in _WORKSTATIONS
         }
 
+    def nearby(self, names: Collection[str]) -> list[BlockPos]:
+        """Such blocks as are in view where a workstation may be."""
+        areas = (Box(cell, cell).grown(NEAR) for cell in self._centres())
+        return sorted({cell for area in areas for cell in self.bot.world.find_in(area, names)})
+
     def wells(self) -> list[BlockPos]:
         centres = dict.fromkeys([self.bot.me.position.block, *self._centres()[:1]])
         found = dict.fromkeys(well for centre in centres for well in find_wells(self.bot.world, centre))

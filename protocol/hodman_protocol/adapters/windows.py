@@ -24,6 +24,7 @@ from hodman_protocol.messages import (
     HeldSlotChanged,
     InventorySlot,
     Message,
+    NameItem,
     SelectSlot,
     SetCreativeSlot,
     ToggleSlot,
@@ -49,6 +50,7 @@ same_fields(
 same_fields(TO_SERVER, "held_item_slot", SelectSlot, slot="slotId")
 same_fields(TO_SERVER, "enchant_item", ClickButton, window_id="windowId", button="enchantment")
 same_fields(TO_SERVER, "set_slot_state", ToggleSlot, window_id="window_id", slot="slot_id", enabled="state")
+same_fields(TO_SERVER, "name_item", NameItem, text="name")
 same_fields(TO_SERVER, "close_window", CloseWindow, window_id="windowId")
 
 

@@ -114,5 +114,12 @@ class ToggleSlot(Message):
 
 
 @record
+class NameItem(Message):
+    """What is typed into the open anvil."""
+
+    text: str
+
+
+@record
 class CloseWindow(Message):
     window_id: int

@@ -197,3 +197,62 @@ def test_no_fire_is_lit_in_a_frame_that_is_not_whole():
 
     assert "its frame is not whole" in job.go().summary()
     assert job.world.block_at(job.cell(1, 1, 0)).is_air
+
+
+def _with_only_plain_items(job, bench, *more):
+    for chest in job.chests:
+        slots = job.world.slots(chest)
+        slots[:] = [each if each is None or each.is_plain else None for each in slots]
+    job.world.stock(job.chests[-1], more)
+    job.world.set_block(cell := job.chests[0].offset(-2, 0, 0), bench)
+    job.clock.advance(1)
+    return cell
+
+
+FILTERS = {(x, 0, 0): [FILTER.with_count(4)] * 5 for x in range(4)}
+
+
+@pytest.mark.parametrize("release", ["1.20.1", "26.2"])
+def test_filter_items_are_named_at_an_anvil_for_one_level_a_stack(release):
+    job = Furnished(dict.fromkeys(FILTERS, "hopper"), FILTERS, survival=True, release=release)
+    _with_only_plain_items(job, "anvil", ItemStack("stick", 64), ItemStack("stick", 20))
+    (player := job.server.player("Hodman")).levels = 3
+
+    assert job.go().summary() == "Done. 4/4 verified, 20/20 slots."
+    assert [job.slots(*at) for at in FILTERS] == list(FILTERS.values())
+    assert (player.levels, job.server.census()["stick"]) == (1, 84)
+
+
+@pytest.mark.parametrize(
+    ("anvil", "levels", "sticks", "remark"),
+    [
+        ("anvil", 0, 4, "I need a level of experience"),
+        ("damaged_anvil", 1, 4, "and not a damaged one"),
+        ("anvil", 1, 3, 'To make stick named "filter" I lack 1 stick.'),
+    ],
+)
+def test_what_keeps_it_from_naming_an_item_is_said_and_nothing_is_lost(anvil, levels, sticks, remark):
+    job = Furnished({(0, 0, 0): "hopper"}, {(0, 0, 0): [FILTER.with_count(4)]}, survival=True)
+    cell = _with_only_plain_items(job, anvil, ItemStack("stick", sticks))
+    job.server.player("Hodman").levels = levels
+
+    report = job.go()
+
+    assert 'it lacks 4 stick named "filter"' in report.summary()
+    assert remark in " ".join(report.notes)
+    assert (job.server.census()["stick"], job.world.block_at(cell).name) == (sticks, anvil)
+
+
+def test_banners_get_their_layers_at_a_loom():
+    layers = (("stripe_top", "red"), ("creeper", "blue"), ("bricks", "red"))
+    patterns = {(0, 0, 0): layers, (2, 0, 0): layers, (4, 0, 0): (("circle", "blue"),)}
+    job = Furnished(dict.fromkeys(patterns, "white_banner"), survival=True, patterns=patterns)
+    kept = ("creeper_banner_pattern", "field_masoned_banner_pattern")
+    _with_only_plain_items(
+        job, "loom", ItemStack("red_dye", 5), ItemStack("blue_dye", 3), *map(ItemStack, kept)
+    )
+
+    assert job.go().summary() == "Done. 3/3 verified."
+    assert job.world.banners == {job.cell(*at): each for at, each in patterns.items()}
+    left = job.server.census()
+    assert [left[item] for item in ("white_banner", "red_dye", "blue_dye", *kept)] == [0, 1, 0, 1, 1]

@@ -57,6 +57,8 @@ class Check:
     furnished: Furnished = field(default_factory=Furnished)
     # In survival, the named, filled and other items that the bot cannot make.
     special: Mapping[str, int] = field(default_factory=dict)
+    # And those that it can, at an anvil or a loom.
+    to_mark: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def needs_consent(self) -> bool:
@@ -74,6 +76,9 @@ class Check:
                 parts.append(f"{title}: {_list_blocks(problems)} (first at {problems[0].at}).")
         if self.special:
             parts.append(f"I can't make these, so have them in the chests: {list_items(self.special, 4)}.")
+        if self.to_mark:
+            marked = list_items(self.to_mark, 4)
+            parts.append(f"I need an anvil or a loom for these, unless they are in the chests: {marked}.")
         if self.supports:
             parts.append(f"Adds {counted(len(self.supports), 'support')}.")
         if self.impossible:
@@ -191,7 +196,8 @@ def check(
         supports=tuple(supports),
         impossible=impossible,
         bill=bill,
-        special={} if creative else state.furnishing.special(),
+        special={} if creative else state.furnishing.special(can_be_made=False),
+        to_mark={} if creative else state.furnishing.special(can_be_made=True),
         effort=(yield from measure_effort(state, to_break)),
         furnished=state.furnishing.report(),
     )

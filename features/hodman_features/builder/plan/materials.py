@@ -18,6 +18,7 @@ from hodman_protocol.geometry import BlockPos
 
 # The order is worked out tile by tile for somewhat more than a full inventory, and by layers after that.
 _FORESEEN_CELLS = 3000
+_FINAL = (Reason.REFUSED, Reason.PROTECTED, Reason.UNSTABLE)
 
 
 def remaining_bill(state: BuildState) -> Counter[str]:
@@ -61,13 +62,10 @@ def _unbuilt(state: BuildState, layers: slice) -> NDArray[np.bool_]:
     unbuilt: NDArray[np.bool_] = (status == int(Status.MISSING)) | (status == int(Status.UNSEEN))
     if state.options.obstacles is Obstacles.CLEAR:
         unbuilt |= status == int(Status.WRONG)
-    for position, why in state.order.parked.items():
+    given_up = (cell for cell, why in state.order.parked.items() if why.reason in _FINAL)
+    for position in (*given_up, *state.furnishing.banners_in_hand):
         y, z, x = state.site.cell_of(position)
-        if layers.start <= y < layers.stop and why.reason in (
-            Reason.REFUSED,
-            Reason.PROTECTED,
-            Reason.UNSTABLE,
-        ):
+        if layers.start <= y < layers.stop:
             unbuilt[y - layers.start, z, x] = False
     return unbuilt
 

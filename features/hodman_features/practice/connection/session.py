@@ -61,6 +61,7 @@ class Session(Line):
             m.ClickWindow: partial(items.click, player),
             m.ClickButton: partial(items.press, player),
             m.ToggleSlot: partial(items.toggle, player),
+            m.NameItem: partial(items.name, player),
             m.CloseWindow: partial(items.close, player),
             **dict.fromkeys(_SPEECH, self.speech.hear),
         }

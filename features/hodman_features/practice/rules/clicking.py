@@ -24,7 +24,7 @@ def click(player: PlayerState, window: Window, message: ClickWindow) -> None:
         _drag(player, window, message.slot, message.button)
     elif window.dragged is not None:
         window.dragged = None
-    elif message.slot >= 0:
+    elif message.slot >= 0 and window.may_take(message.slot):
         _CLICKS[message.mode](player, window, message.slot, message.button)
     elif message.slot == OUTSIDE and message.mode in (ClickMode.PICK_UP, ClickMode.SHIFT):
         _drop_cursor(player, window, message.button)

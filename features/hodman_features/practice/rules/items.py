@@ -7,6 +7,7 @@ from hodman_features.practice.state.entities import drops_in
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.log import Refused
 from hodman_features.practice.state.shapes import grown, overlaps
+from hodman_features.practice.state.windows.marking import Anvil
 from hodman_features.practice.state.windows.stations import Crafter
 from hodman_features.practice.state.windows.window import HOTBAR, OFF_HAND
 from hodman_protocol.items import ItemStack
@@ -18,6 +19,7 @@ from hodman_protocol.messages import (
     GameMode,
     Hand,
     ItemCollected,
+    NameItem,
     SelectSlot,
     SetCreativeSlot,
     ToggleSlot,
@@ -71,6 +73,13 @@ def press(player: PlayerState, message: ClickButton) -> None:
         raise Refused("window not open")
     player.window.press(message.button)
     player.window.refresh()
+    player.window.send_changes()
+
+
+def name(player: PlayerState, message: NameItem) -> None:
+    if not isinstance(player.window, Anvil):
+        raise Refused("window not open")
+    player.window.type_name(message.text)
     player.window.send_changes()
 
 

@@ -1,13 +1,17 @@
 """Which window a block opens, and closing it again."""
 
+from functools import partial
+
 from hodman_features.practice.rules import checks
 from hodman_features.practice.state.contents import FURNACES
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.kinds import Kind, chest_partner, facing, kind_of
 from hodman_features.practice.state.log import Refused
 from hodman_features.practice.state.shapes import WHOLE_CELL, obstacles, shifted, swept
+from hodman_features.practice.state.windows.marking import Anvil, Loom
 from hodman_features.practice.state.windows.stations import Crafter, Furnace, Grid, Idle, Stonecutter
 from hodman_features.practice.state.windows.window import Window
+from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.messages import WindowClosed, WindowOpened
 from hodman_protocol.registry import Trait
@@ -20,14 +24,14 @@ _STORES = {
     "brewing_stand": "brewing_stand",
 }
 _IDLE = {
-    **dict.fromkeys(("anvil", "chipped_anvil", "damaged_anvil"), ("anvil", 3)),
     "beacon": ("beacon", 1),
     "enchanting_table": ("enchantment", 2),
     "grindstone": ("grindstone", 3),
-    "loom": ("loom", 4),
     "smithing_table": ("smithing", 4),
     "cartography_table": ("cartography_table", 3),
 }
+_ANVIL_WEAR = 0.12
+_WORN_ANVILS = {"anvil": "chipped_anvil", "chipped_anvil": "damaged_anvil"}
 
 
 def open_block(player: PlayerState, position: BlockPos) -> bool:
@@ -95,9 +99,21 @@ def _window_of(player: PlayerState, position: BlockPos) -> Window | None:
         return Grid(player, "crafting", [[None] * 10], [position])
     if name == "stonecutter":
         return Stonecutter(player, position)
+    if kind is Kind.ANVIL:
+        return Anvil(player, position, partial(_wear_anvil, player, position))
+    if name == "loom":
+        return Loom(player, position)
     if name in _IDLE:
         return Idle(player, _IDLE[name][0], [[None] * _IDLE[name][1]], [position])
     return None
+
+
+def _wear_anvil(player: PlayerState, position: BlockPos) -> None:
+    if not player.is_creative and player.game.random.random() < _ANVIL_WEAR:
+        state = player.world.block_at(position)
+        worn = _WORN_ANVILS.get(state.name)
+        player.level.set(position, BlockState(worn, state.properties) if worn else AIR)
+        player.window.blocks[position] = worn or state.name
 
 
 def _chest(player: PlayerState, position: BlockPos) -> Window:

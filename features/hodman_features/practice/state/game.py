@@ -131,6 +131,8 @@ class PlayerState(Entity):
         self.ender_chest: Slots = [None] * 27
         self.cursor: ItemStack | None = None
         self.held_slot = 0
+        # Of experience. Only a scene gives any.
+        self.levels = 0
         self.own_window = OwnWindow(self)
         self.window: Window = self.own_window
         self.last_window_id = 0

@@ -13,6 +13,7 @@ from hodman.world import Entity, World
 from hodman_features.builder.model.furnishing.chores import Chore, Furnished, Tally
 from hodman_features.builder.model.furnishing.flow import Flow
 from hodman_features.builder.model.furnishing.logbook import Logbook
+from hodman_features.builder.model.furnishing.marks import Bench, bench_for
 from hodman_features.builder.model.furnishing.pieces import (
     FIRING,
     Banner,
@@ -75,6 +76,10 @@ class Furnishing:
         self.banners = {
             cell: item for at, item in fitting.banners.items() if self._name_at(cell := origin.offset(*at))
         }
+        # The cells whose patterned banner the bot carries, and which therefore take no plain one.
+        self.banners_in_hand: list[BlockPos] = []
+        # Those that could not be used, and are not walked to again.
+        self.idle_benches: set[Bench] = set()
         self._carts = {each.cell: each.name for each in self.fixtures if each.figure.is_cart}
         # Early pieces beside which something has changed, and those that a bot is seeing to.
         self.stirred: dict[Piece, None] = {}
@@ -181,11 +186,14 @@ class Furnishing:
                 bill[stack.name] += stack.count
         return bill
 
-    def special(self) -> Counter[str]:
+    def special(self, *, can_be_made: bool) -> Counter[str]:
         """The others, as an owner would be asked for them."""
         counts: Counter[str] = Counter()
-        for stack in (stack for each in self.pieces if not each.is_right for stack in each.needs()):
-            counts.update({} if is_common(stack) else {describe_item(stack): stack.count})
+        for piece in (each for each in self.pieces if not each.is_right):
+            banner = self.banners.get(piece.cell)
+            for stack in [banner] if banner and isinstance(piece, Banner) else piece.needs():
+                if not is_common(stack) and bool(bench_for(stack)) == can_be_made:
+                    counts[describe_item(stack)] += stack.count
         return counts
 
     def report(self) -> Furnished:

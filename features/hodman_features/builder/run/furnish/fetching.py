@@ -1,4 +1,4 @@
-"""Gets the items of a furnishing into the inventory: made in creative, and fetched in survival."""
+"""Gets the items of a furnishing into the inventory: conjured in creative, and else fetched or made."""
 
 from __future__ import annotations
 
@@ -6,12 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from hodman import ItemStack
-from hodman.inventory import Slots, is_usable
+from hodman.inventory import Slots, is_usable, stack_size
+from hodman_features.builder.model.furnishing.marks import bench_for, makings
 from hodman_features.builder.model.furnishing.pieces import is_like
+from hodman_features.builder.plan.materials import remaining_bill
+from hodman_features.builder.run.furnish import marking
+from hodman_features.builder.run.furnish.reaching import Hindered
 from hodman_features.builder.run.workplace import Workplace
 from hodman_features.schematics import describe_item, is_common
 from hodman_features.supplies import Storeroom, Supplies
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import list_items
 
 # A trip for special items also brings those of the next pieces, in up to so many slots.
 _ARMFUL, _KEPT_FREE = 18, 2
@@ -60,6 +65,20 @@ async def fetch(place: Workplace, stacks: Sequence[ItemStack], later: Iterable[I
     if special := _short(place, _by_kind(each for each in stacks if not is_common(each))):
         extra = [each for each in later if not is_common(each) and not each.other_data][:_ARMFUL]
         await _fetch_special(place, special, _short(place, _by_kind([*stacks, *extra])))
+        for kind, count in _short(place, _by_kind(each for each in stacks if bench_for(each))).items():
+            await _make(place, kind, count)
+
+
+async def fetch_banners(place: Workplace) -> None:
+    """The patterned ones that are still to be placed."""
+    state, registry = place.state, place.bot.world.registry
+    banners = {cell: item for cell, item in state.furnishing.banners.items() if state.order.is_awaited(cell)}
+    await fetch(place, list(banners.values()))
+    spare = {item: _count(registry, item, place.bot.inventory.own) for item in banners.values()}
+    state.furnishing.banners_in_hand.clear()
+    for cell, item in banners.items():
+        spare[item] -= 1
+        state.furnishing.banners_in_hand += [cell] * (spare[item] >= 0)
 
 
 def _by_kind(stacks: Iterable[ItemStack]) -> Counter[ItemStack]:
@@ -76,6 +95,34 @@ def _count(registry: Registry, kind: ItemStack, slots: Slots) -> int:
 def _short(place: Workplace, wanted: Counter[ItemStack]) -> Counter[ItemStack]:
     registry, own = place.bot.world.registry, place.bot.inventory.own
     return wanted - Counter({kind: _count(registry, kind, own) for kind in wanted})
+
+
+async def _make(place: Workplace, kind: ItemStack, count: int) -> None:
+    """A level pays for a whole stack, so it also names what later pieces take."""
+    bot, state, bench = place.bot, place.state, bench_for(kind)
+    if (supplies := bot.feature(Supplies)) is None or bench is None or bench in state.furnishing.idle_benches:
+        return
+    registry, size = bot.world.registry, stack_size(bot.world.registry, kind.name)
+    needs = (stack for each in state.furnishing.pieces if not each.is_right for stack in each.needs())
+    left = max(count, _short(place, _by_kind(each for each in needs if each.name == kind.name))[kind])
+    left = min(left, count + -count % size)
+    try:
+        marking.benches(place, supplies.stores, bench)
+        while left > 0 and bot.inventory.free_slots > _KEPT_FREE:
+            stack = kind.with_count(min(left, size))
+            items = makings(registry, stack)
+            # What the blocks need comes first. A banner is on their bill already.
+            spoken_for = remaining_bill(state)
+            spoken_for[kind.name] *= not kind.patterns
+            if short := place.shortfall({item: n + spoken_for[item] for item, n in items.items()}):
+                state.remarks.add(f"To make {describe_item(kind)} I lack {list_items(short)}.")
+                return
+            await fetch(place, [ItemStack(*each) for each in items.items()])
+            await marking.make(place, supplies.stores, bench, stack)
+            left -= stack.count
+    except Hindered as hindrance:
+        state.furnishing.idle_benches.add(bench)
+        state.remarks.add(str(hindrance))
 
 
 async def _fetch_special(place: Workplace, urgent: Counter[ItemStack], wanted: Counter[ItemStack]) -> None:

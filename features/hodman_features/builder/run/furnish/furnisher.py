@@ -18,7 +18,7 @@ from hodman_features.builder.model.furnishing.pieces import FIRING, Fixture, Pie
 from hodman_features.builder.plan.burial import GAP, find_buried
 from hodman_features.builder.plan.readiness import why_not_yet
 from hodman_features.builder.run.furnish import figures, filling, removing, touches
-from hodman_features.builder.run.furnish.fetching import fetch
+from hodman_features.builder.run.furnish.fetching import fetch_banners
 from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, Rebuffed, entity_reach
 from hodman_features.builder.run.travel import bring_into_view
 from hodman_features.builder.run.workplace import Workplace
@@ -48,8 +48,7 @@ class Furnisher:
         if self._state.purpose is Purpose.UNDO:
             await removing.take_down(self._place)
         await self._survey()
-        banners = self._furnishing.banners.items()
-        await fetch(self._place, [item for cell, item in banners if self._state.order.is_awaited(cell)])
+        await fetch_banners(self._place)
 
     async def tend(self) -> bool:
         """Between turns of building: see to what is about to be built in. True if that took the body."""

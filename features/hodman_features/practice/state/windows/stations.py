@@ -149,7 +149,7 @@ class Crafter(Window):
 
 
 class Idle(Window):
-    """An anvil, loom or the like: it opens, as on a real server, but does no work."""
+    """A grindstone, a beacon or the like: it opens, as on a real server, but does no work."""
 
     def room(self, index: int, stack: ItemStack) -> int:
         return 0 if index < self.size else super().room(index, stack)

@@ -20,6 +20,10 @@ class Viewer(Protocol):
     inventory: Slots
     cursor: ItemStack | None
     window: Window
+    levels: int
+
+    @property
+    def is_creative(self) -> bool: ...
 
     @property
     def world(self) -> World: ...
@@ -79,6 +83,9 @@ class Window:
     def across(self, index: int) -> range:
         """The hotbar for a main slot, and the main slots for the hotbar."""
         return self.carried[27:] if index < self.carried[27] else self.carried[:27]
+
+    def may_take(self, index: int) -> bool:
+        return True
 
     def refresh(self) -> None:
         """Work out the preview again."""
