@@ -14,29 +14,25 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import UUID
 
-from hodman.body.sightings import MERGING, LastDig, Own, Sighting, Tally
+from hodman.body.breakage import CLICK_SECONDS, Breakage
+from hodman.body.heaps import Heaps
+from hodman.body.sightings import MEMORY_SECONDS, SAME_MOMENT, LastDig, Own, Sighting, Tally
 from hodman.inventory import Find, Inventory, mark_of
 from hodman.runtime import EventBus, Phase, Runtime
 from hodman.storage import stored
 from hodman.world import Entity, Me, World
 from hodman_protocol import messages
-from hodman_protocol.geometry import FACES, BlockPos, Box, Vec3
-from hodman_protocol.registry import Trait
+from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 # Every server shows dropped items from this near.
 IN_VIEW = 16
 # What is not shown even from this near has merged or vanished.
 _PLAINLY_IN_VIEW = 10
-# How long after a click its block may break, and how long before and after that news its drop may show.
-_CLICK_SECONDS, _SAME_MOMENT, _JUST_AFTER = 10.0, 1.0, 0.3
-# Drops last five minutes, but only while someone is near them.
-_MEMORY_SECONDS = 3600.0
 _GIFT_SECONDS, _GIFT_RANGE, _MOST_STACKS_THROWN = 10.0, 6.0, 2
-_ROLLING = 3.0
 # A player picks up within 1.425 sideways, and a walk strays from the middles of its cells.
 _WIDE_BERTH = 1.8
 _ALMOST_IN_HAND = 4.0
-_LAST_DIGS, _MOST_LOSSES = 4, 10_000
+_MOST_LOSSES = 10_000
 _FINDS, _DIGS = "finds", "digs"
 
 
@@ -64,19 +60,13 @@ class DropBook:
         self._sightings: dict[int, Sighting] = {}
         self._first_seen: dict[UUID, float] = {}
         self._fresh: deque[Sighting] = deque(maxlen=256)
-        self._vanished: deque[tuple[float, Sighting]] = deque(maxlen=64)
-        # Cells, with when: those clicked, those changed by that, and those whose drops are the bot's.
-        self._clicked: dict[BlockPos, float] = {}
-        self._stirred: dict[BlockPos, float] = {}
-        self._broken: dict[BlockPos, float] = {}
-        self._last_digs: list[LastDig] = []
-        # Those before the last join, with the time of the join.
-        self._unwitnessed: list[LastDig] = []
+        self._heaps = Heaps(runtime, self._sightings, self._others_in)
+        self._breakage = Breakage(runtime, world)
         self._thrown_back_at = -math.inf
         self._taking: tuple[Box, set[str]] | None = None
         world.watch(self._block_changed)
         runtime.every_tick(Phase.EVENTS, self._tick)
-        inbox.subscribe(messages.JoinGame, self._joined)
+        inbox.subscribe(messages.JoinGame, lambda _: self._breakage.note_join())
         inbox.subscribe(messages.EntitySpawned, self._spawned)
         inbox.subscribe(messages.EntityItem, self._named)
         inbox.subscribe(messages.ItemCollected, self._collected)
@@ -85,7 +75,7 @@ class DropBook:
     def keep_in(self, store: MutableMapping[str, Any]) -> None:
         """So that all this outlasts the process."""
         self._stored = store.keys() - {_FINDS, _DIGS}
-        self._store, self._last_digs = store, stored(store, _DIGS, list[LastDig], [])
+        self._store, self._breakage.last_digs = store, stored(store, _DIGS, list[LastDig], [])
         self._inventory.finds = stored(store, _FINDS, list[Find], [])
         for key in store.keys() - {_FINDS, _DIGS}:
             with suppress(ValueError):
@@ -174,16 +164,14 @@ class DropBook:
         self._keep_finds([find._replace(number=find.number - number), *finds])
 
     def note_sent(self, message: messages.Message) -> None:
-        now = self._runtime.now
         if isinstance(message, messages.UseItemOn):
-            self._clicked[message.position] = self._clicked[message.position.step(message.face)] = now
+            self._breakage.note_click(message.position, message.position.step(message.face))
         elif isinstance(message, messages.PlayerAction) and message.action.name.endswith("DIGGING"):
-            self._clicked[message.position] = now
+            self._breakage.note_click(message.position)
             block = self._world.block_at(message.position)
             if block is not None and not self._me.is_creative:
-                kind = self._world.registry.blocks[block.name]
-                dig = LastDig(self._world.dimension.name, message.position, now, [kind.item, *kind.drops])
-                self._store[_DIGS] = self._last_digs = [*self._last_digs[1 - _LAST_DIGS :], dig]
+                self._breakage.note_dig(message.position, block.name)
+                self._store[_DIGS] = self._breakage.last_digs
 
     def _in_view(self) -> list[Entity]:
         entities = self._world.entities
@@ -204,47 +192,27 @@ class DropBook:
         if self._runtime.tick % 200:
             return
         now, tally = self._runtime.now, self.tally
-        for cells in (self._clicked, self._stirred, self._broken):
-            for cell in [cell for cell, time in cells.items() if now - time > _CLICK_SECONDS]:
-                del cells[cell]
-        for uuid in [uuid for uuid, own in tally.lying.items() if now - own.fell_at > _MEMORY_SECONDS]:
+        self._breakage.forget_the_old()
+        for uuid in [uuid for uuid, own in tally.lying.items() if now - own.fell_at > MEMORY_SECONDS]:
             self.give_up(uuid)
         for uuid, own in self.own_out_of_view().items() if self._me.in_world else ():
             if self._me.position.distance_to(Vec3(*own.position)) <= _PLAINLY_IN_VIEW:
                 self.give_up(uuid)
         tally.lost = dict(list(tally.lost.items())[-_MOST_LOSSES:])
-        tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < _MEMORY_SECONDS / 12}
-        self._sightings = {drop.id: self._sightings[drop.id] for drop in self._in_view()}
-        self._first_seen = {uuid: at for uuid, at in self._first_seen.items() if now - at < _MEMORY_SECONDS}
+        tally.gone = {uuid: gone for uuid, gone in tally.gone.items() if now - gone[0] < MEMORY_SECONDS / 12}
+        for gone in self._sightings.keys() - {drop.id for drop in self._in_view()}:
+            del self._sightings[gone]
+        self._first_seen = {uuid: at for uuid, at in self._first_seen.items() if now - at < MEMORY_SECONDS}
         stale = self._stored - set(map(str, tally.lying))
         self._stored -= stale
         for key in stale:
             self._store.pop(key, None)
 
-    def _joined(self, _: messages.JoinGame) -> None:
-        """The last digs before the line went dead may have dropped something unseen."""
-        now = self._runtime.now
-        self._unwitnessed = [
-            dig._replace(time=now) for dig in self._last_digs if now - dig.time < _MEMORY_SECONDS
-        ]
-
     def _block_changed(self, cell: BlockPos, before: int, after: int) -> None:
-        is_on_site, registry = self.site is not None and cell in self.site, self._world.registry
-        if not (self._clicked or self._stirred or is_on_site) or before >= registry.state_count:
-            return
-        if registry.block_of(before) is registry.block_of(after):
-            return
-        now, stirred = self._runtime.now, self._stirred
-        if now - self._clicked.get(cell, -math.inf) <= _CLICK_SECONDS or any(
-            now - stirred.get(cell.step(face), -math.inf) <= _SAME_MOMENT for face in FACES
-        ):
-            stirred[cell] = now
-        elif not is_on_site:
-            return
-        if not registry.traits.item(before) & Trait.AIR.value:
-            self._broken[cell] = now
+        is_on_site = self.site is not None and cell in self.site
+        if self._breakage.note_change(cell, before, after, is_on_site=is_on_site):
             for sighting in reversed(self._fresh):
-                if now - sighting.time > _SAME_MOMENT:
+                if self._runtime.now - sighting.time > SAME_MOMENT:
                     break
                 if sighting.fell_out_of(cell) and not sighting.thrower:
                     self.adopt(sighting.drop)
@@ -260,11 +228,8 @@ class DropBook:
             return
         self._first_seen[drop.uuid] = now
         self._fresh.append(sighting)
-        is_out_of_a_block = any(
-            now - self._broken.get(cell, -math.inf) <= _JUST_AFTER and sighting.fell_out_of(cell)
-            for cell in Box(start.block, start.block).grown(1)
-        )
-        if sighting.was_thrown_from(self._me.eye) and now - self._thrown_back_at <= _CLICK_SECONDS:
+        is_out_of_a_block = self._breakage.has_just_dropped(sighting)
+        if sighting.was_thrown_from(self._me.eye) and now - self._thrown_back_at <= CLICK_SECONDS:
             sighting.thrower = self._me.name
         elif is_out_of_a_block or (sighting.was_thrown_from(self._me.eye) and not self._me.driven):
             self.adopt(drop)
@@ -277,71 +242,34 @@ class DropBook:
         if (sighting := self._sightings.get(item.entity_id)) is None or item.stack is None:
             return
         before, sighting.count = sighting.count, item.stack.count
-        name = item.stack.name
-        if not before and (self._fell_unseen(sighting, name) or self._fell_late(sighting, name)):
+        if not before and self._fell_out_of_a_dig(sighting, item.stack.name):
             self.adopt(sighting.drop)
         if 0 < before < sighting.count:
-            self._note_growth(sighting, sighting.count - before)
+            is_by_a_dig = self._breakage.has_just_broken_by(sighting.drop.position)
+            others = self._heaps.others_after_growth(
+                sighting, sighting.count - before, is_by_a_dig=is_by_a_dig
+            )
+            self._note_share(sighting, others)
         elif sighting.is_collected and sighting.count < before:
             self._note_remainder(sighting, before - sighting.count)
         elif not before:
             self._note_early_mergers()
 
-    def _fell_late(self, sighting: Sighting, name: str) -> bool:
-        """On a server that lags: the first drop out of a dug cell, if it is what that block gives."""
-        for dig in self._last_digs if not sighting.thrower else ():
-            cell = BlockPos(*dig.cell)
-            if name in dig.names and cell in self._broken and sighting.fell_out_of(cell):
-                since = (each for each in self._fresh if each.time >= dig.time and each.fell_out_of(cell))
-                return next(since, None) is sighting
-        return False
-
-    def _fell_unseen(self, sighting: Sighting, name: str) -> bool:
-        x, y, z = sighting.start
-        return any(
-            name in names
-            and dimension == self._world.dimension.name
-            and 0 <= sighting.time - joined_at <= _CLICK_SECONDS
-            and self._first_seen.get(sighting.drop.uuid) == sighting.time
-            and math.hypot(x - cell[0] - 0.5, z - cell[2] - 0.5) <= _ROLLING
-            and y <= cell[1] + _ROLLING
-            for dimension, cell, joined_at, names in self._unwitnessed
-        )
-
-    def _note_growth(self, heap: Sighting, added: int) -> None:
-        """Like items that lie together become one drop, which may then be partly the bot's."""
-        now, rest, others = self._runtime.now, added, 0
-        for time, gone in reversed(list(self._vanished)):
-            if now - time <= _SAME_MOMENT and gone.count <= rest and gone.can_merge_with(heap):
-                self._vanished.remove((time, gone))
-                rest, others = rest - gone.count, others + self._others_in(gone.drop, gone.count)
-        if rest:
-            alike = (each for each in self._sightings.values() if each.can_merge_with(heap))
-            source = next((each for each in alike if each.count == rest), heap)
-            is_dug_out = source is heap and any(
-                now - time <= _SAME_MOMENT and cell.centre.distance_to(heap.drop.position) <= MERGING
-                for cell, time in self._broken.items()
-            )
-            others += 0 if is_dug_out else self._others_in(source.drop, rest)
-        self._merge(heap, added, others)
+    def _fell_out_of_a_dig(self, sighting: Sighting, name: str) -> bool:
+        is_new = self._first_seen.get(sighting.drop.uuid) == sighting.time
+        if is_new and self._breakage.has_dropped_unseen(sighting, name):
+            return True
+        return self._breakage.has_dropped_late(sighting, name, self._fresh)
 
     def _note_early_mergers(self) -> None:
-        """A drop may have swallowed another before the server first says how many it holds."""
-        now = self._runtime.now
-        for time, gone in list(self._vanished):
-            for heap in self._sightings.values() if now - time <= _JUST_AFTER else ():
-                is_new = now - heap.time <= _JUST_AFTER and not heap.has_grown
-                if is_new and heap.count > gone.count and gone.can_merge_with(heap):
-                    self._vanished.remove((time, gone))
-                    self.tally.lost.pop(gone.drop.uuid, None)
-                    self._merge(heap, gone.count, self._others_in(gone.drop, gone.count))
-                    break
+        for gone, heap, others in self._heaps.early_mergers():
+            self.tally.lost.pop(gone.drop.uuid, None)
+            self._note_share(heap, others)
 
-    def _merge(self, heap: Sighting, added: int, others_added: int) -> None:
-        drop, heap.has_grown = heap.drop, True
-        if (others := self._others_in(drop, heap.count - added) + others_added) < heap.count:
-            self.adopt(drop)
-            self._write(drop.uuid, self.tally.lying[drop.uuid]._replace(others=others))
+    def _note_share(self, heap: Sighting, others: int) -> None:
+        if others < heap.count:
+            self.adopt(heap.drop)
+            self._write(heap.drop.uuid, self.tally.lying[heap.drop.uuid]._replace(others=others))
 
     def _others_in(self, drop: Entity, count: int) -> int:
         if not self.is_own(drop):
@@ -404,5 +332,5 @@ class DropBook:
         may_have_merged = any(map(sighting.can_merge_with, self._sightings.values()))
         if drop.item and drop.uuid in self.tally.gone and not may_have_merged and not self._me.is_creative:
             self.tally.lost[drop.uuid] = drop.item
-        self._vanished.append((self._runtime.now, sighting))
+        self._heaps.note_vanishing(sighting)
         self._note_early_mergers()

@@ -94,6 +94,11 @@ class Hands:
         return self._sent.cells
 
     @property
+    def is_spending(self) -> bool:
+        """Whether the inventory may still show an item that a click has used up."""
+        return self._sent.spent.total() > 0
+
+    @property
     def digging(self) -> BlockPos | None:
         """The block that a dig which takes time is at."""
         return self._clicker.dig.order.position if self._clicker.dig else None

@@ -13,6 +13,10 @@ from hodman_protocol.items import ItemStack
 HAND_BELOW_EYE = 0.3
 # Each allows for a tick of flight.
 _FROM_THE_CENTRE, _FROM_THE_HAND, MERGING = 0.8, 0.7, 1.5
+# How long before and after the news of a broken block its drop may show, in seconds.
+SAME_MOMENT, JUST_AFTER = 1.0, 0.3
+# Drops last five minutes, but only while someone is near them.
+MEMORY_SECONDS = 3600.0
 
 
 class Own(NamedTuple):

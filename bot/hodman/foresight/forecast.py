@@ -43,6 +43,11 @@ class Forecast:
             pass
         return self._ripple.changes
 
+    @property
+    def ticks_of_flow(self) -> int:
+        """How long a fluid goes on rising or falling. Until then the world does not show where it ends."""
+        return self._ripple.last_flow if self.changes else 0
+
     def danger_to(self, feet: Vec3) -> str | None:
         """What it would do to a player who stands there and stays. It reads on from "it would"."""
         columns = {

@@ -38,7 +38,7 @@ class Ripple:
         self.before, self.registry = before, before.registry
         # In the Nether lava runs as water does, and ice leaves nothing.
         self.is_hot, self.min_y = is_hot, min_y
-        self.tick = 0
+        self.tick = self.last_flow = 0
         self.changes: dict[BlockPos, int] = {}
         # Whether any block had a rule to follow.
         self.is_stirred = False
@@ -76,7 +76,9 @@ class Ripple:
         if state_id == self.state_id(*cell):
             return
         self.changes[cell] = state_id
-        if not is_flow:
+        if is_flow:
+            self.last_flow = self.tick
+        else:
             self.notes.clear()
         self.wake(cell)
         x, y, z = cell

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import Fate, Foresight, is_lively
+from hodman.foresight import Fate, Foresight, Peril, is_lively, peril_of
 from hodman.world import BlockMap, BlockView, World
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.options import Obstacles
@@ -18,6 +18,7 @@ from hodman_features.builder.model.problems import Kind, Problem, Problems, Reas
 from hodman_features.builder.model.sifting import Mask, StateTest, beside, gather, mask_of, pieces, singles
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import LastSeen, Status
+from hodman_features.builder.model.turns import spread
 from hodman_features.builder.plan.harm import Harm
 from hodman_features.builder.plan.safe_way import Careful, Plug, SafeWay
 from hodman_features.schematics import OUTSIDE
@@ -27,6 +28,8 @@ from hodman_protocol.registry import Trait
 
 BURIED = Why(Reason.BURIED, "it is shut in by ground outside the site. Dig a way to it")
 _DESTROYS = (Fate.POPPED, Fate.DECAYED, Fate.FALLEN)
+# These take a drop from a block that they only touch at a corner, and a hopper from two above.
+_GREEDY = (Peril.HOPPER, Peril.CACTUS, Peril.LAVA, Peril.FIRE)
 
 
 class Clearing(NamedTuple):
@@ -97,6 +100,7 @@ class _Rehearsal:
         self._way = SafeWay(harm, by_hand=by_hand)
         book, ids = build_state.blueprint.book, build_state.blueprint.ids
         self._is_lively = StateTest(partial(is_lively, registry))
+        self._takes_at_once = StateTest(lambda state: by_hand and peril_of(registry, state) in _GREEDY)
         self._is_open = StateTest(
             lambda state: state >= registry.state_count or not registry.traits[state] & Trait.FULL_CUBE
         )
@@ -214,6 +218,7 @@ class _Rehearsal:
         reacts = self._is_lively(around) & (is_free | ~self._falls(around))
         inner = np.s_[1:-1, 1:-1, 1:-1]
         doubtful = ~self._is_plain(around[inner]) | reacts[inner] | beside(reacts) | self._falls(above)
+        doubtful |= spread(self._takes_at_once(deeper).any(axis=0))[1:-1, 1:-1]
         if is_covered:
             doubtful |= self._will_be_held_up(site.grid[y + 1, *columns])
         return doubtful | (self._state.options.only is not None)

@@ -43,6 +43,7 @@ class CarefulDig:
     ) -> Why | None:
         """Why it could not. `is_valid` is asked on arrival, as the world may have changed on the way."""
         await self._rest()
+        await self._runtime.until(lambda: not self._hands.is_spending, _ANSWER_SECONDS)
         tried: set[BlockPos] = set()
         for _ in range(_TRIES):
             if why := await self._fetch(cell, plugs):

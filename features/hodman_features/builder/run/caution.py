@@ -68,7 +68,7 @@ class Caution:
         return None if effect is None else why_unsafe(position, effect, digging=False)
 
     def ticks_to_settle(self, clicked: Iterable[BlockPos]) -> int:
-        """How long the water that these clicks let in will run. Until then the world does not show it."""
+        """How long a fluid will run after these clicks. A forecast starts from a world at rest."""
         return max((self._floods.pop(cell, 0) for cell in clicked), default=0) if self._floods else 0
 
     def is_touchy(self, cell: BlockPos) -> bool:
@@ -85,6 +85,8 @@ class Caution:
             is_harmless = not (
                 harm.of(forecast, digging=False) or why_too_soon(self._state, harm.view, forecast)
             )
+        if is_harmless and (order.wanted is None or not fluid_of(self._world.registry, plan.expected)):
+            self._note_flood(order.position, forecast)
         return is_harmless and (self._me.is_creative or not forecast.danger_to(feet))
 
     def side_effects(self, order: Order, plan: Plan) -> dict[BlockPos, int]:
@@ -119,8 +121,10 @@ class Caution:
         )
 
     def _note_flood(self, cell: BlockPos, forecast: Forecast) -> None:
-        if ticks := [effect.tick for effect in forecast if effect.fate is Fate.FLOODED]:
-            self._floods[cell] = max(ticks)
+        if ticks := forecast.ticks_of_flow:
+            self._floods[cell] = ticks
+        else:
+            self._floods.pop(cell, None)
 
     def _note(self, cell: BlockPos, is_touchy: bool) -> None:
         (self._touchy.add if is_touchy else self._touchy.discard)(cell)

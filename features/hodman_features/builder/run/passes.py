@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from hodman import NeedItems
+from hodman.tasks import Purpose
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.progress import BuildPhase
 from hodman_features.builder.model.report import Reason
@@ -279,4 +280,7 @@ class Passes:
     def short(self) -> dict[str, int]:
         if not self._build_order.lacking:
             return {}
-        return dict(self._place.shortfall(remaining_bill(self._state)))
+        short = self._place.shortfall(remaining_bill(self._state))
+        # The pool that an undo counted on may have run dry, and nobody keeps a chest of water for that.
+        is_undoing = self._state.purpose is Purpose.UNDO
+        return {item: count for item, count in short.items() if not (is_undoing and item.endswith("_bucket"))}

@@ -82,7 +82,9 @@ class Loadout:
             slots = max(1, slots - 1)
         most = (availability.obtainable & (place.claims.portion(availability.bill) | carried)) + extras
         most[WATER] = min(most[WATER], availability.have[WATER] + availability.have[BUCKET])
-        later = () if place.state.order.clearing else needs
+        # A block that clearing needs is a plug, and one plug seldom comes alone.
+        plugs = [(item, stack_size(self._registry, item)) for item, _ in urgent if availability.bill[item]]
+        later = plugs if place.state.order.clearing else needs
         # What it keeps anyway has its slots already.
         slots += slots_for(self._registry, trip.kept & most)
         return pack(self._registry, [*urgent, *extras.items(), *later], most, slots)
