@@ -156,8 +156,10 @@ class Harm:
             return self.state.site.encloses(cell)
         wanted = self._blueprint.wanted(cell)
         is_coming = wanted is not None and not lets_fluid_in(self.view.registry, wanted)
-        # On a lake's bed a plug would bury what is to be dug under it.
-        return is_coming and (inlet.y > cell.y or not is_watertight(self._blueprint, cell))
+        # On a lake's bed a plug would bury what is to be dug under it. A stream would change its course.
+        fluid = fluid_in(self.view, inlet)
+        is_a_bed = inlet.y > cell.y and (not fluid or fluid.is_source or self.goes(cell.step(Face.DOWN)))
+        return is_coming and (is_a_bed or not is_watertight(self._blueprint, cell))
 
     def _belongs(self, fluid: str, cell: BlockPos) -> bool:
         """Whether the schematic has it there, or a temporary block has taken its place."""
