@@ -75,7 +75,7 @@ class Dispatcher:
         return self._on_offer.pop(caller.name, [])
 
     async def _obey(self, command: Command, words: Words) -> bool:
-        caller = words.caller
+        caller, first = words.caller, "".join(words.left[:1])
         self._on_offer[caller.name] = self._unread.pop(caller.name, [])
         try:
             if caller.role < command.role:
@@ -86,7 +86,7 @@ class Dispatcher:
             self.answer(caller, reply, urgent=command.urgent)
             return True
         except BadWords as error:
-            caller.reply(f"{error} Say: {command.usage}")
+            caller.reply(self._near_miss(command, first) or f"{error} Say: {command.usage}")
         except StorageError as error:
             log.warning("%s", error)
             caller.reply(error.for_chat, urgent=command.urgent)
@@ -100,6 +100,12 @@ class Dispatcher:
                 f"{command.name} failed with an error in {command.source}. My terminal has the details."
             )
         return False
+
+    def _near_miss(self, command: Command, word: str) -> str:
+        """As `area dgi` is for `area dig`, and no position for `area`."""
+        family = (name.split() for name in self._entries if name.startswith(f"{command.name} "))
+        near = suggestion(word, {name[-1] for name in family})
+        return near and f"I don't know {quoted(f'{command.name} {word}')}.{near}"
 
     def _not_understood(self, caller: Caller, words: list[str]) -> str:
         allowed = {

@@ -15,6 +15,7 @@ class Question:
     asked: str
     at: float
     act: Callable[[], str]
+    after_no: str = ""
 
 
 class Consent:
@@ -31,8 +32,8 @@ class Consent:
         question = self._question
         return question if question and self._now() - question.at <= ANSWER_SECONDS else None
 
-    def ask(self, caller: Caller, act: Callable[[], str]) -> None:
-        self._question = Question(caller.name, self._now(), act)
+    def ask(self, caller: Caller, act: Callable[[], str], *, after_no: str = "") -> None:
+        self._question = Question(caller.name, self._now(), act, after_no)
 
     def withdraw(self) -> None:
         if self._question is not None:
@@ -46,7 +47,7 @@ class Consent:
             raise CommandError(f"I asked {question.asked}, so only they can answer.")
         self._question, self._lapsed = None, "There is nothing to answer."
         if not agrees:
-            return "All right. Nothing was touched."
+            return f"All right. Nothing was touched. {question.after_no}".rstrip()
         if self._now() - question.at > ANSWER_SECONDS:
             raise CommandError("That was over a minute ago. Give the command again.")
         return question.act()

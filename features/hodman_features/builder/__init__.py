@@ -35,7 +35,7 @@ from hodman_features.builder.plan.materials import remaining_bill as remaining_b
 from hodman_features.builder.plan.neighbours import find_neighbours as find_neighbours
 from hodman_features.builder.plan.settling import settle as settle
 from hodman_features.builder.plan.torches import plan_torches as plan_torches
-from hodman_features.builder.run.build import Build as Build
+from hodman_features.builder.run.build import Build as Build, Work as Work
 from hodman_features.builder.run.chests.supply import supply_for as supply_for
 from hodman_features.builder.run.claims import Claims as Claims, Needs as Needs
 from hodman_features.builder.run.earthworks import plan_earthwork as plan_earthwork

@@ -74,7 +74,8 @@ class Beds(Feature):
             raise CommandError(f"There is {block.name} at {cell}, not a bed.")
         self._bed = (world.dimension.name, *cell)
         self.store["bed"], self._tries_left, self._next_try_at = list(self._bed), _MOST_TRIES, -math.inf
-        return f"Linked the bed at {cell}. I sleep there at night, and wake there after a death."
+        unseen = "" if block else ", which I can't see from here"
+        return f"Linked the bed at {cell}{unseen}. I sleep there at night, and wake there after a death."
 
     @command
     def bed_remove(self) -> str:

@@ -79,36 +79,44 @@ class Glances:
             "hanging": [(x, z) for x, _, z in hanging],
         }
 
-    async def result(self, layer: int) -> dict[str, object]:
-        selection, _ = self._placed()
+    async def result(self, layer: int, earthwork: int = 0) -> dict[str, object]:
+        """Of the earthwork with that number, or else of the loaded build."""
+        selection = None if earthwork else self._placed()[0]
+        subject = self._subject(selection) if selection else (earthwork, self._box_of(earthwork))
 
         async def look() -> Standing:
-            revision, build = self._bot.world.revision, await self._onlooker(selection)
-            found = await build.verify()
+            revision = self._bot.world.revision
+            if selection:
+                build = await self._onlooker(selection)
+                found = await build.verify()
+            else:
+                build, found = await self._jobs.verify_earthwork(earthwork, self._in_the_tick.run)
             return await self._on_a_thread.in_thread(partial(Standing, build.state.survey, found, revision))
 
-        standing = await self._once("standing", self._subject(selection), look, good_for=_GOOD_FOR_SECONDS)
+        standing = await self._once("standing", subject, look, good_for=_GOOD_FOR_SECONDS)
         return await self._in_the_tick.call(partial(standing.layer, layer))
 
-    async def picture(self, *, is_planned: bool) -> bytes:
+    async def picture(self, *, is_planned: bool, earthwork: int = 0) -> bytes:
         """The site in its surroundings: as it will be, or as it is."""
-        (selection, box), world = self._placed(), self._bot.world
+        selection, box = (None, self._box_of(earthwork)) if earthwork else self._placed()
+        world = self._bot.world
 
         async def draw() -> bytes:
-            planned = (await self._jobs.selections.site(selection)).schematic if is_planned else None
+            planned = (
+                (await self._jobs.selections.site(selection)).schematic if is_planned and selection else None
+            )
             ids = await self._in_the_tick.call(partial(world.read, surroundings_of(box)))
             render = partial(render_in_place, ids, box, world.registry, planned=planned, transparent=True)
             return await self._on_a_thread.in_thread(lambda: png(render(size=_PICTURE_SIDE)))
 
-        return await self._once("preview" if is_planned else "picture", selection, draw)
+        return await self._once("preview" if is_planned else "picture", selection or box, draw)
 
     def _placed(self) -> tuple[Selection, Box]:
         selection = self._jobs.selections.placed()
-        box = selection.box
-        assert box is not None
-        if box.volume > MOST_CELLS or box.size[0] * box.size[2] > MOST_COLUMNS:
-            raise CommandError("This build is too large to survey for the page. Say check, or verify.")
-        return selection, box
+        return selection, _surveyable(selection.box)
+
+    def _box_of(self, job: int) -> Box:
+        return _surveyable(self._jobs.queue.record(job).site)
 
     def _subject(self, selection: Selection) -> object:
         return selection, self._jobs.options(selection), self._jobs.current_job, self._bot.me.is_creative
@@ -138,6 +146,14 @@ class Glances:
             return value
         finally:
             self._turns[name].release()
+
+
+def _surveyable(box: Box | None) -> Box:
+    if box is None:
+        raise CommandError("That job has no site.")
+    if box.volume > MOST_CELLS or box.size[0] * box.size[2] > MOST_COLUMNS:
+        raise CommandError("This build is too large to survey for the page. Say check, or verify.")
+    return box
 
 
 def _columns_of(problems: Problems) -> list[list[int]]:

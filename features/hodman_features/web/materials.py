@@ -48,7 +48,9 @@ class Bill(Struct, rename="camel"):
 async def materials(jobs: Jobs, glances: Glances, spare_time: SpareTime) -> Bill:
     bot, selection = jobs.bot, jobs.selections.loaded()
     site, registry, notes = await jobs.selections.site(selection), bot.world.registry, []
-    needed, left_out = await spare_time.call(partial(whole_bill, site, registry))
+    needed, left_out = await spare_time.call(
+        partial(whole_bill, site, registry, jobs.options(selection).contents)
+    )
     left = needed if selection.origin is None else await spare_time.call(jobs.bill_at_work)
     try:
         left = (await glances.check()).bill if left is None else left

@@ -166,7 +166,8 @@ class Page:
         return Answer.json(await self._glances.outlook())
 
     async def _picture(self, request: Request) -> Answer:
-        return Answer(await self._glances.picture(is_planned=bool(request.number("planned"))), "image/png")
+        is_planned, earthwork = bool(request.number("planned")), request.number("earthwork")
+        return Answer(await self._glances.picture(is_planned=is_planned, earthwork=earthwork), "image/png")
 
     async def _materials(self, _request: Request) -> Answer:
         return Answer.json(await self._count_materials())
@@ -177,7 +178,7 @@ class Page:
         return Answer(table.encode(), "text/csv; charset=utf-8", headers=saved_as)
 
     async def _result(self, request: Request) -> Answer:
-        return Answer.json(await self._glances.result(request.number("layer")))
+        return Answer.json(await self._glances.result(request.number("layer"), request.number("earthwork")))
 
 
 def _shipped_files() -> dict[str, Handler]:

@@ -131,6 +131,7 @@ def _job(jobs: Jobs, record: JobRecord) -> Part:
         "title": record.title,
         "starter": record.starter,
         "at": record.site.low if record.site else None,
+        "isEarthwork": record.kind == "area",
         "state": status.state,
         "inWords": jobs.state_in_words(record),
         "why": f"{status.activity.waits_for} {status.activity.advice}".strip() or status.note,

@@ -199,3 +199,16 @@ def test_a_build_that_is_queued_behind_a_fill_may_dig_what_that_puts_in_its_way(
 
     assert "whatever job 1 will have put in its way" in question
     assert names_in(talk, hollow) == {"dirt": 23, "bricks": 1, "air": 1}
+
+
+def test_an_earthwork_that_is_over_can_be_asked_about():
+    talk = scene((box(4, 64, 4, 5, 64, 4), "stone"), (box(6, 63, 4, 6, 63, 4), "air"))
+    carry_out(talk, box(4, 63, 4, 6, 64, 4), "area level")
+    talk.world.set_block(BlockPos(6, 63, 4), "air")
+    talk.wait(1)
+
+    assert talk.ask("status") == "Idle. Job 1, area level: Done. 4/4 verified."
+    assert talk.ask("verify") == talk.ask("verify 1")
+    assert talk.ask("verify").startswith("3/4 verified. Missing: 1 dirt.")
+    assert talk.ask("resume").endswith("say area 4 63 4 6 64 4, and then: area level dirt")
+    assert talk.ask("area levle") == 'I don\'t know "area levle". Did you mean level?'

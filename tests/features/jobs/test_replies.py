@@ -2,9 +2,10 @@
 
 import pytest
 
-from hodman import BlockPos, Box, Vec3
+from hodman import BlockPos, BlockState, Box, ItemStack, Vec3
 from hodman_features.builder.model.report import Outcome, Report
 from hodman_features.jobs.wording import closing_line
+from hodman_features.schematics import Contents, Figure, Furnishings, Schematic
 from tests.support.homestead import CHEST, ORIGIN, Homestead, floor, row
 from tests.support.talk import Talk
 
@@ -138,3 +139,28 @@ def test_help_needs_no_second_page():
 
     assert "say more" not in talk.ask("help")
     assert talk.ask("help !build").startswith("build: ")
+
+
+def test_contents_and_entities_are_among_the_materials_and_can_be_skipped():
+    at, stand = BlockPos(0, 0, 0), Figure("armor_stand", Vec3(1.5, 0, 0.5))
+    held = Furnishings({at: Contents((ItemStack("bone", 3), ItemStack("milk_bucket")))}, (stand,))
+    blocks = {at: BlockState("hopper"), at.offset(2, 0, 0): BlockState("stone")}
+    talk = Talk({"feeder": Schematic.from_blocks(blocks, furnishings=held)})
+
+    assert all(item in talk.tell("load feeder", "materials") for item in ("bone 3", "armor_stand 1"))
+    assert talk.ask("skip armor_stand") == "Skipping armor_stand: 1 item."
+    assert talk.ask("skip milk_bucket") == "Skipping milk_bucket: 1 item."
+    talk.tell("at 4 64 4", "build")
+
+    assert talk.ending().startswith("Done")
+    assert list(filter(None, talk.world.slots(BlockPos(4, 64, 4)))) == [ItemStack("bone", 3)]
+    assert not any(each.kind == "armor_stand" for each in talk.server.entities)
+    assert talk.ask("unskip milk_bucket") == "No longer skipping milk_bucket."
+
+
+def test_no_to_an_undo_says_that_the_job_has_stopped():
+    talk = Talk({"wall": {(x, y, 0): "stone" for x in range(20) for y in range(4)}})
+    talk.tell("load wall", "at 4 64 4", "set pace careful", "build")
+    talk.wait(2)
+
+    assert talk.tell("undo", "no").endswith("I have stopped meanwhile. To carry on, say: resume")

@@ -38,7 +38,7 @@ def test_torches_that_the_build_needs_are_not_borrowed():
     night = Night(floor("stone", 3, 3) | {(1, 1, 1): "torch"})
     night.link({"stone": 9, "torch": 1})
 
-    assert "0 floor cells are dark" in night.build()
+    assert night.build() == "Done. 10/10 verified."
     assert [entry.block.name for entry in night.log.placements].count("torch") == 1
 
 

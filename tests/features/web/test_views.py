@@ -194,3 +194,20 @@ def test_a_place_to_gather_is_on_the_map_and_counts_towards_the_materials():
     assert events.state()["landmarks"]["gathering"] == [{"low": [8, 56, 8], "high": [20, 70, 20]}]
     (dirt,) = web.get("/api/materials")["rows"]
     assert (dirt["toGather"]["count"], dirt["missing"]["count"]) == (1, 0)
+
+
+def test_the_result_of_an_earthwork_counts_the_cells_that_are_to_be_empty():
+    web = browsing()
+    web.tell("area 4 62 4 6 63 5", "area dig", "yes")
+    web.ending()
+    web.world.set_block(BlockPos(5, 62, 4), "sand")
+    web.wait(1)
+
+    result = web.get("/api/result?layer=1&earthwork=1")
+
+    assert (result["correct"], result["total"]) == (11, 12)
+    assert [(each["kind"], each["what"], each["at"]) for each in result["exceptions"]] == [
+        ("extra", "sand", [5, 62, 4])
+    ]
+    assert web.request("GET", "/api/picture?earthwork=1").body.startswith(b"\x89PNG")
+    assert web.request("GET", "/api/result?earthwork=7").body == b"There is no job 7. Say: jobs"

@@ -72,7 +72,7 @@ async def take_the_torches_back(place: Workplace) -> None:
 
 
 async def count_dark_floors(place: Workplace) -> str:
-    """A sentence on the floors that are the build's or under its roof. Empty where it is always light."""
+    """A sentence on the floors that are the build's or under its roof. Empty if none is dark."""
     world, site = place.bot.world, place.site
     if (
         not (site.block_count and place.state.minds_the_dark)
@@ -85,7 +85,7 @@ async def count_dark_floors(place: Workplace) -> str:
         dark_floors(world, box, most_sky=_DIM if world.is_endless_day else None)
     )
     count = _count_in_the_build(site, found)
-    if not count and world.is_endless_day:
+    if not count:
         return ""
     some = "" if all(chunk in world.chunks for chunk in box.chunks()) else "At least "
     return f"{some}{counted(count, 'floor cell is', 'floor cells are')} dark enough for monsters."

@@ -58,12 +58,14 @@ class FileCommands(PictureCommands):
     async def save(self, name: str, corner: BlockPos, opposite: BlockPos) -> str:
         """Save what is between two corners, with contents and entities. It never overwrites."""
         box, limits = Box.between(corner, opposite), self.bot.settings.schematics
+        world = self.bot.world
+        if not world.min_y <= box.low.y <= box.high.y <= world.max_y:
+            raise CommandError(f"This world reaches from y {world.min_y} to {world.max_y}. Save no more.")
         if max(box.size) > limits.max_side or box.volume > limits.max_cells:
             raise CommandError(
                 f"That is too big: {limits.max_side:,} a side and {limits.max_cells:,} cells at most."
             )
         path = await self.bot.runtime.in_thread(self.library.new_path, name)
-        world = self.bot.world
         if not self.bot.me.in_world or not all(chunk in world.chunks for chunk in box.chunks()):
             raise CommandError("Some of that is too far away for me to see. Bring me nearer, or save less.")
         blocks = await self.bot.runtime.in_thread(_copier(world, box, path.stem))

@@ -5,19 +5,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
-from hodman import BlockState, Caller, ItemStack, Role, command
+from hodman import BlockState, Caller, CommandError, ItemStack, Role, command
 from hodman.inventory import tool_lacking
+from hodman.jobs import JobRecord
 from hodman_features.builder import (
+    Build,
     Check,
     Obstacles,
     Problem,
     Site,
+    Verification,
+    Work,
     digging_seconds,
     find_neighbours,
+    plan_earthwork,
     remaining_bill,
 )
 from hodman_features.jobs.core import JobsCore
-from hodman_features.jobs.kinds import BuildJob
+from hodman_features.jobs.kinds import AreaJob, BuildJob
 from hodman_features.jobs.map_art import blocks_above
 from hodman_features.jobs.map_verifying import verify_with_map
 from hodman_features.jobs.wording import (
@@ -29,7 +34,7 @@ from hodman_features.jobs.wording import (
     packed,
     sentences,
 )
-from hodman_features.schematics import cost, left_out_reason
+from hodman_features.schematics import Filling, Fitting, cost, left_out_reason
 from hodman_features.supplies import Material, Supplies, raw_bill
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
@@ -65,7 +70,7 @@ class LookingCommands(JobsCore):
         """List what the build needs, what is left to place and what I have. `missing` lists only the gaps."""
         selection, registry = self.selections.loaded(), self.bot.world.registry
         needed, left_out = await self.bot.runtime.in_thread(
-            whole_bill, await self.selections.site(selection), registry
+            whole_bill, await self.selections.site(selection), registry, self.options(selection).contents
         )
         left = needed if selection.origin is None else await self._left_to_place(caller)
         if which is not None:
@@ -90,17 +95,39 @@ class LookingCommands(JobsCore):
         return packed(entries, "; ") or ["It needs no materials."]
 
     @command(role=Role.FRIEND)
-    async def verify(self, caller: Caller) -> list[str]:
-        """Compare the site with the schematic, and list what is missing, wrong or extra."""
-        selection = self.selections.placed()
-        build = await self.surveyor(caller, selection)
-        found, on_map = await verify_with_map(self.bot, build, selection)
+    async def verify(self, caller: Caller, number: int | None = None) -> list[str]:
+        """List what is missing, wrong or extra in the loaded build, or in the earthwork with that number."""
+        if number is None and self.selections.current is None and self.earthworks:
+            number = self.earthworks[-1].id
+        if number is None:
+            selection = self.selections.placed()
+            build = await self.surveyor(caller, selection)
+            found, on_map = await verify_with_map(self.bot, build, selection)
+        else:
+            (_, found), on_map = await self.verify_earthwork(number), ""
         groups = {"wrong": found.wrong, "missing": found.missing, "extra": found.extra}
         cells = (
             _cell(kind, problem) for kind, problems in groups.items() for problem in problems[:_MOST_LISTED]
         )
         chores = map(str, found.furnished.chores[:_MOST_LISTED])
         return [sentences(found.summary(), on_map), *packed((*cells, *chores), "; ")]
+
+    @property
+    def earthworks(self) -> list[JobRecord]:
+        return [record for record in self.queue.records if isinstance(record.job, AreaJob)]
+
+    async def verify_earthwork(self, number: int, onlooker: Work | None = None) -> tuple[Build, Verification]:
+        """A cell that is to be empty counts as much as one that is to be filled."""
+        record = self.queue.record(number)
+        if not isinstance(job := record.job, AreaJob):
+            raise CommandError(f"Job {number} is no earthwork. For the loaded build, say: verify")
+        if why := self.queue.why_not_here(number, by_landmarks=False):
+            raise CommandError(f"I can't: {why}")
+        options, ledger = replace(self.options(None), allowed=job.allowed), self.ledger_of(record)
+        build, _ = await plan_earthwork(self.bot, job.earthwork, options, ledger, onlooker=onlooker)
+        found, cells = await build.verify(), sum(build.state.site.counts)
+        amiss = sum(map(len, (found.missing, found.wrong, found.extra, found.left_out)))
+        return build, replace(found, total=cells, correct=cells - amiss)
 
     def estimate(self, found: Check, *, unless_under: float = 0.0) -> str:
         creative = self.bot.me.is_creative
@@ -216,9 +243,10 @@ def _stock_fact(material: Material) -> str:
     return ", ".join(fact for fact in facts if fact)
 
 
-def whole_bill(site: Site, registry: Registry) -> tuple[Counter[str], Counter[str]]:
+def whole_bill(site: Site, registry: Registry, filling: Filling) -> tuple[Counter[str], Counter[str]]:
     """The items for the whole job, and the blocks that are left out of it."""
-    items: Counter[str] = Counter()
+    furnishings = Fitting.of(site.schematic, registry, filling).bill(registry) if site.layers is None else {}
+    items = Counter({item: count for item, count in furnishings.items() if item not in site.skipped})
     left_out: Counter[str] = Counter()
     for state, cells in zip(site.palette, site.counts, strict=True):
         if not cells or state.is_air:

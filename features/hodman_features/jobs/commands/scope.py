@@ -9,7 +9,7 @@ from hodman import BlockPos, BlockState, Caller, CommandError, Role, command
 from hodman_features.builder import Site
 from hodman_features.jobs.core import JobsCore
 from hodman_features.jobs.map_art import describe_change
-from hodman_features.schematics import cost
+from hodman_features.schematics import Fitting, cost
 from hodman_protocol.blocks import short_name
 from hodman_protocol.wording import counted, quoted, suggestion
 
@@ -19,21 +19,28 @@ _DESTRUCTIVE = ("lava", "water", "bubble_column", "tnt", "fire", "soul_fire")
 class ScopeCommands(JobsCore):
     @command(role=Role.FRIEND)
     async def skip(self, caller: Caller, block: str) -> str:
-        """Do without a block or material: use up what there is of it, and leave the rest out."""
+        """Do without a block, entity or item: use up what there is of it, and leave the rest out."""
         site, registry = await self.selections.site(self.selections.loaded()), self.bot.world.registry
         cells: Counter[str] = Counter()
         for state, count in zip(site.palette, site.counts, strict=True):
             for name in {state.name, *(item.removesuffix("_bucket") for item in cost(state, registry))}:
                 cells[name] += count
-        name = _one_of(block.lower().removesuffix("_bucket"), [name for name in cells if cells[name]])
-        selection = self.selections.loaded()
+        selection, items = self.selections.loaded(), Counter[str]()
+        for stack in Fitting.of(site.schematic, registry, self.options(selection).contents).stacks():
+            items[stack.name] += stack.count
+        wanted = short_name(block.lower())
+        name = _one_of(wanted if wanted in items else wanted.removesuffix("_bucket"), cells + items)
         lapsed = self.narrow(caller, replace(selection, skipped=selection.skipped | {name}))
-        return f"Skipping {name}: {counted(cells[name], 'block')}.{await self._effect_on_map()}{lapsed}"
+        amounts = (
+            counted(each[name], noun) for each, noun in ((cells, "block"), (items, "item")) if each[name]
+        )
+        return f"Skipping {name}: {' and '.join(amounts)}.{await self._effect_on_map()}{lapsed}"
 
     @command(role=Role.FRIEND)
     def unskip(self, caller: Caller, block: str) -> str:
         """Build a skipped block after all."""
-        selection, name = self.selections.loaded(), short_name(block.lower()).removesuffix("_bucket")
+        selection, name = self.selections.loaded(), short_name(block.lower())
+        name = name if name in selection.skipped else name.removesuffix("_bucket")
         if name not in selection.skipped:
             raise CommandError(f"I am skipping {', '.join(sorted(selection.skipped)) or 'nothing'}.")
         lapsed = self.narrow(caller, replace(selection, skipped=selection.skipped - {name}))

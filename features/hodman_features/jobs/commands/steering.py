@@ -54,6 +54,12 @@ class SteeringCommands(LookingCommands):
         named = self.current_job if number is None else self.queue.record(number)
         chosen = self.queue.open if number is None and self.queue.open else [named] if named else []
         records = [each for each in chosen if each.is_open or isinstance(each.job, BuildJob)]
+        last = named or next(reversed(self.queue.records), None)
+        if not records and last and isinstance(last.job, AreaJob):
+            raise CommandError(
+                f"Job {last.id} is over. To go over its box again, say area {last.job.area.low} "
+                f"{last.job.area.high}, and then: {last.job.command}"
+            )
         if not records:
             raise CommandError("There is no job to resume. To start one, say: build")
         refusals = []
@@ -89,11 +95,15 @@ class SteeringCommands(LookingCommands):
             others = len(self.queue.open) - 1
             more = f"{counted(others, 'more job')} in the queue; say: jobs" if others else ""
             return sentences(self._describe_job(record), busy, more)
-        if loaded is None:
-            return f"{f'{busy} Nothing is loaded.' if busy else 'Idle.'} Say: list, then load <name>"
-        if self.state is JobState.DONE and (last := self.current_job):
+        if self.state is JobState.DONE and loaded and (last := self.current_job):
             return sentences(f"{loaded.name}: {last.note}", busy)
-        return sentences(f"{loaded.name} is {self.state}. {describe_place(loaded)}", busy)
+        # The night's last job need not have been of a schematic.
+        ended = [each for each in self.queue.records[-1:] if selection_of(each) is None]
+        news = "".join(f"Job {each.id}, {each.title}: {each.note}" for each in ended)
+        if loaded is None:
+            idle = f"{busy} Nothing is loaded." if busy else "Idle."
+            return sentences(idle, news or "Say: list, then load <name>")
+        return sentences(f"{loaded.name} is {self.state}. {describe_place(loaded)}", busy, news)
 
     @command
     async def undo(self, caller: Caller, number: int | None = None) -> str:
@@ -111,11 +121,10 @@ class SteeringCommands(LookingCommands):
         queue.pause(*(each.id for each in halted), note=f"{caller.name} asked about undoing job {record.id}.")
         plan, selection = await plan_undo(self.bot, queue.ledger(record.id)), selection_of(record)
         changed = f" {counted(len(plan.changed), 'spot')} changed since will stay." if plan.changed else ""
+        carry_on = "I have stopped meanwhile. To carry on, say: resume" * bool(halted)
         if not plan.cells:
-            return (
-                f"There is nothing of {record.title} to undo.{changed}"
-                + " To carry on, say: resume" * bool(halted)
-            )
+            others = "For another job, say jobs, and then: undo <number>" * (len(queue.records) > 1)
+            return sentences(f"There is nothing of {record.title} to undo.{changed}", carry_on or others)
 
         def begin() -> str:
             if selection is not None:
@@ -126,7 +135,7 @@ class SteeringCommands(LookingCommands):
                     queue.resume(other.id)
             return "Undoing." if record is queue.active else f"I undo job {record.id} in its turn."
 
-        queue.consent.ask(caller, begin)
+        queue.consent.ask(caller, begin, after_no=carry_on)
         restores = f" and restores {plan.restores:,}" if plan.restores else ""
         is_slow = plan.removes / _DIGS_A_SECOND >= WORTH_AN_ESTIMATE and not self.bot.me.is_creative
         return sentences(

@@ -1,14 +1,27 @@
-// What stands of the loaded build, a layer at a time.
+// What stands of the loaded build or of an earthwork, a layer at a time.
 
 import { badge, byId, capital, fill, freshContext, linkButton, make, number, onRestyle, say, showEmpty, spoken, themed } from "./dom.js";
-import { askFor, keepFresh, loadPicture, state } from "./link.js";
+import { askFor, keepFresh, loadPicture, state, watch } from "./link.js";
 
 const TONES = { missing: "warn", wrong: "bad", extra: "info", "left out": "", "to do": "warn" };
 const MOST_LAYER_BUTTONS = 24, LARGEST_CELL = 44;
 const POINT = "Point at a cell to see what it holds. North is up.";
 
 const canvas = byId("layer-view"), slider = byId("layer");
-let result;
+const subject = byId("subject");
+let result, isChosen = false;
+
+/** The number of the job that is shown, or 0 for the loaded build. */
+const earthwork = () => Number(subject.value);
+
+watch(["jobs", "selection"], () => {
+  const earthworks = state.jobs.filter((job) => job.isEarthwork);
+  const choices = [state.selection && [0, state.selection.name], ...earthworks.map((job) => [job.id, `Job ${job.id}: ${job.title}`])].filter(Boolean);
+  const atWork = earthworks.find((job) => job.id === state.progress?.job);
+  const wanted = isChosen ? earthwork() : (atWork ?? (state.selection?.origin ? null : earthworks[0]))?.id;
+  fill(subject, ...choices.map(([value, text]) => make("option", { value, selected: value === wanted }, text)));
+  byId("subjects").hidden = choices.length < 2;
+});
 
 function layout() {
   const [width, , length] = result.size;
@@ -66,7 +79,7 @@ function describeCell({ offsetX, offsetY }) {
   if (x < 0 || z < 0 || x >= width || z >= length) return say(byId("cell"), POINT);
   const cell = z * width + x, kind = result.kinds[result.marks[cell] - 1];
   const at = [result.origin[0] + x, result.origin[1] + result.layer - 1, result.origin[2] + z].join(" ");
-  const wanted = kind === "to do" ? " Something is still to be put there." : kind ? ` ${capital(kind)}: the file has ${result.wantedPalette[result.wanted[cell]].replaceAll("_", " ")}.` : "";
+  const wanted = kind === "to do" ? " Something is still to be put there." : kind ? ` ${capital(kind)}: it should be ${result.wantedPalette[result.wanted[cell]].replaceAll("_", " ")}.` : "";
   say(byId("cell"), `${at}: ${spoken(result.palette[result.found[cell]][0])}.${wanted}`);
 }
 
@@ -106,16 +119,17 @@ function showWithout(title, text, action) {
 }
 
 const refresh = keepFresh("result", {
-  now: () => [state.selection?.version, state.bot.inWorld, slider.value],
+  now: () => [state.selection?.version, state.bot.inWorld, slider.value, earthwork()],
   soon: () => result?.revision !== state.blocks && Date.now(),
   async load() {
     const { selection } = state;
-    say(byId("result-of"), selection && `What stands of ${selection.name}`);
-    if (!selection) return showWithout("Nothing is loaded", "Choose a file and build it. What stands then shows here.", linkButton("files", "Choose a file"));
-    if (!selection.origin) return showWithout("It has no place yet", `Put ${selection.name} on the map to compare it with what stands there.`, linkButton("place", "Place it"));
+    const title = earthwork() ? state.jobs.find((job) => job.id === earthwork()).title : selection?.name;
+    say(byId("result-of"), title && `What stands of ${title}`);
+    if (!title) return showWithout("Nothing is loaded", "Choose a file and build it. What stands then shows here.", linkButton("files", "Choose a file"));
+    if (!earthwork() && !selection.origin) return showWithout("It has no place yet", `Put ${selection.name} on the map to compare it with what stands there.`, linkButton("place", "Place it"));
     if (byId("standing").hidden) showWithout("Looking…", "This takes a moment for a large build.");
     try {
-      result = await askFor("result", { layer: slider.value });
+      result = await askFor("result", { layer: slider.value, earthwork: earthwork() });
     } catch (error) {
       return showWithout("The site cannot be shown", error.message);
     }
@@ -126,12 +140,16 @@ const refresh = keepFresh("result", {
 });
 
 keepFresh("result", {
-  now: () => [state.selection?.version, state.bot.inWorld],
+  now: () => [state.selection?.version, state.bot.inWorld, earthwork()],
   soon: () => state.blocks,
-  load: () => state.selection?.origin && loadPicture(byId("as-it-stands"), { planned: 0 }),
+  load: () => (earthwork() || state.selection?.origin) && loadPicture(byId("as-it-stands"), { earthwork: earthwork() }),
 });
 
 say(byId("cell"), POINT);
 slider.oninput = refresh;
+subject.onchange = () => {
+  isChosen = true;
+  refresh();
+};
 canvas.onpointermove = canvas.onpointerdown = describeCell;
 onRestyle(canvas, draw);
