@@ -1,15 +1,16 @@
-"""A levelled yard, a house with a cellar and a field, out of raw materials, with monsters and mishaps."""
+"""A levelled yard, a house with a cellar, a field and a sorter, out of raw materials, with mishaps."""
 
 import pytest
 
 from tests.support.one_night import OneNight
 
 
-@pytest.mark.parametrize("seed", range(1, 5))
-def test_by_morning_every_job_is_done(seed):
-    night = OneNight(seed, side=7)
+@pytest.mark.parametrize(("seed", "crew"), [(1, 1), (2, 1), (3, 1), (6, 3)])
+def test_by_morning_every_job_is_done(seed, crew, tmp_path):
+    night = OneNight(seed, tmp_path / "diary.txt", crew=crew)
     night.give_orders()
 
-    night.sleep_through(hours=8)
+    night.sleep_through()
 
-    assert night.blows and night.faults() == {}
+    assert night.faults() == {}
+    assert night.blows
