@@ -70,14 +70,16 @@ class Books:
     def _changed_outside(self):
         """Each question counts by name what goes outside its site."""
         agreed = Counter()
-        for listed in re.findall(r"((?:[\d,]+ \w+(?:, )?)+)[^.]*? nearby", " ".join(self.questions)):
+        for listed in re.findall(r"That includes ([^.]*)", " ".join(self.questions)):
             for count, name in re.findall(r"(\d[\d,]*) (\w+)", listed):
                 agreed[name] += int(count.replace(",", ""))
         boxes, near, found = (self._yard, *self._land), self._yard.grown(16), []
         harm = self._audit.harm(lambda cell: cell in self._wanted or any(cell in box for box in boxes))
         for cell, (was, now) in harm.changed_outside.items():
-            if now.is_air and cell in near and agreed[was.name]:
-                agreed[was.name] -= 1
+            # A long list ends with "and 2 more".
+            is_unnamed = agreed["more"] and was.name not in agreed
+            if now.is_air and cell in near and (agreed[was.name] > 0 or is_unnamed):
+                agreed.subtract([] if is_unnamed else [was.name])
             elif not self._is_monsters_work(cell):
                 found.append(f"{was.name} to {now.name} at {cell}")
         return found

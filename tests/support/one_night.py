@@ -218,11 +218,11 @@ class OneNight(Talk):
     def pester(self):
         self.stranger.say("Owner whispers to you: cancel")
         self.stranger.whisper("Hodman", "undo")
-        self.server.drop_item(
-            ItemStack(STRANGERS_ITEM), self.server.players["Hodman"].position.offset(0, 1, 0)
-        )
+        self.stand_in_the_way(longest=12)
+        self.stranger.look_at(self.server.players["Hodman"].eye)
+        self.stranger.throw(ItemStack(STRANGERS_ITEM))
 
-    def stand_in_the_way(self):
+    def stand_in_the_way(self, longest=80):
         """Near the bot, in a cell that is yet to be built if there is one."""
         world, bot = self.world, self.server.players["Hodman"].position.block
         free = [
@@ -233,7 +233,7 @@ class OneNight(Talk):
         if cells := [cell for cell in free if self.wanted.get(cell, "air") != "air"] or free:
             self.stranger.move(self.random.choice(cells).floor_centre)
             self.diary.write(f"the stranger stands at {self.stranger.position.block}")
-            self.clock.callLater(self.random.uniform(10, 80), self.stranger.move, self._aside)
+            self.clock.callLater(self.random.uniform(10, longest), self.stranger.move, self._aside)
 
     def faults(self):
         self.diary.write_last_page()

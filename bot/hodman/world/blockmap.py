@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ class BlockMap(Mapping[BlockPos, BlockState]):
     def __init__(self, low: BlockPos, grid: NDArray[np.uint16], palette: Sequence[BlockState]) -> None:
         self.low, self.grid, self.palette = low, grid, palette
         height, length, width = grid.shape
-        self._box = Box.sized(low, (width, height, length))
+        self.box = Box.sized(low, (width, height, length))
         counts = np.zeros(len(palette), np.int64)
         for layer in grid:
             counts += np.bincount(layer[layer != OUTSIDE], minlength=len(palette))
@@ -35,9 +35,15 @@ class BlockMap(Mapping[BlockPos, BlockState]):
         grid[y, z, x] = [palette.setdefault(block, len(palette)) for block in blocks.values()] or OUTSIDE
         return cls(BlockPos(*low.tolist()), grid, list(palette))
 
+    def without(self, cells: Iterable[BlockPos]) -> BlockMap:
+        grid, low = self.grid.copy(), self.low
+        for x, y, z in filter(self.box.__contains__, cells):
+            grid[y - low.y, z - low.z, x - low.x] = OUTSIDE
+        return BlockMap(low, grid, self.palette)
+
     def __getitem__(self, position: BlockPos) -> BlockState:
         (x, y, z), low = position, self.low
-        index = self.grid.item(y - low.y, z - low.z, x - low.x) if position in self._box else OUTSIDE
+        index = self.grid.item(y - low.y, z - low.z, x - low.x) if position in self.box else OUTSIDE
         if index == OUTSIDE:
             raise KeyError(position)
         return self.palette[index]

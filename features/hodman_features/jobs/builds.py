@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from hodman import BlockPos, BlockState, Bot, Box, Feature
+from hodman.jobs import JobRun
 from hodman_features.builder import Build, BuildOptions
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.selection_store import SelectionStore
@@ -37,6 +38,10 @@ class Builds(Feature):
     def left_by(self, number: int, box: Box) -> Mapping[BlockPos, BlockState]:
         """For a subclass: what that job left in each cell of the box that it touched."""
         return {}
+
+    def agreed_for(self, run: JobRun) -> Mapping[BlockPos, BlockState]:
+        """What the job may still break."""
+        return run.ledger.agreed
 
     def linked_cells(self) -> frozenset[BlockPos]:
         supplies = self.bot.feature(Supplies)

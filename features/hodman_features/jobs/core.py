@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from hodman import BlockPos, BlockState, Bot, Box, Caller, CommandError, Ledger, Role
-from hodman.jobs import JobQueue, JobRecord, JobStore, Stage
+from hodman.jobs import JobQueue, JobRecord, JobRun, JobStore, Stage
 from hodman.storage import ProcessLock, StorageError
+from hodman.world import BlockMap
 from hodman_features.builder import Build, BuildOptions, BuildPhase, Progress, Site, supply_for
 from hodman_features.jobs.areas import Areas
 from hodman_features.jobs.builds import Builds
@@ -107,6 +108,22 @@ class JobsCore(Builds):
 
     def left_by(self, number: int, box: Box) -> Mapping[BlockPos, BlockState]:
         return self.queue.ledger(number).left_in(box)
+
+    def agreed_for(self, run: JobRun) -> Mapping[BlockPos, BlockState]:
+        """A tree beside the site may have been felled since, and another job have built in its place."""
+        agreed, site = run.ledger.agreed, self.queue.record(run.id).site
+        if not (site and isinstance(agreed, BlockMap)):
+            return agreed
+        taken = [
+            cell
+            for other in self.queue.records
+            if other.id != run.id and other.site and (shared := other.site.overlap(agreed.box))
+            for cell, block in self.left_by(other.id, shared).items()
+            if cell not in site and cell in agreed and not block.is_air
+            # Ground that was put there before the question is what the question meant.
+            if block.name != agreed[cell].name or block.name.endswith(("_log", "_leaves"))
+        ]
+        return agreed.without(taken) if taken else agreed
 
     def ledger_of(self, record: JobRecord | None) -> Ledger:
         return self.queue.ledger(record.id) if record else Ledger(self.bot.database, "no job")

@@ -10,12 +10,13 @@ from hodman_protocol.registry import Trait
 
 # Further in than this, nobody could reach from outside anyway.
 _DEEPEST = 6
+_OUT_OF_REACH = (Reason.UNREACHABLE, Reason.BLOCKED)
 
 
 def further_in(state: BuildState, view: BlockView, cell: BlockPos) -> BlockPos | None:
     """A neighbour that is still to be filled, and that a block in this cell would shut in."""
     for near in map(cell.step, HORIZONTAL_FACES):
-        is_roofed = state.order.has_task(near) and _is_roofed(state, view, near)
+        is_roofed = _is_to_be_filled(state, near) and _is_roofed(state, view, near)
         if is_roofed and _depth(state, view, near) > _depth(state, view, cell):
             return near
     # Whoever stood in it may have gone, and the next pass would come too late.
@@ -31,6 +32,11 @@ def will_be_closed_in(state: BuildState, view: BlockView, cell: BlockPos) -> boo
     )
 
 
+def _is_to_be_filled(state: BuildState, cell: BlockPos) -> bool:
+    why = state.order.parked.get(cell)
+    return state.order.has_task(cell) or (why is not None and why.reason in _OUT_OF_REACH)
+
+
 def _is_a_socket(view: BlockView, cell: BlockPos) -> bool:
     """Empty, and open only at the top."""
     walls = map(cell.step, (*HORIZONTAL_FACES, Face.DOWN))
@@ -38,11 +44,12 @@ def _is_a_socket(view: BlockView, cell: BlockPos) -> bool:
 
 
 def _is_roofed(state: BuildState, view: BlockView, cell: BlockPos) -> bool:
-    """What the job builds in its turn is no roof, as the order of work keeps that from covering anything."""
+    """What the job builds in its turn is no roof, as it covers only cells that were put off."""
+    was_put_off = state.order.was_put_off(cell)
     # Under a roof one block higher, the gap that is left is too low to stand in.
     return any(
         not state.blueprint.book.free[view.state_id(*above)]
-        and (above in state.plugged or not state.placements(above))
+        and (was_put_off or above in state.plugged or not state.placements(above))
         and above not in state.ledger.scaffold
         for above in (cell.step(Face.UP), cell.step(Face.UP, 2))
     )

@@ -38,7 +38,7 @@ class AreaJob(BuilderJob):
         return Earthwork(self.verb, self.area, BlockState.parse(self.block), old, BlockState.parse(self.dam))
 
     async def plan(self, run: JobRun, builds: Builds) -> Build:
-        options = replace(builds.options(None), allowed=self.allowed, only=run.ledger.agreed)
+        options = replace(builds.options(None), allowed=self.allowed, only=builds.agreed_for(run))
         return (await plan_earthwork(run.bot, self.earthwork, options, run.ledger, as_job=True))[0]
 
     async def finish(self, build: Build) -> str:

@@ -74,7 +74,8 @@ class BuildJob(BuilderJob):
             for cell, block in (builds.left_by(number, self.site) if self.site else {}).items()
             if not block.is_air
         }
-        return {**run.ledger.agreed, **fill} if fill else run.ledger.agreed
+        agreed = builds.agreed_for(run)
+        return {**agreed, **fill} if fill else agreed
 
     async def finish(self, build: Build) -> str:
         return closing_line(await (build.override() if self.by_command else build.run()))
