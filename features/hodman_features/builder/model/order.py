@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from hodman.placement import Match
 from hodman.world import World
 from hodman_features.builder.model.blueprint import AIR_ID, TABLE_SIZE
-from hodman_features.builder.model.report import Why
+from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status, Survey
 from hodman_features.builder.model.turns import Turn, late_cacti, spread, turn_of, uncovered, wells
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face
@@ -66,6 +66,8 @@ class BuildOrder:
         # Palette indices whose materials cannot be had.
         self.lacking: set[int] = set()
         self._sleeping: set[BlockPos] = set()
+        # Those that could not be got at in their turn, with how many cells were right then.
+        self._put_off: dict[BlockPos, int] = {}
         self._wakes: Counter[BlockPos] = Counter()
         self._is_parked = np.zeros(self.site.grid.shape, np.bool_)
         self._stages = self._first_tasks()
@@ -184,9 +186,19 @@ class BuildOrder:
         if position not in self.site.box:
             return
         self.parked[position] = why
+        if why.reason in (Reason.UNREACHABLE, Reason.BLOCKED) and not self.clearing:
+            self._put_off[position] = self.survey.correct
         (self._sleeping.add if sleep else self._sleeping.discard)(position)
         self._is_parked[self.site.cell_of(position)] = True
         self.list_cell(world, position)
+
+    def was_put_off(self, position: BlockPos) -> bool:
+        return position in self._put_off
+
+    def deserves_another_try(self, position: BlockPos) -> bool:
+        """Whether it was put off, and what has been built since may have made a way to it."""
+        right = self.survey.correct
+        return self._put_off.get(position, right) != right and self.is_awaited(position)
 
     def wake_beside(self, world: World, changed: BlockPos) -> None:
         for well in self._wells.intersection(map(changed.step, FACES)) if self._wells else ():

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from hodman.world import BlockView, has_trait
-from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.state import BuildState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 # Further in than this, nobody could reach from outside anyway.
 _DEEPEST = 6
-_OUT_OF_REACH = (Reason.UNREACHABLE, Reason.BLOCKED)
 
 
 def further_in(state: BuildState, view: BlockView, cell: BlockPos) -> BlockPos | None:
     """A neighbour that is still to be filled, and that a block in this cell would shut in."""
     for near in map(cell.step, HORIZONTAL_FACES):
-        is_roofed = _is_to_be_filled(state, near) and _is_roofed(state, view, near)
+        is_wanted = state.order.has_task(near) or state.order.deserves_another_try(near)
+        is_roofed = is_wanted and _is_roofed(state, view, near)
         if is_roofed and _depth(state, view, near) > _depth(state, view, cell):
             return near
-    # Whoever stood in it may have gone, and the next pass would come too late.
-    why = state.order.parked.get(below := cell.step(Face.DOWN))
-    return below if why and why.reason is Reason.BLOCKED and _is_a_socket(view, below) else None
+    # The next pass would come too late.
+    below = cell.step(Face.DOWN)
+    return below if state.order.deserves_another_try(below) else None
 
 
 def will_be_closed_in(state: BuildState, view: BlockView, cell: BlockPos) -> bool:
@@ -30,17 +29,6 @@ def will_be_closed_in(state: BuildState, view: BlockView, cell: BlockPos) -> boo
         state.blueprint.wants_block(near) or has_trait(view, near, Trait.FULL_CUBE)
         for near in map(cell.step, (*HORIZONTAL_FACES, Face.UP))
     )
-
-
-def _is_to_be_filled(state: BuildState, cell: BlockPos) -> bool:
-    why = state.order.parked.get(cell)
-    return state.order.has_task(cell) or (why is not None and why.reason in _OUT_OF_REACH)
-
-
-def _is_a_socket(view: BlockView, cell: BlockPos) -> bool:
-    """Empty, and open only at the top."""
-    walls = map(cell.step, (*HORIZONTAL_FACES, Face.DOWN))
-    return not view.state_id(*cell) and all(has_trait(view, wall, Trait.FULL_CUBE) for wall in walls)
 
 
 def _is_roofed(state: BuildState, view: BlockView, cell: BlockPos) -> bool:
