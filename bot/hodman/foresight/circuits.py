@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from hodman.foresight import pistons
 from hodman.foresight.effects import Fate
+from hodman.foresight.holding import other_half
 from hodman.foresight.ripple import Ripple, Rule
 from hodman.placement.families import names_like
+from hodman.placement.rails import ends_of
 from hodman.placement.signals import FULL, WIRE, arms_of, joined_wires, mount_of, power_at, wire_power
 from hodman.world import BlockView
 from hodman.world.views import state_in
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Registry, Trait
 
 _DEVICES = names_like(
     "*_door *_trapdoor *_fence_gate redstone_lamp *copper_bulb note_block bell dispenser dropper crafter "
-    "hopper powered_rail activator_rail *command_block"
+    "hopper *command_block"
 )
+_FIRING = ("dispenser", "dropper", "crafter")
+_RAILS_REACHED = 8
 # A clock has shown all that it does by then.
 _MOST_SWITCHES = 4
 
@@ -27,8 +34,12 @@ def rules_for(registry: Registry, state_id: int) -> list[Rule]:
             return [Rule(_wire)]
         case "redstone_torch" | "redstone_wall_torch":
             return [Rule(_torch, 2)]
-        case "repeater" | "comparator":
-            return [Rule(_diode, 2 * int(state.get("delay") or 1))]
+        case "repeater":
+            return [Rule(_hear), Rule(_diode, 2 * int(state["delay"]))]
+        case "comparator":
+            return [Rule(_diode, 2)]
+        case "powered_rail" | "activator_rail":
+            return [Rule(_rail)]
         case "observer" if state["powered"] == "true":
             return [Rule(_end_pulse, 2)]
         case "observer":
@@ -48,9 +59,10 @@ def wake_beyond(ripple: Ripple, cell: BlockPos) -> None:
     for near in map(cell.step, FACES):
         beyond = map(near.step, FACES) if ripple.has(near, Trait.CONDUCTS_REDSTONE) else ()
         for powered in (near, *beyond):
-            if powered not in (near, cell):
+            if powered not in (near, cell) and powered not in ripple.primed:
                 ripple.wake(powered)
-            if ripple.at(below := powered.step(Face.DOWN)).name.endswith("piston"):
+            below = powered.step(Face.DOWN)
+            if ripple.at(below).name.endswith(("piston", *_FIRING)) and below not in ripple.primed:
                 ripple.wake(below)
     for side in HORIZONTAL_FACES:
         for far in (cell.step(side).step(Face.UP), cell.step(side).step(Face.DOWN)):
@@ -96,18 +108,54 @@ def _torch(ripple: Ripple, cell: BlockPos) -> None:
     _follow(ripple, cell, "lit", not power_at(ripple, cell, [mount_of(ripple.at(cell))]))
 
 
+def _hear(ripple: Ripple, cell: BlockPos) -> None:
+    """A repeater passes on a pulse that is over before its delay is."""
+    state = ripple.at(cell)
+    if state["powered"] == state["locked"] == "false" and _is_fed(ripple, cell, state):
+        ripple.began[cell] = ripple.tick
+
+
 def _diode(ripple: Ripple, cell: BlockPos) -> None:
     state = ripple.at(cell)
-    back = Face.named(state["facing"])
-
-    def is_fed(view: BlockView) -> bool:
-        behind = state_in(view, cell.step(back))
-        return power_at(view, cell, [back]) > 0 or (behind.name == WIRE and behind["power"] != "0")
-
+    is_fed = _is_fed(ripple, cell, state)
     # What a comparator reads in a container is unknown, so only a change of its input tells.
-    is_known = state.name == "repeater" or is_fed(ripple.before) != is_fed(ripple) or cell in ripple.changes
-    if is_known and state.get("locked") != "true":
-        _follow(ripple, cell, "powered", is_fed(ripple))
+    is_known = state.name == "repeater" or _is_fed(ripple.before, cell, state) != is_fed
+    if (is_known or cell in ripple.changes) and state.get("locked") != "true":
+        _follow(ripple, cell, "powered", ripple.began.pop(cell, None) is not None or is_fed)
+
+
+def _is_fed(view: BlockView, cell: BlockPos, diode: BlockState) -> bool:
+    back = Face.named(diode["facing"])
+    behind = state_in(view, cell.step(back))
+    if diode.name == "comparator" and behind.name.endswith("copper_bulb"):
+        return behind["lit"] == "true"
+    return power_at(view, cell, [back]) > 0 or (behind.name == WIRE and behind["power"] != "0")
+
+
+def _rail(ripple: Ripple, cell: BlockPos) -> None:
+    state = ripple.at(cell)
+    is_on = any(power_at(ripple, each) for each in _track(ripple, cell))
+    if is_on != (state["powered"] == "true") and ripple.switches[cell] < _MOST_SWITCHES:
+        if state_in(ripple.before, cell).name == state.name:
+            ripple.tell(Fate.POWERED, cell, state.name)
+        ripple.switches[cell] += 1
+        ripple.change(cell, powered=str(is_on).lower())
+        for each in _track(ripple, cell, reach=1):
+            ripple.wake(each)
+
+
+def _track(view: BlockView, cell: BlockPos, reach: int = _RAILS_REACHED) -> Iterator[BlockPos]:
+    """A rail, and those of its kind in line with it."""
+    yield cell
+    rail = state_in(view, cell)
+    for way in sorted(ends_of(rail["shape"])):
+        here = cell
+        for _ in range(reach):
+            ahead = (here.step(way).step(Face.UP, up) for up in (0, 1, -1))
+            found = next((each for each in ahead if state_in(view, each).name == rail.name), None)
+            if found is None or way not in ends_of(state_in(view, found)["shape"]):
+                break
+            yield (here := found)
 
 
 def _follow(ripple: Ripple, cell: BlockPos, key: str, is_on: bool) -> None:
@@ -134,6 +182,8 @@ def _piston(ripple: Ripple, cell: BlockPos) -> None:
         for moved in (pistons.extend if is_on else pistons.retract)(ripple, cell, front):
             if ripple.at(moved).name == "observer":
                 _pulse(ripple, moved)
+            elif ripple.has(moved, Trait.SIGNAL_SOURCE):
+                wake_beyond(ripple, moved)
 
 
 def _tnt(ripple: Ripple, cell: BlockPos) -> None:
@@ -148,8 +198,18 @@ def _device(ripple: Ripple, cell: BlockPos) -> None:
     def is_on(view: BlockView) -> bool:
         return _senses_power(view, cell) if name in ("dispenser", "dropper") else power_at(view, cell) > 0
 
-    if is_on(ripple) != is_on(ripple.before):
+    was_on, is_now_on = ripple.switches[cell] % 2 != is_on(ripple.before), is_on(ripple)
+    if was_on == is_now_on or ripple.switches[cell] >= _MOST_SWITCHES:
+        return
+    if is_now_on or name not in _FIRING:
         ripple.tell(Fate.POWERED, cell, name)
+    ripple.switches[cell] += 1
+    state, flag = ripple.at(cell), str(is_now_on).lower()
+    shown = {"powered": flag, "triggered": flag, "open": flag, "enabled": str(not is_now_on).lower()}
+    shown["lit"] = str(is_now_on != (state.get("lit") == "true")).lower() if "bulb" in name else flag
+    for half in (cell, *([cell.step(side)] if (side := other_half(state)) else ())):
+        if ripple.at(half).name == name:
+            ripple.change(half, **{key: value for key, value in shown.items() if key in state.properties})
 
 
 def _senses_power(view: BlockView, cell: BlockPos, but: Face | None = None) -> bool:

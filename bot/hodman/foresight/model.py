@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import circuits, fire, fluids, holding, light
+from hodman.foresight import circuits, fire, fluids, holding, light, reshaping
 from hodman.foresight.drops import Loss, loss_from, losses_from, peril_of
 from hodman.foresight.effects import Fate
 from hodman.foresight.forecast import Forecast
@@ -60,9 +60,13 @@ class Foresight:
             ripple.tell(Fate.MELTED, cell, "water")
         return self._start(ripple, {cell: ripple.id_of("water") if melts or is_wet else AIR_ID})
 
-    def place(self, cells: Mapping[BlockPos, int]) -> Forecast:
-        """Blocks or fluids put into cells, or any other click that leaves these states there."""
+    def place(self, cells: Mapping[BlockPos, int], *, primed: Container[BlockPos] = ()) -> Forecast:
+        """Blocks or fluids put into cells, or any other click that leaves these states there.
+
+        `primed` are pistons that are meant to have power and not to know it, and get no later update.
+        """
         ripple = self._ripple()
+        ripple.primed = primed
         forecast = self._start(ripple, cells)
         for cell, state_id in cells.items():
             state = self._registry.state(state_id)
@@ -83,6 +87,7 @@ class Foresight:
             elif state.name.endswith("rail"):
                 for bent in rails.bent_by(state["shape"], Scene(self.view, cell)):
                     ripple.tell(Fate.BENT, bent, ripple.at(bent).name, cell)
+                    ripple.show_a_change(bent)
         return forecast
 
     def use(self, cell: BlockPos) -> Forecast:
@@ -134,6 +139,7 @@ class Foresight:
             if (kind := self.hangings.get(cell)) and self._knocks_down(ripple.state_id(*cell), state_id):
                 ripple.tell(Fate.KNOCKED_DOWN, cell, kind)
             ripple.put(cell, state_id)
+            reshaping.show_round(ripple, cell)
             if was_source or ripple.has(cell, Trait.SIGNAL_SOURCE):
                 circuits.wake_beyond(ripple, cell)
             if was_wet:

@@ -10,6 +10,8 @@ from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 _MOST_MOVED = 12
+# A sticky piston whose power is gone by then leaves its block behind.
+_TRAVEL_TICKS = 2
 _STICKY = ("slime_block", "honey_block")
 _FIXED = names_like(
     "*obsidian respawn_anchor reinforced_deepslate piston_head moving_piston lodestone grindstone"
@@ -30,6 +32,7 @@ def extend(ripple: Ripple, piston: BlockPos, front: Face) -> list[BlockPos]:
     arrived = _move(ripple, piston, *load, front)
     ripple.put(head, ripple.registry.state_id(BlockState("piston_head", {"facing": front.label})))
     ripple.change(piston, extended="true")
+    ripple.began[piston] = ripple.tick
     return arrived
 
 
@@ -40,7 +43,8 @@ def retract(ripple: Ripple, piston: BlockPos, front: Face) -> list[BlockPos]:
         return []
     ripple.tell(Fate.PUSHED, head, "piston_head", piston)
     ripple.put(head, AIR_ID)
-    pulls = ripple.at(piston).name == "sticky_piston" and _can_be_dragged(ripple, first)
+    lets_go = piston in ripple.began and ripple.tick - ripple.began.pop(piston) <= _TRAVEL_TICKS
+    pulls = ripple.at(piston).name == "sticky_piston" and not lets_go and _can_be_dragged(ripple, first)
     load = _load(ripple, piston, first, front.opposite) if pulls else None
     return _move(ripple, piston, *load, front.opposite) if load else []
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from hodman.foresight.effects import Effect, Fate
@@ -45,6 +45,10 @@ class Ripple:
         # For rules to keep what holds until the next change that is not a fluid's flow.
         self.notes: dict[object, int] = {}
         self.switches: Counter[BlockPos] = Counter()
+        # The tick at which a piston began to push, or a repeater heard a pulse that it has yet to pass on.
+        self.began: dict[BlockPos, int] = {}
+        # Pistons that power from further off is not to wake.
+        self.primed: Container[BlockPos] = ()
         self._changed: dict[tuple[int, int, int], int] = self.changes  # type: ignore[assignment]
         self._laws = laws
         self._effects: list[Effect] = []
@@ -102,6 +106,13 @@ class Ripple:
         for rule in self._laws(self.state_id(*cell)):
             if rule.watches is None:
                 self.schedule(cell, rule)
+
+    def show_a_change(self, cell: BlockPos) -> None:
+        """To whatever watches a block that changes in a way that is not worked out."""
+        for face in Face:
+            for rule in self._laws(self.state_id(*cell.step(face))):
+                if rule.watches is face.opposite:
+                    self.schedule(cell.step(face), rule)
 
     def schedule(self, cell: BlockPos, rule: Rule) -> None:
         self.is_stirred = True

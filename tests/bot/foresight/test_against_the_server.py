@@ -34,8 +34,18 @@ def settled_scene(random, blocks):
         is_held = server.world.block_at(cell.offset(0, -1, 0)).name in GROUND
         if is_held and server.world.block_at(cell).is_air and random.random() < 0.75:
             server.update_block(cell, random.choice(blocks))
-    clock.advance(20)
+    settle(clock, server)
     return clock, server
+
+
+def settle(clock, server):
+    """The model counts a piston as moving as soon as it has power, and the game waits for an update."""
+    for _ in range(4):
+        for cell, block in server.world.blocks_in(SURROUNDINGS).items():
+            if block.name.endswith("piston"):
+                server.disturb(cell)
+        clock.advance(0.25)
+    clock.advance(19)
 
 
 def _without_heads(world):
@@ -67,7 +77,7 @@ def test_it_foresees_the_blocks_that_the_server_ends_with(kind, seed):
         foreseen = {at: name for at, name in foreseen.items() if name != world.block_at(at).name}
 
         server.update_block(cell, block)
-        clock.advance(20)
+        settle(clock, server)
 
         changed = server.world.changed_since(before)
         assert foreseen == {
@@ -75,3 +85,30 @@ def test_it_foresees_the_blocks_that_the_server_ends_with(kind, seed):
         }
         for at, now in changed.items():
             world.set_block(at, now)
+
+
+PULSE_CARRIERS = {
+    "rails": {(x, 0, 0): "powered_rail[shape=east_west]" for x in (2, 3, 4)},
+    "a note block": {(2, 0, 0): "stone", (3, 0, 0): "note_block", (4, 0, 0): "observer[facing=west]"},
+    "a door": {(2, 0, 0): "iron_trapdoor", (3, 0, 0): "observer[facing=west]", (4, 0, 0): "note_block"},
+    "a slow repeater": {(2, 0, 0): "stone", (3, 0, 0): "repeater[facing=west,delay=4]", (4, 0, 0): "hopper"},
+}
+
+
+@pytest.mark.parametrize("carrier", PULSE_CARRIERS)
+@pytest.mark.parametrize("piston", ["piston", "sticky_piston"])
+def test_it_follows_a_pulse_from_one_observer_to_the_next(carrier, piston):
+    clock, server = settled_scene(Random(0), ["air"])
+    ends = {(1, 0, 0): "observer[facing=west]", (5, 0, 0): "observer[facing=west]"}
+    ends |= {(6, 0, 0): f"{piston}[facing=south]", (6, 0, 1): "gold_block"}
+    for at, block in (PULSE_CARRIERS[carrier] | ends).items():
+        server.world.set_block(PLOT.low.offset(*at), block)
+    world = mirror_of(server)
+    forecast = Foresight(world).place({PLOT.low: world.registry.state_id(BlockState("stone"))})
+
+    server.update_block(PLOT.low, "stone")
+    clock.advance(5)
+
+    assert server.log.count("push")
+    for cell in (PLOT.low.offset(6, 0, z) for z in (1, 2, 3)):
+        assert forecast.changes.get(cell, world.state_id(*cell)) == server.world.id_at(*cell)

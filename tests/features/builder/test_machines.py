@@ -69,6 +69,28 @@ def test_no_piston_moves_while_the_torch_that_keeps_it_still_is_yet_to_come():
     assert job.server.log.of("push") == []
 
 
+@pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
+def test_a_pulse_that_no_order_avoids_runs_into_a_gap_that_is_closed_again(survival):
+    # The rail needs the observer under it, and the roof keeps the piston from waiting until the end.
+    blocks = {(0, 2, 1): "piston[facing=east]", (1, 2, 1): "white_wool", (2, 2, 1): "air"}
+    blocks |= {(0, 3, 1): "observer[facing=up]", (0, 4, 1): "rail", (0, 5, 1): "stone"}
+    blocks |= {(0, y, 0): "stone" for y in range(6)} | {(0, 0, 2): "air"}
+    job = Furnished(blocks, survival=survival)
+
+    assert job.go().summary() == "Done. 11/11 verified."
+    assert job.server.log.of("push") == []
+
+
+def test_a_piston_that_the_file_has_powered_and_at_rest_is_left_so():
+    blocks = {(0, 0, 0): "sticky_piston[facing=up]", (0, 1, 0): "slime_block", (1, 1, 0): "redstone_block"}
+    job = Furnished(blocks | {(0, 2, 0): "air"})
+
+    assert job.go().summary() == "Done. 3/3 verified."
+    job.server.disturb(job.cell(0, 0, 0))
+    job.clock.advance(0.1)
+    assert job.server.log.count("push") == 2
+
+
 def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap():
     blocks = dict.fromkeys(((x, y, z) for x in range(3) for y in range(3) for z in range(3)), "glass")
     blocks |= {(1, 1, 1): "dispenser[facing=up]", (0, 0, 0): "redstone_block"}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Generator, Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from hodman.tasks import Purpose
 from hodman.world import World
 from hodman_features.builder.model.blueprint import Blueprint
 from hodman_features.builder.model.draining import find_what_to_drain
+from hodman_features.builder.model.furnishing.pieces import FIRING
 from hodman_features.builder.model.furnishing.state import Furnishing
 from hodman_features.builder.model.guard import Guard
 from hodman_features.builder.model.options import BuildOptions, Obstacles
@@ -25,6 +27,7 @@ from hodman_features.builder.model.sifting import mask_of, pieces, singles
 from hodman_features.builder.model.signs import SignTexts
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.model.survey import LastSeen, Status, Survey
+from hodman_features.builder.model.turns import Turn
 from hodman_features.builder.model.waters import Waters, find_waters
 from hodman_protocol.geometry import FACES, BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.registry import Registry
@@ -63,6 +66,8 @@ class BuildState:
         # Tries are never given back, which is why every run ends.
         self.refusals: Counter[BlockPos] = Counter()
         self.digs: Counter[BlockPos] = Counter()
+        # How often a block that was right has been taken out for a moment, which costs it no try.
+        self.lifts: Counter[BlockPos] = Counter()
         self.refusals_in_a_row = 0
         # How often a cell has needed work again, as where a piston runs to and fro.
         self._relapses: Counter[BlockPos] = Counter()
@@ -96,6 +101,14 @@ class BuildState:
 
     def placements(self, position: BlockPos) -> int:
         return self._placements.item(self.site.cell_of(position)) if position in self.site.box else 0
+
+    @cached_property
+    def has_moving_parts(self) -> bool:
+        """Whether a stray pulse could move a block or an item."""
+        return Turn.MOVER in self.order.stages or any(each.name in FIRING for each in self.furnishing.stores)
+
+    def has_tries_left(self, position: BlockPos) -> bool:
+        return self.placements(position) - self.lifts[position] < MOST_TRIES
 
     def count_foundation(self) -> int:
         """Its blocks that stand."""
@@ -154,7 +167,7 @@ class BuildState:
         if digging:
             is_endless = self.digs[position] > 4 * MOST_TRIES
             return Why(Reason.UNSTABLE, "it keeps coming back") if is_endless else None
-        is_spent = self.placements(position) >= MOST_TRIES and position not in self.ledger.scaffold
+        is_spent = not self.has_tries_left(position) and position not in self.ledger.scaffold
         return (
             Why(Reason.UNSTABLE) if is_spent and self.blueprint.book.free[world.state_id(*position)] else None
         )

@@ -2,49 +2,90 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from hodman.foresight import Fate, Forecast
 from hodman.placement import Match
-from hodman.world import BlockView
+from hodman.world import BlockView, state_in
+from hodman_features.builder.model.furnishing.pieces import FIRING
 from hodman_features.builder.model.problems import Reason, Why
-from hodman_features.builder.model.state import MOST_TRIES, BuildState
-from hodman_protocol.geometry import BlockPos
+from hodman_features.builder.model.state import BuildState
+from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 
 LIFTED = Why(Reason.NOT_BUILT, "it is out until its circuit is whole")
 _STROKES = (Fate.FILLED, Fate.PUSHED)
 _SELF_FEEDING = ("slime_block", "honey_block", "observer", "redstone_block")
 _FITTING = (Match.RIGHT, Match.UNSETTLED, Match.ADJUSTABLE)
+_PISTONS = ("piston", "sticky_piston")
 
 
 def why_too_soon(state: BuildState, view: BlockView, forecast: Forecast) -> Why | None:
-    """A stroke that ends as the file has it, or that puts right as much as it spoils, may be made."""
-    strokes = (each for each in forecast if each.name == "piston_head" and each.fate in _STROKES)
-    if not forecast.is_stirring or not (pistons := list(dict.fromkeys(each.by for each in strokes))):
+    if not (pistons := spoilers(state, view, forecast)):
         return None
     # With the circuit whole, a door may be shut where the file has it open. Only what feeds itself runs off.
     if state.is_starting and not any(
         each.name in _SELF_FEEDING for each in forecast if each.fate in _STROKES
     ):
         return None
-    blueprint, book, spoilt = state.blueprint, state.blueprint.book, 0
-    for cell, after in forecast.changes.items():
-        if (wanted := blueprint.wanted(cell)) is not None and cell not in forecast.act:
-            # An empty cell is only waiting for its block.
-            was, now = (
-                book.compare(wanted, each) in _FITTING or (is_before and blueprint.is_empty(each))
-                for each, is_before in ((view.state_id(*cell), True), (after, False))
-            )
-            is_head = blueprint.is_empty(after) and not blueprint.is_to_place(cell)
-            spoilt += was - (now or is_head)
-    if spoilt <= 0:
-        return None
     state.would_move[next(iter(forecast.act))] = pistons
     return Why(Reason.TOO_SOON, f"the piston at {pistons[0]}")
+
+
+def spoilers(state: BuildState, view: BlockView, forecast: Forecast) -> list[BlockPos]:
+    """The pistons that would move, unless they end as the file has it, or put right as much as they spoil."""
+    strokes = (each for each in forecast if each.name == "piston_head" and each.fate in _STROKES)
+    if not forecast.is_stirring or not (pistons := list(dict.fromkeys(each.by for each in strokes))):
+        return []
+    blueprint, book, spoilt = state.blueprint, state.blueprint.book, 0
+    for cell, after in forecast.changes.items():
+        if (wanted := blueprint.wanted(cell)) is None:
+            continue
+        # An empty cell is only waiting for its block.
+        was, now = (
+            book.compare(wanted, each) in _FITTING or (is_before and blueprint.is_empty(each))
+            for each, is_before in ((forecast.act.get(cell, view.state_id(*cell)), True), (after, False))
+        )
+        is_head = blueprint.is_empty(after) and not blueprint.is_to_place(cell)
+        is_untouched = after == forecast.act.get(cell)
+        spoilt += 0 if is_untouched else was - (now or is_head)
+    return pistons if spoilt > 0 else []
+
+
+def leakers(state: BuildState, view: BlockView, forecast: Forecast) -> list[BlockPos]:
+    """The loaded droppers that would fire, and the loaded hoppers that would be let go."""
+    if not (forecast.is_stirring and state.furnishing.stores):
+        return []
+    powered = dict.fromkeys(each.at for each in forecast if each.fate is Fate.POWERED)
+    return [
+        cell
+        for cell in powered
+        if (store := state.furnishing.store_at(cell)) and store.is_loaded
+        if store.name in FIRING or state_in(view, cell).get("enabled") == "false"
+    ]
+
+
+def primed_by(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockPos]:
+    """The pistons that a block of redstone powers from above and aside, and that the file has at rest.
+
+    They move at their next update, which is how a flying machine is parked.
+    """
+    return [
+        piston
+        for cell, placed in cells.items()
+        if state.blueprint.registry.block_of(placed).name == "redstone_block"
+        for piston in (cell.step(Face.DOWN).step(side) for side in (*HORIZONTAL_FACES, Face.DOWN))
+        if (block := state.site.block_at(piston)) and block.name in _PISTONS and block["extended"] == "false"
+    ]
+
+
+def would_wake_a_primed_piston(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockPos]:
+    """The cells that have to be filled before these, the pistons' own first."""
+    around = (cell for piston in primed_by(state, cells) for cell in (piston, *map(piston.step, FACES)))
+    return [cell for cell in around if state.order.is_awaited(cell)]
 
 
 def pistons_to_lift(state: BuildState, view: BlockView) -> set[BlockPos]:
     """The job's own, that keep a cell from being filled."""
     waiting = (cell for cell, why in state.order.parked.items() if why.reason is Reason.TOO_SOON)
     pistons = {piston for cell in waiting for piston in state.would_move.get(cell, ())}
-    return {
-        each for each in pistons if state.placements(each) < MOST_TRIES and state.guard.is_own(view, each)
-    }
+    return {each for each in pistons if state.has_tries_left(each) and state.guard.is_own(view, each)}

@@ -22,6 +22,7 @@ from hodman_features.builder.model.draining import is_watertight
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
+from hodman_features.builder.plan.dormancy import primed_by
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.wording import with_article
 
@@ -44,7 +45,8 @@ class Harm:
         scaffold = self.state.ledger.scaffold
         # Scaffolding comes down again, so it holds nothing in.
         is_held = scaffold and any(fluid_of(self.view.registry, state) for state in cells.values())
-        return (self.sight.after(dict.fromkeys(scaffold, AIR_ID)) if is_held else self.sight).place(cells)
+        sight = self.sight.after(dict.fromkeys(scaffold, AIR_ID)) if is_held else self.sight
+        return sight.place(cells, primed=primed_by(self.state, cells))
 
     def of(self, forecast: Forecast, *, digging: bool, allowing: bool = True) -> Effect | None:
         """The first effect that the job may not have. `allowing` counts what an owner has allowed."""

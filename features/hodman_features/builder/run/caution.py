@@ -13,15 +13,18 @@ from hodman.tasks import Purpose
 from hodman.world import Overlay
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
-from hodman_features.builder.plan.dormancy import why_too_soon
+from hodman_features.builder.plan.breakers import Breakers, find_breakers
+from hodman_features.builder.plan.dormancy import leakers, why_too_soon, would_wake_a_primed_piston
 from hodman_features.builder.plan.findings import Finished
 from hodman_features.builder.plan.harm import Harm, why_unsafe
-from hodman_features.builder.plan.safe_way import SafeWay, Way
+from hodman_features.builder.plan.safe_way import First, SafeWay, Way
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_protocol.registry import Trait
 
 # Somebody may put things into a container that was seen empty longer ago than this.
 _EMPTY_SECONDS = 60.0
+_SIGNALS, _PULSE_TICKS, _LONGEST_SIGNAL_TICKS = (Fate.PULSED, Fate.POWERED), 2, 40
 
 
 class Doubt(Enum):
@@ -36,11 +39,15 @@ class Caution:
         self._world, self._me = place.bot.world, place.bot.me
         # The cells whose answer can depend on more than the blocks that touch them.
         self._touchy: set[BlockPos] = set()
+        self._leaky: set[BlockPos] = set()
         self._floods: dict[BlockPos, int] = {}
         self._failed: dict[BlockPos, Mapping[BlockPos, Why]] = {}
 
-    def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt:
-        way, forecast = self._safe_way(self._harm(), failed).to_dig(cell)
+    def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt | Breakers:
+        harm = self._harm()
+        way, forecast = self._safe_way(harm, failed).to_dig(cell)
+        if way is None and (breakers := find_breakers(self._state, harm.sight, forecast, failed)):
+            return breakers
         if way is None:
             self._note_flood(cell, forecast)
         if failed:
@@ -51,12 +58,29 @@ class Caution:
             return Doubt.MAY_HOLD_ITEMS
         return way
 
-    def why_not_placed(self, position: BlockPos, cells: Mapping[BlockPos, int]) -> Why | None:
+    def way_to_place(self, plan: Plan, failed: Mapping[BlockPos, Why]) -> Why | First | Breakers | None:
+        state, harm = self._state, self._harm()
+        for cell in would_wake_a_primed_piston(state, plan.cells):
+            if cell not in failed:
+                return First(cell)
+        forecast = harm.foresee_placing(plan.cells)
+        if breakers := find_breakers(state, harm.sight, forecast, failed):
+            return breakers
+        # With no breaker to be had, a block counts for more than an item that has to be put back.
+        (self._leaky.add if leakers(state, self._world, forecast) else self._leaky.discard)(plan.position)
+        return self._why_not(plan.position, harm, forecast)
+
+    def why_not_poured(self, position: BlockPos, fluid: int) -> Why | None:
         harm = self._harm()
-        forecast = harm.foresee_placing(cells)
-        self._note(position, forecast.is_stirring)
+        return self._why_not(position, harm, harm.foresee_placing({position: fluid}))
+
+    def _why_not(self, position: BlockPos, harm: Harm, forecast: Forecast) -> Why | None:
+        cells, registry = forecast.act, self._world.registry
+        # Power reaches what is built later two cells off.
+        gives_power = registry.traits.item(cells[position]) & Trait.SIGNAL_SOURCE
+        self._note(position, forecast.is_stirring or bool(gives_power))
         effect = harm.of(forecast, digging=False)
-        fluid = fluid_of(self._world.registry, cells[position])
+        fluid = fluid_of(registry, cells[position])
         if effect is None and fluid is None:
             self._note_flood(position, forecast)
             return why_too_soon(self._state, self._world, forecast)
@@ -68,7 +92,7 @@ class Caution:
         return None if effect is None else why_unsafe(position, effect, digging=False)
 
     def ticks_to_settle(self, clicked: Iterable[BlockPos]) -> int:
-        """How long a fluid will run after these clicks. A forecast starts from a world at rest."""
+        """How long a fluid or a pulse will run after these clicks. A forecast starts from a world at rest."""
         return max((self._floods.pop(cell, 0) for cell in clicked), default=0) if self._floods else 0
 
     def is_touchy(self, cell: BlockPos) -> bool:
@@ -83,7 +107,9 @@ class Caution:
         else:
             forecast = harm.foresee_placing(plan.cells)
             is_harmless = not (
-                harm.of(forecast, digging=False) or why_too_soon(self._state, harm.view, forecast)
+                harm.of(forecast, digging=False)
+                or why_too_soon(self._state, harm.view, forecast)
+                or (order.position not in self._leaky and leakers(self._state, harm.view, forecast))
             )
         if is_harmless and (order.wanted is None or not fluid_of(self._world.registry, plan.expected)):
             self._note_flood(order.position, forecast)
@@ -121,7 +147,9 @@ class Caution:
         )
 
     def _note_flood(self, cell: BlockPos, forecast: Forecast) -> None:
-        if ticks := forecast.ticks_of_flow:
+        signals = forecast if forecast.is_stirring and self._state.has_moving_parts else ()
+        pulses = [each.tick + _PULSE_TICKS for each in signals if each.fate in _SIGNALS and each.tick]
+        if ticks := max(forecast.ticks_of_flow, min(max(pulses, default=0), _LONGEST_SIGNAL_TICKS)):
             self._floods[cell] = ticks
         else:
             self._floods.pop(cell, None)

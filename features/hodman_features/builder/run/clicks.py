@@ -8,6 +8,7 @@ from hodman.body import Order
 from hodman.placement import Hindrance, Plan
 from hodman_features.builder.model.order import Band
 from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.plan.breakers import Breakers
 from hodman_features.builder.plan.overhangs import further_in
 from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
@@ -23,7 +24,7 @@ _WATER = int(Trait.WATER)
 _AROUND = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
 Click = tuple[Order, Plan]
-Answer = Plan | Hindrance | Why | First | Plug | Careful | Ebbing | Doubt
+Answer = Plan | Hindrance | Why | First | Plug | Careful | Ebbing | Doubt | Breakers
 
 
 class Clicks:
@@ -120,7 +121,7 @@ class Clicks:
             inner = further_in(state, self._world, position)
             if inner is not None and inner not in failed:
                 return First(inner)
-        return self.caution.why_not_placed(plan.position, plan.cells) or plan
+        return self.caution.way_to_place(plan, failed) or plan
 
     def _why_not_poured(self, position: BlockPos, wanted: int) -> Why | None:
         """Known beforehand, it spares putting up a block to pour against and digging it again."""
@@ -128,7 +129,7 @@ class Clicks:
         if self._state.blueprint.book.needs_water(wanted):
             wanted = registry.state_id(registry.blocks["water"].default)
         is_pour = registry.block_of(wanted).name in ("water", "lava")
-        return self.caution.why_not_placed(position, {position: wanted}) if is_pour else None
+        return self.caution.why_not_poured(position, wanted) if is_pour else None
 
     def _plan_dig(self, order: Order, failed: Mapping[BlockPos, Why]) -> Answer:
         why = self._state.guard.why_not_cleared(self._world, order.position)

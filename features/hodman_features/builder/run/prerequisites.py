@@ -14,6 +14,7 @@ from hodman.placement import Hindrance, Match, Plan
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
+from hodman_features.builder.plan.breakers import Breakers
 from hodman_features.builder.plan.safe_way import First, Plug
 from hodman_features.builder.plan.supports import Prop, SupportFinder
 from hodman_features.builder.run.clicks import Answer, Clicks
@@ -97,7 +98,7 @@ class Prerequisites:
                     math.dist(each.target or order.position, order.position) <= _TOGETHER
                     for each in self.active
                 )
-                and self._is_hopeless(order)
+                and (isinstance(self._clicks.at(order.position)[1], Breakers) or self._is_hopeless(order))
             ):
                 self.start(order.position)
 
@@ -244,6 +245,8 @@ class Prerequisites:
     def _fail(self, chain: Chain, why: Why) -> None:
         step = chain.steps.popleft()
         self._drop(step)
+        if step.kind is Kind.LIFT:
+            chain.failed[step.position] = why
         if step.kind in (Kind.REMOVE, Kind.WRITE, Kind.LIFT):
             return
         if chain.steps and step.position in chain.precautions:
@@ -268,6 +271,8 @@ class Prerequisites:
         chain.tried.add((order.position, answer))
         if isinstance(answer, First | Plug):
             return self._add_precaution(chain, answer, is_new)
+        if isinstance(answer, Breakers):
+            return self._add_breakers(chain, answer.cells, is_new)
         if not isinstance(answer, Hindrance):
             if not is_new:
                 return Why(Reason.UNSTABLE, "it keeps changing")
@@ -312,6 +317,16 @@ class Prerequisites:
         else:
             chain.precautions.add(cell)
             chain.steps.appendleft(Step(Kind.SITE if block is None else Kind.PLUG, cell, block))
+        return None
+
+    def _add_breakers(self, chain: Chain, cells: tuple[BlockPos, ...], is_new: bool) -> Why | None:
+        if not is_new:
+            chain.failed |= dict.fromkeys(cells, Why(Reason.UNSTABLE, "it keeps coming back"))
+            return None
+        self._state.lifts.update(cells)
+        step = chain.steps.popleft()
+        chain.steps.extendleft(Step(Kind.SITE, cell) for cell in reversed(cells))
+        chain.steps.extendleft([step, *(Step(Kind.LIFT, cell) for cell in reversed(cells))])
         return None
 
     def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:

@@ -153,7 +153,7 @@ class Level:
             if settle:
                 self._updates.append((position, None))
             self._updates += [(position.step(side), side.opposite) for side in FACES]
-            if (world.traits[old] | world.traits[new]) & _SIGNAL:
+            if self._tells_afar(old) or self._tells_afar(new):
                 self._updates += [(position.offset(*offset), None) for offset in _NEARBY]
             if self.game.rules.random_tick_speed:
                 self.growing[position] = None
@@ -191,6 +191,14 @@ class Level:
         world = self.world
         for unsent in (world.unsent_cells, world.unsent_signs, world.unsent_chunks, self.unsent_entities):
             unsent.clear()
+
+    def _tells_afar(self, state_id: int) -> bool:
+        """A block of redstone tells only its neighbours, so a piston can have its power and not know."""
+        world = self.world
+        return (
+            bool(world.traits[state_id] & _SIGNAL)
+            and world.registry.block_of(state_id).name != "redstone_block"
+        )
 
     def _run_updates(self) -> None:
         if self._updating:

@@ -156,6 +156,11 @@ class Store(Piece):
         return all(is_same(*pair) for pair in zip_longest(wanted.slots, seen.slots))
 
     @property
+    def is_loaded(self) -> bool:
+        """Whether it holds anything, as far as is known."""
+        return any(self.seen.slots) if self.seen else self.came_full or self.is_logged
+
+    @property
     def slots_right(self) -> int:
         pairs = zip(self.wanted.slots, self.seen.slots if self.seen else (), strict=False)
         return sum(wanted is not None and is_same(wanted, found) for wanted, found in pairs)

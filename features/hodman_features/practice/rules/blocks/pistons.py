@@ -50,7 +50,9 @@ def retract(level: Level, position: BlockPos, piston: BlockState) -> None:
 
 def _is_crushed(world: World, position: BlockPos) -> bool:
     kind = kind_of(world.block_at(position).name)
-    return kind in _CRUSHED or (world.has(position, Trait.NO_COLLISION) and kind is not Kind.RAIL)
+    return kind in _CRUSHED or (
+        world.has(position, Trait.NO_COLLISION) and kind not in (Kind.RAIL, Kind.GATE)
+    )
 
 
 def _is_movable(world: World, position: BlockPos) -> bool:
