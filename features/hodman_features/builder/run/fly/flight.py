@@ -21,11 +21,13 @@ from hodman.paths import (
     hover_point,
     is_clear_flight,
     plan_path,
+    profiles_for,
     swept_cells,
 )
 from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.run.access import StopRequest
+from hodman_features.builder.run.fly.escape import tunnel_out
 from hodman_features.builder.run.fly.vantage import MOST_CELLS, rewards, steps_from
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
@@ -57,6 +59,8 @@ class Flight:
         # None until it has been looked for from where the bot is.
         self._way_out: frozenset[BlockPos] | None = None
         self._stance: BlockPos | None = None
+        # What is being dug to get out again. It stands for the way out until that is open.
+        self._tunnel: frozenset[BlockPos] = frozenset()
 
     @property
     def travelling(self) -> bool:
@@ -69,7 +73,7 @@ class Flight:
             return self._way_out | journey.cells_ahead
         here = self._me.position.offset(0, 1e-3, 0).block
         if self._way_out is None or here != self._stance:
-            self._stance, self._way_out = here, _finish(self._find_way_out(here, ())) or frozenset()
+            self._stance, self._way_out = here, _finish(self._find_way_out(here, ())) or self._tunnel
         return self._way_out.union(body_cells(self._me.position))
 
     def holds_back(self, plan: Plan) -> bool:
@@ -95,12 +99,21 @@ class Flight:
             if not (filled | coming).isdisjoint((stance, stance.step(Face.UP))):
                 continue
             way_out = await runtime.work(self._find_way_out(stance, filled | coming))
+            way_out = self._tunnel if way_out is None and plan.position in self._tunnel else way_out
             if way_out is not None and await self._set_out(stance, way_out):
                 return stance, plan
             searches += 1
             if way_out is None:
                 ruled_out |= await runtime.work(airspace.flood(stance))
         return None
+
+    async def find_tunnel(self) -> list[BlockPos]:
+        """The blocks to dig if the bot is shut in, as by its own machine's piston."""
+        here, work = self._me.position.offset(0, 1e-3, 0).block, self._place.bot.runtime.work
+        is_free = await work(self._find_way_out(here, ())) is not None
+        cells = [] if is_free else await work(tunnel_out(self._place.state, self._world, here))
+        self._tunnel, self._way_out = frozenset(cells), None if cells else self._way_out
+        return cells
 
     def fly_straight(self, stance: BlockPos, plan: Plan) -> bool:
         """Set out at once, if the click holds from there and nothing is in the way."""
@@ -239,10 +252,10 @@ class Flight:
         return {cell for cell, state in cells.items() if self._is_solid(state)}
 
     def _is_solid(self, state_id: int) -> bool:
+        """Nor does a flight go through powder snow, lava or cobwebs."""
         registry = self._world.registry
-        return state_id >= registry.state_count or not registry.traits.item(state_id) & int(
-            Trait.NO_COLLISION
-        )
+        is_shunned = profiles_for(registry).of(state_id).top > 0
+        return is_shunned or not registry.traits.item(state_id) & int(Trait.NO_COLLISION)
 
 
 def _cells_of(path: Path) -> frozenset[BlockPos]:

@@ -18,7 +18,7 @@ from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box
 
 # How long a course is kept, and how many times longer while the hands have enough to do.
 _COURSE_TICKS, _UNHURRIED = 4, 1.5
-_AROUND = 8
+_AROUND, _MOST_ESCAPES = 8, 32
 
 
 class FlyingSteering(Steering):
@@ -32,7 +32,8 @@ class FlyingSteering(Steering):
         # When the pilot was last asked. A click must go before it is asked again, or it could dither.
         self._asked_at = 0
         self._lanes = Lanes(place.site.box, clicks)
-        self._is_sweeping = False
+        self._is_sweeping = self._may_be_shut_in = False
+        self._escapes = 0
 
     def start_afresh(self) -> None:
         super().start_afresh()
@@ -63,9 +64,23 @@ class FlyingSteering(Steering):
         has_enough: bool,
     ) -> bool:
         in_hand = {order.position for order, _ in clicks}
+        if self._may_be_shut_in and await self._dig_out():
+            return False
         if not chains_only and await self._follow_pilot(heads, in_hand, has_enough):
             return True
         return await super().steer(heads, clicks, under_way, chains_only=chains_only, has_enough=has_enough)
+
+    def _out_of_reach(self, order: Order) -> None:
+        self._may_be_shut_in = self._me.is_creative and self._escapes < _MOST_ESCAPES
+        super()._out_of_reach(order)
+
+    async def _dig_out(self) -> bool:
+        self._may_be_shut_in = False
+        if cells := await self._flight.find_tunnel():
+            self._escapes += 1
+            self._prerequisites.abandon()
+            self._prerequisites.lift(cells)
+        return bool(cells)
 
     def _may_move_on(self, clicks: list[Click], under_way: Collection[BlockPos]) -> bool:
         return True

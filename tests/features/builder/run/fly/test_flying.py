@@ -149,3 +149,17 @@ def test_live_coral_goes_in_after_its_water(coral):
     assert (report.state, report.broken) == ("done", 0)
     assert works.unlike() == set()
     assert [each.block.name for each in works.log.placements].count("tube_coral_block") == 1
+
+
+def test_a_flyer_that_is_shut_in_digs_out_through_its_own_blocks_and_mends_them():
+    works = Works(shell((5, 5, 5)) | solid((1, 5, 1), low=(14, 0, 0)) | solid((15, 4, 5), low=(0, 5, 0)))
+    job, player = works.job(), works.server.player("Hodman")
+    running = works.bot.scope.spawn(job.run())
+    works.clock.run_until(lambda: all(not works.at(*at).is_air for at in shell((5, 5, 5))), 120)
+    player.teleport(works.origin.offset(2, 1, 2).floor_centre)
+
+    works.clock.run_until(lambda: running.done, 300)
+
+    assert running.result.summary().startswith("Done")
+    assert works.unlike() == set()
+    assert 1 <= len(works.log.breaks) <= 3
