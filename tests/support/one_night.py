@@ -154,7 +154,7 @@ class OneNight(Talk):
         self.owner.leave()
 
     def sleep_through(self, hours=8, *, idles=False):
-        """With `idles` the night goes on after the last job."""
+        """With `idles` the night goes on after the last job, if all went well."""
         worked_at = explained_at = work = 0
         while self.seconds < hours * HOUR:
             self.wait(1)
@@ -172,7 +172,7 @@ class OneNight(Talk):
             ):
                 self.stall = f"since {worked_at} s: {jobs[0]}"
                 return
-            if not idles and self.done_after and self.seconds > self.done_after + 60:
+            if self.done_after and self.seconds > self.done_after + 60 and (not idles or self._not_done()):
                 return
             if self.seconds % (HOUR // 2) == 0:
                 self._weigh()
@@ -241,9 +241,7 @@ class OneNight(Talk):
         jobs = self.bot.feature(Jobs).queue.snapshot()
         found = {
             "stall": self.stall,
-            "not done": [
-                f"{job.title}: {job.note or job.state}" for job in jobs if not job.note.startswith("Done")
-            ],
+            "not done": self._not_done(),
             "never queued": {"area level", *self.plans} - {job.title for job in jobs},
             **self.books.faults(),
             "changed in the lobby": self.lobby.changed_since(self._lobby_before),
@@ -253,6 +251,10 @@ class OneNight(Talk):
         }
         self.diary.close()
         return {kind: what for kind, what in found.items() if what}
+
+    def _not_done(self):
+        jobs = self.bot.feature(Jobs).queue.snapshot()
+        return [f"{job.title}: {job.note or job.state}" for job in jobs if not job.note.startswith("Done")]
 
     def _try_the_sorter(self):
         """Where the items went, unless each went to its place."""

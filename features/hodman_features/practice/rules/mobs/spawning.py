@@ -29,6 +29,8 @@ def tick(level: Level, players: list[PlayerState], mobs: list[Mob]) -> None:
         return
     player, monsters = game.random.choice(players), sum(mob.is_monster for mob in mobs)
     chunks = {chunk for each in players if each.session for chunk in each.session.chunks}
+    if not chunks:
+        return
     if monsters < _CAP_A_CHUNK * max(len(chunks), _FEWEST_CHUNKS):
         x, z = game.random.choice(sorted(chunks))
         _spawn_pack(level, players, x * 16 + game.random.randrange(16), z * 16 + game.random.randrange(16))
