@@ -66,10 +66,12 @@ def _adapt_stack(registry: Registry, stack: ItemStack) -> ItemStack:
     contents = tuple(inner and _adapt_stack(registry, inner) for inner in stack.contents)
     is_possible = (
         name in registry.items
-        and stack.count <= registry.items[name].stack_size
         and (stack.potion is None or stack.potion in POTIONS)
         and all(each in enchantments_of(registry) for each, _ in stack.enchantments)
-        and not any(inner and inner.other_data for inner in contents)
+        and not any(
+            inner.other_data or inner.count > registry.items[inner.name].stack_size
+            for inner in filter(None, contents)
+        )
     )
     return replace(
         stack, name=name, contents=contents, other_data=stack.other_data if is_possible else UNCOPIED

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 
-from hodman_features.schematics.furnishings import Contents, Figure, Ink, Patterns
+from hodman_features.schematics.furnishings import Contents, Figure, Furnishings, Ink, Patterns
 from hodman_features.schematics.schematic import Schematic
 from hodman_protocol.adapters.synced import SyncedRegistries
 from hodman_protocol.blocks import AIR, BlockState
@@ -47,6 +48,8 @@ class Fitting:
     banners: Mapping[BlockPos, ItemStack]
     # Those of `contents` that are storage, and full, with a loaded hopper waiting on them.
     backing: frozenset[BlockPos] = frozenset()
+    # The slots in which the file has more than a stack, as of shulker boxes with a mod. They get one stack.
+    overfull: int = 0
 
     @classmethod
     def of(cls, schematic: Schematic, registry: Registry, filling: Filling = Filling.WORKING) -> Fitting:
@@ -71,16 +74,20 @@ class Fitting:
         }
         backing = frozenset(scene.backing(contents) - contents.keys())
         contents |= {at: held.contents[at] for at in sorted(backing)}
+        filed = Furnishings(contents, tuple(figures))
+        possible = filed.with_stacks(partial(_at_most_a_stack, registry))
+        pairs = zip(_slots_of(filed), _slots_of(possible), strict=True)
         composters = {} if filling is Filling.NONE else dict(scene.composters())
         return cls(
-            contents,
-            tuple(figures),
+            possible.contents,
+            possible.figures,
             tuple(others),
             dict(scene.inks()),
             held.patterns,
             composters,
             dict(scene.banners()),
             backing,
+            sum(given is not kept for given, kept in pairs),
         )
 
     @property
@@ -92,8 +99,7 @@ class Fitting:
 
     def stacks(self) -> Iterator[ItemStack]:
         """All that it takes. A patterned banner is counted as its block."""
-        for slots in (*(each.slots for each in self.contents.values()), *(f.slots for f in self.figures)):
-            yield from filter(None, slots)
+        yield from _slots_of(Furnishings(self.contents, self.figures))
         yield from (ItemStack(figure.kind) for figure in self.figures)
         yield from (ItemStack(item) for sides in self.inks.values() for side in sides for item in dyes(side))
         yield from (ItemStack(COMPOST, level) for level in self.composters.values())
@@ -113,6 +119,16 @@ class Fitting:
             if not is_common(stack):
                 counts[stack.with_count(1)] += stack.count
         return counts
+
+
+def _slots_of(held: Furnishings) -> Iterator[ItemStack]:
+    for slots in (*(each.slots for each in held.contents.values()), *(each.slots for each in held.figures)):
+        yield from filter(None, slots)
+
+
+def _at_most_a_stack(registry: Registry, stack: ItemStack) -> ItemStack:
+    most = registry.items[stack.name].stack_size if stack.name in registry.items else stack.count
+    return stack if stack.count <= most else stack.with_count(most)
 
 
 def is_common(stack: ItemStack) -> bool:

@@ -199,6 +199,13 @@ def test_no_fire_is_lit_in_a_frame_that_is_not_whole():
     assert job.world.block_at(job.cell(1, 1, 0)).is_air
 
 
+def test_a_slot_that_only_a_mod_could_fill_so_gets_one_full_stack_and_the_report_says_so():
+    job = Furnished({(0, 0, 0): "hopper"}, {(0, 0, 0): [ItemStack("shulker_box", 64), ItemStack("egg", 16)]})
+
+    assert "1 slot holds more than a stack" in " ".join(job.go().notes)
+    assert job.slots(0, 0, 0)[:2] == [ItemStack("shulker_box"), ItemStack("egg", 16)]
+
+
 def _with_only_plain_items(job, bench, *more):
     for chest in job.chests:
         slots = job.world.slots(chest)

@@ -11,6 +11,7 @@ from hodman_protocol.items import ItemStack
 from tests.support.furnished import Furnished
 from tests.support.sorter import SORTER
 from tests.support.talk import Talk
+from tests.support.works import solid
 
 # A torch holds it shut, and the lever puts the torch out.
 DOOR = {(0, 0, 0): "redstone_wall_torch[facing=north]", (0, 1, 0): "stone", (0, 0, 1): "stone"}
@@ -79,6 +80,13 @@ def test_a_pulse_that_no_order_avoids_runs_into_a_gap_that_is_closed_again(survi
 
     assert job.go().summary() == "Done. 11/11 verified."
     assert job.server.log.of("push") == []
+
+
+def test_a_walker_leaves_the_ceiling_open_under_pistons_that_face_down():
+    blocks = solid((5, 1, 5), low=(0, 2, 0)) | solid((1, 2, 5)) | solid((5, 1, 5), low=(0, 3, 0))
+    blocks |= {(x, 3, 2): "sticky_piston[facing=down]" for x in (2, 3)}
+
+    assert Furnished(blocks, survival=True).go().summary() == "Done. 60/60 verified."
 
 
 def test_a_piston_that_the_file_has_powered_and_at_rest_is_left_so():

@@ -44,7 +44,7 @@ class Furnishing:
         self._site, self._registry = site, registry
         self.logbook = Logbook(ledger)
         fitting = Fitting.of(site.schematic, registry, filling)
-        origin = site.origin
+        origin, self._overfull = site.origin, fitting.overfull
         self.fixtures = [
             Fixture(figure.cell, figure.kind, figure, is_default=_is_default(figure, registry))
             for figure in map(self._in_world, fitting.figures)
@@ -217,6 +217,9 @@ class Furnishing:
         if words := sorted({word for figure in odd for word in figure.oddities}):
             count = counted(len(odd), "frame or stand is", "frames or stands are")
             yield f"In the file {count} {' or '.join(words)}, which takes commands."
+        if self._overfull:
+            count = counted(self._overfull, "slot holds", "slots hold")
+            yield f"In the file {count} more than a stack, which takes a mod. One full stack goes there."
 
     def _doubt(self, world: World, cell: BlockPos, now: float) -> None:
         """Items may have left it, and those that waited behind them may have followed."""
