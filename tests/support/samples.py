@@ -78,6 +78,8 @@ def server_messages(version):
         m.EntityCondition(25, health=7.5, is_named=True, is_aggressive=True, is_lit=True),
         m.EntityCondition(25, is_burning=True, is_named=False, is_using_item=False, is_lit=False),
         m.EntityCondition(7, is_asleep=True),
+        m.EntitySpawned(26, OWNER, "sheep", POINT),
+        m.EntityCondition(26, colour="pink", is_sheared=True),
         m.EntityHurt(7, 25),
         m.EntityHurt(25),
         m.EntitySpawned(23, OWNER, "shulker", POINT),

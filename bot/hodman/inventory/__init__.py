@@ -16,8 +16,17 @@ from hodman.inventory.goods import (
     usable,
 )
 from hodman.inventory.mirror import ARMOUR, CARRIED, GRID, HOTBAR, MAIN, OFF_HAND, Inventory, Window
-from hodman.inventory.tools import best_tool, fit_for, gets_drop, is_nearly_broken, tool_lacking, uses_left
+from hodman.inventory.tools import (
+    best_tool,
+    fit_for,
+    gets_drop,
+    is_nearly_broken,
+    tool_lacking,
+    tool_like,
+    uses_left,
+)
 from hodman.inventory.weapons import PIECES, armour_points, best_weapon, blow_of, charge_ticks
+from hodman.placement.digging import tool_kind
 
 __all__ = [
     "ARMOUR",
@@ -51,7 +60,9 @@ __all__ = [
     "pack",
     "slots_for",
     "stack_size",
+    "tool_kind",
     "tool_lacking",
+    "tool_like",
     "usable",
     "uses_left",
     "without",

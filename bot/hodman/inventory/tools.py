@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from hodman.placement.digging import tool_effect
+from hodman.placement.digging import tool_effect, tool_kind, tool_tier
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import BlockType, Registry
@@ -56,6 +56,16 @@ def tool_lacking(registry: Registry, block: BlockType, stacks: Iterable[ItemStac
     if not (block.needs_tool and block.drops) or gets_drop(registry, block, stacks):
         return None
     return next((name for name in _CHEAPEST_FIRST if gets_drop(registry, block, [ItemStack(name)])), None)
+
+
+def tool_like(registry: Registry, least: str, have: Iterable[str]) -> str | None:
+    """The humblest of these that does all that `least` does, as any hoe tills."""
+    if not registry.items[least].durability:
+        return least if least in have else None
+    kind = tool_kind(least)
+    tier = tool_tier(least) if kind == "pickaxe" else 0
+    alike = (name for name in have if tool_kind(name) == kind and tool_tier(name) >= tier)
+    return min(alike, key=lambda name: registry.items[name].durability, default=None)
 
 
 def uses_left(registry: Registry, block: BlockType, stacks: Iterable[ItemStack | None]) -> int:

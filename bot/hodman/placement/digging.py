@@ -64,6 +64,16 @@ def tool_effect(registry: Registry, block: BlockType, tool: ItemStack | None) ->
     return speed, suits or not block.needs_tool
 
 
+def tool_kind(tool: str) -> str:
+    """Such as "pickaxe" or "shears"."""
+    return tool.rpartition("_")[2]
+
+
+def tool_tier(tool: str) -> int:
+    """A higher one gets the drop of more blocks."""
+    return _MATERIALS.get(tool.rpartition("_")[0], (0, 0))[1]
+
+
 def _plain_effect(registry: Registry, block: str, tool: str) -> tuple[float, bool]:
     material, _, kind = tool.rpartition("_")
     if kind in ("shears", "sword") and block == "cobweb":

@@ -42,6 +42,9 @@ class Entity:
     is_aggressive: bool = False
     # A creeper's fuse.
     is_lit: bool = False
+    # A sheep's fleece.
+    colour: str = "white"
+    is_sheared: bool = False
 
     @property
     def is_solid(self) -> bool:

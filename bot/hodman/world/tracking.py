@@ -10,6 +10,7 @@ from hodman_protocol import messages
 _DIED = 3
 _RAIN_LEVEL, _THUNDER_LEVEL = 7, 8
 _CONDITIONS = ("health", "is_named", "is_burning", "is_asleep", "is_using_item", "is_aggressive", "is_lit")
+_FLEECE = ("colour", "is_sheared")
 _TICKS_BETWEEN_TIMES = 20
 
 
@@ -81,7 +82,7 @@ class WorldTracker:
 
     def _change_condition(self, condition: messages.EntityCondition) -> None:
         if entity := self._world.entities.get(condition.entity_id):
-            for name in _CONDITIONS:
+            for name in (*_CONDITIONS, *_FLEECE):
                 if (value := getattr(condition, name)) is not None:
                     setattr(entity, name, value)
         if condition.scale is not None:

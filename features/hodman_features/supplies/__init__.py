@@ -2,6 +2,7 @@
 
 from hodman_features.supplies.availability import (
     BUCKET as BUCKET,
+    SECONDS_AN_ITEM as SECONDS_AN_ITEM,
     WATER as WATER,
     Availability as Availability,
     Material,
@@ -24,7 +25,6 @@ from hodman_features.supplies.sources.chests import (
 )
 from hodman_features.supplies.sources.offers import Offer, Source
 from hodman_features.supplies.sources.smelting import (
-    SECONDS_AN_ITEM as SECONDS_AN_ITEM,
     wait_for_furnaces as wait_for_furnaces,
 )
 from hodman_features.supplies.stores import Stores as Stores

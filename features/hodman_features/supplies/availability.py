@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from hodman.tasks import Cells, CraftingPlan, Station, plan_crafting
 from hodman_protocol.registry import Registry
 
 WATER, BUCKET = "water_bucket", "bucket"
+# In a furnace.
+SECONDS_AN_ITEM = 10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +27,10 @@ class Material:
     short: int
     # The ingredient or workstation for want of which no more can be made.
     lacks: str = ""
-    # What can be had by gathering, or with a workshop that the bot sets down.
+    # What is gathered, or made from something that is.
     gatherable: int = 0
+    # Roughly what the gathering and the smelting take.
+    seconds: float = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +45,7 @@ class Availability:
     has_well: bool = False
     skipped: Collection[str] = ()
     refused: Collection[tuple[str, Cells]] = ()
-    # What is obtainable once the offers of added sources are taken, if there are any.
-    with_offers: Counter[str] | None = None
+    furnaces: int = 0
 
     @cached_property
     def now(self) -> CraftingPlan:
@@ -58,8 +61,6 @@ class Availability:
     @cached_property
     def obtainable(self) -> Counter[str]:
         """How much of each item of the bill can be had now."""
-        if self.with_offers is not None:
-            return self.with_offers
         counts = (self.have + self.now.made) & self.bill
         if self.can_draw_water:
             counts[WATER] = self.bill[WATER]
@@ -84,30 +85,22 @@ class Availability:
     def plan_for(self, wanted: Counter[str]) -> CraftingPlan:
         return self._plan(wanted, self.have, [each for each in self.stations if each is not Station.FURNACE])
 
-    def made_within(self, wanted: Counter[str], *, may_smelt: bool) -> Counter[str]:
-        """How much of what is short of `wanted` the bot would make itself."""
-        if not may_smelt:
-            return self.plan_for(wanted).made
-        return self.smelting + self._plan(wanted, self.have + self.smelting, self.stations).made
+    def materials(self, crafting: Mapping[str, int]) -> list[Material]:
+        return [self._material(item, crafting.get(item, 0)) for item in self.bill]
 
-    def beyond(self, wanted: Counter[str]) -> Availability:
-        """With only what neither the bill nor `wanted` asks for."""
-        return replace(self, bill=Counter(), have=self.have - (self.bill | wanted), with_offers=None)
-
-    def materials(self, crafting: Mapping[str, int], gatherable: Mapping[str, int] = {}) -> list[Material]:
-        return [self._material(item, crafting.get(item, 0), gatherable.get(item, 0)) for item in self.bill]
-
-    def _material(self, item: str, crafting: int, gatherable: int) -> Material:
+    def _material(self, item: str, crafting: int) -> Material:
         needed, have = self.bill[item], self.have[item]
         makeable = max(self.eventually.made[item], self.obtainable[item] - have - self.smelting[item])
-        short = max(0, needed - have - self.smelting[item] - makeable - gatherable)
+        short = max(0, needed - have - self.smelting[item] - makeable)
         lacks = self.eventually.lacks.get(item, "")
         if item == WATER:
             lacks = "a bucket" if self.has_well else "a pool to refill at"
         crafting = min(crafting, makeable)
         being_crafted = self.smelting[item] + crafting
         lacks = lacks if short else ""
-        return Material(item, needed, have, makeable - crafting, being_crafted, short, lacks, gatherable)
+        firings = self.smelting[item] + self.eventually.made[item] - self.now.made[item]
+        seconds = max(firings, 0) * SECONDS_AN_ITEM / max(self.furnaces, 1)
+        return Material(item, needed, have, makeable - crafting, being_crafted, short, lacks, seconds=seconds)
 
     def _plan(self, wanted: Counter[str], have: Counter[str], stations: Collection[Station]) -> CraftingPlan:
         return plan_crafting(

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from hodman import Body, LeaseLost, Priority
 from hodman.body import hand_back, pick_up_drops
-from hodman.world import Entity, state_in
+from hodman.world import Entity
 from hodman_features.supplies.kit import ration
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stores import Stores
@@ -71,8 +71,7 @@ class Chores:
 
     def _has_work_out(self) -> bool:
         stores = self._stores
-        trunks = (stump for plot in stores.land.plots for stump in plot.stumps)
-        is_half_felled = any(state_in(self._bot.world, each.trunk[-1]).name == each.log for each in trunks)
+        is_half_felled = any(stump.trunk for plot in stores.land.plots for stump in plot.stumps)
         return bool(stores.workshop.standing) or is_half_felled
 
     async def _pack_up(self, body: Body) -> None:

@@ -13,13 +13,16 @@ from hodman.storage import Database, Store
 from hodman.tasks import halves, is_storage
 from hodman_features.supplies.availability import Material
 from hodman_features.supplies.chores import Chores
+from hodman_features.supplies.gathering.climbing import come_down, is_up_a_tree
+from hodman_features.supplies.gathering.source import Gathering
 from hodman_features.supplies.gear import Gear
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.offers import Source
-from hodman_features.supplies.stock import Container, Stock, is_linkable
+from hodman_features.supplies.stock import ENDER_CHEST, Container, Stock, is_linkable
 from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import describe, describe_carried, summarise, troubles
+from hodman_features.supplies.workbench import Workbench
 from hodman_features.survival import best_food
 from hodman_protocol.errors import UsageError
 from hodman_protocol.wording import list_items
@@ -33,6 +36,8 @@ class Supplies(Feature):
         super().__init__(bot)
         self.stores = Stores(bot, self.store)
         self._gear = Gear(self.stores)
+        self.add_source(Gathering(self.stores.land))
+        self.add_source(Workbench(self.stores))
 
     def start(self) -> None:
         bot = self.bot
@@ -46,6 +51,12 @@ class Supplies(Feature):
         with body.step("putting my armour on"):
             await self._gear.dress(body)
 
+    # Whatever took the bot off a tree finds no way down but this.
+    @reflex(urgency=75, when=lambda self: is_up_a_tree(self.stores.land))
+    async def come_down_a_tree(self, body: Body) -> None:
+        with body.step("coming down a tree"):
+            await come_down(body, self.stores.land)
+
     @reflex(urgency=40, when=lambda self: self._gear.is_due(), notice=60)
     async def arm_myself(self, body: Body) -> None:
         with body.step("putting my armour on"):
@@ -57,7 +68,7 @@ class Supplies(Feature):
         return frozenset(container.position for container in self.stores.stock.containers)
 
     def link(self, position: BlockPos) -> None:
-        """Raises UsageError if the bot can see that there is no chest, barrel, shulker box or furnace."""
+        """Raises UsageError if the bot can see that there is nothing there to link."""
         world, state = self.bot.world, self.bot.world.block_at(position)
         if state is not None and not is_linkable(state.name):
             raise UsageError(
@@ -94,14 +105,16 @@ class Supplies(Feature):
         """How a bill stands, from memory."""
         crafting = sum(self.stores.stock.crafting.values(), Counter[str]())
         availability = self.stores.availability(bill, skipped)
-        return availability.materials(crafting, self.stores.prospect(availability).made)
+        return list(map(self.stores.prospect(availability).amend, availability.materials(crafting)))
 
     # These two and `stores` serve the built-in features, and are not part of the promised API.
 
     def use_only(self, cells: Collection[BlockPos]) -> None:
         """Until the bot stops, draw on these in place of the linked ones, which are left as they are."""
         dimension, unsaved = self.bot.world.dimension.name, Database()
-        self.stores.stocks[dimension] = stock = Stock(unsaved, self.bot.server_key, dimension)
+        self.stores.stocks[dimension] = stock = Stock(
+            unsaved, self.bot.server_key, dimension, self.bot.me.name
+        )
         # A crew goes on using it after this bot has stopped.
         weakref.finalize(stock, unsaved.close)
         for cell in cells:
@@ -109,7 +122,7 @@ class Supplies(Feature):
 
     def share_with(self, leader: Supplies) -> None:
         """Use another bot's knowledge of the chests, and respect what it has reserved."""
-        self.stores.stocks, self.stores.forages = leader.stores.stocks, False
+        self.stores.stocks, self.stores.leader = leader.stores.stocks, leader.bot
         self.bot.context.drops.share_with(leader.bot.context.drops)
 
     @command
@@ -122,14 +135,16 @@ class Supplies(Feature):
             self.link(cell)
         stock = self.stores.stock
         linked = list(dict.fromkeys(container for cell in cells for container in self._whole(cell)))
+        is_ender = any(container.block == ENDER_CHEST for container in linked)
+        note = " What I keep in an ender chest only I can see, so I fill it last." * is_ender
         if self.bot.lease.holder is not None:
             for container in linked:
                 container.slots, container.trouble = None, ""
-            return f"Linked {summarise(self.bot.world, linked)}. I will look inside when I can."
+            return f"Linked {summarise(self.bot.world, linked)}. I will look inside when I can.{note}"
         async with self.bot.control(Priority.COMMAND) as body:
             with body.step("looking in the chests"):
                 await Storeroom(self.bot, body, stock).look(linked)
-        return f"Linked {summarise(self.bot.world, linked)}."
+        return f"Linked {summarise(self.bot.world, linked)}.{note}"
 
     @command
     def chest_list(self) -> list[str]:

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Protocol
 
-from hodman import BlockPos, HodmanError
-from hodman.paths import Near
-from hodman.tasks import Station
+from hodman import HodmanError
+from hodman.inventory import slots_for, stack_size, tool_like
+from hodman.tasks import Station, Step
 from hodman_features.supplies.availability import Availability
-from hodman_features.supplies.gathering.gatherer import SLOTS_FOR_SPOIL, Gatherer
-from hodman_features.supplies.gathering.land import Plot
+from hodman_features.supplies.gathering.gatherer import Gatherer, go_to
+from hodman_features.supplies.gathering.survey import block_giving
 from hodman_features.supplies.kit import SLOTS_TO_CRAFT, ration, tools_for
-from hodman_features.supplies.prospect import Prospect, block_giving, tool_to_gather
+from hodman_features.supplies.prospect import Prospect
 from hodman_features.supplies.sources.chests import Storeroom
-from hodman_features.supplies.sources.handiwork import handiwork_for, work_on
+from hodman_features.supplies.sources.smelting import wait_for_furnaces
+from hodman_features.supplies.sourcing import Take
 from hodman_features.supplies.stores import Stores
 
 _MOST_ROUNDS = 400
-_IN_VIEW = 24
-_STATIONS = (Station.TABLE, Station.FURNACE)
+_STATIONS = (Station.TABLE, Station.FURNACE, Station.STONECUTTER)
+_CHEST = "chest"
+# A chest takes room to make: for logs, planks, a table and what a tree sheds.
+_SLOTS_FOR_A_CHEST = 8
 
 
 class Errands(Protocol):
@@ -28,39 +33,76 @@ class Errands(Protocol):
 
     room: Storeroom
 
+    @property
+    def kept(self) -> Counter[str]: ...
+
     async def fetch(self, wanted: Counter[str], also_kept: Counter[str] | None = None) -> None: ...
 
     async def craft(self, availability: Availability, wanted: Counter[str]) -> None: ...
+
+    async def make_one(self, item: str, sparing: Counter[str]) -> bool: ...
+
+    def steps_to_smelt(self, availability: Availability) -> list[Step]: ...
+
+    async def smelt(self, availability: Availability, step: Step) -> None: ...
 
 
 class Forager:
     def __init__(self, stores: Stores, trip: Errands) -> None:
         self._stores, self._trip, self._room = stores, trip, trip.room
         self._bot, self._land, self._registry = stores.bot, stores.land, stores.bot.world.registry
+        self._is_making_a_chest = False
 
-    async def provide(self, now: Availability) -> None:
-        """Each round does one thing and plans afresh, so it carries on from any interruption."""
+    async def provide(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Availability:
+        """Gives how the bill then stands. Each round plans afresh, so it carries on from any interruption."""
         stores = self._stores
         await stores.workshop.empty_idle_furnaces(self._room)
+        now = stores.availability(bill, skipped)
         if stores.forages and now.shortfall:
             await self._see_the_land()
         for _ in range(_MOST_ROUNDS):
-            now = stores.availability(now.bill, now.skipped)
-            if not (found := stores.prospect(now)).made:
-                return
+            found = stores.prospect(now)
+            if not (found.takes or found.equipment):
+                break
             before = self._facts()
             try:
                 await self._advance(now, found)
             except HodmanError as error:
                 stores.note_hitch(str(error))
+            now = stores.availability(bill, skipped)
             if before == self._facts():
-                return
+                break
+        return now
+
+    async def make_room(self, sparing: Counter[str]) -> None:
+        """With a new chest, while there are still the free slots to make one."""
+        inventory, stores = self._bot.inventory, self._stores
+        storable = slots_for(self._registry, self._room.carried - self._trip.kept)
+        is_crowded = inventory.free_slots <= _SLOTS_FOR_A_CHEST + 1 and storable >= SLOTS_TO_CRAFT
+        if is_crowded and inventory.free_slots and not stores.stock.has_free_slot:
+            await self.add_chest(sparing)
+
+    async def add_chest(self, sparing: Counter[str]) -> None:
+        """If one can be had. It stays where it is set down, linked."""
+        stores, room = self._stores, self._room
+        if self._is_making_a_chest or stores.hitch or not stores.forages:
+            return
+        self._is_making_a_chest = True
+        try:
+            if stores.have()[_CHEST] > sparing[_CHEST] or await self._trip.make_one(_CHEST, sparing):
+                await self._trip.fetch(Counter([_CHEST]), room.carried)
+                if room.carried[_CHEST]:
+                    await stores.workshop.add_chest(room, stores.place_for(_CHEST))
+        except HodmanError as error:
+            stores.note_hitch(str(error))
+        finally:
+            self._is_making_a_chest = False
 
     async def pack_up(self) -> None:
         """Take the workshop up, finish any tree and plant what can be planted."""
         room, workshop = self._room, self._stores.workshop
-        if Station.FURNACE in workshop.standing.values():
-            await self._trip.fetch(self._tools(["furnace"]), room.carried)
+        if heavy := set(workshop.standing.values()) - {Station.TABLE}:
+            await self._trip.fetch(self._tools_to_dig(heavy), room.carried)
         await workshop.take_up_all(room)
         for plot in self._land.plots if self._stores.forages else ():
             if plot.stumps and not self._land.is_unseen(plot):
@@ -68,101 +110,94 @@ class Forager:
                 await Gatherer(room.body, self._land, plot).woodcutter.finish()
 
     async def _advance(self, now: Availability, found: Prospect) -> None:
-        """A tool goes before the gathering that it would speed or allow."""
+        """A tool goes before the gathering that it would speed or allow, and a wait for a furnace last."""
+        # What is being gathered may go into a tool meanwhile, as the plan has counted both.
+        reserved = Counter({item: n for item, n in (now.bill & now.have).items() if not found.gathered[item]})
+        spare = replace(now, bill=Counter(), have=now.have - reserved)
+
+        def is_ready(items: Counter[str]) -> bool:
+            return not items - spare.have - spare.plan_for(items).made
+
         for item in sorted(found.equipment, key=lambda item: item != Station.TABLE):
-            count = found.equipment[item]
-            if not Counter({item: count}) - now.have - now.plan_for(Counter({item: count})).made:
-                await self._equip(now, item, count)
+            if is_ready(wanted := Counter({item: found.equipment[item]})):
+                await self._equip(spare, wanted)
                 return
-        for item, count in found.gathered.items():
-            if not tool_to_gather(now, item):
-                await self._gather(item, count)
+        has_tools = [
+            take
+            for take in found.takes
+            if all(tool_like(self._registry, tool, now.have) for tool in take.offer.tools)
+        ]
+        for take in has_tools:
+            if is_ready(Counter(take.offer.inputs)):
+                await self._take(take, now, spare, is_to_craft=bool(found.steps))
                 return
-        if found.equipment:
-            raise HodmanError(f"I can't make a {next(iter(found.equipment))}.")
-        for item, count in found.worked.items():
-            await self._work(now, item, count)
+        wanted = sum((Counter(offer.inputs) for _, offer in has_tools), found.equipment)
+        if not await self._smelt(reserved + wanted, now.skipped):
+            raise HodmanError(f"I can't make the {next(iter(wanted), 'tools')} that I need.")
 
-    async def _equip(self, now: Availability, item: str, count: int) -> None:
-        room, wanted = self._room, Counter({item: count})
-        await self._trip.craft(now, wanted)
+    async def _equip(self, spare: Availability, wanted: Counter[str]) -> None:
+        room, stores = self._room, self._stores
+        await self._trip.craft(spare, wanted)
         await self._trip.fetch(wanted, room.carried)
-        for _ in range(min(count, room.carried[item]) if item in _STATIONS else 0):
-            await self._stores.workshop.set_down(room, item, self._place_for_the_workshop())
+        for item in (wanted & room.carried).elements():
+            if item in _STATIONS:
+                await stores.workshop.set_down(room, item, stores.place_for(item))
 
-    async def _gather(self, item: str, count: int) -> None:
-        room, land, inventory = self._room, self._land, self._bot.inventory
-        has_chests = any(not each.is_furnace for each in room.stock.containers)
-        least_room = SLOTS_FOR_SPOIL + (0 if has_chests else SLOTS_TO_CRAFT)
-        kit = self._tools([block_giving(self._registry, item) or item])
-        kit += ration(self._registry, room.carried, self._stores.have())
-        await self._trip.fetch(kit, room.carried if inventory.free_slots > 2 * least_room else None)
-        if inventory.free_slots <= least_room:
+    async def _smelt(self, bill: Counter[str], skipped: Collection[str]) -> bool:
+        stores = self._stores
+        await stores.workshop.empty_idle_furnaces(self._room)
+        now = stores.availability(bill, skipped)
+        for step in self._trip.steps_to_smelt(now):
+            await self._trip.smelt(now, step)
+        now = stores.availability(bill, skipped)
+        return bool(now.awaited) and await wait_for_furnaces(self._room, now)
+
+    async def _take(self, take: Take, now: Availability, spare: Availability, *, is_to_craft: bool) -> None:
+        """What the bot then carries is the judge of how it went."""
+        room, stores, inventory, (source, offer) = self._room, self._stores, self._bot.inventory, take
+        item, size = offer.item, stack_size(self._registry, offer.item)
+        kit = Counter(filter(None, (tool_like(self._registry, tool, now.have) for tool in offer.tools)))
+        kit |= self._tools_to_dig([block_giving(self._registry, item)])
+        kit |= ration(self._registry, room.carried, now.have - now.bill)
+        if inventory.free_slots <= _SLOTS_FOR_A_CHEST + 1:
+            await self._trip.fetch(kit)
+            await self.make_room(now.bill)
+            await self._trip.fetch(kit)
+        if inventory.free_slots <= SLOTS_TO_CRAFT * (is_to_craft and not self._is_making_a_chest):
             raise HodmanError(f"I have no room for more {item}. Link a chest with room.")
-        plots = [plot for plot in land.plots if land.yields_of(plot)[item]]
-        plot = min(plots, key=lambda each: each.box.middle.centre.distance_to(self._bot.me.position))
-        await self._go_to(plot)
-        goal = room.carried[item] + count
-
-        def is_enough() -> bool:
-            room.announce(f"gathering {item}, {max(goal - room.carried[item], 0):,} to go")
-            return room.carried[item] >= goal or inventory.free_slots <= least_room
-
-        gatherer = Gatherer(room.body, land, plot)
-        await gatherer.woodcutter.finish()
-        await gatherer.gather(item, is_enough)
-
-    async def _work(self, now: Availability, item: str, count: int) -> None:
-        room, workshop = self._room, self._stores.workshop
-        if (work := handiwork_for(self._registry, item)) is None:
+        most = size * max(1, (inventory.free_slots - _SLOTS_FOR_A_CHEST) // (1 + len(offer.inputs)))
+        if (portion := offer if offer.count <= most else source.offer(item, most)) is None:
             return
-        blocks = Counter({work.block: min(count, 64)})
-        tool = next(name for name in now.have if name.rpartition("_")[2] == work.tool)
-        await self._trip.craft(now, blocks)
-        await self._trip.fetch(
-            blocks + Counter([tool]), room.carried if self._bot.inventory.free_slots > 3 else None
-        )
-        wells = self._stores.wells() if work.is_soaked else []
-        for _ in range(min(blocks[work.block], room.carried[work.block])):
-            if not room.carried[tool]:
-                return
-            cell = await workshop.set_down(
-                room, work.block, wells[0] if wells else self._place_for_the_workshop(), wells
-            )
-            try:
-                if not work.is_soaked:
-                    await work_on(room.body, cell, item, work)
-            except HodmanError:
-                await workshop.take_up(room, cell)
-                raise
-            await workshop.take_up(room, cell)
+        await self._trip.craft(spare, inputs := +Counter(portion.inputs))
+        await self._trip.fetch(kit + inputs, room.carried)
+        if inputs - room.carried:
+            return
+        await room.set_off()
+        room.body.windows.close()
+        room.announce(f"getting {item}")
+        before = room.carried[item]
+        try:
+            await source.take(room.body, portion)
+        except HodmanError as error:
+            why = f"I could not get {item}: {str(error).rstrip('.')}."
+        else:
+            # A tool that has worn out on the way is no fault of the source.
+            has_tools = all(tool_like(self._registry, tool, room.carried) for tool in offer.tools)
+            why = f"I went for {item}, and got none." if has_tools else ""
+        await room.body.windows.settle()
+        if why and room.carried[item] <= before:
+            stores.note_letdown(source, item, why)
 
     async def _see_the_land(self) -> None:
         for plot in filter(self._land.is_unseen, self._land.plots):
+            await self._room.set_off()
             with suppress(HodmanError):
-                await self._go_to(plot)
+                await go_to(self._room.body, self._land, plot)
 
-    async def _go_to(self, plot: Plot) -> None:
-        room, middle = self._room, plot.box.middle
-        await room.set_off()
-        room.body.windows.close()
-        if self._bot.me.position.block not in plot.box.grown(_IN_VIEW // 2) or self._land.is_unseen(plot):
-            room.announce("walking to where I may gather")
-            await room.body.legs.go(Near(middle, _IN_VIEW + plot.box.size[1] / 2), f"{plot.box}")
-            await self._bot.runtime.until(lambda: not self._land.is_unseen(plot), 5)
-
-    def _place_for_the_workshop(self) -> BlockPos:
-        """By the rest of it, by the chests, or else here, unless that is down a quarry."""
-        here = self._bot.me.position.block
-        quarries = (quarry for plot in self._land.plots for quarry in plot.quarries)
-        entrances = [quarry[0] for quarry in quarries if here in quarry]
-        chests = [each.position for each in sorted(self._room.stock.containers, key=self._room.distance_to)]
-        return next(iter([*self._stores.workshop.standing, *chests, *entrances, here]))
-
-    def _tools(self, blocks: list[str]) -> Counter[str]:
+    def _tools_to_dig(self, blocks: Collection[str]) -> Counter[str]:
         known = [name for name in blocks if name in self._registry.blocks]
         return tools_for(self._registry, known, self._bot.inventory.own, self._stores.have())
 
     def _facts(self) -> object:
         stores = self._stores
-        return stores.have(), stores.workshop.standing, self._land.yields(), len(self._land.shunned)
+        return stores.have(), stores.workshop.standing, len(stores.letdowns), len(stores.stock.containers)

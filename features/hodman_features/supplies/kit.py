@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from hodman import ItemStack
-from hodman.inventory import Slots, best_tool, fit_for, is_ordinary
+from hodman.inventory import Slots, best_tool, fit_for, is_ordinary, tool_kind
 from hodman_features.survival import best_food
 from hodman_protocol.registry import Registry
 
@@ -18,6 +18,7 @@ SCAFFOLDS = (
 RATION = 16
 # An ingredient or two, and what they make.
 SLOTS_TO_CRAFT = 4
+_STONE_TO_SPARE = 8
 
 
 def choose_scaffold(carried: Mapping[str, int], spare: Mapping[str, int], enough: int) -> str | None:
@@ -33,6 +34,12 @@ def ration(registry: Registry, carried: Counter[str], spare: Counter[str]) -> Co
     """The food to carry: more of what it has, or else the best there is."""
     food = best_food(registry, carried & spare) or best_food(registry, spare)
     return Counter({food: min(RATION, spare[food])} if food else {})
+
+
+def tools_to_make(least: str, have: Counter[str]) -> list[str]:
+    """Best first. Of stone once there is some, as wood wears out at once."""
+    has_stone = least.startswith("wooden_") and have["cobblestone"] >= _STONE_TO_SPARE
+    return [f"stone_{tool_kind(least)}", least] if has_stone else [least]
 
 
 def tools_for(

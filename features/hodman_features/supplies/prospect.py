@@ -1,152 +1,136 @@
-"""What gathering and a workshop of the bot's own would add to what can be had. No I/O."""
+"""What the sources, and a workshop and tools of the bot's own, would add to what can be had. No I/O."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from hodman import ItemStack
-from hodman.inventory import tool_lacking
-from hodman.tasks import Station, Step, plan_crafting
-from hodman_features.supplies.availability import Availability
-from hodman_features.supplies.sources.handiwork import handiwork_for
-from hodman_features.supplies.sources.smelting import SECONDS_AN_ITEM
-from hodman_protocol.registry import Registry
+from hodman.inventory import tool_like
+from hodman.tasks import Station, Step, recipes_under
+from hodman_features.supplies.availability import SECONDS_AN_ITEM, WATER, Availability, Material
+from hodman_features.supplies.kit import tools_to_make
+from hodman_features.supplies.sourcing import SourcesOf, Sourcing, Take
 
 _MOST_FURNACES, _A_FURNACE_S_WORK = 4, 24
-_ROUNDS = 8
-_TOOL_HEAD = 3
-# For each item, with the walking and the picking up.
-_GATHERING_SECONDS = {"_log": 7.0, "": 2.5}
+_ROUNDS = 12
+_ALWAYS_WORTH_IT = (Station.TABLE, Station.FURNACE)
+# A furnace and a stonecutter are taken up with it.
+_PICKAXE = "wooden_pickaxe"
 
 
 @dataclass(frozen=True)
 class Prospect:
     # How much of the shortfall it covers.
     made: Counter[str] = field(default_factory=Counter)
-    gathered: Counter[str] = field(default_factory=Counter)
+    takes: tuple[Take, ...] = ()
     # The workstations to set down and the tools to make.
     equipment: Counter[str] = field(default_factory=Counter)
-    # What is made by using a tool on a block.
-    worked: Counter[str] = field(default_factory=Counter)
     steps: tuple[Step, ...] = ()
+    seconds_each: Mapping[str, float] = field(default_factory=dict)
+    # Those of `made` that something is gathered for.
+    by_gathering: Collection[str] = ()
+    furnaces: int = 1
+
+    @property
+    def gathered(self) -> Counter[str]:
+        offers = (offer for _, offer in self.takes if not offer.inputs)
+        return sum((Counter({offer.item: offer.count}) for offer in offers), Counter[str]())
 
     @property
     def seconds(self) -> float:
-        smelting = sum(step.times for step in self.steps if step.station is Station.FURNACE)
-        gathering = sum(
-            count * next(seconds for end, seconds in _GATHERING_SECONDS.items() if item.endswith(end))
-            for item, count in (self.gathered + self.worked).items()
+        at_sources = sum(offer.count * offer.cost for _, offer in self.takes)
+        return at_sources + _firings(self.steps) * SECONDS_AN_ITEM / self.furnaces
+
+    def amend(self, material: Material) -> Material:
+        """With what it adds to that item."""
+        count, is_gathered = min(self.made[material.item], material.short), material.item in self.by_gathering
+        return replace(
+            material,
+            craftable=material.craftable + count * (not is_gathered),
+            gatherable=count * is_gathered,
+            short=material.short - count,
+            lacks=material.lacks if material.short > count else "",
+            seconds=material.seconds + count * self.seconds_each.get(material.item, 0),
         )
-        return gathering + smelting * SECONDS_AN_ITEM / max(1, self.equipment[Station.FURNACE])
 
 
-def prospect(now: Availability, land: Counter[str]) -> Prospect:
-    """The equipment comes first. What takes equipment that cannot be had is left out."""
-    short, spare = now.shortfall, now.have + now.smelting - now.bill - now.eventually.raw
-    equipment, out_of_reach = Counter[str](), set[str]()
-    for _ in range(_ROUNDS if short else 0):
-        found = _plan(now, equipment, short, spare, land, out_of_reach)
-        if lacking := equipment - spare - found.made:
+def prospect(now: Availability, sources_of: SourcesOf) -> Prospect:
+    made_now = (source.offer(item, 1) for item in now.eventually.made for source in sources_of(item))
+    if not (now.shortfall or any(made_now)):
+        return Prospect()
+    wanted = now.bill - now.have - now.smelting
+    if now.can_draw_water:
+        del wanted[WATER]
+    start = Sourcing(now, sources_of, now.have + now.smelting - now.bill, now.stations)
+    found = _equipped(start, wanted, Counter())
+    if Station.STONECUTTER not in now.stations and _could_be_cut(now):
+        cut = _equipped(start, wanted, Counter([Station.STONECUTTER.value]))
+        is_used = any(step.station is Station.STONECUTTER for step in cut.steps)
+        if is_used and cut.made >= found.made and (cut.made > found.made or cut.seconds < found.seconds):
+            return cut
+    return found
+
+
+def _could_be_cut(now: Availability) -> bool:
+    return any(recipe.station == "stonecutting" for recipe in recipes_under(now.registry, now.shortfall))
+
+
+def _equipped(start: Sourcing, wanted: Counter[str], given: Counter[str]) -> Prospect:
+    """What takes equipment that cannot be had is left out. Without all of `given` there is no prospect."""
+    now, equipment, out_of_reach, most_furnaces = start.now, given, set[str](), _MOST_FURNACES
+    for _ in range(_ROUNDS):
+        plan = start.fork()
+        plan.can_have_tool = lambda tool: _tool_for(now, tool, out_of_reach) is not None
+        # Equipment never takes what the bill can be made from as things are, unless it is to save some.
+        got = Counter[str]() if given else plan.provide_from_stock(wanted)
+        plan.stations = {*now.stations, *_ALWAYS_WORTH_IT, *map(Station, given)}.difference(out_of_reach)
+        if lacking := equipment - plan.provide(equipment):
+            if lacking & given:
+                break
             if Station.FURNACE in lacking and equipment[Station.FURNACE] > 1:
-                return _only(short, _plan(now, _one_of_each(equipment), short, spare, land, out_of_reach))
-            out_of_reach.update(lacking)
-            equipment = Counter()
-        elif needed := _equipment_for(now, found) - equipment:
-            equipment += needed
-        else:
-            return _only(short, found)
+                most_furnaces = 1
+            else:
+                out_of_reach.update(lacking)
+            equipment = given
+            continue
+        got += plan.provide(wanted - got)
+        if needed := _equipment_for(plan, out_of_reach, most_furnaces) - equipment:
+            equipment = equipment + needed
+            continue
+        return _prospect_of(plan, got, equipment)
     return Prospect()
 
 
-def tool_to_gather(now: Availability, item: str) -> str | None:
-    """If none that is had will do. Of stone once there is some, as wood wears out at once."""
-    block = block_giving(now.registry, item)
-    tools = [ItemStack(name) for name in now.have if now.registry.items[name].durability]
-    tool = tool_lacking(now.registry, now.registry.blocks[block], tools) if block else None
-    return "stone_pickaxe" if tool == "wooden_pickaxe" and now.have["cobblestone"] >= _TOOL_HEAD else tool
-
-
-def _plan(
-    now: Availability,
-    equipment: Counter[str],
-    short: Counter[str],
-    spare: Counter[str],
-    land: Counter[str],
-    out_of_reach: Collection[str],
-) -> Prospect:
-    """From what is spare as far as that goes, and the rest from the land."""
-    stations = {*now.stations, Station.TABLE, Station.FURNACE}.difference(out_of_reach)
-    land = Counter({item: n for item, n in land.items() if tool_to_gather(now, item) not in out_of_reach})
-    wanted, spare = (equipment - spare) + short, spare - equipment
-    works = {item: work for item in short if (work := handiwork_for(now.registry, item))}
-    works = {
-        item: work
-        for item, work in works.items()
-        if _tool_for(now, work.tool) not in out_of_reach and (now.has_well or not work.is_soaked)
+def _prospect_of(plan: Sourcing, got: Counter[str], equipment: Counter[str]) -> Prospect:
+    now = plan.now
+    made = now.shortfall - (now.bill - now.have - now.smelting - got)
+    if not (made or (plan.takes and not equipment)):
+        return Prospect()
+    furnaces = max(1, now.furnaces, equipment[Station.FURNACE])
+    each = {
+        item: plan.seconds[item] + plan.firings[item] * SECONDS_AN_ITEM / furnaces for item in plan.seconds
     }
-    made, gathered, steps = Counter[str](), Counter[str](), list[Step]()
-
-    def provide(wanted: Counter[str], source: Counter[str]) -> Counter[str]:
-        nonlocal spare, land
-        direct = wanted & (spare + source)
-        plan = plan_crafting(
-            now.registry,
-            wanted - direct,
-            spare + source - direct,
-            stations,
-            never=now.skipped,
-            refused=now.refused,
-        )
-        taken = plan.raw + direct - spare
-        spare, land = spare - plan.raw - direct, land - taken
-        gathered.update(taken)
-        steps.extend(plan.steps)
-        return plan.made + direct
-
-    for part in (equipment, short):
-        made += provide((wanted - made) & part, Counter())
-        made += provide((wanted - made) & part, land)
-    worked = Counter[str]()
-    for item, work in works.items():
-        worked[item] = provide(Counter({work.block: (wanted - made)[item]}), land)[work.block]
-    return Prospect(made + worked, gathered, equipment, +worked, tuple(steps))
+    return Prospect(made, tuple(plan.takes.values()), equipment, plan.steps, each, plan.gathered, furnaces)
 
 
-def _equipment_for(now: Availability, found: Prospect) -> Counter[str]:
-    needed = Counter[str]()
-    smelting = sum(step.times for step in found.steps if step.station is Station.FURNACE)
-    if Station.TABLE not in now.stations and any(step.station is Station.TABLE for step in found.steps):
-        needed[Station.TABLE.value] = 1
-    if Station.FURNACE not in now.stations and smelting:
-        needed[Station.FURNACE.value] = min(_MOST_FURNACES, -(-smelting // _A_FURNACE_S_WORK))
-    # A furnace is taken up with a pickaxe.
-    items = [*found.gathered, *["cobblestone"] * (Station.FURNACE in needed)]
-    works = filter(None, (handiwork_for(now.registry, item) for item in found.worked))
-    tools = [*(tool_to_gather(now, item) for item in items), *(_tool_for(now, work.tool) for work in works)]
-    return needed | Counter(set(filter(None, tools)))
+def _equipment_for(plan: Sourcing, out_of_reach: Collection[str], most_furnaces: int) -> Counter[str]:
+    now = plan.now
+    stations = {step.station for step in plan.steps}.difference(now.stations, [Station.OWN_GRID])
+    needed = Counter(sorted(station.value for station in stations))
+    if Station.FURNACE in needed:
+        needed[Station.FURNACE] = min(most_furnaces, -(-_firings(plan.steps) // _A_FURNACE_S_WORK))
+    tools = [tool for _, offer in plan.takes.values() for tool in offer.tools]
+    tools += [_PICKAXE] if stations - {Station.TABLE} else []
+    return needed | Counter({name: 1 for tool in tools if (name := _tool_for(now, tool, out_of_reach))})
 
 
-def _tool_for(now: Availability, kind: str) -> str | None:
-    """The one to make, if none of that kind is had."""
-    if any(name.rpartition("_")[2] == kind for name in now.have):
-        return None
-    return kind if kind in now.registry.items else f"wooden_{kind}"
+def _tool_for(now: Availability, least: str, out_of_reach: Collection[str]) -> str | None:
+    """The one to make. It is empty if one that is had will do, and None if none can be had."""
+    if tool_like(now.registry, least, now.have):
+        return ""
+    return next((name for name in tools_to_make(least, now.have) if name not in out_of_reach), None)
 
 
-def block_giving(registry: Registry, item: str) -> str | None:
-    if item == "cobblestone":
-        return "stone"
-    ores = (block for name, block in registry.blocks.items() if name.endswith("_ore"))
-    return next((block.name for block in ores if item in block.drops), None)
-
-
-def _one_of_each(equipment: Counter[str]) -> Counter[str]:
-    return Counter(equipment.keys())
-
-
-def _only(short: Counter[str], found: Prospect) -> Prospect:
-    """Nothing is set down or gathered for equipment alone."""
-    made = found.made & short
-    return replace(found, made=made) if made else Prospect()
+def _firings(steps: tuple[Step, ...]) -> int:
+    return sum(step.times for step in steps if step.station is Station.FURNACE)

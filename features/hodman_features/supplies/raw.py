@@ -32,9 +32,20 @@ _COMMONEST = ("oak_log", "cobblestone", "sand", "coal", "poppy", "dandelion", "b
 
 def raw_bill(registry: Registry, bill: Mapping[str, int]) -> Counter[str]:
     """With coal for the smelting. An item that no recipe leads to stays as it is."""
+    raw = _before_crafting(registry, _before_handiwork(registry, bill))
+    # Such as the mud in mud bricks.
+    return _before_crafting(registry, plain) if (plain := _before_handiwork(registry, raw)) != raw else raw
+
+
+def _before_handiwork(registry: Registry, bill: Mapping[str, int]) -> Counter[str]:
     wanted = Counter[str]()
     for item, count in bill.items():
-        wanted[work.block if (work := handiwork_for(registry, item)) else item] += count
+        work = handiwork_for(registry, item)
+        wanted[work.blocks[0] if work and not work.is_undoing else item] += count
+    return wanted
+
+
+def _before_crafting(registry: Registry, wanted: Counter[str]) -> Counter[str]:
     under = {
         item
         for recipe in recipes_under(registry, wanted)

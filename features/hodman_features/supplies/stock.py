@@ -17,7 +17,7 @@ from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Registry
 
-SLOTS, FURNACE = 27, "furnace"
+SLOTS, FURNACE, ENDER_CHEST = 27, "furnace", "ender_chest"
 INPUT, FUEL, OUTPUT = range(3)
 
 _MIGRATIONS = (
@@ -31,7 +31,7 @@ _MIGRATIONS = (
 
 
 def is_linkable(name: str) -> bool:
-    return name == FURNACE or is_storage(name)
+    return name in (FURNACE, ENDER_CHEST) or is_storage(name)
 
 
 @dataclass(eq=False)
@@ -68,9 +68,10 @@ class Container:
 
 
 class Stock:
-    """The containers of one dimension of one server."""
+    """The containers of one dimension of one server. What an ender chest holds is the `keeper`'s alone."""
 
-    def __init__(self, database: Database, server: str, dimension: str) -> None:
+    def __init__(self, database: Database, server: str, dimension: str, keeper: str = "") -> None:
+        self._keeper = keeper
         database.migrate("supplies", _MIGRATIONS)
         self._database = database
         self._where = (server, dimension)
@@ -100,6 +101,17 @@ class Stock:
         """With the contents of those that cannot be got at just now."""
         return [stack for each in self.containers for stack in each.slots or ()]
 
+    @property
+    def has_free_slot(self) -> bool:
+        """As far as is known."""
+        return any(
+            each.is_unknown or (None in each.on_offer and not each.is_furnace) for each in self.containers
+        )
+
+    def open_to(self, bot: str | None) -> list[Container]:
+        is_keeper = bot in (None, self._keeper)
+        return [each for each in self.containers if is_keeper or each.block != ENDER_CHEST]
+
     def at(self, position: BlockPos) -> Container | None:
         return self._index.get(self._dimension, position)
 
@@ -107,6 +119,10 @@ class Stock:
         return [holder.value for holder in self._index.in_box(self._dimension, area)]
 
     def link(self, position: BlockPos, block: str) -> Container:
+        """All ender chests are one store, so one takes another's place."""
+        for other in self.containers if block == ENDER_CHEST else ():
+            if other.block == block and other.position != position:
+                self.unlink(other.position)
         if (container := self.at(position)) is None:
             self.save(container := Container(position, block))
         return container
@@ -128,7 +144,7 @@ class Stock:
 
     def counts(self, registry: Registry, bot: str | None = None) -> Counter[str]:
         """All that may be taken, loose or in boxes. For a bot, what is promised to others is left out."""
-        stacks = [stack for container in self.containers for stack in container.on_offer]
+        stacks = [stack for container in self.open_to(bot) for stack in container.on_offer]
         counts = usable(registry, stacks) + boxed(registry, stacks)
         for other, reserved in self._reserved.items():
             if bot not in (None, other):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, MutableMapping
-from dataclasses import replace
 from typing import Any
 
 from hodman import BlockPos, Bot, Box
@@ -14,7 +14,7 @@ from hodman.tasks import Cells, Station
 from hodman_features.supplies.availability import WATER, Availability
 from hodman_features.supplies.gathering.land import Land
 from hodman_features.supplies.prospect import Prospect, prospect
-from hodman_features.supplies.sources.offers import Source, choose_offers
+from hodman_features.supplies.sources.offers import Source
 from hodman_features.supplies.sources.own_workshop import OwnWorkshop
 from hodman_features.supplies.sources.smelting import furnaces_of, smelting
 from hodman_features.supplies.sources.water import find_wells
@@ -35,23 +35,37 @@ class Stores:
         # Recipes, workstations and wells that have just failed.
         self.refused: set[tuple[str, Cells]] = set()
         self.unusable: set[BlockPos] = set()
+        # Gathering, handiwork, and those that plugins add.
         self.sources: list[Source] = []
         # A weapon, and food to heal by. No trip stores them.
         self.gear: Counter[str] = Counter()
-        # Why an added source has just failed, by its place among them and the item.
+        # Why a source has just failed, by its place among them and the item.
         self.letdowns: dict[tuple[int, str], str] = {}
         self.land, self.workshop = Land(bot, notes), OwnWorkshop(bot, notes)
-        # Of a crew only the leader gathers, or each would fetch the whole shortfall.
-        self.forages = True
+        # Of a crew.
+        self.leader = bot
         # Why gathering or the workshop has just failed.
         self.hitch = ""
         self._forgiven_at = bot.runtime.now
+        self._well_seen = -math.inf, False
+
+    @property
+    def forages(self) -> bool:
+        """Of a crew only the leader does, or each would fetch the whole shortfall."""
+        return self.leader is self.bot
+
+    @property
+    def has_well(self) -> bool:
+        if self._well_seen[0] != (tick := self.bot.runtime.tick):
+            self._well_seen = tick, bool(self.wells())
+        return self._well_seen[1]
 
     @property
     def stock(self) -> Stock:
         dimension = self.bot.world.dimension.name
         if dimension not in self.stocks:
-            self.stocks[dimension] = Stock(self.bot.database, self.bot.server_key, dimension)
+            keeper = self.leader.me.name
+            self.stocks[dimension] = Stock(self.bot.database, self.bot.server_key, dimension, keeper)
         return self.stocks[dimension]
 
     def forgive(self) -> None:
@@ -76,20 +90,30 @@ class Stores:
         self.hitch, self._forgiven_at = why, self.bot.runtime.now
 
     def prospect(self, now: Availability) -> Prospect:
-        if self.hitch or not (self.forages and now.shortfall):
-            return Prospect()
-        return prospect(now, self.land.yields())
+        return prospect(now, self.sources_of) if self.forages and not self.hitch else Prospect()
 
     def loose_ends(self) -> list[str]:
         """Of gathering and the workshop, as sentences."""
-        stumps = [stump.trunk[0] for plot in self.land.plots for stump in plot.stumps]
+        stumps = [stump for plot in self.land.plots for stump in plot.stumps]
+        bare = [stump.roots[0] for stump in stumps if not stump.trunk]
+        half_felled = [
+            f"The tree at {stump.roots[0]} is not all down yet." for stump in stumps if stump.trunk
+        ]
         standing = [f"My {name} still stands at {cell}." for cell, name in self.workshop.standing.items()]
         unplanted = (
-            f"I have no sapling yet for {counted(len(stumps), 'tree')}, as at {min(stumps)}."
-            if stumps
-            else ""
+            f"I have no sapling yet for {counted(len(bare), 'tree')}, as at {min(bare)}." if bare else ""
         )
-        return list(filter(None, [self.hitch, unplanted, *standing[:1]]))
+        remarks = [*self.letdowns.values(), self.hitch, *half_felled[:1], unplanted, *standing[:1]]
+        return list(filter(None, remarks))
+
+    def place_for(self, block: str) -> BlockPos:
+        """By the rest of the workshop, by the chests, or else here, unless that is down a quarry."""
+        here = self.bot.me.position.block
+        quarries = (quarry for plot in self.land.plots for quarry in plot.quarries)
+        entrances = [quarry[0] for quarry in quarries if here in quarry]
+        chests = sorted((each.position for each in self.stock.containers), key=lambda at: math.dist(at, here))
+        near = [*chests, *self.workshop.standing] if block == "chest" else [*self.workshop.standing, *chests]
+        return next(iter([*near, *entrances, here]))
 
     def sources_of(self, item: str) -> list[Source]:
         return [each for index, each in enumerate(self.sources) if (index, item) not in self.letdowns]
@@ -101,22 +125,19 @@ class Stores:
     def availability(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Availability:
         registry, furnaces = self.bot.world.registry, furnaces_of(self.stock)
         stations = {station for station, cells in self.workstations().items() if cells}
-        if any(not furnace.trouble for furnace in furnaces):
+        if working := sum(not furnace.trouble for furnace in furnaces):
             stations.add(Station.FURNACE)
-        own = Availability(
+        return Availability(
             registry,
             +Counter(bill),
             self.have(),
             smelting(registry, furnaces),
             stations,
-            has_well=any(item == WATER or item.endswith("_concrete") for item in +Counter(bill))
-            and bool(self.wells()),
+            has_well=bill.get(WATER, 0) > 0 and bool(self.wells()),
             skipped=skipped,
             refused=frozenset(self.refused),
+            furnaces=working,
         )
-        if not self.sources:
-            return own
-        return replace(own, with_offers=choose_offers(own, own.bill, self.sources_of)[1].obtainable)
 
     def workstations(self) -> dict[Station, list[BlockPos]]:
         """Those near the chests, as last seen, or near the bot if there are no chests."""

@@ -6,14 +6,14 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-from hodman import BlockPos, HodmanError
+from hodman import BlockPos
 from hodman.inventory import CARRIED, is_ordinary, pack, slots_for
 from hodman.tasks import Station, Step
 from hodman_features.supplies.availability import BUCKET, WATER, Availability
 from hodman_features.supplies.foraging import Forager
+from hodman_features.supplies.kit import tools_to_make
 from hodman_features.supplies.sources.chests import Packing, Storeroom
 from hodman_features.supplies.sources.crafting import Workshop
-from hodman_features.supplies.sources.offers import Offer, Source, choose_offers
 from hodman_features.supplies.sources.shulkers import ShulkerBoxes
 from hodman_features.supplies.sources.smelting import capacity, furnaces_of, load_furnace, wait_for_furnaces
 from hodman_features.supplies.sources.water import draw_water
@@ -84,8 +84,7 @@ class Trip:
             if not wanted - (room.carried if is_carried else self._stores.have()):
                 return
             before = self.facts()
-            await self.forager.provide(self._stores.availability(wanted))
-            availability = self._stores.availability(wanted)
+            availability = await self.forager.provide(wanted)
             for step in self.steps_to_smelt(availability):
                 await self.smelt(availability, step)
             availability = self._afresh(availability)
@@ -95,7 +94,7 @@ class Trip:
                     availability, pack(self._registry, wanted.items(), availability.obtainable, slots)
                 )
             else:
-                await self._make(availability, wanted)
+                await self.craft(availability, wanted)
             if before == self.facts() and not (
                 availability.awaited and await wait_for_furnaces(room, availability)
             ):
@@ -111,10 +110,22 @@ class Trip:
             if self._stores.have()[item] <= had:
                 return
 
+    async def make_one(self, item: str, sparing: Counter[str]) -> bool:
+        """One more, with none of `sparing` used up."""
+        have = self._stores.have()
+        wanted = Counter({item: have[item] + 1}) | (sparing & have)
+        if not (await self.forager.provide(wanted)).shortfall:
+            await self.obtain(wanted, is_carried=False)
+        return self._stores.have()[item] > have[item]
+
+    async def make_tool(self, least: str, sparing: Counter[str]) -> None:
+        for tool in tools_to_make(least, self._stores.have()):
+            if await self.make_one(tool, sparing):
+                return
+
     async def load_up(self, availability: Availability, load: Counter[str]) -> None:
         """Make what is short of `load`, and carry all of it."""
         name, stock = self._bot.me.name, self.room.stock
-        availability = await self._take_offers(availability, load)
         plan = availability.plan_for(load)
         stock.reserve(name, (load - plan.made) + plan.raw - self.room.carried)
         stock.crafting[name] = plan.made
@@ -156,40 +167,8 @@ class Trip:
                 )
                 left -= await load_furnace(self.room, furnace, step, times)
 
-    async def _make(self, availability: Availability, wanted: Counter[str]) -> None:
-        await self.craft(await self._take_offers(availability, wanted), wanted)
-
-    async def _take_offers(self, availability: Availability, load: Counter[str]) -> Availability:
-        if not self._stores.sources:
-            return availability
-        for source, offer in choose_offers(availability, load, self._stores.sources_of)[0]:
-            await self._take(source, offer, self._afresh(availability).beyond(load), load)
-        return self._afresh(availability)
-
     def _afresh(self, availability: Availability) -> Availability:
         return self._stores.availability(availability.bill, availability.skipped)
-
-    async def _take(self, source: Source, offer: Offer, spare: Availability, load: Counter[str]) -> None:
-        """What the bot then carries is the judge of how it went."""
-        room, inputs, why = self.room, Counter(offer.inputs), f"I went for {offer.item}, and got none."
-        await self.craft(spare, inputs)
-        is_cramped = self._bot.inventory.free_slots < slots_for(
-            self._registry, inputs + Counter({offer.item: offer.count})
-        )
-        await self.fetch(inputs, load if is_cramped else room.carried)
-        if inputs - room.carried:
-            return
-        await room.set_off()
-        room.body.windows.close()
-        room.announce(f"getting {offer.item}")
-        before = room.carried[offer.item]
-        try:
-            await source.take(room.body, offer)
-        except HodmanError as error:
-            why = f"I could not get {offer.item}: {str(error).rstrip('.')}."
-        await room.body.windows.settle()
-        if room.carried[offer.item] <= before:
-            self._stores.note_letdown(source, offer.item, why)
 
     async def craft(self, availability: Availability, wanted: Counter[str]) -> None:
         plan = availability.plan_for(wanted)

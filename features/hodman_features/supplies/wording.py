@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from hodman.inventory import Inventory, boxed, is_box, is_ordinary, usable
+from hodman.inventory import Inventory, boxed, is_box, is_ordinary, tool_kind, usable
 from hodman.tasks import halves
 from hodman.world import World
 from hodman_features.supplies.kit import choose_scaffold
@@ -77,7 +77,7 @@ def _label(registry: Registry, stack: ItemStack) -> str:
 
 def _highlights(registry: Registry, stacks: list[ItemStack]) -> list[str]:
     counts = usable(registry, stacks) + boxed(registry, stacks)
-    tools = {item.rpartition("_")[2] for item in counts} & {"pickaxe", "axe", "shovel", "hoe", "shears"}
+    tools = {tool_kind(item) for item in counts} & {"pickaxe", "axe", "shovel", "hoe", "shears"}
     scaffold = choose_scaffold({}, counts, 64)
     return [
         counted(counts.total(), "item"),
@@ -91,8 +91,8 @@ def _kind(block: str) -> str:
     return (
         "shulker box"
         if block.endswith("shulker_box")
-        else block
-        if block in ("barrel", "furnace")
+        else block.replace("_", " ")
+        if block in ("barrel", "furnace", "ender_chest")
         else "chest"
     )
 

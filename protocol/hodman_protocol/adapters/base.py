@@ -49,7 +49,7 @@ class Context:
         self.clock: WorldTime | None = None
         # The entities whose metadata can change their box, and those that hang, by id.
         self.shaped: dict[int, EntityType] = {}
-        # The kinds of the monsters and players in view, by id.
+        # The kinds of the monsters, sheep and players in view, by id.
         self.fighters: dict[int, str] = {}
 
     def read_text(self, value: Any) -> Component:

@@ -1,23 +1,32 @@
-"""The metadata that says how a monster or a player is doing. Its keys are the same on every version."""
+"""The metadata that says how a monster, a sheep or a player is doing."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hodman_protocol.adapters.base import Context
+from hodman_protocol.adapters.quirks import V26_1
+from hodman_protocol.items import COLOURS
 from hodman_protocol.messages import EntityCondition
 
 # A key, and the type that it has.
 _FLAGS, _NAME, _POSE = (0, "byte"), (2, "optional_component"), (6, "pose")
 _HANDS, _HEALTH, _MOB_FLAGS = (8, "byte"), (9, "float"), (15, "byte")
 _FUSE = (16, "int")
-_BURNING, _USING_AN_ITEM, _AGGRESSIVE = 1, 1, 4
+_BURNING, _USING_AN_ITEM, _AGGRESSIVE, _SHEARED = 1, 1, 4, 16
 _STANDING, _SLEEPING = 0, 2
 
 
-def condition_in(entity_id: int, kind: str, values: Mapping[tuple[int, str], Any]) -> EntityCondition | None:
+def _fleece(context: Context) -> tuple[int, str]:
+    return 18 if context.protocol >= V26_1 else 17, "byte"
+
+
+def condition_in(
+    context: Context, entity_id: int, kind: str, values: Mapping[tuple[int, str], Any]
+) -> EntityCondition | None:
     def flag(heading: tuple[int, str], bit: int) -> bool | None:
         return bool(values[heading] & bit) if heading in values else None
 
+    fleece = values.get(_fleece(context)) if kind == "sheep" else None
     condition = EntityCondition(
         entity_id,
         health=values.get(_HEALTH),
@@ -27,6 +36,8 @@ def condition_in(entity_id: int, kind: str, values: Mapping[tuple[int, str], Any
         is_using_item=flag(_HANDS, _USING_AN_ITEM),
         is_aggressive=None if kind == "player" else flag(_MOB_FLAGS, _AGGRESSIVE),
         is_lit=values[_FUSE] > 0 if kind == "creeper" and _FUSE in values else None,
+        colour=None if fleece is None else COLOURS[fleece % _SHEARED],
+        is_sheared=None if fleece is None else bool(fleece & _SHEARED),
     )
     return None if condition == EntityCondition(entity_id) else condition
 
@@ -43,3 +54,5 @@ def entries_for(context: Context, condition: EntityCondition) -> Iterator[tuple[
     ):
         if told is not None:
             yield *heading, value
+    if condition.colour is not None:
+        yield *_fleece(context), COLOURS.index(condition.colour) + _SHEARED * bool(condition.is_sheared)

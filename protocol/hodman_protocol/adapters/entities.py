@@ -67,7 +67,7 @@ def _note_kind(context: Context, entity_id: int, name: str) -> None:
     else:
         context.shaped.pop(entity_id, None)
     # A shulker's lid has a message of its own, and a packet gives only one.
-    if name == "player" or (name in MONSTERS and name != "shulker"):
+    if name in ("player", "sheep") or (name in MONSTERS and name != "shulker"):
         context.fighters[entity_id] = name
     else:
         context.fighters.pop(entity_id, None)

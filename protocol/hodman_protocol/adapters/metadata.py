@@ -88,7 +88,7 @@ def _read_condition(context: Context, entity_id: int, payload: bytes) -> Message
     names = {number: name for name, number in _metadata_types(context.to_client).items()}
     entries = context.to_client.decode("entity_metadata", payload)["metadata"]
     values = {(entry["key"], names[entry["type"]]): entry["value"] for entry in entries}
-    condition = condition_in(entity_id, context.fighters.get(entity_id, "player"), values)
+    condition = condition_in(context, entity_id, context.fighters.get(entity_id, "player"), values)
     shape = _read_shape(context, entity_id, payload) if entity_id in context.shaped else None
     if condition and isinstance(shape, EntityScaled):
         return replace(condition, scale=shape.scale)

@@ -71,7 +71,7 @@ class EntityScaled(Message):
 
 @record
 class EntityCondition(Message):
-    """Of a monster or a player. None is no change."""
+    """Of a monster, a sheep or a player. None is no change."""
 
     entity_id: int
     health: float | None = None
@@ -83,6 +83,9 @@ class EntityCondition(Message):
     is_aggressive: bool | None = None
     # A creeper's fuse.
     is_lit: bool | None = None
+    # A sheep's fleece. These two travel together.
+    colour: str | None = None
+    is_sheared: bool | None = None
     # Only ever read: what would be an EntityScaled, had it come in a packet of its own.
     scale: float | None = None
 

@@ -1,5 +1,4 @@
 from collections import Counter
-from random import Random
 
 import pytest
 
@@ -7,8 +6,8 @@ from hodman import BlockPos, Box, ItemStack
 from hodman_features.supplies import raw_bill
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
-from tests.support.homestead import CHEST, Homestead, floor, hut, row
-from tests.support.woodland import LAND, TREES, Woodland
+from tests.support.homestead import Homestead, floor, hut, row
+from tests.support.woodland import LAND, TREES, Woodland, get_through_mishaps
 
 
 def test_from_bare_hands_to_a_stone_pickaxe_with_a_sapling_for_each_tree():
@@ -146,36 +145,6 @@ def test_a_hoe_is_made_or_asked_for(goods, words):
     home.tell("load plan", "at 10 63 10", "build")
 
     assert words in home.ending()
-
-
-def get_through_mishaps(seed):
-    """Kills, deaths and lost connections at any moment. All that left the land is accounted for."""
-    random, wood = Random(seed), Woodland(seed=seed)
-    wood.link([ItemStack("kelp", 64)] * random.choice((0, 25, 27)), CHEST)
-    wood.mark()
-    wood.ask("get 3 stone")
-    for blow in random.sample(["kill", "kill", "disconnect", "die"], 3):
-        wood.wait(random.uniform(3, 40))
-        if blow == "kill":
-            wood.kill_bot()
-            wood.start_bot()
-        elif wood.player.online:
-            wood.player.disconnect() if blow == "disconnect" else wood.player.kill()
-    wood.until(lambda: any(line.startswith("Done") for line in wood.owner.whispers), timeout=1200)
-
-    have, taken = wood.server.census(), wood.taken()
-    assert have["stone"] == 3
-    assert (
-        have["cobblestone"] + have["stone"] + 8 * have["furnace"] + 3 * have["stone_pickaxe"]
-        == taken["cobblestone"]
-    )
-    assert have["dirt"] == taken["dirt"]
-    assert {"furnace", "crafting_table"}.isdisjoint(wood.built())
-    assert not any(
-        wood.world.block_at(root.offset(0, 4, 0)).name == "oak_log" != wood.world.block_at(root).name
-        for root in TREES
-    )
-    wood.assert_no_trace_outside()
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -84,7 +84,7 @@ class PictureCommands(JobsCore):
         stock = supplies.stores.availability({}, loaded.skipped)
 
         def shortfall(items: Mapping[str, int]) -> Mapping[str, int]:
-            materials = with_fields(stock, bill=Counter(items), with_offers=None).materials({})
+            materials = with_fields(stock, bill=Counter(items)).materials({})
             return {
                 each.item: each.needed if each.item in loaded.skipped else each.short for each in materials
             }

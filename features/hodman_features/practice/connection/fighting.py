@@ -1,7 +1,7 @@
 """Blows and right clicks on entities. Mobs drop nothing."""
 
 from hodman_features.practice.connection.line import Line
-from hodman_features.practice.rules import checks, furniture, spending, vitals, wounds
+from hodman_features.practice.rules import checks, furniture, shearing, spending, vitals, wounds
 from hodman_features.practice.state.entities import Hanging
 from hodman_features.practice.state.furniture import Stand, Vehicle
 from hodman_features.practice.state.game import PlayerState
@@ -96,6 +96,8 @@ class Fighting:
         )
         if stack and stack.name == "bucket" and target.kind in ("cow", "mooshroom", "goat"):
             spending.spend(player, click.hand, leaving="milk_bucket")
+        elif stack and stack.name == "shears" and isinstance(target, Mob) and target.kind == "sheep":
+            shearing.shear(player, click.hand, target)
         else:
             furniture.use(player, target, click.hand)
 

@@ -68,6 +68,8 @@ class Hands:
             buckets.pour(player, hand, stack.name.removesuffix("_bucket"))
         elif stack.name == "bucket":
             buckets.scoop(player, hand)
+        elif stack.name == "glass_bottle":
+            buckets.fill_bottle(player, hand)
         elif item.block and kind_of(item.block) is Kind.FLOATING:
             hit = buckets.aim(player, at_sources=True)
             _place(

@@ -134,7 +134,9 @@ class View:
             elif entity in player.level.unsent_entities and not isinstance(entity, Hanging):
                 send(EntityTeleported(entity.entity_id, entity.position, entity.look, entity.on_ground))
             self._show_details(entity)
-            if isinstance(entity, PlayerState) or (isinstance(entity, Mob) and entity.is_monster):
+            if isinstance(entity, PlayerState) or (
+                isinstance(entity, Mob) and (entity.is_monster or entity.kind == "sheep")
+            ):
                 self._show_condition(entity)
 
     def _show_condition(self, entity: Mob | PlayerState) -> None:

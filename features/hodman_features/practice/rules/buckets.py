@@ -12,6 +12,7 @@ from hodman_features.practice.state.log import Refused
 from hodman_features.practice.state.shapes import Bounds, Hit, cast, outline
 from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Hand
 from hodman_protocol.registry import Trait
 
@@ -78,6 +79,15 @@ def scoop(player: PlayerState, hand: Hand) -> None:
     spend(player, hand, leaving=f"{taken}_bucket")
     player.level.set(position, left)
     player.note("use", position, left, "bucket")
+
+
+def fill_bottle(player: PlayerState, hand: Hand) -> None:
+    """The water stays."""
+    position = aim(player, at_sources=True).position
+    if fluid_at(player.world, position) != ("water", SOURCE):
+        raise Refused("no source")
+    spend(player, hand, leaving=ItemStack("potion", potion="water"))
+    player.note("use", position, player.world.block_at(position), "bottle")
 
 
 def _soaks(player: PlayerState, position: BlockPos, fluid: str) -> bool:

@@ -8,21 +8,22 @@ from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Hand
 
 
-def spend(player: PlayerState, hand: Hand, *, leaving: str | None = None) -> None:
+def spend(player: PlayerState, hand: Hand, *, leaving: str | ItemStack | None = None) -> None:
     """Use up one of the item in a hand, as a bucket of water leaves a bucket."""
     slot = player.slot_of(hand)
     stack = player.inventory[slot]
     if stack is None:
         return
+    left = ItemStack(leaving) if isinstance(leaving, str) else leaving
     if player.is_creative:
-        if leaving and leaving != "bucket" and not player.items()[leaving]:
-            player.give(leaving)
-    elif leaving and stack.count == 1:
-        player.inventory[slot] = ItemStack(leaving)
+        if left and left.name != "bucket" and not player.items()[left.name]:
+            player.give(left)
+    elif left and stack.count == 1:
+        player.inventory[slot] = left
     else:
         player.inventory[slot] = shrunk(stack)
-        if leaving:
-            player.keep(ItemStack(leaving))
+        if left:
+            player.keep(left)
 
 
 def wear(player: PlayerState, hand: Hand, amount: int = 1) -> None:

@@ -21,6 +21,8 @@ from hodman_protocol.registry import Trait
 _SHOVELLED = ("grass_block", "dirt", "podzol", "coarse_dirt", "mycelium", "rooted_dirt")
 _HOED = dict.fromkeys(("grass_block", "dirt_path", "dirt"), "farmland")
 _HOED |= dict.fromkeys(("coarse_dirt", "rooted_dirt"), "dirt")
+_MUDDIED = ("dirt", "coarse_dirt", "rooted_dirt")
+_YOUNGER = {"oxidized": "weathered_", "weathered": "exposed_", "exposed": ""}
 _DOUBLED = {"grass": "tall_grass", "short_grass": "tall_grass", "fern": "large_fern"}
 _POTTED_AS = {"azalea": "azalea_bush", "flowering_azalea": "flowering_azalea_bush"}
 _CYCLED = {Kind.REPEATER: "delay", Kind.COMPARATOR: "mode", Kind.NOTE: "note", Kind.LEVER: "powered"}
@@ -92,6 +94,16 @@ def use_tool(player: PlayerState, click: UseItemOn, item: str) -> bool:
         player.level.set_together(cells)
         player.note("use", position, cells[0][1])
         return True
+    held = player.inventory[player.slot_of(click.hand)]
+    if (
+        held
+        and (item, held.potion) == ("potion", "water")
+        and state.name in _MUDDIED
+        and click.face is not Face.DOWN
+    ):
+        check_building(player, position)
+        spend(player, click.hand, leaving="glass_bottle")
+        return _change(player, position, world.default("mud"))
     lights_tnt = state.name == "tnt" and item in _LIGHTERS
     worked = AIR if lights_tnt else _worked(player, click, state, item)
     if worked is None and item in _LIGHTERS:
@@ -204,7 +216,7 @@ def _worked(player: PlayerState, click: UseItemOn, state: BlockState, item: str)
     elif item.endswith("_hoe") and uncovered:
         name = _HOED.get(state.name)
     elif item.endswith("_axe"):
-        name = state.name.removeprefix("waxed_") if "waxed_" in state.name else f"stripped_{state.name}"
+        name = _axed(state.name)
     elif item == "honeycomb":
         name = f"waxed_{state.name}"
     elif item == "shears" and state.name == "pumpkin":
@@ -216,6 +228,13 @@ def _worked(player: PlayerState, click: UseItemOn, state: BlockState, item: str)
     elif item == "ender_eye" and state.get("eye") == "false":
         return state.with_properties(eye="true")
     return world.registry.complete(BlockState(name, state.properties)) if name else None
+
+
+def _axed(name: str) -> str:
+    first, _, rest = name.partition("_")
+    if first in _YOUNGER:
+        return "copper_block" if name == "exposed_copper" else _YOUNGER[first] + rest
+    return rest if first == "waxed" else f"stripped_{name}"
 
 
 def _fertilised(

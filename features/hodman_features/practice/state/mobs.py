@@ -72,6 +72,8 @@ class Mob(Falling):
         self.species = species
         self.on_ground = True
         self.is_named = False
+        # A sheep's fleece.
+        self.colour, self.is_sheared = "white", False
         # It spawned by itself, and so may vanish.
         self.is_wild = False
         self.target: PlayerState | None = None
@@ -100,6 +102,8 @@ class Mob(Falling):
 
     @property
     def condition(self) -> EntityCondition:
+        if self.kind == "sheep":
+            return EntityCondition(self.entity_id, colour=self.colour, is_sheared=self.is_sheared)
         return EntityCondition(
             self.entity_id,
             health=float(self.health),

@@ -1,119 +1,290 @@
-"""Fells a tree from inside its trunk, and plants a sapling in its place."""
+"""Fells a tree from inside its trunk, fetches down what lodges in the leaves, and replants it."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+import math
+from collections import Counter
+from collections.abc import Collection
 from contextlib import suppress
 
-from hodman import BlockPos, Body, Box, HodmanError, NoPath
+from hodman import BlockPos, Body, Box, Entity, HodmanError, NoPath
 from hodman.paths import AnyOf
-from hodman.terrain import Nature, leaves_orphaned_by, nature_at
-from hodman.world import state_in
+from hodman.terrain import Nature, Tree, leaves_orphaned_by, nature_at
+from hodman.world import has_trait, state_in
+from hodman_features.supplies.drops import pick_up_own
+from hodman_features.supplies.gathering.climbing import Climber
 from hodman_features.supplies.gathering.land import Land, Plot, Stump
-from hodman_protocol.geometry import FACES, HORIZONTAL_FACES
+from hodman_features.supplies.gathering.survey import sapling_of
+from hodman_protocol.geometry import HORIZONTAL_FACES, Face
+from hodman_protocol.registry import Trait
 
 _SEARCH_NODES = 30_000
-_LEAVES_BETWEEN_LOOKS = 10
-# One leaf in twenty has a sapling.
-_MOST_LEAVES, _SHAKEN, _HIGHEST_LEAF = 120, 8, 5
+# One leaf in twenty has a sapling, and one in forty of a jungle tree's.
+_LEAVES_A_SAPLING, _SHAKEN, _HIGHEST_LEAF = 160, 8, 5
 _OF_LEAVES = ("_sapling", "stick", "apple")
+_ROUND_A_TREE, _UNDER_THE_CROWN, _THROUGH_LEAVES = 12, 4, 4
+_MOST_CLIMBS, _CLIMBS_A_SPOT = 16, 2
+# How far to the side a pillar serves.
+_ARM = 4.3
+# A drop cannot be picked up before the first. By the second the server has said where it has landed.
+_DROP_TICKS, _LANDING_TICKS = 10, 25
+_CORNERS = (-0.125, 0.125)
+_FOLIAGE = (Nature.LEAVES, Nature.GROWTH)
 
 
 class Woodcutter:
-    def __init__(self, body: Body, land: Land, plot: Plot, pick_up: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, body: Body, land: Land, plot: Plot) -> None:
         self._body, self._bot, self._world = body, body.bot, body.bot.world
-        self._land, self._plot, self._pick_up = land, plot, pick_up
+        self._land, self._plot = land, plot
 
-    async def fell(self, trunk: list[BlockPos]) -> None:
+    async def fell(self, tree: Tree) -> None:
         """It strikes no blow until it stands beside the tree."""
-        root, legs = trunk[0], self._body.legs
-        beside = AnyOf([root.step(face).offset(0, up, 0) for face in HORIZONTAL_FACES for up in (0, -1)])
-        if not await legs.find_path(beside, max_nodes=_SEARCH_NODES, reversible=True):
-            raise NoPath(f"I can't get to the tree at {root}.")
-        await legs.go(beside, f"the tree at {root}")
-        self._plot.stumps.append(stump := Stump(state_in(self._world, root).name, trunk))
+        root = min(tree.roots, key=lambda cell: cell.centre.distance_to(self._bot.me.position))
+        if not all(cell in self._plot.box for cell in tree.leaves(self._world)):
+            raise HodmanError(f"The tree at {root} reaches out of the box.")
+        roots = [root, *sorted(tree.roots - {root})]
+        stump = Stump(state_in(self._world, root).name, sorted(tree.logs, key=lambda log: log.y), roots)
+        felling = Felling(self._body, self._land, self._plot, stump)
+        await felling.go_beside(root)
+        self._plot.stumps.append(stump)
         self._land.save()
-        await self._bring_down(stump)
+        await felling.run()
 
     async def finish(self) -> None:
         """The trees that were left half felled, and the stumps for which there is now a sapling."""
         for stump in list(self._plot.stumps):
-            if stump.trunk[0] not in self._land.shunned and (
-                self._standing(stump) or self._has_sapling(stump)
-            ):
+            is_due = stump.trunk or self._bot.inventory.count(sapling_of(stump.log))
+            if is_due and stump.roots[0] not in self._land.shunned:
                 try:
-                    await self._bring_down(stump)
+                    await Felling(self._body, self._land, self._plot, stump).run()
                 except HodmanError:
-                    self._land.shun(stump.trunk[0])
+                    self._land.shun(stump.roots[0])
 
-    async def _bring_down(self, stump: Stump) -> None:
-        body, root = self._body, stump.trunk[0]
-        for log in self._standing(stump):
-            # Up there each drop falls on the bot, wherever else it might have gone.
-            if is_overhead := log.y > root.y + 1:
-                await body.walk_to(root)
-            await body.dig(log, anyway=is_overhead)
-        await self._pick_up()
-        await self._find_sapling(stump)
-        if self._has_sapling(stump) and nature_at(self._world, root) in (Nature.OPEN, Nature.GROWTH):
-            await body.place(root, _sapling_of(stump))
-        if nature_at(self._world, root) not in (Nature.OPEN, Nature.GROWTH):
+
+class Felling:
+    """Of one tree."""
+
+    def __init__(self, body: Body, land: Land, plot: Plot, stump: Stump) -> None:
+        self._body, self._bot, self._world, self._me = body, body.bot, body.bot.world, body.bot.me
+        self._land, self._plot, self._stump, self._root = land, plot, stump, stump.roots[0]
+        self._climber, self._sapling = Climber(body, land, plot, stump), sapling_of(stump.log)
+        self._climbs: Counter[BlockPos] = Counter()
+
+    async def run(self) -> None:
+        stump = self._stump
+        self._land.is_felling = True
+        try:
+            if stump.trunk:
+                await self._bring_all_down()
+                await self._shake_from_the_ground()
+                await self._bring_all_down()
+        finally:
+            self._land.is_felling = False
+        if left := stump.standing(self._world):
+            raise HodmanError(f"I can't get at the log at {left[0]}.")
+        stump.trunk = []
+        for root in self._bare_roots():
+            if self._bot.inventory.count(self._sapling):
+                await self._body.place(root, self._sapling)
+        if not self._bare_roots():
             self._plot.stumps.remove(stump)
-            self._land.save()
+        self._land.save()
 
-    async def _find_sapling(self, stump: Stump) -> None:
-        leaves = [] if self._has_sapling(stump, for_all=True) else self._leaves_to_shake(stump)
-        for number, cell in enumerate(leaves, 1):
-            if self._has_sapling(stump, for_all=True):
+    async def go_beside(self, cell: BlockPos) -> None:
+        """Through the leaves, if they hang to the ground."""
+        legs = self._body.legs
+        for furthest in (1, _THROUGH_LEAVES):
+            beside = AnyOf(
+                [
+                    cell.offset(face.vector[0] * far, up, face.vector[2] * far)
+                    for face in HORIZONTAL_FACES
+                    for far in range(1, furthest + 1)
+                    for up in (0, -1, 1)
+                ]
+            )
+            if await legs.find_path(beside, max_nodes=_SEARCH_NODES, reversible=True):
+                await legs.go(beside, f"the tree at {self._root}")
+                here = self._me.position.block
+                way = Box.between(here, cell)
+                await self._cut_leaves(Box(way.low, way.high.offset(0, 1 + (here.y != cell.y), 0)))
+                return
+        raise NoPath(f"I can't get to the tree at {self._root}.")
+
+    async def _bring_all_down(self) -> None:
+        """The logs, and what has lodged in the leaves."""
+        while self._climbs.total() < _MOST_CLIMBS and (bases := self._bases()):
+            if base := await self._stand_on_one_of(bases):
+                await self._climb()
+            self._climbs.update([base] if base else bases[:1])
+            await self._pick_up()
+        for drop in filter(self._is_on_the_ground, self._drops()):
+            with suppress(NoPath):
+                await self.go_beside(drop.position.block)
+            await self._pick_up()
+
+    async def _stand_on_one_of(self, bases: list[BlockPos]) -> BlockPos | None:
+        legs, base = self._body.legs, bases[0]
+        with suppress(HodmanError):
+            is_open = not any(has_trait(self._world, base.offset(0, up, 0), Trait.FULL_CUBE) for up in (0, 1))
+            if is_open and (
+                path := await legs.find_path(AnyOf([base]), max_nodes=_SEARCH_NODES, reversible=True)
+            ):
+                await legs.go(AnyOf([path.end]), f"the tree at {self._root}")
+            else:
+                await self.go_beside(base)
+                is_level = self._me.position.block.y == base.y
+                await self._climber.dig_from_here(base.offset(0, up, 0) for up in range(3 - is_level))
+                await self._body.walk_to(base)
+        return base if self._me.position.block == base else None
+
+    async def _climb(self) -> None:
+        """From inside the trunk each log falls at the bot's feet, and is the next step up."""
+        climber, runtime = self._climber, self._bot.runtime
+        while True:
+            await self._dig_all_in_reach()
+            here = self._me.position.block
+            higher = (cell for cell in self._targets() if cell.y > here.y + 1)
+            if not any(math.dist(cell[::2], here[::2]) <= _ARM for cell in higher):
                 break
-            if nature_at(self._world, cell) is Nature.LEAVES and self._bears_nothing(cell):
+            await runtime.until(lambda: bool(self._bot.inventory.count(self._stump.log)), _LANDING_TICKS / 20)
+            if not await climber.step_up():
+                break
+        while True:
+            await self._shake_from_here()
+            while await self._dig_all_in_reach():
+                pass
+            if not await climber.step_down():
+                break
+
+    async def _dig_all_in_reach(self) -> bool:
+        has_dug = await self._climber.dig_from_here(self._stump.standing(self._world))
+        await self._wait_for_drops()
+        return await self._climber.dig_from_here(self._perches()) or has_dug
+
+    async def _wait_for_drops(self) -> None:
+        book, runtime = self._bot.context.drops, self._bot.runtime
+
+        def have_landed() -> bool:
+            return all(runtime.now - book.fell_at(drop) >= _LANDING_TICKS / 20 for drop in self._drops())
+
+        await runtime.ticks(2)
+        await runtime.until(have_landed, _LANDING_TICKS / 20)
+
+    def _targets(self) -> list[BlockPos]:
+        return [*self._stump.standing(self._world), *self._perches()]
+
+    def _bases(self) -> list[BlockPos]:
+        """Where a pillar could start that gets at something. The trunk's own place is best."""
+        for target in self._targets():
+            ring = sorted(
+                Box(target.offset(-2, 0, -2), target.offset(2, 0, 2)), key=lambda c: math.dist(c, target)
+            )
+            roots = [root for root in self._stump.roots if math.dist(root[::2], target[::2]) <= _ARM]
+            fresh = [root for root in roots[:1] if not self._climbs[root] or root[::2] == target[::2]]
+            spots = (*fresh, *filter(None, map(self._ground_under, ring)))
+            if bases := [spot for spot in spots if self._climbs[spot] < _CLIMBS_A_SPOT]:
+                return sorted(bases, key=self._climbs.__getitem__)
+        return []
+
+    def _ground_under(self, cell: BlockPos) -> BlockPos | None:
+        """If there is nothing but air and tree between."""
+        world, site = self._world, self._bot.context.drops.site
+        while cell in self._plot.box and not (site and cell in site):
+            if not (
+                state_in(world, cell).is_air
+                or nature_at(world, cell) in _FOLIAGE
+                or cell in self._stump.trunk
+            ):
+                return None
+            if nature_at(world, below := cell.step(Face.DOWN)) is Nature.GROUND:
+                return cell if has_trait(world, below, Trait.FULL_CUBE) else None
+            cell = below
+        return None
+
+    def _drops(self) -> list[Entity]:
+        """The logs and saplings that have fallen round it."""
+        return [
+            drop
+            for drop in self._bot.context.drops.own()
+            if drop.item and drop.item.name.endswith(("_log", "_sapling"))
+            if math.dist(drop.position[::2], self._root[::2]) <= _ROUND_A_TREE
+        ]
+
+    def _perches(self, drops: Collection[Entity] | None = None) -> list[BlockPos]:
+        """The leaves that drops lie on."""
+        under = (
+            drop.position.offset(dx, -0.05, dz).block
+            for drop in (self._drops() if drops is None else drops)
+            for dx in _CORNERS
+            for dz in _CORNERS
+        )
+        return [cell for cell in dict.fromkeys(under) if nature_at(self._world, cell) is Nature.LEAVES]
+
+    def _is_on_the_ground(self, drop: Entity) -> bool:
+        return drop.id in self._world.entities and not self._perches([drop])
+
+    async def _pick_up(self) -> None:
+        """With what the crown drops as it decays."""
+        await self._wait_for_drops()
+        for drop in self._world.entities.values():
+            is_under_the_crown = math.dist(drop.position[::2], self._root[::2]) <= _UNDER_THE_CROWN + 1
+            is_windfall = drop.item and drop.item.is_plain and drop.item.name.endswith(_OF_LEAVES)
+            if is_windfall and is_under_the_crown and self._is_on_the_ground(drop):
+                self._bot.context.drops.adopt(drop)
+
+        def is_near(drop: Entity) -> bool:
+            return math.dist(drop.position[::2], self._root[::2]) <= _ROUND_A_TREE and self._is_on_the_ground(
+                drop
+            )
+
+        await pick_up_own(self._body, is_near)
+
+    async def _cut_leaves(self, box: Box) -> None:
+        leaves = (cell for cell in box if nature_at(self._world, cell) is Nature.LEAVES)
+        await self._climber.dig_from_here(
+            sorted(leaves, key=lambda cell: cell.centre.distance_to(self._me.eye))
+        )
+
+    async def _shake_from_here(self) -> None:
+        """The lowest leaves first, so that nothing is caught up there."""
+        if not self._is_short_of_saplings():
+            return
+        eye = self._me.eye
+        leaves = self._world.find_in(
+            Box(eye.block, eye.block).grown(math.floor(self._me.reach)), [self._leaves]
+        )
+        for cell in sorted(leaves, key=lambda cell: (cell.y, cell.centre.distance_to(eye))):
+            if self._is_short_of_saplings() and math.dist(cell[::2], self._root[::2]) <= _UNDER_THE_CROWN:
+                await self._climber.dig_from_here([cell])
+
+    async def _shake_from_the_ground(self) -> None:
+        """What is left of its own crown, and then its neighbours'."""
+        if not self._is_short_of_saplings():
+            return
+        world, root, trunk = self._world, self._root, self._stump.trunk
+        orphans = leaves_orphaned_by(world, trunk, trunk)
+        near = Box(root.offset(-_SHAKEN, -2, -_SHAKEN), root.offset(_SHAKEN, _HIGHEST_LEAF, _SHAKEN))
+        leaves = world.find_in(near, [self._leaves])
+        leaves.sort(key=lambda cell: (cell not in orphans, cell.y, cell.centre.distance_to(root.centre)))
+        for cell in leaves[: _LEAVES_A_SAPLING * len(self._stump.roots)]:
+            if self._is_short_of_saplings() and self._climber.may_cut(cell):
                 with suppress(HodmanError):
                     await self._body.dig(cell)
-            if number % _LEAVES_BETWEEN_LOOKS == 0:
-                await self._pick_up_windfall(stump.trunk[0])
-        await self._pick_up_windfall(stump.trunk[0])
-
-    def _leaves_to_shake(self, stump: Stump) -> list[BlockPos]:
-        """First those that would decay anyway, and the lowest first, so that nothing is caught up there."""
-        world, root = self._world, stump.trunk[0]
-        orphans = leaves_orphaned_by(world, stump.trunk, stump.trunk)
-        near = Box(root.offset(-_SHAKEN, -2, -_SHAKEN), root.offset(_SHAKEN, _HIGHEST_LEAF, _SHAKEN))
-        leaves = world.find_in(near, [stump.log.replace("_log", "_leaves")])
-        # The leaves that hang on a dug one must be in the box too.
-        leaves = [
-            cell
-            for cell in leaves
-            if all(
-                cell.offset(side, 0, side) in self._plot.box
-                for side in ((0,) if cell in orphans else (-3, 3))
-            )
-        ]
-        leaves.sort(key=lambda cell: (cell not in orphans, cell.y, cell.centre.distance_to(root.centre)))
-        return leaves[:_MOST_LEAVES]
-
-    def _bears_nothing(self, leaf: BlockPos) -> bool:
-        return all(nature_at(self._world, leaf.step(face)) is not Nature.MADE for face in FACES)
-
-    async def _pick_up_windfall(self, root: BlockPos) -> None:
-        """With what the crown drops as it decays."""
-        for drop in self._world.entities.values():
-            is_under_the_crown = max(abs(drop.position.x - root.x), abs(drop.position.z - root.z)) <= 4
-            if (
-                drop.item
-                and drop.item.is_plain
-                and drop.item.name.endswith(_OF_LEAVES)
-                and is_under_the_crown
-            ):
-                self._bot.context.drops.adopt(drop)
         await self._pick_up()
 
-    def _standing(self, stump: Stump) -> list[BlockPos]:
-        return [cell for cell in stump.trunk if state_in(self._world, cell).name == stump.log]
+    @property
+    def _leaves(self) -> str:
+        return self._stump.log.replace("_log", "_leaves")
 
-    def _has_sapling(self, stump: Stump, *, for_all: bool = False) -> bool:
-        owed = sum(each.log == stump.log for each in self._plot.stumps) if for_all else 1
-        return self._bot.inventory.count(_sapling_of(stump)) >= owed
+    def _is_short_of_saplings(self) -> bool:
+        """For all the stumps of its kind."""
+        owed = sum(len(each.roots) for each in self._plot.stumps if each.log == self._stump.log)
+        lying = sum(
+            drop.item.count for drop in self._drops() if drop.item and drop.item.name == self._sapling
+        )
+        return self._bot.inventory.count(self._sapling) + lying < owed
 
-
-def _sapling_of(stump: Stump) -> str:
-    return stump.log.replace("_log", "_sapling")
+    def _bare_roots(self) -> list[BlockPos]:
+        return [
+            root for root in self._stump.roots if nature_at(self._world, root) in (Nature.OPEN, Nature.GROWTH)
+        ]

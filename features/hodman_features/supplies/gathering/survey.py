@@ -9,22 +9,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman import BlockPos, BlockState, Box
-from hodman.terrain import Nature, nature_of, tree_at
+from hodman.terrain import Nature, Tree, nature_of, tree_at
 from hodman.world import UNKNOWN, World
+from hodman_protocol.registry import Registry
 
-# From the foot of a trunk the hands reach this many logs.
-TALLEST_TREE = 7
+LAVA = "lava_bucket"
 SOILS = ("dirt", "grass_block", "podzol", "sand", "red_sand", "gravel", "clay")
-RIPE = {"wheat": "7", "carrots": "7", "potatoes": "7", "beetroots": "3"}
+RIPE = {"wheat": "7", "carrots": "7", "potatoes": "7", "beetroots": "3", "nether_wart": "3"}
+TALL_FLOWERS = ("sunflower", "lilac", "rose_bush", "peony")
+FRUITS = ("pumpkin", "melon")
 # Nothing is taken this near to whatever a player may have put there.
 _BERTH = 2
-_CROWN_RADIUS, _CROWN_TOP = 3, 2
+_CROWN_SIDES, _CROWN_TOP = (-3, 3), 2
 _MUSHROOMS = ("brown_mushroom", "red_mushroom")
 _DROPS = {"clay": 4}
 # The rest of the rock is the quarry's floor and roof.
 _SHARE_OF_ROCK = 4
 
 Mask = NDArray[np.bool_]
+
+
+def block_giving(registry: Registry, item: str) -> str:
+    """The wild block that is dug for it."""
+    if item == "cobblestone":
+        return "stone"
+    ores = (block for name, block in registry.blocks.items() if name.endswith("_ore"))
+    return next((block.name for block in ores if item in block.drops), item)
+
+
+def sapling_of(log: str) -> str:
+    return log.replace("_log", "_sapling")
 
 
 class Survey:
@@ -44,10 +58,11 @@ class Survey:
             built |= np.roll(built, 1, axis) | np.roll(built, -1, axis)
         self._wild = self._inside & ~built
         # By the item that they give.
-        self.trunks: dict[str, list[list[BlockPos]]] = {}
+        self.trees: dict[str, list[Tree]] = {}
         self.soils = self._by_drop(self._lying_open() & self._wild)
         self.plants = self._by_drop(self._plants())
-        self.ores = self._by_drop(self._open_ores())
+        # These count once they have been seen.
+        self.ores = self._by_drop(self._open_ores()) | {LAVA: self._cells(self._open_lava())}
         self._find_trees()
 
     def is_wild(self, cell: BlockPos) -> bool:
@@ -56,8 +71,8 @@ class Survey:
         return cell in self.box and bool(self._wild[cell.y - low.y, cell.z - low.z, cell.x - low.x])
 
     def yields(self) -> Counter[str]:
-        """Without the ores, which count once they have been seen."""
-        yields = Counter({item: sum(map(len, trunks)) for item, trunks in self.trunks.items()})
+        """Without the ores and the lava."""
+        yields = Counter({item: sum(len(tree.logs) for tree in trees) for item, trees in self.trees.items()})
         for item, cells in (*self.soils.items(), *self.plants.items()):
             yields[item] += len(cells) * _DROPS.get(self._world.registry.state(self._id_at(cells[0])).name, 1)
         rock = self._named(("stone",)) & self._wild
@@ -81,7 +96,11 @@ class Survey:
         cane = self._named(("sugar_cane",))
         # The top of a cane grows again.
         wild = self._named((*flowers, *_MUSHROOMS)) | (cane & np.roll(cane, 1, 0) & ~np.roll(cane, -1, 0))
+        wild |= self._where(lambda state: state.name in TALL_FLOWERS and state["half"] == "lower")
         ripe = self._where(lambda state: state.name in RIPE and state["age"] == RIPE[state.name])
+        for fruit in FRUITS:
+            # Without its stem it may be somebody's ornament.
+            ripe |= self._named((fruit,)) & ~_with_all_sides(~self._named((f"attached_{fruit}_stem",)))
         return np.asarray((wild & self._wild) | (ripe & self._inside))
 
     def _open_ores(self) -> Mask:
@@ -89,17 +108,24 @@ class Survey:
         is_open = np.any([np.roll(air, step, axis) for axis in range(3) for step in (1, -1)], axis=0)
         return np.asarray(self._where(lambda state: state.name.endswith("_ore")) & is_open & self._wild)
 
+    def _open_lava(self) -> Mask:
+        source = self._where(lambda state: state.name == "lava" and state["level"] == "0")
+        return np.asarray(source & np.roll(self._where(lambda state: state.is_air), -1, 0) & self._wild)
+
     def _find_trees(self) -> None:
-        """Only those that can come down whole from the ground, with a crown that is all in the box."""
-        roots = self._of(Nature.LOG) & np.roll(self._of(Nature.GROUND), 1, 0) & self._wild
-        for root in self._cells(roots):
-            logs = sorted(tree.logs) if (tree := tree_at(self._world, root)) else []
-            if 0 < len(logs) <= TALLEST_TREE and all(log[::2] == root[::2] for log in logs):
-                low = root.offset(-_CROWN_RADIUS, 0, -_CROWN_RADIUS)
-                high = logs[-1].offset(_CROWN_RADIUS, _CROWN_TOP, _CROWN_RADIUS)
-                if low in self.box and high in self.box and all(map(self.is_wild, logs)):
-                    name = self._world.registry.state(self._id_at(root)).name
-                    self.trunks.setdefault(name, []).append(logs)
+        """Those with room for a crown in the box, and of which a sapling can be planted."""
+        registry, known = self._world.registry, set[BlockPos]()
+        for root in self._cells(self._of(Nature.LOG) & np.roll(self._of(Nature.GROUND), 1, 0) & self._wild):
+            name = registry.state(self._id_at(root)).name
+            if (
+                root not in known
+                and sapling_of(name) in registry.items
+                and (tree := tree_at(self._world, root))
+            ):
+                known |= tree.roots
+                crown = (log.offset(side, _CROWN_TOP, side) for log in tree.logs for side in _CROWN_SIDES)
+                if all(map(self.is_wild, tree.logs)) and all(cell in self.box for cell in crown):
+                    self.trees.setdefault(name, []).append(tree)
 
     def _by_drop(self, mask: Mask) -> dict[str, list[BlockPos]]:
         found: dict[str, list[BlockPos]] = {}

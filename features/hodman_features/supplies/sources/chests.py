@@ -10,7 +10,7 @@ from hodman import Body, Bot, ItemStack, NoPath
 from hodman.body import CannotOpen
 from hodman.inventory import CARRIED, Draft, Find, is_ordinary, is_usable, usable, without
 from hodman.tasks import halves, move_across, move_in_batches, smallest_first
-from hodman_features.supplies.stock import OUTPUT, SLOTS, Container, Stock, is_linkable
+from hodman_features.supplies.stock import ENDER_CHEST, OUTPUT, SLOTS, Container, Stock, is_linkable
 from hodman_protocol.registry import Registry
 
 _MOST_VISITS = 3
@@ -126,6 +126,8 @@ class Storeroom:
 
     async def visit(self, container: Container) -> bool:
         """Leave it open, and remember its contents. If that fails, its `trouble` says why."""
+        if container.block == ENDER_CHEST and container not in self.stock.open_to(self.bot.me.name):
+            return False
         await self.set_off()
         world, position = self.bot.world, container.position
         name = container.block or "chest"
@@ -175,10 +177,12 @@ class Storeroom:
         lacking, surplus = packing.lacking(carried), packing.surplus(carried)
         most_urgent = next(iter(lacking), None)
 
-        def appeal(container: Container) -> tuple[bool, bool, float]:
+        def appeal(container: Container) -> tuple[bool, bool, bool, float]:
             # The first need must get a slot before the others fill them, and things go back to their like.
             offers = usable(registry, container.on_offer)
-            return most_urgent not in offers, not offers & (lacking + surplus), self.distance_to(container)
+            # The owner cannot see what the bot has in an ender chest, so that is filled last.
+            is_private, is_unlike = container.block == ENDER_CHEST, not offers & (lacking + surplus)
+            return most_urgent not in offers, is_private, is_unlike, self.distance_to(container)
 
         def has_business(container: Container) -> bool:
             slots = container.slots or ()
@@ -186,7 +190,8 @@ class Storeroom:
             draft = Draft(registry, [*slots, *self.bot.inventory.carried], pockets)
             return bool(packing.plan(draft, container, self.bot.inventory.finds).clicks)
 
-        known = [each for each in self.stock.containers if each.on_offer and visits[each] < _MOST_VISITS]
+        containers = self.stock.open_to(self.bot.me.name)
+        known = [each for each in containers if each.on_offer and visits[each] < _MOST_VISITS]
         return next(filter(has_business, sorted(known, key=appeal)), None)
 
 

@@ -2,44 +2,49 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from enum import Enum, auto
 from typing import NamedTuple
 
-from hodman import BlockPos, Body, CannotPlace
-from hodman.body import Order
-from hodman.placement import Plan
-from hodman.world import state_in
 from hodman_protocol.registry import Registry
 
-_ANSWER_SECONDS = 2.0
+BOTTLE = "glass_bottle"
+_AGES = ("", "exposed_", "weathered_", "oxidized_")
+# A click opens or turns these, whatever is in the hand.
+_CLICKABLE = ("door", "chest", "statue")
+
+
+class Method(Enum):
+    TOOL = auto()
+    # It is set down in water.
+    SOAKING = auto()
+    WATER_BOTTLE = auto()
 
 
 class Handiwork(NamedTuple):
-    block: str
-    # The last word of its name.
-    tool: str
-    # It is set down in water, and the tool only digs it.
-    is_soaked: bool = False
+    # Any of them will do. The first takes the least work.
+    blocks: tuple[str, ...]
+    # The first is used on the block, if one is. The others dig it.
+    tools: tuple[str, ...]
+    method: Method = Method.TOOL
+    # It is done only to blocks in stock, as these are themselves made from the item, by wax or by waiting.
+    is_undoing: bool = False
 
 
 def handiwork_for(registry: Registry, item: str) -> Handiwork | None:
     if item.startswith("stripped_") and (block := item.removeprefix("stripped_")) in registry.items:
-        return Handiwork(block, "axe")
+        return Handiwork((block,), ("wooden_axe",))
     if item.endswith("_concrete"):
-        return Handiwork(f"{item}_powder", "pickaxe", is_soaked=True)
-    return Handiwork("pumpkin", "shears") if item == "carved_pumpkin" else None
+        return Handiwork((f"{item}_powder",), ("wooden_pickaxe",), Method.SOAKING)
+    if item == "mud":
+        return Handiwork(("dirt",), (BOTTLE,), Method.WATER_BOTTLE)
+    if f"waxed_{item}" in registry.items and not item.endswith(_CLICKABLE):
+        return Handiwork(_scraped_from(registry, item), ("wooden_axe", "stone_pickaxe"), is_undoing=True)
+    return Handiwork(("pumpkin",), ("shears",)) if item == "carved_pumpkin" else None
 
 
-async def work_on(body: Body, cell: BlockPos, item: str, work: Handiwork) -> None:
-    """The block stands there already."""
-    bot, use = body.bot, Order(cell, None, use=True)
-    await body.windows.approach(use)
-    plan = body.hands.plan_for(use)
-    tools = tuple(
-        stack for stack in bot.inventory.own if stack and stack.name.rpartition("_")[2] == work.tool
-    )
-    if not (isinstance(plan, Plan) and tools):
-        raise CannotPlace(f"I can't make {item} at {cell}.")
-    await body.hands.carry_out(use._replace(plan=replace(plan, items=tools)))
-    if not await bot.runtime.until(lambda: state_in(bot.world, cell).name == item, _ANSWER_SECONDS):
-        raise CannotPlace(f"The server would not let me make {item}.")
+def _scraped_from(registry: Registry, item: str) -> tuple[str, ...]:
+    age = max(number for number, prefix in enumerate(_AGES) if item.startswith(prefix))
+    shape = item.removeprefix(_AGES[age]).removesuffix("_block")
+    older = [f"{prefix}{shape}" for prefix in _AGES[age + 1 :]]
+    names = (*older, *(f"waxed_{name}" for name in (item, *older)))
+    return tuple(name for name in names if name in registry.items)

@@ -58,6 +58,16 @@ class OwnWorkshop:
             self._forget(spot)
         raise HodmanError(f"I have nowhere to set {with_article(name)} down near {near}.")
 
+    async def add_chest(self, room: Storeroom, near: BlockPos) -> None:
+        """This one is the owner's, and stays."""
+        cell = await self.set_down(room, "chest", near)
+        with self._bot.database.transaction():
+            chest = room.stock.link(cell, "chest")
+            self._forget(cell)
+        for owner in self._bot.settings.chat.owners:
+            self._bot.chat.notify(owner, f"Storage was full, so I set a chest down at {cell} and linked it.")
+        await room.visit(chest)
+
     async def empty_idle_furnaces(self, room: Storeroom) -> None:
         """So that they can take other work."""
         for cell, name in self.standing.items():
@@ -101,7 +111,7 @@ class OwnWorkshop:
         """As it was set down, or as it has been worked."""
         now = state_in(self._bot.world, cell).name
         work = handiwork_for(self._bot.world.registry, now)
-        return name in (now, work and work.block)
+        return name in (now, *(work.blocks if work else ()))
 
     def _keep(self, standing: dict[BlockPos, str]) -> None:
         self._notes[self._key] = [[list(cell), name] for cell, name in standing.items()]

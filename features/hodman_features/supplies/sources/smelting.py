@@ -9,12 +9,11 @@ from collections.abc import Iterable
 from hodman import ItemStack
 from hodman.inventory import stack_size
 from hodman.tasks import FUELS, Step, smelts
-from hodman_features.supplies.availability import Availability
+from hodman_features.supplies.availability import SECONDS_AN_ITEM, Availability
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stock import FUEL, INPUT, Container, Stock
 from hodman_protocol.registry import Registry
 
-SECONDS_AN_ITEM = 10.0
 _LIGHTING_SECONDS = 3.0
 _BATCH = 16
 

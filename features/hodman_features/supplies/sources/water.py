@@ -1,17 +1,18 @@
-"""Refills buckets, but only where the water comes back by itself."""
+"""Fills buckets and bottles. Water is taken only where it comes back by itself."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 
-from hodman import BlockPos, Box, ItemStack, NoPath, Vec3
-from hodman.foresight import Foresight
+from hodman import BlockPos, Body, Box, ItemStack, NoPath, Vec3
+from hodman.foresight import Foresight, fluid_in
 from hodman.paths import AnyOf
 from hodman.placement import Viewpoint, is_in_sight
-from hodman.world import UNKNOWN, World
+from hodman.world import UNKNOWN, World, state_in
 from hodman_features.supplies.availability import BUCKET, WATER
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_protocol.blocks import AIR
@@ -55,32 +56,43 @@ async def draw_water(room: Storeroom, wells: list[BlockPos], wanted: int) -> boo
     await room.set_off()
     room.body.windows.close()
     room.announce("filling buckets")
-    for well in wells:
+    return await scoop(room.body, wells, BUCKET, wanted - room.carried[WATER])
+
+
+async def scoop(body: Body, sources: Iterable[BlockPos], vessel: str, count: int = 1) -> bool:
+    """Fill so many, or as many as there are and there is room for. False if no source could be used."""
+    left = body.bot.inventory.count(vessel) - count
+    for source in sources:
         with suppress(NoPath):
-            if await _draw_at(room, well, wanted):
+            if await _scoop_at(body, source, vessel, max(left, 0)):
                 return True
     return False
 
 
-async def _draw_at(room: Storeroom, well: BlockPos, wanted: int) -> bool:
-    bot, point = room.bot, Vec3(well.x + 0.5, well.y + _SURFACE, well.z + 0.5)
+async def _scoop_at(body: Body, source: BlockPos, vessel: str, left: int) -> bool:
+    bot, point = body.bot, Vec3(source.x + 0.5, source.y + _SURFACE, source.z + 0.5)
     world, inventory = bot.world, bot.inventory
-    bank = Box(well.offset(-2, 1, -2), well.offset(2, 2, 2))
+
+    def is_full() -> bool:
+        fluid = fluid_in(world, source)
+        return fluid is not None and fluid.is_source
+
+    bank = Box(source.offset(-2, 1, -2), source.offset(2, 2, 2))
     stances = [cell for cell in bank if is_in_sight(world, Viewpoint(cell.floor_centre, 0).eye(), point)]
-    await room.body.legs.go(AnyOf(stances), "the water")
+    await body.legs.go(AnyOf(stances), f"the {state_in(world, source).name} at {source}")
     await bot.runtime.ticks(4)
-    # From a stack of buckets the full one goes to a slot of its own, or else on the ground.
-    while (full := room.carried[WATER]) < wanted and (inventory.free_slots or room.carried[BUCKET] == 1):
-        if not room.body.items.hold_carried(ItemStack(BUCKET)):
+    # From a stack the full one goes to a slot of its own, or else on the ground.
+    while (empty := inventory.count(vessel)) > left and (inventory.free_slots or empty == 1):
+        if not body.items.hold_carried(ItemStack(vessel)):
             break
         bot.me.turn(Look.towards(bot.me.eye, point))
         await bot.runtime.ticks(3)
-        if not await bot.runtime.until(lambda: world.state_id(*well) == _source_id(world), _ANSWER_SECONDS):
+        if not await bot.runtime.until(is_full, _ANSWER_SECONDS):
             return False
         bot.context.send(UseItem(bot.context.next_sequence(), bot.me.look))
-        if not await bot.runtime.until(lambda: room.carried[WATER] > full, _ANSWER_SECONDS):
+        if not await bot.runtime.until(lambda: inventory.count(vessel) < empty, _ANSWER_SECONDS):
             return False
-        await room.body.windows.settle()
+        await body.windows.settle()
     return True
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from hodman_features.builder.model.survey import Status
 from hodman_features.builder.run.supply import unharvested_blocks
 from hodman_features.builder.run.workplace import Workplace
 from hodman_features.supplies import SCAFFOLDS
-from hodman_protocol.registry import BlockType, Registry
+from hodman_protocol.registry import BlockType
 
 # What a climb may take besides its height.
 _BRIDGE = 8
@@ -66,10 +66,3 @@ def blocks_to_dig(place: Workplace) -> set[str]:
                 ids = np.unique(world.read(box)[in_the_way]).tolist()
                 names |= {world.registry.state(each).name for each in ids if each != UNKNOWN}
     return names
-
-
-def like_tool(registry: Registry, tool: str, have: Iterable[str]) -> str | None:
-    """One of the same kind, as any hoe tills."""
-    kind = tool.rpartition("_")[2]
-    alike = [name for name in have if name.rpartition("_")[2] == kind and registry.items[name].durability]
-    return min(alike, key=lambda name: registry.items[name].durability, default=None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from hodman.inventory import pack, slots_for, stack_size
+from hodman.inventory import pack, slots_for, stack_size, tool_like
 from hodman_features.builder.run.chests import kit
 from hodman_features.builder.run.workplace import Workplace
 from hodman_features.supplies import (
@@ -46,7 +46,7 @@ class Loadout:
     def note_need(self, item: str, count: int, bill: Counter[str], have: Counter[str]) -> tuple[str, int]:
         """The builder needs it at once. Gives what will do for it."""
         if item in self._registry.items and self._registry.items[item].durability:
-            item = kit.like_tool(self._registry, item, have) or item
+            item = tool_like(self._registry, item, have) or item
             self._extras[item] = 1
         elif item == BUCKET:
             self._extras[item] = _BUCKETS

@@ -80,6 +80,8 @@ class Restocking:
     needs: Sequence[tuple[str, int]]
     # What is worth walking for now. It goes before the other needs.
     urgent: Sequence[tuple[str, int]] = ()
+    # If nothing more can be placed without one of them.
+    held_up_by: frozenset[str] = frozenset()
 
     def availability(self) -> Availability:
         return self.stores.availability(self.bill, self.place.site.skipped)
@@ -117,7 +119,7 @@ class Restocking:
             await self.trip.room.look_again(min(_LONG_IDLE, max(_FULL_SECONDS - 1, waited / 4)))
             await self.provide(is_due=True)
             if lacking := tool_wanted(self.place):
-                await self.make_tool(lacking[0])
+                await self.trip.make_tool(lacking[0], self.bill)
             self.place.body.windows.close()
             wanted = tool_wanted(self.place)
             return _NeedTool(self._why_no_tool(*wanted)) if wanted else None
@@ -125,12 +127,6 @@ class Restocking:
         if tool_wanted(self.place):
             await self.get_ready_to_wait()
             await self._keep_trying(fetch_tool)
-
-    async def make_tool(self, tool: str) -> None:
-        """Out of what the build can spare, or the land gives."""
-        wanted = Counter({tool: self.stores.have()[tool] + 1})
-        await self.trip.forager.provide(self.stores.availability(wanted | (self.bill & self.stores.have())))
-        await self.trip.craft(self.availability(), wanted)
 
     async def get_ready_to_wait(self) -> None:
         """The drops would not outlast it."""
@@ -169,6 +165,7 @@ class Restocking:
         False if it waited for room in vain.
         """
         await self._collect_nearby()
+        await self._make_room()
         for number in range(_MOST_SWEEPS):
             before, left_behind = self.drops.waiting(), set(self.drops.left_behind)
             if self.drops.left_behind and self.place.bot.inventory.free_slots:
@@ -184,6 +181,7 @@ class Restocking:
             await self._climb_for_drops()
             if not load or not self.place.bot.inventory.free_slots:
                 await self._store_all_but(load)
+                await self._make_room()
             waiting = self.drops.waiting()
             if not (waiting or self.drops.left_behind):
                 break
@@ -242,6 +240,11 @@ class Restocking:
             await self.place.access.leave()
         # In a pit of its own making, that ends at the bottom.
         self.trip.room.has_set_off = False
+
+    async def _make_room(self) -> None:
+        """For spoil. Materials make room as they are used."""
+        if self.place.state.order.clearing or not self.bill:
+            await self.trip.forager.make_room(self.bill)
 
     async def _collect_nearby(self) -> None:
         """From where the bot is. Out of a pit, setting off would take a pillar and a climb back."""
@@ -302,9 +305,10 @@ class Restocking:
     async def _tend_furnaces(self) -> Availability:
         """Keep them fed, and wait for them while there is nothing else to build with."""
         while True:
-            await self.trip.forager.provide(self._with_scaffolding())
-            availability = self.availability()
-            if availability.smelting and (self.trip.room.has_set_off or not availability.obtainable):
+            dirt, skipped = self._dirt_to_climb_on(), self.place.site.skipped
+            availability = await self.trip.forager.provide(self.bill + dirt, skipped)
+            availability = self.availability() if dirt else availability
+            if availability.smelting and (self.trip.room.has_set_off or not self._can_go_on(availability)):
                 await self.trip.room.look_again(SECONDS_AN_ITEM, lambda each: each.is_lit)
                 availability = self.availability()
             if steps := self.trip.steps_to_smelt(availability):
@@ -312,18 +316,20 @@ class Restocking:
                 for step in steps:
                     await self.trip.smelt(availability, step)
                 availability = self.availability()
-            if availability.obtainable or not availability.awaited:
+            if self._can_go_on(availability) or not availability.awaited:
                 return availability
             if self.drops.waiting():
                 await self.sweep(self.trip.room.carried)
             if not await wait_for_furnaces(self.trip.room, availability):
                 return availability
 
-    def _with_scaffolding(self) -> Availability:
+    def _can_go_on(self, availability: Availability) -> bool:
+        return any(not self.held_up_by or item in self.held_up_by for item in availability.obtainable)
+
+    def _dirt_to_climb_on(self) -> Counter[str]:
         """Where the bot may gather, and has nothing to climb on, it digs some dirt as well."""
         wants_dirt = self.bill and self.loadout.scaffold is None and self.stores.land.plots
-        dirt = Counter(dirt=_DIRT_TO_CLIMB + self.place.site.box.size[1] if wants_dirt else 0)
-        return self.stores.availability(self.bill + dirt, self.place.site.skipped)
+        return +Counter(dirt=_DIRT_TO_CLIMB + self.place.site.box.size[1] if wants_dirt else 0)
 
     async def _wait_for_room(self) -> bool:
         """Meanwhile even the bot's own things may go into a chest. False if the job's patience ran out."""

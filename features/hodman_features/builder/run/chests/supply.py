@@ -11,7 +11,7 @@ from typing import TypedDict
 
 from hodman import BlockState, Bot, ItemStack
 from hodman.body import hand_back
-from hodman.inventory import is_box, is_ordinary, usable
+from hodman.inventory import is_box, is_ordinary, tool_kind, tool_like, usable
 from hodman.storage import stored
 from hodman_features.builder.model.report import Reason
 from hodman_features.builder.plan.materials import remaining_bill
@@ -82,6 +82,8 @@ class ChestSupply:
         self._progress: tuple[int, float] | None = None
         # Items that the bot went for and could not get, with when. They count as lacking until it has some.
         self._stuck: dict[str, float] = {}
+        # What the builder was last told that it cannot have.
+        self._lacking = frozenset[str]()
         self._remarks: list[str] = []
         self._missing_tools: set[str] = set()
         self._earlier_losses = 0
@@ -133,6 +135,7 @@ class ChestSupply:
             first = [errand.loadout.note_need(*need, bill, self._stores.have()) for need in needs[:1]]
             errand.urgent = [*first, *self._to_try_again(bill)]
             errand.needs = errand.needs[len(first) :]
+            errand.held_up_by = frozenset() if place.state.order.remaining else self._lacking
             # A trip for scaffolding may be part of a climb, and must start no other.
             is_for_scaffold = any(item == errand.loadout.scaffold for item, _ in first)
             if self._would_bury_drops(place):
@@ -150,7 +153,8 @@ class ChestSupply:
             await errand.provide(is_due=(is_due or is_hungry) and self._has_business_at_the_chests(place))
             self._has_gathered = True
             await errand.wait_for_tool()
-            if self._is_about_to_wait(place, errand.availability()):
+            has_come = not errand.held_up_by.isdisjoint(errand.trip.room.carried)
+            if not has_come and self._is_about_to_wait(place, errand.availability()):
                 self._swept_at = _work_done(place)
                 await errand.sweep_for_the_last_time()
             if not is_for_scaffold:
@@ -161,9 +165,10 @@ class ChestSupply:
             self._excused_until = self._bot.runtime.now + _EXCUSED_SECONDS
         have = availability.have + availability.obtainable
         stand_ins = {asked: given for (asked, _), (given, _) in zip(needs, first, strict=False)}
-        return frozenset(
+        self._lacking = frozenset(
             item for item, _ in needs if item in self._stuck or not have[stand_ins.get(item, item)]
         )
+        return self._lacking
 
     def shortfall(self, place: Workplace, bill: Mapping[str, int]) -> Mapping[str, int]:
         if self._bot.me.is_creative:
@@ -187,7 +192,6 @@ class ChestSupply:
             *(self._stores.stock.losses[self._earlier_losses :] if self._job else ()),
             *troubles(self._stores.stock.containers),
             *self._remarks,
-            *self._stores.letdowns.values(),
             *self._stores.loose_ends(),
             *(f"I need {with_article(kind)}, or wood to make one." for kind in sorted(self._missing_tools)),
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
@@ -252,13 +256,13 @@ class ChestSupply:
 
     async def _see_to_tool(self, errand: Restocking, item: str) -> None:
         """A hoe or the like is on no bill, so nothing else would make it or ask for it."""
-        registry, kind = self._bot.world.registry, item.rpartition("_")[2]
+        registry, kind = self._bot.world.registry, tool_kind(item)
 
         def is_lacking() -> bool:
-            return kit.like_tool(registry, item, self._stores.have()) is None
+            return tool_like(registry, item, self._stores.have()) is None
 
         if f"wooden_{kind}" in registry.items and not errand.bill[item] and is_lacking():
-            await errand.make_tool(f"wooden_{kind}")
+            await errand.trip.make_tool(f"wooden_{kind}", errand.bill)
             if is_lacking():
                 self._missing_tools.add(kind)
             else:
