@@ -41,13 +41,20 @@ class Walk(Journey):
             del points[1]
         if len(points) > 2 and not _is_central(points[-1]) and can_cut_across(world, points[-3], points[-1]):
             del points[-2]
-        # How far the path goes on from each point without a turn or a change of level.
+        # How far the path goes on from each point without a turn, a jump or a drop of more than a stair.
         self._run_on = [0.0] * len(points)
         for index in range(len(points) - 2, 0, -1):
             before, here, after = points[index - 1 : index + 2]
-            if _is_straight(before, here, after) and abs(after.y - here.y) <= _STEP:
+            is_level = abs(after.y - here.y) <= _STEP
+            if _is_straight(before, here, after) and (is_level or self._is_a_stair_down(index)):
                 self._run_on[index] = _apart(here, after) + self._run_on[index + 1]
         self._checked = (-1, -1)
+
+    def _is_a_stair_down(self, index: int) -> bool:
+        """A walk cannot outrun such a slope far enough to hurt, but it may land a cell or two further on."""
+        before, here, *onwards = self._points[index - 1 : index + 1 + _LOOK_AHEAD]
+        is_gentle = before.y - here.y <= 1 and 0 < here.y - onwards[0].y <= 1
+        return is_gentle and not any(is_over_farmland(self._world, point) for point in onwards)
 
     def advance(self, motion: Motion) -> None:
         feet = motion.position

@@ -15,6 +15,7 @@ from hodman.world.views import barriers_in
 from hodman_protocol.geometry import BlockPos, Vec3
 
 _UNEASY = BAD_FLOOR | WATER | CLIMB | DOOR
+_PACE = 0.1
 
 
 def is_clear_flight(view: BlockView, start: Vec3, end: Vec3, avoid: Container[BlockPos] = ()) -> bool:
@@ -77,7 +78,17 @@ def can_cut_across(view: BlockView, start: Vec3, end: Vec3) -> bool:
     if abs(start.y - end.y) > 0.01:
         return False
     dx, dz = end.x - start.x, end.z - start.z
-    return all(can_stand_at(view, start.offset(dx * share, 0, dz * share)) for share in (0.5, 0.25, 0.75))
+    if not all(can_stand_at(view, start.offset(dx * share, 0, dz * share)) for share in (0.5, 0.25, 0.75)):
+        return False
+    # Between the corners of two blocks is a crack, and no walk keeps to a line.
+    paces = math.ceil(math.hypot(dx, dz) / _PACE)
+    return all(
+        is_supported(
+            view, start.offset((dx * pace + dz * side) / paces, 0, (dz * pace - dx * side) / paces), 0.1
+        )
+        for pace in range(1, paces)
+        for side in (-0.7, 0.7)
+    )
 
 
 def shut_door(view: BlockView, start: Vec3, end: Vec3) -> BlockPos | None:

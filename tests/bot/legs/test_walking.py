@@ -362,3 +362,25 @@ def test_every_path_found_in_rubble_can_be_followed(world, seed, creative):
             followed += 1
     assert followed >= 3
     assert all(is_free(world, bounds_at(feet, 1.5)) for feet in walker.trail)
+
+
+@pytest.mark.parametrize("block", ["stone", "packed_ice"])
+def test_walks_down_a_narrow_staircase_without_stopping_or_falling(world, block):
+    for step in range(21):
+        put(world, (step, 90 - step, 0), block)
+    walker = Walker(world, Vec3(0.5, 91, 0.5))
+    # With a stop on each step it takes 12 ticks.
+    assert walker.walk_to(20, 71, 0) <= 20 * 7
+    assert all(feet.y >= 91 - feet.x - 0.3 for feet in walker.trail)
+    assert walker.me.position.distance_to(Vec3(20.5, 71, 0.5)) < 0.1
+
+
+def test_does_not_cut_a_corner_over_the_crack_between_two_blocks(world):
+    for x, z in ((0, 1), (1, 1), (1, 0)):
+        put(world, (x, 80, z), "stone")
+    walker = Walker(world, Vec3(0.5, 81, 0.87))
+    points = (Vec3(1.5, 81, 0.87), Vec3(1.5, 81, -0.13))
+    journey = walker.legs.follow(Path(points, flying=False))
+    walker.tick(40)
+    assert journey.done
+    assert {feet.y for feet in walker.trail} == {81}
