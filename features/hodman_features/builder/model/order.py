@@ -59,6 +59,8 @@ class BuildOrder:
         self.site = survey.site
         self.blueprint = survey.blueprint
         self.clearing = self.downwards = False
+        # Only the cells in this part of the site are listed.
+        self.lane = self.site.box
         # Cells that are not tried again in this pass, unless they sleep and a neighbour changes.
         self.parked: dict[BlockPos, Why] = {}
         # The job's own blocks that are to be broken and placed again.
@@ -98,21 +100,23 @@ class BuildOrder:
     def has_a_well_to_fill(self) -> bool:
         return any(map(self.is_ordinary, self._wells))
 
-    def open(self, world: World, stage: Turn | None) -> Generator[None, None, None]:
+    def open(self, world: World, stage: Turn | None, lane: Box | None = None) -> Generator[None, None, None]:
         """List the work afresh, with the uncovered cells of turns up to this one. None is for clearing."""
         self.clearing, self.downwards = stage is None, stage in (None, Turn.CACTUS)
-        self._released = int(stage or Turn.ORDINARY)
+        self._released, self.lane = int(stage or Turn.ORDINARY), lane or self.site.box
         self._reset()
         yield from self.relist(world)
 
     def relist(self, world: World) -> Generator[None, None, None]:
         self._stages = self._first_tasks()
-        for chunk in self.site.box.chunks():
+        for chunk in self.lane.chunks():
             for box in self.survey.slabs(chunk):
                 self.list_box(world, box)
                 yield
 
-    def list_box(self, world: World, box: Box) -> None:
+    def list_box(self, world: World, part: Box) -> None:
+        if (box := part.overlap(self.lane)) is None:
+            return
         where = self.site.slices_of(box)
         status = self.survey.status[where]
         if self.clearing:
@@ -330,7 +334,7 @@ class BuildOrder:
 
     def _task(self, world: World, position: BlockPos, cell: tuple[int, int, int]) -> int:
         status = self.survey.status.item(cell)
-        if self._is_parked.item(cell):
+        if self._is_parked.item(cell) or position not in self.lane:
             return 0
         if self.clearing:
             is_cover = status == Status.MISSING and self.survey.covers(Box(position, position)).item()

@@ -14,7 +14,7 @@ from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
 from hodman_features.schematics import cost
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 
 # The order is worked out tile by tile for somewhat more than a full inventory, and by layers after that.
 _FORESEEN_CELLS = 3000
@@ -30,11 +30,18 @@ def remaining_bill(state: BuildState) -> Counter[str]:
     return bill
 
 
+def bill_in(state: BuildState, part: Box) -> Counter[str]:
+    where = state.site.slices_of(part)
+    return _bill(state, state.site.grid[where][_unbuilt(state, where[0])[:, where[1], where[2]]])
+
+
 def needs(state: BuildState, band: int, start: BlockPos) -> Generator[None, None, list[tuple[str, int]]]:
     grid = state.site.grid
     _, z, x = state.site.cell_of(start)
     here, foreseen = (z // TILE, x // TILE), 0
     listed = list(_rest_of_begun(state).items())
+    if (lane := state.order.lane) != state.site.box:
+        listed += bill_in(state, lane).items()
     for y in range(0, len(grid), band):
         layers = slice(y, y + band)
         unbuilt = _unbuilt(state, layers)

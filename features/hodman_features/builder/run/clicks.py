@@ -12,7 +12,7 @@ from hodman_features.builder.plan.breakers import Breakers
 from hodman_features.builder.plan.overhangs import further_in
 from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
-from hodman_features.builder.plan.sheets import growing_edge, is_sloping_sheet, with_edge
+from hodman_features.builder.plan.sheets import Sheet, is_sloping_sheet
 from hodman_features.builder.run.caution import Caution, Doubt
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face, Vec3
@@ -37,7 +37,8 @@ class Clicks:
         self._hands = place.body.hands
         self._items = place.body.items
         self._me = place.bot.me
-        self.grows_a_sheet = not self._me.may_fly and is_sloping_sheet(place.state.blueprint)
+        grows_a_sheet = not self._me.may_fly and is_sloping_sheet(place.state.blueprint)
+        self.sheet = Sheet(place.state) if grows_a_sheet else None
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
         self._safe_now: dict[Order, bool] = {}
         self._circumstances: object = None
@@ -64,9 +65,7 @@ class Clicks:
     def band(self, area: Box) -> Band:
         state = self._state
         band = state.order.band(area, self.layers, state.clicked, state.props | state.begun)
-        if self.grows_a_sheet:
-            return with_edge(band, growing_edge(state, self._me.position.block), area)
-        return band
+        return self.sheet.with_edge(band, self._me.position.block, area) if self.sheet else band
 
     def sort_out(
         self, cells: Iterable[Sequence[int]], but: Container[BlockPos]

@@ -23,7 +23,7 @@ from hodman_features.builder.run.supply import can_afford_redo, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
 from hodman_features.builder.run.water.waterworks import Waterworks
 from hodman_features.builder.run.worker import Worker
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.wording import list_items
 
 MOST_PASSES = 8
@@ -176,6 +176,9 @@ class Passes:
             await self._clear()
         self._enter(BuildPhase.BUILDING)
         state.note_empty_cells()
+        sheet = self._worker.clicks.sheet
+        for lane in sheet.lanes() if sheet else ():
+            await self._work_through(Turn.ORDINARY, lane)
         for stage in self._build_order.stages:
             await self._work_through(stage)
         await self._finish_signs()
@@ -192,9 +195,12 @@ class Passes:
                 return
             self._build_order.wake_all()
 
-    async def _work_through(self, stage: Turn | None) -> None:
-        await self._runtime.work(self._build_order.open(self._world, stage))
+    async def _work_through(self, stage: Turn | None, lane: Box | None = None) -> None:
+        await self._runtime.work(self._build_order.open(self._world, stage, lane))
         self._worker.team.go_on()
+        # A load that ran out half way up a ramp would cost the climb twice.
+        if lane and self._build_order.remaining and not self._state.stopped:
+            await restock(self._place, self._worker.access.band, None, lane.low)
         await self._worker.work()
         await self._worker.team.halt()
 

@@ -16,7 +16,6 @@ from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.model.order import Rows, Tile
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
-from hodman_features.builder.plan.sheets import growing_edge
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.prerequisites import Prerequisites
@@ -213,8 +212,8 @@ class Steering(ABC):
     ) -> Generator[None, None, Click | BlockPos | None]:
         """A click to move for, or else a cell that is stuck, or nothing for now."""
         build_order, claims, here = self._build_order, self._place.claims, self._heading_for()
-        if self._clicks.grows_a_sheet and (click := self._on_growing_edge(in_hand)):
-            return click
+        if choice := self._close_at_hand(in_hand):
+            return choice
         tiles = [tile for tile in build_order.tiles(here.block, _TILE_CLIMB) if claims.is_free(tile)]
         tiles.sort(key=lambda tile: tile != self._tile)
         stuck: Click | BlockPos | None = None
@@ -251,10 +250,9 @@ class Steering(ABC):
         )
         return self._first(ready[np.argsort(costs, kind="stable")], in_hand)
 
-    def _on_growing_edge(self, in_hand: set[BlockPos]) -> Click | None:
-        ready = growing_edge(self._state, self._me.position.block).ready
-        away = ready + 0.5 - self._me.position
-        return self._first(ready[np.argsort((away * away).sum(axis=1), kind="stable")], in_hand)[0]
+    def _close_at_hand(self, in_hand: set[BlockPos]) -> Click | BlockPos | None:
+        """What goes before the order of the tiles."""
+        return None
 
     def _first(self, cells: Rows, in_hand: set[BlockPos]) -> tuple[Click | None, Click | BlockPos | None]:
         build_order = self._build_order

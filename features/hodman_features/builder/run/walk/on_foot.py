@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from itertools import takewhile
 
-from hodman.paths import Inside, NoPath, body_cells
+from hodman.paths import Goal, Inside, NoPath, body_cells
 from hodman.placement import Plan
 from hodman.runtime import Fiber
 from hodman_features.builder.model.report import Reason
@@ -153,6 +153,16 @@ class OnFoot:
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         await self._halt()
         return bool(cells) and await self._navigator.climb_to(cells, thrifty=thrifty)
+
+    async def walk_to(self, goal: Goal) -> bool:
+        """Over what stands, however far round that leads."""
+        await self._halt()
+        try:
+            await self._place.body.legs.go(goal, "the work")
+        except NoPath:
+            return False
+        await self._work(self._navigator.look_for_way_out())
+        return True
 
     def stroll_to(self, cell: BlockPos) -> bool:
         """Take one level step, during which the hands carry on. False if no way out is known."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
+import numpy as np
+
 from hodman.body import Order
 from hodman.placement import Plan
 from hodman.runtime import Fiber
@@ -12,6 +14,7 @@ from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.steering import Rest, Steering
 from hodman_features.builder.run.walk.on_foot import OnFoot
+from hodman_features.builder.run.walk.ramps import Ramps
 from hodman_features.builder.run.walk.tour.guide import Guide
 from hodman_features.builder.run.walk.tour.planner import TourPlanner
 from hodman_features.builder.run.walk.tour.tour import Tour
@@ -41,6 +44,7 @@ class WalkingSteering(Steering):
     ) -> None:
         super().__init__(place, clicks, prerequisites, rest)
         self._on_foot, self._planner = on_foot, TourPlanner(on_foot.surroundings, clicks)
+        self._ramps = Ramps(clicks.sheet, on_foot) if clicks.sheet else None
         self._waited = 0
         # The tour after the present one is planned while that ends.
         self._ahead: _Ahead | None = None
@@ -124,8 +128,23 @@ class WalkingSteering(Steering):
         # After a tour that came to nothing, the same one could be found for ever.
         is_worth_a_search, self._has_clicked = self._has_clicked or self._in_vain > 0, False
         is_found = is_worth_a_search and await self._on_foot.go_on_tour(self._next_tour)
+        while not is_found and self._ramps and await self._ramps.go_to_an_end():
+            if self._ramps.end:
+                is_found, self._in_vain = await self._on_foot.go_on_tour(self._next_tour), 0
+                break
         self._in_vain = 0 if is_found else self._in_vain + 1
         self._pause, self._waited = min(self._in_vain, _LONGEST_PAUSE), 0
+
+    def _close_at_hand(self, in_hand: set[BlockPos]) -> Click | BlockPos | None:
+        if not (self._ramps and self._clicks.sheet):
+            return None
+        if (end := self._ramps.end) and self._build_order.has_task(end) and end not in in_hand:
+            click, stuck = self._first(np.array([end]), in_hand)
+            if click or stuck:
+                return click or stuck
+        ready = self._clicks.sheet.growing_edge(self._me.position.block).ready
+        away = ready + 0.5 - self._me.position
+        return self._first(ready[np.argsort((away * away).sum(axis=1), kind="stable")], in_hand)[0]
 
     async def _next_tour(self) -> Tour | None:
         ahead = self._ahead

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from hodman_features.builder.model.blueprint import Blueprint
@@ -38,3 +40,21 @@ def test_staircases_apart_are_climbed_once_each_and_need_no_scaffolding():
     assert {entry.block.name for entry in job.log.placements} == {"white_wool", "cobblestone"}
     high = [entry.position.x for entry in job.log.placements if entry.position.y >= ORIGIN.y + 4]
     assert high in (sorted(high), sorted(high, reverse=True))
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_ramps_that_drift_apart_are_built_without_scaffolding(turned):
+    random, blocks = Random(3), {}
+    for x in range(4):
+        y = 0
+        for z in range(26):
+            rise = z > 0 and random.random() < 0.75
+            # A cliff, after which the line starts again from the ground.
+            y = 0 if z == 11 + 4 * x else y + rise
+            blocks[(z, y, x) if turned else (x, y, z)] = "white_wool"
+            if rise and y:
+                blocks[(z, y - 1, x) if turned else (x, y - 1, z)] = "cobblestone"
+    job = SurvivalJob(blocks)
+    assert job.build().startswith("Done")
+    job.assert_exact()
+    assert len(job.log.placements) == len(blocks)

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from hodman.paths import Grid, read_for_body
 from hodman.world import UNKNOWN, World
+from hodman_features.builder.plan.sheets import Sheet
 from hodman_features.builder.run.walk.terrain import Situation
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
@@ -55,8 +56,7 @@ class Work(NamedTuple):
     hanging: Collection[BlockPos] = ()
     # Where the items lie that are to be picked up on the way.
     drops: Sequence[Vec3] = ()
-    # Whether a block waits only for its own column, or also for those round it.
-    is_a_sheet: bool = False
+    sheet: Sheet | None = None
 
 
 class Chart(Grid):
@@ -95,7 +95,7 @@ class Chart(Grid):
         self.cells = np.array([each.position for each in self.blocks], np.float32).reshape(-1, 3) - middle
         # By axis and coordinate: the blocks before it.
         self._before = [list(accumulate(each, or_, initial=0)) for each in (columns, layers, rows)]
-        self._holding, self._spread = holding, 0 if work.is_a_sheet else 1
+        self._holding, self._sheet = holding, work.sheet
 
     def state_id(self, x: int, y: int, z: int) -> int:
         """With all of the work done."""
@@ -113,9 +113,14 @@ class Chart(Grid):
         return self.between(0, x - radius, x + radius) & self.between(2, z - radius, z + radius)
 
     def gate_of(self, block: Block) -> int:
-        """A block waits for those under it and beside them, which keeps each open to the sky."""
-        position = block.position
-        under = self.round(position, self._spread) & self.between(1, self.box.low.y, position.y - 1)
+        """A block waits for those under it and beside them, which keeps each open to the sky.
+
+        In a sheet it waits for its own column, and for the step before it.
+        """
+        position, sheet = block.position, self._sheet
+        under = self.round(position, 0 if sheet else 1) & self.between(1, self.box.low.y, position.y - 1)
+        if sheet and (step := sheet.step_before(position)):
+            under |= self.round(step, 0)
         return block.bit | under & self._holding
 
     def _draw(self, index: int, state_id: int, bit: int) -> None:

@@ -110,12 +110,12 @@ class TourPlanner:
             *self._place.claims.others_room(),
             *self._place.bot.context.drops.cells_to_avoid(),
         }
-        work = Work(fills, hanging, self._drops_in(area), self._clicks.grows_a_sheet)
+        work = Work(fills, hanging, self._drops_in(area), self._clicks.sheet)
         return Chart(self._world, middle, work, Situation(changes=coming, shunned=shunned))
 
     def _band(self, middle: BlockPos, coming: Mapping[BlockPos, int]) -> Band:
         area, state = Box(middle, middle).grown(_CHARTED), self._state
-        if not self._clicks.grows_a_sheet:
+        if not self._clicks.sheet:
             done = state.clicked.union(coming)
             return state.order.band(area, _LAYERS, done, (state.props | state.begun).difference(coming))
         rows = np.zeros((0, 3), np.intp)
