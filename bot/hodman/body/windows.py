@@ -45,6 +45,7 @@ class Windows:
         self._inventory, self._runtime = context.inventory, context.runtime
         # The block whose window is open, or about to be.
         self._position: BlockPos | None = None
+        self._is_opening = False
         self._runtime.every_tick(Phase.EVENTS, self._close_unwanted)
 
     def reset(self) -> None:
@@ -70,8 +71,12 @@ class Windows:
         """For what is no block, such as a minecart. Raises CannotOpen."""
         inventory = self._inventory
         self.close()
-        self._position = position
-        await click()
+        # The click may walk there first, and close what is open.
+        self._is_opening = True
+        try:
+            await click()
+        finally:
+            self._position, self._is_opening = position, False
         await self._runtime.until(lambda: inventory.window and inventory.window.is_filled, _OPEN_SECONDS)
         await self.settle()
         if inventory.window is None or not inventory.window.is_filled:
@@ -200,5 +205,6 @@ class Windows:
         return draft
 
     def _close_unwanted(self) -> None:
-        if self._inventory.window is not None and self._position is None and not self._context.me.driven:
+        is_wanted = self._position is not None or self._is_opening or self._context.me.driven
+        if self._inventory.window is not None and not is_wanted:
             self.close()

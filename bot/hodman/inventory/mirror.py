@@ -27,6 +27,7 @@ _SIZES = {f"generic_9x{rows}": 9 * rows for rows in range(1, 7)} | {
     "brewing_stand": 5,
     "crafting": 10,
     "stonecutter": 2,
+    "lectern": 1,
     "furnace": 3,
     "blast_furnace": 3,
     "smoker": 3,

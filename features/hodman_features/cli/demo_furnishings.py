@@ -55,7 +55,7 @@ def borne_out(server: PracticeServer, wanted: Furnishing, claimed: Furnished) ->
 
 def _contents(server: PracticeServer, cell: BlockPos) -> Contents:
     held = server.world.containers.get(cell)
-    return Contents(trimmed(held.slots), frozenset(held.disabled)) if held else Contents(())
+    return Contents(trimmed(held.slots), frozenset(held.disabled), held.page) if held else Contents(())
 
 
 def _furniture(server: PracticeServer) -> list[Hanging | Stand | Vehicle]:

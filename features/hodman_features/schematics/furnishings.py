@@ -26,6 +26,8 @@ class Contents(NamedTuple):
     slots: Slots
     # A crafter's.
     disabled: frozenset[int] = frozenset()
+    # A lectern's, from 0.
+    page: int = 0
 
 
 class Ink(NamedTuple):
@@ -132,6 +134,6 @@ class Furnishings:
 
         return replace(
             self,
-            contents={at: Contents(changed(slots), off) for at, (slots, off) in self.contents.items()},
+            contents={at: each._replace(slots=changed(each.slots)) for at, each in self.contents.items()},
             figures=tuple(replace(each, slots=changed(each.slots)) for each in self.figures),
         )

@@ -24,6 +24,8 @@ from hodman_protocol.blocks import qualified_name
 from hodman_protocol.geometry import BlockPos, Box
 
 _CRAFTER_SLOTS = 9
+# The key under which a block has its one item.
+_LONE = {"jukebox": "RecordItem", "decorated_pot": "item"}
 
 
 def read_furnishings(
@@ -38,7 +40,7 @@ def read_furnishings(
             inks[at] = sides
         elif name.endswith("banner") and (layers := read_patterns(entity, is_legacy=is_legacy)):
             patterns[at] = layers
-        elif name not in ("air", "structure_void") and any(held := _contents(entity, stacks)):
+        elif name not in ("air", "structure_void") and any(held := _contents(name, entity, stacks)):
             contents[at] = held
     height, length, width = draft.grid.shape
     box, corner = Box.sized(BlockPos(0, 0, 0), (width, height, length)), draft.offset
@@ -53,9 +55,11 @@ def read_furnishings(
     return Furnishings(contents, inside, inks, patterns)
 
 
-def _contents(entity: Compound, stacks: StackReader) -> Contents:
-    book, listed = stacks.stack(entity.get("Book")), entity.get("disabled_slots")
-    slots = (book,) if book else stacks.slots(optional(entity, "Items", []))
+def _contents(name: str, entity: Compound, stacks: StackReader) -> Contents:
+    if book := stacks.stack(entity.get("Book")):
+        return Contents((book,), page=max(0, min(optional(entity, "Page", 0), len(book.pages) - 1)))
+    lone, listed = stacks.stack(entity.get(_LONE.get(name, ""))), entity.get("disabled_slots")
+    slots = (lone,) if lone else stacks.slots(optional(entity, "Items", []))
     numbers = listed[:_CRAFTER_SLOTS].tolist() if isinstance(listed, np.ndarray) else ()
     filled = {slot for slot, stack in enumerate(slots) if stack}
     return Contents(slots, frozenset(slot for slot in numbers if 0 <= slot < _CRAFTER_SLOTS) - filled)
@@ -71,9 +75,11 @@ def write_block_entities(schematic: Schematic, data_version: int) -> Iterator[di
         elif at in held.patterns:
             data = write_patterns(held.patterns[at], data_version)
         elif state.name == "lectern" and (book := next(iter(held.contents[at].slots), None)):
-            data = {"Book": write_stack(book, data_version)}
+            data = {"Book": write_stack(book, data_version), "Page": held.contents[at].page}
+        elif state.name in _LONE and (lone := next(iter(held.contents[at].slots), None)):
+            data = {_LONE[state.name]: write_stack(lone, data_version)}
         else:
-            slots, disabled = held.contents[at]
+            slots, disabled, _ = held.contents[at]
             data = {"Items": write_slots(slots, data_version)}
             data |= {"disabled_slots": np.array(sorted(disabled), np.int32)} if disabled else {}
         families = ("hanging_sign", "sign", "banner", "shulker_box", "trapped_chest", "chest")

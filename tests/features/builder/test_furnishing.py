@@ -206,6 +206,19 @@ def test_a_slot_that_only_a_mod_could_fill_so_gets_one_full_stack_and_the_report
     assert job.slots(0, 0, 0)[:2] == [ItemStack("shulker_box"), ItemStack("egg", 16)]
 
 
+@both_modes
+def test_a_lectern_is_opened_at_the_files_page_and_verify_sees_when_it_is_not(survival):
+    blocks = {(0, 0, 0): "lectern[has_book=true]", (1, 0, 0): "comparator[facing=west]"}
+    book = ItemStack("writable_book", pages=tuple("abcdefgh"))
+    job = Furnished(blocks, {(0, 0, 0): Contents((book,), page=3)}, survival=survival)
+
+    assert job.go().summary() == "Done. 2/2 verified, 1/1 slots."
+    assert job.world.output_of(job.cell(1, 0, 0)) == 7
+    assert "lectern" not in job.run(job.job().verify()).summary()
+    job.world.containers[job.cell(0, 0, 0)].page = 4
+    assert "lectern" in job.run(job.job().verify()).summary()
+
+
 def _with_only_plain_items(job, bench, *more):
     for chest in job.chests:
         slots = job.world.slots(chest)

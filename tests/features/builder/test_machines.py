@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from hodman import Priority
-from hodman_features.schematics import read_schematic
-from hodman_protocol.geometry import BlockPos, Face
+from hodman_features.builder import with_furnishings
+from hodman_features.schematics import Figure, read_schematic
+from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.items import ItemStack
 from tests.support.furnished import Furnished
 from tests.support.sorter import SORTER
@@ -19,6 +20,7 @@ DOOR |= {(0, 0, 2): "lever[face=wall,facing=south]"}
 for y in (0, 1):
     DOOR[1, y, 0], DOOR[3, y, 0] = "sticky_piston[facing=east,extended=true]", "quartz_block"
     DOOR[2, y, 0] = "piston_head[facing=east,type=sticky]"
+LOAD = (None, ItemStack("coal", 7))
 
 
 def counts(slots):
@@ -107,6 +109,15 @@ def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap
     assert job.go().summary() == "Done. 27/27 verified, 1/1 slots."
     (opened,) = job.server.log.of("window")
     assert sum(each.tick > opened.tick for each in job.server.log.of("place")) == 1
+
+
+def test_save_holds_a_hopper_minecarts_load(home):
+    job = Furnished({(0, 0, 0): "rail"}, (), [Figure("hopper_minecart", Vec3(0.5, 0.0625, 0.5), slots=LOAD)])
+    job.go()
+
+    saved, unseen = job.run(with_furnishings(job.bot, job.site.box, job.site.schematic))
+
+    assert ([each.slots for each in saved.furnishings.figures], unseen) == ([LOAD], 0)
 
 
 def test_save_holds_what_a_machine_holds_and_what_hangs(home):

@@ -6,9 +6,11 @@ An observer cannot be placed after the rail that lies on it, and by then the pis
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import NamedTuple
+from enum import Enum, auto
+from functools import partial
 
-from hodman.foresight import Fate, Forecast, Foresight
+from hodman.foresight import Fate, Forecast, Foresight, fluid_in
+from hodman.world import UNKNOWN
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.plan.dormancy import leakers, primed_by, spoilers
@@ -20,46 +22,48 @@ _MOST_BREAKERS, _MOST_TRIED, _MOST_LIFTS = 6, 10, 5
 _SIGHT = 3
 
 
-class Breakers(NamedTuple):
-    """These blocks are dug first, and put back after the click."""
+class Need(Enum):
+    # Blocks are dug first, and put back after the click. The search for them waits until it is next.
+    BREAKERS = auto()
 
-    cells: tuple[BlockPos, ...]
+
+def may_need_breakers(state: BuildState, sight: Foresight, forecast: Forecast) -> bool:
+    has_links = forecast.is_stirring and state.has_moving_parts and _links(forecast)
+    return bool(has_links and not state.order.clearing and _upset(state, sight, forecast))
 
 
 def find_breakers(
     state: BuildState, sight: Foresight, forecast: Forecast, failed: Container[BlockPos]
-) -> Breakers | None:
-    """None if none is needed or no few will do, as when the power that moves a piston would stay."""
-    if state.order.clearing or not (forecast.is_stirring and state.has_moving_parts and _links(forecast)):
-        return None
-    chosen, cells = dict[BlockPos, int](), forecast.act
-    while upset := _upset(state, sight.after(chosen), forecast):
-        now = sight.after(chosen)
-        links = (cell for cell in _links(forecast) if cell not in failed and _can_come_out(state, now, cell))
-        ranked = sorted(links, key=lambda cell: -_openness(now, cell))[:_MOST_TRIED]
-        trials = [
-            (cell, after.place(cells, primed=primed_by(state, cells)), after)
-            for cell in ranked
-            for after in [now.after({cell: AIR_ID})]
-        ]
-        best = min(trials, key=lambda trial: _upset(state, trial[2], trial[1]), default=None)
-        if best is None or _upset(state, best[2], best[1]) >= upset or len(chosen) == _MOST_BREAKERS:
-            return None
-        chosen[best[0]], forecast = AIR_ID, best[1]
-    later = sight.after({**chosen, **forecast.changes})
+) -> list[BlockPos]:
+    """Empty if no few will do, as when the power that moves a piston would stay."""
+    cells, now, chosen = forecast.act, sight, list[BlockPos]()
+    primed, upset = primed_by(state, cells), _upset(state, sight, forecast)
+    while upset:
+        links = [cell for cell in _links(forecast) if cell not in failed and _is_free(state, now, cell)]
+        best = None
+        for cell in sorted(links, key=partial(_openness, now), reverse=True)[:_MOST_TRIED]:
+            after = now.after({cell: AIR_ID})
+            trial = after.place(cells, primed=primed)
+            if (left := _upset(state, after, trial)) < upset and not _upset(state, now, now.dig(cell)):
+                best, upset = (cell, after, trial), left
+            if not upset:
+                break
+        if best is None or len(chosen) == _MOST_BREAKERS:
+            return []
+        cell, now, forecast = best
+        chosen.append(cell)
+    now = now.after(forecast.changes)
     for cell in chosen:
         back = {cell: state.blueprint.wanted(cell) or AIR_ID}
-        if _upset(state, later, later.place(back)):
-            return None
-        later = later.after(back)
-    return Breakers(tuple(chosen)) if chosen else None
+        if _upset(state, now, now.place(back)):
+            return []
+        now = now.after(back)
+    return chosen
 
 
 def _upset(state: BuildState, sight: Foresight, forecast: Forecast) -> int:
-    is_harmful = Harm(state, sight, is_clearing=False).of(forecast, digging=AIR_ID in forecast.act.values())
-    return len(spoilers(state, sight.view, forecast) + leakers(state, sight.view, forecast)) + bool(
-        is_harmful
-    )
+    harm = Harm(state, sight, is_clearing=False).of(forecast, digging=AIR_ID in forecast.act.values())
+    return len(spoilers(state, sight.view, forecast) + leakers(state, sight.view, forecast)) + bool(harm)
 
 
 def _links(forecast: Forecast) -> list[BlockPos]:
@@ -68,14 +72,16 @@ def _links(forecast: Forecast) -> list[BlockPos]:
     return [cell for cell in dict.fromkeys(observers + pistons) if cell not in forecast.act]
 
 
-def _can_come_out(state: BuildState, sight: Foresight, cell: BlockPos) -> bool:
-    is_own = state.guard.is_own(sight.view, cell) and state.lifts[cell] < _MOST_LIFTS
-    if not (is_own and _openness(sight, cell)):
+def _is_free(state: BuildState, sight: Foresight, cell: BlockPos) -> bool:
+    """Whether it is the job's own, can be seen, and holds nothing up and no water in."""
+    view, book = sight.view, state.blueprint.book
+    if not (state.guard.is_own(view, cell) and state.lifts[cell] < _MOST_LIFTS and _openness(sight, cell)):
         return False
-    forecast = sight.dig(cell)
-    if any(each.fate in (Fate.POPPED, Fate.FALLEN, Fate.FLOODED) for each in forecast):
-        return False
-    return not _upset(state, sight, forecast)
+    return not any(
+        fluid_in(view, near)
+        or (view.state_id(*near) != UNKNOWN and cell in book.supports(near, view.state_id(*near)))
+        for near in map(cell.step, FACES)
+    )
 
 
 def _openness(sight: Foresight, cell: BlockPos) -> int:

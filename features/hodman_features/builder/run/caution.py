@@ -13,8 +13,8 @@ from hodman.tasks import Purpose
 from hodman.world import Overlay
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
-from hodman_features.builder.plan.breakers import Breakers, find_breakers
-from hodman_features.builder.plan.dormancy import leakers, why_too_soon, would_wake_a_primed_piston
+from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
+from hodman_features.builder.plan.dormancy import why_too_soon, would_wake_a_primed_piston
 from hodman_features.builder.plan.findings import Finished
 from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_features.builder.plan.safe_way import First, SafeWay, Way
@@ -39,15 +39,17 @@ class Caution:
         self._world, self._me = place.bot.world, place.bot.me
         # The cells whose answer can depend on more than the blocks that touch them.
         self._touchy: set[BlockPos] = set()
-        self._leaky: set[BlockPos] = set()
+        # What each click that needs breakers would leave, and the cells for which there are none.
+        self._acts: dict[BlockPos, Mapping[BlockPos, int]] = {}
+        self.unbreakable: set[BlockPos] = set()
         self._floods: dict[BlockPos, int] = {}
         self._failed: dict[BlockPos, Mapping[BlockPos, Why]] = {}
 
-    def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt | Breakers:
+    def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt | Need:
         harm = self._harm()
         way, forecast = self._safe_way(harm, failed).to_dig(cell)
-        if way is None and (breakers := find_breakers(self._state, harm.sight, forecast, failed)):
-            return breakers
+        if way is None and self._needs_breakers(cell, harm, forecast):
+            return Need.BREAKERS
         if way is None:
             self._note_flood(cell, forecast)
         if failed:
@@ -58,17 +60,29 @@ class Caution:
             return Doubt.MAY_HOLD_ITEMS
         return way
 
-    def way_to_place(self, plan: Plan, failed: Mapping[BlockPos, Why]) -> Why | First | Breakers | None:
+    def way_to_place(self, plan: Plan, failed: Mapping[BlockPos, Why]) -> Why | First | Need | None:
         state, harm = self._state, self._harm()
         for cell in would_wake_a_primed_piston(state, plan.cells):
             if cell not in failed:
                 return First(cell)
         forecast = harm.foresee_placing(plan.cells)
-        if breakers := find_breakers(state, harm.sight, forecast, failed):
-            return breakers
-        # With no breaker to be had, a block counts for more than an item that has to be put back.
-        (self._leaky.add if leakers(state, self._world, forecast) else self._leaky.discard)(plan.position)
+        if self._needs_breakers(plan.position, harm, forecast):
+            return Need.BREAKERS
         return self._why_not(plan.position, harm, forecast)
+
+    def find_breakers(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> list[BlockPos]:
+        """Without any, a click is judged as it is. A block counts for more than an item to be put back."""
+        harm = self._harm()
+        found = find_breakers(self._state, harm.sight, harm.foresee_placing(self._acts.pop(cell)), failed)
+        if not found:
+            self.unbreakable.add(cell)
+        return found
+
+    def _needs_breakers(self, cell: BlockPos, harm: Harm, forecast: Forecast) -> bool:
+        if cell in self.unbreakable or not may_need_breakers(self._state, harm.sight, forecast):
+            return False
+        self._acts[cell] = forecast.act
+        return True
 
     def why_not_poured(self, position: BlockPos, fluid: int) -> Why | None:
         harm = self._harm()
@@ -109,7 +123,7 @@ class Caution:
             is_harmless = not (
                 harm.of(forecast, digging=False)
                 or why_too_soon(self._state, harm.view, forecast)
-                or (order.position not in self._leaky and leakers(self._state, harm.view, forecast))
+                or self._needs_breakers(order.position, harm, forecast)
             )
         if is_harmless and (order.wanted is None or not fluid_of(self._world.registry, plan.expected)):
             self._note_flood(order.position, forecast)

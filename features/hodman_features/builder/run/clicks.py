@@ -8,7 +8,7 @@ from hodman.body import Order
 from hodman.placement import Hindrance, Plan
 from hodman_features.builder.model.order import Band
 from hodman_features.builder.model.report import Reason, Why
-from hodman_features.builder.plan.breakers import Breakers
+from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.overhangs import further_in
 from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
@@ -24,7 +24,7 @@ _WATER = int(Trait.WATER)
 _AROUND = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
 Click = tuple[Order, Plan]
-Answer = Plan | Hindrance | Why | First | Plug | Careful | Ebbing | Doubt | Breakers
+Answer = Plan | Hindrance | Why | First | Plug | Careful | Ebbing | Doubt | Need
 
 
 class Clicks:
@@ -50,6 +50,7 @@ class Clicks:
 
     def forget_all(self) -> None:
         self._known.clear()
+        self.caution.unbreakable.clear()
 
     def at(self, cell: tuple[int, int, int]) -> tuple[Order, Answer]:
         """What the build order wants done at a cell of the site, and how."""

@@ -14,7 +14,7 @@ from hodman.placement import Hindrance, Match, Plan
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
-from hodman_features.builder.plan.breakers import Breakers
+from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.safe_way import First, Plug
 from hodman_features.builder.plan.supports import Prop, SupportFinder
 from hodman_features.builder.run.clicks import Answer, Clicks
@@ -98,7 +98,7 @@ class Prerequisites:
                     math.dist(each.target or order.position, order.position) <= _TOGETHER
                     for each in self.active
                 )
-                and (isinstance(self._clicks.at(order.position)[1], Breakers) or self._is_hopeless(order))
+                and (self._clicks.at(order.position)[1] is Need.BREAKERS or self._is_hopeless(order))
             ):
                 self.start(order.position)
 
@@ -271,8 +271,9 @@ class Prerequisites:
         chain.tried.add((order.position, answer))
         if isinstance(answer, First | Plug):
             return self._add_precaution(chain, answer, is_new)
-        if isinstance(answer, Breakers):
-            return self._add_breakers(chain, answer.cells, is_new)
+        if answer is Need.BREAKERS:
+            self._add_breakers(chain)
+            return None
         if not isinstance(answer, Hindrance):
             if not is_new:
                 return Why(Reason.UNSTABLE, "it keeps changing")
@@ -319,15 +320,13 @@ class Prerequisites:
             chain.steps.appendleft(Step(Kind.SITE if block is None else Kind.PLUG, cell, block))
         return None
 
-    def _add_breakers(self, chain: Chain, cells: tuple[BlockPos, ...], is_new: bool) -> Why | None:
-        if not is_new:
-            chain.failed |= dict.fromkeys(cells, Why(Reason.UNSTABLE, "it keeps coming back"))
-            return None
-        self._state.lifts.update(cells)
+    def _add_breakers(self, chain: Chain) -> None:
         step = chain.steps.popleft()
-        chain.steps.extendleft(Step(Kind.SITE, cell) for cell in reversed(cells))
-        chain.steps.extendleft([step, *(Step(Kind.LIFT, cell) for cell in reversed(cells))])
-        return None
+        cells = self._clicks.caution.find_breakers(step.position, chain.failed)
+        self._state.lifts.update(cells)
+        lifts, returns = ([Step(kind, cell) for cell in cells] for kind in (Kind.LIFT, Kind.SITE))
+        chain.steps.extendleft(reversed([*lifts, step, *returns]))
+        self._clicks.forget(step.position)
 
     def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:
         state = self._state

@@ -74,6 +74,7 @@ def press(player: PlayerState, message: ClickButton) -> None:
     player.window.press(message.button)
     player.window.refresh()
     player.window.send_changes()
+    _tell_comparators(player)
 
 
 def name(player: PlayerState, message: NameItem) -> None:

@@ -9,7 +9,7 @@ from hodman_features.practice.state.kinds import Kind, chest_partner, facing, ki
 from hodman_features.practice.state.log import Refused
 from hodman_features.practice.state.shapes import WHOLE_CELL, obstacles, shifted, swept
 from hodman_features.practice.state.windows.marking import Anvil, Loom
-from hodman_features.practice.state.windows.stations import Crafter, Furnace, Grid, Idle, Stonecutter
+from hodman_features.practice.state.windows.stations import Crafter, Furnace, Grid, Idle, Lectern, Stonecutter
 from hodman_features.practice.state.windows.window import Window
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Face
@@ -59,7 +59,8 @@ def close(player: PlayerState, *, tell: bool = True) -> None:
         if tell:
             player.send(WindowClosed(window.window_id))
         # The client has seen these slots through the window that is closing.
-        own.remote[9:45] = window.remote[window.size :]
+        seen = window.remote[window.size :]
+        own.remote[9 : 9 + len(seen)] = seen
     own.remote_cursor = None
     stacks = [player.cursor, *(window[index] for index in window.loose())]
     player.cursor = None
@@ -101,6 +102,8 @@ def _window_of(player: PlayerState, position: BlockPos) -> Window | None:
         return Stonecutter(player, position)
     if kind is Kind.ANVIL:
         return Anvil(player, position, partial(_wear_anvil, player, position))
+    if name == "lectern" and world.slots(position)[0]:
+        return Lectern(player, position)
     if name == "loom":
         return Loom(player, position)
     if name in _IDLE:

@@ -37,6 +37,8 @@ class Container:
     idle_until: int = 0
     # A crafter's slots.
     disabled: set[int] = field(default_factory=set)
+    # A lectern's.
+    page: int = 0
 
 
 @dataclass(eq=False)

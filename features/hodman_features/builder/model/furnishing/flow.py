@@ -98,7 +98,7 @@ class Flow:
         if not (has_window(name) or name in ("hopper_minecart", "chest_minecart")):
             return False
         seen = ([each.seen for each in self._stores.get(half, ())] or [None] for half in self._halves(cell))
-        for slots, disabled in (each or Contents(()) for group in seen for each in group):
+        for slots, disabled, _ in (each or Contents(()) for group in seen for each in group):
             for stack in dict.fromkeys(each.with_count(1) for each in stacks):
                 for slot in _inlets(name, stack, side):
                     there = slots[slot] if slot < len(slots) else None

@@ -33,11 +33,11 @@ _STAND_DEGREES = 23
 
 def is_like(wanted: ItemStack, found: ItemStack) -> bool:
     """Whatever their counts, their wear and the marks of an anvil."""
+    if wanted.name != found.name or wanted == found:
+        return wanted.name == found.name
     if wanted.other_data or is_common(wanted):
         # Data that hodman does not understand, it cannot compare either.
-        return wanted.name == found.name and (
-            bool(found.other_data) if wanted.other_data else is_common(found)
-        )
+        return bool(found.other_data) if wanted.other_data else is_common(found)
     inside = zip_longest(trimmed(wanted.contents), trimmed(found.contents))
     return _gist(wanted) == _gist(found) and all(is_same(*pair) for pair in inside)
 
@@ -54,7 +54,8 @@ def contents_in(window: Window, halves: Sequence[BlockPos], cell: BlockPos) -> t
     keys = range(size if window.menu == "crafter_3x3" else 0)
     disabled = frozenset(key for key in keys if window.properties.get(key))
     slots = range(index * size, (index + 1) * size)
-    return Contents(trimmed(window.slots[slots.start : slots.stop]), disabled), slots
+    page = window.properties.get(0, 0) if window.menu == "lectern" else 0
+    return Contents(trimmed(window.slots[slots.start : slots.stop]), disabled, page), slots
 
 
 def _gist(stack: ItemStack) -> ItemStack:
@@ -147,13 +148,17 @@ class Store(Piece):
     came_full: bool = False
     # False for storage that is filled only to hold a hopper's items back.
     is_counted: bool = True
+    # It is asked at every trip, and a hopper of full shulker boxes has 135 stacks to compare.
+    _found_right: Contents | None = field(default=None, init=False)
 
     @property
     def is_right(self) -> bool:
         seen, wanted = self.seen, self.wanted
-        if seen is None or seen.disabled != wanted.disabled:
+        if seen is None or (seen.disabled, seen.page) != (wanted.disabled, wanted.page):
             return False
-        return all(is_same(*pair) for pair in zip_longest(wanted.slots, seen.slots))
+        if seen is self._found_right or all(is_same(*pair) for pair in zip_longest(wanted.slots, seen.slots)):
+            self._found_right = seen
+        return seen is self._found_right
 
     @property
     def is_loaded(self) -> bool:
@@ -180,7 +185,8 @@ class Store(Piece):
 
     def look(self, world: World) -> None:
         if self.name == "lectern" and (block := world.block_at(self.cell)):
-            self.seen = self.wanted if block.get("has_book") == "true" else Contents(())
+            page = self.seen.page if self.seen else 0
+            self.seen = self.wanted._replace(page=page) if block.get("has_book") == "true" else Contents(())
 
 
 @dataclass(eq=False)

@@ -31,6 +31,7 @@ from hodman_protocol.messages import ToggleSlot
 
 _CLICKS_A_BATCH = 24
 _MOST_LOADS = 30
+_FIRST_PAGE_BUTTON = 100
 _SHUT = "it won't open"
 
 
@@ -40,6 +41,8 @@ async def fill(place: Workplace, store: Store, later: Iterable[ItemStack]) -> No
         await _lay_book(place, store)
         return
     logbook, runtime = place.state.furnishing.logbook, place.bot.runtime
+    if not (store.vehicle or has_window(store.name)):
+        raise Hindered("I can't fill this kind of block")
     if store.seen is None and (store.came_full or not (place.state.placements(store.cell) or store.vehicle)):
         # It may be full already, which spares a trip.
         await look_into(place, store)
@@ -93,8 +96,8 @@ async def look_into(place: Workplace, store: Store, *, may_climb: bool = True) -
         raise Hindered(OUT_OF_REACH) from None
     except CannotOpen:
         raise Rebuffed(_SHUT) from None
-    if store.name == "crafter":
-        # Its disabled slots follow its contents.
+    if store.name in ("crafter", "lectern"):
+        # The disabled slots and the page follow the contents.
         await place.bot.runtime.ticks(2)
     return _note(place, store)
 
@@ -114,7 +117,7 @@ async def discard_own(place: Workplace, slots: range) -> None:
 
 
 def _check_opening(place: Workplace, store: Store) -> None:
-    if not has_window(store.name):
+    if not has_window(store.name) and store.name != "lectern":
         raise Hindered("I can't fill this kind of block")
     if is_lidded(place.bot.world, store):
         raise Hindered("the block on its lid keeps it shut")
@@ -194,9 +197,18 @@ async def _lay_book(place: Workplace, store: Store) -> None:
 
     def has_book() -> bool:
         store.look(world)
-        return store.is_right
+        return not store.needs()
 
-    await fetch(place, needs)
-    if (book := carried(place, needs[0])) is None:
-        raise Hindered(why_lacking(needs))
-    await click(place, click_for(world, store, book, 0), has_book)
+    def is_open_at_its_page() -> bool:
+        _note(place, store)
+        return store.seen is not None and store.seen.page == store.wanted.page
+
+    if needs:
+        await fetch(place, needs)
+        if (book := carried(place, needs[0])) is None:
+            raise Hindered(why_lacking(needs))
+        await click(place, click_for(world, store, book, 0), has_book)
+    if not store.is_right:
+        await look_into(place, store)
+        place.body.windows.press(_FIRST_PAGE_BUTTON + store.wanted.page)
+        await expect(place, is_open_at_its_page)

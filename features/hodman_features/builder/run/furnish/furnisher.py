@@ -110,7 +110,9 @@ class Furnisher:
         left = [
             each
             for each in self._furnishing.stores
-            if each.vehicle or state_in(self._world, each.cell).name == each.name != "lectern"
+            if each.vehicle or state_in(self._world, each.cell).name == each.name
+            if each.name != "lectern"
+            or (state_in(self._world, each.cell)["has_book"] == "true" and each.wanted.page)
         ]
         while left:
             left.remove(store := min(left, key=self._rank))

@@ -60,8 +60,8 @@ def fullness(world: World, parts: Sequence[Part]) -> int:
     if parts[0].name == "crafter":
         return len(parts[0].held.disabled) + sum(map(bool, parts[0].held.slots))
     if parts[0].name == "lectern":
-        # It is open at its first page.
-        return sum(1 if len(book.pages) > 1 else 15 for book in filter(None, parts[0].held.slots))
+        book, page = parts[0].held.slots[0], parts[0].held.page
+        return 0 if book is None else 1 + 14 * page // (len(book.pages) - 1) if len(book.pages) > 1 else 15
     slots = [stack for part in parts for stack in part.held.slots]
     share = sum(stack.count / world.stack_size(stack) for stack in filter(None, slots))
     return int(1 + 14 * share / len(slots)) if share else 0

@@ -18,6 +18,7 @@ from hodman_protocol.items import ItemStack
 
 _ARMOUR = {5: ("_helmet", "_head", "_skull", "carved_pumpkin"), 6: ("_chestplate", "elytra")}
 _ARMOUR |= {7: ("_leggings",), 8: ("_boots",)}
+_FIRST_PAGE = 100
 
 
 class Grid(Window):
@@ -146,6 +147,25 @@ class Crafter(Window):
     def toggle(self, index: int, enabled: bool) -> None:
         if 0 <= index < self.size and self[index] is None:
             (self._disabled.discard if enabled else self._disabled.add)(index)
+
+
+class Lectern(Window):
+    """It shows none of the player's slots. Of its buttons only those for a page work."""
+
+    def __init__(self, player: Viewer, position: BlockPos) -> None:
+        self._lectern = player.world.containers[position]
+        super().__init__(player, "lectern", [self._lectern.slots], [position])
+        del self.cells[self.size :]
+
+    def may_take(self, index: int) -> bool:
+        return False
+
+    def press(self, button: int) -> None:
+        if button >= _FIRST_PAGE and (book := self[0]):
+            self._lectern.page = max(0, min(button - _FIRST_PAGE, len(book.pages) - 1))
+
+    def properties(self) -> Sequence[int]:
+        return (self._lectern.page,)
 
 
 class Idle(Window):
