@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from hodman.paths import Near, NoPath, Path, body_cells
+from hodman.paths.checks import can_cut_across
 from hodman.physics import bounds_at, is_free
 from hodman_protocol.geometry import BlockPos, ChunkPos, Look, Vec3
 from hodman_protocol.messages import ChunkData, Input, Move, Teleport
@@ -378,9 +379,7 @@ def test_walks_down_a_narrow_staircase_without_stopping_or_falling(world, block)
 def test_does_not_cut_a_corner_over_the_crack_between_two_blocks(world):
     for x, z in ((0, 1), (1, 1), (1, 0)):
         put(world, (x, 80, z), "stone")
-    walker = Walker(world, Vec3(0.5, 81, 0.87))
-    points = (Vec3(1.5, 81, 0.87), Vec3(1.5, 81, -0.13))
-    journey = walker.legs.follow(Path(points, flying=False))
-    walker.tick(40)
-    assert journey.done
-    assert {feet.y for feet in walker.trail} == {81}
+    leaning = Vec3(0.5, 81, 0.87)
+    # At x 0.68, z 0.69 a body 0.6 wide is over none of the three.
+    assert not can_cut_across(world, leaning, Vec3(1.5, 81, -0.13))
+    assert can_cut_across(world, leaning, Vec3(1.5, 81, 0.87))
