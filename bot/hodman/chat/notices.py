@@ -86,7 +86,10 @@ class Notices:
         is_next = all(each.lines is not None for each in tray.notices)
         tray.notices.append(_Notice(text))
         passing = [each for each in tray.notices if not is_lasting(each.text)]
-        for stale in passing[: -(_MOST_WHILE_HERE if is_here else _MOST_WHILE_AWAY)]:
+        # A night's waits may run to hundreds, and would be read out at one a second.
+        waits = [each for each in tray.notices if each.text.startswith("Waiting")]
+        most = _MOST_WHILE_HERE if is_here else _MOST_WHILE_AWAY
+        for stale in (*passing[:-most], *waits[:-most]):
             self._outbox.withdraw(stale.lines or ())
             tray.notices.remove(stale)
         self._save()

@@ -46,4 +46,4 @@ def _kinds(registry: Registry) -> NDArray[np.uint8]:
     for name in registry.block_tag("overworld_natural_logs") | registry.block_tag("leaves"):
         is_firm[registry.blocks[name].state_ids] = False
     kinds = np.where(is_firm, _FIRM, np.where(traits & (Trait.WATER | Trait.LAVA).value, _FLUID, _OPEN))
-    return np.append(kinds, _UNKNOWN).astype(np.uint8)
+    return np.pad(kinds, (0, 1), constant_values=_UNKNOWN).astype(np.uint8)

@@ -78,7 +78,7 @@ def command(
     from hodman_features.cli.building import exit_status, print_report, progress_display
     from hodman_features.cli.demo_ground import beside_spawn
     from hodman_features.cli.demo_run import DemoRun
-    from hodman_features.cli.request import Request
+    from hodman_features.cli.request import Request, require_height
     from hodman_features.practice import Rules
     from hodman_features.saves import Save
     from hodman_features.schematics import Limits, cottage, read_schematic, write_litematic, write_png
@@ -124,6 +124,8 @@ def command(
     logs.be_quiet()
     registry = registry_for(version)
     site, options = request.site(schematic, registry), request.options(settings, registry)
+    if at and not saved:
+        require_height(site.box, Rules().dimension)
     rules = Rules().at_nightfall() if mobs else None
     demo = DemoRun(
         site,

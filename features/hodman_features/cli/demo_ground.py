@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hodman_features.cli.demo_camp import find_camp, surface_at
+from hodman_features.cli.request import require_height
 from hodman_features.practice import Rules, World
 from hodman_features.saves import Save
 from hodman_features.schematics import Schematic
@@ -35,7 +36,9 @@ def rules_round(
         ground = min(max(site.low.y, dimension.min_y + 1), dimension.min_y + dimension.height - 1)
         spawn = BlockPos(site.low.x - _FROM_SPAWN, ground, site.low.z - _FROM_SPAWN)
         return replace(rules, ground_y=ground, spawn=rules.spawn or spawn.floor_centre)
-    save.require(site if must_fit else Box(site.low, site.low), sound_within=16 * rules.view_distance)
+    needed = site if must_fit else Box(site.low, site.low)
+    require_height(needed, save.dimension)
+    save.require(needed, sound_within=16 * rules.view_distance)
     spawn = find_camp(_world_of(save, registry), site, 1, 1).low
     return replace(rules, terrain=save, dimension=save.dimension, ground_y=spawn.y, spawn=spawn.floor_centre)
 

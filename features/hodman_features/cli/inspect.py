@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from hodman_features.cli.options import config_option, json_option
+from hodman_features.cli.options import Flags, config_option, json_option
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
 from hodman_protocol.wording import counted
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 @click.option("--game-version", default=NEWEST.name, metavar="V", help=f"Whose blocks to use ({NEWEST}).")
 @click.option(
     "--contents",
-    type=click.Choice(["working", "all", "none"]),
+    type=click.Choice(["working", "all", "none"], case_sensitive=False),
     help="Whose contents to count: a machine's working containers (the default), all or none.",
 )
 @config_option
@@ -43,8 +44,6 @@ def command(
     config: Path | None,
 ) -> None:
     """Show a schematic's size, its materials and what cannot be built."""
-    from hodman.config import ConfigFile
-    from hodman.home import Home
     from hodman_features.schematics import Filling, Limits, Report, draw, read_schematic
     from hodman_protocol.registry import registry_for
 
@@ -54,7 +53,7 @@ def command(
         # This also keeps a slip of the hand from overwriting a schematic.
         raise UsageError("The picture is a PNG, so its name must end in .png.")
     registry = registry_for(version_named(game_version))
-    settings = ConfigFile(config or Home.locate().config_file).load()
+    settings = Flags(config=config).settings()
     schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics))
     if picture is not None:
         draw(schematic, registry, picture)
@@ -101,7 +100,8 @@ def describe(report: Report, *, raw: bool = False) -> Iterator[str]:
         yield from _table(("of those, special", "total"), report.special)
     if report.fitting.for_the_owner:
         yield "\nLeft to you, by place from the lowest north-west corner"
-        yield from (f"  {each.kind} at {each.cell}: {why}" for each, why in report.fitting.for_the_owner)
+        lines = Counter(f"{each.kind} at {each.cell}: {why}" for each, why in report.fitting.for_the_owner)
+        yield from (f"  {f'{count} ' * (count > 1)}{line}" for line, count in sorted(lines.items()))
     if report.not_built:
         yield f"\nNot built: {report.not_built}"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from hodman_features.cli.options import config_option, json_option
+from hodman_features.cli.options import Flags, config_option, json_option
 from hodman_features.cli.outputs import check_output
 from hodman_protocol.blocks import short_name
 from hodman_protocol.versions import NEWEST, version_named
@@ -22,17 +22,19 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.option("--maps", default="1x1", metavar="WxH", help="How many maps across and down (1x1).")
 @click.option(
     "--style",
-    type=click.Choice(["flat", "staircase"]),
+    type=click.Choice(["flat", "staircase"], case_sensitive=False),
     default="flat",
     help="A staircase has three shades of each colour (flat).",
 )
 @click.option(
-    "--palette", type=click.Choice(["carpet", "blocks"]), help="By default carpet if flat, and else blocks."
+    "--palette",
+    type=click.Choice(["carpet", "blocks"], case_sensitive=False),
+    help="By default carpet if flat, and else blocks.",
 )
 @click.option("--dither/--no-dither", default=True, help="Mix colours to give those between (on).")
 @click.option(
     "--fit",
-    type=click.Choice(["crop", "fit", "stretch"]),
+    type=click.Choice(["crop", "fit", "stretch"], case_sensitive=False),
     default="crop",
     help="Fill the maps and cut the edges, show all with ground beside it, or distort it (crop).",
 )
@@ -57,8 +59,6 @@ def command(
     **choices: Any,
 ) -> None:
     """Turn PICTURE into map art, and print what it takes to build."""
-    from hodman.config import ConfigFile
-    from hodman.home import Home
     from hodman_features.cli.inspect import describe
     from hodman_features.mapart import MapOptions, convert, image_of, parse_maps, read_picture
     from hodman_features.schematics import Limits, Report, write_litematic, write_png
@@ -69,7 +69,7 @@ def command(
     support = short_name(support.lower())
     options = MapOptions(parse_maps(maps), support=None if support == "none" else support, **choices)
     registry = registry_for(version_named(game_version))
-    limits = Limits.from_settings(ConfigFile(config or Home.locate().config_file).load().schematics)
+    limits = Limits.from_settings(Flags(config=config).settings().schematics)
     image = read_picture(source, options.pixels, options.fit, limits)
     art = convert(image, options, registry, limits, out.stem)
     write_litematic(art.schematic, out)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hodman_features.cli.options import Flags, connecting, json_option
+from hodman_features.cli.placing import POSITION
 from hodman_protocol.errors import HodmanError, UsageError
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 @click.option(
     "--at",
     required=True,
-    type=(int, int, int),
+    type=POSITION,
     metavar="X Y Z",
     help="The lowest north-west corner of an empty area on solid ground, 5 by 5 and 8 high.",
 )

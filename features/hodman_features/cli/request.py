@@ -33,6 +33,7 @@ from hodman_features.supplies import Supplies
 from hodman_protocol.blocks import short_name
 from hodman_protocol.errors import JoinError, UsageError
 from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.messages import Dimension
 from hodman_protocol.registry import Registry, registry_for
 from hodman_protocol.versions import NEWEST, version_named
 
@@ -122,6 +123,15 @@ class Request:
         return replace(options, obstacles=obstacles, contents=contents, allowed=allowed)
 
 
+def require_height(box: Box, dimension: Dimension) -> None:
+    low, high = dimension.min_y, dimension.min_y + dimension.height - 1
+    if box.low.y < low or box.high.y > high:
+        raise UsageError(
+            f"The build would reach from y={box.low.y} to {box.high.y}, "
+            f"and this world from {low} to {high}. Change --at."
+        )
+
+
 async def prepare(build: Build) -> None:
     """Nobody is asked here, so what the question would have said is told before the first click."""
     ground = await build.prepare()
@@ -141,11 +151,7 @@ async def carry_out(
     """`on_report` is called however it ends, once it has begun."""
     world = bot.world
     site = await bot.runtime.in_thread(request.site, schematic, world.registry)
-    if site.box.low.y < world.min_y or site.box.high.y > world.max_y:
-        raise UsageError(
-            f"The build would reach from y={site.box.low.y} to {site.box.high.y}, "
-            f"and this world from {world.min_y} to {world.max_y}. Change --at."
-        )
+    require_height(site.box, world.dimension)
     place = (bot.server_key, world.dimension.name, request.at, request.rotate, request.mirror, site.part)
     key = hashlib.sha256(f"{schematic.sha256} {place}".encode()).hexdigest()[:32]
     options = request.options(bot.settings, world.registry)

@@ -26,6 +26,7 @@ _WORDS: dict[str, dict[str, Any]] = {
     "precious": {"precious": True},
 }
 _NUMBERED = re.compile(r"\d+x\d+|\d{1,4}-high")
+OPTIONS = ", ".join(("2x1", *_WORDS, "40-high"))
 _SOURCE = "source.png"
 
 

@@ -80,12 +80,11 @@ def describe_progress(progress: Progress) -> str:
         )
     if not progress.total:
         return ""
-    facts = [
-        f"{int(progress.fraction * 100)}% ({progress.correct:,}/{progress.total:,})",
-        f"layer {progress.layer}/{progress.layers}",
-    ]
-    if progress.seconds_left is not None and progress.phase is not BuildPhase.WAITING:
-        facts += [f"{progress.rate * 60:,.0f} a minute", f"{duration(progress.seconds_left)} left"]
+    facts = [f"{int(progress.fraction * 100)}% ({progress.correct:,}/{progress.total:,})"]
+    if progress.phase is not BuildPhase.WAITING:
+        facts.append(f"layer {progress.layer}/{progress.layers}")
+        if progress.seconds_left is not None:
+            facts += [f"{progress.rate * 60:,.0f} a minute", f"{duration(progress.seconds_left)} left"]
     upcoming = (
         f" Next: {progress.next_block[1].name} at {progress.next_block[0]}." if progress.next_block else ""
     )

@@ -62,12 +62,6 @@ class Save:
 
     def require(self, box: Box, *, sound_within: int = 0) -> None:
         """Raise unless the ground under the box is finished, and no chunk that many blocks off is damaged."""
-        low, height = self.dimension.min_y, self.dimension.height
-        if box.low.y < low or box.high.y >= low + height:
-            raise SaveError(
-                f"The build would reach from y={box.low.y} to {box.high.y}, "
-                f"and this world from {low} to {low + height - 1}. Change --at."
-            )
         for chunk in box.chunks():
             if self.chunk(chunk) is None:
                 x, z = max(box.low.x, chunk.x * 16), max(box.low.z, chunk.z * 16)

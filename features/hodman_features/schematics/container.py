@@ -21,7 +21,10 @@ _IMPOSTORS = (
     (rb"Rar!|7z\xbc\xaf|\xfd7zXZ|BZh|.{257}ustar", f"This is an archive, not a schematic. {_ARCHIVE}"),
     (rb"(\xef\xbb\xbf|\xff\xfe)?\s*<", f"This is a web page, not a schematic. {_AGAIN}"),
     (rb"version https://git-lfs", f"This is a Git LFS pointer, not a schematic. {_AGAIN}"),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP", "This is a picture, not a schematic."),
+    (
+        rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP",
+        "This is a picture, not a schematic. `hodman mapart` makes one of it.",
+    ),
     # Little-endian NBT: the first name's length has its low byte first.
     (rb"\x0a\0\0[\x01-\x0c][\x01-\x40]\0[A-Za-z_]|[\x08-\x0a]\0\0\0.{4}\x0a\0\0", BEDROCK),
     (rb"\x0a\xe5\xbb\x36", "This is an Axiom blueprint. Export it from Axiom as a .schem file."),

@@ -56,6 +56,19 @@ def test_no_later_news_displaces_a_death_or_an_ending():
     assert talk.owner.whispers == [*lasting, "News 197.", "News 198.", "News 199."]
 
 
+def test_of_a_nights_waits_an_owner_hears_the_last_three():
+    talk = Talk()
+    talk.owner.leave()
+    talk.wait(1)
+
+    for count in range(40, 0, -1):
+        talk.bot.chat.notify("Owner", f"Waiting: need {count} sand.")
+    talk.owner.join()
+    talk.wait(20)
+
+    assert told(talk, "Waiting") == [f"Waiting: need {count} sand." for count in (3, 2, 1)]
+
+
 @pytest.mark.parametrize("seconds", [0, 0.06])
 def test_news_that_was_queued_or_on_the_wire_at_a_kill_is_told_afterwards(seconds):
     talk = Talk(latency=0.2)

@@ -1,8 +1,10 @@
 """What a user must be told before it costs them time or items."""
 
 import pytest
+from PIL import Image
 
 from hodman import BlockPos, BlockState, Box, ItemStack, Vec3
+from hodman.home import Home
 from hodman_features.builder.model.report import Outcome, Report
 from hodman_features.jobs.wording import closing_line
 from hodman_features.schematics import Contents, Figure, Furnishings, Schematic
@@ -164,3 +166,17 @@ def test_no_to_an_undo_says_that_the_job_has_stopped():
     talk.wait(2)
 
     assert talk.tell("undo", "no").endswith("I have stopped meanwhile. To carry on, say: resume")
+
+
+def test_status_calls_only_an_undo_an_undo():
+    talk = Talk()
+    talk.tell("area 4 64 4 40 64 40", "set pace careful", "area light")
+
+    assert talk.ask("status").startswith("area light is building")
+
+
+def test_a_word_that_a_picture_does_not_take_gets_the_list_of_those_it_does():
+    talk = Talk()
+    Image.new("RGB", (8, 8)).save(Home.locate().schematics / "fox.png")
+
+    assert "I know: 2x1, flat, staircase" in talk.ask("load fox 2x1 staircas")

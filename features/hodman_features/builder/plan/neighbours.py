@@ -46,7 +46,7 @@ class Neighbours:
 
 def find_neighbours(site: Site, world: World) -> Generator[None, None, Neighbours]:
     registry, found, wood = world.registry, Neighbours(), list[BlockPos]()
-    traits = np.append(registry.traits, 0)
+    traits = np.pad(registry.traits, (0, 1))
     is_wood = StateTest(lambda state_id: nature_of(registry, state_id) in (Nature.LOG, Nature.LEAVES))
     for box in pieces(Site.filled(site.box.grown(1), "air")):
         grid = world.read(box)

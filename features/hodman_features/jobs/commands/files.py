@@ -7,7 +7,7 @@ from hodman import BlockPos, Box, CommandError, HodmanError, Role, Text, command
 from hodman.world import World
 from hodman_features.builder import with_furnishings
 from hodman_features.jobs.commands.pictures import PictureCommands
-from hodman_features.jobs.pictures import options_of, split_options
+from hodman_features.jobs.pictures import OPTIONS, options_of, split_options
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.wording import describe_file, file_size, packed
 from hodman_features.schematics import Entry, Schematic, cottage, read_sign, write_litematic
@@ -87,9 +87,20 @@ class FileCommands(PictureCommands):
     def _find_with_words(self, text: str) -> tuple[Entry, list[str]]:
         """A file's own name may end in such a word."""
         name, words = split_options(text)
-        if not words or self.library.containing(text):
+        if self.library.containing(text):
+            return self._find(text), []
+        first, *rest = name.split()
+        if rest and not self.library.containing(name) and self._is_a_picture(first):
+            raise CommandError(
+                f"I have no file like {quoted(name)}. After a picture's name I know: {OPTIONS}"
+            )
+        if not words:
             return self._find(text), []
         return self.library.find(name, pictures_only=True), words
+
+    def _is_a_picture(self, name: str) -> bool:
+        found = self.library.containing(name)
+        return bool(found) and all(each.is_picture for each in found)
 
     def _find(self, name: str) -> Entry:
         """The sample becomes a file when it is first asked for, unless the user has their own cottage."""

@@ -178,16 +178,16 @@ class SteeringCommands(LookingCommands):
         state = self.queue.status(record.id).state
         if state != "working" or not isinstance(record.job, BuilderJob):
             return state
-        if isinstance(record.job, BuildJob | AreaJob):
-            return self.state_of(record)
-        return "cancelled, and I am tidying up" if record.is_cancelled else "being undone"
+        if record.is_cancelled:
+            return "cancelled, and I am tidying up"
+        return "being undone" if isinstance(record.job, UndoJob) else self.state_of(record)
 
     def _describe_job(self, record: JobRecord) -> str:
         status, rate = self.queue.status(record.id), self.bot.me.server_tick_rate
         state, activity = self.state_in_words(record), status.activity
         title = f"{record.title} is {state}"
         if record is not self.queue.active:
-            return f"{title}: {status.note or activity.waits_for}"
+            return f"{title}: {status.note.removeprefix('Waiting: ') or activity.waits_for}"
         steps = ", ".join(
             step.text if self.progress else str(step) for step in activity.steps if step.text != state
         )

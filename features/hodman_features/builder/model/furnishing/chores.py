@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 from hodman_protocol.blocks import qualified_name
@@ -77,7 +78,9 @@ class Furnished(NamedTuple):
 
 
 def _places(cells: list[BlockPos]) -> str:
-    return ", ".join(map(str, cells[:_PLACES_NAMED])) + _more(len(cells) - _PLACES_NAMED)
+    named = list(Counter(cells).items())[:_PLACES_NAMED]
+    listed = ", ".join(f"{cell} ({count} of them)" if count > 1 else str(cell) for cell, count in named)
+    return listed + _more(len(cells) - sum(count for _, count in named))
 
 
 def _more(count: int) -> str:
