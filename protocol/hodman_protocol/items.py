@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 
 # Stands for an item that could not be read. Its slot counts as taken and is left alone.
 UNREADABLE_ITEM = "hodman:unreadable"
@@ -41,10 +42,14 @@ class ItemStack:
     @property
     def is_plain(self) -> bool:
         """Whether it is just its item: not worn, named, enchanted, filled or otherwise special."""
-        return self == ItemStack(self.name, self.count)
+        return _particulars(self) == _NO_PARTICULARS
 
     def with_count(self, count: int) -> ItemStack:
         return replace(self, count=count)
 
     def stacks_with(self, other: ItemStack) -> bool:
-        return self.name == other.name and self.with_count(other.count) == other
+        return self.name == other.name and _particulars(self) == _particulars(other)
+
+
+_particulars = attrgetter(*(each.name for each in fields(ItemStack) if each.kw_only))
+_NO_PARTICULARS: object = _particulars(ItemStack(""))
