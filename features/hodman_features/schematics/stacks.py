@@ -87,10 +87,11 @@ class StackReader:
         brew = parts.get("potion_contents")
         rows: list[Any] = optional(parts, "container", []) or optional(block, "Items", [])
         contents = self.slots(rows, depth + 1) if depth < _DEEPEST else ()
+        lore: list[Any] = optional(display, "Lore", [])
         is_odd = is_odd or bool(
             parts.keys() - _UNDERSTOOD
             or display.keys() - {"Name", "Lore"}
-            or any(plain_line(line, self._data_version) != _COPIED for line in optional(display, "Lore", []))
+            or any(plain_line(line, self._data_version) != _COPIED for line in lore)
             or block.keys() - {"Items", "id", "CustomName", "x", "y", "z"}
             or (isinstance(brew, dict) and brew.keys() - {"potion"})
             or (rows and depth >= _DEEPEST)

@@ -218,7 +218,7 @@ class _Rehearsal:
         reacts = self._is_lively(around) & (is_free | ~self._falls(around))
         inner = np.s_[1:-1, 1:-1, 1:-1]
         doubtful = ~self._is_plain(around[inner]) | reacts[inner] | beside(reacts) | self._falls(above)
-        doubtful |= spread(self._takes_at_once(deeper).any(axis=0))[1:-1, 1:-1]
+        doubtful |= spread(np.logical_or.reduce(self._takes_at_once(deeper)))[1:-1, 1:-1]
         if is_covered:
             doubtful |= self._will_be_held_up(site.grid[y + 1, *columns])
         return doubtful | (self._state.options.only is not None)
