@@ -33,7 +33,7 @@ from hodman.inventory import tool_lacking
 from hodman.placement import Aim, Gesture, Hindrance, Plan, Solver, Viewpoint, is_in_sight
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.errors import HodmanError, UsageError
+from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import SignText
@@ -139,9 +139,7 @@ class Hands:
         self, position: BlockPos, block: BlockState | str, *, sign: SignText | None = None
     ) -> None:
         """Make this state from where the bot is, with all the clicks that it takes."""
-        state = BlockState.parse(block) if isinstance(block, str) else block
-        if state.name not in self._world.registry.blocks:
-            raise UsageError(f"This version has no block called {state.name}.")
+        state = self._world.registry.block_named(block)
         order = Order(position, self._world.registry.state_id(state), sign)
         result = await self.carry_out(order)
         if result.outcome is Outcome.WRONG and result.retry:

@@ -1,6 +1,6 @@
 """Who said what, who may ask for what, and how the bot answers."""
 
-from hodman.chat.arguments import WORLD_EDGE, read_block
+from hodman.chat.arguments import WORLD_EDGE
 from hodman.chat.caller import CONSOLES, PAGE, TERMINAL
 from hodman.chat.dispatch import Dispatcher
 from hodman.chat.formats import PLAYER_NAME
@@ -14,5 +14,4 @@ __all__ = [
     "WORLD_EDGE",
     "Dispatcher",
     "is_lasting",
-    "read_block",
 ]

@@ -65,20 +65,6 @@ def reader_for(hint: Any) -> Reader:
     return _READERS[hint]
 
 
-def read_block(text: str, registry: Registry) -> BlockState:
-    """The block as it was named: properties that were not given are not filled in."""
-    state = BlockState.parse(text)
-    block = registry.blocks.get(state.name)
-    if block is None:
-        raise CommandError(
-            f"There is no block {quoted(state.name)}.{suggestion(state.name, registry.blocks)}"
-        )
-    for key, value in state.properties.items():
-        if value not in block.properties.get(key, ()):
-            raise CommandError(f"{state.name} cannot have {quoted(f'{key}={value}')}.")
-    return state
-
-
 def _either(readers: list[Reader]) -> Reader:
     def read(words: Words) -> Any:
         for reader in readers[:-1]:
@@ -148,5 +134,5 @@ _READERS: dict[Any, Reader] = {
     float: Reader(_number),
     bool: _choice(SWITCH_WORDS, "on|off"),
     BlockPos: Reader(_position, "x y z"),
-    BlockState: Reader(lambda words: read_block(words.take(), words.registry)),
+    BlockState: Reader(lambda words: words.registry.block_named(words.take())),
 }

@@ -23,7 +23,6 @@ from hodman.tasks.crafting import craft
 from hodman.tasks.entities import attack, use_entity
 from hodman.world import Entity
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 if TYPE_CHECKING:
@@ -47,12 +46,8 @@ class Body:
         This, `dig` and `use` raise CannotPlace sooner than flood, burn, blow up or lose something, or hurt
         the bot. `anyway` does it regardless.
         """
-        state = BlockState.parse(block) if isinstance(block, str) else block
         registry = self.parts.context.world.registry
-        complete = registry.complete(state)
-        if complete is None:
-            raise UsageError(f"This version has no block called {state.name}.")
-        await self._fulfil(Order(BlockPos(*position), registry.state_id(complete)), anyway)
+        await self._fulfil(Order(BlockPos(*position), registry.state_id(registry.block_named(block))), anyway)
 
     async def dig(self, position: BlockPos, *, anyway: bool = False) -> None:
         """Go within reach, break a block, and see it confirmed."""

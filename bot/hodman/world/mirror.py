@@ -20,7 +20,6 @@ from hodman.world.masks import cells_where
 from hodman.world.sky import Sky
 from hodman.world.views import UNKNOWN, Bounds
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import BlockPos, Box, ChunkPos, Vec3
 from hodman_protocol.messages import BlockEntity, ChunkData, Dimension
 from hodman_protocol.registry import Registry
@@ -100,15 +99,12 @@ class World:
 
     def find(self, name: str, radius: float = 32) -> list[BlockPos]:
         """Where a block such as `"wheat"` or `"wheat[age=7]"` is, near the bot, nearest first."""
-        wanted, here = BlockState.parse(name), self.locate()
-        kind = self.registry.blocks.get(wanted.name)
+        wanted, here = self.registry.block_named(name), self.locate()
         ids = [
             each
-            for each in (kind.state_ids if kind else ())
+            for each in self.registry.blocks[wanted.name].state_ids
             if wanted.properties.items() <= self.registry.state(each).properties.items()
         ]
-        if not ids:
-            raise UsageError(f"This version has no block called {name}.")
         area = Box(here.block, here.block).grown(math.ceil(min(radius, _FURTHEST_VIEW)))
         found = sorted((cell.centre.distance_to(here), cell) for cell in self._cells_with(ids, area))
         return [cell for distance, cell in found if distance <= radius]

@@ -6,7 +6,7 @@ import re
 import textwrap
 
 from hodman import Caller, CommandError, Feature, Role, Spawned, Text, command, on
-from hodman.chat import PLAYER_NAME, read_block
+from hodman.chat import PLAYER_NAME
 from hodman.config import KEYS, Key, Settings, name_of
 from hodman.storage import stored
 from hodman_features.builder import BuildOptions
@@ -171,7 +171,7 @@ class Admin(Feature):
         value = key.parse(text)
         if key.name in _BLOCK_KEYS and value:
             registry = self.bot.world.registry
-            value = read_block(value, registry).name
+            value = registry.block_named(value).name
             key.set(trial := Settings(), value)
             BuildOptions.from_settings(trial.build, registry, wait=None)
         return value

@@ -8,7 +8,6 @@ from hodman_features.builder.model.holders import has_window as has_window
 from hodman_features.builder.model.options import (
     BuildOptions as BuildOptions,
     Obstacles as Obstacles,
-    block_named as block_named,
     foundation_named as foundation_named,
     why_unfit as why_unfit,
 )

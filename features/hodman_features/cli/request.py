@@ -23,7 +23,6 @@ from hodman_features.builder import (
     Part,
     Report,
     Site,
-    block_named,
     supply_for,
 )
 from hodman_features.cli.building import progress_display
@@ -88,7 +87,7 @@ class Request:
         registry = registry_for(version_named(chosen) if chosen else NEWEST)
         self.options(settings, registry)
         for _, substitute in self.replace:
-            block_named(substitute, registry)
+            registry.block_named(substitute)
 
     def site(self, schematic: Schematic, registry: Registry) -> Site:
         schematic = transform(adapt(schematic, registry), rotation=int(self.rotate), mirror=self.mirror)
@@ -96,13 +95,13 @@ class Request:
         def name_of(text: str) -> str:
             name = short_name(text.strip().lower())
             is_known = name in registry.items or any(state.name == name for state in schematic.palette)
-            return name if is_known else block_named(text, registry).name
+            return name if is_known else registry.block_named(text).name
 
         return Site(
             schematic,
             BlockPos(*self.at),
             skipped=frozenset(map(name_of, self.skip)),
-            replaced={name_of(old): block_named(new, registry) for old, new in self.replace},
+            replaced={name_of(old): registry.block_named(new) for old, new in self.replace},
             layers=self.layers,
             part=Part.parse(self.part) if self.part else None,
         )

@@ -54,7 +54,11 @@ class Chores:
             with suppress(LeaseLost):
                 async with bot.control(Priority.JOB) as body:
                     with body.step(doing):
-                        await chore(body)
+                        try:
+                            await chore(body)
+                        except Exception as error:
+                            # Or no chore would ever be done again.
+                            bot.runtime.faults.report(doing.capitalize(), error)
                 delay = min(2 * delay, _MOST_RETRY_SECONDS)
                 self._put_off[doing] = bot.runtime.now + delay, delay
 

@@ -77,10 +77,10 @@ class Supplies(Feature):
         for cell in halves(world, position):
             self.stores.stock.link(cell, state.name if state else "")
 
-    async def obtain(self, body: Body, needs: Sequence[tuple[str, int]]) -> Counter[str]:
+    async def obtain(self, body: Body, needs: Sequence[tuple[str, int]] | Mapping[str, int]) -> Counter[str]:
         """Come to carry these, the first ones if not all fit. Gives what is still short."""
         wanted = Counter[str]()
-        for item, count in needs:
+        for item, count in needs.items() if isinstance(needs, Mapping) else needs:
             wanted[item_named(self.bot.world.registry, item, count)] += count
         if self.bot.me.is_creative:
             return Counter()

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from hodman_protocol.blocks import BlockState, short_name
 from hodman_protocol.data import read_table
+from hodman_protocol.errors import UsageError
 from hodman_protocol.geometry import Face
 from hodman_protocol.registry.types import (
     SUPPORT_SHIFT,
@@ -24,6 +25,7 @@ from hodman_protocol.registry.types import (
     Support,
 )
 from hodman_protocol.versions import GameVersion
+from hodman_protocol.wording import quoted, suggestion
 
 _NOTHING: frozenset[str] = frozenset()
 
@@ -82,6 +84,16 @@ class Registry:
             if len(self._state_ids) < 2 * self.state_count:
                 self._state_ids[state] = state_id
         return state_id
+
+    def block_named(self, block: BlockState | str) -> BlockState:
+        """A block that somebody typed, with no defaults filled in. Raises UsageError for a slip in it."""
+        state = BlockState.parse(block) if isinstance(block, str) else block
+        if (kind := self.blocks.get(state.name)) is None:
+            raise UsageError(f"There is no block {quoted(state.name)}.{suggestion(state.name, self.blocks)}")
+        for key, value in state.properties.items():
+            if value not in kind.properties.get(key, ()):
+                raise UsageError(f"{state.name} cannot have {quoted(f'{key}={value}')}.")
+        return state
 
     def complete(self, state: BlockState) -> BlockState | None:
         """The state with exactly this version's properties, or None if it has no such block."""

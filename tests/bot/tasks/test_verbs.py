@@ -73,8 +73,10 @@ def test_find_gives_the_nearest_first_within_the_radius_and_by_property():
 
     assert scene.bot.world.find("wheat[age=7]") == ripe[:2]
     assert scene.bot.world.find("minecraft:wheat", 5) == [BlockPos(1, 64, 0), ripe[0]]
-    with pytest.raises(HodmanError, match="no block called weet"):
-        scene.bot.world.find("weet")
+    with pytest.raises(HodmanError, match="Did you mean wheat"):
+        scene.bot.world.find("weat")
+    with pytest.raises(HodmanError, match='wheat cannot have "age=9"'):
+        scene.bot.world.find("wheat[age=9]")
 
 
 def test_a_chest_moves_what_fits_and_keeps_the_rest():

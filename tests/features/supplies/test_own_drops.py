@@ -4,6 +4,7 @@ import pytest
 
 from hodman import BlockPos, Box, CannotPlace, ItemStack
 from hodman_features.practice.rules.falling import lose
+from hodman_features.supplies.trip import Trip
 from tests.support.homestead import CHEST, ORIGIN, Homestead, floor
 
 KIT = {"bricks": 16, "diamond_pickaxe": 1, "dirt": 32}
@@ -103,6 +104,19 @@ def test_an_idle_bot_fetches_food():
 
     assert home.player.vitals.food >= 18
     assert home.player.items()["oak_log"] == 3
+
+
+def test_a_chore_that_fails_is_tried_again(monkeypatch, logged_errors):
+    home = Homestead(rules={"hunger": True})
+    home.link({"bread": 32})
+    home.player.vitals.food = 5
+    with monkeypatch.context() as patch:
+        patch.setattr(Trip, "fetch", None)
+        home.wait(10)
+    assert "Fetching food failed" in logged_errors.take()[0]
+    home.wait(50)
+
+    assert home.player.vitals.food >= 18
 
 
 def test_a_bot_that_waits_for_materials_fetches_food():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -79,21 +78,11 @@ class BuildOptions:
         )
 
 
-def block_named(text: str, registry: Registry) -> BlockState:
-    state = BlockState.parse(text)
-    if state.name not in registry.blocks:
-        near = difflib.get_close_matches(state.name, registry.blocks, n=1)
-        raise UsageError(
-            f"There is no block called {state.name[:60]}." + (f" Did you mean {near[0]}?" if near else "")
-        )
-    return state
-
-
 def foundation_named(text: str, registry: Registry) -> BlockState | None:
     """It is never dug again, so any whole block that stays as it is will do."""
     if text.lower() in ("", "none"):
         return None
-    block = registry.blocks[block_named(text, registry).name]
+    block = registry.blocks[registry.block_named(text).name]
     traits = Trait(registry.traits.item(state_id := registry.state_id(block.default)))
     is_active = is_lively(registry, state_id) or traits & Trait.BLOCK_ENTITY or block.name == "tnt"
     if Trait.FULL_CUBE not in traits or is_active or left_out_reason(block.default, registry):
@@ -106,7 +95,7 @@ def foundation_named(text: str, registry: Registry) -> BlockState | None:
 def _plain_cube(text: str, registry: Registry, *, is_permanent: bool) -> BlockState | None:
     if not text:
         return None
-    block = registry.blocks[block_named(text, registry).name]
+    block = registry.blocks[registry.block_named(text).name]
     if why := why_unfit(block, registry, is_permanent=is_permanent):
         use = "a support" if is_permanent else "scaffolding"
         raise UsageError(
