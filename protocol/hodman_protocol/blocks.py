@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from hodman_protocol.errors import UsageError
+from hodman_protocol.geometry import Face
 
 AIR_NAMES = frozenset({"air", "cave_air", "void_air"})
 
@@ -92,3 +93,11 @@ class BlockState:
 
 
 AIR = BlockState("air")
+
+
+def chest_partner(chest: BlockState) -> Face | None:
+    """The side on which the other half of a double chest is."""
+    if not chest.name.endswith("chest") or chest.get("type") not in ("left", "right"):
+        return None
+    facing = Face.named(chest["facing"])
+    return facing.clockwise if chest["type"] == "left" else facing.counterclockwise

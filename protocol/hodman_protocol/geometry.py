@@ -109,6 +109,11 @@ class Vec3(NamedTuple):
     def block(self) -> BlockPos:
         return BlockPos(math.floor(self.x), math.floor(self.y), math.floor(self.z))
 
+    @property
+    def standing_block(self) -> BlockPos:
+        """The cell of feet that are here. What stands on a block may be reported a hair below its top."""
+        return self.offset(0, 0.01, 0).block
+
 
 class Look(NamedTuple):
     """Where a player looks, in degrees. Yaw 0 is south and 90 is west; positive pitch is down."""

@@ -52,7 +52,7 @@ async def carry_out_nearby(
         try:
             return await hands.carry_out(order)
         except OutOfReach:
-            tried.add(me.position.offset(0, 0.01, 0).block)
+            tried.add(me.position.standing_block)
     raise OutOfReach(f"I found nowhere from which to {order.describe(world.registry)}.")
 
 
@@ -79,7 +79,7 @@ async def _go_and_see(
     if not cells:
         raise OutOfReach(f"There is nowhere from which to {deed}.")
     await legs.go(AnyOf(cells), f"where I could {deed}")
-    tried.add(me.position.offset(0, 0.01, 0).block)
+    tried.add(me.position.standing_block)
     await context.runtime.until(lambda: math.hypot(me.velocity.x, me.velocity.z) < _AT_REST, 1.0)
 
 

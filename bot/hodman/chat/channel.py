@@ -89,6 +89,10 @@ class Chat:
         else:
             log.warning("For %r, whose name cannot be whispered to: %s", player[:40], text)
 
+    def notify_owners(self, text: str) -> None:
+        for owner in self.roster.owners:
+            self.notify(owner, text)
+
     def trust(self, player: str) -> None:
         self.roster.trust(player)
         if uuid := self._attendance.account_named(player):

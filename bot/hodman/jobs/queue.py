@@ -75,8 +75,7 @@ class JobQueue:
         last_ended = max((record.id for record in self.records if not record.is_open), default=0)
         if self._store.count_after(last_ended) > sum(record.id > last_ended for record in self.records):
             news = "Stopped: my record of the last job is damaged. To carry it on, load it and say: build"
-            for owner in self._bot.settings.chat.owners:
-                self._bot.chat.notify(owner, news)
+            self._bot.chat.notify_owners(news)
         for record in self.open:
             if record.job is None and record.stage is Stage.RUNNING:
                 note = f"Stopped: the plugin that does {record.title} is missing or has changed. Job kept."

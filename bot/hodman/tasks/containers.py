@@ -14,9 +14,9 @@ from hodman.inventory import Draft, Find, Inventory, without
 from hodman.inventory.goods import counted_by_name, item_named
 from hodman.runtime import LeaseLost
 from hodman.world import World
-from hodman_protocol.blocks import BlockState
+from hodman_protocol.blocks import chest_partner
 from hodman_protocol.errors import HodmanError
-from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.geometry import BlockPos
 from hodman_protocol.items import UNREADABLE_ITEM, ItemStack
 
 # A batch goes out in one tick, and ends with the move that passes this.
@@ -32,20 +32,13 @@ def is_storage(name: str) -> bool:
 def halves(world: World, position: BlockPos) -> list[BlockPos]:
     """A container's cells, in the order of their slots in its window."""
     state = world.block_at(position)
-    if state is None or (side := _towards_partner(state)) is None:
+    if state is None or (side := chest_partner(state)) is None:
         return [position]
     other = position.step(side)
     partner = world.block_at(other)
-    if partner is None or _towards_partner(partner) is not side.opposite:
+    if partner is None or chest_partner(partner) is not side.opposite:
         return [position]
     return [position, other] if state["type"] == "right" else [other, position]
-
-
-def _towards_partner(state: BlockState) -> Face | None:
-    if not state.name.endswith("chest") or state.get("type") not in ("left", "right"):
-        return None
-    facing = Face.named(state["facing"])
-    return facing.clockwise if state["type"] == "left" else facing.counterclockwise
 
 
 def smallest_first(draft: Draft, slots: range, finds: Sequence[Find] = ()) -> list[tuple[int, ItemStack]]:

@@ -113,8 +113,8 @@ class Crew(Roster):
 
     def _tell_owners(self, news: str) -> None:
         log.warning("%s", news)
-        for owner in () if self.leader.is_stopped else self.leader.settings.chat.owners:
-            self.leader.chat.notify(owner, news)
+        if not self.leader.is_stopped:
+            self.leader.chat.notify_owners(news)
 
 
 def _helper_of(leader: Bot, settings: Settings) -> Bot:

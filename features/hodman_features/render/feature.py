@@ -159,5 +159,4 @@ class Effects(Feature):
     def _announce(self) -> None:
         if not self._is_announced:
             self._is_announced = True
-            for owner in self.bot.chat.roster.owners:
-                self.bot.chat.notify(owner, f"I am drawing particles. {self._warning()}")
+            self.bot.chat.notify_owners(f"I am drawing particles. {self._warning()}")

@@ -11,7 +11,7 @@ from functools import partial
 from hodman_features.schematics.furnishings import Contents, Figure, Furnishings, Ink, Patterns
 from hodman_features.schematics.schematic import Schematic
 from hodman_protocol.adapters.synced import SyncedRegistries
-from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.blocks import AIR, BlockState, chest_partner
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.items import COLOURS, ItemStack
 from hodman_protocol.registry import Registry, Trait
@@ -157,10 +157,7 @@ def dyes(ink: Ink) -> list[str]:
 
 
 def other_half(cell: BlockPos, chest: BlockState) -> BlockPos | None:
-    if not chest.name.endswith("chest") or chest.get("type") not in ("left", "right"):
-        return None
-    facing = Face.named(chest["facing"])
-    return cell.step(facing.clockwise if chest["type"] == "left" else facing.counterclockwise)
+    return None if (side := chest_partner(chest)) is None else cell.step(side)
 
 
 def _why_crowded(figure: Figure, earlier: list[Figure], taken: set[tuple[BlockPos, Face | None]]) -> str:

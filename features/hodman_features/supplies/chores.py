@@ -110,5 +110,4 @@ class Chores:
                 await trip.fetch(food)
         if self._is_out_of_food() and bot.me.food <= STARVING and not self._has_asked_for_food:
             self._has_asked_for_food = True
-            for owner in bot.settings.chat.owners:
-                bot.chat.notify(owner, "I am starving. Put food in a linked chest, or toss me some.")
+            bot.chat.notify_owners("I am starving. Put food in a linked chest, or toss me some.")

@@ -94,8 +94,7 @@ class Defence(Feature):
 
     def tell_owners(self, text: str) -> None:
         self.log.warning("%s", text)
-        for owner in self.bot.settings.chat.owners:
-            self.bot.chat.notify(owner, text)
+        self.bot.chat.notify_owners(text)
 
     def _look_round(self) -> None:
         bot, lookout = self.bot, self.lookout

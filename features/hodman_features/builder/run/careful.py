@@ -51,7 +51,7 @@ class CarefulDig:
             stances = await self._runtime.work(self._stances(cell, plugs, losses, tried))
             if not stances or not await self._go_to(stances):
                 break
-            tried.add(self._me.position.offset(0, 0.01, 0).block)
+            tried.add(self._me.position.standing_block)
             if not is_valid():
                 return None
             if self._lacking(plugs) or self._place.supply.needs_trip(self._place):

@@ -164,8 +164,7 @@ class AreaCommands(StartingCommands):
 def _feet_of(caller: Caller) -> BlockPos:
     if caller.position is None:
         raise CommandError("I can't see you. Come closer and ask again, or give x y z.")
-    # A server reports the position of someone who stands on a block as a hair below its top.
-    return caller.position.offset(0, 0.01, 0).block
+    return caller.position.standing_block
 
 
 def _is_in(caller: Caller, box: Box) -> bool:

@@ -25,8 +25,7 @@ class PositionCommands(JobsCore):
         selection = self.selections.loaded()
         if caller.position is None:
             raise CommandError("I can't see you. Come closer and ask again, or say: at x y z")
-        # A server reports the position of someone who stands on a block as a hair below its top.
-        feet, dimension = caller.position.offset(0, 0.01, 0).block, self.bot.world.dimension.name
+        feet, dimension = caller.position.standing_block, self.bot.world.dimension.name
         if snap is None:
             return await self._place(selection.at(feet, dimension))
         if snap != "map":

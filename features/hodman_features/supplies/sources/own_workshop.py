@@ -64,8 +64,7 @@ class OwnWorkshop:
         with self._bot.database.transaction():
             chest = room.stock.link(cell, "chest")
             self._forget(cell)
-        for owner in self._bot.settings.chat.owners:
-            self._bot.chat.notify(owner, f"Storage was full, so I set a chest down at {cell} and linked it.")
+        self._bot.chat.notify_owners(f"Storage was full, so I set a chest down at {cell} and linked it.")
         await room.visit(chest)
 
     async def empty_idle_furnaces(self, room: Storeroom) -> None:

@@ -27,7 +27,7 @@ async def lift_drops(place: Workplace, drops: Drops) -> None:
 
     dug = {cell: first for cell, (first, left) in place.ledger.changes().items() if left.is_air}
     for _ in range(_MOST_FILLS):
-        holes = {drop.position.offset(0, 0.01, 0).block for drop in drops.lying()} & dug.keys()
+        holes = {drop.position.standing_block for drop in drops.lying()} & dug.keys()
         if not holes:
             return
         hole = min(holes, key=lambda cell: (cell.y, cell))

@@ -39,7 +39,7 @@ def entity_reach(me: Me) -> float:
 
 async def get_to(place: Workplace, plan: Plan, *, but_not_here: bool = False) -> None:
     me, world, runtime, access = place.bot.me, place.bot.world, place.bot.runtime, place.access
-    failed = {me.position.offset(0, 0.01, 0).block} if but_not_here else set()
+    failed = {me.position.standing_block} if but_not_here else set()
     while plan.targets:
         await runtime.until(lambda: not access.travelling, _LONGEST_WAY_SECONDS)
         await runtime.until(lambda: math.hypot(*me.velocity[:: 1 if me.flying else 2]) < _AT_REST, 2.0)

@@ -73,7 +73,7 @@ class Waterworks:
         self._place.access.look_again()
 
     async def _work(self, waters: Waters) -> None:
-        step, here = self._place.body.step, self._me.position.offset(0, 0.01, 0).block
+        step, here = self._place.body.step, self._me.position.standing_block
         if inside := next((vault for vault in waters.vaults if here in vault.cells), None):
             await self._dig_out(inside)
         elif not self._me.may_fly:
@@ -143,7 +143,7 @@ class Waterworks:
 
     async def _dig_out(self, vault: Vault) -> None:
         state, hatch = self._state, vault.hatch
-        is_inside = self._me.position.offset(0, 0.01, 0).block in vault.cells
+        is_inside = self._me.position.standing_block in vault.cells
         if not is_inside and (hatch is None or any(map(self._holds_water, vault.cells))):
             # Through a door the ordinary work gets in by itself.
             self._park({} if vault.has_door else dict.fromkeys(self._to_dig(vault), _SHUT_IN))
