@@ -6,7 +6,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from hodman import SectionIndex
@@ -46,6 +46,8 @@ class Container:
     visited_at: float = -math.inf
     # Why the last visit failed, as a sentence. Its contents do not count meanwhile.
     trouble: str = ""
+    # A chest of full shulker boxes has 729 stacks, and is counted every second.
+    _counted: tuple[object, Counter[str]] | None = field(default=None, init=False, repr=False)
 
     @property
     def is_furnace(self) -> bool:
@@ -60,6 +62,13 @@ class Container:
         if self.slots is None or self.trouble:
             return ()
         return self.slots[OUTPUT:] if self.is_furnace and self.is_lit else self.slots
+
+    def counts(self, registry: Registry) -> Counter[str]:
+        """Of what is on offer, loose or in boxes."""
+        stacks = self.on_offer
+        if self._counted is None or self._counted[0] is not stacks:
+            self._counted = stacks, usable(registry, stacks) + boxed(registry, stacks)
+        return self._counted[1]
 
     def takes(self, stack: ItemStack) -> bool:
         """Whether it is a place to store that."""
@@ -144,8 +153,9 @@ class Stock:
 
     def counts(self, registry: Registry, bot: str | None = None) -> Counter[str]:
         """All that may be taken, loose or in boxes. For a bot, what is promised to others is left out."""
-        stacks = [stack for container in self.open_to(bot) for stack in container.on_offer]
-        counts = usable(registry, stacks) + boxed(registry, stacks)
+        counts: Counter[str] = Counter()
+        for container in self.open_to(bot):
+            counts.update(container.counts(registry))
         for other, reserved in self._reserved.items():
             if bot not in (None, other):
                 counts -= reserved

@@ -101,6 +101,13 @@ def test_a_piston_that_the_file_has_powered_and_at_rest_is_left_so():
     assert job.server.log.count("push") == 2
 
 
+def test_a_piston_that_the_file_has_out_goes_after_the_redstone_that_it_would_not_notice():
+    blocks = {(0, 0, 0): "piston[facing=south,extended=true]", (0, 0, 1): "piston_head[facing=south]"}
+    blocks |= {(1, 1, 0): "redstone_block"} | solid((3, 1, 3), "glass", low=(0, 2, 0))
+
+    assert Furnished(blocks, survival=True).go().summary() == "Done. 12/12 verified."
+
+
 def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap():
     blocks = dict.fromkeys(((x, y, z) for x in range(3) for y in range(3) for z in range(3)), "glass")
     blocks |= {(1, 1, 1): "dispenser[facing=up]", (0, 0, 0): "redstone_block"}

@@ -10,6 +10,7 @@ from hodman.world import BlockView, state_in
 from hodman_features.builder.model.furnishing.pieces import FIRING
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.state import BuildState
+from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 
 LIFTED = Why(Reason.NOT_BUILT, "it is out until its circuit is whole")
@@ -78,10 +79,15 @@ def primed_by(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockPos
     ]
 
 
-def would_wake_a_primed_piston(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockPos]:
-    """The cells that have to be filled before these, the pistons' own first."""
-    around = (cell for piston in primed_by(state, cells) for cell in (piston, *map(piston.step, FACES)))
-    return [cell for cell in around if state.order.is_awaited(cell)]
+def comes_first(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockPos]:
+    """What to fill before these, as a piston does not notice a block of redstone that it does not touch."""
+    first = [cell for piston in primed_by(state, cells) for cell in (piston, *map(piston.step, FACES))]
+    for cell, placed in cells.items():
+        is_piston = state.blueprint.registry.block_of(placed).name in _PISTONS
+        if is_piston and (state.site.block_at(cell) or AIR).get("extended") == "true":
+            above = (cell.step(Face.UP).step(side) for side in (*HORIZONTAL_FACES, Face.UP))
+            first += (each for each in above if (state.site.block_at(each) or AIR).name == "redstone_block")
+    return [cell for cell in first if state.order.is_awaited(cell)]
 
 
 def pistons_to_lift(state: BuildState, view: BlockView) -> set[BlockPos]:

@@ -14,7 +14,7 @@ from hodman.world import Overlay
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
 from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
-from hodman_features.builder.plan.dormancy import why_too_soon, would_wake_a_primed_piston
+from hodman_features.builder.plan.dormancy import comes_first, why_too_soon
 from hodman_features.builder.plan.findings import Finished
 from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_features.builder.plan.safe_way import First, SafeWay, Way
@@ -62,7 +62,7 @@ class Caution:
 
     def way_to_place(self, plan: Plan, failed: Mapping[BlockPos, Why]) -> Why | First | Need | None:
         state, harm = self._state, self._harm()
-        for cell in would_wake_a_primed_piston(state, plan.cells):
+        for cell in comes_first(state, plan.cells):
             if cell not in failed:
                 return First(cell)
         forecast = harm.foresee_placing(plan.cells)
