@@ -14,6 +14,7 @@ from hodman.testing import Replay
 from hodman_features.multiblock import Multiblocks
 from hodman_features.practice import ChatStyle, Rules
 from hodman_protocol.auth.store import TokenStore
+from hodman_protocol.messages import GameMode
 from tests.support.talk import Talk
 
 
@@ -93,6 +94,23 @@ def test_a_queue_of_a_paused_job_and_one_that_is_in_line(old):
 
     assert talk.ending() == "Done (job 1, wall). 15/15 verified."
     assert {talk.world.block_at(BlockPos(x, 65, 10)).name for x in (12, 22)} == {"bricks"}
+
+
+def test_each_kind_of_job_with_a_bed_a_chosen_box_and_a_place_to_gather(old):
+    shutil.copy(Path(__file__).with_name("kinds-3.db"), old.database)
+    talk = Reopened(rules=Rules(view_distance=2, game_mode=GameMode.SURVIVAL))
+    talk.world.stock(BlockPos(3, 64, -3), {"bricks": 3, "torch": 1, "oak_planks": 2, "iron_shovel": 1})
+
+    assert talk.ask("area").startswith("Box -8 64 -8 to -7 64 -7")
+    assert talk.ask("gather list").startswith("1: 20 60 20 to 24 75 24")
+    assert talk.ask("bed remove") == "Unlinked my bed."
+    talk.tell("chest add 3 64 -3", "resume")
+    talk.until(lambda: sum(line.startswith("Done") for line in talk.owner.whispers) == 4, 300)
+
+    assert {talk.world.block_at(BlockPos(*at)).name for at in ((6, 63, 6), (7, 63, 6), (0, 64, 9))} == {
+        "bricks"
+    }
+    assert talk.server.census()["stick"] == 4
 
 
 @pytest.mark.parametrize(
