@@ -24,7 +24,7 @@ def test_a_tree_is_climbed_felled_replanted_and_built_with(minestom, hodman, hom
     server.wait_for_player("Hodman")
     # Leaves drop no saplings here. The axe saves half a minute.
     server.set_inventory("Hodman", {"diamond_axe": 1, "oak_sapling": 1})
-    bot.wait_for_line("survival")
+    bot.wait_for_line("Obeying Owner")
 
     for line, reply in (
         (f"area {root.offset(-4, 0, -4)} {root.offset(4, 12, 4)}", "9x13x9"),

@@ -14,7 +14,6 @@ from hodman_features.supplies.sourcing import SourcesOf, Sourcing, Take
 
 _MOST_FURNACES, _A_FURNACE_S_WORK = 4, 24
 _ROUNDS = 12
-_ALWAYS_WORTH_IT = (Station.TABLE, Station.FURNACE)
 # A furnace and a stonecutter are taken up with it.
 _PICKAXE = "wooden_pickaxe"
 
@@ -31,6 +30,8 @@ class Prospect:
     # Those of `made` that something is gathered for.
     by_gathering: Collection[str] = ()
     furnaces: int = 1
+    # The tools that a source would need, and that cannot be had.
+    tools_lacking: tuple[str, ...] = ()
 
     @property
     def gathered(self) -> Counter[str]:
@@ -78,13 +79,22 @@ def _could_be_cut(now: Availability) -> bool:
 
 def _equipped(start: Sourcing, wanted: Counter[str], given: Counter[str]) -> Prospect:
     """What takes equipment that cannot be had is left out. Without all of `given` there is no prospect."""
-    now, equipment, out_of_reach, most_furnaces = start.now, given, set[str](), _MOST_FURNACES
+    now, equipment, most_furnaces = start.now, given, _MOST_FURNACES
+    out_of_reach, asked_in_vain = set[str](), set[str]()
+
+    def can_have_tool(least: str) -> bool:
+        if is_lacking := _tool_for(now, least, out_of_reach) is None:
+            asked_in_vain.add(least)
+        return not is_lacking
+
     for _ in range(_ROUNDS):
-        plan = start.fork()
-        plan.can_have_tool = lambda tool: _tool_for(now, tool, out_of_reach) is not None
+        plan = replace(start.fork(), can_have_tool=can_have_tool)
         # Equipment never takes what the bill can be made from as things are, unless it is to save some.
         got = Counter[str]() if given else plan.provide_from_stock(wanted)
-        plan.stations = {*now.stations, *_ALWAYS_WORTH_IT, *map(Station, given)}.difference(out_of_reach)
+        heavy = (
+            () if _tool_for(now, _PICKAXE, out_of_reach) is None else (Station.FURNACE, *map(Station, given))
+        )
+        plan.stations = {*now.stations, *{Station.TABLE, *heavy}.difference(out_of_reach)}
         if lacking := equipment - plan.provide(equipment):
             if lacking & given:
                 break
@@ -98,7 +108,7 @@ def _equipped(start: Sourcing, wanted: Counter[str], given: Counter[str]) -> Pro
         if needed := _equipment_for(plan, out_of_reach, most_furnaces) - equipment:
             equipment = equipment + needed
             continue
-        return _prospect_of(plan, got, equipment)
+        return replace(_prospect_of(plan, got, equipment), tools_lacking=tuple(sorted(asked_in_vain)))
     return Prospect()
 
 

@@ -14,6 +14,7 @@ from hodman.tasks import Cells, Station
 from hodman_features.supplies.availability import WATER, Availability
 from hodman_features.supplies.gathering.land import Land
 from hodman_features.supplies.prospect import Prospect, prospect
+from hodman_features.supplies.raw import raw_bill
 from hodman_features.supplies.sources.offers import Source
 from hodman_features.supplies.sources.own_workshop import OwnWorkshop
 from hodman_features.supplies.sources.smelting import furnaces_of, smelting
@@ -91,6 +92,15 @@ class Stores:
 
     def prospect(self, now: Availability) -> Prospect:
         return prospect(now, self.sources_of) if self.forages and not self.hitch else Prospect()
+
+    def to_bring(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Counter[str]:
+        """In raw materials and tools. What is spare or on the land is not asked for."""
+        found = self.prospect(now := self.availability(bill, skipped))
+        if not (short := now.shortfall - found.made):
+            return short
+        at_hand = (now.have - now.bill - now.eventually.raw) + (self.land.yields() - found.gathered)
+        raw = raw_bill(now.registry, short)
+        return raw - at_hand + Counter(found.tools_lacking) or raw
 
     def loose_ends(self) -> list[str]:
         """Of gathering and the workshop, as sentences."""

@@ -1,7 +1,7 @@
 """Commands that look and touch nothing."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -35,7 +35,7 @@ from hodman_features.jobs.wording import (
     sentences,
 )
 from hodman_features.schematics import Filling, Fitting, cost, left_out_reason
-from hodman_features.supplies import Material, Supplies, raw_bill
+from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
 
@@ -50,11 +50,11 @@ class LookingCommands(JobsCore):
     async def check(self, caller: Caller) -> str:
         """Say what is short, in the way, unsupported or impossible, before anything is touched."""
         found = await (await self.surveyor(caller, self.selections.placed())).check()
-        short = self.shortfall(found.bill)
         parts = [
             found.summary(),
-            f"Short: {list_items(short)}." if short else "",
+            _describe_stock(self.stock(found.bill)),
             self.describe_gathering(found.bill),
+            self.ask_for_raw(found.bill),
             await self._compare_clearings(found),
             describe_breakage(found),
             describe_ground(found),
@@ -195,16 +195,20 @@ class LookingCommands(JobsCore):
     def describe_gathering(self, bill: Mapping[str, int]) -> str:
         if self.bot.me.is_creative or (supplies := self.bot.feature(Supplies)) is None:
             return ""
-        found = supplies.stores.prospect(supplies.stores.availability(bill))
+        found = supplies.stores.prospect(supplies.stores.availability(bill, self._skipped()))
         if not found.gathered:
             return ""
-        return f"I will gather {list_items(found.gathered)}, which takes {duration(found.seconds)}."
+        return f"I will gather {list_items(found.gathered)}. With the making, that takes {duration(found.seconds)}."
 
     def ask_for_raw(self, bill: Mapping[str, int]) -> str:
         """Nothing if what is short is raw already."""
-        short = self.shortfall(bill)
-        raw = raw_bill(self.bot.world.registry, short) if short else {}
-        return f"In raw materials, bring {list_items(raw)}." if raw != short else ""
+        if self.bot.me.is_creative or (supplies := self.bot.feature(Supplies)) is None:
+            return ""
+        raw = supplies.stores.to_bring(bill, self._skipped())
+        return f"In raw materials, bring {list_items(raw)}." if raw and raw != self.shortfall(bill) else ""
+
+    def _skipped(self) -> Collection[str]:
+        return loaded.skipped if (loaded := self.selections.current) else ()
 
     def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:
         return {each.item: _stock_fact(each) for each in self.stock(bill)}
@@ -226,21 +230,34 @@ class LookingCommands(JobsCore):
         if self.bot.me.is_creative:
             return []
         if supplies := self.bot.feature(Supplies):
-            loaded = self.selections.current
-            return supplies.materials(bill, skipped=loaded.skipped if loaded else ())
+            return supplies.materials(bill, skipped=self._skipped())
         counts = ((item, needed, self.bot.inventory.count(item)) for item, needed in bill.items())
         return [Material(item, needed, have, 0, 0, max(0, needed - have)) for item, needed, have in counts]
+
+
+def _describe_stock(materials: list[Material]) -> str:
+    groups = {
+        "In stock": {each.item: min(each.in_stock, each.needed) for each in materials},
+        "To make": {each.item: each.craftable + each.being_crafted for each in materials},
+        "From the land": {each.item: each.gatherable for each in materials},
+        "Short": {each.item: each.short for each in materials},
+    }
+    return sentences(
+        *(f"{name}: {list_items(+Counter(items))}." for name, items in groups.items() if any(items.values()))
+    )
 
 
 def _stock_fact(material: Material) -> str:
     facts = [
         f"{material.in_stock:,} in stock",
         material.craftable and f"{material.craftable:,} craftable",
-        material.gatherable and f"{material.gatherable:,} to gather or make",
+        material.gatherable and f"{material.gatherable:,} from the land",
         material.being_crafted and f"{material.being_crafted:,} being crafted",
+        material.seconds and duration(material.seconds),
+        material.short and f"{material.short:,} to bring",
         material.lacks and f"lacks {material.lacks}",
     ]
-    return ", ".join(fact for fact in facts if fact)
+    return ", ".join(str(fact) for fact in facts if fact)
 
 
 def whole_bill(site: Site, registry: Registry, filling: Filling) -> tuple[Counter[str], Counter[str]]:

@@ -7,7 +7,7 @@ from collections import Counter
 from hodman import Body, Bot, HodmanError, Ledger
 from hodman.jobs import Job
 from hodman_features.jobs.wording import sentences
-from hodman_features.supplies import Storeroom, Supplies, Trip, raw_bill
+from hodman_features.supplies import Storeroom, Supplies, Trip
 from hodman_protocol.wording import list_items
 
 # As much as is made before it is taken to the chests, in stacks.
@@ -44,13 +44,9 @@ class GetJob(Job):
             await trip.forager.pack_up()
             await trip.fetch(Counter())
             body.windows.close()
-        now = stores.availability({self.item: self.total})
-        if (short := self.total - now.have[self.item]) > 0:
-            raw = raw_bill(registry, {self.item: short}) - now.have - stores.land.yields()
-            lacking = list_items(raw or {self.item: short})
-            remedy = (
-                "Put that in a linked chest, or mark where I may take it with area gather. Then say: resume"
-            )
+        if (short := self.total - stores.have()[self.item]) > 0:
+            lacking = list_items(stores.to_bring({self.item: self.total}) or {self.item: short})
+            remedy = "Put that in a linked chest, or mark it with area gather. Then say: resume"
             progress = f"Waiting: I have {self.count - short:,} of {self.count:,} {self.item}."
             return sentences(progress, *stores.loose_ends(), f"I lack {lacking}.", remedy)
         carried = min(self.count, trip.room.carried[self.item])
