@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
 from uuid import UUID
 
 from hodman import BlockPos, Body, Bot, Box, NoPath, Vec3
@@ -20,6 +20,7 @@ _LIFE_SECONDS = 300.0
 # The time to allow for fetching them: for a start, for each drop and each block of the way, and at most.
 _SLACK, _A_DROP, _A_BLOCK, _MOST_SLACK = 45.0, 2.0, 0.7, 150.0
 _CLIMBS = 2
+_FLUNG, _SHOWING_TICKS = 3.0, 4
 
 
 def is_scaffolding(drop: Entity) -> bool:
@@ -33,6 +34,25 @@ async def pick_up_own(body: Body, is_near: Callable[[Entity], bool]) -> None:
         context, body.legs, lambda drop: context.drops.is_own(drop) and is_near(drop), reversible=True
     )
     await context.runtime.ticks(2)
+
+
+@asynccontextmanager
+async def owning_what_falls(bot: Bot, item: str, place: Callable[[], Vec3]) -> AsyncIterator[None]:
+    """For a click that makes an item drop and breaks no block."""
+
+    def is_it(drop: Entity, seen_at: float) -> bool:
+        is_near = drop.position.distance_to(place()) <= _FLUNG
+        return seen_at >= began and is_near and drop.item is not None and drop.item.name == item
+
+    book, began = bot.context.drops, bot.runtime.now
+    book.claims.append(is_it)
+    try:
+        yield
+        await bot.runtime.ticks(_SHOWING_TICKS)
+        # To ask is to adopt them.
+        book.own()
+    finally:
+        book.claims.remove(is_it)
 
 
 class Drops:

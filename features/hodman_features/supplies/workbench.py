@@ -9,6 +9,7 @@ from hodman.body import Order
 from hodman.inventory import tool_kind, tool_like, usable
 from hodman.placement import Plan
 from hodman.world import state_in
+from hodman_features.supplies.drops import owning_what_falls
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.handiwork import BOTTLE, Handiwork, Method, handiwork_for
 from hodman_features.supplies.sources.offers import Offer
@@ -75,7 +76,8 @@ class Workbench:
         tools = self._water_bottles() if work.method is Method.WATER_BOTTLE else self._carried(work.tools[0])
         if not (isinstance(plan, Plan) and tools):
             raise CannotPlace(f"I can't make {item} at {cell}.")
-        await body.hands.carry_out(use._replace(plan=replace(plan, items=tools)))
+        async with owning_what_falls(self._bot, "pumpkin_seeds", lambda: cell.centre):
+            await body.hands.carry_out(use._replace(plan=replace(plan, items=tools)))
         if not await self._bot.runtime.until(lambda: state_in(world, cell).name != before, _ANSWER_SECONDS):
             raise CannotPlace(f"The server would not let me make {item}.")
 

@@ -1,5 +1,7 @@
 """What the bot makes to work with, and what it makes in the world."""
 
+from collections import Counter
+
 import pytest
 
 from hodman import BlockPos, Box, ItemStack
@@ -36,7 +38,11 @@ def test_it_is_made_in_the_world_and_leaves_no_trace(goods, kept, item):
 
     assert get(home, f"2 {item}") == f"Done. 2 {item} in the chests."
 
-    assert home.server.census() == {item: 2, **kept}
+    assert (
+        home.stored()
+        == home.server.census()
+        == +Counter({item: 2, **kept}, pumpkin_seeds=4 * goods.get("pumpkin", 0))
+    )
     assert home.standing() == {}
 
 

@@ -9,11 +9,12 @@ from hodman_features.practice.rules.blocks.support import survives
 from hodman_features.practice.rules.checks import check_building, check_claim
 from hodman_features.practice.rules.opening import open_block
 from hodman_features.practice.rules.spending import spend, wear
+from hodman_features.practice.state.entities import Drop
 from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.kinds import SIGNS, Kind, facing, is_set, kind_of
 from hodman_features.practice.state.log import Refused
 from hodman_protocol.blocks import AIR, BlockState
-from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face, Look
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face, Look, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import Hand, SignEditorOpened, UseItemOn
 from hodman_protocol.registry import Trait
@@ -118,6 +119,12 @@ def use_tool(player: PlayerState, click: UseItemOn, item: str) -> bool:
         wear(player, click.hand)
     else:
         spend(player, click.hand)
+    if worked.name == "carved_pumpkin":
+        x, _, z = facing(worked).vector
+        start = position.floor_centre.offset(0.65 * x, 0.1, 0.65 * z)
+        player.level.add(
+            Drop(player.level, start, ItemStack("pumpkin_seeds", 4), Vec3(0.05 * x, 0.05, 0.05 * z))
+        )
     if lights_tnt:
         breaking.prime(player.level, position)
     elif worked.name == "fire" and portals.kindle(player.level, position):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from hodman import Body, Box, Entity, HodmanError
 from hodman.world import World
+from hodman_features.supplies.drops import owning_what_falls
 
 # A fleece gives one to three.
 WOOL_A_SHEEP = 2
-_ANSWER_SECONDS, _FLUNG = 2.0, 3.0
-_DROP_TICKS = 4
+_ANSWER_SECONDS = 2.0
 
 
 def flock_in(world: World, box: Box) -> dict[str, list[Entity]]:
@@ -24,12 +24,7 @@ def flock_in(world: World, box: Box) -> dict[str, list[Entity]]:
 async def shear(body: Body, sheep: Entity) -> None:
     """The wool that falls is the bot's, and is left lying."""
     bot = body.bot
-    lay_before = set(bot.world.entities)
-    await body.use_entity(sheep, holding="shears")
-    if not await bot.runtime.until(lambda: sheep.is_sheared, _ANSWER_SECONDS):
-        raise HodmanError("The server would not let me shear a sheep.")
-    await bot.runtime.ticks(_DROP_TICKS)
-    for drop in bot.world.entities.values():
-        is_its_wool = drop.item is not None and drop.item.name == f"{sheep.colour}_wool"
-        if is_its_wool and drop.id not in lay_before and drop.position.distance_to(sheep.position) <= _FLUNG:
-            bot.context.drops.adopt(drop)
+    async with owning_what_falls(bot, f"{sheep.colour}_wool", lambda: sheep.position):
+        await body.use_entity(sheep, holding="shears")
+        if not await bot.runtime.until(lambda: sheep.is_sheared, _ANSWER_SECONDS):
+            raise HodmanError("The server would not let me shear a sheep.")
