@@ -30,11 +30,14 @@ _FOUND = (
 _COMMONEST = ("oak_log", "cobblestone", "sand", "coal", "poppy", "dandelion", "bone")
 
 
-def raw_bill(registry: Registry, bill: Mapping[str, int]) -> Counter[str]:
-    """With coal for the smelting. An item that no recipe leads to stays as it is."""
-    raw = _before_crafting(registry, _before_handiwork(registry, bill))
+def raw_bill(registry: Registry, bill: Mapping[str, int], at_hand: Mapping[str, int] = {}) -> Counter[str]:
+    """With coal for the smelting, less what is at hand. An item that no recipe leads to stays as it is."""
+    spare = Counter(at_hand)
+    raw = _before_crafting(registry, _before_handiwork(registry, bill), spare)
     # Such as the mud in mud bricks.
-    return _before_crafting(registry, plain) if (plain := _before_handiwork(registry, raw)) != raw else raw
+    if (plain := _before_handiwork(registry, raw)) != raw:
+        raw = _before_crafting(registry, plain, spare)
+    return raw - spare
 
 
 def _before_handiwork(registry: Registry, bill: Mapping[str, int]) -> Counter[str]:
@@ -45,7 +48,7 @@ def _before_handiwork(registry: Registry, bill: Mapping[str, int]) -> Counter[st
     return wanted
 
 
-def _before_crafting(registry: Registry, wanted: Counter[str]) -> Counter[str]:
+def _before_crafting(registry: Registry, wanted: Counter[str], spare: Counter[str]) -> Counter[str]:
     under = {
         item
         for recipe in recipes_under(registry, wanted)
@@ -53,7 +56,8 @@ def _before_crafting(registry: Registry, wanted: Counter[str]) -> Counter[str]:
         for item in cell or ()
     }
     found = {item for item in (*under, *wanted, "coal") if _is_found(registry, item, wanted)}
-    pool = {item: _PLENTY * (2 if item in _COMMONEST else 1) for item in found}
+    found |= {item for item in spare if item in under and item.endswith("_log")}
+    pool = {**spare, **{item: _PLENTY * (1 + (item in _COMMONEST) + 2 * (item in spare)) for item in found}}
     made = Counter({item: count for item, count in wanted.items() if item not in found})
     plan = plan_crafting(registry, made, pool, [Station.TABLE, Station.FURNACE])
     return plan.raw + (wanted - plan.made)

@@ -99,8 +99,7 @@ class Stores:
         if not (short := now.shortfall - found.made):
             return short
         at_hand = (now.have - now.bill - now.eventually.raw) + (self.land.yields() - found.gathered)
-        raw = raw_bill(now.registry, short)
-        return raw - at_hand + Counter(found.tools_lacking) or raw
+        return raw_bill(now.registry, short, at_hand) + Counter(found.tools_lacking) or short
 
     def loose_ends(self) -> list[str]:
         """Of gathering and the workshop, as sentences."""

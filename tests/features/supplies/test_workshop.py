@@ -51,6 +51,11 @@ def test_raw_materials_lie_behind_handiwork_too():
     assert raw_bill(registry_for(NEWEST), bill) == {"dirt": 4, "wheat": 4, "exposed_copper": 1}
 
 
+def test_what_is_at_hand_is_not_asked_for():
+    at_hand = {"birch_log": 9, "paper": 9}
+    assert raw_bill(registry_for(NEWEST), {"bookshelf": 1}, at_hand) == {"leather": 3}
+
+
 def test_a_stonecutter_is_made_where_it_saves_stone():
     home = Homestead()
     home.link({"stone": 3, "iron_ingot": 1, "oak_planks": 4, "bricks": 12, "iron_pickaxe": 1})

@@ -123,7 +123,7 @@ def use_tool(player: PlayerState, click: UseItemOn, item: str) -> bool:
         x, _, z = facing(worked).vector
         start = position.floor_centre.offset(0.65 * x, 0.1, 0.65 * z)
         player.level.add(
-            Drop(player.level, start, ItemStack("pumpkin_seeds", 4), Vec3(0.05 * x, 0.05, 0.05 * z))
+            Drop(player.level, start, ItemStack("pumpkin_seeds", 4), Vec3(0.05 * x, 0.05, 0.05 * z), delay=0)
         )
     if lights_tnt:
         breaking.prime(player.level, position)
