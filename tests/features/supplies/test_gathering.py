@@ -6,7 +6,7 @@ from hodman import BlockPos, Box, ItemStack
 from hodman_features.supplies import raw_bill
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
-from tests.support.homestead import Homestead, floor, hut, row
+from tests.support.homestead import ORIGIN, Homestead, floor, hut, row
 from tests.support.woodland import LAND, TREES, Woodland, get_through_mishaps
 
 
@@ -99,6 +99,18 @@ def test_a_build_says_what_it_will_gather_and_then_does():
 
     assert wood.ending(timeout=900).startswith("Done. 12/12")
     assert "crafting_table" not in wood.built()
+
+
+def test_what_the_clearing_gives_is_not_gathered():
+    wood = Woodland(row("air", "air", "cobblestone", "cobblestone"))
+    wood.world.fill(Box(ORIGIN, ORIGIN.offset(1, 0, 0)), "stone")
+    wood.link({"iron_pickaxe": 1, "dirt": 64})
+    wood.mark()
+    wood.start("set obstacles clear")
+    wood.tell("yes")
+
+    assert wood.ending().startswith("Done")
+    assert not any(entry.position in LAND for entry in wood.server.log.breaks)
 
 
 def test_with_planks_and_no_table_it_sets_one_down_and_takes_it_up():

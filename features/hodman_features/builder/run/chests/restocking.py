@@ -306,8 +306,10 @@ class Restocking:
         """Keep them fed, and wait for them while there is nothing else to build with."""
         while True:
             dirt, skipped = self._dirt_to_climb_on(), self.place.site.skipped
-            availability = await self.trip.forager.provide(self.bill + dirt, skipped)
-            availability = self.availability() if dirt else availability
+            # What is cleared may be just what is short.
+            bill = self.bill & self.stores.have() if self.place.state.order.clearing else self.bill
+            availability = await self.trip.forager.provide(bill + dirt, skipped)
+            availability = availability if bill + dirt == self.bill else self.availability()
             if availability.smelting and (self.trip.room.has_set_off or not self._can_go_on(availability)):
                 await self.trip.room.look_again(SECONDS_AN_ITEM, lambda each: each.is_lit)
                 availability = self.availability()

@@ -75,7 +75,9 @@ class ChestSupply:
         self._checked_tick = self._scaffold_tick = self._excused_until = -math.inf
         # Until then, dug scaffolding is no reason to break off.
         self._sweeps_after = -math.inf
-        self._is_trip_due = self._has_gathered = False
+        self._is_trip_due = False
+        # Whether it was clearing when it last saw to what is to be gathered.
+        self._gathered_for_clearing: bool | None = None
         # Whether what has been cleared since the last sweep may still lie where blocks are to go.
         self._has_spoil = True
         # The count of blocks placed at the last call, and since when it has been that.
@@ -151,7 +153,7 @@ class ChestSupply:
             could_be_had = errand.availability().obtainable
             is_hungry = self._bot.me.food <= HUNGRY
             await errand.provide(is_due=(is_due or is_hungry) and self._has_business_at_the_chests(place))
-            self._has_gathered = True
+            self._gathered_for_clearing = place.state.order.clearing
             await errand.wait_for_tool()
             has_come = not errand.held_up_by.isdisjoint(errand.trip.room.carried)
             if not has_come and self._is_about_to_wait(place, errand.availability()):
@@ -380,8 +382,8 @@ class ChestSupply:
 
     def _has_errand(self, place: Workplace) -> bool:
         _, drops = self._begin(place)
-        # Tools and scaffolding are gathered before the clearing that needs them.
-        if self._stores.land.plots and not self._has_gathered:
+        # Tools and scaffolding are gathered before the clearing that needs them, and materials after it.
+        if self._stores.land.plots and self._gathered_for_clearing is not place.state.order.clearing:
             return True
         if any(is_to_hand_back_now(place, find) for find in self._bot.inventory.finds):
             return True
