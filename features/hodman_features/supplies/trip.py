@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from hodman import BlockPos
-from hodman.inventory import CARRIED, is_ordinary, pack, slots_for
+from hodman.inventory import CARRIED, is_ordinary, pack, slots_for, tool_like
 from hodman.tasks import Station, Step
 from hodman_features.supplies.availability import BUCKET, WATER, Availability
 from hodman_features.supplies.foraging import Forager
@@ -20,6 +20,7 @@ from hodman_features.supplies.sources.water import draw_water
 from hodman_features.supplies.stores import Stores
 
 _MOST_ROUNDS = 200
+_STALE_SECONDS = 120.0
 
 
 class Trip:
@@ -119,6 +120,11 @@ class Trip:
         return self._stores.have()[item] > have[item]
 
     async def make_tool(self, least: str, sparing: Counter[str]) -> None:
+        """Unless one turns up in a chest that it has not opened for a while."""
+        before = self._stores.have()
+        await self.room.look_again(_STALE_SECONDS)
+        if tool_like(self._registry, least, self._stores.have() - before):
+            return
         for tool in tools_to_make(least, self._stores.have()):
             if await self.make_one(tool, sparing):
                 return

@@ -198,7 +198,8 @@ class LookingCommands(JobsCore):
         found = supplies.stores.prospect(supplies.stores.availability(bill, self._skipped()))
         if not found.gathered:
             return ""
-        return f"I will gather {list_items(found.gathered)}. With the making, that takes {duration(found.seconds)}."
+        items, time = list_items(found.gathered), duration(found.seconds)
+        return f"I will gather {items}. With the making, that takes {time}."
 
     def ask_for_raw(self, bill: Mapping[str, int]) -> str:
         """Nothing if what is short is raw already."""
