@@ -327,6 +327,8 @@ class JobQueue:
             runtime.faults.guard(watched.note_own_blocks)
             if work_done != (work_done := watched.work_done):
                 self._told.pop(watched.record, None)
+                # One of a crew may wait while the others get on.
+                since = runtime.now
             activity, holder, told = watched.activity, bot.lease.holder, self._told.get(watched.record)
             # Whoever took the body knows that they did.
             is_lent = holder is not None and holder.priority is not Priority.JOB

@@ -164,6 +164,10 @@ class Navigator:
     def is_down_a_hole(self) -> bool:
         return self.way_out is not None and self.way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW
 
+    def is_on_a_perch(self) -> bool:
+        way_out = self.way_out
+        return way_out is not None and way_out.has(Move.BRIDGE) and way_out.end.y < self._me.position.y
+
     def _pays(self, route: Route, way_out: Route) -> bool:
         """A pillar is dug down without loss, unless it is the way out of a hole too narrow to stay in."""
         at_risk = sum(step.move in (Move.BRIDGE, Move.LEDGE) for step in (*route.steps, *way_out.steps))

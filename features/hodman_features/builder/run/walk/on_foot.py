@@ -116,7 +116,7 @@ class OnFoot:
         insists = is_out_of_turn or bool(request.failed) or not others
         work = Work(request.plan, insists, others, later, may_wait=not request.insists)
         found = await self._navigator.get_near(work, request.failed)
-        if found is None and await self._leave_the_hole():
+        if found is None and await self._leave_the_dead_end():
             found = await self._navigator.get_near(work, request.failed)
         if found is None and request.insists and await self._remover.take_down_round(request.plan.position):
             found = await self._navigator.get_near(work, request.failed)
@@ -207,10 +207,14 @@ class OnFoot:
             remarks.add(_OVERGROWN)
         return is_out
 
-    async def _leave_the_hole(self) -> bool:
-        """Only a way out may put scaffolding where the build wants a block, and a post's hole is all that."""
+    async def _leave_the_dead_end(self) -> bool:
+        """Only a way out may put scaffolding where the build wants a block.
+
+        A post's hole is all that, and so is the way from a perch between walls that are yet to go up.
+        """
         before = self.surroundings.scaffold
-        if not (self._navigator.is_down_a_hole() and await self._navigator.step_out()):
+        is_stuck = self._navigator.is_down_a_hole() or self._navigator.is_on_a_perch()
+        if not (is_stuck and await self._navigator.step_out()):
             return False
         await self._remover.take_down(self.surroundings.scaffold - before)
         return True
@@ -247,6 +251,10 @@ class OnFoot:
     async def _can_stay_up(self, cell: BlockPos) -> bool:
         """A temporary block that is out of reach is not worth a trip. It goes with the scaffolding."""
         state, world = self._place.state, self.surroundings.world
+        # To dig a bridge from under its feet the bot would lay another, and so on for ever.
+        is_bridge = cell in self.surroundings.scaffold and not world.state_id(*cell.offset(0, -1, 0))
+        if is_bridge and state.order.clearing:
+            return True
         is_standing_prop = cell in state.props and state.guard.is_scaffold(world, cell)
         if not is_standing_prop or state.blueprint.is_to_place(cell):
             return False
