@@ -7,6 +7,7 @@ A full night lasts eight hours. A smaller one ends a minute after its last job.
 
 import argparse
 import gc
+import math
 import os
 import statistics
 import sys
@@ -228,7 +229,9 @@ class OneNight(Talk):
         free = [
             cell
             for cell in Box(bot, bot).grown(5)
-            if world.is_opaque(cell.offset(0, -1, 0)) and not world.blocks_in(Box(cell, cell.offset(0, 1, 0)))
+            if math.dist(cell[::2], bot[::2]) > 1.5
+            and world.is_opaque(cell.offset(0, -1, 0))
+            and not world.blocks_in(Box(cell, cell.offset(0, 1, 0)))
         ]
         if cells := [cell for cell in free if self.wanted.get(cell, "air") != "air"] or free:
             self.stranger.move(self.random.choice(cells).floor_centre)

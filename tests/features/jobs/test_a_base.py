@@ -1,4 +1,4 @@
-"""Jobs side by side on one plot, agreed to before any of them has run."""
+"""What a whole base on one plot asks for: jobs side by side, a cellar, and work under trees."""
 
 from hodman import BlockPos, Box
 from tests.support.survival_job import SurvivalJob
@@ -39,3 +39,18 @@ def test_a_cellar_is_built_from_the_rim_of_a_pit_too_deep_to_jump_into():
     covered = [cell for n, cell in enumerate(order) if cell.offset(0, 1, 0) in order[:n]]
     # The first two blocks are steps down, and go in before those under them.
     assert job.unlike() == {} and len(covered) <= 2, covered
+
+
+def test_from_a_perch_between_the_coming_walls_it_comes_down_to_begin_at_the_bottom():
+    box = Box.sized(BlockPos(0, 0, 0), (5, 10, 5))
+    job = SurvivalJob({cell: "bricks" for cell in box if {cell.x, cell.z} & {0, 4}})
+    for step in range(8):
+        job.world.set_block(job.origin.offset(-1 - step, 7 - step, 2), "stone")
+    job.world.set_block(job.origin.offset(2, 7, 2), "stone")
+    job.player.teleport(job.origin.offset(2, 8, 2).floor_centre)
+    job.wait(1)
+
+    job.ask("build")
+
+    job.until(lambda: any(entry.block.name == "bricks" for entry in job.log.placements), 60)
+    assert {entry.position.y for entry in job.log.placements if entry.block.name == "bricks"} == {64}
