@@ -16,6 +16,7 @@ from hodman_features.builder.model.problems import Why
 from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
 from hodman_features.builder.plan.dormancy import comes_first, why_too_soon
 from hodman_features.builder.plan.findings import Finished
+from hodman_features.builder.plan.floaters import Floaters
 from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_features.builder.plan.safe_way import First, SafeWay, Way
 from hodman_features.builder.run.workplace import Workplace
@@ -37,6 +38,7 @@ class Caution:
         self.seen_empty: dict[BlockPos, float] = {}
         self._place, self._state = place, place.state
         self._world, self._me = place.bot.world, place.bot.me
+        self._floaters = Floaters(self._state, self._world)
         # The cells whose answer can depend on more than the blocks that touch them.
         self._touchy: set[BlockPos] = set()
         # What each click that needs breakers would leave, and the cells for which there are none.
@@ -62,7 +64,13 @@ class Caution:
 
     def way_to_place(self, plan: Plan, failed: Mapping[BlockPos, Why]) -> Why | First | Need | None:
         state, harm = self._state, self._harm()
-        for cell in comes_first(state, plan.cells):
+        is_a_hopper = (
+            not self._me.is_creative and self._world.registry.block_of(plan.expected).name == "hopper"
+        )
+        for cell in (
+            *comes_first(state, plan.cells),
+            *(self._floaters.before(plan.position) if is_a_hopper else ()),
+        ):
             if cell not in failed:
                 return First(cell)
         forecast = harm.foresee_placing(plan.cells)
