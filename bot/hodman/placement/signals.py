@@ -6,27 +6,40 @@ import functools
 from collections.abc import Iterable, Iterator
 
 from hodman.world import BlockView
-from hodman.world.views import has_trait, state_in
+from hodman.world.views import UNKNOWN, has_trait, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
-from hodman_protocol.registry import Trait
+from hodman_protocol.registry import Registry, Trait
 
 WIRE = "redstone_wire"
 FULL = 15
+_SOURCE, _CONDUCTOR = 1, 2
+_SIDES = tuple((face, *face.vector) for face in FACES)
 _ONE_WAY = ("repeater", "comparator", "observer")
 
 
 def power_at(view: BlockView, cell: BlockPos, sides: Iterable[Face] = FACES, *, by_wire: bool = True) -> int:
     """The strongest signal that comes in from these sides, straight or through a block."""
-    strongest = 0
+    strongest, roles, state_id = 0, _roles(view.registry), view.state_id
     for side in sides:
-        near = cell.step(side)
-        strongest = max(strongest, _sent(view, near, side.opposite, by_wire=by_wire, into_block=False))
-        if has_trait(view, near, Trait.CONDUCTS_REDSTONE):
-            for face in FACES:
+        x, y, z = near = cell.step(side)
+        role = roles[state_id(x, y, z)]
+        if role & _SOURCE:
+            strongest = max(strongest, _sent(view, near, side.opposite, by_wire=by_wire, into_block=False))
+        for face, dx, dy, dz in _SIDES if role & _CONDUCTOR else ():
+            if roles[state_id(x + dx, y + dy, z + dz)] & _SOURCE:
                 sent = _sent(view, near.step(face), face.opposite, by_wire=by_wire, into_block=True)
                 strongest = max(strongest, sent)
     return strongest
+
+
+@functools.cache
+def _roles(registry: Registry) -> bytes:
+    """By state id. A long pulse asks a hundred thousand times."""
+    is_source, conducts = (
+        registry.traits & int(each) > 0 for each in (Trait.SIGNAL_SOURCE, Trait.CONDUCTS_REDSTONE)
+    )
+    return bytes((is_source * _SOURCE | conducts * _CONDUCTOR).tolist()).ljust(UNKNOWN + 1, b"\0")
 
 
 def wire_power(view: BlockView, cell: BlockPos) -> int:
@@ -51,8 +64,6 @@ def mount_of(state: BlockState) -> Face:
 
 
 def _sent(view: BlockView, cell: BlockPos, towards: Face, *, by_wire: bool, into_block: bool) -> int:
-    if not has_trait(view, cell, Trait.SIGNAL_SOURCE):
-        return 0
     state = state_in(view, cell)
     if state.name != WIRE:
         return _output(state, towards, into_block)

@@ -5,7 +5,7 @@ An observer cannot be placed after the rail that lies on it, and by then the pis
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Generator
 from enum import Enum, auto
 from functools import partial
 
@@ -34,7 +34,7 @@ def may_need_breakers(state: BuildState, sight: Foresight, forecast: Forecast) -
 
 def find_breakers(
     state: BuildState, sight: Foresight, forecast: Forecast, failed: Container[BlockPos]
-) -> list[BlockPos]:
+) -> Generator[None, None, list[BlockPos]]:
     """Empty if no few will do, as when the power that moves a piston would stay."""
     cells, now, chosen = forecast.act, sight, list[BlockPos]()
     primed, upset = primed_by(state, cells), _upset(state, sight, forecast)
@@ -42,6 +42,7 @@ def find_breakers(
         links = [cell for cell in _links(forecast) if cell not in failed and _is_free(state, now, cell)]
         best = None
         for cell in sorted(links, key=partial(_openness, now), reverse=True)[:_MOST_TRIED]:
+            yield
             after = now.after({cell: AIR_ID})
             trial = after.place(cells, primed=primed)
             if (left := _upset(state, after, trial)) < upset and not _upset(state, now, now.dig(cell)):
@@ -54,6 +55,7 @@ def find_breakers(
         chosen.append(cell)
     now = now.after(forecast.changes)
     for cell in chosen:
+        yield
         back = {cell: state.blueprint.wanted(cell) or AIR_ID}
         if _upset(state, now, now.place(back)):
             return []

@@ -57,11 +57,16 @@ def leakers(state: BuildState, view: BlockView, forecast: Forecast) -> list[Bloc
     if not (forecast.is_stirring and state.furnishing.stores):
         return []
     powered = dict.fromkeys(each.at for each in forecast if each.fate is Fate.POWERED)
+    flow = state.furnishing.flow(view)
     return [
         cell
         for cell in powered
-        if (store := state.furnishing.store_at(cell)) and store.is_loaded
-        if store.name in FIRING or state_in(view, cell).get("enabled") == "false"
+        if (store := state.furnishing.store_at(cell)) and any(store.known.slots)
+        if (
+            not flow.is_stopped(store)
+            if store.name in FIRING
+            else state_in(view, cell).get("enabled") == "false"
+        )
     ]
 
 

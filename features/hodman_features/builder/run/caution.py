@@ -78,11 +78,11 @@ class Caution:
             return Need.BREAKERS
         return self._why_not(plan.position, harm, forecast)
 
-    def find_breakers(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> list[BlockPos]:
+    async def find_breakers(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> list[BlockPos]:
         """Without any, a click is judged as it is. A block counts for more than an item to be put back."""
         harm = self._harm()
-        found = find_breakers(self._state, harm.sight, harm.foresee_placing(self._acts.pop(cell)), failed)
-        if not found:
+        search = find_breakers(self._state, harm.sight, harm.foresee_placing(self._acts.pop(cell)), failed)
+        if not (found := await self._place.bot.runtime.work(search)):
             self.unbreakable.add(cell)
         return found
 

@@ -272,7 +272,7 @@ class Prerequisites:
         if isinstance(answer, First | Plug):
             return self._add_precaution(chain, answer, is_new)
         if answer is Need.BREAKERS:
-            self._add_breakers(chain)
+            await self._add_breakers(chain)
             return None
         if not isinstance(answer, Hindrance):
             if not is_new:
@@ -320,9 +320,9 @@ class Prerequisites:
             chain.steps.appendleft(Step(Kind.SITE if block is None else Kind.PLUG, cell, block))
         return None
 
-    def _add_breakers(self, chain: Chain) -> None:
+    async def _add_breakers(self, chain: Chain) -> None:
+        cells = await self._clicks.caution.find_breakers(chain.steps[0].position, chain.failed)
         step = chain.steps.popleft()
-        cells = self._clicks.caution.find_breakers(step.position, chain.failed)
         self._state.lifts.update(cells)
         lifts, returns = ([Step(kind, cell) for cell in cells] for kind in (Kind.LIFT, Kind.SITE))
         chain.steps.extendleft(reversed([*lifts, step, *returns]))

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from hodman.inventory import stack_size
-from hodman.world import World
+from hodman.world import BlockView, state_in
 from hodman_features.builder.model.furnishing.pieces import Store, is_like
 from hodman_features.builder.model.holders import has_window
 from hodman_features.builder.model.site import Site
 from hodman_features.schematics import Contents, other_half
-from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.items import ItemStack
 
@@ -28,7 +28,7 @@ class Flow:
     def __init__(
         self,
         site: Site,
-        world: World,
+        world: BlockView,
         stores: Mapping[BlockPos, Sequence[Store]],
         carts: Mapping[BlockPos, str],
     ) -> None:
@@ -53,6 +53,15 @@ class Flow:
                 return f"they would run into the {self._name_at(ahead)} at {ahead}"
         return ""
 
+    def is_stopped(self, store: Store) -> bool:
+        """Whether it is a dropper whose items the container before it has no room for."""
+        if store.name != "dropper":
+            return False
+        way = Face.named(self._block(store.cell)["facing"])
+        ahead = state_in(self._world, store.cell.step(way))
+        stacks = [stack for stack in store.wanted.slots if stack]
+        return has_window(ahead.name) and not self._has_room(store.cell.step(way), stacks, way.opposite)
+
     def outlets(self, store: Store) -> list[BlockPos]:
         """The cells that the finished build would pass its items on to, if they had room."""
         block, below = self._block(store.cell), [half.step(Face.DOWN) for half in self._halves(store.cell)]
@@ -75,7 +84,7 @@ class Flow:
 
     def _block(self, cell: BlockPos) -> BlockState:
         wanted = self._site.block_at(cell)
-        return wanted if wanted and not wanted.is_air else self._world.block_at(cell) or AIR
+        return wanted if wanted and not wanted.is_air else state_in(self._world, cell)
 
     def _name_at(self, cell: BlockPos) -> str:
         return self._carts.get(cell) or self._block(cell).name
@@ -85,7 +94,7 @@ class Flow:
 
     def _pulls(self, cell: BlockPos) -> bool:
         """A lock counts once it holds, and only if the finished build has it too."""
-        is_locked = self._is_locked(cell) and _locks(self._world.block_at(cell) or AIR)
+        is_locked = self._is_locked(cell) and _locks(state_in(self._world, cell))
         return self._name_at(cell).startswith("hopper") and not is_locked
 
     def _is_locked(self, cell: BlockPos) -> bool:
@@ -97,7 +106,7 @@ class Flow:
             return side is Face.UP and bool(stacks)
         if not (has_window(name) or name in ("hopper_minecart", "chest_minecart")):
             return False
-        seen = ([each.seen for each in self._stores.get(half, ())] or [None] for half in self._halves(cell))
+        seen = ([each.known for each in self._stores.get(half, ())] or [None] for half in self._halves(cell))
         for slots, disabled, _ in (each or Contents(()) for group in seen for each in group):
             for stack in dict.fromkeys(each.with_count(1) for each in stacks):
                 for slot in _inlets(name, stack, side):

@@ -161,9 +161,9 @@ class Store(Piece):
         return seen is self._found_right
 
     @property
-    def is_loaded(self) -> bool:
-        """Whether it holds anything, as far as is known."""
-        return any(self.seen.slots) if self.seen else self.came_full or self.is_logged
+    def known(self) -> Contents:
+        """What it holds, as far as the job can tell."""
+        return self.seen or (self.wanted if self.came_full or self.is_logged else Contents(()))
 
     @property
     def slots_right(self) -> int:

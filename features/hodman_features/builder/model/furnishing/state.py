@@ -9,7 +9,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from hodman import Ledger
-from hodman.world import Entity, World
+from hodman.world import BlockView, Entity, World
 from hodman_features.builder.model.furnishing.chores import Chore, Furnished, Tally
 from hodman_features.builder.model.furnishing.flow import Flow
 from hodman_features.builder.model.furnishing.logbook import Logbook
@@ -108,7 +108,7 @@ class Furnishing:
     def stores_at(self, cell: BlockPos) -> Sequence[Store]:
         return self._stores_at.get(cell, ())
 
-    def flow(self, world: World) -> Flow:
+    def flow(self, world: BlockView) -> Flow:
         return Flow(self._site, world, self._stores_at, self._carts)
 
     def note_placing(self, now: float, cell: BlockPos, items: Sequence[ItemStack]) -> None:
@@ -136,11 +136,9 @@ class Furnishing:
             self.fired_at |= {cell: now} if store and block.get("triggered") == "true" else {}
         if store and not store.vehicle and block.name != store.name:
             self._doubt(world, cell, now)
-        elif (
-            block.name in FIRING and block["triggered"] == "true" and store and any((store.seen or ((),))[0])
-        ):
-            self._doubt(world, cell, now)
-            self._doubt(world, cell.step(_front(block)), now)
+        elif block.name in FIRING and block["triggered"] == "true" and store and any(store.known.slots):
+            for each in () if self.flow(world).is_stopped(store) else (cell, cell.step(_front(block))):
+                self._doubt(world, each, now)
         elif block.name in ("hopper", "activator_rail") or self._site.block_at(cell) is None:
             flow = self.flow(world)
             for near in (cell, *map(cell.step, FACES)):
