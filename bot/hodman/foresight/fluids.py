@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import deque
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from hodman.foresight import fire
 from hodman.foresight.effects import Fate
@@ -20,6 +20,9 @@ _FAR = 99
 _SPONGE_STEPS, _SPONGE_CELLS = 6, 64
 _HOLDS_BACK = names_like("*_door *_sign ladder sugar_cane bubble_column *_portal end_gateway structure_void")
 _OPEN_FLUIDS = ("water", "lava")
+_SIDES = tuple(face.vector[::2] for face in HORIZONTAL_FACES)
+_FACING, _DOWN = tuple(HORIZONTAL_FACES.index(face.opposite) for face in HORIZONTAL_FACES), len(_SIDES)
+_Cell: TypeAlias = tuple[int, int, int]
 
 
 class Fluid(NamedTuple):
@@ -94,7 +97,7 @@ def _flow(ripple: Ripple, cell: BlockPos) -> None:
         name, fluid = fluid.name, _fed(ripple, cell, fluid.name)
         if fluid is None:
             ripple.tell(Fate.DRIED, cell, name)
-        ripple.put(cell, _state_of(ripple, fluid), is_flow=not (fluid and fluid.is_source))
+        ripple.put(cell, _state_of(ripple.registry, fluid), is_flow=not (fluid and fluid.is_source))
     if fluid is not None:
         _spread(ripple, cell, fluid)
 
@@ -112,13 +115,13 @@ def _spread(ripple: Ripple, cell: BlockPos, fluid: Fluid) -> None:
             return
     if fluid.amount <= _loss(ripple, name):
         return
-    sides = [cell.step(face) for face in HORIZONTAL_FACES if _passes(ripple, cell, face, name)]
-    if any(fluid_in(ripple, near) is None for near in sides):
+    sides, registry = _ways_on(ripple, cell, name), ripple.registry
+    if dry := [near for near in sides if fluid_of(registry, ripple.state_id(*near)) is None]:
         sight = 4 if _loss(ripple, name) == 1 else 2
-        slopes = [_steps_to_a_drop(ripple, near, name, sight) for near in sides]
-        for near, slope in zip(sides, slopes, strict=True):
-            if slope == min(slopes) and fluid_in(ripple, near) is None:
-                _run_into(ripple, near, cell, name)
+        slopes = {near: _steps_to_a_drop(ripple, near, name, sight) for near in sides}
+        for near in dry:
+            if slopes[near] == min(slopes.values()):
+                _run_into(ripple, BlockPos(*near), cell, name)
 
 
 def _run_into(ripple: Ripple, cell: BlockPos, inlet: BlockPos, name: str) -> None:
@@ -128,61 +131,72 @@ def _run_into(ripple: Ripple, cell: BlockPos, inlet: BlockPos, name: str) -> Non
     ripple.tell(Fate.FLOODED, cell, name, inlet)
     if not (there := ripple.at(cell)).is_air:
         ripple.tell(Fate.POPPED, cell, there.name, inlet)
-    ripple.put(cell, _state_of(ripple, fluid), is_flow=not fluid.is_source)
+    ripple.put(cell, _state_of(ripple.registry, fluid), is_flow=not fluid.is_source)
     if name == "lava":
         fire.kindle(ripple, cell)
 
 
 def _fed(ripple: Ripple, cell: BlockPos, name: str) -> Fluid | None:
     """What the neighbours keep up in a cell."""
-    beside = [fluid for face in HORIZONTAL_FACES if (fluid := _comes_from(ripple, cell, face, name))]
-    if name == "water" and sum(fluid.is_source for fluid in beside) >= 2:
+    registry, (x, y, z), amount, sources = ripple.registry, cell, 0, 0
+    for side, (dx, dz) in enumerate(_SIDES):
+        fluid, _, shut = _vessel(registry, ripple.state_id(x + dx, y, z + dz))
+        if fluid and fluid.name == name and not shut[_FACING[side]]:
+            amount, sources = max(amount, fluid.amount), sources + fluid.is_source
+    if name == "water" and sources >= 2:
         below = cell.step(Face.DOWN)
         if ripple.has(below, Trait.SOLID) or fluid_in(ripple, below) == Fluid(name, _FULL, True):
             return Fluid(name, _FULL, True)
-    if _comes_from(ripple, cell, Face.UP, name):
+    fluid, _, shut = _vessel(registry, ripple.state_id(x, y + 1, z))
+    if fluid and fluid.name == name and not shut[_DOWN]:
         return Fluid(name, _FULL, False, True)
-    amount = max((fluid.amount for fluid in beside), default=0) - _loss(ripple, name)
+    amount -= _loss(ripple, name)
     return Fluid(name, amount, False) if amount > 0 else None
 
 
-def _comes_from(ripple: Ripple, cell: BlockPos, face: Face, name: str) -> Fluid | None:
-    near = cell.step(face)
-    fluid = fluid_in(ripple, near)
-    return fluid if fluid and fluid.name == name and not _is_shut(ripple, near, face.opposite) else None
+class _Vessel(NamedTuple):
+    fluid: Fluid | None
+    lets_in: bool
+    # For each of the four sides and then the bottom. A closed side of a waterlogged block lets no water out.
+    shut: tuple[bool, ...]
 
 
-def _is_shut(ripple: Ripple, cell: BlockPos, face: Face) -> bool:
-    """The closed side of a waterlogged block lets none of its water out."""
-    state_id = ripple.state_id(*cell)
-    return ripple.registry.is_sturdy(state_id, face) or ripple.has(cell, Trait.FULL_CUBE)
+@functools.cache
+def _vessel(registry: Registry, state_id: int) -> _Vessel:
+    """Worked out once, as a flood asks about its cells many thousand times."""
+    is_cube = state_id >= registry.state_count or bool(registry.traits.item(state_id) & Trait.FULL_CUBE)
+    shut = tuple(is_cube or registry.is_sturdy(state_id, face) for face in (*HORIZONTAL_FACES, Face.DOWN))
+    return _Vessel(fluid_of(registry, state_id), lets_fluid_in(registry, state_id), shut)
 
 
-def _passes(ripple: Ripple, cell: BlockPos, face: Face, name: str) -> bool:
-    state_id = ripple.state_id(*cell.step(face))
-    if not lets_fluid_in(ripple.registry, state_id) or _is_shut(ripple, cell, face):
-        return False
-    return fluid_of(ripple.registry, state_id) != Fluid(name, _FULL, True)
+def _ways_on(ripple: Ripple, cell: _Cell, name: str) -> list[_Cell]:
+    """The cells beside it that the fluid could pass into."""
+    registry, (x, y, z), ways = ripple.registry, cell, []
+    shut = _vessel(registry, ripple.state_id(x, y, z)).shut
+    for side, (dx, dz) in enumerate(_SIDES):
+        fluid, lets_in, _ = _vessel(registry, ripple.state_id(x + dx, y, z + dz))
+        if lets_in and not shut[side] and not (fluid and fluid.is_source and fluid.name == name):
+            ways.append((x + dx, y, z + dz))
+    return ways
 
 
-def _is_hole(ripple: Ripple, cell: BlockPos) -> bool:
-    below = ripple.state_id(cell.x, cell.y - 1, cell.z)
-    return lets_fluid_in(ripple.registry, below) and not _is_shut(ripple, cell, Face.DOWN)
+def _is_hole(ripple: Ripple, cell: _Cell) -> bool:
+    registry, (x, y, z) = ripple.registry, cell
+    is_open = _vessel(registry, ripple.state_id(x, y - 1, z)).lets_in
+    return is_open and not _vessel(registry, ripple.state_id(x, y, z)).shut[_DOWN]
 
 
-def _steps_to_a_drop(ripple: Ripple, cell: BlockPos, name: str, sight: int) -> int:
-    steps = ripple.notes.get((cell, name, sight))
+def _steps_to_a_drop(ripple: Ripple, cell: _Cell, name: str, sight: int) -> int:
+    notes = ripple.notes
+    steps: int | None = notes.get((cell, name, sight))
     if steps is None:
-        if _is_hole(ripple, cell):
-            steps = 0
-        else:
-            onward = (
-                cell.step(face) for face in HORIZONTAL_FACES if sight and _passes(ripple, cell, face, name)
-            )
-            steps = min(
-                (_steps_to_a_drop(ripple, near, name, sight - 1) + 1 for near in onward), default=_FAR
-            )
-        steps = ripple.notes[cell, name, sight] = min(steps, _FAR)
+        if (cell, name) not in notes:
+            notes[cell, name] = None if _is_hole(ripple, cell) else _ways_on(ripple, cell, name)
+        onward = notes[cell, name]
+        steps = 0 if onward is None else _FAR
+        for near in onward if onward and sight else ():
+            steps = min(steps, _steps_to_a_drop(ripple, near, name, sight - 1) + 1)
+        notes[cell, name, sight] = steps
     return steps
 
 
@@ -194,11 +208,12 @@ def _loss(ripple: Ripple, name: str) -> int:
     return 1 if name == "water" or ripple.is_hot else 2
 
 
-def _state_of(ripple: Ripple, fluid: Fluid | None) -> int:
+@functools.cache
+def _state_of(registry: Registry, fluid: Fluid | None) -> int:
     if fluid is None:
         return AIR_ID
     level = _FULL if fluid.is_falling else _FULL - fluid.amount
-    return ripple.registry.state_id(BlockState(fluid.name, {"level": str(level)}))
+    return registry.state_id(BlockState(fluid.name, {"level": str(level)}))
 
 
 def _quench(ripple: Ripple, cell: BlockPos) -> None:

@@ -37,6 +37,11 @@ class Forecast:
         return self._ripple.is_stirred
 
     @property
+    def effort(self) -> int:
+        """How many block updates have been worked out so far, for a caller that shares its tick."""
+        return self._ripple.updates
+
+    @property
     def changes(self) -> Mapping[BlockPos, int]:
         """The state ids that are left once all has come to rest."""
         for _ in self._ripple:

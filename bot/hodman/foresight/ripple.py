@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from hodman.foresight.effects import Effect, Fate
 from hodman.world.views import BlockView, has_trait, state_in
@@ -43,18 +43,19 @@ class Ripple:
         # Whether any block had a rule to follow.
         self.is_stirred = False
         # For rules to keep what holds until the next change that is not a fluid's flow.
-        self.notes: dict[object, int] = {}
+        self.notes: dict[object, Any] = {}
         self.switches: Counter[BlockPos] = Counter()
         # The tick at which a piston began to push, or a repeater heard a pulse that it has yet to pass on.
         self.began: dict[BlockPos, int] = {}
         # Pistons that power from further off is not to wake.
         self.primed: Container[BlockPos] = ()
-        self._changed: dict[tuple[int, int, int], int] = self.changes  # type: ignore[assignment]
+        # The changes, and all that has been read.
+        self._known: dict[tuple[int, int, int], int] = {}
         self._laws = laws
         self._effects: list[Effect] = []
         self._queue: list[tuple[int, int, BlockPos, Rule]] = []
         self._queued: set[tuple[BlockPos, Rule]] = set()
-        self._scheduled = self._updates = 0
+        self._scheduled = self.updates = 0
 
     def __iter__(self) -> Iterator[Effect]:
         told = 0
@@ -64,8 +65,10 @@ class Ripple:
                 told += 1
 
     def state_id(self, x: int, y: int, z: int) -> int:
-        changed = self._changed.get((x, y, z))
-        return self.before.state_id(x, y, z) if changed is None else changed
+        known = self._known.get((x, y, z))
+        if known is None:
+            known = self._known[x, y, z] = self.before.state_id(x, y, z)
+        return known
 
     def at(self, cell: BlockPos) -> BlockState:
         return state_in(self, cell)
@@ -79,7 +82,7 @@ class Ripple:
     def put(self, cell: BlockPos, state_id: int, *, is_flow: bool = False) -> None:
         if state_id == self.state_id(*cell):
             return
-        self.changes[cell] = state_id
+        self.changes[cell] = self._known[cell] = state_id
         if is_flow:
             self.last_flow = self.tick
         else:
@@ -122,9 +125,9 @@ class Ripple:
             heapq.heappush(self._queue, (self.tick + rule.delay, self._scheduled, cell, rule))
 
     def _update(self) -> bool:
-        if not self._queue or self._updates >= _MOST_UPDATES:
+        if not self._queue or self.updates >= _MOST_UPDATES:
             return False
-        self._updates += 1
+        self.updates += 1
         self.tick, _, cell, rule = heapq.heappop(self._queue)
         self._queued.discard((cell, rule))
         if rule in self._laws(self.state_id(*cell)):

@@ -166,3 +166,8 @@ def test_plain_blocks_are_not_lively():
     lively = ("sand", "ice", "oak_stairs[waterlogged=true]", "oak_leaves", "hopper", "redstone_block")
 
     assert [name for name in plain + lively if is_lively(REGISTRY, id_of(name))] == list(lively)
+
+
+def test_a_forecast_says_how_long_water_goes_on_running():
+    assert scene({}).place({HERE: id_of("water")}).ticks_of_flow == 7 * 5
+    assert scene({}).place({HERE: id_of("stone")}).ticks_of_flow == 0

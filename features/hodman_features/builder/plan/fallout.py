@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hodman.placement import rulebook_for
 from hodman.terrain import Nature, leaves_orphaned_by, nature_at, nature_of, tree_at
@@ -21,7 +22,7 @@ from hodman_features.builder.model.sifting import Mask, StateTest, beside, piece
 from hodman_features.builder.model.site import Site, positions_in
 from hodman_features.builder.plan.hindsight import Hindsight
 from hodman_protocol.blocks import AIR
-from hodman_protocol.geometry import FACES, BlockPos, Face
+from hodman_protocol.geometry import FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
 # Ground that goes on so far below the site, or for so many blocks, is taken to be held up.
@@ -29,7 +30,7 @@ _BEDROCK_DEPTH, _LARGEST_PIECE = 32, 20_000
 _MUSHROOMS, _MOULD = ("brown_mushroom", "red_mushroom"), ("podzol", "mycelium")
 _IN_A_CROWN = (Nature.LEAVES, Nature.OPEN)
 _HIGHEST_SHADE = 16
-_CELLS_A_SLICE, _LEAVES_A_SLICE = 64, 8
+_CELLS_A_SLICE, _LEAVES_A_SLICE, _SMALL_LAYER = 48, 8, 2000
 
 
 class Fallout(NamedTuple):
@@ -88,19 +89,39 @@ class _Cut:
         return is_new
 
     def edge(self) -> Generator[None, None, list[BlockPos]]:
-        """The logs among the dug cells, and those that touch a block which is to stay."""
+        """The logs among the dug cells, and those that touch a block which is to stay and may not."""
         site, cells = self.site, []
+        around_site, bedded = site.box.grown(1), (yield from self._bedded())
         is_block = StateTest(lambda state_id: nature_of(self.registry, state_id) is not Nature.OPEN)
         is_log = StateTest(lambda state_id: nature_of(self.registry, state_id) is Nature.LOG)
         for box in pieces(site):
             if (dug := self.dug[site.slices_of(box)]).any():
                 grown = box.grown(1)
                 around, inside = self.view.read(grown), site.box.overlap(grown) or box
-                stays = is_block(around).copy()
+                heights = np.arange(grown.low.y, grown.high.y + 1).reshape(-1, 1, 1)
+                stays = is_block(around) & (heights >= bedded[around_site.slices_of(grown)[1:]])
                 stays[grown.slices_of(inside)] &= ~self.dug[site.slices_of(inside)]
                 cells += positions_in(dug & (beside(stays) | is_log(around[1:-1, 1:-1, 1:-1])), box.low)
                 yield
         return cells
+
+    def _bedded(self) -> Generator[None, None, NDArray[np.int64]]:
+        """By column of the site and its rim: the height under which ground goes down without a gap."""
+        site, box = self.site, self.site.box.grown(1)
+        is_ground = StateTest(lambda state_id: nature_of(self.registry, state_id) is Nature.GROUND)
+        lowest = max(site.box.low.y - _BEDROCK_DEPTH, self.view.min_y)
+        is_whole = np.ones((box.size[2], box.size[0]), np.bool_)
+        heights = np.full(is_whole.shape, lowest, np.int64)
+        for y in range(lowest, site.box.high.y + 1):
+            is_whole &= is_ground(self.view.read(Box(box.low._replace(y=y), box.high._replace(y=y))))[0]
+            if y >= site.box.low.y:
+                is_whole[1:-1, 1:-1] &= ~self.dug[y - site.box.low.y]
+            if not is_whole.any():
+                break
+            heights += is_whole
+            if is_whole.size > _SMALL_LAYER or not y % 8:
+                yield
+        return heights
 
     def fell_trees(self, cells: Iterable[BlockPos]) -> Generator[None, None, None]:
         for count, cell in enumerate(cells, 1):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from hodman.foresight import Fate, Foresight, brightness, fluid_of, is_lively
+from hodman.foresight import Fate, Foresight, brightness, is_lively
 from hodman.world import BlockView, World
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.problems import Problem, Problems, Reason
@@ -17,6 +18,8 @@ from hodman_features.builder.model.survey import LastSeen, Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_protocol.geometry import BlockPos
+
+_UPDATES_A_SLICE = 16
 
 
 class Risks(NamedTuple):
@@ -88,8 +91,7 @@ def find_risks(
             if why.reason is Reason.UNSAFE:
                 unsafe.append(Problem(cell, world.registry.state(wanted), *why))
                 to_build[site.cell_of(cell)] = False
-        if count % 4 == 0 or fluid_of(world.registry, wanted):
-            yield
+        yield from repeat(None, (count % 4 == 0) + forecast.effort // _UPDATES_A_SLICE)
     return Risks(Problems(unsafe), thawed)
 
 

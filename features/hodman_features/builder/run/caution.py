@@ -25,6 +25,8 @@ from hodman_protocol.registry import Trait
 
 # Somebody may put things into a container that was seen empty longer ago than this.
 _EMPTY_SECONDS = 60.0
+# In block updates.
+_A_LONG_FORECAST, _UPDATES_A_TICK = 30, 250
 _SIGNALS, _PULSE_TICKS, _LONGEST_SIGNAL_TICKS = (Fate.PULSED, Fate.POWERED), 2, 40
 
 
@@ -44,6 +46,7 @@ class Caution:
         # What each click that needs breakers would leave, and the cells for which there are none.
         self._acts: dict[BlockPos, Mapping[BlockPos, int]] = {}
         self.unbreakable: set[BlockPos] = set()
+        self._effort = -1, 0
         self._floods: dict[BlockPos, int] = {}
         self._failed: dict[BlockPos, Mapping[BlockPos, Why]] = {}
 
@@ -102,6 +105,7 @@ class Caution:
         gives_power = registry.traits.item(cells[position]) & Trait.SIGNAL_SOURCE
         self._note(position, forecast.is_stirring or bool(gives_power))
         effect = harm.of(forecast, digging=False)
+        self._charge(forecast)
         fluid = fluid_of(registry, cells[position])
         if effect is None and fluid is None:
             self._note_flood(position, forecast)
@@ -116,6 +120,12 @@ class Caution:
     def ticks_to_settle(self, clicked: Iterable[BlockPos]) -> int:
         """How long a fluid or a pulse will run after these clicks. A forecast starts from a world at rest."""
         return max((self._floods.pop(cell, 0) for cell in clicked), default=0) if self._floods else 0
+
+    @property
+    def is_tired(self) -> bool:
+        """Whether this tick has had its share of long forecasts. What can wait is asked in the next."""
+        tick, effort = self._effort
+        return effort > _UPDATES_A_TICK and tick == self._place.bot.runtime.tick
 
     def is_touchy(self, cell: BlockPos) -> bool:
         return cell in self._touchy
@@ -133,6 +143,7 @@ class Caution:
                 or why_too_soon(self._state, harm.view, forecast)
                 or self._needs_breakers(order.position, harm, forecast)
             )
+        self._charge(forecast)
         if is_harmless and (order.wanted is None or not fluid_of(self._world.registry, plan.expected)):
             self._note_flood(order.position, forecast)
         return is_harmless and (self._me.is_creative or not forecast.danger_to(feet))
@@ -175,6 +186,11 @@ class Caution:
             self._floods[cell] = ticks
         else:
             self._floods.pop(cell, None)
+
+    def _charge(self, forecast: Forecast) -> None:
+        (tick, effort), now = self._effort, self._place.bot.runtime.tick
+        if forecast.effort > _A_LONG_FORECAST:
+            self._effort = now, forecast.effort + (effort if tick == now else 0)
 
     def _note(self, cell: BlockPos, is_touchy: bool) -> None:
         (self._touchy.add if is_touchy else self._touchy.discard)(cell)

@@ -63,6 +63,10 @@ class Clicks:
             known = self._known[cell] = order, Hindrance.NEIGHBOURS if is_early else self.plan(order)
         return known
 
+    def must_wait(self, cell: tuple[int, int, int]) -> bool:
+        """Whether `at` had better be asked in another tick. A pond takes a forecast for each of its cells."""
+        return cell not in self._known and self.caution.is_tired
+
     def band(self, area: Box) -> Band:
         state = self._state
         band = state.order.band(area, self.layers, state.clicked, state.props | state.begun)
@@ -82,6 +86,8 @@ class Clicks:
         tile_of = self._state.order.tile_of
         for x, y, z in cells:
             if (x, y, z) in but or not self._claims.is_free(tile_of(BlockPos(x, y, z))):
+                continue
+            if self.must_wait((x, y, z)):
                 continue
             order, answer = self.at((x, y, z))
             if not self.is_allowed(order, answer):

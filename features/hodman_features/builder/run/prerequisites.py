@@ -197,7 +197,7 @@ class Prerequisites:
         waiting = [order]
         while waiting and len(cluster) < _LARGEST_CLUSTER:
             position, wanted = (each := waiting.pop()).position, each.wanted
-            answer = self._clicks.at(position)[1]
+            answer = None if self._clicks.must_wait(position) else self._clicks.at(position)[1]
             if wanted is None or position in busy or answer not in (Hindrance.NO_FACE, Hindrance.UNSUPPORTED):
                 waiting.append(each)
                 break

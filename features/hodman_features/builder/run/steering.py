@@ -258,6 +258,8 @@ class Steering(ABC):
         build_order = self._build_order
         stuck: Click | BlockPos | None = None
         for x, y, z in cells.tolist():
+            if self._clicks.must_wait((x, y, z)):
+                return None, None
             order, plan = self._clicks.at((x, y, z))
             tile = build_order.tile_of(order.position)
             if order.position in in_hand or not (
