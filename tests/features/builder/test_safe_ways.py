@@ -247,3 +247,51 @@ def test_a_site_that_is_buried_all_round_is_promised_only_to_commands(command, p
     assert (promised in scene.question) if promised else ("breaks" not in scene.question)
     assert ending.startswith("Done" if promised else "Finished")
     assert ("Dig a way to it" in scene.question) == (not promised)
+
+
+def test_the_question_leaves_out_what_a_hopper_two_blocks_down_would_take():
+    there = {(0, 1, 0): "stone", (2, 1, 0): "stone", (-1, -1, 0): "hopper"}
+    scene = Scene(solid((3, 2, 1), "air") | {(2, 0, 0): "bricks"}, there, survival=True)
+
+    scene.work()
+
+    assert "breaks 1 block " in scene.question
+    assert (scene.name(0, 1, 0), scene.name(2, 1, 0), scene.harm()) == ("stone", "air", [])
+
+
+def test_a_spring_in_the_site_goes_though_its_runoff_outside_dries_up():
+    scene = Scene(solid((2, 2, 1), "air") | {(1, 0, 0): "bricks"}, {})
+    scene.server.update_block(ORIGIN, "water")
+    scene.wait(3)
+    assert scene.name(-2, 0, 0) == "water"
+
+    assert scene.work().startswith("Done")
+    assert scene.inside() == {"bricks"} and scene.harm() == []
+
+
+def test_each_block_of_ice_has_its_plug_though_they_come_from_a_chest():
+    scene = Scene(
+        solid((3, 1, 1), "stone_bricks"), solid((3, 1, 1), "ice") | {(-4, 0, -4): "chest"}, survival=True
+    )
+    chest = ORIGIN.offset(-4, 0, -4)
+    scene.world.stock(chest, {"stone_bricks": 2})
+    scene.server.player("Hodman").give("stone_bricks")
+    scene.before = scene.world.snapshot()
+    scene.tell(f"chest add {chest}")
+
+    assert scene.work().startswith("Done")
+    assert (scene.inside(), scene.harm()) == ({"stone_bricks"}, [])
+
+
+def test_an_undo_does_not_wait_for_water_that_can_no_longer_be_had():
+    scene = Scene(solid((2, 1, 1), "bricks"), {(0, 0, 0): "water"}, survival=True, goods={"water_bucket": 1})
+    scene.work()
+    scene.ask("undo")
+    scene.ask("yes")
+    scene.until(lambda: scene.name(1, 0, 0) == "air")
+    inventory = scene.server.player("Hodman").inventory
+    for slot, stack in enumerate(inventory):
+        if stack and stack.name == "water_bucket":
+            inventory[slot] = None
+
+    assert scene.ending().startswith("Finished")

@@ -61,6 +61,9 @@ class Harm:
                 return effect
             if is_flood and digging and name == "lava" and not self._belongs(name, at):
                 return effect
+            # The question counted the source, and its runoff cannot stay without it.
+            if fate is Fate.DRIED and any(map(self._is_a_source_to_go, forecast.act)):
+                continue
             is_allowed = is_allowed or by in allowed
             if not (is_allowed or self._is_harmless(effect, arrived, digging=digging, pours=pours)):
                 return effect
@@ -78,8 +81,10 @@ class Harm:
         )
 
     def is_ours(self, cell: BlockPos) -> bool:
-        """Whether the job put the block there, or is taking it away in an undo."""
-        return self.goes(cell) if self.is_undoing else self.state.guard.is_own(self.view, cell)
+        """Whether the job put the block there. An undo's are those that it takes away or has put back."""
+        if self.is_undoing and self.state.survey.status_at(cell) != Status.RIGHT:
+            return self.goes(cell)
+        return self.state.guard.is_own(self.view, cell)
 
     def _is_harmless(self, effect: Effect, arrived: set[BlockPos], *, digging: bool, pours: bool) -> bool:
         fate, at, name, _, _ = effect
@@ -129,6 +134,10 @@ class Harm:
             return True
         is_new = self.view.state_id(*cell) == AIR_ID and self.state.site.encloses(cell)
         return is_new or self._is_plant(cell) or self.goes(cell)
+
+    def _is_a_source_to_go(self, cell: BlockPos) -> bool:
+        fluid = fluid_in(self.view, cell)
+        return fluid is not None and fluid.is_source and self.goes(cell)
 
     def _was_pushed_there(self, cell: BlockPos, effect: Effect) -> bool:
         """What a machine's pistons have moved about in the site while it was being built is the job's own."""

@@ -5,16 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from contextlib import suppress
 
+import numpy as np
+
 from hodman import BlockPos, BlockState, CannotPlace, NoPath, OutOfReach, PlacementRefused
+from hodman.body import Order
+from hodman.placement import Plan
 from hodman.tasks import Action, Purpose
 from hodman_features.builder.plan.refilling import plan_refill
+from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.workplace import Workplace
 from hodman_features.supplies import Drops
 from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import Face
 from hodman_protocol.registry import Trait
 
-_MOST_FILLS = 24
+_MOST_FILLS, _WALK_SECONDS = 24, 30.0
 # The game pushes an item out of a block, which takes about this long.
 _SQUEEZING_TICKS = 20
 
@@ -58,7 +63,16 @@ async def _fill(place: Workplace, hole: BlockPos, block: BlockState) -> bool:
     entry = place.ledger.record(Action(place.bot.runtime.now, Purpose.UNDO, hole, AIR, block))
     step = place.body.step("filling a hole in, to get a drop out of it")
     with step, suppress(CannotPlace, OutOfReach, NoPath, PlacementRefused):
+        await _get_in_sight(place, hole, block)
         await place.body.place(hole, block)
         return True
     place.ledger.amend(entry, None)
     return False
+
+
+async def _get_in_sight(place: Workplace, hole: BlockPos, block: BlockState) -> None:
+    """What was dug at full stretch down a crawlway may be seen only from the edge of a cell, or a pillar."""
+    access = place.access
+    plan = place.body.hands.plan_for(Order(hole, place.bot.world.registry.state_id(block)))
+    if isinstance(plan, Plan) and await access.approach(StopRequest(plan, [], np.array([hole]), (), True)):
+        await place.bot.runtime.until(lambda: not access.travelling, _WALK_SECONDS)
