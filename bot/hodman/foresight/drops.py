@@ -32,6 +32,8 @@ class Peril(Enum):
     STREAM = "a stream"
     POWDER_SNOW = "powder snow"
     VOID = "the void"
+    # Only a job knows of these, as it is the build that will leave no way out.
+    HOLE = "a hole"
 
 
 _BURNING = (Peril.LAVA, Peril.FIRE)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hodman_features.practice import PracticeServer
+from hodman_features.supplies import SCAFFOLDS
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import GameMode
@@ -57,8 +58,12 @@ class Audit:
     def harm(self, is_agreed: Callable[[BlockPos], bool]) -> Harm:
         server = self._server
         losses = (entry.reason for entry in server.log.of("loss") if not entry.reason.endswith(_SPENT))
+        # What a machine throws into its own hoppers is no loss.
+        swallowed = (
+            entry.reason for entry in server.log.of("hopper") if entry.reason.split()[1] in SCAFFOLDS
+        )
         lost = Counter[str]()
-        for count, item, *_ in map(str.split, losses):
+        for count, item, *_ in map(str.split, (*losses, *swallowed)):
             lost[item] += int(count)
         # What is left lying is gone in five minutes. In creative nobody wants it.
         if server.rules.game_mode is not GameMode.CREATIVE:

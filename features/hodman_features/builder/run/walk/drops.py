@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 
 from hodman import Bot
-from hodman.body import cells_touching, pick_up_drops
+from hodman.body import cells_touching, has_room_for, pick_up_drops
 from hodman.world import Entity
 from hodman_features.builder.model.state import BuildState
-from hodman_features.builder.run.workplace import Workplace
+from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import ItemCollected
 
@@ -22,13 +23,14 @@ _SIDES = (-0.125, 0.125)
 class DugScaffolding:
     """Lasts until the lease ends. What it leaves lying, the supply fetches."""
 
-    def __init__(self, place: Workplace) -> None:
-        self._place, self._bot, self._state = place, place.bot, place.state
+    def __init__(self, surroundings: Surroundings) -> None:
+        self._surroundings, self._place = surroundings, (place := surroundings.place)
+        self._bot, self._state = place.bot, place.state
         self._drops = place.bot.context.drops
         # By entity id.
         self.rescues: Counter[int] = Counter()
         self._tried_in_vain: set[int] = set()
-        self._sought_aloft: set[int] = set()
+        self._sought: set[int] = set()
         self._outwaited: set[int] = set()
         # With the tick in which they were found, as every click asks.
         self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
@@ -60,25 +62,46 @@ class DugScaffolding:
 
     async def pick_up_aloft(self) -> None:
         """Before the bot goes down its scaffolding. Later each of these would take a climb of its own."""
-        bot, here = self._bot, self._bot.me.position
+        await self._walk_for(lambda _: True)
 
-        def is_aloft(drop: Entity) -> bool:
+    async def gather(self) -> None:
+        """Those near that the build would shut in."""
+        if self._state.scaffold_drops:
+            await self._bot.runtime.work(self._surroundings.finished.explore())
+            for drop in await self._walk_for(self._will_be_shut_in):
+                if has_room_for(self._bot.context, drop):
+                    await self._climb_for(drop, thrifty=True)
+
+    async def _walk_for(self, is_wanted: Callable[[Entity], bool]) -> list[Entity]:
+        """For those that are near and have not been gone for. Gives what it did not get."""
+        bot, here, legs = self._bot, self._bot.me.position, self._place.body.legs
+
+        def is_sought(drop: Entity) -> bool:
             return (
                 self._is_scaffolding(drop)
                 and self._drops.is_own(drop)
-                and drop.id not in self._sought_aloft
+                and drop.id not in self._sought
                 and drop.position.y > here.y - _ALOFT_BELOW
                 and drop.position.distance_to(here) < _ALOFT
                 and self._place.claims.gleans(drop.position.block)
+                and is_wanted(drop)
             )
 
-        if aloft := list(filter(is_aloft, self._drops.own())):
-            await bot.sleep(
-                max(0.0, max(map(self._drops.fell_at, aloft)) + _LANDED_SECONDS - bot.runtime.now)
-            )
-            legs = self._place.body.legs
-            left = await pick_up_drops(bot.context, legs, is_aloft, reversible=True, max_nodes=_ALOFT_NODES)
-            self._sought_aloft.update(drop.id for drop in left)
+        if not (sought := list(filter(is_sought, self._drops.own()))):
+            return []
+        await bot.sleep(max(0.0, max(map(self._drops.fell_at, sought)) + _LANDED_SECONDS - bot.runtime.now))
+        left = await pick_up_drops(bot.context, legs, is_sought, reversible=True, max_nodes=_ALOFT_NODES)
+        self._sought.update(drop.id for drop in left)
+        return left
+
+    def is_in_the_build(self, drop: Entity) -> bool:
+        """Spoil is swept up before the building begins, and is no matter until then."""
+        return drop.position.block in self._place.site.box and not self._state.order.clearing
+
+    def _will_be_shut_in(self, drop: Entity) -> bool:
+        return self.is_in_the_build(drop) and self._surroundings.will_be_shut_in(
+            drop.position.offset(0, 0.01, 0).block
+        )
 
     def by_cell(self) -> dict[BlockPos, list[Entity]]:
         """The bot's own drops, by each cell that they reach into."""
@@ -89,13 +112,19 @@ class DugScaffolding:
                     found.setdefault(cell, []).append(drop)
         return self._by_cell[1]
 
-    async def rescue(self, drop: Entity) -> None:
+    async def rescue(self, drop: Entity, *, thrifty: bool = True) -> None:
         self.rescues[drop.id] += 1
         await self._bot.sleep(_LANDED_SECONDS)
-        is_there = drop.id in self._bot.world.entities
-        if is_there and await self._place.access.climb_to(cells_touching(drop.position)):
-            await self._bot.sleep(_LANDED_SECONDS)
-            await self.pick_up()
+        await self._climb_for(drop, thrifty=thrifty)
+
+    async def _climb_for(self, drop: Entity, *, thrifty: bool) -> None:
+        bot = self._bot
+        for at_a_stretch in (False, True):
+            places = cells_touching(drop.position, at_a_stretch=at_a_stretch)
+            if drop.id in bot.world.entities and await self._place.access.climb_to(places, thrifty=thrifty):
+                await bot.runtime.until(lambda: drop.id not in bot.world.entities, _LANDED_SECONDS)
+                await self.pick_up()
+                return
 
     async def outwait(self, drop: Entity) -> None:
         """Until it has vanished. The others are fetched first, as they would go with it."""

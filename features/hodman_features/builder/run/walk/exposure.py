@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import chain
 
 from hodman.foresight import Peril, fluid_of, peril_of
 from hodman.placement import Plan
 from hodman.world import Entity
 from hodman_features.builder.run.walk.drops import DugScaffolding
-from hodman_features.builder.run.walk.removal import CARRY_OFF, ScaffoldRemover
+from hodman_features.builder.run.walk.removal import CARRY_OFF, UNDER_A_PERIL, ScaffoldRemover
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos
 
@@ -33,17 +34,25 @@ class Exposure:
         return plan.position not in self._cleared and bool(self._scaffolding_at_risk(plan).difference(in_use))
 
     async def forestall(self, plan: Plan) -> None:
-        if peril_of(self._registry, plan.expected):
-            await self._remover.take_down_over(plan.position)
-        elif at_risk := self._scaffolding_at_risk(plan):
-            await self._remover.take_down(at_risk)
+        await self._take_down_for(plan)
         self._cleared.add(plan.position)
         if plan.position not in self._surroundings.state.props:
             await self._drops.pick_up()
         while drop := self._drop_to_rescue(plan) or self._drop_in_a_channel():
-            await self._drops.rescue(drop)
+            # In a machine it could jam a sorter, which is worse than the loss of a block.
+            await self._drops.rescue(drop, thrifty=not self._would_feed_a_machine(plan))
+            await self._take_down_for(plan)
         if drop := self._drop_for_a_machine(plan):
             await self._drops.outwait(drop)
+
+    async def _take_down_for(self, plan: Plan) -> None:
+        if peril_of(self._registry, plan.expected):
+            await self._remover.take_down_over(plan.position)
+        elif at_risk := self._scaffolding_at_risk(plan):
+            await self._remover.take_down(at_risk)
+
+    def _would_feed_a_machine(self, plan: Plan) -> bool:
+        return peril_of(self._registry, plan.expected) is Peril.HOPPER or bool(self._perils.flood(plan))
 
     def _is_a_threat(self, plan: Plan) -> bool:
         return bool(peril_of(self._registry, plan.expected) or self._perils.flood(plan))
@@ -57,10 +66,13 @@ class Exposure:
         def is_over(cell: BlockPos) -> bool:
             return any(max(abs(cell.x - x), abs(cell.z - z)) <= _DRIFT for x, _, z in changes)
 
+        # Nobody gets past a cactus to what is beside it, or just below.
+        is_a_cactus = peril_of(self._registry, plan.expected) is Peril.CACTUS
         return {
             cell
             for cell in filter(is_over, self._surroundings.scaffold)
-            if any(loss.at in changes for loss in later.losses(cell))
+            if (is_a_cactus and abs(cell.y - plan.position.y) <= UNDER_A_PERIL)
+            or any(loss.at in changes for loss in later.losses(cell))
         }
 
     def _drops_at_risk(self, plan: Plan) -> list[tuple[BlockPos, Entity]]:
@@ -72,9 +84,17 @@ class Exposure:
             cells = [cell for cell in cells if plan.room and self._perils.sight.losses(cell)]
         return [(cell, drop) for cell in cells for drop in lying[cell]]
 
+    def _drops_walled_in(self, plan: Plan) -> Iterator[Entity]:
+        for cell, drops in self._drops.by_cell().items() if plan.room else ():
+            if any(_is_round(cell, each) for each in plan.cells):
+                yield from filter(self._drops.is_in_the_build, drops)
+
     def _drop_to_rescue(self, plan: Plan) -> Entity | None:
-        drops = (drop for _, drop in self._drops_at_risk(plan))
-        return next((drop for drop in drops if self._drops.rescues[drop.id] < _RESCUES), None)
+        rescues = self._drops.rescues
+        at_risk = (drop for _, drop in self._drops_at_risk(plan) if rescues[drop.id] < _RESCUES)
+        return next(
+            chain(at_risk, (drop for drop in self._drops_walled_in(plan) if not rescues[drop.id])), None
+        )
 
     def _drop_for_a_machine(self, plan: Plan) -> Entity | None:
         """One that would end up in the build, where it could jam a sorter."""
@@ -97,3 +117,8 @@ class Exposure:
             if block and is_dry and fluid_of(registry, registry.state_id(block)):
                 return drop
         return None
+
+
+def _is_round(drop: BlockPos, cell: BlockPos) -> bool:
+    """Whether a body in the cell could pick up what lies there."""
+    return abs(cell.x - drop.x) <= 1 and abs(cell.z - drop.z) <= 1 and 0 <= cell.y - drop.y <= 1

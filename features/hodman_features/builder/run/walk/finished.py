@@ -28,6 +28,8 @@ class FinishedSite:
         self._falls = StateTest(lambda each: each < len(traits) and traits.item(each) & int(Trait.GRAVITY))
         self._box = place.site.box.grown(_MARGIN)
         self._open_to_outside: Mask | None = None
+        self._open_on_foot: Mask | None = None
+        self._was_clearing = False
         ids = place.state.blueprint.ids
         self._wanted = np.full(TABLE_SIZE, _KEPT, np.uint16)
         self._wanted[: len(ids)] = [each or _KEPT for each in ids]
@@ -38,11 +40,28 @@ class FinishedSite:
 
     def explore(self) -> Generator[None, None, None]:
         """Until this has been done, no cell counts as open to the outside."""
-        if self._open_to_outside is None:
-            self._open_to_outside = yield from Airspace(self, self._box).flood()
+        if self._open_to_outside is None or self._was_clearing > self._build_order.clearing:
+            self._was_clearing = self._build_order.clearing
+            airspace = Airspace(self, self._box)
+            self._open_on_foot = yield from airspace.flood(on_foot=True)
+            self._open_to_outside = yield from airspace.flood()
 
     def is_open_to_outside(self, feet: BlockPos) -> bool:
-        low, mask = self._box.low, self._open_to_outside
+        return self._is_in(self._open_to_outside, feet)
+
+    def can_be_walked_out_of(self, feet: BlockPos) -> bool:
+        """With no pillar that has to stay behind."""
+        return self._is_in(self._open_on_foot, feet)
+
+    def dead_ends(self, box: Box) -> Mask:
+        """The cells of the site in that box that cannot be walked out of, as [y, z, x]."""
+        mask = np.zeros((box.size[1], box.size[2], box.size[0]), np.bool_)
+        if self._open_on_foot is not None and (part := box.overlap(self._site.box)):
+            mask[box.slices_of(part)] = ~self._open_on_foot[self._box.slices_of(part)]
+        return mask
+
+    def _is_in(self, mask: Mask | None, feet: BlockPos) -> bool:
+        low = self._box.low
         return mask is not None and feet in self._box and mask[feet.y - low.y, feet.z - low.z, feet.x - low.x]
 
     def state_id(self, x: int, y: int, z: int) -> int:

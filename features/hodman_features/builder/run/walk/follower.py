@@ -71,7 +71,7 @@ class RouteFollower:
     async def dig(self, cell: BlockPos) -> bool:
         state = self._place.state
         if state.guard.is_scaffold(self._world, cell) and self._is_harmless_to_dig(cell):
-            is_at_risk = bool(self._surroundings.perils.sight.losses(cell))
+            is_at_risk = bool(self._surroundings.losses(cell))
             await self._carry_out(Order(cell, None))
             if is_at_risk:
                 await self._runtime.ticks(_CATCHING_TICKS)
@@ -92,7 +92,7 @@ class RouteFollower:
 
     def would_lose_drop(self, cell: BlockPos) -> bool:
         """If the block were dug from here."""
-        losses = self._surroundings.perils.sight.losses(cell)
+        losses = self._surroundings.losses(cell)
         return bool(losses) and not can_catch(self._me.position, cell, losses)
 
     async def dig_leaning(self, cell: BlockPos) -> None:

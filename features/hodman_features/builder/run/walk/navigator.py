@@ -128,13 +128,14 @@ class Navigator:
     def _way_out_of(self, tour: Tour) -> Generator[None, None, Route | None]:
         """The tour is cut short until there is one."""
         owed = len(self.way_out.built) if self.way_out else 0
+        lost = self._loses_blocks(self.way_out) if self.way_out else 0
         while True:
             situation = self._surroundings.situation(changes=tour.changes())
             way_out = yield from self.finder.find(
                 tour.stops[-1].spot.middle, situation, self.way_out, may_build=self._block() is not None
             )
             is_dear = way_out is None or len(way_out.built) > owed + _FEW_BLOCKS
-            if not is_dear:
+            if way_out and not is_dear and self._loses_blocks(way_out) <= lost:
                 return way_out
             if not tour.cut_short(len(tour.stops) // 2):
                 return None
@@ -168,11 +169,19 @@ class Navigator:
         way_out = self.way_out
         return way_out is not None and way_out.has(Move.BRIDGE) and way_out.end.y < self._me.position.y
 
+    def _loses_blocks(self, way_out: Route) -> int:
+        """What it builds in a hole that it climbs out of has to be dug from above, and falls back in."""
+        climbs = way_out.end.y >= self._surroundings.ground_y - 1 and not self._me.is_creative
+        cells = (step.floor for step in way_out.steps if step.move is Move.PILLAR)
+        return sum(map(self._surroundings.will_be_shut_in, cells)) if climbs else 0
+
     def _pays(self, route: Route, way_out: Route) -> bool:
-        """A pillar is dug down without loss, unless it is the way out of a hole too narrow to stay in."""
+        """A pillar is dug down without loss, unless it is the way out of a hole that is no place to stay."""
         at_risk = sum(step.move in (Move.BRIDGE, Move.LEDGE) for step in (*route.steps, *way_out.steps))
         if way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW:
             at_risk += len(way_out.built)
+        else:
+            at_risk += self._loses_blocks(way_out)
         near = (
             drop for drop in self._place.bot.context.drops.own() if drop.position.distance_to(route.end) < 2
         )

@@ -49,7 +49,7 @@ class OnFoot:
         self.surroundings = Surroundings(place)
         self.guide: Guide | None = None
         self._navigator = Navigator(self.surroundings)
-        self._drops = DugScaffolding(place)
+        self._drops = DugScaffolding(self.surroundings)
         self._remover = ScaffoldRemover(self.surroundings, self._navigator, self._drops)
         self._exposure = Exposure(self.surroundings, self._remover, self._drops)
         self._pits = Pits(self.surroundings, self._navigator)
@@ -100,6 +100,7 @@ class OnFoot:
         await self._navigator.keep_blocks_for_way_out(request.plan)
         await self._come_to_site(request.plan.position)
         await self._remover.take_down_indoors()
+        await self._drops.gather()
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
             await self._remover.take_down_aloft()
         if request.plan.position.y < self._me.position.y - _FAR_BELOW:
@@ -134,6 +135,7 @@ class OnFoot:
         """False if there is none from here that ends with a way out."""
         await self._halt()
         await self._remover.take_down_indoors()
+        await self._drops.gather()
         if self._remover.has_left_some_indoors() or (tour := await self._navigator.choose_tour(plan)) is None:
             return False
         end, coming = tour.stops[-1].spot, tour.changes()

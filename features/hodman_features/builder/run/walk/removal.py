@@ -14,11 +14,11 @@ from hodman_features.builder.run.walk.navigator import Navigator, connected_part
 from hodman_features.builder.run.walk.route import Move, Route
 from hodman_features.builder.run.walk.stances import Work
 from hodman_features.builder.run.walk.surroundings import Surroundings
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import BlockPos, Box, Face
 
 # A dig that works uses up little of a cell's tries, as scaffolding may go there again and again.
 _MOST_TRIES, _A_SUCCESS = 3, 0.8
-_IN_THE_WAY = 8
+_IN_THE_WAY, UNDER_A_PERIL = 8, 2
 CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
 _FROM_THE_GROUND = 5
 # From so far above its way out, the bot is aloft.
@@ -68,9 +68,10 @@ class ScaffoldRemover:
         return not before <= self._surroundings.scaffold
 
     async def take_down_over(self, peril: BlockPos) -> None:
-        """Before something is placed there that would take its drops."""
+        """Before something is placed there that would take its drops, or bar the way to it."""
+        lowest = peril.y - UNDER_A_PERIL
         await self._take_down(
-            lambda cell: cell.y >= peril.y and math.dist(cell[::2], peril[::2]) <= _IN_THE_WAY,
+            lambda cell: cell.y >= lowest and math.dist(cell[::2], peril[::2]) <= _IN_THE_WAY,
             and_way_out=False,
         )
 
@@ -124,7 +125,14 @@ class ScaffoldRemover:
         navigator = self._navigator
         await self._place.body.legs.land()
         await navigator.make_way_out()
-        return navigator.way_out.floors if navigator.way_out else frozenset()
+        floors = navigator.way_out.floors if navigator.way_out else frozenset()
+        scaffold = self._surroundings.scaffold
+        # A pillar under a floor comes down from its top, as what that covers may not be in sight.
+        cells = [cell for cell in floors & scaffold if self._tries[cell] < _MOST_TRIES]
+        for cell in cells:
+            if (below := cell.step(Face.DOWN)) in scaffold and below not in floors:
+                cells.append(below)
+        return floors.union(cells)
 
     async def _remove(self, cell: BlockPos, piece: set[BlockPos]) -> None:
         navigator, follower = self._navigator, self._navigator.follower
@@ -132,10 +140,11 @@ class ScaffoldRemover:
         plan = self._place.body.hands.plan_for(Order(cell, None))
         if not isinstance(plan, Plan):
             return
-        losses = self._surroundings.perils.sight.losses(cell)
+        losses = self._surroundings.losses(cell)
         if losses and await self._catch(cell, losses):
             self._tries[cell] -= _A_SUCCESS
             return
+        losses = [each for each in losses if each.peril is not Peril.HOLE]
         # One block is a smaller harm gone than left standing, unless it would end up in somebody's machine.
         if losses and (self._tries[cell] < _MOST_TRIES or any(each.peril in CARRY_OFF for each in losses)):
             return
@@ -158,7 +167,7 @@ class ScaffoldRemover:
         if follower.would_lose_drop(cell) or not follower.can_dig(cell):
             around = Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1))
             places = [each for each in around if can_catch(each.floor_centre, cell, losses)]
-            if not await self._navigator.climb_to([cell, *places]):
+            if not await self._navigator.climb_to([cell, *places], thrifty=losses[0].peril is Peril.HOLE):
                 return False
         if cell in self._surroundings.scaffold and not follower.would_lose_drop(cell):
             await follower.dig(cell)

@@ -8,6 +8,7 @@ from itertools import repeat
 
 import numpy as np
 
+from hodman.foresight import Loss, Peril
 from hodman.paths import body_cells
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.run.walk.finished import FinishedSite
@@ -30,6 +31,8 @@ _SMALL = 30_000
 _NEARBY = ((8, 7, 2), (22, 16, 4))
 _FAR, _FAR_BELOW = 140, 64
 _MOST_MISHAPS = 5
+# A larger site is explored only once scaffolding stands, so that its first block is not held up.
+_QUICKLY_EXPLORED = 100_000
 _BESIDE_OTHERS_DROPS = 40
 
 
@@ -115,6 +118,7 @@ class Surroundings:
                 assumed
             ),
             reserved=self.refused | futile | passing | state.clicked | claims.others_room(),
+            late=state.order.late_cacti,
         )
 
     def bare(self) -> Situation:
@@ -125,6 +129,11 @@ class Surroundings:
         terrain = ScaffoldTerrain(self.world, self.state.survey, self.perils, box, situation)
         for count, _ in enumerate(terrain.connect()):
             yield from repeat(None, terrain.size // _SMALL or not count % 3)
+        if not (self.state.order.clearing or self.me.is_creative):
+            yield from self.finished.explore() if self.site.volume < _QUICKLY_EXPLORED else ()
+            dead_ends = self.finished.dead_ends(box)
+            dead_ends[: max(self.ground_y - 1 - box.low.y, 0)] = False
+            terrain.charge_for_holes(dead_ends.reshape(-1))
         if near_drops := self.place.bot.context.drops.cells_to_avoid():
             terrain.tolls = terrain.tolls + terrain.marked(near_drops) * np.uint8(_BESIDE_OTHERS_DROPS)
         return terrain
@@ -160,13 +169,22 @@ class Surroundings:
         return None if is_dug else self.state.blueprint.wanted(cell)
 
     def will_be_shut_in(self, cell: BlockPos) -> bool:
-        """Whether the build has a block somewhere over the cell, and will leave no way to it."""
+        """Whether the build will leave no way to the cell, or only one down a hole. A pit is no hole."""
         beside = (cell, *map(cell.step, HORIZONTAL_FACES))
-        places = (each.offset(0, dy, 0) for each in beside for dy in (0, -1))
-        if cell not in self.site or any(map(self.finished.is_open_to_outside, places)):
+        places = [each.offset(0, dy, 0) for each in beside for dy in (0, -1)]
+        if cell not in self.site or any(map(self.finished.can_be_walked_out_of, places)):
             return False
+        if any(map(self.finished.is_open_to_outside, places)):
+            return cell.y >= self.ground_y - 1
         y, z, x = self.place.site.cell_of(cell)
         return bool(y < roof_heights(self.state.blueprint)[z, x])
+
+    def losses(self, cell: BlockPos) -> list[Loss]:
+        """What could take the drop of scaffolding there, unless the bot caught it."""
+        losses = self.perils.sight.losses(cell)
+        if not (losses or self.state.order.clearing or self.me.is_creative) and self.will_be_shut_in(cell):
+            return [Loss(Peril.HOLE, cell, (0, 0))]
+        return losses
 
     def needs_clear(self, route: Route) -> set[BlockPos]:
         """The route's room, but for the cells where the build wants something that can be walked through."""

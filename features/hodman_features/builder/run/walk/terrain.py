@@ -39,6 +39,8 @@ LEDGE_DROP = 2
 _HEAD, _FEET = 1, 2
 # What scaffolding costs in a cell, beyond the usual. Grass and snow are lost, so only the site's own will do.
 _NEVER, _IN_WATER, _IN_GROWTH, _INDOORS, _BORROWED = 255, 10, 150, 8, 90
+# Whoever digs the lowest block of a pillar out of a hole cannot both have it back and get out.
+_IN_A_HOLE = 250
 GROWTH = ("short_grass", "grass", "snow")
 
 
@@ -55,6 +57,8 @@ class Situation:
     reserved: Collection[BlockPos] = ()
     # Scaffolding may go where the build still wants a block, as all the floor of a pit may be such cells.
     may_borrow: bool = False
+    # The cells of the site that are filled after all scaffolding round them is down, so it may stand there.
+    late: Mask | None = None
 
 
 class ScaffoldTerrain(Terrain):
@@ -93,6 +97,11 @@ class ScaffoldTerrain(Terrain):
         is_in_doubt = self._stirring[index] or (not in_a_pillar and self._exposed[index])
         return not is_in_doubt or self._perils.allows(self.cell(index), in_a_pillar=in_a_pillar)
 
+    def charge_for_holes(self, dead_ends: Mask) -> None:
+        """For the foot of a pillar in a hole, be it one already or once the build is done."""
+        on_the_floor = self.firm & ~shifted(self.scaffold, -self.layer)
+        self.surcharge[on_the_floor & (dead_ends | (self.move_bits == 0))] = _IN_A_HOLE
+
     @cached_property
     def currents(self) -> Mask:
         return self._perils.currents(self._state_ids)
@@ -125,6 +134,8 @@ class ScaffoldTerrain(Terrain):
             here, there = self.box.slices_of(part), site.slices_of(part)
             status, wanted = survey.status[there], site.grid[there]
             unbuilt[here] = (status == int(Status.MISSING)) | (status == int(Status.UNSEEN))
+            if self._situation.late is not None:
+                unbuilt[here] &= ~self._situation.late[there]
             in_site[here] = wanted != OUTSIDE
             coming[here] = hindrances(survey.blueprint).take(wanted) * unbuilt[here]
             layers = np.arange(there[0].start, there[0].stop).reshape(-1, 1, 1)
