@@ -32,6 +32,7 @@ _INSERT = (
     "INSERT INTO builder_actions (job, time, purpose, x, y, z, before, after) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 )
 _ACTIONS = "SELECT time, purpose, x, y, z, before, after FROM builder_actions"
+_OVERGROWN = ("grass_block", "mycelium")
 _LOG = "what a job has done"
 _CELL = "job = ? AND x = ? AND y = ? AND z = ?"
 
@@ -74,6 +75,11 @@ class Ledger:
     def scaffold(self) -> Mapping[BlockPos, BlockState]:
         """Temporary blocks that stand, or that were about to be placed."""
         return self._scaffold
+
+    def is_scaffold(self, position: BlockPos, name: str) -> bool:
+        """Whether a block of that name there is the job's temporary one. Dirt grows grass."""
+        block = self._scaffold.get(position)
+        return block is not None and block.name in (name, "dirt" if name in _OVERGROWN else name)
 
     def add_scaffold(self, position: BlockPos, block: BlockState) -> None:
         """Call this before the click."""

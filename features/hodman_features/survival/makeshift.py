@@ -30,7 +30,7 @@ async def take_back(body: Body, ledger: Ledger) -> list[BlockPos]:
             try:
                 if not bot.world.is_loaded(cell):
                     await body.walk_to(cell, within=_WITHIN_REACH)
-                if (block := bot.world.block_at(cell)) and block.name == ledger.scaffold[cell].name:
+                if (block := bot.world.block_at(cell)) and ledger.is_scaffold(cell, block.name):
                     await body.dig(cell)
                 ledger.remove_scaffold(cell)
             except HodmanError:

@@ -98,7 +98,7 @@ def test_outnumbered_it_walls_itself_in_heals_and_leaves_no_trace():
     assert night.log.of("death") == []
 
 
-def test_a_shelter_is_taken_down_after_a_restart():
+def test_a_shelter_is_taken_down_after_a_restart_even_if_grass_has_grown_on_it():
     night = Night()
     night.player.give("dirt", 16)
     night.open_books()
@@ -107,6 +107,7 @@ def test_a_shelter_is_taken_down_after_a_restart():
     night.kill_bot()
     for zombie in zombies:
         zombie.remove()
+    night.world.set_block(night.log.placements[-1].position, "grass_block")
     night.start_bot()
     night.until(lambda: night.player.items()["dirt"] == 16, 30)
 

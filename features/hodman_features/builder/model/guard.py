@@ -47,12 +47,12 @@ class Guard:
         return self._why_precious(view, position)
 
     def is_scaffold(self, view: BlockView, position: BlockPos) -> bool:
-        block, actual = self._ledger.scaffold.get(position), view.state_id(*position)
-        if block is None or actual >= self._registry.state_count:
+        if position not in self._ledger.scaffold:
             return False
-        name = self._registry.block_of(actual).name
-        # Dirt grows grass.
-        return name == block.name or (block.name == "dirt" and name in ("grass_block", "mycelium"))
+        actual, registry = view.state_id(*position), self._registry
+        return actual < registry.state_count and self._ledger.is_scaffold(
+            position, registry.block_of(actual).name
+        )
 
     def _is_needed_support(self, view: BlockView, position: BlockPos) -> bool:
         """Whether the schematic has air there, yet rests a block on it."""
