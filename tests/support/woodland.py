@@ -71,7 +71,7 @@ class Woodland(Homestead):
 
 
 def fell_big_tree(shape, *, seed=0, blows=()):
-    """Every log is accounted for, none stands, and each root has its sapling."""
+    """Every log is accounted for, none stands, and each root has its sapling if the crown held one."""
     random, wood = Random(seed), Woodland(trees=[], seed=seed)
     kind, logs = plant_big_tree(wood.world, MIDDLE, shape)
     wood.mark()
@@ -85,8 +85,11 @@ def fell_big_tree(shape, *, seed=0, blows=()):
     assert wood.player.items()[f"{kind}_log"] == len(logs)
     roots = {log: f"{kind}_sapling" for log in logs if log.y == MIDDLE.y}
     left = {cell: now.name for cell, now in wood.standing().items() if not now.is_air}
-    assert {cell: name for cell, name in left.items() if not name.endswith("_leaves")} == roots
-    assert {wood.world.block_at(log).name for log in logs} == {"air", f"{kind}_sapling"}
+    planted = {cell: name for cell, name in left.items() if not name.endswith("_leaves")}
+    if planted != roots:
+        assert planted.items() < roots.items() and "no sapling yet" in wood.owner.whispers[-1]
+        assert not any(wood.world.block_at(cell).name.endswith("_leaves") for cell in LAND)
+    assert {wood.world.block_at(log).name for log in logs} <= {"air", f"{kind}_sapling"}
     assert wood.player.position.y < MIDDLE.y + 1
     assert wood.server.log.count("death") == blows.count("die")
     wood.assert_no_trace_outside()

@@ -24,6 +24,8 @@ from hodman_features.supplies.stores import Stores
 _MOST_ROUNDS = 400
 _STATIONS = (Station.TABLE, Station.FURNACE, Station.STONECUTTER)
 _CHEST = "chest"
+# It breaks off after so many, to see whether it can now make what is quicker.
+_FOR_A_TOOL = 4
 # A chest takes room to make: for logs, planks, a table and what a tree sheds.
 _SLOTS_FOR_A_CHEST = 8
 
@@ -129,7 +131,7 @@ class Forager:
         ]
         for take in has_tools:
             if is_ready(Counter(take.offer.inputs)):
-                await self._take(take, now, spare, is_to_craft=bool(found.steps))
+                await self._take(take, now, spare, found)
                 return
         wanted = sum((Counter(offer.inputs) for _, offer in has_tools), found.equipment)
         if not await self._smelt(reserved + wanted, now.skipped):
@@ -152,20 +154,23 @@ class Forager:
         now = stores.availability(bill, skipped)
         return bool(now.awaited) and await wait_for_furnaces(self._room, now)
 
-    async def _take(self, take: Take, now: Availability, spare: Availability, *, is_to_craft: bool) -> None:
+    async def _take(self, take: Take, now: Availability, spare: Availability, found: Prospect) -> None:
         """What the bot then carries is the judge of how it went."""
         room, stores, inventory, (source, offer) = self._room, self._stores, self._bot.inventory, take
         item, size = offer.item, stack_size(self._registry, offer.item)
-        kit = Counter(filter(None, (tool_like(self._registry, tool, now.have) for tool in offer.tools)))
+        tools = (tool_like(self._registry, tool, now.have) for tool in (*offer.tools, *offer.quicker_with))
+        kit = Counter(filter(None, tools))
         kit |= self._tools_to_dig([block_giving(self._registry, item)])
         kit |= ration(self._registry, room.carried, now.have - now.bill)
         if inventory.free_slots <= _SLOTS_FOR_A_CHEST + 1:
             await self._trip.fetch(kit)
             await self.make_room(now.bill)
             await self._trip.fetch(kit)
-        if inventory.free_slots <= SLOTS_TO_CRAFT * (is_to_craft and not self._is_making_a_chest):
+        if inventory.free_slots <= SLOTS_TO_CRAFT * (bool(found.steps) and not self._is_making_a_chest):
             raise HodmanError(f"I have no room for more {item}. Link a chest with room.")
         most = size * max(1, (inventory.free_slots - _SLOTS_FOR_A_CHEST) // (1 + len(offer.inputs)))
+        if any(tool_like(self._registry, tool, found.equipment) for tool in offer.quicker_with):
+            most = _FOR_A_TOOL
         if (portion := offer if offer.count <= most else source.offer(item, most)) is None:
             return
         await self._trip.craft(spare, inputs := +Counter(portion.inputs))

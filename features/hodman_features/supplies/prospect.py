@@ -130,7 +130,7 @@ def _equipment_for(plan: Sourcing, out_of_reach: Collection[str], most_furnaces:
     needed = Counter(sorted(station.value for station in stations))
     if Station.FURNACE in needed:
         needed[Station.FURNACE] = min(most_furnaces, -(-_firings(plan.steps) // _A_FURNACE_S_WORK))
-    tools = [tool for _, offer in plan.takes.values() for tool in offer.tools]
+    tools = [tool for _, offer in plan.takes.values() for tool in (*offer.tools, *offer.quicker_with)]
     tools += [_PICKAXE] if stations - {Station.TABLE} else []
     return needed | Counter({name: 1 for tool in tools if (name := _tool_for(now, tool, out_of_reach))})
 

@@ -36,6 +36,17 @@ def test_it_burns_charcoal_in_a_furnace_of_its_own_and_stores_the_glass():
     wood.assert_no_trace_outside()
 
 
+def test_with_no_chest_linked_it_keeps_what_it_has_smelted():
+    home = Homestead()
+    for item in ("furnace", "chest", "iron_pickaxe", "sand", "coal"):
+        home.player.give(item)
+    home.wait(0.3)
+
+    home.ask("get 1 glass")
+
+    assert home.ending() == "Done. 1 glass with me."
+
+
 def test_a_cabin_and_a_wall_are_left_and_what_is_lacking_is_named():
     wood = Woodland(trees=TREES[:1])
     built = {

@@ -37,7 +37,10 @@ class GetJob(Job):
             trip.kept = Counter({item: n for item, n in trip.room.carried.items() if item != self.item})
             stores.forgive()
             await trip.stock_up(self.item, self.total, _A_LOAD * registry.items[self.item].stack_size)
-            if stores.stock.containers and not stores.stock.has_free_slot:
+            if (
+                any(not each.is_furnace for each in stores.stock.containers)
+                and not stores.stock.has_free_slot
+            ):
                 await trip.fetch(Counter(), trip.room.carried - Counter({self.item: self.total}))
                 if trip.room.carried[self.item]:
                     await trip.forager.add_chest(Counter({self.item: self.total}))

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cached_property
 
 from hodman import BlockPos, Body, Box, Entity, HodmanError, NoPath
 from hodman.paths import AnyOf
@@ -26,8 +27,8 @@ _ROUND_A_TREE, _UNDER_THE_CROWN, _THROUGH_LEAVES = 12, 4, 4
 _MOST_CLIMBS, _CLIMBS_A_SPOT = 16, 2
 # How far to the side a pillar serves.
 _ARM = 4.3
-# A drop cannot be picked up before the first. By the second the server has said where it has landed.
-_DROP_TICKS, _LANDING_TICKS = 10, 25
+# By then the server has said where a drop has landed.
+_LANDING_TICKS = 25
 _CORNERS = (-0.125, 0.125)
 _FOLIAGE = (Nature.LEAVES, Nature.GROWTH)
 
@@ -142,10 +143,10 @@ class Felling:
         climber, runtime = self._climber, self._bot.runtime
         while True:
             await self._dig_all_in_reach()
-            here = self._me.position.block
-            higher = (cell for cell in self._targets() if cell.y > here.y + 1)
-            if not any(math.dist(cell[::2], here[::2]) <= _ARM for cell in higher):
-                break
+            if not self._is_any_higher(self._targets()):
+                await self._shake_from_here()
+                if not self._is_any_higher(self._leaves_to_shake()):
+                    break
             await runtime.until(lambda: bool(self._bot.inventory.count(self._stump.log)), _LANDING_TICKS / 20)
             if not await climber.step_up():
                 break
@@ -155,6 +156,10 @@ class Felling:
                 pass
             if not await climber.step_down():
                 break
+
+    def _is_any_higher(self, cells: list[BlockPos]) -> bool:
+        here = self._me.position.block
+        return any(cell.y > here.y + 1 and math.dist(cell[::2], here[::2]) <= _ARM for cell in cells)
 
     async def _dig_all_in_reach(self) -> bool:
         has_dug = await self._climber.dig_from_here(self._stump.standing(self._world))
@@ -175,7 +180,7 @@ class Felling:
 
     def _bases(self) -> list[BlockPos]:
         """Where a pillar could start that gets at something. The trunk's own place is best."""
-        for target in self._targets():
+        for target in (*self._targets(), *self._leaves_to_shake()):
             ring = sorted(
                 Box(target.offset(-2, 0, -2), target.offset(2, 0, 2)), key=lambda c: math.dist(c, target)
             )
@@ -246,26 +251,28 @@ class Felling:
         )
 
     async def _shake_from_here(self) -> None:
-        """The lowest leaves first, so that nothing is caught up there."""
-        if not self._is_short_of_saplings():
-            return
-        eye = self._me.eye
-        leaves = self._world.find_in(
-            Box(eye.block, eye.block).grown(math.floor(self._me.reach)), [self._leaves]
-        )
-        for cell in sorted(leaves, key=lambda cell: (cell.y, cell.centre.distance_to(eye))):
-            if self._is_short_of_saplings() and math.dist(cell[::2], self._root[::2]) <= _UNDER_THE_CROWN:
+        for cell in self._leaves_to_shake():
+            if self._climber.is_within_reach(cell) and self._is_short_of_saplings():
                 await self._climber.dig_from_here([cell])
 
+    def _leaves_to_shake(self) -> list[BlockPos]:
+        """Those that would decay anyway. The lowest come first, so that nothing is caught up there."""
+        crown = self._crown if self._is_short_of_saplings() else ()
+        leaves = (cell for cell in crown if state_in(self._world, cell).name == self._leaves)
+        return sorted(leaves, key=lambda cell: (cell.y, cell.centre.distance_to(self._me.eye)))
+
+    @cached_property
+    def _crown(self) -> set[BlockPos]:
+        return leaves_orphaned_by(self._world, self._stump.trunk, self._stump.trunk)
+
     async def _shake_from_the_ground(self) -> None:
-        """What is left of its own crown, and then its neighbours'."""
+        """Its neighbours' leaves, if its own crown had too few."""
         if not self._is_short_of_saplings():
             return
-        world, root, trunk = self._world, self._root, self._stump.trunk
-        orphans = leaves_orphaned_by(world, trunk, trunk)
+        world, root = self._world, self._root
         near = Box(root.offset(-_SHAKEN, -2, -_SHAKEN), root.offset(_SHAKEN, _HIGHEST_LEAF, _SHAKEN))
         leaves = world.find_in(near, [self._leaves])
-        leaves.sort(key=lambda cell: (cell not in orphans, cell.y, cell.centre.distance_to(root.centre)))
+        leaves.sort(key=lambda cell: (cell.y, cell.centre.distance_to(root.centre)))
         for cell in leaves[: _LEAVES_A_SAPLING * len(self._stump.roots)]:
             if self._is_short_of_saplings() and self._climber.may_cut(cell):
                 with suppress(HodmanError):
@@ -278,7 +285,8 @@ class Felling:
 
     def _is_short_of_saplings(self) -> bool:
         """For all the stumps of its kind."""
-        owed = sum(len(each.roots) for each in self._plot.stumps if each.log == self._stump.log)
+        roots = (root for each in self._plot.stumps if each.log == self._stump.log for root in each.roots)
+        owed = sum(state_in(self._world, root).name != self._sapling for root in roots)
         lying = sum(
             drop.item.count for drop in self._drops() if drop.item and drop.item.name == self._sapling
         )

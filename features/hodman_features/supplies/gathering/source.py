@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hodman import Body, HodmanError
-from hodman.inventory import tool_lacking, tool_like, usable
+from hodman import Body, HodmanError, ItemStack
+from hodman.inventory import best_tool, tool_lacking, tool_like, usable
 from hodman_features.supplies.availability import BUCKET
 from hodman_features.supplies.gathering.gatherer import SLOTS_FOR_SPOIL, Gatherer, go_to
 from hodman_features.supplies.gathering.land import LAVA, Land
@@ -12,6 +12,7 @@ from hodman_features.supplies.sources.offers import Offer
 
 # For each item, with the walking and the picking up.
 _SECONDS = {"_log": 7.0, "_wool": 4.0, LAVA: 9.0, "": 2.5}
+_HANDY, _WORTH_A_TOOL = (ItemStack("wooden_axe"), ItemStack("wooden_shovel")), 24
 
 
 class Gathering:
@@ -26,18 +27,24 @@ class Gathering:
         block = registry.blocks.get(block_giving(registry, item))
         tool = "shears" if item.endswith("_wool") else block and tool_lacking(registry, block, ())
         cost = next(seconds for ending, seconds in _SECONDS.items() if item.endswith(ending))
-        return Offer(item, count, cost, {BUCKET: count} if item == LAVA else {}, [tool] if tool else [])
+        handy = block and count >= _WORTH_A_TOOL and best_tool(registry, block, _HANDY)
+        inputs = {BUCKET: count} if item == LAVA else {}
+        return Offer(item, count, cost, inputs, [tool] if tool else [], [handy.name] if handy else [])
 
     async def take(self, body: Body, offer: Offer) -> None:
         land, bot, item = self._land, body.bot, offer.item
         before = bot.inventory.count(item)
         plots = sorted(land.plots, key=lambda plot: plot.box.middle.centre.distance_to(bot.me.position))
 
+        def has(tool: str) -> bool:
+            return bool(tool_like(bot.world.registry, tool, usable(bot.world.registry, bot.inventory.own)))
+
+        tools = [*offer.tools, *filter(has, offer.quicker_with)]
+
         def lacking() -> int:
             step.done = min(bot.inventory.count(item) - before, offer.count)
-            carried = usable(bot.world.registry, bot.inventory.own)
-            has_tools = all(tool_like(bot.world.registry, tool, carried) for tool in offer.tools)
-            return offer.count - step.done if has_tools and bot.inventory.free_slots > SLOTS_FOR_SPOIL else 0
+            can_go_on = all(map(has, tools)) and bot.inventory.free_slots > SLOTS_FOR_SPOIL
+            return offer.count - step.done if can_go_on else 0
 
         with body.step(f"gathering {item}", total=offer.count) as step:
             if bot.inventory.free_slots <= SLOTS_FOR_SPOIL:

@@ -19,6 +19,8 @@ class Offer:
     inputs: Mapping[str, int] = field(default_factory=dict)
     # These are not used up. The bot carries each of them, or a better one of its kind.
     tools: Sequence[str] = ()
+    # Tools that it can do without, and that are worth making for so many.
+    quicker_with: Sequence[str] = ()
 
 
 class Source(Protocol):
