@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from hodman.paths import AnyOf
 from hodman.terrain import Nature, Tree, leaves_orphaned_by, nature_at
 from hodman.world import has_trait, state_in
 from hodman_features.supplies.drops import pick_up_own
-from hodman_features.supplies.gathering.climbing import Climber
+from hodman_features.supplies.gathering.climbing import Climber, is_on_a_pillar
 from hodman_features.supplies.gathering.land import Land, Plot, Stump
 from hodman_features.supplies.gathering.survey import sapling_of
 from hodman_protocol.geometry import HORIZONTAL_FACES, Face
@@ -25,6 +25,8 @@ _LEAVES_A_SAPLING, _SHAKEN, _HIGHEST_LEAF = 160, 8, 5
 _OF_LEAVES = ("_sapling", "stick", "apple")
 _ROUND_A_TREE, _UNDER_THE_CROWN, _THROUGH_LEAVES = 12, 4, 4
 _MOST_CLIMBS, _CLIMBS_A_SPOT = 16, 2
+# Drops last five minutes, and a log takes so long to dig by hand.
+_LONGEST_CLIMB, _SECONDS_A_STEP = 200.0, 4.0
 # How far to the side a pillar serves.
 _ARM = 4.3
 # By then the server has said where a drop has landed.
@@ -113,56 +115,75 @@ class Felling:
 
     async def _bring_all_down(self) -> None:
         """The logs, and what has lodged in the leaves."""
-        while self._climbs.total() < _MOST_CLIMBS and (bases := self._bases()):
-            if base := await self._stand_on_one_of(bases):
-                await self._climb()
-            self._climbs.update([base] if base else bases[:1])
+        while self._climbs.total() < _MOST_CLIMBS and (base := self._next_base()):
+            if not await self._stand_on(base) or await self._climb():
+                self._climbs[base] += 1
             await self._pick_up()
         for drop in filter(self._is_on_the_ground, self._drops()):
             with suppress(NoPath):
                 await self.go_beside(drop.position.block)
             await self._pick_up()
 
-    async def _stand_on_one_of(self, bases: list[BlockPos]) -> BlockPos | None:
-        legs, base = self._body.legs, bases[0]
+    async def _stand_on(self, base: BlockPos) -> bool:
+        legs, goal = self._body.legs, AnyOf([base])
         with suppress(HodmanError):
             is_open = not any(has_trait(self._world, base.offset(0, up, 0), Trait.FULL_CUBE) for up in (0, 1))
-            if is_open and (
-                path := await legs.find_path(AnyOf([base]), max_nodes=_SEARCH_NODES, reversible=True)
-            ):
-                await legs.go(AnyOf([path.end]), f"the tree at {self._root}")
-            else:
+            if not (is_open and await legs.find_path(goal, max_nodes=_SEARCH_NODES, reversible=True)):
                 await self.go_beside(base)
                 is_level = self._me.position.block.y == base.y
                 await self._climber.dig_from_here(base.offset(0, up, 0) for up in range(3 - is_level))
-                await self._body.walk_to(base)
-        return base if self._me.position.block == base else None
+            await legs.go(goal, f"the tree at {self._root}")
+        return self._me.position.block == base
 
-    async def _climb(self) -> None:
-        """From inside the trunk each log falls at the bot's feet, and is the next step up."""
-        climber, runtime = self._climber, self._bot.runtime
+    async def _climb(self) -> bool:
+        """It digs from the top down, so that each log lands on the next. False if it had to break off."""
+        climber, runtime, ground = self._climber, self._bot.runtime, self._me.position.y
+        began = runtime.now
+
+        def has_time() -> bool:
+            return runtime.now - began + _SECONDS_A_STEP * (self._me.position.y - ground) < _LONGEST_CLIMB
+
+        await self._go_up_for(self._targets)
+        has_shaken = False
         while True:
-            await self._dig_all_in_reach()
-            if not self._is_any_higher(self._targets()):
-                await self._shake_from_here()
-                if not self._is_any_higher(self._leaves_to_shake()):
-                    break
-            await runtime.until(lambda: bool(self._bot.inventory.count(self._stump.log)), _LANDING_TICKS / 20)
-            if not await climber.step_up():
-                break
-        while True:
-            await self._shake_from_here()
-            while await self._dig_all_in_reach():
+            while await self._dig_all_in_reach(with_logs=has_time()):
                 pass
+            if not has_shaken and has_time():
+                has_shaken = True
+                await self._shake_from_here()
+                await self._go_up_for(self._leaves_to_shake)
+                continue
+            if has_time():
+                await self._shake_from_here()
+            await self._dig_all_in_reach(with_logs=False)
             if not await climber.step_down():
-                break
+                return has_time()
 
-    def _is_any_higher(self, cells: list[BlockPos]) -> bool:
-        here = self._me.position.block
-        return any(cell.y > here.y + 1 and math.dist(cell[::2], here[::2]) <= _ARM for cell in cells)
+    async def _go_up_for(self, targets: Callable[[], list[BlockPos]]) -> None:
+        """Until all of them that this pillar serves are within reach."""
+        climber, bot, log = self._climber, self._bot, self._stump.log
 
-    async def _dig_all_in_reach(self) -> bool:
-        has_dug = await self._climber.dig_from_here(self._stump.standing(self._world))
+        def is_too_high(cell: BlockPos) -> bool:
+            here = self._me.position.block
+            is_served = cell.y > here.y + 1 and math.dist(cell[::2], here[::2]) <= _ARM
+            return is_served and not climber.is_within_reach(cell)
+
+        while any(map(is_too_high, targets())):
+            await climber.dig_from_here([self._me.position.block.offset(0, 2, 0)])
+            if not bot.inventory.count(log):
+                await self._dig_all_in_reach(with_logs=True)
+            await bot.runtime.until(lambda: bool(bot.inventory.count(log)), _LANDING_TICKS / 20)
+            if not await climber.step_up():
+                return
+
+    async def _dig_all_in_reach(self, *, with_logs: bool) -> bool:
+        """Those below its feet wait until it has come down to them."""
+        feet = self._me.position.block
+        lowest = feet.y if is_on_a_pillar(self._bot, self._stump) else -math.inf
+        logs = [log for log in self._stump.standing(self._world) if with_logs and log.y >= lowest]
+        # Overhead the lowest is in the way of the rest.
+        logs.sort(key=lambda log: (log[::2] != feet[::2], log.y if log[::2] == feet[::2] else -log.y))
+        has_dug = await self._climber.dig_from_here(logs)
         await self._wait_for_drops()
         return await self._climber.dig_from_here(self._perches()) or has_dug
 
@@ -178,7 +199,7 @@ class Felling:
     def _targets(self) -> list[BlockPos]:
         return [*self._stump.standing(self._world), *self._perches()]
 
-    def _bases(self) -> list[BlockPos]:
+    def _next_base(self) -> BlockPos | None:
         """Where a pillar could start that gets at something. The trunk's own place is best."""
         for target in (*self._targets(), *self._leaves_to_shake()):
             ring = sorted(
@@ -188,8 +209,8 @@ class Felling:
             fresh = [root for root in roots[:1] if not self._climbs[root] or root[::2] == target[::2]]
             spots = (*fresh, *filter(None, map(self._ground_under, ring)))
             if bases := [spot for spot in spots if self._climbs[spot] < _CLIMBS_A_SPOT]:
-                return sorted(bases, key=self._climbs.__getitem__)
-        return []
+                return min(bases, key=self._climbs.__getitem__)
+        return None
 
     def _ground_under(self, cell: BlockPos) -> BlockPos | None:
         """If there is nothing but air and tree between."""
@@ -216,14 +237,19 @@ class Felling:
         ]
 
     def _perches(self, drops: Collection[Entity] | None = None) -> list[BlockPos]:
-        """The leaves that drops lie on."""
+        """The leaves and logs that drops lie on."""
         under = (
             drop.position.offset(dx, -0.05, dz).block
             for drop in (self._drops() if drops is None else drops)
             for dx in _CORNERS
             for dz in _CORNERS
         )
-        return [cell for cell in dict.fromkeys(under) if nature_at(self._world, cell) is Nature.LEAVES]
+        logs = self._stump.standing(self._world)
+        return [
+            cell
+            for cell in dict.fromkeys(under)
+            if cell in logs or nature_at(self._world, cell) is Nature.LEAVES
+        ]
 
     def _is_on_the_ground(self, drop: Entity) -> bool:
         return drop.id in self._world.entities and not self._perches([drop])
