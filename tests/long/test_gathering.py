@@ -94,7 +94,7 @@ def house():
 
 
 def test_a_house_from_the_land_with_mobs_on():
-    site = Site(house(), BlockPos(36, 66, 24))
+    site = Site(house(), BlockPos(36, 64, 24))
     options = BuildOptions(obstacles=Obstacles.CLEAR, wait=60)
     run = DemoRun(
         site,
