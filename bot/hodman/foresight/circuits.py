@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from hodman.foresight import pistons
 from hodman.foresight.effects import Fate
+from hodman.foresight.gauges import input_from, output_of
 from hodman.foresight.holding import other_half
 from hodman.foresight.ripple import Ripple, Rule
 from hodman.placement.families import names_like
@@ -13,7 +14,6 @@ from hodman.placement.rails import ends_of
 from hodman.placement.signals import FULL, WIRE, arms_of, joined_wires, mount_of, power_at, wire_power
 from hodman.world import BlockView
 from hodman.world.views import state_in
-from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Registry, Trait
 
@@ -35,9 +35,9 @@ def rules_for(registry: Registry, state_id: int) -> list[Rule]:
         case "redstone_torch" | "redstone_wall_torch":
             return [Rule(_torch, 2)]
         case "repeater":
-            return [Rule(_hear), Rule(_diode, 2 * int(state["delay"]))]
+            return [Rule(_hear), Rule(_repeater, 2 * int(state["delay"]))]
         case "comparator":
-            return [Rule(_diode, 2)]
+            return [Rule(_comparator, 2)]
         case "powered_rail" | "activator_rail":
             return [Rule(_rail)]
         case "observer" if state["powered"] == "true":
@@ -111,25 +111,42 @@ def _torch(ripple: Ripple, cell: BlockPos) -> None:
 def _hear(ripple: Ripple, cell: BlockPos) -> None:
     """A repeater passes on a pulse that is over before its delay is."""
     state = ripple.at(cell)
-    if state["powered"] == state["locked"] == "false" and _is_fed(ripple, cell, state):
+    if state["powered"] == state["locked"] == "false" and input_from(
+        ripple, cell, Face.named(state["facing"])
+    ):
         ripple.began[cell] = ripple.tick
 
 
-def _diode(ripple: Ripple, cell: BlockPos) -> None:
+def _repeater(ripple: Ripple, cell: BlockPos) -> None:
     state = ripple.at(cell)
-    is_fed = _is_fed(ripple, cell, state)
-    # What a comparator reads in a container is unknown, so only a change of its input tells.
-    is_known = state.name == "repeater" or _is_fed(ripple.before, cell, state) != is_fed
-    if (is_known or cell in ripple.changes) and state.get("locked") != "true":
-        _follow(ripple, cell, "powered", ripple.began.pop(cell, None) is not None or is_fed)
+    if state["locked"] != "true":
+        was_fed = ripple.began.pop(cell, None) is not None
+        _follow(ripple, cell, "powered", was_fed or input_from(ripple, cell, Face.named(state["facing"])) > 0)
 
 
-def _is_fed(view: BlockView, cell: BlockPos, diode: BlockState) -> bool:
-    back = Face.named(diode["facing"])
-    behind = state_in(view, cell.step(back))
-    if diode.name == "comparator" and behind.name.endswith("copper_bulb"):
-        return behind["lit"] == "true"
-    return power_at(view, cell, [back]) > 0 or (behind.name == WIRE and behind["power"] != "0")
+def _comparator(ripple: Ripple, cell: BlockPos) -> None:
+    """Not all that one reads is known, so only a change of its input tells."""
+    rest, is_new = ripple.at_rest, state_in(ripple.before, cell).name != "comparator"
+    first = rest.strength_of(cell)
+    strength = output_of(ripple, ripple.readings, cell, first)
+    if not is_new and state_in(rest, cell)["mode"] == ripple.at(cell)["mode"]:
+        strength = first if strength == output_of(rest, rest.readings, cell, first) else strength
+    if strength != ripple.strength_of(cell) and ripple.switches[cell] < _MOST_SWITCHES:
+        ripple.strengths[cell] = strength
+        if (ripple.at(cell)["powered"] == "true") == (strength > 0):
+            ripple.switches[cell] += 1
+            ripple.wake(cell.step(Face.named(ripple.at(cell)["facing"]).opposite))
+            wake_beyond(ripple, cell)
+        else:
+            _follow(ripple, cell, "powered", strength > 0)
+
+
+def wake_readers(ripple: Ripple, cell: BlockPos) -> None:
+    """The comparators beside a block, or behind the next."""
+    for side in HORIZONTAL_FACES:
+        for reader in (cell.step(side), cell.step(side, 2)):
+            if ripple.at(reader).name == "comparator":
+                ripple.wake(reader)
 
 
 def _rail(ripple: Ripple, cell: BlockPos) -> None:

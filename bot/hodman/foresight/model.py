@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -14,6 +14,7 @@ from hodman.foresight import circuits, fire, fluids, holding, light, reshaping
 from hodman.foresight.drops import Loss, loss_from, losses_from, peril_of
 from hodman.foresight.effects import Fate
 from hodman.foresight.forecast import Forecast
+from hodman.foresight.gauges import Readings, nothing_known
 from hodman.foresight.hangings import cells_to_spare
 from hodman.foresight.ripple import AIR_ID, Laws, Ripple, Rule
 from hodman.placement import rails
@@ -37,13 +38,15 @@ _Test: TypeAlias = Callable[[Registry, int], object]
 class Foresight:
     """For a world as it is now, or as `view` shows it. What hangs on walls is read only once."""
 
-    def __init__(self, world: World, view: BlockView | None = None) -> None:
-        self.view = view or world
+    def __init__(
+        self, world: World, view: BlockView | None = None, readings: Readings = nothing_known
+    ) -> None:
+        self.view, self._readings = view or world, readings
         self._world, self._registry = world, world.registry
         self._is_hot = world.dimension.evaporates_water
 
     def after(self, changes: Mapping[BlockPos, int]) -> Foresight:
-        return Foresight(self._world, Overlay(self.view, changes))
+        return Foresight(self._world, Overlay(self.view, changes), self._readings)
 
     def dig(self, cell: BlockPos, *, by_hand: bool = True) -> Forecast:
         """`by_hand` is false in creative and for a command, where ice leaves no water."""
@@ -105,6 +108,14 @@ class Foresight:
             ripple.tell(Fate.EXPLODED, cell, state.name)
         return self._start(ripple, {cell: self._registry.state_id(state)})
 
+    def fill(self, halves: Sequence[BlockPos], reading: int) -> Forecast:
+        """Items put into a container, after which a comparator reads so much in it."""
+        ripple = self._ripple()
+        ripple.readings = lambda view, cell: reading if cell in halves else self._readings(view, cell)
+        for cell in halves:
+            circuits.wake_readers(ripple, cell)
+        return Forecast(ripple, {cell: self.view.state_id(*cell) for cell in halves}, lambda: self.hangings)
+
     def losses(self, cell: BlockPos) -> list[Loss]:
         """What could take the drop of the block there, unless somebody caught it."""
         return list(losses_from(self.view, cell, self._world.min_y))
@@ -131,7 +142,7 @@ class Foresight:
 
     def _ripple(self) -> Ripple:
         laws = _laws(self._registry, self._is_hot)
-        return Ripple(self.view, laws, is_hot=self._is_hot, min_y=self._world.min_y)
+        return Ripple(self.view, laws, self._readings, is_hot=self._is_hot, min_y=self._world.min_y)
 
     def _start(self, ripple: Ripple, act: Mapping[BlockPos, int]) -> Forecast:
         for cell, state_id in act.items():
@@ -142,6 +153,8 @@ class Foresight:
             reshaping.show_round(ripple, cell)
             if was_source or ripple.has(cell, Trait.SIGNAL_SOURCE):
                 circuits.wake_beyond(ripple, cell)
+            elif ripple.has(cell, Trait.BLOCK_ENTITY):
+                circuits.wake_readers(ripple, cell)
             if was_wet:
                 holding.wake_the_bank(ripple, cell)
         return Forecast(ripple, act, lambda: self.hangings)

@@ -5,9 +5,12 @@ from __future__ import annotations
 import heapq
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from hodman.foresight.effects import Effect, Fate
+from hodman.foresight.gauges import AtRest, Readings
+from hodman.placement.signals import Metered
 from hodman.world.views import BlockView, has_trait, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
@@ -31,10 +34,12 @@ class Rule(NamedTuple):
 Laws: TypeAlias = Callable[[int], Sequence[Rule]]
 
 
-class Ripple:
+class Ripple(Metered):
     """A view of the world as it is by `tick`. Iterating gives the effects as they are worked out."""
 
-    def __init__(self, before: BlockView, laws: Laws, *, is_hot: bool, min_y: int) -> None:
+    def __init__(
+        self, before: BlockView, laws: Laws, readings: Readings, *, is_hot: bool, min_y: int
+    ) -> None:
         self.before, self.registry = before, before.registry
         # In the Nether lava runs as water does, and ice leaves nothing.
         self.is_hot, self.min_y = is_hot, min_y
@@ -51,6 +56,9 @@ class Ripple:
         self.primed: Container[BlockPos] = ()
         # The changes, and all that has been read.
         self._known: dict[tuple[int, int, int], int] = {}
+        # What comparators read from now on, and the strengths that have changed.
+        self.readings = self._first_readings = readings
+        self.strengths: dict[BlockPos, int] = {}
         self._laws = laws
         self._effects: list[Effect] = []
         self._queue: list[tuple[int, int, BlockPos, Rule]] = []
@@ -69,6 +77,14 @@ class Ripple:
         if known is None:
             known = self._known[x, y, z] = self.before.state_id(x, y, z)
         return known
+
+    @cached_property
+    def at_rest(self) -> AtRest:
+        return AtRest(self.before, self._first_readings)
+
+    def strength_of(self, comparator: BlockPos) -> int:
+        changed = self.strengths.get(comparator)
+        return self.at_rest.strength_of(comparator) if changed is None else changed
 
     def at(self, cell: BlockPos) -> BlockState:
         return state_in(self, cell)

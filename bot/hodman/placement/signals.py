@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
 from hodman.world import BlockView
@@ -16,6 +17,13 @@ FULL = 15
 _SOURCE, _CONDUCTOR = 1, 2
 _SIDES = tuple((face, *face.vector) for face in FACES)
 _ONE_WAY = ("repeater", "comparator", "observer")
+
+
+class Metered(ABC):
+    """A view that knows how strong its comparators are, which clients are not told."""
+
+    @abstractmethod
+    def strength_of(self, comparator: BlockPos) -> int: ...
 
 
 def power_at(view: BlockView, cell: BlockPos, sides: Iterable[Face] = FACES, *, by_wire: bool = True) -> int:
@@ -66,7 +74,10 @@ def mount_of(state: BlockState) -> Face:
 def _sent(view: BlockView, cell: BlockPos, towards: Face, *, by_wire: bool, into_block: bool) -> int:
     state = state_in(view, cell)
     if state.name != WIRE:
-        return _output(state, towards, into_block)
+        level = _output(state, towards, into_block)
+        if level and state.name == "comparator" and isinstance(view, Metered):
+            return view.strength_of(cell)
+        return level
     power = int(state["power"]) if by_wire else 0
     return power if power and (towards is Face.DOWN or towards in arms_of(view, cell)) else 0
 
@@ -79,7 +90,7 @@ def _output(state: BlockState, towards: Face, into_block: bool) -> int:
     if name.endswith("torch"):
         reaches = towards is Face.UP if into_block else towards is not mount_of(state)
         return FULL * (reaches and state["lit"] == "true")
-    # The sun will come, and a comparator's strength is not sent to clients.
+    # The sun will come.
     level = (
         FULL
         if name == "daylight_detector" or state.get("powered") == "true"

@@ -108,6 +108,23 @@ def test_a_piston_that_the_file_has_out_goes_after_the_redstone_that_it_would_no
     assert Furnished(blocks, survival=True).go().summary() == "Done. 12/12 verified."
 
 
+def test_filling_what_a_comparator_reads_moves_no_block_and_fires_no_loaded_dropper():
+    def row(z, last):
+        parts = ("dropper[facing=up]", "comparator[facing=west,powered=true]", "observer[facing=west]", *last)
+        return {(x, 0, z): block for x, block in enumerate(parts)}
+
+    blocks = row(0, ["piston[facing=east]", "white_wool", "air"]) | row(3, ["dropper[facing=up]"])
+    blocks |= {
+        (3 - x, 0, 6): block.replace("west", "east")
+        for (x, _, _), block in row(6, ["dropper[facing=up]"]).items()
+    }
+    held = {at: [ItemStack("egg", 3)] for at, block in blocks.items() if block.startswith("dropper")}
+    job = Furnished(blocks, held)
+
+    assert job.go().summary() == "Done. 13/13 verified, 5/5 slots."
+    assert job.server.log.of("push") == job.server.log.of("throw") == []
+
+
 def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap():
     blocks = dict.fromkeys(((x, y, z) for x in range(3) for y in range(3) for z in range(3)), "glass")
     blocks |= {(1, 1, 1): "dispenser[facing=up]", (0, 0, 0): "redstone_block"}

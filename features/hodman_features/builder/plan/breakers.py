@@ -5,7 +5,7 @@ An observer cannot be placed after the rail that lies on it, and by then the pis
 
 from __future__ import annotations
 
-from collections.abc import Container, Generator
+from collections.abc import Callable, Container, Generator
 from enum import Enum, auto
 from functools import partial
 
@@ -13,13 +13,15 @@ from hodman.foresight import Fate, Forecast, Foresight, fluid_in
 from hodman.world import UNKNOWN
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.state import BuildState
-from hodman_features.builder.plan.dormancy import leakers, primed_by, spoilers
+from hodman_features.builder.plan.dormancy import leakers, spoilers
 from hodman_features.builder.plan.harm import Harm
 from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
 _MOST_BREAKERS, _MOST_TRIED, _MOST_LIFTS = 6, 10, 5
 _SIGHT = 3
+
+Act = Callable[[Foresight], Forecast]
 
 
 class Need(Enum):
@@ -33,18 +35,18 @@ def may_need_breakers(state: BuildState, sight: Foresight, forecast: Forecast) -
 
 
 def find_breakers(
-    state: BuildState, sight: Foresight, forecast: Forecast, failed: Container[BlockPos]
+    state: BuildState, sight: Foresight, act: Act, failed: Container[BlockPos] = ()
 ) -> Generator[None, None, list[BlockPos]]:
     """Empty if no few will do, as when the power that moves a piston would stay."""
-    cells, now, chosen = forecast.act, sight, list[BlockPos]()
-    primed, upset = primed_by(state, cells), _upset(state, sight, forecast)
+    forecast, now, chosen = act(sight), sight, list[BlockPos]()
+    upset = _upset(state, sight, forecast)
     while upset:
         links = [cell for cell in _links(forecast) if cell not in failed and _is_free(state, now, cell)]
         best = None
         for cell in sorted(links, key=partial(_openness, now), reverse=True)[:_MOST_TRIED]:
             yield
             after = now.after({cell: AIR_ID})
-            trial = after.place(cells, primed=primed)
+            trial = act(after)
             if (left := _upset(state, after, trial)) < upset and not _upset(state, now, now.dig(cell)):
                 best, upset = (cell, after, trial), left
             if not upset:

@@ -17,6 +17,7 @@ LIFTED = Why(Reason.NOT_BUILT, "it is out until its circuit is whole")
 _STROKES = (Fate.FILLED, Fate.PUSHED)
 _SELF_FEEDING = ("slime_block", "honey_block", "observer", "redstone_block")
 _FITTING = (Match.RIGHT, Match.UNSETTLED, Match.ADJUSTABLE)
+_SIGNALS, _PULSE_TICKS, _LONGEST_SIGNAL_TICKS = (Fate.PULSED, Fate.POWERED), 2, 40
 _PISTONS = ("piston", "sticky_piston")
 
 
@@ -61,13 +62,20 @@ def leakers(state: BuildState, view: BlockView, forecast: Forecast) -> list[Bloc
     return [
         cell
         for cell in powered
-        if (store := state.furnishing.store_at(cell)) and any(store.known.slots)
+        if (store := state.furnishing.store_at(cell)) and any(store.known.slots) and cell not in forecast.act
         if (
             not flow.is_stopped(store)
             if store.name in FIRING
             else state_in(view, cell).get("enabled") == "false"
         )
     ]
+
+
+def ticks_of_signals(state: BuildState, forecast: Forecast) -> int:
+    """How long to wait afterwards. A part that went in sooner would catch the pulse."""
+    effects = forecast if forecast.is_stirring and state.has_moving_parts else ()
+    ends = [each.tick + _PULSE_TICKS for each in effects if each.fate in _SIGNALS and each.tick]
+    return min(max(ends, default=0), _LONGEST_SIGNAL_TICKS)
 
 
 def primed_by(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockPos]:

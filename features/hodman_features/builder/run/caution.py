@@ -5,16 +5,18 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
+from functools import partial
 
 from hodman.body import Order
 from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_of
 from hodman.placement import Plan
 from hodman.tasks import Purpose
 from hodman.world import Overlay
+from hodman_features.builder.model.furnishing.readings import Readings
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
 from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
-from hodman_features.builder.plan.dormancy import comes_first, why_too_soon
+from hodman_features.builder.plan.dormancy import comes_first, primed_by, ticks_of_signals, why_too_soon
 from hodman_features.builder.plan.findings import Finished
 from hodman_features.builder.plan.floaters import Floaters
 from hodman_features.builder.plan.harm import Harm, why_unsafe
@@ -27,7 +29,6 @@ from hodman_protocol.registry import Trait
 _EMPTY_SECONDS = 60.0
 # In block updates.
 _A_LONG_FORECAST, _UPDATES_A_TICK = 30, 250
-_SIGNALS, _PULSE_TICKS, _LONGEST_SIGNAL_TICKS = (Fate.PULSED, Fate.POWERED), 2, 40
 
 
 class Doubt(Enum):
@@ -40,6 +41,7 @@ class Caution:
         self.seen_empty: dict[BlockPos, float] = {}
         self._place, self._state = place, place.state
         self._world, self._me = place.bot.world, place.bot.me
+        self._readings = Readings(self._state, self._world)
         self._floaters = Floaters(self._state, self._world)
         # The cells whose answer can depend on more than the blocks that touch them.
         self._touchy: set[BlockPos] = set()
@@ -83,8 +85,9 @@ class Caution:
 
     async def find_breakers(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> list[BlockPos]:
         """Without any, a click is judged as it is. A block counts for more than an item to be put back."""
-        harm = self._harm()
-        search = find_breakers(self._state, harm.sight, harm.foresee_placing(self._acts.pop(cell)), failed)
+        cells = self._acts.pop(cell)
+        act = partial(Foresight.place, cells=cells, primed=primed_by(self._state, cells))
+        search = find_breakers(self._state, self._harm().sight, act, failed)
         if not (found := await self._place.bot.runtime.work(search)):
             self.unbreakable.add(cell)
         return found
@@ -165,7 +168,7 @@ class Caution:
         }
 
     def _harm(self, coming: Mapping[BlockPos, int] | None = None) -> Harm:
-        sight = Foresight(self._world, Overlay(self._world, dict(coming)) if coming else None)
+        sight = Foresight(self._world, Overlay(self._world, dict(coming)) if coming else None, self._readings)
         build_order = self._state.order
         return Harm(self._state, sight, is_clearing=build_order.clearing, staying=build_order.parked)
 
@@ -180,9 +183,7 @@ class Caution:
         )
 
     def _note_flood(self, cell: BlockPos, forecast: Forecast) -> None:
-        signals = forecast if forecast.is_stirring and self._state.has_moving_parts else ()
-        pulses = [each.tick + _PULSE_TICKS for each in signals if each.fate in _SIGNALS and each.tick]
-        if ticks := max(forecast.ticks_of_flow, min(max(pulses, default=0), _LONGEST_SIGNAL_TICKS)):
+        if ticks := max(forecast.ticks_of_flow, ticks_of_signals(self._state, forecast)):
             self._floods[cell] = ticks
         else:
             self._floods.pop(cell, None)

@@ -129,8 +129,7 @@ class Passes:
             lifted |= pistons
             for cell in pistons:
                 order.park(self._world, cell, LIFTED)
-            self._worker.prerequisites.lift(sorted(pistons))
-            await self._worker.work(chains_only=True)
+            await self._worker.lift(sorted(pistons))
             await self._make_passes()
         for cell in lifted:
             order.park(self._world, cell, LIFTED, sleep=True)

@@ -58,7 +58,7 @@ class Worker:
         self.prerequisites = Prerequisites(
             place, self.clicks, Precautions(place, self.clicks, self.click_log, self.rest)
         )
-        self.furnisher = Furnisher(place, self.rest, self._fence)
+        self.furnisher = Furnisher(place, self.rest, self._fence, self.lift)
         self._cornered = Cornered(place, self.rest)
         self.next_order: Order | None = None
         self.steering = steering(self.clicks, self.prerequisites, self.rest)
@@ -126,6 +126,10 @@ class Worker:
 
     async def store_leftovers(self) -> None:
         await self.place.supply.finish(self.place)
+
+    async def lift(self, own: list[BlockPos]) -> None:
+        self.prerequisites.lift(own)
+        await self.work(chains_only=True)
 
     async def _fence(self, cells: list[BlockPos], is_to_stand: bool) -> None:
         if cells and (block := self.place.supply.scaffold(self.place)):

@@ -14,7 +14,7 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.items import ItemStack
 
-_SIZES = {"hopper": 5, "hopper_minecart": 5, "dropper": 9, "dispenser": 9, "crafter": 9}
+_SIZES = {"hopper": 5, "hopper_minecart": 5, "dropper": 9, "dispenser": 9, "crafter": 9, "brewing_stand": 5}
 _CHEST_SLOTS = 27
 _FURNACES = ("furnace", "smoker")
 _SMELTED, _FUEL, _PRODUCT = range(3)
@@ -119,6 +119,11 @@ class Flow:
         return False
 
 
+def size_of(name: str) -> int:
+    """The slots of one block or vehicle."""
+    return _PRODUCT + 1 if name.endswith(_FURNACES) else _SIZES.get(name, _CHEST_SLOTS)
+
+
 def _locks(block: BlockState) -> bool:
     return block.get("enabled") == "false" or (block.name == "activator_rail" and block["powered"] == "true")
 
@@ -131,4 +136,4 @@ def _inlets(name: str, stack: ItemStack, side: Face) -> Sequence[int]:
     if name == "brewing_stand":
         return _BOTTLES if stack.name.endswith(_BOTTLED) else [_POWDER] * (stack.name == "blaze_powder")
     is_nested = name.endswith("shulker_box") and stack.name.endswith("shulker_box")
-    return [] if is_nested else range(_SIZES.get(name, _CHEST_SLOTS))
+    return [] if is_nested else range(size_of(name))

@@ -19,6 +19,7 @@ from hodman_features.builder.plan.burial import GAP, find_buried
 from hodman_features.builder.plan.readiness import why_not_yet
 from hodman_features.builder.run.furnish import figures, filling, removing, touches
 from hodman_features.builder.run.furnish.fetching import fetch_banners
+from hodman_features.builder.run.furnish.quieting import Lifting, Quieting
 from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, Rebuffed, entity_reach
 from hodman_features.builder.run.shafts import Shafts
 from hodman_features.builder.run.travel import bring_into_view
@@ -35,11 +36,13 @@ _CLIMB = 2.0
 
 
 class Furnisher:
-    def __init__(self, place: Workplace, rest: Callable[[], Awaitable[None]], fence: figures.Fencing) -> None:
+    def __init__(
+        self, place: Workplace, rest: Callable[[], Awaitable[None]], fence: figures.Fencing, lift: Lifting
+    ) -> None:
         self._place, self._rest, self._fence = place, rest, fence
         self._state, self._furnishing = place.state, place.state.furnishing
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
-        self._shafts = Shafts(place)
+        self._shafts, self._quieting = Shafts(place), Quieting(place, lift)
         if self._furnishing.stores:
             claims = place.bot.context.drops.claims
             claims.append(self._was_fired)
@@ -79,7 +82,10 @@ class Furnisher:
         for each in furnishing.pieces:
             each.tries = min(each.tries, _MOST_TRIES - 1)
         left = {each: None for each in furnishing.pieces if not each.is_right}
-        has_settled = True
+        has_settled, self._quieting.has_lifted = True, False
+        await self._runtime.work(
+            self._quieting.work_out_an_order(each for each in left if isinstance(each, Store))
+        )
         while not self._state.stopped:
             if piece := next(filter(self._is_due, sorted(left, key=self._rank)), None):
                 await self._see_to(piece)
@@ -101,7 +107,7 @@ class Furnisher:
         gaps, furnishing.gaps = furnishing.gaps, set()
         for cell in gaps:
             self._state.order.park(self._world, cell, GAP, sleep=True)
-        return self._shafts.close_those_used(or_all=True) or bool(gaps)
+        return self._shafts.close_those_used(or_all=True) or bool(gaps) or self._quieting.has_lifted
 
     async def inspect(self) -> None:
         """Look into what can be got at without building or breaking anything."""
@@ -146,7 +152,9 @@ class Furnisher:
     def _rank(self, piece: Piece) -> tuple[int, float]:
         """A comparator that reads another container may fire a dispenser, and a portal is in the way."""
         x, y, z = (abs(a - b) for a, b in zip(piece.cell.centre, self._me.eye, strict=True))
-        turn = 2 if isinstance(piece, Portal) else isinstance(piece, Store) and piece.name in FIRING
+        turn = 3 * isinstance(piece, Portal)
+        if isinstance(piece, Store) and piece.name in FIRING:
+            turn = 1 + self._quieting.would_be_fired(piece)
         return turn, x + _CLIMB * y + z
 
     async def _see_to(self, piece: Piece) -> None:
@@ -159,8 +167,10 @@ class Furnisher:
                     await bring_into_view(place, piece.cell)
                 piece.look(self._world)
                 if isinstance(piece, Store):
+                    echo = await self._quieting.prepare(piece)
                     await self._let_settle(piece)
                     await filling.fill(place, piece, self._later(piece))
+                    await self._runtime.ticks(echo)
                 elif isinstance(piece, Fixture):
                     await figures.put_up(place, piece, self._later(piece), self._fence)
                 else:
