@@ -66,3 +66,14 @@ def test_a_field_is_sown_from_its_own_soil_without_trampling_it():
     job.give({"iron_hoe": 1})
     assert job.build().startswith("Done")
     assert {job.at(cell).name for cell in crops} == {"wheat"}
+
+
+def test_no_pillar_is_lost_in_a_crawl_space_whose_only_way_out_is_a_hatch():
+    walls = {cell: "stone_bricks" for cell in tower(3, 9) if cell.y < 2}
+    deck = {(x, 2, z): "oak_planks" for x in range(9) for z in range(9) if (x, z) != (4, 4)}
+    job = SurvivalJob(walls | deck)
+    job.player.teleport(ORIGIN.offset(4, 0, 4).floor_centre)
+    job.wait(1)
+    assert job.build().startswith("Done")
+    job.assert_exact()
+    assert_no_dirt_lost(job)
