@@ -1,6 +1,6 @@
 """What a whole base on one plot asks for: jobs side by side, a cellar, and work under trees."""
 
-from hodman import BlockPos, Box
+from hodman import BlockPos, BlockState, Box, Ledger
 from tests.support.survival_job import SurvivalJob
 from tests.support.talk import Talk
 from tests.support.trees import plant_oak
@@ -43,10 +43,11 @@ def test_a_cellar_is_built_from_the_rim_of_a_pit_too_deep_to_jump_into():
 
 def test_from_a_perch_between_the_coming_walls_it_comes_down_to_begin_at_the_bottom():
     box = Box.sized(BlockPos(0, 0, 0), (5, 10, 5))
-    job = SurvivalJob({cell: "bricks" for cell in box if {cell.x, cell.z} & {0, 4}})
+    job = SurvivalJob({cell: "bricks" for cell in box if cell.y == 9 or {cell.x, cell.z} & {0, 4}})
     for step in range(8):
         job.world.set_block(job.origin.offset(-1 - step, 7 - step, 2), "stone")
-    job.world.set_block(job.origin.offset(2, 7, 2), "stone")
+    job.world.set_block(perch := job.origin.offset(2, 7, 2), "dirt")
+    Ledger(job.database, "job 1").add_scaffold(perch, BlockState("dirt"))
     job.player.teleport(job.origin.offset(2, 8, 2).floor_centre)
     job.wait(1)
 
