@@ -166,8 +166,7 @@ class Navigator:
         return self.way_out is not None and self.way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW
 
     def is_on_a_perch(self) -> bool:
-        way_out = self.way_out
-        return way_out is not None and way_out.has(Move.BRIDGE) and way_out.end.y < self._me.position.y
+        return self.way_out is not None and self.way_out.has(Move.BRIDGE)
 
     def _loses_blocks(self, way_out: Route) -> int:
         """What it builds in a hole that it climbs out of has to be dug from above, and falls back in."""
