@@ -55,9 +55,10 @@ class Sheet:
         cliffs = [np.count_nonzero(abs(np.diff(self._tops, axis=axis)) > 1) for axis in (0, 1)]
         self._axis = int(np.argmin(cliffs))
         self._is_a_foot = (bottoms == 0) & (self._tops <= 1)
-        self._downhill = _towards_the_feet(
-            self._tops.swapaxes(0, self._axis), self._is_a_foot.swapaxes(0, self._axis)
-        ).swapaxes(0, self._axis)
+        along = np.stack((bottoms, self._tops), axis=-1).swapaxes(0, self._axis)
+        self._downhill = _towards_the_feet(along, self._is_a_foot.swapaxes(0, self._axis)).swapaxes(
+            0, self._axis
+        )
 
     def lanes(self) -> Iterator[Box]:
         """Each as wide as can be built with one load."""
@@ -140,24 +141,25 @@ class Sheet:
 
     def _in_turn(self, rows: Rows) -> Rows:
         """Without those that would stand apart from the rest of their ramp."""
-        state = self._state
+        order = self._state.order
         steps = (self.step_before(BlockPos(*row)) for row in rows.tolist())
-        is_due = [not step or step in state.clicked or not state.order.has_task(step) for step in steps]
+        is_due = [not (step and order.has_task(step)) for step in steps]
         return rows[np.array(is_due, np.bool_)]
 
 
-def _towards_the_feet(tops: NDArray[np.intp], is_a_foot: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The step along the first axis that leads to the nearest foot, or 0. A ramp never leads down from it."""
+def _towards_the_feet(columns: NDArray[np.intp], is_a_foot: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The step along the first axis to the nearest foot, or 0. Each column is its bottom and top."""
 
-    def steps_up(tops: NDArray[np.intp], is_a_foot: NDArray[np.bool_]) -> NDArray[np.float64]:
+    def steps_up(columns: NDArray[np.intp], is_a_foot: NDArray[np.bool_]) -> NDArray[np.float64]:
         steps = np.where(is_a_foot, 0, np.inf)
-        for row in range(1, len(tops)):
-            rise = tops[row] - tops[row - 1]
-            goes_on = (rise >= 0) & (rise <= 1) & (tops[row - 1] >= 0) & ~is_a_foot[row]
+        for row in range(1, len(columns)):
+            # A support that is lower than all of the column before it cannot be placed from there.
+            bottom, top = (columns[row] - columns[row - 1]).T
+            goes_on = (bottom >= 0) & (top >= 0) & (top <= 1) & ~is_a_foot[row]
             steps[row, goes_on] = steps[row - 1, goes_on] + 1
         return steps
 
-    forwards, backwards = steps_up(tops, is_a_foot), steps_up(tops[::-1], is_a_foot[::-1])[::-1]
+    forwards, backwards = steps_up(columns, is_a_foot), steps_up(columns[::-1], is_a_foot[::-1])[::-1]
     is_on_a_ramp = np.isfinite(np.minimum(forwards, backwards)) & ~is_a_foot
     return np.where(forwards <= backwards, -1, 1) * is_on_a_ramp
 

@@ -178,6 +178,10 @@ class Passes:
         sheet = self._worker.clicks.sheet
         for lane in sheet.lanes() if sheet else ():
             await self._work_through(Turn.ORDINARY, lane)
+            # Later it would have to be climbed to all over again.
+            if state.ledger.scaffold and not state.stopped:
+                await self.tidy()
+                self._enter(BuildPhase.BUILDING)
         for stage in self._build_order.stages:
             await self._work_through(stage)
         await self._finish_signs()
