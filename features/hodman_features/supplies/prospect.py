@@ -51,7 +51,9 @@ class Prospect:
             craftable=material.craftable + count * (not is_gathered),
             gatherable=count * is_gathered,
             short=material.short - count,
-            lacks=material.lacks if material.short > count else "",
+            lacks=material.lacks
+            if material.short > count and material.lacks not in self.seconds_each
+            else "",
             seconds=material.seconds + count * self.seconds_each.get(material.item, 0),
         )
 

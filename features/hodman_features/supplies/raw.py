@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from hodman.tasks import Station, plan_crafting, recipes_under
 from hodman_features.supplies.sources.handiwork import handiwork_for
@@ -30,13 +30,24 @@ _FOUND = (
 _COMMONEST = ("oak_log", "cobblestone", "sand", "coal", "poppy", "dandelion", "bone")
 
 
-def raw_bill(registry: Registry, bill: Mapping[str, int], at_hand: Mapping[str, int] = {}) -> Counter[str]:
-    """With coal for the smelting, less what is at hand. An item that no recipe leads to stays as it is."""
-    spare = Counter(at_hand)
-    raw = _before_crafting(registry, _before_handiwork(registry, bill), spare)
+def raw_bill(
+    registry: Registry,
+    bill: Mapping[str, int],
+    at_hand: Mapping[str, int] = {},
+    equipment: Mapping[Station, Collection[str]] = {},
+) -> Counter[str]:
+    """With fuel, less what is at hand. An item that no recipe leads to stays as it is.
+
+    `equipment` is what has to be made as well if a workstation is used.
+    """
+    wanted, spare = Counter(bill), Counter(at_hand)
+    raw, stations = _before_crafting(registry, _before_handiwork(registry, wanted), spare)
     # Such as the mud in mud bricks.
     if (plain := _before_handiwork(registry, raw)) != raw:
-        raw = _before_crafting(registry, plain, spare)
+        raw, _ = _before_crafting(registry, plain, spare)
+    if more := Counter({item: 1 for station in stations for item in equipment.get(station, ())}):
+        rest = {station: items for station, items in equipment.items() if station not in stations}
+        return raw_bill(registry, wanted + more, at_hand, rest)
     return raw - spare
 
 
@@ -48,7 +59,9 @@ def _before_handiwork(registry: Registry, bill: Mapping[str, int]) -> Counter[st
     return wanted
 
 
-def _before_crafting(registry: Registry, wanted: Counter[str], spare: Counter[str]) -> Counter[str]:
+def _before_crafting(
+    registry: Registry, wanted: Counter[str], spare: Counter[str]
+) -> tuple[Counter[str], set[Station]]:
     under = {
         item
         for recipe in recipes_under(registry, wanted)
@@ -56,11 +69,13 @@ def _before_crafting(registry: Registry, wanted: Counter[str], spare: Counter[st
         for item in cell or ()
     }
     found = {item for item in (*under, *wanted, "coal") if _is_found(registry, item, wanted)}
-    found |= {item for item in spare if item in under and item.endswith("_log")}
+    if logs := {item for item in spare if item.endswith("_log")}:
+        # They make charcoal.
+        found = (found | logs) - ({"coal"} - wanted.keys() - spare.keys())
     pool = {**spare, **{item: _PLENTY * (1 + (item in _COMMONEST) + 2 * (item in spare)) for item in found}}
     made = Counter({item: count for item, count in wanted.items() if item not in found})
     plan = plan_crafting(registry, made, pool, [Station.TABLE, Station.FURNACE])
-    return plan.raw + (wanted - plan.made)
+    return plan.raw + (wanted - plan.made), {step.station for step in plan.steps}
 
 
 def _is_found(registry: Registry, item: str, wanted: Mapping[str, int]) -> bool:

@@ -20,8 +20,8 @@ _PLENTY = 100_000
 _LONGEST_CHAIN = 6
 
 SourcesOf = Callable[[str], list[Source]]
-# The items that the one in hand is wanted for.
-_Chain = tuple[str, ...]
+# The items that the one in hand is wanted for, link by link.
+_Chain = tuple[Collection[str], ...]
 
 
 class Take(NamedTuple):
@@ -82,7 +82,7 @@ class Sourcing:
     def _buy(self, wanted: Counter[str], chain: _Chain, *, under: float) -> Counter[str]:
         got = Counter[str]()
         for item, count in wanted.items() if len(chain) < _LONGEST_CHAIN else ():
-            for source, offer in () if item in chain else self._bids(item, count):
+            for source, offer in () if any(item in link for link in chain) else self._bids(item, count):
                 if offer.cost < under:
                     got[item] += self._make_for_less(item, count - got[item], offer.cost, chain)
                     got[item] += self._take_most(source, item, min(offer.count, count - got[item]), chain)
@@ -111,7 +111,7 @@ class Sourcing:
     def _take(self, source: Source, item: str, count: int, chain: _Chain) -> bool:
         part, whole = source.offer(item, count), source.offer(item, self._taken(source, item) + count)
         inputs = +Counter(part.inputs if part else {})
-        if not (part and whole) or inputs - self.provide(inputs, (*chain, item)):
+        if not (part and whole) or inputs - self.provide(inputs, (*chain, [item])):
             return False
         self.takes[id(source), item] = Take(source, whole)
         self._note(item, count, inputs)
@@ -143,14 +143,14 @@ class Sourcing:
             return Counter()
         recipes = recipes_under(self.now.registry, [*wanted, "charcoal"])
         under = {item for each in recipes for choices in each.ingredients for item in choices or ()}
-        ingredients, got = sorted((under | FUELS.keys()).difference(chain, wanted)), Counter[str]()
+        ingredients, got = sorted((under | FUELS.keys()).difference(*chain, wanted)), Counter[str]()
         for has_inputs in (False, True):
             offers = [bid.offer for item in ingredients if wanted - got for bid in self._bids(item, _PLENTY)]
             pool = _counted(offer for offer in offers if not offer.inputs)
             more = self._within_reach(offers, pool) if has_inputs else pool
             if more:
                 raw = self._plan(wanted - got, self.spare + (pool | more), self.stations).raw
-                bought = self.provide(raw, (*chain, *wanted))
+                bought = self.provide(raw, (*chain, wanted))
                 self.spare = self.spare + bought
                 got += self._make(wanted - got, self.stations)
         return got

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, MutableMapping
 from typing import Any
 
 from hodman import BlockPos, Bot, Box
-from hodman.inventory import usable
+from hodman.inventory import tool_like, usable
 from hodman.storage import stored
 from hodman.tasks import Cells, Station
 from hodman_features.supplies.availability import WATER, Availability
@@ -24,6 +24,7 @@ from hodman_protocol.wording import counted
 
 NEAR = 8
 _WORKSTATIONS = (Station.TABLE, Station.STONECUTTER)
+_EQUIPMENT = {Station.TABLE: ("crafting_table",), Station.FURNACE: ("furnace", "wooden_pickaxe")}
 _RETRY_SECONDS = 10.0
 
 
@@ -99,7 +100,16 @@ class Stores:
         if not (short := now.shortfall - found.made):
             return short
         at_hand = (now.have - now.bill - now.eventually.raw) + (self.land.yields() - found.gathered)
-        return raw_bill(now.registry, short, at_hand) + Counter(found.tools_lacking) or short
+        equipment = {
+            station: [
+                item
+                for item in items
+                if not (found.equipment[item] or tool_like(now.registry, item, now.have))
+            ]
+            for station, items in _EQUIPMENT.items()
+            if station not in now.stations
+        }
+        return raw_bill(now.registry, short, at_hand, equipment) + Counter(found.tools_lacking) or short
 
     def loose_ends(self) -> list[str]:
         """Of gathering and the workshop, as sentences."""

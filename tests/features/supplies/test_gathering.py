@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import pytest
@@ -64,6 +65,16 @@ def test_a_cabin_and_a_wall_are_left_and_what_is_lacking_is_named():
     assert {cell: wood.world.block_at(cell).name for cell in built} == built
 
 
+def test_what_it_asks_for_is_enough_for_the_workshop_too():
+    home = Homestead()
+
+    asked = re.findall(r"(\d+) (\w+)", home.ask("get 1 glass").partition("bring")[2].partition(".")[0])
+    home.link({item: int(count) for count, item in asked})
+    home.ask("resume")
+
+    assert home.ending().startswith("Done. 1 glass")
+
+
 def test_it_takes_nothing_until_a_box_is_marked_nor_once_that_is_removed():
     wood = Woodland()
     wood.mark()
@@ -110,6 +121,30 @@ def test_a_build_says_what_it_will_gather_and_then_does():
 
     assert wood.ending(timeout=900).startswith("Done. 12/12")
     assert "crafting_table" not in wood.built()
+
+
+def test_each_item_is_in_stock_made_gathered_or_to_be_brought():
+    from_the_land = (
+        "oak_planks",
+        "oak_stairs",
+        "stone_bricks",
+        "glass",
+        "stripped_oak_log",
+        "torch",
+        "furnace",
+    )
+    wood = Woodland(row(*from_the_land, "dirt", "bricks", "bookshelf"))
+    wood.link({"dirt": 1, "brick": 4})
+    wood.mark()
+    wood.tell("load plan", f"at {ORIGIN}")
+
+    materials, check = wood.ask("materials"), wood.ask("check")
+
+    assert all(f"{item} 1, 0 in stock, 1 from the land, " in materials for item in from_the_land)
+    assert "dirt 1, 1 in stock" in materials and "bricks 1, 0 in stock, 1 craftable" in materials
+    assert "bookshelf 1, 0 in stock, 1 to bring" in materials
+    assert "In stock: 1 dirt. To make: 1 bricks. From the land: " in check
+    assert "Short: 1 bookshelf." in check and "bring 9 sugar_cane, 3 leather." in check
 
 
 def test_what_the_clearing_gives_is_not_gathered():

@@ -39,7 +39,7 @@ from hodman_features.supplies import Material, Supplies
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
 
-_MOST_LISTED = 200
+_MOST_LISTED, _A_SHOPPING_LIST = 200, 16
 # In seconds.
 WORTH_AN_ESTIMATE = 120
 _TOOLS = ("axe", "_shovel", "_hoe", "_sword", "shears")
@@ -206,7 +206,11 @@ class LookingCommands(JobsCore):
         if self.bot.me.is_creative or (supplies := self.bot.feature(Supplies)) is None:
             return ""
         raw = supplies.stores.to_bring(bill, self._skipped())
-        return f"In raw materials, bring {list_items(raw)}." if raw and raw != self.shortfall(bill) else ""
+        return (
+            f"In raw materials, bring {list_items(raw, _A_SHOPPING_LIST)}."
+            if raw and raw != self.shortfall(bill)
+            else ""
+        )
 
     def _skipped(self) -> Collection[str]:
         return loaded.skipped if (loaded := self.selections.current) else ()

@@ -78,9 +78,10 @@ class Felling:
         self._land.is_felling = True
         try:
             if stump.trunk:
-                await self._bring_all_down()
-                await self._shake_from_the_ground()
-                await self._bring_all_down()
+                with self._body.step(f"felling the tree at {self._root}"):
+                    await self._bring_all_down()
+                    await self._shake_from_the_ground()
+                    await self._bring_all_down()
         finally:
             self._land.is_felling = False
         if left := stump.standing(self._world):
