@@ -4,7 +4,7 @@ from statistics import median
 
 from hodman_features.schematics import adapt, bill, read_schematic
 from hodman_features.supplies import raw_bill
-from hodman_features.supplies.gathering.survey import RIPE, SOILS
+from hodman_features.supplies.gathering.survey import FRUITS, LAVA, RIPE, SOILS, TALL_FLOWERS, sapling_of
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
 from tests.benchmarks.scoreboard import samples
@@ -12,10 +12,21 @@ from tests.benchmarks.scoreboard import samples
 
 def main():
     registry = registry_for(NEWEST)
-    blocks = {*SOILS, *RIPE, *registry.block_tag("small_flowers"), "stone", "sugar_cane"}
+    blocks = {
+        *SOILS,
+        *RIPE,
+        *registry.block_tag("small_flowers"),
+        *TALL_FLOWERS,
+        *FRUITS,
+        "stone",
+        "sugar_cane",
+    }
     blocks |= {name for name in registry.blocks if name.endswith(("_ore", "_mushroom"))}
     from_land = {registry.blocks[name].drops[0] for name in blocks if registry.blocks[name].drops}
-    from_land |= {f"{wood}_log" for wood in ("oak", "birch", "spruce", "jungle")}
+    from_land |= {
+        log for log in registry.block_tag("overworld_natural_logs") if sapling_of(log) in registry.items
+    }
+    from_land |= {LAVA, *registry.item_tag("wool")}
 
     def is_raw(item):
         """As it is found: no recipe was left undone."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hodman_features.practice import PracticeServer
 from hodman_features.supplies import SCAFFOLDS
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import FACES, BlockPos
 from hodman_protocol.messages import GameMode
 from hodman_protocol.wording import counted
 
@@ -77,10 +77,21 @@ class Audit:
             if entry.reason == "melted" and (cell := entry.position) is not None
             if self.was_at(cell).name == "snow" or self.was_at(cell.offset(0, -1, 0)).name == "water"
         }
+        # Nobody can keep an enderman in a cave from taking gravel, nor what lay on it from falling.
+        moves = (entry for kind in ("pop", "set") for entry in server.log.of(kind))
+        pilfered = {
+            entry.position for entry in moves if entry.position and entry.reason.endswith("an enderman")
+        }
+        for entry in server.log.of("fall"):
+            if entry.position and not pilfered.isdisjoint(map(entry.position.step, FACES)):
+                pilfered.add(entry.position)
         changed = {
             cell: (was, now)
             for cell, now in server.world.changed_since(self._before).items()
-            if cell not in thawed and not is_agreed(cell) and not _is_alike(was := self.was_at(cell), now)
+            if cell not in thawed
+            and cell not in pilfered
+            and not is_agreed(cell)
+            and not _is_alike(was := self.was_at(cell), now)
         }
         return Harm(server.log.count("death"), lost.total() - saplings, changed, saplings)
 

@@ -15,7 +15,7 @@ from hodman_features.supplies.availability import Availability
 from hodman_features.supplies.gathering.gatherer import Gatherer, go_to
 from hodman_features.supplies.gathering.survey import block_giving
 from hodman_features.supplies.kit import SLOTS_TO_CRAFT, ration, tools_for
-from hodman_features.supplies.prospect import Prospect
+from hodman_features.supplies.prospect import PICKAXE, Prospect
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.smelting import wait_for_furnaces
 from hodman_features.supplies.sourcing import Take
@@ -43,6 +43,8 @@ class Errands(Protocol):
     async def craft(self, availability: Availability, wanted: Counter[str]) -> None: ...
 
     async def make_one(self, item: str, sparing: Counter[str]) -> bool: ...
+
+    async def make_tool(self, least: str, sparing: Counter[str]) -> None: ...
 
     def steps_to_smelt(self, availability: Availability) -> list[Step]: ...
 
@@ -103,7 +105,9 @@ class Forager:
     async def pack_up(self) -> None:
         """Take the workshop up, finish any tree and plant what can be planted."""
         room, workshop = self._room, self._stores.workshop
-        if heavy := set(workshop.standing.values()) - {Station.TABLE}:
+        if heavy := set(workshop.standing.values()) & {Station.FURNACE, Station.STONECUTTER}:
+            if not tool_like(self._registry, PICKAXE, self._stores.have()):
+                await self._trip.make_tool(PICKAXE, self._trip.kept)
             await self._trip.fetch(self._tools_to_dig(heavy), room.carried)
         await workshop.take_up_all(room)
         for plot in self._land.plots if self._stores.forages else ():
@@ -120,7 +124,8 @@ class Forager:
         def is_ready(items: Counter[str]) -> bool:
             return not items - spare.have - spare.plan_for(items).made
 
-        for item in sorted(found.equipment, key=lambda item: item != Station.TABLE):
+        # Once a furnace stands, nothing would call for the pickaxe that takes it up.
+        for item in sorted(found.equipment, key=lambda item: (item != Station.TABLE, item in _STATIONS)):
             if is_ready(wanted := Counter({item: found.equipment[item]})):
                 await self._equip(spare, wanted)
                 return

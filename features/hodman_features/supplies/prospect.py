@@ -15,7 +15,7 @@ from hodman_features.supplies.sourcing import SourcesOf, Sourcing, Take
 _MOST_FURNACES, _A_FURNACE_S_WORK = 4, 24
 _ROUNDS = 12
 # A furnace and a stonecutter are taken up with it.
-_PICKAXE = "wooden_pickaxe"
+PICKAXE = "wooden_pickaxe"
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _equipped(start: Sourcing, wanted: Counter[str], given: Counter[str]) -> Pro
         # Equipment never takes what the bill can be made from as things are, unless it is to save some.
         got = Counter[str]() if given else plan.provide_from_stock(wanted)
         heavy = (
-            () if _tool_for(now, _PICKAXE, out_of_reach) is None else (Station.FURNACE, *map(Station, given))
+            () if _tool_for(now, PICKAXE, out_of_reach) is None else (Station.FURNACE, *map(Station, given))
         )
         plan.stations = {*now.stations, *{Station.TABLE, *heavy}.difference(out_of_reach)}
         if lacking := equipment - plan.provide(equipment):
@@ -133,7 +133,7 @@ def _equipment_for(plan: Sourcing, out_of_reach: Collection[str], most_furnaces:
     if Station.FURNACE in needed:
         needed[Station.FURNACE] = min(most_furnaces, -(-_firings(plan.steps) // _A_FURNACE_S_WORK))
     tools = [tool for _, offer in plan.takes.values() for tool in (*offer.tools, *offer.quicker_with)]
-    tools += [_PICKAXE] if stations - {Station.TABLE} else []
+    tools += [PICKAXE] if stations - {Station.TABLE} else []
     return needed | Counter({name: 1 for tool in tools if (name := _tool_for(now, tool, out_of_reach))})
 
 

@@ -13,7 +13,7 @@ from hodman.storage import stored
 from hodman.tasks import Cells, Station
 from hodman_features.supplies.availability import WATER, Availability
 from hodman_features.supplies.gathering.land import Land
-from hodman_features.supplies.prospect import Prospect, prospect
+from hodman_features.supplies.prospect import PICKAXE, Prospect, prospect
 from hodman_features.supplies.raw import raw_bill
 from hodman_features.supplies.sources.offers import Source
 from hodman_features.supplies.sources.own_workshop import OwnWorkshop
@@ -24,7 +24,7 @@ from hodman_protocol.wording import counted
 
 NEAR = 8
 _WORKSTATIONS = (Station.TABLE, Station.STONECUTTER)
-_EQUIPMENT = {Station.TABLE: ("crafting_table",), Station.FURNACE: ("furnace", "wooden_pickaxe")}
+_EQUIPMENT = {Station.TABLE: ("crafting_table",), Station.FURNACE: ("furnace", PICKAXE)}
 _RETRY_SECONDS = 10.0
 
 
@@ -49,6 +49,7 @@ class Stores:
         # Why gathering or the workshop has just failed.
         self.hitch = ""
         self._forgiven_at = bot.runtime.now
+        self._last_prospect: tuple[object, Prospect] = None, Prospect()
         self._well_seen = -math.inf, False
 
     @property
@@ -92,7 +93,20 @@ class Stores:
         self.hitch, self._forgiven_at = why, self.bot.runtime.now
 
     def prospect(self, now: Availability) -> Prospect:
-        return prospect(now, self.sources_of) if self.forages and not self.hitch else Prospect()
+        """One reply may ask several times."""
+        if self.hitch or not self.forages:
+            return Prospect()
+        facts = (
+            self.bot.runtime.tick,
+            list(now.bill.items()),
+            now.have,
+            now.stations,
+            now.skipped,
+            len(self.letdowns),
+        )
+        if self._last_prospect[0] != facts:
+            self._last_prospect = facts, prospect(now, self.sources_of)
+        return self._last_prospect[1]
 
     def to_bring(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Counter[str]:
         """In raw materials and tools. What is spare or on the land is not asked for."""

@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from hodman import BlockPos, Box, ItemStack
+from hodman_features.cli.demo_audit import Audit
 from hodman_features.supplies import raw_bill
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
@@ -220,3 +221,16 @@ def test_items_are_conserved_through_mishaps(seed):
 )
 def test_a_bill_in_raw_materials(bill, raw):
     assert raw_bill(registry_for(NEWEST), bill) == raw
+
+
+def test_a_rehearsal_does_not_count_what_an_enderman_takes_against_the_bot():
+    home, heap = Homestead(rules={"mobs": True, "spawning": False}), BlockPos(-20, 64, -20)
+    home.world.fill(Box(heap.offset(-2, 0, -2), heap.offset(2, 3, 2)), "gravel")
+    home.world.fill(Box(heap, heap.offset(0, 3, 0)), "air")
+    audit = Audit(home.server)
+    home.server.spawn_mob("enderman", heap)
+    home.until(lambda: home.server.log.of("pop"), 300)
+    home.wait(3)
+    home.world.set_block(ORIGIN, "stone")
+
+    assert list(audit.harm(lambda _: False).changed_outside) == [ORIGIN]
