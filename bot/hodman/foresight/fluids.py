@@ -116,12 +116,31 @@ def _spread(ripple: Ripple, cell: BlockPos, fluid: Fluid) -> None:
     if fluid.amount <= _loss(ripple, name):
         return
     sides, registry = _ways_on(ripple, cell, name), ripple.registry
+    if fluid.is_source and name == "water":
+        for near in map(cell.step, HORIZONTAL_FACES):
+            if _can_be_waterlogged(registry, ripple.state_id(*near)) and _is_between_sources(ripple, near):
+                ripple.tell(Fate.FLOODED, near, name, cell)
+                ripple.change(near, waterlogged="true")
     if dry := [near for near in sides if fluid_of(registry, ripple.state_id(*near)) is None]:
         sight = 4 if _loss(ripple, name) == 1 else 2
         slopes = {near: _steps_to_a_drop(ripple, near, name, sight) for near in sides}
         for near in dry:
             if slopes[near] == min(slopes.values()):
                 _run_into(ripple, BlockPos(*near), cell, name)
+
+
+@functools.cache
+def _can_be_waterlogged(registry: Registry, state_id: int) -> bool:
+    return state_id < registry.state_count and registry.state(state_id).get("waterlogged") == "false"
+
+
+def _is_between_sources(ripple: Ripple, cell: BlockPos) -> bool:
+    """On sides that the block in the cell leaves open."""
+    registry, inlets = ripple.registry, 0
+    for side, is_shut in enumerate(_vessel(registry, ripple.state_id(*cell)).shut[:_DOWN]):
+        fluid, _, shut = _vessel(registry, ripple.state_id(*cell.step(HORIZONTAL_FACES[side])))
+        inlets += fluid == Fluid("water", _FULL, True) and not (is_shut or shut[_FACING[side]])
+    return inlets >= 2 and _fed(ripple, cell, "water") == Fluid("water", _FULL, True)
 
 
 def _run_into(ripple: Ripple, cell: BlockPos, inlet: BlockPos, name: str) -> None:

@@ -59,6 +59,15 @@ def test_a_doorway_under_water_is_sealed_and_the_bot_leaves_by_the_roof(survival
     assert job.player.position.block not in site(blocks)
 
 
+def test_a_window_round_a_corner_under_water_does_not_flood_the_room():
+    window = dict.fromkeys([(3, 2, 2), (3, 2, 3), (2, 2, 3)], "glass_pane")
+    job = SeaJob(HUT | door(0, 1, 1, "east") | window, depth=8, goods=FILL)
+    ending = job.build(AT)
+    assert ending.startswith("Finished")
+    assert job.unlike().keys() <= window.keys()
+    assert (job.wet(Box(AT.offset(1, 1, 1), AT.offset(2, 2, 2))), job.mishaps()) == ([], [])
+
+
 def test_a_gap_too_low_to_get_into_is_made_solid():
     blocks = room((4, 3, 3))
     job = SeaJob(blocks, depth=8, survival=False)

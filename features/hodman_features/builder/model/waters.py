@@ -165,6 +165,14 @@ class _Shore:
         bed = self._bed(sea | walls | given_back, sea)
         walls |= bed & solid
         seals, banks = seals | (bed & ~solid), banks & ~bed
+        # With water on two sides it would fill whenever it was placed, so its plain block has to stay.
+        wet = sea | (walls & tests.wants_soaker(self._wanted) & ~soaks)
+        soaked = (
+            walls
+            & soaks
+            & (sum(np.roll(wet, way, axis).view(np.uint8) for axis in (1, 2) for way in (1, -1)) > 1)
+        )
+        seals, walls = seals | soaked, walls & ~soaked
         leaky = walls & soaks
         vaults = yield from self._vaults(sea, walls | self._is_built & solid | seals | banks, fill)
         # Nobody can get into a gap one block high, so it is made solid.

@@ -172,10 +172,21 @@ def _spread(level: Level, position: BlockPos, name: str, depth: int) -> None:
     if depth < FALLING <= depth + _step(world, name):
         return
     beside = {side: position.step(side) for side in HORIZONTAL_FACES}
+    for cell in beside.values() if (name, depth) == ("water", SOURCE) else ():
+        _soak(level, cell)
     dry = [side for side, cell in beside.items() if fluid_at(world, cell) is None and _holds(world, cell)]
     for side in _downhill(world, position, name) if dry else ():
         if side in dry:
             _enter(level, position.step(side), name)
+
+
+def _soak(level: Level, position: BlockPos) -> None:
+    """A block takes in no flow, but it does take the source that two others make."""
+    state = level.world.block_at(position)
+    takes_water = state.get("waterlogged") == "false" and state.get("type") != "double"
+    if takes_water and _fed_depth(level.world, position, "water") == SOURCE:
+        doused = {"lit": "false"} if kind_of(state.name) in (Kind.CAMPFIRE, Kind.CANDLE) else {}
+        level.set(position, state.with_properties(waterlogged="true", **doused))
 
 
 def _enter(level: Level, position: BlockPos, name: str) -> None:
