@@ -84,6 +84,15 @@ def test_two_sources_make_a_third_and_soul_sand_makes_bubbles(scene):
     assert scene.holds((6, -1, 5), "bubble_column[drag=false]")
 
 
+@pytest.mark.parametrize(("sides", "soaked"), [((5,), "false"), ((5, 7), "true")])
+def test_a_fence_takes_water_from_two_sources_but_not_from_one(scene, sides, soaked):
+    scene[6, -1, 5] = "oak_fence"
+    for x in sides:
+        put(scene, (x, -1, 5), "water")
+    scene.tick(10)
+    assert scene[6, -1, 5]["waterlogged"] == soaked
+
+
 def test_water_hardens_powder_and_lava(scene):
     scene[5, -1, 5], scene[6, -1, 5], scene[4, -1, 5] = "air", "lava", "red_concrete_powder"
     put(scene, (5, -1, 5), "water")
