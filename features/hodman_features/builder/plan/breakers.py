@@ -41,7 +41,8 @@ def find_breakers(
     forecast, now, chosen = act(sight), sight, list[BlockPos]()
     upset = _upset(state, sight, forecast)
     while upset:
-        links = [cell for cell in _links(forecast) if cell not in failed and _is_free(state, now, cell)]
+        done = now.after(forecast.act)
+        links = [cell for cell in _links(forecast) if cell not in failed and _is_free(state, done, cell)]
         best = None
         for cell in sorted(links, key=partial(_openness, now), reverse=True)[:_MOST_TRIED]:
             yield
