@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Generator
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,9 @@ from hodman_protocol.geometry import BlockPos, Box
 # The order is worked out tile by tile for somewhat more than a full inventory, and by layers after that.
 _FORESEEN_CELLS = 3000
 _FINAL = (Reason.REFUSED, Reason.PROTECTED, Reason.UNSTABLE)
+# A layer further up counts as so many blocks further off.
+_A_LAYER = 16
+_PARTS_A_SLICE = 16
 
 
 def remaining_bill(state: BuildState) -> Counter[str]:
@@ -36,30 +40,31 @@ def bill_in(state: BuildState, part: Box) -> Counter[str]:
 
 
 def needs(state: BuildState, band: int, start: BlockPos) -> Generator[None, None, list[tuple[str, int]]]:
-    grid = state.site.grid
-    _, z, x = state.site.cell_of(start)
-    here, foreseen = (z // TILE, x // TILE), 0
-    listed = list(_rest_of_begun(state).items())
+    """Outwards and upwards from `start`, so that a load ends about where a layer does."""
+    grid, (_, here_z, here_x) = state.site.grid, state.site.cell_of(start)
+    parts: list[tuple[float, int, int, int]] = []
+    unbuilt = np.zeros(grid.shape, np.bool_)
+    for y in range(len(grid)):
+        unbuilt[y] = _unbuilt(state, slice(y, y + 1))[0]
+        rows = np.logical_or.reduceat(unbuilt[y], range(0, grid.shape[1], TILE))
+        z, x = TILE * np.argwhere(np.logical_or.reduceat(rows, range(0, grid.shape[2], TILE), axis=1)).T
+        costs = _A_LAYER * y + np.hypot(z + TILE / 2 - here_z, x + TILE / 2 - here_x)
+        parts += zip(costs.tolist(), repeat(y), z.tolist(), x.tolist())
+        yield
+    listed, foreseen = list(_rest_of_begun(state).items()), 0
     if (lane := state.order.lane) != state.site.box:
         listed += bill_in(state, lane).items()
-    for y in range(0, len(grid), band):
-        layers = slice(y, y + band)
-        unbuilt = _unbuilt(state, layers)
-        tiles = (
-            {(z, x) for z, x in (np.argwhere(unbuilt.any(axis=0)) // TILE).tolist()}
-            if foreseen < _FORESEEN_CELLS
-            else set()
-        )
-        while tiles and foreseen < _FORESEEN_CELLS:
-            here = min(tiles, key=lambda tile: (np.hypot(tile[0] - here[0], tile[1] - here[1]), tile))
-            tiles.remove(here)
-            where = slice(None), *(slice(index * TILE, (index + 1) * TILE) for index in here)
-            indices = grid[layers][where][unbuilt[where]]
-            listed += _bill(state, indices).items()
-            foreseen += len(indices)
-            unbuilt[where] = False
+    for number, (_, y, north, west) in enumerate(sorted(parts), 1):
+        where = np.s_[y, north : north + TILE, west : west + TILE]
+        indices = grid[where][unbuilt[where]]
+        listed += _bill(state, indices).items()
+        unbuilt[where], foreseen = False, foreseen + len(indices)
+        if foreseen >= _FORESEEN_CELLS:
+            break
+        if not number % _PARTS_A_SLICE:
             yield
-        listed += _bill(state, grid[layers][unbuilt]).items()
+    for y in range(0, len(grid), band):
+        listed += _bill(state, grid[y : y + band][unbuilt[y : y + band]]).items()
         yield
     return listed
 

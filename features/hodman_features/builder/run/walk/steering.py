@@ -13,8 +13,10 @@ from hodman.runtime import Fiber
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.steering import Rest, Steering
+from hodman_features.builder.run.supply import restock
 from hodman_features.builder.run.walk.on_foot import OnFoot
 from hodman_features.builder.run.walk.ramps import Ramps
+from hodman_features.builder.run.walk.shortage import Shortage
 from hodman_features.builder.run.walk.tour.guide import Guide
 from hodman_features.builder.run.walk.tour.planner import TourPlanner
 from hodman_features.builder.run.walk.tour.tour import Tour
@@ -45,6 +47,7 @@ class WalkingSteering(Steering):
         super().__init__(place, clicks, prerequisites, rest)
         self._on_foot, self._planner = on_foot, TourPlanner(on_foot.surroundings, clicks)
         self._ramps = Ramps(clicks.sheet, on_foot) if clicks.sheet else None
+        self._shortage = Shortage(place)
         self._waited = 0
         # The tour after the present one is planned while that ends.
         self._ahead: _Ahead | None = None
@@ -125,6 +128,12 @@ class WalkingSteering(Steering):
         return isinstance(plan, Plan) and not self._clicks.has_items(plan)
 
     async def _set_out(self) -> None:
+        may_fetch_early = not (self._me.is_creative or self._ramps)
+        if may_fetch_early and (lack := self._shortage.among(self._planner.work_nearby())):
+            self._break_off()
+            await restock(self._place, self._access.band, *lack)
+            self._shortage.note_trip(lack)
+            return
         # After a tour that came to nothing, the same one could be found for ever.
         is_worth_a_search, self._has_clicked = self._has_clicked or self._in_vain > 0, False
         is_found = is_worth_a_search and await self._on_foot.go_on_tour(self._next_tour)

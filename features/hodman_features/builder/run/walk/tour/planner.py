@@ -57,6 +57,10 @@ class TourPlanner:
     def note_miss(self, cell: BlockPos) -> None:
         self._misses[cell] = self._misses.get(cell, 0) + 1
 
+    def work_nearby(self) -> Rows:
+        middle = self._me.position.block
+        return _nearest(self._band(middle, {}).unfinished, middle)[0]
+
     def plan(self, after: Tour | None = None) -> Generator[None, None, Tour | None]:
         """From where the bot is, or will be at the end of a tour that is under way."""
         # The body stops within a few hundredths of where it is sent.
