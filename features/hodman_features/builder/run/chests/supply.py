@@ -144,7 +144,8 @@ class ChestSupply:
                 self._has_spoil, is_due = False, True
                 errand.drops.begin_last_round()
             is_on_the_way = errand.trip.room.has_set_off and errand.drops.waiting()
-            if is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way)):
+            is_swept = is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way))
+            if is_swept:
                 began = self._bot.runtime.now
                 await errand.sweep(errand.load(errand.availability()))
                 if not place.state.order.clearing:
@@ -155,6 +156,8 @@ class ChestSupply:
             await errand.provide(is_due=(is_due or is_hungry) and self._has_business_at_the_chests(place))
             self._gathered_for_clearing = place.state.order.clearing
             await errand.wait_for_tool()
+            if errand.trip.room.has_set_off and not (is_swept or is_for_scaffold) and errand.drops.lying():
+                await errand.sweep(errand.trip.room.carried)
             has_come = not errand.held_up_by.isdisjoint(errand.trip.room.carried)
             if not has_come and self._is_about_to_wait(place, errand.availability()):
                 self._swept_at = _work_done(place)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -13,7 +15,7 @@ from hodman_features.builder.run.walk.deferrable import Deferrable
 from hodman_features.builder.run.walk.escape import Escape
 from hodman_features.builder.run.walk.follower import RouteFollower
 from hodman_features.builder.run.walk.route import Move, Route, Step
-from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, ScaffoldSearch
+from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, Prices, ScaffoldSearch
 from hodman_features.builder.run.walk.stances import (
     WITH_SCAFFOLD,
     WITHOUT_SCAFFOLD,
@@ -40,8 +42,12 @@ _DEAR, _PLENTY = 70.0, 9.0
 # So many blocks can be dug from the place that they lead to.
 _SMALL_PIECE = 2
 _NARROW = 2
+# The most blocks that one builds, or goes down and up again.
+_SIDE_TRIP = 5
 # In ticks: the price of standing in the way of what is poured.
 _SWEPT = 600.0
+# The drop of a bridge falls, and may take a climb of its own.
+_THRIFTY = WITH_SCAFFOLD._replace(bridge=240.0, ledge=400.0)
 
 
 class Trip(NamedTuple):
@@ -61,7 +67,7 @@ class Navigator:
         self.finder = WayOutFinder(surroundings)
         self._deferrable = Deferrable(surroundings)
         self._escape = Escape(surroundings, self.follower, self.finder)
-        self._may_fetch = True
+        self._may_fetch, self._keeps_near = True, False
         # While it goes for more scaffolding, nothing may be started that needs some.
         self.is_fetching = False
 
@@ -91,8 +97,14 @@ class Navigator:
             trip = await self._runtime.work(self._choose(work, failed))
             if trip is None and not work.insists:
                 trip = await self._runtime.work(self._choose(work._replace(insists=True), failed))
-            if trip is None or (
-                work.may_wait and await self._runtime.work(self._had_better_wait(work, trip))
+            is_removal = work.plan.position in self._surroundings.scaffold
+            if trip and is_removal and not trip.stance.route.can_be_retraced:
+                back_too = self._choose(work._replace(is_reversible=True), failed)
+                trip = await self._runtime.work(back_too) or trip
+            if (
+                trip is None
+                or self._is_too_far(trip.stance.route, trip.way_out)
+                or (work.may_wait and await self._runtime.work(self._had_better_wait(work, trip)))
             ):
                 return None
             route, way_out = trip.stance.route, trip.way_out
@@ -140,17 +152,32 @@ class Navigator:
             if not tour.cut_short(len(tour.stops) // 2):
                 return None
 
-    async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
+    @property
+    def owes_blocks(self) -> bool:
+        return self.way_out is None or bool(self.way_out.built)
+
+    async def climb_to(
+        self, cells: Collection[BlockPos], *, thrifty: bool = False, may_build: bool = True
+    ) -> bool:
         """Stand in any one of these cells."""
         cells = set(cells)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
-            if not cells or (route := await self._runtime.work(self._route_to(cells))) is None:
+            has_block = may_build and self._block() is not None
+            prices = WITHOUT_SCAFFOLD if not has_block else _THRIFTY if thrifty else WITH_SCAFFOLD
+            prices = prices._replace(bridge=None, ledge=None) if self._keeps_near else prices
+            route = await self._runtime.work(self._route_to(cells, prices)) if cells else None
+            if route and thrifty and not route.can_be_retraced:
+                back_too = self._route_to(cells, prices, is_reversible=True)
+                route = await self._runtime.work(back_too) or route
+            if route is None:
                 return False
-            situation, may_build = self._surroundings.situation(route), self._block() is not None
+            situation = self._surroundings.situation(route)
             way_out = await self._runtime.work(
-                self.finder.find(route.end, situation, self.way_out, may_build=may_build)
+                self.finder.find(route.end, situation, self.way_out, may_build=has_block)
             )
+            if self._is_too_far(route, way_out):
+                return False
             if way_out is None or (thrifty and not self._pays(route, way_out)):
                 cells.discard(route.steps[-1].cell)
             elif way_out.has(Move.LIFT):
@@ -161,6 +188,23 @@ class Navigator:
                     return True
                 self.way_out = None
         return False
+
+    @contextmanager
+    def side_trips_only(self) -> Iterator[None]:
+        """Meanwhile the bot goes only where it costs no climb, and leaves no scaffolding behind."""
+        before, self._keeps_near = self._keeps_near, True
+        try:
+            yield
+        finally:
+            self._keeps_near = before
+
+    def _is_too_far(self, route: Route, way_out: Route | None) -> bool:
+        if not self._keeps_near:
+            return False
+        owed = len(self.way_out.built) if self.way_out else 0
+        is_way_kept = way_out is not None and len(way_out.built) <= owed and not way_out.has(Move.LIFT)
+        is_short = len(route.built) <= _SIDE_TRIP and route.dip <= _SIDE_TRIP
+        return not (is_way_kept and is_short and route.can_be_retraced)
 
     def is_down_a_hole(self) -> bool:
         return self.way_out is not None and self.way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW
@@ -239,7 +283,9 @@ class Navigator:
         surroundings = self._surroundings
         may_build = self._block() is not None
         owed = self.way_out.built if self.way_out else []
-        stances = StanceFinder(surroundings, work, WITH_SCAFFOLD if may_build else WITHOUT_SCAFFOLD, owed)
+        prices = _THRIFTY if work.plan.position in self._place.ledger.scaffold else WITH_SCAFFOLD
+        prices = WITHOUT_SCAFFOLD if self._keeps_near else prices
+        stances = StanceFinder(surroundings, work, prices if may_build else WITHOUT_SCAFFOLD, owed)
         ruled_out, trips, first = set(failed), [], None
         for _ in range(_MOST_STANCES):
             if (stance := (yield from stances.best(ruled_out))) is None:
@@ -272,7 +318,8 @@ class Navigator:
         steps = way_out.steps
         number = max(number for number, step in enumerate(steps) if step.move is Move.LIFT)
         foot, height = steps[number].point, round(steps[number - 1].point.y - steps[number].point.y)
-        there = await self._runtime.work(self._route_to([foot.block]))
+        prices = WITHOUT_SCAFFOLD if self._block() is None else WITH_SCAFFOLD
+        there = await self._runtime.work(self._route_to([foot.block], prices))
         if there is None:
             self._surroundings.refused.add(foot.block)
             return
@@ -283,11 +330,13 @@ class Navigator:
             await self.follow(route)
             self.way_out = None
 
-    def _route_to(self, cells: Collection[BlockPos]) -> Generator[None, None, Route | None]:
+    def _route_to(
+        self, cells: Collection[BlockPos], prices: Prices, *, is_reversible: bool = False
+    ) -> Generator[None, None, Route | None]:
         surroundings = self._surroundings
-        prices = WITHOUT_SCAFFOLD if self._block() is None else WITH_SCAFFOLD
+        situation = replace(surroundings.situation(), is_reversible=is_reversible)
         for box in surroundings.boxes(self._me.position.block, min(cells)):
-            terrain = yield from surroundings.terrain(box, surroundings.situation())
+            terrain = yield from surroundings.terrain(box, situation)
             has_room = terrain.fits | terrain.scaffold
             goals = {index for cell in cells if cell in box and has_room[index := terrain.index(cell)]}
             if not goals:
@@ -302,6 +351,8 @@ class Navigator:
                     return route
                 if not count % NODES_A_SLICE:
                     yield
+            if self._keeps_near:
+                break
         return None
 
     async def _follow(self, route: Route, then: Route | None) -> Sequence[Step] | None:

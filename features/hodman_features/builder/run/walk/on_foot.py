@@ -187,7 +187,7 @@ class OnFoot:
         if not self._navigator.is_fetching:
             await self._remover.take_down_indoors()
             await self._remover.take_down_aloft()
-            await self._remover.pick_up_before_coming_down()
+            await self._remover.descent.come_down()
         await self._navigator.step_out()
 
     async def leave(self) -> bool:

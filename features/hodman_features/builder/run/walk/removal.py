@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from hodman.body import Order
 from hodman.foresight import Loss, Peril, can_catch
 from hodman.placement import Plan
+from hodman_features.builder.run.walk.descent import SAME_CLIMB, STOREY, Descent
 from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.navigator import Navigator, connected_parts
 from hodman_features.builder.run.walk.route import Move, Route
@@ -25,25 +26,55 @@ _FROM_THE_GROUND = 5
 _A_CLIMB = 4
 # In choosing the next piece, each block of height counts as this many blocks nearer.
 _HEIGHT_FIRST = 2.0
+# Pieces whose tops are this near in height are taken in any order, and a pillar so many blocks at a time.
+_SAME_LEVEL, _A_STRETCH = 2, 3
 
 
 class ScaffoldRemover:
     def __init__(self, surroundings: Surroundings, navigator: Navigator, drops: DugScaffolding) -> None:
         self._surroundings, self._navigator, self._drops = surroundings, navigator, drops
+        self.descent = Descent(surroundings, navigator)
         self._place, self._me = surroundings.place, surroundings.me
         # Never given back in full, so that it ends.
         self._tries: defaultdict[BlockPos, float] = defaultdict(float)
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
-        columns = {cell[::2] for cell in but_over}
+        """Level by level from the top, with the drops of each. What is off the way gets its own climb."""
+        columns, navigator, descent = {cell[::2] for cell in but_over}, self._navigator, self.descent
+        is_down, in_use, put_off = False, frozenset[BlockPos](), set[BlockPos]()
         self._tries.clear()
-        await self._take_down(lambda cell: cell[::2] not in columns, and_way_out=True)
+        while standing := {cell for cell in self._standing() if cell[::2] not in columns}:
+            if is_down:
+                await self._drops.pick_up(far_too=in_use.isdisjoint(standing) and not navigator.owes_blocks)
+            in_use = await self._in_use()
+            way_out, here = navigator.way_out, self._me.position
+            near = {cell for cell in standing if math.dist(cell[::2], here[::2]) <= SAME_CLIMB}
+            near = near - put_off | standing & in_use
+            is_down = way_out is None or here.y <= way_out.end.y + STOREY
+            if is_a_new_climb := is_down or not near:
+                near = standing
+                put_off.clear()
+            level = _top(near) - (STOREY if is_a_new_climb else _SAME_LEVEL)
+            lowest = -math.inf if is_a_new_climb else level
+            pieces = [part for part in connected_parts(near - in_use) if _top(part) >= level]
+            if not is_down and (
+                drops := [each for each in descent.drops_aloft() if each.position.y > lowest]
+            ):
+                await descent.fetch(drops)
+            elif pieces and is_a_new_climb:
+                await self._remove_top(min(pieces, key=self._urgency))
+            elif pieces:
+                put_off |= await self._remove_in_passing(min(pieces, key=self._urgency))
+            elif way_out is not None and not way_out.floors.isdisjoint(standing):
+                await self._come_down(way_out, standing)
+            else:
+                return
 
     async def take_down_indoors(self) -> None:
         """Only what would be shut in. The rest costs less at the end, in one round."""
         if self._surroundings.scaffold:
             await self._place.bot.runtime.work(self._surroundings.finished.explore())
-        await self._take_down(self._surroundings.will_be_shut_in, and_way_out=False)
+        await self._take_down(self._surroundings.will_be_shut_in)
 
     async def take_down_aloft(self) -> None:
         """What is near the bot and high up, before it leaves. Later each piece would take a climb."""
@@ -53,7 +84,9 @@ class ScaffoldRemover:
         def is_near(cell: BlockPos) -> bool:
             return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
 
-        await self._take_down(is_near, and_way_out=False)
+        # A long pillar would take the bot down with it.
+        pieces = connected_parts(self._standing())
+        await self.take_down(set().union(*(piece for piece in pieces if all(map(is_near, piece)))))
 
     async def pick_up_before_coming_down(self) -> None:
         await self._in_use()
@@ -64,7 +97,7 @@ class ScaffoldRemover:
     async def take_down_round(self, cell: BlockPos) -> bool:
         """What may be in the way of work there. False if none came down."""
         before = self._surroundings.scaffold
-        await self._take_down(lambda each: math.dist(each, cell) <= _IN_THE_WAY, and_way_out=False)
+        await self._take_down(lambda each: math.dist(each, cell) <= _IN_THE_WAY)
         return not before <= self._surroundings.scaffold
 
     async def take_down_over(self, peril: BlockPos) -> None:
@@ -72,11 +105,10 @@ class ScaffoldRemover:
         lowest = peril.y - UNDER_A_PERIL
         await self._take_down(
             lambda cell: cell.y >= lowest and math.dist(cell[::2], peril[::2]) <= _IN_THE_WAY,
-            and_way_out=False,
         )
 
     async def take_down(self, cells: Collection[BlockPos]) -> None:
-        await self._take_down(cells.__contains__, and_way_out=False)
+        await self._take_down(cells.__contains__)
 
     def has_left_some_indoors(self) -> bool:
         way_out = self._navigator.way_out
@@ -92,31 +124,24 @@ class ScaffoldRemover:
             if claims.may_remove(cell):
                 self._navigator.follower.strike_off(cell)
 
-    async def _take_down(self, is_due: Callable[[BlockPos], bool], *, and_way_out: bool) -> None:
+    def _standing(self) -> set[BlockPos]:
+        return {cell for cell in self._surroundings.scaffold if self._tries[cell] < _MOST_TRIES}
+
+    async def _take_down(self, is_due: Callable[[BlockPos], bool]) -> None:
         piece: set[BlockPos] = set()
-        while standing := {cell for cell in self._surroundings.scaffold if self._tries[cell] < _MOST_TRIES}:
+        while standing := self._standing():
             piece &= standing
             if not (piece or any(map(is_due, standing))):
                 return
             if not piece:
-                way_out = self._navigator.way_out
-                is_down = way_out is not None and way_out.floors.isdisjoint(standing) and not way_out.built
-                await self._drops.pick_up(far_too=and_way_out and is_down)
-                if and_way_out and not is_down:
-                    await self.pick_up_before_coming_down()
+                await self._drops.pick_up()
             in_use = await self._in_use()
             if not piece:
-                loose = connected_parts(standing - in_use)
-                piece = next(
-                    iter(sorted((part for part in loose if any(map(is_due, part))), key=self._urgency)), set()
-                )
+                due = (part for part in connected_parts(standing - in_use) if any(map(is_due, part)))
+                piece = min(due, key=self._urgency, default=set())
             if loose_cells := piece - in_use:
                 await self._remove(max(loose_cells, key=self._order), loose_cells)
-            elif (
-                (piece or (and_way_out and any(map(is_due, in_use & standing))))
-                and self._navigator.way_out is not None
-                and in_use & standing
-            ):
+            elif piece and self._navigator.way_out is not None:
                 await self._come_down(self._navigator.way_out, standing)
             else:
                 return
@@ -161,6 +186,30 @@ class ScaffoldRemover:
             self._tries[cell] -= _A_SUCCESS
         await navigator.sweep(navigator.way_out.floors if navigator.way_out else self._surroundings.scaffold)
 
+    async def _remove_top(self, piece: set[BlockPos]) -> None:
+        if not await self._ride_down(piece):
+            await self._remove(max(piece, key=self._order), piece)
+
+    async def _remove_in_passing(self, piece: set[BlockPos]) -> set[BlockPos]:
+        """Gives what has to be put off. That costs it none of its tries."""
+        tries = {cell: self._tries[cell] for cell in piece}
+        with self._navigator.side_trips_only():
+            await self._remove_top(piece)
+        if not piece <= self._surroundings.scaffold:
+            return set()
+        self._tries.update(tries)
+        return piece
+
+    async def _ride_down(self, piece: set[BlockPos]) -> bool:
+        """Dig the top of a pillar from on it, if no more scaffolding is needed. That catches the drop."""
+        top, way_out = max(piece, key=self._order), self._navigator.way_out
+        is_low = way_out is not None and top.y < way_out.end.y + _FROM_THE_GROUND
+        if is_low or self._tries[top] or not self._surroundings.world.state_id(*top.step(Face.DOWN)):
+            return False
+        self._tries[top] += 1 - _A_SUCCESS
+        with self._navigator.side_trips_only():
+            return await self._navigator.climb_to([top], may_build=False)
+
     async def _catch(self, cell: BlockPos, losses: list[Loss]) -> bool:
         """Dig it from on top, or from so near that the drop is picked up as it falls."""
         follower = self._navigator.follower
@@ -177,8 +226,8 @@ class ScaffoldRemover:
         """Go along the way out until some of its scaffolding is behind, while that is still in reach."""
         steps = way_out.steps
         first = next(number for number, step in enumerate(steps) if step.floor in standing)
-        last = min(first + 1, len(steps) - 1)
-        while last + 1 < len(steps) and Move.DIG_DOWN is steps[last].move is steps[last + 1].move:
+        last, end = min(first + 1, len(steps) - 1), min(first + _A_STRETCH, len(steps) - 1)
+        while last < end and Move.DIG_DOWN is steps[last].move is steps[last + 1].move:
             last += 1
         self._tries[steps[first].floor] += 1
         if await self._navigator.follow(Route(steps[: last + 1])):
@@ -191,3 +240,7 @@ class ScaffoldRemover:
 
     def _order(self, cell: BlockPos) -> tuple[int, float, BlockPos]:
         return cell.y, self._me.position.distance_to(cell.centre), cell
+
+
+def _top(piece: set[BlockPos]) -> int:
+    return max(cell.y for cell in piece)

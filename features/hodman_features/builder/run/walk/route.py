@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
+from hodman.paths import JUMP_HEIGHT
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 
 
@@ -85,6 +86,17 @@ class Route:
             if after.move in BUILDING_MOVES:
                 built.add(after.floor)
         return False
+
+    @property
+    def can_be_retraced(self) -> bool:
+        """Whether the bot can get back on to all that it builds, to dig that from above."""
+        steps = dropwhile(lambda step: step.move not in BUILDING_MOVES, self.steps)
+        return all(16 * (before.point.y - after.point.y) <= JUMP_HEIGHT for before, after in pairwise(steps))
+
+    @property
+    def dip(self) -> float:
+        """How far it goes below both of its ends."""
+        return min(self.steps[0].point.y, self.end.y) - min(step.point.y for step in self.steps)
 
     def has(self, move: Move) -> bool:
         return any(step.move is move for step in self.steps)

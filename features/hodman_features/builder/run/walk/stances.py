@@ -48,6 +48,7 @@ class Work(NamedTuple):
     later: Sequence[BlockPos] = ()
     # The builder will come back to the click if it is turned down now.
     may_wait: bool = False
+    is_reversible: bool = False
 
 
 class Stance(NamedTuple):
@@ -108,7 +109,7 @@ class StanceFinder:
         surroundings, plan = self._surroundings, self._work.plan
         for box in surroundings.boxes(self._me.position.block, plan.position):
             if box not in self._yards:
-                situation = surroundings.situation()
+                situation = replace(surroundings.situation(), is_reversible=self._work.is_reversible)
                 reserved = {*situation.reserved, *plan.cells}
                 self._yards[box] = yield from surroundings.terrain(box, replace(situation, reserved=reserved))
             if stance := (yield from self._search(self._yards[box], ruled_out)):

@@ -10,6 +10,7 @@ import numpy as np
 
 from hodman.foresight import Loss, Peril
 from hodman.paths import body_cells
+from hodman.terrain import Nature, nature_at
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.run.walk.finished import FinishedSite
 from hodman_features.builder.run.walk.perils import Perils
@@ -33,6 +34,8 @@ _FAR, _FAR_BELOW = 140, 64
 _MOST_MISHAPS = 5
 # A larger site is explored only once scaffolding stands, so that its first block is not held up.
 _QUICKLY_EXPLORED = 100_000
+# Scaffolding seldom stands further from the site.
+_BESIDE = 4
 _BESIDE_OTHERS_DROPS = 40
 
 
@@ -55,9 +58,25 @@ class Surroundings:
         # How far down a way out may have to lead.
         self._lowest_y = max(min(self.site.low.y, self.me.position.block.y), self.site.low.y - _FAR_BELOW)
         # The level that the bot has to be able to get back to: that of its chests, or where it set out.
-        self.ground_y = min((chest.y for chest in place.options.protected), default=self.me.position.block.y)
+        self.ground_y = min((chest.y for chest in place.options.protected), default=self._level_under_me())
         # While this is set, every way out leads to these cells: the floor of a pit that is being left tidy.
         self.refuge: frozenset[BlockPos] = frozenset()
+
+    def _level_under_me(self) -> int:
+        """A meal or a restart high on the build does not make a pit of the ground round it."""
+        here, around = self.me.position.block, self.site.grown(_BESIDE)
+        if here not in around or here.y <= self.site.low.y:
+            return here.y
+        (west, _, north), (east, _, south) = around.low, around.high
+        corners = ((x, z) for x in (west, east) for z in (north, south))
+        heights = range(here.y, self.site.low.y, -1)
+        return max(
+            next((y for y in heights if self._is_ground(BlockPos(x, y - 1, z))), self.site.low.y)
+            for x, z in corners
+        )
+
+    def _is_ground(self, cell: BlockPos) -> bool:
+        return nature_at(self.world, cell) is Nature.GROUND and cell not in self.state.ledger.scaffold
 
     @property
     def scaffold(self) -> set[BlockPos]:

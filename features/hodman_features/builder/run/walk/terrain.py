@@ -15,6 +15,7 @@ from hodman.paths import (
     BODY_HEIGHT,
     DOOR,
     FARMLAND,
+    JUMP_HEIGHT,
     SIDES,
     WATER,
     AnyOf,
@@ -59,6 +60,8 @@ class Situation:
     may_borrow: bool = False
     # The cells of the site that are filled after all scaffolding round them is down, so it may stand there.
     late: Mask | None = None
+    # No step goes further down than can be jumped back up.
+    is_reversible: bool = False
 
 
 class ScaffoldTerrain(Terrain):
@@ -78,6 +81,8 @@ class ScaffoldTerrain(Terrain):
                 state_ids[y - box.low.y, z - box.low.z, x - box.low.x] = state_id
         super().__init__(world.registry, box, state_ids)
         self.forbid(situation.shunned)
+        if situation.is_reversible:
+            self.longest_drop = JUMP_HEIGHT
         self.scaffold = self.marked(situation.scaffold)
         self._state_ids = state_ids.reshape(-1)
         self._world, self._survey, self._situation = world, survey, situation
