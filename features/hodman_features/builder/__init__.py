@@ -30,7 +30,7 @@ from hodman_features.builder.plan.effort import digging_seconds as digging_secon
 from hodman_features.builder.plan.findings import Check as Check, Verification as Verification
 from hodman_features.builder.plan.footprint import Footprint as Footprint
 from hodman_features.builder.plan.groundwork import DEEPEST_FOUNDATION as DEEPEST_FOUNDATION
-from hodman_features.builder.plan.materials import remaining_bill as remaining_bill
+from hodman_features.builder.plan.materials import bill_in as bill_in, remaining_bill as remaining_bill
 from hodman_features.builder.plan.neighbours import find_neighbours as find_neighbours
 from hodman_features.builder.plan.settling import settle as settle
 from hodman_features.builder.plan.torches import plan_torches as plan_torches

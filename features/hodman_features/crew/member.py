@@ -13,9 +13,9 @@ from typing import Any
 from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
 from hodman.placement import Plan
-from hodman_features.builder import Claims, Needs, Reason, Teamwork, Tile, Why, Worker
+from hodman_features.builder import Claims, Needs, Reason, Teamwork, Tile, Why, Worker, bill_in
 from hodman_features.crew.state import Call, CrewState
-from hodman_protocol.geometry import FACES, BlockPos
+from hodman_protocol.geometry import FACES, BlockPos, Box
 
 # The others see a body where it was a moment ago.
 _TRAIL_TICKS = 6
@@ -24,6 +24,8 @@ _BREAK_SECONDS = 10.0
 _IDLE_TICKS_TO_LET_GO, _IDLE_TICKS_TO_DOZE, _DOZE_TICKS = 3, 8, 3
 # As long as it may take to look through every tile.
 _LOOK_TICKS = 12
+# With nothing to do in its plot, a walker helps elsewhere for a while.
+_IDLE_TICKS_TO_ROAM, _ROAMING_SECONDS = 40, 10.0
 _ASKED_SECONDS = 1.0
 _CLIMBING_OUT_SECONDS, _PILLAR_DEPTH = 30.0, 4
 _WELL_CLEAR = 3
@@ -63,6 +65,9 @@ class Member(Claims, Teamwork):
         self._has_chains = False
         self._state, self._build_state = state, state.build_state
         self._tile: Tile | None = None
+        self._roams_until = -math.inf
+        # What the trip is for, which may be for a cell beside its plot.
+        self._urgent: set[str] = set()
         self._way: frozenset[BlockPos] = frozenset()
         self._floors: frozenset[BlockPos] = frozenset()
         self._trail: deque[list[BlockPos]] = deque(maxlen=_TRAIL_TICKS)
@@ -83,6 +88,17 @@ class Member(Claims, Teamwork):
     @property
     def is_active(self) -> bool:
         return self.is_here and not self.trouble and self._state.now() - self.seen_working < _BREAK_SECONDS
+
+    @property
+    def is_counted_on(self) -> bool:
+        is_starting = self.is_here and not self.trouble and self.seen_working == -math.inf
+        return self.is_active or self.is_expected or self.is_expected_to_join or is_starting
+
+    @property
+    def plot(self) -> Box | None:
+        state = self._state
+        is_kept = state.call is Call.WORK and state.now() >= self._roams_until
+        return state.busy_plot_of(self) if is_kept else None
 
     @property
     def keeps_scaffold(self) -> bool:
@@ -118,15 +134,29 @@ class Member(Claims, Teamwork):
         self._way = self._floors = frozenset()
         self._trail.clear()
         self._state.rooms.hold(self, self._way)
+        self._state.planned.hold(self, frozenset())
         self._state.floors.hold(self, self._floors)
         self._state.beside_props.hold(self, frozenset())
 
     def is_free(self, tile: Tile) -> bool:
-        state = self._state
+        state, plot = self._state, self.plot
+        if plot and not plot.overlap(self._build_state.order.box_of(tile)):
+            return False
+        return (state.call is Call.WORK or self is state.foreman) and state.tiles.get(tile, self) is self
+
+    def is_open(self, cell: BlockPos, tile: Tile) -> bool:
+        state, plot = self._state, self.plot
+        if (plot and cell not in plot) or (cell in state.planned and state.planned.others_at(cell, self)):
+            return False
         return (state.call is Call.WORK or self is state.foreman) and state.tiles.get(tile, self) is self
 
     def take(self, tile: Tile | None) -> None:
+        """A walker's tour crosses many tiles, so it holds its cells instead."""
         tiles = self._state.tiles
+        if tile is None:
+            self._state.planned.hold(self, frozenset())
+        elif not self.bot.me.may_fly:
+            return
         if self._tile is not None:
             del tiles[self._tile]
         self._tile = tile if tile is not None and tiles.setdefault(tile, self) is self else None
@@ -194,19 +224,23 @@ class Member(Claims, Teamwork):
         )
 
     def portion(self, bill: Mapping[str, int]) -> Counter[str]:
-        state = self._state
-        hands = sum(
-            (each.is_active or each.is_expected or each.is_expected_to_join) and not state.is_spare(each)
-            for each in state.members
-        )
+        """What its plot takes, and a share of what is in nobody's."""
+        state, own, shared = self._state, Counter[str](), Counter(bill)
+        if self.plot:
+            bills = {each: bill_in(self._build_state, plot) for each, plot in state.plots.items()}
+            own, shared = bills[self], shared - sum(bills.values(), Counter[str]())
+            own |= Counter(
+                {item: min(bill.get(item, 0), _SMALLEST_PORTION) for item in self._urgent - own.keys()}
+            )
+        hands = sum(each.is_counted_on and not state.is_spare(each) for each in state.members)
         hands = 1 if state.call is Call.DISMISS else max(hands, 1)
-        return Counter(
-            {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in bill.items()}
+        return own + Counter(
+            {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in shared.items()}
         )
 
     async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
         self.take(None)
-        self.is_fetching = True
+        self.is_fetching, self._urgent = True, {item for item, _ in needs[:1]}
         try:
             lacking = await trip(needs)
         finally:
@@ -244,6 +278,8 @@ class Member(Claims, Teamwork):
         state, in_flight = self._state, worker.body.hands.in_flight
         self.claim(in_flight)
         self._floors = frozenset(worker.access.footing)
+        if not self.bot.me.may_fly:
+            state.planned.hold(self, frozenset(worker.steering.cells_planned()))
         self._has_chains = bool(worker.prerequisites.active)
         self.is_mid_chain = bool(self._has_chains or in_flight)
         props = self._build_state.props & worker.prerequisites.cells()
@@ -271,6 +307,8 @@ class Member(Claims, Teamwork):
         self.idle_since, self._idle_at, idle = since, runtime.tick, runtime.tick - since
         if idle >= _IDLE_TICKS_TO_LET_GO:
             self.take(None)
+        if idle >= _IDLE_TICKS_TO_ROAM and self.plot:
+            self._roams_until = self._state.now() + _ROAMING_SECONDS
         if idle >= worker.steering.idle_ticks_to_make_way and self._is_asked_to_move:
             await self.step_aside(worker)
         elif idle >= _IDLE_TICKS_TO_DOZE:
@@ -295,6 +333,7 @@ class Member(Claims, Teamwork):
     def go_on(self) -> None:
         if self._state.call is Call.HALT:
             self._state.call = Call.WORK
+            self._state.divide_site()
 
     async def halt(self) -> None:
         state = self._state

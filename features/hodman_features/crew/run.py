@@ -243,6 +243,7 @@ class CrewRun(Build):
         if not tick % _COUNTING_TICKS:
             self._note_loads()
         if not tick % _CHORE_TICKS:
+            state.look_at_plots()
             self._break_deadlock()
         if not tick % _FORGETTING_TICKS:
             state.clicks.forget_old(now)

@@ -10,9 +10,12 @@ from typing import Generic, Protocol, TypeVar
 from hodman import Bot
 from hodman_features.builder import BuildState, Tile, connected_parts
 from hodman_features.crew.claims import ClickClaims, Holdings
-from hodman_protocol.geometry import BlockPos
+from hodman_features.crew.plots import divide, hand_out
+from hodman_protocol.geometry import BlockPos, Box
 
 _CELLS_A_WALKER = 60
+# New plots may take a trip to the chests, which so many cells each make up for.
+_CELLS_TO_DIVIDE = 300
 _ASTRAY_SECONDS = 120.0
 # How far a death scatters items.
 _SCATTER = 8.0
@@ -41,6 +44,9 @@ class _Standing(Protocol):
     def is_active(self) -> bool: ...
 
     @property
+    def is_counted_on(self) -> bool: ...
+
+    @property
     def keeps_scaffold(self) -> bool: ...
 
 
@@ -58,6 +64,10 @@ class CrewState(Generic[_Member]):
         self.call = Call.HALT
         self.is_patient = True
         self.tiles: dict[Tile, _Member] = {}
+        # Those of the walkers, and the cells that each is on its way to.
+        self.plots: dict[_Member, Box] = {}
+        self.planned: Holdings[_Member] = Holdings()
+        self._busy_plots: set[Box] = set()
         self.rooms: Holdings[_Member] = Holdings()
         self.floors: Holdings[_Member] = Holdings()
         # Blocks there could hide a temporary one before it is dug.
@@ -83,8 +93,36 @@ class CrewState(Generic[_Member]):
         """Whether so little is left that one more walker, with its own scaffolding, would only hinder."""
         if member is self.foreman or member.bot.me.may_fly or member.has_own_materials:
             return False
+        if self.busy_plot_of(member):
+            return False
         ahead = sum(each.is_active for each in self.members[: self.members.index(member)])
         return self.build_state.order.remaining < ahead * _CELLS_A_WALKER
+
+    def busy_plot_of(self, member: _Member) -> Box | None:
+        """Its plot, while there is work in that."""
+        plot = self.plots.get(member)
+        return plot if plot in self._busy_plots else None
+
+    def divide_site(self) -> None:
+        order, site = self.build_state.order, self.build_state.site.box
+        walkers = self._walkers()[: 1 + order.remaining // _CELLS_A_WALKER]
+        is_divided = len(walkers) > 1 and order.lane == site
+        plots = divide(site, order.work_by_column(site), len(walkers)) if is_divided else []
+        self.plots = hand_out(plots, {each: each.bot.me.position for each in walkers})
+        self._busy_plots = set(plots)
+
+    def look_at_plots(self) -> None:
+        """Divide the site again if a walker has come or gone with much still to do."""
+        order, walkers = self.build_state.order, self._walkers()
+        work = {each: int(order.work_by_column(plot).sum()) for each, plot in self.plots.items()}
+        self._busy_plots = {self.plots[each] for each, count in work.items() if count}
+        is_left = any(count > _CELLS_A_WALKER and each not in walkers for each, count in work.items())
+        has_come = self.plots and not self.plots.keys() >= set(walkers)
+        if is_left or (has_come and order.remaining > _CELLS_TO_DIVIDE * len(walkers)):
+            self.divide_site()
+
+    def _walkers(self) -> list[_Member]:
+        return [each for each in self.members if each.is_counted_on and not each.bot.me.may_fly]
 
     def mates_of(self, member: _Member) -> list[_Member]:
         """The others that are at work."""

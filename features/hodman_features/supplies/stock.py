@@ -98,6 +98,8 @@ class Stock:
         # By bot: what it is on its way to fetch, and what it is making.
         self._reserved: dict[str, Counter[str]] = {}
         self.crafting: dict[str, Counter[str]] = {}
+        # The containers in which a bot is moving items.
+        self.in_use: set[BlockPos] = set()
         # What any bot has borrowed and lost, as sentences.
         self.losses: list[str] = []
 

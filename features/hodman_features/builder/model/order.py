@@ -245,8 +245,16 @@ class BuildOrder:
         order = np.argsort(costs, kind="stable")
         return list(map(Tile, x[order].tolist(), z[order].tolist()))
 
-    def centre(self) -> tuple[float, float]:
+    def work_by_column(self, part: Box) -> NDArray[np.intp]:
+        """How many cells are to do in a part of the site, as [z, x]."""
+        return np.count_nonzero(self._tasks[self.site.slices_of(part)], axis=0)
+
+    def centre(self, part: Box | None = None) -> tuple[float, float]:
         """The x and z of the middle of the work in the lowest few layers."""
+        if part is not None:
+            tasks = self._tasks[self.site.slices_of(part)]
+            _, z, x = np.nonzero(tasks[int(tasks.any(axis=(1, 2)).argmax()) :][:3])
+            return (part.low.x + x.mean(), part.low.z + z.mean()) if len(x) else self.centre()
         lowest = self.lowest_rank or 0
         counts = self._by_tile[:, :, lowest : lowest + 3].sum(axis=2)
         z, x = ((np.indices(counts.shape) + 0.5) * counts).sum(axis=(1, 2)) * TILE / max(counts.sum(), 1)

@@ -39,14 +39,17 @@ def bill_in(state: BuildState, part: Box) -> Counter[str]:
     return _bill(state, state.site.grid[where][_unbuilt(state, where[0])[:, where[1], where[2]]])
 
 
-def needs(state: BuildState, band: int, start: BlockPos) -> Generator[None, None, list[tuple[str, int]]]:
-    """Outwards and upwards from `start`, so that a load ends about where a layer does."""
+def needs(
+    state: BuildState, band: int, start: BlockPos, plot: Box | None = None
+) -> Generator[None, None, list[tuple[str, int]]]:
+    """Outwards and upwards from `start`, so that a load ends about where a layer does. `plot` goes first."""
     grid, (_, here_z, here_x) = state.site.grid, state.site.cell_of(start)
     parts: list[tuple[float, int, int, int]] = []
-    unbuilt = np.zeros(grid.shape, np.bool_)
+    unbuilt, is_first = np.zeros(grid.shape, np.bool_), np.zeros(grid.shape[1:], np.bool_)
+    is_first[state.site.slices_of(plot or state.site.box)[1:]] = True
     for y in range(len(grid)):
         unbuilt[y] = _unbuilt(state, slice(y, y + 1))[0]
-        rows = np.logical_or.reduceat(unbuilt[y], range(0, grid.shape[1], TILE))
+        rows = np.logical_or.reduceat(unbuilt[y] & is_first, range(0, grid.shape[1], TILE))
         z, x = TILE * np.argwhere(np.logical_or.reduceat(rows, range(0, grid.shape[2], TILE), axis=1)).T
         costs = _A_LAYER * y + np.hypot(z + TILE / 2 - here_z, x + TILE / 2 - here_x)
         parts += zip(costs.tolist(), repeat(y), z.tolist(), x.tolist())
@@ -56,9 +59,10 @@ def needs(state: BuildState, band: int, start: BlockPos) -> Generator[None, None
         listed += bill_in(state, lane).items()
     for number, (_, y, north, west) in enumerate(sorted(parts), 1):
         where = np.s_[y, north : north + TILE, west : west + TILE]
-        indices = grid[where][unbuilt[where]]
+        indices = grid[where][unbuilt[where] & is_first[where[1:]]]
         listed += _bill(state, indices).items()
-        unbuilt[where], foreseen = False, foreseen + len(indices)
+        unbuilt[where] &= ~is_first[where[1:]]
+        foreseen += len(indices)
         if foreseen >= _FORESEEN_CELLS:
             break
         if not number % _PARTS_A_SLICE:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Collection, Container, Iterable
 
 from hodman.placement import Plan
 from hodman_features.builder.model.order import Tile
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 
 Needs = Sequence[tuple[str, int]]
 
@@ -20,6 +20,15 @@ class Claims:
 
     def is_free(self, tile: Tile) -> bool:
         """Whether no other bot holds the tile."""
+        return True
+
+    @property
+    def plot(self) -> Box | None:
+        """The part of the site that this bot keeps to, if any."""
+        return None
+
+    def is_open(self, cell: BlockPos, tile: Tile) -> bool:
+        """Whether this bot may plan to see to the cell, which is in that tile."""
         return True
 
     def take(self, tile: Tile | None) -> None:

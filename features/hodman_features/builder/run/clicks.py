@@ -85,7 +85,7 @@ class Clicks:
         """As `sort_out`, for a caller that needs only the first few."""
         tile_of = self._state.order.tile_of
         for x, y, z in cells:
-            if (x, y, z) in but or not self._claims.is_free(tile_of(BlockPos(x, y, z))):
+            if (cell := BlockPos(x, y, z)) in but or not self._claims.is_open(cell, tile_of(cell)):
                 continue
             if self.must_wait((x, y, z)):
                 continue

@@ -82,6 +82,10 @@ class Steering(ABC):
         """Ready cells that have no click, besides those among `cells_in_reach`."""
         return []
 
+    def cells_planned(self) -> Collection[BlockPos]:
+        """Those that the bot is on its way to."""
+        return (self.focus.order.position,) if self.focus else ()
+
     def look_ahead(self) -> None:  # noqa: B027
         """Called each tick, before the hands get their offer."""
 
@@ -263,7 +267,7 @@ class Steering(ABC):
             order, plan = self._clicks.at((x, y, z))
             tile = build_order.tile_of(order.position)
             if order.position in in_hand or not (
-                self._place.claims.is_free(tile) and self._clicks.is_allowed(order, plan)
+                self._place.claims.is_open(order.position, tile) and self._clicks.is_allowed(order, plan)
             ):
                 continue
             if isinstance(plan, Plan) and self._clicks.has_items(plan):

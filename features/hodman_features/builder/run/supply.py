@@ -47,7 +47,7 @@ def can_afford_redo(place: Workplace, position: BlockPos) -> bool:
 async def restock(place: Workplace, band: int, first: str | None, start: BlockPos | None) -> None:
     """Make a trip, and take the cells whose materials cannot be had off the build order."""
     state, bot = place.state, place.bot
-    listed = await bot.runtime.work(needs(state, band, start or bot.me.position.block))
+    listed = await bot.runtime.work(needs(state, band, start or bot.me.position.block, place.claims.plot))
     lacking = await place.fetch([(first, 1), *listed] if first else listed)
     indices = {index for index, items in enumerate(state.blueprint.costs) if _is_held_up(items, lacking)}
     if indices != state.order.lacking:

@@ -15,6 +15,7 @@ from hodman_protocol.registry import Registry
 
 _MOST_VISITS = 3
 _IN_VIEW = 12
+_QUEUEING_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -117,12 +118,20 @@ class Storeroom:
 
     async def trade(self, packing: Packing, container: Container, *, spare_slots: int = 0) -> bool:
         """In the open window. False if the server undid the first clicks."""
-        inventory = self.bot.inventory
-        return await move_in_batches(
-            self.body.windows,
-            inventory,
-            lambda draft: packing.plan(draft, container, inventory.finds, spare_slots),
-        )
+        inventory, runtime, in_use = self.bot.inventory, self.bot.runtime, self.stock.in_use
+        # Two bots of a crew that reach for one stack both wait in vain for the server's answer.
+        cell, deadline = min(halves(self.bot.world, container.position)), runtime.now + _QUEUEING_SECONDS
+        while cell in in_use and runtime.now < deadline:
+            await runtime.ticks()
+        in_use.add(cell)
+        try:
+            return await move_in_batches(
+                self.body.windows,
+                inventory,
+                lambda draft: packing.plan(draft, container, inventory.finds, spare_slots),
+            )
+        finally:
+            in_use.discard(cell)
 
     async def visit(self, container: Container) -> bool:
         """Leave it open, and remember its contents. If that fails, its `trouble` says why."""

@@ -414,7 +414,8 @@ class ChestSupply:
     def _oldest_memory(self, place: Workplace, availability: Availability) -> float:
         now, placed, before = self._bot.runtime.now, place.state.placed, self._progress
         self._progress = before if before and before[0] == placed else (placed, now)
-        if not (availability.bill - availability.obtainable or troubles(self._stores.stock.containers)):
+        short = place.claims.still_short(availability.bill - availability.obtainable)
+        if not (short or troubles(self._stores.stock.containers)):
             return math.inf
         if before is None:
             return _FRESH

@@ -32,7 +32,7 @@ class Ramps:
         ends = [
             cell
             for cell in self._sheet.ends_of_ramps()
-            if cell not in self._out_of_reach and claims.is_free(order.tile_of(cell))
+            if cell not in self._out_of_reach and claims.is_open(cell, order.tile_of(cell))
         ]
         self.end = None
         if not ends:

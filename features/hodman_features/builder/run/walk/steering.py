@@ -67,6 +67,10 @@ class WalkingSteering(Steering):
         cells = self._ready_nearby().tolist() if self._on_foot.guide or self._is_tour_due else ()
         return self._clicks.sort_out(cells, self._prerequisites.cells())[1]
 
+    def cells_planned(self) -> Collection[BlockPos]:
+        guide = self._on_foot.guide
+        return guide.tour.changes() if guide else super().cells_planned()
+
     def look_ahead(self) -> None:
         # A temporary block is dug before the bot moves on, or the tour could build it in.
         if (guide := self._on_foot.guide) and not guide.lead(may_go_on=not self._prerequisites.active):

@@ -59,7 +59,8 @@ class TourPlanner:
 
     def work_nearby(self) -> Rows:
         middle = self._me.position.block
-        return _nearest(self._band(middle, {}).unfinished, middle)[0]
+        cells, plot = _nearest(self._band(middle, {}).unfinished, middle)[0], self._place.claims.plot
+        return cells[((cells >= plot.low) & (cells <= plot.high)).all(axis=1)] if plot else cells
 
     def plan(self, after: Tour | None = None) -> Generator[None, None, Tour | None]:
         """From where the bot is, or will be at the end of a tour that is under way."""
@@ -72,7 +73,7 @@ class TourPlanner:
             return None
         yield
         has_item = cache(self._place.body.items.can_hold)
-        worth = Worth(chart, self._book.free, self._state.order.centre())
+        worth = Worth(chart, self._book.free, self._state.order.centre(self._place.claims.plot))
 
         def needs_of(block: Block) -> Needs:
             aspects, items = self._clicks_for(chart, block, reach)
@@ -139,7 +140,7 @@ class TourPlanner:
         if not (is_ready or order.is_ordinary(cell)) or self._misses.get(cell, 0) >= _MOST_MISSES:
             return {}
         wanted = order.goal(self._world, cell)
-        if wanted is None or not self._is_plain(wanted) or not claims.is_free(order.tile_of(cell)):
+        if wanted is None or not self._is_plain(wanted) or not claims.is_open(cell, order.tile_of(cell)):
             return {}
         return {cell.offset(*step): state_id for step, state_id in self._shape_of(wanted).items()}
 
