@@ -16,3 +16,9 @@ def test_pillars_and_bridges_are_not_in_their_own_way():
     up = (Move.WALK, 0, 0), (Move.PILLAR, 0, 1), (Move.PILLAR, 0, 2)
     assert not route(*up, (Move.BRIDGE, 1, 2), (Move.BRIDGE, 2, 2), (Move.PILLAR, 2, 3)).blocks_itself
     assert not route(*up, (Move.DIG_DOWN, 0, 1), (Move.WALK, 1, 0)).blocks_itself
+
+
+def test_only_a_drop_after_the_first_new_block_cuts_the_way_back_to_it():
+    pillar = (Move.WALK, 1, 0), (Move.PILLAR, 1, 1), (Move.PILLAR, 1, 2)
+    assert route((Move.WALK, 0, 3), *pillar, (Move.WALK, 2, 3), (Move.WALK, 3, 2)).can_be_retraced
+    assert not route(*pillar, (Move.WALK, 2, 3), (Move.WALK, 3, 1)).can_be_retraced
