@@ -39,6 +39,7 @@ class _Standing(Protocol):
     grave: BlockPos | None
     has_packed: bool
     has_own_materials: bool
+    cannot_get: frozenset[str]
 
     @property
     def is_active(self) -> bool: ...
@@ -93,7 +94,8 @@ class CrewState(Generic[_Member]):
         """Whether so little is left that one more walker, with its own scaffolding, would only hinder."""
         if member is self.foreman or member.bot.me.may_fly or member.has_own_materials:
             return False
-        if self.busy_plot_of(member):
+        awaited = (item for mate in self.mates_of(member) if not mate.has_packed for item in mate.cannot_get)
+        if self.busy_plot_of(member) or any(map(member.bot.inventory.count, awaited)):
             return False
         ahead = sum(each.is_active for each in self.members[: self.members.index(member)])
         return self.build_state.order.remaining < ahead * _CELLS_A_WALKER
