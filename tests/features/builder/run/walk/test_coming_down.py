@@ -29,8 +29,8 @@ def test_a_drop_on_a_lower_eave_is_fetched_on_the_way_down():
     job.ask("build")
     job.until(lambda: job.player.position.y > ORIGIN.y + 15, 400)
     lying = job.server.drop_item(ItemStack("dirt"), ORIGIN.offset(0, 11, 0))
-    job.until(lambda: lying.id in job.bot.world.entities)
-    job.bot.context.drops.adopt(job.bot.world.entities[lying.id])
+    job.until(lambda: lying.entity_id in job.bot.world.entities)
+    job.bot.context.drops.adopt(job.bot.world.entities[lying.entity_id])
 
     assert climbs_after_the_last_block(job) < 10
 

@@ -9,6 +9,7 @@ def test_a_lacking_kind_is_fetched_before_the_rest_is_built_round_its_holes():
     job.world.set_block(chest, "chest")
     job.world.stock(chest, {"stone": 72})
     job.give({"oak_planks": 72})
+    job.wait(0.5)
     link_chests(job.bot, [chest])
     job.remember()
 
