@@ -138,29 +138,36 @@ class Sourcing:
         return plan.made
 
     def _make_from_offers(self, wanted: Counter[str], chain: _Chain) -> Counter[str]:
-        """Offers that take inputs of their own come second, or planks might be made of stripped logs."""
         if not wanted or len(chain) >= _LONGEST_CHAIN:
             return Counter()
         recipes = recipes_under(self.now.registry, [*wanted, "charcoal"])
         under = {item for each in recipes for choices in each.ingredients for item in choices or ()}
         ingredients, got = sorted((under | FUELS.keys()).difference(*chain, wanted)), Counter[str]()
-        for has_inputs in (False, True):
+        for choose in (self._fetched_anyway, self._without_inputs, self._within_reach):
             offers = [bid.offer for item in ingredients if wanted - got for bid in self._bids(item, _PLENTY)]
-            pool = _counted(offer for offer in offers if not offer.inputs)
-            more = self._within_reach(offers, pool) if has_inputs else pool
-            if more:
-                raw = self._plan(wanted - got, self.spare + (pool | more), self.stations).raw
+            if pool := choose(offers):
+                raw = self._plan(wanted - got, self.spare + pool, self.stations).raw
                 bought = self.provide(raw, (*chain, wanted))
                 self.spare = self.spare + bought
                 got += self._make(wanted - got, self.stations)
         return got
 
-    def _within_reach(self, offers: list[Offer], pool: Counter[str]) -> Counter[str]:
-        """Those offers with inputs of which some can be had."""
+    def _fetched_anyway(self, offers: list[Offer]) -> Counter[str]:
+        """So that no birch is felled for the axe that fells the spruces."""
+        on_the_list = {item for _, item in self.takes} | self.now.bill.keys()
+        return self._without_inputs([offer for offer in offers if offer.item in on_the_list])
+
+    def _without_inputs(self, offers: list[Offer]) -> Counter[str]:
+        return _counted(offer for offer in offers if not offer.inputs)
+
+    def _within_reach(self, offers: list[Offer]) -> Counter[str]:
+        """With those whose inputs can be had. They come last, or planks might be made of stripped logs."""
+        pool = self._without_inputs(offers)
         plenty = Counter(dict.fromkeys(self.spare + pool, _PLENTY))
         inputs = Counter({item: 1 for offer in offers for item in offer.inputs})
         plenty += self._plan(inputs - plenty, plenty, self.stations).made
-        return _counted(offer for offer in offers if offer.inputs and all(map(plenty.get, offer.inputs)))
+        more = _counted(offer for offer in offers if offer.inputs and all(map(plenty.get, offer.inputs)))
+        return more and more | pool
 
     def _plan(self, wanted: Counter[str], pool: Counter[str], stations: Collection[Station]) -> CraftingPlan:
         now = self.now

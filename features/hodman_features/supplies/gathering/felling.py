@@ -22,7 +22,8 @@ from hodman_protocol.registry import Trait
 _SEARCH_NODES = 30_000
 # One leaf in twenty has a sapling, and one in forty of a jungle tree's.
 _LEAVES_A_SAPLING, _SHAKEN, _HIGHEST_LEAF = 160, 8, 5
-_OF_LEAVES = ("_sapling", "stick", "apple")
+# Mushrooms pop off where the light gets in.
+_WINDFALL = ("_sapling", "stick", "apple", "_mushroom")
 _ROUND_A_TREE, _UNDER_THE_CROWN, _THROUGH_LEAVES = 12, 4, 4
 _MOST_CLIMBS, _CLIMBS_A_SPOT = 16, 2
 # Drops last five minutes, and a log takes so long to dig by hand.
@@ -260,7 +261,7 @@ class Felling:
         await self._wait_for_drops()
         for drop in self._world.entities.values():
             is_under_the_crown = math.dist(drop.position[::2], self._root[::2]) <= _UNDER_THE_CROWN + 1
-            is_windfall = drop.item and drop.item.is_plain and drop.item.name.endswith(_OF_LEAVES)
+            is_windfall = drop.item and drop.item.is_plain and drop.item.name.endswith(_WINDFALL)
             if is_windfall and is_under_the_crown and self._is_on_the_ground(drop):
                 self._bot.context.drops.adopt(drop)
 
