@@ -1,5 +1,7 @@
 """Gathering in a forest that the game generated, from trees of every shape, and through many mishaps."""
 
+from random import Random
+
 import pytest
 
 from hodman import BlockPos, Box
@@ -35,6 +37,29 @@ def test_a_mishap_up_a_tree_loses_nothing(shape, blow):
 @pytest.mark.parametrize("seed", range(2, 30))
 def test_items_are_conserved_through_mishaps(seed):
     get_through_mishaps(seed)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_handiwork_loses_nothing_through_mishaps(seed):
+    random, home = Random(seed), Woodland(trees=[], seed=seed)
+    block, item, tools = (
+        ("oak_log", "stripped_oak_log", {"iron_axe": 1}),
+        ("dirt", "mud", {"glass_bottle": 1}),
+        ("red_concrete_powder", "red_concrete", {"iron_pickaxe": 1}),
+        ("waxed_weathered_copper", "copper_block", {"iron_axe": 1, "iron_pickaxe": 1}),
+    )[seed % 4]
+    home.world.fill(Box(BlockPos(8, 63, 4), BlockPos(10, 63, 6)), "water")
+    home.link({block: 8, **tools})
+    home.open_books()
+    home.ask(f"get 8 {item}")
+    for blow in random.sample(["kill", "kill", "disconnect", "die"], 3):
+        home.wait(random.uniform(1, 6))
+        home.suffer(blow)
+    home.until_done()
+
+    assert home.server.census() == {item: 8, "cooked_beef": 16, **tools}
+    assert home.stored()[item] == 8
+    assert home.standing() == {}
 
 
 def get_in_a_forest(place, box, count, item):

@@ -6,6 +6,7 @@ from random import Random
 from hodman import BlockPos, Box, ItemStack
 from hodman_features.practice.rules.blocks.loot import loot
 from tests.support.homestead import CHEST, Homestead
+from tests.support.talk import ENDINGS
 from tests.support.trees import plant_big_tree
 
 LAND = Box(BlockPos(-24, 54, 4), BlockPos(-2, 90, 26))
@@ -48,7 +49,11 @@ class Woodland(Homestead):
             self.player.disconnect() if blow == "disconnect" else self.player.kill()
 
     def until_done(self):
-        self.until(lambda: any(line.startswith("Done") for line in self.owner.whispers), timeout=1800)
+        def endings():
+            return [line for line in self.owner.whispers if line.startswith(ENDINGS)]
+
+        self.until(endings, timeout=1800)
+        assert endings()[0].startswith("Done"), endings()
 
     def taken(self):
         """What the blocks that have gone from the land give when dug, but for the leaves."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -122,6 +123,8 @@ def command(
         )
     request.check(schematic, settings)
     logs.be_quiet()
+    if gather and not saved:
+        logging.getLogger(__name__).warning("The lawn has no trees or sand to gather. Give --world SAVE.")
     registry = registry_for(version)
     site, options = request.site(schematic, registry), request.options(settings, registry)
     if at and not saved:

@@ -23,18 +23,20 @@ from hodman_features.builder import (
     Part,
     Report,
     Site,
+    remaining_bill,
     supply_for,
 )
 from hodman_features.cli.building import progress_display
 from hodman_features.crew import Crew
 from hodman_features.schematics import Filling, Schematic, adapt, transform
-from hodman_features.supplies import Supplies
+from hodman_features.supplies import Storeroom, Stores, Supplies
 from hodman_protocol.blocks import short_name
 from hodman_protocol.errors import JoinError, UsageError
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.messages import Dimension
 from hodman_protocol.registry import Registry, registry_for
 from hodman_protocol.versions import NEWEST, version_named
+from hodman_protocol.wording import list_items
 
 log = logging.getLogger(__name__)
 
@@ -138,6 +140,24 @@ async def prepare(build: Build) -> None:
         log.warning("Clearing includes %s.", beyond)
     if warnings := ground.warnings(remedy="give --foundation BLOCK"):
         log.warning("%s", warnings)
+    if (
+        (supplies := build.bot.feature(Supplies))
+        and supplies.stores.land.plots
+        and not build.bot.me.is_creative
+    ):
+        await _tell_of_gathering(build, supplies.stores)
+
+
+async def _tell_of_gathering(build: Build, stores: Stores) -> None:
+    bot = build.bot
+    await bot.perform(lambda body: Storeroom(bot, body, stores.stock).look_again(math.inf))
+    bill = remaining_bill(build.state)
+    if gathered := stores.prospect(stores.availability(bill)).gathered:
+        log.warning("I will gather up to %s.", list_items(gathered))
+    if lacking := stores.to_bring(bill):
+        log.warning(
+            "The land does not give it all. In raw materials, bring %s.", list_items(lacking, len(lacking))
+        )
 
 
 async def carry_out(

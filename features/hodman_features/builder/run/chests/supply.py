@@ -25,6 +25,7 @@ from hodman_features.supplies import (
     BUCKET,
     Availability,
     Drops,
+    Material,
     Storeroom,
     Stores,
     Supplies,
@@ -169,9 +170,15 @@ class ChestSupply:
             *self._stores.loose_ends(),
             *(f"I need {with_article(kind)}, or wood to make one." for kind in sorted(self._missing_tools)),
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
-            *[f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3],
+            *self._what_to_bring(materials),
             *[f"Some {each.item} is in the furnace." for each in materials if each.being_crafted],
         ]
+
+    def _what_to_bring(self, materials: Sequence[Material]) -> list[str]:
+        now = self._availability
+        if now and self._stores.land.plots and (raw := self._stores.to_bring(now.bill, now.skipped)):
+            return [f"In raw materials, bring {list_items(raw)}."] if raw != now.shortfall else []
+        return [f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3]
 
     async def make_room_for(self, place: Workplace, stacks: Sequence[ItemStack]) -> bool:
         registry, inventory, stock = self._bot.world.registry, self._bot.inventory, self._stores.stock
