@@ -12,7 +12,6 @@ from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_of
 from hodman.placement import Plan
 from hodman.tasks import Purpose
 from hodman.world import Overlay
-from hodman_features.builder.model.furnishing.readings import Readings
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
 from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
@@ -20,6 +19,7 @@ from hodman_features.builder.plan.dormancy import comes_first, primed_by, ticks_
 from hodman_features.builder.plan.findings import Finished
 from hodman_features.builder.plan.floaters import Floaters
 from hodman_features.builder.plan.harm import Harm, why_unsafe
+from hodman_features.builder.plan.readings import Readings
 from hodman_features.builder.plan.safe_way import First, SafeWay, Way
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Vec3

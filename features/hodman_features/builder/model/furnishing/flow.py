@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from hodman.inventory import stack_size
 from hodman.world import BlockView, state_in
@@ -106,8 +107,9 @@ class Flow:
             return side is Face.UP and bool(stacks)
         if not (has_window(name) or name in ("hopper_minecart", "chest_minecart")):
             return False
-        seen = ([each.known for each in self._stores.get(half, ())] or [None] for half in self._halves(cell))
-        for slots, disabled, _ in (each or Contents(()) for group in seen for each in group):
+        stores = (self._stores.get(half, ()) for half in self._halves(cell))
+        held = ([each.known for each in group] or [Contents(())] for group in stores)
+        for slots, disabled, _ in chain.from_iterable(held):
             for stack in dict.fromkeys(each.with_count(1) for each in stacks):
                 for slot in _inlets(name, stack, side):
                     there = slots[slot] if slot < len(slots) else None

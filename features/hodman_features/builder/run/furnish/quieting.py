@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable, Generator, Iterable
 from hodman.foresight import Fate, Forecast, Foresight
 from hodman.tasks import halves
 from hodman_features.builder.model.furnishing.pieces import FIRING, Store
-from hodman_features.builder.model.furnishing.readings import Readings
 from hodman_features.builder.plan.breakers import find_breakers, may_need_breakers
 from hodman_features.builder.plan.dormancy import ticks_of_signals
+from hodman_features.builder.plan.readings import Readings
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
