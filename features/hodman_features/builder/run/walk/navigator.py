@@ -39,6 +39,8 @@ _SPARE_BLOCKS = 24
 _MOST_NODES = 60_000
 # A trip of more ticks than this, for less work than that, is poor.
 _DEAR, _PLENTY = 70.0, 9.0
+# What each block of a climb takes, up and down again, beyond those of a low one.
+_A_BLOCK_UP, _LOW = 18.0, 8
 # So many blocks can be dug from the place that they lead to.
 _SMALL_PIECE = 2
 _NARROW = 2
@@ -275,7 +277,9 @@ class Navigator:
     def _had_better_wait(self, work: Work, trip: Trip) -> Generator[None, None, bool]:
         route = trip.stance.route
         has_to_climb = bool(route.built or route.dug) or route.end.y < self._me.position.y - 2
-        if not (has_to_climb and route.cost > _DEAR and trip.stance.worth < _PLENTY):
+        # The second round starts from the ground.
+        dear = _DEAR + _A_BLOCK_UP * max(0.0, route.end.y - self._surroundings.ground_y - _LOW)
+        if not (has_to_climb and route.cost > dear and trip.stance.worth < _PLENTY):
             return False
         return (yield from self._deferrable.can_wait(work.plan))
 
