@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hodman_features.builder.model.order import Rows
+from hodman_features.builder.model.survey import Status
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
@@ -38,11 +39,11 @@ class Shortage:
             return None
         cells = cells[cells[:, 1] <= np.sort(cells[:, 1])[:_AT_HAND][-1]]
         x, y, z = (cells - state.site.origin).T
-        kinds = state.site.grid[y, z, x]
+        kinds, is_missing = state.site.grid[y, z, x], state.survey.status[y, z, x] == int(Status.MISSING)
         lacking = {kind: item for kind in np.unique(kinds).tolist() if (item := self._item_lacking(kind))}
         stuck = [
             number
-            for number in np.flatnonzero(np.isin(kinds, list(lacking))).tolist()
+            for number in np.flatnonzero(np.isin(kinds, list(lacking)) & is_missing).tolist()
             if state.order.is_ordinary(BlockPos(*cells[number].tolist()))
         ]
         away = cells[:, None] - cells[stuck]
