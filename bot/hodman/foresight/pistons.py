@@ -83,6 +83,9 @@ def _move(
         cell.step(way): ripple.state_id(*cell) for cell in moving
     }
     for cell in moving:
+        # Whether it is lit hangs on the order of updates within the tick, which is how a duper works.
+        if ripple.at(cell).name == "tnt":
+            ripple.tell(Fate.EXPLODED, cell, "tnt", piston)
         ripple.tell(Fate.PUSHED, cell, ripple.at(cell).name, piston)
         ripple.tell(Fate.FILLED, cell.step(way), ripple.at(cell).name, piston)
     for cell, state_id in after.items():

@@ -171,3 +171,17 @@ def test_plain_blocks_are_not_lively():
 def test_a_forecast_says_how_long_water_goes_on_running():
     assert scene({}).place({HERE: id_of("water")}).ticks_of_flow == 7 * 5
     assert scene({}).place({HERE: id_of("stone")}).ticks_of_flow == 0
+
+
+def test_tnt_that_a_piston_moves_counts_as_lit():
+    sight = scene({(1, 0, 0): "piston[facing=east]", (2, 0, 0): "tnt"})
+
+    assert cells(sight.place({HERE: id_of("redstone_block")}), Fate.EXPLODED) == {(2, 0, 0)}
+
+
+@pytest.mark.parametrize(("reading", "lit"), [(2, set()), (3, {(5, 0, 0)})])
+def test_a_comparator_passes_on_the_strength_that_it_reads(reading, lit):
+    line = {(0, 0, 0): "hopper", (1, 0, 0): "comparator[facing=west]", (5, 0, 0): "tnt"}
+    sight = scene(line | dict.fromkeys(((x, 0, 0) for x in (2, 3, 4)), "redstone_wire"))
+
+    assert cells(sight.fill([HERE], reading), Fate.EXPLODED) == lit

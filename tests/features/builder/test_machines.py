@@ -125,6 +125,14 @@ def test_filling_what_a_comparator_reads_moves_no_block_and_fires_no_loaded_drop
     assert job.server.log.of("push") == job.server.log.of("throw") == []
 
 
+def test_a_floating_block_goes_before_the_hopper_that_would_swallow_its_props_drop():
+    blocks = solid((3, 1, 3), "hopper") | {(1, 2, 1): "stone"}
+    job = Furnished(blocks, survival=True)
+
+    assert job.go().summary() == "Done. 10/10 verified."
+    assert job.server.log.of("hopper") == []
+
+
 def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap():
     blocks = dict.fromkeys(((x, y, z) for x in range(3) for y in range(3) for z in range(3)), "glass")
     blocks |= {(1, 1, 1): "dispenser[facing=up]", (0, 0, 0): "redstone_block"}
