@@ -206,7 +206,7 @@ def test_undo_restores_what_was_cleared_and_spares_what_others_changed(talk):
     )
     talk.ask("yes")
 
-    assert talk.ending().startswith("Done")
+    assert talk.ending().endswith("is undone. 1 spot that has changed since stays.")
     assert standing(talk) == {BlockPos(12, 65, 10): "dirt", BlockPos(14, 64, 10): "gold_block"}
 
 

@@ -25,6 +25,7 @@ from hodman_features.schematics import OUTSIDE, Schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.registry import Registry
+from hodman_protocol.wording import counted
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ class Undo:
             purpose=Purpose.UNDO,
         )
         build = _Undoing(self.bot, site, options, self.ledger, supply=supply, state=state)
-        build.refill = refill
+        spots = counted(
+            len(self.changed), "spot that has changed since stays", "spots that have changed since stay"
+        )
+        build.notes = (*refill.notes, *[f"{spots}."] * bool(self.changed))
         return build
 
     def _refill(self, supply: Supply) -> Refill:
@@ -95,11 +99,11 @@ class Undo:
 
 
 class _Undoing(Build):
-    refill: Refill
+    notes: tuple[str, ...]
 
     def report(self) -> Report:
         report = super().report()
-        return replace(report, notes=(*self.refill.notes, *report.notes))
+        return replace(report, notes=(*self.notes, *report.notes))
 
 
 async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
