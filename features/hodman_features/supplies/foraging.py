@@ -60,6 +60,7 @@ class Forager:
     async def provide(self, bill: Mapping[str, int], skipped: Collection[str] = ()) -> Availability:
         """Gives how the bill then stands. Each round plans afresh, so it carries on from any interruption."""
         stores = self._stores
+        await self._take_up_workpieces()
         await stores.workshop.empty_idle_furnaces(self._room)
         now = stores.availability(bill, skipped)
         if stores.forages and now.shortfall:
@@ -197,6 +198,17 @@ class Forager:
         await room.body.windows.settle()
         if why and room.carried[item] <= before:
             stores.note_letdown(source, item, why)
+
+    async def _take_up_workpieces(self) -> None:
+        """Those that an interruption left standing, or dug and lying."""
+        room, workshop = self._room, self._stores.workshop
+        for cell, name in workshop.standing.items():
+            if name not in _STATIONS and cell not in self._stores.unusable:
+                try:
+                    await self._trip.fetch(self._tools_to_dig([name]), room.carried)
+                    await workshop.take_up(room, cell)
+                except HodmanError:
+                    self._stores.note_failures((), [cell])
 
     async def _see_the_land(self) -> None:
         for plot in filter(self._land.is_unseen, self._land.plots):

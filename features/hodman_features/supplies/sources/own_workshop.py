@@ -99,8 +99,8 @@ class OwnWorkshop:
             await bot.runtime.ticks(_DROP_TICKS)
         if name == FURNACE and state_in(bot.world, cell).name != FURNACE:
             room.stock.unlink(cell)
-        self._forget(cell)
         await pick_up_own(body, lambda drop: drop.position.distance_to(cell.centre) < _RADIUS)
+        self._forget(cell)
 
     @property
     def _key(self) -> str:
