@@ -4,35 +4,30 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
-from hodman import BlockPos, Body, Box, Entity, HodmanError, NoPath
+from hodman import BlockPos, Body, Box, HodmanError, NoPath
 from hodman.paths import AnyOf
 from hodman.terrain import Nature, Tree, leaves_orphaned_by, nature_at
 from hodman.world import has_trait, state_in
-from hodman_features.supplies.drops import pick_up_own
 from hodman_features.supplies.gathering.climbing import Climber, is_on_a_pillar
 from hodman_features.supplies.gathering.land import Land, Plot, Stump
 from hodman_features.supplies.gathering.survey import sapling_of
+from hodman_features.supplies.gathering.windfall import LANDING_SECONDS, Windfall
 from hodman_protocol.geometry import HORIZONTAL_FACES, Face
 from hodman_protocol.registry import Trait
 
 _SEARCH_NODES = 30_000
 # One leaf in twenty has a sapling, and one in forty of a jungle tree's.
 _LEAVES_A_SAPLING, _SHAKEN, _HIGHEST_LEAF = 160, 8, 5
-# Mushrooms pop off where the light gets in.
-_WINDFALL = ("_sapling", "stick", "apple", "_mushroom")
-_ROUND_A_TREE, _UNDER_THE_CROWN, _THROUGH_LEAVES = 12, 4, 4
+_THROUGH_LEAVES, _IN_VIEW = 4, 12
 _MOST_CLIMBS, _CLIMBS_A_SPOT = 16, 2
 # Drops last five minutes, and a log takes so long to dig by hand.
 _LONGEST_CLIMB, _SECONDS_A_STEP = 200.0, 4.0
 # How far to the side a pillar serves.
 _ARM = 4.3
-# By then the server has said where a drop has landed.
-_LANDING_TICKS = 25
-_CORNERS = (-0.125, 0.125)
 _FOLIAGE = (Nature.LEAVES, Nature.GROWTH)
 
 
@@ -72,10 +67,14 @@ class Felling:
         self._body, self._bot, self._world, self._me = body, body.bot, body.bot.world, body.bot.me
         self._land, self._plot, self._stump, self._root = land, plot, stump, stump.roots[0]
         self._climber, self._sapling = Climber(body, land, plot, stump), sapling_of(stump.log)
+        self._windfall = Windfall(body, stump)
         self._climbs: Counter[BlockPos] = Counter()
 
     async def run(self) -> None:
         stump = self._stump
+        # Out of view it would seem to be down.
+        if not self._world.is_loaded(self._root):
+            await self._body.walk_to(self._root, within=_IN_VIEW)
         self._land.is_felling = True
         try:
             if stump.trunk:
@@ -120,11 +119,11 @@ class Felling:
         while self._climbs.total() < _MOST_CLIMBS and (base := self._next_base()):
             if not await self._stand_on(base) or await self._climb():
                 self._climbs[base] += 1
-            await self._pick_up()
-        for drop in filter(self._is_on_the_ground, self._drops()):
+            await self._windfall.pick_up()
+        for drop in filter(self._windfall.is_on_the_ground, self._windfall.lying()):
             with suppress(NoPath):
                 await self.go_beside(drop.position.block)
-            await self._pick_up()
+            await self._windfall.pick_up()
 
     async def _stand_on(self, base: BlockPos) -> bool:
         legs, goal = self._body.legs, AnyOf([base])
@@ -174,7 +173,7 @@ class Felling:
             await climber.dig_from_here([self._me.position.block.offset(0, 2, 0)])
             if not bot.inventory.count(log):
                 await self._dig_all_in_reach(with_logs=True)
-            await bot.runtime.until(lambda: bool(bot.inventory.count(log)), _LANDING_TICKS / 20)
+            await bot.runtime.until(lambda: bool(bot.inventory.count(log)), LANDING_SECONDS)
             if not await climber.step_up():
                 return
 
@@ -186,20 +185,11 @@ class Felling:
         # Overhead the lowest is in the way of the rest.
         logs.sort(key=lambda log: (log[::2] != feet[::2], log.y if log[::2] == feet[::2] else -log.y))
         has_dug = await self._climber.dig_from_here(logs)
-        await self._wait_for_drops()
-        return await self._climber.dig_from_here(self._perches()) or has_dug
-
-    async def _wait_for_drops(self) -> None:
-        book, runtime = self._bot.context.drops, self._bot.runtime
-
-        def have_landed() -> bool:
-            return all(runtime.now - book.fell_at(drop) >= _LANDING_TICKS / 20 for drop in self._drops())
-
-        await runtime.ticks(2)
-        await runtime.until(have_landed, _LANDING_TICKS / 20)
+        await self._windfall.let_land()
+        return await self._climber.dig_from_here(self._windfall.perches()) or has_dug
 
     def _targets(self) -> list[BlockPos]:
-        return [*self._stump.standing(self._world), *self._perches()]
+        return [*self._stump.standing(self._world), *self._windfall.perches()]
 
     def _next_base(self) -> BlockPos | None:
         """Where a pillar could start that gets at something. The trunk's own place is best."""
@@ -228,49 +218,6 @@ class Felling:
                 return cell if has_trait(world, below, Trait.FULL_CUBE) else None
             cell = below
         return None
-
-    def _drops(self) -> list[Entity]:
-        """The logs and saplings that have fallen round it."""
-        return [
-            drop
-            for drop in self._bot.context.drops.own()
-            if drop.item and drop.item.name.endswith(("_log", "_sapling"))
-            if math.dist(drop.position[::2], self._root[::2]) <= _ROUND_A_TREE
-        ]
-
-    def _perches(self, drops: Collection[Entity] | None = None) -> list[BlockPos]:
-        """The leaves and logs that drops lie on."""
-        under = (
-            drop.position.offset(dx, -0.05, dz).block
-            for drop in (self._drops() if drops is None else drops)
-            for dx in _CORNERS
-            for dz in _CORNERS
-        )
-        logs = self._stump.standing(self._world)
-        return [
-            cell
-            for cell in dict.fromkeys(under)
-            if cell in logs or nature_at(self._world, cell) is Nature.LEAVES
-        ]
-
-    def _is_on_the_ground(self, drop: Entity) -> bool:
-        return drop.id in self._world.entities and not self._perches([drop])
-
-    async def _pick_up(self) -> None:
-        """With what the crown drops as it decays."""
-        await self._wait_for_drops()
-        for drop in self._world.entities.values():
-            is_under_the_crown = math.dist(drop.position[::2], self._root[::2]) <= _UNDER_THE_CROWN + 1
-            is_windfall = drop.item and drop.item.is_plain and drop.item.name.endswith(_WINDFALL)
-            if is_windfall and is_under_the_crown and self._is_on_the_ground(drop):
-                self._bot.context.drops.adopt(drop)
-
-        def is_near(drop: Entity) -> bool:
-            return math.dist(drop.position[::2], self._root[::2]) <= _ROUND_A_TREE and self._is_on_the_ground(
-                drop
-            )
-
-        await pick_up_own(self._body, is_near)
 
     async def _cut_leaves(self, box: Box) -> None:
         leaves = (cell for cell in box if nature_at(self._world, cell) is Nature.LEAVES)
@@ -305,7 +252,7 @@ class Felling:
             if self._is_short_of_saplings() and self._climber.may_cut(cell):
                 with suppress(HodmanError):
                     await self._body.dig(cell)
-        await self._pick_up()
+        await self._windfall.pick_up()
 
     @property
     def _leaves(self) -> str:
@@ -315,10 +262,7 @@ class Felling:
         """For all the stumps of its kind."""
         roots = (root for each in self._plot.stumps if each.log == self._stump.log for root in each.roots)
         owed = sum(state_in(self._world, root).name != self._sapling for root in roots)
-        lying = sum(
-            drop.item.count for drop in self._drops() if drop.item and drop.item.name == self._sapling
-        )
-        return self._bot.inventory.count(self._sapling) + lying < owed
+        return self._bot.inventory.count(self._sapling) + self._windfall.count(self._sapling) < owed
 
     def _bare_roots(self) -> list[BlockPos]:
         return [
