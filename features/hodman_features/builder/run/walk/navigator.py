@@ -222,7 +222,8 @@ class Navigator:
 
     def _pays(self, route: Route, way_out: Route) -> bool:
         """A pillar is dug down without loss, unless it is the way out of a hole that is no place to stay."""
-        at_risk = sum(step.move in (Move.BRIDGE, Move.LEDGE) for step in (*route.steps, *way_out.steps))
+        spans = (step for step in (*route.steps, *way_out.steps) if step.move in (Move.BRIDGE, Move.LEDGE))
+        at_risk = sum(self._surroundings.chance_of_a_climb(step.floor) for step in spans)
         if way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW:
             at_risk += len(way_out.built)
         else:

@@ -11,6 +11,7 @@ import numpy as np
 from hodman.foresight import Loss, Peril
 from hodman.paths import body_cells
 from hodman.terrain import Nature, nature_at
+from hodman.world import has_trait
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.run.walk.finished import FinishedSite
 from hodman_features.builder.run.walk.perils import Perils
@@ -25,6 +26,7 @@ from hodman_features.builder.run.walk.terrain import (
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
+from hodman_protocol.registry import Trait
 
 # A box this small costs too little to be worth cutting down.
 _SMALL = 30_000
@@ -37,6 +39,7 @@ _QUICKLY_EXPLORED = 100_000
 # Scaffolding seldom stands further from the site.
 _BESIDE = 4
 _BESIDE_OTHERS_DROPS = 40
+_A_STOREY, _OVER_THE_GROUND, _OVER_A_ROOF = 3, 0.15, 0.4
 
 
 class Surroundings:
@@ -204,6 +207,18 @@ class Surroundings:
         if not (losses or self.state.order.clearing or self.me.is_creative) and self.will_be_shut_in(cell):
             return [Loss(Peril.HOLE, cell, (0, 0))]
         return losses
+
+    def chance_of_a_climb(self, cell: BlockPos) -> float:
+        """That the drop of a bridge there comes to rest where the bot has to climb for it, roughly."""
+        below = (cell._replace(y=y) for y in range(cell.y - 1, self.ground_y - _FAR_BELOW, -1))
+        floor = next((each for each in below if not has_trait(self.world, each, Trait.NO_COLLISION)), None)
+        if (
+            floor is None
+            or floor.y < self.ground_y - _A_STOREY
+            or self.will_be_shut_in(floor.offset(0, 1, 0))
+        ):
+            return 1.0
+        return _OVER_THE_GROUND if floor.y < self.ground_y + _A_STOREY else _OVER_A_ROOF
 
     def needs_clear(self, route: Route) -> set[BlockPos]:
         """The route's room, but for the cells where the build wants something that can be walked through."""
