@@ -74,7 +74,7 @@ class ScaffoldRemover:
         """Only what would be shut in. The rest costs less at the end, in one round."""
         if self._surroundings.scaffold:
             await self._place.bot.runtime.work(self._surroundings.finished.explore())
-        await self._take_down(self._surroundings.will_be_shut_in)
+        await self._take_down(self._is_due_indoors)
 
     async def take_down_aloft(self) -> None:
         """What is near the bot and high up, before it leaves. Later each piece would take a climb."""
@@ -113,9 +113,7 @@ class ScaffoldRemover:
     def has_left_some_indoors(self) -> bool:
         way_out = self._navigator.way_out
         loose = self._surroundings.scaffold.difference(way_out.floors if way_out else ())
-        return any(
-            self._surroundings.will_be_shut_in(cell) and self._tries[cell] < _MOST_TRIES for cell in loose
-        )
+        return any(self._is_due_indoors(cell) and self._tries[cell] < _MOST_TRIES for cell in loose)
 
     def forget_what_never_stood(self) -> None:
         """A dropped click, or a killed run, leaves a cell in the ledger with nothing in it."""
@@ -126,6 +124,12 @@ class ScaffoldRemover:
 
     def _standing(self) -> set[BlockPos]:
         return {cell for cell in self._surroundings.scaffold if self._tries[cell] < _MOST_TRIES}
+
+    def _is_due_indoors(self, cell: BlockPos) -> bool:
+        """A hole far below is no reason to climb down, as it stays open."""
+        is_far_below = cell.y < self._me.position.y - _IN_THE_WAY
+        can_wait = is_far_below and self._surroundings.finished.is_open_to_outside(cell)
+        return not can_wait and self._surroundings.will_be_shut_in(cell)
 
     async def _take_down(self, is_due: Callable[[BlockPos], bool]) -> None:
         piece: set[BlockPos] = set()

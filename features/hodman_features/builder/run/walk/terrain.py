@@ -41,7 +41,7 @@ _HEAD, _FEET = 1, 2
 # What scaffolding costs in a cell, beyond the usual. Grass and snow are lost, so only the site's own will do.
 _NEVER, _IN_WATER, _IN_GROWTH, _INDOORS, _BORROWED = 255, 10, 150, 8, 90
 # Whoever digs the lowest block of a pillar out of a hole cannot both have it back and get out.
-_IN_A_HOLE = 250
+_IN_A_HOLE, _OVER_A_HOLE = 250, 30
 GROWTH = ("short_grass", "grass", "snow")
 
 
@@ -104,6 +104,7 @@ class ScaffoldTerrain(Terrain):
 
     def charge_for_holes(self, dead_ends: Mask) -> None:
         """For the foot of a pillar in a hole, be it one already or once the build is done."""
+        self.surcharge[dead_ends] = np.maximum(self.surcharge[dead_ends], _OVER_A_HOLE)
         on_the_floor = self.firm & ~shifted(self.scaffold, -self.layer)
         self.surcharge[on_the_floor & (dead_ends | (self.move_bits == 0))] = _IN_A_HOLE
 
