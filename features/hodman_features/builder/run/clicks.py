@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Mapping, Sequence
 
 from hodman.body import Order
 from hodman.placement import Hindrance, Plan
@@ -18,6 +18,7 @@ from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face, Vec3
 from hodman_protocol.registry import Trait
 
+_CELLS_A_SLICE = 12
 _MOST_REMEMBERED = 4096
 _WATER = int(Trait.WATER)
 # A cell and those that touch it.
@@ -66,6 +67,15 @@ class Clicks:
     def must_wait(self, cell: tuple[int, int, int]) -> bool:
         """Whether `at` had better be asked in another tick. A pond takes a forecast for each of its cells."""
         return cell not in self._known and self.caution.is_tired
+
+    def work_out(self, cells: Iterable[Sequence[int]]) -> Generator[None, None, None]:
+        """In slices, so that `sort_out` then finds them known."""
+        new = ((x, y, z) for x, y, z in cells if (x, y, z) not in self._known)
+        for count, cell in enumerate(new, 1):
+            if not self.must_wait(cell):
+                self.at(cell)
+            if not count % _CELLS_A_SLICE:
+                yield
 
     def band(self, area: Box) -> Band:
         state = self._state

@@ -305,6 +305,9 @@ class Steering(ABC):
         band = self._clicks.band(Box(position, position).grown(math.ceil(self._me.reach) + 2))
         most = _FORESEEN_POURS if plan.gesture is Gesture.CAST else self.foreseen_clicks
         nearest = band.ready[np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[:most]]
+        if self._build_order.clearing and not self._me.is_creative:
+            # Each dig takes a forecast of where its drop could fall.
+            await self._runtime.work(self._clicks.work_out(nearest.tolist()))
         ready, _ = self._clicks.sort_out(nearest.tolist(), self._prerequisites.cells() | in_hand)
         orders = {other: each for each, other in (*ready, click) if self._clicks.has_items(other)}
         others = [other for _, other in ready if other in orders]
