@@ -124,9 +124,9 @@ def _spread(ripple: Ripple, cell: BlockPos, fluid: Fluid) -> None:
     if dry := [near for near in sides if fluid_of(registry, ripple.state_id(*near)) is None]:
         sight = 4 if _loss(ripple, name) == 1 else 2
         slopes = {near: _steps_to_a_drop(ripple, near, name, sight) for near in sides}
-        for near in dry:
-            if slopes[near] == min(slopes.values()):
-                _run_into(ripple, BlockPos(*near), cell, name)
+        for way in dry:
+            if slopes[way] == min(slopes.values()):
+                _run_into(ripple, BlockPos(*way), cell, name)
 
 
 @functools.cache
