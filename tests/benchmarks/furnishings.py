@@ -76,15 +76,10 @@ def judge_furnishings(path, rehearsal):
             halves.append(cell.step(facing.clockwise if here["type"] == "left" else facing.counterclockwise))
         return here.name in MACHINERY or any(map(is_read, halves))
 
-    def is_possible(name, count):
-        """Only a mod stacks shulker boxes."""
-        return name not in registry.items or count <= registry.items[name].stack_size
-
     def slots_right(data, slots):
         return [
             row["Slot"] < len(slots) and held(slots[row["Slot"]]) == filed(row)
             for row in data.get("Items", ())
-            if is_possible(*filed(row)[:2])
         ]
 
     slots, standing = [], []
