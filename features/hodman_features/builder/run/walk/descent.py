@@ -42,12 +42,20 @@ class Descent:
             way_out, y = navigator.way_out, me.position.y
             if way_out is None or way_out.end.y >= y - STOREY:
                 return
-            if drops := [drop for drop in self.drops_aloft() if abs(drop.position.y - y) <= STOREY]:
-                await self.fetch(drops)
+            if await self.clear_this_level():
                 continue
             last = next(number for number, step in enumerate(way_out.steps) if step.point.y <= y - STOREY)
             if not await navigator.follow(Route(way_out.steps[: last + 1])):
                 return
+
+    async def clear_this_level(self) -> bool:
+        """False if no drop lay there."""
+        y, count = self._me.position.y, len(self._sought)
+        for _ in range(_MOST_ROUNDS):
+            if not (drops := [drop for drop in self.drops_aloft() if abs(drop.position.y - y) <= STOREY]):
+                break
+            await self.fetch(drops)
+        return len(self._sought) > count
 
     def drops_aloft(self) -> list[Entity]:
         """Those that have come to rest well above the end of the way out, and have not been gone for."""

@@ -55,11 +55,9 @@ class ScaffoldRemover:
                 near = standing
                 put_off.clear()
             level = _top(near) - (STOREY if is_a_new_climb else _SAME_LEVEL)
-            lowest = -math.inf if is_a_new_climb else level
-            pieces = [part for part in connected_parts(near - in_use) if _top(part) >= level]
-            if not is_down and (
-                drops := [each for each in descent.drops_aloft() if each.position.y > lowest]
-            ):
+            drops = [each for each in descent.drops_aloft() if is_a_new_climb or each.position.y > level]
+            pieces = self._pieces_from(level, near - in_use, standing)
+            if drops and not is_down:
                 await descent.fetch(drops)
             elif pieces and is_a_new_climb:
                 await self._remove_top(min(pieces, key=self._urgency))
@@ -93,6 +91,7 @@ class ScaffoldRemover:
         way_out = self._navigator.way_out
         if way_out is not None and way_out.end.y < self._me.position.y - _A_CLIMB:
             await self._drops.pick_up_aloft()
+            await self.descent.clear_this_level()
 
     async def take_down_round(self, cell: BlockPos) -> bool:
         """What may be in the way of work there. False if none came down."""
@@ -190,6 +189,18 @@ class ScaffoldRemover:
             self._tries[cell] -= _A_SUCCESS
         await navigator.sweep(navigator.way_out.floors if navigator.way_out else self._surroundings.scaffold)
 
+    def _pieces_from(
+        self, level: float, loose: set[BlockPos], standing: set[BlockPos]
+    ) -> list[set[BlockPos]]:
+        """Those that reach so high. The bot does not leave its pillar for what can be dug from the ground."""
+        way_out = self._navigator.way_out
+        is_on_a_pillar = (
+            way_out and way_out.steps[0].floor in standing and way_out.end.y < self._me.position.y
+        )
+        if way_out and is_on_a_pillar and _top(loose) < way_out.end.y + STOREY:
+            return []
+        return [piece for piece in connected_parts(loose) if _top(piece) >= level]
+
     async def _remove_top(self, piece: set[BlockPos]) -> None:
         if not await self._ride_down(piece):
             await self._remove(max(piece, key=self._order), piece)
@@ -246,5 +257,5 @@ class ScaffoldRemover:
         return cell.y, self._me.position.distance_to(cell.centre), cell
 
 
-def _top(piece: set[BlockPos]) -> int:
-    return max(cell.y for cell in piece)
+def _top(piece: set[BlockPos]) -> float:
+    return max((cell.y for cell in piece), default=-math.inf)
