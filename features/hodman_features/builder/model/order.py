@@ -247,7 +247,7 @@ class BuildOrder:
 
     def work_by_column(self, part: Box) -> NDArray[np.intp]:
         """How many cells are to do in a part of the site, as [z, x]."""
-        return np.count_nonzero(self._tasks[self.site.slices_of(part)], axis=0)
+        return np.asarray(np.count_nonzero(self._tasks[self.site.slices_of(part)], axis=0), np.intp)
 
     def centre(self, part: Box | None = None) -> tuple[float, float]:
         """The x and z of the middle of the work in the lowest few layers."""
