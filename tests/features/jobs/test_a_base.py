@@ -1,6 +1,7 @@
 """What a whole base on one plot asks for: jobs side by side, a cellar, and work under trees."""
 
 from hodman import BlockPos, BlockState, Box, Ledger
+from hodman_features.jobs import Jobs
 from tests.support.survival_job import SurvivalJob
 from tests.support.talk import Talk
 from tests.support.trees import plant_oak
@@ -55,3 +56,17 @@ def test_from_a_perch_between_the_coming_walls_it_comes_down_to_begin_at_the_bot
 
     job.until(lambda: any(entry.block.name == "bricks" for entry in job.log.placements), 60)
     assert {entry.position.y for entry in job.log.placements if entry.block.name == "bricks"} == {64}
+
+
+def test_scaffolding_that_a_mate_strikes_off_while_the_click_is_on_its_way_still_comes_down():
+    job = SurvivalJob({(0, y, 0): "bricks" for y in range(8)}, latency=0.06)
+    job.owner.whisper("Hodman", "build")
+    jobs = job.bot.feature(Jobs)
+    job.until(lambda: jobs.at_work and jobs.at_work.state.ledger.scaffold, 30)
+    ledger = jobs.at_work.state.ledger
+    (cell,) = ledger.scaffold
+
+    ledger.remove_scaffold(cell)
+
+    assert job.finish().startswith("Done")
+    assert cell in {entry.position for entry in job.log.placements} and job.strays() == {}

@@ -162,6 +162,9 @@ class RouteFollower:
             is_answered = await placing
         finally:
             legs.assume({})
+        # A mate who tried the same cell in vain may have struck it off meanwhile.
+        if self._world.state_id(*cell) == state_id and cell not in self._place.ledger.scaffold:
+            self._place.ledger.add_scaffold(cell, block)
         return not (is_answered and self.strike_off(cell)) and self._place.state.guard.is_scaffold(
             self._world, cell
         )
