@@ -33,7 +33,7 @@ def progress_display(name: str) -> Iterator[Callable[[Progress], None]]:
         name_column, BarColumn(), MofNCompleteColumn(), doing_column, console=console, transient=True
     ) as bar:
         task = bar.add_task(name[:30], doing="")
-        yield lambda now: bar.update(task, total=now.total, completed=now.correct, doing=_describe(now))
+        yield lambda now: bar.update(task, total=now.count[1], completed=now.count[0], doing=_describe(now))
 
 
 def print_report(report: Report, *, as_json: bool, harm: Harm | None = None) -> None:
@@ -69,11 +69,8 @@ class _ProgressLines:
     def __call__(self, now: Progress) -> None:
         mark = int(now.fraction * _LINES_A_JOB), now.doing if now.phase is BuildPhase.WAITING else ""
         if mark != self._last and now.phase is not BuildPhase.ENDED:
-            self._last = mark
-            click.echo(
-                f"{self._name}: {now.fraction:.0%} ({now.correct:,}/{now.total:,}), {_describe(now)}",
-                err=True,
-            )
+            self._last, (done, total) = mark, now.count
+            click.echo(f"{self._name}: {now.fraction:.0%} ({done:,}/{total:,}), {_describe(now)}", err=True)
 
 
 def _describe(now: Progress) -> str:

@@ -57,9 +57,11 @@ def progress_part(jobs: Jobs) -> Part | None:
     }
     if progress is None:
         return part
+    done, total = progress.count
     return part | {
-        "done": progress.correct,
-        "total": progress.total,
+        "done": done,
+        "total": total,
+        "isDigging": progress.to_dig > 0,
         "broken": progress.broken,
         "layer": f"{progress.layer} of {progress.layers}",
         "perMinute": round(progress.rate * 60),

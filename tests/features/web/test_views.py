@@ -211,3 +211,18 @@ def test_the_result_of_an_earthwork_counts_the_cells_that_are_to_be_empty():
     ]
     assert web.request("GET", "/api/picture?earthwork=1").body.startswith(b"\x89PNG")
     assert web.request("GET", "/api/result?earthwork=7").body == b"There is no job 7. Say: jobs"
+
+
+@pytest.mark.parametrize("order", ["area dig", "area fill bricks"])
+def test_the_progress_of_an_earthwork_counts_its_digs_while_it_clears(order):
+    web = browsing()
+    web.tell("area 4 61 4 8 63 8", order, "yes")
+    stream = web.open_stream()
+    web.ending()
+
+    parts = [event["progress"] for event in stream.events() if event.get("progress")]
+    digging = [part for part in parts if part.get("isDigging")]
+
+    # A dig is counted a moment after its block has gone.
+    assert all(part["total"] == pytest.approx(5 * 3 * 5, abs=2) for part in digging)
+    assert any(25 < part["done"] < 75 for part in digging)

@@ -36,10 +36,18 @@ class Progress:
     doing: str
     # Cells a second, lately.
     rate: float
+    # The blocks that clearing has yet to dig. Zero while it is not clearing.
+    to_dig: int = 0
+
+    @property
+    def count(self) -> tuple[int, int]:
+        """How many are done, and of how many. Clearing counts digs, as it puts no cell right."""
+        return (self.broken, self.broken + self.to_dig) if self.to_dig else (self.correct, self.total)
 
     @property
     def fraction(self) -> float:
-        return self.correct / self.total if self.total else 1.0
+        done, total = self.count
+        return done / total if total else float(self.broken > 0)
 
     @property
     def seconds_left(self) -> float | None:

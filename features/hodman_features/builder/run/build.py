@@ -113,6 +113,7 @@ class Build:
             next_block=(order.position, block) if order and block and not block.is_air else None,
             doing=doing,
             rate=state.meter.rate(self.bot.runtime.now),
+            to_dig=state.order.remaining if self._phase is BuildPhase.CLEARING else 0,
         )
 
     @property

@@ -61,5 +61,5 @@ async def _show(work: Build, body: Body, step: Step) -> None:
     while True:
         progress = work.progress
         phase = BuildPhase.BUILDING if progress.phase is BuildPhase.WAITING else progress.phase
-        step.text, step.done = phase.value, progress.correct
+        step.text, (step.done, step.total) = phase.value, progress.count
         await body.bot.runtime.ticks(_SHOWN_EVERY_TICKS)

@@ -41,7 +41,7 @@ class SteeringCommands(LookingCommands):
             self.bot.lease.revoke(f"{caller.name} said stop", for_good=True)
         if not running:
             return "Stopped. No job is running."
-        reached = f" at {progress.correct:,}/{progress.total:,}" if progress else ""
+        reached = " at {:,}/{:,}".format(*progress.count) if progress else ""
         kept = "Job" if len(running) == 1 else f"{len(running)} jobs"
         reply = f"Stopped{reached}. {kept} kept: resume, undo or cancel."
         for starter in {record.starter for record in running} - {caller.name}:

@@ -38,7 +38,8 @@ class BuilderJob(Job):
         progress = build.progress
         if progress.phase is not BuildPhase.WAITING:
             details = () if progress.doing == progress.phase.value else (Step(progress.doing),)
-            return Activity((Step(progress.phase.value, progress.total, progress.correct), *details))
+            done, total = progress.count
+            return Activity((Step(progress.phase.value, total, done), *details))
         why, wait = f"{progress.doing.rstrip('.')}.", holder.status.wait if holder else None
         if not isinstance(wait, NeedItems):
             return Activity(waits_for=why)

@@ -47,14 +47,14 @@ watch(["bot", "jobs", "progress", "selection"], () => {
 function showProgress(progress) {
   byId("progress").hidden = !progress;
   if (!progress) return;
-  const { done, total, layer, perMinute, timeLeft, broken } = progress;
+  const { done, total, isDigging, layer, perMinute, timeLeft, broken } = progress;
   if (total) Object.assign(byId("progress-bar"), { max: total, value: done });
   else byId("progress-bar").removeAttribute("value");
   const isMoving = jobAtHand()?.state === "working";
   fill(
     byId("progress-facts"),
-    total > 0 && fact("In place", `${number(done)} of ${number(total)}`),
-    broken > 0 && fact("Removed", number(broken)),
+    total > 0 && fact(isDigging ? "Removed" : "In place", `${number(done)} of ${number(total)}`),
+    broken > 0 && !isDigging && fact("Removed", number(broken)),
     layer && fact("Layer", layer),
     isMoving && perMinute > 0 && fact("A minute", number(perMinute)),
     isMoving && timeLeft && fact("Time left", capital(timeLeft)),
