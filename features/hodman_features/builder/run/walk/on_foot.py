@@ -34,6 +34,8 @@ _FAR = 24
 # With work further off than this, the bot is done where it is.
 _ELSEWHERE = 14
 _FAR_BELOW = 3
+# From so high the bot does not come down for a click that a later pass will try again.
+_HIGH_UP = 16
 _ROUNDS = 3
 _RESHAPED = ("_stairs", "_fence", "_wall", "_pane", "_bars")
 _REACTION_TICKS = 6
@@ -117,7 +119,7 @@ class OnFoot:
         insists = is_out_of_turn or bool(request.failed) or not others
         work = Work(request.plan, insists, others, later, may_wait=not request.insists)
         found = await self._navigator.get_near(work, request.failed)
-        if found is None and await self._leave_the_dead_end():
+        if found is None and await self._leave_the_dead_end(insists=request.insists):
             found = await self._navigator.get_near(work, request.failed)
         if found is None and request.insists and await self._remover.take_down_round(request.plan.position):
             found = await self._navigator.get_near(work, request.failed)
@@ -209,13 +211,14 @@ class OnFoot:
             remarks.add(_OVERGROWN)
         return is_out
 
-    async def _leave_the_dead_end(self) -> bool:
+    async def _leave_the_dead_end(self, *, insists: bool) -> bool:
         """Only a way out may put scaffolding where the build wants a block.
 
         A post's hole is all that, and so is the way from a perch between walls that are yet to go up.
         """
         before = self.surroundings.scaffold
-        is_stuck = self._navigator.is_down_a_hole() or self._navigator.is_on_a_perch()
+        is_cheap = insists or self._me.position.y < self.surroundings.ground_y + _HIGH_UP
+        is_stuck = self._navigator.is_down_a_hole() or (is_cheap and self._navigator.is_on_a_perch())
         if not (is_stuck and await self._navigator.step_out()):
             return False
         await self._remover.take_down(self.surroundings.scaffold - before)

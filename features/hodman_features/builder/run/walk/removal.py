@@ -83,8 +83,13 @@ class ScaffoldRemover:
             return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
 
         # A long pillar would take the bot down with it.
-        pieces = connected_parts(self._standing())
-        await self.take_down(set().union(*(piece for piece in pieces if all(map(is_near, piece)))))
+        due = set[BlockPos]().union(
+            *(each for each in connected_parts(self._standing()) if all(map(is_near, each)))
+        )
+        while due := due & self._standing():
+            if not (pieces := connected_parts(due - await self._in_use())):
+                return
+            due -= await self._remove_in_passing(min(pieces, key=self._urgency))
 
     async def pick_up_before_coming_down(self) -> None:
         await self._in_use()

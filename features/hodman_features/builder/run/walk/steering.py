@@ -28,6 +28,8 @@ _PATIENCE_TICKS = 2
 # Where no tour is found, more and more stops are made before the next search, up to this.
 _LONGEST_PAUSE = 8
 _ON_THE_SPOT = 0.3
+# Leftovers that are further apart than this cannot build each other in.
+_FEW_LEFTOVERS, _APART = 64, 4
 
 
 class _Ahead(NamedTuple):
@@ -150,7 +152,7 @@ class WalkingSteering(Steering):
 
     def _close_at_hand(self, in_hand: set[BlockPos]) -> Click | BlockPos | None:
         if not (self._ramps and self._clicks.sheet):
-            return None
+            return self._highest_leftover(in_hand)
         if (end := self._ramps.end) and self._build_order.has_task(end) and end not in in_hand:
             click, stuck = self._first(np.array([end]), in_hand)
             if click or stuck:
@@ -158,6 +160,18 @@ class WalkingSteering(Steering):
         ready = self._clicks.sheet.growing_edge(self._me.position.block).ready
         away = ready + 0.5 - self._me.position
         return self._first(ready[np.argsort((away * away).sum(axis=1), kind="stable")], in_hand)[0]
+
+    def _highest_leftover(self, in_hand: set[BlockPos]) -> Click | None:
+        """A later pass begins where the last ended, at the top. From the bottom up it would climb twice."""
+        order, box = self._build_order, self._state.site.box
+        if self._prerequisites.patient or order.downwards or not 0 < order.remaining <= _FEW_LEFTOVERS:
+            return None
+        cells = np.argwhere(order.ordinary_work(box))[:, [2, 0, 1]] + box.low
+        away = cells[:, None] - cells
+        waits = ((away[:, :, 1] > 0) & (abs(away).max(axis=2, initial=0) <= _APART)).any(axis=1)
+        cells = cells[~waits & (cells[:, 1] >= self._on_foot.surroundings.ground_y + _APART)]
+        costs = np.linalg.norm(cells - self._me.position, axis=1) - 2 * cells[:, 1]
+        return self._first(cells[np.argsort(costs, kind="stable")], in_hand)[0]
 
     async def _next_tour(self) -> Tour | None:
         ahead = self._ahead
