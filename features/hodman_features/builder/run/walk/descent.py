@@ -19,7 +19,7 @@ from hodman_protocol.geometry import Vec3
 STOREY = 4
 # What is further off sideways belongs to another part of the build.
 SAME_CLIMB = 24.0
-_LANDED_SECONDS, _PICK_UP_SECONDS = 0.8, 0.5
+_LANDED_SECONDS, _PICK_UP_SECONDS, _OLD_SECONDS = 0.8, 0.5, 120.0
 _SAME_PLACE = 4.0
 _MOST_ROUNDS = 200
 
@@ -30,6 +30,7 @@ class Descent:
         self._place, self._bot, self._me = surroundings.place, surroundings.place.bot, surroundings.me
         # By entity id.
         self._sought: set[int] = set()
+        self._climbed_for: set[int] = set()
         # On a steep roof each block that is put up for one drop may leave the next.
         self._built_for: list[Vec3] = []
 
@@ -59,14 +60,34 @@ class Descent:
 
     def drops_aloft(self) -> list[Entity]:
         """Those that have come to rest well above the end of the way out, and have not been gone for."""
-        context, way_out, here = self._bot.context, self._navigator.way_out, self._me.position
-        names, landed = self._surroundings.state.scaffold_drops, self._bot.runtime.now - _LANDED_SECONDS
+        way_out, here = self._navigator.way_out, self._me.position
+        return [
+            drop
+            for drop in self._lying_for(_LANDED_SECONDS)
+            if way_out and drop.id not in self._sought and drop.position.y > way_out.end.y + STOREY
+            if math.dist(drop.position[::2], here[::2]) <= SAME_CLIMB
+        ]
+
+    async def climb_for_an_old_drop(self) -> bool:
+        """The highest that may not outlast the taking down of the rest. False if there is none."""
+        old = [drop for drop in self._lying_for(_OLD_SECONDS) if drop.id not in self._climbed_for]
+        if not old:
+            return False
+        drop = max(old, key=lambda each: each.position.y)
+        self._climbed_for.add(drop.id)
+        if await self._navigator.climb_to(cells_touching(drop.position), thrifty=True):
+            await self._bot.runtime.until(lambda: drop.id not in self._bot.world.entities, _PICK_UP_SECONDS)
+            # Those round it are near again.
+            self._sought.difference_update(each.id for each in old)
+        return True
+
+    def _lying_for(self, seconds: float) -> list[Entity]:
+        context, names = self._bot.context, self._surroundings.state.scaffold_drops
         return [
             drop
             for drop in context.drops.own()
-            if way_out and drop.id not in self._sought and drop.position.y > way_out.end.y + STOREY
-            if drop.item and drop.item.name in names and context.drops.fell_at(drop) <= landed
-            if math.dist(drop.position[::2], here[::2]) <= SAME_CLIMB
+            if drop.item and drop.item.name in names
+            if context.drops.fell_at(drop) <= self._bot.runtime.now - seconds
             if has_room_for(context, drop) and self._place.claims.gleans(drop.position.block)
         ]
 

@@ -51,6 +51,9 @@ class ScaffoldRemover:
             near = {cell for cell in standing if math.dist(cell[::2], here[::2]) <= SAME_CLIMB}
             near = near - put_off | standing & in_use
             is_down = way_out is None or here.y <= way_out.end.y + STOREY
+            if is_down and not self._surroundings.refuge and await descent.climb_for_an_old_drop():
+                is_down = False
+                continue
             if is_a_new_climb := is_down or not near:
                 near = standing
                 put_off.clear()
