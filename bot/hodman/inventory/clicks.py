@@ -130,7 +130,9 @@ class Draft:
     def _click(self, slot: int, button: int) -> None:
         there, cursor = self.slots[slot], self.cursor
         if cursor is not None:
-            put = min(cursor.count if button == _LEFT else 1, self._room_at(cursor, slot))
+            # Of a stack whose size is not known, only its own parts are ever put together, and they fit.
+            room = cursor.count if cursor.other_data else self._room_at(cursor, slot)
+            put = min(cursor.count if button == _LEFT else 1, room)
             self.slots[slot] = cursor.with_count(put + (there.count if there else 0))
             self.cursor = _less(cursor, put)
         elif there is not None:

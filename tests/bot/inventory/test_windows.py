@@ -127,3 +127,13 @@ def test_a_covered_chest_will_not_open_and_a_walled_one_cannot_be_got_at():
         stage.drive(bot, lambda body: body.windows.open(CHEST))
     with pytest.raises(NoPath):
         stage.drive(bot, lambda body: body.windows.open(walled))
+
+
+def test_part_of_a_stack_with_data_of_its_own_is_moved_and_thrown_by_the_count():
+    registry = survival().world.registry
+    rockets = ItemStack("firework_rocket", 20, other_data=b"three gunpowder")
+    for count in range(1, 20):
+        moving, throwing = (Draft(registry, [rockets, None], range(2)) for _ in range(2))
+        assert moving.transfer(0, [1], count) == throwing.throw(0, count) == count
+        assert moving.slots == [rockets.with_count(20 - count), rockets.with_count(count)]
+        assert throwing.slots == [rockets.with_count(20 - count), None]
