@@ -64,7 +64,7 @@ class Multiblocks(MultiblocksCore):
         self._read_folder()
         first, _, last = name.rpartition(" ")
         radius = _USUAL_RADIUS
-        if first and last.lstrip("-").isdecimal() and name.lower() not in self._definitions:
+        if first and last.removeprefix("-").isdecimal() and name.lower() not in self._definitions:
             name, radius = first, int(last)
         if not 0 < radius <= _LARGEST_RADIUS:
             raise CommandError(f"The radius is 1 to {_LARGEST_RADIUS}.")

@@ -95,6 +95,7 @@ def test_mistakes_get_a_remedy(talk):
     assert "Did you mean conduit" in talk.ask("find condiut")
     assert "lit_portal or nether_portal" in talk.ask("watch portal")
     assert "radius" in talk.ask("find arm 0")
+    assert "I know no multiblock" in talk.ask("find arm --5")
     assert "a_bad_one.json: line 2" in talk.ask("watch a_bad_one")
     assert "a_bad_one.json: line 2" in talk.ask("multiblocks")
     assert "You watch nothing" in talk.ask("unwatch arm")
