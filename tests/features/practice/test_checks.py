@@ -111,6 +111,26 @@ def test_spawn_protection_spares_operators(ops, refusals):
     assert scene.refusals == refusals
 
 
+@pytest.mark.parametrize(("side", "refusals"), [(8, []), (6, ["protected"])])
+def test_a_block_beyond_the_world_border_cannot_be_clicked(side, refusals):
+    scene = Scene(border=side)
+    scene.click(GROUND, item="stone")
+    assert scene.refusals == refusals
+
+
+def test_a_minecart_closes_once_it_is_out_of_reach(scene):
+    scene[SPOT] = "rail"
+    scene.click(SPOT, item="chest_minecart")
+    (cart,) = scene.server.entities
+    scene.look(Look.towards(scene.player.eye, cart.position.offset(0, 0.3, 0)))
+    scene.send(m.UseEntity(cart.entity_id, Vec3(0, 0.3, 0)))
+    scene.tick()
+    assert scene.got(m.WindowOpened) and not scene.got(m.WindowClosed)
+    scene.stand(0, 0, 20)
+    scene.tick()
+    assert scene.got(m.WindowClosed)
+
+
 @pytest.mark.parametrize(("version", "echoes"), [("1.21.1", 1), ("1.21.2", 0)])
 def test_a_creative_slot_is_echoed_on_old_versions_only(version, echoes):
     scene = Scene(version)

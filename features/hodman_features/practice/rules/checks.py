@@ -52,6 +52,9 @@ def check_permission(player: PlayerState, position: BlockPos) -> None:
         raise Refused("dead")
     if player.game_mode is GameMode.SPECTATOR:
         raise Refused("game mode")
+    side = game.rules.border
+    if side is not None and max(abs(position.x + 0.5), abs(position.z + 0.5)) > math.ceil(side / 2):
+        raise Refused("protected")
     spawn = game.spawn.block
     near = max(abs(position.x - spawn.x), abs(position.z - spawn.z)) <= game.rules.spawn_protection
     if near and game.rules.spawn_protection and player.level is game.home and not player.op:

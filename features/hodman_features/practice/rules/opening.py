@@ -73,10 +73,9 @@ def close(player: PlayerState, *, tell: bool = True) -> None:
 
 
 def is_in_reach(player: PlayerState) -> bool:
-    return all(
-        player.world.block_at(position).name == name and checks.can_reach(player, position, slack=4)
-        for position, name in player.window.blocks.items()
-    )
+    window = player.window
+    stands = all(player.world.block_at(position).name == name for position, name in window.blocks.items())
+    return stands and all(checks.can_reach(player, position, slack=4) for position in window.read_at)
 
 
 def _window_of(player: PlayerState, position: BlockPos) -> Window | None:

@@ -45,7 +45,7 @@ class Window:
         self.window_id = 0
         self.state_id = 0
         self.blocks = {position: player.world.block_at(position).name for position in blocks}
-        # Where a comparator may be reading what it holds.
+        # Where it is, which a player must be near and a comparator may read. A cart has no block there.
         self.read_at = list(blocks)
         self.cells = [(slots, index) for slots in own for index in range(len(slots))]
         self.size = len(self.cells)
