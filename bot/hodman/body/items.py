@@ -38,7 +38,7 @@ class Items:
 
     def can_hold(self, stack: ItemStack) -> bool:
         if self._context.me.is_creative:
-            return self._find(lambda there: there is None or _is_ordinary(there)) is not None
+            return self._find(lambda there: there is None or _can_be_made_again(there)) is not None
         return self._find_like(stack) is not None
 
     def hold(self, stack: ItemStack) -> bool:
@@ -134,7 +134,7 @@ class Items:
         if stack is None:
             return True
         kind = self._context.world.registry.items.get(stack.name)
-        return kind is not None and not kind.durability and _is_ordinary(stack)
+        return kind is not None and not kind.durability and _can_be_made_again(stack)
 
     def _is_inert(self, stack: ItemStack | None) -> bool:
         return stack is None or (
@@ -168,7 +168,7 @@ class Items:
                 return 1
             if any(find.is_like(stack) for find in self._inventory.finds):
                 return 3
-            return (1 if stack.count == 1 else 2) if _is_ordinary(stack) else 3
+            return (1 if stack.count == 1 else 2) if _can_be_made_again(stack) else 3
 
         slot = min(HOTBAR, key=lambda each: (worth(each), self._used_at[each]))
         if worth(slot) > 1 and worth(other := min(MAIN, key=worth)) < worth(slot):
@@ -186,7 +186,7 @@ class Items:
 
     def _reluctance_to_swap(self, slot: int) -> tuple[bool, bool, int]:
         stack = self._inventory.slots[slot]
-        is_odd = stack is not None and not _is_ordinary(replace(stack, damage=0))
+        is_odd = stack is not None and not _can_be_made_again(replace(stack, damage=0))
         return is_odd, stack is not None, self._used_at[slot]
 
     def _swap(self, slot: int, hotbar_slot: int) -> None:
@@ -209,6 +209,6 @@ class Items:
             self._inventory.note_closed()
 
 
-def _is_ordinary(stack: ItemStack) -> bool:
-    """Whether creative mode could make it again."""
+def _can_be_made_again(stack: ItemStack) -> bool:
+    """In creative mode."""
     return ":" not in stack.name and replace(stack, block_state=()).is_plain

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from hodman.inventory.finds import Find, without
 from hodman.inventory.forecast import Forecast, Patience, Proof
+from hodman.inventory.goods import counted_by_name
 from hodman.runtime import EventBus
 from hodman_protocol import messages
 from hodman_protocol.items import ItemStack
@@ -113,11 +114,7 @@ class Inventory:
 
     def plain_counts(self) -> Counter[str]:
         """The carried items that may be used up: those that are not named, enchanted or otherwise special."""
-        counts: Counter[str] = Counter()
-        for stack in self.own:
-            if stack and stack.is_plain:
-                counts[stack.name] += stack.count
-        return counts
+        return counted_by_name(stack for stack in self.own if stack and stack.is_plain)
 
     def expect(
         self, slot: int, stack: ItemStack | None, sequence: int, proof: Proof = Proof.SAME_ITEM

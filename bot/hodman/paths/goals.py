@@ -10,10 +10,10 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman.world import STANDING_EYE_HEIGHT
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 Mask = NDArray[np.bool_]
-EYE_HEIGHT = 1.62
 
 
 class Goal(Protocol):
@@ -54,7 +54,7 @@ class InReach:
 
     def mask(self, box: Box) -> Mask:
         x, y, z = self.target
-        near = _ball(box, self.bounds, Vec3(x, y + 0.5 - EYE_HEIGHT, z), self.reach)
+        near = _ball(box, self.bounds, Vec3(x, y + 0.5 - STANDING_EYE_HEIGHT, z), self.reach)
         return near & ~AnyOf((self.target, self.target.offset(0, -1, 0))).mask(box)
 
 

@@ -8,6 +8,7 @@ from hodman_features.practice.rules import chat
 from hodman_features.practice.rules.commands.dispatch import message_argument, run_command
 from hodman_features.practice.state.log import Refused
 from hodman_protocol import messages as m
+from hodman_protocol.lengths import text_units
 
 _ILLEGAL_IN_CHAT = re.compile("[\x00-\x1f\x7f§]")
 _LONGEST_CHAT = 256
@@ -75,7 +76,7 @@ class Speech:
         return None
 
     def _fits(self, text: str, longest: int) -> bool:
-        if len(text.encode("utf-16-le", "surrogatepass")) <= 2 * longest:
+        if text_units(text) <= longest:
             return True
         self._line.kick(f"The text is longer than {longest} characters.")
         return False

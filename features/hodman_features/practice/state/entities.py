@@ -9,6 +9,7 @@ from hodman_protocol.geometry import Box, Face, Vec3
 from hodman_protocol.items import ItemStack
 
 STILL = Vec3(0.0, 0.0, 0.0)
+FUSE_TICKS = 80
 _DROP_LIFETIME = 6000
 
 
@@ -51,7 +52,7 @@ class FallingBlock(Falling):
 
 
 class LitTnt(Falling):
-    def __init__(self, level: Level, position: Vec3, fuse: int) -> None:
+    def __init__(self, level: Level, position: Vec3, fuse: int = FUSE_TICKS) -> None:
         angle = level.game.random.uniform(0, math.tau)
         super().__init__(level, "tnt", position, Vec3(0.02 * math.sin(angle), 0.2, 0.02 * math.cos(angle)))
         self.bursts_at = level.game.ticks + fuse

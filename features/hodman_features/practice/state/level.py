@@ -64,7 +64,7 @@ class SharedState:
 
 
 class Entity:
-    """It stands where it is put. A mob has no mind of its own."""
+    """It stands where it is put, unless a rule moves it."""
 
     is_ticked = False
 

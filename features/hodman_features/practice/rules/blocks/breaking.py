@@ -3,15 +3,13 @@
 from dataclasses import replace
 
 from hodman_features.practice.rules.blocks.loot import loot
-from hodman_features.practice.state.entities import Drop, LitTnt
+from hodman_features.practice.state.entities import FUSE_TICKS, Drop, LitTnt
 from hodman_features.practice.state.kinds import Kind, facing, fluid_state, is_set, kind_of, other_half
 from hodman_features.practice.state.level import Level
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Trait
-
-_FUSE_TICKS = 80
 
 
 def emptied(level: Level, position: BlockPos) -> BlockState:
@@ -25,7 +23,7 @@ def pop(level: Level, position: BlockPos, reason: str) -> None:
     destroy(level, position)
 
 
-def prime(level: Level, position: BlockPos, fuse: int = _FUSE_TICKS) -> None:
+def prime(level: Level, position: BlockPos, fuse: int = FUSE_TICKS) -> None:
     level.game.log.add("pop", position=position, block=level.world.block_at(position), reason="ignited")
     level.set(position, AIR)
     level.add(LitTnt(level, position.floor_centre, fuse))

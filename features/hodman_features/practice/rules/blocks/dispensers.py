@@ -11,7 +11,6 @@ from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.registry import Trait
 
-_FUSE_TICKS = 80
 # These stay in a dispenser. What they would do to a mob, a crop or a hive is not played out.
 _KEPT = ("bone_meal", "shears", "flint_and_steel", "brush")
 
@@ -58,7 +57,7 @@ def _dispense(level: Level, position: BlockPos, way: Face, stack: ItemStack) -> 
         hoppers.notice(level, front)
         return None
     if stack.name == "tnt":
-        level.add(LitTnt(level, front.floor_centre, _FUSE_TICKS))
+        level.add(LitTnt(level, front.floor_centre))
         return shrunk(stack)
     return stack if stack.name.endswith((*_KEPT, "shulker_box")) else _throw(level, position, way, stack)
 

@@ -159,7 +159,7 @@ def _seagrass(world: World, position: BlockPos, state: BlockState) -> bool:
 def _mushroom(world: World, position: BlockPos, state: BlockState) -> bool:
     if _below(world, position) in _NYLIUM | {"mycelium", "podzol"}:
         return True
-    # There is no light here, so a roof stands for shade.
+    # A roof stands for shade.
     roofed = any(world.has(position.step(Face.UP, height), Trait.FULL_CUBE) for height in range(1, 48))
     return roofed and world.has(position.step(Face.DOWN), Trait.FULL_CUBE)
 
