@@ -326,6 +326,10 @@ class Restocking:
                 return availability
 
     def _can_go_on(self, availability: Availability) -> bool:
+        """A build from the land smelts all first, or its walls would close round the gaps for the glass."""
+        is_from_the_land = self.stores.land.plots and "furnace" in self.stores.workshop.standing.values()
+        if is_from_the_land and availability.awaited and not self.place.state.order.clearing:
+            return False
         return any(not self.held_up_by or item in self.held_up_by for item in availability.obtainable)
 
     def _dirt_to_climb_on(self) -> Counter[str]:
