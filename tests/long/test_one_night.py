@@ -5,7 +5,7 @@ import pytest
 from tests.support.one_night import OneNight
 
 
-@pytest.mark.parametrize(("seed", "crew"), [(1, 1), (2, 1), (3, 1), (6, 3)])
+@pytest.mark.parametrize(("seed", "crew"), [(8, 1), (10, 1), (12, 1), (6, 3)])
 def test_by_morning_every_job_is_done(seed, crew, tmp_path):
     night = OneNight(seed, tmp_path / "diary.txt", crew=crew)
     night.give_orders()

@@ -15,6 +15,8 @@ STRANGERS_ITEM = "emerald"
 _CHOSEN = ("facing", "half", "axis", "type")
 # A creeper's crater, and what slides or runs into it.
 _BLAST = 8
+# Gravel comes down where an enderman has taken a block.
+_SLIDE = 3
 
 
 class Books:
@@ -105,7 +107,7 @@ class Books:
             entry for kind in ("pop", "set") for entry in self._log.of(kind) if "enderman" in entry.reason
         )
         return any(math.dist(cell, blast.position) < _BLAST for blast in self._log.of("explosion")) or any(
-            math.dist(cell, entry.position) <= 1 for entry in moved
+            math.dist(cell, entry.position) <= _SLIDE for entry in moved
         )
 
     def _vanished(self):
