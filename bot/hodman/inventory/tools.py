@@ -65,7 +65,9 @@ def tool_like(registry: Registry, least: str, have: Iterable[str]) -> str | None
     kind = tool_kind(least)
     tier = tool_tier(least) if kind == "pickaxe" else 0
     alike = (name for name in have if tool_kind(name) == kind and tool_tier(name) >= tier)
-    return min(alike, key=lambda name: registry.items[name].durability, default=None)
+    # An end rod is no fishing rod.
+    tools = (name for name in alike if registry.items[name].durability)
+    return min(tools, key=lambda name: registry.items[name].durability, default=None)
 
 
 def uses_left(registry: Registry, block: BlockType, stacks: Iterable[ItemStack | None]) -> int:
