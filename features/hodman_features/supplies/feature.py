@@ -18,7 +18,7 @@ from hodman_features.supplies.gathering.source import Gathering
 from hodman_features.supplies.gear import Gear
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.sources.offers import Source
-from hodman_features.supplies.stock import ENDER_CHEST, Container, Stock, is_linkable
+from hodman_features.supplies.stock import Container, Stock, is_linkable
 from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import describe, describe_carried, summarise, troubles
@@ -111,9 +111,9 @@ class Supplies(Feature):
 
     def use_only(self, cells: Collection[BlockPos]) -> None:
         """Until the bot stops, draw on these in place of the linked ones, which are left as they are."""
-        dimension, unsaved = self.bot.world.dimension.name, Database()
+        dimension, me, unsaved = self.bot.world.dimension.name, self.bot.me, Database()
         self.stores.stocks[dimension] = stock = Stock(
-            unsaved, self.bot.server_key, dimension, self.bot.me.name
+            unsaved, self.bot.server_key, dimension, lambda: me.name
         )
         # A crew goes on using it after this bot has stopped.
         weakref.finalize(stock, unsaved.close)
@@ -135,7 +135,7 @@ class Supplies(Feature):
             self.link(cell)
         stock = self.stores.stock
         linked = list(dict.fromkeys(container for cell in cells for container in self._whole(cell)))
-        is_ender = any(container.block == ENDER_CHEST for container in linked)
+        is_ender = any(container.is_private for container in linked)
         note = " What I keep in an ender chest only I can see, so I fill it last." * is_ender
         if self.bot.lease.holder is not None:
             for container in linked:

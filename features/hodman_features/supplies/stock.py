@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -63,6 +63,11 @@ class Container:
             return ()
         return self.slots[OUTPUT:] if self.is_furnace and self.is_lit else self.slots
 
+    @property
+    def is_private(self) -> bool:
+        """The owner cannot see what the bot has in an ender chest, so that is filled last."""
+        return self.block == ENDER_CHEST
+
     def counts(self, registry: Registry) -> Counter[str]:
         """Of what is on offer, loose or in boxes."""
         stacks = self.on_offer
@@ -79,7 +84,10 @@ class Container:
 class Stock:
     """The containers of one dimension of one server. What an ender chest holds is the `keeper`'s alone."""
 
-    def __init__(self, database: Database, server: str, dimension: str, keeper: str = "") -> None:
+    def __init__(
+        self, database: Database, server: str, dimension: str, keeper: Callable[[], str] = str
+    ) -> None:
+        # A signed-in account learns its name only as it joins.
         self._keeper = keeper
         database.migrate("supplies", _MIGRATIONS)
         self._database = database
@@ -120,8 +128,8 @@ class Stock:
         )
 
     def open_to(self, bot: str | None) -> list[Container]:
-        is_keeper = bot in (None, self._keeper)
-        return [each for each in self.containers if is_keeper or each.block != ENDER_CHEST]
+        is_keeper = bot in (None, self._keeper())
+        return [each for each in self.containers if is_keeper or not each.is_private]
 
     def at(self, position: BlockPos) -> Container | None:
         return self._index.get(self._dimension, position)

@@ -67,8 +67,10 @@ class Stores:
     def stock(self) -> Stock:
         dimension = self.bot.world.dimension.name
         if dimension not in self.stocks:
-            keeper = self.leader.me.name
-            self.stocks[dimension] = Stock(self.bot.database, self.bot.server_key, dimension, keeper)
+            keeper = self.leader.me
+            self.stocks[dimension] = Stock(
+                self.bot.database, self.bot.server_key, dimension, lambda: keeper.name
+            )
         return self.stocks[dimension]
 
     def forgive(self) -> None:

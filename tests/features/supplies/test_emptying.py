@@ -52,6 +52,18 @@ def test_the_contents_go_to_the_linked_chest(block):
     assert HEIRLOOM in home.world.slots(CHEST)
 
 
+def test_the_contents_go_where_the_owner_can_see_them_though_an_ender_chest_is_nearer():
+    home, ender = Homestead(), ORIGIN.offset(-2, 0, 0)
+    home.link()
+    home.world.set_block(ender, "ender_chest")
+    home.wait(0.3)
+    home.ask(f"chest add {ender}")
+    put(home, "chest", HEIRLOOM)
+
+    assert staying(home, ORIGIN) == {}
+    assert HEIRLOOM in home.world.slots(CHEST)
+
+
 def test_only_the_half_that_goes_is_emptied():
     home, other = Homestead(), ORIGIN.offset(1, 0, 0)
     home.link()

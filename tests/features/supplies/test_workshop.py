@@ -104,6 +104,20 @@ def test_two_ender_chests_are_one_store():
     assert home.built() == {"glass": 2}
 
 
+def test_the_ender_chest_is_the_bots_though_its_name_was_not_known_before_it_joined():
+    home = Homestead()
+    me, stores = home.bot.me, home.bot.feature(Supplies).stores
+    name, me.name = me.name, "someone@example.org"
+    stores.stocks.clear()
+    assert not stores.stock.containers
+    me.name = name
+    home.player.ender_chest[0] = ItemStack("glass", 2)
+    home.world.set_block(CHEST, "ender_chest")
+    home.wait(0.3)
+
+    assert home.ask(f"chest add {CHEST}").startswith("Linked 1 ender chest: 2 items.")
+
+
 def test_an_ender_chest_is_filled_last():
     home, ender = Homestead(), BlockPos(1, 64, 1)
     home.world.set_block(ender, "ender_chest")

@@ -10,7 +10,7 @@ from hodman import Body, Bot, ItemStack, NoPath
 from hodman.body import CannotOpen
 from hodman.inventory import CARRIED, Draft, Find, is_ordinary, is_usable, usable, without
 from hodman.tasks import halves, move_across, move_in_batches, smallest_first
-from hodman_features.supplies.stock import ENDER_CHEST, OUTPUT, SLOTS, Container, Stock, is_linkable
+from hodman_features.supplies.stock import OUTPUT, SLOTS, Container, Stock, is_linkable
 from hodman_protocol.registry import Registry
 
 _MOST_VISITS = 3
@@ -135,7 +135,7 @@ class Storeroom:
 
     async def visit(self, container: Container) -> bool:
         """Leave it open, and remember its contents. If that fails, its `trouble` says why."""
-        if container.block == ENDER_CHEST and container not in self.stock.open_to(self.bot.me.name):
+        if container.is_private and container not in self.stock.open_to(self.bot.me.name):
             return False
         await self.set_off()
         world, position = self.bot.world, container.position
@@ -189,9 +189,8 @@ class Storeroom:
         def appeal(container: Container) -> tuple[bool, bool, bool, float]:
             # The first need must get a slot before the others fill them, and things go back to their like.
             offers = usable(registry, container.on_offer)
-            # The owner cannot see what the bot has in an ender chest, so that is filled last.
-            is_private, is_unlike = container.block == ENDER_CHEST, not offers & (lacking + surplus)
-            return most_urgent not in offers, is_private, is_unlike, self.distance_to(container)
+            is_unlike = not offers & (lacking + surplus)
+            return most_urgent not in offers, container.is_private, is_unlike, self.distance_to(container)
 
         def has_business(container: Container) -> bool:
             slots = container.slots or ()
@@ -220,7 +219,9 @@ def has_room(registry: Registry, containers: Iterable[Container], stacks: Sequen
 async def shelve(room: Storeroom, stacks: Sequence[ItemStack]) -> None:
     """These very stacks, special ones too, nearest container first. What does not fit stays with the bot."""
     registry, windows, left = room.bot.world.registry, room.body.windows, list(stacks)
-    for container in sorted(room.stock.containers, key=room.distance_to):
+    for container in sorted(
+        room.stock.containers, key=lambda each: (each.is_private, room.distance_to(each))
+    ):
         fitting = [each for each in left if has_room(registry, [container], [each.with_count(1)])]
         if not fitting:
             continue
