@@ -176,7 +176,9 @@ class ChestSupply:
 
     def _what_to_bring(self, materials: Sequence[Material]) -> list[str]:
         now = self._availability
-        if now and self._stores.land.plots and (raw := self._stores.to_bring(now.bill, now.skipped)):
+        # Its bill is that of the last trip, and what has been built since is no longer in stock.
+        is_short = now and now.shortfall and self._stores.land.plots
+        if now and is_short and (raw := self._stores.to_bring(now.bill, now.skipped)):
             return [f"In raw materials, bring {list_items(raw)}."] if raw != now.shortfall else []
         return [f"For {each.item} I lack {each.lacks}." for each in materials if each.lacks][:3]
 
