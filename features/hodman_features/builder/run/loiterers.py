@@ -91,8 +91,11 @@ class Cornered:
         place, world = self._place, self._place.bot.world
         cells, self._cells = self._cells, set()
         self._waits.update(cells)
+        # Whoever leaves one cell may step into the next.
+        deadline = place.bot.runtime.now + len(cells) * _PATIENCE_IN_A_CORNER_SECONDS
         while present := loiterers(world, cells):
-            if not await _wait_for_one(place, present, _PATIENCE_IN_A_CORNER_SECONDS):
+            seconds = min(_PATIENCE_IN_A_CORNER_SECONDS, deadline - place.bot.runtime.now)
+            if not await _wait_for_one(place, present, seconds):
                 self._waits.update(dict.fromkeys(present, _MOST_WAITS_IN_A_CORNER))
                 break
         for cell in cells - present.keys():

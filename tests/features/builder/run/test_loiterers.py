@@ -1,0 +1,38 @@
+"""Whoever stands in a cell that will be closed in."""
+
+from itertools import product
+
+from hodman import Priority
+from hodman.tasks.ledger import Ledger
+from hodman_features.builder import supply_for
+from hodman_features.builder.model.options import BuildOptions
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.site import Site
+from hodman_features.builder.run.build import Build
+from hodman_features.builder.run.loiterers import Cornered
+from tests.support.homestead import ORIGIN, Homestead
+from tests.support.talk import schematic_of
+
+
+def test_the_wait_for_somebody_who_paces_between_two_such_cells_ends():
+    home, cells = Homestead(), [ORIGIN.offset(x, 0, 1) for x in (1, 2)]
+    bot, block = home.bot, dict.fromkeys(product(range(4), range(2), range(3)), "stone")
+    site = Site(schematic_of(block), ORIGIN)
+    build = Build(bot, site, BuildOptions(), Ledger(bot.database, "job"), supply=supply_for(bot))
+    pig = home.server.spawn_mob("pig", cells[0])
+
+    async def let_out():
+        async with build._working(Priority.JOB) as worker:
+            cornered = Cornered(worker.place, worker.rest)
+            for cell in cells:
+                cornered.note(cell, Why(Reason.BLOCKED))
+            return await cornered.let_out()
+
+    home.wait(0.5)
+    task = bot.spawn(let_out())
+    for second in range(0, 200, 2):
+        assert second > 90 or not task.done
+        pig.move(cells[second // 2 % 2].floor_centre)
+        home.wait(2)
+
+    assert task.done and task.result
