@@ -311,7 +311,9 @@ def _take_near(spare: dict[UUID, Entity], figure: Figure) -> bool:
 
 def _why_usually(piece: Piece) -> str:
     if isinstance(piece, Store):
-        return "not looked into" if piece.seen is None else "it holds something else"
+        if piece.seen is None:
+            return "not looked into"
+        return "it holds something else" if any(piece.seen.slots) else "it is empty"
     if isinstance(piece, Banner):
         return "it lacks its pattern. Make that at a loom"
     if isinstance(piece, Fixture):
