@@ -216,7 +216,9 @@ class Navigator:
 
     def _loses_blocks(self, way_out: Route) -> int:
         """What it builds in a hole that it climbs out of has to be dug from above, and falls back in."""
-        climbs = way_out.end.y >= self._surroundings.ground_y - 1 and not self._me.is_creative
+        # Out of a pit there is no other way.
+        level = min(way_out.steps[0].point.y, way_out.end.y)
+        climbs = level >= self._surroundings.ground_y - 1 and not self._me.is_creative
         cells = (step.floor for step in way_out.steps if step.move is Move.PILLAR)
         return sum(map(self._surroundings.will_be_shut_in, cells)) if climbs else 0
 
