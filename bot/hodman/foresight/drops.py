@@ -7,7 +7,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from hodman.foresight.fluids import fluid_in, fluid_of
 from hodman.world import BlockView
@@ -77,14 +77,23 @@ def peril_of(registry: Registry, state_id: int) -> Peril | None:
     return _PERILS.get(state.name, Peril.STREAM if is_flowing else None)
 
 
-def losses_from(view: BlockView, cell: BlockPos, min_y: int) -> Iterator[Loss]:
-    """For a drop that appears in a cell: straight down first, and then wherever it could drift."""
+Landings: TypeAlias = dict[BlockPos, tuple[Peril, BlockPos] | None]
+
+
+def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | None = None) -> Iterator[Loss]:
+    """For a drop that appears in a cell: straight down first, and then wherever it could drift.
+
+    `known` saves following a stream again, for a caller that asks about many cells of one world.
+    """
+    known = {} if known is None else known
     reached, waiting = {(0, 0)}, deque([(0, 0, cell.y)])
     while waiting:
         dx, dz, top = waiting.popleft()
         start = BlockPos(cell.x + dx, top, cell.z + dz)
         end = _resting_place(view, start if dx or dz else start.step(Face.DOWN), min_y)
-        if found := _peril_at(view, end, min_y):
+        if end not in known:
+            known[end] = _peril_at(view, end, min_y)
+        if found := known[end]:
             yield Loss(*found, aside=(dx, dz))
         # It hops up as it appears.
         over = start.step(Face.UP)
@@ -101,8 +110,8 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int) -> Iterator[Loss]:
                     waiting.append((x, z, y))
 
 
-def loss_from(view: BlockView, cell: BlockPos, min_y: int) -> Loss | None:
-    return next(losses_from(view, cell, min_y), None)
+def loss_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | None = None) -> Loss | None:
+    return next(losses_from(view, cell, min_y, known), None)
 
 
 def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss]) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.foresight import circuits, fire, fluids, holding, light, reshaping
-from hodman.foresight.drops import Loss, loss_from, losses_from, peril_of
+from hodman.foresight.drops import Landings, Loss, loss_from, losses_from, peril_of
 from hodman.foresight.effects import Fate
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.gauges import Readings, nothing_known
@@ -43,6 +43,7 @@ class Foresight:
     ) -> None:
         self.view, self._readings = view or world, readings
         self._world, self._registry = world, world.registry
+        self._landings: Landings = {}
         self._is_hot = world.dimension.evaporates_water
 
     def after(self, changes: Mapping[BlockPos, int]) -> Foresight:
@@ -127,7 +128,7 @@ class Foresight:
             return f"take the place of the {fluid.name} at {cell}"
         if effect := next(iter(self.place({cell: block})), None):
             return str(effect)
-        loss = loss_from(self.view, cell, self._world.min_y) if drops else None
+        loss = loss_from(self.view, cell, self._world.min_y, self._landings) if drops else None
         return str(loss) if loss else None
 
     def is_open_fluid(self, cell: BlockPos) -> bool:
