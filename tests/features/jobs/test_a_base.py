@@ -2,6 +2,8 @@
 
 from hodman import BlockPos, BlockState, Box, Ledger
 from hodman_features.jobs import Jobs
+from hodman_protocol.messages import GameMode
+from tests.support.real_ground import on_ground
 from tests.support.survival_job import SurvivalJob
 from tests.support.talk import Talk
 from tests.support.trees import plant_oak
@@ -70,3 +72,15 @@ def test_scaffolding_that_a_mate_strikes_off_while_the_click_is_on_its_way_still
 
     assert job.finish().startswith("Done")
     assert cell in {entry.position for entry in job.log.placements} and job.strays() == {}
+
+
+def test_a_quarry_is_opened_under_snow_with_a_shovel_from_the_chest():
+    talk = Talk(rules=on_ground("snowy-plains", 46, 22, game_mode=GameMode.SURVIVAL))
+    chest = talk.server.rules.spawn.block.offset(0, 0, 2)
+    talk.world.set_block(chest, "chest")
+    talk.world.stock(chest, {"iron_pickaxe": 1, "iron_shovel": 1})
+    talk.wait(1)
+    talk.tell(f"chest add {chest}", "area 46 48 4 60 95 20", "area gather", "get 2 cobblestone")
+
+    assert talk.ending(timeout=240).startswith("Done")
+    assert talk.server.census()["cobblestone"] >= 2

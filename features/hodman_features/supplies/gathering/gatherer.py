@@ -216,8 +216,8 @@ class Gatherer:
         return any(tool_lacking(registry, block, carried) for block in blocks)
 
     def _is_too_hard(self, cell: BlockPos) -> bool:
-        """An ore that wants a better pickaxe than stone does is gone round."""
-        return state_in(self._world, cell).name.endswith("_ore") and self._lacks_tool([cell])
+        """An ore that wants a better pickaxe than stone does is gone round, as is snow with no shovel."""
+        return state_in(self._world, cell).name.endswith(("_ore", "snow")) and self._lacks_tool([cell])
 
     def _is_any_lying(self, item: str) -> bool:
         return any(drop.item and drop.item.name == item for drop in self._bot.context.drops.own())

@@ -116,6 +116,10 @@ class Land:
             self.look_at(plot)
         return self._surveys[plot.box][2] if plot.box in self._surveys else Counter()
 
+    def is_snowed_over(self) -> bool:
+        surveys = [self._surveys[plot.box][1] for plot in self.plots if plot.box in self._surveys]
+        return bool(surveys) and all(survey.is_snowed_over for survey in surveys)
+
     def yields(self) -> Counter[str]:
         return sum(map(self.yields_of, self.plots), Counter[str]())
 

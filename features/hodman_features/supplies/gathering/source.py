@@ -29,7 +29,10 @@ class Gathering:
         cost = next(seconds for ending, seconds in _SECONDS.items() if item.endswith(ending))
         handy = block and count >= _WORTH_A_TOOL and best_tool(registry, block, _HANDY)
         inputs = {BUCKET: count} if item == LAVA else {}
-        return Offer(item, count, cost, inputs, [tool] if tool else [], [handy.name] if handy else [])
+        tools = [tool] if tool else []
+        if item == "cobblestone" and land.is_snowed_over():
+            tools.append("wooden_shovel")
+        return Offer(item, count, cost, inputs, tools, [handy.name] if handy else [])
 
     async def take(self, body: Body, offer: Offer) -> None:
         land, bot, item = self._land, body.bot, offer.item

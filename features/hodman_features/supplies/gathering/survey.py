@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +70,13 @@ class Survey:
         """In the box, and clear of all that looks built."""
         low = self._read.low
         return cell in self.box and bool(self._wild[cell.y - low.y, cell.z - low.z, cell.x - low.x])
+
+    @cached_property
+    def is_snowed_over(self) -> bool:
+        """Whether most of the ground lies under snow."""
+        soil = self._lying_open() & self._wild
+        under_snow = soil & np.roll(self._named(("snow",)), -1, 0)
+        return bool(2 * np.count_nonzero(under_snow) > np.count_nonzero(soil))
 
     def yields(self) -> Counter[str]:
         """Without the ores and the lava."""
