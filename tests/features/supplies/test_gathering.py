@@ -49,6 +49,15 @@ def test_with_no_chest_linked_it_keeps_what_it_has_smelted():
     assert home.ending() == "Done. 1 glass with me."
 
 
+def test_under_snow_it_makes_a_shovel_to_get_at_the_rock():
+    wood = Woodland(trees=[])
+    wood.world.fill(Box(LAND.low._replace(y=64), LAND.high._replace(y=64)), "snow")
+    wood.link({"oak_log": 3, "iron_pickaxe": 1})
+    wood.mark()
+
+    assert wood.get("2 cobblestone").startswith("Done")
+
+
 def test_a_cabin_and_a_wall_are_left_and_what_is_lacking_is_named():
     wood = Woodland(trees=TREES[:1])
     built = {

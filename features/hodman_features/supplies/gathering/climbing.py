@@ -42,7 +42,10 @@ async def come_down(body: Body, land: Land) -> None:
         try:
             while await Climber(body, land, plot, stump).step_down():
                 pass
-        except HodmanError:
+        except HodmanError as error:
+            if (floor := body.bot.me.position.block.step(Face.DOWN)) not in land.shunned:
+                land.shun(floor)
+                body.bot.chat.notify_owners(f"Waiting: I am up a tree, and can't come down. {error}")
             # The server may let it dig later.
             await body.bot.sleep(_RETRY_SECONDS)
 

@@ -81,7 +81,8 @@ def _is_safe(world: World, cut: Cut) -> bool:
         and not any(fluid_in(world, cell.step(face)) for cell in cells for face in FACES)
         and nature_at(world, cells[0].step(Face.UP)) is not Nature.LOG
         and all(
-            effect.fate is Fate.POPPED and effect.at in cells
+            effect.fate is Fate.POPPED
+            and (effect.at in cells or nature_at(world, effect.at) is Nature.GROWTH)
             for effect in sight.place(dict.fromkeys(cells, 0))
         )
     )
