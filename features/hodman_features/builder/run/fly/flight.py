@@ -73,7 +73,8 @@ class Flight:
             return self._way_out | journey.cells_ahead
         here = self._me.position.offset(0, 1e-3, 0).block
         if self._way_out is None or here != self._stance:
-            self._stance, self._way_out = here, _finish(self._find_way_out(here, ())) or self._tunnel
+            way_out = _finish(self._find_way_out(here, ()))
+            self._stance, self._way_out = here, self._tunnel if way_out is None else way_out
         return self._way_out.union(body_cells(self._me.position))
 
     def holds_back(self, plan: Plan) -> bool:

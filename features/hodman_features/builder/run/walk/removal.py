@@ -152,8 +152,8 @@ class ScaffoldRemover:
                 piece = min(due, key=self._urgency, default=set())
             if loose_cells := piece - in_use:
                 await self._remove(max(loose_cells, key=self._order), loose_cells)
-            elif piece and self._navigator.way_out is not None:
-                await self._come_down(self._navigator.way_out, standing)
+            elif piece and (way_out := self._navigator.way_out) and not way_out.floors.isdisjoint(standing):
+                await self._come_down(way_out, standing)
             else:
                 return
 
