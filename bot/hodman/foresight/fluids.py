@@ -97,7 +97,7 @@ def _flow(ripple: Ripple, cell: BlockPos) -> None:
         name, fluid = fluid.name, _fed(ripple, cell, fluid.name)
         if fluid is None:
             ripple.tell(Fate.DRIED, cell, name)
-        ripple.put(cell, _state_of(ripple.registry, fluid), is_flow=not (fluid and fluid.is_source))
+        _fill(ripple, cell, fluid)
     if fluid is not None:
         _spread(ripple, cell, fluid)
 
@@ -150,9 +150,15 @@ def _run_into(ripple: Ripple, cell: BlockPos, inlet: BlockPos, name: str) -> Non
     ripple.tell(Fate.FLOODED, cell, name, inlet)
     if not (there := ripple.at(cell)).is_air:
         ripple.tell(Fate.POPPED, cell, there.name, inlet)
-    ripple.put(cell, _state_of(ripple.registry, fluid), is_flow=not fluid.is_source)
+    _fill(ripple, cell, fluid)
     if name == "lava":
         fire.kindle(ripple, cell)
+
+
+def _fill(ripple: Ripple, cell: BlockPos, fluid: Fluid | None) -> None:
+    if (state_id := _state_of(ripple.registry, fluid)) != ripple.state_id(*cell):
+        ripple.last_flow = ripple.tick
+        ripple.put(cell, state_id, is_flow=not (fluid and fluid.is_source))
 
 
 def _fed(ripple: Ripple, cell: BlockPos, name: str) -> Fluid | None:

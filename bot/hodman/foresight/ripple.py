@@ -99,9 +99,7 @@ class Ripple(Metered):
         if state_id == self.state_id(*cell):
             return
         self.changes[cell] = self._known[cell] = state_id
-        if is_flow:
-            self.last_flow = self.tick
-        else:
+        if not is_flow:
             self.notes.clear()
         self.wake(cell)
         x, y, z = cell

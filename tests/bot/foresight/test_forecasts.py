@@ -173,6 +173,11 @@ def test_a_forecast_says_how_long_water_goes_on_running():
     assert scene({}).place({HERE: id_of("stone")}).ticks_of_flow == 0
 
 
+def test_a_source_that_two_others_make_again_takes_its_time_too():
+    trench = scene({(-1, -1, 0): "water", (1, -1, 0): "water"})
+    assert trench.dig(HERE.offset(0, -1, 0)).ticks_of_flow == 5
+
+
 def test_tnt_that_a_piston_moves_counts_as_lit():
     sight = scene({(1, 0, 0): "piston[facing=east]", (2, 0, 0): "tnt"})
 
