@@ -4,6 +4,7 @@ import pytest
 
 from hodman import BlockPos, Box
 from tests.support.sea_job import SeaJob, box, door, pier, room
+from tests.support.survival_job import SurvivalJob
 
 FILL = {"dirt": 64}
 AT = BlockPos(10, 56, 0)
@@ -100,3 +101,14 @@ def test_an_undo_gives_the_legs_back_to_the_sea_without_a_bucket():
     assert job.run_job("undo").startswith("Done")
     assert job.world.changed_since(before) == {}
     assert (job.mishaps(), job.server.census()["oak_log"]) == ([], 8)
+
+
+def test_a_plant_that_cannot_be_had_does_not_keep_the_bot_at_the_water_over_it_for_ever():
+    plant = {(0, y, 0): f"tall_seagrass[half={half}]" for y, half in enumerate(("lower", "upper"))}
+    job = SurvivalJob(plant, origin=BlockPos(10, 62, 10), stocked=False)
+    job.world.fill(box(9, 61, 9, 11, 63, 11), "dirt")
+    job.world.fill(box(10, 62, 10, 10, 63, 10), "water")
+    job.give({"water_bucket": 2})
+    job.wait(1)
+    job.ask("build")
+    assert job.ending(timeout=20).startswith("Waiting: need 1 ")

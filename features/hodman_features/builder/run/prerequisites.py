@@ -82,7 +82,12 @@ class Prerequisites:
         self._recheck_at = 0
 
     def start(self, position: BlockPos) -> None:
-        self.active.append(Chain(deque([Step(Kind.SITE, position)]), position))
+        step = Step(Kind.SITE, position)
+        # Such as the water for a plant's upper half. A chain that ends at once would be started for ever.
+        if self._is_done(step):
+            self._park(position, Why(Reason.UNSUPPORTED))
+        else:
+            self.active.append(Chain(deque([step]), position))
 
     def anticipate(self, stuck: Iterable[Order]) -> None:
         """Start on cells that no work in its ordinary turn will free, while the bot is still beside them."""
