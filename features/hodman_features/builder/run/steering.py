@@ -284,17 +284,20 @@ class Steering(ABC):
         self._clicks.forget(position)
         answer = self._clicks.at(position)[1]
         if answer is Hindrance.UNLOADED:
-            await self._rest()
-            if await bring_into_view(self._place, position):
-                self._state.read_chunk(self._world, position.chunk)
-                self._clicks.forget_all()
-            else:
-                self._state.stopped = "I can't get near enough to part of the site."
+            await self._go_and_look(position)
         elif not isinstance(answer, Plan):
             ready = self._clicks.band(self._build_order.box_of(self._build_order.tile_of(position))).ready
             self._prerequisites.set_aside(self._clicks.sort_out(ready.tolist(), ())[1])
             if self._build_order.has_task(position):
                 self._prerequisites.start(position)
+
+    async def _go_and_look(self, position: BlockPos) -> None:
+        await self._rest()
+        if await bring_into_view(self._place, position):
+            self._state.read_chunk(self._world, position.chunk)
+            self._clicks.forget_all()
+        else:
+            self._state.stopped = "I can't get near enough to part of the site."
 
     async def _head_for(self, click: Click, in_hand: set[BlockPos]) -> bool:
         order, plan = click
@@ -302,6 +305,10 @@ class Steering(ABC):
             await self.restock(click)
             return False
         position, access = order.position, self._access
+        # The click was worked out before a trip took the cell out of view.
+        if not self._world.is_loaded(position):
+            await self._go_and_look(position)
+            return False
         band = self._clicks.band(Box(position, position).grown(math.ceil(self._me.reach) + 2))
         most = _FORESEEN_POURS if plan.gesture is Gesture.CAST else self.foreseen_clicks
         nearest = band.ready[np.argsort(abs(band.ready - position).sum(axis=1), kind="stable")[:most]]
