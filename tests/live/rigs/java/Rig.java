@@ -30,6 +30,7 @@ public final class Rig {
         new Drops(world, containers);
         new Crafting(Path.of(options.get("recipes").getAsString()));
         new Chat();
+        new KnownPacks();
         var control = new Control(
             world, new Players(world, options), containers, new Clicks(world), new Fights(world), new Furniture(world));
 
