@@ -115,11 +115,8 @@ def _inflate(deflated: bytes, size: int) -> bytes:
 
 def _cipher(secret: bytes) -> tuple[Callable[[bytes], bytes], Callable[[bytes], bytes]]:
     # Imported here because offline servers never need it, and it is slow to load.
-    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+    from cryptography.hazmat.decrepit.ciphers.modes import CFB8
+    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
 
-    try:
-        from cryptography.hazmat.decrepit.ciphers.modes import CFB8 as Mode  # noqa: N811
-    except ImportError:
-        Mode = vars(modes)["CFB8"]  # type: ignore[misc]  # noqa: N806
-    cipher = Cipher(algorithms.AES(secret), Mode(secret))
+    cipher = Cipher(algorithms.AES(secret), CFB8(secret))
     return cipher.encryptor().update, cipher.decryptor().update
