@@ -54,6 +54,7 @@ def command(
     flags: Flags,
 ) -> None:
     """Stay online, and obey whispers, `!` commands in chat, and this terminal. Type `help` to begin."""
+    from hodman import Joined
     from hodman.feature import discover_features
     from hodman.home import Home
 
@@ -69,6 +70,10 @@ def command(
         _open_ports(bot, proxy, relay)
     if web is not None:
         open_page(bot, web)
+    bot.on(Joined)(
+        lambda joined: log.info("Joined as %s, on Minecraft %s.", bot.me.name, joined.game_version)
+    )
+    log.info("Joining %s.", bot.address)
     (team or bot).run(_stay)
 
 
