@@ -148,7 +148,7 @@ class Stride:
         me = self._me
         self.keys, self.motion = keys, step(start.view, start.motion, keys, start.stats)
         me.position, me.velocity, me.on_ground = self.motion[:3]
-        me.sneaking = keys.sneak or self.motion.crouched
+        me.sneaking, me.holds_sneak = keys.sneak or self.motion.crouched, keys.sneak
 
 
 def yaw_of(x: float, z: float) -> float:

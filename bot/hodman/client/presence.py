@@ -110,7 +110,7 @@ class Presence:
     def _start_life(self, game_mode: messages.GameMode) -> None:
         me = self._me
         me.game_mode, me.health, me.velocity = game_mode, 20.0, _STILL
-        me.flying = me.sneaking = me.on_ground = me.is_burning = me.is_asleep = False
+        me.flying = me.sneaking = me.holds_sneak = me.on_ground = me.is_burning = me.is_asleep = False
         me.effects.clear()
         me.attributes.clear()
 

@@ -103,7 +103,7 @@ def is_charged(parts: Parts, target: Entity) -> bool:
 
 def _strike(parts: Parts, target: Entity) -> None:
     # A swing that came first would spend the charge.
-    parts.context.send(Attack(target.id, parts.context.me.sneaking))
+    parts.context.send(Attack(target.id, parts.context.me.holds_sneak))
     parts.context.send(Swing())
 
 
@@ -126,7 +126,7 @@ async def use_entity(parts: Parts, target: Entity, holding: str | None) -> None:
 
     point = await _close_in(parts, target, take_in_hand)
     context.send(
-        UseEntity(target.id, point.offset(*(-part for part in target.position)), context.me.sneaking)
+        UseEntity(target.id, point.offset(*(-part for part in target.position)), context.me.holds_sneak)
     )
     context.send(Swing())
     await context.runtime.ticks(_SPARE_TICKS)

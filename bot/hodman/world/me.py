@@ -25,7 +25,9 @@ class Me:
     look: Look = Look(0.0, 0.0)
     on_ground: bool = False
     flying: bool = False
+    # It stays crouched under a low roof with the key let go, and the server goes by the key.
     sneaking: bool = False
+    holds_sneak: bool = False
     game_mode: GameMode = GameMode.SURVIVAL
     abilities: Abilities | None = None
     health: float = 20.0

@@ -45,6 +45,8 @@ class Quirks:
     gamerules_are_snake_case: bool
     # Input carries every movement key. Otherwise only sneaking and sprinting reach the server.
     reports_keys: bool
+    # A blow says whether the player sneaks, as a use of an entity always does.
+    attack_reports_sneak: bool
     # A player's slow drift stops by its horizontal speed as a whole. Otherwise each axis stops alone.
     stops_both_axes_together: bool
     # Efficiency counts through an attribute, which the server refreshes in the player's next tick.
@@ -72,6 +74,7 @@ def quirks_of(version: GameVersion) -> Quirks:
         text_is_snbt=protocol >= V1_21_5,
         gamerules_are_snake_case=protocol >= V1_21_11,
         reports_keys=protocol >= V1_21_2,
+        attack_reports_sneak=protocol < V26_1,
         stops_both_axes_together=protocol >= V1_21_5,
         efficiency_is_attribute=protocol >= V1_21,
     )

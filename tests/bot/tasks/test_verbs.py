@@ -239,3 +239,19 @@ def test_losing_the_body_at_a_chest_or_a_table_loses_no_item(ticks):
     scene.wait(0.5)
 
     assert scene.server.census() == scene.player.items() == {"chest": 20, "oak_planks": 40}
+
+
+def test_a_blow_from_under_a_low_roof_does_not_leave_the_server_thinking_that_the_bot_sneaks():
+    scene = Scene()
+    feet, me = scene.bot.me.position.block, scene.bot.me
+    zombie = scene.seen(scene.server.spawn_mob("zombie", feet.offset(0, 0, 2)))
+    me.wants_sneak = True
+    scene.wait(0.3)
+    scene.world.set_block(feet.offset(0, 1, 0), "stone_slab[type=top]")
+    scene.wait(0.3)
+    me.wants_sneak = False
+
+    scene.do(lambda body: body.attack(zombie))
+
+    assert me.sneaking and scene.noted("attack")
+    assert not scene.player.sneaking

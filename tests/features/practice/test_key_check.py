@@ -119,3 +119,26 @@ def test_a_cow_is_not_solid():
     scene = Scene(anti_cheat=False)
     scene.server.spawn_mob("cow", Vec3(0.5, 64, 1.5))
     assert step(scene, 0, 0.5)
+
+
+@pytest.mark.parametrize(("food", "ticks", "is_allowed"), [(7, 30, True), (6, 2, True), (6, 30, False)])
+def test_a_player_who_has_heard_of_their_hunger_cannot_sprint(food, ticks, is_allowed):
+    scene = settled(hunger=True)
+    scene.player.food = food
+    scene.tick(ticks)
+    assert step(scene, 0, 0.1274, m.Input(forward=True, sprint=True)) == is_allowed
+
+
+@pytest.mark.parametrize(
+    ("version", "click", "still_sneaks"),
+    [
+        (NEW, m.Attack(999), False),
+        (NEW, m.Attack(999, sneaking=True), True),
+        ("26.1", m.Attack(999), True),
+        ("26.1", m.UseEntity(999, Vec3(0, 0, 0)), False),
+    ],
+)
+def test_a_click_on_an_entity_overwrites_the_sneak(version, click, still_sneaks):
+    scene = settled(version)
+    scene.send(m.Input(sneak=True), click)
+    assert scene.player.sneaking == still_sneaks

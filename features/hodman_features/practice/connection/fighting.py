@@ -44,6 +44,8 @@ class Fighting:
 
     def attack(self, blow: Attack) -> None:
         player, game = self._player, self._player.game
+        if game.quirks.attack_reports_sneak:
+            self._believe_sneak(blow.sneaking)
         target = self._target(blow.entity_id)
         if target is player or target.kind in _INVALID_TARGETS:
             self._line.kick_for("invalid_entity_attacked")
@@ -88,6 +90,7 @@ class Fighting:
                     vitals.hurt(other, 1, "player")
 
     def use(self, click: UseEntity) -> None:
+        self._believe_sneak(click.sneaking)
         player, target = self._player, self._target(click.entity_id)
         checks.check_entity(player, target)
         stack = player.inventory[player.slot_of(click.hand)]
@@ -100,6 +103,11 @@ class Fighting:
             shearing.shear(player, click.hand, target)
         else:
             furniture.use(player, target, click.hand)
+
+    def _believe_sneak(self, sneaking: bool) -> None:
+        """Even of a click that is then refused. It holds until the next report of the keys."""
+        if self._line.is_loaded:
+            self._player.sneaking = sneaking
 
     def _target(self, entity_id: int) -> Entity:
         if not self._line.is_loaded or (target := self._player.level.entities.get(entity_id)) is None:

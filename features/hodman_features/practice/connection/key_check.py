@@ -59,6 +59,11 @@ class KeyCheck:
         self._sneaks = {False}
         self._news: deque[tuple[int, m.Message | Bounds]] = deque()
 
+    @property
+    def heard_by(self) -> int:
+        """The tick before which all that was sent shows in the client's moves."""
+        return self._player.game.ticks - self.round_trip - _SPARE_TICKS
+
     def press(self, keys: m.Input) -> None:
         self._keys = keys
         self._sneaks.add(keys.sneak)
@@ -68,9 +73,8 @@ class KeyCheck:
 
     def note(self, news: m.Message | Bounds) -> None:
         """Something that the client will soon hear of: a message, or a place where a barrier came or went."""
-        now = self._player.game.ticks
-        self._news.append((now, news))
-        while self._news[0][0] < now - self.round_trip - _SPARE_TICKS:
+        self._news.append((self._player.game.ticks, news))
+        while self._news[0][0] < self.heard_by:
             self._news.popleft()
 
     def restart(self) -> None:
@@ -207,7 +211,7 @@ class KeyCheck:
         return is_unsent or any(_concerns(news, area, cells) for news in self._recent_news())
 
     def _recent_news(self) -> list[m.Message | Bounds]:
-        since = self._player.game.ticks - self.round_trip - _SPARE_TICKS
+        since = self.heard_by
         return [news for tick, news in self._news if tick >= since]
 
     def _is_unpredictable(self, course: Course, target: Vec3) -> bool:

@@ -28,6 +28,7 @@ from hodman_protocol.messages import (
     EntityVelocity,
     Explosion,
     GameMode,
+    Health,
     Input,
     Message,
     Move,
@@ -42,6 +43,7 @@ _MOST_FLOATING_TICKS = 80
 # The longest steps that keys can make in one tick, sideways and upwards, with a little to spare.
 _FLYING_LIMITS = (1.12, 0.8)
 _WALKING_LIMITS = (1.0, 1.05)
+_TOO_HUNGRY_TO_SPRINT = 6
 _BEARS_ON_MOVES = (BlockUpdates, ChunkData, EntityVelocity, Explosion, Abilities)
 
 
@@ -56,6 +58,7 @@ class Motion:
         self._is_floating = False
         self._floating_ticks = 0
         self._pushed_until = 0
+        self._told_of_hunger_at: int | None = None
         self._keys = KeyCheck(self._player)
         self._has_just_confirmed = False
         self._barriers: list[Bounds] = []
@@ -100,6 +103,11 @@ class Motion:
         """Each message that goes to the client."""
         if isinstance(message, _BEARS_ON_MOVES):
             self._keys.note(message)
+        elif isinstance(message, Health):
+            if message.food > _TOO_HUNGRY_TO_SPRINT:
+                self._told_of_hunger_at = None
+            elif self._told_of_hunger_at is None:
+                self._told_of_hunger_at = self._player.game.ticks
 
     def move(self, message: Move) -> None:
         player = self._player
@@ -163,6 +171,8 @@ class Motion:
             sideways, upwards = _FLYING_LIMITS if player.may_fly else _WALKING_LIMITS
             if math.hypot(delta.x, delta.z) > sideways or delta.y > upwards:
                 return "faster than a player"
+        if anti_cheat and player.sprinting and not player.may_fly and self._knows_it_is_hungry():
+            return "sprinting while hungry"
         box = player.bounds
         area = grown(swept(box, *delta), 0, STEP_HEIGHT)
         walls = obstacles(player.world, area, standing_at=None if player.sneaking else player.position.y)
@@ -179,6 +189,9 @@ class Motion:
         if all(_missed(delta, way, anti_cheat) for way in _ways(box, delta, walls)):
             return "moved wrongly"
         return None
+
+    def _knows_it_is_hungry(self) -> bool:
+        return self._told_of_hunger_at is not None and self._told_of_hunger_at < self._keys.heard_by
 
     def _show_border(self) -> None:
         side = self._player.game.rules.border

@@ -95,7 +95,8 @@ async def touch(
             me.turn(aim.look)
             await runtime.ticks()
         point = aim.point.offset(*(-part for part in entity.position))
-        context.send(Attack(entity.id, me.sneaking) if strike else UseEntity(entity.id, point, me.sneaking))
+        sneaks = me.holds_sneak
+        context.send(Attack(entity.id, sneaks) if strike else UseEntity(entity.id, point, sneaks))
         context.send(Swing())
         await runtime.ticks()
     finally:
