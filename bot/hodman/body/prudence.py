@@ -46,4 +46,4 @@ class Prudence:
             return effect.name == "lava" or (self._digs and effect.at != self._cell)
         # The hands refuse a click on the very block that something hangs on.
         is_knocked_down = effect.fate is Fate.KNOCKED_DOWN and effect.at not in self._forecast.act
-        return is_knocked_down or effect.fate in (Fate.EXPLODED, Fate.BURNT, Fate.KINDLED)
+        return is_knocked_down or effect.fate in (Fate.EXPLODED, Fate.BURNT, Fate.KINDLED, Fate.UNFORESEEN)

@@ -8,6 +8,7 @@ from hodman.foresight.forecast import Forecast
 from hodman.foresight.hangings import HANGING, cells_to_spare
 from hodman.foresight.holding import other_half
 from hodman.foresight.light import brightness, is_ice
+from hodman.foresight.memory import Memory
 from hodman.foresight.model import OPEN_WATER, Foresight, is_lively
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Forecast",
     "Foresight",
     "Loss",
+    "Memory",
     "Peril",
     "brightness",
     "can_catch",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 
 from hodman.foresight import pistons
@@ -11,8 +12,8 @@ from hodman.foresight.holding import other_half
 from hodman.foresight.ripple import Ripple, Rule
 from hodman.placement.families import names_like
 from hodman.placement.rails import ends_of
-from hodman.placement.signals import FULL, WIRE, arms_of, joined_wires, mount_of, power_at, wire_power
-from hodman.world import BlockView
+from hodman.placement.signals import WIRE, arms_of, joined_wires, mount_of, power_at, wire_power
+from hodman.world import UNKNOWN, BlockView
 from hodman.world.views import state_in
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Registry, Trait
@@ -25,6 +26,10 @@ _FIRING = ("dispenser", "dropper", "crafter")
 _RAILS_REACHED = 8
 # A clock has shown all that it does by then.
 _MOST_SWITCHES = 4
+_CONDUCTS, _SENSES_ABOVE, _DUST = 1, 2, 4
+_STEPS = tuple(face.vector for face in FACES)
+_HERE_AND_ROUND = ((0, 0, 0), *_STEPS)
+_SLOPES = tuple(side.vector._replace(y=up) for side in HORIZONTAL_FACES for up in (1, -1))
 
 
 def rules_for(registry: Registry, state_id: int) -> list[Rule]:
@@ -56,18 +61,28 @@ def wake_beyond(ripple: Ripple, cell: BlockPos) -> None:
 
     A piston under a powered cell fires at its next update, whenever that comes, so it counts as firing now.
     """
-    for near in map(cell.step, FACES):
-        beyond = map(near.step, FACES) if ripple.has(near, Trait.CONDUCTS_REDSTONE) else ()
-        for powered in (near, *beyond):
-            if powered not in (near, cell) and powered not in ripple.primed:
+    kinds, state_id, (x0, y0, z0) = _kinds(ripple.registry), ripple.state_id, cell
+    for dx, dy, dz in _STEPS:
+        x1, y1, z1 = x0 + dx, y0 + dy, z0 + dz
+        for step in _HERE_AND_ROUND if kinds[state_id(x1, y1, z1)] & _CONDUCTS else _HERE_AND_ROUND[:1]:
+            x, y, z = powered = x1 + step[0], y1 + step[1], z1 + step[2]
+            if any(step) and powered != cell and powered not in ripple.primed:
                 ripple.wake(powered)
-            below = powered.step(Face.DOWN)
-            if ripple.at(below).name.endswith(("piston", *_FIRING)) and below not in ripple.primed:
-                ripple.wake(below)
-    for side in HORIZONTAL_FACES:
-        for far in (cell.step(side).step(Face.UP), cell.step(side).step(Face.DOWN)):
-            if ripple.at(far).name == WIRE:
-                ripple.wake(far)
+            if kinds[state_id(x, y - 1, z)] & _SENSES_ABOVE and (x, y - 1, z) not in ripple.primed:
+                ripple.wake((x, y - 1, z))
+    for dx, dy, dz in _SLOPES:
+        if kinds[state_id(x0 + dx, y0 + dy, z0 + dz)] & _DUST:
+            ripple.wake((x0 + dx, y0 + dy, z0 + dz))
+
+
+@functools.cache
+def _kinds(registry: Registry) -> bytes:
+    """By state id."""
+    kinds = (registry.traits & int(Trait.CONDUCTS_REDSTONE) > 0) * _CONDUCTS
+    kinds[registry.blocks[WIRE].state_ids] |= _DUST
+    for name in registry.blocks.keys() & {"piston", "sticky_piston", *_FIRING}:
+        kinds[registry.blocks[name].state_ids] |= _SENSES_ABOVE
+    return bytes(kinds.tolist()).ljust(UNKNOWN + 1, b"\0")
 
 
 def _switch(ripple: Ripple, cell: BlockPos, key: str, is_on: bool) -> None:
@@ -94,8 +109,9 @@ def _power_dust(ripple: Ripple, start: BlockPos) -> None:
             joins[wire] = [other for _, other in joined_wires(ripple, wire)]
             network += joins[wire]
     levels = {wire: power_at(ripple, wire, by_wire=False) for wire in joins}
-    for level in range(FULL, 1, -1):
-        for wire in [wire for wire, others in joins.items() if any(levels[each] == level for each in others)]:
+    for level in range(max(levels.values()), 1, -1):
+        givers = {wire for wire in joins if levels[wire] == level}
+        for wire in [wire for wire, others in joins.items() if not givers.isdisjoint(others)]:
             levels[wire] = max(levels[wire], level - 1)
     for wire, level in levels.items():
         if level != int(ripple.at(wire)["power"]):
@@ -133,6 +149,7 @@ def _comparator(ripple: Ripple, cell: BlockPos) -> None:
         strength = first if strength == output_of(rest, rest.readings, cell, first) else strength
     if strength != ripple.strength_of(cell) and ripple.switches[cell] < _MOST_SWITCHES:
         ripple.strengths[cell] = strength
+        ripple.notes.clear()
         if (ripple.at(cell)["powered"] == "true") == (strength > 0):
             ripple.switches[cell] += 1
             ripple.wake(cell.step(Face.named(ripple.at(cell)["facing"]).opposite))
@@ -151,12 +168,20 @@ def wake_readers(ripple: Ripple, cell: BlockPos) -> None:
 
 def _rail(ripple: Ripple, cell: BlockPos) -> None:
     state = ripple.at(cell)
-    is_on = any(power_at(ripple, each) for each in _track(ripple, cell))
+
+    def has_power(rail: BlockPos) -> bool:
+        if (rail, _rail) not in ripple.notes:
+            ripple.notes[rail, _rail] = power_at(ripple, rail) > 0
+        return bool(ripple.notes[rail, _rail])
+
+    is_on = any(map(has_power, _track(ripple, cell)))
     if is_on != (state["powered"] == "true") and ripple.switches[cell] < _MOST_SWITCHES:
         if state_in(ripple.before, cell).name == state.name:
             ripple.tell(Fate.POWERED, cell, state.name)
         ripple.switches[cell] += 1
-        ripple.change(cell, powered=str(is_on).lower())
+        # A rail gives no power, so what is known of the others still holds.
+        switched = state.with_properties(powered=str(is_on).lower())
+        ripple.put(cell, ripple.registry.state_id(switched), keeps_notes=True)
         for each in _track(ripple, cell, reach=1):
             ripple.wake(each)
 
@@ -215,7 +240,9 @@ def _device(ripple: Ripple, cell: BlockPos) -> None:
     def is_on(view: BlockView) -> bool:
         return _senses_power(view, cell) if name in ("dispenser", "dropper") else power_at(view, cell) > 0
 
-    was_on, is_now_on = ripple.switches[cell] % 2 != is_on(ripple.before), is_on(ripple)
+    if cell not in ripple.was_powered:
+        ripple.was_powered[cell] = is_on(ripple.before)
+    was_on, is_now_on = ripple.switches[cell] % 2 != ripple.was_powered[cell], is_on(ripple)
     if was_on == is_now_on or ripple.switches[cell] >= _MOST_SWITCHES:
         return
     if is_now_on or name not in _FIRING:

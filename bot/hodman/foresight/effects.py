@@ -29,6 +29,8 @@ class Fate(Enum):
     EMPTIED = "draw the items out of the {} at {}"
     BENT = "bend the {} at {}"
     KNOCKED_DOWN = "knock down the {} at {}"
+    # The forecast ends here with more to come, so nobody may take it for harmless.
+    UNFORESEEN = "do more than I can foresee, beyond the {} at {}"
 
 
 class Effect(NamedTuple):

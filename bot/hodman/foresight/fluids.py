@@ -158,7 +158,7 @@ def _run_into(ripple: Ripple, cell: BlockPos, inlet: BlockPos, name: str) -> Non
 def _fill(ripple: Ripple, cell: BlockPos, fluid: Fluid | None) -> None:
     if (state_id := _state_of(ripple.registry, fluid)) != ripple.state_id(*cell):
         ripple.last_flow = ripple.tick
-        ripple.put(cell, state_id, is_flow=not (fluid and fluid.is_source))
+        ripple.put(cell, state_id, keeps_notes=not (fluid and fluid.is_source))
 
 
 def _fed(ripple: Ripple, cell: BlockPos, name: str) -> Fluid | None:

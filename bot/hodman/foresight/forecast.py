@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 
 from hodman.foresight.drops import Peril, peril_of
 from hodman.foresight.effects import Effect, Fate
@@ -12,6 +12,8 @@ from hodman_protocol.registry import Trait
 
 _HALF_WIDTH, _HEIGHT = 0.3, 1.8
 _HARMLESS_FALL = 3
+# About half a millisecond.
+_UPDATES_A_SLICE = 16
 _MOVES_A_WALL = (Fate.FALLEN, Fate.BURIED, Fate.POPPED, Fate.PUSHED, Fate.FILLED)
 
 
@@ -26,7 +28,20 @@ class Forecast:
         self._ripple, self._hangings = ripple, hangings
 
     def __iter__(self) -> Iterator[Effect]:
-        for effect in self._ripple:
+        return self._with_hangings(self._ripple)
+
+    def so_far(self) -> Iterator[Effect]:
+        """Without working out any more."""
+        return self._with_hangings(self._ripple.effects)
+
+    def work_out(self) -> Generator[None, None, None]:
+        """To its end, in slices."""
+        while self._ripple.update():
+            if not self._ripple.updates % _UPDATES_A_SLICE:
+                yield
+
+    def _with_hangings(self, effects: Iterable[Effect]) -> Iterator[Effect]:
+        for effect in effects:
             yield effect
             if effect.fate in _MOVES_A_WALL and (kind := self._hangings().get(effect.at)):
                 yield effect._replace(fate=Fate.KNOCKED_DOWN, name=kind)
@@ -63,6 +78,8 @@ class Forecast:
         for fate, at, name, by, _ in self:
             if fate is Fate.EXPLODED:
                 return "blow me up"
+            if fate is Fate.UNFORESEEN:
+                return "do more than I can foresee"
             is_harmful = fate in (Fate.BURIED, Fate.FILLED) or (fate is Fate.FLOODED and name == "lava")
             top = by.y if fate is Fate.BURIED else at.y
             if is_harmful and at[::2] in columns and at.y < feet.y + _HEIGHT and top + 1 > feet.y:

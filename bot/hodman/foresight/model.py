@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -16,6 +16,8 @@ from hodman.foresight.effects import Fate
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.gauges import Readings, nothing_known
 from hodman.foresight.hangings import cells_to_spare
+from hodman.foresight.memory import Memory
+from hodman.foresight.premises import Premises
 from hodman.foresight.ripple import AIR_ID, Laws, Ripple, Rule
 from hodman.placement import rails
 from hodman.placement.clicks import Scene
@@ -39,15 +41,19 @@ class Foresight:
     """For a world as it is now, or as `view` shows it. What hangs on walls is read only once."""
 
     def __init__(
-        self, world: World, view: BlockView | None = None, readings: Readings = nothing_known
+        self,
+        world: World,
+        view: BlockView | None = None,
+        readings: Readings = nothing_known,
+        memory: Memory | None = None,
     ) -> None:
-        self.view, self._readings = view or world, readings
+        self.view, self._readings, self._memory = view or world, readings, memory
         self._world, self._registry = world, world.registry
         self._landings: Landings = {}
         self._is_hot = world.dimension.evaporates_water
 
     def after(self, changes: Mapping[BlockPos, int]) -> Foresight:
-        return Foresight(self._world, Overlay(self.view, changes), self._readings)
+        return Foresight(self._world, Overlay(self.view, changes), self._readings, self._memory)
 
     def dig(self, cell: BlockPos, *, by_hand: bool = True) -> Forecast:
         """`by_hand` is false in creative and for a command, where ice leaves no water."""
@@ -62,16 +68,18 @@ class Foresight:
         ripple = self._ripple()
         if melts:
             ripple.tell(Fate.MELTED, cell, "water")
-        return self._start(ripple, {cell: ripple.id_of("water") if melts or is_wet else AIR_ID})
+        act = {cell: ripple.id_of("water") if melts or is_wet else AIR_ID}
+        self._start(ripple, act)
+        return self._forecast(ripple, act)
 
-    def place(self, cells: Mapping[BlockPos, int], *, primed: Container[BlockPos] = ()) -> Forecast:
+    def place(self, cells: Mapping[BlockPos, int], *, primed: Collection[BlockPos] = ()) -> Forecast:
         """Blocks or fluids put into cells, or any other click that leaves these states there.
 
         `primed` are pistons that are meant to have power and not to know it, and get no later update.
         """
         ripple = self._ripple()
-        ripple.primed = primed
-        forecast = self._start(ripple, cells)
+        ripple.primed = frozenset(primed)
+        self._start(ripple, cells)
         for cell, state_id in cells.items():
             state = self._registry.state(state_id)
             if light.brightness(self._registry, state_id) and self._near(cell, light.RANGE, light.is_ice):
@@ -92,7 +100,7 @@ class Foresight:
                 for bent in rails.bent_by(state["shape"], Scene(self.view, cell)):
                     ripple.tell(Fate.BENT, bent, ripple.at(bent).name, cell)
                     ripple.show_a_change(bent)
-        return forecast
+        return self._forecast(ripple, cells)
 
     def use(self, cell: BlockPos) -> Forecast:
         state = state_in(self.view, cell)
@@ -107,12 +115,13 @@ class Foresight:
         is_charged = state.name == "respawn_anchor" and state["charges"] != "0"
         if explodes or (is_charged and not self._is_hot):
             ripple.tell(Fate.EXPLODED, cell, state.name)
-        return self._start(ripple, {cell: self._registry.state_id(state)})
+        self._start(ripple, act := {cell: self._registry.state_id(state)})
+        return self._forecast(ripple, act)
 
     def fill(self, halves: Sequence[BlockPos], reading: int) -> Forecast:
         """Items put into a container, after which a comparator reads so much in it."""
         ripple = self._ripple()
-        ripple.readings = lambda view, cell: reading if cell in halves else self._readings(view, cell)
+        ripple.readings = lambda view, cell: reading if cell in halves else ripple.before.reading(view, cell)
         for cell in halves:
             circuits.wake_readers(ripple, cell)
         return Forecast(ripple, {cell: self.view.state_id(*cell) for cell in halves}, lambda: self.hangings)
@@ -143,9 +152,9 @@ class Foresight:
 
     def _ripple(self) -> Ripple:
         laws = _laws(self._registry, self._is_hot)
-        return Ripple(self.view, laws, self._readings, is_hot=self._is_hot, min_y=self._world.min_y)
+        return Ripple(Premises(self.view, self._readings), laws, is_hot=self._is_hot, min_y=self._world.min_y)
 
-    def _start(self, ripple: Ripple, act: Mapping[BlockPos, int]) -> Forecast:
+    def _start(self, ripple: Ripple, act: Mapping[BlockPos, int]) -> None:
         for cell, state_id in act.items():
             was_source, was_wet = ripple.has(cell, Trait.SIGNAL_SOURCE), ripple.has(cell, Trait.WATER)
             if (kind := self.hangings.get(cell)) and self._knocks_down(ripple.state_id(*cell), state_id):
@@ -158,7 +167,9 @@ class Foresight:
                 circuits.wake_readers(ripple, cell)
             if was_wet:
                 holding.wake_the_bank(ripple, cell)
-        return Forecast(ripple, act, lambda: self.hangings)
+
+    def _forecast(self, ripple: Ripple, act: Mapping[BlockPos, int]) -> Forecast:
+        return Forecast(self._memory.recall(ripple) if self._memory else ripple, act, lambda: self.hangings)
 
     def _knocks_down(self, before: int, after: int) -> bool:
         """A frame falls when its wall goes, or when something solid comes into its own cell."""

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from hodman.foresight.effects import Effect, Fate
 from hodman.foresight.gauges import AtRest, Readings
+from hodman.foresight.premises import Premises
 from hodman.placement.signals import Metered
-from hodman.world.views import BlockView, has_trait, state_in
+from hodman.world.views import has_trait, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
 
 AIR_ID = 0
-# A flood down a mountain or a flying machine never ends, and has shown what it does long before this.
-_MOST_UPDATES = 4000
-_SIDES = tuple((face, *face.vector) for face in Face)
+# A flood down a mountain or a flying machine never ends.
+_MOST_UPDATES = 10_000
+_SIDES = tuple((face.opposite, *face.vector) for face in Face)
 
 
 class Rule(NamedTuple):
@@ -37,9 +38,7 @@ Laws: TypeAlias = Callable[[int], Sequence[Rule]]
 class Ripple(Metered):
     """A view of the world as it is by `tick`. Iterating gives the effects as they are worked out."""
 
-    def __init__(
-        self, before: BlockView, laws: Laws, readings: Readings, *, is_hot: bool, min_y: int
-    ) -> None:
+    def __init__(self, before: Premises, laws: Laws, *, is_hot: bool, min_y: int) -> None:
         self.before, self.registry = before, before.registry
         # In the Nether lava runs as water does, and ice leaves nothing.
         self.is_hot, self.min_y = is_hot, min_y
@@ -47,29 +46,32 @@ class Ripple(Metered):
         self.changes: dict[BlockPos, int] = {}
         # Whether any block had a rule to follow.
         self.is_stirred = False
-        # For rules to keep what holds until the next change that is not a fluid's flow.
+        # For rules to keep what holds until the next change that could bear on it.
         self.notes: dict[object, Any] = {}
         self.switches: Counter[BlockPos] = Counter()
         # The tick at which a piston began to push, or a repeater heard a pulse that it has yet to pass on.
         self.began: dict[BlockPos, int] = {}
+        # Whether each door, lamp, dropper and the like had power to begin with.
+        self.was_powered: dict[BlockPos, bool] = {}
         # Pistons that power from further off is not to wake.
-        self.primed: Container[BlockPos] = ()
+        self.primed = frozenset[object]()
         # The changes, and all that has been read.
         self._known: dict[tuple[int, int, int], int] = {}
         # What comparators read from now on, and the strengths that have changed.
-        self.readings = self._first_readings = readings
+        self.readings: Readings = before.reading
         self.strengths: dict[BlockPos, int] = {}
+        # Those worked out so far.
+        self.effects: list[Effect] = []
         self._laws = laws
-        self._effects: list[Effect] = []
         self._queue: list[tuple[int, int, BlockPos, Rule]] = []
         self._queued: set[tuple[BlockPos, Rule]] = set()
         self._scheduled = self.updates = 0
 
     def __iter__(self) -> Iterator[Effect]:
         told = 0
-        while told < len(self._effects) or self._update():
-            while told < len(self._effects):
-                yield self._effects[told]
+        while told < len(self.effects) or self.update():
+            while told < len(self.effects):
+                yield self.effects[told]
                 told += 1
 
     def state_id(self, x: int, y: int, z: int) -> int:
@@ -80,7 +82,7 @@ class Ripple(Metered):
 
     @cached_property
     def at_rest(self) -> AtRest:
-        return AtRest(self.before, self._first_readings)
+        return AtRest(self.before, self.before.reading)
 
     def strength_of(self, comparator: BlockPos) -> int:
         changed = self.strengths.get(comparator)
@@ -93,19 +95,19 @@ class Ripple(Metered):
         return has_trait(self, cell, trait)
 
     def tell(self, fate: Fate, cell: BlockPos, name: str, by: BlockPos | None = None) -> None:
-        self._effects.append(Effect(fate, cell, name, by or cell, self.tick))
+        self.effects.append(Effect(fate, cell, name, by or cell, self.tick))
 
-    def put(self, cell: BlockPos, state_id: int, *, is_flow: bool = False) -> None:
+    def put(self, cell: BlockPos, state_id: int, *, keeps_notes: bool = False) -> None:
         if state_id == self.state_id(*cell):
             return
         self.changes[cell] = self._known[cell] = state_id
-        if not is_flow:
+        if not keeps_notes:
             self.notes.clear()
         self.wake(cell)
         x, y, z = cell
-        for face, dx, dy, dz in _SIDES:
+        for back, dx, dy, dz in _SIDES:
             for rule in self._laws(self.state_id(x + dx, y + dy, z + dz)):
-                if rule.watches is None or rule.watches is face.opposite:
+                if rule.watches is None or rule.watches is back:
                     self.schedule(BlockPos(x + dx, y + dy, z + dz), rule)
 
     def change(self, cell: BlockPos, **properties: str) -> None:
@@ -119,10 +121,10 @@ class Ripple(Metered):
     def id_of(self, name: str) -> int:
         return self.registry.state_id(self.registry.blocks[name].default)
 
-    def wake(self, cell: BlockPos) -> None:
+    def wake(self, cell: tuple[int, int, int]) -> None:
         for rule in self._laws(self.state_id(*cell)):
             if rule.watches is None:
-                self.schedule(cell, rule)
+                self.schedule(BlockPos(*cell), rule)
 
     def show_a_change(self, cell: BlockPos) -> None:
         """To whatever watches a block that changes in a way that is not worked out."""
@@ -138,12 +140,16 @@ class Ripple(Metered):
             self._scheduled += 1
             heapq.heappush(self._queue, (self.tick + rule.delay, self._scheduled, cell, rule))
 
-    def _update(self) -> bool:
-        if not self._queue or self.updates >= _MOST_UPDATES:
+    def update(self) -> bool:
+        """Work out one more block update. False if there is none."""
+        if not self._queue:
             return False
         self.updates += 1
         self.tick, _, cell, rule = heapq.heappop(self._queue)
         self._queued.discard((cell, rule))
-        if rule in self._laws(self.state_id(*cell)):
+        if self.updates > _MOST_UPDATES:
+            self._queue.clear()
+            self.tell(Fate.UNFORESEEN, cell, self.at(cell).name)
+        elif rule in self._laws(self.state_id(*cell)):
             rule.update(self, cell)
         return True

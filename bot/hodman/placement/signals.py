@@ -7,15 +7,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
 from hodman.world import BlockView
-from hodman.world.views import UNKNOWN, has_trait, state_in
+from hodman.world.views import UNKNOWN, state_in
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 from hodman_protocol.registry import Registry, Trait
 
 WIRE = "redstone_wire"
 FULL = 15
-_SOURCE, _CONDUCTOR = 1, 2
-_SIDES = tuple((face, *face.vector) for face in FACES)
+_SOURCE, _CONDUCTOR, _DUST = 1, 2, 4
+# By side: the way back, and the step to it.
+_SIDES = tuple((face.opposite, *face.vector) for face in FACES)
+_LEVEL = tuple((face, *face.vector[::2]) for face in HORIZONTAL_FACES)
 _ONE_WAY = ("repeater", "comparator", "observer")
 
 
@@ -30,24 +32,34 @@ def power_at(view: BlockView, cell: BlockPos, sides: Iterable[Face] = FACES, *, 
     """The strongest signal that comes in from these sides, straight or through a block."""
     strongest, roles, state_id = 0, _roles(view.registry), view.state_id
     for side in sides:
-        x, y, z = near = cell.step(side)
+        back, dx, dy, dz = _SIDES[side]
+        x, y, z = cell[0] + dx, cell[1] + dy, cell[2] + dz
         role = roles[state_id(x, y, z)]
-        if role & _SOURCE:
-            strongest = max(strongest, _sent(view, near, side.opposite, by_wire=by_wire, into_block=False))
-        for face, dx, dy, dz in _SIDES if role & _CONDUCTOR else ():
-            if roles[state_id(x + dx, y + dy, z + dz)] & _SOURCE:
-                sent = _sent(view, near.step(face), face.opposite, by_wire=by_wire, into_block=True)
-                strongest = max(strongest, sent)
+        if role & _SOURCE and (by_wire or not role & _DUST):
+            strongest = max(strongest, _sent(view, x, y, z, back, into_block=False))
+        for back, dx, dy, dz in _SIDES if role & _CONDUCTOR else ():
+            beyond = roles[state_id(x + dx, y + dy, z + dz)]
+            if beyond & _SOURCE and (by_wire or not beyond & _DUST):
+                strongest = max(strongest, _sent(view, x + dx, y + dy, z + dz, back, into_block=True))
     return strongest
 
 
-@functools.cache
-def _roles(registry: Registry) -> bytes:
-    """By state id. A long pulse asks a hundred thousand times."""
-    is_source, conducts = (
-        registry.traits & int(each) > 0 for each in (Trait.SIGNAL_SOURCE, Trait.CONDUCTS_REDSTONE)
-    )
-    return bytes((is_source * _SOURCE | conducts * _CONDUCTOR).tolist()).ljust(UNKNOWN + 1, b"\0")
+class _Roles(dict[int, int]):
+    """By state id. A long pulse asks a hundred thousand times. A source that is off does not count."""
+
+    def __init__(self, registry: Registry) -> None:
+        super().__init__({UNKNOWN: 0})
+        self._registry = registry
+
+    def __missing__(self, state_id: int) -> int:
+        traits, state = self._registry.traits.item(state_id), self._registry.state(state_id)
+        is_on = bool(traits & Trait.SIGNAL_SOURCE) and any(_output(state, face, False) for face in FACES)
+        conducts = bool(traits & Trait.CONDUCTS_REDSTONE)
+        self[state_id] = role = is_on * _SOURCE | conducts * _CONDUCTOR | (state.name == WIRE) * _DUST
+        return role
+
+
+_roles = functools.cache(_Roles)
 
 
 def wire_power(view: BlockView, cell: BlockPos) -> int:
@@ -56,12 +68,15 @@ def wire_power(view: BlockView, cell: BlockPos) -> int:
 
 
 def joined_wires(view: BlockView, cell: BlockPos) -> Iterator[tuple[Face, BlockPos]]:
-    is_covered = has_trait(view, cell.step(Face.UP), Trait.CONDUCTS_REDSTONE)
-    for side in HORIZONTAL_FACES:
-        near = cell.step(side)
-        is_step = has_trait(view, near, Trait.CONDUCTS_REDSTONE)
-        others = () if is_step and is_covered else (near, near.step(Face.UP if is_step else Face.DOWN))
-        yield from ((side, other) for other in others if state_in(view, other).name == WIRE)
+    roles, state_id, (x, y, z) = _roles(view.registry), view.state_id, cell
+    is_covered = roles[state_id(x, y + 1, z)] & _CONDUCTOR
+    for side, dx, dz in _LEVEL:
+        near = roles[state_id(x + dx, y, z + dz)]
+        if near & _DUST:
+            yield side, BlockPos(x + dx, y, z + dz)
+        dy = 1 if near & _CONDUCTOR else -1
+        if not (dy > 0 and is_covered) and roles[state_id(x + dx, y + dy, z + dz)] & _DUST:
+            yield side, BlockPos(x + dx, y + dy, z + dz)
 
 
 def mount_of(state: BlockState) -> Face:
@@ -71,15 +86,15 @@ def mount_of(state: BlockState) -> Face:
     return Face.named(state["facing"]).opposite if "facing" in state.properties else Face.DOWN
 
 
-def _sent(view: BlockView, cell: BlockPos, towards: Face, *, by_wire: bool, into_block: bool) -> int:
-    state = state_in(view, cell)
+def _sent(view: BlockView, x: int, y: int, z: int, towards: Face, *, into_block: bool) -> int:
+    state = view.registry.state(view.state_id(x, y, z))
     if state.name != WIRE:
         level = _output(state, towards, into_block)
         if level and state.name == "comparator" and isinstance(view, Metered):
-            return view.strength_of(cell)
+            return view.strength_of(BlockPos(x, y, z))
         return level
-    power = int(state["power"]) if by_wire else 0
-    return power if power and (towards is Face.DOWN or towards in arms_of(view, cell)) else 0
+    reaches = towards is Face.DOWN or (towards is not Face.UP and towards in arms_of(view, BlockPos(x, y, z)))
+    return int(state["power"]) if reaches else 0
 
 
 @functools.cache
@@ -105,16 +120,20 @@ def _output(state: BlockState, towards: Face, into_block: bool) -> int:
 def arms_of(view: BlockView, cell: BlockPos) -> set[Face]:
     """The sides that dust points to. They are worked out, as a change beside it turns them."""
     arms = {side for side, _ in joined_wires(view, cell)}
-    arms.update(side for side in HORIZONTAL_FACES if _attracts(view, cell.step(side), side))
+    registry, (x, y, z) = view.registry, cell
+    arms.update(
+        side for side, dx, dz in _LEVEL if _attracts(registry, view.state_id(x + dx, y, z + dz), side)
+    )
     if len(arms) == 1:
         return arms | {side.opposite for side in arms}
     return arms or set(HORIZONTAL_FACES)
 
 
-def _attracts(view: BlockView, cell: BlockPos, side: Face) -> bool:
-    state = state_in(view, cell)
+@functools.cache
+def _attracts(registry: Registry, state_id: int, side: Face) -> bool:
+    if state_id == UNKNOWN or not registry.traits.item(state_id) & Trait.SIGNAL_SOURCE:
+        return False
+    state = registry.state(state_id)
     if state.name == "repeater":
         return Face.named(state["facing"]).axis == side.axis
-    if state.name == "observer":
-        return Face.named(state["facing"]) is side
-    return has_trait(view, cell, Trait.SIGNAL_SOURCE)
+    return state.name != "observer" or Face.named(state["facing"]) is side

@@ -174,7 +174,8 @@ class Bench:
     def _harm_in(self, forecast: Forecast) -> str | None:
         foreign = self._ownership.foreign()
         for effect in forecast:
-            if effect.at not in self.area or effect.at in foreign or effect.fate is Fate.KNOCKED_DOWN:
+            is_never_safe = effect.fate in (Fate.KNOCKED_DOWN, Fate.UNFORESEEN)
+            if effect.at not in self.area or effect.at in foreign or is_never_safe:
                 return str(effect)
         return None if self.bot.me.is_creative else forecast.danger_to(self.bot.me.position)
 

@@ -1,8 +1,10 @@
 """One scene for each of the game's rules that the model knows."""
 
+from itertools import islice
+
 import pytest
 
-from hodman.foresight import Fate, Foresight, Peril, is_lively
+from hodman.foresight import Fate, Foresight, Memory, Peril, is_lively
 from hodman.world import World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Vec3
@@ -190,3 +192,24 @@ def test_a_comparator_passes_on_the_strength_that_it_reads(reading, lit):
     sight = scene(line | dict.fromkeys(((x, 0, 0) for x in (2, 3, 4)), "redstone_wire"))
 
     assert cells(sight.fill([HERE], reading), Fate.EXPLODED) == lit
+
+
+def test_a_forecast_that_is_cut_off_says_so_and_is_a_danger(monkeypatch):
+    assert not cells(scene({}).place({HERE: id_of("water")}), Fate.UNFORESEEN)
+    monkeypatch.setattr("hodman.foresight.ripple._MOST_UPDATES", 50)
+    forecast = scene({}).place({HERE: id_of("water")})
+
+    assert [effect.fate for effect in forecast if effect.fate is not Fate.FLOODED] == [Fate.UNFORESEEN]
+    assert forecast.danger_to(Vec3(30, 64, 0)) == "do more than I can foresee"
+
+
+@pytest.mark.parametrize(("wall", "is_recalled"), [((20, 0, 0), True), ((1, 0, 0), False)])
+def test_a_long_forecast_goes_on_where_it_was_unless_what_it_read_has_changed(wall, is_recalled):
+    world, memory, pour = World.flat(REGISTRY), Memory(), {HERE: id_of("water")}
+    list(islice(Foresight(world, memory=memory).place(pour).work_out(), 5))
+    world.set_state_id(HERE.offset(*wall), id_of("stone"))
+
+    again = Foresight(world, memory=memory).place(pour)
+
+    assert (again.effort > 0) == is_recalled
+    assert list(again) == list(Foresight(world).place(pour))

@@ -295,3 +295,21 @@ def test_an_undo_does_not_wait_for_water_that_can_no_longer_be_had():
             inventory[slot] = None
 
     assert scene.ending().startswith("Finished")
+
+
+def test_a_pour_whose_end_cannot_be_foreseen_needs_allow(monkeypatch):
+    monkeypatch.setattr("hodman.foresight.ripple._MOST_UPDATES", 20)
+    basin = solid((7, 2, 7), "bricks") | solid((5, 1, 5), "air", (1, 1, 1)) | {(3, 1, 3): "water[level=0]"}
+    scene = Scene(basin, {})
+
+    assert "more than I can foresee" in scene.work() and scene.inside() == {"bricks"}
+    scene.tell("allow 13 65 13")
+    assert scene.work().startswith("Done")
+
+
+def test_a_forecast_that_takes_many_ticks_is_waited_for(monkeypatch):
+    monkeypatch.setattr("hodman_features.builder.run.caution._UPDATES_A_TICK", 1)
+    basin = solid((9, 2, 9), "bricks") | solid((7, 1, 7), "air", (1, 1, 1)) | {(4, 1, 4): "water[level=0]"}
+    scene = Scene(basin, {})
+
+    assert scene.work().startswith("Done") and scene.harm() == []

@@ -27,6 +27,8 @@ Act = Callable[[Foresight], Forecast]
 class Need(Enum):
     # Blocks are dug first, and put back after the click. The search for them waits until it is next.
     BREAKERS = auto()
+    # Its forecast is too long for this tick. Asked again in a later one, it goes on from where it got to.
+    TIME = auto()
 
 
 def may_need_breakers(state: BuildState, sight: Foresight, forecast: Forecast) -> bool:
@@ -39,7 +41,7 @@ def find_breakers(
 ) -> Generator[None, None, list[BlockPos]]:
     """Empty if no few will do, as when the power that moves a piston would stay."""
     forecast, now, chosen = act(sight), sight, list[BlockPos]()
-    upset = _upset(state, sight, forecast)
+    upset = yield from _weigh(state, sight, forecast)
     while upset:
         done = now.after(forecast.act)
         links = [cell for cell in _links(forecast) if cell not in failed and _is_free(state, done, cell)]
@@ -48,7 +50,8 @@ def find_breakers(
             yield
             after = now.after({cell: AIR_ID})
             trial = act(after)
-            if (left := _upset(state, after, trial)) < upset and not _upset(state, now, now.dig(cell)):
+            left = yield from _weigh(state, after, trial)
+            if left < upset and not (yield from _weigh(state, now, now.dig(cell))):
                 best, upset = (cell, after, trial), left
             if not upset:
                 break
@@ -60,10 +63,15 @@ def find_breakers(
     for cell in chosen:
         yield
         back = {cell: state.blueprint.wanted(cell) or AIR_ID}
-        if _upset(state, now, now.place(back)):
+        if (yield from _weigh(state, now, now.place(back))):
             return []
         now = now.after(back)
     return chosen
+
+
+def _weigh(state: BuildState, sight: Foresight, forecast: Forecast) -> Generator[None, None, int]:
+    yield from forecast.work_out()
+    return _upset(state, sight, forecast)
 
 
 def _upset(state: BuildState, sight: Foresight, forecast: Forecast) -> int:

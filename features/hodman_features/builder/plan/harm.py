@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Generator, Iterable, Mapping
 
 from hodman.foresight import (
     Effect,
@@ -50,11 +50,26 @@ class Harm:
 
     def of(self, forecast: Forecast, *, digging: bool, allowing: bool = True) -> Effect | None:
         """The first effect that the job may not have. `allowing` counts what an owner has allowed."""
+        return self._first(forecast.act, forecast, digging=digging, allowing=allowing)
+
+    def ponder(self, forecast: Forecast, *, digging: bool) -> Generator[None, None, None]:
+        """Work it out in slices, as far as a verdict needs. A machine's pulse is followed to its end."""
+        judged_at = 0
+        for _ in forecast.work_out():
+            if forecast.effort > 4 * judged_at and not self.state.has_moving_parts:
+                judged_at = forecast.effort
+                if self._first(forecast.act, forecast.so_far(), digging=digging, allowing=True):
+                    return
+            yield
+
+    def _first(
+        self, act: Mapping[BlockPos, int], effects: Iterable[Effect], *, digging: bool, allowing: bool
+    ) -> Effect | None:
         allowed = self.state.options.allowed if allowing else frozenset()
-        is_allowed = not allowed.isdisjoint(forecast.act)
-        pours = not digging and any(fluid_of(self.view.registry, state) for state in forecast.act.values())
+        is_allowed = not allowed.isdisjoint(act)
+        pours = not digging and any(fluid_of(self.view.registry, state) for state in act.values())
         arrived: set[BlockPos] = set()
-        for effect in forecast:
+        for effect in effects:
             fate, at, name, by, _ = effect
             is_flood = fate is Fate.FLOODED
             if fate in _NEVER or (is_flood and pours and self._awaits_a_block(at)):
@@ -62,9 +77,11 @@ class Harm:
             if is_flood and digging and name == "lava" and not self._belongs(name, at):
                 return effect
             # The question counted the source, and its runoff cannot stay without it.
-            if fate is Fate.DRIED and any(map(self._is_a_source_to_go, forecast.act)):
+            if fate is Fate.DRIED and any(map(self._is_a_source_to_go, act)):
                 continue
             is_allowed = is_allowed or by in allowed
+            if fate is Fate.UNFORESEEN and not is_allowed:
+                return effect
             if not (is_allowed or self._is_harmless(effect, arrived, digging=digging, pours=pours)):
                 return effect
             if fate in _MOVES:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +17,6 @@ from hodman_features.builder.model.survey import LastSeen, Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.harm import Harm, why_unsafe
 from hodman_protocol.geometry import BlockPos
-
-_UPDATES_A_SLICE = 16
 
 
 class Risks(NamedTuple):
@@ -80,6 +77,7 @@ def find_risks(
         wanted = blueprint.wanted(cell) or AIR_ID
         rising.pending = cell
         forecast = harm.foresee_placing(blueprint.book.cells(cell, _as_placed(state, wanted)))
+        yield from harm.ponder(forecast, digging=False)
         effect = harm.of(forecast, digging=False)
         if effect is None:
             thawed.update(each.at for each in forecast if harm.thaws_a_lake(each))
@@ -91,7 +89,8 @@ def find_risks(
             if why.reason is Reason.UNSAFE:
                 unsafe.append(Problem(cell, world.registry.state(wanted), *why))
                 to_build[site.cell_of(cell)] = False
-        yield from repeat(None, (count % 4 == 0) + forecast.effort // _UPDATES_A_SLICE)
+        if count % 4 == 0:
+            yield
     return Risks(Problems(unsafe), thawed)
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from functools import partial
 
 from hodman.body import Order
-from hodman.foresight import Effect, Fate, Forecast, Foresight, fluid_of
+from hodman.foresight import Effect, Fate, Forecast, Foresight, Memory, fluid_of
 from hodman.placement import Plan
 from hodman.tasks import Purpose
 from hodman.world import Overlay
+from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
 from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
@@ -28,7 +30,11 @@ from hodman_protocol.registry import Trait
 # Somebody may put things into a container that was seen empty longer ago than this.
 _EMPTY_SECONDS = 60.0
 # In block updates.
-_A_LONG_FORECAST, _UPDATES_A_TICK = 30, 250
+_A_LONG_FORECAST, _UPDATES_A_TICK = 30, 400
+# To recall a forecast and judge it takes this share of the time that working it out did.
+_SHARE_TO_JUDGE = 0.2
+# Beside a running machine the world never stands still for long enough. The rest is then done at one go.
+_MOST_PUT_OFF = 20_000
 
 
 class Doubt(Enum):
@@ -48,12 +54,17 @@ class Caution:
         # What each click that needs breakers would leave, and the cells for which there are none.
         self._acts: dict[BlockPos, Mapping[BlockPos, int]] = {}
         self.unbreakable: set[BlockPos] = set()
+        self._memory = Memory()
+        # A tick, and the updates that it has had. By cell, those spent on forecasts that had to be put off.
         self._effort = -1, 0
+        self._put_off: Counter[BlockPos] = Counter()
         self._floods: dict[BlockPos, int] = {}
         self._failed: dict[BlockPos, Mapping[BlockPos, Why]] = {}
 
     def way_to_dig(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Way | Doubt | Need:
         harm = self._harm()
+        if not self._has_time_to_dig(cell, harm):
+            return Need.TIME
         way, forecast = self._safe_way(harm, failed).to_dig(cell)
         if way is None and self._needs_breakers(cell, harm, forecast):
             return Need.BREAKERS
@@ -79,6 +90,8 @@ class Caution:
             if cell not in failed:
                 return First(cell)
         forecast = harm.foresee_placing(plan.cells)
+        if not self._has_time_for(plan.position, harm, forecast):
+            return Need.TIME
         if self._needs_breakers(plan.position, harm, forecast):
             return Need.BREAKERS
         return self._why_not(plan.position, harm, forecast)
@@ -87,7 +100,7 @@ class Caution:
         """Without any, a click is judged as it is. A block counts for more than an item to be put back."""
         cells = self._acts.pop(cell)
         act = partial(Foresight.place, cells=cells, primed=primed_by(self._state, cells))
-        search = find_breakers(self._state, self._harm().sight, act, failed)
+        search = find_breakers(self._state, Foresight(self._world, readings=self._readings), act, failed)
         if not (found := await self._place.bot.runtime.work(search)):
             self.unbreakable.add(cell)
         return found
@@ -98,9 +111,14 @@ class Caution:
         self._acts[cell] = forecast.act
         return True
 
-    def why_not_poured(self, position: BlockPos, fluid: int) -> Why | None:
+    def why_not_poured(self, position: BlockPos, fluid: int) -> Why | Need | None:
         harm = self._harm()
-        return self._why_not(position, harm, harm.foresee_placing({position: fluid}))
+        forecast = harm.foresee_placing({position: fluid})
+        return (
+            self._why_not(position, harm, forecast)
+            if self._has_time_for(position, harm, forecast)
+            else Need.TIME
+        )
 
     def _why_not(self, position: BlockPos, harm: Harm, forecast: Forecast) -> Why | None:
         cells, registry = forecast.act, self._world.registry
@@ -108,7 +126,6 @@ class Caution:
         gives_power = registry.traits.item(cells[position]) & Trait.SIGNAL_SOURCE
         self._note(position, forecast.is_stirring or bool(gives_power))
         effect = harm.of(forecast, digging=False)
-        self._charge(forecast)
         fluid = fluid_of(registry, cells[position])
         if effect is None and fluid is None:
             self._note_flood(position, forecast)
@@ -127,8 +144,16 @@ class Caution:
     @property
     def is_tired(self) -> bool:
         """Whether this tick has had its share of long forecasts. What can wait is asked in the next."""
+        return self._spent > _UPDATES_A_TICK
+
+    @property
+    def _spent(self) -> int:
         tick, effort = self._effort
-        return effort > _UPDATES_A_TICK and tick == self._place.bot.runtime.tick
+        return effort if tick == self._place.bot.runtime.tick else 0
+
+    def is_pondering(self, cell: BlockPos) -> bool:
+        """Whether its last forecast had to be put off."""
+        return cell in self._put_off
 
     def is_touchy(self, cell: BlockPos) -> bool:
         return cell in self._touchy
@@ -137,16 +162,19 @@ class Caution:
         """Whether it is still safe once the clicks under way have landed, and for the bot where it stands."""
         harm = self._harm(self._place.body.hands.in_flight)
         if order.wanted is None:
+            if not self._has_time_to_dig(order.position, harm):
+                return False
             way, forecast = self._safe_way(harm, self._failed.get(order.position, {})).to_dig(order.position)
             is_harmless = way is None
         else:
             forecast = harm.foresee_placing(plan.cells)
+            if not self._has_time_for(order.position, harm, forecast):
+                return False
             is_harmless = not (
                 harm.of(forecast, digging=False)
                 or why_too_soon(self._state, harm.view, forecast)
                 or self._needs_breakers(order.position, harm, forecast)
             )
-        self._charge(forecast)
         if is_harmless and (order.wanted is None or not fluid_of(self._world.registry, plan.expected)):
             self._note_flood(order.position, forecast)
         return is_harmless and (self._me.is_creative or not forecast.danger_to(feet))
@@ -155,7 +183,7 @@ class Caution:
         """The other cells that the click empties or makes a source of, for an undo to know of."""
         if order.position not in self._touchy:
             return {}
-        sight, registry = Foresight(self._world), self._world.registry
+        sight, registry = self._harm().sight, self._world.registry
         if order.wanted is None:
             forecast = sight.dig(order.position, by_hand=not self._me.is_creative)
             return {effect.at: 0 for effect in _at_once(forecast) if effect.fate is Fate.POPPED}
@@ -168,7 +196,8 @@ class Caution:
         }
 
     def _harm(self, coming: Mapping[BlockPos, int] | None = None) -> Harm:
-        sight = Foresight(self._world, Overlay(self._world, dict(coming)) if coming else None, self._readings)
+        view = Overlay(self._world, dict(coming)) if coming else None
+        sight = Foresight(self._world, view, self._readings, self._memory)
         build_order = self._state.order
         return Harm(self._state, sight, is_clearing=build_order.clearing, staying=build_order.parked)
 
@@ -188,10 +217,26 @@ class Caution:
         else:
             self._floods.pop(cell, None)
 
-    def _charge(self, forecast: Forecast) -> None:
-        (tick, effort), now = self._effort, self._place.bot.runtime.tick
+    def _has_time_to_dig(self, cell: BlockPos, harm: Harm) -> bool:
+        if harm.is_clearing or not self._state.has_moving_parts:
+            return True
+        return self._has_time_for(cell, harm, harm.sight.dig(cell, by_hand=not self._me.is_creative))
+
+    def _has_time_for(self, cell: BlockPos, harm: Harm, forecast: Forecast) -> bool:
+        """Works on it for what is left of this tick's share."""
+        known, spent, is_done = forecast.effort, self._spent, True
+        share = max(_UPDATES_A_TICK - spent, _A_LONG_FORECAST)
+        for _ in harm.ponder(forecast, digging=AIR_ID in forecast.act.values()):
+            if forecast.effort - known >= share and self._put_off[cell] < _MOST_PUT_OFF:
+                self._put_off[cell] += forecast.effort - known
+                is_done = False
+                break
+        else:
+            self._put_off.pop(cell, None)
         if forecast.effort > _A_LONG_FORECAST:
-            self._effort = now, forecast.effort + (effort if tick == now else 0)
+            effort = forecast.effort - known + int(_SHARE_TO_JUDGE * known * is_done)
+            self._effort = self._place.bot.runtime.tick, spent + effort
+        return is_done
 
     def _note(self, cell: BlockPos, is_touchy: bool) -> None:
         (self._touchy.add if is_touchy else self._touchy.discard)(cell)

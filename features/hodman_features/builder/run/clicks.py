@@ -61,18 +61,20 @@ class Clicks:
                 self._known.clear()
             order = self.order(BlockPos(*cell))
             is_early = self._would_see_a_change(order) or self.awaits_water(order)
-            known = self._known[cell] = order, Hindrance.NEIGHBOURS if is_early else self.plan(order)
+            known = order, Hindrance.NEIGHBOURS if is_early else self.plan(order)
+            if known[1] is not Need.TIME:
+                self._known[cell] = known
         return known
 
     def must_wait(self, cell: tuple[int, int, int]) -> bool:
-        """Whether `at` had better be asked in another tick. A pond takes a forecast for each of its cells."""
-        return cell not in self._known and self.caution.is_tired
+        """Whether `at` has no answer in this tick. A pond takes a forecast for each of its cells."""
+        return cell not in self._known and (self.caution.is_tired or self.at(cell)[1] is Need.TIME)
 
     def work_out(self, cells: Iterable[Sequence[int]]) -> Generator[None, None, None]:
         """In slices, so that `sort_out` then finds them known."""
         new = ((x, y, z) for x, y, z in cells if (x, y, z) not in self._known)
         for count, cell in enumerate(new, 1):
-            if not self.must_wait(cell):
+            if not self.caution.is_tired:
                 self.at(cell)
             if not count % _CELLS_A_SLICE:
                 yield
@@ -139,7 +141,7 @@ class Clicks:
                 return First(inner)
         return self.caution.way_to_place(plan, failed) or plan
 
-    def _why_not_poured(self, position: BlockPos, wanted: int) -> Why | None:
+    def _why_not_poured(self, position: BlockPos, wanted: int) -> Why | Need | None:
         """Known beforehand, it spares putting up a block to pour against and digging it again."""
         registry = self._world.registry
         if self._state.blueprint.book.needs_water(wanted):
@@ -167,6 +169,8 @@ class Clicks:
             self._safe_now[order] = self.caution.is_safe_now(order, plan, feet)
             if not self._safe_now[order]:
                 self._known.pop(order.position, None)
+                if self.caution.is_pondering(order.position):
+                    return self._safe_now.pop(order)
         return self._safe_now[order]
 
     def is_allowed(self, order: Order, answer: Answer) -> bool:

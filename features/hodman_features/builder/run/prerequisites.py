@@ -169,6 +169,7 @@ class Prerequisites:
                 answer = self._clicks.plan(order, chain.failed)
                 if isinstance(answer, Plan):
                     heads.append((order, answer))
+                if isinstance(answer, Plan) or answer is Need.TIME:
                     break
                 if why := await self._overcome(chain, order, answer):
                     self._fail(chain, why)

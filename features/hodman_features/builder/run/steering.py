@@ -16,6 +16,7 @@ from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.model.order import Rows, Tile
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
+from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.prerequisites import Prerequisites
@@ -146,14 +147,16 @@ class Steering(ABC):
             self.focus = None
         elif not any(order.position == position for order, _ in clicks):
             is_late = self._runtime.tick - focus.since > _LONGEST_JOURNEY_TICKS
-            focus.waited += is_late or not self._access.travelling
+            is_put_off = self._clicks.caution.is_pondering(position)
+            focus.waited += is_late or not (self._access.travelling or is_put_off)
             if focus.waited > (1 if focus.is_piloted else _ARRIVAL_TICKS):
                 self.miss(focus.order, focus.stance)
 
     def miss(self, order: Order, stance: BlockPos) -> None:
         self.focus = None
         self._clicks.forget(order.position)
-        if not self._clicks.is_allowed(order, self._clicks.plan(order)):
+        answer = self._clicks.plan(order)
+        if answer is Need.TIME or not self._clicks.is_allowed(order, answer):
             return
         failed = self._failed.setdefault(order.position, set())
         is_repeat = stance in failed

@@ -118,7 +118,8 @@ class Gatherer:
         cell = min(sources, key=self._distance, default=None)
         if cell is None or not self._bot.inventory.count(BUCKET):
             return False
-        is_harmless = all(effect.at in self._plot.box for effect in Foresight(self._world).place({cell: 0}))
+        effects = Foresight(self._world).place({cell: 0})
+        is_harmless = all(each.at in self._plot.box and each.fate is not Fate.UNFORESEEN for each in effects)
         if not (is_harmless and await scoop(self._body, [cell], BUCKET)):
             self._land.shun(cell)
         return True
@@ -206,7 +207,9 @@ class Gatherer:
         """Only a wild plant on it may go with it, and only the hole itself may fill with water."""
         for effect in Foresight(self._world).dig(cell):
             is_plant = effect.fate is Fate.POPPED and nature_at(self._world, effect.at) is Nature.GROWTH
-            if effect.at not in self._plot.box or not (is_plant or effect.at == cell):
+            if effect.at not in self._plot.box or not (
+                is_plant or (effect.at == cell and effect.fate is not Fate.UNFORESEEN)
+            ):
                 raise HodmanError(f"Digging at {cell} would {effect}.")
         await self._body.dig(cell)
 

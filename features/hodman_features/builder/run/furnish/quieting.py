@@ -35,6 +35,7 @@ class Quieting:
         self._fired_by.clear()
         for store in (each for each in stores if each.name in FIRING):
             effects = self._filling(store, self._sight())
+            yield from effects.work_out()
             for cell in {each.at for each in effects if each.fate is Fate.POWERED and each.at != store.cell}:
                 self._fired_by.setdefault(cell, []).append(store)
             yield
@@ -48,13 +49,20 @@ class Quieting:
         if store.vehicle or not self._state.has_moving_parts:
             return 0
         sight = self._sight()
-        if may_need_breakers(self._state, sight, self._filling(store, sight)):
+        forecast = await self._foresee(store)
+        if may_need_breakers(self._state, sight, forecast):
             search = find_breakers(self._state, sight, lambda each: self._filling(store, each))
             if cells := await self._runtime.work(search):
                 self.has_lifted = True
                 self._state.lifts.update(cells)
                 await self._lift(cells)
-        return ticks_of_signals(self._state, self._filling(store, self._sight()))
+                forecast = await self._foresee(store)
+        return ticks_of_signals(self._state, forecast)
+
+    async def _foresee(self, store: Store) -> Forecast:
+        forecast = self._filling(store, self._sight())
+        await self._runtime.work(forecast.work_out())
+        return forecast
 
     def _sight(self) -> Foresight:
         return Foresight(self._world, readings=self._readings)
