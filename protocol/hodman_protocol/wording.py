@@ -22,7 +22,9 @@ def list_items(counts: Mapping[str, int], most: int = 6) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence to append, or nothing."""
-    near = difflib.get_close_matches(word.lower()[:64], list(known), 1, 0.7)
+    word, names = word.lower()[:64], list(known)
+    begun = [name for name in names if word and name.startswith(word)]
+    near = difflib.get_close_matches(word, names, 1, 0.7) or begun * (len(begun) == 1)
     return f" Did you mean {near[0]}?" if near else ""
 
 

@@ -84,9 +84,14 @@ class OneNight(Talk):
     def _draw_the_base(self):
         size, draw, (west, north, east, south) = self.size, self.random, self.place.plot
         width, depth = size.side + size.field[0] + 4, max(size.side + 2, size.field[1] + 9)
-        x, z = draw.randint(west, east + 1 - width), draw.randint(north, south + 1 - depth)
-        levels = ground_levels(self.save, x, z, x + width - 1, z + depth - 1)
-        corner = BlockPos(x, statistics.median_high(levels), z)
+        while True:
+            x, z = draw.randint(west, east + 1 - width), draw.randint(north, south + 1 - depth)
+            levels = ground_levels(self.save, x, z, x + width - 1, z + depth - 1)
+            corner = BlockPos(x, statistics.median_high(levels), z)
+            # Where the yard overhangs a slope, the field's water would run out below, so the bot leaves it.
+            well = x + size.side + 2 + size.field[0] // 2, z + 1 + size.field[1] // 2
+            if ground_levels(self.save, *well, *well)[0] >= corner.y - 1:
+                break
         self.yard = Box.sized(corner, (width, min(max(max(levels) + 2 - corner.y, 6), 12), depth))
         self.plans = {
             "house": (night_base.house(draw, size, self.place.timber), corner.offset(1, -size.cellar, 1)),

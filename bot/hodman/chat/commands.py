@@ -99,7 +99,9 @@ class Command:
             else:
                 arguments.append(parameter.reader.read(words))
         if words.left:
-            raise BadWords(f"I did not expect {quoted(' '.join(words.left))}.")
+            is_split = arguments and isinstance(arguments[-1], str) and words.left[0].isalpha()
+            hint = " Join the words of a name with _." * bool(is_split and self.usage.endswith(">"))
+            raise BadWords(f"I did not expect {quoted(' '.join(words.left))}.{hint}")
         return arguments
 
 

@@ -64,8 +64,10 @@ class Dispatcher:
             caller.reply(self._not_understood(caller, words))
         return None
 
-    def answer(self, caller: Caller, reply: str | Iterable[str] | None, *, urgent: bool = False) -> None:
-        lines = reply.splitlines() if isinstance(reply, str) else [str(line) for line in reply or ()]
+    def answer(self, caller: Caller, reply: object, *, urgent: bool = False) -> None:
+        if isinstance(reply, str) or not isinstance(reply, Iterable):
+            reply = [] if reply is None else str(reply).splitlines()
+        lines = [str(line) for line in reply]
         if caller.is_paged and len(lines) > PAGE_LINES:
             lines, self._unread[caller.name] = lines[:PAGE_LINES], lines[PAGE_LINES:]
             lines[-1] += f" ({len(self._unread[caller.name])} more: say more)"
@@ -119,4 +121,4 @@ class Dispatcher:
         if self.recognises(words[0]):
             return f"Only an owner may use {words[0].lower()}."
         near = suggestion(words[0], {name.split()[0] for name in allowed})
-        return f"I don't know {quoted(words[0])}.{near or ' Say: help'}"
+        return f"I don't know {quoted(words[0])}.{near or ' Say: help' * ('help' in allowed)}"

@@ -38,9 +38,13 @@ class Key:
         return bool(self._meta.extra and self._meta.extra["secret"])
 
     @property
+    def choices(self) -> tuple[str, ...]:
+        return get_args(self._type) if get_origin(self._type) is Literal else ()
+
+    @property
     def allowed(self) -> str:
-        if get_origin(self._type) is Literal:
-            *others, last = get_args(self._type)
+        if self.choices:
+            *others, last = self.choices
             return f"{', '.join(others)} or {last}"
         if self.name == "prefix":
             return "1 to 8 characters, without spaces or slashes"
@@ -61,7 +65,7 @@ class Key:
     def check(self, value: object) -> Any:
         if isinstance(value, str) and get_origin(self._type) is tuple:
             value = [value]
-        elif isinstance(value, str) and get_origin(self._type) is Literal:
+        elif isinstance(value, str) and self.choices:
             value = value.strip().lower()
         try:
             return msgspec.convert(value, self.annotation)

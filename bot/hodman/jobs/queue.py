@@ -198,7 +198,7 @@ class JobQueue:
             chores = [f"taking down {scaffolding}"] * bool(standing) + ["picking up my drops"] * has_drops
             chores += ["putting back anything that I picked up"] * has_finds
             when = "I am" if record is self.active else "In its turn I shall be"
-            return f"Cancelled. {when} {' and '.join(chores)}."
+            return self._naming(record, f"Cancelled. {when} {' and '.join(chores)}.")
         last = f"Stopped: {record.title} is cancelled."
         last += " What is built stays." * record.has_begun
         last += f" I leave {scaffolding}." * bool(standing) + " Any drops stay where they lie." * has_drops
@@ -295,9 +295,12 @@ class JobQueue:
         )
 
     def _tell(self, record: JobRecord, message: str) -> None:
-        if record in self._numbered:
-            message = re.sub(r"^\w+", lambda word: f"{word[0]} (job {record.id}, {record.title})", message)
-        self._bot.chat.notify(record.starter, message)
+        self._bot.chat.notify(record.starter, self._naming(record, message))
+
+    def _naming(self, record: JobRecord, message: str) -> str:
+        if record not in self._numbered:
+            return message
+        return re.sub(r"^\w+", lambda word: f"{word[0]} (job {record.id}, {record.title})", message)
 
     def _try_to_save(self, record: JobRecord) -> bool:
         try:

@@ -56,7 +56,10 @@ class Playground:
     def ask(self, command: str, *, timeout: float = 60) -> str:
         """Whisper as the owner, and return the reply, a line for each message."""
         self._owner.whisper(self.bot.me.name, command)
-        return self._simulation.reply_from(self.bot, lambda: self.heard, timeout)
+        try:
+            return self._simulation.reply_from(self.bot, lambda: self.heard, timeout)
+        except TimeoutError:
+            raise TimeoutError(f"No reply to {command!r} in {timeout:g} simulated seconds.") from None
 
     def say(self, text: str) -> None:
         """Speak in public as the owner."""

@@ -67,7 +67,7 @@ class Admin(Feature):
                 for source, group in groups
             ]
             return [
-                "To build: list, load <name>, here, check, build. For any command: help <command>",
+                "To build: list, load <name>, here, check, build. To halt: stop. For details: help <command>",
                 *textwrap.wrap("; ".join(listed), _HELP_LINE),
             ]
         wanted = command.lower().removeprefix(self.bot.settings.chat.prefix)
@@ -92,7 +92,8 @@ class Admin(Feature):
             near = suggestion(key, _EVERYDAY) or f" The keys are {', '.join(_EVERYDAY)}."
             raise CommandError(f"I can't set {quoted(key)}.{near}")
         if value is None:
-            return f"{self._describe(setting)}. {setting.description}"
+            choices = f" It can be {setting.allowed}." if setting.choices else ""
+            return f"{self._describe(setting)}. {setting.description}{choices}"
         parsed = self._parse(setting, value)
         setting.set(self.bot.settings, parsed)
         try:

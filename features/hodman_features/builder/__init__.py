@@ -21,6 +21,7 @@ from hodman_features.builder.model.report import (
     Report,
     Why as Why,
     explain_unsafe as explain_unsafe,
+    name_problems as name_problems,
 )
 from hodman_features.builder.model.site import Part as Part, Site, positions_in as positions_in
 from hodman_features.builder.model.state import BuildState as BuildState

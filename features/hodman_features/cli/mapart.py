@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -75,9 +76,9 @@ def command(
     write_litematic(art.schematic, out)
     if picture is not None:
         write_png(image_of(art.preview, registry), picture)
-    report = Report.of(art.schematic, registry)
+    report = Report.of(replace(art.schematic, format="litematic"), registry)
     if as_json:
-        click.echo(json.dumps(report.as_json() | {"format": "litematic", "maps": options.maps}))
+        click.echo(json.dumps(report.as_json() | {"maps": options.maps}))
     else:
         click.echo("\n".join(describe(report)))
         click.echo("\nIts northmost row lies off the map, and shades the first. To place it, say: here map")

@@ -29,6 +29,7 @@ from hodman_features.crew import Crew, offline_helpers
 from hodman_features.practice import PracticeServer, Rules, Session
 from hodman_features.saves import Save
 from hodman_features.schematics import Schematic, adapt, cottage, game_folder, write_litematic
+from hodman_features.supplies import Supplies
 from hodman_protocol.errors import UsageError
 from hodman_protocol.identity import Profile
 from hodman_protocol.messages import Component, GameMode
@@ -129,7 +130,7 @@ def serve(
         )
         bot.on(PlayerJoined)(lambda player: _welcome(bot, server, player.name, schematic.name, names))
         if chests:
-            bot.on(Spawned)(lambda _: link_chests(bot, chests))
+            bot.on(Spawned)(lambda _: _show_chests(bot, chests))
         attach_terminal(bot)
         server.start()
         log.info("Join %s with Minecraft Java %s. Ctrl-C ends it, and nothing is kept.", address, version)
@@ -159,6 +160,13 @@ def _prepare_survival(server: PracticeServer, site: Site, names: Sequence[str]) 
     for name in names:
         server.player(name).game_mode = GameMode.SURVIVAL
     return stock_chests(server, site, len(names))
+
+
+async def _show_chests(bot: Bot, chests: list[BlockPos]) -> None:
+    link_chests(bot, chests)
+    await bot.spawned()
+    if supplies := bot.feature(Supplies):
+        await supplies.look_again()
 
 
 def _keep_names(server: PracticeServer, names: Sequence[str]) -> None:

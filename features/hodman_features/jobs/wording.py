@@ -111,7 +111,9 @@ def _advice(report: Report, again: str) -> str:
 
 
 def sentences(*parts: str) -> str:
-    return " ".join(filter(None, parts))
+    """A command to copy ends without a full stop, so it gets one only if more follows."""
+    *firsts, last = [part for part in parts if part] or [""]
+    return " ".join([*(part + "." * part[-1].isalnum() for part in firsts), last])
 
 
 def in_stacks(item: str, count: int, registry: Registry) -> str:

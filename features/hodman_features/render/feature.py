@@ -8,7 +8,7 @@ from hodman_features.render.loop import RenderLoop
 from hodman_features.render.renderable import Stroke, Viewer
 from hodman_features.render.sinks import CommandSink, Screen, ScreenSink
 from hodman_features.render.worn import WEARABLE
-from hodman_protocol.wording import quoted, suggestion
+from hodman_protocol.wording import counted, quoted, suggestion
 
 # For the player list to arrive after a join.
 _SETTLE_SECONDS = 3.0
@@ -59,7 +59,7 @@ class Effects(Feature):
         ]
         removed = sum(self.loop.remove(*each) for each in mine)
         self._givers = {worn: giver for worn, giver in self._givers.items() if worn not in mine}
-        return f"Took off {removed}." if removed else "You wear and gave no such effect."
+        return f"Took off {counted(removed, 'effect')}." if removed else "You wear and gave no such effect."
 
     @command(role=Role.FRIEND)
     def effects(self) -> str:

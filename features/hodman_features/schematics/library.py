@@ -74,7 +74,11 @@ class Library:
         wanted = _folded(text)
         ending = f".{wanted.removeprefix('.')}"
         named = ((entry, _folded(entry.name)) for entry in self.entries())
-        return [entry for entry, name in named if _is_part(wanted, name) or name.endswith(ending)]
+        return [
+            entry
+            for entry, name in named
+            if _is_part(_spaced(wanted), _spaced(name)) or name.endswith(ending)
+        ]
 
     def find(self, text: str, *, pictures_only: bool = False) -> Entry:
         """Schematics come first, since downloads often have a screenshot of the same name beside them."""
@@ -84,6 +88,7 @@ class Library:
             lambda name: name == wanted,
             lambda name: wanted in (name.rpartition(".")[0], Path(name).name, Path(name).stem),
             lambda name: _is_part(wanted, name),
+            lambda name: _is_part(_spaced(wanted), _spaced(name)),
         )
         for is_picture, test in itertools.product((False, True), tests):
             matches = [each for each in entries if each.is_picture == is_picture and test(_folded(each.name))]
@@ -138,6 +143,10 @@ def _entries_in(folder: Path) -> Iterator[Entry]:
 def _is_part(text: str, name: str) -> bool:
     """It may run on into the file's ending, but not start there."""
     return 0 <= name.find(text) < name.rindex(".")
+
+
+def _spaced(text: str) -> str:
+    return text.replace("_", " ").replace("-", " ")
 
 
 def _folded(text: str) -> str:

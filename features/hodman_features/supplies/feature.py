@@ -29,6 +29,7 @@ from hodman_protocol.wording import list_items
 
 LARGEST_RADIUS = 32
 _USUAL_RADIUS = 6
+_A_SHORT_WALK, _FRESH_SECONDS = 16, 10
 
 
 class Supplies(Feature):
@@ -107,7 +108,17 @@ class Supplies(Feature):
         availability = self.stores.availability(bill, skipped)
         return list(map(self.stores.prospect(availability).amend, availability.materials(crafting)))
 
-    # These two and `stores` serve the built-in features, and are not part of the promised API.
+    # These three and `stores` serve the built-in features, and are not part of the promised API.
+
+    async def look_again(self) -> None:
+        """If the body is free, in the containers nearby, which somebody may have filled."""
+        bot, stock, feet = self.bot, self.stores.stock, self.bot.me.position.block
+        near = stock.within(Box(feet, feet).grown(_A_SHORT_WALK))
+        stale = [each for each in near if bot.runtime.now - each.visited_at > _FRESH_SECONDS]
+        if stale and bot.me.in_world and bot.lease.holder is None:
+            async with bot.control(Priority.COMMAND) as body:
+                with body.step("looking in the chests"):
+                    await Storeroom(bot, body, stock).look(stale)
 
     def use_only(self, cells: Collection[BlockPos]) -> None:
         """Until the bot stops, draw on these in place of the linked ones, which are left as they are."""

@@ -49,7 +49,7 @@ def describe(registry: Registry, cells: list[Container]) -> str:
         return cells[0].trouble or f"{name}: not opened yet"
     stacks = [stack for each in cells for stack in each.slots or ()]
     counts = usable(registry, stacks) + boxed(registry, stacks)
-    contents = list_items(counts, 4) or "nothing that I can use"
+    contents = list_items(counts, 4) or ("nothing that I can use" if any(stacks) else "empty")
     return f"{name}: {contents}; {counted(stacks.count(None), 'slot')} free"
 
 

@@ -7,7 +7,9 @@ from hodman import BlockPos, Box, Vec3
 from hodman.config import ConfigFile, Settings
 from hodman_features.practice import Rules
 from hodman_features.schematics import read_schematic, write_litematic
+from hodman_features.supplies import Supplies
 from hodman_protocol.geometry import Look
+from hodman_protocol.messages import GameMode
 from tests.support.talk import Talk, schematic_of
 
 WALL = {(x, y, 0): "stone" for x, y in itertools.product(range(5), range(3))} | {
@@ -35,6 +37,43 @@ def test_load_takes_a_unique_part_of_a_name_and_suggests_near_misses(talk):
     assert talk.ask("load stone  wall").startswith("Stone Wall 2:")
     assert talk.ask("load al").startswith("2 files match")
     assert talk.ask("load twoer").endswith("Did you mean tower?")
+
+
+def test_a_space_stands_for_a_dash_or_an_underscore_in_a_name(talk, home):
+    write_litematic(schematic_of(WALL), home / "schematics" / "item-sorter_v2.litematic")
+
+    assert "item-sorter_v2" in talk.ask("list sorter v2")
+    assert "5x3x2" in talk.ask("load item sorter")
+
+
+def test_a_beginners_slips_are_answered_with_what_to_say(talk):
+    talk.ask("load wall")
+
+    assert talk.ask("go to 1 64 1").endswith("Did you mean goto?")
+    assert talk.ask("skip oak").endswith("Did you mean oak_stairs?")
+    assert "Join the words of a name with _." in talk.ask("skip oak stairs")
+    assert talk.ask("set obstacles").endswith("It can be stop, around, tight or clear.")
+
+
+def test_what_was_short_is_looked_for_again_when_the_owner_asks_again():
+    talk = Talk({"wall": WALL}, rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
+    chest = BlockPos(4, 64, 0)
+    talk.world.stock(chest, {"stone": 15})
+    assert talk.tell(f"chest add {chest}", *START, "materials missing") == "Short: oak_stairs 1"
+
+    talk.world.stock(chest, {"oak_stairs": 1})
+    talk.wait(10)
+
+    assert talk.ask("materials missing") == "Nothing is short."
+
+
+def test_a_chest_that_has_not_been_opened_is_not_passed_off_as_empty():
+    talk = Talk({"wall": WALL}, rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
+    talk.world.stock(chest := BlockPos(24, 64, 0), {"stone": 15})
+    talk.wait(1)
+    talk.bot.feature(Supplies).link(chest)
+
+    assert "I have yet to look in some of the chests." in talk.tell(*START, "check")
 
 
 def test_an_accent_is_found_however_the_file_system_spells_it(talk, home):
@@ -190,7 +229,9 @@ def test_verify_lists_what_is_missing_wrong_and_extra(talk):
     reply = talk.ask("verify")
 
     assert reply.startswith("14/16 verified.")
-    assert reply.endswith("wrong stone at 12 64 10; missing stone at 11 64 10; extra glass at 13 65 11")
+    assert reply.endswith(
+        "wrong stone at 12 64 10 (it is dirt); missing stone at 11 64 10; extra glass at 13 65 11"
+    )
 
 
 def test_undo_restores_what_was_cleared_and_spares_what_others_changed(talk):

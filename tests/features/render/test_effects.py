@@ -64,7 +64,7 @@ def test_effects_go_when_their_wearer_leaves():
     talk.wait(0.5)
 
     assert talk.bot.feature(Effects).loop.size() == 1
-    assert talk.ask("effect off") == "Took off 1."
+    assert talk.ask("effect off") == "Took off 1 effect."
 
 
 @pytest.mark.parametrize(("yaw", "behind"), [(0, (0, -1)), (90, (1, 0)), (180, (0, 1))])

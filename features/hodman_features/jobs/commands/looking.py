@@ -50,9 +50,11 @@ class LookingCommands(JobsCore):
     async def check(self, caller: Caller) -> str:
         """Say what is short, in the way, unsupported or impossible, before anything is touched."""
         found = await (await self.surveyor(caller, self.selections.placed())).check()
-        parts = [
+        await self._look_for(found.bill)
+        return sentences(
             found.summary(),
             _describe_stock(self.stock(found.bill)),
+            self.warn_of_unopened(),
             self.describe_gathering(found.bill),
             self.ask_for_raw(found.bill),
             await self._compare_clearings(found),
@@ -62,8 +64,7 @@ class LookingCommands(JobsCore):
             self.warn_of_tools(found.to_break.counts),
             await self._warn_of_cover(),
             self.estimate(found),
-        ]
-        return " ".join(filter(None, parts))
+        )
 
     @command(role=Role.FRIEND)
     async def materials(self, caller: Caller, which: Literal["missing"] | None = None) -> list[str]:
@@ -73,10 +74,13 @@ class LookingCommands(JobsCore):
             whole_bill, await self.selections.site(selection), registry, self.options(selection).contents
         )
         left = needed if selection.origin is None else await self._left_to_place(caller)
+        await self._look_for(left)
         if which is not None:
             short = Counter(self.shortfall(left)).most_common()
             lines = packed(f"{item} {in_stacks(item, count, registry)}" for item, count in short)
-            return [f"Short: {lines[0]}", *lines[1:]] if lines else ["Nothing is short."]
+            if not lines:
+                return ["Nothing is short."]
+            return [f"Short: {lines[0]}", *lines[1:], *filter(None, [self.warn_of_unopened()])]
         # A foundation is not in the file.
         needed |= Counter(left)
         facts = self.stock_facts(left)
@@ -107,9 +111,11 @@ class LookingCommands(JobsCore):
             (_, found), on_map = await self.verify_earthwork(number), ""
         groups = {"wrong": found.wrong, "missing": found.missing, "extra": found.extra}
         cells = (
-            _cell(kind, problem) for kind, problems in groups.items() for problem in problems[:_MOST_LISTED]
+            _cell(kind, problem, self.bot.world.block_at(problem.at))
+            for kind, problems in groups.items()
+            for problem in problems[:_MOST_LISTED]
         )
-        chores = map(str, found.furnished.chores[:_MOST_LISTED])
+        chores = dict.fromkeys(map(str, found.furnished.chores[:_MOST_LISTED]))
         return [sentences(found.summary(), on_map), *packed((*cells, *chores), "; ")]
 
     @property
@@ -154,10 +160,12 @@ class LookingCommands(JobsCore):
         for mode in sorted({Obstacles.TIGHT, Obstacles.CLEAR} - counts.keys()):
             build = self.make_build(site, replace(options, obstacles=mode), self.current_job)
             counts[mode] = count_broken(await build.check())
-        both = f"obstacles tight {counts[Obstacles.TIGHT]:,}, clear {counts[Obstacles.CLEAR]:,}"
+        tight, clear = counts[Obstacles.TIGHT], counts[Obstacles.CLEAR]
         if options.obstacles.clears:
-            return f"Clearing would break {count_broken(found):,} ({both})."
-        return f"To dig instead: {both}."
+            return (
+                f"Clearing would break {count_broken(found):,} (obstacles tight {tight:,}, clear {clear:,})."
+            )
+        return f"To dig instead, set obstacles tight (breaks {tight:,}) or clear ({clear:,})."
 
     async def _describe_neighbours(self) -> str:
         site = await self.selections.site(self.selections.placed())
@@ -191,6 +199,17 @@ class LookingCommands(JobsCore):
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
         return {each.item: each.short for each in self.stock(bill) if each.short}
+
+    async def _look_for(self, bill: Mapping[str, int]) -> None:
+        """Whoever was told what is short fills the chests, and asks again."""
+        if self.shortfall(bill) and (supplies := self.bot.feature(Supplies)):
+            await supplies.look_again()
+
+    def warn_of_unopened(self) -> str:
+        if self.bot.me.is_creative or (supplies := self.bot.feature(Supplies)) is None:
+            return ""
+        is_any = any(each.is_unknown for each in supplies.stores.stock.containers)
+        return "I have yet to look in some of the chests." * is_any
 
     def describe_gathering(self, bill: Mapping[str, int]) -> str:
         if self.bot.me.is_creative or (supplies := self.bot.feature(Supplies)) is None:
@@ -285,5 +304,8 @@ def _entry(item: str, amount: str, needed: int, left: int, stock: str | None) ->
     return ", ".join(filter(None, facts))
 
 
-def _cell(kind: str, problem: Problem) -> str:
-    return f"{kind} {problem.block.name} at {problem.at}"
+def _cell(kind: str, problem: Problem, there: BlockState | None) -> str:
+    is_other = kind == "wrong" and there and there.name != problem.block.name
+    return f"{kind} {problem.block.name} at {problem.at}" + (
+        f" (it is {there.name})" if there and is_other else ""
+    )

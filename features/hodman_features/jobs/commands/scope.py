@@ -79,7 +79,8 @@ class ScopeCommands(JobsCore):
         height = selection.size[1]
         low, high = (1, height) if first is None else (first, first if last is None else min(last, height))
         if not 1 <= low <= high <= height:
-            raise CommandError(f"{selection.name} has layers 1 to {height}. Give the lower one first.")
+            order = " Give the lower one first." * (last is not None and last < low)
+            raise CommandError(f"{selection.name} has layers 1 to {height}.{order}")
         lapsed = self.narrow(
             caller, replace(selection, layers=None if (low, high) == (1, height) else (low, high))
         )

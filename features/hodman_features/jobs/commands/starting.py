@@ -100,6 +100,7 @@ class StartingCommands(LookingCommands):
         return sentences(
             self.estimate(found, unless_under=WORTH_AN_ESTIMATE),
             f"Short: {list_items(short, 3)}; I leave gaps until I get more." if short else "",
+            self.warn_of_unopened() if short else "",
             self.describe_gathering(found.bill),
             self.ask_for_raw(found.bill),
             "Please step out of the box." if is_inside and found.to_place else "",

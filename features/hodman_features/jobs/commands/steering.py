@@ -170,7 +170,8 @@ class SteeringCommands(LookingCommands):
     def _line_for(self, record: JobRecord) -> str:
         status, where = self.queue.status(record.id), f" at {record.site.low}" if record.site else ""
         state = self.state_in_words(record) if record.is_open else ""
-        detail = shorten(status.activity.waits_for or status.note, _LONGEST_DETAIL, placeholder=" ...")
+        note = status.note.removeprefix("Waiting: ")
+        detail = shorten(status.activity.waits_for or note, _LONGEST_DETAIL, placeholder=" ...")
         facts = (f"{record.id}. {record.title}{where}, for {record.starter}", state, detail)
         return ": ".join(filter(None, facts))
 

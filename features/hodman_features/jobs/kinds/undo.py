@@ -7,12 +7,12 @@ from typing import Self
 
 from hodman import Box
 from hodman.jobs import JobRecord, JobRun
-from hodman_features.builder import Build, Obstacles, Outcome, Site, plan_undo, supply_for
+from hodman_features.builder import Build, Obstacles, Outcome, Site, name_problems, plan_undo, supply_for
 from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds.base import BuilderJob
 from hodman_features.jobs.kinds.build import BuildJob
 from hodman_features.jobs.selection import Selection
-from hodman_features.jobs.wording import closing_line
+from hodman_features.jobs.wording import closing_line, sentences
 from hodman_protocol.wording import counted
 
 
@@ -40,7 +40,13 @@ class UndoJob(_Sequel):
 
     async def finish(self, build: Build) -> str:
         report = await build.run()
-        return closing_line(report, f"Done. {self.of} is undone." if report.state is Outcome.DONE else "")
+        if report.state is Outcome.DONE:
+            return closing_line(report, f"Done. {self.of} is undone.")
+        if report.stopped or report.short or not report.exceptions:
+            return closing_line(report)
+        exceptions, left = counted(len(report.exceptions), "exception"), name_problems(report.exceptions)
+        verdict = f"Finished with {exceptions}: {self.of} is undone, but for {left}."
+        return sentences(verdict, *report.notes, report.remedy)
 
 
 class TidyJob(_Sequel):
