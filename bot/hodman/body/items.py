@@ -6,14 +6,12 @@ from dataclasses import replace
 
 from hodman.body.context import Context
 from hodman.body.vetoes import Vetoes
-from hodman.inventory import HOTBAR, MAIN, Proof, best_tool, fit_for, is_nearly_broken
+from hodman.inventory import HOTBAR, MAIN, SEND_EVERY_SLOT, Proof, best_tool, fit_for, is_nearly_broken
 from hodman.runtime import Phase
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import ClickMode, ClickWindow, CloseWindow, SelectSlot, SetCreativeSlot
 
-# No window ever has it, so a click with it has the server send every slot again.
-_STALE_STATE = -1
 # The endings of items that do something to the block that is clicked with them.
 _ACTS_ON_BLOCKS = (
     *("bucket", "bottle", "potion", "charge", "_egg"),
@@ -104,9 +102,9 @@ class Items:
         self._inventory.tick()
         self.vetoes.tick()
         if self._was_driven and not self._context.me.driven:
-            # The server does not repeat what the driver's client foresaw. This swaps a slot with itself.
+            # The server does not repeat what the driver's client foresaw.
             self._close_stray_window()
-            self._context.send(ClickWindow(0, _STALE_STATE, HOTBAR.start, 0, ClickMode.SWAP))
+            self._context.send(SEND_EVERY_SLOT)
             self._context.send(SelectSlot(self._inventory.selected))
         self._was_driven = self._context.me.driven
 

@@ -15,7 +15,17 @@ from hodman.inventory.goods import (
     stack_size,
     usable,
 )
-from hodman.inventory.mirror import ARMOUR, CARRIED, GRID, HOTBAR, MAIN, OFF_HAND, Inventory, Window
+from hodman.inventory.mirror import (
+    ARMOUR,
+    CARRIED,
+    GRID,
+    HOTBAR,
+    MAIN,
+    OFF_HAND,
+    SEND_EVERY_SLOT,
+    Inventory,
+    Window,
+)
 from hodman.inventory.tools import (
     best_tool,
     fit_for,
@@ -36,6 +46,7 @@ __all__ = [
     "MAIN",
     "OFF_HAND",
     "PIECES",
+    "SEND_EVERY_SLOT",
     "Click",
     "Draft",
     "Find",

@@ -18,6 +18,8 @@ MAIN = range(9, 36)
 HOTBAR = range(36, 45)
 CARRIED = range(MAIN.start, HOTBAR.stop)
 OFF_HAND = 45
+# It swaps a slot with itself, under a state id that no window ever has.
+SEND_EVERY_SLOT = messages.ClickWindow(0, -1, HOTBAR.start, 0, messages.ClickMode.SWAP)
 
 # Some servers send a window's contents without the player's slots, so their number does not tell its size.
 _SIZES = {f"generic_9x{rows}": 9 * rows for rows in range(1, 7)} | {

@@ -3,6 +3,7 @@
 from hodman.tasks.containers import halves, is_storage, move_across, move_in_batches, smallest_first
 from hodman.tasks.crafting import make_batch
 from hodman.tasks.entities import is_charged, is_in_reach, try_a_blow
+from hodman.tasks.footing import lay_footing, try_a_click
 from hodman.tasks.ledger import Action, Purpose
 from hodman.tasks.recipes import (
     FUELS,
@@ -27,6 +28,7 @@ __all__ = [
     "is_charged",
     "is_in_reach",
     "is_storage",
+    "lay_footing",
     "make_batch",
     "move_across",
     "move_in_batches",
@@ -35,4 +37,5 @@ __all__ = [
     "smallest_first",
     "smelts",
     "try_a_blow",
+    "try_a_click",
 ]

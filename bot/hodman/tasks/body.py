@@ -38,7 +38,7 @@ class Body:
 
     async def walk_to(self, target: Vec3 | BlockPos, *, within: float = 0) -> None:
         """Go there, flying where the bot may. It never digs or builds, and raises NoPath."""
-        await self.legs.walk_to(target, within=within)
+        await self.legs.walk_to(target if isinstance(target, BlockPos) else Vec3(*target), within=within)
 
     async def place(self, position: BlockPos, block: BlockState | str, *, anyway: bool = False) -> None:
         """Go within reach, place a block such as `"oak_stairs[facing=east]"`, and see it confirmed.

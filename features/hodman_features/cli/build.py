@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from hodman_features.cli import logs
-from hodman_features.cli.options import Flags, connecting, crew_option, json_option
+from hodman_features.cli.options import FILE, Flags, connecting, crew_option, json_option
 from hodman_features.cli.placing import POSITION, at_option, placing_options
 
 
 @click.command("build")
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file", type=FILE)
 @click.option("--server", required=True, metavar="HOST[:PORT]", help="The server to join.")
 @at_option(required=True)
 @placing_options

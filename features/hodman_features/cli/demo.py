@@ -10,6 +10,7 @@ import click
 
 from hodman_features.cli import logs
 from hodman_features.cli.options import (
+    FILE,
     Flags,
     config_option,
     crew_option,
@@ -24,11 +25,9 @@ from hodman_features.cli.placing import at_option, placing_options
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
 
-_FILE = click.Path(path_type=Path, readable=False)
-
 
 @click.command("demo")
-@click.argument("file", type=_FILE, required=False)
+@click.argument("file", type=FILE, required=False)
 @world_option
 @mobs_option
 @at_option(required=False)
@@ -40,8 +39,8 @@ _FILE = click.Path(path_type=Path, readable=False)
     metavar="RADIUS",
     help="In survival, start with nothing but food, and gather the rest so far round the site.",
 )
-@click.option("--save", type=_FILE, metavar="OUT.litematic", help="Write what stands in the server's world.")
-@click.option("--picture", type=_FILE, metavar="OUT.png", help="Draw what stands in the server's world.")
+@click.option("--save", type=FILE, metavar="OUT.litematic", help="Write what stands in the server's world.")
+@click.option("--picture", type=FILE, metavar="OUT.png", help="Draw what stands in the server's world.")
 @click.option(
     "--game-version", default=NEWEST.name, metavar="V", help=f"The version to rehearse on ({NEWEST})."
 )

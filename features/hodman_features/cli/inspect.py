@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hodman_features.cli.options import Flags, config_option, json_option
+from hodman_features.cli.options import FILE, Flags, config_option, json_option
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
 from hodman_protocol.wording import counted
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 
 
 @click.command("inspect")
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("file", type=FILE)
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the materials as CSV, for a spreadsheet.")
 @click.option("--raw", is_flag=True, help="List the materials as they are found, before any crafting.")
-@click.option("--picture", type=click.Path(path_type=Path), metavar="OUT.png", help="Draw the build.")
+@click.option("--picture", type=FILE, metavar="OUT.png", help="Draw the build.")
 @click.option("--game-version", default=NEWEST.name, metavar="V", help=f"Whose blocks to use ({NEWEST}).")
 @click.option(
     "--contents",

@@ -9,17 +9,15 @@ from typing import Any
 
 import click
 
-from hodman_features.cli.options import Flags, config_option, json_option
+from hodman_features.cli.options import FILE, Flags, config_option, json_option
 from hodman_features.cli.outputs import check_output
 from hodman_protocol.blocks import short_name
 from hodman_protocol.versions import NEWEST, version_named
 
-_FILE = click.Path(path_type=Path, readable=False)
-
 
 @click.command("mapart")
-@click.argument("source", metavar="PICTURE", type=_FILE)
-@click.argument("out", metavar="OUT.litematic", type=_FILE)
+@click.argument("source", metavar="PICTURE", type=FILE)
+@click.argument("out", metavar="OUT.litematic", type=FILE)
 @click.option("--maps", default="1x1", metavar="WxH", help="How many maps across and down (1x1).")
 @click.option(
     "--style",
@@ -44,7 +42,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.option(
     "--max-height", type=click.IntRange(3, 384), default=192, metavar="N", help="Of a staircase (192)."
 )
-@click.option("--picture", type=_FILE, metavar="PREVIEW.png", help="Write what the maps will show.")
+@click.option("--picture", type=FILE, metavar="PREVIEW.png", help="Write what the maps will show.")
 @click.option("--game-version", default=NEWEST.name, metavar="V", help=f"Whose blocks to use ({NEWEST}).")
 @config_option
 @json_option

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from hodman.storage import Database
     from hodman_features.crew import Crew
 
+# Whoever opens it says why it cannot be read.
+FILE = click.Path(path_type=Path, readable=False)
+
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object on standard output."
 )
@@ -36,7 +39,7 @@ config_option = click.option(
 mobs_option = click.option("--mobs", is_flag=True, help="Begin at nightfall, with monsters and animals.")
 world_option = click.option(
     "--world",
-    type=click.Path(path_type=Path, readable=False),
+    type=FILE,
     metavar="SAVE",
     help="The folder of a Java Edition save, in place of flat grass. It is only read.",
 )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from hodman import Bot
-from hodman.inventory import HOTBAR
+from hodman.inventory import SEND_EVERY_SLOT
 from hodman.runtime import Scope
 from hodman_features.proxy.cache import PacketCache
 from hodman_features.proxy.cache.players import GAME_MODE
@@ -43,8 +43,6 @@ _SPECTATOR = m.Abilities(invulnerable=True, flying=True, may_fly=True, instant_b
 _LONGEST_HANG_SECONDS = 2.0
 # A game sends about 60 packets a second, and Paper kicks at 3,500 in seven.
 _PACKETS_A_TICK, _LONGEST_BURST = 15, 600
-# No window has it, so a click with it has the server send every slot.
-_STALE_STATE = -1
 
 
 class Attached(Client):
@@ -236,7 +234,7 @@ class Attached(Client):
             self._ask_for_inventory()
 
     def _ask_for_inventory(self) -> None:
-        self._bot.context.transmit(m.ClickWindow(0, _STALE_STATE, HOTBAR.start, 0, m.ClickMode.SWAP))
+        self._bot.context.transmit(SEND_EVERY_SLOT)
 
     def _ask(self, question: Packet) -> None:
         try:

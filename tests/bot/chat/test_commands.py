@@ -25,8 +25,8 @@ class Echo(Feature):
         return f"{kind}: {text}"
 
     @command
-    def total(self, *numbers: int) -> str:
-        return str(sum(numbers))
+    def total(self, *numbers: int) -> int:
+        return sum(numbers)
 
     @command
     async def count(self, caller: Caller, lines: int) -> list[str]:

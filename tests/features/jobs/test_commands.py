@@ -59,6 +59,7 @@ def test_what_was_short_is_looked_for_again_when_the_owner_asks_again():
     talk = Talk({"wall": WALL}, rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
     chest = BlockPos(4, 64, 0)
     talk.world.stock(chest, {"stone": 15})
+    talk.wait(1)
     assert talk.tell(f"chest add {chest}", *START, "materials missing") == "Short: oak_stairs 1"
 
     talk.world.stock(chest, {"oak_stairs": 1})

@@ -28,7 +28,7 @@ def placed(blocks, at, *fills, oaks=()):
 def test_tight_digs_the_footprint_and_the_doorstep_and_check_gives_both_counts():
     talk = placed(SHED, "10 64 10", (box(7, 64, 7, 18, 66, 18), "stone"))
     # Ten columns and a doorstep two long and two high, or six by six columns.
-    assert "tight 34, clear 108" in talk.ask("check")
+    assert "tight (breaks 34) or clear (108)" in talk.ask("check")
     assert talk.tell("set obstacles tight", "build").startswith("This breaks 34 blocks")
     talk.ask("yes")
     assert talk.ending().startswith("Done. 12/12 verified.")

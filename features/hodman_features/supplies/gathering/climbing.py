@@ -14,6 +14,7 @@ from hodman import BlockPos, Body, Bot, HodmanError, Vec3
 from hodman.body import Order
 from hodman.foresight import Fate, Foresight
 from hodman.placement import Plan
+from hodman.tasks import lay_footing
 from hodman.terrain import Nature, nature_at
 from hodman.world import has_trait, state_in
 from hodman_features.supplies.gathering.land import Land, Plot, Stump
@@ -161,18 +162,5 @@ class Climber:
         )
 
     async def _lay(self, cell: BlockPos) -> None:
-        body, registry = self._body, self._world.registry
-        log = registry.state_id(registry.blocks[self._stump.log].default)
-
-        async def place() -> None:
-            with suppress(HodmanError):
-                await body.hands.carry_out(Order(cell, log))
-
-        placing = body.scope.spawn(place())
-        try:
-            await self._bot.runtime.until(lambda: placing.done or cell in body.hands.in_flight, math.inf)
-            # As the game does, stand on it before the server has confirmed it.
-            body.legs.assume({cell: log})
-            await placing
-        finally:
-            self._bot.parts.legs.assume({})
+        registry = self._world.registry
+        await lay_footing(self._body, cell, registry.state_id(registry.blocks[self._stump.log].default))

@@ -5,17 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from hodman.body import Order, Outcome
+from hodman.body import Order
 from hodman.foresight import Fate, can_catch
 from hodman.inventory import gets_drop
 from hodman.paths import Path
 from hodman.placement import Plan, Viewpoint
-from hodman.runtime import Fiber
+from hodman.tasks import lay_footing, try_a_click
 from hodman_features.builder.run.walk.reach import LEAN
 from hodman_features.builder.run.walk.route import Move, Step
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos, Vec3
 
 _THERE = 0.03
@@ -72,14 +71,14 @@ class RouteFollower:
         state = self._place.state
         if state.guard.is_scaffold(self._world, cell) and self._is_harmless_to_dig(cell):
             is_at_risk = bool(self._surroundings.losses(cell))
-            await self._carry_out(Order(cell, None))
+            await try_a_click(self._hands, Order(cell, None))
             if is_at_risk:
                 await self._runtime.ticks(_CATCHING_TICKS)
         return self.strike_off(cell)
 
     async def put(self, cell: BlockPos, state_id: int | None) -> None:
         """Place what is no scaffolding, or with None dig it."""
-        await self._carry_out(Order(cell, state_id))
+        await try_a_click(self._hands, Order(cell, state_id))
 
     def keeps_drop(self, cell: BlockPos) -> bool:
         """Whether the bot has what it takes to get the block back."""
@@ -148,33 +147,19 @@ class RouteFollower:
         return is_placed and await self.shuffle(end)
 
     async def _lay(self, cell: BlockPos, block: BlockState) -> bool:
-        state_id, hands, legs = self._world.registry.state_id(block), self._hands, self._legs
-        if not hands.solver.book.free[self._world.state_id(*cell)]:
+        state_id = self._world.registry.state_id(block)
+        if not self._hands.solver.book.free[self._world.state_id(*cell)]:
             return False
         self._surroundings.note_laying(cell)
         self._place.ledger.add_scaffold(cell, block)
         self._place.claims.rig(cell)
-        placing: Fiber[bool] = self._place.body.scope.spawn(self._carry_out(Order(cell, state_id)))
-        try:
-            await self._runtime.until(lambda: placing.done or cell in hands.in_flight, math.inf)
-            # As the vanilla client does, stand on the block before the server has confirmed it.
-            legs.assume({cell: state_id})
-            is_answered = await placing
-        finally:
-            legs.assume({})
+        is_answered = await lay_footing(self._place.body, cell, state_id)
         # A mate who tried the same cell in vain may have struck it off meanwhile.
         if self._world.state_id(*cell) == state_id and cell not in self._place.ledger.scaffold:
             self._place.ledger.add_scaffold(cell, block)
         return not (is_answered and self.strike_off(cell)) and self._place.state.guard.is_scaffold(
             self._world, cell
         )
-
-    async def _carry_out(self, order: Order) -> bool:
-        """False if the click may yet take effect."""
-        try:
-            return (await self._hands.carry_out(order)).outcome is not Outcome.TIMED_OUT
-        except HodmanError:
-            return True
 
     def strike_off(self, cell: BlockPos) -> bool:
         """Take a cell out of the ledger if it holds no scaffolding."""
