@@ -274,9 +274,7 @@ class Legs:
             if journey.done:
                 self.journey, self._station = None, None if journey.failure else journey.target
             elif not must_wait:
-                # On foot the game sprints only where the player looks.
-                sprint = me.food > _HUNGRY and me.aimed_tick < self._runtime.tick - 2
-                return journey.steer(motion, stats, sneak=me.wants_sneak, sprint=sprint)
+                return journey.steer(motion, stats, sneak=me.wants_sneak, sprint=me.food > _HUNGRY)
         if self._station is not None and math.dist(self._station, motion.position) > 2.5:
             self._station = None
         if me.flying:

@@ -9,8 +9,15 @@ from hodman.body.stopping import stop_at
 from hodman.body.stride import Wish
 from hodman.body.swimming import keys_for_depth, must_duck
 from hodman.paths import Path
-from hodman.paths.checks import can_cut_across, can_stay, is_over_farmland, is_submerged, needs_jump
-from hodman.physics import Keys, Motion, Stats, bounds_at, grip, immersion, is_on_ladder, is_supported
+from hodman.paths.checks import (
+    can_cut_across,
+    can_stand_at,
+    can_stay,
+    is_over_farmland,
+    is_submerged,
+    needs_jump,
+)
+from hodman.physics import Keys, Motion, Stats, bounds_at, drag, grip, immersion, is_on_ladder, is_supported
 from hodman.world import Me, World
 from hodman_protocol.geometry import Vec3
 
@@ -18,6 +25,8 @@ _STEP = 0.6
 _AIR_BRAKING = 0.024
 # How near to a point counts as there: on a straight, at a corner, and at the end or over a shaft.
 _PASSING, _TURNING, _STOPPING = 0.55, 0.2, 0.06
+# A bend is taken at full speed, by turning this far before it. On a floor that drags less, that would skid.
+_ROUNDING, _ORDINARY_DRAG = 0.42, 0.55
 _JUMP_FROM = 1.15
 # The room that a sprint needs to start, and to go on: it ends in a glide.
 _SPRINT_FROM, _SPRINT_UNTIL = 1.2, 0.65
@@ -49,6 +58,20 @@ class Walk(Journey):
             if _is_straight(before, here, after) and (is_level or self._is_a_stair_down(index)):
                 self._run_on[index] = _apart(here, after) + self._run_on[index + 1]
         self._checked = (-1, -1)
+        self._bends: dict[int, bool] = {}
+
+    def _rounds_a_bend(self, motion: Motion) -> bool:
+        """Whether the path turns by no more than a right angle at the target, on plain and level ground."""
+        index, world = self._next, self._world
+        if index not in self._bends:
+            three = self._points[index - 1 : index + 2]
+            self._bends[index] = (
+                len(three) == 3
+                and not self._run_on[index]
+                and _is_a_bend(*three)
+                and all(can_stand_at(world, point) for point in three[1:])
+            )
+        return self._bends[index] and motion.on_ground and drag(world, motion) < _ORDINARY_DRAG
 
     def _is_a_stair_down(self, index: int) -> bool:
         """A walk cannot outrun such a slope far enough to hurt, but it may land a cell or two further on."""
@@ -77,7 +100,7 @@ class Walk(Journey):
     def steer(self, motion: Motion, stats: Stats, *, sneak: bool, sprint: bool) -> Wish:
         world, feet, target = self._world, motion.position, self.target
         distance, rise = _apart(feet, target), target.y - feet.y
-        room = distance + self._run_on[self._next]
+        room = distance + (_SPRINT_UNTIL if self._rounds_a_bend(motion) else self._run_on[self._next])
         swimming, climbing = immersion(world, bounds_at(feet)).water > 0, is_on_ladder(world, feet)
         if swimming and self._is_a_dive:
             return self._dive(motion, stats, room)
@@ -156,6 +179,8 @@ class Walk(Journey):
             return False
         if self._run_on[self._next] and above > -0.1:
             return True
+        if distance <= _ROUNDING and self._rounds_a_bend(motion):
+            return True
         if is_submerged(self._world, target):
             return self._has_dived_to(distance, above)
         if motion.on_ground:
@@ -215,6 +240,12 @@ def _is_central(point: Vec3) -> bool:
 def _is_straight(before: Vec3, here: Vec3, after: Vec3) -> bool:
     along = (here.x - before.x) * (after.x - here.x) + (here.z - before.z) * (after.z - here.z)
     return along > 0.99 * _apart(before, here) * _apart(here, after) > 0
+
+
+def _is_a_bend(before: Vec3, here: Vec3, after: Vec3) -> bool:
+    along = (here.x - before.x) * (after.x - here.x) + (here.z - before.z) * (after.z - here.z)
+    is_level = abs(before.y - here.y) < 0.1 and abs(after.y - here.y) < 0.1
+    return is_level and _is_central(here) and _apart(here, after) > 0.9 and along > -0.1
 
 
 def _is_on_the_way(feet: Vec3, first: Vec3, second: Vec3) -> bool:

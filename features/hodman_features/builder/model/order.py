@@ -26,7 +26,7 @@ from hodman_features.builder.model.turns import Turn, late_cacti, spread, turn_o
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face
 
 TILE = 8
-MOST_WAKES = 4
+MOST_WAKES, _WAKES_BY_A_CEILING = 4, 2
 
 # A cell's task is its Turn, and 0 is none.
 _FIRST, _FLUID = int(Turn.ORDINARY), int(Turn.FLUID)
@@ -211,11 +211,17 @@ class BuildOrder:
             return
         for position in map(changed.step, FACES):
             # What hangs waits for its ceiling, however many walls come first.
-            most = MOST_WAKES + (2 if changed.y > position.y else 0)
+            most = MOST_WAKES + (_WAKES_BY_A_CEILING if changed.y > position.y else 0)
             if position in self._sleeping and self._wakes[position] < most:
                 self._wakes[position] += 1
                 self._unpark(position)
                 self.list_cell(world, position)
+
+    def waits_for_its_ceiling(self, position: BlockPos) -> bool:
+        """Whether it sleeps for want of a support, and a block above it would wake it."""
+        is_asleep = position in self._sleeping and self.parked[position].reason is Reason.UNSUPPORTED
+        has_a_wake_left = is_asleep and self._wakes[position] < MOST_WAKES + _WAKES_BY_A_CEILING
+        return has_a_wake_left and self._stages.item(self.site.index_at(position)) == _FIRST
 
     def wake(self, world: World, position: BlockPos) -> None:
         if position in self._sleeping:

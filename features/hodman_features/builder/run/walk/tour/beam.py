@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from heapq import heappop, heappush
 from itertools import count, repeat
@@ -10,7 +10,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from hodman.paths import WALK
-from hodman_features.builder.run.walk.tour.hauls import Haul, Hauls, Placing
+from hodman_features.builder.run.walk.tour.chart import Chart
+from hodman_features.builder.run.walk.tour.hauls import A_CLICK, Haul, Hauls, Placing
 from hodman_features.builder.run.walk.tour.spots import Spot, Spots, Step
 
 # Time is counted in moments of one step each.
@@ -20,11 +21,13 @@ _HORIZON, _KEPT = 24, 17
 _WIDTH, _AT_ONE_SPOT = 8, 2
 # What a click is worth for each tick that it comes later.
 _DISCOUNT = 0.99
-# In ticks: turning right round, and a click, which can be made while walking.
-_TURNING, _A_CLICK = 2.5, 0.8
+# In ticks, for turning right round.
+_TURNING = 2.5
 # The search starts from so many of the nearest spots with work, and looks for them among so many.
 _STARTS, _MOST_IDLE_SPOTS = 8, 300
-_EFFORT_A_SLICE = 28
+_EFFORT_A_SLICE = 200
+# No click is made from further off than so many columns.
+_NEAR = 6
 
 
 class Stop(NamedTuple):
@@ -49,46 +52,51 @@ class _Walk(NamedTuple):
 
 
 class Beam:
-    def __init__(self, spots: Spots, hauls: Hauls) -> None:
-        self._spots, self._hauls = spots, hauls
+    def __init__(self, chart: Chart, spots: Spots, hauls: Hauls) -> None:
+        self._chart, self._spots, self._hauls = chart, spots, hauls
         self._moments: defaultdict[int, list[_Walk]] = defaultdict(list)
         self._seen: set[tuple[Spot, int]] = set()
 
-    def search(self, start: Spot, pending: int) -> Generator[None, None, list[Stop]]:
+    def search(self, start: Spot) -> Generator[None, None, list[Stop]]:
         """None at all if no walk leads to any work."""
-        yield from self._set_out(start, pending)
+        yield from self._set_out(start)
         if not self._moments:
             return []
         first, best = min(self._moments), None
         for moment in range(first, first + _HORIZON):
-            crowds: Counter[Spot] = Counter()
+            crowds: list[Spot] = []
             for walk in sorted(self._moments.pop(moment, ()), key=attrgetter("promise"), reverse=True):
-                if crowds[walk.spot] < _AT_ONE_SPOT and (walk.spot, walk.pending) not in self._seen:
+                if crowds.count(walk.spot) < _AT_ONE_SPOT and (walk.spot, walk.pending) not in self._seen:
                     self._seen.add((walk.spot, walk.pending))
-                    crowds[walk.spot] += 1
+                    crowds.append(walk.spot)
                     best = walk if best is None or walk.promise > best.promise + 1e-6 else best
                     self._go_on(walk, moment)
                     yield from self._pauses()
-                    if crowds.total() >= _WIDTH:
+                    if len(crowds) >= _WIDTH:
                         break
         return _stops(best, (first + _KEPT) * WALK) if best else []
 
-    def _set_out(self, start: Spot, pending: int) -> Generator[None, None, None]:
+    def _set_out(self, start: Spot) -> Generator[None, None, None]:
         """Until something has been placed, the shortest way to each spot is the only one worth keeping."""
-        numbers, starts = count(), 0
+        chart, numbers, starts = self._chart, count(), 0
+        pending, ready = chart.pending, 0
+        for block in chart.blocks:
+            ready |= block.bit if self._hauls.is_ready(block, pending) else 0
+            yield from self._pauses()
         heap: list[tuple[float, int, Spot, Step | None, _Walk | None]] = [(0.0, -1, start, None, None)]
         reached: set[Spot] = set()
-        while heap and starts < _STARTS and len(reached) < _MOST_IDLE_SPOTS:
+        while (ready or chart.drops) and heap and starts < _STARTS and len(reached) < _MOST_IDLE_SPOTS:
             ticks, _, spot, step, before = heappop(heap)
             if spot in reached:
                 continue
             reached.add(spot)
-            haul = self._hauls.at(spot, pending)
-            walk = _Walk(_in_a_moment(haul) * _DISCOUNT**ticks, 0.0, ticks, spot, pending, haul, step, before)
+            is_near = chart.drops or ready & chart.round(spot.floor, _NEAR)
+            haul = self._hauls.at(spot, pending) if is_near else Haul.of([])
+            walk = _Walk(haul.promise * _DISCOUNT**ticks, 0.0, ticks, spot, pending, haul, step, before)
             if haul.placed:
                 starts += 1
                 self._moments[round(ticks / WALK)].append(walk)
-            self._hauls.effort += 4
+            self._hauls.effort += 24
             for step in self._spots.steps_from(spot):
                 if not step.needs and step.to not in reached:
                     heappush(heap, (ticks + step.ticks, next(numbers), step.to, step, walk))
@@ -99,7 +107,7 @@ class Beam:
         _, worth, ticks, spot, pending, haul, last, _, _ = walk
         haul_at, moments, discount = self._hauls.at, self._moments, _DISCOUNT**ticks
         placeable = pending ^ haul.placed
-        self._hauls.effort += 2 if spot.steps else 6
+        self._hauls.effort += 8 if spot.steps else 28
         for step in self._spots.steps_from(spot):
             there, duration, needs, room, ahead, heading = step
             if pending & room != room or placeable & needs:
@@ -109,8 +117,8 @@ class Beam:
             for placed in (most, most.without(ahead)) if most.placed & ahead else (most,):
                 if not (left := pending ^ placed.placed) & needs and (there, left) not in self._seen:
                     next_haul, gained = haul_at(there, left), worth + placed.worth * discount
-                    later = ticks + max(duration, _A_CLICK * len(placed.placings))
-                    promise = gained + _in_a_moment(next_haul) * _DISCOUNT**later
+                    later = ticks + max(duration, A_CLICK * len(placed.placings))
+                    promise = gained + next_haul.promise * _DISCOUNT**later
                     moments[max(moment + 1, round(later / WALK))].append(
                         _Walk(promise, gained, later, there, left, next_haul, step, walk, placed)
                     )
@@ -118,11 +126,6 @@ class Beam:
     def _pauses(self) -> Iterator[None]:
         slices, self._hauls.effort = divmod(self._hauls.effort, _EFFORT_A_SLICE)
         return repeat(None, slices)
-
-
-def _in_a_moment(haul: Haul) -> float:
-    """The worth of as much of it as there is time for."""
-    return haul.worth * WALK / max(WALK, _A_CLICK * len(haul.placings))
 
 
 def _stops(best: _Walk, most_ticks: float) -> list[Stop]:

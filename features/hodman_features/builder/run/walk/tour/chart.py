@@ -92,10 +92,12 @@ class Chart(Grid):
             for number, at in enumerate(work.drops, len(self.blocks))
         ]
         self.pending = (1 << len(self.blocks) + len(self.drops)) - 1
-        self.cells = np.array([each.position for each in self.blocks], np.float32).reshape(-1, 3) - middle
         # By axis and coordinate: the blocks before it.
         self._before = [list(accumulate(each, or_, initial=0)) for each in (columns, layers, rows)]
-        self._holding, self._sheet = holding, work.sheet
+        self._ranges: dict[tuple[int, int, int], int] = {}
+        for block in self.blocks:
+            if block.wanted is not None:
+                block.gate = block.bit | self._under(block.position, work.sheet) & holding
 
     def state_id(self, x: int, y: int, z: int) -> int:
         """With all of the work done."""
@@ -104,24 +106,26 @@ class Chart(Grid):
 
     def between(self, axis: int, first: int, last: int) -> int:
         """The blocks with a coordinate in this range."""
-        before, low = self._before[axis], self.box.low[axis]
-        return before[max(min(last + 1 - low, len(before) - 1), 0)] & ~before[max(first - low, 0)]
+        if (blocks := self._ranges.get((axis, first, last))) is None:
+            before, low = self._before[axis], self.box.low[axis]
+            blocks = before[max(min(last + 1 - low, len(before) - 1), 0)] & ~before[max(first - low, 0)]
+            self._ranges[axis, first, last] = blocks
+        return blocks
 
     def round(self, cell: BlockPos, radius: int) -> int:
         """The blocks in the columns near a cell."""
         x, _, z = cell
         return self.between(0, x - radius, x + radius) & self.between(2, z - radius, z + radius)
 
-    def gate_of(self, block: Block) -> int:
+    def _under(self, position: BlockPos, sheet: Sheet | None) -> int:
         """A block waits for those under it and beside them, which keeps each open to the sky.
 
         In a sheet it waits for its own column, and for the step before it.
         """
-        position, sheet = block.position, self._sheet
         under = self.round(position, 0 if sheet else 1) & self.between(1, self.box.low.y, position.y - 1)
         if sheet and (step := sheet.step_before(position)):
             under |= self.round(step, 0)
-        return block.bit | under & self._holding
+        return under
 
     def _draw(self, index: int, state_id: int, bit: int) -> None:
         now = self.now[index]

@@ -79,10 +79,10 @@ class TourPlanner:
             aspects, items = self._clicks_for(chart, block, reach)
             if not aspects or (items and not any(map(has_item, items))):
                 return Needs()
-            return Needs(aspects, self._support(chart, block), worth.of(block, aspects), worth.urgency(block))
+            return Needs(aspects, self._support(chart, block))
 
-        hauls = Hauls(chart, reach, needs_of)
-        stops = yield from Beam(spots, hauls).search(start, chart.pending)
+        hauls = Hauls(chart, reach, needs_of, worth)
+        stops = yield from Beam(chart, spots, hauls).search(start)
         if not stops:
             return None
         tour = Tour(self._place, chart, hauls, stops)
@@ -105,6 +105,11 @@ class TourPlanner:
             if cell not in coming
         }
         hanging = {cell for cell, each in fills.items() if each and self._hangs(cell, each[cell])}
+        # Left until it wakes, a lantern would take a walk of its own, and often a climb down.
+        for cell in [cell.step(Face.DOWN) for cell, each in fills.items() if each]:
+            if state.order.waits_for_its_ceiling(cell) and cell not in coming:
+                fills[cell] = self._cells_filled(cell, is_ready=True)
+                hanging.add(cell)
         # Nothing is built over what has yet to be dug out.
         area = Box(middle, middle).grown(_CHARTED)
         for cell in filter(area.__contains__, state.ledger.scaffold):

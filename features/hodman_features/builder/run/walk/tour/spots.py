@@ -148,17 +148,19 @@ class Spots:
         chart, needs, room = self._chart, there.needs, spot.room | there.room
         for each in past:
             needs, room = needs | each.needs, room | each.room
-        east, south = there.floor.x - spot.floor.x, there.floor.z - spot.floor.z
+        x, _, z = spot.floor
+        east, south = there.floor.x - x, there.floor.z - z
         way = complex(
             east + LEAN * (there.lean[0] - spot.lean[0]), south + LEAN * (there.lean[1] - spot.lean[1])
         )
         ahead = chart.between(1, there.level >> 4, chart.box.high.y) if east or south else 0
-        for axis, sign in ((0, east), (2, south)):
-            if sign:
-                at = spot.floor[axis]
-                ahead &= chart.between(axis, *sorted((at + sign, at + sign * RANGE)))
-        ticks = _SETTING_OFF * (abs(way) < 1) + WALK * abs(way) + _NARROW * there.is_narrow
-        return Step(there, ticks, needs, room, ahead, way / abs(way))
+        if east:
+            ahead &= chart.between(0, x + 1, x + RANGE) if east > 0 else chart.between(0, x - RANGE, x - 1)
+        if south:
+            ahead &= chart.between(2, z + 1, z + RANGE) if south > 0 else chart.between(2, z - RANGE, z - 1)
+        length = abs(way)
+        ticks = _SETTING_OFF * (length < 1) + WALK * length + _NARROW * there.is_narrow
+        return Step(there, ticks, needs, room, ahead, way / length)
 
     def _column(self, x: int, z: int) -> dict[int, Spot]:
         """By level."""

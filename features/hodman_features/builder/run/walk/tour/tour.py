@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hodman.placement import Match
 from hodman_features.builder.run.walk.tour.beam import Stop
 from hodman_features.builder.run.walk.tour.chart import Chart
+from hodman_features.builder.run.walk.tour.deadlines import deadlines
 from hodman_features.builder.run.walk.tour.hauls import Hauls, Placing, without
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
@@ -27,6 +28,7 @@ class Tour:
         }
         for stop in stops:
             stop.placings[:] = [each for each in stop.placings if each.block.wanted is not None]
+        self._deadlines = deadlines(stops, hauls, chart.pending)
         # The stop beyond which the bot may not go yet.
         self.limit = 0
         self._state, self._chart, self._hauls = place.state, chart, hauls
@@ -34,6 +36,8 @@ class Tour:
         # The blocks that do not stand, and those of them that are as good as placed.
         self._pending, self._coming = chart.pending, 0
         self._has_dropped = False
+        # The state that was placed last. Another like it takes no turn of the head.
+        self._last: int | None = None
 
     @property
     def is_done(self) -> bool:
@@ -81,16 +85,17 @@ class Tour:
 
     def due(self) -> list[BlockPos]:
         """The cells that can be filled now, and would hide no earlier one nor block the way."""
-        cells, barred, left = [], 0, self._pending & ~self._coming
+        blocks, barred, left = [], 0, self._pending & ~self._coming
         for number, stop in enumerate(self.stops[self.limit : self.limit + _STOPS_AHEAD + 1]):
             barred |= stop.step.room if number and stop.step else 0
             for block, needs, clear, _ in stop.placings:
                 if left & block.bit:
                     if left & block.gate == block.bit and not (self._pending & needs or barred & block.bit):
-                        cells.append(block.position)
+                        blocks.append(block)
                     barred |= clear
+        blocks.sort(key=lambda block: (max(self._deadlines[block], self.limit), block.wanted != self._last))
         # One may have been given up meanwhile.
-        return list(filter(self._state.order.has_task, cells))
+        return [block.position for block in blocks if self._state.order.has_task(block.position)]
 
     def drop_next(self) -> BlockPos | None:
         """Do without the click that the bot stands and waits for, and all that depends on it."""
@@ -116,7 +121,7 @@ class Tour:
             if block.position in state.clicked:
                 self._coming |= 0 if block.position in state.begun else block.bit
             elif compare(block.wanted, self._world.state_id(*block.position)) in _PLACED:
-                self._pending ^= block.bit
+                self._pending, self._last = self._pending ^ block.bit, block.wanted
 
     def _carried_on(self) -> list[Placing] | None:
         """The clicks that are left at the limit, as made from the next stop. None if one cannot be."""
