@@ -211,7 +211,7 @@ class Hands:
 
     def _attend_to(self, order: Order, aim: Aim) -> None:
         me, tick = self._me, self._runtime.tick
-        me.aimed_tick = self._busy_tick = tick
+        self._busy_tick = tick
         if aim.sneak is not None:
             me.wants_sneak = aim.sneak
             self._sneak_until = tick + (_SNEAK_TICKS_FLYING if me.flying else _SNEAK_TICKS_ON_FOOT)

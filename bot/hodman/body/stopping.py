@@ -21,6 +21,8 @@ from hodman_protocol.geometry import Vec3
 _NEAR_ENOUGH = 0.01
 # From this near, the body is as good as there while it glides on.
 _AS_GOOD = 0.03
+# A body this near to the middle of a cell is in the way of no block beside it.
+_WITHIN_THE_CELL = 0.2
 # In ticks of a key. From more speed than a sprint's, as on ice, braking is quicker than gliding.
 _FASTEST_GLIDE = 1.7
 _LONGEST_RUN_UP = 2
@@ -79,7 +81,9 @@ def stop_at(view: BlockView, motion: Motion, spot: Vec3, keys: Keys, stats: Stat
         _ways(body), key=lambda way: (way.error > _NEAR_ENOUGH, way.ticks, way.is_run_up, way.error)
     )
     best = next(filter(is_clear, ways), ways[0])
-    return Wish(pressing(best), is_exact=not best.is_run_up, keeps_footing=True)
+    is_central = spot.x % 1 == spot.z % 1 == 0.5
+    gives_way = abs(body.rest()) < (_WITHIN_THE_CELL if is_central else _AS_GOOD)
+    return Wish(pressing(best), is_exact=not best.is_run_up, keeps_footing=True, gives_way=gives_way)
 
 
 def _ways(body: _Glider) -> Iterator[_Way]:

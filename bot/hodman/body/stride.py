@@ -37,6 +37,8 @@ class Wish(NamedTuple):
     is_exact: bool = False
     # The step is not meant to go over an edge.
     keeps_footing: bool = False
+    # An exact step can wait for a click, as the body glides to rest near enough without it.
+    gives_way: bool = False
 
 
 class _Start(NamedTuple):
@@ -50,7 +52,7 @@ class Stride:
     def __init__(self, me: Me) -> None:
         self.keys = Keys()
         self.motion = Motion(me.position)
-        # A dig has kept the legs from the step that they needed.
+        # The hands have kept the legs from the step that they needed.
         self.is_held_up = False
         self._me = me
         # None while the look makes no difference to this tick's step.
@@ -97,8 +99,8 @@ class Stride:
         if self._is_look_fixed:
             return None
         if start is not None and start.wish.is_exact:
-            self.is_held_up = insist
-            if not insist and self._refusals < _MOST_REFUSALS:
+            self.is_held_up = insist or start.wish.gives_way
+            if not self.is_held_up and self._refusals < _MOST_REFUSALS:
                 self._refusals += 1
                 return None
         found = aim if start is None else self._retake(start, aim, aim_afresh)

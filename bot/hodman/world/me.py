@@ -46,7 +46,6 @@ class Me:
     server_tick_rate: float = 20.0
     # What the hands ask of the legs.
     wants_sneak: bool = False
-    aimed_tick: int = -1
     is_burning: bool = False
     is_asleep: bool = False
     # A meal or a raised shield slows a client, so the legs press no key meanwhile.

@@ -45,6 +45,8 @@ class _Filling:
 
 
 class Member(Claims, Teamwork):
+    is_alone = False
+
     def __init__(self, state: CrewState[Member], bot: Bot) -> None:
         self.bot = bot
         # Whether it is known to be in the job's world.

@@ -52,6 +52,12 @@ class Band(NamedTuple):
 _NO_CELLS = Band(np.zeros((0, 3), np.intp), np.zeros((0, 3), np.intp))
 
 
+def rows_in(mask: NDArray[np.bool_], box: Box) -> Rows:
+    """The cells that are marked in a box's [y, z, x]."""
+    rows: Rows = np.argwhere(mask)[:, [2, 0, 1]] + box.low
+    return rows
+
+
 class BuildOrder:
     def __init__(self, survey: Survey, *, can_fly: bool) -> None:
         self._can_fly = can_fly

@@ -55,8 +55,6 @@ def needs(
         parts += zip(costs.tolist(), repeat(y), z.tolist(), x.tolist())
         yield
     listed, foreseen = list(_rest_of_begun(state).items()), 0
-    if (lane := state.order.lane) != state.site.box:
-        listed += bill_in(state, lane).items()
     for number, (_, y, north, west) in enumerate(sorted(parts), 1):
         where = np.s_[y, north : north + TILE, west : west + TILE]
         indices = grid[where][unbuilt[where] & is_first[where[1:]]]

@@ -7,50 +7,48 @@ what it has just placed, and needs no scaffolding, whose drops would fall far.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.inventory import slots_for
 from hodman_features.builder.model.blueprint import Blueprint
-from hodman_features.builder.model.order import Band, Rows
+from hodman_features.builder.model.order import Band, Rows, rows_in
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
-from hodman_features.builder.plan.materials import bill_in
+from hodman_features.builder.plan.lanes import Lane, ramp_lanes
 from hodman_protocol.geometry import BlockPos, Box
 
 # A map's block, with its supports.
 _THICKEST = 3
 _AROUND = 5
-# The widest lane is in reach from its middle.
-_NARROWEST, _WIDEST = 3, 7
-# The rest are for tools, food, scaffolding and drops.
-_SLOTS_FOR_BLOCKS = 29
 _NO_ROWS = np.zeros((0, 3), np.intp)
 
 
-def is_sloping_sheet(blueprint: Blueprint) -> bool:
-    """Whether the site is tall, yet the blocks of each column lie within a few layers."""
+class Columns(NamedTuple):
+    # By [z, x]: the layers of the lowest and the highest block, or -1.
+    bottoms: NDArray[np.intp]
+    tops: NDArray[np.intp]
+
+
+def columns_of_a_sloping_sheet(blueprint: Blueprint) -> Columns | None:
+    """None unless the site is tall, yet the blocks of each column lie within a few layers."""
     grid = blueprint.site.grid
     if len(grid) <= 2 * _THICKEST:
-        return False
-    lowest = np.full(grid.shape[1:], len(grid), np.intp)
+        return None
+    bottoms, tops = np.full((2, *grid.shape[1:]), -1, np.intp)
     for y, layer in enumerate(grid):
         filled = blueprint.to_place.take(layer)
-        if (filled & (lowest <= y - _THICKEST)).any():
-            return False
-        lowest[filled & (lowest > y)] = y
-    return True
+        bottoms[filled & (bottoms < 0)], tops[filled] = y, y
+        if (tops - bottoms >= _THICKEST).any():
+            return None
+    return Columns(bottoms, tops)
 
 
 class Sheet:
-    def __init__(self, state: BuildState) -> None:
+    def __init__(self, state: BuildState, columns: Columns) -> None:
         self._state, self._box = state, state.site.box
-        # By [z, x]: the layers of the lowest and the highest block, or -1.
-        bottoms, self._tops = np.full((2, *state.site.grid.shape[1:]), -1, np.intp)
-        for y, layer in enumerate(state.site.grid):
-            filled = state.blueprint.to_place.take(layer)
-            bottoms[filled & (bottoms < 0)], self._tops[filled] = y, y
+        bottoms, self._tops = columns
         # The ramps run the way in which there are fewer cliffs.
         cliffs = [np.count_nonzero(abs(np.diff(self._tops, axis=axis)) > 1) for axis in (0, 1)]
         self._axis = int(np.argmin(cliffs))
@@ -60,24 +58,8 @@ class Sheet:
             0, self._axis
         )
 
-    def lanes(self) -> Iterator[Box]:
-        """Each as wide as can be built with one load."""
-        site, across, first = self._state.site, 2 * self._axis, 0
-        while first < site.box.size[across]:
-            widest = min(_WIDEST, site.box.size[across] - first)
-            lanes = [self._lane(first, width) for width in range(widest, min(widest, _NARROWEST) - 1, -1)]
-            lane = next(filter(self._is_one_load, lanes), lanes[-1])
-            first += lane.size[across]
-            yield lane
-
-    def _lane(self, first: int, width: int) -> Box:
-        low, (east, height, south) = self._box.low, self._box.size
-        if self._axis:
-            return Box.sized(low.offset(0, 0, first), (east, height, width))
-        return Box.sized(low.offset(first, 0, 0), (width, height, south))
-
-    def _is_one_load(self, lane: Box) -> bool:
-        return slots_for(self._state.blueprint.registry, bill_in(self._state, lane)) <= _SLOTS_FOR_BLOCKS
+    def lanes(self) -> Iterator[Lane]:
+        return ramp_lanes(self._state, 2 * self._axis)
 
     def step_before(self, cell: BlockPos) -> BlockPos | None:
         """The top of the column before the cell's on its ramp. None at the foot, or with no ramp."""
@@ -125,7 +107,7 @@ class Sheet:
             beside[:-1] |= built[1:]
         # A support is hard to get at once it is covered.
         touches[1:] &= ~unfinished[:-1]
-        return Band(self._in_turn(_rows(unfinished & touches, box)), _rows(unfinished, box))
+        return Band(self._in_turn(rows_in(unfinished & touches, box)), rows_in(unfinished, box))
 
     def with_edge(self, band: Band, here: BlockPos, area: Box) -> Band:
         """The band, and the cells of the edge in the area's columns."""
@@ -162,8 +144,3 @@ def _towards_the_feet(columns: NDArray[np.intp], is_a_foot: NDArray[np.bool_]) -
     forwards, backwards = steps_up(columns, is_a_foot), steps_up(columns[::-1], is_a_foot[::-1])[::-1]
     is_on_a_ramp = np.isfinite(np.minimum(forwards, backwards)) & ~is_a_foot
     return np.where(forwards <= backwards, -1, 1) * is_on_a_ramp
-
-
-def _rows(mask: NDArray[np.bool_], box: Box) -> Rows:
-    rows: Rows = np.argwhere(mask)[:, [2, 0, 1]] + box.low
-    return rows

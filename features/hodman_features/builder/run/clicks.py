@@ -12,7 +12,7 @@ from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.overhangs import further_in
 from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
-from hodman_features.builder.plan.sheets import Sheet, is_sloping_sheet
+from hodman_features.builder.plan.sheets import Sheet, columns_of_a_sloping_sheet
 from hodman_features.builder.run.caution import Caution, Doubt
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face, Vec3
@@ -38,8 +38,8 @@ class Clicks:
         self._hands = place.body.hands
         self._items = place.body.items
         self._me = place.bot.me
-        grows_a_sheet = not self._me.may_fly and is_sloping_sheet(place.state.blueprint)
-        self.sheet = Sheet(place.state) if grows_a_sheet else None
+        columns = None if self._me.may_fly else columns_of_a_sloping_sheet(place.state.blueprint)
+        self.sheet = Sheet(place.state, columns) if columns else None
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
         self._safe_now: dict[Order, bool] = {}
         self._circumstances: object = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 
 from hodman import NeedItems
@@ -16,14 +16,15 @@ from hodman_features.builder.model.turns import Turn
 from hodman_features.builder.plan import findings
 from hodman_features.builder.plan.dormancy import LIFTED, pistons_to_lift
 from hodman_features.builder.plan.harm import may_redo
+from hodman_features.builder.plan.lanes import Lane, level_lanes
 from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.run.lamps import light_the_site, take_the_torches_back
 from hodman_features.builder.run.loiterers import Loiterers
-from hodman_features.builder.run.supply import can_afford_redo, restock
+from hodman_features.builder.run.supply import can_afford_redo, load_up, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
 from hodman_features.builder.run.water.waterworks import Waterworks
 from hodman_features.builder.run.worker import Worker
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import BlockPos
 from hodman_protocol.wording import list_items
 
 MOST_PASSES = 8
@@ -175,8 +176,7 @@ class Passes:
             await self._clear()
         self._enter(BuildPhase.BUILDING)
         state.note_empty_cells()
-        sheet = self._worker.clicks.sheet
-        for lane in sheet.lanes() if sheet else ():
+        for lane in self._lanes():
             await self._work_through(Turn.ORDINARY, lane)
             # Later it would have to be climbed to all over again.
             if state.ledger.scaffold and not state.stopped:
@@ -185,6 +185,13 @@ class Passes:
         for stage in self._build_order.stages:
             await self._work_through(stage)
         await self._finish_signs()
+
+    def _lanes(self) -> Iterable[Lane]:
+        if sheet := self._worker.clicks.sheet:
+            return sheet.lanes()
+        me = self._place.bot.me
+        is_for_lanes = self._worker.team.is_alone and not me.is_creative
+        return level_lanes(self._state, me.position.block) if is_for_lanes else ()
 
     async def _clear(self) -> None:
         """For as long as that opens a way to more, since building would close it again."""
@@ -198,12 +205,12 @@ class Passes:
                 return
             self._build_order.wake_all()
 
-    async def _work_through(self, stage: Turn | None, lane: Box | None = None) -> None:
-        await self._runtime.work(self._build_order.open(self._world, stage, lane))
+    async def _work_through(self, stage: Turn | None, lane: Lane | None = None) -> None:
+        await self._runtime.work(self._build_order.open(self._world, stage, lane.box if lane else None))
         self._worker.team.go_on()
         # A load that ran out half way up a ramp would cost the climb twice.
-        if lane and self._build_order.remaining and not self._state.stopped:
-            await restock(self._place, self._worker.access.band, None, lane.low)
+        if lane and lane.load and self._build_order.remaining and not self._state.stopped:
+            await load_up(self._place, self._worker.access.band, lane.load)
         await self._worker.work()
         await self._worker.team.halt()
 

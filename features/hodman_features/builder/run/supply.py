@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 
 from hodman import Bot
 from hodman.inventory import tool_lacking
-from hodman_features.builder.plan.materials import needs, remaining_bill
+from hodman_features.builder.plan.materials import bill_in, needs, remaining_bill
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Box
 from hodman_protocol.items import ItemStack
 
 CREATIVE_SCAFFOLD = BlockState("cobblestone")
@@ -47,8 +47,25 @@ def can_afford_redo(place: Workplace, position: BlockPos) -> bool:
 async def restock(place: Workplace, band: int, first: str | None, start: BlockPos | None) -> None:
     """Make a trip, and take the cells whose materials cannot be had off the build order."""
     state, bot = place.state, place.bot
-    listed = await bot.runtime.work(needs(state, band, start or bot.me.position.block, place.claims.plot))
-    lacking = await place.fetch([(first, 1), *listed] if first else listed)
+    part = place.claims.plot or state.order.lane
+    listed = await bot.runtime.work(needs(state, band, start or bot.me.position.block, part))
+    await _fetch(place, [(first, 1), *listed] if first else listed)
+
+
+async def load_up(place: Workplace, band: int, part: Box) -> None:
+    """Make a trip now, unless the bot has all that a part of the site takes."""
+    state, bot = place.state, place.bot
+    bill, carried = bill_in(state, part), bot.inventory.plain_counts()
+    if short := bill - carried:
+        listed = await bot.runtime.work(needs(state, band, part.low, part))
+        # The first need decides whether the walk is made.
+        first = min(place.supply.obtainable(bot, bill) - carried or short)
+        await _fetch(place, [(first, bill[first]), *(need for need in listed if need[0] != first)])
+
+
+async def _fetch(place: Workplace, listed: Sequence[tuple[str, int]]) -> None:
+    state, bot = place.state, place.bot
+    lacking = await place.fetch(listed)
     indices = {index for index, items in enumerate(state.blueprint.costs) if _is_held_up(items, lacking)}
     if indices != state.order.lacking:
         state.order.lacking = indices

@@ -123,7 +123,9 @@ class Storeroom:
         cell, deadline = min(halves(self.bot.world, container.position)), runtime.now + _QUEUEING_SECONDS
         while cell in in_use and runtime.now < deadline:
             await runtime.ticks()
-        in_use.add(cell)
+        # One that is tired of waiting tries all the same, but the claim stays its mate's.
+        claimed = {cell} - in_use
+        in_use |= claimed
         try:
             return await move_in_batches(
                 self.body.windows,
@@ -131,7 +133,7 @@ class Storeroom:
                 lambda draft: packing.plan(draft, container, inventory.finds, spare_slots),
             )
         finally:
-            in_use.discard(cell)
+            in_use -= claimed
 
     async def visit(self, container: Container) -> bool:
         """Leave it open, and remember its contents. If that fails, its `trouble` says why."""

@@ -76,7 +76,10 @@ class OnFoot:
         self._keep_way_out()
         journey = self._place.body.legs.journey
         ahead = journey.cells_ahead.union(self._reshapers()) if journey else ()
-        return self._room.union(body_cells(self._me.position), ahead)
+        feet = self._me.position
+        # A tour leans out from a slab to lay the next one, which the feet are in the cell of.
+        lowest = feet.y - 1e-3 if self.guide and self._me.on_ground else -math.inf
+        return self._room.union((cell for cell in body_cells(feet) if cell.y >= lowest), ahead)
 
     @property
     def footing(self) -> Collection[BlockPos]:

@@ -10,6 +10,7 @@ import numpy as np
 from hodman.body import Order
 from hodman.placement import Plan
 from hodman.runtime import Fiber
+from hodman_features.builder.model.order import rows_in
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.steering import Rest, Steering
@@ -166,7 +167,7 @@ class WalkingSteering(Steering):
         order, box = self._build_order, self._state.site.box
         if self._prerequisites.patient or order.downwards or not 0 < order.remaining <= _FEW_LEFTOVERS:
             return None
-        cells = np.argwhere(order.ordinary_work(box))[:, [2, 0, 1]] + box.low
+        cells = rows_in(order.ordinary_work(box), box)
         away = cells[:, None] - cells
         waits = ((away[:, :, 1] > 0) & (abs(away).max(axis=2, initial=0) <= _APART)).any(axis=1)
         cells = cells[~waits & (cells[:, 1] >= self._on_foot.surroundings.ground_y + _APART)]

@@ -4,7 +4,7 @@ import pytest
 
 from hodman_features.builder.model.blueprint import Blueprint
 from hodman_features.builder.model.site import Site
-from hodman_features.builder.plan.sheets import is_sloping_sheet
+from hodman_features.builder.plan.sheets import columns_of_a_sloping_sheet
 from hodman_features.schematics import Schematic
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
@@ -30,7 +30,8 @@ def staircase(x, steps):
 )
 def test_only_a_tall_site_with_nothing_under_it_is_a_sloping_sheet(blocks, expected):
     schematic = Schematic.from_blocks({BlockPos(*at): BlockState(name) for at, name in blocks.items()})
-    assert is_sloping_sheet(Blueprint(Site(schematic, ORIGIN), registry_for(NEWEST))) is expected
+    columns = columns_of_a_sloping_sheet(Blueprint(Site(schematic, ORIGIN), registry_for(NEWEST)))
+    assert (columns is not None) is expected
 
 
 def test_staircases_apart_are_climbed_once_each_and_need_no_scaffolding():

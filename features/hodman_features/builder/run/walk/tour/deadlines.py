@@ -12,7 +12,7 @@ _MOST_STOPS_LATE = 4
 
 
 def deadlines(stops: Sequence[Stop], hauls: Hauls, pending: int) -> dict[Block, int]:
-    """For each block, the last stop at which it can be placed without holding up the walk or another block."""
+    """For each block, the last stop at which it can be placed without holding anything up."""
     own: list[tuple[Placing, int]] = []
     for number, stop in enumerate(stops):
         for each in stop.placings:

@@ -12,7 +12,7 @@ from hodman.body import has_room_for
 from hodman.foresight import peril_of
 from hodman.placement import Gesture, Plan
 from hodman.world import Overlay
-from hodman_features.builder.model.order import Band, Rows
+from hodman_features.builder.model.order import Band, Rows, rows_in
 from hodman_features.builder.run.clicks import Clicks
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.terrain import Situation
@@ -130,7 +130,7 @@ class TourPlanner:
             return state.order.band(area, _LAYERS, done, (state.props | state.begun).difference(coming))
         rows = np.zeros((0, 3), np.intp)
         if box := area.overlap(state.site.box):
-            rows = np.argwhere(state.order.ordinary_work(box))[:, [2, 0, 1]] + box.low
+            rows = rows_in(state.order.ordinary_work(box), box)
         return Band(rows, rows)
 
     def _drops_in(self, area: Box) -> list[Vec3]:

@@ -193,8 +193,9 @@ class Spots:
         if (spot, side) not in self._leans:
             self._leans[spot, side] = None
             x, z, level = spot.floor.x + side[0], spot.floor.z + side[1], spot.level
-            beside = self._column(x, z).get(level)
-            if (beside is None or beside.needs) and self._bears_a_lean(spot, side):
+            # The edge of a carpet is none.
+            beside = map(self._column(x, z).get, (level, level - 1))
+            if all(each is None or each.needs for each in beside) and self._bears_a_lean(spot, side):
                 room = self._room(x, z, level, level + BODY_HEIGHT)
                 under = self._chart.index(BlockPos(x, (level - 8) >> 4, z))
                 if room is not None and not self._profile(self._chart.now[under]).flags & _UNEASY:
