@@ -10,7 +10,7 @@ from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_protocol.geometry import Vec3
 
-_THERE, _ASTRAY = 0.05, 1.0
+_THERE, _NEARLY_THERE, _ASTRAY = 0.05, 0.2, 1.0
 
 
 class Guide:
@@ -47,7 +47,14 @@ class Guide:
             self._ahead += [stop.spot.feet for stop in tour.stops[self._sent_to + 1 : tour.limit + 1]]
             self._sent_to = tour.limit
             self._journey = self._legs.follow(Path(tuple(self._ahead), flying=False))
+        elif journey and tour.went_as_planned and self._is_nearly_at(tour.stops[-1].spot.feet):
+            # The legs settle by themselves, unless the next tour has set off by then.
+            journey.end()
         return True
+
+    def _is_nearly_at(self, feet: Vec3) -> bool:
+        is_last_leg = self._journey is not None and self._journey.target == feet and len(self._ahead) <= 1
+        return is_last_leg and self._me.on_ground and math.dist(self._me.position, feet) < _NEARLY_THERE
 
     async def finish(self) -> None:
         """Wait for the legs to get as far as they have been sent."""
