@@ -15,7 +15,7 @@ from hodman.placement.rulebook import Rulebook
 from hodman.placement.sight import outline_at
 from hodman.placement.stamping import stamp_for
 from hodman.placement.steps import Adjustment, Gesture
-from hodman.placement.targets import ANY_LOOK, Bounds, Looks, Target, patches_of
+from hodman.placement.targets import ANY_LOOK, UPWARDS, Bounds, Looks, Target, patches_of
 from hodman.placement.terms import Hindrance, Match
 from hodman.world.views import UNKNOWN, BlockView
 from hodman_protocol.blocks import AIR, BlockState
@@ -197,7 +197,11 @@ class Solver:
         for cursor, looks, sneak, result in approaches:
             if not (must_sneak and sneak is False):
                 for patch in patches_of(shape, clicked, face, cursor):
-                    yield Target(clicked, face, patch, looks, True if must_sneak else sneak), result
+                    target = Target(clicked, face, patch, looks, True if must_sneak else sneak)
+                    yield target, result
+                    # From a crouch, a step below the cell and beside it is low enough to look up from.
+                    if target.sneak is None and looks.tilts == {UPWARDS} and not self.creative:
+                        yield target._replace(sneak=True), result
 
     def _why_no_click(self, scene: Scene, wanted: int) -> Hindrance:
         """NEIGHBOURS if a face that would ordinarily do is there already."""
