@@ -94,8 +94,6 @@ class BuildState:
         self.is_cancelled = False
         # For each cell that was put off as it would set pistons off, those pistons.
         self.would_move: dict[BlockPos, list[BlockPos]] = {}
-        # What is left open under each block that is placed by looking up. None until that is worked out.
-        self.shafts: dict[BlockPos, list[BlockPos]] | None = None
         # Whether all else stands, so that those pistons may take up their own position.
         self.is_starting = False
         # Whether the site is lit for the work and its dark floors are counted, and whether it has been lit.

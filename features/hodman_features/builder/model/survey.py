@@ -302,10 +302,8 @@ def _code_tables(blueprint: Blueprint) -> tuple[NDArray[Any], NDArray[Any]]:
     extra = book.keys != book.keys[AIR_ID]
     for name in FLUIDS:
         extra[registry.blocks[name].state_ids] = False
-    # One layer of snow is free to build in, yet may be the first click towards more.
-    taken = ~book.free
-    taken[registry.blocks["snow"].state_ids] = True
-    actual[taken] |= _TAKEN
+    # Snow, seagrass or water is free to build in, yet may be the first click towards what is wanted.
+    actual[book.keys != book.keys[AIR_ID]] |= _TAKEN
     actual[extra] |= _EXTRA
     actual[UNKNOWN] = _TAKEN
     wanted = np.zeros(TABLE_SIZE, kind)

@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Collection, Generator, Iterable
 from typing import NamedTuple
 
-from hodman.foresight import Foresight, fluid_in
+from hodman.foresight import Foresight, Loss, Peril, fluid_in
 from hodman.world import World
 from hodman_features.builder.model.blueprint import Blueprint
 from hodman_protocol.geometry import FACES, BlockPos, Face
@@ -18,6 +18,7 @@ _CLEAR_SIGHT = 2
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
 # Its drop may burn, so it is for a cell in a lava pool that has no other face.
 _IN_LAVA = 60
+_A_CATCH = 20
 
 
 class Prop(NamedTuple):
@@ -26,12 +27,17 @@ class Prop(NamedTuple):
     temporary: bool
 
 
+def can_be_caught(cell: BlockPos, losses: Iterable[Loss]) -> bool:
+    """Whether the drop could at worst land on a hopper, and not before the bot has had time to pick it up."""
+    return all(loss.peril is Peril.HOPPER and not loss.is_at_once(cell) for loss in losses)
+
+
 class SupportFinder:
     def __init__(
         self,
         world: World,
         blueprint: Blueprint,
-        is_awaited: Callable[[BlockPos], bool],
+        may_go_early: Callable[[BlockPos], bool],
         barred: Collection[BlockPos],
         *,
         drops: bool = False,
@@ -40,7 +46,7 @@ class SupportFinder:
         self._world = world
         self._blueprint = blueprint
         self._book = blueprint.book
-        self._is_awaited = is_awaited
+        self._may_go_early = may_go_early
         self._barred = barred
 
     def row(self, anchors: Iterable[BlockPos]) -> Generator[None, None, list[Prop] | None]:
@@ -91,13 +97,14 @@ class SupportFinder:
         if fluid is not None and fluid.name == "lava":
             return _IN_LAVA if self._sight.is_open_fluid(cell) else None
         is_wet = fluid is not None
-        if not (is_wet or self._blueprint.is_empty(actual)) or self._is_unfit(cell):
+        if not (is_wet or self._blueprint.is_empty(actual)):
             return None
-        return _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
-
-    def _is_unfit(self, cell: BlockPos) -> bool:
-        block = self._blueprint.registry.blocks["dirt"].state_ids[0]
-        return self._sight.why_no_scaffold(cell, block, drops=self._drops) is not None
+        losses = self._sight.losses(cell) if self._drops else []
+        dirt = self._blueprint.registry.blocks["dirt"].state_ids[0]
+        if not can_be_caught(cell, losses) or self._sight.why_no_scaffold(cell, dirt, drops=False):
+            return None
+        cost = _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
+        return cost + _A_CATCH * bool(losses)
 
     def _is_open_towards(self, cell: BlockPos, face: Face) -> bool:
         """A temporary block has to be seen, in order to be dug, once the cell that it serves is filled."""
@@ -108,7 +115,7 @@ class SupportFinder:
 
     def _is_plain(self, cell: BlockPos) -> bool:
         wanted = self._blueprint.wanted(cell)
-        if wanted is None or not self._is_awaited(cell):
+        if wanted is None or not self._may_go_early(cell):
             return False
         registry = self._blueprint.registry
         traits = registry.traits.item(wanted)

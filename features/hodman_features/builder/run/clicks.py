@@ -12,6 +12,7 @@ from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.overhangs import further_in
 from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
+from hodman_features.builder.plan.shafts import Shafts
 from hodman_features.builder.plan.sheets import Sheet, columns_of_a_sloping_sheet
 from hodman_features.builder.run.caution import Caution, Doubt
 from hodman_features.builder.run.workplace import Workplace
@@ -40,6 +41,7 @@ class Clicks:
         self._me = place.bot.me
         columns = None if self._me.may_fly else columns_of_a_sloping_sheet(place.state.blueprint)
         self.sheet = Sheet(place.state, columns) if columns else None
+        self.shafts = Shafts(place.state, self._world, are_needed=not self._me.is_creative)
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
         self._safe_now: dict[Order, bool] = {}
         self._circumstances: object = None
@@ -48,6 +50,8 @@ class Clicks:
         x, y, z = changed
         for dx, dy, dz in _AROUND:
             self._known.pop((x + dx, y + dy, z + dz), None)
+        for cell in self.shafts.cells(changed):
+            self._known.pop(cell, None)
 
     def forget_all(self) -> None:
         self._known.clear()
@@ -131,6 +135,10 @@ class Clicks:
         ):
             return Hindrance.UNSUPPORTED
         plan = self._hands.plan_for(order)
+        if position not in state.ledger.scaffold and (
+            way := self.shafts.way_to_place(position, plan, failed)
+        ):
+            return way
         if plan is Hindrance.NO_FACE:
             return self._why_not_poured(position, order.wanted) or plan
         if not isinstance(plan, Plan):

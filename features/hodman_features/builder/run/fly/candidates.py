@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman_features.builder.model.order import Band
+from hodman_features.builder.run.chains import Chain, Kind
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.fly.rollouts import MOST_CLICKS
 from hodman_features.builder.run.fly.sightlines import (
@@ -20,7 +21,7 @@ from hodman_features.builder.run.fly.sightlines import (
     zone_on,
     zones_of,
 )
-from hodman_features.builder.run.prerequisites import Chain, Kind, Prerequisites
+from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import FACES, BlockPos
 

@@ -21,7 +21,6 @@ from hodman_features.builder.run.furnish import figures, filling, removing, touc
 from hodman_features.builder.run.furnish.fetching import fetch_banners
 from hodman_features.builder.run.furnish.quieting import Lifting, Quieting
 from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, Rebuffed, entity_reach
-from hodman_features.builder.run.shafts import Shafts
 from hodman_features.builder.run.travel import bring_into_view
 from hodman_features.builder.run.workplace import Workplace
 
@@ -42,7 +41,7 @@ class Furnisher:
         self._place, self._rest, self._fence = place, rest, fence
         self._state, self._furnishing = place.state, place.state.furnishing
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
-        self._shafts, self._quieting = Shafts(place), Quieting(place, lift)
+        self._quieting = Quieting(place, lift)
         if self._furnishing.stores:
             claims = place.bot.context.drops.claims
             claims.append(self._was_fired)
@@ -53,13 +52,11 @@ class Furnisher:
         if self._state.purpose is Purpose.UNDO:
             await removing.take_down(self._place)
         await self._survey()
-        self._shafts.leave_open()
         await fetch_banners(self._place)
 
     async def tend(self) -> bool:
         """Between turns of building: see to what is about to be built in. True if that took the body."""
         furnishing = self._furnishing
-        self._shafts.close_those_used()
         if not furnishing.stirred and furnishing.early_cells.isdisjoint(self._state.clicked):
             return False
         is_coming = not furnishing.early_cells.isdisjoint(self._place.body.hands.in_flight)
@@ -107,7 +104,7 @@ class Furnisher:
         gaps, furnishing.gaps = furnishing.gaps, set()
         for cell in gaps:
             self._state.order.park(self._world, cell, GAP, sleep=True)
-        return self._shafts.close_those_used(or_all=True) or bool(gaps) or self._quieting.has_lifted
+        return bool(gaps) or self._quieting.has_lifted
 
     async def inspect(self) -> None:
         """Look into what can be got at without building or breaking anything."""

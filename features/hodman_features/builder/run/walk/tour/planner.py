@@ -144,6 +144,8 @@ class TourPlanner:
         order, claims = self._state.order, self._place.claims
         if not (is_ready or order.is_ordinary(cell)) or self._misses.get(cell, 0) >= _MOST_MISSES:
             return {}
+        if self._clicks.shafts.waiting_for(cell):
+            return {}
         wanted = order.goal(self._world, cell)
         if wanted is None or not self._is_plain(wanted) or not claims.is_open(cell, order.tile_of(cell)):
             return {}

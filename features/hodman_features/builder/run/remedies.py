@@ -1,0 +1,266 @@
+"""Finds the steps that a chain needs in front of one that cannot be taken yet."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from hodman.body import Order
+from hodman.foresight import Foresight
+from hodman.placement import Hindrance, Plan
+from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.survey import Status
+from hodman_features.builder.model.turns import Turn, turn_of
+from hodman_features.builder.plan.breakers import Need
+from hodman_features.builder.plan.openings import OpeningFinder
+from hodman_features.builder.plan.safe_way import First, Plug
+from hodman_features.builder.plan.supports import Prop, SupportFinder, can_be_caught
+from hodman_features.builder.run.chains import Chain, Kind, Step, cells_of
+from hodman_features.builder.run.clicks import Answer, Clicks
+from hodman_features.builder.run.precautions import NO_PLUG, Precautions
+from hodman_features.builder.run.workplace import Workplace
+from hodman_protocol.blocks import BlockState
+from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.registry import Trait
+
+# A hanging block waits for its ceiling sooner than have more temporary blocks than this.
+_PATIENT_PROPS = 2
+_LIVE = (Turn.MOVER, Turn.WATCHER)
+_MOST_OPENINGS = 4
+
+
+class Remedies:
+    """`chains` are all that are under way, whose cells are left alone."""
+
+    def __init__(
+        self, place: Workplace, clicks: Clicks, precautions: Precautions, chains: Sequence[Chain]
+    ) -> None:
+        self._place, self._clicks, self._precautions, self._chains = place, clicks, precautions, chains
+        self._state, self._book, self._world = place.state, place.state.blueprint.book, place.bot.world
+        self._openings: Counter[BlockPos] = Counter()
+
+    async def add(self, chain: Chain, order: Order, answer: Answer, *, patient: bool) -> Why | None:
+        """Put what the first step needs in front of it, or else say why it cannot be done."""
+        if isinstance(answer, Why | Plan):
+            return answer if isinstance(answer, Why) else None
+        is_new = (order.position, answer) not in chain.tried
+        chain.tried.add((order.position, answer))
+        if isinstance(answer, First | Plug):
+            return self._add_precaution(chain, answer, is_new)
+        if answer is Need.BREAKERS:
+            await self._add_breakers(chain)
+            return None
+        if not isinstance(answer, Hindrance):
+            if not is_new:
+                return Why(Reason.UNSTABLE, "it keeps changing")
+            why, missing = await self._precautions.take(order, answer, chain.failed)
+            chain.steps.extendleft(Step(Kind.PLUG, *plug) for plug in missing)
+            return why
+        if answer is Hindrance.UNLOADED:
+            return Why(Reason.NOT_LOADED)
+        if order.wanted is None:
+            return Why(Reason.PROTECTED if answer is Hindrance.UNBREAKABLE else Reason.UNREACHABLE)
+        match answer:
+            case Hindrance.UNSUPPORTED:
+                found = is_new and self._add_supports(chain, order.position, order.wanted, patient)
+                return None if found else Why(Reason.UNSUPPORTED)
+            case Hindrance.OCCUPIED | Hindrance.NO_ROOM:
+                cells = self._book.cells(order.position, order.wanted)
+                if is_new and self._add_removals(chain, cells):
+                    return None
+                taken = (cell for cell in cells if not self._book.free[self._world.state_id(*cell)])
+                block = self._world.block_at(next(taken, order.position))
+                return Why(Reason.IN_THE_WAY, block.name if block else "")
+            # In a live circuit a temporary block could carry power.
+            case Hindrance.NO_FACE if turn_of(self._book, order.wanted) in _LIVE and self.stamp(order):
+                chain.tried.discard((order.position, answer))
+                return None
+            case Hindrance.NO_FACE if is_new:
+                return await self._add_props(chain, order, order.wanted, patient)
+            case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self.stamp(order):
+                chain.tried.discard((order.position, Hindrance.NO_FACE))
+                return None
+        return Why(Reason.UNREACHABLE if answer is Hindrance.NO_FACE else Reason.NO_RULE, answer.value)
+
+    def stamp(self, order: Order) -> bool:
+        """Let the creative item set the state, if that is possible and has not been tried."""
+        state, position = self._state, order.position
+        if order.wanted is None or position in state.stamped or not self._place.bot.me.is_creative:
+            return False
+        if position in state.ledger.scaffold or not state.blueprint.wants_block(position):
+            return False
+        state.stamped.add(position)
+        self._clicks.forget(position)
+        return True
+
+    def may_open(self, position: BlockPos) -> bool:
+        """In creative the item sets the state, from any side."""
+        state = self._state
+        is_to_place = state.survey.status_at(position) == Status.MISSING and not state.order.clearing
+        return (
+            is_to_place and not self._place.bot.me.is_creative and self._openings[position] < _MOST_OPENINGS
+        )
+
+    async def add_opening(self, chain: Chain, *, patient: bool) -> bool:
+        """For a first step that is out of reach. False if no few blocks, put up or taken out, would help."""
+        place, position = self._place, chain.steps[0].position
+        if (wanted := self._state.order.goal(self._world, position)) is None:
+            return False
+        self._openings[position] += 1
+        block = place.supply.scaffold(place)
+        search = OpeningFinder(
+            self._state,
+            self._world,
+            place.body.hands.solver,
+            place.bot.me.reach,
+            staying={*chain.failed, *self._openings, *cells_of(self._chains)},
+        ).find(
+            position,
+            wanted,
+            self._finder(position, wanted) if block else None,
+            # In a house it may only have been put off, as not worth a climb yet.
+            unless_in_sight=patient and not self._state.has_moving_parts,
+        )
+        if (opening := await place.bot.runtime.work(search)) is None:
+            return False
+        self._lift(chain, opening.lifts, opening.lifts[::-1])
+        # The temporary blocks go up and come down while the gap is open.
+        lifts = [chain.steps.popleft() for _ in opening.lifts]
+        self._prop_up(chain, opening.props, block)
+        chain.steps.extendleft(reversed(lifts))
+        return True
+
+    def see_to_the_drop(self, prop: BlockPos) -> None:
+        """A temporary block whose drop has to be caught is dug as carefully as any other block."""
+        if prop in self._state.props and not self._place.bot.me.is_creative:
+            losses = Foresight(self._world).losses(prop)
+            if losses and can_be_caught(prop, losses):
+                self._state.props.discard(prop)
+
+    def _add_precaution(self, chain: Chain, first: First | Plug, is_new: bool) -> Why | None:
+        cell = first.cell
+        if cell in chain.failed:
+            return chain.failed[cell]
+        block = self._precautions.block_for(first) if isinstance(first, Plug) else None
+        if not is_new or (isinstance(first, First) and any(step.position == cell for step in chain.steps)):
+            chain.failed[cell] = Why(Reason.UNSTABLE, "it keeps coming back")
+        elif isinstance(first, Plug) and block is None:
+            chain.failed[cell] = NO_PLUG
+        else:
+            chain.precautions.add(cell)
+            chain.steps.appendleft(Step(Kind.SITE if block is None else Kind.PLUG, cell, block))
+        return None
+
+    async def _add_breakers(self, chain: Chain) -> None:
+        cells = await self._clicks.caution.find_breakers(chain.steps[0].position, chain.failed)
+        self._clicks.forget(chain.steps[0].position)
+        self._lift(chain, cells, cells)
+
+    def _lift(self, chain: Chain, out: Sequence[BlockPos], back: Sequence[BlockPos]) -> None:
+        self._state.lifts.update(out)
+        chain.surround((Step(Kind.LIFT, cell) for cell in out), (Step(Kind.SITE, cell) for cell in back))
+
+    def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:
+        state = self._state
+        removals = [
+            Step(Kind.REMOVE, cell)
+            for cell in cells
+            if state.guard.is_scaffold(self._world, cell)
+            and cell not in state.props
+            and self._place.claims.may_remove(cell)
+        ]
+        chain.steps.extendleft(removals)
+        return bool(removals)
+
+    def _add_supports(self, chain: Chain, position: BlockPos, wanted: int, patient: bool) -> bool:
+        state, supports = self._state, self._book.supports(position, wanted)
+        awaited = [
+            cell for cell in supports if state.order.is_awaited(cell) and cell not in cells_of(self._chains)
+        ]
+        if patient and awaited == [position.step(Face.UP)] and not self._flies_indoors(position):
+            # A ceiling out of turn costs a climb or temporary blocks of its own.
+            return False
+        chain.steps.extendleft(Step(Kind.SITE, cell) for cell in awaited)
+        # With nothing to take its place, scaffolding in the only support may as well stay.
+        is_futile = (
+            len(supports) == 1
+            and state.options.support is None
+            and not state.blueprint.is_to_place(*supports)
+        )
+        if (not is_futile and self._add_removals(chain, supports)) or awaited:
+            return True
+        below, block = position.step(Face.DOWN), state.options.support
+        if block is None or below not in supports or not state.guard.takes_support(self._world, position):
+            return False
+        chain.steps.appendleft(Step(Kind.SUPPORT, below, block))
+        return True
+
+    async def _add_props(self, chain: Chain, order: Order, wanted: int, patient: bool) -> Why | None:
+        position = order.position
+        anchors = self._clicks.shafts.anchors(position) or self._book.anchors(position, wanted)
+        row = await self._place.bot.runtime.work(self._finder(position, wanted).row(anchors))
+        if row is None and (own := self._anchor_to_come(chain, anchors)):
+            chain.tried.discard((position, Hindrance.NO_FACE))
+            return self._add_precaution(chain, First(own), is_new=True)
+        temporary = [prop.position for prop in row or () if prop.temporary]
+        most = 0 if self._place.bot.me.may_fly and not self._flies_indoors(position) else _PATIENT_PROPS
+        if patient and len(temporary) > most and self._can_wait(position, wanted, anchors):
+            return Why(Reason.UNSUPPORTED)
+        block = self._place.supply.scaffold(self._place) if temporary else None
+        if row is None or (temporary and block is None):
+            if self.stamp(order):
+                chain.tried.discard((position, Hindrance.NO_FACE))
+                return None
+            if row is None:
+                return Why(Reason.UNREACHABLE, "nothing to place it against")
+            return Why(Reason.NO_MATERIAL, "it needs a temporary block to be placed against")
+        self._prop_up(chain, row, block)
+        return None
+
+    def _anchor_to_come(self, chain: Chain, anchors: Iterable[BlockPos]) -> BlockPos | None:
+        """A block of the build that a walker places out of turn where no temporary one may go."""
+        order, position = self._state.order, chain.steps[0].position
+        for cell in () if self._place.bot.me.is_creative else anchors:
+            is_new = cell not in order.parked and (position, First(cell)) not in chain.tried
+            if is_new and order.is_awaited(cell) and cell not in cells_of(self._chains):
+                chain.tried.add((position, First(cell)))
+                return cell
+        return None
+
+    def _finder(self, position: BlockPos, wanted: int) -> SupportFinder:
+        state, is_creative = self._state, self._place.bot.me.is_creative
+        barred = (
+            cells_of(self._chains) | state.props | state.clicked | self._book.cells(position, wanted).keys()
+        )
+        barred.update(self._clicks.shafts.cells(position))
+
+        def may_go_early(cell: BlockPos) -> bool:
+            return state.order.is_awaited(cell) and (is_creative or not self._clicks.shafts.would_hide(cell))
+
+        return SupportFinder(self._world, state.blueprint, may_go_early, barred, drops=not is_creative)
+
+    def _prop_up(self, chain: Chain, row: Sequence[Prop], block: BlockState | None) -> None:
+        temporary = [prop.position for prop in row if prop.temporary]
+        removals = (Step(Kind.REMOVE, cell) for cell in reversed(temporary))
+        chain.surround((_step_for(prop, block) for prop in row), removals)
+        self._state.props.update(temporary)
+
+    def _flies_indoors(self, position: BlockPos) -> bool:
+        """There the ceiling that a cell waits for could be the block that closes the room."""
+        return (
+            self._place.bot.me.may_fly
+            and position in self._state.site.box
+            and not self._state.blueprint.is_outdoors(position)
+        )
+
+    def _can_wait(self, position: BlockPos, wanted: int, anchors: Iterable[BlockPos]) -> bool:
+        above = position.step(Face.UP)
+        is_cube = self._world.registry.traits.item(wanted) & int(Trait.FULL_CUBE)
+        if is_cube or above not in anchors or not self._state.order.is_awaited(above):
+            return False
+        # What rests on this cell will never come first.
+        return position not in self._book.supports(above, self._state.blueprint.wanted(above) or 0)
+
+
+def _step_for(prop: Prop, block: BlockState | None) -> Step:
+    return Step(Kind.PROP, prop.position, block) if prop.temporary else Step(Kind.SITE, prop.position)
