@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hodman.placement import DOWNWARDS, LEVEL, UPWARDS, Hindrance, Plan
-from hodman.world import World
+from hodman.world import World, has_trait
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.site import positions_in
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
@@ -28,6 +29,9 @@ _HIGH_EDGE = 0.9
 _PUT_OFF, _AWKWARD = 2, 3
 # for want of a floor or of a block to click, and for a floor that the bot could not stay on.
 _NO_FLOOR, _NO_ANCHOR, _BAD_FLOOR = 2, 4, 12
+_NO_ROOM = Why(
+    Reason.UNREACHABLE, "it is placed by looking up. Dig a hole beside it, or build one block higher"
+)
 
 
 class Shaft(NamedTuple):
@@ -61,17 +65,18 @@ class Shafts:
 
     def would_hide(self, cell: BlockPos) -> bool:
         """Whether a block there, ahead of its turn, could hide the cell of a piston or the like."""
-        under = Box(cell.offset(-1, -1, -1), cell.offset(1, -1, 1))
         return bool(self.waiting_for(cell)) or any(
-            self._needs_a_look(each) and self._is_to_come(each) for each in under
+            self._needs_a_look(each) and self._is_to_come(each) for each in _under(cell)
         )
 
     def way_to_place(
         self, cell: BlockPos, plan: Plan | Hindrance, failed: Container[BlockPos]
-    ) -> First | Hindrance | None:
+    ) -> First | Hindrance | Why | None:
         """None if the plan holds."""
-        if not self._shafts or self._state.survey.status_at(cell) != Status.MISSING:
+        if not self._looked_up_at or self._state.survey.status_at(cell) != Status.MISSING:
             return None
+        if cell in self._looked_up_at and all(map(self._is_ground, _under(cell))):
+            return _NO_ROOM
         firsts, shaft = self.waiting_for(cell), self._shafts.get(cell)
         is_in_sight = isinstance(plan, Plan) and any(
             each.clicked in self.anchors(cell) and each.patch[4] - cell.y > _HIGH_EDGE
@@ -101,6 +106,9 @@ class Shafts:
         order = self._state.order
         return cell not in order.parked and order.is_awaited(cell) and self._is_free(cell)
 
+    def _is_ground(self, cell: BlockPos) -> bool:
+        return cell not in self._state.site.box and has_trait(self._world, cell, Trait.FULL_CUBE)
+
     def _is_free(self, cell: BlockPos) -> bool:
         return bool(self._blueprint.book.free[self._world.state_id(*cell)])
 
@@ -113,12 +121,17 @@ class Shafts:
         return served
 
     @cached_property
-    def _shafts(self) -> dict[BlockPos, Shaft]:
-        """A shaft takes in only such of these blocks as have theirs already, so none waits in a circle."""
+    def _looked_up_at(self) -> dict[BlockPos, None]:
+        """From the bottom up."""
         site, ids = self._state.site, self._blueprint.ids if self._are_needed else []
         indices = [index for index, each in enumerate(ids) if each and self._tilts(each) == {UPWARDS}]
         cells = positions_in(np.isin(site.grid, indices), site.origin) if indices else []
-        left = dict.fromkeys(cell for cell in cells if self._blueprint.is_to_place(cell))
+        return dict.fromkeys(cell for cell in cells if self._blueprint.is_to_place(cell))
+
+    @cached_property
+    def _shafts(self) -> dict[BlockPos, Shaft]:
+        """A shaft takes in only such of these blocks as have theirs already, so none waits in a circle."""
+        left = dict(self._looked_up_at)
         shafts, kept_open, count = dict[BlockPos, Shaft](), set[BlockPos](), -1
         while count < len(shafts):
             count = len(shafts)
@@ -178,3 +191,7 @@ class Shafts:
     def _tilts_for(self, wanted: int) -> set[int]:
         tilts = {tilt for way in self._blueprint.book.ways(wanted) for tilt in way.looks.tilts}
         return tilts or {DOWNWARDS}
+
+
+def _under(cell: BlockPos) -> Box:
+    return Box(cell.offset(-1, -1, -1), cell.offset(1, -1, 1))
