@@ -5,6 +5,7 @@ from hodman.placement.digging import Digger, progress_per_tick, tool_effect
 from hodman.placement.families import Family
 from hodman.placement.lessons import Lesson, Lessons
 from hodman.placement.plans import Aim, Plan, Viewpoint
+from hodman.placement.rails import ends_of
 from hodman.placement.rulebook import Rulebook, Way, rulebook_for
 from hodman.placement.sight import cells_crossed, hides, is_in_sight, outline_at
 from hodman.placement.solver import Solver
@@ -36,6 +37,7 @@ __all__ = [
     "Way",
     "cells_crossed",
     "compare",
+    "ends_of",
     "hides",
     "is_in_sight",
     "outline_at",

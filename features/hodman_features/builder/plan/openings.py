@@ -15,6 +15,7 @@ from hodman.paths import BODY_HEIGHT, Airspace
 from hodman.placement import UPWARDS, Plan, Solver, Target, Viewpoint, cells_crossed, hides, outline_at
 from hodman.world import Overlay, World
 from hodman_features.builder.model.holders import may_hold_items
+from hodman_features.builder.model.site import positions_in
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.plan.supports import Prop, SupportFinder
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face, Vec3
@@ -52,6 +53,8 @@ class OpeningFinder:
         self._state, self._world, self._solver, self._staying = state, world, solver, staying
         self._registry, self._book, self._reach = world.registry, solver.book, reach - _REACH_MARGIN
         self._sight, self._dirt = Foresight(world), world.registry.blocks["dirt"].state_ids[0]
+        # Where the feet can get to.
+        self._outside: set[BlockPos] = set()
         self._with_load, self._top = cache(self._with_its_load), cache(self._top_of)
 
     def find(
@@ -60,17 +63,13 @@ class OpeningFinder:
         """A stance that needs nothing is passed over, as the bot has failed to get there."""
         faces = yield from self._faces(cell, wanted, props)
         box = Box(cell, cell).grown(_AROUND)
-        is_open = yield from Airspace(self._world, box).flood()
-
-        def is_outside(feet: BlockPos) -> bool:
-            return feet in box and bool(is_open[feet.y - box.low.y, feet.z - box.low.z, feet.x - box.low.x])
-
+        self._outside = set(positions_in((yield from Airspace(self._world, box).flood()), box.low))
         best, least = None, float(_DEAREST)
         for count, stance in enumerate((cell.offset(*step) for step in _STANCES), 1):
             if not count % 16:
                 yield
             ways_in = (stance.step(side).step(Face.UP, up) for side in HORIZONTAL_FACES for up in (0, 1))
-            if not any(map(is_outside, (stance, stance.step(Face.UP), stance.step(Face.UP, 2), *ways_in))):
+            if self._outside.isdisjoint((stance, stance.step(Face.UP), stance.step(Face.UP, 2), *ways_in)):
                 continue
             feet, body = self._stand_in(stance)
             if cell in body or (lifts := self._lifts_for(filter(self._keeps_out(feet), body))) is None:
@@ -170,8 +169,14 @@ class OpeningFinder:
             and self._tilts(state_id) != {UPWARDS}
             and not (self._book.is_caused(state_id) or may_hold_items(world, cell))
             and not any(fluid_in(world, near) for near in (cell, *map(cell.step, FACES)))
-            and not self._sight.losses(cell)
+            and self._drop_can_be_had(cell)
         )
+
+    def _drop_can_be_had(self, cell: BlockPos) -> bool:
+        """It stays in the gap, and the bot can stand next to that."""
+        beside = Box(cell.offset(-1, -1, -1), cell.offset(1, 1, 1))
+        stays = self._top(cell.step(Face.DOWN)) > _LOW
+        return stays and not (self._outside.isdisjoint(beside) or self._sight.losses(cell))
 
     def _tilts(self, state_id: int) -> set[int]:
         return {tilt for way in self._book.ways(state_id) for tilt in way.looks.tilts}

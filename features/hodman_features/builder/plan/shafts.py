@@ -88,14 +88,14 @@ class Shafts:
                 if side not in failed and self._is_to_come(side) and not self.waiting_for(side):
                     firsts += (side.step(Face.DOWN), side)
         for first in firsts:
-            if first not in failed and self._is_to_come(first) and not self._waits(first, cell):
+            if first not in failed and self._is_to_come(first) and not self.waits(first, cell):
                 return First(first)
         # Once its shaft is closed, any face is worth a try.
         is_open = shaft and all(self._state.order.is_awaited(each) for each in shaft.open)
         may_prop = is_open and any(self._is_free(each) for each in self.anchors(cell))
         return Hindrance.NO_FACE if isinstance(plan, Plan) and may_prop and not is_in_sight else None
 
-    def _waits(self, cell: BlockPos, block: BlockPos) -> bool:
+    def waits(self, cell: BlockPos, block: BlockPos) -> bool:
         """Whether the cell goes after the block, if only by way of others."""
         cells = [cell]
         for each in cells:

@@ -121,6 +121,8 @@ class Prerequisites:
                 step = chain.steps[0]
                 if self._is_done(step):
                     self._drop(chain.steps.popleft())
+                    if step.kind is Kind.LIFT:
+                        await self._remedies.pick_up(step.position)
                     continue
                 if chain.is_out_of_reach:
                     chain.is_out_of_reach = False

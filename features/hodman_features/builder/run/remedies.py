@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from hodman.body import Order
+from hodman.body import Order, cells_touching
 from hodman.foresight import Foresight
 from hodman.placement import Hindrance, Plan
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.breakers import Need
+from hodman_features.builder.plan.guide_rails import find_guide_rail
 from hodman_features.builder.plan.openings import OpeningFinder
 from hodman_features.builder.plan.safe_way import First, Plug
 from hodman_features.builder.plan.supports import Prop, SupportFinder, can_be_caught
@@ -26,7 +28,8 @@ from hodman_protocol.registry import Trait
 # A hanging block waits for its ceiling sooner than have more temporary blocks than this.
 _PATIENT_PROPS = 2
 _LIVE = (Turn.MOVER, Turn.WATCHER)
-_MOST_OPENINGS = 4
+_MOST_OPENINGS = 3
+_LANDING_SECONDS, _ROLL = 0.7, 3.0
 
 
 class Remedies:
@@ -77,6 +80,8 @@ class Remedies:
                 return None
             case Hindrance.NO_FACE if is_new:
                 return await self._add_props(chain, order, order.wanted, patient)
+            case Hindrance.NEIGHBOURS if is_new and self._add_guide_rail(chain, order.position, order.wanted):
+                return None
             case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self.stamp(order):
                 chain.tried.discard((order.position, Hindrance.NO_FACE))
                 return None
@@ -130,6 +135,21 @@ class Remedies:
         chain.steps.extendleft(reversed(lifts))
         return True
 
+    async def pick_up(self, lifted: BlockPos) -> None:
+        """The block is needed again in a moment, and by then its drop could be walled in."""
+        bot, place = self._place.bot, self._place
+        if bot.me.is_creative:
+            return
+        place.body.hands.offer([])
+        await bot.sleep(_LANDING_SECONDS)
+        item = self._book.item(self._state.blueprint.wanted(lifted) or 0)
+        for drop in list(bot.context.drops.own()):
+            is_it = (
+                drop.item and drop.item.name == item and math.dist(drop.position[::2], lifted[::2]) < _ROLL
+            )
+            if is_it and await place.access.climb_to(cells_touching(drop.position)):
+                await bot.runtime.until(lambda: drop.id not in bot.world.entities, _LANDING_SECONDS)  # noqa: B023
+
     def see_to_the_drop(self, prop: BlockPos) -> None:
         """A temporary block whose drop has to be caught is dug as carefully as any other block."""
         if prop in self._state.props and not self._place.bot.me.is_creative:
@@ -159,6 +179,15 @@ class Remedies:
     def _lift(self, chain: Chain, out: Sequence[BlockPos], back: Sequence[BlockPos]) -> None:
         self._state.lifts.update(out)
         chain.surround((Step(Kind.LIFT, cell) for cell in out), (Step(Kind.SITE, cell) for cell in back))
+
+    def _add_guide_rail(self, chain: Chain, position: BlockPos, wanted: int) -> bool:
+        place, barred = self._place, cells_of(self._chains) | self._state.clicked
+        item = self._book.item(wanted) or ""
+        if place.bot.me.is_creative or place.shortfall({item: 2}):
+            return False
+        if found := find_guide_rail(self._world, place.body.hands.solver, position, wanted, barred):
+            self._prop_up(chain, [Prop(found[0], temporary=True)], found[1])
+        return bool(found)
 
     def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:
         state = self._state
@@ -199,7 +228,9 @@ class Remedies:
         position = order.position
         anchors = self._clicks.shafts.anchors(position) or self._book.anchors(position, wanted)
         row = await self._place.bot.runtime.work(self._finder(position, wanted).row(anchors))
-        if row is None and (own := self._anchor_to_come(chain, anchors)):
+        # A row of hoppers is laid from its far end, so that none needs a temporary block.
+        is_the_only_way = len(anchors) == 1 and not self._clicks.shafts.waits(anchors[0], position)
+        if (row is None or is_the_only_way) and (own := self._anchor_to_come(chain, anchors)):
             chain.tried.discard((position, Hindrance.NO_FACE))
             return self._add_precaution(chain, First(own), is_new=True)
         temporary = [prop.position for prop in row or () if prop.temporary]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 
+from hodman.foresight import peril_of
 from hodman.placement import Gesture, Plan, Viewpoint
 from hodman.world import Overlay
 from hodman_features.builder.run.walk.surroundings import Surroundings
@@ -26,6 +27,9 @@ class Deferrable:
         if (
             bears
             or is_shaped
+            # In a machine the rest is built against its hoppers, and its rails take their shapes in turn.
+            or peril_of(registry, plan.expected)
+            or surroundings.state.has_moving_parts
             or plan.gesture is not Gesture.PLACE
             or surroundings.wanted(plan.position) is None
         ):
