@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hodman.chat.caller import Caller, CommandError
 
 ANSWER_SECONDS = 60.0
+_NOTHING = "There is nothing to answer."
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Consent:
     def __init__(self, now: Callable[[], float]) -> None:
         self._now = now
         self._question: Question | None = None
-        self._lapsed = "There is nothing to answer."
+        self._lapsed = _NOTHING
 
     @property
     def question(self) -> Question | None:
@@ -42,10 +43,11 @@ class Consent:
     def answer(self, caller: Caller, *, agrees: bool) -> str:
         question = self._question
         if question is None:
-            raise CommandError(self._lapsed)
+            why, self._lapsed = self._lapsed, _NOTHING
+            raise CommandError(why)
         if question.asked != caller.name:
             raise CommandError(f"I asked {question.asked}, so only they can answer.")
-        self._question, self._lapsed = None, "There is nothing to answer."
+        self._question, self._lapsed = None, _NOTHING
         if not agrees:
             return f"All right. Nothing was touched. {question.after_no}".rstrip()
         if self._now() - question.at > ANSWER_SECONDS:

@@ -130,3 +130,15 @@ def test_an_undo_stores_what_the_owner_has_put_in_since(is_killed):
 
     assert home.ending().startswith("Done")
     assert home.stored() == {"barrel": 1, "diamond": 9, "diamond_sword": 1}
+
+
+def test_it_climbs_to_look_into_a_container_that_no_walk_leads_to():
+    home = Homestead({(0, y, 0): "oak_planks" for y in range(7)} | {(0, 7, 0): "barrel"})
+    home.link({"barrel": 1, "oak_planks": 7, "dirt": 32, "iron_axe": 1, "iron_shovel": 1})
+    home.build()
+    home.world.slots(ORIGIN.offset(0, 7, 0))[0] = HEIRLOOM
+    home.tell("undo", "yes")
+
+    assert home.ending().startswith("Done")
+    assert HEIRLOOM in home.world.slots(CHEST)
+    assert home.standing() == {}

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from hodman import ItemStack, NoPath
-from hodman.body import CannotOpen
+from hodman.body import CannotOpen, Order
 from hodman.foresight import Foresight
 from hodman.inventory import Draft
+from hodman.placement import Plan
 from hodman.tasks import halves
 from hodman_features.builder.model.holders import has_window, is_sealed, may_hold_items
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.run.furnish.filling import discard_own
+from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, get_to
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos
 
@@ -48,7 +50,7 @@ async def _why_it_stays(place: Workplace, cell: BlockPos) -> Why | None:
         try:
             with place.body.step(f"looking in the {name} at {cell}"):
                 trouble = await _empty(place, cell)
-        except NoPath:
+        except (NoPath, Hindered):
             trouble = "may hold items, and I can't get to it to look. Open a way to it, or break it yourself"
         except CannotOpen:
             trouble = "may hold items, and won't open. Uncover or unlock it, or break it yourself"
@@ -85,10 +87,21 @@ async def _look_inside(place: Workplace, cell: BlockPos) -> range:
     if not windows.can_open_from_here(cell):
         windows.close()
         await place.access.step_out()
-    window = await windows.open(cell)
+    try:
+        window = await windows.open(cell)
+    except NoPath:
+        await _climb_to(place, cell)
+        window = await windows.open(cell)
     cells = halves(place.bot.world, cell)
     size = len(window.slots) // len(cells)
     return range(cells.index(cell) * size, (cells.index(cell) + 1) * size)
+
+
+async def _climb_to(place: Workplace, cell: BlockPos) -> None:
+    plan = place.body.hands.plan_for(Order(cell, None, use=True))
+    if not isinstance(plan, Plan):
+        raise Hindered(OUT_OF_REACH)
+    await get_to(place, plan)
 
 
 async def _take_out(place: Workplace, slots: range) -> list[ItemStack]:

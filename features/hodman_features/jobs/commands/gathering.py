@@ -42,6 +42,8 @@ class GatheringCommands(AreaCommands):
         """Stop gathering in the box with that number, or in `all`."""
         land = self._supplies().land
         plots = list(land.all_plots)
+        if not plots:
+            raise CommandError("I may gather nowhere as it is.")
         if isinstance(which, int):
             plots = plots[which - 1 : which] if which > 0 else []
         if not plots or (which is None and len(plots) > 1):

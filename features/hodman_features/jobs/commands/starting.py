@@ -89,7 +89,7 @@ class StartingCommands(LookingCommands):
             describe_breakage(found),
             f"{len(found.spared):,} that I never break will stay." if found.spared else "",
             self.warn_of_tools(found.to_break.counts) if by_hand else "",
-            f"{unsafe} left; check says why." if found.unsafe else "",
+            f"{unsafe} left.{explain_unsafe(found.unsafe)}" if found.unsafe else "",
             outlook,
             "Say: yes",
         )
