@@ -13,10 +13,12 @@ import net.minestom.server.network.packet.client.play.*;
 final class Clicks {
     final List<Object> log = new ArrayList<>();
     private final Instance world;
-    private Point placed;
+    private final Containers containers;
+    private BlockVec placed;
 
-    Clicks(Instance world) {
+    Clicks(Instance world, Containers containers) {
         this.world = world;
+        this.containers = containers;
         var packets = MinecraftServer.getPacketListenerManager();
         packets.setPlayListener(ClientPlayerBlockPlacementPacket.class, this::use);
         packets.setPlayListener(ClientPlayerActionPacket.class, (packet, player) -> {
@@ -46,6 +48,7 @@ final class Clicks {
         BlockPlacementListener.listener(packet, player);
         // When a rule refuses, Minestom places air and takes the item, which would spoil a census.
         if (placed != null && world.getBlock(placed).isAir()) player.setItemInHand(packet.hand(), held);
+        else if (placed != null) containers.join(placed);
     }
 
     private void record(String kind, Player player, Point cell, BlockFace face, Point cursor) {

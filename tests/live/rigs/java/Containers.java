@@ -82,6 +82,17 @@ final class Containers {
         player.openInventory(window);
     }
 
+    /** The library makes a new chest one half of a pair, but leaves the other single. The game joins that too. */
+    void join(BlockVec placed) {
+        Block block = world.getBlock(placed);
+        if (!holdsItems(block)) return;
+        for (BlockVec other : halves(placed)) {
+            if (other.equals(placed)) continue;
+            String type = block.getProperty("type").equals("left") ? "right" : "left";
+            world.setBlock(other, world.getBlock(other).withProperty("type", type));
+        }
+    }
+
     private List<BlockVec> halves(BlockVec cell) {
         Block block = world.getBlock(cell);
         String type = block.getProperty("type");

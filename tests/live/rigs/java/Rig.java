@@ -32,7 +32,8 @@ public final class Rig {
         new Chat();
         new KnownPacks();
         var control = new Control(
-            world, new Players(world, options), containers, new Clicks(world), new Fights(world), new Furniture(world));
+            world, new Players(world, options), containers, new Clicks(world, containers), new Fights(world),
+            new Furniture(world));
 
         server.start("127.0.0.1", 0);
         control.serve(System.in, replies);
