@@ -114,11 +114,11 @@ def loss_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | Non
     return next(losses_from(view, cell, min_y, known), None)
 
 
-def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss]) -> bool:
-    """Whether a player there has the drop in reach in time, on its way to any of these."""
+def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss] = ()) -> bool:
+    """Whether a player there has the drop in reach in time, as it falls straight or on its way to these."""
     if not _CATCH_HEIGHTS[0] <= cell.y - feet.y <= _CATCH_HEIGHTS[1]:
         return False
-    middle = cell.centre
+    middle, losses = cell.centre, list(losses) or [Loss(Peril.HOLE, cell, (0, 0))]
     return all(
         not loss.is_at_once(cell)
         and abs(middle.x + max(-1, min(1, loss.aside[0])) - feet.x) <= _CATCH_REACH

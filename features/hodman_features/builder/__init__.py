@@ -43,7 +43,7 @@ from hodman_features.builder.run.furnish.copying import with_furnishings as with
 from hodman_features.builder.run.loiterers import blocked_cells as blocked_cells, loiterers as loiterers
 from hodman_features.builder.run.task import build
 from hodman_features.builder.run.undo import plan_undo as plan_undo
-from hodman_features.builder.run.walk.navigator import connected_parts as connected_parts
+from hodman_features.builder.run.walk.pieces import connected_parts as connected_parts
 from hodman_features.builder.run.worker import Teamwork as Teamwork, Worker as Worker
 
 # The other names above are for the built-in features, and may change.

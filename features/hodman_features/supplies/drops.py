@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Collection, Iterable
 from contextlib import asynccontextmanager, suppress
 from uuid import UUID
 
@@ -62,6 +62,7 @@ class Drops:
         self._graves: list[Vec3] = []
         # By entity id.
         self._out_of_reach: set[int] = set()
+        self._given_up: set[int] = set()
         self._climbs: Counter[int] = Counter()
         # Dug scaffolding is climbed for in rounds, as each one takes the bot off its work.
         self._round: set[int] = set()
@@ -82,6 +83,7 @@ class Drops:
         drops = [drop for drop in own if self._is_to_fetch(drop.position)]
         ids = {drop.id for drop in drops}
         self._out_of_reach &= ids
+        self._given_up &= ids
         self._climbs = Counter({each: count for each, count in self._climbs.items() if each in ids})
         return drops
 
@@ -131,6 +133,14 @@ class Drops:
 
     def note_climb(self, drops: Iterable[Entity]) -> None:
         self._climbs.update(drop.id for drop in drops)
+
+    def give_up(self, uuids: Collection[UUID]) -> None:
+        """Until the last round."""
+        for drop in self.lying():
+            if drop.uuid in uuids and drop.id not in self._given_up:
+                self._given_up.add(drop.id)
+                self._out_of_reach.add(drop.id)
+                self._climbs[drop.id] = _CLIMBS
 
     def begin_round(self) -> None:
         """The bot is off its work anyway. What should be in view and is not has merged or vanished."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +70,9 @@ class Access(Protocol):
 
         A `thrifty` climb is for dug scaffolding, and is not made if it would drop as much as lies there.
         """
+
+    async def fetch_drops(self) -> Collection[UUID]:
+        """Go round for the dug scaffolding, wherever it fell. Gives the drops that there is no way to."""
 
     async def step_out(self) -> None:
         """Get to where the legs can find their own way, as down from a pillar."""

@@ -164,6 +164,11 @@ class Restocking:
 
         False if it waited for room in vain.
         """
+        self.place.body.windows.close()
+        self.trip.room.announce("picking up drops")
+        start = self.place.bot.me.position
+        self.drops.give_up(await self.place.access.fetch_drops())
+        self.trip.room.has_set_off &= self.place.bot.me.position == start
         await self._collect_nearby()
         await self._make_room()
         for number in range(_MOST_SWEEPS):

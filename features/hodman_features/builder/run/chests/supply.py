@@ -116,9 +116,7 @@ class ChestSupply:
             is_on_the_way = errand.trip.room.has_set_off and errand.drops.waiting()
             is_swept = is_due or (not is_for_scaffold and (errand.drops.worth_a_climb() or is_on_the_way))
             if is_swept:
-                began = self._bot.runtime.now
                 await errand.sweep(errand.load(errand.availability()))
-                timing.note_sweep(place, began)
             could_be_had = errand.availability().obtainable
             is_hungry = self._bot.me.food <= HUNGRY
             await errand.provide(is_due=(is_due or is_hungry) and timing.has_business_at_the_chests(place))

@@ -16,8 +16,6 @@ from hodman_features.supplies import SCAFFOLDS, Availability, Drops, Stores, is_
 CHECK_TICKS = 20
 # After a trip that did not cure what it was made for.
 _EXCUSED_SECONDS = 60.0
-# High in a lattice, each sweep would else drop enough scaffolding to call for the next.
-_WORK_FOR_EACH_SWEPT_SECOND = 2.0
 # How old the memory of a chest may be while something is short: when just told to build, when there is
 # nothing else to do (rising the longer that lasts), and when there is.
 _FRESH, IDLE_SECONDS, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
@@ -34,8 +32,6 @@ class Timing:
         self._stores, self._bot, self._loadout, self._drops = stores, stores.bot, loadout, drops
         self._has_a_box_out = has_a_box_out
         self._checked_tick = self._excused_until = -math.inf
-        # Until then, dug scaffolding is no reason to break off.
-        self._sweeps_after = -math.inf
         # Whether it was clearing when it last saw to what is to be gathered.
         self._gathered_for_clearing: bool | None = None
         # Whether what has been cleared since the last sweep may still lie where blocks are to go.
@@ -61,11 +57,6 @@ class Timing:
         if is_due := self._would_bury_drops(place):
             self._has_spoil = False
         return is_due
-
-    def note_sweep(self, place: Workplace, began: float) -> None:
-        if not place.state.order.clearing:
-            now = self._bot.runtime.now
-            self._sweeps_after = now + _WORK_FOR_EACH_SWEPT_SECOND * (now - began)
 
     def note_gathering(self, place: Workplace) -> None:
         self._gathered_for_clearing = place.state.order.clearing
@@ -131,8 +122,7 @@ class Timing:
             have = self._stores.have()
             if max(have[name] for name in SCAFFOLDS) < _FIRST_SPOIL:
                 return True
-        can_wait = self._bot.runtime.now < self._sweeps_after and all(map(is_scaffolding, drops.lying()))
-        has_drops = not can_wait and (drops.is_overdue() or bool(drops.worth_a_climb()))
+        has_drops = drops.is_overdue() or bool(drops.worth_a_climb())
         return has_drops or self.has_business_at_the_chests(place)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Generator, Iterator, Mapping
 from itertools import pairwise
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -133,6 +134,9 @@ class Flight:
 
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         return False
+
+    async def fetch_drops(self) -> Collection[UUID]:
+        return ()
 
     async def step_out(self) -> None:
         self._journey = self._way_out = None

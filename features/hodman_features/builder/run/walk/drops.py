@@ -4,20 +4,34 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from operator import attrgetter
+from typing import NamedTuple
+from uuid import UUID
 
 from hodman import Bot
 from hodman.body import cells_touching, has_room_for, pick_up_drops
 from hodman.world import Entity
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.run.walk.surroundings import Surroundings
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.messages import ItemCollected
 
 _NEAR, _NEAR_NODES = 7.0, 150
 _ALOFT, _ALOFT_BELOW, _ALOFT_NODES = 20.0, 4.5, 1200
 # A drop can be picked up after the first, and has vanished after the last.
-_LANDED_SECONDS, _OLD_SECONDS, _GONE_SECONDS = 0.5, 180.0, 310.0
+_LANDED_SECONDS, _GONE_SECONDS = 0.5, 310.0
+_HOP_SECONDS, _LONGEST_FALL = 0.7, 5.0
+# The seconds to allow for getting to the first of some drops, and for each of the first so many.
+_TO_GET_THERE, _FOR_EACH, _MOST_COUNTED = 60.0, 6.0, 15
+_ROUND_THE_SITE = 12
 _SIDES = (-0.125, 0.125)
+
+
+class Lying(NamedTuple):
+    uuid: UUID
+    point: Vec3
+    fell_at: float
+    has_landed: bool
 
 
 class DugScaffolding:
@@ -27,42 +41,82 @@ class DugScaffolding:
         self._surroundings, self._place = surroundings, (place := surroundings.place)
         self._bot, self._state = place.bot, place.state
         self._drops = place.bot.context.drops
+        self.given_up: set[UUID] = set()
         # By entity id.
         self.rescues: Counter[int] = Counter()
-        self._tried_in_vain: set[int] = set()
         self._sought: set[int] = set()
         self._outwaited: set[int] = set()
         # With the tick in which they were found, as every click asks.
         self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
         place.body.scope.on_close(place.bot.world.watch(self._block_changed))
 
-    async def pick_up(self, *, far_too: bool = False) -> None:
-        """Those a few steps away, which saves a trip later. With `far_too`, all once some are getting old."""
-        bot, legs = self._bot, self._place.body.legs
-        now, here = bot.runtime.now, bot.me.position
-        ages = {
-            drop.id: now - self._drops.fell_at(drop)
-            for drop in self._drops.own()
-            if self._is_scaffolding(drop) and drop.id not in self._tried_in_vain
-        }
+    def lying(self) -> list[Lying]:
+        """Those that there is room for and that it has not given up on, the oldest first."""
+        bot, book = self._bot, self._drops
+        if not self._state.scaffold_lost or self._state.order.clearing:
+            return []
+        lying = [
+            Lying(drop.uuid, drop.position, book.fell_at(drop), self._has_landed(drop))
+            for drop in book.own()
+            if self._is_scaffolding(drop) and has_room_for(bot.context, drop)
+        ]
+        if bot.inventory.free_slots:
+            unseen = book.own_out_of_view().items()
+            lying += [Lying(uuid, Vec3(*own.position), own.fell_at, has_landed=True) for uuid, own in unseen]
+        near, gleans = self._place.site.box.grown(_ROUND_THE_SITE), self._place.claims.gleans
+        return sorted(
+            (
+                drop
+                for drop in lying
+                if drop.uuid not in self.given_up and drop.point.block in near and gleans(drop.point.block)
+                if bot.runtime.now - drop.fell_at < _GONE_SECONDS
+            ),
+            key=attrgetter("fell_at"),
+        )
 
-        def is_due(drop: Entity) -> bool:
-            return ages.get(drop.id, 0) >= _LANDED_SECONDS and self._place.claims.gleans(drop.position.block)
+    def running_out(self) -> list[Lying]:
+        """The oldest, as far as there is no time to spare for them."""
+        lying, now, count = self.lying(), self._bot.runtime.now, 0
+        for number, drop in enumerate(lying, 1):
+            if now - drop.fell_at + _TO_GET_THERE + _FOR_EACH * min(number, _MOST_COUNTED) > _GONE_SECONDS:
+                count = number
+        return lying[:count]
+
+    async def wait_for(self, uuid: UUID) -> None:
+        """The bot stands where it should get it."""
+        if not await self._bot.runtime.until(lambda: uuid not in self._drops.tally.lying, _LANDED_SECONDS):
+            if uuid in self._drops.own_out_of_view():
+                self._drops.give_up(uuid)
+            await self.pick_up()
+
+    async def last_try(self, lying: Lying) -> None:
+        self.given_up.add(lying.uuid)
+        if drop := next((each for each in self._drops.own() if each.uuid == lying.uuid), None):
+            await self._climb_for(drop, thrifty=True)
+
+    async def pick_up(self) -> None:
+        """Those a few steps away, which saves a trip later."""
+        bot, here = self._bot, self._bot.me.position
 
         def is_near(drop: Entity) -> bool:
             return (
-                abs(drop.position.y - here.y) < 2 and drop.position.distance_to(here) < _NEAR and is_due(drop)
+                abs(drop.position.y - here.y) < 2
+                and drop.position.distance_to(here) < _NEAR
+                and self._is_scaffolding(drop)
+                and self._drops.is_own(drop)
+                and bot.runtime.now - self._drops.fell_at(drop) >= _LANDED_SECONDS
+                and self._place.claims.gleans(drop.position.block)
             )
 
-        if far_too and max(ages.values(), default=0) > _OLD_SECONDS:
-            left = await pick_up_drops(bot.context, legs, is_due, reversible=True)
-            self._tried_in_vain.update(drop.id for drop in left)
-        elif ages:
+        if self._state.scaffold_drops:
+            legs = self._place.body.legs
             await pick_up_drops(bot.context, legs, is_near, reversible=True, max_nodes=_NEAR_NODES)
 
-    async def pick_up_aloft(self) -> None:
-        """Before the bot goes down its scaffolding. Later each of these would take a climb of its own."""
-        await self._walk_for(lambda _: True)
+    def _has_landed(self, drop: Entity) -> bool:
+        age = self._bot.runtime.now - self._drops.fell_at(drop)
+        under = (drop.position.offset(dx, -0.01, dz).block for dx in _SIDES for dz in _SIDES)
+        is_borne = any(self._bot.world.state_id(*cell) for cell in under)
+        return age >= _LONGEST_FALL or (age >= _HOP_SECONDS and is_borne)
 
     async def gather(self) -> None:
         """Those near that the build would shut in."""

@@ -8,8 +8,9 @@ from itertools import chain
 from hodman.foresight import Peril, fluid_of, peril_of
 from hodman.placement import Plan
 from hodman.world import Entity
+from hodman_features.builder.run.walk.digging import CARRY_OFF
 from hodman_features.builder.run.walk.drops import DugScaffolding
-from hodman_features.builder.run.walk.removal import CARRY_OFF, UNDER_A_PERIL, ScaffoldRemover
+from hodman_features.builder.run.walk.removal import UNDER_A_PERIL, ScaffoldRemover
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos
 

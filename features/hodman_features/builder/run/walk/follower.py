@@ -60,6 +60,8 @@ class RouteFollower:
             return await self._dig_down(before.point, step.cell)
         if block is None:
             return False
+        if step.move is Move.THROUGH:
+            return await self._go_through(before.point, step.point, block)
         if not self._surroundings.perils.allows(step.floor, in_a_pillar=step.move is Move.PILLAR):
             self._surroundings.note_refusal(step.floor)
             return False
@@ -132,6 +134,21 @@ class RouteFollower:
             await legs.land()
         self._surroundings.note_refusal(cell)
         return False
+
+    async def _go_through(self, start: Vec3, top: Vec3, block: BlockState) -> bool:
+        """Each block is dug overhead, so its drop is caught, and the pillar ends as it began."""
+        feet = top._replace(y=start.y)
+        is_in = await self.shuffle(start)
+        for cell in (feet.block.offset(0, 1, 0), feet.block):
+            is_in = is_in and not self.would_lose_drop(cell) and await self.dig(cell)
+        while is_in and feet.y < top.y:
+            overhead = feet.block.offset(0, 2, 0)
+            is_in = await self.shuffle(feet) and (overhead.y >= top.y or await self.dig(overhead))
+            is_in = is_in and await self._pillar(feet, block)
+            feet = feet.offset(0, 1, 0)
+        if not is_in:
+            self._surroundings.note_refusal(top.block.offset(0, -1, 0))
+        return is_in
 
     async def _bridge(self, before: Step, step: Step, block: BlockState) -> bool:
         cell, start, end = step.floor, before.point, step.point

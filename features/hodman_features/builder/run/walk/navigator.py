@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from hodman.foresight import can_catch
 from hodman.paths import AnyOf, body_cells, entries
 from hodman.placement import Plan
 from hodman_features.builder.run.walk.deferrable import Deferrable
 from hodman_features.builder.run.walk.escape import Escape
 from hodman_features.builder.run.walk.follower import RouteFollower
+from hodman_features.builder.run.walk.pieces import connected_parts, pillar_from
 from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, Prices, ScaffoldSearch
 from hodman_features.builder.run.walk.stances import (
@@ -28,7 +29,7 @@ from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.walk.way_out import WayOutFinder
 from hodman_features.supplies import SCAFFOLDS
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import FACES, BlockPos, Face
+from hodman_protocol.geometry import BlockPos, Face
 
 _MOST_STANCES = 4
 _MOST_TRIES = 6
@@ -44,8 +45,7 @@ _A_BLOCK_UP, _LOW = 18.0, 8
 # So many blocks can be dug from the place that they lead to.
 _SMALL_PIECE = 2
 _NARROW = 2
-# The most blocks that one builds, or goes down and up again.
-_SIDE_TRIP = 5
+_TO_GO_THROUGH = 3
 # In ticks: the price of standing in the way of what is poured.
 _SWEPT = 600.0
 # The drop of a bridge falls, and may take a climb of its own.
@@ -69,7 +69,7 @@ class Navigator:
         self.finder = WayOutFinder(surroundings)
         self._deferrable = Deferrable(surroundings)
         self._escape = Escape(surroundings, self.follower, self.finder)
-        self._may_fetch, self._keeps_near = True, False
+        self._may_fetch = True
         # While it goes for more scaffolding, nothing may be started that needs some.
         self.is_fetching = False
 
@@ -103,10 +103,8 @@ class Navigator:
             if trip and is_removal and not trip.stance.route.can_be_retraced:
                 back_too = self._choose(work._replace(is_reversible=True), failed)
                 trip = await self._runtime.work(back_too) or trip
-            if (
-                trip is None
-                or self._is_too_far(trip.stance.route, trip.way_out)
-                or (work.may_wait and await self._runtime.work(self._had_better_wait(work, trip)))
+            if trip is None or (
+                work.may_wait and await self._runtime.work(self._had_better_wait(work, trip))
             ):
                 return None
             route, way_out = trip.stance.route, trip.way_out
@@ -155,19 +153,16 @@ class Navigator:
                 return None
 
     @property
-    def owes_blocks(self) -> bool:
-        return self.way_out is None or bool(self.way_out.built)
+    def can_build(self) -> bool:
+        return self._block() is not None
 
-    async def climb_to(
-        self, cells: Collection[BlockPos], *, thrifty: bool = False, may_build: bool = True
-    ) -> bool:
+    async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         """Stand in any one of these cells."""
         cells = set(cells)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
-            has_block = may_build and self._block() is not None
+            has_block = self.can_build
             prices = WITHOUT_SCAFFOLD if not has_block else _THRIFTY if thrifty else WITH_SCAFFOLD
-            prices = prices._replace(bridge=None, ledge=None) if self._keeps_near else prices
             route = await self._runtime.work(self._route_to(cells, prices)) if cells else None
             if route and thrifty and not route.can_be_retraced:
                 back_too = self._route_to(cells, prices, is_reversible=True)
@@ -178,8 +173,6 @@ class Navigator:
             way_out = await self._runtime.work(
                 self.finder.find(route.end, situation, self.way_out, may_build=has_block)
             )
-            if self._is_too_far(route, way_out):
-                return False
             if way_out is None or (thrifty and not self._pays(route, way_out)):
                 cells.discard(route.steps[-1].cell)
             elif way_out.has(Move.LIFT):
@@ -191,22 +184,25 @@ class Navigator:
                 self.way_out = None
         return False
 
-    @contextmanager
-    def side_trips_only(self) -> Iterator[None]:
-        """Meanwhile the bot goes only where it costs no climb, and leaves no scaffolding behind."""
-        before, self._keeps_near = self._keeps_near, True
-        try:
-            yield
-        finally:
-            self._keeps_near = before
-
-    def _is_too_far(self, route: Route, way_out: Route | None) -> bool:
-        if not self._keeps_near:
+    async def go_on_errand(self, route: Route, digs: BlockPos | None) -> bool:
+        """Unless the way out from there would need the cell, or would leave as much behind."""
+        situation = self._surroundings.situation(route, {digs: 0} if digs else None)
+        way_out = await self._runtime.work(
+            self.finder.find(route.end, situation, self.way_out, may_build=self.can_build)
+        )
+        if way_out is None or way_out.has(Move.LIFT):
             return False
-        owed = len(self.way_out.built) if self.way_out else 0
-        is_way_kept = way_out is not None and len(way_out.built) <= owed and not way_out.has(Move.LIFT)
-        is_short = len(route.built) <= _SIDE_TRIP and route.dip <= _SIDE_TRIP
-        return not (is_way_kept and is_short and route.can_be_retraced)
+        is_in_a_pit = self._me.position.y < self._surroundings.ground_y - 1
+        owed = len(self.way_out.built) if self.way_out and is_in_a_pit else 0
+        if len(way_out.built) > owed and (digs or way_out.has(Move.BRIDGE) or not self._pays(route, way_out)):
+            return False
+        self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
+        is_there = await self._has_blocks(route, way_out)
+        if is_there:
+            self.way_out = way_out
+            is_there = await self.follow(route)
+        self.way_out = way_out if is_there else None
+        return is_there
 
     def is_down_a_hole(self) -> bool:
         return self.way_out is not None and self.way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW
@@ -257,11 +253,20 @@ class Navigator:
         me, follower = self._me, self.follower
         loose = self._surroundings.scaffold.difference(needed, self._surroundings.underfoot)
         for part in connected_parts(loose):
-            for cell in sorted(part, key=lambda cell: (-cell.y, -me.position.distance_to(cell.centre))):
+            cells = sorted(part, key=lambda cell: (-cell.y, -me.position.distance_to(cell.centre)))
+            for cell in cells:
                 is_covered = cell.step(Face.UP) in self._place.ledger.scaffold
                 is_stuck = is_covered or not follower.can_dig(cell) or follower.would_lose_drop(cell)
-                if is_stuck or not await follower.dig(cell):
+                if is_stuck or self._is_better_left(cell, part) or not await follower.dig(cell):
                     break
+
+    def _is_better_left(self, cell: BlockPos, piece: Collection[BlockPos]) -> bool:
+        """A pillar is a way up and down. Dug from on top or from its foot, it drops nothing out of reach."""
+        surroundings, feet, pillar = self._surroundings, self._me.position, pillar_from(cell, piece)
+        foot = surroundings.landing(cell)
+        if foot not in pillar or foot.y >= feet.y - 1 or foot.y < surroundings.ground_y - 1:
+            return False
+        return not (surroundings.will_be_shut_in(cell) or can_catch(feet, cell))
 
     async def _clear_behind(self, walk: Sequence[Step], way_out: Route) -> Sequence[Step] | None:
         """Stop just past the scaffolding that this walk leaves behind and dig it, which saves coming back."""
@@ -279,7 +284,9 @@ class Navigator:
 
     def _had_better_wait(self, work: Work, trip: Trip) -> Generator[None, None, bool]:
         route = trip.stance.route
-        has_to_climb = bool(route.built or route.dug) or route.end.y < self._me.position.y - 2
+        has_to_climb = (
+            bool(route.built or route.dug or route.has(Move.THROUGH)) or route.end.y < self._me.position.y - 2
+        )
         # The second round starts from the ground.
         dear = _DEAR + _A_BLOCK_UP * max(0.0, route.end.y - self._surroundings.ground_y - _LOW)
         if not (has_to_climb and route.cost > dear and trip.stance.worth < _PLENTY):
@@ -291,7 +298,6 @@ class Navigator:
         may_build = self._block() is not None
         owed = self.way_out.built if self.way_out else []
         prices = _THRIFTY if work.plan.position in self._place.ledger.scaffold else WITH_SCAFFOLD
-        prices = WITHOUT_SCAFFOLD if self._keeps_near else prices
         stances = StanceFinder(surroundings, work, prices if may_build else WITHOUT_SCAFFOLD, owed)
         ruled_out, trips, first = set(failed), [], None
         for _ in range(_MOST_STANCES):
@@ -358,8 +364,6 @@ class Navigator:
                     return route
                 if not count % NODES_A_SLICE:
                     yield
-            if self._keeps_near:
-                break
         return None
 
     async def _follow(self, route: Route, then: Route | None) -> Sequence[Step] | None:
@@ -394,6 +398,7 @@ class Navigator:
         """False if the bot had to go for more, so that its plans are out of date."""
         block = self._block()
         count = len(route.built) + (len(way_out.built) if way_out else 0)
+        count += _TO_GO_THROUGH * route.has(Move.THROUGH)
         if block is None or count <= self._carried(block):
             return True
         if self.is_fetching or not self._may_fetch:
@@ -433,16 +438,3 @@ class Navigator:
         finally:
             self.is_fetching = False
         self._may_fetch = self._carried(self._block() or block) > carried
-
-
-def connected_parts(cells: Iterable[BlockPos]) -> list[set[BlockPos]]:
-    left, parts = set(cells), []
-    while left:
-        front = [min(left)]
-        left.remove(front[0])
-        for cell in front:
-            near = left.intersection(map(cell.step, FACES))
-            left -= near
-            front += near
-        parts.append(set(front))
-    return parts

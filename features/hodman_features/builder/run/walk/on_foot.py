@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from itertools import takewhile
+from uuid import UUID
 
 from hodman.paths import Goal, Inside, NoPath, body_cells
 from hodman.placement import Plan
@@ -107,7 +108,7 @@ class OnFoot:
         await self._remover.take_down_indoors()
         await self._drops.gather()
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
-            await self._remover.take_down_aloft()
+            await self._remover.tidy_aloft()
         if request.plan.position.y < self._me.position.y - _FAR_BELOW:
             await self._remover.pick_up_before_coming_down()
         await self._exposure.forestall(request.plan)
@@ -161,6 +162,13 @@ class OnFoot:
         await self._halt()
         return bool(cells) and await self._navigator.climb_to(cells, thrifty=thrifty)
 
+    async def fetch_drops(self) -> Collection[UUID]:
+        if self._drops.lying():
+            await self._halt()
+            await self._remover.tidy_aloft()
+            await self._remover.fetch_drops()
+        return self._drops.given_up
+
     async def walk_to(self, goal: Goal) -> bool:
         """Over what stands, however far round that leads."""
         await self._halt()
@@ -191,8 +199,8 @@ class OnFoot:
         await self._halt()
         if not self._navigator.is_fetching:
             await self._remover.take_down_indoors()
-            await self._remover.take_down_aloft()
-            await self._remover.descent.come_down()
+            await self._remover.tidy_aloft()
+            await self._remover.fetch_drops_aloft()
         await self._navigator.step_out()
 
     async def leave(self) -> bool:

@@ -22,6 +22,8 @@ class Move(Enum):
     LEDGE = auto()
     # Dig the scaffolding underfoot.
     DIG_DOWN = auto()
+    # Go up through a pillar that stands, digging it overhead and laying it again underfoot.
+    THROUGH = auto()
     # Go down a pillar that is not there yet. It can only be built from below, so before it is needed.
     LIFT = auto()
 

@@ -38,6 +38,10 @@ class Prices(NamedTuple):
     # For starting a new piece of scaffolding, which has to be come back to.
     start: float = 0.0
     ledge: float | None = None
+    # For each block of a pillar that is gone up through.
+    through: float | None = None
+    # For each block that a step goes down beyond what can be jumped back up.
+    drop: float = 0.0
 
 
 AS_IT_STANDS = Prices(pillar=None, bridge=None, dig_down=1.5)
@@ -105,6 +109,8 @@ class ScaffoldSearch:
         xs, ys, zs, any_side = self._estimate
         start, is_firm, is_scaffold = self._prices.start, terrain.firm.data, terrain.scaffold.data
         works_for, foot_of_lift = cache(self._works_for), cache(self._foot_of_lift)
+        shafts = terrain.shafts if self._prices.through else {}
+        through, drop, steep = self._prices.through or 0.0, self._prices.drop, -3 * layer // 2
         heap = sorted((cost, index) for index, cost in costs.items())
         while heap:
             bound, index = heappop(heap)
@@ -119,6 +125,13 @@ class ScaffoldSearch:
             if is_door[index] and index in parents:
                 walks = straight_on(terrain, walks, index - parents[index])
             options = [(index + offset, price, Move.WALK) for offset, price in walks]
+            if drop:
+                options = [
+                    (near, price + drop * round((index - near) / layer - 1) * (near - index < steep), move)
+                    for near, price, move in options
+                ]
+            for near in shafts.get(index, ()):
+                options.append((near, through * (round((near - index) / layer) + 1), Move.THROUGH))
             setting_up = start if is_firm[index] and not is_scaffold[index - layer] else 0.0
             for offset, price, move in works_for(works[index]):
                 near = index + offset

@@ -24,8 +24,8 @@ from hodman_features.builder.run.walk.terrain import ScaffoldTerrain
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 # A block's price includes taking it down again, which is why digging down is cheap.
-WITH_SCAFFOLD = Prices(pillar=24.0, bridge=40.0, dig_down=5.0, start=60.0, ledge=200.0)
-WITHOUT_SCAFFOLD = WITH_SCAFFOLD._replace(pillar=None, bridge=None, ledge=None)
+WITH_SCAFFOLD = Prices(pillar=24.0, bridge=100.0, dig_down=5.0, start=60.0, ledge=300.0, through=19.0)
+WITHOUT_SCAFFOLD = WITH_SCAFFOLD._replace(pillar=None, bridge=None, ledge=None, through=None)
 # What any stop costs, in ticks, and what leaning adds.
 _STOP, _LEANING_TICKS = 12.0, 3.0
 # The worth of a cell that is not ready yet, and the most that being the last one left adds to a cell's.

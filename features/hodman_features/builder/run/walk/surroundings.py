@@ -25,7 +25,7 @@ from hodman_features.builder.run.walk.terrain import (
 )
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
 # A box this small costs too little to be worth cutting down.
@@ -208,17 +208,21 @@ class Surroundings:
             return [Loss(Peril.HOLE, cell, (0, 0))]
         return losses
 
+    def landing(self, cell: BlockPos) -> BlockPos:
+        """Where its drop comes to rest if it falls straight, once the scaffolding under it is gone too."""
+        scaffold, lowest = self.state.ledger.scaffold, self.ground_y - _FAR_BELOW
+        while (below := cell.step(Face.DOWN)).y > lowest and (
+            below in scaffold or has_trait(self.world, below, Trait.NO_COLLISION)
+        ):
+            cell = below
+        return cell
+
     def chance_of_a_climb(self, cell: BlockPos) -> float:
         """That the drop of a bridge there comes to rest where the bot has to climb for it, roughly."""
-        below = (cell._replace(y=y) for y in range(cell.y - 1, self.ground_y - _FAR_BELOW, -1))
-        floor = next((each for each in below if not has_trait(self.world, each, Trait.NO_COLLISION)), None)
-        if (
-            floor is None
-            or floor.y < self.ground_y - _A_STOREY
-            or self.will_be_shut_in(floor.offset(0, 1, 0))
-        ):
+        landing = self.landing(cell)
+        if landing.y <= self.ground_y - _A_STOREY or self.will_be_shut_in(landing):
             return 1.0
-        return _OVER_THE_GROUND if floor.y < self.ground_y + _A_STOREY else _OVER_A_ROOF
+        return _OVER_THE_GROUND if landing.y <= self.ground_y + _A_STOREY else _OVER_A_ROOF
 
     def needs_clear(self, route: Route) -> set[BlockPos]:
         """The route's room, but for the cells where the build wants something that can be walked through."""

@@ -109,6 +109,25 @@ class ScaffoldTerrain(Terrain):
         self.surcharge[on_the_floor & (dead_ends | (self.move_bits == 0))] = _IN_A_HOLE
 
     @cached_property
+    def shafts(self) -> dict[int, list[int]]:
+        """By each cell beside a pillar: the places on top that going up through it leads to."""
+        layer, shafts = self.layer, dict[int, list[int]]()
+        tops = np.flatnonzero(self.scaffold & shifted(self.firm & (self.floor == 0), layer)).tolist()
+        if not tops:
+            return shafts
+        is_fit = self.scaffold & ~self.marked(self._situation.reserved) & ~self._stirring
+        is_fit &= self.interior(1, 3) & shifted(self.works & DIG_BIT != 0, layer)
+        for top in tops:
+            feet = top - layer
+            while is_fit[top] and is_fit[feet]:
+                for beside in (feet + 1, feet - 1, feet + self.row, feet - self.row):
+                    is_plain = not (self.floor[beside] or self.tolls[beside] or self._body_edges[beside])
+                    if self.firm[beside] and is_plain:
+                        shafts.setdefault(beside, []).append(top + layer)
+                feet -= layer
+        return shafts
+
+    @cached_property
     def currents(self) -> Mask:
         return self._perils.currents(self._state_ids)
 

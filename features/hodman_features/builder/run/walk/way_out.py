@@ -23,8 +23,8 @@ from hodman_features.builder.run.walk.terrain import ScaffoldTerrain, Situation
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Vec3
 
 # A way out that is there is worth a long walk. Digging down is next to free, as it has to be done some time.
-_BUILDING = AS_IT_STANDS._replace(pillar=120.0, bridge=90.0, lift=700.0, ledge=900.0)
-_INTO_A_PIT = _BUILDING._replace(lift=None, ledge=120.0)
+_BUILDING = AS_IT_STANDS._replace(pillar=120.0, bridge=150.0, lift=700.0, ledge=900.0)
+_INTO_A_PIT = _BUILDING._replace(bridge=90.0, lift=None, ledge=120.0)
 # For each cell in which the way holds up the build.
 _HINDERING = 14
 _MOST_NODES = 40_000

@@ -1,0 +1,215 @@
+"""One round of the site for scaffolding and its drops: the cheapest next, and the high before the low.
+
+A drop vanishes after five minutes, so every round also fetches those whose time is running out.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+from uuid import UUID
+
+from hodman.body import Order
+from hodman.paths import WALK
+from hodman.placement import Plan
+from hodman_features.builder.run.walk.digging import ScaffoldDigger
+from hodman_features.builder.run.walk.drops import DugScaffolding, Lying
+from hodman_features.builder.run.walk.errands import (
+    ON_FOOT_ONLY,
+    PILLARS_ONLY,
+    Choice,
+    Dig,
+    Errand,
+    ErrandFinder,
+    Fetch,
+    score_of,
+)
+from hodman_features.builder.run.walk.navigator import Navigator
+from hodman_features.builder.run.walk.pieces import connected_parts, ends_of
+from hodman_features.builder.run.walk.route import Route
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_protocol.geometry import BlockPos
+
+# An errand is put off once so many places for it have failed.
+_MOST_PLACES = 3
+# A way of more ticks than this is not set out on while a drop that may land here is still falling.
+_LEAVING, _LANDING_SECONDS, _SAME_LEVEL = 40.0, 1.5, 4
+_IN_PASSING, _CLOSE_BY = 3.0, 6.0
+_MOST_ENDS = 3
+
+
+def _nothing(_: object) -> bool:
+    return False
+
+
+class Purpose(NamedTuple):
+    # A piece with any such cell comes down whole.
+    scaffolding: Callable[[BlockPos], bool] = _nothing
+    drops: Callable[[Lying], bool] = _nothing
+    # If this is set, it goes only where that takes no longer, and puts off the rest.
+    most_ticks: float = math.inf
+    # Columns to leave standing.
+    but_over: Collection[tuple[int, ...]] = ()
+
+
+class Round:
+    def __init__(
+        self, surroundings: Surroundings, navigator: Navigator, digger: ScaffoldDigger, drops: DugScaffolding
+    ) -> None:
+        self._surroundings, self._navigator, self._digger, self._drops = (
+            surroundings,
+            navigator,
+            digger,
+            drops,
+        )
+        self._place, self._me, self._runtime = (
+            surroundings.place,
+            surroundings.me,
+            surroundings.place.bot.runtime,
+        )
+        self._purpose = Purpose()
+        self._begun: set[BlockPos] = set()
+        # By the drop's id, or the cell to dig: the feet cells that were of no use for it.
+        self._ruled_out: dict[UUID | BlockPos, set[BlockPos]] = {}
+        self._visits: Counter[UUID] = Counter()
+
+    async def make(self, purpose: Purpose) -> None:
+        self._purpose, navigator, is_fresh = purpose, self._navigator, False
+        while (standing := self._standing()) is not None:
+            await self._place.body.legs.land()
+            if not (
+                is_fresh and navigator.way_out and navigator.way_out.steps[0].cell == self._me.position.block
+            ):
+                await navigator.make_way_out()
+            is_fresh = True
+            pieces = self._pieces(standing)
+            drops, are_urgent = self._drops_to_fetch()
+            errands = self._errands([] if are_urgent else pieces, drops)
+            way_down = None if are_urgent else self._way_down(standing)
+            choice = await self._choose(errands, self._score_of(way_down))
+            if await self._waits_for_a_landing(choice.route if choice else None):
+                continue
+            if choice:
+                await self._run(choice, errands[choice.errand], pieces)
+            elif hard := self._hard_ones(drops, [] if are_urgent else pieces, way_down):
+                is_fresh = False
+                await self._do_the_hard_way(hard)
+            elif way_down and navigator.way_out:
+                is_fresh = False
+                await self._digger.come_down(way_down, navigator.way_out)
+            else:
+                return
+
+    @property
+    def _is_in_passing(self) -> bool:
+        return self._purpose.most_ticks < math.inf
+
+    def _standing(self) -> set[BlockPos] | None:
+        """None if the round is over."""
+        purpose = self._purpose
+        standing = {cell for cell in self._digger.standing() if cell[::2] not in purpose.but_over}
+        self._begun &= standing
+        has_drops = any(purpose.drops(drop) for drop in self._drops.lying())
+        return standing if has_drops or self._begun or any(map(purpose.scaffolding, standing)) else None
+
+    def _pieces(self, standing: set[BlockPos]) -> list[set[BlockPos]]:
+        """Those that are due, and no part of the way out."""
+        return [
+            piece
+            for piece in connected_parts(standing - self._digger.in_use())
+            if not self._begun.isdisjoint(piece) or any(map(self._purpose.scaffolding, piece))
+        ]
+
+    def _drops_to_fetch(self) -> tuple[list[Lying], bool]:
+        """And whether their time is running out."""
+        if not self._is_in_passing and (urgent := self._drops.running_out()):
+            here = self._me.position
+            near = [drop for drop in self._drops.lying() if drop.point.distance_to(here) < _IN_PASSING]
+            return [*urgent, *(drop for drop in near if drop.has_landed and drop not in urgent)], True
+        return [drop for drop in self._drops.lying() if drop.has_landed and self._purpose.drops(drop)], False
+
+    def _errands(self, pieces: list[set[BlockPos]], drops: list[Lying]) -> dict[Errand, UUID | BlockPos]:
+        errands: dict[Errand, UUID | BlockPos] = {Fetch(drop.point): drop.uuid for drop in drops}
+        for piece in pieces:
+            for end in ends_of(piece)[:_MOST_ENDS]:
+                if isinstance(plan := self._place.body.hands.plan_for(Order(end, None)), Plan):
+                    errands[Dig(self._surroundings, plan, piece)] = end
+        for errand, key in errands.items():
+            errand.ruled_out = self._ruled_out.setdefault(key, set())
+        return {errand: key for errand, key in errands.items() if len(errand.ruled_out) < _MOST_PLACES}
+
+    async def _choose(self, errands: Collection[Errand], to_beat: float) -> Choice | None:
+        prices = PILLARS_ONLY if self._navigator.can_build and not self._is_in_passing else ON_FOOT_ONLY
+        finder = ErrandFinder(self._surroundings, prices, self._purpose.most_ticks)
+        return await self._runtime.work(finder.best(list(errands), to_beat))
+
+    def _way_down(self, standing: set[BlockPos]) -> Route | None:
+        """The next stretch of the way out, if scaffolding that is due lies on that."""
+        way_out, purpose = self._navigator.way_out, self._purpose
+        if way_out is None or self._is_in_passing:
+            return None
+        in_use = self._digger.in_use() & standing
+        is_due = not self._begun.isdisjoint(in_use) or (purpose.scaffolding is everything and in_use)
+        return self._digger.next_stretch(way_out, standing) if is_due else None
+
+    def _score_of(self, way_down: Route | None) -> float:
+        return score_of(WALK * len(way_down.steps), way_down.end.y) if way_down else math.inf
+
+    def _hard_ones(
+        self, drops: list[Lying], pieces: list[set[BlockPos]], way_down: Route | None
+    ) -> dict[BlockPos, Lying | set[BlockPos]]:
+        """What the search did not get to. Those close by are tried before the bot goes down."""
+        left: dict[BlockPos, Lying | set[BlockPos]] = {drop.point.block: drop for drop in drops}
+        left |= {self._digger.first_of(piece): piece for piece in pieces}
+        if self._is_in_passing or way_down is None:
+            return {} if self._is_in_passing else left
+        here, lowest = self._me.position, way_down.end.y + _SAME_LEVEL
+        return {
+            at: each for at, each in left.items() if at.y > lowest and here.distance_to(at.centre) < _CLOSE_BY
+        }
+
+    async def _waits_for_a_landing(self, route: Route | None) -> bool:
+        y = self._me.position.y
+        if route is not None and route.cost < _LEAVING and route.end.y > y - 2:
+            return False
+
+        def are_down() -> bool:
+            falling = (
+                drop for drop in self._drops.lying() if not drop.has_landed and self._purpose.drops(drop)
+            )
+            return not any(route is None or drop.point.y > y - _SAME_LEVEL for drop in falling)
+
+        if are_down():
+            return False
+        await self._runtime.until(are_down, _LANDING_SECONDS)
+        return True
+
+    async def _run(self, choice: Choice, key: UUID | BlockPos, pieces: list[set[BlockPos]]) -> None:
+        errand, navigator = choice.errand, self._navigator
+        errand.ruled_out.add(choice.place)
+        if not await navigator.go_on_errand(choice.route, digs=key if isinstance(key, BlockPos) else None):
+            return
+        if isinstance(key, UUID):
+            await self._drops.wait_for(key)
+            return
+        piece = next(piece for piece in pieces if key in piece)
+        self._begun |= piece
+        await self._digger.dig_from_here(key, piece)
+        if key not in self._surroundings.scaffold:
+            del self._ruled_out[key]
+
+    async def _do_the_hard_way(self, left: dict[BlockPos, Lying | set[BlockPos]]) -> None:
+        """With bridges, or leaning over an edge."""
+        here = self._me.position
+        first = left[min(left, key=lambda at: score_of(WALK * here.distance_to(at.centre), at.y))]
+        if isinstance(first, Lying):
+            await self._drops.last_try(first)
+        else:
+            self._begun |= first
+            await self._digger.remove(first)
+
+
+def everything(_: object) -> bool:
+    return True
