@@ -17,6 +17,10 @@ def test_jobs_among_hazards_harm_nothing_and_get_built():
     check_seeds(range(40))
 
 
+def test_it_does_not_walk_off_before_it_has_a_drop_over_a_cactus():
+    check_seeds([1349])
+
+
 def spill(server):
     server.drop_item(server.world.slots(STORE)[0], STORE.step(Face.UP))
     server.world.slots(STORE)[0] = None

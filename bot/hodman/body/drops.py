@@ -108,6 +108,11 @@ class DropBook:
         own = self.tally.lying.get(drop.uuid)
         return own.fell_at if own else self._runtime.now
 
+    def came_from(self, drop: Entity) -> BlockPos | None:
+        """The cell in which it came into view, unless somebody was seen to throw it."""
+        sighting = self._sightings.get(drop.id)
+        return sighting.start.block if sighting and not sighting.thrower else None
+
     def adopt(self, drop: Entity) -> None:
         if drop.uuid not in self.tally.lying:
             fell_at = self._first_seen.get(drop.uuid, self._runtime.now)

@@ -55,7 +55,13 @@ class Walk(Journey):
         for index in range(len(points) - 2, 0, -1):
             before, here, after = points[index - 1 : index + 2]
             is_level = abs(after.y - here.y) <= _STEP
-            if _is_straight(before, here, after) and (is_level or self._is_a_stair_down(index)):
+            # Whoever comes down at speed lands a cell further on.
+            tramples = before.y - here.y > _STEP and is_over_farmland(world, after)
+            if (
+                _is_straight(before, here, after)
+                and not tramples
+                and (is_level or self._is_a_stair_down(index))
+            ):
                 self._run_on[index] = _apart(here, after) + self._run_on[index + 1]
         self._checked = (-1, -1)
         self._bends: dict[int, bool] = {}

@@ -20,6 +20,8 @@ from hodman_protocol.registry import Registry, Trait
 _CATCH_REACH, _CATCH_HEIGHTS = 1.1, (-0.2, 2.0)
 # How far it must have fallen to be so many columns aside.
 _FALL_TO_DRIFT = (0, 0, 1)
+# A drop drifts no further aside as it falls.
+DRIFT = len(_FALL_TO_DRIFT) - 1
 _FURTHEST_CARRIED = 5
 _NO_COLLISION, _MATTERS = Trait.NO_COLLISION.value, (Trait.NO_COLLISION | Trait.WATER).value
 
@@ -102,7 +104,7 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | N
         for face in HORIZONTAL_FACES:
             x, z = dx + face.vector.x, dz + face.vector.z
             ring = max(abs(x), abs(z))
-            if ring < len(_FALL_TO_DRIFT) and (x, z) not in reached:
+            if ring <= DRIFT and (x, z) not in reached:
                 y = cell.y - _FALL_TO_DRIFT[ring]
                 near = BlockPos(cell.x + x, y, cell.z + z)
                 if end.y < y <= top and not has_trait(view, near, Trait.FULL_CUBE):

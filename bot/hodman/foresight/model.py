@@ -97,7 +97,7 @@ class Foresight:
                 if (store := ripple.at(above).name) != "ender_chest" and store.endswith(_STORES):
                     ripple.tell(Fate.EMPTIED, above, store, cell)
             elif state.name.endswith("rail"):
-                for bent in rails.bent_by(state["shape"], Scene(self.view, cell)):
+                for bent in rails.bent_by(state, Scene(self.view, cell)):
                     ripple.tell(Fate.BENT, bent, ripple.at(bent).name, cell)
                     ripple.show_a_change(bent)
         return self._forecast(ripple, cells)

@@ -13,17 +13,21 @@ _CURVES = ("south_east", "south_west", "north_east", "north_west")
 
 
 def rail(name: str, click: Click, scene: Scene) -> BlockState:
+    return BlockState(name, {"shape": _shape_as_laid(name, click.heading.axis, scene)})
+
+
+def _shape_as_laid(name: str, heading: str, scene: Scene) -> str:
     joinable = _joinable_sides(scene)
     axes = {side.axis for side in joinable}
     if name == "rail" and len(axes) == 2:
         curves = [curve for curve in _CURVES if ends_of(curve) <= joinable]
-        return BlockState(name, {"shape": curves[-1 if power_at(scene.view, scene.position) else 0]})
-    shape = _STRAIGHT[next(iter(axes)) if len(axes) == 1 else click.heading.axis]
+        return curves[-1 if power_at(scene.view, scene.position) else 0]
+    shape = _STRAIGHT[next(iter(axes)) if len(axes) == 1 else heading]
     above = scene.moved(Face.UP)
     for side in (Face.SOUTH, Face.NORTH, Face.WEST, Face.EAST):
         if joinable and side in ends_of(shape) and _is_rail(above.at(side)):
-            return BlockState(name, {"shape": f"ascending_{side.label}"})
-    return BlockState(name, {"shape": shape})
+            return f"ascending_{side.label}"
+    return shape
 
 
 def shapes_on_the_way(wanted: str, scene: Scene) -> list[str]:
@@ -35,10 +39,12 @@ def shapes_on_the_way(wanted: str, scene: Scene) -> list[str]:
     return [wanted, *(shape for shape in straight if ends_of(shape) & joinable <= ends)]
 
 
-def bent_by(shape: str, scene: Scene) -> list[BlockPos]:
-    """The rails that would turn or rise to meet a new one of this shape."""
+def bent_by(new: BlockState, scene: Scene) -> list[BlockPos]:
+    """The rails that would turn or rise to meet it. They do so before an item can set its shape."""
+    as_laid = [_shape_as_laid(new.name, axis, scene) for axis in _STRAIGHT]
+    shapes = [new["shape"]] if new["shape"] in as_laid else as_laid
     bent = []
-    for side in sorted(ends_of(shape) & _joinable_sides(scene)):
+    for side in sorted({end for shape in shapes for end in ends_of(shape)} & _joinable_sides(scene)):
         near = _rail_towards(scene, side)
         if near is not None:
             theirs, is_below = near.here["shape"], near.position.y < scene.position.y

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from hodman import BlockPos, BlockState, Body, Bot, HodmanError, Ledger
 from hodman.body import pick_up_drops
+from hodman.foresight import Fate, Foresight
 from hodman.inventory import gets_drop
 from hodman.paths import can_stand_at
 from hodman.world import has_trait
@@ -67,7 +68,16 @@ def walls_for(bot: Bot) -> dict[BlockPos, str] | None:
     softest_first = sorted(filter(will_do, carried), key=lambda name: registry.blocks[name].hardness)
     blocks = [name for name in softest_first for _ in range(min(carried[name], len(gaps)))]
     is_possible = len(blocks) >= len(gaps) and can_stand_at(world, feet.floor_centre)
-    return dict(zip(gaps, blocks, strict=False)) if is_possible else None
+    if not is_possible:
+        return None
+    walls = dict(zip(gaps, blocks, strict=False))
+    plain = {cell: registry.state_id(registry.blocks[name].default) for cell, name in walls.items()}
+    is_harmless = all(
+        effect.fate is Fate.DRIED
+        or (effect.fate is Fate.POPPED and has_trait(world, effect.at, Trait.REPLACEABLE))
+        for effect in Foresight(world).place(plain)
+    )
+    return walls if is_harmless else None
 
 
 async def wall_in(body: Body, ledger: Ledger, walls: dict[BlockPos, str]) -> bool:

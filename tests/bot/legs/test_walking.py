@@ -383,3 +383,12 @@ def test_does_not_cut_a_corner_over_the_crack_between_two_blocks(world):
     # At x 0.68, z 0.69 a body 0.6 wide is over none of the three.
     assert not can_cut_across(world, leaning, Vec3(1.5, 81, -0.13))
     assert can_cut_across(world, leaning, Vec3(1.5, 81, 0.87))
+
+
+def test_stops_at_the_foot_of_a_ledge_before_farmland(world):
+    corridor(world)
+    fill(world, (0, 64, 0), (3, 64, 0), "stone")
+    fill(world, (5, 63, 0), (7, 63, 0), "farmland")
+    walker = Walker(world, Vec3(0.5, 65, 0.5))
+    walker.walk_to(9, 64, 0)
+    assert next(point for point in walker.trail if point.y <= 64).x < 5

@@ -4,7 +4,7 @@ import pytest
 
 from hodman import BlockPos, Box
 from hodman_features.practice import Rules
-from hodman_protocol.messages import GameMode
+from hodman_protocol.messages import Dimension, GameMode
 from tests.support.talk import Talk
 from tests.support.works import ORIGIN, solid
 
@@ -313,3 +313,97 @@ def test_a_forecast_that_takes_many_ticks_is_waited_for(monkeypatch):
     scene = Scene(basin, {})
 
     assert scene.work().startswith("Done") and scene.harm() == []
+
+
+def test_nothing_is_dug_so_far_under_a_low_roof_that_its_drop_would_stay_there():
+    scene = Scene(
+        solid((3, 1, 1), "air") | {(0, 0, 0): "bricks"}, solid((4, 2, 5), "stone", (0, 0, -2)), survival=True
+    )
+
+    scene.work()
+
+    assert [scene.name(x, 0, 0) for x in range(3)] == ["bricks", "stone", "stone"]
+    assert "breaks 1 block " in scene.question and scene.harm() == []
+
+
+def test_a_rail_that_a_click_would_turn_to_its_neighbour_is_not_forced_straight():
+    scene = Scene({(0, 0, 0): "rail[shape=north_south]"}, {(-1, 0, 0): "rail[shape=north_south]"})
+
+    assert "would bend the rail at 9 64 10" in scene.work() and scene.harm() == []
+
+
+def test_a_sealed_pocket_beside_a_buried_site_is_no_way_to_it():
+    scene = Scene(room(2, 2, 2), solid((6, 4, 4), "stone", (-3, 0, -1)) | {(-1, 1, 0): "air"})
+
+    scene.work()
+
+    assert "breaks" not in scene.question and "Dig a way to it" in scene.question
+
+
+def test_the_question_leaves_out_lava_under_a_roof_and_the_blocks_that_seal_it():
+    there = solid((3, 1, 3)) | {(1, 0, 1): "lava", (1, 1, 1): "stone"}
+    scene = Scene(solid((4, 1, 3), "air") | {(3, 0, 0): "bricks"}, there | {(3, 0, 0): "dirt"}, survival=True)
+
+    scene.work()
+
+    assert f"breaks {scene.server.log.count('break')} block" in scene.question
+    assert (scene.name(1, 0, 1), scene.harm()) == ("lava", [])
+
+
+def test_a_tall_plant_that_reaches_up_into_the_site_goes_whole_and_is_counted():
+    fern = {(0, -2, 0): "dirt", (0, -1, 0): "large_fern[half=lower]", (0, 0, 0): "large_fern[half=upper]"}
+    scene = Scene(solid((2, 1, 1), "bricks"), fern)
+
+    assert scene.work().startswith("Done")
+    assert "1 large_fern nearby" in scene.question and scene.inside() == {"bricks"}
+
+
+def test_it_climbs_to_look_into_a_barrel_that_it_may_break():
+    tower = solid((1, 8, 1), "dirt") | {(0, 8, 0): "barrel"}
+    scene = Scene(room(1, 9, 1), tower, survival=True)
+    scene.tell(f"allow {ORIGIN.offset(0, 8, 0)}")
+
+    assert scene.work().startswith("Done")
+    assert (scene.inside(), scene.harm()) == ({"bricks"}, [])
+
+
+def test_a_block_at_the_edge_of_the_void_is_dug_from_where_its_drop_is_caught():
+    scene = Scene(room(2, 2, 1), solid((2, 2, 1), "diamond_ore"), survival=True)
+    scene.world.fill(Box(BlockPos(12, scene.world.min_y, 9), BlockPos(13, 63, 11)), "air")
+    scene.before = scene.world.snapshot()
+    scene.wait(1)
+
+    assert scene.work().startswith("Done")
+    assert (scene.server.player("Hodman").items()["diamond"], scene.harm()) == (4, [])
+
+
+def test_in_the_nether_the_plug_is_in_before_the_quicker_lava_is():
+    nether = Dimension("the_nether", "the_nether", 0, 256, evaporates_water=True)
+    design = room(3, 3, 3) | solid((1, 3, 3), "bricks", (2, 0, 0))
+    scene = Scene(design, solid((5, 3, 3), "netherrack") | {(3, 1, 1): "lava"}, dimension=nether)
+
+    assert scene.work().startswith("Done")
+    assert (scene.inside(), scene.harm()) == ({"bricks"}, [])
+
+
+@MODES
+def test_a_neighbours_sand_and_torch_keep_the_blocks_that_hold_them(survival):
+    theirs = {(0, 2, 0): "sand", (0, 3, 0): "oak_planks", (3, 1, 0): "wall_torch[facing=east]"}
+    scene = Scene(
+        solid((3, 2, 1), "air") | {(1, 0, 0): "bricks"}, solid((3, 2, 1)) | theirs, survival=survival
+    )
+
+    assert "2 unsafe" in scene.work()
+    assert (scene.name(0, 1, 0), scene.name(2, 1, 0), scene.harm()) == ("stone", "stone", [])
+
+
+def test_a_pool_of_lava_is_not_plugged_with_planks_that_it_would_burn():
+    there = {(0, 0, 0): "stone", (1, 0, 0): "lava", (2, 0, 0): "lava", (3, 0, 0): "stone"}
+    there |= solid((2, 1, 1), "stone", (1, 0, -1)) | solid((2, 1, 1), "stone", (1, 0, 1))
+    scene = Scene(
+        {(0, 0, 0): "bricks", (1, 0, 0): "oak_planks"}, there, survival=True, goods={"oak_planks": 1}
+    )
+
+    scene.work()
+
+    assert (scene.name(0, 0, 0), scene.name(1, 0, 0), scene.harm()) == ("bricks", "dirt", [])

@@ -276,3 +276,15 @@ def test_a_banned_item_can_be_neither_made_nor_moved():
     scene.window_click(9, mode=m.ClickMode.SWAP)
     assert scene.refusals == ["banned item"] * 2
     assert scene.player.held is None
+
+
+def test_a_drop_that_a_block_pushes_aside_does_not_climb_the_wall(scene):
+    for cell in ((5, 0, 4), (5, 0, 6), (4, 0, 5), (5, 1, 5)):
+        scene[cell] = "stone"
+    item = drop(scene, "dirt", (5, 0, 5))
+    scene.tick(20)
+    put(scene, (5, 0, 5), "stone")
+    for _ in range(30):
+        scene.tick(1)
+        assert item.position.block.y == at(5, 0, 5).y
+    assert item.position.block == at(6, 0, 5)

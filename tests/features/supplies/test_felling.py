@@ -1,6 +1,6 @@
 """Trees that have to be climbed. The other shapes, and more mishaps, are among the long tests."""
 
-from hodman import BlockPos
+from hodman import BlockPos, ItemStack
 from tests.support.trees import plant_big_tree
 from tests.support.woodland import MIDDLE, Woodland, fell_big_tree
 
@@ -20,3 +20,20 @@ def test_a_tree_whose_crown_leaves_the_box_is_left():
 
     assert wood.get("1 spruce_log").startswith("Waiting")
     assert wood.standing() == {}
+
+
+def test_it_takes_what_the_crown_sheds_and_leaves_a_strangers_sticks_under_it():
+    wood = Woodland(trees=[MIDDLE])
+    wood.server.drop_item(ItemStack("stick", 7), MIDDLE.offset(3, 0, 3))
+    wood.mark()
+    wood.ask("get 5 oak_log")
+    wood.until(lambda: wood.server.log.count("break"))
+    leaves = MIDDLE.offset(-2, 3, -2)
+    wood.world.set_block(leaves, "air")
+    wood.world.set_block(leaves.offset(0, -1, 0), "air")
+    wood.server.drop_item(ItemStack("apple"), leaves)
+    wood.until_done()
+    wood.wait(10)
+
+    assert wood.player.items()["apple"] == 1
+    assert 7 in [drop.stack.count for drop in wood.server.drops if drop.stack.name == "stick"]

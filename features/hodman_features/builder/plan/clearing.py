@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.foresight import Fate, Foresight, Peril, is_lively, peril_of
-from hodman.world import BlockMap, BlockView, World
+from hodman.world import BlockMap, BlockView, World, has_trait
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.problems import Kind, Problem, Problems, Reason, Why
@@ -23,10 +23,12 @@ from hodman_features.builder.plan.harm import Harm
 from hodman_features.builder.plan.safe_way import Careful, Plug, SafeWay
 from hodman_features.schematics import OUTSIDE
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.geometry import FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
 BURIED = Why(Reason.BURIED, "it is shut in by ground outside the site. Dig a way to it")
+_SEALED = Why(Reason.BURIED, "it is shut in by blocks whose drops it would burn. Open it from above")
+_LARGEST_POCKET = 24
 _DESTROYS = (Fate.POPPED, Fate.DECAYED, Fate.FALLEN)
 # These take a drop from a block that they only touch at a corner, and a hopper from two above.
 _GREEDY = (Peril.HOPPER, Peril.CACTUS, Peril.LAVA, Peril.FIRE)
@@ -94,6 +96,7 @@ class _Rehearsal:
             build_state.site,
             LastSeen(build_state.survey, world),
         )
+        self._by_hand = by_hand
         self._changes: dict[tuple[int, int, int], int] = {}
         self._sight = Foresight(world, self)
         harm = Harm(build_state, self._sight, is_clearing=True, staying=self.spared)
@@ -168,6 +171,10 @@ class _Rehearsal:
                 yield
         reached, inner = is_open.copy(), np.s_[1:-1, 1:-1, 1:-1]
         reached[inner], is_open = False, is_open[inner] | self.gone
+        if np.count_nonzero(reached) < _LARGEST_POCKET:
+            for y, z, x in np.argwhere(reached).tolist():
+                reached[y, z, x] = not self._is_a_pocket(grown.low.offset(x, y, z))
+                yield
         # Most sites are open to the sky, and a shaft is followed to its foot in one go.
         reached[inner] = np.logical_and.accumulate(is_open[::-1])[::-1] & reached[-1, 1:-1, 1:-1]
         while (more := beside(reached) & is_open & ~reached[inner]).any() and (
@@ -183,9 +190,27 @@ class _Rehearsal:
                 self._changes.pop(cell, None)
                 self.spared[cell] = Problem(cell, self._view.block_at(cell), *BURIED)
 
+    def _is_a_pocket(self, start: BlockPos) -> bool:
+        """Whether the space beside the site is sealed in the ground, and so no way to it."""
+        space = _spread_from(
+            start,
+            lambda cell: cell not in self._site.box and not has_trait(self._view, cell, Trait.FULL_CUBE),
+        )
+        return len(space) < _LARGEST_POCKET
+
+    def _is_sealed_lava(self, start: BlockPos) -> bool:
+        """By hand nothing beside lava is dug, so that can be filled only through a gap."""
+        if not (self._by_hand and has_trait(self, start, Trait.LAVA)):
+            return False
+        pool = _spread_from(start, lambda cell: has_trait(self, cell, Trait.LAVA))
+        round_it = (cell.step(face) for cell in pool for face in FACES if face is not Face.DOWN)
+        return all(has_trait(self, cell, Trait.FULL_CUBE | Trait.LAVA) for cell in round_it)
+
     def _dig(self, cell: BlockPos) -> Why | None:
         if why := self._state.guard.why_not_cleared(self._view, cell):
             return why
+        if self._is_sealed_lava(cell):
+            return _SEALED
         way, forecast = self._way.to_dig(cell)
         if isinstance(way, Why):
             return way
@@ -219,6 +244,11 @@ class _Rehearsal:
         inner = np.s_[1:-1, 1:-1, 1:-1]
         doubtful = ~self._is_plain(around[inner]) | reacts[inner] | beside(reacts) | self._falls(above)
         doubtful |= spread(np.logical_or.reduce(self._takes_at_once(deeper)))[1:-1, 1:-1]
+        # Between a roof and a floor that both stay, the drop may be out of everybody's reach.
+        is_low = ~self._is_open(above) & ~self._is_open(around[0, 1:-1, 1:-1])
+        if y:
+            is_low &= ~np.isin(self._state.survey.status[y - 1, *columns], (Status.WRONG, Status.EXTRA))
+        doubtful |= is_low & self._by_hand
         if is_covered:
             doubtful |= self._will_be_held_up(site.grid[y + 1, *columns])
         return doubtful | (self._state.options.only is not None)
@@ -228,3 +258,12 @@ def _layers_from_the_top(state: BuildState) -> Iterator[Box]:
     for box in reversed(list(pieces(state.site))):
         for y in range(box.high.y, box.low.y - 1, -1):
             yield Box(box.low._replace(y=y), box.high._replace(y=y))
+
+
+def _spread_from(start: BlockPos, is_part: Callable[[BlockPos], bool]) -> list[BlockPos]:
+    """The cells that hang together with it, up to a few more than a pocket has."""
+    cells = [start]
+    for cell in cells:
+        if len(cells) < _LARGEST_POCKET:
+            cells += [near for near in map(cell.step, FACES) if near not in cells and is_part(near)]
+    return cells

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from hodman.foresight import other_half
 from hodman.terrain import Nature, nature_at, nature_of, tree_at
 from hodman.world import BlockMap, Overlay, World, state_in
 from hodman_features.builder.model.options import Obstacles
@@ -91,6 +92,7 @@ def plan_groundwork(
         also = [cell for cell in doorsteps if nature_at(view, cell) not in (Nature.OPEN, Nature.MADE)]
         also += [cell for cell in footing if not state.blueprint.book.free[view.state_id(*cell)]]
         also += yield from _leaves_in_gaps(site, view)
+        also += yield from _rest_of_tall_plants(state, view)
         dug = yield from _to_dig(state, view, scope)
         is_taken = footprint.has_block if site.part else lambda _: False
         fallout = yield from find_fallout(narrowed, view, dug, also, is_taken)
@@ -131,6 +133,25 @@ def _leaves_in_gaps(site: Site, view: Hindsight) -> Generator[None, None, list[B
                 if not all((site.block_at(cell.step(face)) or AIR).is_air for face in FACES):
                     cells.append(cell)
             yield
+    return cells
+
+
+def _rest_of_tall_plants(state: BuildState, view: Hindsight) -> Generator[None, None, list[BlockPos]]:
+    """The halves outside the job of the wild ones that it builds over."""
+    site, registry, cells = state.site, view.registry, list[BlockPos]()
+    is_tall = StateTest(
+        lambda state_id: (
+            nature_of(registry, state_id) is Nature.GROWTH and registry.state(state_id).get("half")
+        )
+    )
+    for box in pieces(site):
+        where = site.slices_of(box)
+        is_built_over = is_tall(state.survey.found[where]) & state.blueprint.to_place.take(site.grid[where])
+        for cell in positions_in(is_built_over, box.low):
+            side = other_half(state_in(view, cell))
+            if side is not None and site.block_at(other := cell.step(side)) is None:
+                cells += [other] * (nature_at(view, other) is Nature.GROWTH)
+        yield
     return cells
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -17,6 +18,9 @@ from hodman_protocol.registry import Trait
 _PLUG_TICKS = 8
 _MOST_PLUGS, _DEEPEST_PLUG = 3, 3
 _PASSING = (Fate.FLOODED, Fate.MELTED, Fate.DRIED, Fate.PULSED)
+_FIERY = (Fate.BURNT, Fate.KINDLED)
+# Where the feet can be of one who picks up what lies in a cell, that cell first.
+_AT_HAND = tuple(itertools.product((0, -1, 1), (0, -1, -2), (0, -1, 1)))
 
 
 class First(NamedTuple):
@@ -71,6 +75,8 @@ class SafeWay:
             return self._to_drain(cell, forecast), forecast
         if (first := self._resting_on(cell, forecast)) is not None:
             return first, forecast
+        if self._drops(cell) and self._is_in_a_crawlway(cell) and cell not in self._state.options.allowed:
+            return why_unsafe(cell, Loss(Peril.HOLE, cell, (0, 0))), forecast
         way, outcome = self._to_keep_dry(cell, forecast)
         is_refused = isinstance(way, Why) and self._state.options.allowed
         if is_refused and self._harm.of(forecast, digging=True) is None:
@@ -86,7 +92,7 @@ class SafeWay:
             if below in self._failed:
                 break
             lowest = below
-        return self._failed.get(lowest) or self._plug_for(lowest)
+        return self._failed.get(lowest) or self._filling_for(lowest)
 
     def _resting_on(self, cell: BlockPos, forecast: Forecast) -> Way:
         """Sand is taken from the top, and a torch before its wall."""
@@ -136,9 +142,9 @@ class SafeWay:
         """How the fluid in another cell can be got rid of, if it can."""
         if self._can_plug(wet):
             if wet not in self._failed and self._is_exposed(wet):
-                return First(wet) if self._harm.goes(wet) else self._plug_for(wet)
+                return First(wet) if self._harm.goes(wet) else self._filling_for(wet)
             touches = sum(abs(a - b) for a, b in zip(wet, cell, strict=True)) == 1
-            return Careful((self._plug_for(wet),), ()) if touches else None
+            return Careful((self._filling_for(wet),), ()) if touches else None
         if self._harm.goes(wet):
             return None if wet in self._failed else First(wet)
         fluid = fluid_in(self._view, wet)
@@ -149,12 +155,13 @@ class SafeWay:
             return Ebbing(why_unsafe(cell, harm))
         return self._to_remove(sources[0], cell, harm) if all(map(self._can_plug, sources)) else None
 
-    def _to_keep_the_drop(self, cell: BlockPos, plugs: tuple[Plug, ...]) -> Way:
-        registry = self._view.registry
+    def _drops(self, cell: BlockPos) -> bool:
         # Scaffolding has to come down, wherever it had to go.
         is_kept = self._by_hand and cell not in self._state.props
-        drops = is_kept and registry.block_of(self._view.state_id(*cell)).drops
-        losses = self._sight.losses(cell) if drops else []
+        return is_kept and bool(self._view.registry.block_of(self._view.state_id(*cell)).drops)
+
+    def _to_keep_the_drop(self, cell: BlockPos, plugs: tuple[Plug, ...]) -> Way:
+        losses = self._sight.losses(cell) if self._drops(cell) else []
         for loss in list(losses):
             is_below = loss.aside == (0, 0) and loss.at.y < cell.y
             way = self._to_remove(loss.at, cell, loss) if loss.peril is not Peril.VOID else None
@@ -186,6 +193,30 @@ class SafeWay:
 
     def _plug_for(self, cell: BlockPos) -> Plug:
         return Plug(cell, self._blueprint.wanted(cell) if is_watertight(self._blueprint, cell) else None)
+
+    def _filling_for(self, wet: BlockPos) -> Plug:
+        """Planks are no plug for a pool of lava."""
+        plug = self._plug_for(wet)
+        if plug.block is None or state_in(self._view, wet).name != "lava":
+            return plug
+        burns = any(each.fate in _FIERY for each in self._sight.place({wet: plug.block}))
+        return Plug(wet, None) if burns else plug
+
+    def _is_in_a_crawlway(self, cell: BlockPos) -> bool:
+        """Whether clearing leaves no room for a body near enough to pick up what lies there."""
+
+        def is_room(at: BlockPos) -> bool:
+            if at == cell:
+                return True
+            if not has_trait(self._view, at, Trait.FULL_CUBE):
+                # A stream in the way of a wall is plugged before anything under it is dug.
+                fluid = fluid_in(self._view, at)
+                return not (fluid and not fluid.is_source and is_watertight(self._blueprint, at))
+            return self._harm.goes(at) and self._view.state_id(*at) != self._blueprint.wanted(at)
+
+        return self._harm.is_clearing and not any(
+            is_room(feet := cell.offset(*offset)) and is_room(feet.step(Face.UP)) for offset in _AT_HAND
+        )
 
     def _can_plug(self, cell: BlockPos) -> bool:
         if not self._harm.is_clearing or state_in(self._view, cell).name not in ("water", "lava"):

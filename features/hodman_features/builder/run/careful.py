@@ -30,6 +30,7 @@ _REACH_MARGIN = 0.3
 _AT_REST = 0.02
 _IDLE_TICKS = 12
 _ANSWER_SECONDS = 0.5
+_CATCH_RANGE, _CATCH_SECONDS = 2.0, 0.6
 
 
 class CarefulDig:
@@ -57,12 +58,25 @@ class CarefulDig:
             if self._lacking(plugs) or self._place.supply.needs_trip(self._place):
                 tried.clear()
             elif self._will_do(cell, plugs, losses)(self._hands.viewpoint):
-                return await self._click_all([Order(cell, None), *plugs])
+                why = await self._click_all([Order(cell, None), *plugs])
+                if losses and why is None:
+                    await self._catch(cell)
+                return why
         if losses and cell in self._place.options.allowed:
             return await self.dig(cell, plugs, (), is_valid)
         if losses:
             return why_unsafe(cell, losses[0])
         return Why(Reason.UNREACHABLE, "there is nowhere from which to dig it and plug the gap")
+
+    async def _catch(self, cell: BlockPos) -> None:
+        """Stay in reach until the drop can be picked up."""
+        book = self._place.bot.context.drops
+
+        def is_caught() -> bool:
+            return all(drop.position.distance_to(cell.centre) > _CATCH_RANGE for drop in book.own())
+
+        await self._runtime.ticks(2)
+        await self._runtime.until(is_caught, _CATCH_SECONDS)
 
     async def _fetch(self, cell: BlockPos, plugs: Sequence[Order]) -> Why | None:
         place = self._place

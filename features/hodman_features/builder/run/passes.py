@@ -24,6 +24,7 @@ from hodman_features.builder.run.supply import can_afford_redo, load_up, restock
 from hodman_features.builder.run.travel import bring_into_view, look_again
 from hodman_features.builder.run.water.waterworks import Waterworks
 from hodman_features.builder.run.worker import Worker
+from hodman_protocol.blocks import chest_partner
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.wording import list_items
 
@@ -265,12 +266,22 @@ class Passes:
                 and state.guard.is_own(self._world, position)
                 and may_redo(state, self._world, position)
                 and can_afford_redo(self._place, position)
+                and not self._is_unpaired_for_good(position)
             ):
                 if self._place.bot.me.is_creative:
                     state.stamped.add(position)
                 state.order.redo.add(position)
                 marked = True
         return marked
+
+    def _is_unpaired_for_good(self, position: BlockPos) -> bool:
+        """Where a server pairs only the second half of a chest, no click joins the first to it."""
+        wanted = self._state.site.block_at(position)
+        if self._place.bot.me.is_creative or wanted is None or (side := chest_partner(wanted)) is None:
+            return False
+        other = self._world.block_at(position.step(side))
+        is_unsettled = self._state.survey.status_at(position) == Status.UNSETTLED
+        return is_unsettled and other is not None and chest_partner(other) is side.opposite
 
     async def _wait_for_materials(self) -> bool:
         """True once something that was lacking can be had."""

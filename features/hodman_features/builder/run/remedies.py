@@ -50,7 +50,7 @@ class Remedies:
         chain.tried.add((order.position, answer))
         if isinstance(answer, First | Plug):
             return self._add_precaution(chain, answer, is_new)
-        if answer is Need.BREAKERS:
+        if isinstance(answer, Need):
             await self._add_breakers(chain)
             return None
         if not isinstance(answer, Hindrance):

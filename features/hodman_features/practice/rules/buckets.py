@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hodman_features.practice.rules.blocks import breaking
-from hodman_features.practice.rules.blocks.fluids import SOURCE, fluid_at
+from hodman_features.practice.rules.blocks.fluids import SOURCE, can_soak, fluid_at, soaked
 from hodman_features.practice.rules.checks import check_building, check_permission
 from hodman_features.practice.rules.spending import spend
 from hodman_features.practice.state.game import PlayerState
@@ -54,8 +54,7 @@ def pour(player: PlayerState, hand: Hand, fluid: str) -> None:
     if fluid == "water" and world.dimension.evaporates_water:
         raise Refused("evaporated")
     if soaks:
-        doused = {"lit": "false"} if kind_of(state.name) in (Kind.CAMPFIRE, Kind.CANDLE) else {}
-        player.level.set(position, state.with_properties(waterlogged="true", **doused))
+        player.level.set(position, soaked(state))
     else:
         if not state.is_air and kind_of(state.name) is not Kind.FLUID:
             breaking.pop(player.level, position, "washed away")
@@ -91,5 +90,4 @@ def fill_bottle(player: PlayerState, hand: Hand) -> None:
 
 
 def _soaks(player: PlayerState, position: BlockPos, fluid: str) -> bool:
-    state = player.world.block_at(position)
-    return fluid == "water" and state.get("waterlogged") is not None and state.get("type") != "double"
+    return fluid == "water" and can_soak(player.world.block_at(position))

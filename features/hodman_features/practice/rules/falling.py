@@ -7,7 +7,7 @@ from hodman_features.practice.rules.blocks.joins import joined
 from hodman_features.practice.rules.blocks.loot import loot
 from hodman_features.practice.state.contents import count_items
 from hodman_features.practice.state.entities import STILL, Drop, Falling, FallingBlock, drops_in
-from hodman_features.practice.state.shapes import cells_of, grown, obstacles, overlaps, slide, swept
+from hodman_features.practice.state.shapes import cells_of, grown, obstacles, overlaps, shifted, slide, swept
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.registry import Trait
 
@@ -138,10 +138,23 @@ def _squeeze_out(drop: Drop) -> None:
     ways = (Face.NORTH, Face.SOUTH, Face.WEST, Face.EAST, Face.UP)
     free = [way for way in ways if not drop.level.world.has(cell.step(way), Trait.FULL_CUBE)]
     if not drop.level.world.has(cell, Trait.FULL_CUBE):
+        # It keeps its speed once its middle is out of a block, and that takes the rest of it clear.
+        x, y, z = drop.position
+        half = drop.bounds[3] - x
+        clear = Vec3(_within(x, cell.x, half), y, _within(z, cell.z, half))
+        there = shifted(drop.bounds, clear.x - x, 0, clear.z - z)
+        if not obstacles(drop.level.world, grown(there, -1e-4, -1e-4)):
+            drop.velocity = STILL
+            drop.move(clear)
+            return
         free = []
     way = min(free, key=lambda way: cell.step(way).centre.distance_to(drop.position), default=Face.UP)
     drop.velocity = STILL
     drop.move(drop.position.offset(*(part * 0.15 for part in way.vector)))
+
+
+def _within(part: float, cell: int, margin: float) -> float:
+    return min(max(part, cell + margin), cell + 1 - margin)
 
 
 def _is_slow(velocity: Vec3) -> bool:

@@ -67,7 +67,6 @@ class Felling:
         self._body, self._bot, self._world, self._me = body, body.bot, body.bot.world, body.bot.me
         self._land, self._plot, self._stump, self._root = land, plot, stump, stump.roots[0]
         self._climber, self._sapling = Climber(body, land, plot, stump), sapling_of(stump.log)
-        self._windfall = Windfall(body, stump)
         self._climbs: Counter[BlockPos] = Counter()
 
     async def run(self) -> None:
@@ -75,6 +74,7 @@ class Felling:
         # Out of view it would seem to be down.
         if not self._world.is_loaded(self._root):
             await self._body.walk_to(self._root, within=_IN_VIEW)
+        self._windfall = Windfall(self._body, stump)
         self._land.is_felling = True
         try:
             if stump.trunk:

@@ -52,7 +52,7 @@ class Survey:
         self._ids, self._shunned = world.read(self._read), shunned
         self._present = [each for each in np.unique(self._ids).tolist() if each != UNKNOWN]
         self._inside = self._marked(box)
-        built = self._of(Nature.MADE) | (self._ids == UNKNOWN)
+        built = self._of(Nature.MADE) | (self._ids == UNKNOWN) | self._houses_of_ground()
         for each in spared:
             built |= self._marked(each)
         for axis in (0, 1, 2) * _BERTH:
@@ -86,6 +86,24 @@ class Survey:
         rock = self._named(("stone",)) & self._wild
         yields["cobblestone"] = int(np.count_nonzero(rock)) // _SHARE_OF_ROCK
         return +yields
+
+    def _houses_of_ground(self) -> Mask:
+        """Walls and roofs that are one block thick and stand in the open, with all that they cover."""
+        ground = self._of(Nature.GROUND)
+        is_open = ~ground & ~self._of(Nature.MADE)
+        sky = ~np.logical_or.accumulate(ground[::-1])[::-1]
+        roofs = ground & np.roll(sky, -1, 0) & np.roll(is_open, 1, 0) & np.roll(is_open, 2, 0)
+        # The rolls wrap round.
+        roofs[:2] = False
+        houses = _with_all_sides(roofs)
+        for y in range(len(houses) - 1, 0, -1):
+            houses[y - 1] |= houses[y] & is_open[y - 1]
+        for across, along in ((1, 2), (2, 1)):
+            thin = ground & np.roll(is_open, 1, across) & np.roll(is_open, -1, across)
+            thin &= np.roll(sky, 1, across) | np.roll(sky, -1, across)
+            thin &= np.roll(thin, 1, along) & np.roll(thin, -1, along)
+            houses |= thin & np.roll(thin, 1, 0)
+        return houses
 
     def _lying_open(self) -> Mask:
         """Soil that is part of the ground, and whose going leaves no step higher than one block."""

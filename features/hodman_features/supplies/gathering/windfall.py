@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from hodman import BlockPos, Body, Entity
+from hodman import BlockPos, Body, Box, Entity
 from hodman.terrain import Nature, nature_at
 from hodman_features.supplies.drops import pick_up_own
 from hodman_features.supplies.gathering.land import Stump
@@ -13,7 +13,8 @@ from hodman_features.supplies.gathering.land import Stump
 # By then the server has said where a drop has landed.
 LANDING_SECONDS = 1.25
 # Mushrooms pop off where the light gets in.
-_SHED = ("_sapling", "stick", "apple", "_mushroom")
+_MUSHROOMS = ("brown_mushroom", "red_mushroom")
+_SHED = ("_sapling", "stick", "apple", *_MUSHROOMS)
 _WORTH_A_CLIMB = ("_log", "_sapling")
 _ROUND_A_TREE, _UNDER_THE_CROWN = 12, 5
 _CORNERS = (-0.125, 0.125)
@@ -23,6 +24,11 @@ class Windfall:
     def __init__(self, body: Body, stump: Stump) -> None:
         self._body, self._world, self._stump = body, body.bot.world, stump
         self._book, self._runtime = body.bot.context.drops, body.bot.runtime
+        root, top = stump.roots[0], max((log.y for log in stump.trunk), default=stump.roots[0].y)
+        crown = Box(root, root._replace(y=top)).grown(_UNDER_THE_CROWN)
+        leaves = self._world.registry.block_tag("leaves")
+        self._shedding = set(self._world.find_in(crown, [*leaves, *_MUSHROOMS]))
+        self._lay_there = {drop.uuid for drop in self._world.entities.values()}
 
     def lying(self) -> list[Entity]:
         """The bot's logs and saplings."""
@@ -52,12 +58,19 @@ class Windfall:
         """With what the crown sheds as it decays."""
         await self.let_land()
         for drop in self._world.entities.values():
-            is_shed = drop.item and drop.item.is_plain and drop.item.name.endswith(_SHED)
-            if is_shed and self._distance(drop) <= _UNDER_THE_CROWN and self.is_on_the_ground(drop):
+            if self._is_shed(drop) and self.is_on_the_ground(drop):
                 self._book.adopt(drop)
         await pick_up_own(
             self._body, lambda drop: self._distance(drop) <= _ROUND_A_TREE and self.is_on_the_ground(drop)
         )
+
+    def _is_shed(self, drop: Entity) -> bool:
+        """Whether it came out of leaves or a mushroom that have gone since the work began."""
+        if drop.uuid in self._lay_there or not (drop.item and drop.item.is_plain):
+            return False
+        cell = self._book.came_from(drop)
+        is_out_of_one = cell is not None and cell in self._shedding and not self._world.state_id(*cell)
+        return is_out_of_one and drop.item.name.endswith(_SHED)
 
     def _perches_of(self, drops: Collection[Entity]) -> list[BlockPos]:
         under = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from hodman.foresight import Peril, fluid_of, peril_of
+from hodman.foresight import DRIFT, Peril, fluid_of, peril_of
 from hodman.placement import Plan
 from hodman.world import Entity
 from hodman_features.builder.run.walk.digging import CARRY_OFF
@@ -17,8 +17,6 @@ from hodman_protocol.geometry import BlockPos
 # One try is made while the drop is fresh, and one before the click that would take it.
 _RESCUES = 2
 _NEAR = 8.0
-# A drop drifts no further aside as it falls.
-_DRIFT = 2
 
 
 class Exposure:
@@ -65,7 +63,7 @@ class Exposure:
         later = self._perils.sight.after(changes)
 
         def is_over(cell: BlockPos) -> bool:
-            return any(max(abs(cell.x - x), abs(cell.z - z)) <= _DRIFT for x, _, z in changes)
+            return any(max(abs(cell.x - x), abs(cell.z - z)) <= DRIFT for x, _, z in changes)
 
         # Nobody gets past a cactus to what is beside it, or just below.
         is_a_cactus = peril_of(self._registry, plan.expected) is Peril.CACTUS

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import Foresight, Peril, can_catch, fluid_in, fluid_of, is_lively, peril_of
+from hodman.foresight import DRIFT, Foresight, Peril, can_catch, fluid_in, fluid_of, is_lively, peril_of
 from hodman.paths import AnyOf, Grid, Mask, shifted
 from hodman.placement import Plan
 from hodman.world import World
@@ -18,7 +18,7 @@ from hodman_protocol.registry import Trait
 
 # What a falling drop does in a cell.
 _PASSES, _RESTS, _IS_TAKEN = 0, 1, 2
-_DRIFT, _LAYERS_A_READ = 2, 32
+_LAYERS_A_READ = 32
 
 
 class Perils:
@@ -95,7 +95,7 @@ class Perils:
                 over = (layer == _IS_TAKEN) | (over & (layer == _PASSES))
             flat = exposed.reshape(-1)
             flat |= shifted(flat, -grid.layer)
-            for offset in (1, grid.row) * _DRIFT:
+            for offset in (1, grid.row) * DRIFT:
                 flat |= shifted(flat, offset) | shifted(flat, -offset)
         return exposed.reshape(-1)
 

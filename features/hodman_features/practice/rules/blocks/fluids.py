@@ -183,10 +183,18 @@ def _spread(level: Level, position: BlockPos, name: str, depth: int) -> None:
 def _soak(level: Level, position: BlockPos) -> None:
     """A block takes in no flow, but it does take the source that two others make."""
     state = level.world.block_at(position)
-    takes_water = state.get("waterlogged") == "false" and state.get("type") != "double"
-    if takes_water and _fed_depth(level.world, position, "water") == SOURCE:
-        doused = {"lit": "false"} if kind_of(state.name) in (Kind.CAMPFIRE, Kind.CANDLE) else {}
-        level.set(position, state.with_properties(waterlogged="true", **doused))
+    is_dry = can_soak(state) and state["waterlogged"] == "false"
+    if is_dry and _fed_depth(level.world, position, "water") == SOURCE:
+        level.set(position, soaked(state))
+
+
+def can_soak(state: BlockState) -> bool:
+    return state.get("waterlogged") is not None and state.get("type") != "double"
+
+
+def soaked(state: BlockState) -> BlockState:
+    doused = {"lit": "false"} if kind_of(state.name) in (Kind.CAMPFIRE, Kind.CANDLE) else {}
+    return state.with_properties(waterlogged="true", **doused)
 
 
 def _enter(level: Level, position: BlockPos, name: str) -> None:
