@@ -8,7 +8,6 @@ from hodman_features.cli.demo_run import DemoRun
 from hodman_features.cli.request import Request
 from hodman_features.practice import Rules
 from hodman_features.schematics import read_schematic
-from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import version_named
 from tests.support.comparing import is_like
@@ -50,16 +49,12 @@ def build_on_both(minestom, hodman, folder, *, survival):
     choices = "--obstacles", "tight", "--foundation", "cobblestone", "--json"
     built = hodman("build", file, "--server", server.address, "--at", *AT, *choices, *chests).report(600)
 
-    # Minestom pairs only the second half of a double chest, and only a creative item can set the first.
-    unpaired = [BlockPos(*each["at"]) for each in built["exceptions"] if "type=single" in each["detail"]]
-    assert len(built["exceptions"]) == len(unpaired) == survival, built
-    assert (rehearsed["state"], built["state"]) == ("done", "incomplete" if survival else "done")
-    assert built["correct"] == rehearsed["correct"] - len(unpaired)
-    for key in ("placed", "misplaced", "scaffold_left"):
+    assert built["state"] == "done", built
+    for key in ("state", "correct", "placed", "misplaced", "scaffold_left"):
         assert built[key] == rehearsed[key]
     there, here = solid(server.blocks(area)), solid(world.blocks_in(area))
     differences = {cell: (here.get(cell), there.get(cell)) for cell in there.keys() ^ here.keys()}
     assert not differences, differences
-    assert [cell for cell in here if not is_like(here[cell], there[cell])] == unpaired
+    assert [cell for cell in here if not is_like(here[cell], there[cell])] == []
     assert len(here.keys() ^ loaded.keys()) > 100
     return server
