@@ -407,3 +407,27 @@ def test_a_pool_of_lava_is_not_plugged_with_planks_that_it_would_burn():
     scene.work()
 
     assert (scene.name(0, 0, 0), scene.name(1, 0, 0), scene.harm()) == ("bricks", "dirt", [])
+
+
+def test_half_a_chest_that_the_server_leaves_single_is_named_and_not_dug_again():
+    halves = {(0, 0, 0): "chest[facing=north,type=left]", (1, 0, 0): "chest[facing=north,type=right]"}
+    scene = Scene(halves, {}, survival=True, goods={"chest": 2})
+    scene.ask("build")
+    scene.until(lambda: scene.server.log.count("place") == 2)
+    scene.world.set_block(ORIGIN, "chest[facing=north,type=single]")
+
+    assert "1 misplaced" in scene.ending() and not scene.server.log.breaks
+
+
+@MODES
+def test_a_piston_is_cleared_before_the_power_whose_going_would_move_its_load(survival):
+    there = {
+        (0, 0, 0): "sticky_piston[facing=east,extended=true]",
+        (1, 0, 0): "piston_head[facing=east,type=sticky]",
+        (2, 0, 0): "gold_block",
+        (0, 1, 0): "redstone_block",
+    }
+    scene = Scene(solid((4, 2, 1), "air") | {(3, 0, 0): "bricks"}, there, survival=survival)
+
+    assert scene.work().startswith("Done")
+    assert (scene.inside(), scene.harm(), scene.server.log.count("push")) == ({"bricks"}, [], 0)

@@ -18,6 +18,7 @@ from hodman_protocol.registry import Trait
 _PLUG_TICKS = 8
 _MOST_PLUGS, _DEEPEST_PLUG = 3, 3
 _PASSING = (Fate.FLOODED, Fate.MELTED, Fate.DRIED, Fate.PULSED)
+_WAYS_IN = (Face.UP, *HORIZONTAL_FACES)
 _FIERY = (Fate.BURNT, Fate.KINDLED)
 # Where the feet can be of one who picks up what lies in a cell, that cell first.
 _AT_HAND = tuple(itertools.product((0, -1, 1), (0, -1, -2), (0, -1, 1)))
@@ -95,11 +96,14 @@ class SafeWay:
         return self._failed.get(lowest) or self._filling_for(lowest)
 
     def _resting_on(self, cell: BlockPos, forecast: Forecast) -> Way:
-        """Sand is taken from the top, and a torch before its wall."""
+        """Sand is taken from the top, a torch before its wall, and a piston before its power."""
         side = other_half(state_in(self._view, cell))
         for effect in forecast:
             if effect.fate is Fate.FLOODED:
                 break
+            moves_a_load = effect.fate is Fate.PUSHED and effect.name != "piston_head"
+            if moves_a_load and self._harm.goes(effect.by) and effect.by not in self._failed:
+                return First(effect.by)
             is_other_half = side is not None and effect.at == cell.step(side)
             if effect.fate in (Fate.FALLEN, Fate.POPPED) and not is_other_half and self._harm.goes(effect.at):
                 if effect.at not in self._failed:
@@ -214,8 +218,12 @@ class SafeWay:
                 return not (fluid and not fluid.is_source and is_watertight(self._blueprint, at))
             return self._harm.goes(at) and self._view.state_id(*at) != self._blueprint.wanted(at)
 
+        def fits(feet: BlockPos) -> bool:
+            return is_room(feet) and is_room(feet.step(Face.UP))
+
         return self._harm.is_clearing and not any(
-            is_room(feet := cell.offset(*offset)) and is_room(feet.step(Face.UP)) for offset in _AT_HAND
+            fits(feet := cell.offset(*offset)) and any(map(fits, map(feet.step, _WAYS_IN)))
+            for offset in _AT_HAND
         )
 
     def _can_plug(self, cell: BlockPos) -> bool:
