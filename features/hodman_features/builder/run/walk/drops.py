@@ -12,6 +12,7 @@ from hodman import Bot
 from hodman.body import cells_touching, has_room_for, pick_up_drops
 from hodman.world import Entity
 from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.run.walk.doorways import Doorways
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.messages import ItemCollected
@@ -37,7 +38,8 @@ class Lying(NamedTuple):
 class DugScaffolding:
     """Lasts until the lease ends. What it leaves lying, the supply fetches."""
 
-    def __init__(self, surroundings: Surroundings) -> None:
+    def __init__(self, surroundings: Surroundings, doorways: Doorways) -> None:
+        self._doorways = doorways
         self._surroundings, self._place = surroundings, (place := surroundings.place)
         self._bot, self._state = place.bot, place.state
         self._drops = place.bot.context.drops
@@ -45,15 +47,17 @@ class DugScaffolding:
         # By entity id.
         self.rescues: Counter[int] = Counter()
         self._sought: set[int] = set()
+        self._broken_in_for: set[int] = set()
         self._outwaited: set[int] = set()
         # With the tick in which they were found, as every click asks.
         self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
+        self._state.scaffold_drops.update(block.name for block in place.ledger.scaffold.values())
         place.body.scope.on_close(place.bot.world.watch(self._block_changed))
 
     def lying(self) -> list[Lying]:
         """Those that there is room for and that it has not given up on, the oldest first."""
         bot, book = self._bot, self._drops
-        if not self._state.scaffold_lost or self._state.order.clearing:
+        if not self._state.scaffold_drops or self._state.order.clearing:
             return []
         lying = [
             Lying(drop.uuid, drop.position, book.fell_at(drop), self._has_landed(drop))
@@ -179,6 +183,13 @@ class DugScaffolding:
                 await bot.runtime.until(lambda: drop.id not in bot.world.entities, _LANDED_SECONDS)
                 await self.pick_up()
                 return
+        if drop.id in bot.world.entities and drop.id not in self._broken_in_for:
+            self._broken_in_for.add(drop.id)
+            if items := await self._doorways.open_to(drop.position):
+                self._state.scaffold_drops.update(items)
+                self._state.scaffold_lost += len(items)
+                await bot.sleep(_LANDED_SECONDS)
+                await self._climb_for(drop, thrifty=thrifty)
 
     async def outwait(self, drop: Entity) -> None:
         """Until it has vanished. The others are fetched first, as they would go with it."""
@@ -198,10 +209,10 @@ class DugScaffolding:
 
     def _block_changed(self, position: BlockPos, before: int, after: int) -> None:
         free = self._state.blueprint.book.free
-        is_dug = free[after] and not free[before] and position in self._state.ledger.scaffold
-        if is_dug and position in self._place.body.hands.in_flight and not self._bot.me.is_creative:
-            self._state.scaffold_lost += 1
-            self._state.scaffold_drops.update(self._bot.world.registry.block_of(before).drops)
+        is_dug = bool(free[after] and not free[before])
+        if position in self._state.ledger.scaffold and not self._bot.me.is_creative:
+            self._state.scaffold_lost += is_dug and position in self._place.body.hands.in_flight
+            self._state.scaffold_drops.update(self._bot.world.registry.block_of(before if is_dug else after).drops)
 
 
 def count_pick_up(bot: Bot, state: BuildState, item: ItemCollected) -> None:

@@ -2,9 +2,11 @@
 
 from itertools import pairwise
 
+import pytest
+
 from hodman import ItemStack
 from hodman_protocol.geometry import BlockPos, Box
-from tests.support.survival_job import ORIGIN, SurvivalJob
+from tests.support.survival_job import ORIGIN, SurvivalJob, tower
 
 HEIGHT = 20
 
@@ -24,15 +26,51 @@ def climbs_after_the_last_block(job):
     return sum(max(0, int(after) - int(before)) for before, after in pairwise(heights))
 
 
+def drop_own_dirt(job, cell):
+    lying = job.server.drop_item(ItemStack("dirt"), cell)
+    job.until(lambda: lying.entity_id in job.bot.world.entities)
+    job.bot.context.drops.adopt(job.bot.world.entities[lying.entity_id])
+
+
 def test_a_drop_on_a_lower_eave_is_fetched_on_the_way_down():
     job = SurvivalJob(pagoda())
     job.ask("build")
     job.until(lambda: job.player.position.y > ORIGIN.y + 15, 400)
-    lying = job.server.drop_item(ItemStack("dirt"), ORIGIN.offset(0, 11, 0))
-    job.until(lambda: lying.entity_id in job.bot.world.entities)
-    job.bot.context.drops.adopt(job.bot.world.entities[lying.entity_id])
+    drop_own_dirt(job, ORIGIN.offset(0, 11, 0))
 
     assert climbs_after_the_last_block(job) < 10
 
     job.assert_exact()
     assert job.player.items()["dirt"] == 65
+
+
+@pytest.mark.parametrize("width", [3, 6])
+def test_a_drop_in_a_sealed_room_is_fetched_through_the_wall_which_is_then_mended(width):
+    job = SurvivalJob(tower(9, width))
+    job.ask("build")
+    job.until(lambda: job.player.position.y > ORIGIN.y + 7, 400)
+    drop_own_dirt(job, ORIGIN.offset(width // 2, 0, width // 2))
+
+    assert job.finish().startswith("Done")
+
+    assert job.unlike() == job.strays() == {}
+    assert job.player.items()["dirt"] == 65
+    assert not job.server.drops
+    assert len(job.broken_of_the_scene()) <= 2
+
+
+def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top():
+    job = SurvivalJob(tower(9, 3))
+    job.ask("build")
+    job.until(lambda: job.player.position.y >= ORIGIN.y + 8 and job.player.on_ground, 400)
+    pillar = set(job.strays())
+    job.player.teleport(ORIGIN.offset(-5, 0, -5).floor_centre)
+    laid_before = len(job.log.of("place"))
+
+    assert job.finish().startswith("Done")
+
+    job.assert_exact()
+    laid = {entry.position for entry in job.log.of("place")[laid_before:] if entry.block.name == "dirt"}
+    assert len(pillar) >= 6
+    assert len(laid - pillar) <= 2
+    assert job.player.items()["dirt"] == 64

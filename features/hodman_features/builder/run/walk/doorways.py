@@ -1,0 +1,86 @@
+"""Opens a doorway in the job's own work, to a drop that lies where nobody could go and get out again.
+
+The next pass puts the blocks back.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from hodman.paths import SIDES, entries
+from hodman_features.builder.model.holders import may_hold_items
+from hodman_features.builder.run.walk.navigator import Navigator
+from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch
+from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.tunnels import tunnels
+from hodman_protocol.geometry import BlockPos, Box, Vec3
+from hodman_protocol.registry import Trait
+
+_WITHIN, _MOST_TUNNELS, _MOST_DIGS = 10, 200, 4
+_A_DIG = 100.0
+
+
+class _Doorway(NamedTuple):
+    outside: list[BlockPos]
+    # From the outside in.
+    digs: list[BlockPos]
+
+
+class Doorways:
+    def __init__(self, surroundings: Surroundings, navigator: Navigator) -> None:
+        self._surroundings, self._navigator, self._follower = surroundings, navigator, navigator.follower
+        self._world, self._state = surroundings.world, surroundings.state
+
+    async def open_to(self, point: Vec3) -> list[str]:
+        """Gives the names of the blocks that it has dug."""
+        state, runtime = self._state, self._surroundings.place.bot.runtime
+        doorway = None if state.is_cancelled or state.stopped else await runtime.work(self._find(point))
+        if doorway is None or not await self._navigator.climb_to(doorway.outside, thrifty=True):
+            return []
+        dug = []
+        for cell in doorway.digs:
+            if cell in self._surroundings.underfoot or not self._follower.can_dig(cell):
+                break
+            state.lifts[cell] += 1
+            name = self._world.registry.block_of(self._world.state_id(*cell)).name
+            await self._follower.put(cell, None)
+            dug += [] if self._world.state_id(*cell) else [name]
+        return dug
+
+    def _find(self, point: Vec3) -> Generator[None, None, _Doorway | None]:
+        surroundings, finished = self._surroundings, self._surroundings.finished
+        yield from finished.explore()
+        box = Box(point.block, point.block).grown(_WITHIN)
+        terrain = yield from surroundings.terrain(box, surroundings.situation())
+        prices, blind = AS_IT_STANDS._replace(dig_down=None), Estimate.towards(box, box)
+        search = ScaffoldSearch(terrain, entries(terrain, point), prices, blind, terrain.tolls)
+        for count, (index, _) in enumerate(search.visit(), 1):
+            if terrain.cell(index) not in surroundings.site or finished.can_be_walked_out_of(
+                terrain.cell(index)
+            ):
+                return None
+            if not count % NODES_A_SLICE:
+                yield
+        starts = {terrain.point(index): search.costs[index] for index in search.done}
+        starts = starts or {point.standing_block.floor_centre: 0.0}
+        for tunnel in islice(tunnels(self._world, starts, cache(self._price)), _MOST_TUNNELS):
+            end = tunnel.end.standing_block
+            beside = (end.offset(dx, dy, dz) for dx, dz in SIDES for dy in (0, 1, -1))
+            outside = [cell for cell in beside if finished.can_be_walked_out_of(cell)]
+            if outside and len(tunnel.digs) <= _MOST_DIGS and not tunnel.is_shaft:
+                return _Doorway(outside, [cell for each in tunnel.stretches[::-1] for cell in each.digs])
+            yield
+        return None
+
+    def _price(self, cell: BlockPos) -> float | None:
+        """Only a plain block will do, whose going has no effect and which comes back as it was."""
+        world, state, sight = self._world, self._state, self._surroundings.perils.sight
+        if state.lifts[cell] > 1 or not state.guard.is_own(world, cell) or may_hold_items(world, cell):
+            return None
+        block = world.registry.block_of(state_id := world.state_id(*cell))
+        is_plain = world.registry.traits.item(state_id) & int(Trait.FULL_CUBE) and block.item in block.drops
+        is_idle = is_plain and not sight.losses(cell) and next(iter(sight.dig(cell)), None) is None
+        return _A_DIG if is_idle and self._follower.keeps_drop(cell) else None
