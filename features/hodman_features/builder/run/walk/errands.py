@@ -34,7 +34,7 @@ _EYE = 1.6
 # So many are searched for at a time, among so many cells. A near one may be so much dearer than a far one.
 _MOST_ERRANDS, _MOST_NODES, _SLACK = 40, 60_000, 30.0
 _FOR_A_DROP, _FOR_A_DIG = 2, 5
-_AREA_BITS = 2
+_AREA_BITS, _RIM = 2, 2
 
 
 @dataclass(eq=False)
@@ -142,13 +142,12 @@ class ErrandFinder:
         errands = sorted((each for each in errands if hopes[each] < to_beat), key=hopes.__getitem__)
         errands, choice = errands[:_MOST_ERRANDS], None
         for box in self._boxes(errands):
-            inner = box.grown(-2)
-            if inside := {each: hopes[each] for each in errands if each.at in inner}:
+            if inside := {each: hopes[each] for each in errands if each.at in box.grown(-_RIM)}:
                 terrain = yield from self._surroundings.terrain(box, self._surroundings.situation())
-                choice = (
-                    yield from self._search(terrain, inside, choice.score if choice else to_beat)
-                ) or choice
-            if choice and all(hopes[each] + _SLACK > choice.score for each in errands if each not in inside):
+                choice = (yield from self._search(terrain, inside, to_beat)) or choice
+                to_beat = choice.score if choice else to_beat
+            unsure = (each for each in errands if each.at not in box.grown(-_RIM - _FOR_A_DROP))
+            if choice and all(hopes[each] + _SLACK > to_beat for each in unsure):
                 break
         return choice
 

@@ -6,7 +6,6 @@ A drop vanishes after five minutes, so every round also fetches those whose time
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 from uuid import UUID
@@ -73,7 +72,6 @@ class Round:
         self._begun: set[BlockPos] = set()
         # By the drop's id, or the cell to dig: the feet cells that were of no use for it.
         self._ruled_out: dict[UUID | BlockPos, set[BlockPos]] = {}
-        self._visits: Counter[UUID] = Counter()
 
     async def make(self, purpose: Purpose) -> None:
         self._purpose, navigator, is_fresh = purpose, self._navigator, False

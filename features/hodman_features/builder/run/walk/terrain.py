@@ -115,7 +115,7 @@ class ScaffoldTerrain(Terrain):
         tops = np.flatnonzero(self.scaffold & shifted(self.firm & (self.floor == 0), layer)).tolist()
         if not tops:
             return shafts
-        is_fit = self.scaffold & ~self.marked(self._situation.reserved) & ~self._stirring
+        is_fit = self.scaffold & ~self.marked(self._situation.reserved)
         is_fit &= self.interior(1, 3) & shifted(self.works & DIG_BIT != 0, layer)
         for top in tops:
             feet = top - layer

@@ -60,9 +60,9 @@ def test_a_drop_in_a_sealed_room_is_fetched_through_the_wall_which_is_then_mende
 
 
 def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top():
-    job = SurvivalJob(tower(9, 3))
+    job = SurvivalJob({(0, y, 0): "stone_bricks" for y in range(18)})
     job.ask("build")
-    job.until(lambda: job.player.position.y >= ORIGIN.y + 8 and job.player.on_ground, 400)
+    job.until(lambda: not job.unlike(), 400)
     pillar = set(job.strays())
     job.player.teleport(ORIGIN.offset(-5, 0, -5).floor_centre)
     laid_before = len(job.log.of("place"))
@@ -71,6 +71,6 @@ def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top(
 
     job.assert_exact()
     laid = {entry.position for entry in job.log.of("place")[laid_before:] if entry.block.name == "dirt"}
-    assert len(pillar) >= 6
-    assert len(laid - pillar) <= 2
+    assert len(pillar) >= 12
+    assert laid <= pillar
     assert job.player.items()["dirt"] == 64
