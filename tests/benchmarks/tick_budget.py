@@ -18,7 +18,7 @@ _SCAFFOLDING = (
     "ScaffoldRemover.",
     "DugScaffolding.",
     "RouteFollower.make",
-    "Navigator.sweep",
+    "Sweeper.",
     "Navigator._build_lift",
 )
 _STANDING = 0.01

@@ -60,7 +60,7 @@ class ScaffoldDigger:
             cell = min(ends_of(loose), key=partial(math.dist, cell))
             if cell.step(Face.UP) in surroundings.scaffold:
                 break
-        await self._navigator.sweep(way_out.floors if way_out else surroundings.scaffold)
+        await self._navigator.sweeper.sweep(way_out.floors if way_out else surroundings.scaffold)
 
     async def remove(self, piece: set[BlockPos]) -> None:
         """Its first block, from wherever that takes."""
@@ -88,7 +88,9 @@ class ScaffoldDigger:
                 return
         if await follower.dig(cell):
             self._tries[cell] -= _A_SUCCESS
-        await navigator.sweep(navigator.way_out.floors if navigator.way_out else self._surroundings.scaffold)
+        await navigator.sweeper.sweep(
+            navigator.way_out.floors if navigator.way_out else self._surroundings.scaffold
+        )
 
     def next_stretch(self, way_out: Route, standing: set[BlockPos]) -> Route | None:
         """As far as it takes to leave some scaffolding behind, or to the foot of a pillar."""
@@ -103,9 +105,10 @@ class ScaffoldDigger:
 
     async def come_down(self, stretch: Route, way_out: Route) -> None:
         scaffold = self.standing()
-        self._tries[next(step.floor for step in stretch.steps if step.floor in scaffold)] += 1
+        for cell in [step.floor for step in stretch.steps if step.floor in scaffold][:1]:
+            self._tries[cell] += 1
         if await self._navigator.follow(stretch):
-            await self._navigator.sweep(Route(way_out.steps[len(stretch.steps) - 1 :]).floors)
+            await self._navigator.sweeper.sweep(Route(way_out.steps[len(stretch.steps) - 1 :]).floors)
 
     async def _catch(self, cell: BlockPos, losses: list[Loss]) -> bool:
         """Dig it from on top, or from so near that the drop is picked up as it falls."""

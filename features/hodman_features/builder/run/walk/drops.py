@@ -212,7 +212,8 @@ class DugScaffolding:
         is_dug = bool(free[after] and not free[before])
         if position in self._state.ledger.scaffold and not self._bot.me.is_creative:
             self._state.scaffold_lost += is_dug and position in self._place.body.hands.in_flight
-            self._state.scaffold_drops.update(self._bot.world.registry.block_of(before if is_dug else after).drops)
+            block = self._bot.world.registry.block_of(before if is_dug else after)
+            self._state.scaffold_drops.update(block.drops)
 
 
 def count_pick_up(bot: Bot, state: BuildState, item: ItemCollected) -> None:

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Generator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from hodman.foresight import can_catch
 from hodman.paths import AnyOf, body_cells, entries
-from hodman.placement import Plan
 from hodman_features.builder.run.walk.deferrable import Deferrable
 from hodman_features.builder.run.walk.escape import Escape
 from hodman_features.builder.run.walk.follower import RouteFollower
-from hodman_features.builder.run.walk.pieces import connected_parts, pillar_from
 from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, Prices, ScaffoldSearch
 from hodman_features.builder.run.walk.stances import (
@@ -24,28 +21,24 @@ from hodman_features.builder.run.walk.stances import (
     StanceFinder,
     Work,
 )
+from hodman_features.builder.run.walk.stock import ScaffoldStock
 from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.sweeping import Sweeper
 from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.walk.way_out import WayOutFinder
-from hodman_features.supplies import SCAFFOLDS
-from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import BlockPos, Face
+from hodman_protocol.geometry import BlockPos
 
 _MOST_STANCES = 4
 _MOST_TRIES = 6
 _MOST_LIFTS = 3
 # A tour may end where the way out takes so much more scaffolding.
 _FEW_BLOCKS = 8
-_SPARE_BLOCKS = 24
 _MOST_NODES = 60_000
 # A trip of more ticks than this, for less work than that, is poor.
 _DEAR, _PLENTY = 70.0, 9.0
 # What each block of a climb takes, up and down again, beyond those of a low one.
 _A_BLOCK_UP, _LOW = 18.0, 8
-# So many blocks can be dug from the place that they lead to.
-_SMALL_PIECE = 2
 _NARROW = 2
-_TO_GO_THROUGH = 3
 # In ticks: the price of standing in the way of what is poured.
 _SWEPT = 600.0
 # The drop of a bridge falls, and may take a climb of its own.
@@ -67,11 +60,10 @@ class Navigator:
         self._surroundings, self._place = surroundings, surroundings.place
         self._me, self._runtime = surroundings.me, surroundings.place.bot.runtime
         self.finder = WayOutFinder(surroundings)
+        self.sweeper = Sweeper(surroundings, self.follower)
+        self.stock = ScaffoldStock(self._place, self._owed, self.step_out)
         self._deferrable = Deferrable(surroundings)
         self._escape = Escape(surroundings, self.follower, self.finder)
-        self._may_fetch = True
-        # While it goes for more scaffolding, nothing may be started that needs some.
-        self.is_fetching = False
 
     def look_for_way_out(self) -> Generator[None, None, None]:
         """From where the bot is now. It may need building, but not from below."""
@@ -111,9 +103,11 @@ class Navigator:
             self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
             if way_out is not None and way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
-            elif await self._has_blocks(route, way_out) and (rest := await self._follow(route, way_out)):
+            elif await self.stock.is_enough_for(route, way_out) and (
+                rest := await self._follow(route, way_out)
+            ):
                 self.way_out = way_out
-                if way_out is None or (rest := await self._clear_behind(rest, way_out)):
+                if way_out is None or (rest := await self.sweeper.clear_behind(rest, way_out)):
                     return trip.stance, rest
         return None
 
@@ -125,26 +119,26 @@ class Navigator:
                 await self.make_way_out()
             if self.way_out is None or (tour := await plan()) is None:
                 return None
-            if not await self._has_blocks_to_break_off(tour, self.way_out):
+            if not await self.stock.is_enough_to_break_off(tour):
                 continue
             way_out = await self._runtime.work(self._way_out_of(tour))
             if way_out is None:
                 return None
             if way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
-            elif await self._has_blocks(Route(()), way_out):
+            elif await self.stock.is_enough_for(way_out):
                 self.way_out = way_out
                 return tour
         return None
 
     def _way_out_of(self, tour: Tour) -> Generator[None, None, Route | None]:
         """The tour is cut short until there is one."""
-        owed = len(self.way_out.built) if self.way_out else 0
+        owed = self._owed()
         lost = self._loses_blocks(self.way_out) if self.way_out else 0
         while True:
             situation = self._surroundings.situation(changes=tour.changes())
             way_out = yield from self.finder.find(
-                tour.stops[-1].spot.middle, situation, self.way_out, may_build=self._block() is not None
+                tour.stops[-1].spot.middle, situation, self.way_out, may_build=self.stock.block is not None
             )
             is_dear = way_out is None or len(way_out.built) > owed + _FEW_BLOCKS
             if way_out and not is_dear and self._loses_blocks(way_out) <= lost:
@@ -152,16 +146,12 @@ class Navigator:
             if not tour.cut_short(len(tour.stops) // 2):
                 return None
 
-    @property
-    def can_build(self) -> bool:
-        return self._block() is not None
-
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         """Stand in any one of these cells."""
         cells = set(cells)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
-            has_block = self.can_build
+            has_block = self.stock.block is not None
             prices = WITHOUT_SCAFFOLD if not has_block else _THRIFTY if thrifty else WITH_SCAFFOLD
             route = await self._runtime.work(self._route_to(cells, prices)) if cells else None
             if route and thrifty and not route.can_be_retraced:
@@ -177,7 +167,7 @@ class Navigator:
                 cells.discard(route.steps[-1].cell)
             elif way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
-            elif await self._has_blocks(route, way_out):
+            elif await self.stock.is_enough_for(route, way_out):
                 self.way_out = way_out
                 if await self.follow(route):
                     return True
@@ -188,21 +178,24 @@ class Navigator:
         """Unless the way out from there would need the cell, or would leave as much behind."""
         situation = self._surroundings.situation(route, {digs: 0} if digs else None)
         way_out = await self._runtime.work(
-            self.finder.find(route.end, situation, self.way_out, may_build=self.can_build)
+            self.finder.find(route.end, situation, self.way_out, may_build=self.stock.block is not None)
         )
         if way_out is None or way_out.has(Move.LIFT):
             return False
         is_in_a_pit = self._me.position.y < self._surroundings.ground_y - 1
-        owed = len(self.way_out.built) if self.way_out and is_in_a_pit else 0
+        owed = self._owed() if is_in_a_pit else 0
         if len(way_out.built) > owed and (digs or way_out.has(Move.BRIDGE) or not self._pays(route, way_out)):
             return False
         self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
-        is_there = await self._has_blocks(route, way_out)
+        is_there = await self.stock.is_enough_for(route, way_out)
         if is_there:
             self.way_out = way_out
             is_there = await self.follow(route)
         self.way_out = way_out if is_there else None
         return is_there
+
+    def _owed(self) -> int:
+        return len(self.way_out.built) if self.way_out else 0
 
     def is_down_a_hole(self) -> bool:
         return self.way_out is not None and self.way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW
@@ -248,40 +241,6 @@ class Navigator:
         rest = await self._follow(route, self.way_out)
         return rest is not None and (len(rest) == 1 or await self.follower.walk(rest))
 
-    async def sweep(self, needed: Iterable[BlockPos]) -> None:
-        """Dig the scaffolding in reach that is not needed, from the far end, so that none is cut off."""
-        me, follower = self._me, self.follower
-        loose = self._surroundings.scaffold.difference(needed, self._surroundings.underfoot)
-        for part in connected_parts(loose):
-            cells = sorted(part, key=lambda cell: (-cell.y, -me.position.distance_to(cell.centre)))
-            for cell in cells:
-                is_covered = cell.step(Face.UP) in self._place.ledger.scaffold
-                is_stuck = is_covered or not follower.can_dig(cell) or follower.would_lose_drop(cell)
-                if is_stuck or self._is_better_left(cell, part) or not await follower.dig(cell):
-                    break
-
-    def _is_better_left(self, cell: BlockPos, piece: Collection[BlockPos]) -> bool:
-        """A pillar is a way up and down. Dug from on top or from its foot, it drops nothing out of reach."""
-        surroundings, feet, pillar = self._surroundings, self._me.position, pillar_from(cell, piece)
-        foot = surroundings.landing(cell)
-        if foot not in pillar or foot.y >= feet.y - 1 or foot.y < surroundings.ground_y - 1:
-            return False
-        return not (surroundings.will_be_shut_in(cell) or can_catch(feet, cell))
-
-    async def _clear_behind(self, walk: Sequence[Step], way_out: Route) -> Sequence[Step] | None:
-        """Stop just past the scaffolding that this walk leaves behind and dig it, which saves coming back."""
-        loose = self._surroundings.scaffold - way_out.floors
-        last = max((number for number, step in enumerate(walk[:-1]) if step.floor in loose), default=None)
-        if last is None:
-            return walk
-        piece = next(part for part in connected_parts(loose) if walk[last].floor in part)
-        if len(piece) > _SMALL_PIECE and not any(map(self._surroundings.will_be_shut_in, piece)):
-            return walk
-        if not await self.follower.walk(walk[: last + 2]):
-            return None
-        await self.sweep(way_out.floors)
-        return walk[last + 1 :]
-
     def _had_better_wait(self, work: Work, trip: Trip) -> Generator[None, None, bool]:
         route = trip.stance.route
         has_to_climb = (
@@ -295,7 +254,7 @@ class Navigator:
 
     def _choose(self, work: Work, failed: Collection[BlockPos]) -> Generator[None, None, Trip | None]:
         surroundings = self._surroundings
-        may_build = self._block() is not None
+        may_build = self.stock.block is not None
         owed = self.way_out.built if self.way_out else []
         prices = _THRIFTY if work.plan.position in self._place.ledger.scaffold else WITH_SCAFFOLD
         stances = StanceFinder(surroundings, work, prices if may_build else WITHOUT_SCAFFOLD, owed)
@@ -331,14 +290,14 @@ class Navigator:
         steps = way_out.steps
         number = max(number for number, step in enumerate(steps) if step.move is Move.LIFT)
         foot, height = steps[number].point, round(steps[number - 1].point.y - steps[number].point.y)
-        prices = WITHOUT_SCAFFOLD if self._block() is None else WITH_SCAFFOLD
+        prices = WITHOUT_SCAFFOLD if self.stock.block is None else WITH_SCAFFOLD
         there = await self._runtime.work(self._route_to([foot.block], prices))
         if there is None:
             self._surroundings.refused.add(foot.block)
             return
         pillar = (Step(Move.PILLAR, foot.offset(0, level + 1, 0)) for level in range(height))
         route = Route((*there.steps, *pillar))
-        if await self._has_blocks(route, None):
+        if await self.stock.is_enough_for(route):
             self.way_out = Route(steps[number:])
             await self.follow(route)
             self.way_out = None
@@ -376,65 +335,8 @@ class Navigator:
                 return None
             if step.move is Move.DIG_DOWN:
                 ahead = Route(steps[number - 1 :]).floors
-                await self.sweep(ahead | then.floors if then else ahead)
-            if not await self.follower.make(steps[number - 1], step, self._block()):
+                await self.sweeper.sweep(ahead | then.floors if then else ahead)
+            if not await self.follower.make(steps[number - 1], step, self.stock.block):
                 return None
             start = number
         return steps[start:]
-
-    def _block(self) -> BlockState | None:
-        block = self._place.supply.scaffold(self._place)
-        # There is no going for a better block out of a pit.
-        if self.way_out and self.way_out.built and not (block and self._carried(block)):
-            at_hand = max(map(BlockState, SCAFFOLDS), key=self._carried)
-            block = at_hand if self._carried(at_hand) else block
-        return block if block is not None and (self._may_fetch or self._carried(block)) else None
-
-    def _carried(self, block: BlockState) -> int:
-        item = self._surroundings.world.registry.blocks[block.name].item
-        return 1 << 20 if self._me.is_creative else self._place.bot.inventory.count(item or block.name)
-
-    async def _has_blocks(self, route: Route, way_out: Route | None) -> bool:
-        """False if the bot had to go for more, so that its plans are out of date."""
-        block = self._block()
-        count = len(route.built) + (len(way_out.built) if way_out else 0)
-        count += _TO_GO_THROUGH * route.has(Move.THROUGH)
-        if block is None or count <= self._carried(block):
-            return True
-        if self.is_fetching or not self._may_fetch:
-            return True
-        await self._fetch_blocks(block, count)
-        return False
-
-    async def _has_blocks_to_break_off(self, tour: Tour, way_out: Route) -> bool:
-        """A tour that runs out of the block to climb on ends where it is, short of the way out at its end."""
-        block = self._block() if way_out.built and self._may_fetch else None
-        registry = self._surroundings.world.registry
-        spent = sum(registry.state(each) == block for each in tour.changes().values()) if block else 0
-        if not (block and spent) or self._carried(block) >= spent + len(way_out.built):
-            return True
-        await self._fetch_blocks(block, spent + len(way_out.built))
-        return False
-
-    def would_spend_way_out(self, plan: Plan) -> bool:
-        """Whether the click takes one of the last blocks that the bot has to climb out on."""
-        owed = len(self.way_out.built) if self.way_out and plan.spends and self._may_fetch else 0
-        block = self._block() if owed else None
-        is_same = block is not None and any(item.name == block.name for item in plan.items)
-        return bool(
-            block and is_same and self._carried(block) <= owed + len(self._place.body.hands.in_flight)
-        )
-
-    async def keep_blocks_for_way_out(self, plan: Plan) -> None:
-        if self.would_spend_way_out(plan) and (block := self._block()):
-            await self._fetch_blocks(block, self._carried(block) + 1)
-
-    async def _fetch_blocks(self, block: BlockState, count: int) -> None:
-        carried = self._carried(block)
-        await self.step_out()
-        self.is_fetching = True
-        try:
-            await self._place.fetch([(block.name, count + _SPARE_BLOCKS)])
-        finally:
-            self.is_fetching = False
-        self._may_fetch = self._carried(self._block() or block) > carried

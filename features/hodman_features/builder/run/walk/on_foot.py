@@ -94,7 +94,9 @@ class OnFoot:
         is_unforeseen = plan.position != self._chosen and not self._room.isdisjoint(flood)
         if flood and (self.guide or self.travelling or is_unforeseen):
             return True
-        return self._navigator.would_spend_way_out(plan) or self._exposure.holds_back(plan, self._floors)
+        return self._navigator.stock.would_spend_way_out(plan) or self._exposure.holds_back(
+            plan, self._floors
+        )
 
     def look_again(self) -> None:
         self.end_tour()
@@ -104,7 +106,7 @@ class OnFoot:
         if await self._can_stay_up(request.plan.position):
             return None
         await self._halt()
-        await self._navigator.keep_blocks_for_way_out(request.plan)
+        await self._navigator.stock.keep_for_way_out(request.plan)
         await self._come_to_site(request.plan.position)
         await self._remover.take_down_indoors()
         await self._drops.gather()
@@ -198,7 +200,7 @@ class OnFoot:
 
     async def step_out(self) -> None:
         await self._halt()
-        if not self._navigator.is_fetching:
+        if not self._navigator.stock.is_fetching:
             await self._remover.take_down_indoors()
             await self._remover.tidy_aloft()
             await self._remover.fetch_drops_aloft()

@@ -72,10 +72,10 @@ class Pits:
             stage = navigator.way_out and await work(self._first_stage(navigator.way_out))
             if not (stage and await navigator.follow(stage)):
                 break
-            await navigator.sweep(())
+            await navigator.sweeper.sweep(())
         if not await navigator.step_out():
             return False
-        await navigator.sweep(())
+        await navigator.sweeper.sweep(())
         for cell in self._surroundings.scaffold:
             if cell.y == self._me.position.y - _IN_REACH - 1 and not navigator.follower.would_lose_drop(cell):
                 await navigator.follower.dig_leaning(cell)

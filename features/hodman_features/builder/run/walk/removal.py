@@ -102,4 +102,4 @@ class ScaffoldRemover:
         await self._go_round(Purpose(is_due))
 
     async def _go_round(self, purpose: Purpose) -> None:
-        await Round(self._surroundings, self._navigator, self._digger, self._drops).make(purpose)
+        await Round(self._surroundings, self._navigator, self._digger, self._drops, purpose).make()

@@ -39,6 +39,10 @@ _IN_PASSING, _CLOSE_BY = 3.0, 6.0
 _MOST_ENDS = 3
 
 
+def everything(_: object) -> bool:
+    return True
+
+
 def _nothing(_: object) -> bool:
     return False
 
@@ -55,31 +59,28 @@ class Purpose(NamedTuple):
 
 class Round:
     def __init__(
-        self, surroundings: Surroundings, navigator: Navigator, digger: ScaffoldDigger, drops: DugScaffolding
+        self,
+        surroundings: Surroundings,
+        navigator: Navigator,
+        digger: ScaffoldDigger,
+        drops: DugScaffolding,
+        purpose: Purpose,
     ) -> None:
-        self._surroundings, self._navigator, self._digger, self._drops = (
-            surroundings,
-            navigator,
-            digger,
-            drops,
-        )
-        self._place, self._me, self._runtime = (
-            surroundings.place,
-            surroundings.me,
-            surroundings.place.bot.runtime,
-        )
-        self._purpose = Purpose()
+        self._surroundings, self._navigator, self._purpose = surroundings, navigator, purpose
+        self._digger, self._drops = digger, drops
+        self._place, self._me = surroundings.place, surroundings.me
+        self._runtime = surroundings.place.bot.runtime
+        # The pieces that it has started on.
         self._begun: set[BlockPos] = set()
         # By the drop's id, or the cell to dig: the feet cells that were of no use for it.
         self._ruled_out: dict[UUID | BlockPos, set[BlockPos]] = {}
 
-    async def make(self, purpose: Purpose) -> None:
-        self._purpose, navigator, is_fresh = purpose, self._navigator, False
+    async def make(self) -> None:
+        navigator, is_fresh = self._navigator, False
         while (standing := self._standing()) is not None:
             await self._place.body.legs.land()
-            if not (
-                is_fresh and navigator.way_out and navigator.way_out.steps[0].cell == self._me.position.block
-            ):
+            start = navigator.way_out.steps[0].cell if is_fresh and navigator.way_out else None
+            if start != self._me.position.block:
                 await navigator.make_way_out()
             is_fresh = True
             pieces = self._pieces(standing)
@@ -139,7 +140,7 @@ class Round:
         return {errand: key for errand, key in errands.items() if len(errand.ruled_out) < _MOST_PLACES}
 
     async def _choose(self, errands: Collection[Errand], to_beat: float) -> Choice | None:
-        prices = PILLARS_ONLY if self._navigator.can_build and not self._is_in_passing else ON_FOOT_ONLY
+        prices = PILLARS_ONLY if self._navigator.stock.block and not self._is_in_passing else ON_FOOT_ONLY
         finder = ErrandFinder(self._surroundings, prices, self._purpose.most_ticks)
         return await self._runtime.work(finder.best(list(errands), to_beat))
 
@@ -207,7 +208,3 @@ class Round:
         else:
             self._begun |= first
             await self._digger.remove(first)
-
-
-def everything(_: object) -> bool:
-    return True
