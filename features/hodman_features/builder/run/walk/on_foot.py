@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from itertools import takewhile
 from uuid import UUID
 
-from hodman.paths import Goal, Inside, NoPath, body_cells
+from hodman.paths import Goal, Inside, NoPath, Path, body_cells
 from hodman.placement import Plan
 from hodman.runtime import Fiber
 from hodman_features.builder.model.report import Reason
@@ -183,7 +183,7 @@ class OnFoot:
         return True
 
     def stroll_to(self, cell: BlockPos) -> bool:
-        """Take one level step, during which the hands carry on. False if no way out is known."""
+        """Take one step, level or down, during which the hands carry on. False if no way out is known."""
         self._keep_way_out()
         here, way_out = self._me.position.block, self._navigator.way_out
         if way_out is None or here not in (step.cell for step in way_out.steps[:2]):
@@ -195,7 +195,10 @@ class OnFoot:
             steps = (Step(Move.WALK, cell.floor_centre), *steps[steps[0].cell != here :])
         self._navigator.way_out, self._passing = Route(steps[on_the_way:], way_out.cost), here
         self._note_way_out(cell, (), ())
-        self._place.body.legs.shuffle_to(cell.floor_centre)
+        if cell.y < here.y:
+            self._place.body.legs.follow(Path((cell.floor_centre,), flying=False))
+        else:
+            self._place.body.legs.shuffle_to(cell.floor_centre)
         return True
 
     async def step_out(self) -> None:

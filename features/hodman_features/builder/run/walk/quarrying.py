@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator
+from itertools import chain, islice
 
 from hodman.foresight import peril_of
 from hodman.placement import Plan, Viewpoint
@@ -17,7 +18,7 @@ from hodman_protocol.registry import Trait
 # The next step is chosen this near to the middle of the last, so that the body does not stop between them.
 _NEARLY_THERE = 0.35
 _LONGEST_STEP_TICKS, _THINKING_TICKS = 20, 5
-_MOST_CELLS = 120
+_MOST_CELLS, _CELLS_TO_A_HOLE = 120, 12
 _LANE, _AT_HAND = 3, 3.2
 # A player picks up what lies within 1.425 sideways, and what is this far below or above the feet.
 _PICKED_UP, _BELOW, _ABOVE = 1.1, 0.5, 2.2
@@ -85,6 +86,8 @@ class QuarryingSteering(WalkingSteering):
     def _choose_step(self, dig: Plan) -> BlockPos | None:
         """Towards the nearest drop, or else after the work, so long as the dig in hand can go on."""
         here = self._me.position.block
+        if dig.position.y < here.y and (step := self._step_down(here)):
+            return step
         drops = [
             drop.position
             for drop in self._place.bot.context.drops.own()
@@ -99,10 +102,22 @@ class QuarryingSteering(WalkingSteering):
                 return first if dig.aim(self._world, viewpoint) else None
         return None
 
+    def _step_down(self, here: BlockPos) -> BlockPos | None:
+        """Into the layer that is being dug. From on top of it, all its drops would be left lying."""
+        shunned = self._shunned()
+        for cell, first in islice(chain([(here, None)], self._level_ground(here)), _CELLS_TO_A_HOLE):
+            for above in map(cell.step, HORIZONTAL_FACES):
+                hole, is_open = above.step(Face.DOWN), has_trait(self._world, above.step(Face.UP), Trait.AIR)
+                if is_open and hole not in shunned and self._is_plain(hole):
+                    return first or hole
+        return None
+
+    def _shunned(self) -> set[BlockPos]:
+        return {*self._place.bot.context.drops.cells_to_avoid(), *self._place.claims.others_room()}
+
     def _level_ground(self, here: BlockPos) -> Iterator[tuple[BlockPos, BlockPos]]:
         """The cells that can be walked to and back from, nearest first, each with the first step to it."""
-        shunned = {*self._place.bot.context.drops.cells_to_avoid(), *self._place.claims.others_room()}
-        seen, waiting = {here}, [(here, here)]
+        shunned, seen, waiting = self._shunned(), {here}, [(here, here)]
         for cell, first in waiting:
             for near in map(cell.step, HORIZONTAL_FACES):
                 if near not in seen and near not in shunned and len(seen) < _MOST_CELLS:
