@@ -24,8 +24,9 @@ _BREAK_SECONDS = 10.0
 _IDLE_TICKS_TO_LET_GO, _IDLE_TICKS_TO_DOZE, _DOZE_TICKS = 3, 8, 3
 # As long as it may take to look through every tile.
 _LOOK_TICKS = 12
-# With nothing to do in its plot, a walker helps elsewhere for a while.
-_IDLE_TICKS_TO_ROAM, _ROAMING_SECONDS = 40, 10.0
+# With nothing to do in its plot, a walker helps elsewhere for a while. Not soon, as it spends its own
+# plot's materials there, and those that the other saves can only get to it by way of the chests.
+_IDLE_TICKS_TO_ROAM, _ROAMING_SECONDS = 300, 10.0
 _ASKED_SECONDS = 1.0
 _CLIMBING_OUT_SECONDS, _PILLAR_DEPTH = 30.0, 4
 _WELL_CLEAR = 3
@@ -311,7 +312,10 @@ class Member(Claims, Teamwork):
             self.take(None)
         if idle >= _IDLE_TICKS_TO_ROAM and self.plot:
             self._roams_until = self._state.now() + _ROAMING_SECONDS
-        if idle >= worker.steering.idle_ticks_to_make_way and self._is_asked_to_move:
+        patience = worker.steering.idle_ticks_to_make_way
+        if self._state.plots and not self._state.busy_plot_of(self):
+            patience = _IDLE_TICKS_TO_DOZE
+        if idle >= patience and self._is_asked_to_move:
             await self.step_aside(worker)
         elif idle >= _IDLE_TICKS_TO_DOZE:
             await runtime.ticks(_DOZE_TICKS)

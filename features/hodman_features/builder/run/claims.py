@@ -18,6 +18,8 @@ class Claims:
     The order of work needs no care here, as each cell waits for those below it.
     """
 
+    is_alone = True
+
     def is_free(self, tile: Tile) -> bool:
         """Whether no other bot holds the tile."""
         return True

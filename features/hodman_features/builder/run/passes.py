@@ -191,7 +191,7 @@ class Passes:
         if sheet := self._worker.clicks.sheet:
             return sheet.lanes()
         me = self._place.bot.me
-        is_for_lanes = self._worker.team.is_alone and not me.is_creative
+        is_for_lanes = self._place.claims.is_alone and not me.is_creative
         return level_lanes(self._state, me.position.block) if is_for_lanes else ()
 
     async def _clear(self) -> None:

@@ -28,8 +28,6 @@ _LANDING_SECONDS = 30.0
 class Teamwork:
     """Keeps a crew in step. A bot that works alone has nothing to do here."""
 
-    is_alone = True
-
     async def tend(self, worker: Worker) -> bool:
         """Called between turns of work, when it may move the bot out of the way. False ends the work."""
         return True

@@ -33,7 +33,7 @@ class QuarryingSteering(WalkingSteering):
     def cells_in_reach(self) -> list[BlockPos]:
         """A hole in the floor would take drops out of reach, and the nearest blocks drop theirs at hand."""
         is_quarrying = self._is_quarrying()
-        self._clicks.layers = 1 if is_quarrying else self._access.band
+        self._clicks.layers = 1 if is_quarrying else self._layers
         if not is_quarrying:
             return super().cells_in_reach()
         feet, dug = self._me.position, self._place.body.hands.digging

@@ -29,6 +29,8 @@ _PATIENCE_TICKS = 2
 # Where no tour is found, more and more stops are made before the next search, up to this.
 _LONGEST_PAUSE = 8
 _ON_THE_SPOT = 0.3
+# A low cell that a mate's way out leads through would else hold up all the work round it.
+_LAYERS_IN_A_CREW = 8
 # Leftovers that are further apart than this cannot build each other in.
 _FEW_LEFTOVERS, _APART = 64, 4
 
@@ -48,6 +50,7 @@ class WalkingSteering(Steering):
         self, place: Workplace, on_foot: OnFoot, clicks: Clicks, prerequisites: Prerequisites, rest: Rest
     ) -> None:
         super().__init__(place, clicks, prerequisites, rest)
+        self._layers = clicks.layers = on_foot.band if place.claims.is_alone else _LAYERS_IN_A_CREW
         self._on_foot, self._planner = on_foot, TourPlanner(on_foot.surroundings, clicks)
         self._ramps = Ramps(clicks.sheet, on_foot) if clicks.sheet else None
         self._shortage = Shortage(place)

@@ -22,7 +22,7 @@ from hodman_features.builder.run.walk.tour.chart import CLIMB_RANGE, RANGE, Bloc
 from hodman_features.builder.run.walk.tour.hauls import Hauls, Needs
 from hodman_features.builder.run.walk.tour.spots import Spots
 from hodman_features.builder.run.walk.tour.tour import Tour
-from hodman_features.builder.run.walk.tour.worth import Worth
+from hodman_features.builder.run.walk.tour.worth import Worth, borders_of
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face, Vec3
 from hodman_protocol.items import ItemStack
 
@@ -73,7 +73,9 @@ class TourPlanner:
             return None
         yield
         has_item = cache(self._place.body.items.can_hold)
-        worth = Worth(chart, self._book.free, self._state.order.centre(self._place.claims.plot))
+        plot = self._place.claims.plot
+        borders = borders_of(plot, self._state.site.box)
+        worth = Worth(chart, self._book.free, self._state.order.centre(plot), borders)
 
         def needs_of(block: Block) -> Needs:
             aspects, items = self._clicks_for(chart, block, reach)
@@ -127,7 +129,8 @@ class TourPlanner:
         area, state = Box(middle, middle).grown(_CHARTED), self._state
         if not self._clicks.sheet:
             done = state.clicked.union(coming)
-            return state.order.band(area, _LAYERS, done, (state.props | state.begun).difference(coming))
+            layers = max(_LAYERS, self._clicks.layers)
+            return state.order.band(area, layers, done, (state.props | state.begun).difference(coming))
         rows = np.zeros((0, 3), np.intp)
         if box := area.overlap(state.site.box):
             rows = rows_in(state.order.ordinary_work(box), box)

@@ -19,12 +19,25 @@ _ANY, _SCARCITY, _FEWEST_SPOTS = 0.7, 40.0, 6.0
 _LAYER = 0.8
 # Worth grows by this share for each block further from the middle of the work, to keep the rest together.
 _OUTWARDS = 0.15
+# A block at the border of a plot holds up the mate beyond it.
+_AT_A_BORDER = 3.0
+
+# Each is an axis and a coordinate.
+Borders = Sequence[tuple[int, int]]
+
+
+def borders_of(plot: Box | None, site: Box) -> Borders:
+    """The outermost rows of a plot, where another lies beyond."""
+    corners = ((plot.low, site.low), (plot.high, site.high)) if plot else ()
+    return [(axis, own[axis]) for own, outer in corners for axis in (0, 2) if own[axis] != outer[axis]]
 
 
 class Worth:
-    def __init__(self, chart: Chart, free: NDArray[np.bool_], centre: tuple[float, float]) -> None:
+    def __init__(
+        self, chart: Chart, free: NDArray[np.bool_], centre: tuple[float, float], borders: Borders
+    ) -> None:
         """`free` says by state id whether a block can go into a cell."""
-        self._chart, self._centre = chart, centre
+        self._chart, self._centre, self._borders = chart, centre, borders
         is_free = free.take(chart.standing).reshape(chart.shape)
         bears = ~is_free
         bears.reshape(-1)[list(chart.bits)] = True
@@ -46,4 +59,5 @@ class Worth:
     def urgency(self, block: Block) -> float:
         centre = self._centre
         further = math.dist(block.position[::2], centre) - math.dist(self._chart.middle[::2], centre)
-        return math.exp(_OUTWARDS * further)
+        is_at_a_border = any(block.position[axis] == at for axis, at in self._borders)
+        return math.exp(_OUTWARDS * further) * (_AT_A_BORDER if is_at_a_border else 1)
