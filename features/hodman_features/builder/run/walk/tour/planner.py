@@ -177,6 +177,8 @@ class TourPlanner:
         return self._known[key]
 
     def _support(self, chart: Chart, block: Block) -> int:
+        if self._state.order.waits_for_its_ceiling(block.position):
+            return chart.bits.get(block.index + chart.layer, 0)
         indices = map(chart.index, self._book.supports(block.position, block.wanted or 0))
         return min((chart.bits.get(index, 0) for index in indices if chart.finished[index]), default=0)
 
