@@ -39,7 +39,8 @@ def tours(monkeypatch):
         coming = after.changes() if after else {}
         tour = yield from plan(planner, after)
         if tour is not None:
-            found.append((len(tour.changes()), list(faults_in(tour, planner._place, coming))))
+            faults = [*faults_in(tour, planner._place, coming), *faults_in_the_deadlines(tour)]
+            found.append((len(tour.changes()), faults))
         return tour
 
     monkeypatch.setattr(TourPlanner, "plan", replayed)
@@ -57,6 +58,15 @@ def faults_in(tour, place, placed):
             if not (isinstance(plan, Plan) and plan.aim(view, viewpoint)):
                 yield f"no click for {block.position} from {stop.spot.feet}"
             placed[block.position] = block.wanted
+
+
+def faults_in_the_deadlines(tour):
+    """Taken by their deadlines, the clicks must still find their faces there and in sight."""
+    placings, pending = [each for stop in tour.stops for each in stop.placings], tour._chart.pending
+    for block, needs, clear, _ in sorted(placings, key=lambda each: tour._deadlines[each.block]):
+        if pending & (needs | clear | block.gate) != clear:
+            yield f"{block.position} is out of turn"
+        pending ^= block.bit
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -84,3 +94,13 @@ def test_a_tour_goes_on_round_a_block_that_somebody_puts_in_its_way():
     job.finish()
     assert job.unlike() == {(3, 0, 0): "bedrock", intruder: "glass"}
     assert job.is_outside_on_the_ground()
+
+
+@pytest.mark.parametrize("block", ["white_carpet", "stone_slab[type=bottom]"])
+def test_every_click_that_is_planned_on_a_thin_floor_is_made(monkeypatch, block):
+    missed = []
+    monkeypatch.setattr(TourPlanner, "note_miss", lambda _, cell: missed.append(cell))
+    job = SurvivalJob({(x, 0, z): block for x in range(13) for z in range(13)})
+    assert job.build().startswith("Done")
+    job.assert_exact()
+    assert missed == []
