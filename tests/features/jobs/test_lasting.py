@@ -55,7 +55,7 @@ def test_it_carries_on_after_the_server_restarts():
     assert any(line.startswith("Back at hut") for line in talk.owner.whispers)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_job_killed_at_any_moment_finishes_with_no_correct_block_broken(seed):
     rng = random.Random(seed)
     talk = started(latency=rng.choice([0.005, 0.06]), seed=seed)

@@ -5,15 +5,13 @@ import sys
 
 import pytest
 
-from tests.live.rigs.fixtures import hodman  # noqa: F401
-
 
 def address_of(server):
     return re.search(r"127\.0\.0\.1:\d+", server.wait_for_line(r"127\.0\.0\.1:\d+"))[0]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It presses Ctrl-C.")
-def test_a_bot_finds_all_that_the_cottage_takes_on_the_survival_server(hodman):  # noqa: F811
+def test_a_bot_finds_all_that_the_cottage_takes_on_the_survival_server(hodman):
     server = hodman("practice", 0, "--survival")
     bot = hodman("run", address_of(server), "--owner", "YourName")
     bot.wait_for_line("Obeying")
@@ -32,7 +30,7 @@ def test_a_bot_finds_all_that_the_cottage_takes_on_the_survival_server(hodman): 
     bot.wait_for_line("Server closed")
 
 
-def test_a_bot_cannot_end_the_demo_by_taking_its_bots_name(hodman):  # noqa: F811
+def test_a_bot_cannot_end_the_demo_by_taking_its_bots_name(hodman):
     demo = hodman("demo", "--serve", 0)
     address = address_of(demo)
     demo.wait_for_line("Hodman is in overworld")
