@@ -1,6 +1,7 @@
 """Machines are built, and then put to work on the practice server."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -89,6 +90,50 @@ def test_a_walker_leaves_the_ceiling_open_under_pistons_that_face_down():
     blocks |= {(x, 3, 2): "sticky_piston[facing=down]" for x in (2, 3)}
 
     assert Furnished(blocks, survival=True).go().summary() == "Done. 60/60 verified."
+
+
+def test_a_walker_crouches_beside_observers_that_face_up_in_a_solid_block():
+    blocks = solid((5, 4, 5)) | {(x, 2, 2): "observer[facing=up]" for x in (1, 2, 3)}
+    job = Furnished(blocks, survival=True)
+
+    assert job.go().summary() == "Done. 100/100 verified."
+    assert {each.block.name for each in job.server.log.of("break")} <= {"dirt"}
+
+
+def test_a_piston_that_faces_the_lawn_is_left_with_the_remedy():
+    report = Furnished({(0, 0, 0): "piston[facing=down]", (1, 0, 0): "stone"}, survival=True).go()
+
+    assert [(each.block.name, each.detail) for each in report.exceptions] == [
+        ("piston", "it is placed by looking up. Dig a hole beside it, or build one block higher")
+    ]
+
+
+def test_a_finished_block_comes_out_for_a_cell_that_an_earlier_run_walled_in():
+    job = Furnished(solid((3, 3, 3), "oak_planks") | {(1, 1, 1): "piston[facing=north]"}, survival=True)
+    site = job.site
+    job.site = replace(site, skipped=frozenset({"piston"}))
+    assert job.go().correct == 26
+    job.site = site
+
+    assert job.go().summary() == "Done. 27/27 verified."
+    assert job.harm().items_lost == 0
+
+
+def test_short_rails_side_by_side_are_kept_straight_by_a_spare():
+    rails = {(x, 1, z): "powered_rail[shape=east_west]" for x in (1, 2) for z in range(3)}
+    job = Furnished(solid((4, 1, 3)) | rails, survival=True)
+
+    assert job.go().summary() == "Done. 18/18 verified."
+    assert {job.world.block_at(job.cell(*at))["shape"] for at in rails} == {"east_west"}
+
+
+def test_coral_under_the_pickle_that_keeps_it_wet_stays_alive():
+    blocks = solid((3, 2, 3)) | {(1, 0, 1): "tube_coral_block", (1, 1, 1): "sea_pickle[waterlogged=true]"}
+    job = Furnished(blocks, survival=True)
+
+    assert job.go().summary() == "Done. 18/18 verified."
+    job.clock.advance(10)
+    assert job.world.block_at(job.cell(1, 0, 1)).name == "tube_coral_block"
 
 
 def test_a_piston_that_the_file_has_powered_and_at_rest_is_left_so():

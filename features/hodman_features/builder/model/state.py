@@ -158,6 +158,11 @@ class BuildState:
         wanted, book = self.blueprint.wanted(position), self.blueprint.book
         return wanted is not None and book.compare(book.dry(wanted), state) is Match.ADJUSTABLE
 
+    @property
+    def holding_back(self) -> set[BlockPos]:
+        """The cells that have a block, and yet are not to be built over."""
+        return self.props | self.begun | self.furnishing.gathered
+
     def beside_props(self, near: Vec3) -> set[BlockPos]:
         """Blocks here could hide a temporary one before it is dug."""
         return {prop.step(face) for prop in self.props if math.dist(prop, near) < _IN_SIGHT for face in FACES}

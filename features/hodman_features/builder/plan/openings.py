@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Generator, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from hodman.foresight import Foresight, fluid_in
+from hodman.foresight import Fate, Foresight, fluid_in
 from hodman.paths import BODY_HEIGHT, Airspace
 from hodman.placement import UPWARDS, Plan, Solver, Target, Viewpoint, cells_crossed, hides, outline_at
 from hodman.world import Overlay, World
@@ -25,7 +25,8 @@ _A_PROP, _A_LIFT, _A_FUSSY_LIFT, _SCAFFOLDING = 3, 4, 7, 2
 _DEAREST, _MOST_LIFTS = 32, 4
 # The body stops a little off the middle of its cell.
 _REACH_MARGIN = 0.1
-_AROUND = 6
+_HARMLESS = (Fate.POPPED, Fate.PULSED)
+_AROUND, _LONGEST_FALL = 6, 3
 _STANCES = sorted(
     Box(BlockPos(-3, -4, -3), BlockPos(3, 2, 3)), key=lambda feet: math.hypot(feet.x, feet.y + 1, feet.z)
 )
@@ -158,7 +159,7 @@ class OpeningFinder:
         return [near for near in known if cell in self._book.supports(near, around[near])]
 
     def _can_lift(self, cell: BlockPos) -> bool:
-        """Whether it is the job's own, comes back whole, holds no water in, and can be placed again."""
+        """Whether it is the job's own, comes back whole, sets nothing going, and can be placed again."""
         state, world, state_id = self._state, self._world, self._world.state_id(*cell)
         if cell in self._staying or state.lifts[cell] >= _MOST_LIFTS or not state.guard.is_own(world, cell):
             return False
@@ -170,13 +171,16 @@ class OpeningFinder:
             and not (self._book.is_caused(state_id) or may_hold_items(world, cell))
             and not any(fluid_in(world, near) for near in (cell, *map(cell.step, FACES)))
             and self._drop_can_be_had(cell)
+            and all(each.fate in _HARMLESS for each in self._sight.dig(cell))
         )
 
     def _drop_can_be_had(self, cell: BlockPos) -> bool:
-        """It stays in the gap, and the bot can stand next to that."""
-        beside = Box(cell.offset(-1, -1, -1), cell.offset(1, 1, 1))
-        stays = self._top(cell.step(Face.DOWN)) > _LOW
-        return stays and not (self._outside.isdisjoint(beside) or self._sight.losses(cell))
+        """It does not fall far, and the bot can stand next to where it lands."""
+        fall = (cell.step(Face.DOWN, depth) for depth in range(_LONGEST_FALL + 1))
+        if (rest := next((each for each in fall if self._top(each.step(Face.DOWN))), None)) is None:
+            return False
+        beside = Box(rest.offset(-1, -1, -1), rest.offset(1, 0, 1))
+        return not (self._outside.isdisjoint(beside) or self._sight.losses(cell))
 
     def _tilts(self, state_id: int) -> set[int]:
         return {tilt for way in self._book.ways(state_id) for tilt in way.looks.tilts}

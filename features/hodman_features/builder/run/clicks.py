@@ -9,6 +9,7 @@ from hodman.placement import Hindrance, Plan
 from hodman_features.builder.model.order import Band
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.plan.breakers import Need
+from hodman_features.builder.plan.coral import must_wait, water_to_come
 from hodman_features.builder.plan.overhangs import further_in
 from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
@@ -16,12 +17,10 @@ from hodman_features.builder.plan.shafts import Shafts
 from hodman_features.builder.plan.sheets import Sheet, columns_of_a_sloping_sheet
 from hodman_features.builder.run.caution import Caution, Doubt
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import FACES, BlockPos, Box, Face, Vec3
-from hodman_protocol.registry import Trait
+from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
 
 _CELLS_A_SLICE = 12
 _MOST_REMEMBERED = 4096
-_WATER = int(Trait.WATER)
 # A cell and those that touch it.
 _AROUND = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1))
 
@@ -64,7 +63,8 @@ class Clicks:
             if len(self._known) > _MOST_REMEMBERED:
                 self._known.clear()
             order = self.order(BlockPos(*cell))
-            is_early = self._would_see_a_change(order) or self.awaits_water(order)
+            is_dry = order.wanted and water_to_come(self._state, self._world, order.position, order.wanted)
+            is_early = self._would_see_a_change(order) or is_dry
             known = order, Hindrance.NEIGHBOURS if is_early else self.plan(order)
             if known[1] is not Need.TIME:
                 self._known[cell] = known
@@ -85,7 +85,7 @@ class Clicks:
 
     def band(self, area: Box) -> Band:
         state = self._state
-        band = state.order.band(area, self.layers, state.clicked, state.props | state.begun)
+        band = state.order.band(area, self.layers, state.clicked, state.holding_back)
         return self.sheet.with_edge(band, self._me.position.block, area) if self.sheet else band
 
     def sort_out(
@@ -189,21 +189,8 @@ class Clicks:
         return not is_left and self._claims.allows(order.position, answer)
 
     def awaits_water(self, order: Order) -> bool:
-        """Live coral goes after the water beside it, unless that would run out through the coral's cell."""
-        build_state, world, blueprint = self._state, self._world, self._state.blueprint
-        if not order.wanted or not blueprint.book.dies_dry(order.wanted):
-            return False
-        book, around = blueprint.book, [order.position.step(face) for face in FACES]
-        states = [world.state_id(*cell) for cell in around]
-        if any(
-            each >= world.registry.state_count or world.registry.traits.item(each) & _WATER for each in states
-        ):
-            return False
-        wanted = (blueprint.wanted(cell) or 0 for cell in around if build_state.order.is_awaited(cell))
-        return any(book.dry(each) != each for each in wanted) and all(
-            cell.y > order.position.y or blueprint.wants_block(cell) or not book.free[state]
-            for cell, state in zip(around, states, strict=True)
-        )
+        """Live coral goes after the water beside it, where it can."""
+        return bool(order.wanted) and must_wait(self._state, self._world, order.position, order.wanted or 0)
 
     def _would_see_a_change(self, order: Order) -> bool:
         """An observer pulses when the cell before it is filled, so that cell goes first if it can."""

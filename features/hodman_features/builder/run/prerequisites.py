@@ -129,9 +129,12 @@ class Prerequisites:
                     if not await self._remedies.add_opening(chain, patient=self.patient):
                         self._fail(chain, _OUT_OF_REACH)
                     continue
+                order = self._order(step)
                 if step.kind is Kind.REMOVE:
                     self._remedies.see_to_the_drop(step.position)
-                order = self._order(step)
+                elif step.kind is Kind.SITE and (why := await self._remedies.add_water(chain, order)):
+                    self._fail(chain, why)
+                    continue
                 answer = self._clicks.plan(order, chain.failed)
                 if isinstance(answer, Plan):
                     heads.append((order, answer))

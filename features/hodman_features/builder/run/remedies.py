@@ -13,6 +13,7 @@ from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.breakers import Need
+from hodman_features.builder.plan.coral import water_to_come, why_not_watered
 from hodman_features.builder.plan.guide_rails import find_guide_rail
 from hodman_features.builder.plan.openings import OpeningFinder
 from hodman_features.builder.plan.safe_way import First, Plug
@@ -134,6 +135,26 @@ class Remedies:
         self._prop_up(chain, opening.props, block)
         chain.steps.extendleft(reversed(lifts))
         return True
+
+    async def add_water(self, chain: Chain, order: Order) -> Why | None:
+        """Coral that cannot go after its water has it poured straight away, with no trip in between."""
+        place, state, position = self._place, self._state, order.position
+        wet = water_to_come(state, self._world, position, order.wanted) if order.wanted else []
+        if not wet or (position, wet[0]) in chain.tried:
+            return None
+        if self._clicks.awaits_water(order):
+            return Why(Reason.UNSUPPORTED)
+        if why := why_not_watered(state, self._world, position, wet[0]):
+            return why
+        chain.tried.add((position, wet[0]))
+        chain.surround((), [Step(Kind.SITE, wet[0])])
+        items = [
+            item for cell in (position, wet[0]) for item in state.blueprint.costs[state.site.index_at(cell)]
+        ]
+        if not place.bot.me.is_creative and not all(map(place.bot.inventory.count, items)):
+            place.body.hands.offer([])
+            await place.fetch([(item, 1) for item in items])
+        return None
 
     async def pick_up(self, lifted: BlockPos) -> None:
         """The block is needed again in a moment, and by then its drop could be walled in."""

@@ -83,6 +83,8 @@ class Furnishing:
         self._carts = {each.cell: each.name for each in self.fixtures if each.figure.is_cart}
         # Early pieces beside which something has changed, and those that a bot is seeing to.
         self.stirred: dict[Piece, None] = {}
+        # The cells of those that wait for the rest of their layer, so that one trip serves them all.
+        self.gathered: set[BlockPos] = set()
         self.taken: set[Piece] = set()
         # Plain blocks that are left out until the pieces behind them are in.
         self.gaps: set[BlockPos] = set()

@@ -23,6 +23,7 @@ from hodman_features.builder.run.furnish.quieting import Lifting, Quieting
 from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, Rebuffed, entity_reach
 from hodman_features.builder.run.travel import bring_into_view
 from hodman_features.builder.run.workplace import Workplace
+from hodman_protocol.geometry import Box, Face
 
 _MOST_TRIES = 3
 _FORESEEN = 24
@@ -57,11 +58,19 @@ class Furnisher:
     async def tend(self) -> bool:
         """Between turns of building: see to what is about to be built in. True if that took the body."""
         furnishing = self._furnishing
+        waiting, furnishing.gathered = furnishing.gathered, set()
         if not furnishing.stirred and furnishing.early_cells.isdisjoint(self._state.clicked):
             return False
-        is_coming = not furnishing.early_cells.isdisjoint(self._place.body.hands.in_flight)
-        furnishing.stirred = dict.fromkeys(filter(self._is_due, furnishing.stirred))
-        if self._state.order.clearing or not (is_coming or furnishing.stirred):
+        coming = furnishing.early_cells.intersection(self._place.body.hands.in_flight)
+        furnishing.stirred = {
+            each: None
+            for each in furnishing.stirred
+            if (each.cell in waiting and self._can_wait(each)) or self._is_due(each)
+        }
+        if self._state.order.clearing or not (coming or furnishing.stirred):
+            return False
+        if not self._me.is_creative and all(map(self._can_wait, furnishing.stirred)):
+            furnishing.gathered = coming.union(piece.cell for piece in furnishing.stirred)
             return False
         await self._rest()
         while furnishing.stirred and not self._state.stopped:
@@ -145,6 +154,16 @@ class Furnisher:
         if why := why_not_yet(self._state, self._world, piece, is_creative=self._me.is_creative):
             piece.why = piece.why if piece.tries else why
         return not why
+
+    def _can_wait(self, piece: Piece) -> bool:
+        """Whether it is open above, and its layer is still being built round it."""
+        order, cell = self._state.order, piece.cell
+        is_seen_from_above = isinstance(piece, Store) or (isinstance(piece, Fixture) and piece.figure.is_cart)
+        if not is_seen_from_above or not state_in(self._world, cell.step(Face.UP)).is_air:
+            return False
+        tile = order.box_of(order.tile_of(cell))
+        so_far = Box(tile.low, tile.high._replace(y=cell.y)).overlap(self._state.site.box)
+        return so_far is not None and bool(order.work_by_column(so_far).any())
 
     def _rank(self, piece: Piece) -> tuple[int, float]:
         """A comparator that reads another container may fire a dispenser, and a portal is in the way."""

@@ -117,6 +117,8 @@ class TourPlanner:
         for cell in filter(area.__contains__, state.ledger.scaffold):
             if cell in state.props or surroundings.will_be_shut_in(cell):
                 fills.setdefault(cell, {})
+        for cell in filter(area.__contains__, state.furnishing.gathered):
+            fills.setdefault(cell, {})
         shunned = {
             *surroundings.situation().shunned,
             *self._place.claims.others_room(),
@@ -130,7 +132,7 @@ class TourPlanner:
         if not self._clicks.sheet:
             done = state.clicked.union(coming)
             layers = max(_LAYERS, self._clicks.layers)
-            return state.order.band(area, layers, done, (state.props | state.begun).difference(coming))
+            return state.order.band(area, layers, done, state.holding_back.difference(coming))
         rows = np.zeros((0, 3), np.intp)
         if box := area.overlap(state.site.box):
             rows = rows_in(state.order.ordinary_work(box), box)
