@@ -16,6 +16,8 @@ from hodman_protocol.geometry import BlockPos
 class Kind(Enum):
     # Whatever the build order wants at the cell.
     SITE = auto()
+    # The same, up to its water, which otherwise waits for its turn.
+    WET = auto()
     PROP = auto()
     SUPPORT = auto()
     # A block in place of a fluid, which clearing digs again if the schematic has another there.

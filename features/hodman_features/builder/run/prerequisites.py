@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from hodman.body import Order
 from hodman.placement import Hindrance, Match, Plan
+from hodman.world import has_trait
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.plan.breakers import Need
@@ -18,6 +19,7 @@ from hodman_features.builder.run.remedies import Remedies
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
+from hodman_protocol.registry import Trait
 
 # The bot would shuttle between chains that are further apart.
 _TOGETHER = 6
@@ -155,10 +157,12 @@ class Prerequisites:
             self.start(position)
             prerequisites = self.active[-1:]
         for chain in prerequisites:
-            if may_open and chain.steps[0].kind is Kind.SITE:
-                chain.is_out_of_reach = True
-            else:
+            if not (may_open and chain.steps[0].kind is Kind.SITE):
                 self._fail(chain, why)
+            elif any(each.is_out_of_reach for each in prerequisites if each is not chain):
+                chain.steps.popleft()
+            else:
+                chain.is_out_of_reach = True
         if not prerequisites:
             self._park(position, why)
 
@@ -191,6 +195,8 @@ class Prerequisites:
             return not isinstance(self._clicks.plan(self._order(step)), Plan)
         if step.kind is Kind.REMOVE:
             return self._world.is_loaded(position) and not state.guard.is_scaffold(self._world, position)
+        if step.kind is Kind.WET:
+            return has_trait(self._world, position, Trait.WATER)
         if step.kind is not Kind.SITE:
             return bool(self._book.free[self._world.state_id(*position)]) == (step.kind is Kind.LIFT)
         goal, actual = state.order.goal(self._world, position), self._world.state_id(*position)
@@ -208,7 +214,7 @@ class Prerequisites:
                 self._clicks.forget(step.position)
 
     def _order(self, step: Step) -> Order:
-        if step.kind in (Kind.SITE, Kind.WRITE):
+        if step.kind in (Kind.SITE, Kind.WET, Kind.WRITE):
             return self._clicks.order(step.position)
         if step.block is None:
             return Order(step.position, None)
@@ -226,7 +232,8 @@ class Prerequisites:
         if chain.steps and step.position in chain.precautions:
             chain.precautions.remove(step.position)
             chain.failed[step.position] = why
-            if step.kind is Kind.SITE and not self._state.order.clearing:
+            # Each cell of its shaft would try it again.
+            if why.reason is Reason.UNREACHABLE and self._clicks.shafts.cells(step.position):
                 self._park(step.position, why)
             return
         if step.kind is Kind.SITE and step.position != chain.target and why.reason not in PASSING:

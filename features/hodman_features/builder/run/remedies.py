@@ -147,7 +147,7 @@ class Remedies:
         if why := why_not_watered(state, self._world, position, wet[0]):
             return why
         chain.tried.add((position, wet[0]))
-        chain.surround((), [Step(Kind.SITE, wet[0])])
+        chain.surround((), [Step(Kind.WET, wet[0])])
         items = [
             item for cell in (position, wet[0]) for item in state.blueprint.costs[state.site.index_at(cell)]
         ]
