@@ -110,10 +110,10 @@ def test_a_piston_that_faces_the_lawn_is_left_with_the_remedy():
 
 def test_a_finished_block_comes_out_for_a_cell_that_an_earlier_run_walled_in():
     job = Furnished(solid((3, 3, 3), "oak_planks") | {(1, 1, 1): "piston[facing=north]"}, survival=True)
-    site = job.site
-    job.site = replace(site, skipped=frozenset({"piston"}))
+    whole = job.options
+    job.options = replace(whole, skip=frozenset({"piston"}))
     assert job.go().correct == 26
-    job.site = site
+    job.options = whole
 
     assert job.go().summary() == "Done. 27/27 verified."
     assert job.harm().items_lost == 0

@@ -44,6 +44,8 @@ class Clicks:
         self._known: dict[tuple[int, int, int], tuple[Order, Answer]] = {}
         self._safe_now: dict[Order, bool] = {}
         self._circumstances: object = None
+        # The cells that nothing would get the bot to, with how many cells were right then.
+        self._in_vain: dict[BlockPos, int] = {}
 
     def forget(self, changed: BlockPos) -> None:
         x, y, z = changed
@@ -54,7 +56,13 @@ class Clicks:
 
     def forget_all(self) -> None:
         self._known.clear()
+        self._in_vain.clear()
         self.caution.unbreakable.clear()
+
+    def note_out_of_reach(self, cell: BlockPos) -> None:
+        """It is not searched for again until more is built, whatever temporary blocks come and go."""
+        self._in_vain[cell] = self._state.survey.correct
+        self._known.pop(cell, None)
 
     def at(self, cell: tuple[int, int, int]) -> tuple[Order, Answer]:
         """What the build order wants done at a cell of the site, and how."""
@@ -129,6 +137,8 @@ class Clicks:
             return why
         if order.wanted is None:
             return self._plan_dig(order, failed)
+        if self._in_vain.get(position) == state.survey.correct and position not in state.ledger.scaffold:
+            return Why(Reason.UNREACHABLE)
         # What rests on a temporary block would fall or pop off when that goes.
         if state.ledger.scaffold and any(
             cell in state.ledger.scaffold for cell in state.blueprint.book.supports(position, order.wanted)

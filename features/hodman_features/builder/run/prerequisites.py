@@ -129,6 +129,7 @@ class Prerequisites:
                 if chain.is_out_of_reach:
                     chain.is_out_of_reach = False
                     if not await self._remedies.add_opening(chain, patient=self.patient):
+                        self._clicks.note_out_of_reach(step.position)
                         self._fail(chain, _OUT_OF_REACH)
                     continue
                 order = self._order(step)
