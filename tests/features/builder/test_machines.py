@@ -8,6 +8,7 @@ import pytest
 from hodman import Priority
 from hodman_features.builder import with_furnishings
 from hodman_features.schematics import Figure, read_schematic
+from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.items import ItemStack
 from tests.support.furnished import Furnished
@@ -110,12 +111,14 @@ def test_a_piston_that_faces_the_lawn_is_left_with_the_remedy():
 
 def test_a_finished_block_comes_out_for_a_cell_that_an_earlier_run_walled_in():
     job = Furnished(solid((3, 3, 3), "oak_planks") | {(1, 1, 1): "piston[facing=north]"}, survival=True)
-    whole = job.options
-    job.options = replace(whole, skip=frozenset({"piston"}))
-    assert job.go().correct == 26
-    job.options = whole
+    whole = job.site
+    job.site = replace(whole, replaced={"piston": AIR})
+    job.go()
+    assert job.world.block_at(job.cell(1, 1, 1)).is_air
+    job.site = whole
 
     assert job.go().summary() == "Done. 27/27 verified."
+    assert "oak_planks" in {each.block.name for each in job.server.log.of("break")}
     assert job.harm().items_lost == 0
 
 
