@@ -4,7 +4,7 @@ from hodman.body.approaching import carry_out_nearby
 from hodman.body.drops import IN_VIEW
 from hodman.body.handing_back import hand_back, is_safe_for_a_drop
 from hodman.body.journey import Journey
-from hodman.body.orders import CannotPlace, Order, Outcome, OutOfReach, Result
+from hodman.body.orders import CannotPlace, Order, Outcome, OutOfReach, Result, Upcoming
 from hodman.body.picking_up import cells_touching, has_room_for, is_within_pick_up, next_heap, pick_up_drops
 from hodman.body.sightings import Own
 from hodman.body.status import Step
@@ -21,6 +21,7 @@ __all__ = [
     "Own",
     "Result",
     "Step",
+    "Upcoming",
     "carry_out_nearby",
     "cells_touching",
     "hand_back",

@@ -13,6 +13,7 @@ from hodman.body.orders import Order
 from hodman.body.signs import Signs
 from hodman.foresight import HANGING, cells_to_spare
 from hodman.placement import Aim, Gesture, Hindrance, Plan, Solver, Viewpoint, rulebook_for
+from hodman.world import BlockView, Overlay
 from hodman_protocol.geometry import BlockPos
 
 _AROUND = tuple(itertools.product((-1, 0, 1), repeat=3))
@@ -79,12 +80,7 @@ class Chooser:
             return Hindrance.OUT_OF_WORLD
         if order.use:
             return order.plan or solver.plan_use(world, position)
-        if order.wanted is None:
-            plan = solver.plan_dig(world, position)
-        else:
-            plan = solver.plan(world, position, order.wanted, stamp=order.stamp)
-        if order.item and isinstance(plan, Plan) and plan.gesture is Gesture.PLACE:
-            plan.items = (replace(order.item, block_state=plan.items[0].block_state), *plan.items)
+        plan = _solve(solver, world, order)
         if plan is Hindrance.DONE and order.sign:
             return self._plan_writing(order)
         # Only the nearest cells are watched.
@@ -120,6 +116,15 @@ class Chooser:
                 else:
                     self._fruitless.add(order)
 
+    def foreseen(self, orders: Iterable[Order], keep_clear: Collection[BlockPos]) -> Iterator[Choice]:
+        """As `choices`, if the clicks in flight had landed."""
+        viewpoint, view = self.viewpoint, Overlay(self._world, dict(self._changing))
+        for order in orders:
+            plan = _solve(self.solver, view, order)
+            has_room = isinstance(plan, Plan) and self._is_out_of_the_way(plan, keep_clear)
+            if isinstance(plan, Plan) and has_room and (aim := plan.aim(view, viewpoint)):
+                yield Choice(order, plan, aim, viewpoint)
+
     def is_safe(self, plan: Plan, keep_clear: Collection[BlockPos]) -> bool:
         """Whether the click is independent of those in flight, and out of the body's way."""
         changing, (x, y, z) = self._changing, plan.position
@@ -129,6 +134,9 @@ class Chooser:
             max(abs(x - a), abs(y - b), abs(z - c)) <= plan.reads_neighbours for a, b, c in changing
         ):
             return False
+        return self._is_out_of_the_way(plan, keep_clear)
+
+    def _is_out_of_the_way(self, plan: Plan, keep_clear: Collection[BlockPos]) -> bool:
         if not plan.room:
             return True
         if any(cell in keep_clear for cell in plan.cells):
@@ -161,3 +169,12 @@ class Chooser:
             x, y, z = position
             for dx, dy, dz in _AROUND:
                 self._plans.pop((x + dx, y + dy, z + dz), None)
+
+
+def _solve(solver: Solver, view: BlockView, order: Order) -> Plan | Hindrance:
+    if order.wanted is None:
+        return solver.plan_dig(view, order.position)
+    plan = solver.plan(view, order.position, order.wanted, stamp=order.stamp)
+    if order.item and isinstance(plan, Plan) and plan.gesture is Gesture.PLACE:
+        plan.items = (replace(order.item, block_state=plan.items[0].block_state), *plan.items)
+    return plan

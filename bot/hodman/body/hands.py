@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
+from itertools import chain
 
 from hodman.body.choosing import Choice, Chooser
 from hodman.body.clicking import Clicker
@@ -25,6 +26,7 @@ from hodman.body.orders import (
     OutOfReach,
     PlacementRefused,
     Result,
+    Upcoming,
     require_right,
 )
 from hodman.body.pace import MOST_TURN_TICKS, Pace
@@ -68,6 +70,9 @@ class Hands:
         self._chooser = Chooser(context, self._signs, self._sent.cells)
         self._clicker = Clicker(context, items, self._sent, self._signs, self._chooser)
         self._choice: Choice | None = None
+        self._upcoming: Upcoming | None = None
+        # Whether the choice is one of those, and so has yet to be checked.
+        self._is_early = False
         self._objection: HodmanError | None = None
         self._set_aside: dict[Order, int] = {}
         # Cells where the bot has placed a block that still needs clicks.
@@ -104,13 +109,23 @@ class Hands:
         return self._clicker.dig.order.position if self._clicker.dig else None
 
     @property
+    def aimed(self) -> Order | None:
+        """What the head is turned to, for a click in the coming HANDS phase."""
+        return self._choice.order if self._choice else None
+
+    @property
+    def is_turning(self) -> bool:
+        """Whether that click will have to wait for the server's head to follow."""
+        return self._choice is not None and not self._is_posed_for(self._choice, ticks_ahead=1)
+
+    @property
     def idle_ticks(self) -> int:
         """How long it is since the hands last clicked, dug or turned to an order."""
         return self._runtime.tick - self._busy_tick
 
     def reset(self) -> None:
         self.keep_clear, self.before_click, self._choice, self._objection = (), None, None, None
-        self.screens, self._me.wants_sneak = (), False
+        self.screens, self._me.wants_sneak, self._upcoming = (), False, None
         self._clicker.stop_digging()
         self._chooser.reset()
         for each in (self._orders, self._set_aside, self._unfinished, self.unharvested):
@@ -121,9 +136,10 @@ class Hands:
             self._sent.clear()
             self._signs.reset()
 
-    def offer(self, orders: Iterable[Order]) -> None:
+    def offer(self, orders: Iterable[Order], upcoming: Upcoming | None = None) -> None:
         """Replace the orders, best first. Each tick the hands take the first that the eye allows."""
         self._orders.offer(orders)
+        self._upcoming = upcoming
 
     def take_results(self) -> list[Result]:
         """What came of each click since the last call. Any outcome but PROGRESSED ends its order's offer."""
@@ -187,7 +203,7 @@ class Hands:
             return
         if self._clicker.dig is not None:
             self._keep_aim(self._clicker.dig)
-        elif self._orders.offered or self._orders.errands:
+        elif self._orders.offered or self._orders.errands or self._upcoming:
             self._choose(previous.order if previous else None)
         if self._runtime.tick > self._sneak_until > 0:
             me.wants_sneak, self._sneak_until = False, 0
@@ -198,7 +214,11 @@ class Hands:
             self._set_aside = {order: until for order, until in self._set_aside.items() if until > tick}
         if previous and tick - self._aiming_since > _LONGEST_AIM_TICKS:
             self._set_aside[previous] = tick + _SET_ASIDE_TICKS
-        if (choice := next(self._usable_choices(previous), None)) is None:
+        choice = next(self._usable_choices(previous), None)
+        self._is_early = choice is None
+        if (choice := choice or next(self._early_choices(), None)) is None:
+            if self._upcoming and self._upcoming.gaze:
+                self._context.stride.gaze_in_flight(self._upcoming.gaze)
             return
         order, plan, aim, _ = choice
         if order != previous or not self._may_click():
@@ -214,6 +234,7 @@ class Hands:
         self._busy_tick = tick
         if aim.sneak is not None:
             me.wants_sneak = aim.sneak
+            self._context.stride.sneak_in_flight(aim.sneak)
             self._sneak_until = tick + (_SNEAK_TICKS_FLYING if me.flying else _SNEAK_TICKS_ON_FOOT)
         self._orders.keep_alive(order)
 
@@ -247,6 +268,16 @@ class Hands:
                     and self._is_feasible(choice)
                 ):
                     yield choice
+
+    def _early_choices(self) -> Iterator[Choice]:
+        upcoming, chooser = self._upcoming, self._chooser
+        if upcoming is None or self._orders.errands:
+            return
+        possible = chooser.choices(upcoming.possible(), self.keep_clear)
+        foreseen = chooser.foreseen(upcoming.following(), self.keep_clear) if self._sent.cells else ()
+        for choice in chain(possible, foreseen):
+            if choice.order not in self._set_aside and upcoming.allows(choice.order, choice.plan):
+                yield choice
 
     def _is_feasible(self, choice: Choice) -> bool:
         """Whether the item is at hand and the cell is empty of mobs. If not, the order gets its result."""
@@ -288,7 +319,7 @@ class Hands:
             self._orders.drop_lapsed(self._sent.clicks)
         if self._clicker.dig is not None:
             self._clicker.go_on_digging(self._clicker.dig)
-        elif choice and self._may_click() and self._is_still_good(choice) and self._click(choice):
+        elif choice and self._may_click() and (good := self._if_still_good(choice)) and self._click(good):
             self._choice = None
             if self._pace.allows_unaimed():
                 self._click_without_turning()
@@ -302,26 +333,33 @@ class Hands:
     def _may_click(self) -> bool:
         return self._clicker.is_ready and self._pace.allows(len(self._sent.clicks))
 
-    def _is_still_good(self, choice: Choice) -> bool:
+    def _if_still_good(self, choice: Choice) -> Choice | None:
         """A tick has passed since the aim, in which the server or the offer may have changed things."""
         order, plan, aim, viewpoint = choice
         if viewpoint != self.viewpoint or not self._me.looks(aim.look) or not self._orders.is_wanted(order):
-            return False
+            return None
         current = self.plan_for(order)
         if not isinstance(current, Plan) or not (current is plan or current.allows(aim, plan)):
-            return False
-        return (
-            self._chooser.is_safe(plan, self.keep_clear if self._orders.is_offered(order) else ())
+            return None
+        choice, changing = Choice(order, current, aim, viewpoint), self._sent.cells
+        is_hidden = aim.clicked in changing or (
+            changing and self._is_early and not is_in_sight(self._world, aim.eye, aim.point, changing)
+        )
+        is_good = (
+            not is_hidden
+            and self._chooser.is_safe(current, self.keep_clear if self._orders.is_offered(order) else ())
             and is_in_sight(self._world, aim.eye, aim.point, self.screens)
             and self._is_posed_for(choice)
+            and (not self._is_early or self._is_feasible(choice))
         )
+        return choice if is_good else None
 
-    def _is_posed_for(self, choice: Choice) -> bool:
+    def _is_posed_for(self, choice: Choice, ticks_ahead: int = 0) -> bool:
         """Whether the sneak is right, and the server's head and eye height have had time to follow."""
         _, plan, aim, _ = choice
         if aim.sneak is not None and aim.sneak != self._me.sneaking:
             return False
-        poses = list(self._poses)[-self._pace.turn_ticks(self._me.server_tick_rate) :]
+        poses = list(self._poses)[ticks_ahead - self._pace.turn_ticks(self._me.server_tick_rate) :]
         if len({crouched for _, crouched in (poses if plan.gesture is Gesture.CAST else poses[-2:])}) > 1:
             return False
         # Whole turns are taken off, or their rounding would tip an aim that lies exactly along an axis.
@@ -338,7 +376,7 @@ class Hands:
                 self.before_click(choice.order, choice.plan)
             except HodmanError as error:
                 self._objection = error
-                self._orders.offer([])
+                self.offer([])
                 return False
         self._clicker.click(choice, is_offered=is_offered)
         self._pace.clicked()

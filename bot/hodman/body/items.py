@@ -209,4 +209,4 @@ class Items:
 
 def _can_be_made_again(stack: ItemStack) -> bool:
     """In creative mode."""
-    return ":" not in stack.name and replace(stack, block_state=()).is_plain
+    return ":" not in stack.name and (replace(stack, block_state=()) if stack.block_state else stack).is_plain

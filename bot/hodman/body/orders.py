@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from hodman.placement import Plan
 from hodman_protocol.errors import HodmanError
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Look
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import SignText
 from hodman_protocol.registry import Registry
@@ -45,6 +46,22 @@ class Order(NamedTuple):
         if self.wanted is not None:
             return f"place {registry.state(self.wanted).name} at {self.position}"
         return f"{'use' if self.use else 'dig'} the block at {self.position}"
+
+
+class Upcoming(Protocol):
+    """What to turn to when nothing on offer can be aimed at. None of it is clicked until it is offered."""
+
+    # Where to look when there is none of that either, so that the server's head has turned in time.
+    gaze: Look | None
+
+    def possible(self) -> Iterable[Order]:
+        """The best first."""
+
+    def following(self) -> Iterable[Order]:
+        """Asked after `possible`: what the clicks in flight may make possible."""
+
+    def allows(self, order: Order, plan: Plan) -> bool:
+        """Asked only once there is an aim."""
 
 
 class Outcome(Enum):

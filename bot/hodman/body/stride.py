@@ -110,6 +110,16 @@ class Stride:
             self._apply(start, keys)
         return found
 
+    def sneak_in_flight(self, sneak: bool) -> None:
+        """It makes no difference to a flyer's step, so it need not wait for the next."""
+        if self.motion.flying and self._me.flying and self.keys.sneak != sneak:
+            self.keys = self.keys._replace(sneak=sneak)
+            self._me.sneaking = self._me.holds_sneak = sneak
+
+    def gaze_in_flight(self, look: Look) -> None:
+        if self.motion.flying and not self._is_look_fixed:
+            self._me.turn(look)
+
     def _retake(self, start: _Start, aim: Aim, aim_afresh: Callable[[], Aim | None]) -> Aim | None:
         """The yaw bends the step and the step shifts the aim, but less with each round."""
         yaw = aim.look.yaw

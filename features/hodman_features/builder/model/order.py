@@ -31,6 +31,8 @@ MOST_WAKES, _WAKES_BY_A_CEILING = 4, 2
 # A cell's task is its Turn, and 0 is none.
 _FIRST, _FLUID = int(Turn.ORDINARY), int(Turn.FLUID)
 _NO_RANK = 1 << 20
+# A flyer builds no more layers than this above a late cell, or it would have to creep in for it.
+_OVER_A_LATE_CELL = 1
 _RIM = (Face.DOWN, *HORIZONTAL_FACES)
 
 # Cells, as rows of x, y, z.
@@ -299,6 +301,10 @@ class BuildOrder:
             over = np.s_[floor + 1 : floor + len(tasks) + 1, north : south + 1, west : east + 1]
             is_built = self.survey.status[over] == int(Status.RIGHT)
             holding[: len(is_built)] &= is_built & self.blueprint.to_place.take(self.site.grid[over])
+            # What was kept for a later turn can be got at with all the rest in place.
+            holding &= (tasks > _FIRST) | (self._released == _FIRST)
+            if (is_late := (unfinished & (tasks > _FIRST)).any(axis=(1, 2))).any():
+                unfinished[is_late.argmax() + _OVER_A_LATE_CELL + 1 :] = False
         self._mark(holding, corner, standing, True)
         ready = unfinished & (tasks == _FIRST)
         turn = tasks[0].min(where=tasks[0] > 0, initial=_FLUID)

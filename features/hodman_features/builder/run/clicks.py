@@ -93,7 +93,11 @@ class Clicks:
 
     def band(self, area: Box) -> Band:
         state = self._state
-        band = state.order.band(area, self.layers, state.clicked, state.holding_back)
+        under_way = self._hands.in_flight
+        # Those of this very tick are not in the job's state yet.
+        sent = under_way.keys() - state.clicked
+        begun = (cell for cell in sent if state.is_half_made(cell, under_way[cell]))
+        band = state.order.band(area, self.layers, state.clicked | sent, state.holding_back.union(begun))
         return self.sheet.with_edge(band, self._me.position.block, area) if self.sheet else band
 
     def sort_out(

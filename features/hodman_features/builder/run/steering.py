@@ -19,6 +19,7 @@ from hodman_features.builder.model.survey import Status
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.clicks import Click, Clicks
+from hodman_features.builder.run.fly.lookout import Lookout
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.supply import restock
 from hodman_features.builder.run.travel import bring_into_view
@@ -26,6 +27,7 @@ from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 _MOST_STANCES = 5
+_STATES_A_SLICE = 2
 # Each takes a forecast of where its fluid runs.
 _FORESEEN_POURS = 12
 _ARRIVAL_TICKS = 3
@@ -68,9 +70,24 @@ class Steering(ABC):
         self._state, self._build_order = place.state, place.state.order
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._tile: Tile | None = None
+        self._unmet = [
+            n for n, count in enumerate(place.site.counts) if count and place.state.blueprint.to_place[n]
+        ]
         # Whether a click has gone since the subclass last reset this.
         self._has_clicked = False
         self._failed: dict[BlockPos, set[BlockPos]] = {}
+
+    def warm_up(self) -> Generator[None, None, None]:
+        """Work out in slices what the first look at a rich palette would take a long tick for."""
+        blueprint = self._state.blueprint
+        while self._unmet:
+            for index in self._unmet[-_STATES_A_SLICE:]:
+                self._get_to_know(blueprint.ids[index] or 0)
+            del self._unmet[-_STATES_A_SLICE:]
+            yield
+
+    def _get_to_know(self, wanted: int) -> None:
+        self._state.blueprint.book.ways(wanted)
 
     def start_afresh(self) -> None:
         self._failed.clear()
@@ -90,6 +107,11 @@ class Steering(ABC):
     def look_ahead(self) -> None:  # noqa: B027
         """Called each tick, before the hands get their offer."""
 
+    @property
+    def lookout(self) -> Lookout | None:
+        """What picks each click just in time, in place of an offer of several."""
+        return None
+
     def may_click(self, order: Order, plan: Plan) -> bool:
         return True
 
@@ -105,8 +127,8 @@ class Steering(ABC):
     def _may_move_on(self, clicks: list[Click], under_way: Collection[BlockPos]) -> bool:
         """Whether to look for the next stop, with these clicks in hand and under way."""
 
-    def _ready_nearby(self) -> Rows:
-        eye, reach, focus = self._me.eye, self._me.reach, self.focus
+    def _ready_nearby(self, leeway: float = 0) -> Rows:
+        eye, reach, focus = self._me.eye, self._me.reach + leeway, self.focus
         ready = self._clicks.band(Box(eye.block, eye.block).grown(math.ceil(reach))).ready
         away = ready + 0.5 - eye
         ready = ready[(away * away).sum(axis=1) < (reach + 1) ** 2]
@@ -204,6 +226,9 @@ class Steering(ABC):
 
     def _set_focus(self, focus: Focus) -> None:
         self.focus = focus
+        self._keep_the_way_clear()
+
+    def _keep_the_way_clear(self) -> None:
         self._place.body.hands.keep_clear = self._place.claims.keep_clear(self._access.keep_clear)
 
     def _gap(self, cell: BlockPos) -> float:

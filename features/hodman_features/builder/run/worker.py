@@ -10,6 +10,7 @@ from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.run.click_log import ClickLog
 from hodman_features.builder.run.clicks import Click, Clicks
+from hodman_features.builder.run.fly.lookout import Lookout
 from hodman_features.builder.run.furnish.furnisher import Furnisher
 from hodman_features.builder.run.loiterers import Cornered
 from hodman_features.builder.run.precautions import Precautions
@@ -81,6 +82,7 @@ class Worker:
         """Until no work is left. Every turn makes a click, spends a cell's try or parks a cell."""
         steering, claims = self.steering, self.place.claims
         self.clicks.forget_all()
+        await self._runtime.work(steering.warm_up())
         steering.start_afresh()
         while not self._state.stopped:
             self._settle()
@@ -106,7 +108,10 @@ class Worker:
                 continue
             steering.look_ahead()
             enough = ENOUGH[self.place.bot.settings.build.pace]
-            clicks = self._offer(chain(heads, () if chains_only else self._in_reach()), enough)
+            if lookout := steering.lookout:
+                clicks, enough = self._offer_the_aimed(lookout, heads, enough, chains_only), 1
+            else:
+                clicks = self._offer(chain(heads, () if chains_only else self._in_reach()), enough)
             steering.watch(clicks, self._under_way)
             self._watch_for_a_standstill()
             if await steering.steer(
@@ -159,12 +164,30 @@ class Worker:
         state.clicked |= self._under_way
         state.begun.update(cell for cell, block in in_flight.items() if state.is_half_made(cell, block))
 
-    def _offer(self, candidates: Iterable[Click], enough: int) -> list[Click]:
+    def _offer_the_aimed(
+        self, lookout: Lookout, heads: list[Click], enough: int, chains_only: bool
+    ) -> list[Click]:
+        """Also those of chains, the one that the bot has come for, and at full pace all in reach."""
+        focus, aimed = self.steering.focus, self._hands.aimed
+        self.prerequisites.anticipate(() if chains_only else lookout.take_stuck())
+        lookout.prepare(heads, None if chains_only else self._not_now())
+        cells = [aimed.position] if aimed else []
+        if focus and not self.access.travelling and focus.order.position not in cells:
+            cells.append(focus.order.position)
+        cells += (order.position for order, _ in heads if order.position not in cells)
+        firsts = [click for cell in cells for click in lookout.click_at(cell)]
+        is_quick = enough > ENOUGH["normal"] and not chains_only
+        others = (click for click in self._in_reach() if click[0].position not in cells) if is_quick else ()
+        clicks = self._offer(chain(firsts, others), enough, lookout)
+        lookout.note_offer(self._offered)
+        return clicks
+
+    def _offer(self, candidates: Iterable[Click], enough: int, lookout: Lookout | None = None) -> list[Click]:
         """Give the hands the clicks that can be made from where the bot is about to be."""
         me, hands, focus = self._me, self._hands, self.steering.focus
         hands.keep_clear = self.place.claims.keep_clear(self.access.keep_clear)
         hands.screens = self.place.claims.others_filling()
-        feet = me.position.offset(*me.velocity) if me.flying else me.position
+        feet = me.position.offset(*me.velocity) if me.flying and not lookout else me.position
         viewpoint = Viewpoint(feet, me.reach, me.flying, me.sneaking)
         clicks = []
         for order, plan in candidates:
@@ -175,7 +198,8 @@ class Worker:
         orders = [order for order, _ in clicks]
         self.place.claims.claim(cell for _, plan in clicks for cell in plan.cells)
         # The hands may have turned to one of the last offer, and click it later in this tick.
-        hands.offer([*orders, *(order for order in self._offered if self._still_stands(order, orders))])
+        earlier = [] if lookout else [order for order in self._offered if self._still_stands(order, orders)]
+        hands.offer([*orders, *earlier], lookout)
         self._offered = orders
         self.next_order = orders[0] if orders else focus.order if focus else None
         self._idle = self._idle + 1 if clicks and not self._under_way and hands.idle_ticks > 1 else 0
@@ -206,20 +230,23 @@ class Worker:
         return is_wanted and all(other.position != position for other in newer)
 
     def _in_reach(self) -> Iterator[Click]:
-        eye, focus = self._me.eye, self.steering.focus
+        focus = self.steering.focus
         cells = self.steering.cells_in_reach()
         # It was ready when it was chosen, and a cell that has woken under it since must not waste the trip.
         if focus and self._build_order.has_task(focus.order.position) and focus.order.position not in cells:
             cells.insert(0, focus.order.position)
-        beside_props = self._state.beside_props(eye) - ({focus.order.position} if focus else set())
         stuck: list[Order] = []
-        clicks = self.clicks.one_by_one(cells, self.prerequisites.cells() | beside_props, stuck)
+        clicks = self.clicks.one_by_one(cells, self._not_now(), stuck)
         # Most ticks stop at the first few clicks, and would never come to the cells that are stuck.
         is_thorough = self._runtime.tick % _THOROUGH_TICKS == 0
         late = list(clicks) if is_thorough else []
         yield from clicks
         self.prerequisites.anticipate(stuck + self.steering.stuck_in_reach() if is_thorough else stuck)
         yield from late
+
+    def _not_now(self) -> set[BlockPos]:
+        focus, beside_props = self.steering.focus, self._state.beside_props(self._me.eye)
+        return self.prerequisites.cells() | beside_props - ({focus.order.position} if focus else set())
 
     def _can_make(self, order: Order, plan: Plan, viewpoint: Viewpoint) -> bool:
         keep_clear, footing = self._hands.keep_clear, self.access.footing

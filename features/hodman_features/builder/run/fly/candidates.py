@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+import heapq
+import math
+from collections.abc import Collection, Container, Sequence
+from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hodman.body import Order
 from hodman_features.builder.model.order import Band
 from hodman_features.builder.run.chains import Chain, Kind
 from hodman_features.builder.run.clicks import Click, Clicks
@@ -23,24 +26,28 @@ from hodman_features.builder.run.fly.sightlines import (
 )
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import FACES, BlockPos
+from hodman_protocol.geometry import FACES, BlockPos, Face
 
-_MOST_READY, _MOST_LOOKED_AT, _MOST_STEPS = 40, 72, 4
+_MOST_READY, _MOST_LOOKED_AT, _MOST_STEPS = 36, 72, 6
 _AHEAD_TICKS = 4
+# From a cell to those that may wait for it, each with the side on which it has the cell.
+_ONWARDS = [(face.opposite, face.vector) for face in FACES if face is not Face.DOWN]
 # Each layer is worth this much of the one below it, which has to be done first and is easily hidden.
 _LAYER_WORTH, _LAYERS = 0.4, 3
-# A cell with no others this near would take a trip of its own if it were left behind.
-_COMPANY, _LONE_WORTH = 3, 2.0
-_CHAIN_WORTH = 3.0
+_CHAIN_WORTH = 3
 
 
-class Candidate(NamedTuple):
+@dataclass(slots=True)
+class Candidate:
     cell: BlockPos
     zones: Sequence[Zone]
     # None if it cannot be made yet.
     click: Click | None = None
     # The index of an earlier candidate that has to come first.
     after: int | None = None
+    # It is the next click of a chain.
+    is_pressing: bool = False
+    worth: float = 1.0
 
 
 class Candidates:
@@ -49,26 +56,40 @@ class Candidates:
         self._world, self._me = place.bot.world, place.bot.me
 
     def gather(
-        self, band: Band, heads: Sequence[Click], but: Container[BlockPos]
-    ) -> tuple[list[Candidate], NDArray[np.float64]]:
-        """The nearest, and the worth of each."""
+        self,
+        band: Band,
+        heads: Sequence[Click],
+        but: Container[BlockPos],
+        coming: Collection[BlockPos],
+        stuck: list[Order],
+    ) -> list[Candidate]:
+        """The nearest. Cells in `coming` count as done, and those that have no click go into `stuck`."""
         found: list[Candidate] = []
-        box, ready = cell_box(self._me.position.block), self._nearest_first(band.ready)
-        by_cell = {order.position: (order, plan) for order, plan in heads}
+        box, by_cell = cell_box(self._me.position.block), {click[0].position: click for click in heads}
         for chain in self._prerequisites.active:
-            if chain.steps and chain.steps[0].position in box:
-                self._add_chain(found, chain, by_cell.get(chain.steps[0].position))
-        chained = len(found)
-        clicks = self._clicks.one_by_one(ready[:_MOST_LOOKED_AT].tolist(), but, [])
+            if (
+                chain.steps
+                and (cell := chain.steps[0].position) in box
+                and (cell in by_cell or cell in coming)
+            ):
+                self._add_chain(found, chain, None if cell in coming else by_cell[cell])
+        chained, ready = len(found), self._nearest_first(band.ready)[:_MOST_LOOKED_AT]
+        clicks = (
+            click
+            for click in self._clicks.one_by_one(ready.tolist(), but, stuck)
+            if click[0].position not in coming
+        )
         for order, plan in islice(clicks, max(_MOST_READY - chained, 0)):
             found.append(Candidate(order.position, zones_of(plan, self._me.reach), (order, plan)))
-        if not any(each.click for each in found):
-            return [], np.zeros(0)
         if not self._state.order.clearing:
-            self._add_following(found, self._nearest_first(band.unfinished)[:_MOST_LOOKED_AT], but)
-        worth = self._worth(np.array([each.cell for each in found]), ready)
-        worth[:chained] *= _CHAIN_WORTH
-        return found, worth
+            self._add_following(found, band, but, coming)
+        way = -1 if self._state.order.clearing else 1
+        lowest = min((way * each.cell.y for each in found), default=0)
+        for index, each in enumerate(found):
+            each.worth = (
+                _CHAIN_WORTH if index < chained else _LAYER_WORTH ** min(way * each.cell.y - lowest, _LAYERS)
+            )
+        return found
 
     def _nearest_first(self, cells: NDArray[np.intp]) -> NDArray[np.intp]:
         feet = self._me.position
@@ -83,7 +104,7 @@ class Candidates:
         reach, box, blueprint = self._me.reach, cell_box(self._me.position.block), self._state.blueprint
         steps, after = list(chain.steps)[:_MOST_STEPS], len(found) if head else None
         if head:
-            found.append(Candidate(head[0].position, zones_of(head[1], reach), head))
+            found.append(Candidate(head[0].position, zones_of(head[1], reach), head, is_pressing=True))
         for earlier, (kind, cell, block) in pairwise(steps):
             wanted = blueprint.registry.state_id(block) if block else blueprint.wanted(cell)
             if kind is Kind.REMOVE:
@@ -97,38 +118,36 @@ class Candidates:
             after = len(found) - 1
 
     def _add_following(
-        self, found: list[Candidate], cells: NDArray[np.intp], but: Container[BlockPos]
+        self, found: list[Candidate], band: Band, but: Container[BlockPos], coming: Collection[BlockPos]
     ) -> None:
-        """Cells that wait only for one of those found, or for a click that is under way."""
-        state, state_id, reach = self._state, self._world.state_id, self._me.reach
-        book, clicked = state.blueprint.book, state.clicked
-        indices = {each.cell: index for index, each in enumerate(found)}
-        for x, y, z in cells.tolist():
-            if len(found) >= MOST_CLICKS:
-                return
-            cell, below = BlockPos(x, y, z), BlockPos(x, y - 1, z)
-            if cell in indices or cell in but:
-                continue
-            first = below if below in indices or below in clicked else None
-            if first is None and state.order.has_task(below):
-                continue
-            sides = [(way, cell.step(way.side)) for way in book.ways(state.blueprint.wanted(cell) or 0)]
-            ways = [
-                way
-                for way, near in sides
-                if near == first or near in clicked or not book.free[state_id(*near)]
-            ]
-            if not ways:
-                ways, first = next((([way], near) for way, near in sides if near in indices), ([], None))
-            if ways and (first is not None or any(near in clicked for _, near in sides)):
-                zones = [zone_against(way, reach) for way in ways[:3]]
-                found.append(Candidate(cell, zones, after=indices.get(first or cell)))
-                indices[cell] = len(found) - 1
+        """Cells that wait only for those found or coming, and for each other, as the blocks of a beam do."""
+        box, feet = cell_box(self._me.position.block), self._me.position
+        waiting = set(map(tuple, band.unfinished.tolist())).difference(coming, (each.cell for each in found))
+        indices: dict[BlockPos, int | None] = dict.fromkeys(coming)
+        indices.update((each.cell, index) for index, each in enumerate(found))
+        queue = sorted((0.0 if cell in coming else math.dist(cell, feet), cell) for cell in indices)
+        while queue and len(found) < MOST_CLICKS:
+            _, first = heapq.heappop(queue)
+            x, y, z = first
+            for side, (dx, dy, dz) in _ONWARDS:
+                if (near := (x + dx, y + dy, z + dz)) not in waiting or len(found) == MOST_CLICKS:
+                    continue
+                cell = BlockPos(*near)
+                if cell in box and cell not in but and (zones := self._zones_after(cell, side, coming)):
+                    waiting.remove(cell)
+                    indices[cell] = len(found)
+                    found.append(Candidate(cell, zones, after=indices[first]))
+                    heapq.heappush(queue, (math.dist(cell, feet), cell))
 
-    def _worth(self, cells: NDArray[np.intp], ready: NDArray[np.intp]) -> NDArray[np.float64]:
-        layers = cells[:, 1] * (-1 if self._state.order.clearing else 1)
-        east, south = (cells[:, axis, None] - ready[: 2 * MOST_CLICKS, axis] for axis in (0, 2))
-        company = np.count_nonzero(east * east + south * south <= _COMPANY**2, axis=1)
-        worth: NDArray[np.float64] = _LAYER_WORTH ** np.minimum(layers - layers.min(), _LAYERS)
-        worth *= 1 + _LONE_WORTH / np.maximum(company, 1)
-        return worth
+    def _zones_after(self, cell: BlockPos, side: Face, coming: Container[BlockPos]) -> list[Zone]:
+        """Once the neighbour on that side stands. None if the cell would still have to wait."""
+        state, below = self._state, cell.step(Face.DOWN)
+        if side is not Face.DOWN and state.order.has_task(below) and below not in coming:
+            return []
+        book, state_id = state.blueprint.book, self._world.state_id
+        ways = [
+            way
+            for way in book.ways(state.blueprint.wanted(cell) or 0)
+            if way.side is side or not book.free[state_id(*cell.step(way.side))]
+        ]
+        return [zone_against(way, self._me.reach) for way in ways[:3]]

@@ -13,6 +13,7 @@ from hodman_features.builder.plan.harm import may_redo
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face
 
 _AROUND, _THICKEST_WALL = 12, 5
+_STARTS_A_SLICE = 6
 
 
 def tunnel_out(state: BuildState, world: World, feet: BlockPos) -> Generator[None, None, list[BlockPos]]:
@@ -31,13 +32,16 @@ def tunnel_out(state: BuildState, world: World, feet: BlockPos) -> Generator[Non
         body = (start.step(way, steps).step(Face.UP, up) for steps in range(length + 1) for up in (1, 0))
         return (cell for cell in dict.fromkeys(body) if any(profiles.of(world.state_id(*cell))[::2]))
 
-    tunnels = [
-        list(walls(start, way, length))
-        for start in starts
-        for way in FACES
-        for length in range(1, _THICKEST_WALL + 1)
-        if is_outside(start.step(way, length))
-    ]
+    tunnels: list[list[BlockPos]] = []
+    for count, start in enumerate(starts):
+        tunnels += (
+            list(walls(start, way, length))
+            for way in FACES
+            for length in range(1, _THICKEST_WALL + 1)
+            if is_outside(start.step(way, length))
+        )
+        if count % _STARTS_A_SLICE == 0:
+            yield
     for cells in sorted(tunnels, key=len):
         if all(state.guard.is_own(world, cell) and may_redo(state, world, cell) for cell in cells):
             return cells

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Generator, Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from uuid import UUID
 
 import numpy as np
@@ -20,32 +19,37 @@ from hodman.paths import (
     Path,
     body_cells,
     hover_point,
-    is_clear_flight,
     plan_path,
-    profiles_for,
-    swept_cells,
 )
 from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.fly.escape import tunnel_out
-from hodman_features.builder.run.fly.vantage import MOST_CELLS, rewards, steps_from
+from hodman_features.builder.run.fly.routes import pulled_tight, steps_from
+from hodman_features.builder.run.fly.vantage import MOST_CELLS, rewards
+from hodman_features.builder.run.fly.way_out import (
+    SEARCH_NODES,
+    cells_of,
+    find_way_out,
+    is_solid,
+    way_out_nearby,
+)
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
-from hodman_protocol.registry import Trait
 
-BAND = 4
+BAND = 8
 _EYE = 1.62 + HOVER
-_STANCES_A_SLICE = 24
+_STANCES_A_SLICE = 5
 _MOST_SEARCHES = 4
-_SEARCH_NODES = 30_000
 _MOST_STRETCHES = 64
 _OFF_CENTRE = 0.04
 # From further off than this, the bot is taken to come in from above.
 _NEARBY = 16
 _MARGIN = 2
-# The slices that a search for a way out may take within one tick, as several stances may be tried in it.
-_QUICK = 24
+# Of the search for a way out from where the bot has been put.
+_SLICES_A_TICK = 6
+# In cells. A longer one would hold up too many blocks.
+_LONGEST_WAY_BACK = 200
 
 
 class Flight:
@@ -60,6 +64,8 @@ class Flight:
         # None until it has been looked for from where the bot is.
         self._way_out: frozenset[BlockPos] | None = None
         self._stance: BlockPos | None = None
+        self._search: Generator[None, None, frozenset[BlockPos] | None] | None = None
+        self._searched_at = 0
         # What is being dug to get out again. It stands for the way out until that is open.
         self._tunnel: frozenset[BlockPos] = frozenset()
 
@@ -74,15 +80,33 @@ class Flight:
             return self._way_out | journey.cells_ahead
         here = self._me.position.offset(0, 1e-3, 0).block
         if self._way_out is None or here != self._stance:
-            way_out = _finish(self._find_way_out(here, ()))
-            self._stance, self._way_out = here, self._tunnel if way_out is None else way_out
+            self._stance, self._search = here, self._find_way_out(here, ())
+            self._way_out = self._way_out or frozenset()
+            self._search_on()
+        elif self._searched_at != self._place.bot.runtime.tick:
+            self._search_on()
         return self._way_out.union(body_cells(self._me.position))
 
     def holds_back(self, plan: Plan) -> bool:
-        return False
+        """No block goes in while the way out is still being looked for."""
+        return self._search is not None and bool(plan.room)
 
     def look_again(self) -> None:
         self._way_out = None
+
+    def _search_on(self) -> None:
+        if self._search is None:
+            return
+        self._searched_at = self._place.bot.runtime.tick
+        try:
+            for _ in range(_SLICES_A_TICK):
+                next(self._search)
+        except StopIteration as stop:
+            self._search, self._way_out = None, self._tunnel if stop.value is None else stop.value
+
+    def _follow(self, path: Path, stance: BlockPos, kept: frozenset[BlockPos]) -> Journey:
+        self._journey, self._stance, self._way_out, self._search = self._legs.follow(path), stance, kept, None
+        return self._journey
 
     async def approach(self, request: StopRequest) -> tuple[BlockPos, Plan] | None:
         plan, runtime = request.plan, self._place.bot.runtime
@@ -117,19 +141,27 @@ class Flight:
         self._tunnel, self._way_out = frozenset(cells), None if cells else self._way_out
         return cells
 
-    def fly_straight(self, stance: BlockPos, plan: Plan) -> bool:
-        """Set out at once, if the click holds from there and nothing is in the way."""
-        coming = self._solid(self._hands.in_flight)
-        filled = coming | self._solid(plan.cells)
-        if not filled.isdisjoint((stance, stance.step(Face.UP))) or not self._is_sure(plan, stance):
+    def fly(self, route: Sequence[BlockPos], plan: Plan | None, coming: Mapping[BlockPos, int]) -> bool:
+        """Set out at once, if the click holds from the route's end and nothing is in the way."""
+        stance, solid = route[-1], self._solid(coming)
+        filled = solid | self._solid(plan.cells if plan else {})
+        if not filled.isdisjoint((stance, stance.step(Face.UP))) or (
+            plan and not self._is_sure(plan, stance)
+        ):
             return False
         if stance == self._stance and self.travelling and filled.isdisjoint(self._way_out or ()):
             return True
         was_stuck = self._journey is not None and self._journey.failure is not None
-        path = None if was_stuck else self._legs.straight_path(stance, avoid=coming)
-        if path is None or (way_out := _finish(self._find_way_out(stance, filled), _QUICK)) is None:
+        path = None if was_stuck else pulled_tight(self._world, self._me.position, route, solid)
+        if path is None:
             return False
-        self._journey, self._stance, self._way_out = self._legs.follow(path), stance, way_out
+        kept = way_out_nearby(self._world, self._place.site.box, stance, filled)
+        if kept is None:
+            # Deep inside, the way back will do.
+            kept = cells_of(self._me.position, path).union(self.keep_clear)
+            if self._search or len(kept) > _LONGEST_WAY_BACK or not filled.isdisjoint(kept):
+                return False
+        self._follow(path, stance, kept)
         return True
 
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
@@ -215,56 +247,24 @@ class Flight:
                         Near(stance),
                         flying=True,
                         avoid=coming,
-                        max_nodes=_SEARCH_NODES,
+                        max_nodes=SEARCH_NODES,
                     )
                 )
             if path is None:
                 return False
-            self._journey, self._stance, self._way_out = legs.follow(path), stance, way_out
+            journey = self._follow(path, stance, way_out)
             if path.complete:
                 return True
-            await legs.finish(self._journey)
+            await legs.finish(journey)
         return False
 
     def _find_way_out(
         self, stance: BlockPos, avoid: Collection[BlockPos]
     ) -> Generator[None, None, frozenset[BlockPos] | None]:
-        site = self._place.site.box
-        if stance not in site and stance.step(Face.UP) not in site:
-            return frozenset()
-        # The sky is nearly always straight above.
-        column = [stance.offset(0, height, 0) for height in range(site.high.y + 3 - stance.y)]
-        if not any(self._is_solid(self._world.state_id(*cell)) or cell in avoid for cell in column[1:]):
-            return frozenset(column)
-        start = hover_point(stance)
-        x, y, z = stance
-        for end in (
-            (site.low.x - 1, y, z),
-            (site.high.x + 1, y, z),
-            (x, y, site.low.z - 1),
-            (x, y, site.high.z + 1),
-        ):
-            point = hover_point(BlockPos(*end))
-            if math.dist(start, point) < 8 and is_clear_flight(self._world, start, point, avoid):
-                return frozenset(swept_cells(start, point, flying=True))
-        goal = Outside(site)
-        path = yield from plan_path(
-            self._world, start, goal, flying=True, avoid=avoid, max_nodes=_SEARCH_NODES
-        )
-        return None if path is None else _cells_of(Path((start, *path.points), flying=True))
+        return find_way_out(self._world, self._place.site.box, stance, avoid)
 
     def _solid(self, cells: Mapping[BlockPos, int]) -> set[BlockPos]:
-        return {cell for cell, state in cells.items() if self._is_solid(state)}
-
-    def _is_solid(self, state_id: int) -> bool:
-        """Nor does a flight go through powder snow, lava or cobwebs."""
-        registry = self._world.registry
-        is_shunned = profiles_for(registry).of(state_id).top > 0
-        return is_shunned or not registry.traits.item(state_id) & int(Trait.NO_COLLISION)
-
-
-def _cells_of(path: Path) -> frozenset[BlockPos]:
-    return frozenset().union(*(swept_cells(*leg, flying=True) for leg in pairwise(path.points)))
+        return {cell for cell, state in cells.items() if is_solid(self._world.registry, state)}
 
 
 def _next_found(stances: Iterator[BlockPos | None]) -> Generator[None, None, BlockPos | None]:
@@ -273,16 +273,3 @@ def _next_found(stances: Iterator[BlockPos | None]) -> Generator[None, None, Blo
             return stance
         yield
     return None
-
-
-def _finish(
-    steps: Generator[None, None, frozenset[BlockPos] | None], slices: float = math.inf
-) -> frozenset[BlockPos] | None:
-    try:
-        while slices > 0:
-            next(steps)
-            slices -= 1
-        return None
-    except StopIteration as stop:
-        way_out: frozenset[BlockPos] | None = stop.value
-        return way_out

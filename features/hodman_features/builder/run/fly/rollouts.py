@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.paths import HOVER
-from hodman_features.builder.run.fly.sightlines import FEET_RANGE
 from hodman_protocol.geometry import Vec3
 
 MOST_CLICKS = 64
 TICKS = 18
+# How far they go: sideways, down and up.
+RANGE = (7, 3, 3)
 # Near enough what the legs do, in blocks and ticks.
 _PUSH, _DRAG, _BRAKING, _CLIMB = 0.09, 0.91, 0.095, 0.3
 _SPEED_STEP = 0.15
@@ -28,7 +29,7 @@ def flights(room: NDArray[np.bool_], start: Vec3, velocity: Vec3) -> NDArray[np.
 
     Cells are flat indices of `room`, and `start` is relative to the cell in its middle.
     """
-    sideways, down, up = FEET_RANGE
+    sideways, down, up = RANGE
     width = room.shape[2]
     places, shares = _level_flights(round(velocity.x / _SPEED_STEP), round(velocity.z / _SPEED_STEP))
     off_centre, middle = complex(start.x - 0.5, start.z - 0.5), complex(sideways, sideways)
@@ -48,30 +49,22 @@ def flights(room: NDArray[np.bool_], start: Vec3, velocity: Vec3) -> NDArray[np.
     return cells
 
 
-def as_bits(served: NDArray[np.bool_]) -> NDArray[np.uint64]:
-    """Each row as a number, with its first column in the lowest bit."""
-    rows = np.zeros((len(served), MOST_CLICKS // 8), np.uint8)
-    rows[:, : -(-served.shape[1] // 8)] = np.packbits(served, axis=1, bitorder="little")
-    return rows.view("<u8")[:, 0]
-
-
 def play(offers: NDArray[np.uint64], after: Sequence[int | None]) -> NDArray[np.int32]:
     """[tick, flight]: the click that is made, counted from 1, or else 0. `offers` is left with its bit.
 
-    Each tick makes the first on offer. One that comes `after` another can be made two ticks later.
+    Each tick makes the first on offer. One that comes `after` another can be made in the next.
     """
     frees = [0] * (len(after) + 1)
     for click, earlier in enumerate(after):
         frees[0 if earlier is None else earlier + 1] |= 1 << click
     left = np.full(offers.shape[1], frees[0], np.uint64)
     freed_by = np.array([0, *frees[1:]], np.uint64)
-    made, freed = np.zeros(offers.shape, np.int32), np.zeros_like(left)
+    made = np.zeros(offers.shape, np.int32)
     for tick, row in enumerate(offers):
         row &= left
         row &= -row
-        left ^= row | freed
         made[tick] = np.frexp(row)[1]
-        freed = freed_by.take(made[tick])
+        left ^= row | freed_by.take(made[tick])
     return made
 
 
@@ -107,7 +100,7 @@ def _fits(
 @functools.lru_cache(maxsize=256)
 def _level_flights(east: int, south: int) -> tuple[NDArray[np.complex64], NDArray[np.float32]]:
     """[tick, flight]: where a body that sets out at this velocity is, as x + iz, and its share of the way."""
-    furthest = FEET_RANGE[0]
+    furthest = RANGE[0]
     span = range(-furthest, furthest + 1)
     ends = np.array(
         [complex(x, z) for x in span for z in span if math.hypot(x, z) < (furthest + 0.5, _NEAR)[(x + z) % 2]]

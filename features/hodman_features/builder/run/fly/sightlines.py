@@ -18,7 +18,7 @@ from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.registry import Registry, Shape
 
 # How far from the middle of a chart the feet may be, and the cells to be clicked: sideways, down and up.
-FEET_RANGE, CELL_RANGE = (7, 3, 3), (11, 7, 7)
+FEET_RANGE, CELL_RANGE = (11, 5, 5), (13, 8, 8)
 _MOST_REACH = 5
 # A chart is an array [y, z, x] with room for a click's reach round every cell in range.
 _HALF_WIDTH, _HALF_HEIGHT = CELL_RANGE[0] + _MOST_REACH + 1, CELL_RANGE[1] + _MOST_REACH + 2
@@ -47,6 +47,14 @@ class Zone(NamedTuple):
 
     feet: NDArray[np.int32]
     rays: NDArray[np.int32]
+
+
+class Sightings(NamedTuple):
+    # Pairs of a cell of the room, as a flat index, and a click that can be made from there.
+    feet: NDArray[np.intp]
+    clicks: NDArray[np.intp]
+    # For each click: about how many stances it has, with those out of range.
+    stances: NDArray[np.float64]
 
 
 @functools.lru_cache(maxsize=256)
@@ -111,27 +119,29 @@ class Chart:
         )
         self._screens, self._feet, self._size = screens.reshape(-1), feet.reshape(-1), room.size
 
-    def serves(
-        self, cells: NDArray[np.intp], zones: Sequence[Sequence[Zone]]
-    ) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
-        """[cell of `room`, click], and an estimate of each click's stances with those out of range."""
+    def sightings(self, cells: NDArray[np.intp], zones: Sequence[Sequence[Zone]]) -> Sightings:
         flat, count = [zone for each in zones for zone in each], len(zones)
-        owners = np.repeat(np.arange(count), [len(each) for each in zones])
-        clicks = np.repeat(owners, [len(zone.feet) for zone in flat])
-        starts = ((cells - self._middle) @ _STRIDES + _MIDDLE).astype(np.int32).take(clicks)
+        whole = np.array([sum(len(zone.feet) for zone in each) for each in zones])
+        clicks = np.repeat(np.arange(count), whole)
+        starts = np.repeat(((cells - self._middle) @ _STRIDES + _MIDDLE).astype(np.int32), whole)
         feet = self._feet.take(starts + np.concatenate([zone.feet for zone in flat]))
         kept = np.flatnonzero(feet > 0)
         rays = np.concatenate([zone.rays for zone in flat]).take(kept, axis=0) + starts.take(kept)[:, None]
         # Eight cells to a ray, so that one number says whether any of them is a screen.
         kept = kept[self._screens.take(rays).view(np.uint64)[:, 0] == 0]
-        served = np.zeros((self._size + 1, count), np.bool_)
-        served[feet.take(kept), clicks.take(kept)] = True
-        whole, in_range, seen = (
-            np.bincount(each, minlength=count) for each in (clicks, clicks[feet != 0], clicks.take(kept))
+        in_range, count_seen = (
+            np.bincount(each, minlength=count) for each in (clicks[feet != 0], clicks.take(kept))
         )
-        # One stance may see several faces. With few stances in range, half are taken to be good.
-        distinct = np.where(seen, np.count_nonzero(served, axis=0) / np.maximum(seen, 1), 1)
-        return served[1:], whole * (seen + _FEW / 2) / (in_range + _FEW) * distinct
+        # One stance may see several faces.
+        feet, clicks = feet.take(kept).astype(np.intp) - 1, clicks.take(kept)
+        pairs, numbers = clicks * self._size + feet, np.arange(len(kept), dtype=np.int32)
+        last = np.empty(count * self._size, np.int32)
+        last[pairs] = numbers
+        kept = np.flatnonzero(last.take(pairs) == numbers)
+        feet, clicks = feet.take(kept), clicks.take(kept)
+        distinct = np.where(count_seen, np.bincount(clicks, minlength=count) / np.maximum(count_seen, 1), 1)
+        # With few stances in range, half are taken to be good.
+        return Sightings(feet, clicks, whole * (count_seen + _FEW / 2) / (in_range + _FEW) * distinct)
 
 
 def feet_box(middle: BlockPos) -> Box:

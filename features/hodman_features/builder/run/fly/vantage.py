@@ -11,7 +11,6 @@ from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_protocol.geometry import Vec3
 
 MOST_CELLS = 64
-_NO_WAY = 63
 # A flight takes about this many ticks however short it is, and this many more for each block.
 _SETTING_OFF, _SIDEWAYS, _VERTICAL = 8.0, 1.6, 2.7
 _COASTING_TICKS = 3.0
@@ -45,32 +44,6 @@ def serves(stances: Rows, cells: Rows, headings: NDArray[np.uint8], reach: float
         facing = sum(way.view(np.uint8) << bit for bit, way in enumerate(ways))
         served[:, fussy] &= facing & headings[fussy] > 0
     return served
-
-
-def steps_from(starts: NDArray[np.bool_], room: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """For each cell of a box: the steps through `room` from the nearest start, or a great many."""
-    # One big integer holds a bit a cell, so that a step in any direction is one shift.
-    shape = room.shape[0], room.shape[1] + 1, room.shape[2] + 1
-    padded = np.zeros((2, *shape), np.bool_)
-    padded[:, :, :-1, :-1] = starts, room
-    front, space = (
-        int.from_bytes(np.packbits(each, bitorder="little").tobytes(), "little") for each in padded
-    )
-    row, layer, size = shape[2], shape[1] * shape[2], padded[0].size
-    space &= ~front
-    planes = [0] * _NO_WAY.bit_length()
-    for steps in range(1, _NO_WAY):
-        front = (
-            front << 1 | front >> 1 | front << row | front >> row | front << layer | front >> layer
-        ) & space
-        if not front:
-            break
-        space ^= front
-        planes = [plane | front if steps >> bit & 1 else plane for bit, plane in enumerate(planes)]
-    packed = b"".join((plane | space).to_bytes((size + 7) // 8, "little") for plane in planes)
-    bits = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(len(planes), -1), 1, size, "little")
-    total: NDArray[np.uint8] = (bits << np.arange(len(planes), dtype=np.uint8)[:, None]).sum(0, np.uint8)
-    return total.reshape(shape)[:, :-1, :-1]
 
 
 def rewards(

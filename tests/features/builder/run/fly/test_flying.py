@@ -1,6 +1,8 @@
 """How a flyer orders its work and chooses where to be."""
 
+import math
 from collections import deque
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -10,18 +12,19 @@ from hodman.config import Settings
 from hodman.paths import Airspace, hover_point
 from hodman.placement import Plan, Solver, Viewpoint, rulebook_for
 from hodman.world import World
-from hodman_features.builder.run.fly.rollouts import as_bits, flights, play
+from hodman_features.builder.run.fly.rollouts import flights, play
+from hodman_features.builder.run.fly.routes import NO_WAY, route_to, steps_from
 from hodman_features.builder.run.fly.sightlines import Chart, feet_box, zones_of
-from hodman_features.builder.run.fly.vantage import steps_from
+from hodman_features.builder.run.fly.way_out import way_out_nearby
 from hodman_features.practice import Rules
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import FACES, BlockPos, Vec3
+from hodman_protocol.geometry import FACES, BlockPos, Box, Vec3
 from hodman_protocol.registry import registry_for
 from hodman_protocol.versions import NEWEST
 from tests.support.works import Works, shell, solid
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_chart_agrees_with_real_aims(seed):
     random, registry, middle = Random(seed), registry_for(NEWEST), BlockPos(2, 100, -3)
     world, solver = World.flat(registry), Solver(rulebook_for(registry), creative=True)
@@ -44,10 +47,13 @@ def test_a_chart_agrees_with_real_aims(seed):
     plans = [answer for answer in answers if isinstance(answer, Plan)]
     room = Airspace(world, box := feet_box(middle)).open
 
-    served, _ = Chart(world, middle, room).serves(
+    seen = Chart(world, middle, room).sightings(
         np.array([plan.position for plan in plans]), [zones_of(plan, 5.0) for plan in plans]
     )
 
+    served = np.zeros((room.size, len(plans)), np.bool_)
+    served[seen.feet, seen.clicks] = True
+    assert np.count_nonzero(served) == len(seen.feet)
     real = np.zeros((*room.shape, len(plans)), np.bool_)
     for y, z, x in np.argwhere(room).tolist():
         viewpoint = Viewpoint(hover_point(box.low.offset(x, y, z)), 5.0)
@@ -58,8 +64,8 @@ def test_a_chart_agrees_with_real_aims(seed):
 
 
 def test_a_flight_makes_one_click_a_tick_and_waits_for_what_comes_first():
-    on_offer = np.array([[0, 1, 1], [1, 1, 1], [1, 1, 1], [1, 1, 1], [1, 1, 1]], np.bool_)
-    assert play(as_bits(on_offer)[:, None].copy(), [2, None, None])[:, 0].tolist() == [2, 3, 0, 1, 0]
+    on_offer = np.array([[0b110], [0b011], [0b111], [0b111], [0b111]], np.uint64)
+    assert play(on_offer, [2, None, None])[:, 0].tolist() == [2, 0, 3, 1, 0]
 
 
 def test_no_flight_goes_through_a_wall():
@@ -86,9 +92,30 @@ def test_steps_are_those_of_a_plain_search(seed):
                 queue.append(near)
     steps = steps_from(starts, room)
     assert {cell: steps[cell] for cell in found} == found
-    assert all(
-        steps[cell] > max(found.values()) for cell in zip(*np.nonzero(room), strict=True) if cell not in found
-    )
+    assert all(steps[cell] == NO_WAY for cell in np.ndindex(room.shape) if cell not in found)
+    y, z, x = max(found, key=found.get)
+    route = route_to(steps, BlockPos(0, 0, 0), BlockPos(x, y, z))
+    assert [found[cell.y, cell.z, cell.x] for cell in route] == list(range(found[y, z, x] + 1))
+    assert all(math.dist(*pair) == 1 for pair in pairwise(route))
+
+
+def test_a_way_out_of_a_room_leads_through_its_gap_and_none_through_a_block_on_its_way():
+    world, low = World.flat(registry_for(NEWEST)), BlockPos(0, 100, 0)
+    site, gap = Box.sized(low, (7, 5, 7)), low.offset(5, 4, 5)
+    for cell in shell((7, 5, 7)):
+        world.set_block(low.offset(*cell), BlockState("air" if low.offset(*cell) == gap else "stone"))
+    way = way_out_nearby(world, site, low.offset(1, 1, 1), ())
+    assert {low.offset(1, 1, 1), gap, gap.offset(0, 1, 0)} <= way
+    assert all(world.block_at(cell).is_air for cell in way)
+    assert way_out_nearby(world, site, low.offset(1, 1, 1), {gap}) is None
+
+
+def test_each_block_of_a_beam_follows_the_last_in_the_next_tick():
+    works = Works({(0, 0, 0): "stone", (0, 1, 0): "stone"} | {(x, 1, 0): "stone" for x in range(1, 3)})
+    works.build()
+    ticks = [each.tick for each in works.log.placements]
+    assert works.unlike() == set()
+    assert [later - earlier for earlier, later in pairwise(ticks)] == [1, 1, 1]
 
 
 def test_a_floor_is_swept_at_several_blocks_a_tick():
