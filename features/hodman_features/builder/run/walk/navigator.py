@@ -203,22 +203,24 @@ class Navigator:
     def is_on_a_perch(self) -> bool:
         return self.way_out is not None and self.way_out.has(Move.BRIDGE)
 
-    def _loses_blocks(self, way_out: Route) -> int:
-        """What it builds in a hole that it climbs out of has to be dug from above, and falls back in."""
-        # Out of a pit there is no other way.
+    def _pillars_out_of_a_hole(self, way_out: Route) -> list[BlockPos]:
+        """These have to be dug from above, and fall back in. Out of a pit there is no other way."""
         level = min(way_out.steps[0].point.y, way_out.end.y)
         climbs = level >= self._surroundings.ground_y - 1 and not self._me.is_creative
-        cells = (step.floor for step in way_out.steps if step.move is Move.PILLAR)
-        return sum(map(self._surroundings.will_be_shut_in, cells)) if climbs else 0
+        return [step.floor for step in way_out.steps if climbs and step.move is Move.PILLAR]
+
+    def _loses_blocks(self, way_out: Route) -> int:
+        return sum(map(self._surroundings.will_be_shut_in, self._pillars_out_of_a_hole(way_out)))
 
     def _pays(self, route: Route, way_out: Route) -> bool:
-        """A pillar is dug down without loss, unless it is the way out of a hole that is no place to stay."""
+        """A pillar is dug down without loss, unless it is the way out of a hole."""
         spans = (step for step in (*route.steps, *way_out.steps) if step.move in (Move.BRIDGE, Move.LEDGE))
         at_risk = sum(self._surroundings.chance_of_a_climb(step.floor) for step in spans)
         if way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW:
             at_risk += len(way_out.built)
         else:
-            at_risk += self._loses_blocks(way_out)
+            owed = self.way_out.built if self.way_out else ()
+            at_risk += len(set(self._pillars_out_of_a_hole(way_out)).difference(owed))
         near = (
             drop for drop in self._place.bot.context.drops.own() if drop.position.distance_to(route.end) < 2
         )

@@ -37,6 +37,8 @@ _MOST_PLACES = 3
 _LEAVING, _LANDING_SECONDS, _SAME_LEVEL = 40.0, 1.5, 4
 _IN_PASSING, _CLOSE_BY = 3.0, 6.0
 _MOST_ENDS = 3
+# In ticks, for a jump down, once a way that had one has led to a dead end.
+_NO_WAY_BACK = 400.0
 
 
 def everything(_: object) -> bool:
@@ -70,6 +72,7 @@ class Round:
         self._digger, self._drops = digger, drops
         self._place, self._me = surroundings.place, surroundings.me
         self._runtime = surroundings.place.bot.runtime
+        self._was_turned_back = False
         # The pieces that it has started on.
         self._begun: set[BlockPos] = set()
         # By the drop's id, or the cell to dig: the feet cells that were of no use for it.
@@ -141,6 +144,7 @@ class Round:
 
     async def _choose(self, errands: Collection[Errand], to_beat: float) -> Choice | None:
         prices = PILLARS_ONLY if self._navigator.stock.block and not self._is_in_passing else ON_FOOT_ONLY
+        prices = prices._replace(drop=_NO_WAY_BACK) if self._was_turned_back else prices
         finder = ErrandFinder(self._surroundings, prices, self._purpose.most_ticks)
         return await self._runtime.work(finder.best(list(errands), to_beat))
 
@@ -188,7 +192,9 @@ class Round:
     async def _run(self, choice: Choice, key: UUID | BlockPos, pieces: list[set[BlockPos]]) -> None:
         errand, navigator = choice.errand, self._navigator
         errand.ruled_out.add(choice.place)
-        if not await navigator.go_on_errand(choice.route, digs=key if isinstance(key, BlockPos) else None):
+        digs = key if isinstance(key, BlockPos) else None
+        self._was_turned_back = not await navigator.go_on_errand(choice.route, digs)
+        if self._was_turned_back:
             return
         if isinstance(key, UUID):
             await self._drops.wait_for(key)
