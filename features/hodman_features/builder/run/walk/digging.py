@@ -50,7 +50,7 @@ class ScaffoldDigger:
 
     async def dig_from_here(self, cell: BlockPos, piece: set[BlockPos]) -> None:
         """On from that end of the piece, and all else in reach that the way out can do without."""
-        follower, surroundings, way_out = self._follower, self._surroundings, self._navigator.way_out
+        follower, surroundings = self._follower, self._surroundings
         self._tries[cell] += 1 - _A_SUCCESS
         loose = piece & surroundings.scaffold - surroundings.underfoot - self.in_use()
         while cell in loose and follower.can_dig(cell) and not follower.would_lose_drop(cell):
@@ -60,63 +60,70 @@ class ScaffoldDigger:
             cell = min(ends_of(loose), key=partial(math.dist, cell))
             if cell.step(Face.UP) in surroundings.scaffold:
                 break
-        await self._navigator.sweeper.sweep(way_out.floors if way_out else surroundings.scaffold)
+        await self._sweep()
 
-    async def remove(self, piece: set[BlockPos]) -> None:
-        """Its first block, from wherever that takes."""
+    async def remove(self, piece: set[BlockPos], *, most_ticks: float = math.inf) -> None:
+        """Its first block, from wherever that takes. A try with a limit is not held against it."""
         navigator, follower, cell = self._navigator, self._follower, self.first_of(piece)
-        self._tries[cell] += 1
+        a_try = 1 if most_ticks == math.inf else 0
+        self._tries[cell] += a_try
         plan = self._place.body.hands.plan_for(Order(cell, None))
         if not isinstance(plan, Plan):
             return
         losses = self._surroundings.losses(cell)
-        if losses and await self._catch(cell, losses):
-            self._tries[cell] -= _A_SUCCESS
+        if losses and await self._catch(cell, losses, most_ticks):
+            self._tries[cell] += 1 - _A_SUCCESS - a_try
             return
         losses = [each for each in losses if each.peril is not Peril.HOLE]
         # One block is a smaller harm gone than left standing, unless it would end up in somebody's machine.
         if losses and (self._tries[cell] < _MOST_TRIES or any(each.peril in CARRY_OFF for each in losses)):
             return
         if cell in self._surroundings.underfoot or not follower.can_dig(cell):
-            found = await navigator.get_near(Work(plan, insists=True, later=sorted(piece)), ())
+            found = await navigator.get_near(Work(plan, True, later=sorted(piece), most_ticks=most_ticks), ())
             if found is None:
                 for each in piece:
-                    self._tries[each] += 1
+                    self._tries[each] += a_try
                 return
             stance, rest = found
             if not await follower.walk(rest, stance.feet):
                 return
         if await follower.dig(cell):
-            self._tries[cell] -= _A_SUCCESS
-        await navigator.sweeper.sweep(
-            navigator.way_out.floors if navigator.way_out else self._surroundings.scaffold
-        )
+            self._tries[cell] += 1 - _A_SUCCESS - a_try
+        await self._sweep()
+
+    async def _sweep(self) -> None:
+        way_out = self._navigator.way_out
+        await self._navigator.sweeper.sweep(way_out.floors if way_out else self._surroundings.scaffold)
 
     def next_stretch(self, way_out: Route, standing: set[BlockPos]) -> Route | None:
         """As far as it takes to leave some scaffolding behind, or to the foot of a pillar."""
         steps = way_out.steps
-        first = next((number for number, step in enumerate(steps) if step.floor in standing), None)
-        if first is None:
+        if way_out.floors.isdisjoint(standing):
             return None
+        floors = standing.union(way_out.built)
+        first = next(number for number, step in enumerate(steps) if step.floor in floors)
         last = min(first + 1, len(steps) - 1)
+        while last + 1 < len(steps) and steps[last].move is Move.PILLAR:
+            last += 1
         while last + 1 < len(steps) and Move.DIG_DOWN is steps[last].move is steps[last + 1].move:
             last += 1
         return Route(steps[: last + 1])
 
     async def come_down(self, stretch: Route, way_out: Route) -> None:
-        scaffold = self.standing()
+        scaffold = self.standing().union(stretch.built)
         for cell in [step.floor for step in stretch.steps if step.floor in scaffold][:1]:
             self._tries[cell] += 1
         if await self._navigator.follow(stretch):
             await self._navigator.sweeper.sweep(Route(way_out.steps[len(stretch.steps) - 1 :]).floors)
 
-    async def _catch(self, cell: BlockPos, losses: list[Loss]) -> bool:
+    async def _catch(self, cell: BlockPos, losses: list[Loss], most_ticks: float) -> bool:
         """Dig it from on top, or from so near that the drop is picked up as it falls."""
         follower = self._follower
         if follower.would_lose_drop(cell) or not follower.can_dig(cell):
             around = Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1))
             places = [each for each in around if can_catch(each.floor_centre, cell, losses)]
-            if not await self._navigator.climb_to([cell, *places], thrifty=losses[0].peril is Peril.HOLE):
+            thrifty = losses[0].peril is Peril.HOLE
+            if not await self._navigator.climb_to([cell, *places], thrifty=thrifty, most_ticks=most_ticks):
                 return False
         if cell in self._surroundings.scaffold and not follower.would_lose_drop(cell):
             await follower.dig(cell)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Awaitable, Callable, Collection, Generator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -95,9 +96,9 @@ class Navigator:
             if trip and is_removal and not trip.stance.route.can_be_retraced:
                 back_too = self._choose(work._replace(is_reversible=True), failed)
                 trip = await self._runtime.work(back_too) or trip
-            if trip is None or (
-                work.may_wait and await self._runtime.work(self._had_better_wait(work, trip))
-            ):
+            if trip is None or _is_dearer(trip.stance.route, trip.way_out, work.most_ticks):
+                return None
+            if work.may_wait and await self._runtime.work(self._had_better_wait(work, trip)):
                 return None
             route, way_out = trip.stance.route, trip.way_out
             self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
@@ -146,7 +147,9 @@ class Navigator:
             if not tour.cut_short(len(tour.stops) // 2):
                 return None
 
-    async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
+    async def climb_to(
+        self, cells: Collection[BlockPos], *, thrifty: bool = False, most_ticks: float = math.inf
+    ) -> bool:
         """Stand in any one of these cells."""
         cells = set(cells)
         for _ in range(_MOST_TRIES):
@@ -157,12 +160,14 @@ class Navigator:
             if route and thrifty and not route.can_be_retraced:
                 back_too = self._route_to(cells, prices, is_reversible=True)
                 route = await self._runtime.work(back_too) or route
-            if route is None:
+            if route is None or route.cost > most_ticks:
                 return False
             situation = self._surroundings.situation(route)
             way_out = await self._runtime.work(
                 self.finder.find(route.end, situation, self.way_out, may_build=has_block)
             )
+            if _is_dearer(route, way_out, most_ticks):
+                return False
             if way_out is None or (thrifty and not self._pays(route, way_out)):
                 cells.discard(route.steps[-1].cell)
             elif way_out.has(Move.LIFT):
@@ -342,3 +347,7 @@ class Navigator:
                 return None
             start = number
         return steps[start:]
+
+
+def _is_dearer(route: Route, way_out: Route | None, most_ticks: float) -> bool:
+    return route.cost + (way_out.cost if way_out and way_out.has(Move.LIFT) else 0) > most_ticks

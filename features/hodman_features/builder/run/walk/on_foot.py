@@ -113,7 +113,7 @@ class OnFoot:
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
             await self._remover.tidy_aloft()
         if request.plan.position.y < self._me.position.y - _FAR_BELOW:
-            await self._remover.pick_up_before_coming_down()
+            await self._remover.tidy_before_coming_down(request.plan.position)
         await self._exposure.forestall(request.plan)
         others = [
             plan

@@ -10,7 +10,7 @@ from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.pieces import connected_parts
 from hodman_features.builder.run.walk.rounds import Purpose, Round, everything
-from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.surroundings import SAME_CLIMB, Surroundings
 from hodman_protocol.geometry import BlockPos
 
 _IN_THE_WAY, UNDER_A_PERIL = 8, 2
@@ -58,7 +58,20 @@ class ScaffoldRemover:
         due = set[BlockPos]().union(*pieces)
         await self._go_round(Purpose(due.__contains__, lambda drop: is_near(drop.point.block), _FOR_A_BLOCK))
 
-    async def pick_up_before_coming_down(self) -> None:
+    async def tidy_before_coming_down(self, to: BlockPos) -> None:
+        """What is finished round here is not climbed again, so all scaffolding up there goes now."""
+        surroundings, here = self._surroundings, self._me.position
+        lowest = max(
+            surroundings.ground_y + _A_CLIMB, to.y + _A_CLIMB // 2, surroundings.top_of_work(here.block) + 1
+        )
+
+        def is_above(cell: BlockPos) -> bool:
+            return cell.y >= lowest and math.dist(cell[::2], here[::2]) <= SAME_CLIMB
+
+        if here.y >= lowest and not surroundings.state.order.downwards:
+            pieces = [each for each in connected_parts(self._digger.standing()) if all(map(is_above, each))]
+            due = set[BlockPos]().union(*pieces)
+            await self._go_round(Purpose(due.__contains__, lambda drop: is_above(drop.point.block)))
         lowest = max(self._surroundings.ground_y + _A_CLIMB, self._me.position.y - _A_CLIMB)
         if self._me.position.y >= lowest:
             await self._go_round(Purpose(drops=lambda drop: drop.point.y >= lowest, most_ticks=_FOR_A_DROP))

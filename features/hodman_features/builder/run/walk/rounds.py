@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
+from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
-from hodman.body import Order
+from hodman.body import Order, cells_touching
 from hodman.paths import WALK
 from hodman.placement import Plan
 from hodman_features.builder.run.walk.digging import ScaffoldDigger
@@ -35,10 +36,15 @@ from hodman_protocol.geometry import BlockPos
 _MOST_PLACES = 3
 # A way of more ticks than this is not set out on while a drop that may land here is still falling.
 _LEAVING, _LANDING_SECONDS, _SAME_LEVEL = 40.0, 1.5, 4
-_IN_PASSING, _CLOSE_BY = 3.0, 6.0
+_IN_PASSING, _CLOSE_BY = 3.0, 12.0
+# In ticks: coming back for an errand, besides the climb.
+_COMING_BACK = 150.0
 _MOST_ENDS = 3
 # In ticks, for a jump down, once a way that had one has led to a dead end.
 _NO_WAY_BACK = 400.0
+
+# A drop by its id, or a cell to dig.
+Key = UUID | BlockPos
 
 
 def everything(_: object) -> bool:
@@ -73,10 +79,11 @@ class Round:
         self._place, self._me = surroundings.place, surroundings.me
         self._runtime = surroundings.place.bot.runtime
         self._was_turned_back = False
+        self._tried_close_by: set[Key] = set()
         # The pieces that it has started on.
         self._begun: set[BlockPos] = set()
-        # By the drop's id, or the cell to dig: the feet cells that were of no use for it.
-        self._ruled_out: dict[UUID | BlockPos, set[BlockPos]] = {}
+        # The feet cells that were of no use.
+        self._ruled_out: dict[Key, set[BlockPos]] = {}
 
     async def make(self) -> None:
         navigator, is_fresh = self._navigator, False
@@ -86,21 +93,23 @@ class Round:
             if start != self._me.position.block:
                 await navigator.make_way_out()
             is_fresh = True
-            pieces = self._pieces(standing)
             drops, are_urgent = self._drops_to_fetch()
-            errands = self._errands([] if are_urgent else pieces, drops)
+            pieces = [] if are_urgent else self._pieces(standing)
+            errands = self._errands(pieces, drops)
             way_down = None if are_urgent else self._way_down(standing)
             choice = await self._choose(errands, self._score_of(way_down))
             if await self._waits_for_a_landing(choice.route if choice else None):
                 continue
-            if choice:
-                await self._run(choice, errands[choice.errand], pieces)
-            elif hard := self._hard_ones(drops, [] if are_urgent else pieces, way_down):
+            if await self._tries_one_close_by(errands, pieces, drops, choice.route if choice else way_down):
                 is_fresh = False
-                await self._do_the_hard_way(hard)
+            elif choice:
+                await self._run(choice, errands[choice.errand], pieces)
             elif way_down and navigator.way_out:
                 is_fresh = False
                 await self._digger.come_down(way_down, navigator.way_out)
+            elif (drops or pieces) and not self._is_in_passing:
+                is_fresh = False
+                await self._do_the_hard_way(drops, pieces)
             else:
                 return
 
@@ -132,21 +141,22 @@ class Round:
             return [*urgent, *(drop for drop in near if drop.has_landed and drop not in urgent)], True
         return [drop for drop in self._drops.lying() if drop.has_landed and self._purpose.drops(drop)], False
 
-    def _errands(self, pieces: list[set[BlockPos]], drops: list[Lying]) -> dict[Errand, UUID | BlockPos]:
-        errands: dict[Errand, UUID | BlockPos] = {Fetch(drop.point): drop.uuid for drop in drops}
+    def _errands(self, pieces: list[set[BlockPos]], drops: list[Lying]) -> dict[Errand, Key]:
+        errands: dict[Errand, Key] = {Fetch(drop.point): drop.uuid for drop in drops}
         for piece in pieces:
             for end in ends_of(piece)[:_MOST_ENDS]:
                 if isinstance(plan := self._place.body.hands.plan_for(Order(end, None)), Plan):
                     errands[Dig(self._surroundings, plan, piece)] = end
         for errand, key in errands.items():
             errand.ruled_out = self._ruled_out.setdefault(key, set())
-        return {errand: key for errand, key in errands.items() if len(errand.ruled_out) < _MOST_PLACES}
+        return errands
 
     async def _choose(self, errands: Collection[Errand], to_beat: float) -> Choice | None:
         prices = PILLARS_ONLY if self._navigator.stock.block and not self._is_in_passing else ON_FOOT_ONLY
         prices = prices._replace(drop=_NO_WAY_BACK) if self._was_turned_back else prices
+        hopeful = [errand for errand in errands if len(errand.ruled_out) < _MOST_PLACES]
         finder = ErrandFinder(self._surroundings, prices, self._purpose.most_ticks)
-        return await self._runtime.work(finder.best(list(errands), to_beat))
+        return await self._runtime.work(finder.best(hopeful, to_beat))
 
     def _way_down(self, standing: set[BlockPos]) -> Route | None:
         """The next stretch of the way out, if scaffolding that is due lies on that."""
@@ -160,18 +170,31 @@ class Round:
     def _score_of(self, way_down: Route | None) -> float:
         return score_of(WALK * len(way_down.steps), way_down.end.y) if way_down else math.inf
 
-    def _hard_ones(
-        self, drops: list[Lying], pieces: list[set[BlockPos]], way_down: Route | None
-    ) -> dict[BlockPos, Lying | set[BlockPos]]:
-        """What the search did not get to. Those close by are tried before the bot goes down."""
-        left: dict[BlockPos, Lying | set[BlockPos]] = {drop.point.block: drop for drop in drops}
-        left |= {self._digger.first_of(piece): piece for piece in pieces}
-        if self._is_in_passing or way_down is None:
-            return {} if self._is_in_passing else left
-        here, lowest = self._me.position, way_down.end.y + _SAME_LEVEL
-        return {
-            at: each for at, each in left.items() if at.y > lowest and here.distance_to(at.centre) < _CLOSE_BY
-        }
+    async def _tries_one_close_by(
+        self, errands: dict[Errand, Key], pieces: list[set[BlockPos]], drops: list[Lying], route: Route | None
+    ) -> bool:
+        """Before the bot goes down past it. A lean or a short bridge may save the climb back."""
+        if route is None or self._is_in_passing:
+            return False
+        here, lowest = self._me.position, min(step.point.y for step in route.steps) + _SAME_LEVEL
+        close = [
+            (errand.at.centre.distance_to(here), key)
+            for errand, key in errands.items()
+            if min(errand.level, here.y) > lowest and key not in self._tried_close_by
+        ]
+        distance, key = min(close, key=itemgetter(0), default=(math.inf, None))
+        if key is None or distance > _CLOSE_BY:
+            return False
+        self._tried_close_by.add(key)
+        most_ticks = score_of(_COMING_BACK, lowest - here.y)
+        if isinstance(key, UUID):
+            point = next(drop.point for drop in drops if drop.uuid == key)
+            if await self._navigator.climb_to(cells_touching(point), thrifty=True, most_ticks=most_ticks):
+                await self._drops.wait_for(key)
+        else:
+            self._begun |= (piece := next(piece for piece in pieces if key in piece))
+            await self._digger.remove(piece, most_ticks=most_ticks)
+        return True
 
     async def _waits_for_a_landing(self, route: Route | None) -> bool:
         y = self._me.position.y
@@ -189,7 +212,7 @@ class Round:
         await self._runtime.until(are_down, _LANDING_SECONDS)
         return True
 
-    async def _run(self, choice: Choice, key: UUID | BlockPos, pieces: list[set[BlockPos]]) -> None:
+    async def _run(self, choice: Choice, key: Key, pieces: list[set[BlockPos]]) -> None:
         errand, navigator = choice.errand, self._navigator
         errand.ruled_out.add(choice.place)
         digs = key if isinstance(key, BlockPos) else None
@@ -199,14 +222,15 @@ class Round:
         if isinstance(key, UUID):
             await self._drops.wait_for(key)
             return
-        piece = next(piece for piece in pieces if key in piece)
-        self._begun |= piece
+        self._begun |= (piece := next(piece for piece in pieces if key in piece))
         await self._digger.dig_from_here(key, piece)
         if key not in self._surroundings.scaffold:
             del self._ruled_out[key]
 
-    async def _do_the_hard_way(self, left: dict[BlockPos, Lying | set[BlockPos]]) -> None:
-        """With bridges, or leaning over an edge."""
+    async def _do_the_hard_way(self, drops: list[Lying], pieces: list[set[BlockPos]]) -> None:
+        """What no search has got to: with bridges, or leaning over an edge."""
+        left: dict[BlockPos, Lying | set[BlockPos]] = {drop.point.block: drop for drop in drops}
+        left |= {self._digger.first_of(piece): piece for piece in pieces}
         here = self._me.position
         first = left[min(left, key=lambda at: score_of(WALK * here.distance_to(at.centre), at.y))]
         if isinstance(first, Lying):

@@ -49,6 +49,8 @@ class Work(NamedTuple):
     # The builder will come back to the click if it is turned down now.
     may_wait: bool = False
     is_reversible: bool = False
+    # It is turned down if the way there is dearer.
+    most_ticks: float = math.inf
 
 
 class Stance(NamedTuple):
@@ -115,7 +117,9 @@ class StanceFinder:
             if stance := (yield from self._search(self._yards[box], ruled_out)):
                 return stance
             # A wider box helps only if there is a place to get to.
-            if not (yield from self._has_place(self._yards[box], ruled_out)):
+            if self._work.most_ticks < math.inf or not (
+                yield from self._has_place(self._yards[box], ruled_out)
+            ):
                 break
         return None
 
@@ -163,6 +167,8 @@ class StanceFinder:
                     score = (view.worth + seen * later.item(index)) * shares.item(index) / cost
                     if score > best_score:
                         best, best_score = Stance(route, *view), score
+            if horizon >= self._work.most_ticks:
+                break
             if 0.7 * max(hopes.values(), default=0.0) <= best_score * (horizon + _STOP) and (
                 best or not hopes
             ):

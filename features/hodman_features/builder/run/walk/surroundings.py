@@ -34,6 +34,8 @@ _SMALL = 30_000
 _NEARBY = ((8, 7, 2), (22, 16, 4))
 _FAR, _FAR_BELOW = 140, 64
 _MOST_MISHAPS = 5
+# What is further off sideways belongs to another part of the build.
+SAME_CLIMB = 14
 # A larger site is explored only once scaffolding stands, so that its first block is not held up.
 _QUICKLY_EXPLORED = 100_000
 # Scaffolding seldom stands further from the site.
@@ -184,6 +186,15 @@ class Surroundings:
         ring += [BlockPos(x, low.y, z) for z in range(low.z, high.z + 1) for x in (low.x, high.x)]
         names = {block.name for cell in ring if (block := self.world.block_at(cell))}
         return "air" not in names and not names.isdisjoint(GROWTH)
+
+    def top_of_work(self, cell: BlockPos) -> int:
+        """The highest layer with a block still to place, in the columns that one climb there would serve."""
+        low, high = self.site.low, self.site.high
+        around = Box(cell._replace(y=low.y), cell._replace(y=high.y)).grown(SAME_CLIMB)
+        if (part := self.site.overlap(around)) is None:
+            return low.y
+        is_missing = self.state.survey.status[self.place.site.slices_of(part)] == int(Status.MISSING)
+        return part.low.y + int(np.flatnonzero(is_missing.any(axis=(1, 2))).max(initial=0))
 
     def wanted(self, cell: BlockPos) -> int | None:
         """None where the work is digging."""

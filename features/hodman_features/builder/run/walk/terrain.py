@@ -42,6 +42,8 @@ _HEAD, _FEET = 1, 2
 _NEVER, _IN_WATER, _IN_GROWTH, _INDOORS, _BORROWED = 255, 10, 150, 8, 90
 # Whoever digs the lowest block of a pillar out of a hole cannot both have it back and get out.
 _IN_A_HOLE, _OVER_A_HOLE = 250, 30
+# A gate swings round when it is opened from behind, and then has to be put right.
+_A_GATE = 120
 GROWTH = ("short_grass", "grass", "snow")
 
 
@@ -94,6 +96,7 @@ class ScaffoldTerrain(Terrain):
     def connect(self) -> Generator[None, None, None]:
         yield from super().connect()
         self._read_build()
+        self.tolls += _gates(self._world.registry).take(self._state_ids) * np.uint8(_A_GATE)
         yield
         self._add_works()
 
@@ -260,3 +263,11 @@ def _flat_tops(registry: Registry) -> Mask:
         if name.endswith(("_slab", "_stairs")):
             flat[block.state_ids] = [registry.is_sturdy(state_id, Face.UP) for state_id in block.state_ids]
     return flat
+
+
+@cache
+def _gates(registry: Registry) -> Mask:
+    gates = np.zeros(TABLE_SIZE, np.bool_)
+    for name, block in registry.blocks.items():
+        gates[block.state_ids] = name.endswith("_fence_gate")
+    return gates
