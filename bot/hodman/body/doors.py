@@ -24,11 +24,19 @@ class Doors:
         # Each door that was swung, and its `open` before that.
         self._swung: dict[BlockPos, str | None] = {}
         self._task: Fiber[None] | None = None
+        self._last: BlockPos | None = None
         self._scope = Scope()
 
     @property
     def is_busy(self) -> bool:
         return self._task is not None and not self._task.done
+
+    def is_seeing_to(self, cell: BlockPos, journey: Journey | None) -> bool:
+        doors = [
+            *(self._swung if journey and not journey.done else ()),
+            *([self._last] if self.is_busy else ()),
+        ]
+        return any(door and door[::2] == cell[::2] and abs(door.y - cell.y) <= 1 for door in doors)
 
     def reset(self) -> None:
         if self._task is not None:
@@ -63,6 +71,7 @@ class Doors:
         return None
 
     async def _swing(self, door: BlockPos, use: UseBlock, journey: Journey | None) -> None:
+        self._last = door
         before, me, runtime = self._openness(door), self._context.me, self._context.runtime
         await runtime.until(lambda: abs(me.velocity.x) + abs(me.velocity.z) < 0.05, 1.0)
         try:

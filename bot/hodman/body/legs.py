@@ -144,6 +144,10 @@ class Legs:
             return Path((there,), flying=True)
         return None
 
+    def is_passing_through(self, door: BlockPos) -> bool:
+        """Whether the legs have opened it, and will shut it. A second click would open it again."""
+        return self._doors.is_seeing_to(door, self.journey)
+
     def follow(self, path: Path, *, speed: float | None = None) -> Journey:
         """Set off without waiting. It takes over from any journey under way, and keeps its momentum."""
         self.stop()

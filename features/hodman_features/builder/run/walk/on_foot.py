@@ -94,8 +94,10 @@ class OnFoot:
         is_unforeseen = plan.position != self._chosen and not self._room.isdisjoint(flood)
         if flood and (self.guide or self.travelling or is_unforeseen):
             return True
-        return self._navigator.stock.would_spend_way_out(plan) or self._exposure.holds_back(
-            plan, self._floors
+        return (
+            self._place.body.legs.is_passing_through(plan.position)
+            or self._navigator.stock.would_spend_way_out(plan)
+            or self._exposure.holds_back(plan, self._floors)
         )
 
     def look_again(self) -> None:
