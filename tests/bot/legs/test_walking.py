@@ -7,6 +7,7 @@ import pytest
 from hodman.paths import Near, NoPath, Path, body_cells
 from hodman.paths.checks import can_cut_across
 from hodman.physics import bounds_at, is_free
+from hodman.runtime import Phase
 from hodman_protocol.geometry import BlockPos, ChunkPos, Look, Vec3
 from hodman_protocol.messages import ChunkData, Input, Move, Teleport
 from hodman_protocol.wire.palettes import PackedSection
@@ -216,6 +217,22 @@ def test_opens_a_door_and_a_gate_and_shuts_them(world, facing, creative):
     assert walker.used == [(3, 64, 0), (3, 64, 0), (7, 64, 0), (7, 64, 0)]
     walker.walk_to(0, 64, 0)
     assert len(walker.used) == 8
+
+
+def test_says_which_door_it_has_yet_to_shut(world):
+    corridor(world)
+    put(world, (3, 64, 0), "oak_door[facing=east,half=lower]")
+    put(world, (3, 65, 0), "oak_door[facing=east,half=upper]")
+    walker, top, answers = Walker(world), BlockPos(3, 65, 0), set()
+
+    def note():
+        answers.add((world.block_at(top)["open"], walker.legs.is_passing_through(top)))
+
+    walker.runtime.every_tick(Phase.TICK_END, note)
+    walker.walk_to(8, 64, 0)
+    assert ("true", True) in answers
+    assert ("true", False) not in answers
+    assert not walker.legs.is_passing_through(top)
 
 
 def test_leaves_an_open_door_open(world):
