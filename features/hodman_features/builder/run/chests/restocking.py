@@ -35,7 +35,7 @@ _MOST_SWEEPS = 50
 _SWEEPS_FOR_NEW_DROPS = 2
 _FULL_SECONDS, _LONG_IDLE = 10.0, 120.0
 _FAR = 24
-_WITHIN_REACH = 3.0
+_WITHIN_REACH, _LEVEL = 3.0, 4.0
 # In blocks of walking: what counts as being there, and what climbing down and up again is worth.
 _AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
 # The margin round a site that the bot walks in, and the free slots that it needs there.
@@ -82,6 +82,8 @@ class Restocking:
     urgent: Sequence[tuple[str, int]] = ()
     # If nothing more can be placed without one of them.
     held_up_by: frozenset[str] = frozenset()
+    # Whether a round for drops has ended on the level of the chests.
+    _has_come_down: bool = False
 
     def availability(self) -> Availability:
         return self.stores.availability(self.bill, self.place.site.skipped)
@@ -102,7 +104,8 @@ class Restocking:
             availability = await self._tend_furnaces()
             load = self.load(availability)
             is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.urgent)
-            if not (is_due or is_urgent or (room.has_set_off and self._is_worth_topping_up(load))):
+            is_off_work = room.has_set_off or self._has_come_down
+            if not (is_due or is_urgent or (is_off_work and self._is_worth_topping_up(load))):
                 return
             before, is_due = self.trip.facts(), False
             await self.trip.load_up(availability, load)
@@ -164,11 +167,8 @@ class Restocking:
 
         False if it waited for room in vain.
         """
-        self.place.body.windows.close()
-        self.trip.room.announce("picking up drops")
-        start = self.place.bot.me.position
-        self.drops.give_up(await self.place.access.fetch_drops())
-        self.trip.room.has_set_off &= self.place.bot.me.position == start
+        if self.drops.lying() or self.drops.left_behind:
+            await self._go_round_for_scaffolding()
         await self._collect_nearby()
         await self._make_room()
         for number in range(_MOST_SWEEPS):
@@ -214,6 +214,18 @@ class Restocking:
         if self.place.state.is_cancelled and self.drops.lying():
             await lift_drops(self.place, self.drops)
         return True
+
+    async def _go_round_for_scaffolding(self) -> None:
+        room, me = self.trip.room, self.place.bot.me
+        self.place.body.windows.close()
+        room.announce("picking up drops")
+        start = me.position
+        self.drops.give_up(await self.place.access.fetch_drops())
+        if me.position != start:
+            room.has_set_off = False
+            self._has_come_down = any(
+                abs(me.position.y - at.y) < _LEVEL for at in self.place.options.protected
+            )
 
     async def _go_back_for_drops(self) -> None:
         """A plain walk into a pit may have no way back."""

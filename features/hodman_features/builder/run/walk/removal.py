@@ -72,9 +72,9 @@ class ScaffoldRemover:
             pieces = [each for each in connected_parts(self._digger.standing()) if all(map(is_above, each))]
             due = set[BlockPos]().union(*pieces)
             await self._go_round(Purpose(due.__contains__, lambda drop: is_above(drop.point.block)))
-        lowest = max(self._surroundings.ground_y + _A_CLIMB, self._me.position.y - _A_CLIMB)
-        if self._me.position.y >= lowest:
-            await self._go_round(Purpose(drops=lambda drop: drop.point.y >= lowest, most_ticks=_FOR_A_DROP))
+        level = max(surroundings.ground_y + _A_CLIMB, self._me.position.y - _A_CLIMB)
+        if self._me.position.y >= level:
+            await self._go_round(Purpose(drops=lambda drop: drop.point.y >= level, most_ticks=_FOR_A_DROP))
 
     async def take_down_round(self, cell: BlockPos) -> bool:
         """What may be in the way of work there. False if none came down."""
