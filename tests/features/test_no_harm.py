@@ -21,6 +21,10 @@ def test_it_does_not_walk_off_before_it_has_a_drop_over_a_cactus():
     check_seeds([1349])
 
 
+def test_a_pit_just_below_the_chests_keeps_no_drop():
+    check_seeds([1015])
+
+
 def spill(server):
     server.drop_item(server.world.slots(STORE)[0], STORE.step(Face.UP))
     server.world.slots(STORE)[0] = None

@@ -257,7 +257,7 @@ class OnFoot:
         """No way out of a pit keeps the lowest block of its scaffolding, so none is taken without need."""
         surroundings, remarks, here = self.surroundings, self._place.state.remarks, self._me.position.block
         remarks.discard(_IN_THE_PIT)
-        if here.y >= surroundings.ground_y - 1:
+        if here.y >= surroundings.ground_y:
             return False
         await self._work(surroundings.finished.explore())
         if stays := self._pits.is_the_sites(await self._work(self._pits.at(here))):

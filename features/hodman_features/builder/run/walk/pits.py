@@ -32,7 +32,7 @@ class Pits:
             foot = cell
             while not surroundings.world.state_id(*(below := foot.step(Face.DOWN))) and below.y >= lowest_y:
                 foot = below
-            is_low = foot.y < surroundings.ground_y - 1 and below not in scaffold and foot not in tried
+            is_low = foot.y < surroundings.ground_y and below not in scaffold and foot not in tried
             tried.add(foot)
             has_floor = foot == cell or can_stay(surroundings.world, foot.floor_centre)
             if is_low and has_floor and (pit := (yield from self.at(foot))):
