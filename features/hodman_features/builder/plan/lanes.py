@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hodman.inventory import slots_for
 from hodman_features.builder.model.state import BuildState
-from hodman_features.builder.plan.materials import bill_in
+from hodman_features.builder.plan.materials import whole_bill_in
 from hodman_protocol.geometry import BlockPos, Box
 
 # The widest lane of ramps is in reach from its middle. One that is narrower takes more steps than clicks.
@@ -69,4 +69,5 @@ def _strip(box: Box, across: int, first: int, width: int) -> Box:
 
 
 def _slots(state: BuildState, part: Box) -> int:
-    return slots_for(state.blueprint.registry, bill_in(state, part))
+    """For all of it, or each meal would start the job again with other lanes than the load was for."""
+    return slots_for(state.blueprint.registry, whole_bill_in(state, part))

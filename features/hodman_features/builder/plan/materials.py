@@ -39,6 +39,12 @@ def bill_in(state: BuildState, part: Box) -> Counter[str]:
     return _bill(state, state.site.grid[where][_unbuilt(state, where[0])[:, where[1], where[2]]])
 
 
+def whole_bill_in(state: BuildState, part: Box) -> Counter[str]:
+    """With what stands already."""
+    indices = state.site.grid[state.site.slices_of(part)]
+    return _bill(state, indices[state.blueprint.to_place.take(indices)])
+
+
 def needs(
     state: BuildState, band: int, start: BlockPos, plot: Box | None = None
 ) -> Generator[None, None, list[tuple[str, int]]]:

@@ -24,7 +24,10 @@ def test_a_floor_of_two_loads_is_laid_away_from_the_chests_and_back():
     link_chests(job.bot, chests)
     job.remember()
 
-    assert job.build().startswith("Done")
+    job.ask("build")
+    job.until(lambda: len(job.log.placements) > 6 * 21, 60)
+    job.tell("pause", "resume")
+    assert job.finish().startswith("Done")
 
     job.assert_exact()
     cells = [(entry.position.x - ORIGIN.x, entry.position.z - ORIGIN.z) for entry in job.log.placements]
