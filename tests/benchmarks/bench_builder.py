@@ -38,7 +38,7 @@ from tests.support.shared import SHARED
 
 ROUND_TRIP = 0.1
 FLAT_SIDE = 40
-# It is put beside each cell at no cost, and does not wait for its head to turn.
+# Its best: it is put beside each cell at no cost, and does not wait for its head to turn.
 MINEFLAYER_LOOP = """
 const corners = [[-20, -20], [-6, -20], [-20, -11], [-6, -11]]
 while (!corners.every(([x, z]) => bot.blockAt(vec([x, ground, z])))) await bot.waitForTicks(1)

@@ -119,6 +119,11 @@ class Hands:
         return self._choice is not None and not self._is_posed_for(self._choice, ticks_ahead=1)
 
     @property
+    def clicks_a_tick(self) -> float:
+        """The most that the setting and the server allow."""
+        return self._pace.clicks_a_tick
+
+    @property
     def idle_ticks(self) -> int:
         """How long it is since the hands last clicked, dug or turned to an order."""
         return self._runtime.tick - self._busy_tick

@@ -58,6 +58,10 @@ class Pace:
         usual = min(self._round_trips, default=_ASSUMED_ROUND_TRIP) / TICK_SECONDS
         return self._allowance >= 1 - 1e-9 and in_flight < 2 + self._rate * (usual + _SPARE_TICKS)
 
+    @property
+    def clicks_a_tick(self) -> float:
+        return self._rate if self.allows_unaimed() else min(self._rate, 1.0)
+
     def allows_unaimed(self) -> bool:
         """Whether several clicks may go in a tick. An anti-cheat wants each one looked at."""
         return self._rate > 1 and not self._must_aim

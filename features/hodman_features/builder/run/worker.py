@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
@@ -24,6 +25,8 @@ ENOUGH = {"careful": 2, "normal": 4, "max": 32}
 _IDLE_TICKS, _THOROUGH_TICKS = 12, 6
 _STANDSTILL_TICKS = 600
 _LANDING_SECONDS = 30.0
+# Clicks that are offered beyond those of one tick, where the next is picked just in time.
+_SPARE = 4
 
 
 class Teamwork:
@@ -109,7 +112,7 @@ class Worker:
             steering.look_ahead()
             enough = ENOUGH[self.place.bot.settings.build.pace]
             if lookout := steering.lookout:
-                clicks, enough = self._offer_the_aimed(lookout, heads, enough, chains_only), 1
+                clicks, enough = self._offer_the_aimed(lookout, heads, chains_only), 1
             else:
                 clicks = self._offer(chain(heads, () if chains_only else self._in_reach()), enough)
             steering.watch(clicks, self._under_way)
@@ -164,9 +167,7 @@ class Worker:
         state.clicked |= self._under_way
         state.begun.update(cell for cell, block in in_flight.items() if state.is_half_made(cell, block))
 
-    def _offer_the_aimed(
-        self, lookout: Lookout, heads: list[Click], enough: int, chains_only: bool
-    ) -> list[Click]:
+    def _offer_the_aimed(self, lookout: Lookout, heads: list[Click], chains_only: bool) -> list[Click]:
         """Also those of chains, the one that the bot has come for, and at full pace all in reach."""
         focus, aimed = self.steering.focus, self._hands.aimed
         self.prerequisites.anticipate(() if chains_only else lookout.take_stuck())
@@ -176,9 +177,9 @@ class Worker:
             cells.append(focus.order.position)
         cells += (order.position for order, _ in heads if order.position not in cells)
         firsts = [click for cell in cells for click in lookout.click_at(cell)]
-        is_quick = enough > ENOUGH["normal"] and not chains_only
+        is_quick = self._hands.clicks_a_tick > 1 and not chains_only
         others = (click for click in self._in_reach() if click[0].position not in cells) if is_quick else ()
-        clicks = self._offer(chain(firsts, others), enough, lookout)
+        clicks = self._offer(chain(firsts, others), math.ceil(self._hands.clicks_a_tick) + _SPARE, lookout)
         lookout.note_offer(self._offered)
         return clicks
 

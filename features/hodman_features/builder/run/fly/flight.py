@@ -141,7 +141,14 @@ class Flight:
         self._tunnel, self._way_out = frozenset(cells), None if cells else self._way_out
         return cells
 
-    def fly(self, route: Sequence[BlockPos], plan: Plan | None, coming: Mapping[BlockPos, int]) -> bool:
+    def fly(
+        self,
+        route: Sequence[BlockPos],
+        plan: Plan | None,
+        coming: Mapping[BlockPos, int],
+        *,
+        speed: float | None = None,
+    ) -> bool:
         """Set out at once, if the click holds from the route's end and nothing is in the way."""
         stance, solid = route[-1], self._solid(coming)
         filled = solid | self._solid(plan.cells if plan else {})
@@ -149,7 +156,13 @@ class Flight:
             plan and not self._is_sure(plan, stance)
         ):
             return False
-        if stance == self._stance and self.travelling and filled.isdisjoint(self._way_out or ()):
+        if (
+            self._journey
+            and stance == self._stance
+            and self.travelling
+            and filled.isdisjoint(self._way_out or ())
+        ):
+            self._journey.speed = speed
             return True
         was_stuck = self._journey is not None and self._journey.failure is not None
         path = None if was_stuck else pulled_tight(self._world, self._me.position, route, solid)
@@ -161,7 +174,7 @@ class Flight:
             kept = cells_of(self._me.position, path).union(self.keep_clear)
             if self._search or len(kept) > _LONGEST_WAY_BACK or not filled.isdisjoint(kept):
                 return False
-        self._follow(path, stance, kept)
+        self._follow(path, stance, kept).speed = speed
         return True
 
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:

@@ -40,7 +40,8 @@ class Lookout:
         self._heads: Sequence[Click] = ()
         self._but: Container[BlockPos] | None = None
         self._cells: list[BlockPos] = []
-        self._listed_with, self._stale_at = (0, 0, 0), 0
+        self._listed_with: tuple[object, ...] = ()
+        self._stale_at = 0
         self._stuck: list[Order] = []
         self._balked: dict[Order, int] = {}
 
@@ -98,8 +99,10 @@ class Lookout:
             if cell not in self._but:
                 yield self._clicks.order(cell)
 
-    def _circumstances(self) -> tuple[int, int, int]:
-        return self._world.revision, len(self._hands.in_flight), self._state.order.remaining
+    def _circumstances(self) -> tuple[object, ...]:
+        # An empty list may be that of a lane that the bot is about to get to.
+        place = None if self._cells else self._me.position.block
+        return self._world.revision, len(self._hands.in_flight), self._state.order.remaining, place
 
     def _list_cells(self) -> None:
         self._cells, self._listed_with = self._ready(), self._circumstances()

@@ -57,7 +57,10 @@ class FlyingSteering(Steering):
 
     def cells_in_reach(self, leeway: float = 0) -> list[BlockPos]:
         is_in_lane = self._is_sweeping and self._lanes.is_kept and not self._prerequisites.active
-        ready = self._lanes.abreast(self._me.position.block.x) if is_in_lane else self._ready_nearby(leeway)
+        if is_in_lane:
+            ready = self._lanes.abreast(self._me.position, self._place.body.hands.clicks_a_tick)
+        else:
+            ready = self._ready_nearby(leeway)
         return self._by_urgency(ready, self._pilot.ranks)
 
     def may_click(self, order: Order, plan: Plan) -> bool:
@@ -156,7 +159,7 @@ class FlyingSteering(Steering):
         for area in (cell_box(here), Box(here, here).grown(_NEAR)):
             band = self._clicks.band(area)
             if not (heads or self._build_order.clearing):
-                self._lanes.enter(band.ready, here)
+                self._lanes.enter(band.ready, here, self._place.body.hands.clicks_a_tick)
                 if self._lanes.is_kept and await self._keep_to_lane(in_hand):
                     return True
             but, stuck = self._prerequisites.cells() | self._state.beside_props(self._me.eye), list[Order]()
@@ -195,20 +198,28 @@ class FlyingSteering(Steering):
 
     async def _keep_to_lane(self, in_hand: set[BlockPos]) -> bool:
         """Stay just ahead of the hindmost cell, so that the flight goes on as fast as the hands do."""
-        click, _ = self._first(self._lanes.stretch(self._me.position.block.x), self._prerequisites.cells())
+        feet, hands = self._me.position, self._place.body.hands
+        cells = self._lanes.stretch(feet.block.x)
+        click, _ = self._first(cells, self._prerequisites.cells())
         if click is None:
             self._lanes.leave()
             return False
         order, plan = click
-        stance = self._lanes.stance_for(order.position)
+        stance, self._pilot.ranks = self._lanes.stance_for(order.position), {}
+        # From the ground, the blocks that it has just clicked may be in the way.
+        rise = feet.block._replace(y=stance.y)
+        if (in_hand or hands.in_flight) and (dash := self._lanes.dash(cells, feet, hands.clicks_a_tick)):
+            self._is_sweeping = self._flight.fly([rise, dash[0]], None, hands.in_flight, speed=dash[1])
+            if self._is_sweeping:
+                self._keep_the_way_clear()
+                return True
         self._is_sweeping = not self.has_failed(order.position, stance.centre) and self._flight.fly(
-            [stance], plan, self._place.body.hands.in_flight
+            [rise, stance], plan, hands.in_flight
         )
         if self._is_sweeping:
             self._set_focus(Focus(order, stance, self._runtime.tick))
         elif order.position not in in_hand:
             await self._head_for(click, in_hand)
-        self._pilot.ranks = {}
         return True
 
     def _walls_in(self, position: BlockPos) -> bool:

@@ -126,7 +126,7 @@ def test_a_floor_is_swept_at_several_blocks_a_tick():
     first, *_, last = works.log.placements
     assert works.unlike() == set()
     assert works.log.setbacks == []
-    assert 32 * 16 / (last.tick - first.tick) > 2.5
+    assert 32 * 16 / (last.tick - first.tick) > 4
 
 
 def test_a_double_slab_in_a_pit_is_begun_at_the_bottom():
