@@ -5,6 +5,7 @@ python -m tests.benchmarks.bench_builder [pace] [survey] [cathedral-start] [cath
 The whole cathedral is built only if it is named, as it takes long.
 """
 
+import gc
 import math
 import sys
 import tempfile
@@ -128,6 +129,8 @@ def tick_costs(schematic, part, most_blocks):
     site = Site(rehearsal.site.schematic, rehearsal.site.origin, part=part)
     build = Build(bot, site, BuildOptions(), Ledger(rehearsal.database, "bench"))
     task = bot.spawn(build.run())
+    # As the program does, which keeps all that was imported out of a tick's collections.
+    gc.freeze()
     rehearsal.clock.run_until(lambda: task.done or build.state.placed >= most_blocks, math.inf)
     report = build.report()
     return np.array(costs), report
