@@ -19,7 +19,7 @@ from hodman_features.builder.model.survey import Status
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.clicks import Click, Clicks
-from hodman_features.builder.run.fly.lookout import Lookout
+from hodman_features.builder.run.lookout import Lookout
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.supply import restock
 from hodman_features.builder.run.travel import bring_into_view

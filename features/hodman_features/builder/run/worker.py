@@ -11,9 +11,9 @@ from hodman.placement import Plan, Viewpoint
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.run.click_log import ClickLog
 from hodman_features.builder.run.clicks import Click, Clicks
-from hodman_features.builder.run.fly.lookout import Lookout
 from hodman_features.builder.run.furnish.furnisher import Furnisher
 from hodman_features.builder.run.loiterers import Cornered
+from hodman_features.builder.run.lookout import Lookout
 from hodman_features.builder.run.precautions import Precautions
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.steering import Rest, Steering

@@ -12,9 +12,9 @@ from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.fly.candidates import Candidate, Candidates
 from hodman_features.builder.run.fly.flight import Flight
 from hodman_features.builder.run.fly.lanes import Lanes
-from hodman_features.builder.run.fly.lookout import LEEWAY, Lookout
 from hodman_features.builder.run.fly.pilot import Pilot
 from hodman_features.builder.run.fly.sightlines import cell_box, zone_against
+from hodman_features.builder.run.lookout import LEEWAY, Lookout
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.steering import Focus, Rest, Steering
 from hodman_features.builder.run.workplace import Workplace

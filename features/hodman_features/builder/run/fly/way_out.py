@@ -64,9 +64,8 @@ def _by_an_opening(
     low = stance.offset(-_SIDEWAYS, -_DOWN, -_SIDEWAYS)
     box = Box(low, stance.offset(_SIDEWAYS, _UP, _SIDEWAYS))
     room = Airspace(world, box).open.copy()
-    has_sky = ~world.read(
-        Box(low._replace(y=box.high.y), box.high._replace(y=max(site.high.y + 2, box.high.y)))
-    ).any(axis=0)
+    above = Box(low._replace(y=box.high.y), box.high._replace(y=max(site.high.y + 2, box.high.y)))
+    has_sky = np.asarray(~world.read(above).any(axis=0))
     for x, y, z in (cell for cell in avoid if cell._replace(y=low.y) in box and cell.y >= low.y):
         room[max(y - low.y - 1, 0) : y - low.y + 1, z - low.z, x - low.x] = False
         has_sky[z - low.z, x - low.x] &= y <= box.high.y

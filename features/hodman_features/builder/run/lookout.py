@@ -120,4 +120,5 @@ class Lookout:
     def _order(self, step: Step) -> Order:
         if step.kind in (Kind.SITE, Kind.WRITE):
             return self._clicks.order(step.position)
-        return Order(step.position, step.block and self._state.blueprint.registry.state_id(step.block))
+        registry = self._world.registry
+        return Order(step.position, None if step.block is None else registry.state_id(step.block))
