@@ -8,7 +8,7 @@ import pytest
 from hodman import Priority
 from hodman_features.builder import with_furnishings
 from hodman_features.schematics import Figure, read_schematic
-from hodman_protocol.blocks import AIR
+from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.items import ItemStack
 from tests.support.furnished import Furnished
@@ -137,6 +137,23 @@ def test_coral_under_the_pickle_that_keeps_it_wet_stays_alive():
     assert job.go().summary() == "Done. 18/18 verified."
     job.clock.advance(10)
     assert job.world.block_at(job.cell(1, 0, 1)).name == "tube_coral_block"
+
+
+def test_tall_seagrass_is_grown_once_its_water_stands():
+    plant = {(1, 1, 1): "tall_seagrass[half=lower]", (1, 2, 1): "tall_seagrass[half=upper]"}
+
+    assert Furnished(solid((3, 3, 3)) | plant).go().summary() == "Done. 27/27 verified."
+
+
+def test_scaffolding_beside_a_piston_comes_down_before_the_power_that_it_is_not_to_notice():
+    blocks = {(0, 0, 0): "stone", (0, 1, 0): "redstone_block", (1, 0, 0): "sticky_piston[facing=up]"}
+    job = Furnished(blocks | {(1, 1, 0): "stone", (1, 2, 0): "air"}, survival=True)
+    job.world.set_block(job.cell(2, 0, 0), BlockState("dirt"))
+    job.ledger.add_scaffold(job.cell(2, 0, 0), BlockState("dirt"))
+    job.clock.advance(1)
+
+    assert job.go().summary() == "Done. 4/4 verified."
+    assert job.server.log.of("push") == []
 
 
 def test_a_piston_that_the_file_has_powered_and_at_rest_is_left_so():

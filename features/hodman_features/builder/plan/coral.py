@@ -29,7 +29,8 @@ def must_wait(state: BuildState, view: BlockView, cell: BlockPos, wanted: int) -
         near.y > cell.y or blueprint.wants_block(near) or not book.free[view.state_id(*near)]
         for near in map(cell.step, FACES)
     )
-    return is_held and any(cell not in book.supports(each, blueprint.wanted(each) or 0) for each in wet)
+    blocks = {near: book.dry(blueprint.wanted(near) or 0) for near in wet}
+    return is_held and any(cell not in book.supports(near, dry) for near, dry in blocks.items())
 
 
 def why_not_watered(state: BuildState, world: World, cell: BlockPos, wet: BlockPos) -> Why | None:

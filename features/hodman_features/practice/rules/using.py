@@ -24,7 +24,12 @@ _HOED = dict.fromkeys(("grass_block", "dirt_path", "dirt"), "farmland")
 _HOED |= dict.fromkeys(("coarse_dirt", "rooted_dirt"), "dirt")
 _MUDDIED = ("dirt", "coarse_dirt", "rooted_dirt")
 _YOUNGER = {"oxidized": "weathered_", "weathered": "exposed_", "exposed": ""}
-_DOUBLED = {"grass": "tall_grass", "short_grass": "tall_grass", "fern": "large_fern"}
+_DOUBLED = {
+    "seagrass": "tall_seagrass",
+    "grass": "tall_grass",
+    "short_grass": "tall_grass",
+    "fern": "large_fern",
+}
 _POTTED_AS = {"azalea": "azalea_bush", "flowering_azalea": "flowering_azalea_bush"}
 _CYCLED = {Kind.REPEATER: "delay", Kind.COMPARATOR: "mode", Kind.NOTE: "note", Kind.LEVER: "powered"}
 _CYCLED |= {Kind.DAYLIGHT: "inverted", Kind.DOOR: "open", Kind.TRAPDOOR: "open", Kind.GATE: "open"}
@@ -248,7 +253,10 @@ def _fertilised(
     player: PlayerState, position: BlockPos, state: BlockState
 ) -> list[tuple[BlockPos, BlockState]]:
     world, above = player.world, position.step(Face.UP)
-    if state.name in _DOUBLED and world.has(above, Trait.AIR):
+    has_room = (
+        world.block_at(above).name == "water" if state.name == "seagrass" else world.has(above, Trait.AIR)
+    )
+    if state.name in _DOUBLED and has_room:
         tall = world.default(_DOUBLED[state.name])
         return [(position, tall), (above, tall.with_properties(half="upper"))]
     if kind_of(state.name) in (Kind.CROP, Kind.COCOA) and state.get("age") and not state.get("half"):

@@ -8,11 +8,12 @@ from itertools import chain
 from hodman.foresight import DRIFT, Peril, fluid_of, peril_of
 from hodman.placement import Plan
 from hodman.world import Entity
+from hodman_features.builder.plan.dormancy import primed_by
 from hodman_features.builder.run.walk.digging import CARRY_OFF
 from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.removal import UNDER_A_PERIL, ScaffoldRemover
 from hodman_features.builder.run.walk.surroundings import Surroundings
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import FACES, BlockPos
 
 # One try is made while the drop is fresh, and one before the click that would take it.
 _RESCUES = 2
@@ -57,7 +58,11 @@ class Exposure:
         return bool(peril_of(self._registry, plan.expected) or self._perils.flood(plan))
 
     def _scaffolding_at_risk(self, plan: Plan) -> set[BlockPos]:
-        if not (self._surroundings.state.ledger.scaffold and self._is_a_threat(plan)):
+        state = self._surroundings.state
+        # A piston that is to have power and not know it would notice a block being dug beside it.
+        if state.ledger.scaffold and (pistons := primed_by(state, plan.cells)):
+            return self._surroundings.scaffold & {piston.step(face) for piston in pistons for face in FACES}
+        if not (state.ledger.scaffold and self._is_a_threat(plan)):
             return set()
         changes = {**self._perils.flood(plan), **plan.cells}
         later = self._perils.sight.after(changes)
