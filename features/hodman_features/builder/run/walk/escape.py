@@ -9,6 +9,7 @@ from itertools import islice
 
 from hodman.foresight import Fate
 from hodman.paths import body_cells, entries
+from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.run.supply import can_afford_redo
 from hodman_features.builder.run.walk.follower import RouteFollower
 from hodman_features.builder.run.walk.route import Move, Route, Step
@@ -152,7 +153,7 @@ class Escape:
             return None
         if cell in surroundings.scaffold:
             return _SCAFFOLD
-        if guard.is_own(world, cell):
+        if guard.is_own(world, cell) and not may_hold_items(world, cell):
             may_go = can_afford_redo(surroundings.place, cell) and not surroundings.perils.sight.losses(cell)
             return _OWN if may_go and self._follower.keeps_drop(cell) else None
         return _LOOSE * len(heap) if self._is_loose(cell) else None
