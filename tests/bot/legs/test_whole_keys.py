@@ -8,7 +8,7 @@ import pytest
 
 from hodman import BlockPos, ItemStack, NoPath, Vec3
 from hodman.body.stride import Stride
-from hodman.paths import Near
+from hodman.paths import Near, Path
 from hodman_features.practice import Rules
 from hodman_features.practice.connection.key_check import KeyCheck
 from hodman_protocol import messages as m
@@ -254,3 +254,17 @@ def test_it_goes_round_a_cell_that_it_was_set_back_from(mode):
     walk.bot.world.solids.clear()
     walk.to(10, 64, 0)
     assert 1 <= len(walk.setbacks) <= 3
+
+
+@pytest.mark.parametrize("reconfigure", [False, True])
+def test_keys_held_in_one_world_are_not_held_in_the_next(reconfigure):
+    walk = Walk()
+    lobby = walk.server.add_world(m.Dimension(hashed_seed=7))
+    walk.bot.parts.legs.follow(Path((walk.bot.me.position, Vec3(20.5, 64, 0.5)), flying=False))
+    walk.stage.wait(1)
+    assert walk.player.position.x > 2
+
+    walk.server.send_to("Hodman", lobby, reconfigure=reconfigure)
+    walk.stage.wait(8)
+
+    assert walk.server.log.setbacks == []

@@ -96,6 +96,11 @@ class Motion:
             self._player.sneaking, self._player.sprinting = keys.sneak, keys.sprint
             self._keys.press(keys)
 
+    def let_go_of_keys(self) -> None:
+        """A player starts in each world with none held."""
+        self._player.sneaking = self._player.sprinting = False
+        self._keys.press(Input())
+
     def end_tick(self, _: TickEnd) -> None:
         self._keys.end_tick()
 

@@ -171,7 +171,7 @@ class Session(Line):
         player = self.player
         self.view = View(player, self._batches)
         self._loaded_at = self.game.ticks + _LOADING_TICKS * self.game.quirks.waits_for_player_loaded
-        player.sneaking = player.sprinting = False
+        self.motion.let_go_of_keys()
         player.height = STANDING
         player.window = player.own_window
         player.send_abilities()

@@ -9,6 +9,7 @@ from functools import partial
 from hodman.body import Order
 from hodman.foresight import Loss, Peril, can_catch
 from hodman.placement import Plan
+from hodman_features.builder.run.walk.doorways import Doorways
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.pieces import ends_of
 from hodman_features.builder.run.walk.route import Move, Route
@@ -22,7 +23,8 @@ _MOST_TRIES, _A_SUCCESS = 3, 0.8
 
 
 class ScaffoldDigger:
-    def __init__(self, surroundings: Surroundings, navigator: Navigator) -> None:
+    def __init__(self, surroundings: Surroundings, navigator: Navigator, doorways: Doorways) -> None:
+        self._doorways = doorways
         self._surroundings, self._navigator, self._follower = surroundings, navigator, navigator.follower
         self._place, self._me = surroundings.place, surroundings.me
         # Never given back in full, so that it ends.
@@ -73,6 +75,10 @@ class ScaffoldDigger:
         losses = self._surroundings.losses(cell)
         if losses and await self._catch(cell, losses, most_ticks):
             self._tries[cell] += 1 - _A_SUCCESS - a_try
+            return
+        is_in_a_hole = a_try and losses and losses[0].peril is Peril.HOLE
+        if is_in_a_hole and await self._doorways.open_to(self._surroundings.landing(cell).floor_centre):
+            self._tries[cell] -= a_try
             return
         losses = [each for each in losses if each.peril is not Peril.HOLE]
         # One block is a smaller harm gone than left standing, unless it would end up in somebody's machine.

@@ -1,4 +1,4 @@
-"""Opens a doorway in the job's own work, to a drop that lies where nobody could go and get out again.
+"""Opens a doorway in the job's own work, to scaffolding or its drop where nobody could get out again.
 
 The next pass puts the blocks back.
 """
@@ -11,6 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from hodman.paths import SIDES, entries
+from hodman.world import Overlay
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch
@@ -33,28 +34,31 @@ class Doorways:
     def __init__(self, surroundings: Surroundings, navigator: Navigator) -> None:
         self._surroundings, self._navigator, self._follower = surroundings, navigator, navigator.follower
         self._world, self._state = surroundings.world, surroundings.state
+        self._tried: set[BlockPos] = set()
 
-    async def open_to(self, point: Vec3) -> list[str]:
-        """Gives the names of the blocks that it has dug."""
-        state, runtime = self._state, self._surroundings.place.bot.runtime
-        doorway = None if state.is_cancelled or state.stopped else await runtime.work(self._find(point))
+    async def open_to(self, point: Vec3) -> bool:
+        """Each place gets one try. What comes out of the wall is fetched like scaffolding."""
+        state, bot = self._state, self._surroundings.place.bot
+        if state.is_cancelled or state.stopped or point.block in self._tried:
+            return False
+        self._tried.add(point.block)
+        doorway = await bot.runtime.work(self._find(point))
         if doorway is None or not await self._navigator.climb_to(doorway.outside, thrifty=True):
-            return []
-        dug = []
+            return False
         for cell in doorway.digs:
             if cell in self._surroundings.underfoot or not self._follower.can_dig(cell):
-                break
+                return False
             state.lifts[cell] += 1
-            name = self._world.registry.block_of(self._world.state_id(*cell)).name
+            state.scaffold_drops.add(self._world.registry.block_of(self._world.state_id(*cell)).name)
             await self._follower.put(cell, None)
-            dug += [] if self._world.state_id(*cell) else [name]
-        return dug
+            state.scaffold_lost += not self._world.state_id(*cell)
+        return True
 
     def _find(self, point: Vec3) -> Generator[None, None, _Doorway | None]:
         surroundings, finished = self._surroundings, self._surroundings.finished
         yield from finished.explore()
         box = Box(point.block, point.block).grown(_WITHIN)
-        terrain = yield from surroundings.terrain(box, surroundings.situation())
+        terrain = yield from surroundings.terrain(box, bare := surroundings.bare())
         prices, blind = AS_IT_STANDS._replace(dig_down=None), Estimate.towards(box, box)
         search = ScaffoldSearch(terrain, entries(terrain, point), prices, blind, terrain.tolls)
         for count, (index, _) in enumerate(search.visit(), 1):
@@ -66,7 +70,9 @@ class Doorways:
                 yield
         starts = {terrain.point(index): search.costs[index] for index in search.done}
         starts = starts or {point.standing_block.floor_centre: 0.0}
-        for tunnel in islice(tunnels(self._world, starts, cache(self._price)), _MOST_TUNNELS):
+        for tunnel in islice(
+            tunnels(Overlay(self._world, dict(bare.changes)), starts, cache(self._price)), _MOST_TUNNELS
+        ):
             end = tunnel.end.standing_block
             beside = (end.offset(dx, dy, dz) for dx, dz in SIDES for dy in (0, 1, -1))
             outside = [cell for cell in beside if finished.can_be_walked_out_of(cell)]

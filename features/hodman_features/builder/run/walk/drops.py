@@ -47,7 +47,6 @@ class DugScaffolding:
         # By entity id.
         self.rescues: Counter[int] = Counter()
         self._sought: set[int] = set()
-        self._broken_in_for: set[int] = set()
         self._outwaited: set[int] = set()
         # With the tick in which they were found, as every click asks.
         self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
@@ -183,13 +182,8 @@ class DugScaffolding:
                 await bot.runtime.until(lambda: drop.id not in bot.world.entities, _LANDED_SECONDS)
                 await self.pick_up()
                 return
-        if drop.id in bot.world.entities and drop.id not in self._broken_in_for:
-            self._broken_in_for.add(drop.id)
-            if items := await self._doorways.open_to(drop.position):
-                self._state.scaffold_drops.update(items)
-                self._state.scaffold_lost += len(items)
-                await bot.sleep(_LANDED_SECONDS)
-                await self._climb_for(drop, thrifty=thrifty)
+        if drop.id in bot.world.entities and await self._doorways.open_to(drop.position):
+            await self._climb_for(drop, thrifty=thrifty)
 
     async def outwait(self, drop: Entity) -> None:
         """Until it has vanished. The others are fetched first, as they would go with it."""

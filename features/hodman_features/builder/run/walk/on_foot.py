@@ -14,6 +14,7 @@ from hodman.placement import Plan
 from hodman.runtime import Fiber
 from hodman_features.builder.model.report import Reason
 from hodman_features.builder.run.access import StopRequest
+from hodman_features.builder.run.walk.digging import ScaffoldDigger
 from hodman_features.builder.run.walk.doorways import Doorways
 from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.exposure import Exposure
@@ -53,8 +54,10 @@ class OnFoot:
         self.surroundings = Surroundings(place)
         self.guide: Guide | None = None
         self._navigator = Navigator(self.surroundings)
-        self._drops = DugScaffolding(self.surroundings, Doorways(self.surroundings, self._navigator))
-        self._remover = ScaffoldRemover(self.surroundings, self._navigator, self._drops)
+        doorways = Doorways(self.surroundings, self._navigator)
+        digger = ScaffoldDigger(self.surroundings, self._navigator, doorways)
+        self._drops = DugScaffolding(self.surroundings, doorways)
+        self._remover = ScaffoldRemover(self.surroundings, self._navigator, digger, self._drops)
         self._exposure = Exposure(self.surroundings, self._remover, self._drops)
         self._pits = Pits(self.surroundings, self._navigator)
         self._work = place.bot.runtime.work

@@ -21,9 +21,11 @@ _FOR_A_BLOCK, _FOR_A_DROP = 70.0, 120.0
 
 
 class ScaffoldRemover:
-    def __init__(self, surroundings: Surroundings, navigator: Navigator, drops: DugScaffolding) -> None:
+    def __init__(
+        self, surroundings: Surroundings, navigator: Navigator, digger: ScaffoldDigger, drops: DugScaffolding
+    ) -> None:
         self._surroundings, self._navigator, self._drops = surroundings, navigator, drops
-        self._digger = ScaffoldDigger(surroundings, navigator)
+        self._digger = digger
         self._place, self._me = surroundings.place, surroundings.me
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:

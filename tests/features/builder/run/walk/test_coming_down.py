@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from hodman import ItemStack
+from hodman import BlockState, ItemStack, Ledger
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.survival_job import ORIGIN, SurvivalJob, tower
 
@@ -57,6 +57,23 @@ def test_a_drop_in_a_sealed_room_is_fetched_through_the_wall_which_is_then_mende
     assert job.player.items()["dirt"] == 65
     assert not job.server.drops
     assert len(job.broken_of_the_scene()) <= 2
+
+
+def test_a_pillar_in_a_sealed_room_is_had_back_whole():
+    job = SurvivalJob(tower(9, 3))
+    job.ask("build")
+    job.until(lambda: job.player.position.y > ORIGIN.y + 7 and len(job.unlike()) < 12, 400)
+    job.kill_bot()
+    [(name,)] = job.database.query("SELECT DISTINCT job FROM builder_scaffold")
+    for cell in (ORIGIN.offset(1, y, 1) for y in range(3)):
+        job.world.set_block(cell, "dirt")
+        Ledger(job.database, name).add_scaffold(cell, BlockState("dirt"))
+    job.start_bot()
+
+    assert job.finish().startswith("Done")
+
+    assert job.unlike() == job.strays() == {}
+    assert job.player.items()["dirt"] == 67
 
 
 def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top():
