@@ -187,8 +187,9 @@ class Navigator:
         )
         if way_out is None or way_out.has(Move.LIFT):
             return False
-        is_in_a_pit = self._me.position.y < self._surroundings.ground_y - 1
-        owed = self._owed() if is_in_a_pit else 0
+        level = self._surroundings.ground_y - 1
+        has_work_below = route.end.y < level and self._place.state.order.remaining
+        owed = math.inf if has_work_below else self._owed() if self._me.position.y < level else 0
         if len(way_out.built) > owed and (digs or way_out.has(Move.BRIDGE) or not self._pays(route, way_out)):
             return False
         self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())

@@ -142,6 +142,7 @@ class Surroundings:
                 assumed
             ),
             reserved=self.refused | futile | passing | state.clicked | claims.others_room(),
+            ground_y=self.ground_y - 1,
             late=state.order.late_cacti,
         )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Generator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -60,6 +61,8 @@ class Situation:
     reserved: Collection[BlockPos] = ()
     # Scaffolding may go where the build still wants a block, as all the floor of a pit may be such cells.
     may_borrow: bool = False
+    # Under this height a ledge may do so in any case, as a cellar's walls take up all the sides of its pit.
+    ground_y: float = -math.inf
     # The cells of the site that are filled after all scaffolding round them is down, so it may stand there.
     late: Mask | None = None
     # No step goes further down than can be jumped back up.
@@ -173,11 +176,13 @@ class ScaffoldTerrain(Terrain):
         surcharge = _surcharges(self._world.registry).take(self._state_ids)
         barred = self.marked(self._situation.reserved) | (self.top > 0)
         barred |= (surcharge == _IN_GROWTH) & ~in_site.reshape(-1)
-        if not self._situation.may_borrow:
-            barred |= unbuilt.reshape(-1)
         heights = np.arange(self.box.low.y, self.box.high.y + 1)
         barred.reshape(self.shape)[(heights < self._world.min_y) | (heights > self._world.max_y)] = True
-        self.takes_scaffold = (surcharge < _NEVER) & ~barred
+        self.takes_scaffold = self._takes_ledge = (surcharge < _NEVER) & ~barred
+        if not self._situation.may_borrow:
+            is_sunken = (heights < self._situation.ground_y).repeat(layer)
+            self._takes_ledge = self.takes_scaffold & (is_sunken | ~unbuilt.reshape(-1))
+            self.takes_scaffold = self.takes_scaffold & ~unbuilt.reshape(-1)
         self.surcharge = surcharge + (covered * np.uint8(_INDOORS) + unbuilt * np.uint8(_BORROWED)).reshape(
             -1
         )
@@ -190,13 +195,15 @@ class ScaffoldTerrain(Terrain):
         is_sound = (self.top == 16) & ~self.flagged(BAD_FLOOR | FARMLAND)
         lands = shifted(is_sound, -2 * layer) & shifted(self.interior(1, 3), -layer)
         works = pillar * np.uint16(PILLAR_BIT) + (shifted(self.scaffold, -layer) & lands) * np.uint16(DIG_BIT)
-        in_air = self.fits & (self.top == 0) & ~self.doors & shifted(free, -layer) & ~self.stays
+        hangs = self.fits & (self.top == 0) & ~self.doors & ~self.stays
+        in_air = hangs & shifted(free, -layer)
         # Leaning out from a stair or a post, the body would drop into the cell that it wants to fill.
         is_flat = _flat_tops(self._world.registry).take(self._state_ids)
         level &= ~self.stays | shifted(is_flat, -layer)
         edges, wall = self._body_edges, is_flat & is_sound & (self.bottom == 0) & ~self.scaffold
         on_wall = np.logical_or.reduce([shifted(wall, dx + dz * self.row - layer) for dx, dz in SIDES])
-        shaft = in_air & on_wall & (edges == 0) & shifted(self.fits & (edges == 0), LEDGE_DROP * layer)
+        shaft = hangs & shifted(self._takes_ledge, -layer) & on_wall & (edges == 0)
+        shaft &= shifted(self.fits & (edges == 0), LEDGE_DROP * layer)
         for side, (dx, dz) in enumerate(SIDES):
             enters = in_air & (edges & np.uint8(1 << (side ^ 1)) == 0)
             leans, beside = level & (edges & np.uint8(1 << side) == 0), dx + dz * self.row

@@ -58,6 +58,20 @@ def test_it_gets_down_a_sheer_pit_to_a_site_on_its_floor():
     assert job.server.census()["dirt"] == 64
 
 
+def test_it_gets_into_a_pit_whose_sides_are_all_to_be_walled():
+    pit = Box(BlockPos(10, 58, 10), BlockPos(13, 63, 13))
+    walls = cellar(6, 4) | {
+        cell: "bricks" for cell in Box.sized(BlockPos(0, 0, 0), pit.size) if {cell.x, cell.z} & {0, 3}
+    }
+    job = job_with_chest(walls, pit.low, [(Box(pit.low.offset(0, 1, 0), pit.high), "air")])
+    job.give({"bricks": 64})
+    job.tell("set obstacles clear", "build")
+    assert job.build("yes").startswith("Done")
+    last_dug = max(entry.tick for entry in job.log.breaks if entry.block.name == "cobblestone")
+    assert all(entry.tick > last_dug for entry in job.log.of("place") if entry.block.name == "bricks")
+    assert job.unlike() == job.strays() == {}
+
+
 def test_it_tunnels_into_a_site_that_shows_one_face_of_a_hill():
     hill = Box(BlockPos(10, 64, 7), BlockPos(19, 71, 15))
     room = {cell: "air" if cell.y else "bricks" for cell in Box.sized(BlockPos(0, 0, 0), (7, 4, 2))}
