@@ -1,5 +1,6 @@
-from hodman import ItemStack
+from hodman import BlockPos, BlockState, ItemStack
 from hodman_features.builder.model.progress import BuildPhase
+from hodman_features.builder.run.lamps import torches_of
 from tests.support.crews import CrewWorks, sheds
 
 FLOOR = {(x, 0, z): "oak_planks" for x in range(18) for z in range(9)}
@@ -14,6 +15,16 @@ def test_an_exact_stock_is_shared_out_and_all_of_it_is_built_in():
     assert not works.server.census().keys() & {"oak_planks", "oak_slab", "stone_bricks"}
     assert works.server.log.of("damage") == []
     assert all(not works.server.players[name].items()["dirt"] for name in works.placed_by())
+
+
+def test_a_torch_that_a_helper_set_out_is_taken_back_by_whoever_packs_up():
+    works, spot = CrewWorks({(0, 0, 0): "oak_planks"}, 2, survival=True), BlockPos(7, 64, 10)
+    works.world.set_block(spot, "torch")
+    torches_of(works.crew.bots[1]).add_scaffold(spot, BlockState("torch"))
+
+    works.start().finish()
+
+    assert works.world.block_at(spot).is_air
 
 
 def test_materials_that_a_banned_helper_has_taken_are_named():

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from hodman import BlockPos, BlockState, Box, HodmanError
+from hodman import BlockPos, BlockState, Bot, Box, HodmanError, Ledger
 from hodman.world import dark_floors, has_sky, sky_light
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.plan.materials import remaining_bill
@@ -26,6 +26,12 @@ _SECONDS_A_BLOCK, _SECONDS_A_JOB = 0.6, 60
 _DIM = 7
 
 
+def torches_of(bot: Bot) -> Ledger:
+    """A crew has one list, as whoever sets them out need not be the one who packs up."""
+    supplies = bot.feature(Supplies)
+    return ledger_for(supplies.stores.leader if supplies else bot, "torches")
+
+
 async def light_the_site(place: Workplace) -> None:
     """Once in a run, if night will fall on the work and there are torches that the build does not need."""
     bot, state, supplies = place.bot, place.state, place.bot.feature(Supplies)
@@ -40,7 +46,7 @@ async def light_the_site(place: Workplace) -> None:
         return
     if not left or bot.world.sky.seconds_to_dusk > _SECONDS_A_JOB + _SECONDS_A_BLOCK * left:
         return
-    stores, ledger = supplies.stores, ledger_for(bot, "torches")
+    stores, ledger = supplies.stores, torches_of(bot)
     await Storeroom(bot, place.body, stores.stock, before_walking=place.access.step_out).look_again(math.inf)
     place.body.windows.close()
     spare = min(_MOST_TORCHES - len(ledger.scaffold), stores.have()["torch"] - remaining_bill(state)["torch"])
@@ -60,7 +66,7 @@ async def light_the_site(place: Workplace) -> None:
 
 
 async def take_the_torches_back(place: Workplace) -> None:
-    ledger = ledger_for(place.bot, "torches")
+    ledger = torches_of(place.bot)
     if ledger.scaffold:
         with place.body.step("taking my torches back"):
             await place.access.step_out()
