@@ -22,6 +22,8 @@ _MOST_PLANS = 4096
 _CELL_REACH = 1.7
 # The body may coast this long before it knows of the new block.
 _COASTING_TICKS = 2
+# A flyer that is faster than this may meanwhile swerve this far, so no block goes right beside it.
+_HOVERING, _SWERVE = 0.02, 0.14
 # The server lets a block be placed where these are.
 _PASSABLE = HANGING | {
     *("item", "experience_orb", "arrow", "spectral_arrow", "trident", "snowball", "egg", "fishing_bobber"),
@@ -144,7 +146,12 @@ class Chooser:
         me = self._context.me
         dx, dy, dz = (speed * _COASTING_TICKS for speed in me.velocity)
         ahead = me.position.offset(dx, dy if me.flying else 0.0, dz)
-        return not plan.is_obstructed_by(Viewpoint(ahead, 0.0).body)
+        if not me.flying or math.hypot(*me.velocity) < _HOVERING:
+            return not plan.is_obstructed_by(Viewpoint(ahead, 0.0).body)
+        return not any(
+            plan.is_obstructed_by((x0 - _SWERVE, y0, z0 - _SWERVE, x1 + _SWERVE, y1, z1 + _SWERVE))
+            for x0, y0, z0, x1, y1, z1 in (Viewpoint(feet, 0.0).body for feet in (me.position, ahead))
+        )
 
     def entity_in(self, plan: Plan) -> str | None:
         """The kind of a mob, player or vehicle that is in the way, or of what the click would knock down."""
