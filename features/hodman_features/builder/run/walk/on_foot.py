@@ -171,7 +171,7 @@ class OnFoot:
         return bool(cells) and await self._navigator.climb_to(cells, thrifty=thrifty)
 
     async def fetch_drops(self) -> Collection[UUID]:
-        if self._drops.lying():
+        if self._drops.lying() and not self._navigator.stock.is_fetching:
             await self._halt()
             await self._remover.tidy_aloft()
             await self._remover.fetch_drops()
@@ -248,7 +248,9 @@ class OnFoot:
 
     async def _take_down_all(self) -> None:
         pit = await self._work(self._pits.with_scaffolding())
-        await self._remover.take_down_all(but_over=pit)
+        # What stands on a ledge of the pit is the way down into it.
+        sunken = {cell for cell in self.surroundings.scaffold if cell.y < self.surroundings.ground_y - 1}
+        await self._remover.take_down_all(but_over=pit | sunken if pit else ())
         if pit:
             with self._pits.as_the_way_out(pit):
                 await self._remover.take_down_all()

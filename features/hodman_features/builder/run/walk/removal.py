@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection
 
+from hodman.tasks import Action, Purpose
 from hodman_features.builder.run.walk.digging import ScaffoldDigger
-from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.builder.run.walk.drops import DugScaffolding, Lying
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.pieces import connected_parts
-from hodman_features.builder.run.walk.rounds import Purpose, Round, everything
+from hodman_features.builder.run.walk.rounds import Aim, Round, everything
 from hodman_features.builder.run.walk.surroundings import SAME_CLIMB, Surroundings
+from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import BlockPos
 
 _IN_THE_WAY, UNDER_A_PERIL = 8, 2
@@ -30,16 +32,21 @@ class ScaffoldRemover:
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
         self._digger.try_all_again()
-        await self._go_round(Purpose(everything, everything, but_over={cell[::2] for cell in but_over}))
+        columns = {cell[::2] for cell in but_over}
+
+        def is_wanted(drop: Lying) -> bool:
+            return drop.point.block[::2] not in columns or drop.point.y >= self._surroundings.ground_y - 1
+
+        await self._go_round(Aim(everything, is_wanted, but_over=columns))
 
     async def fetch_drops(self) -> None:
-        await self._go_round(Purpose(drops=everything))
+        await self._go_round(Aim(drops=everything))
 
     async def fetch_drops_aloft(self) -> None:
         """On the way down. Later each of these would take a climb of its own."""
         lowest = self._surroundings.ground_y + _A_CLIMB
         if self._me.position.y >= lowest:
-            await self._go_round(Purpose(drops=lambda drop: lowest <= drop.point.y))
+            await self._go_round(Aim(drops=lambda drop: lowest <= drop.point.y))
 
     async def take_down_indoors(self) -> None:
         """Only what would be shut in. The rest costs less at the end, in one round."""
@@ -58,7 +65,7 @@ class ScaffoldRemover:
         # A long pillar would take the bot down with it.
         pieces = [each for each in connected_parts(self._digger.standing()) if all(map(is_near, each))]
         due = set[BlockPos]().union(*pieces)
-        await self._go_round(Purpose(due.__contains__, lambda drop: is_near(drop.point.block), _FOR_A_BLOCK))
+        await self._go_round(Aim(due.__contains__, lambda drop: is_near(drop.point.block), _FOR_A_BLOCK))
 
     async def tidy_before_coming_down(self, to: BlockPos) -> None:
         """What is finished round here is not climbed again, so all scaffolding up there goes now."""
@@ -73,10 +80,10 @@ class ScaffoldRemover:
         if here.y >= lowest and not surroundings.state.order.downwards:
             pieces = [each for each in connected_parts(self._digger.standing()) if all(map(is_above, each))]
             due = set[BlockPos]().union(*pieces)
-            await self._go_round(Purpose(due.__contains__, lambda drop: is_above(drop.point.block)))
+            await self._go_round(Aim(due.__contains__, lambda drop: is_above(drop.point.block)))
         level = max(surroundings.ground_y + _A_CLIMB, self._me.position.y - _A_CLIMB)
         if self._me.position.y >= level:
-            await self._go_round(Purpose(drops=lambda drop: drop.point.y >= level, most_ticks=_FOR_A_DROP))
+            await self._go_round(Aim(drops=lambda drop: drop.point.y >= level, most_ticks=_FOR_A_DROP))
 
     async def take_down_round(self, cell: BlockPos) -> bool:
         """What may be in the way of work there. False if none came down."""
@@ -114,7 +121,18 @@ class ScaffoldRemover:
         return not can_wait and self._surroundings.will_be_shut_in(cell)
 
     async def _take_down(self, is_due: Callable[[BlockPos], bool]) -> None:
-        await self._go_round(Purpose(is_due))
+        await self._go_round(Aim(is_due))
 
-    async def _go_round(self, purpose: Purpose) -> None:
-        await Round(self._surroundings, self._navigator, self._digger, self._drops, purpose).make()
+    def _keep_what_is_wanted(self, is_due: Callable[[BlockPos], bool]) -> None:
+        """Dirt in a cell that is to hold dirt is part of the build."""
+        state, world, now = self._place.state, self._surroundings.world, self._place.bot.runtime.now
+        for cell in () if state.order.clearing or state.is_cancelled else self._surroundings.scaffold:
+            if state.blueprint.wanted(cell) == world.state_id(*cell) and is_due(cell):
+                block = state.ledger.scaffold[cell]
+                state.ledger.record(Action(now, state.purpose or Purpose.BUILD, cell, AIR, block))
+                state.ledger.remove_scaffold(cell)
+                state.count_placement(cell, now)
+
+    async def _go_round(self, aim: Aim) -> None:
+        self._keep_what_is_wanted(aim.scaffolding)
+        await Round(self._surroundings, self._navigator, self._digger, self._drops, aim).make()

@@ -55,7 +55,7 @@ def _nothing(_: object) -> bool:
     return False
 
 
-class Purpose(NamedTuple):
+class Aim(NamedTuple):
     # A piece with any such cell comes down whole.
     scaffolding: Callable[[BlockPos], bool] = _nothing
     drops: Callable[[Lying], bool] = _nothing
@@ -72,9 +72,9 @@ class Round:
         navigator: Navigator,
         digger: ScaffoldDigger,
         drops: DugScaffolding,
-        purpose: Purpose,
+        aim: Aim,
     ) -> None:
-        self._surroundings, self._navigator, self._purpose = surroundings, navigator, purpose
+        self._surroundings, self._navigator, self._aim = surroundings, navigator, aim
         self._digger, self._drops = digger, drops
         self._place, self._me = surroundings.place, surroundings.me
         self._runtime = surroundings.place.bot.runtime
@@ -115,22 +115,22 @@ class Round:
 
     @property
     def _is_in_passing(self) -> bool:
-        return self._purpose.most_ticks < math.inf
+        return self._aim.most_ticks < math.inf
 
     def _standing(self) -> set[BlockPos] | None:
         """None if the round is over."""
-        purpose = self._purpose
-        standing = {cell for cell in self._digger.standing() if cell[::2] not in purpose.but_over}
+        aim = self._aim
+        standing = {cell for cell in self._digger.standing() if cell[::2] not in aim.but_over}
         self._begun &= standing
-        has_drops = any(purpose.drops(drop) for drop in self._drops.lying())
-        return standing if has_drops or self._begun or any(map(purpose.scaffolding, standing)) else None
+        has_drops = any(aim.drops(drop) for drop in self._drops.lying())
+        return standing if has_drops or self._begun or any(map(aim.scaffolding, standing)) else None
 
     def _pieces(self, standing: set[BlockPos]) -> list[set[BlockPos]]:
         """Those that are due, and no part of the way out."""
         return [
             piece
             for piece in connected_parts(standing - self._digger.in_use())
-            if not self._begun.isdisjoint(piece) or any(map(self._purpose.scaffolding, piece))
+            if not self._begun.isdisjoint(piece) or any(map(self._aim.scaffolding, piece))
         ]
 
     def _drops_to_fetch(self) -> tuple[list[Lying], bool]:
@@ -139,7 +139,7 @@ class Round:
             here = self._me.position
             near = [drop for drop in self._drops.lying() if drop.point.distance_to(here) < _IN_PASSING]
             return [*urgent, *(drop for drop in near if drop.has_landed and drop not in urgent)], True
-        return [drop for drop in self._drops.lying() if drop.has_landed and self._purpose.drops(drop)], False
+        return [drop for drop in self._drops.lying() if drop.has_landed and self._aim.drops(drop)], False
 
     def _errands(self, pieces: list[set[BlockPos]], drops: list[Lying]) -> dict[Errand, Key]:
         errands: dict[Errand, Key] = {Fetch(drop.point): drop.uuid for drop in drops}
@@ -155,16 +155,16 @@ class Round:
         prices = PILLARS_ONLY if self._navigator.stock.block and not self._is_in_passing else ON_FOOT_ONLY
         prices = prices._replace(drop=_NO_WAY_BACK) if self._was_turned_back else prices
         hopeful = [errand for errand in errands if len(errand.ruled_out) < _MOST_PLACES]
-        finder = ErrandFinder(self._surroundings, prices, self._purpose.most_ticks)
+        finder = ErrandFinder(self._surroundings, prices, self._aim.most_ticks)
         return await self._runtime.work(finder.best(hopeful, to_beat))
 
     def _way_down(self, standing: set[BlockPos]) -> Route | None:
         """The next stretch of the way out, if scaffolding that is due lies on that."""
-        way_out, purpose = self._navigator.way_out, self._purpose
+        way_out, aim = self._navigator.way_out, self._aim
         if way_out is None or self._is_in_passing:
             return None
         in_use = self._digger.in_use() & standing
-        is_due = not self._begun.isdisjoint(in_use) or (purpose.scaffolding is everything and in_use)
+        is_due = not self._begun.isdisjoint(in_use) or (aim.scaffolding is everything and in_use)
         return self._digger.next_stretch(way_out, standing) if is_due else None
 
     def _score_of(self, way_down: Route | None) -> float:
@@ -202,9 +202,7 @@ class Round:
             return False
 
         def are_down() -> bool:
-            falling = (
-                drop for drop in self._drops.lying() if not drop.has_landed and self._purpose.drops(drop)
-            )
+            falling = (drop for drop in self._drops.lying() if not drop.has_landed and self._aim.drops(drop))
             return not any(route is None or drop.point.y > y - _SAME_LEVEL for drop in falling)
 
         if are_down():
