@@ -106,7 +106,7 @@ class DropBook:
 
     def fell_at(self, drop: Entity) -> float:
         own = self.tally.lying.get(drop.uuid)
-        return own.fell_at if own else self._runtime.now
+        return own.fell_at if own else self._first_seen.get(drop.uuid, self._runtime.now)
 
     def came_from(self, drop: Entity) -> BlockPos | None:
         """The cell in which it came into view, unless somebody was seen to throw it."""

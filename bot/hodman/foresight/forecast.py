@@ -68,7 +68,7 @@ class Forecast:
         """How long a fluid goes on rising or falling. Until then the world does not show where it ends."""
         return self._ripple.last_flow if self.changes else 0
 
-    def danger_to(self, feet: Vec3) -> str | None:
+    def danger_to(self, feet: Vec3, *, takes_the_risk: bool = False) -> str | None:
         """What it would do to a player who stands there and stays. It reads on from "it would"."""
         columns = {
             feet.offset(dx, 0, dz).block[::2]
@@ -78,7 +78,7 @@ class Forecast:
         for fate, at, name, by, _ in self:
             if fate is Fate.EXPLODED:
                 return "blow me up"
-            if fate is Fate.UNFORESEEN:
+            if fate is Fate.UNFORESEEN and not takes_the_risk:
                 return "do more than I can foresee"
             is_harmful = fate in (Fate.BURIED, Fate.FILLED) or (fate is Fate.FLOODED and name == "lava")
             top = by.y if fate is Fate.BURIED else at.y

@@ -107,6 +107,10 @@ class BuildState:
         """Whether a stray pulse could move a block or an item."""
         return Turn.MOVER in self.order.stages or any(each.name in FIRING for each in self.furnishing.stores)
 
+    @cached_property
+    def has_tnt(self) -> bool:
+        return any(block.name == "tnt" for block in self.site.schematic.counts)
+
     def has_tries_left(self, position: BlockPos) -> bool:
         return self.placements(position) - self.lifts[position] < MOST_TRIES
 

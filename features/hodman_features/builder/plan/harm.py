@@ -80,7 +80,7 @@ class Harm:
             if fate is Fate.DRIED and any(map(self._is_a_source_to_go, act)):
                 continue
             is_allowed = is_allowed or by in allowed
-            if fate is Fate.UNFORESEEN and not is_allowed:
+            if fate is Fate.UNFORESEEN and (not is_allowed or self.state.has_tnt):
                 return effect
             if not (is_allowed or self._is_harmless(effect, arrived, digging=digging, pours=pours)):
                 return effect

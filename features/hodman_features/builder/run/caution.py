@@ -177,7 +177,10 @@ class Caution:
             )
         if is_harmless and (order.wanted is None or not fluid_of(self._world.registry, plan.expected)):
             self._note_flood(order.position, forecast)
-        return is_harmless and (self._me.is_creative or not forecast.danger_to(feet))
+        is_allowed = order.position in self._state.options.allowed
+        return is_harmless and (
+            self._me.is_creative or not forecast.danger_to(feet, takes_the_risk=is_allowed)
+        )
 
     def side_effects(self, order: Order, plan: Plan) -> dict[BlockPos, int]:
         """The other cells that the click empties or makes a source of, for an undo to know of."""

@@ -10,7 +10,6 @@ from collections.abc import Callable, Container, Iterator, Sequence
 
 from hodman.body import Order
 from hodman.placement import Plan
-from hodman_features.builder.run.chains import Kind, Step
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.prerequisites import Prerequisites
 from hodman_features.builder.run.workplace import Workplace
@@ -87,7 +86,7 @@ class Lookout:
         state, under_way = self._state, self._hands.in_flight
         for chain in self._prerequisites.active:
             if len(chain.steps) > 1 and chain.steps[0].position in under_way:
-                yield self._order(chain.steps[1])
+                yield self._prerequisites.order_for(chain.steps[1])
         if self._but is None:
             return
         begun = [cell for cell, block in under_way.items() if state.is_half_made(cell, block)]
@@ -116,9 +115,3 @@ class Lookout:
 
     def _is_to_do(self, position: BlockPos) -> bool:
         return self._state.order.has_task(position) and position not in self._state.clicked
-
-    def _order(self, step: Step) -> Order:
-        if step.kind in (Kind.SITE, Kind.WRITE):
-            return self._clicks.order(step.position)
-        registry = self._world.registry
-        return Order(step.position, None if step.block is None else registry.state_id(step.block))

@@ -291,11 +291,15 @@ class Passes:
             if lacking := self._build_order.lacking:
                 await restock(place, self._worker.access.band, None, None)
             return not lacking <= self._build_order.lacking
+        setbacks = self._state.survey.setbacks
         await self.tidy()
         deadline = self._runtime.now + (math.inf if wait is None else wait)
         while True:
             lacking = self._build_order.lacking
             await restock(place, self._worker.access.band, None, None)
+            # A doorway for a drop is closed before any waiting.
+            if self._state.survey.setbacks > setbacks:
+                return True
             if not lacking <= self._build_order.lacking or not (short := self.short()):
                 return bool(lacking)
             if self._runtime.now >= deadline:

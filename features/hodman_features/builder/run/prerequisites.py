@@ -46,7 +46,11 @@ class Prerequisites:
         self._recheck_at = 0
 
     def start(self, position: BlockPos) -> None:
-        self.active.append(Chain(deque([Step(Kind.SITE, position)]), position))
+        # A chain that ends at once would be started for ever.
+        if self._is_done(step := Step(Kind.SITE, position)):
+            self._park(position, Why(Reason.UNSUPPORTED))
+        else:
+            self.active.append(Chain(deque([step]), position))
 
     def anticipate(self, stuck: Iterable[Order]) -> None:
         """Start on cells that no work in its ordinary turn will free, while the bot is still beside them."""
@@ -214,14 +218,15 @@ class Prerequisites:
                 self._state.ledger.remove_scaffold(step.position)
                 self._clicks.forget(step.position)
 
-    def _order(self, step: Step) -> Order:
+    def order_for(self, step: Step) -> Order:
         if step.kind in (Kind.SITE, Kind.WET, Kind.WRITE):
             return self._clicks.order(step.position)
-        if step.block is None:
-            return Order(step.position, None)
-        if step.kind is Kind.PROP and step.position not in self._state.ledger.scaffold:
+        return Order(step.position, None if step.block is None else self._world.registry.state_id(step.block))
+
+    def _order(self, step: Step) -> Order:
+        if step.kind is Kind.PROP and step.block and step.position not in self._state.ledger.scaffold:
             self._state.ledger.add_scaffold(step.position, step.block)
-        return Order(step.position, self._world.registry.state_id(step.block))
+        return self.order_for(step)
 
     def _fail(self, chain: Chain, why: Why) -> None:
         step = chain.steps.popleft()

@@ -146,14 +146,16 @@ class Remedies:
             return Why(Reason.UNSUPPORTED)
         if why := why_not_watered(state, self._world, position, wet[0]):
             return why
-        chain.tried.add((position, wet[0]))
-        chain.surround((), [Step(Kind.WET, wet[0])])
         items = [
             item for cell in (position, wet[0]) for item in state.blueprint.costs[state.site.index_at(cell)]
         ]
         if not place.bot.me.is_creative and not all(map(place.bot.inventory.count, items)):
             place.body.hands.offer([])
             await place.fetch([(item, 1) for item in items])
+            if lacking := [item for item in items if not place.bot.inventory.count(item)]:
+                return Why(Reason.NO_MATERIAL, lacking[0])
+        chain.tried.add((position, wet[0]))
+        chain.surround((), [Step(Kind.WET, wet[0])])
         return None
 
     async def pick_up(self, lifted: BlockPos) -> None:

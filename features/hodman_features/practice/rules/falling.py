@@ -138,7 +138,7 @@ def _squeeze_out(drop: Drop) -> None:
     ways = (Face.NORTH, Face.SOUTH, Face.WEST, Face.EAST, Face.UP)
     free = [way for way in ways if not drop.level.world.has(cell.step(way), Trait.FULL_CUBE)]
     if not drop.level.world.has(cell, Trait.FULL_CUBE):
-        # It keeps its speed once its middle is out of a block, and that takes the rest of it clear.
+        # In the game its speed would now take the rest of it clear. Here it goes there in one step.
         x, y, z = drop.position
         half = drop.bounds[3] - x
         clear = Vec3(_within(x, cell.x, half), y, _within(z, cell.z, half))

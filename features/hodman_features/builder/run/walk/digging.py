@@ -76,7 +76,9 @@ class ScaffoldDigger:
         if losses and await self._catch(cell, losses, most_ticks):
             self._tries[cell] += 1 - _A_SUCCESS - a_try
             return
-        is_in_a_hole = a_try and losses and losses[0].peril is Peril.HOLE
+        if losses and not a_try:
+            return
+        is_in_a_hole = losses and losses[0].peril is Peril.HOLE
         if is_in_a_hole and await self._doorways.open_to(self._surroundings.landing(cell).floor_centre):
             self._tries[cell] -= a_try
             return
@@ -116,11 +118,14 @@ class ScaffoldDigger:
         return Route(steps[: last + 1])
 
     async def come_down(self, stretch: Route, way_out: Route) -> None:
-        scaffold = self.standing().union(stretch.built)
-        for cell in [step.floor for step in stretch.steps if step.floor in scaffold][:1]:
-            self._tries[cell] += 1
-        if await self._navigator.follow(stretch):
-            await self._navigator.sweeper.sweep(Route(way_out.steps[len(stretch.steps) - 1 :]).floors)
+        standing = self.standing()
+        # One that stands, as what is only planned may never be built.
+        for cell in [step.floor for step in way_out.steps if step.floor in standing][:1]:
+            self._tries[cell] += 1 - _A_SUCCESS
+            if await self._navigator.follow(stretch):
+                await self._navigator.sweeper.sweep(Route(way_out.steps[len(stretch.steps) - 1 :]).floors)
+            else:
+                self._tries[cell] += _A_SUCCESS
 
     async def _catch(self, cell: BlockPos, losses: list[Loss], most_ticks: float) -> bool:
         """Dig it from on top, or from so near that the drop is picked up as it falls."""

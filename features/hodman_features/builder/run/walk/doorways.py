@@ -10,17 +10,17 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from hodman.paths import SIDES, entries
+from hodman.paths import SIDES
 from hodman.world import Overlay
 from hodman_features.builder.model.holders import may_hold_items
+from hodman_features.builder.run.walk.escape import walks_from
 from hodman_features.builder.run.walk.navigator import Navigator
-from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.tunnels import tunnels
-from hodman_protocol.geometry import BlockPos, Box, Vec3
+from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.registry import Trait
 
-_WITHIN, _MOST_TUNNELS, _MOST_DIGS = 10, 200, 4
+_MOST_TUNNELS, _MOST_DIGS = 200, 4
 _A_DIG = 100.0
 
 
@@ -48,28 +48,25 @@ class Doorways:
         for cell in doorway.digs:
             if cell in self._surroundings.underfoot or not self._follower.can_dig(cell):
                 return False
-            state.lifts[cell] += 1
             state.scaffold_drops.add(self._world.registry.block_of(self._world.state_id(*cell)).name)
             await self._follower.put(cell, None)
-            state.scaffold_lost += not self._world.state_id(*cell)
+            if self._world.state_id(*cell):
+                return False
+            state.lifts[cell] += 1
+            state.scaffold_lost += 1
         return True
 
     def _find(self, point: Vec3) -> Generator[None, None, _Doorway | None]:
         surroundings, finished = self._surroundings, self._surroundings.finished
         yield from finished.explore()
-        box = Box(point.block, point.block).grown(_WITHIN)
-        terrain = yield from surroundings.terrain(box, bare := surroundings.bare())
-        prices, blind = AS_IT_STANDS._replace(dig_down=None), Estimate.towards(box, box)
-        search = ScaffoldSearch(terrain, entries(terrain, point), prices, blind, terrain.tolls)
-        for count, (index, _) in enumerate(search.visit(), 1):
-            if terrain.cell(index) not in surroundings.site or finished.can_be_walked_out_of(
-                terrain.cell(index)
-            ):
-                return None
-            if not count % NODES_A_SLICE:
-                yield
-        starts = {terrain.point(index): search.costs[index] for index in search.done}
-        starts = starts or {point.standing_block.floor_centre: 0.0}
+        bare = surroundings.bare()
+        walks = yield from walks_from(surroundings, point, bare)
+        if any(
+            (cell := each.block) not in surroundings.site or finished.can_be_walked_out_of(cell)
+            for each in walks.costs
+        ):
+            return None
+        starts = walks.costs or {point.standing_block.floor_centre: 0.0}
         for tunnel in islice(
             tunnels(Overlay(self._world, dict(bare.changes)), starts, cache(self._price)), _MOST_TUNNELS
         ):
@@ -85,6 +82,8 @@ class Doorways:
         """Only a plain block will do, whose going has no effect and which comes back as it was."""
         world, state, sight = self._world, self._state, self._surroundings.perils.sight
         if state.lifts[cell] > 1 or not state.guard.is_own(world, cell) or may_hold_items(world, cell):
+            return None
+        if not self._surroundings.place.claims.may_remove(cell):
             return None
         block = world.registry.block_of(state_id := world.state_id(*cell))
         is_plain = world.registry.traits.item(state_id) & int(Trait.FULL_CUBE) and block.item in block.drops

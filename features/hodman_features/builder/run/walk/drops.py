@@ -94,6 +94,8 @@ class DugScaffolding:
 
     async def last_try(self, lying: Lying) -> None:
         self.given_up.add(lying.uuid)
+        if lying.uuid in self._drops.own_out_of_view():
+            await self._place.access.climb_to(cells_touching(lying.point), thrifty=True)
         if drop := next((each for each in self._drops.own() if each.uuid == lying.uuid), None):
             await self._climb_for(drop, thrifty=True)
 

@@ -21,8 +21,9 @@ from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.terrain import DIG_BIT, ScaffoldTerrain
 from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
 
+_A_BLOCK_UP = 24.0
 # No bridges: their drops would fall, and make the next errand.
-PILLARS_ONLY = Prices(pillar=24.0, bridge=None, dig_down=5.0, start=30.0, through=18.0, drop=25.0)
+PILLARS_ONLY = Prices(pillar=_A_BLOCK_UP, bridge=None, dig_down=5.0, start=30.0, through=18.0, drop=25.0)
 ON_FOOT_ONLY = PILLARS_ONLY._replace(pillar=None, through=None)
 # Each block of height makes an errand seem so many ticks nearer, as leaving it would cost that climb again.
 _A_LEVEL = 22.0
@@ -154,7 +155,7 @@ class ErrandFinder:
     def _hope(self, errand: Errand) -> float:
         feet, at = self._feet, errand.at
         away = max(0.0, math.dist(at.centre[::2], feet[::2]) - errand.range)
-        ticks = WALK * away + 24.0 * max(0.0, min(errand.level, at.y) - errand.range - feet.y)
+        ticks = WALK * away + _A_BLOCK_UP * max(0.0, min(errand.level, at.y) - errand.range - feet.y)
         return score_of(ticks, errand.level) if ticks < self._most_ticks else math.inf
 
     def _boxes(self, errands: Sequence[Errand]) -> Iterator[Box]:

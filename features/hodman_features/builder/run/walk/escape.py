@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from hodman.foresight import Fate
 from hodman.paths import body_cells, entries
@@ -15,6 +16,7 @@ from hodman_features.builder.run.walk.follower import RouteFollower
 from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_features.builder.run.walk.search import AS_IT_STANDS, NODES_A_SLICE, Estimate, ScaffoldSearch
 from hodman_features.builder.run.walk.surroundings import Surroundings
+from hodman_features.builder.run.walk.terrain import Situation
 from hodman_features.builder.run.walk.tunnels import Stretch, Tunnel, tunnels
 from hodman_features.builder.run.walk.way_out import WayOutFinder
 from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
@@ -27,6 +29,25 @@ _SNARES = ("powder_snow", "cobweb", "sweet_berry_bush")
 _FALLEN = ("gravel", "sand", "red_sand")
 _FALLING_TICKS = 14
 _LASTING = (Fate.FLOODED, Fate.EXPLODED, Fate.KNOCKED_DOWN)
+
+
+class Walks(NamedTuple):
+    # By where they end, in ticks.
+    costs: dict[Vec3, float]
+    route: Callable[[Vec3], Route]
+
+
+def walks_from(surroundings: Surroundings, feet: Vec3, situation: Situation) -> Generator[None, None, Walks]:
+    """To all the places near that take no digging or building."""
+    box = Box(feet.block, feet.block).grown(_WITHIN)
+    terrain = yield from surroundings.terrain(box, situation)
+    prices, blind = AS_IT_STANDS._replace(dig_down=None), Estimate.towards(box, box)
+    search = ScaffoldSearch(terrain, entries(terrain, feet), prices, blind, terrain.tolls)
+    for count, _ in enumerate(search.visit(), 1):
+        if not count % NODES_A_SLICE:
+            yield
+    costs = {terrain.point(index): search.costs[index] for index in search.done}
+    return Walks(costs, lambda end: search.route(terrain.index(end.block)))
 
 
 class Escape:
@@ -62,20 +83,8 @@ class Escape:
     def _find_tunnel(self) -> Generator[None, None, tuple[Route, Tunnel] | None]:
         """With the walk to where it starts."""
         surroundings, feet = self._surroundings, self._me.position
-        box = Box(feet.block, feet.block).grown(_WITHIN)
-        terrain = yield from surroundings.terrain(box, surroundings.situation())
-        search = ScaffoldSearch(
-            terrain,
-            entries(terrain, feet),
-            AS_IT_STANDS._replace(dig_down=None),
-            Estimate.towards(box, box),
-            terrain.tolls,
-        )
-        for count, _ in enumerate(search.visit(), 1):
-            if not count % NODES_A_SLICE:
-                yield
-        places = {terrain.point(index): index for index in search.done}
-        starts = {feet: 0.0} | {point: search.costs[index] for point, index in places.items()}
+        walks = yield from walks_from(surroundings, feet, surroundings.situation())
+        starts = {feet: 0.0} | walks.costs
         self._finder.hollows.cells.update(self._disturbed)
         price, with_a_bridge = cache(self._price), None
         for may_build in (False, True):
@@ -84,7 +93,7 @@ class Escape:
                 situation = surroundings.situation(changes=dict.fromkeys(tunnel.digs, 0))
                 route = yield from self._finder.find(tunnel.end, situation, None, may_build=may_build)
                 if route and not route.has(Move.LIFT):
-                    walk = search.route(places[tunnel.start]) if tunnel.start in places else Route(())
+                    walk = walks.route(tunnel.start) if tunnel.start in walks.costs else Route(())
                     found = walk, self._one_step_on(tunnel, route)
                     # A bridge over snow or cobwebs would drop its blocks into them.
                     if not route.has(Move.BRIDGE):

@@ -138,7 +138,8 @@ class RouteFollower:
     async def _go_through(self, start: Vec3, top: Vec3, block: BlockState) -> bool:
         """Each block is dug overhead, so its drop is caught, and the pillar ends as it began."""
         feet = top._replace(y=start.y)
-        is_in = await self.shuffle(start)
+        # Each level has to give back the block that it takes.
+        is_in = self._place.ledger.scaffold.get(feet.block) == block and await self.shuffle(start)
         for cell in (feet.block.offset(0, 1, 0), feet.block):
             is_in = is_in and not self.would_lose_drop(cell) and await self.dig(cell)
         while is_in and feet.y < top.y:

@@ -188,7 +188,8 @@ class Navigator:
         if way_out is None or way_out.has(Move.LIFT):
             return False
         level = self._surroundings.ground_y - 1
-        has_work_below = route.end.y < level and self._place.state.order.remaining
+        is_a_pit = route.end.y < level and len(self.finder.trap) > _NARROW
+        has_work_below = is_a_pit and self._place.state.order.remaining
         owed = math.inf if has_work_below else self._owed() if self._me.position.y < level else 0
         if len(way_out.built) > owed and (digs or way_out.has(Move.BRIDGE) or not self._pays(route, way_out)):
             return False

@@ -31,6 +31,7 @@ class ScaffoldRemover:
         self._place, self._me = surroundings.place, surroundings.me
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
+        self._keep_what_is_wanted()
         self._digger.try_all_again()
         columns = {cell[::2] for cell in but_over}
 
@@ -123,16 +124,15 @@ class ScaffoldRemover:
     async def _take_down(self, is_due: Callable[[BlockPos], bool]) -> None:
         await self._go_round(Aim(is_due))
 
-    def _keep_what_is_wanted(self, is_due: Callable[[BlockPos], bool]) -> None:
+    def _keep_what_is_wanted(self) -> None:
         """Dirt in a cell that is to hold dirt is part of the build."""
         state, world, now = self._place.state, self._surroundings.world, self._place.bot.runtime.now
         for cell in () if state.order.clearing or state.is_cancelled else self._surroundings.scaffold:
-            if state.blueprint.wanted(cell) == world.state_id(*cell) and is_due(cell):
+            if state.blueprint.wanted(cell) == world.state_id(*cell):
                 block = state.ledger.scaffold[cell]
                 state.ledger.record(Action(now, state.purpose or Purpose.BUILD, cell, AIR, block))
                 state.ledger.remove_scaffold(cell)
                 state.count_placement(cell, now)
 
     async def _go_round(self, aim: Aim) -> None:
-        self._keep_what_is_wanted(aim.scaffolding)
         await Round(self._surroundings, self._navigator, self._digger, self._drops, aim).make()

@@ -39,7 +39,7 @@ _LEAVING, _LANDING_SECONDS, _SAME_LEVEL = 40.0, 1.5, 4
 _IN_PASSING, _CLOSE_BY = 3.0, 12.0
 # In ticks: coming back for an errand, besides the climb.
 _COMING_BACK = 150.0
-_MOST_ENDS = 3
+_MOST_ENDS, _MOST_WAITS = 3, 6
 # In ticks, for a jump down, once a way that had one has led to a dead end.
 _NO_WAY_BACK = 400.0
 
@@ -78,7 +78,7 @@ class Round:
         self._digger, self._drops = digger, drops
         self._place, self._me = surroundings.place, surroundings.me
         self._runtime = surroundings.place.bot.runtime
-        self._was_turned_back = False
+        self._was_turned_back, self._waits = False, 0
         self._tried_close_by: set[Key] = set()
         # The pieces that it has started on.
         self._begun: set[BlockPos] = set()
@@ -205,14 +205,16 @@ class Round:
             falling = (drop for drop in self._drops.lying() if not drop.has_landed and self._aim.drops(drop))
             return not any(route is None or drop.point.y > y - _SAME_LEVEL for drop in falling)
 
-        if are_down():
+        if self._waits >= _MOST_WAITS or are_down():
             return False
         await self._runtime.until(are_down, _LANDING_SECONDS)
+        self._waits += 1
         return True
 
     async def _run(self, choice: Choice, key: Key, pieces: list[set[BlockPos]]) -> None:
         errand, navigator = choice.errand, self._navigator
         errand.ruled_out.add(choice.place)
+        self._waits = 0
         digs = key if isinstance(key, BlockPos) else None
         self._was_turned_back = not await navigator.go_on_errand(choice.route, digs)
         if self._was_turned_back:

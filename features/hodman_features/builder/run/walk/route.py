@@ -95,11 +95,6 @@ class Route:
         steps = dropwhile(lambda step: step.move not in BUILDING_MOVES, self.steps)
         return all(16 * (before.point.y - after.point.y) <= JUMP_HEIGHT for before, after in pairwise(steps))
 
-    @property
-    def dip(self) -> float:
-        """How far it goes below both of its ends."""
-        return min(self.steps[0].point.y, self.end.y) - min(step.point.y for step in self.steps)
-
     def has(self, move: Move) -> bool:
         return any(step.move is move for step in self.steps)
 
