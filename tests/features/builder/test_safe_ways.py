@@ -301,7 +301,7 @@ def test_an_undo_does_not_wait_for_water_that_can_no_longer_be_had():
 def test_a_pour_whose_end_cannot_be_foreseen_needs_allow(monkeypatch, survival):
     monkeypatch.setattr("hodman.foresight.ripple._MOST_UPDATES", 20)
     basin = solid((7, 2, 7), "bricks") | solid((5, 1, 5), "air", (1, 1, 1)) | {(3, 1, 3): "water[level=0]"}
-    scene = Scene(basin, {}, survival=survival, goods={"water_bucket": 1, "bricks": 9})
+    scene = Scene(basin, {}, survival=survival, goods={"water_bucket": 1, "bricks": 73})
 
     assert "more than I can foresee" in scene.work() and scene.inside() == {"bricks"}
     scene.tell("allow 13 65 13")
