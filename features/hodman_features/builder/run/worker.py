@@ -24,6 +24,8 @@ from hodman_protocol.geometry import BlockPos
 ENOUGH = {"careful": 2, "normal": 4, "max": 32}
 _IDLE_TICKS, _THOROUGH_TICKS = 12, 6
 _STANDSTILL_TICKS = 600
+# To and fro within so many blocks is no journey, and going further earns back so many ticks.
+_ON_THE_SPOT, _A_STRETCH_TICKS = 2.0, 30
 _LANDING_SECONDS = 30.0
 # Clicks that are offered beyond those of one tick, where the next is picked just in time.
 _SPARE = 4
@@ -73,6 +75,7 @@ class Worker:
         self._offered: list[Order] = []
         self._settled: set[BlockPos] = set()
         self._idle = self._fruitless = 0
+        self._stood_at = self._me.position
 
     def close(self) -> None:
         self._state.clicked -= self._under_way
@@ -213,7 +216,9 @@ class Worker:
         """The last guard against a run without end: a cell that nothing ever comes of is given up."""
         order = self.next_order
         is_slow_dig = order is not None and order.wanted is None and not self._me.is_creative
-        if order is not None and not (is_slow_dig or self._under_way or self.access.travelling):
+        if self.access.travelling and self._me.position.distance_to(self._stood_at) > _ON_THE_SPOT:
+            self._stood_at, self._fruitless = self._me.position, max(0, self._fruitless - _A_STRETCH_TICKS)
+        elif order is not None and not (is_slow_dig or self._under_way):
             self._fruitless += 1
             if self._fruitless > _STANDSTILL_TICKS:
                 self._fruitless = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Collection, Generator
 
 from hodman.body import Order
@@ -22,7 +23,7 @@ from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box
 
 # How long a course is kept, and how long at least while the hands are busy.
 _COURSE_TICKS, _BUSY_TICKS = 6, 3
-_NEAR = 7
+_NEAR, _MOST_FALSE_STARTS = 7, 3
 _AROUND, _MOST_ESCAPES = 8, 32
 
 
@@ -44,6 +45,7 @@ class FlyingSteering(Steering):
         self._lanes = Lanes(place.site.box, clicks)
         self._is_sweeping = self._may_be_shut_in = False
         self._escapes = 0
+        self._counted_on: Counter[BlockPos] = Counter()
         self._lookout = Lookout(place, clicks, prerequisites, self._cells_for_the_head, self._may_turn_to)
 
     @property
@@ -62,6 +64,10 @@ class FlyingSteering(Steering):
         else:
             ready = self._ready_nearby(leeway)
         return self._by_urgency(ready, self._pilot.ranks)
+
+    def clicked(self, position: BlockPos) -> None:
+        self._counted_on.clear()
+        super().clicked(position)
 
     def may_click(self, order: Order, plan: Plan) -> bool:
         return not (plan.room and self._walls_in(order.position))
@@ -188,6 +194,10 @@ class FlyingSteering(Steering):
         """The cells of the clicks in flight and of this tick's, unless that has to wait for the head."""
         hands = self._place.body.hands
         is_due = clicks and clicks[0][0] == hands.aimed and not hands.is_turning
+        # To fly on as if it were made can be just what keeps the hands from making it.
+        if is_due:
+            self._counted_on[clicks[0][0].position] += 1
+            is_due = self._counted_on[clicks[0][0].position] <= _MOST_FALSE_STARTS
         return {**hands.in_flight, **(clicks[0][1].cells if is_due else {})}
 
     def _see_to(self, stuck: list[Order]) -> bool:
