@@ -25,6 +25,10 @@ def test_a_pit_just_below_the_chests_keeps_no_drop():
     check_seeds([1015])
 
 
+def test_no_block_that_would_hold_a_pour_is_lifted_to_get_at_its_cell():
+    check_seeds([407])
+
+
 def spill(server):
     server.drop_item(server.world.slots(STORE)[0], STORE.step(Face.UP))
     server.world.slots(STORE)[0] = None

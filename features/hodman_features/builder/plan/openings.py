@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Generator, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from hodman.foresight import Fate, Foresight, fluid_in
+from hodman.foresight import Fate, Foresight, fluid_in, fluid_of
 from hodman.paths import BODY_HEIGHT, Airspace
 from hodman.placement import UPWARDS, Plan, Solver, Target, Viewpoint, cells_crossed, hides, outline_at
 from hodman.world import Overlay, World
@@ -65,6 +65,10 @@ class OpeningFinder:
         faces = yield from self._faces(cell, wanted, props)
         box = Box(cell, cell).grown(_AROUND)
         self._outside = set(positions_in((yield from Airspace(self._world, box).flood()), box.low))
+        # What is poured would run out where a block beside or under it was lifted.
+        holders = {
+            cell.step(face) for face in (Face.DOWN, *HORIZONTAL_FACES) if fluid_of(self._registry, wanted)
+        }
         best, least = None, float(_DEAREST)
         for count, stance in enumerate((cell.offset(*step) for step in _STANCES), 1):
             if not count % 16:
@@ -78,7 +82,7 @@ class OpeningFinder:
             for opening in self._openings(cell, faces, feet, body, lifts):
                 is_free = not (opening.lifts or opening.props)
                 cost = self._price(opening) + math.dist(stance, cell) / _AROUND
-                if cost < least and (unless_in_sight or not is_free):
+                if cost < least and (unless_in_sight or not is_free) and holders.isdisjoint(opening.lifts):
                     cost += self._price_of_floor(stance, opening)
                     if is_free and cost < math.inf:
                         return None

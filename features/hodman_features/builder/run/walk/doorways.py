@@ -6,10 +6,12 @@ The next pass puts the blocks back.
 from __future__ import annotations
 
 from collections.abc import Generator
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from hodman.body import is_within_pick_up
 from hodman.paths import SIDES
 from hodman.world import Overlay
 from hodman_features.builder.model.holders import may_hold_items
@@ -45,6 +47,8 @@ class Doorways:
         doorway = await bot.runtime.work(self._find(point))
         if doorway is None or not await self._navigator.climb_to(doorway.outside, thrifty=True):
             return False
+        if not await bot.runtime.work(self._leads_in_and_out(doorway, point)):
+            return False
         for cell in doorway.digs:
             if cell in self._surroundings.underfoot or not self._follower.can_dig(cell):
                 return False
@@ -55,6 +59,16 @@ class Doorways:
             state.lifts[cell] += 1
             state.scaffold_lost += 1
         return True
+
+    def _leads_in_and_out(self, doorway: _Doorway, point: Vec3) -> Generator[None, None, bool]:
+        """If it did not, the blocks from the wall could fall in and be lost too."""
+        surroundings = self._surroundings
+        pillar = (cell for cell in surroundings.scaffold if cell[::2] == point.block[::2])
+        opened = surroundings.situation(changes=dict.fromkeys((*doorway.digs, *pillar), 0))
+        walks = yield from walks_from(
+            surroundings, surroundings.me.position, replace(opened, is_reversible=True)
+        )
+        return any(is_within_pick_up(feet, point) for feet in walks.costs)
 
     def _find(self, point: Vec3) -> Generator[None, None, _Doorway | None]:
         surroundings, finished = self._surroundings, self._surroundings.finished
@@ -73,6 +87,8 @@ class Doorways:
             end = tunnel.end.standing_block
             beside = (end.offset(dx, dy, dz) for dx, dz in SIDES for dy in (0, 1, -1))
             outside = [cell for cell in beside if finished.can_be_walked_out_of(cell)]
+            # A step up or down into it needs more headroom than it has.
+            outside = [cell for cell in outside if cell.y == end.y] or outside
             if outside and len(tunnel.digs) <= _MOST_DIGS and not tunnel.is_shaft:
                 return _Doorway(outside, [cell for each in tunnel.stretches[::-1] for cell in each.digs])
             yield

@@ -23,7 +23,7 @@ _ALOFT, _ALOFT_BELOW, _ALOFT_NODES = 20.0, 4.5, 1200
 _LANDED_SECONDS, _GONE_SECONDS = 0.5, 310.0
 _HOP_SECONDS, _LONGEST_FALL = 0.7, 5.0
 # The seconds to allow for getting to the first of some drops, and for each of the first so many.
-_TO_GET_THERE, _FOR_EACH, _MOST_COUNTED = 60.0, 6.0, 15
+_TO_GET_THERE, _FOR_EACH, _MOST_COUNTED = 70.0, 6.0, 15
 _ROUND_THE_SITE = 12
 _SIDES = (-0.125, 0.125)
 
@@ -80,6 +80,8 @@ class DugScaffolding:
     def running_out(self) -> list[Lying]:
         """The oldest, as far as there is no time to spare for them."""
         lying, now, count = self.lying(), self._bot.runtime.now, 0
+        if last_call := [drop for drop in lying if now - drop.fell_at + _TO_GET_THERE > _GONE_SECONDS]:
+            return last_call
         for number, drop in enumerate(lying, 1):
             if now - drop.fell_at + _TO_GET_THERE + _FOR_EACH * min(number, _MOST_COUNTED) > _GONE_SECONDS:
                 count = number
