@@ -7,7 +7,7 @@ from hodman_protocol.geometry import BlockPos, Box, Face
 from hodman_protocol.items import ItemStack
 from tests.support.hazard_audit import Audit
 from tests.support.hazard_layouts import DROPPED, STORED, Layout
-from tests.support.hazard_scenes import check_seeds
+from tests.support.hazard_scenes import Trial, check_seeds
 from tests.support.stage import Stage
 
 INSIDE, STORE = BlockPos(10, 64, 10), BlockPos(10, 64, 14)
@@ -27,6 +27,10 @@ def test_a_pit_just_below_the_chests_keeps_no_drop():
 
 def test_no_block_that_would_hold_a_pour_is_lifted_to_get_at_its_cell():
     check_seeds([407])
+
+
+def test_in_creative_what_has_just_been_picked_up_is_not_overwritten():
+    assert Trial(770).play().violations == []
 
 
 def spill(server):

@@ -169,6 +169,9 @@ class Items:
             return (1 if stack.count == 1 else 2) if _can_be_made_again(stack) else 3
 
         slot = min(HOTBAR, key=lambda each: (worth(each), self._used_at[each]))
+        # What is picked up goes into the first empty slot, and the news of that may be on its way.
+        if slots[slot] is None and self._context.drops.may_hold_finds():
+            slot = max(each for each in HOTBAR if slots[each] is None)
         if worth(slot) > 1 and worth(other := min(MAIN, key=worth)) < worth(slot):
             self._swap(other, slot)
         return slot if worth(slot) < 3 else None
