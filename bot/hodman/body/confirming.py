@@ -20,14 +20,11 @@ from hodman_protocol.messages import (
     EntitySpawned,
     SignEditorOpened,
     WindowOpened,
-    WorldTime,
 )
 
 # Some servers ack before they send the block, and a door's other half follows in the tick's batch.
 _GRACE_TICKS = 3
 _PATIENCE_TICKS = 30
-# A silent connection is stalled, not refusing: its clicks may yet arrive, and a second slab would merge.
-_SILENCE_TICKS = 25
 _LONGEST_TICKS = 400
 # The slot's new count comes a server tick after the block.
 _SLOT_LAG_TICKS = 2
@@ -86,11 +83,9 @@ class Confirmations:
         self._pace = pace
         self._silent_digs = SilentDigs(context.world)
         self._releases: deque[tuple[int, str]] = deque()
-        self._heard_tick: int | None = None
         context.on_message(BlockAck, self._acked)
         context.on_message(BlockUpdates, self._updated)
         context.on_message(EntitySpawned, self._spawned)
-        context.on_message(WorldTime, self._hear)
         context.on_message(WindowOpened, self._opened)
         context.on_message(SignEditorOpened, self._opened)
 
@@ -114,7 +109,8 @@ class Confirmations:
         tick = self._context.runtime.tick
         while self._releases and self._releases[0][0] <= tick:
             self.spent[self._releases.popleft()[1]] -= 1
-        is_live = self._heard_tick is None or tick - self._heard_tick < _SILENCE_TICKS
+        # A silent connection is not refusing: its clicks may yet arrive, and a second slab would merge.
+        is_live = not self._context.pulse.is_stalled
         for click in list(self.clicks.values()):
             click.waited += is_live
             self._allow_for_silence(click, tick)
@@ -194,9 +190,6 @@ class Confirmations:
             self.cells.pop(cell, None)
         if click.spends:
             self._releases.append((tick + _SLOT_LAG_TICKS, click.spends))
-
-    def _hear(self, _: object) -> None:
-        self._heard_tick = self._context.runtime.tick
 
     def _acked(self, ack: BlockAck) -> None:
         self._silent_digs.acked()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from hodman.body.drops import DropBook
+from hodman.body.pulse import Pulse
 from hodman.body.stride import Stride
 from hodman.config import Settings
 from hodman.inventory import Inventory
@@ -41,6 +42,7 @@ class Context:
 
     def __post_init__(self) -> None:
         self.stride = Stride(self.me)
+        self.pulse = Pulse(self.runtime, self.me, self.inbox)
         self.drops = DropBook(self.runtime, self.world, self.me, self.inventory, self.inbox, self._is_owner)
         self._dimension = ""
         self.on_message(JoinGame, self._enter)

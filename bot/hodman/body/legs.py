@@ -269,15 +269,16 @@ class Legs:
         me, journey = self._me, self.journey
         if journey is not None and journey.path.flying != me.flying:
             journey.end("I may not fly here")
+        is_too_far_ahead = self._context.pulse.is_outrun and motion.on_ground and not me.flying
         if journey is not None and not self._doors.is_busy and not journey.done:
-            if self._stride.is_held_up:
+            if self._stride.is_held_up or is_too_far_ahead:
                 journey.bear_with_delay()
             journey.advance(motion)
         if journey is not None:
             must_wait = journey.failure is None and self._doors.attend(journey, self.use_block)
             if journey.done:
                 self.journey, self._station = None, None if journey.failure else journey.target
-            elif not must_wait:
+            elif not (must_wait or is_too_far_ahead):
                 return journey.steer(motion, stats, sneak=me.wants_sneak, sprint=me.food > _HUNGRY)
         if self._station is not None and math.dist(self._station, motion.position) > 2.5:
             self._station = None

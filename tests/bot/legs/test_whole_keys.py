@@ -268,3 +268,13 @@ def test_keys_held_in_one_world_are_not_held_in_the_next(reconfigure):
     walk.stage.wait(8)
 
     assert walk.server.log.setbacks == []
+
+
+@pytest.mark.parametrize("after", [1.0, 1.3, 1.6, 1.9])
+def test_a_sprint_waits_for_a_stalled_server_and_is_not_set_back(after):
+    walk = Walk()
+    walk.stage.clock.callLater(after, walk.server.stall, 4)
+
+    walk.to(30, 64, 0)
+
+    assert walk.setbacks == []
