@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 
 from hodman import BlockPos, BlockState, Body, Bot, HodmanError, Ledger
@@ -9,7 +11,7 @@ from hodman.body import pick_up_drops
 from hodman.foresight import Fate, Foresight
 from hodman.inventory import gets_drop
 from hodman.paths import can_stand_at
-from hodman.world import has_trait
+from hodman.world import World, has_trait
 from hodman_protocol.geometry import HORIZONTAL_FACES, Face
 from hodman_protocol.registry import Trait
 
@@ -78,6 +80,11 @@ def walls_for(bot: Bot) -> dict[BlockPos, str] | None:
         for effect in Foresight(world).place(plain)
     )
     return walls if is_harmless else None
+
+
+def trampled_by(world: World, walls: Iterable[BlockPos]) -> Counter[str]:
+    """The plants, snow and water in their place. None of those can be put back."""
+    return Counter(block.name for cell in walls if (block := world.block_at(cell)) and not block.is_air)
 
 
 async def wall_in(body: Body, ledger: Ledger, walls: dict[BlockPos, str]) -> bool:

@@ -38,6 +38,23 @@ class Away:
 
 
 @dataclass(frozen=True)
+class BareGround:
+    """Those of the places where a wall on each side would stand on the ground, and replace nothing."""
+
+    places: Away
+    bounds = None
+
+    def mask(self, box: Box) -> Mask:
+        world = self.places.world
+        traits = world.registry.traits.take(world.read(box.grown(1)), mode="clip")
+        is_air, is_solid = traits & Trait.AIR.value != 0, traits & Trait.FULL_CUBE.value != 0
+        takes_a_wall = (is_solid[1:-1] | (is_air[1:-1] & is_solid[:-2])) & (is_solid | is_air)[2:]
+        north_and_south = takes_a_wall[:, :-2, 1:-1] & takes_a_wall[:, 2:, 1:-1]
+        west_and_east = takes_a_wall[:, 1:-1, :-2] & takes_a_wall[:, 1:-1, 2:]
+        return self.places.mask(box) & north_and_south & west_and_east
+
+
+@dataclass(frozen=True)
 class FirmGround:
     """Where no knock could throw a body down far enough to hurt, or into lava."""
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from hodman import Body, Entity, Ledger
 from hodman.body import Step
+from hodman.paths import Goal
 from hodman_features.survival.foes import ARM_S_LENGTH, Lookout, can_beat, hostiles_near
 from hodman_features.survival.food import FULL, can_heal, eat_up_to
 from hodman_features.survival.footwork import Footwork
-from hodman_features.survival.makeshift import wall_in, walls_for
-from hodman_features.survival.refuges import Away
-from hodman_protocol.wording import with_article
+from hodman_features.survival.makeshift import trampled_by, wall_in, walls_for
+from hodman_features.survival.refuges import Away, BareGround
+from hodman_protocol.wording import list_items, with_article
 
 _OUT_OF_RANGE, _CLEAR_OF_OTHERS, _BLAST_RANGE, _TIME_TO_EAT = 20.0, 10.0, 7.0, 12.0
 _FORGOTTEN_FROM, _FAR_NODES, _RETRY_TICKS = 35.0, 12_000, 80
@@ -34,17 +35,24 @@ class Retreat:
         if has_time and all(map(self._lookout.shoots, foes)) and await self._outwait(foes):
             return True
         is_run_down = self._retreats >= (1 if self._me.health < _HEALED else 2)
-        if is_run_down and has_time and await self._take_shelter():
+        if is_run_down and has_time and await self._take_shelter(is_cornered=False):
             return True
         others = [(mob.position, _CLEAR_OF_OTHERS) for mob in hostiles_near(self._bot, 2 * _OUT_OF_RANGE)]
-        for distance, points in ((_OUT_OF_RANGE, others), (_OUT_OF_RANGE / 2, [])):
-            goal = partial(Away, self._world, [*points, *((mob.position, distance) for mob in foes)])
-            if await self._feet.go(f"retreat {distance}", goal, past=foes, may_jump_down=True):
+        far = [*others, *((mob.position, _OUT_OF_RANGE) for mob in foes)]
+        refuges: dict[str, Callable[[], Goal]] = {
+            "bare ground": partial(BareGround, Away(self._world, far)),
+            "far off": partial(Away, self._world, far),
+            "not so far": partial(Away, self._world, [(mob.position, _OUT_OF_RANGE / 2) for mob in foes]),
+        }
+        if not is_run_down:
+            del refuges["bare ground"]
+        for name, goal in refuges.items():
+            if await self._feet.go(f"retreat to {name}", goal, past=foes, may_jump_down=True):
                 self._retreats += 1
                 await self._runtime.until(self._has_run_far_enough, _REST_SECONDS)
                 await self._rest()
                 return True
-        return has_time and await self._take_shelter()
+        return has_time and await self._take_shelter(is_cornered=True)
 
     async def _outwait(self, archers: Sequence[Entity]) -> bool:
         """Archers that hold the site stay for good, unless every player is so far off that they vanish."""
@@ -81,11 +89,16 @@ class Retreat:
                 await eat_up_to(self._body, FULL, most=1)
             await self._runtime.ticks(2)
 
-    async def _take_shelter(self) -> bool:
+    async def _take_shelter(self, *, is_cornered: bool) -> bool:
         """It stays until it has healed and could face what is outside."""
         bot = self._bot
         if not bot.settings.survival.defend or (walls := walls_for(bot)) is None:
             return False
+        if trampled := trampled_by(self._world, walls):
+            if not is_cornered:
+                return False
+            where = self._me.position.block
+            bot.chat.notify_owners(f"I am cornered at {where}. My shelter replaces {list_items(trampled)}.")
         self._step.rename("walling myself in")
         self._feet.halt()
         self._retreats = 0

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from hodman import BlockPos, Box, ItemStack, NeedItems, Vec3
@@ -96,6 +98,26 @@ def test_outnumbered_it_walls_itself_in_heals_and_leaves_no_trace():
 
     assert night.player.items()["dirt"] == 16
     assert night.log.of("death") == []
+
+
+@pytest.mark.parametrize(("cover", "has_clearings"), [("snow", False), ("short_grass", True)])
+def test_outnumbered_it_builds_no_shelter_in_snow_or_grass(cover, has_clearings):
+    night = Night()
+    night.world.fill(Box(BlockPos(-120, 64, -120), BlockPos(120, 64, 120)), cover)
+    for x, z in product(range(-120, 120, 6), repeat=2) if has_clearings else ():
+        night.world.fill(Box.sized(BlockPos(x, 64, z), (3, 1, 3)), "air")
+    night.player.give("dirt", 16)
+    night.player.health = 7
+    night.open_books()
+    for z in range(-2, 3):
+        night.spawn("zombie", 9, z)
+    night.wait(30)
+    night.server.change_rules(day_time=1000)
+    night.until(lambda: night.player.items()["dirt"] == 16, 200)
+
+    assert night.standing() == {}
+    assert night.log.of("death") == []
+    assert bool(night.log.placements) == has_clearings
 
 
 def test_a_shelter_is_taken_down_after_a_restart_even_if_grass_has_grown_on_it():
@@ -217,8 +239,9 @@ def test_armour_that_a_job_needs_is_given_up():
     assert night.player.inventory[5] is None
 
 
-def test_shot_at_in_a_pen_with_no_way_out_it_walls_itself_in():
+def test_shot_at_in_a_pen_with_no_way_out_it_walls_itself_in_and_says_what_that_replaces():
     night = Night()
+    night.world.fill(Box(BlockPos(-2, 64, -2), BlockPos(2, 64, 2)), "snow")
     night.player.give("dirt", 8)
     for cell in Box(BlockPos(-3, 64, -3), BlockPos(3, 64, 3)):
         if {cell.x, cell.z} & {-3, 3}:
@@ -228,6 +251,8 @@ def test_shot_at_in_a_pen_with_no_way_out_it_walls_itself_in():
     skeleton.species = skeleton.species._replace(speed=0)
 
     night.until(lambda: len(night.log.placements) == 8, 30)
+    night.wait(2)
+    assert any("My shelter replaces 4 snow." in line for line in night.owner.whispers)
     assert night.log.of("death") == []
 
 
