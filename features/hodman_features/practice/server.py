@@ -163,6 +163,7 @@ class PracticeServer:
         """Move a player as a portal does or, with `reconfigure`, as a network switches servers."""
         player, level = self.players[name], self._level(world)
         opening.close(player)
+        sleeping.get_up(player)
         player.move(position or Vec3(0.5, float(world.ground_y), 0.5))
         if player.session:
             player.session.change_level(level, reconfigure=reconfigure)

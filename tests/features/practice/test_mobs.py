@@ -167,6 +167,17 @@ def test_sleep_skips_the_night_and_sets_the_spawn():
     assert scene.player.position.distance_to(Vec3(3.5, 64, 0.5)) < 2
 
 
+def test_a_sleeper_who_is_sent_to_another_world_leaves_the_bed_free():
+    scene = Scene()
+    scene.bed()
+    assert scene.world.block_at(BlockPos(3, 64, 0))["occupied"] == "true"
+
+    scene.server.send_to("Hodman", scene.server.add_world(Dimension(hashed_seed=7)), reconfigure=True)
+    scene.wait(2)
+
+    assert scene.world.block_at(BlockPos(3, 64, 0))["occupied"] == "false"
+
+
 def test_nobody_sleeps_by_day_or_beside_a_monster():
     by_day, haunted = Scene(day_time=6000), Scene(game_mode=GameMode.SURVIVAL)
     haunted.server.spawn_mob("enderman", BlockPos(3, 64, -6))
