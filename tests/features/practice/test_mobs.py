@@ -167,6 +167,21 @@ def test_sleep_skips_the_night_and_sets_the_spawn():
     assert scene.player.position.distance_to(Vec3(3.5, 64, 0.5)) < 2
 
 
+def test_a_creeper_that_was_left_alone_takes_its_whole_fuse_when_the_player_is_back():
+    scene = Scene(game_mode=GameMode.SURVIVAL)
+    lobby = scene.server.add_world(Dimension(hashed_seed=7))
+    creeper = scene.server.spawn_mob("creeper", BlockPos(2, 64, 0))
+    scene.until(lambda: creeper.is_lit)
+    scene.server.send_to("Hodman", lobby)
+    scene.wait(3)
+
+    scene.server.send_to("Hodman", scene.world)
+    scene.wait(1)
+    assert scene.log.of("explosion") == []
+    scene.wait(1)
+    assert scene.log.of("explosion")
+
+
 def test_a_sleeper_who_is_sent_to_another_world_leaves_the_bed_free():
     scene = Scene()
     scene.bed()

@@ -16,6 +16,7 @@ _LOOKS_EVERY_TICKS, _FORGETS_TICKS, _STARE_TICKS = 10, 60, 5
 _MELEE_REACH, _MELEE_TICKS = 0.83, 20
 _BOW_RANGE, _DRAW_TICKS, _TRIDENT_RANGE, _TRIDENT_TICKS = 15, 20, 10, 40
 _FUSE_TICKS, _LIGHTS_WITHIN, _BURNS_WITHIN, _CREEPER_POWER = 30, 3, 7, 3.0
+_LONGEST_HUNTING_TURN = 4
 _ROUTE_CELLS = 240
 _CIRCLES_AT, _CIRCLE, _FLYING_SPEED = 16, 8, 0.5
 
@@ -43,6 +44,9 @@ def choose_target(mob: Mob, player: PlayerState, ticks: int) -> None:
 
 
 def burn_fuse(mob: Mob, target: PlayerState, ticks: int) -> None:
+    if ticks > _LONGEST_HUNTING_TURN:
+        # It has had nobody near, so its fuse has not burnt meanwhile.
+        mob.fuse, ticks = 0, _LONGEST_HUNTING_TURN
     distance = mob.position.distance_to(target.position)
     is_lit = distance < (_BURNS_WITHIN if mob.is_lit else _LIGHTS_WITHIN) and _sees(mob, target)
     if is_lit != mob.is_lit:
