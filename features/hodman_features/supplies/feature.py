@@ -7,7 +7,21 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
-from hodman import BlockPos, Body, Bot, Box, Caller, CommandError, Feature, Priority, Role, command, reflex
+from hodman import (
+    BlockPos,
+    Body,
+    Bot,
+    Box,
+    Caller,
+    CommandError,
+    Feature,
+    Priority,
+    Role,
+    Spawned,
+    command,
+    on,
+    reflex,
+)
 from hodman.inventory import item_named, usable
 from hodman.storage import Database, Store
 from hodman.tasks import halves, is_storage
@@ -45,6 +59,12 @@ class Supplies(Feature):
         bot.context.drops.keep_in(Store(bot.database, f"drops of {bot.me.name}", bot.server_key))
         bot.context.drops.may_give = bot.chat.roster.lists
         self.spawn(Chores(self.stores).run())
+
+    @on(Spawned)
+    def trust_the_chests_again(self, _: Spawned) -> None:
+        """They may have been missed in a lobby that has the same dimension's name."""
+        self.stores.stock.forget_troubles()
+        self._gear.forget_misses()
 
     # Just above fighting, as it takes a moment.
     @reflex(urgency=84, when=lambda self: self._gear.is_urgent())

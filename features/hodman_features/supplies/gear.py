@@ -47,6 +47,9 @@ class Gear:
             self._is_due = self._is_called_for() and bool(self._lacking() or self._changes())
         return self._is_due
 
+    def forget_misses(self) -> None:
+        self._missed_at.clear()
+
     def is_urgent(self) -> bool:
         """A monster is coming, and there is armour in its pockets."""
         bot = self._bot

@@ -151,6 +151,10 @@ class Stock:
         self._database.execute(sql, (*self._where, *position))
         self._index.remove(self._dimension, position)
 
+    def forget_troubles(self) -> None:
+        for container in self.containers:
+            container.trouble = ""
+
     def save(self, container: Container) -> None:
         slots = None if container.slots is None else json.dumps(_dump(container.slots))
         row = (*self._where, *container.position, container.block, container.is_lit, slots)

@@ -3,6 +3,7 @@ from itertools import product
 import pytest
 
 from hodman import BlockPos, Box, ItemStack, NeedItems, Vec3
+from hodman_protocol.messages import Dimension
 from tests.support.homestead import CHEST, floor
 from tests.support.nights import ARMOUR, IRON, Night
 
@@ -254,6 +255,22 @@ def test_shot_at_in_a_pen_with_no_way_out_it_walls_itself_in_and_says_what_that_
     night.wait(2)
     assert any("My shelter replaces 4 snow." in line for line in night.owner.whispers)
     assert night.log.of("death") == []
+
+
+def test_chests_that_were_missed_in_a_lobby_arm_it_once_it_is_back():
+    night = Night(armed=True)
+    night.link({"iron_axe": 1})
+    night.wait(3)
+    night.server.send_to("Hodman", night.server.add_world(Dimension(hashed_seed=7)), reconfigure=True)
+    night.player.inventory[:] = [
+        None if stack and stack.name == "iron_sword" else stack for stack in night.player.inventory
+    ]
+    night.wait(5)
+    assert not night.player.items()["iron_axe"]
+
+    night.server.send_to("Hodman", night.world, reconfigure=True)
+
+    night.until(lambda: night.player.items()["iron_axe"], 10)
 
 
 def test_it_takes_food_into_the_night():
