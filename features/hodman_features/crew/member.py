@@ -58,6 +58,8 @@ class Member(Claims, Teamwork):
         self.expected_until = self.seen_working = -math.inf
         self.is_expected_to_join = False
         self.has_packed = self.is_fetching = self.is_mid_chain = False
+        # It counts as packed only because it was away when the crew was dismissed.
+        self.was_excused = False
         self.grave: BlockPos | None = None
         # What it went for in vain.
         self.cannot_get: frozenset[str] = frozenset()
@@ -362,7 +364,8 @@ class Member(Claims, Teamwork):
                 lambda: not any(each._has_to_pack for each in state.helpers), _PACKING_SECONDS
             )
         for each in state.helpers:
-            each.has_packed |= not each.is_active
+            if not (each.has_packed or each.is_active):
+                each.has_packed = each.was_excused = True
         return True
 
     @property

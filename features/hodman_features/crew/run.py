@@ -192,6 +192,8 @@ class CrewRun(Build):
     async def _help(self, member: Member, worker: Worker) -> None:
         """For ever. It starts again whenever the bot gets its body back."""
         state, runtime = self._state, member.bot.runtime
+        if member.was_excused:
+            member.has_packed = member.was_excused = False
         # A bot that came back inside the walls would find every cell out of reach, and give it up for all.
         if member in self._dropped_out or member.trouble:
             await self._get_out(member, worker)
