@@ -1,7 +1,8 @@
 from hodman import BlockPos, BlockState, ItemStack
 from hodman_features.builder.model.progress import BuildPhase
 from hodman_features.builder.run.lamps import torches_of
-from tests.support.crews import CrewWorks, sheds
+from tests.support.crews import ORIGIN, CrewWorks, sheds
+from tests.support.survival_job import tower
 
 FLOOR = {(x, 0, z): "oak_planks" for x in range(18) for z in range(9)}
 
@@ -15,6 +16,39 @@ def test_an_exact_stock_is_shared_out_and_all_of_it_is_built_in():
     assert not works.server.census().keys() & {"oak_planks", "oak_slab", "stone_bricks"}
     assert works.server.log.of("damage") == []
     assert all(not works.server.players[name].items()["dirt"] for name in works.placed_by())
+
+
+def test_nobody_walls_in_a_mate_who_has_gone_through_a_doorway_for_a_drop():
+    room, middle = tower(3, 5), ORIGIN.offset(2, 0, 2)
+    yard = {(x, 0, z): "stone_bricks" for x in range(14) for z in range(14) if max(x, z) > 6}
+    works = CrewWorks(room | yard | {(x, 3, z): "stone_bricks" for x, _, z in room}, 2, survival=True).start()
+    works.world.stock(works.chests[0], {"stone_bricks": 128})
+    works.until(lambda: not any(works.world.block_at(ORIGIN.offset(*cell)).is_air for cell in room), 200)
+    works.current_run.state.scaffold_drops.add("dirt")
+    drop = works.server.drop_item(ItemStack("dirt"), middle)
+    works.wait(0.3)
+    for bot in works.crew.bots:
+        bot.context.drops.adopt(bot.world.entities[drop.entity_id])
+
+    def inside():
+        return [bot for bot in works.crew.bots if bot.me.position.distance_to(middle.floor_centre) < 1.3]
+
+    works.until(inside, 100)
+    doorway = [entry.position for entry in works.server.log.breaks if entry.block.name == "stone_bricks"]
+    works.drive(inside()[0], lambda body: body.bot.sleep(25))
+
+    assert doorway
+    assert all(works.world.block_at(cell).is_air for cell in doorway)
+    works.assert_exact()
+
+
+def test_a_bot_that_was_called_away_while_the_crew_packed_up_hands_its_materials_in():
+    works = CrewWorks(FLOOR, 2, survival=True).start()
+    works.build_until(len(FLOOR) // 2)
+
+    works.drive(works.crew.leader, lambda body: body.bot.sleep(45))
+
+    works.assert_exact()
 
 
 def test_a_torch_that_a_helper_set_out_is_taken_back_by_whoever_packs_up():

@@ -49,6 +49,7 @@ class Doorways:
             return False
         if not await bot.runtime.work(self._leads_in_and_out(doorway, point)):
             return False
+        self._keep_open(doorway)
         for cell in doorway.digs:
             if cell in self._surroundings.underfoot or not self._follower.can_dig(cell):
                 return False
@@ -59,6 +60,13 @@ class Doorways:
             state.lifts[cell] += 1
             state.scaffold_lost += 1
         return True
+
+    def _keep_open(self, doorway: _Doorway) -> None:
+        """A crew would mend it at once. Once the bot is on its way in, the way out holds it."""
+        surroundings, way_out = self._surroundings, self._navigator.way_out
+        surroundings.place.claims.keep_clear(
+            {*doorway.digs, *(surroundings.needs_clear(way_out) if way_out else ())}
+        )
 
     def _leads_in_and_out(self, doorway: _Doorway, point: Vec3) -> Generator[None, None, bool]:
         """If it did not, the blocks from the wall could fall in and be lost too."""

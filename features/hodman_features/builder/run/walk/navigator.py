@@ -336,6 +336,9 @@ class Navigator:
 
     async def _follow(self, route: Route, then: Route | None) -> Sequence[Step] | None:
         """Go as far as the last step that needs the hands, and give the rest from there."""
+        if then is not None and not self._place.claims.is_alone:
+            # On an errand no worker tells the others what to leave open.
+            self._place.claims.keep_clear(self._surroundings.needs_clear(then))
         steps, start = route.steps, 0
         for number, step in enumerate(steps):
             if step.move is Move.WALK:
