@@ -51,7 +51,8 @@ class BareGround:
         takes_a_wall = (is_solid[1:-1] | (is_air[1:-1] & is_solid[:-2])) & (is_solid | is_air)[2:]
         north_and_south = takes_a_wall[:, :-2, 1:-1] & takes_a_wall[:, 2:, 1:-1]
         west_and_east = takes_a_wall[:, 1:-1, :-2] & takes_a_wall[:, 1:-1, 2:]
-        return self.places.mask(box) & north_and_south & west_and_east
+        is_bare: Mask = north_and_south & west_and_east
+        return self.places.mask(box) & is_bare
 
 
 @dataclass(frozen=True)
