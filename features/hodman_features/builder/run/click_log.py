@@ -8,6 +8,7 @@ from hodman.body import Order, Outcome, Result
 from hodman.placement import Plan
 from hodman.tasks import Action, Purpose
 from hodman.world import state_in
+from hodman_features.builder.model.furnishing.keepsakes import Keepsakes
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.state import MOST_TRIES
 from hodman_features.builder.run.supply import can_afford_redo
@@ -39,6 +40,8 @@ class ClickLog:
         action = Action(
             self._runtime.now, self._purpose(order), position, before, registry.state(plan.expected)
         )
+        if action.purpose is Purpose.CLEAR and before.name.endswith("_sign"):
+            Keepsakes(self._state.ledger).note_sign(action.time, self._world, position)
         self._entries[position] = self._state.ledger.record(action), plan
         if others := self._side_effects(order, plan):
             self._state.ledger.record_all(

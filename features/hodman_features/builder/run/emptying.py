@@ -9,7 +9,9 @@ from hodman.body import CannotOpen, Order
 from hodman.foresight import Foresight
 from hodman.inventory import Draft
 from hodman.placement import Plan
-from hodman.tasks import halves
+from hodman.tasks import Purpose, halves
+from hodman_features.builder.model.furnishing.keepsakes import Keepsakes
+from hodman_features.builder.model.furnishing.pieces import contents_in
 from hodman_features.builder.model.holders import has_window, is_sealed, may_hold_items
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.run.furnish.filling import discard_own
@@ -75,10 +77,18 @@ async def _empty(place: Workplace, cell: BlockPos) -> str:
         if not await place.supply.make_room_for(place, contents):
             return "holds items that no linked chest has room for. Empty it, or link another chest"
         slots = await _look_inside(place, cell)
+        _note_for_an_undo(place, cell)
         if not (taken := await _take_out(place, slots)):
             return "holds items that I can't take out. Empty it"
         await place.supply.put_away(place, taken)
     return "keeps filling up. Stop what feeds it"
+
+
+def _note_for_an_undo(place: Workplace, cell: BlockPos) -> None:
+    state, world, window = place.state, place.bot.world, place.bot.inventory.window
+    if window and state.purpose is not Purpose.UNDO and not state.guard.is_own(world, cell):
+        contents, _ = contents_in(window, halves(world, cell), cell)
+        Keepsakes(state.ledger).note_contents(place.bot.runtime.now, world, cell, contents)
 
 
 async def _look_inside(place: Workplace, cell: BlockPos) -> range:

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hodman import Bot, Ledger
-from hodman.placement import Match, rulebook_for
 from hodman.tasks import Purpose
-from hodman.world import World
-from hodman_features.builder.model.burial import buried
+from hodman_features.builder.model.furnishing.keepsakes import Keepsake, Keepsakes
 from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.report import Report
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.model.survey import Status
 from hodman_features.builder.plan.refilling import Refill, open_to_water, plan_refill
+from hodman_features.builder.plan.reversal import plan_reversal
 from hodman_features.builder.run.build import Build
 from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.workplace import Supply
-from hodman_features.schematics import OUTSIDE, Schematic
+from hodman_features.schematics import OUTSIDE, Filling, Furnishings, Schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Box
-from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted
+
+_MOST_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Undo:
     changed: tuple[BlockPos, ...]
     # Round all that the job changed, undone or not, as what an interrupted undo dug still lies there.
     extent: Box
+    # The text and contents that are to go back.
+    keepsakes: Mapping[BlockPos, Keepsake] = field(default_factory=dict)
 
     @property
     def removes(self) -> int:
@@ -47,11 +50,15 @@ class Undo:
 
     @property
     def restores(self) -> int:
-        return sum(not first.is_air for first, _ in self.cells.values())
+        cleared = {cell for cell, (first, _) in self.cells.items() if not first.is_air}
+        return len(cleared | self.keepsakes.keys())
 
     def build(self, options: BuildOptions | None = None, *, supply: Supply | None = None) -> Build:
         """The job that does it. Of `options` it keeps all but what to clear and the support."""
-        kept = options or BuildOptions()
+        return _Undoing(self, options or BuildOptions(), supply)
+
+    def _plan(self, kept: BuildOptions, supply: Supply) -> tuple[BuildState, tuple[str, ...]]:
+        """With the notes for the report."""
         options = BuildOptions(
             obstacles=Obstacles.CLEAR,
             only={cell: left for cell, (_, left) in self.cells.items()},
@@ -59,23 +66,22 @@ class Undo:
             scaffold=kept.scaffold,
             protected=kept.protected,
             wait=kept.wait,
+            contents=Filling.ALL,
         )
-        refill = self._refill(supply or Carried())
-        site = _site_of(refill.blocks, self.extent)
+        refill, world = self._refill(supply), self.bot.world
+        standing = {cell: world.block_at(cell) or each.block for cell, each in self.keepsakes.items()}
         state = BuildState(
-            site,
+            _site_of(standing | refill.blocks, self.keepsakes, self.extent),
             options,
             self.ledger,
-            self.bot.world.registry,
+            world.registry,
             can_fly=self.bot.me.is_creative,
             purpose=Purpose.UNDO,
         )
-        build = _Undoing(self.bot, site, options, self.ledger, supply=supply, state=state)
         spots = counted(
             len(self.changed), "spot that has changed since stays", "spots that have changed since stay"
         )
-        build.notes = (*refill.notes, *[f"{spots}."] * bool(self.changed))
-        return build
+        return state, (*refill.notes, *[f"{spots}."] * bool(self.changed))
 
     def _refill(self, supply: Supply) -> Refill:
         bot, registry = self.bot, self.bot.world.registry
@@ -99,65 +105,75 @@ class Undo:
 
 
 class _Undoing(Build):
-    notes: tuple[str, ...]
+    def __init__(self, undo: Undo, options: BuildOptions, supply: Supply | None) -> None:
+        self._undo, self._kept = undo, options
+        state, self._remarks = undo._plan(options, supply or Carried())
+        super().__init__(undo.bot, state.site, state.options, undo.ledger, supply=supply, state=state)
+
+    async def run(self) -> Report:
+        """Pistons that lose their power move blocks, which another round then goes after."""
+        report = await super().run()
+        self._note_what_is_back()
+        for _ in range(_MOST_ROUNDS):
+            undo, before = await plan_undo(self.bot, self._undo.ledger), self.state
+            if before.stopped or not self._has_moved(undo):
+                break
+            self._undo, (self.state, remarks) = undo, undo._plan(self._kept, self._supply)
+            self._remarks = tuple(dict.fromkeys((*self._remarks, *remarks)))
+            self.state.placed, self.state.broken = before.placed, before.broken
+            self.state.scaffold_lost, self.state.remarks = before.scaffold_lost, before.remarks
+            report = await super().run()
+            self._note_what_is_back()
+        return report
 
     def report(self) -> Report:
         report = super().report()
-        return replace(report, notes=(*self.notes, *report.notes))
+        return replace(report, notes=(*self._remarks, *report.notes))
+
+    def _has_moved(self, now: Undo) -> bool:
+        known, world = self._undo.cells, self.bot.world
+        return any(
+            world.is_loaded(cell) and not left.is_air and left.name != known.get(cell, (AIR, AIR))[1].name
+            for cell, (_, left) in now.cells.items()
+        )
+
+    def _note_what_is_back(self) -> None:
+        state = self.state
+        amiss = {each.at for each in state.furnishing.report().undone}
+        amiss.update(each.at for each in state.signs.problems())
+        back = (cell for cell in self._undo.keepsakes if state.survey.status_at(cell) == Status.RIGHT)
+        Keepsakes(state.ledger).note_returned(self.bot.runtime.now, set(back) - amiss)
 
 
 async def plan_undo(bot: Bot, ledger: Ledger) -> Undo:
-    """Cells out of view are taken to be unchanged for now. Each is looked at again before it is broken."""
-    cells, changed, changes = {}, [], ledger.changes(but=Purpose.UNDO)
-    # An undo logs each dig as it begins, so only the world can say how far an interrupted one got.
-    for count, (cell, (first, left)) in enumerate(changes.items(), 1):
-        # What only flowed there comes back by itself, or came from the job's own pour.
-        first = AIR if first.name in ("water", "lava") and first.get("level", "0") != "0" else first
-        found = bot.world.block_at(cell)
-        if (
-            found is None
-            or _is_still(left, found, bot.world.registry)
-            or (_may_be_disguised(bot.world, cell, found) and ledger.last_placed(cell) == left)
-        ):
-            cells[cell] = first, left
-        elif _is_still(first, found, bot.world.registry):
-            continue
-        elif found.is_air and ledger.last_placed(cell) != left:
-            cells[cell] = first, AIR
-        elif not _is_filled_in(ledger.last_placed(cell), left, found):
-            changed.append(cell)
-        elif first.is_air:
-            # An interrupted undo has plugged a fluid there.
-            cells[cell] = first, found
-        if count % 1000 == 0:
-            await bot.runtime.ticks()
-    touched = np.array(list(changes) or [bot.me.position.block])
-    extent = Box(BlockPos(*touched.min(axis=0).tolist()), BlockPos(*touched.max(axis=0).tolist()))
-    return Undo(bot, ledger, cells, tuple(changed), extent)
+    cells, changed, touched = await bot.runtime.work(plan_reversal(bot.world, ledger))
+    # One that still stands was emptied by a job that got no further, or put back by an undo that did not.
+    keepsakes = {
+        cell: each
+        for cell, each in Keepsakes(ledger).owed().items()
+        if cell not in changed
+        if each.block.name == (cells[cell][0] if cell in cells else bot.world.block_at(cell) or AIR).name
+    }
+    corners = np.array([*touched, *keepsakes] or [bot.me.position.block])
+    extent = Box(BlockPos(*corners.min(axis=0).tolist()), BlockPos(*corners.max(axis=0).tolist()))
+    return Undo(bot, ledger, cells, tuple(changed), extent, keepsakes)
 
 
-def _is_filled_in(last: BlockState | None, left: BlockState, found: BlockState) -> bool:
-    """By an earlier undo, with what it had."""
-    return last is not None and last != left and last.name == found.name
-
-
-def _may_be_disguised(world: World, cell: BlockPos, found: BlockState) -> bool:
-    return not found.is_air and bool(buried(world.registry, world.read(Box(cell, cell).grown(1))).all())
-
-
-def _is_still(block: BlockState, found: BlockState, registry: Registry) -> bool:
-    """A door that was opened, a chest that joined another and a rail that turned are the same blocks."""
-    if block.name not in registry.blocks:
-        return False
-    match = rulebook_for(registry).compare(registry.state_id(block), registry.state_id(found))
-    is_adjusted = match is not Match.WRONG or block.name.endswith(("chest", "rail"))
-    return match is Match.RIGHT or (found.name == block.name and is_adjusted)
-
-
-def _site_of(blocks: Mapping[BlockPos, BlockState], extent: Box) -> Site:
+def _site_of(
+    blocks: Mapping[BlockPos, BlockState], keepsakes: Mapping[BlockPos, Keepsake], extent: Box
+) -> Site:
     width, height, length = extent.size
     palette = {AIR: 0}
     grid = np.full((height, length, width), OUTSIDE, np.uint16)
     x, y, z = (np.array(list(blocks), np.int64).reshape(-1, 3) - extent.low).T
     grid[y, z, x] = [palette.setdefault(state, len(palette)) for state in blocks.values()]
-    return Site(Schematic.from_grid(tuple(palette), grid, name="undo"), extent.low)
+    kept = [(cell, each) for cell, each in keepsakes.items() if blocks[cell].name == each.block.name]
+    schematic = replace(
+        Schematic.from_grid(tuple(palette), grid, name="undo"),
+        signs={cell: each.text for cell, each in kept if each.text},
+        furnishings=Furnishings(
+            {cell: each.contents for cell, each in kept if each.contents},
+            inks={cell: each.inks for cell, each in kept if each.inks},
+        ),
+    )
+    return Site(schematic.shifted(BlockPos(*(-part for part in extent.low))), extent.low)
