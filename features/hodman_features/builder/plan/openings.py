@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from hodman.foresight import Fate, Foresight, fluid_in, fluid_of
 from hodman.paths import BODY_HEIGHT, Airspace
-from hodman.placement import UPWARDS, Plan, Solver, Target, Viewpoint, cells_crossed, hides, outline_at
+from hodman.placement import Plan, Solver, Target, Viewpoint, cells_crossed, hides, outline_at
 from hodman.world import Overlay, World
-from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.site import positions_in
 from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.plan.borrowing import goes_back, may_come_out
+from hodman_features.builder.plan.shafts import tilts_of
 from hodman_features.builder.plan.supports import Prop, SupportFinder
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face, Vec3
 
@@ -136,7 +137,7 @@ class OpeningFinder:
         return _SCAFFOLDING if is_spare and not self._sight.why_no_scaffold(floor, self._dirt) else math.inf
 
     def _price(self, opening: Opening) -> int:
-        tilts = (self._tilts(self._world.state_id(*cell)) for cell in opening.lifts)
+        tilts = (tilts_of(self._book, self._world.state_id(*cell)) for cell in opening.lifts)
         return _A_PROP * len(opening.props) + sum(
             _A_FUSSY_LIFT if len(each) == 1 else _A_LIFT for each in tilts
         )
@@ -163,19 +164,14 @@ class OpeningFinder:
         return [near for near in known if cell in self._book.supports(near, around[near])]
 
     def _can_lift(self, cell: BlockPos) -> bool:
-        """Whether it is the job's own, comes back whole, sets nothing going, and can be placed again."""
-        state, world, state_id = self._state, self._world, self._world.state_id(*cell)
-        if cell in self._staying or state.lifts[cell] >= _MOST_LIFTS or not state.guard.is_own(world, cell):
-            return False
-        block = self._registry.block_of(state_id)
+        state, world = self._state, self._world
         return (
-            block.item in block.drops
-            and len(self._book.cells(cell, state_id)) == 1
-            and self._tilts(state_id) != {UPWARDS}
-            and not (self._book.is_caused(state_id) or may_hold_items(world, cell))
-            and not any(fluid_in(world, near) for near in (cell, *map(cell.step, FACES)))
+            cell not in self._staying
+            and state.lifts[cell] < _MOST_LIFTS
             and self._drop_can_be_had(cell)
-            and all(each.fate in _HARMLESS for each in self._sight.dig(cell))
+            and not any(fluid_in(world, near) for near in (cell, *map(cell.step, FACES)))
+            and may_come_out(state, world, self._sight, cell, _HARMLESS)
+            and goes_back(state, cell, world.state_id(*cell))
         )
 
     def _drop_can_be_had(self, cell: BlockPos) -> bool:
@@ -184,10 +180,7 @@ class OpeningFinder:
         if (rest := next((each for each in fall if self._top(each.step(Face.DOWN))), None)) is None:
             return False
         beside = Box(rest.offset(-1, -1, -1), rest.offset(1, 0, 1))
-        return not (self._outside.isdisjoint(beside) or self._sight.losses(cell))
-
-    def _tilts(self, state_id: int) -> set[int]:
-        return {tilt for way in self._book.ways(state_id) for tilt in way.looks.tilts}
+        return not self._outside.isdisjoint(beside)
 
     def _top_of(self, cell: BlockPos) -> float:
         state_id = self._world.state_id(*cell)

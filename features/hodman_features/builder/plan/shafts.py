@@ -7,12 +7,12 @@ block above, and for the upper edges of those to the left and right.
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from hodman.placement import DOWNWARDS, LEVEL, UPWARDS, Hindrance, Plan
+from hodman.placement import LEVEL, UPWARDS, Hindrance, Plan, Rulebook
 from hodman.world import World, has_trait
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.site import positions_in
@@ -48,7 +48,7 @@ class Shafts:
     def __init__(self, state: BuildState, world: World, *, are_needed: bool) -> None:
         self._state, self._world, self._are_needed = state, world, are_needed
         self._blueprint, self._registry = state.blueprint, state.blueprint.registry
-        self._tilts = cache(self._tilts_for)
+        self._tilts = cache(partial(tilts_of, self._blueprint.book))
 
     def cells(self, block: BlockPos) -> tuple[BlockPos, ...]:
         """Those that are kept open for a block."""
@@ -188,9 +188,10 @@ class Shafts:
         wanted = self._blueprint.wanted(cell)
         return bool(wanted) and self._tilts(wanted or 0) in ({LEVEL}, {UPWARDS})
 
-    def _tilts_for(self, wanted: int) -> set[int]:
-        tilts = {tilt for way in self._blueprint.book.ways(wanted) for tilt in way.looks.tilts}
-        return tilts or {DOWNWARDS}
+
+def tilts_of(book: Rulebook, state_id: int) -> set[int]:
+    """Whether it can be placed looking down, level or up."""
+    return {tilt for way in book.ways(state_id) for tilt in way.looks.tilts}
 
 
 def _under(cell: BlockPos) -> Box:

@@ -59,6 +59,17 @@ class Clicks:
         self._in_vain.clear()
         self.caution.unbreakable.clear()
 
+    def stamp(self, order: Order) -> bool:
+        """Let the creative item set the state, if that is possible and has not been tried."""
+        state, position = self._state, order.position
+        if order.wanted is None or position in state.stamped or not self._me.is_creative:
+            return False
+        if position in state.ledger.scaffold or not state.blueprint.wants_block(position):
+            return False
+        state.stamped.add(position)
+        self.forget(position)
+        return True
+
     def note_out_of_reach(self, cell: BlockPos) -> None:
         """It is not searched for again until more is built, whatever temporary blocks come and go."""
         self._in_vain[cell] = self._state.survey.correct

@@ -171,9 +171,6 @@ class Prerequisites:
         if not prerequisites:
             self._park(position, why)
 
-    def stamp(self, order: Order) -> bool:
-        return self._remedies.stamp(order)
-
     def _is_hopeless(self, order: Order) -> bool:
         build_order, busy = self._state.order, self.cells() | self._state.clicked
         cluster = {order.position}

@@ -76,28 +76,19 @@ class Remedies:
                 block = self._world.block_at(next(taken, order.position))
                 return Why(Reason.IN_THE_WAY, block.name if block else "")
             # In a live circuit a temporary block could carry power.
-            case Hindrance.NO_FACE if turn_of(self._book, order.wanted) in _LIVE and self.stamp(order):
+            case Hindrance.NO_FACE if turn_of(self._book, order.wanted) in _LIVE and self._clicks.stamp(
+                order
+            ):
                 chain.tried.discard((order.position, answer))
                 return None
             case Hindrance.NO_FACE if is_new:
                 return await self._add_props(chain, order, order.wanted, patient)
             case Hindrance.NEIGHBOURS if is_new and self._add_guide_rail(chain, order.position, order.wanted):
                 return None
-            case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self.stamp(order):
+            case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self._clicks.stamp(order):
                 chain.tried.discard((order.position, Hindrance.NO_FACE))
                 return None
         return Why(Reason.UNREACHABLE if answer is Hindrance.NO_FACE else Reason.NO_RULE, answer.value)
-
-    def stamp(self, order: Order) -> bool:
-        """Let the creative item set the state, if that is possible and has not been tried."""
-        state, position = self._state, order.position
-        if order.wanted is None or position in state.stamped or not self._place.bot.me.is_creative:
-            return False
-        if position in state.ledger.scaffold or not state.blueprint.wants_block(position):
-            return False
-        state.stamped.add(position)
-        self._clicks.forget(position)
-        return True
 
     def may_open(self, position: BlockPos) -> bool:
         """In creative the item sets the state, from any side."""
@@ -226,9 +217,8 @@ class Remedies:
 
     def _add_supports(self, chain: Chain, position: BlockPos, wanted: int, patient: bool) -> bool:
         state, supports = self._state, self._book.supports(position, wanted)
-        awaited = [
-            cell for cell in supports if state.order.is_awaited(cell) and cell not in cells_of(self._chains)
-        ]
+        busy = cells_of(self._chains)
+        awaited = [cell for cell in supports if state.order.is_awaited(cell) and cell not in busy]
         if patient and awaited == [position.step(Face.UP)] and not self._flies_indoors(position):
             # A ceiling out of turn costs a climb or temporary blocks of its own.
             return False
@@ -262,7 +252,7 @@ class Remedies:
             return Why(Reason.UNSUPPORTED)
         block = self._place.supply.scaffold(self._place) if temporary else None
         if row is None or (temporary and block is None):
-            if self.stamp(order):
+            if self._clicks.stamp(order):
                 chain.tried.discard((position, Hindrance.NO_FACE))
                 return None
             if row is None:
@@ -273,10 +263,10 @@ class Remedies:
 
     def _anchor_to_come(self, chain: Chain, anchors: Iterable[BlockPos]) -> BlockPos | None:
         """A block of the build that a walker places out of turn where no temporary one may go."""
-        order, position = self._state.order, chain.steps[0].position
+        order, position, busy = self._state.order, chain.steps[0].position, cells_of(self._chains)
         for cell in () if self._place.bot.me.is_creative else anchors:
             is_new = cell not in order.parked and (position, First(cell)) not in chain.tried
-            if is_new and order.is_awaited(cell) and cell not in cells_of(self._chains):
+            if is_new and order.is_awaited(cell) and cell not in busy:
                 chain.tried.add((position, First(cell)))
                 return cell
         return None

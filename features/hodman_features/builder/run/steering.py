@@ -236,7 +236,7 @@ class Steering(ABC):
 
     def _out_of_reach(self, order: Order) -> None:
         self._failed.pop(order.position, None)
-        if not self._prerequisites.stamp(order):
+        if not self._clicks.stamp(order):
             self._prerequisites.give_up(order.position, Why(Reason.UNREACHABLE))
 
     def _choose(

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from hodman.body import is_within_pick_up
 from hodman.paths import SIDES
-from hodman.world import Overlay
-from hodman_features.builder.model.holders import may_hold_items
+from hodman.world import Overlay, has_trait
+from hodman_features.builder.plan.borrowing import goes_back, may_come_out
 from hodman_features.builder.run.walk.escape import walks_from
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.surroundings import Surroundings
@@ -105,11 +105,11 @@ class Doorways:
     def _price(self, cell: BlockPos) -> float | None:
         """Only a plain block will do, whose going has no effect and which comes back as it was."""
         world, state, sight = self._world, self._state, self._surroundings.perils.sight
-        if state.lifts[cell] > 1 or not state.guard.is_own(world, cell) or may_hold_items(world, cell):
-            return None
-        if not self._surroundings.place.claims.may_remove(cell):
-            return None
-        block = world.registry.block_of(state_id := world.state_id(*cell))
-        is_plain = world.registry.traits.item(state_id) & int(Trait.FULL_CUBE) and block.item in block.drops
-        is_idle = is_plain and not sight.losses(cell) and next(iter(sight.dig(cell)), None) is None
-        return _A_DIG if is_idle and self._follower.keeps_drop(cell) else None
+        may_go = (
+            state.lifts[cell] <= 1
+            and has_trait(world, cell, Trait.FULL_CUBE)
+            and self._surroundings.place.claims.may_remove(cell)
+            and may_come_out(state, world, sight, cell)
+            and goes_back(state, cell, world.state_id(*cell))
+        )
+        return _A_DIG if may_go and self._follower.keeps_drop(cell) else None

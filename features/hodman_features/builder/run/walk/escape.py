@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Generator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from hodman.foresight import Fate
 from hodman.paths import body_cells, entries
-from hodman_features.builder.model.holders import may_hold_items
+from hodman_features.builder.plan.borrowing import goes_back, may_come_out
 from hodman_features.builder.run.supply import can_afford_redo
 from hodman_features.builder.run.walk.follower import RouteFollower
 from hodman_features.builder.run.walk.route import Move, Route, Step
@@ -24,11 +24,12 @@ from hodman_protocol.wording import list_items
 
 _MOST_ESCAPES, _MOST_TUNNELS, _WITHIN = 32, 120, 12
 # What a dig costs, in ticks. The job's own blocks are mended by its next pass.
-_SCAFFOLD, _OWN, _LOOSE = 20.0, 200.0, 300.0
+_SCAFFOLD, _OWN, _LOOSE, _AWKWARD = 20.0, 200.0, 300.0, 700.0
 _SNARES = ("powder_snow", "cobweb", "sweet_berry_bush")
 _FALLEN = ("gravel", "sand", "red_sand")
 _FALLING_TICKS = 14
 _LASTING = (Fate.FLOODED, Fate.EXPLODED, Fate.KNOCKED_DOWN)
+_MENDABLE, _QUIET = frozenset(Fate).difference(_LASTING), (Fate.FALLEN, Fate.BURIED)
 
 
 class Walks(NamedTuple):
@@ -162,10 +163,17 @@ class Escape:
             return None
         if cell in surroundings.scaffold:
             return _SCAFFOLD
-        if guard.is_own(world, cell) and not may_hold_items(world, cell):
-            may_go = can_afford_redo(surroundings.place, cell) and not surroundings.perils.sight.losses(cell)
-            return _OWN if may_go and self._follower.keeps_drop(cell) else None
+        if guard.is_own(world, cell):
+            return self._price_of_own(cell)
         return _LOOSE * len(heap) if self._is_loose(cell) else None
+
+    def _price_of_own(self, cell: BlockPos) -> float | None:
+        place, world = self._surroundings.place, self._world
+        may_go = partial(may_come_out, place.state, world, self._surroundings.perils.sight, cell)
+        if not (may_go(_MENDABLE) and can_afford_redo(place, cell) and self._follower.keeps_drop(cell)):
+            return None
+        is_soon_mended = may_go(_QUIET) and goes_back(place.state, cell, world.state_id(*cell))
+        return _OWN if is_soon_mended else _AWKWARD
 
     def _heap(self, cell: BlockPos) -> list[BlockPos]:
         """The cell, and all that would fall into it."""

@@ -1,5 +1,12 @@
+import pytest
+
+from hodman.tasks import Action, Purpose
+from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import BlockPos, Box
+from hodman_protocol.items import ItemStack
+from tests.support.furnished import Furnished
 from tests.support.survival_job import SurvivalJob
+from tests.support.works import solid
 
 FEET = BlockPos(5, 64, 5)
 
@@ -74,3 +81,21 @@ def test_it_does_not_dig_where_that_would_let_lava_in():
     )
     assert not job.build().startswith("Done")
     assert job.strays() == {}
+
+
+@pytest.mark.parametrize("wall", ["dropper[facing=up]", "observer[facing=up]"])
+def test_it_digs_through_a_thick_wall_of_its_own_sooner_than_a_container_or_what_would_not_go_back(wall):
+    ring = {(x, y, z): wall for x, z in ((0, 1), (1, 0), (1, 2)) for y in (0, 1)}
+    thick = solid((2, 2, 1), "oak_planks", low=(2, 0, 1)) | solid((4, 1, 3), "glass", low=(0, 2, 0))
+    job = Furnished(ring | thick, survival=True)
+    for at, block in (ring | thick).items():
+        job.world.set_block(job.cell(*at), block)
+        job.ledger.record(Action(0, Purpose.BUILD, job.cell(*at), AIR, job.world.block_at(job.cell(*at))))
+        if job.cell(*at) in job.world.containers:
+            job.world.slots(job.cell(*at))[0] = ItemStack("bone_meal", 64)
+    (player := job.server.player("Hodman")).give("iron_pickaxe", 1)
+    player.teleport(job.cell(1, 0, 1).floor_centre)
+    job.clock.advance(1)
+
+    assert job.go().state == "done"
+    assert {each.block.name for each in job.server.log.of("break")} == {"oak_planks"}
