@@ -9,9 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hodman import StorageFull, Vec3, Wait
-from hodman.body import cells_touching, hand_back
+from hodman.body import hand_back
 from hodman.inventory import Find, best_tool, gets_drop, is_ordinary
 from hodman.paths import Inside, NoPath
+from hodman_features.builder.run.chests.gleaning import Gleaner
 from hodman_features.builder.run.chests.lifting import lift_drops
 from hodman_features.builder.run.chests.loadout import Loadout
 from hodman_features.builder.run.supply import ask_for_tool, tool_wanted
@@ -22,7 +23,6 @@ from hodman_features.supplies import (
     Drops,
     Stores,
     Trip,
-    is_scaffolding,
     tools_for,
     troubles,
     wait_for_furnaces,
@@ -35,14 +35,11 @@ _MOST_SWEEPS = 50
 _SWEEPS_FOR_NEW_DROPS = 2
 _FULL_SECONDS, _LONG_IDLE = 10.0, 120.0
 _FAR = 24
-_WITHIN_REACH, _LEVEL = 3.0, 4.0
 # In blocks of walking: what counts as being there, and what climbing down and up again is worth.
 _AT_THE_CHESTS, _BREAKING_OFF = 12.0, 40.0
 # The margin round a site that the bot walks in, and the free slots that it needs there.
 _WORKSPACE, _SLOTS_TO_WORK = 2, 4
 _LAST_ROUNDS = 4
-# How far out of a pit its drops fall where it breaks into a cave.
-_CAVE_MOUTH = 6
 _DIRT_TO_CLIMB = 24
 
 
@@ -82,8 +79,9 @@ class Restocking:
     urgent: Sequence[tuple[str, int]] = ()
     # If nothing more can be placed without one of them.
     held_up_by: frozenset[str] = frozenset()
-    # Whether a round for drops has ended on the level of the chests.
-    _has_come_down: bool = False
+
+    def __post_init__(self) -> None:
+        self._gleaner = Gleaner(self.place, self.trip.room, self.drops)
 
     def availability(self) -> Availability:
         return self.stores.availability(self.bill, self.place.site.skipped)
@@ -104,7 +102,7 @@ class Restocking:
             availability = await self._tend_furnaces()
             load = self.load(availability)
             is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.urgent)
-            is_off_work = room.has_set_off or self._has_come_down
+            is_off_work = room.has_set_off or self._gleaner.has_come_down
             if not (is_due or is_urgent or (is_off_work and self._is_worth_topping_up(load))):
                 return
             before, is_due = self.trip.facts(), False
@@ -167,23 +165,14 @@ class Restocking:
 
         False if it waited for room in vain.
         """
-        if self.drops.lying() or self.drops.left_behind:
-            await self._go_round_for_scaffolding()
-        await self._collect_nearby()
+        await self._gleaner.begin()
         await self._make_room()
         for number in range(_MOST_SWEEPS):
             before, left_behind = self.drops.waiting(), set(self.drops.left_behind)
-            if self.drops.left_behind and self.place.bot.inventory.free_slots:
-                await self._go_back_for_drops()
-            if len(self.drops.without_room()) < len(self.drops.waiting()):
-                places = (self.place.bot.me.position, *(drop.position for drop in self.drops.waiting()))
-                if not all(map(self._is_down_a_pit, places)):
-                    await self.trip.room.set_off()
-                self.trip.room.announce("picking up drops")
-                await self.drops.collect(self.place.body)
+            await self._gleaner.walk()
             if not number and self.trip.room.has_set_off:
                 self.drops.begin_round()
-            await self._climb_for_drops()
+            await self._gleaner.climb()
             if not load or not self.place.bot.inventory.free_slots:
                 await self._store_all_but(load)
                 await self._make_room()
@@ -215,39 +204,6 @@ class Restocking:
             await lift_drops(self.place, self.drops)
         return True
 
-    async def _go_round_for_scaffolding(self) -> None:
-        room, me = self.trip.room, self.place.bot.me
-        self.place.body.windows.close()
-        room.announce("picking up drops")
-        start = me.position
-        self.drops.give_up(await self.place.access.fetch_drops())
-        if me.position != start:
-            room.has_set_off = False
-            self._has_come_down = any(
-                abs(me.position.y - at.y) < _LEVEL for at in self.place.options.protected
-            )
-
-    async def _go_back_for_drops(self) -> None:
-        """A plain walk into a pit may have no way back."""
-        room, drops = self.trip.room, self.drops
-        room.announce("going back for drops")
-        places = [Vec3(*own.position) for own in drops.left_behind.values()]
-        if not all(map(self._is_down_a_pit, places)):
-            await room.set_off()
-            await drops.go_back(self.place.body)
-            return
-        self.place.body.windows.close()
-        nearest = min(places, key=self.place.bot.me.position.distance_to)
-        await self.place.access.climb_to(cells_touching(nearest))
-        room.has_set_off = False
-        await drops.look_round(nearest)
-
-    def _is_down_a_pit(self, point: Vec3) -> bool:
-        place = self.place
-        level = min((chest.y for chest in place.options.protected), default=-math.inf)
-        is_in_the_site = point.block in place.site.box.grown(_CAVE_MOUTH)
-        return place.options.obstacles.clears and is_in_the_site and point.y < level - 2
-
     async def _take_scaffolding_down(self) -> None:
         self.place.body.windows.close()
         await self.place.access.leave()
@@ -263,14 +219,6 @@ class Restocking:
         if self.place.state.order.clearing or not self.bill:
             await self.trip.forager.make_room(self.bill)
 
-    async def _collect_nearby(self) -> None:
-        """From where the bot is. Out of a pit, setting off would take a pillar and a climb back."""
-        if not self.trip.room.has_set_off and len(self.drops.without_room()) < len(self.drops.waiting()):
-            # To climb nowhere is to come to a halt.
-            await self.place.access.climb_to(())
-            self.trip.room.announce("picking up drops")
-            await self.drops.collect(self.place.body, is_last_try=False)
-
     async def _store_all_but(self, load: Counter[str]) -> None:
         """And but for what it takes to get scaffolding down, which the way to the chests may add to."""
         place, room = self.place, self.trip.room
@@ -279,23 +227,6 @@ class Restocking:
         standing = {state.name for state in place.ledger.scaffold.values()}
         self.trip.kept |= tools_for(place.bot.world.registry, standing, place.bot.inventory.own, ())
         await self.trip.fetch(Counter(), load)
-
-    async def _climb_for_drops(self) -> None:
-        room, drops = self.trip.room, self.drops
-        while heap := drops.next_to_climb_for():
-            self.place.body.windows.close()
-            self.trip.room.announce("climbing up for dropped items")
-            # One in a nook, between leaves or on a beam, can be had only from the edge of the next cell.
-            is_again = drops.was_climbed_for(heap[0])
-            places = {
-                cell: drop for drop in heap for cell in cells_touching(drop.position, at_a_stretch=is_again)
-            }
-            if await self.place.access.climb_to(places.keys(), thrifty=all(map(is_scaffolding, heap))):
-                drops.note_climb([places.get(self.place.bot.me.position.block, heap[0])])
-                await drops.collect(self.place.body, within=_WITHIN_REACH)
-            else:
-                drops.note_climb(heap)
-            room.has_set_off = False
 
     async def return_to_site(self) -> None:
         """From chests so far off that the site may be out of view. With nothing to build it stays by them."""
@@ -316,8 +247,7 @@ class Restocking:
         return missing > 0 and missing * (walk + _BREAKING_OFF) >= walk * load.total()
 
     def _is_full(self) -> bool:
-        has_no_slot = not self.place.bot.inventory.free_slots
-        return has_no_slot and len(self.drops.without_room()) == len(self.drops.waiting())
+        return not (self.place.bot.inventory.free_slots or self._gleaner.has_room_for_some())
 
     async def _tend_furnaces(self) -> Availability:
         """Keep them fed, and wait for them while there is nothing else to build with."""
