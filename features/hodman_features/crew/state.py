@@ -20,6 +20,7 @@ _ASTRAY_SECONDS = 120.0
 # How far a death scatters items.
 _SCATTER = 8.0
 _TOGETHER, _GLEANING_SECONDS = 3.0, 30.0
+_A_STEP = 2.0
 
 
 class Call(Enum):
@@ -150,8 +151,12 @@ class CrewState(Generic[_Member]):
         self._gleaners = {
             cell: claim for cell, claim in self._gleaners.items() if claim[0] in able and claim[1] > now
         }
-        near = (each for cell, (each, _) in self._gleaners.items() if math.dist(cell, drop) <= _TOGETHER)
         bereft = [each for each in able if each.grave and math.dist(each.grave, drop) <= _SCATTER]
+        if any(abs(each.bot.me.position.y - drop.y) <= _A_STEP for each in able):
+            # From the rim of a pit it would not be worth the way down, and so would vanish.
+            able = [each for each in able if each.bot.me.position.y - drop.y <= _A_STEP]
+        claims = self._gleaners.items()
+        near = (each for cell, (each, _) in claims if each in able and math.dist(cell, drop) <= _TOGETHER)
         nearest = min(able, key=lambda each: math.dist(each.bot.me.position, drop))
         gleaner = bereft[0] if bereft else next(near, nearest)
         self._gleaners[drop] = gleaner, now + _GLEANING_SECONDS

@@ -51,6 +51,19 @@ def test_a_bot_that_was_called_away_while_the_crew_packed_up_hands_its_materials
     works.assert_exact()
 
 
+def test_a_drop_in_a_pit_goes_to_the_bot_that_is_down_there():
+    works = CrewWorks(FLOOR, 2, survival=True).start()
+    works.build_until(1)
+    drop, (on_the_rim, below) = BlockPos(40, 61, 0), works.current_run._state.members
+    on_the_rim.bot.me.position = BlockPos(39, 64, 0).floor_centre
+    assert on_the_rim.gleans(drop)
+
+    below.bot.me.position = BlockPos(60, 61, 0).floor_centre
+
+    assert below.gleans(drop)
+    assert not on_the_rim.gleans(drop)
+
+
 def test_a_torch_that_a_helper_set_out_is_taken_back_by_whoever_packs_up():
     works, spot = CrewWorks({(0, 0, 0): "oak_planks"}, 2, survival=True), BlockPos(7, 64, 10)
     works.world.set_block(spot, "torch")
