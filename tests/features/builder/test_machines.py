@@ -7,7 +7,7 @@ import pytest
 
 from hodman import Priority
 from hodman_features.builder import with_furnishings
-from hodman_features.schematics import Figure, read_schematic
+from hodman_features.schematics import Figure, Filling, read_schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.items import ItemStack
@@ -86,6 +86,17 @@ def test_a_pulse_that_no_order_avoids_runs_into_a_gap_that_is_closed_again(survi
     assert job.server.log.of("push") == []
 
 
+def test_a_walker_lays_the_rail_before_the_load_of_a_piston_that_it_could_not_place_again():
+    # The piston is placed by looking south, and the glass cannot come out for that.
+    blocks = solid((3, 1, 3)) | solid((3, 2, 2), "glass", low=(0, 1, 1)) | {(1, 1, 1): "white_wool"}
+    blocks |= {(1, 1, 2): "piston[facing=north]", (1, 2, 2): "observer[facing=up]", (1, 3, 2): "rail"}
+    job = Furnished(blocks, survival=True)
+
+    assert job.go().summary() == "Done. 22/22 verified."
+    assert {each.block.name for each in job.server.log.of("break")} <= {"dirt"}
+    assert job.server.log.of("push") == []
+
+
 def test_a_walker_leaves_the_ceiling_open_under_pistons_that_face_down():
     blocks = solid((5, 1, 5), low=(0, 2, 0)) | solid((1, 2, 5)) | solid((5, 1, 5), low=(0, 3, 0))
     blocks |= {(x, 3, 2): "sticky_piston[facing=down]" for x in (2, 3)}
@@ -99,6 +110,15 @@ def test_a_walker_crouches_beside_observers_that_face_up_in_a_solid_block():
 
     assert job.go().summary() == "Done. 100/100 verified."
     assert {each.block.name for each in job.server.log.of("break")} <= {"dirt"}
+
+
+def test_a_shulker_box_is_filled_before_a_lid_that_goes_out_of_turn():
+    # The cells beside the dispensers are kept open to crouch in, so their layer waits for them.
+    boxes = {(2, 2, z): "shulker_box[facing=up]" for z in (1, 2, 3)}
+    blocks = solid((5, 4, 5)) | boxes | {(2, 3, z): "dispenser[facing=down]" for z in (1, 2, 3)}
+    job = Furnished(blocks, dict.fromkeys(boxes, LOAD), survival=True, options={"contents": Filling.ALL})
+
+    assert job.go().summary() == "Done. 100/100 verified, 3/3 slots."
 
 
 def test_a_piston_that_faces_the_lawn_is_left_with_the_remedy():
@@ -206,6 +226,25 @@ def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap
     assert job.go().summary() == "Done. 27/27 verified, 1/1 slots."
     (opened,) = job.server.log.of("window")
     assert sum(each.tick > opened.tick for each in job.server.log.of("place")) == 1
+
+
+def test_a_machine_that_keeps_moving_is_not_gone_over_again_once_that_brings_nothing():
+    job = Furnished({(0, 0, 0): "dropper[facing=up]", (3, 0, 0): "stone"}, {(0, 0, 0): LOAD})
+    job.go()
+    job.slots(0, 0, 0)[1] = ItemStack("emerald")
+    looks = job.server.log.count("window")
+
+    def flicker():
+        for block in ("glass", "stone"):
+            job.world.set_block(job.cell(3, 0, 0), block)
+            job.clock.advance(0.05)
+
+    task = job.bot.spawn(job.job().run())
+    while not job.clock.run_until(lambda: task.done, 0.25):
+        flicker()
+
+    assert task.result.state == "incomplete"
+    assert job.server.log.count("window") - looks == 2
 
 
 def test_save_holds_a_hopper_minecarts_load(home):

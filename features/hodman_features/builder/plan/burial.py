@@ -102,8 +102,18 @@ def _cells_of(piece: Piece) -> Iterable[BlockPos]:
     return piece.figure.cells if isinstance(piece, Fixture) else [piece.cell]
 
 
+def has_a_lid(piece: Piece) -> bool:
+    return isinstance(piece, Store) and not piece.vehicle and piece.name.endswith(("chest", "shulker_box"))
+
+
+def under_the_lid(state: BuildState, cell: BlockPos) -> list[BlockPos]:
+    """A container still to come that a block in this cell would keep shut, and so from being filled."""
+    store = state.furnishing.store_at(below := cell.step(Face.DOWN))
+    return [below] if store and store.is_buried and has_a_lid(store) and state.order.is_awaited(below) else []
+
+
 def is_lidded(view: BlockView, piece: Piece) -> bool:
-    if not isinstance(piece, Store) or piece.vehicle or not piece.name.endswith(("chest", "shulker_box")):
+    if not has_a_lid(piece):
         return False
     block = state_in(view, piece.cell)
     if block.name.endswith("shulker_box"):

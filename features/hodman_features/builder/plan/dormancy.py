@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from hodman.foresight import Fate, Forecast
 from hodman.placement import Match
@@ -42,14 +42,13 @@ def spoilers(state: BuildState, view: BlockView, forecast: Forecast) -> list[Blo
     for cell, after in forecast.changes.items():
         if (wanted := blueprint.wanted(cell)) is None:
             continue
+        # A head that goes in and out of an empty cell leaves it as it was.
+        if after == (before := forecast.act.get(cell, view.state_id(*cell))):
+            continue
         # An empty cell is only waiting for its block.
-        was, now = (
-            book.compare(wanted, each) in _FITTING or (is_before and blueprint.is_empty(each))
-            for each, is_before in ((forecast.act.get(cell, view.state_id(*cell)), True), (after, False))
-        )
+        was = book.compare(wanted, before) in _FITTING or blueprint.is_empty(before)
         is_head = blueprint.is_empty(after) and not blueprint.is_to_place(cell)
-        is_untouched = after == forecast.act.get(cell)
-        spoilt += 0 if is_untouched else was - (now or is_head)
+        spoilt += was - (book.compare(wanted, after) in _FITTING or is_head)
     return pistons if spoilt > 0 else []
 
 
@@ -101,6 +100,29 @@ def comes_first(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockP
             above = (cell.step(Face.UP).step(side) for side in (*HORIZONTAL_FACES, Face.UP))
             first += (each for each in above if (state.site.block_at(each) or AIR).name == "redstone_block")
     return [cell for cell in first if state.order.is_awaited(cell)]
+
+
+def would_push(state: BuildState, load: BlockPos) -> list[BlockPos]:
+    """The cells to come that rest on an observer, whose pulse goes straight to a piston behind this block.
+
+    With those filled first, the piston need not come out. A walker often could not put it back.
+    """
+    site, blueprint, order = state.site, state.blueprint, state.order
+
+    def is_at(cell: BlockPos, names: Container[str], facing: Face) -> bool:
+        block = site.block_at(cell)
+        return block is not None and block.name in names and block["facing"] == facing.label
+
+    sides = FACES if state.has_moving_parts else ()
+    pistons = (load.step(side) for side in sides if is_at(load.step(side), _PISTONS, side.opposite))
+    return [
+        watched
+        for piston in pistons
+        for side in FACES
+        if is_at(observer := piston.step(side), ("observer",), side)
+        if order.is_awaited(watched := observer.step(side)) and watched not in order.parked
+        if observer in blueprint.book.supports(watched, blueprint.wanted(watched) or 0)
+    ]
 
 
 def pistons_to_lift(state: BuildState, view: BlockView) -> set[BlockPos]:

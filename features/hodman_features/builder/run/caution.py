@@ -17,7 +17,14 @@ from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
 from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
-from hodman_features.builder.plan.dormancy import comes_first, primed_by, ticks_of_signals, why_too_soon
+from hodman_features.builder.plan.burial import under_the_lid
+from hodman_features.builder.plan.dormancy import (
+    comes_first,
+    primed_by,
+    ticks_of_signals,
+    why_too_soon,
+    would_push,
+)
 from hodman_features.builder.plan.findings import Finished
 from hodman_features.builder.plan.floaters import Floaters
 from hodman_features.builder.plan.harm import Harm, why_unsafe
@@ -85,6 +92,8 @@ class Caution:
         )
         for cell in (
             *comes_first(state, plan.cells),
+            *(() if self._me.is_creative else under_the_lid(state, plan.position)),
+            *(() if self._me.is_creative else would_push(state, plan.position)),
             *(self._floaters.before(plan.position) if is_a_hopper else ()),
         ):
             if cell not in failed:

@@ -59,7 +59,8 @@ class Passes:
             state.stopped = why
             return
         await light_the_site(self._place)
-        for _ in range(_MOST_ROUNDS):
+        for number in range(_MOST_ROUNDS):
+            before = self._standing()
             await self._build_all_it_can()
             await self._build_as_it_becomes_possible()
             await self._start_up()
@@ -72,7 +73,9 @@ class Passes:
             await self.pack_up()
             await self._take_last_look()
             is_settled = state.survey.setbacks == setbacks and self._to_clear() <= extra
-            if state.stopped or (is_settled and not is_in_the_way):
+            # The parts of a machine that runs come and go, and each round climbs to all that was left.
+            is_futile = number and self._standing() == before
+            if state.stopped or is_futile or (is_settled and not is_in_the_way):
                 return
 
     async def pack_up(self) -> None:
@@ -242,6 +245,12 @@ class Passes:
 
     def _achieved(self) -> tuple[int, int, int]:
         return self._state.survey.correct, self._state.placed, self._state.broken
+
+    def _standing(self) -> tuple[int, ...]:
+        """It changes with each click for the build, and whenever more or less of that is right."""
+        state, clicks = self._state, self._state.ledger.recorded
+        pieces = sum(each.is_right for each in state.furnishing.pieces)
+        return clicks.total() - clicks[Purpose.SCAFFOLD], state.survey.correct, self._to_clear(), pieces
 
     def _is_more_to_do(self) -> bool:
         state = self._state

@@ -41,8 +41,9 @@ async def fill(place: Workplace, store: Store, later: Iterable[ItemStack]) -> No
         await _lay_book(place, store)
         return
     logbook, runtime = place.state.furnishing.logbook, place.bot.runtime
-    if not (store.vehicle or has_window(store.name)):
-        raise Hindered("I can't fill this kind of block")
+    if not (store.vehicle or store.came_full):
+        # Before any trip for its items.
+        _check_opening(place, store)
     if store.seen is None and (store.came_full or not (place.state.placements(store.cell) or store.vehicle)):
         # It may be full already, which spares a trip.
         await look_into(place, store)

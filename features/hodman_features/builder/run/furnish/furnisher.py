@@ -15,7 +15,7 @@ from hodman import ItemStack, NoPath
 from hodman.tasks import Purpose
 from hodman.world import Entity, state_in
 from hodman_features.builder.model.furnishing.pieces import FIRING, Fixture, Piece, Portal, Store
-from hodman_features.builder.plan.burial import GAP, find_buried
+from hodman_features.builder.plan.burial import GAP, find_buried, has_a_lid
 from hodman_features.builder.plan.readiness import why_not_yet
 from hodman_features.builder.run.furnish import figures, filling, removing, touches
 from hodman_features.builder.run.furnish.fetching import fetch_banners
@@ -160,6 +160,9 @@ class Furnisher:
         order, cell = self._state.order, piece.cell
         is_seen_from_above = isinstance(piece, Store) or (isinstance(piece, Fixture) and piece.figure.is_cart)
         if not is_seen_from_above or not state_in(self._world, cell.step(Face.UP)).is_air:
+            return False
+        # Its lid may be placed out of turn, for the sake of a neighbour.
+        if piece.is_buried and has_a_lid(piece):
             return False
         tile = order.box_of(order.tile_of(cell))
         so_far = Box(tile.low, tile.high._replace(y=cell.y)).overlap(self._state.site.box)
