@@ -58,6 +58,12 @@ class Container:
         return self.slots is None and not self.trouble
 
     @property
+    def is_hazy(self) -> bool:
+        """Whether it was last opened before a restart, which forgets what its special items are."""
+        is_stored = self.visited_at == -math.inf
+        return is_stored and any(each and not (is_ordinary(each) or is_box(each)) for each in self.on_offer)
+
+    @property
     def on_offer(self) -> Sequence[ItemStack | None]:
         if self.slots is None or self.trouble:
             return ()

@@ -99,7 +99,7 @@ class Storeroom:
         await self.look(
             each
             for each in self.stock.containers
-            if each.is_unknown or (which(each) and now - each.visited_at > older_than)
+            if each.is_unknown or each.is_hazy or (which(each) and now - each.visited_at > older_than)
         )
 
     async def arrange(self, packing: Packing) -> None:
