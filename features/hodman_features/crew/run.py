@@ -48,6 +48,8 @@ class CrewRun(Build):
         self._tasks: dict[Member, Fiber[Any]] = {}
         self._present: set[Member] = set()
         self._dropped_out: set[Member] = set()
+        # Those that were relieved because they were shut in. Only packing up shows that they have got out.
+        self._stranded: set[Member] = set()
         self._carried: dict[Member, dict[str, int]] = {}
         self._materials = {item for cost in build.state.blueprint.costs for item in cost}
         self._started = self._runtime.now
@@ -262,15 +264,25 @@ class CrewRun(Build):
         if all(bot.is_stopped for bot in self._crew.bots):
             said = self._crew.farewells.get(self._crew.leader, "")
             raise JoinError(f"The whole crew is off {self._crew.leader.address}. {said}".strip())
-        is_starting = foreman.is_here and not foreman.trouble and foreman.seen_working == -math.inf
-        if foreman.is_active or (is_starting and self._runtime.now - self._started < _RETURN_SECONDS):
-            return
-        if relief := next((each for each in state.helpers if each.is_active), None):
+        if relief := self._relief():
             log.info("%s leads the job in place of %s.", relief.bot.me.name, foreman.bot.me.name)
+            self._stranded = self._stranded | {foreman} if foreman.trouble else self._stranded - {foreman}
             state.members.sort(key=lambda member: member is not relief)
-            foreman.has_packed = False
+            foreman.has_packed = relief.has_packed = False
             self._set_to_work(foreman, lead)
             self._set_to_work(relief, lead)
+
+    def _relief(self) -> Member | None:
+        foreman, active = self._state.foreman, [each for each in self._state.helpers if each.is_active]
+        if foreman.is_active:
+            # Only the leader gathers and sets a workshop up, so it takes over again.
+            leaders = (
+                each for each in active if each.bot is self._crew.leader and not each.bot.me.is_creative
+            )
+            return next((each for each in leaders if each.has_packed or each not in self._stranded), None)
+        is_starting = foreman.is_here and not foreman.trouble and foreman.seen_working == -math.inf
+        is_waited_for = is_starting and self._runtime.now - self._started < _RETURN_SECONDS
+        return None if is_waited_for else next(iter(active), None)
 
     def _note_loads(self) -> None:
         for member in self._state.members:

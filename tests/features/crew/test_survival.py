@@ -51,6 +51,20 @@ def test_a_bot_that_was_called_away_while_the_crew_packed_up_hands_its_materials
     works.assert_exact()
 
 
+def test_a_leader_who_was_away_for_a_while_still_sets_up_the_workshop():
+    works = CrewWorks({(x, 0, 0): "smooth_stone" for x in range(3)}, 2, survival=True)
+    for chest in works.chests:
+        slots = works.world.slots(chest)
+        slots[:] = [None if stack and stack.name == "smooth_stone" else stack for stack in slots]
+    works.world.stock(works.chests[0], {"stone": 3, "coal": 1, "furnace": 1})
+    works.start(wait=20).until(lambda: works.server.log.count("smelt"), 60)
+
+    works.drive(works.crew.leader, lambda body: body.bot.sleep(12))
+
+    assert works.finish().state == "done"
+    assert works.unlike() == {}
+
+
 def test_a_drop_in_a_pit_goes_to_the_bot_that_is_down_there():
     works = CrewWorks(FLOOR, 2, survival=True).start()
     works.build_until(1)
