@@ -15,6 +15,7 @@ from hodman_features.schematics.fitting import (
 )
 from hodman_features.schematics.furnishings import (
     FRAMES as FRAMES,
+    UNCOPIED as UNCOPIED,
     Contents as Contents,
     Figure as Figure,
     Furnishings as Furnishings,

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from hodman import Ledger
 from hodman.tasks import Action, Purpose
 from hodman.world import World, state_in
-from hodman_features.schematics import Contents, Ink, is_common, read_inks, read_sign, trimmed
-from hodman_features.schematics.furnishings import UNCOPIED
+from hodman_features.schematics import UNCOPIED, Contents, Ink, is_common, read_inks, read_sign, trimmed
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.items import ItemStack
