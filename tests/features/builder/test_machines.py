@@ -218,6 +218,18 @@ def test_a_floating_block_goes_before_the_hopper_that_would_swallow_its_props_dr
     assert job.server.log.of("hopper") == []
 
 
+def test_a_block_of_the_build_goes_out_of_turn_sooner_than_a_temporary_one_over_a_hopper():
+    blocks = solid((1, 5, 1)) | {(1, 4, 0): "furnace", (2, 4, 0): "furnace", (2, 3, 0): "stone"}
+    job = Furnished(blocks, survival=True)
+    for x in (1, 2, 3):
+        job.world.set_block(job.cell(x, 0, 0), "hopper")
+    job.clock.advance(1)
+
+    assert job.go().summary() == "Done. 8/8 verified."
+    temporary = [each.position for each in job.server.log.of("place") if each.block.name == "dirt"]
+    assert [cell for cell in temporary if cell in job.site.box] == []
+
+
 def test_a_dispenser_that_a_stray_pulse_could_empty_is_loaded_last_through_a_gap():
     blocks = dict.fromkeys(((x, y, z) for x in range(3) for y in range(3) for z in range(3)), "glass")
     blocks |= {(1, 1, 1): "dispenser[facing=up]", (0, 0, 0): "redstone_block"}

@@ -243,10 +243,12 @@ class Remedies:
         row = await self._place.bot.runtime.work(self._finder(position, wanted).row(anchors))
         # A row of hoppers is laid from its far end, so that none needs a temporary block.
         is_the_only_way = len(anchors) == 1 and not self._clicks.shafts.waits(anchors[0], position)
-        if (row is None or is_the_only_way) and (own := self._anchor_to_come(chain, anchors)):
+        temporary = [prop.position for prop in row or () if prop.temporary]
+        # There may be nowhere to stand from which to catch its drop, and then it would have to stay.
+        is_risky = not self._place.bot.me.is_creative and any(map(Foresight(self._world).losses, temporary))
+        if (row is None or is_the_only_way or is_risky) and (own := self._anchor_to_come(chain, anchors)):
             chain.tried.discard((position, Hindrance.NO_FACE))
             return self._add_precaution(chain, First(own), is_new=True)
-        temporary = [prop.position for prop in row or () if prop.temporary]
         most = 0 if self._place.bot.me.may_fly and not self._flies_indoors(position) else _PATIENT_PROPS
         if patient and len(temporary) > most and self._can_wait(position, wanted, anchors):
             return Why(Reason.UNSUPPORTED)
