@@ -134,7 +134,8 @@ class ScaffoldDigger:
             around = Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1))
             places = [each for each in around if can_catch(each.floor_centre, cell, losses)]
             thrifty = losses[0].peril is Peril.HOLE
-            if not await self._navigator.climb_to([cell, *places], thrifty=thrifty, most_ticks=most_ticks):
+            climb = partial(self._navigator.climb_to, thrifty=thrifty, most_ticks=most_ticks, digs=cell)
+            if not await climb([cell, *places]):
                 return False
         if cell in self._surroundings.scaffold and not follower.would_lose_drop(cell):
             await follower.dig(cell)

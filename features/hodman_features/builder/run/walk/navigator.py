@@ -148,24 +148,25 @@ class Navigator:
                 return None
 
     async def climb_to(
-        self, cells: Collection[BlockPos], *, thrifty: bool = False, most_ticks: float = math.inf
+        self,
+        cells: Collection[BlockPos],
+        *,
+        thrifty: bool = False,
+        most_ticks: float = math.inf,
+        digs: BlockPos | None = None,
     ) -> bool:
-        """Stand in any one of these cells."""
+        """Stand in any one of these cells. The way out does without the block that is to be dug there."""
         cells = set(cells)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
-            has_block = self.stock.block is not None
-            prices = WITHOUT_SCAFFOLD if not has_block else _THRIFTY if thrifty else WITH_SCAFFOLD
+            prices = WITHOUT_SCAFFOLD if self.stock.block is None else _THRIFTY if thrifty else WITH_SCAFFOLD
             route = await self._runtime.work(self._route_to(cells, prices)) if cells else None
             if route and thrifty and not route.can_be_retraced:
                 back_too = self._route_to(cells, prices, is_reversible=True)
                 route = await self._runtime.work(back_too) or route
             if route is None or route.cost > most_ticks:
                 return False
-            situation = self._surroundings.situation(route)
-            way_out = await self._runtime.work(
-                self.finder.find(route.end, situation, self.way_out, may_build=has_block)
-            )
+            way_out = await self._way_out_after(route, digs)
             if _is_dearer(route, way_out, most_ticks):
                 return False
             if way_out is None or (thrifty and not self._pays(route, way_out)):
@@ -181,10 +182,7 @@ class Navigator:
 
     async def go_on_errand(self, route: Route, digs: BlockPos | None) -> bool:
         """Unless the way out from there would need the cell, or would leave as much behind."""
-        situation = self._surroundings.situation(route, {digs: 0} if digs else None)
-        way_out = await self._runtime.work(
-            self.finder.find(route.end, situation, self.way_out, may_build=self.stock.block is not None)
-        )
+        way_out = await self._way_out_after(route, digs)
         if way_out is None or way_out.has(Move.LIFT):
             return False
         level = self._surroundings.ground_y - 1
@@ -200,6 +198,12 @@ class Navigator:
             is_there = await self.follow(route)
         self.way_out = way_out if is_there else None
         return is_there
+
+    async def _way_out_after(self, route: Route, digs: BlockPos | None) -> Route | None:
+        situation = self._surroundings.situation(route, {digs: 0} if digs else None)
+        return await self._runtime.work(
+            self.finder.find(route.end, situation, self.way_out, may_build=self.stock.block is not None)
+        )
 
     def _owed(self) -> int:
         return len(self.way_out.built) if self.way_out else 0

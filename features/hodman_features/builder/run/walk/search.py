@@ -25,6 +25,8 @@ from hodman_protocol.geometry import BlockPos, Box
 NODES_A_SLICE = 160
 _CLIMB, _LIFT_BLOCK = 10.0, 20.0
 _BUILDING_RANGE = 11
+# The drop of a bridge cannot be caught, and from a hole it is seldom had back.
+_OVER_A_HOLE = 900.0
 
 
 class Prices(NamedTuple):
@@ -108,6 +110,7 @@ class ScaffoldSearch:
         )
         xs, ys, zs, any_side = self._estimate
         start, is_firm, is_scaffold = self._prices.start, terrain.firm.data, terrain.scaffold.data
+        is_over_a_hole = terrain.over_a_hole.data
         works_for, foot_of_lift = cache(self._works_for), cache(self._foot_of_lift)
         shafts = terrain.shafts if self._prices.through else {}
         through, drop, steep = self._prices.through or 0.0, self._prices.drop, -3 * layer // 2
@@ -138,6 +141,7 @@ class ScaffoldSearch:
                 if move is Move.DIG_DOWN:
                     options.append((near, price, move))
                 elif move is not Move.LIFT:
+                    price += _OVER_A_HOLE if is_over_a_hole[near - layer] and move is not Move.PILLAR else 0
                     options.append((near, price + setting_up + surcharge[near - layer], move))
                 elif foot := foot_of_lift(near):
                     options.append((foot, price + _LIFT_BLOCK * ((near - foot) // layer), move))

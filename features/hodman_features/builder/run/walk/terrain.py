@@ -78,6 +78,8 @@ class ScaffoldTerrain(Terrain):
     takes_scaffold: Mask
     # A body with its feet in the cell is in the way of a block that is still to come.
     hinders: Mask
+    # What is dug there drops to where the finished build leaves no way out.
+    over_a_hole: Mask
 
     def __init__(self, world: World, survey: Survey, perils: Perils, box: Box, situation: Situation) -> None:
         state_ids = read_for_body(world, box)
@@ -89,6 +91,7 @@ class ScaffoldTerrain(Terrain):
         if situation.is_reversible:
             self.longest_drop = JUMP_HEIGHT
         self.scaffold = self.marked(situation.scaffold)
+        self.over_a_hole = np.zeros(self.size, np.bool_)
         self._state_ids = state_ids.reshape(-1)
         self._world, self._survey, self._situation = world, survey, situation
         self._perils = perils
@@ -113,6 +116,11 @@ class ScaffoldTerrain(Terrain):
         self.surcharge[dead_ends] = np.maximum(self.surcharge[dead_ends], _OVER_A_HOLE)
         on_the_floor = self.firm & ~shifted(self.scaffold, -self.layer)
         self.surcharge[on_the_floor & (dead_ends | (self.move_bits == 0))] = _IN_A_HOLE
+        if (floors := on_the_floor & dead_ends & ~self.hinders).any():
+            over, passes = floors.reshape(self.shape), (self.top == 0).reshape(self.shape)
+            for y in range(1, len(over)):
+                over[y] |= over[y - 1] & passes[y]
+            self.over_a_hole = floors
 
     @cached_property
     def shafts(self) -> dict[int, list[int]]:
