@@ -14,6 +14,7 @@ from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.coral import water_to_come, why_not_watered
+from hodman_features.builder.plan.door_frames import find_frame
 from hodman_features.builder.plan.guide_rails import find_guide_rail
 from hodman_features.builder.plan.openings import OpeningFinder
 from hodman_features.builder.plan.safe_way import First, Plug
@@ -84,6 +85,8 @@ class Remedies:
             case Hindrance.NO_FACE if is_new:
                 return await self._add_props(chain, order, order.wanted, patient)
             case Hindrance.NEIGHBOURS if is_new and self._add_guide_rail(chain, order.position, order.wanted):
+                return None
+            case Hindrance.NEIGHBOURS if is_new and self._lift_frame(chain, order.position, order.wanted):
                 return None
             case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self._clicks.stamp(order):
                 chain.tried.discard((order.position, Hindrance.NO_FACE))
@@ -202,6 +205,14 @@ class Remedies:
         if found := find_guide_rail(self._world, place.body.hands.solver, position, wanted, barred):
             self._prop_up(chain, [Prop(found[0], temporary=True)], found[1])
         return bool(found)
+
+    def _lift_frame(self, chain: Chain, door: BlockPos, wanted: int) -> bool:
+        if self._place.bot.me.is_creative:
+            return False
+        solver, staying = self._place.body.hands.solver, {*chain.failed, *cells_of(self._chains)}
+        frame = find_frame(self._state, self._world, solver, door, wanted, staying)
+        self._lift(chain, frame, frame[::-1])
+        return bool(frame)
 
     def _add_removals(self, chain: Chain, cells: Iterable[BlockPos]) -> bool:
         state = self._state
