@@ -108,19 +108,17 @@ class Loadout:
     ) -> Counter[str]:
         """What is likely to be wanted before the next trip."""
         registry, comforts, to_dig = self._registry, Counter[str](), set()
-        if self._bot.me.food < FULL or availability.bill.total() >= _A_DAY_S_WORK:
+        is_long = self._bot.me.food < FULL or availability.bill.total() >= _A_DAY_S_WORK
+        climbs = (
+            place.site.box.size[1] > _LOW or self.scaffold in self._extras or carried[self.scaffold or ""]
+        )
+        if is_long:
             comforts += ration(registry, carried, spare)
-            # A block that comes out wrong drops nothing without its tool.
-            to_dig |= (
-                {"stone"}
-                if any(
-                    registry.blocks[each].needs_tool for each in availability.bill if each in registry.blocks
-                )
-                else set()
-            )
-        if self.scaffold and (
-            place.site.box.size[1] > _LOW or self.scaffold in self._extras or carried[self.scaffold]
-        ):
+        # A block that comes out wrong, or out of the wall for a doorway, drops nothing without its tool.
+        blocks = filter(None, map(registry.blocks.get, availability.bill))
+        if (is_long or climbs) and any(block.needs_tool for block in blocks):
+            to_dig.add("stone")
+        if self.scaffold and climbs:
             comforts[self.scaffold] = min(kit.scaffold_wanted(place), spare[self.scaffold])
             to_dig |= {self.scaffold} & registry.blocks.keys()
         return +comforts | tools_for(registry, to_dig, self._bot.inventory.own, spare)

@@ -78,8 +78,8 @@ class ScaffoldDigger:
             return
         if losses and not a_try:
             return
-        is_in_a_hole = losses and losses[0].peril is Peril.HOLE
-        if is_in_a_hole and await self._doorways.open_to(self._surroundings.landing(cell).floor_centre):
+        landing = self._surroundings.landing(cell).floor_centre
+        if losses and losses[0].peril is Peril.HOLE and await self._doorways.open_to(landing):
             self._tries[cell] -= a_try
             return
         losses = [each for each in losses if each.peril is not Peril.HOLE]
@@ -89,6 +89,8 @@ class ScaffoldDigger:
         if cell in self._surroundings.underfoot or not follower.can_dig(cell):
             found = await navigator.get_near(Work(plan, True, later=sorted(piece), most_ticks=most_ticks), ())
             if found is None:
+                if a_try and await self._doorways.open_to(landing):
+                    return
                 for each in piece:
                     self._tries[each] += a_try
                 return
@@ -120,12 +122,13 @@ class ScaffoldDigger:
     async def come_down(self, stretch: Route, way_out: Route) -> None:
         standing = self.standing()
         # One that stands, as what is only planned may never be built.
-        for cell in [step.floor for step in way_out.steps if step.floor in standing][:1]:
-            self._tries[cell] += 1 - _A_SUCCESS
-            if await self._navigator.follow(stretch):
-                await self._navigator.sweeper.sweep(Route(way_out.steps[len(stretch.steps) - 1 :]).floors)
-            else:
-                self._tries[cell] += _A_SUCCESS
+        if (cell := next((step.floor for step in way_out.steps if step.floor in standing), None)) is None:
+            return
+        self._tries[cell] += 1 - _A_SUCCESS
+        if await self._navigator.follow(stretch):
+            await self._navigator.sweeper.sweep(Route(way_out.steps[len(stretch.steps) - 1 :]).floors)
+        else:
+            self._tries[cell] += _A_SUCCESS
 
     async def _catch(self, cell: BlockPos, losses: list[Loss], most_ticks: float) -> bool:
         """Dig it from on top, or from so near that the drop is picked up as it falls."""

@@ -5,6 +5,8 @@ The next pass puts the blocks back.
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Generator
 from dataclasses import replace
 from functools import cache
@@ -18,11 +20,15 @@ from hodman_features.builder.plan.borrowing import goes_back, may_come_out
 from hodman_features.builder.run.walk.escape import walks_from
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.surroundings import Surroundings
-from hodman_features.builder.run.walk.tunnels import tunnels
-from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_features.builder.run.walk.tunnels import Tunnel, tunnels
+from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.registry import Trait
 
 _MOST_TUNNELS, _MOST_DIGS = 200, 4
+# So many are tried, this far from each other.
+_MOST_DOORWAYS, _APART = 3, 3
+# For each place: the build round it may have changed by the end.
+_MOST_TRIES = 2
 _A_DIG = 100.0
 
 
@@ -36,19 +42,22 @@ class Doorways:
     def __init__(self, surroundings: Surroundings, navigator: Navigator) -> None:
         self._surroundings, self._navigator, self._follower = surroundings, navigator, navigator.follower
         self._world, self._state = surroundings.world, surroundings.state
-        self._tried: set[BlockPos] = set()
+        self._tries: Counter[BlockPos] = Counter()
 
     async def open_to(self, point: Vec3) -> bool:
-        """Each place gets one try. What comes out of the wall is fetched like scaffolding."""
+        """What comes out of the wall is fetched like scaffolding."""
         state, bot = self._state, self._surroundings.place.bot
-        if state.is_cancelled or state.stopped or point.block in self._tried:
+        if state.is_cancelled or state.stopped or self._tries[point.block] >= _MOST_TRIES:
             return False
-        self._tried.add(point.block)
-        doorway = await bot.runtime.work(self._find(point))
-        if doorway is None or not await self._navigator.climb_to(doorway.outside, thrifty=True):
-            return False
-        if not await bot.runtime.work(self._leads_in_and_out(doorway, point)):
-            return False
+        self._tries[point.block] += 1
+        for doorway in await bot.runtime.work(self._find(point)):
+            is_there = await self._navigator.climb_to(doorway.outside, thrifty=True)
+            if is_there and await bot.runtime.work(self._leads_in_and_out(doorway, point)):
+                return await self._open(doorway)
+        return False
+
+    async def _open(self, doorway: _Doorway) -> bool:
+        state = self._state
         self._keep_open(doorway)
         for cell in doorway.digs:
             if cell in self._surroundings.underfoot or not self._follower.can_dig(cell):
@@ -78,28 +87,37 @@ class Doorways:
         )
         return any(is_within_pick_up(feet, point) for feet in walks.costs)
 
-    def _find(self, point: Vec3) -> Generator[None, None, _Doorway | None]:
-        surroundings, finished = self._surroundings, self._surroundings.finished
-        yield from finished.explore()
-        bare = surroundings.bare()
+    def _find(self, point: Vec3) -> Generator[None, None, list[_Doorway]]:
+        """A room with a door needs one too, if that opens on a drop."""
+        surroundings = self._surroundings
+        yield from surroundings.finished.explore()
+        bare = replace(surroundings.bare(), is_reversible=True)
         walks = yield from walks_from(surroundings, point, bare)
-        if any(
-            (cell := each.block) not in surroundings.site or finished.can_be_walked_out_of(cell)
-            for each in walks.costs
-        ):
-            return None
+        room, found = {each.block for each in walks.costs}, list[_Doorway]()
+        if any(cell not in surroundings.site for cell in room):
+            return found
         starts = walks.costs or {point.standing_block.floor_centre: 0.0}
-        for tunnel in islice(
-            tunnels(Overlay(self._world, dict(bare.changes)), starts, cache(self._price)), _MOST_TUNNELS
-        ):
-            end = tunnel.end.standing_block
-            beside = (end.offset(dx, dy, dz) for dx, dz in SIDES for dy in (0, 1, -1))
-            outside = [cell for cell in beside if finished.can_be_walked_out_of(cell)]
-            # A step up or down into it needs more headroom than it has.
-            outside = [cell for cell in outside if cell.y == end.y] or outside
-            if outside and len(tunnel.digs) <= _MOST_DIGS and not tunnel.is_shaft:
-                return _Doorway(outside, [cell for each in tunnel.stretches[::-1] for cell in each.digs])
+        view = Overlay(self._world, dict(bare.changes))
+        room |= {cell.step(Face.UP) for cell in room}
+        for tunnel in islice(tunnels(view, starts, cache(self._price)), _MOST_TUNNELS):
+            if not tunnel.is_shaft and (doorway := self._at_the_end_of(tunnel, room)):
+                found.append(doorway)
             yield
+        # One in mid-air takes scaffolding, whose drops have to be fetched in their turn.
+        found.sort(key=lambda each: not any(view.state_id(*cell.step(Face.DOWN)) for cell in each.outside))
+        return _far_apart(found)[:_MOST_DOORWAYS]
+
+    def _at_the_end_of(self, tunnel: Tunnel, room: set[BlockPos]) -> _Doorway | None:
+        end, digs = tunnel.end.standing_block, [cell for each in tunnel.stretches[::-1] for cell in each.digs]
+        for dy in (0, 1, -1):
+            beside = (end.offset(dx, dy, dz) for dx, dz in SIDES)
+            is_open = self._surroundings.finished.can_be_walked_out_of
+            if outside := [cell for cell in beside if cell not in room and is_open(cell)]:
+                # The step up out of it takes headroom.
+                if dy > 0 and (lintel := end.offset(0, 2, 0)) not in digs and self._world.state_id(*lintel):
+                    digs.insert(0, lintel)
+                is_cheap = len(digs) <= _MOST_DIGS and self._price(digs[0]) is not None
+                return _Doorway(outside, digs) if is_cheap else None
         return None
 
     def _price(self, cell: BlockPos) -> float | None:
@@ -113,3 +131,11 @@ class Doorways:
             and goes_back(state, cell, world.state_id(*cell))
         )
         return _A_DIG if may_go and self._follower.keeps_drop(cell) else None
+
+
+def _far_apart(doorways: list[_Doorway]) -> list[_Doorway]:
+    kept: list[_Doorway] = []
+    for doorway in doorways:
+        if all(math.dist(doorway.digs[0], each.digs[0]) >= _APART for each in kept):
+            kept.append(doorway)
+    return kept
