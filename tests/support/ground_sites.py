@@ -78,8 +78,13 @@ def house_named(name):
 def draw_pair(seed):
     """Any thirty seeds in a row put each house on each kind of ground."""
     draw, kind, house = random.Random(seed), list(KINDS)[seed % len(KINDS)], HOUSES[seed % len(HOUSES)]
+    return Pair(seed, kind, house, *draw_site(draw, kind, house_named(house).size))
+
+
+def draw_site(draw, kind, size):
+    """A save, and a request to build something of that size in it."""
     areas, suits = KINDS[kind]
-    rotation, size = draw.choice((0, 90, 180, 270)), house_named(house).size
+    rotation = draw.choice((0, 90, 180, 270))
     width, height, length = size[::-1] if rotation % 180 else size
     while True:
         save, west, north, east, south = draw.choice(areas)
@@ -98,12 +103,6 @@ def draw_pair(seed):
         logs = sum(block.name.endswith("_log") for block in world.blocks_in(box).values())
         if suits(Lie(heights, tops, logs)):
             obstacles = draw.choice(("clear", "tight"))
-            return Pair(
-                seed,
-                kind,
-                house,
-                save,
-                Request(
-                    at=box.low, rotate=str(rotation), obstacles=obstacles, foundation="cobblestone", wait=0
-                ),
+            return save, Request(
+                at=box.low, rotate=str(rotation), obstacles=obstacles, foundation="cobblestone", wait=0
             )

@@ -1,6 +1,6 @@
 """What a dig, a placement, a pour or a use will cause, worked out before it is done. No I/O."""
 
-from hodman.foresight.drops import DRIFT, Loss, Peril, can_catch, lands_in_a_nook, loss_from, peril_of
+from hodman.foresight.drops import DRIFT, Loss, Peril, can_catch, loss_from, peril_of
 from hodman.foresight.effects import Effect, Fate
 from hodman.foresight.fire import FLAMES, RANGE as FLAME_RANGE
 from hodman.foresight.fluids import fluid_in, fluid_of, is_water_plant, lets_fluid_in, sources_of
@@ -32,7 +32,6 @@ __all__ = [
     "is_ice",
     "is_lively",
     "is_water_plant",
-    "lands_in_a_nook",
     "lets_fluid_in",
     "loss_from",
     "other_half",

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from hodman.foresight.fluids import fluid_in, fluid_of
 from hodman.world import BlockView
 from hodman.world.views import has_trait
-from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box, Face, Vec3
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face, Vec3
 from hodman_protocol.registry import Registry, Trait
 
 # A drop can be picked up after ten ticks. It is then about as high as it began, and up to 1.2 aside.
@@ -114,21 +114,6 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | N
 
 def loss_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | None = None) -> Loss | None:
     return next(losses_from(view, cell, min_y, known), None)
-
-
-def lands_in_a_nook(view: BlockView, cell: BlockPos, min_y: int) -> bool:
-    """Whether a drop that falls straight down ends where no player has room to come near it."""
-    end = _resting_place(view, cell.step(Face.DOWN), min_y)
-    # It floats: in reach of a swimmer, or in a trough only of a low bank.
-    floats = fluid_in(view, end) is not None
-    if floats and sum(fluid_in(view, end.step(face)) is not None for face in HORIZONTAL_FACES) > 2:
-        return False
-
-    def has_room(feet: BlockPos) -> bool:
-        is_open = not any(has_trait(view, near, Trait.FULL_CUBE) for near in (feet, feet.step(Face.UP)))
-        return is_open and not fluid_in(view, feet.step(Face.DOWN))
-
-    return not any(map(has_room, Box(end.offset(-1, -1 - floats, -1), end.offset(1, 1, 1))))
 
 
 def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss] = ()) -> bool:

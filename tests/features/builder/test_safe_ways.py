@@ -259,6 +259,15 @@ def test_the_question_leaves_out_what_a_hopper_two_blocks_down_would_take():
     assert (scene.name(0, 1, 0), scene.name(2, 1, 0), scene.harm()) == ("stone", "air", [])
 
 
+def test_a_block_that_is_level_with_a_neighbours_hopper_is_left():
+    there = {(0, 0, 0): "stone", (2, 0, 0): "stone", (-1, 0, 0): "hopper"}
+    scene = Scene(solid((3, 2, 1), "air") | {(2, 1, 0): "bricks"}, there, survival=True)
+
+    scene.work()
+
+    assert (scene.name(0, 0, 0), scene.name(2, 0, 0), scene.harm()) == ("stone", "air", [])
+
+
 def test_a_spring_in_the_site_goes_though_its_runoff_outside_dries_up():
     scene = Scene(solid((2, 2, 1), "air") | {(1, 0, 0): "bricks"}, {})
     scene.server.update_block(ORIGIN, "water")

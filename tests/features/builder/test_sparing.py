@@ -65,3 +65,26 @@ def test_a_temporary_block_goes_only_into_water_that_closes_behind_it(water, poo
     finder = SupportFinder(world, works.job().state.blueprint, lambda _: False, ())
 
     assert works.run(works.bot.runtime.work(finder.row([cell]))) == ([(cell, True)] if is_used else None)
+
+
+@pytest.mark.parametrize(
+    ("around", "is_used"),
+    [
+        pytest.param({}, True, id="open ground"),
+        pytest.param({(0, -1, 0): "air", (0, -2, 0): "air", (0, -3, 0): "hopper"}, True, id="with a ledge"),
+        pytest.param(
+            dict.fromkeys(Box(BlockPos(-1, -6, -1), BlockPos(1, -1, 1)), "air") | {(0, -7, 0): "hopper"},
+            False,
+            id="with no ledge",
+        ),
+    ],
+)
+def test_in_survival_a_temporary_block_goes_only_where_its_drop_can_be_had(around, is_used):
+    works = Works({(0, 0, 0): "bricks"})
+    world, cell = works.bot.world, BlockPos(5, 64, -5)
+    ground = dict.fromkeys(Box(BlockPos(-2, -8, -2), BlockPos(2, -1, 2)), "stone")
+    for step, block in (ground | {(1, 0, 0): "stone"} | around).items():
+        world.set_block(cell.offset(*step), BlockState.parse(block))
+    finder = SupportFinder(world, works.job().state.blueprint, lambda _: False, (), drops=True)
+
+    assert works.run(works.bot.runtime.work(finder.row([cell]))) == ([(cell, True)] if is_used else None)

@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Collection, Generator, Iterable
 from typing import NamedTuple
 
-from hodman.foresight import Foresight, Loss, Peril, can_catch, fluid_in, lands_in_a_nook
+from hodman.foresight import Foresight, Loss, Peril, can_catch, fluid_in
 from hodman.paths import can_stay
 from hodman.world import World
 from hodman_features.builder.model.blueprint import Blueprint
@@ -104,15 +104,12 @@ class SupportFinder:
         dirt = self._blueprint.registry.blocks["dirt"].state_ids[0]
         if not can_be_caught(cell, losses) or self._sight.why_no_scaffold(cell, dirt, drops=False):
             return None
-        if self._drops and not self._can_be_had_back(cell, losses):
+        if losses and not self._has_a_place_to_catch_from(cell, losses):
             return None
         cost = _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
         return cost + _A_CATCH * bool(losses)
 
-    def _can_be_had_back(self, cell: BlockPos, losses: list[Loss]) -> bool:
-        """A drop that has to be caught takes a place to catch it from."""
-        if not losses:
-            return not lands_in_a_nook(self._world, cell, self._world.min_y)
+    def _has_a_place_to_catch_from(self, cell: BlockPos, losses: list[Loss]) -> bool:
         places = (each.floor_centre for each in Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1)))
         return any(can_catch(feet, cell, losses) and can_stay(self._world, feet) for feet in places)
 

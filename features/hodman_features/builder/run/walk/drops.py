@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from operator import attrgetter
 from typing import NamedTuple
 from uuid import UUID
@@ -129,11 +128,11 @@ class DugScaffolding:
         """Those near that the build would shut in."""
         if self._state.scaffold_drops:
             await self._bot.runtime.work(self._surroundings.finished.explore())
-            for drop in await self._walk_for(self._will_be_shut_in):
+            for drop in await self._walk_for_those_shut_in():
                 if has_room_for(self._bot.context, drop):
                     await self._climb_for(drop, thrifty=True)
 
-    async def _walk_for(self, is_wanted: Callable[[Entity], bool]) -> list[Entity]:
+    async def _walk_for_those_shut_in(self) -> list[Entity]:
         """For those that are near and have not been gone for. Gives what it did not get."""
         bot, here, legs = self._bot, self._bot.me.position, self._place.body.legs
 
@@ -145,7 +144,7 @@ class DugScaffolding:
                 and drop.position.y > here.y - _ALOFT_BELOW
                 and drop.position.distance_to(here) < _ALOFT
                 and self._place.claims.gleans(drop.position.block)
-                and is_wanted(drop)
+                and self._will_be_shut_in(drop)
             )
 
         if not (sought := list(filter(is_sought, self._drops.own()))):

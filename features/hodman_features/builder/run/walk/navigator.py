@@ -27,7 +27,7 @@ from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.sweeping import Sweeper
 from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.walk.way_out import WayOutFinder
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Vec3
 
 _MOST_STANCES = 4
 _MOST_TRIES = 6
@@ -214,6 +214,10 @@ class Navigator:
     def is_on_a_perch(self) -> bool:
         return self.way_out is not None and self.way_out.has(Move.BRIDGE)
 
+    def _is_down_a_ravine(self, feet: Vec3) -> bool:
+        """A job may end on the floor of its own pit, but any other has to be climbed out of."""
+        return feet.y < self._surroundings.ground_y - 1 and feet.block not in self._surroundings.workings
+
     def _pillars_out_of_a_hole(self, way_out: Route) -> list[BlockPos]:
         """These have to be dug from above, and fall back in. Out of a pit there is no other way."""
         level = min(way_out.steps[0].point.y, way_out.end.y)
@@ -229,6 +233,8 @@ class Navigator:
         at_risk = sum(self._surroundings.chance_of_a_climb(step.floor) for step in spans)
         if way_out.has(Move.PILLAR) and len(self.finder.trap) <= _NARROW:
             at_risk += len(way_out.built)
+        elif self._is_down_a_ravine(route.end):
+            at_risk += max(0, len(way_out.built) - self._owed())
         else:
             owed = self.way_out.built if self.way_out else ()
             at_risk += len(set(self._pillars_out_of_a_hole(way_out)).difference(owed))

@@ -15,7 +15,6 @@ from hodman_protocol.geometry import BlockPos, Box, Face
 # So many blocks of a pillar can be dug from a place beside its top.
 _IN_REACH = 3
 _MOST_STAGES = 256
-_DEEPEST_CAVE = 16
 
 Pit = frozenset[BlockPos]
 
@@ -48,11 +47,7 @@ class Pits:
 
     def is_the_sites(self, pit: Pit) -> bool:
         """Whether the job has its work there, and leaves some of it open to the sky."""
-        surroundings = self._surroundings
-        near = surroundings.site.grown(1)
-        # Where the floor of a sunken site has opened into a cave, the pit goes on below it.
-        if surroundings.site.low.y < surroundings.ground_y - 1:
-            near = Box(near.low.offset(0, -_DEEPEST_CAVE, 0), near.high)
+        surroundings, near = self._surroundings, self._surroundings.workings
         return any(cell in near for cell in pit) and not all(map(surroundings.will_be_shut_in, pit))
 
     @contextmanager

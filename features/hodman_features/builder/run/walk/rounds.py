@@ -82,6 +82,8 @@ class Round:
         self._tried_close_by: set[Key] = set()
         # The pieces that it has started on.
         self._begun: set[BlockPos] = set()
+        # Every cell in which it has seen scaffolding.
+        self._has_stood: set[BlockPos] = set()
         # The feet cells that were of no use.
         self._ruled_out: dict[Key, set[BlockPos]] = {}
 
@@ -122,6 +124,7 @@ class Round:
         aim = self._aim
         standing = {cell for cell in self._digger.standing() if cell[::2] not in aim.but_over}
         self._begun &= standing
+        self._has_stood |= standing
         has_drops = any(aim.drops(drop) for drop in self._drops.lying())
         return standing if has_drops or self._begun or any(map(aim.scaffolding, standing)) else None
 
@@ -156,7 +159,13 @@ class Round:
         prices = prices._replace(drop=_NO_WAY_BACK) if self._was_turned_back else prices
         hopeful = [errand for errand in errands if len(errand.ruled_out) < _MOST_PLACES]
         finder = ErrandFinder(self._surroundings, prices, self._aim.most_ticks)
-        return await self._runtime.work(finder.best(hopeful, to_beat))
+        choice = await self._runtime.work(finder.best(hopeful, to_beat))
+        if choice and not self._has_stood.isdisjoint(choice.route.built):
+            # Two pillars could each be put up again to get at the other. Any walk is better than that.
+            prices = prices._replace(pillar=None)
+            finder = ErrandFinder(self._surroundings, prices, self._aim.most_ticks)
+            choice = await self._runtime.work(finder.best(hopeful, to_beat)) or choice
+        return choice
 
     def _way_down(self, standing: set[BlockPos]) -> Route | None:
         """The next stretch of the way out, if scaffolding that is due lies on that."""

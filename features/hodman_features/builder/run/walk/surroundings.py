@@ -34,6 +34,7 @@ _SMALL = 30_000
 _NEARBY = ((8, 7, 2), (22, 16, 4))
 _FAR, _FAR_BELOW = 140, 64
 _MOST_MISHAPS = 5
+_DEEPEST_CAVE = 16
 # What is further off sideways belongs to another part of the build.
 SAME_CLIMB = 14
 # A larger site is explored only once scaffolding stands, so that its first block is not held up.
@@ -94,6 +95,12 @@ class Surroundings:
             and state.guard.is_scaffold(self.world, cell)
             and claims.may_remove(cell)
         }
+
+    @property
+    def workings(self) -> Box:
+        """Where the floor of a sunken site has opened into a cave, its pit goes on below it."""
+        near, is_sunken = self.site.grown(1), self.site.low.y < self.ground_y - 1
+        return Box(near.low.offset(0, -_DEEPEST_CAVE * is_sunken, 0), near.high)
 
     @property
     def underfoot(self) -> set[BlockPos]:

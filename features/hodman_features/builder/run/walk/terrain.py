@@ -202,7 +202,9 @@ class ScaffoldTerrain(Terrain):
         pillar = level & free & shifted(self.fits, layer) & (self.ceiling >= 16 + BODY_HEIGHT) & ~self.doors
         is_sound = (self.top == 16) & ~self.flagged(BAD_FLOOR | FARMLAND)
         lands = shifted(is_sound, -2 * layer) & shifted(self.interior(1, 3), -layer)
-        works = pillar * np.uint16(PILLAR_BIT) + (shifted(self.scaffold, -layer) & lands) * np.uint16(DIG_BIT)
+        # A slab or a carpet on top of a pillar is a lid.
+        digs = shifted(self.scaffold, -layer) & lands & ((self.top == 0) | self.scaffold)
+        works = pillar * np.uint16(PILLAR_BIT) + digs * np.uint16(DIG_BIT)
         hangs = self.fits & (self.top == 0) & ~self.doors & ~self.stays
         in_air = hangs & shifted(free, -layer)
         # Leaning out from a stair or a post, the body would drop into the cell that it wants to fill.

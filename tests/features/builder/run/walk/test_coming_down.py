@@ -1,5 +1,6 @@
 """A tall build is left in one descent, with nothing on it to climb back for."""
 
+from collections import Counter
 from itertools import pairwise
 
 import pytest
@@ -59,6 +60,37 @@ def test_a_drop_in_a_sealed_room_is_fetched_through_the_wall_which_is_then_mende
     assert len(job.broken_of_the_scene()) <= 2
 
 
+def test_a_doorway_into_a_room_below_the_ground_has_headroom_for_the_step():
+    job = SurvivalJob(tower(9, 4))
+    room = Box.sized(ORIGIN, (4, 1, 4))
+    for cell in Box.sized(ORIGIN.offset(-3, 0, -3), (10, 1, 10)):
+        if cell not in room:
+            job.world.set_block(cell, "stone")
+    job.ask("build")
+    job.until(lambda: job.player.position.y > ORIGIN.y + 7, 400)
+    drop_own_dirt(job, ORIGIN.offset(1, 0, 1))
+
+    assert job.finish().startswith("Done")
+
+    assert job.unlike() == {}
+    assert not job.server.drops
+
+
+def test_a_drop_down_a_ravine_is_left_if_the_climb_out_would_lose_more():
+    job = SurvivalJob(tower(9, 3))
+    steps = {ORIGIN.offset(-3 - n, -2 - 2 * n, z) for n in range(2) for z in range(3)}
+    for x, y, z in Box(ORIGIN.offset(-6, -6, -1), ORIGIN.offset(-2, -1, 3)):
+        is_open = any((x, z) == step[::2] and y >= step.y for step in steps)
+        job.world.set_block(BlockPos(x, y, z), "air" if is_open else "stone")
+    job.ask("build")
+    job.until(lambda: job.player.position.y > ORIGIN.y + 7, 400)
+    drop_own_dirt(job, min(steps))
+
+    job.finish()
+
+    assert [entry for entry in job.log.placements if entry.position.y < ORIGIN.y] == []
+
+
 def test_a_pillar_in_a_sealed_room_is_had_back_whole():
     job = SurvivalJob(tower(9, 3))
     job.ask("build")
@@ -91,3 +123,26 @@ def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top(
     assert len(pillar) >= 12
     assert laid <= pillar
     assert job.player.items()["dirt"] == 64
+
+
+def test_pillars_either_side_of_a_wall_are_not_put_up_again_to_get_at_each_other():
+    """The rooms will be sealed, and the gap between them is a long way off."""
+    box, gap = Box.sized(BlockPos(0, 0, 0), (22, 4, 7)), {(20, 0, 3), (20, 1, 3)}
+    walls = {cell for cell in box if cell.y == 3 or cell.x in (0, 21) or cell.z in (0, 3, 6)} - gap
+    job = SurvivalJob(dict.fromkeys(walls | {(40, 0, 40)}, "stone_bricks"))
+    job.ask("build")
+    job.until(lambda: job.log.placements)
+    job.kill_bot()
+    [(name,)] = job.database.query("SELECT DISTINCT job FROM builder_actions")
+    for cell in walls - {(20, 0, 0), (20, 1, 0)}:
+        if cell.y < 3 or cell.x > 3:
+            job.world.set_block(ORIGIN.offset(*cell), "stone_bricks")
+    for cell in (ORIGIN.offset(2, y, z) for y in range(2) for z in (2, 5)):
+        job.world.set_block(cell, "dirt")
+        Ledger(job.database, name).add_scaffold(cell, BlockState("dirt"))
+    job.player.teleport(ORIGIN.offset(2, 2, 2).floor_centre)
+    job.start_bot()
+
+    job.wait(60)
+
+    assert max(Counter(entry.position for entry in job.log.breaks).values()) <= 2

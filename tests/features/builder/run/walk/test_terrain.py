@@ -65,6 +65,23 @@ def test_beside_a_peril_only_a_pillar_may_stand(peril, height):
     assert terrain.allows(terrain.index(cell), in_a_pillar=False) == (peril == "stone")
 
 
+def test_the_air_over_a_well_counts_as_over_a_hole():
+    floor = CELL.offset(0, -2, 0)
+    shaft = dict.fromkeys(Box(floor, CELL), "air")
+    terrain = yard_with(dict.fromkeys(Box(floor.offset(-1, -1, -1), CELL.offset(1, 0, 1)), "stone") | shaft)
+
+    terrain.charge_for_holes(terrain.marked(shaft))
+
+    assert terrain.over_a_hole[terrain.index(CELL.offset(0, 3, 0))]
+    assert not terrain.over_a_hole[terrain.index(CELL.offset(1, 3, 0))]
+
+
+@pytest.mark.parametrize("lid", ["oak_slab", "white_carpet"])
+def test_no_way_leads_down_a_pillar_that_has_been_built_over(lid):
+    terrain = yard_with({CELL: "dirt", CELL.offset(0, 1, 0): lid}, scaffold=[CELL])
+    assert not terrain.works[terrain.index(CELL.offset(0, 1, 0))] & DIG_BIT
+
+
 @pytest.mark.parametrize("under", ["stone", "lava", "cactus", "magma_block", "campfire", "farmland", "air"])
 def test_scaffolding_underfoot_is_dug_only_over_a_sound_floor(under):
     terrain = yard_with({CELL: "dirt", CELL.offset(0, -1, 0): under}, scaffold=[CELL])
