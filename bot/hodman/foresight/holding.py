@@ -57,8 +57,10 @@ def wake_the_bank(ripple: Ripple, water: BlockPos) -> None:
 
 def _pop(ripple: Ripple, cell: BlockPos) -> None:
     book, state_id = rulebook_for(ripple.registry), ripple.state_id(*cell)
-    # What stands without any support that we know of has one that we do not.
-    if not book.has_support(ripple, cell, state_id) and book.has_support(ripple.before, cell, state_id):
+    # What stands without any support that we know of has one that we do not. Only snow is generated so.
+    if not book.has_support(ripple, cell, state_id) and (
+        book.has_support(ripple.before, cell, state_id) or ripple.at(cell).name == "snow"
+    ):
         _break(ripple, cell)
 
 

@@ -54,7 +54,7 @@ def find_fallout(
         yield from cut.take_leaves([*fresh, *(cut.beyond - known)])
         yield from cut.take_what_rests_on(fresh)
         fresh = sorted(cut.beyond - known)
-    yield from cut.take_mushrooms()
+    yield from cut.take_the_precarious()
     return Fallout(cut.beyond, cut.trees, cut.stranded)
 
 
@@ -177,17 +177,24 @@ class _Cut:
             if not count % _CELLS_A_SLICE:
                 yield
 
-    def take_mushrooms(self) -> Generator[None, None, None]:
-        """One that stands in daylight pops off at the next change beside it, unless it grows on mould."""
-        registry = self.registry
-        mushrooms = [registry.blocks[name].state_ids[0] for name in _MUSHROOMS]
+    def take_the_precarious(self) -> Generator[None, None, None]:
+        """The game generates some things where they cannot stay. They pop off at a change beside them."""
+        kinds = [self.registry.blocks[name].state_ids[0] for name in (*_MUSHROOMS, "snow")]
         for box in (piece.grown(1) for piece in pieces(self.site)):
-            for cell in positions_in(np.isin(self.view.read(box), mushrooms), box.low):
-                is_touched = any(near in self or self._is_to_be_built(near) for near in map(cell.step, FACES))
-                is_shaded = any(self._bears(self, cell.step(Face.UP, up)) for up in range(1, _HIGHEST_SHADE))
-                if is_touched and not is_shaded and state_in(self, cell.step(Face.DOWN)).name not in _MOULD:
+            for count, cell in enumerate(positions_in(np.isin(self.view.read(box), kinds), box.low), 1):
+                around = map(cell.step, FACES)
+                if self._is_precarious(cell) and any(n in self or self._is_to_be_built(n) for n in around):
                     self.take(cell)
+                if not count % (4 * _CELLS_A_SLICE):
+                    yield
             yield
+
+    def _is_precarious(self, cell: BlockPos) -> bool:
+        """Snow on ice, or a mushroom in daylight that does not grow on mould."""
+        if state_in(self.view, cell).name == "snow":
+            return not rulebook_for(self.registry).has_support(self.view, cell, self.view.state_id(*cell))
+        is_shaded = any(self._bears(self, cell.step(Face.UP, up)) for up in range(1, _HIGHEST_SHADE))
+        return not is_shaded and state_in(self, cell.step(Face.DOWN)).name not in _MOULD
 
     def _open_under(self, cell: BlockPos) -> None:
         """A limb in the next tree's crown can then be seen from the ground, and its drop falls clear."""

@@ -32,6 +32,7 @@ class ScaffoldDigger:
 
     def try_all_again(self) -> None:
         self._tries.clear()
+        self._doorways.try_all_again()
 
     def standing(self) -> set[BlockPos]:
         """But for what it has given up on."""

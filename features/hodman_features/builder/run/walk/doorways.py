@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from hodman.body import is_within_pick_up
 from hodman.paths import SIDES
-from hodman.world import Overlay, has_trait
+from hodman.world import BlockView, Overlay, has_trait
 from hodman_features.builder.plan.borrowing import goes_back, may_come_out
 from hodman_features.builder.run.walk.escape import walks_from
 from hodman_features.builder.run.walk.navigator import Navigator
@@ -27,9 +27,11 @@ from hodman_protocol.registry import Trait
 _MOST_TUNNELS, _MOST_DIGS = 200, 4
 # So many are tried, this far from each other.
 _MOST_DOORWAYS, _APART = 3, 3
-# For each place: the build round it may have changed by the end.
+# For each place, until all the scaffolding comes down.
 _MOST_TRIES = 2
 _A_DIG = 100.0
+# In digs. Getting there takes scaffolding, whose drops have to be fetched in their turn.
+_IN_MID_AIR = 1.5
 
 
 class _Doorway(NamedTuple):
@@ -37,12 +39,18 @@ class _Doorway(NamedTuple):
     # From the outside in.
     digs: list[BlockPos]
 
+    def is_in_mid_air(self, view: BlockView) -> bool:
+        return not any(view.state_id(*cell.step(Face.DOWN)) for cell in self.outside)
+
 
 class Doorways:
     def __init__(self, surroundings: Surroundings, navigator: Navigator) -> None:
         self._surroundings, self._navigator, self._follower = surroundings, navigator, navigator.follower
         self._world, self._state = surroundings.world, surroundings.state
         self._tries: Counter[BlockPos] = Counter()
+
+    def try_all_again(self) -> None:
+        self._tries.clear()
 
     async def open_to(self, point: Vec3) -> bool:
         """What comes out of the wall is fetched like scaffolding."""
@@ -103,16 +111,15 @@ class Doorways:
             if not tunnel.is_shaft and (doorway := self._at_the_end_of(tunnel, room)):
                 found.append(doorway)
             yield
-        # One in mid-air takes scaffolding, whose drops have to be fetched in their turn.
-        found.sort(key=lambda each: not any(view.state_id(*cell.step(Face.DOWN)) for cell in each.outside))
+        found.sort(key=lambda each: len(each.digs) + _IN_MID_AIR * each.is_in_mid_air(view))
         return _far_apart(found)[:_MOST_DOORWAYS]
 
     def _at_the_end_of(self, tunnel: Tunnel, room: set[BlockPos]) -> _Doorway | None:
         end, digs = tunnel.end.standing_block, [cell for each in tunnel.stretches[::-1] for cell in each.digs]
         for dy in (0, 1, -1):
             beside = (end.offset(dx, dy, dz) for dx, dz in SIDES)
-            is_open = self._surroundings.finished.can_be_walked_out_of
-            if outside := [cell for cell in beside if cell not in room and is_open(cell)]:
+            outside = [cell for cell in beside if cell not in room and cell.step(Face.DOWN) not in digs]
+            if outside := list(filter(self._surroundings.finished.can_be_walked_out_of, outside)):
                 # The step up out of it takes headroom.
                 if dy > 0 and (lintel := end.offset(0, 2, 0)) not in digs and self._world.state_id(*lintel):
                     digs.insert(0, lintel)
