@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain
 
@@ -11,31 +12,46 @@ from hodman.world import Entity
 from hodman_features.builder.plan.dormancy import primed_by
 from hodman_features.builder.run.walk.digging import CARRY_OFF
 from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.removal import UNDER_A_PERIL, ScaffoldRemover
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import FACES, BlockPos
 
 # One try is made while the drop is fresh, and one before the click that would take it.
 _RESCUES = 2
+_MOST_CLEARINGS = 4
 _NEAR = 8.0
 
 
 class Exposure:
-    def __init__(self, surroundings: Surroundings, remover: ScaffoldRemover, drops: DugScaffolding) -> None:
-        self._surroundings, self._remover, self._drops = surroundings, remover, drops
+    def __init__(
+        self,
+        surroundings: Surroundings,
+        navigator: Navigator,
+        remover: ScaffoldRemover,
+        drops: DugScaffolding,
+    ) -> None:
+        self._surroundings, self._navigator = surroundings, navigator
+        self._remover, self._drops = remover, drops
         self._perils, self._registry = surroundings.perils, surroundings.world.registry
-        # The cells for whose sake all scaffolding that can come down has.
-        self._cleared: set[BlockPos] = set()
+        # By cell: how often all scaffolding that can come down for its sake has.
+        self._clearings: Counter[BlockPos] = Counter()
 
     def holds_back(self, plan: Plan, in_use: Collection[BlockPos]) -> bool:
         """Whether `forestall` must come before the click. `in_use` is the scaffolding that has to stay."""
         if self._drop_to_rescue(plan) or self._drop_for_a_machine(plan):
             return True
-        return plan.position not in self._cleared and bool(self._scaffolding_at_risk(plan).difference(in_use))
+        tries = self._clearings[plan.position]
+        if tries < _MOST_CLEARINGS and self._doomed_by(plan):
+            return True
+        return not tries and bool(self._scaffolding_at_risk(plan).difference(in_use))
 
     async def forestall(self, plan: Plan) -> None:
         await self._take_down_for(plan)
-        self._cleared.add(plan.position)
+        # It is the way out, so the bot has to take that first.
+        if self._doomed_by(plan) and await self._navigator.step_out():
+            await self._remover.take_down(self._doomed_by(plan))
+        self._clearings[plan.position] += 1
         if plan.position not in self._surroundings.state.props:
             await self._drops.pick_up()
         while drop := self._drop_to_rescue(plan) or self._drop_in_a_channel():
@@ -50,6 +66,10 @@ class Exposure:
             await self._remover.take_down_over(plan.position)
         elif at_risk := self._scaffolding_at_risk(plan):
             await self._remover.take_down(at_risk)
+
+    def _doomed_by(self, plan: Plan) -> set[BlockPos]:
+        too_near = self._perils.too_near(plan)
+        return too_near and too_near & self._surroundings.scaffold
 
     def _would_feed_a_machine(self, plan: Plan) -> bool:
         return peril_of(self._registry, plan.expected) is Peril.HOPPER or bool(self._perils.flood(plan))

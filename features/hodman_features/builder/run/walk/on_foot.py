@@ -58,7 +58,7 @@ class OnFoot:
         digger = ScaffoldDigger(self.surroundings, self._navigator, doorways)
         self._drops = DugScaffolding(self.surroundings, doorways)
         self._remover = ScaffoldRemover(self.surroundings, self._navigator, digger, self._drops)
-        self._exposure = Exposure(self.surroundings, self._remover, self._drops)
+        self._exposure = Exposure(self.surroundings, self._navigator, self._remover, self._drops)
         self._pits = Pits(self.surroundings, self._navigator)
         self._work = place.bot.runtime.work
         self._walk: Fiber[None] | None = None

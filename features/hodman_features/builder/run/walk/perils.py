@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from hodman.foresight import DRIFT, Foresight, Peril, can_catch, fluid_in, fluid_of, is_lively, peril_of
+from hodman.foresight import DRIFT, Foresight, Loss, Peril, can_catch, fluid_in, fluid_of, is_lively, peril_of
 from hodman.paths import AnyOf, Grid, Mask, shifted
 from hodman.placement import Plan
 from hodman.world import World
@@ -55,6 +55,17 @@ class Perils:
                 if cell not in plan.cells and fluid_of(world.registry, state_id) and not fluid_in(world, cell)
             }
         return self._floods[key]
+
+    def too_near(self, plan: Plan) -> set[BlockPos]:
+        """Where scaffolding could never be dug again, once that hopper is in."""
+        if peril_of(self._world.registry, plan.expected) is not Peril.HOPPER:
+            return set()
+        at = plan.position
+        return {
+            cell
+            for cell in Box(at, at).grown(DRIFT)
+            if Loss(Peril.HOPPER, at, (at.x - cell.x, at.z - cell.z)).is_at_once(cell)
+        }
 
     def currents(self, state_ids: NDArray[np.uint16]) -> Mask:
         """The cells in which a body does not stay where it stops."""

@@ -112,7 +112,7 @@ class StanceFinder:
         for box in surroundings.boxes(self._me.position.block, plan.position):
             if box not in self._yards:
                 situation = replace(surroundings.situation(), is_reversible=self._work.is_reversible)
-                reserved = {*situation.reserved, *plan.cells}
+                reserved = {*situation.reserved, *plan.cells, *surroundings.perils.too_near(plan)}
                 self._yards[box] = yield from surroundings.terrain(box, replace(situation, reserved=reserved))
             if stance := (yield from self._search(self._yards[box], ruled_out)):
                 return stance
