@@ -27,12 +27,12 @@ def placed(blocks, at, *fills, oaks=()):
 
 def test_tight_digs_the_footprint_and_the_doorstep_and_check_gives_both_counts():
     talk = placed(SHED, "10 64 10", (box(7, 64, 7, 18, 66, 18), "stone"))
-    # Ten columns and a doorstep two long and two high, or six by six columns.
-    assert "tight (breaks 34) or clear (108)" in talk.ask("check")
-    assert talk.tell("set obstacles tight", "build").startswith("This breaks 34 blocks")
+    # Nine columns, the lone block and a doorstep two long and two high, or six by six columns.
+    assert "tight (breaks 32) or clear (108)" in talk.ask("check")
+    assert talk.tell("set obstacles tight", "build").startswith("This breaks 32 blocks")
     talk.ask("yes")
     assert talk.ending().startswith("Done. 12/12 verified.")
-    expected = {*box(10, 64, 10, 12, 66, 12), *box(15, 64, 15, 15, 66, 15), *box(11, 65, 8, 11, 66, 9)}
+    expected = {*box(10, 64, 10, 12, 66, 12), (15, 66, 15), *box(11, 65, 8, 11, 66, 9)}
     assert changed(talk).keys() == expected
     assert "Extra" not in talk.ask("verify")
 

@@ -113,6 +113,7 @@ def test_the_site_shows_what_is_in_the_way_or_would_hang_and_the_bot_stays_put()
     web = browsing()
     web.world.fill(Box(BlockPos(4, 64, 4), BlockPos(6, 66, 6)), "stone")
     web.world.fill(Box(BlockPos(5, 67, 6), BlockPos(5, 67, 6)), "stone")
+    web.until(lambda: web.bot.world.state_id(5, 67, 6))
     web.order("load pad", "at 4 67 4")
 
     site = web.get("/api/check")

@@ -50,6 +50,12 @@ class Footprint:
             outside |= more
         return ~outside[1:-1, 1:-1]
 
+    def wells(self, columns: Mask) -> Iterator[BlockPos]:
+        """The air under a block that hangs by itself. Dug out, that is a shaft which keeps its drops."""
+        for z, x in np.argwhere(columns & ~_beside(np.pad(columns, 1))).tolist():
+            lowest = int(self._is_block.take(self._grid[:, z, x]).argmax())
+            yield from (self._site.origin.offset(x, y, z) for y in range(lowest))
+
     def bearing(self) -> Mask:
         """The columns of the lowest layer that are on its rim, or under a wall."""
         floor, over = self.blocks(self.base), range(self.base + 1, self.base + 1 + _WALL)

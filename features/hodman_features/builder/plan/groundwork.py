@@ -80,6 +80,8 @@ def plan_groundwork(
         yield
         doorsteps = list(footprint.doorsteps(columns))
         scope = columns | (yield from mask_of(site, doorsteps))
+        for cell in footprint.wells(columns):
+            scope[site.cell_of(cell)] = cell in doorsteps
         doorsteps = [cell for cell in doorsteps if site.block_at(cell) is None]
     footing, hanging, count = dict[BlockPos, BlockState](), list[BlockPos](), 0
     if is_building:

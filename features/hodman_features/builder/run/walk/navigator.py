@@ -68,11 +68,13 @@ class Navigator:
 
     def look_for_way_out(self) -> Generator[None, None, None]:
         """From where the bot is now. It may need building, but not from below."""
-        find = partial(self.finder.find, self._me.position, known=self.way_out, may_build=True)
+        find = partial(
+            self.finder.find, self._me.position, known=self.way_out, may_build=True, may_lift=False
+        )
         route = yield from find(self._surroundings.situation())
-        if (route is None or route.has(Move.LIFT)) and self._surroundings.forget_mishaps():
+        if route is None and self._surroundings.forget_mishaps():
             route = yield from find(self._surroundings.situation())
-        self.way_out = None if route is None or route.has(Move.LIFT) else route
+        self.way_out = route
 
     async def make_way_out(self) -> None:
         """Look for one, and if the bot is shut in, dig one."""

@@ -39,22 +39,24 @@ class WayOutFinder:
         self.trap: set[BlockPos] = set()
 
     def find(
-        self, feet: Vec3, situation: Situation, known: Route | None, *, may_build: bool
+        self, feet: Vec3, situation: Situation, known: Route | None, *, may_build: bool, may_lift: bool = True
     ) -> Generator[None, None, Route | None]:
         """`known` is a way out that holds as things are. On a large site, joining it spares a long search."""
-        while route := (yield from self._find(feet, situation, known, may_build=may_build)):
+        prices = _BUILDING if may_lift else _BUILDING._replace(lift=None)
+        prices = _INTO_A_PIT if self._surroundings.refuge else prices
+        while route := (yield from self._find(feet, situation, known, prices if may_build else None)):
             if self._surroundings.refuge or not (yield from self.hollows.finds_new(route.steps[-1].cell)):
                 break
             known = None
         return route
 
     def _find(
-        self, feet: Vec3, situation: Situation, known: Route | None, *, may_build: bool
+        self, feet: Vec3, situation: Situation, known: Route | None, building: Prices | None
     ) -> Generator[None, None, Route | None]:
         surroundings, here = self._surroundings, feet.block
         if self.is_out(feet, situation):
             return Route((Step(Move.WALK, feet),))
-        trail = self._trail(known, situation, may_build=may_build)
+        trail = self._trail(known, situation, may_build=building is not None)
         for box in surroundings.boxes(here, here):
             terrain = yield from surroundings.terrain(box, replace(situation, may_borrow=True))
             search = yield from self._search(terrain, feet, AS_IT_STANDS, trail)
@@ -64,10 +66,8 @@ class WayOutFinder:
             if (furthest := self._edge_of_view(here)) is not None:
                 return search.route(terrain.index(furthest))
             is_hemmed_in = not any(cell not in box.grown(-4) for cell in self.trap)
-            if may_build and (is_hemmed_in or box.volume > 2 * surroundings.site.volume):
-                built = yield from self._search(
-                    terrain, feet, _INTO_A_PIT if surroundings.refuge else _BUILDING, trail
-                )
+            if building and (is_hemmed_in or box.volume > 2 * surroundings.site.volume):
+                built = yield from self._search(terrain, feet, building, trail)
                 if isinstance(built, Route):
                     return built
             elif is_hemmed_in:
