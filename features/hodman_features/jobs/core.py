@@ -17,6 +17,7 @@ from hodman_features.jobs.builds import Builds
 from hodman_features.jobs.kinds import BuildJob, TidyJob, selection_of
 from hodman_features.jobs.selection import Selection
 from hodman_features.jobs.state import JobChanged, JobState
+from hodman_features.jobs.vacancies import Vacancies
 from hodman_features.jobs.wording import lapse_of
 from hodman_features.schematics import Library
 from hodman_protocol.errors import UsageError
@@ -41,6 +42,7 @@ class JobsCore(Builds):
         store = JobStore(bot.database, bot.server_key)
         self.queue = JobQueue(bot, self.scope, store, tidy_up=TidyJob.after, on_change=self._announce)
         self.areas = Areas(self.store)
+        self._vacancies = Vacancies(bot, self.queue, self.store)
         # The first block that each player marked.
         self.anchors: dict[str, BlockPos] = {}
         # Set by whatever shows the build.
@@ -51,6 +53,10 @@ class JobsCore(Builds):
     def start(self) -> None:
         self.queue.start()
         self.spawn(self._free_memory())
+        self.spawn(self._vacancies.watch())
+
+    def come_back_to(self, number: int, cells: list[BlockPos]) -> None:
+        self._vacancies.expect(number, cells)
 
     @property
     def current_job(self) -> JobRecord | None:

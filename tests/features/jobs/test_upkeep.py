@@ -131,16 +131,45 @@ def test_a_mob_that_will_not_stroll_is_nudged_out_of_its_cell(kind):
     assert night.hit() == set()
 
 
-def test_it_comes_back_to_a_cell_once_the_cow_has_gone():
+def blocked_by_a_cow():
     home = Homestead({(x, 0, 0): "stone" for x in range(5)})
     cow = home.server.spawn_mob("cow", ORIGIN.offset(4, 0, 0))
-    home.link({"stone": 5})
+    home.link({"stone": 10})
     assert "blocked by a cow" in home.build()
+    return home, cow
+
+
+def test_it_comes_back_to_a_cell_once_the_cow_has_gone():
+    home, cow = blocked_by_a_cow()
 
     home.wait(30)
     cow.move(Vec3(30.5, 64, 30.5))
     home.until(lambda: home.owner.whispers[-1].startswith("Done"), 60)
     assert home.built() == {"stone": 5}
+
+
+def test_it_comes_back_after_another_job_and_a_restart():
+    home, cow = blocked_by_a_cow()
+    home.tell(f"at {ORIGIN.offset(0, 0, 1)}", "build")
+    assert home.ending().startswith("Done")
+    home.kill_bot()
+    cow.move(Vec3(30.5, 64, 30.5))
+
+    home.start_bot()
+
+    home.until(lambda: home.world.block_at(ORIGIN.offset(4, 0, 0)).name == "stone", 60)
+
+
+def test_it_does_not_come_back_to_a_build_that_was_undone():
+    home, cow = blocked_by_a_cow()
+    home.link({"diamond_pickaxe": 1})
+    home.tell("undo", "yes")
+    home.until(lambda: not home.built(), 60)
+
+    cow.move(Vec3(30.5, 64, 30.5))
+    home.wait(30)
+
+    assert not home.built()
 
 
 def test_a_pig_in_the_corner_of_a_cellar_is_let_out_before_the_walls_go_up():

@@ -35,7 +35,11 @@ _SEARCH_NODES = 5000
 
 
 def blocked_cells(state: BuildState) -> list[BlockPos]:
-    return [cell for cell, why in state.order.parked.items() if why.reason is Reason.BLOCKED]
+    """By somebody who could walk off."""
+    parked = state.order.parked.items()
+    return [
+        cell for cell, why in parked if why.reason is Reason.BLOCKED and not why.detail.endswith(_FIXTURES)
+    ]
 
 
 def loiterers(world: World, cells: Iterable[BlockPos]) -> dict[BlockPos, Entity]:
@@ -63,7 +67,7 @@ class Loiterers:
         if not cells or self._waits > _MOST_WAITS:
             return False
         if not (present := loiterers(bot.world, cells)):
-            # Whatever blocked them has just gone, or is a fixture.
+            # Whatever blocked them has just gone.
             self._stood_in, is_news = set(cells), set(cells) != self._stood_in
             return is_news
 

@@ -1,11 +1,11 @@
-"""`area light`, and the work that the bot takes up again by itself."""
+"""`area light`, and mending what monsters have broken."""
 
 from __future__ import annotations
 
 from hodman import BlockPos, BlockState, Box, Caller, CommandError, command, on
 from hodman.foresight import other_half
 from hodman.jobs import JobRecord
-from hodman_features.builder import loiterers, plan_torches
+from hodman_features.builder import plan_torches
 from hodman_features.jobs.commands.area import AreaCommands
 from hodman_features.jobs.kinds import BuildJob, LightJob, MendJob, floors_of
 from hodman_features.jobs.wording import sentences
@@ -13,7 +13,6 @@ from hodman_features.survival import Damaged
 from hodman_protocol.wording import counted, list_items, with_article
 
 _MOST_LIT_CELLS = 1_000_000
-_LOOK_SECONDS, _WATCHED_SECONDS = 5.0, 3600.0
 
 
 class UpkeepCommands(AreaCommands):
@@ -59,25 +58,6 @@ class UpkeepCommands(AreaCommands):
                 number, blocks = self.queue.submit(job, record.starter), counted(len(own), "block")
                 news = f"{with_article(damage.monster).capitalize()} took {blocks} out of {record.title}."
                 self.bot.chat.notify(record.starter, f"{news} Mending that is job {number}.")
-
-    def come_back_to(self, number: int, cells: list[BlockPos]) -> None:
-        if loiterers(self.bot.world, cells):
-            self.spawn(self._come_back_to(number, cells))
-
-    async def _come_back_to(self, number: int, cells: list[BlockPos]) -> None:
-        """Unless it has been told anything about this job, or given another, meanwhile."""
-        bot, record, began = self.bot, self.queue.record(number), self.bot.runtime.now
-        blocked = list(loiterers(bot.world, cells))
-        await bot.sleep(_LOOK_SECONDS)
-        note = record.note
-        while bot.runtime.now - began < _WATCHED_SECONDS and record is self.queue.records[-1]:
-            if record.is_open or record.is_cancelled or record.note != note:
-                return
-            is_in_view = all(map(bot.world.is_loaded, blocked)) and not self.queue.why_not_here(number)
-            if is_in_view and not bot.lease.holder and len(loiterers(bot.world, blocked)) < len(blocked):
-                self.queue.resume(number)
-                return
-            await bot.sleep(_LOOK_SECONDS)
 
     def _has_built(self, record: JobRecord, cell: BlockPos, block: BlockState) -> bool:
         if not (isinstance(record.job, BuildJob) and record.site and cell in record.site):
