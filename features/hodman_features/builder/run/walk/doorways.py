@@ -107,7 +107,7 @@ class Doorways:
         starts = walks.costs or {point.standing_block.floor_centre: 0.0}
         view = Overlay(self._world, dict(bare.changes))
         room |= {cell.step(Face.UP) for cell in room}
-        for tunnel in islice(tunnels(view, starts, cache(self._price)), _MOST_TUNNELS):
+        for tunnel in islice(tunnels(view, starts, cache(self._price), _MOST_DIGS), _MOST_TUNNELS):
             if not tunnel.is_shaft and (doorway := self._at_the_end_of(tunnel, room)):
                 found.append(doorway)
             yield

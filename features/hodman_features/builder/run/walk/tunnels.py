@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from heapq import heappop, heappush
 from typing import NamedTuple
@@ -38,7 +39,10 @@ class Tunnel(NamedTuple):
 
 
 def tunnels(
-    view: BlockView, starts: Mapping[Vec3, float], price: Callable[[BlockPos], float | None]
+    view: BlockView,
+    starts: Mapping[Vec3, float],
+    price: Callable[[BlockPos], float | None],
+    longest: float = math.inf,
 ) -> Iterator[Tunnel]:
     """Each ends with a dig. `price` is in ticks, and None for a block that must stay."""
     heap = sorted((cost, Tunnel(start)) for start, cost in starts.items())
@@ -51,7 +55,7 @@ def tunnels(
         if tunnel.stretches and tunnel.stretches[-1].digs:
             yield tunnel
         dug = tunnel.digs
-        if tunnel.is_shaft or len(dug) >= _MOST_DIGS:
+        if tunnel.is_shaft or len(dug) >= _MOST_DIGS or len(tunnel.stretches) >= longest:
             continue
         for stretch in _stretches(view, tunnel.end, dug):
             prices = [each for each in map(price, stretch.digs) if each is not None]
