@@ -58,7 +58,10 @@ class Books:
         wanted, found = BlockState.parse(self._wanted[cell]), self._world.block_at(cell)
         keys = wanted.properties.keys() & _CHOSEN
         is_same = found.name == wanted.name and all(found[key] == wanted[key] for key in keys)
-        return is_same or (wanted.is_air and found.is_air)
+        return is_same or (wanted.is_air and (found.is_air or self._was_left_by_an_enderman(cell)))
+
+    def _was_left_by_an_enderman(self, cell):
+        return any(entry.position == cell and "enderman" in entry.reason for entry in self._log.of("set"))
 
     def _is_level(self, cell):
         if cell in self._wanted or self._is_monsters_work(cell):

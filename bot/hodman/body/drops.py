@@ -52,6 +52,8 @@ class DropBook:
         # Says of a drop, and when it was first seen, whether it is the bot's for another reason: a death.
         self.claims: list[Callable[[Entity, float], bool]] = []
         self.may_give = may_give
+        # What fell before this time is to be fetched now, as the bot is about to be called away.
+        self.due_before = -math.inf
         self._world, self._me, self._runtime = world, me, runtime
         self._inventory = inventory
         self._store: MutableMapping[str, Any] = {}

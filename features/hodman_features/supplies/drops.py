@@ -101,7 +101,8 @@ class Drops:
             return False
         furthest = max(position.distance_to(self._bot.me.position) for position, _ in fallen)
         slack = min(_MOST_SLACK, _SLACK + _A_DROP * len(fallen) + _A_BLOCK * furthest)
-        return self._bot.runtime.now - min(since for _, since in fallen) > _LIFE_SECONDS - slack
+        oldest = min(since for _, since in fallen)
+        return oldest < max(self._book.due_before, self._bot.runtime.now - _LIFE_SECONDS + slack)
 
     def worth_a_climb(self) -> list[Entity]:
         """What a death has left, and what lies out of reach. Dug scaffolding waits as long as it can."""

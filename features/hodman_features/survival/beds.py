@@ -34,6 +34,8 @@ _FURTHEST, _IN_VIEW = 160.0, 12
 _BESIDE, _UNSAFE_SIDEWAYS, _UNSAFE_VERTICALLY = 2, 8, 5
 # The night is skipped after five seconds, if it is going to be.
 _ALONE_SECONDS, _WITH_OTHERS_SECONDS, _LYING_DOWN_SECONDS = 7.0, 120.0, 2.0
+# Monsters spawn half a minute after a bed can be used.
+_FRESH_SECONDS, _TIDYING_SECONDS = 20.0, 25.0
 _RETRY_SECONDS, _MOST_TRIES = 20.0, 3
 _REFUSALS = {
     "not_safe": "There are monsters near my bed.",
@@ -56,6 +58,7 @@ class Beds(Feature):
         self._others_asleep = 0
         self._tries_left, self._next_try_at = _MOST_TRIES, -math.inf
         self._refusal = ""
+        self._dusk: float | None = None
         # The count of sleepers may come before the news that the bot is one of them.
         self._is_lying_down = False
 
@@ -141,9 +144,20 @@ class Beds(Feature):
             return False
         if not self.bot.world.sky.is_night:
             self._tries_left, self._others_asleep, self._sent_by = _MOST_TRIES, 0, None
+            self._dusk = None
             return False
         is_due = self._tries_left > 0 and self.bot.runtime.now >= self._next_try_at
-        return not self._why_no_bed() and (self._sent_by is not None or (is_due and not self._is_unsafe()))
+        if self._why_no_bed():
+            return False
+        return self._sent_by is not None or (is_due and not (self._has_drops_to_fetch() or self._is_unsafe()))
+
+    def _has_drops_to_fetch(self) -> bool:
+        """A job gets a moment for those that the night could outlast."""
+        drops, now = self.bot.context.drops, self.bot.runtime.now
+        if self._dusk is None:
+            self._dusk, drops.due_before = now, now - _FRESH_SECONDS
+        are_old = any(own.fell_at < drops.due_before for own in drops.tally.lying.values())
+        return are_old and self.bot.lease.holder is not None and now - self._dusk < _TIDYING_SECONDS
 
     def _is_unsafe(self) -> bool:
         x, y, z = self._cell.floor_centre

@@ -1,6 +1,6 @@
 import pytest
 
-from hodman import BlockPos
+from hodman import BlockPos, ItemStack
 from hodman_protocol.messages import Dimension
 from tests.support.homestead import ORIGIN
 from tests.support.nights import Night
@@ -41,6 +41,23 @@ def test_it_comes_down_its_scaffolding_to_sleep_and_finishes_in_the_morning():
     assert night.log.count("night skipped") == 1
     assert night.log.of("damage") == []
     assert night.built() == {"oak_planks": 112}
+
+
+def test_a_job_fetches_its_old_drops_before_it_goes_to_bed():
+    night = with_a_bed(tower(12, 8, "oak_planks"), rules={"day_time": 1000})
+    night.link({"oak_planks": 384, "dirt": 64})
+    night.start()
+    night.until(lambda: night.log.placements)
+    lying = night.server.drop_item(ItemStack("flint"), ORIGIN.offset(16, 0, 16))
+    night.until(lambda: lying.entity_id in night.bot.world.entities)
+    night.bot.context.drops.adopt(night.bot.world.entities[lying.entity_id])
+    night.wait(21)
+    assert night.server.drops
+
+    night.server.change_rules(day_time=13_000)
+
+    night.until(lambda: night.log.count("sleep"), 60)
+    assert lying not in night.server.drops
 
 
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
