@@ -32,7 +32,7 @@ _INSERT = (
     "INSERT INTO builder_actions (job, time, purpose, x, y, z, before, after) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 )
 _ACTIONS = "SELECT time, purpose, x, y, z, before, after FROM builder_actions"
-_OVERGROWN = ("grass_block", "mycelium")
+_SOIL = {"dirt", "grass_block", "mycelium"}
 _LOG = "what a job has done"
 _CELL = "job = ? AND x = ? AND y = ? AND z = ?"
 
@@ -77,9 +77,9 @@ class Ledger:
         return self._scaffold
 
     def is_scaffold(self, position: BlockPos, name: str) -> bool:
-        """Whether a block of that name there is the job's temporary one. Dirt grows grass."""
+        """Whether a block of that name there is the job's temporary one. Grass comes and goes."""
         block = self._scaffold.get(position)
-        return block is not None and block.name in (name, "dirt" if name in _OVERGROWN else name)
+        return block is not None and (block.name == name or {block.name, name} <= _SOIL)
 
     def add_scaffold(self, position: BlockPos, block: BlockState) -> None:
         """Call this before the click."""

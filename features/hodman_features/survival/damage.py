@@ -27,6 +27,14 @@ class Damaged(Event):
     lost: Mapping[BlockPos, BlockState]
 
 
+@dataclass(frozen=True, slots=True)
+class Littered(Event):
+    """An enderman has set a block down."""
+
+    position: BlockPos
+    block: BlockState
+
+
 class DamageWatch:
     def __init__(self, bot: Bot, scope: Scope) -> None:
         self._bot, self._scope = bot, scope
@@ -69,18 +77,22 @@ class DamageWatch:
 
     def _block_changed(self, cell: BlockPos, before: int, after: int) -> None:
         bot, registry = self._bot, self._bot.world.registry
-        if before >= registry.state_count or not registry.traits.item(after) & _GONE:
+        if max(before, after) >= registry.state_count:
             return
-        state = registry.state(before)
-        if state.is_air or state.name in ("water", registry.state(after).name):
-            return
-        self._gone.append((bot.runtime.now, cell, before))
-        if state.name in registry.block_tag("enderman_holdable") and self._is_an_enderman_s_doing(cell):
-            bot.runtime.events.publish(Damaged("enderman", cell, {cell: state}))
+        was, now = registry.state(before), registry.state(after)
+        if was.is_air:
+            if self._is_an_enderman_s_doing(cell, now):
+                bot.runtime.events.publish(Littered(cell, now))
+        elif registry.traits.item(after) & _GONE and was.name not in ("water", now.name):
+            self._gone.append((bot.runtime.now, cell, before))
+            if self._is_an_enderman_s_doing(cell, was):
+                bot.runtime.events.publish(Damaged("enderman", cell, {cell: was}))
 
-    def _is_an_enderman_s_doing(self, cell: BlockPos) -> bool:
+    def _is_an_enderman_s_doing(self, cell: BlockPos, block: BlockState) -> bool:
         """Nobody else was near enough."""
         bot = self._bot
+        if block.name not in bot.world.registry.block_tag("enderman_holdable"):
+            return False
         near = [
             each
             for each in bot.world.entities.values()

@@ -120,6 +120,23 @@ def test_what_an_enderman_takes_from_a_finished_build_is_mended():
     assert night.built() == {"pumpkin": 9}
 
 
+@pytest.mark.parametrize(("culprit", "ending"), [("enderman", "Done"), (None, "Finished")])
+def test_soil_that_an_enderman_leaves_in_the_site_is_dug_and_anybody_elses_stays(culprit, ending):
+    night, cell = Night(floor("stone", 12, 12), rules=DAY), ORIGIN.offset(11, 0, 11)
+    night.link({"stone": 144})
+    night.start()
+    night.until(lambda: night.log.placements)
+    if culprit:
+        mob = night.spawn(culprit, cell.x + 2, cell.z + 2)
+        mob.species, mob.carried = mob.species._replace(speed=0), None
+        night.until(lambda: mob.entity_id in night.bot.world.entities)
+    assert night.world.block_at(cell).is_air
+    night.world.set_block(cell, "dirt")
+
+    assert night.ending().startswith(ending)
+    assert night.world.block_at(cell).name == ("stone" if culprit else "dirt")
+
+
 @pytest.mark.parametrize("kind", ["cow", "villager"])
 def test_a_mob_that_will_not_stroll_is_nudged_out_of_its_cell(kind):
     night = Night({(x, 0, 0): "stone" for x in range(5)}, rules=DAY)

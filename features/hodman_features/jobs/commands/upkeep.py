@@ -9,10 +9,12 @@ from hodman_features.builder import plan_torches
 from hodman_features.jobs.commands.area import AreaCommands
 from hodman_features.jobs.kinds import BuildJob, LightJob, MendJob, floors_of
 from hodman_features.jobs.wording import sentences
-from hodman_features.survival import Damaged
+from hodman_features.survival import Damaged, Littered
 from hodman_protocol.wording import counted, list_items, with_article
 
 _MOST_LIT_CELLS = 1_000_000
+# Of what an enderman carries, these neither fall nor do anything.
+_SOILS = ("dirt", "coarse_dirt", "grass_block", "podzol", "mycelium", "mud", "clay", "moss_block")
 
 
 class UpkeepCommands(AreaCommands):
@@ -58,6 +60,14 @@ class UpkeepCommands(AreaCommands):
                 number, blocks = self.queue.submit(job, record.starter), counted(len(own), "block")
                 news = f"{with_article(damage.monster).capitalize()} took {blocks} out of {record.title}."
                 self.bot.chat.notify(record.starter, f"{news} Mending that is job {number}.")
+
+    @on(Littered)
+    def adopt_litter(self, litter: Littered) -> None:
+        """Nobody agreed to have it broken, as it was not there. So it goes with the scaffolding."""
+        build, cell = self.at_work, litter.position
+        is_soil = litter.block.name in _SOILS
+        if build and is_soil and build.state.site.block_at(cell) not in (None, litter.block):
+            build.state.ledger.add_scaffold(cell, litter.block)
 
     def _has_built(self, record: JobRecord, cell: BlockPos, block: BlockState) -> bool:
         if not (isinstance(record.job, BuildJob) and record.site and cell in record.site):

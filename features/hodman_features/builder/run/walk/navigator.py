@@ -176,6 +176,8 @@ class Navigator:
             elif way_out.has(Move.LIFT):
                 await self._build_lift(way_out)
             elif await self.stock.is_enough_for(route, way_out):
+                if self.stock.would_be_stranded(route, way_out):
+                    return False
                 self.way_out = way_out
                 if await self.follow(route):
                     return True
@@ -195,6 +197,8 @@ class Navigator:
             return False
         self.way_back = route.room | (self.way_out.room if self.way_out else frozenset())
         is_there = await self.stock.is_enough_for(route, way_out)
+        if is_there and self.stock.would_be_stranded(route, way_out):
+            return False
         if is_there:
             self.way_out = way_out
             is_there = await self.follow(route)

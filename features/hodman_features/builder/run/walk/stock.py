@@ -45,6 +45,11 @@ class ScaffoldStock:
         await self._fetch(block, count)
         return False
 
+    def would_be_stranded(self, route: Route, way_out: Route) -> bool:
+        """If it went there with what it carries now."""
+        carried = self._carried(block) if (block := self.block) else 0
+        return len(way_out.built) > max(self._owed(), carried - len(route.built))
+
     async def is_enough_to_break_off(self, tour: Tour) -> bool:
         """A tour that runs out of the block to climb on ends where it is, short of the way out at its end."""
         owed, registry = self._owed(), self._place.bot.world.registry

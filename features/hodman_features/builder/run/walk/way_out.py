@@ -63,7 +63,7 @@ class WayOutFinder:
             if isinstance(search, Route):
                 return search
             self.trap = set(map(terrain.cell, search.done))
-            if (furthest := self._edge_of_view(here)) is not None:
+            if not surroundings.refuge and (furthest := self._edge_of_view(here)) is not None:
                 return search.route(terrain.index(furthest))
             is_hemmed_in = not any(cell not in box.grown(-4) for cell in self.trap)
             if building and (is_hemmed_in or box.volume > 2 * surroundings.site.volume):
