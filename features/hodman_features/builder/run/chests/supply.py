@@ -168,7 +168,7 @@ class ChestSupply:
             *self._stores.loose_ends(),
             *(f"I need {with_article(kind)}, or wood to make one." for kind in sorted(self._missing_tools)),
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
-            *self._what_to_bring(materials),
+            *(self._what_to_bring(materials) if place.state.order.lacking else ()),
             *[f"Some {each.item} is in the furnace." for each in materials if each.being_crafted],
         ]
 

@@ -108,6 +108,19 @@ def test_a_pillar_in_a_sealed_room_is_had_back_whole():
     assert job.player.items()["dirt"] == 67
 
 
+def test_a_tour_is_planned_far_under_scaffolding_that_will_be_shut_in():
+    job = SurvivalJob(tower(18, 5) | dict.fromkeys(Box.sized(BlockPos(0, 18, 0), (5, 1, 5)), "stone_bricks"))
+    job.ask("build")
+    job.until(lambda: job.log.placements)
+    job.kill_bot()
+    [(name,)] = job.database.query("SELECT DISTINCT job FROM builder_actions")
+    for height in range(11, 18):
+        Ledger(job.database, name).add_scaffold(ORIGIN.offset(2, height, 2), BlockState("dirt"))
+    job.start_bot()
+
+    assert job.finish().startswith("Done")
+
+
 def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top():
     job = SurvivalJob({(0, y, 0): "stone_bricks" for y in range(18)})
     job.ask("build")

@@ -113,7 +113,7 @@ class TourPlanner:
                 fills[cell] = self._cells_filled(cell, is_ready=True)
                 hanging.add(cell)
         # Nothing is built over what has yet to be dug out.
-        area = Box(middle, middle).grown(_CHARTED)
+        area = Box(middle.offset(*[-_CHARTED] * 3), middle.offset(_CHARTED, _CHARTED_HEIGHT, _CHARTED))
         for cell in filter(area.__contains__, state.ledger.scaffold):
             if cell in state.props or surroundings.will_be_shut_in(cell):
                 fills.setdefault(cell, {})
