@@ -33,6 +33,10 @@ def test_in_creative_what_has_just_been_picked_up_is_not_overwritten():
     assert Trial(770).play().violations == []
 
 
+def test_what_it_hands_back_against_a_wall_is_not_picked_up_again():
+    check_seeds([711])
+
+
 def spill(server):
     server.drop_item(server.world.slots(STORE)[0], STORE.step(Face.UP))
     server.world.slots(STORE)[0] = None

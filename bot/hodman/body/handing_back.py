@@ -61,9 +61,20 @@ async def hand_back(
             if look := await _take_aim(context, legs, centre, keep_out):
                 for find in heap:
                     await _throw(context, windows, find, look)
-                # Until it lies still, the legs cannot tell what to keep clear of.
-                await context.runtime.ticks(_LONGEST_FLIGHT)
+                await _keep_clear(context, legs)
                 break
+
+
+async def _keep_clear(context: Context, legs: Legs) -> None:
+    """A throw that scatters against a wall falls short, where the bot would soon pick it up again."""
+    await context.runtime.ticks(_LONGEST_FLIGHT // 2)
+    here, too_near = context.me.position.block, context.drops.cells_to_avoid()
+    if here in too_near:
+        away = [cell for cell in Box(here.offset(-2, 0, -2), here.offset(2, 0, 2)) if cell not in too_near]
+        if away and (path := await legs.find_path(AnyOf(away), max_nodes=_SEARCH_NODES, reversible=True)):
+            await legs.finish(legs.follow(path))
+    # Until it lies still, the legs cannot tell what to keep clear of.
+    await context.runtime.ticks(_LONGEST_FLIGHT // 2)
 
 
 async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | None) -> Look | None:
