@@ -33,8 +33,8 @@ def test_in_creative_what_has_just_been_picked_up_is_not_overwritten():
     assert Trial(770).play().violations == []
 
 
-def test_what_it_hands_back_against_a_wall_is_not_picked_up_again():
-    check_seeds([711])
+def test_what_it_hands_back_falls_neither_at_its_feet_nor_into_a_hopper():
+    check_seeds([711, 3064])
 
 
 def spill(server):

@@ -151,7 +151,7 @@ def _aim(world: World, eye: Vec3, spot: Vec3) -> Look | None:
 
 
 def _landing(world: World, eye: Vec3, look: Look) -> Vec3 | None:
-    """None if it hits a wall or a fluid on the way."""
+    """None if it hits a wall, a fluid or a peril on the way."""
     here = eye.offset(0, -HAND_BELOW_EYE, 0)
     dx, dy, dz = (part * _SPEED for part in look.direction)
     dy += _LIFT
@@ -161,6 +161,10 @@ def _landing(world: World, eye: Vec3, look: Look) -> Vec3 | None:
         if has_trait(world, there.block, Trait.WATER | Trait.LAVA):
             return None
         beside = {there.offset(x, 0, z).block for x in _SWAY for z in _SWAY}
+        # A hopper takes what flies through the cell over it.
+        passed = (*beside, *(cell.step(Face.DOWN) for cell in beside))
+        if any(peril_of(world.registry, world.state_id(*cell)) for cell in passed):
+            return None
         if any((top := _top(world, cell)) and max(here.y, there.y) < cell.y + top for cell in beside):
             return None
         if there.y < (floor := math.floor(there.y) + _top(world, there.block)):
