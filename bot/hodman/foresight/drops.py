@@ -64,9 +64,13 @@ class Loss(NamedTuple):
     def is_at_once(self, cell: BlockPos) -> bool:
         """Whether it is so near that the drop would be gone before anybody could pick it up."""
         if self.peril is Peril.HOPPER:
-            # It reaches a block up, and takes an item that no player may have yet. One may hop over its rim.
-            return 0 <= cell.y - self.at.y <= 2 and max(map(abs, self.aside)) <= 1
+            # It reaches a block up, and takes an item that no player may have yet.
+            return cell.y - self.at.y in (1, 2) and max(map(abs, self.aside)) <= 1
         return self.at.y >= cell.y and self.peril in (Peril.LAVA, Peril.FIRE, Peril.CACTUS)
+
+    def could_hop_in(self, cell: BlockPos) -> bool:
+        """Over the rim of a hopper that is level with the block, which happens now and then."""
+        return self.peril is Peril.HOPPER and cell.y == self.at.y and max(map(abs, self.aside)) <= 1
 
 
 @functools.cache

@@ -177,11 +177,16 @@ class SafeWay:
             elif is_below and is_watertight(self._blueprint, cell):
                 plugs = tuple(dict.fromkeys((*plugs, self._plug_for(cell))))
                 losses.remove(loss)
-        if certain := [loss for loss in losses if loss.is_at_once(cell)]:
+        if certain := [loss for loss in losses if self._cannot_be_forestalled(loss, cell)]:
             if cell not in self._state.options.allowed:
                 return why_unsafe(cell, certain[0])
             losses = []
         return Careful(plugs, tuple(losses)) if plugs or losses else None
+
+    def _cannot_be_forestalled(self, loss: Loss, cell: BlockPos) -> bool:
+        """A hopper is placed against the block beside it, so with the job's own that chance is taken."""
+        is_a_risk = loss.could_hop_in(cell) and not self._harm.is_ours(loss.at)
+        return loss.is_at_once(cell) or (is_a_risk and cell not in self._state.ledger.scaffold)
 
     def _harm_before_the_plugs(self, dug: Forecast) -> Effect | None:
         for effect in dug:

@@ -121,6 +121,17 @@ def test_a_tour_is_planned_far_under_scaffolding_that_will_be_shut_in():
     assert job.finish().startswith("Done")
 
 
+def test_scaffolding_that_is_level_with_a_hopper_comes_down():
+    job, cell = SurvivalJob(tower(2, 3)), ORIGIN.offset(-3, 0, 0)
+    job.world.set_block(cell.offset(-1, 0, 0), "hopper")
+    job.world.set_block(cell, "dirt")
+    Ledger(job.database, "job 1").add_scaffold(cell, BlockState("dirt"))
+    job.ask("build")
+
+    assert job.finish().startswith("Done")
+    assert job.world.block_at(cell).is_air
+
+
 def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top():
     job = SurvivalJob({(0, y, 0): "stone_bricks" for y in range(18)})
     job.ask("build")
