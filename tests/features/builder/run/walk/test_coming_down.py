@@ -122,7 +122,7 @@ def test_a_tour_is_planned_far_under_scaffolding_that_will_be_shut_in():
 
 
 def test_scaffolding_that_is_level_with_a_hopper_comes_down():
-    job, cell = SurvivalJob(tower(2, 3)), ORIGIN.offset(-3, 0, 0)
+    job, cell = SurvivalJob(tower(2, 3)), ORIGIN.offset(-3, 7, 0)
     job.world.set_block(cell.offset(-1, 0, 0), "hopper")
     job.world.set_block(cell, "dirt")
     Ledger(job.database, "job 1").add_scaffold(cell, BlockState("dirt"))
