@@ -26,7 +26,7 @@ NODES_A_SLICE = 160
 _CLIMB, _LIFT_BLOCK = 10.0, 20.0
 _BUILDING_RANGE = 11
 # The drop of a bridge cannot be caught, and from a hole it is seldom had back.
-_OVER_A_HOLE = 900.0
+_OVER_A_HOLE = 100.0
 
 
 class Prices(NamedTuple):
