@@ -7,14 +7,15 @@ from tests.support.quarry import Quarry
 
 # The save has no water there, so a pocket of it is put across the east side.
 SPRING = (Box(BlockPos(1063, 56, 312), BlockPos(1069, 57, 315)), "water")
-ROCK = (Box(BlockPos(1050, 58, 300), BlockPos(1067, 67, 317)), "stone")
+ROCK = (Box(BlockPos(1050, 54, 300), BlockPos(1067, 63, 317)), "stone")
+SKY = (Box(BlockPos(1050, 64, 300), BlockPos(1067, 110, 317)), "air")
 
 
 @pytest.mark.parametrize(
     ("save", "top", "side", "depth", "fills"),
     [
         pytest.param("cold-coast", BlockPos(1051, 67, 301), 16, 24, [SPRING], id="lava lake and cave"),
-        pytest.param("cold-coast", BlockPos(1051, 67, 301), 16, 8, [ROCK], id="solid stone"),
+        pytest.param("cold-coast", BlockPos(1051, 63, 301), 16, 8, [ROCK, SKY], id="solid stone"),
         pytest.param("forest-river", BlockPos(22, 64, 28), 8, 7, [], id="river bank"),
     ],
 )

@@ -5,7 +5,8 @@ import math
 from hodman import Box, Vec3
 
 # On level ground, and at most, as the air slows them.
-_NEAREST, _FURTHEST = 10.0, 28.0
+# A stalled server has the bot up to six blocks behind.
+_NEAREST, _FURTHEST = 16.0, 28.0
 _DEEPEST = 64
 
 

@@ -247,7 +247,10 @@ class OnFoot:
         return True
 
     async def _take_down_all(self) -> None:
-        pit = await self._work(self._pits.with_scaffolding())
+        pit, here = await self._work(self._pits.with_scaffolding()), self._me.position.block
+        # To get at scaffolding outside its pit, the bot will have to put some up in there.
+        if not pit and here.y < self.surroundings.ground_y:
+            pit = await self._work(self._pits.at(here))
         # What stands on a ledge of the pit is the way down into it.
         sunken = {cell for cell in self.surroundings.scaffold if cell.y < self.surroundings.ground_y - 1}
         await self._remover.take_down_all(but_over=pit | sunken if pit else ())

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from hodman.tasks import Action, Purpose
 from hodman_features.builder.run.walk.digging import ScaffoldDigger
 from hodman_features.builder.run.walk.drops import DugScaffolding, Lying
+from hodman_features.builder.run.walk.headway import Headway
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.pieces import connected_parts
 from hodman_features.builder.run.walk.rounds import Aim, Round, everything
@@ -29,6 +30,8 @@ class ScaffoldRemover:
         self._surroundings, self._navigator, self._drops = surroundings, navigator, drops
         self._digger = digger
         self._place, self._me = surroundings.place, surroundings.me
+        # Packing up takes several rounds, with no work done between them.
+        self._last_tidying = 0, Headway()
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
         self._keep_what_is_wanted()
@@ -38,7 +41,10 @@ class ScaffoldRemover:
         def is_wanted(drop: Lying) -> bool:
             return drop.point.block[::2] not in columns or drop.point.y >= self._surroundings.ground_y - 1
 
-        await self._go_round(Aim(everything, is_wanted, but_over=columns))
+        state = self._place.state
+        if (progress := state.placed + state.broken) != self._last_tidying[0]:
+            self._last_tidying = progress, Headway()
+        await self._go_round(Aim(everything, is_wanted, but_over=columns), self._last_tidying[1])
 
     async def fetch_drops(self) -> None:
         await self._go_round(Aim(drops=everything))
@@ -134,5 +140,7 @@ class ScaffoldRemover:
                 state.ledger.remove_scaffold(cell)
                 state.count_placement(cell, now)
 
-    async def _go_round(self, aim: Aim) -> None:
-        await Round(self._surroundings, self._navigator, self._digger, self._drops, aim).make()
+    async def _go_round(self, aim: Aim, headway: Headway | None = None) -> None:
+        await Round(
+            self._surroundings, self._navigator, self._digger, self._drops, aim, headway or Headway()
+        ).make()

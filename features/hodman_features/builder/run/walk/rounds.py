@@ -26,6 +26,7 @@ from hodman_features.builder.run.walk.errands import (
     Fetch,
     score_of,
 )
+from hodman_features.builder.run.walk.headway import Headway
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.pieces import connected_parts, ends_of
 from hodman_features.builder.run.walk.route import Route
@@ -73,6 +74,7 @@ class Round:
         digger: ScaffoldDigger,
         drops: DugScaffolding,
         aim: Aim,
+        headway: Headway,
     ) -> None:
         self._surroundings, self._navigator, self._aim = surroundings, navigator, aim
         self._digger, self._drops = digger, drops
@@ -82,8 +84,7 @@ class Round:
         self._tried_close_by: set[Key] = set()
         # The pieces that it has started on.
         self._begun: set[BlockPos] = set()
-        # Every cell in which it has seen scaffolding.
-        self._has_stood: set[BlockPos] = set()
+        self._headway = headway
         # The feet cells that were of no use.
         self._ruled_out: dict[Key, set[BlockPos]] = {}
 
@@ -124,8 +125,11 @@ class Round:
         aim = self._aim
         standing = {cell for cell in self._digger.standing() if cell[::2] not in aim.but_over}
         self._begun &= standing
-        self._has_stood |= standing
-        has_drops = any(aim.drops(drop) for drop in self._drops.lying())
+        lying = self._drops.lying()
+        self._headway.note(standing, len(lying))
+        if self._headway.is_going_in_circles:
+            return None
+        has_drops = any(map(aim.drops, lying))
         return standing if has_drops or self._begun or any(map(aim.scaffolding, standing)) else None
 
     def _pieces(self, standing: set[BlockPos]) -> list[set[BlockPos]]:
@@ -160,7 +164,7 @@ class Round:
         hopeful = [errand for errand in errands if len(errand.ruled_out) < _MOST_PLACES]
         finder = ErrandFinder(self._surroundings, prices, self._aim.most_ticks)
         choice = await self._runtime.work(finder.best(hopeful, to_beat))
-        if choice and not self._has_stood.isdisjoint(choice.route.built):
+        if choice and not self._headway.has_stood.isdisjoint(choice.route.built):
             # Two pillars could each be put up again to get at the other. Any walk is better than that.
             prices = prices._replace(pillar=None)
             finder = ErrandFinder(self._surroundings, prices, self._aim.most_ticks)
