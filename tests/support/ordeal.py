@@ -11,7 +11,7 @@ from tests.support.homestead import CHEST, ORIGIN, Homestead, filled_box, floor,
 from tests.support.talk import schematic_of
 
 # In half planks, so that the books balance whatever is crafted.
-WOOD = {"oak_log": 8, "oak_planks": 2, "oak_stairs": 3, "oak_slab": 1}
+WOOD = {"oak_log": 8, "oak_planks": 2, "oak_stairs": 3, "oak_slab": 1, "stick": 1, "wooden_pickaxe": 8}
 TREASURES = [ItemStack("diamond_sword", custom_name="Heirloom"), ItemStack("diamond", 7)]
 BARREL = BlockPos(4, 64, 2)
 # Deaths stay under the three in ten minutes at which the bot would log off.
