@@ -63,9 +63,9 @@ class Ordeal(Homestead):
         self._late = self.clock.seconds() + seconds, {item: count}
 
     def order(self, *commands):
-        """A command that meets a disconnect is given again."""
+        """Each waits for a bot that is there and alive, as any other refuses it."""
         for command in commands:
-            self.until(lambda: self.bot.me.in_world and self.player.online)
+            self.until(lambda: self.bot.me.in_world and self.player.online and self.player.health > 0)
             self.ask(command, timeout=60)
 
     def see_through(self, name, site, **limits):

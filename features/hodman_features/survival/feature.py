@@ -21,7 +21,7 @@ from hodman import (
     reflex,
 )
 from hodman.body import IN_VIEW, pick_up_drops
-from hodman.inventory import ARMOUR
+from hodman.inventory import ARMOUR, OFF_HAND
 from hodman.paths import Inside
 from hodman.runtime import Phase
 from hodman.storage import stored
@@ -48,6 +48,7 @@ _PLACED_UNSEEN = 4
 _GOODBYE_SECONDS = 5.0
 # The items scatter and the slots empty up to this long before the news of a death.
 _DYING_SECONDS = 2.0
+_WORN = (*ARMOUR, OFF_HAND)
 _GRAVES, _SCATTERED = "graves", "scattered"
 
 
@@ -170,7 +171,7 @@ class Survival(Defence, Beds):
             self._last_carried = total - (_PLACED_UNSEEN if self.bot.lease.holder else 0)
             slots = self.bot.inventory.slots
             self._carried_at |= {stack.name: now for stack in slots if stack}
-            self._worn_at |= {(slot, stack.name): now for slot in ARMOUR if (stack := slots[slot])}
+            self._worn_at |= {(slot, stack.name): now for slot in _WORN if (stack := slots[slot])}
         if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
@@ -229,9 +230,13 @@ class Survival(Defence, Beds):
         def is_wanted(drop: Entity) -> bool:
             return is_flung_from(grave, drop.position) and bot.context.drops.is_own(drop)
 
-        left = await pick_up_drops(bot.context, body.legs, is_wanted)
-        await bot.runtime.ticks(2)
-        await _put_on(body, death.armour)
+        while True:
+            left = await pick_up_drops(bot.context, body.legs, is_wanted)
+            await bot.runtime.ticks(2)
+            was_full = not bot.inventory.free_slots
+            await _put_on(body, death.armour)
+            if not (left and was_full and bot.inventory.free_slots):
+                break
         if left:
             self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]
         lost = sum(drop.item.count if drop.item else 1 for drop in left)
@@ -257,7 +262,7 @@ async def _put_on(body: Body, armour: Sequence[tuple[int, str]]) -> None:
     draft = body.windows.draft()
     for slot, name in armour:
         found = (each for each in draft.carried if (stack := draft.slots[each]) and stack.name == name)
-        if (source := next(found, None)) is not None:
+        if draft.slots[slot] is None and (source := next(found, None)) is not None:
             draft.transfer(source, [slot])
     await body.windows.carry_out(draft)
 

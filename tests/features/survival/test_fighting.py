@@ -218,6 +218,19 @@ def test_it_wears_the_best_plain_armour_keeps_it_through_a_job_and_puts_it_on_af
     assert heirloom in night.world.slots(CHEST)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_after_a_death_with_full_pockets_it_dresses_and_then_picks_up_the_rest(seed):
+    night = Night(armed=True, seed=seed)
+    night.player.give("wheat", 64 * 34)
+    night.wait(1)
+    carried = night.player.items()
+    night.player.kill()
+    night.wait(40)
+
+    assert night.player.items() == carried
+    assert night.owner.whispers[-1].endswith(" items. Carrying on.")
+
+
 def test_armour_that_is_about_to_break_is_changed():
     night = Night(armed=True)
     night.player.inventory[8] = ItemStack("iron_boots", damage=190)
