@@ -65,5 +65,6 @@ class Diary(logging.Handler):
         for name, player in server.players.items():
             self.write(f"{name} at {player.position} has {dict(player.items())}")
         for chest in self._night.chests:
-            self.write(f"{chest} has {[f'{s.count} {s.name}' for s in server.world.slots(chest) if s]}")
+            slots = server.world.slots(chest) if server.world.block_at(chest).name == "chest" else ()
+            self.write(f"{chest} has {[f'{s.count} {s.name}' for s in slots if s]}")
         self.write(f"mobs: {[f'{each.kind} {each.position.block}' for each in server.entities]}")

@@ -11,6 +11,7 @@ from hodman_features.survival.shield import lower_shield
 
 REPLAN_TICKS = 10
 _SEARCH_NODES, _FAILED_TICKS = 3000, 20
+_LEVEL_FOR = 5
 
 
 class Footwork:
@@ -54,12 +55,13 @@ class Footwork:
         if not is_due:
             return False
         lower_shield(self._bot)
-        avoid = {cell for mob in past for cell in self._cells_round(mob)}
-        path = await legs.find_path(goal(), avoid=avoid, max_nodes=most_nodes, reversible=True)
-        if may_jump_down and (path is None or not path.complete or path.length > longest):
-            path = await legs.find_path(goal(), avoid=avoid, max_nodes=most_nodes)
+        for avoid, reversible in self._searches(past, may_jump_down=may_jump_down):
+            path = await legs.find_path(goal(), avoid=avoid, max_nodes=most_nodes, reversible=reversible)
+            if path is not None and path.complete and path.length <= longest:
+                break
+            path = None
         self._plans_at.pop(self.errand, None)
-        if path is None or not path.complete or path.length > longest:
+        if path is None:
             patience = _FAILED_TICKS if math.isinf(longest) else REPLAN_TICKS // 2
             self._plans_at[errand], self.errand = self._runtime.tick + patience, ""
             legs.stop()
@@ -68,6 +70,19 @@ class Footwork:
         self.errand = errand
         legs.follow(path)
         return True
+
+    def _searches(self, past: Sequence[Entity], *, may_jump_down: bool) -> list[tuple[set[BlockPos], bool]]:
+        """The cells to avoid, and whether there must be a way back, for each search in turn."""
+        near = {cell for mob in past for cell in self._cells_round(mob)}
+        searches = [(near, True), (near, False)] if may_jump_down else [(near, True)]
+        if any(mob.kind == "creeper" for mob in past):
+            # A creeper gains on whoever climbs, as over a row of chests.
+            overhead = self._bot.me.position.offset(0, 2.5, 0).block
+            level = Box(
+                overhead.offset(-_LEVEL_FOR, 0, -_LEVEL_FOR), overhead.offset(_LEVEL_FOR, 0, _LEVEL_FOR)
+            )
+            searches.insert(0, ({*near, *level}, True))
+        return searches
 
     def _cells_round(self, mob: Entity) -> list[BlockPos]:
         radius = min(

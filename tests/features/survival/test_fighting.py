@@ -152,6 +152,19 @@ def test_a_creeper_is_led_away_from_the_build_and_the_chests():
     assert night.built() == {"oak_planks": 64}
 
 
+@pytest.mark.parametrize(("x", "z"), [(2, 7), (4, 7), (6, 9)])
+def test_it_leads_a_creeper_along_the_aisle_and_not_over_the_chests(x, z):
+    night = Night(armed=True, latency=0.03)
+    night.world.fill(Box(BlockPos(-5, 64, -1), BlockPos(9, 66, -1)), "stone")
+    night.world.fill(Box(BlockPos(3, 64, 0), BlockPos(3, 66, 2)), "stone")
+    for west, south in product((-7, -5, -3, -1), (0, 4)):
+        night.world.set_block(BlockPos(west, 64, south), "chest")
+    night.wait(0.5)
+    night.until_dead(night.spawn("creeper", x, z))
+
+    assert night.log.of("explosion") == []
+
+
 def test_a_blast_outside_the_build_is_reported():
     night = Night(armed=True)
     creeper = night.spawn("creeper", 0, 5, named=True)
