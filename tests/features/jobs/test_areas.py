@@ -171,9 +171,12 @@ def test_from_the_floor_of_its_pit_the_bot_does_not_fill_in_with_the_blocks_that
     home.world.fill(pit.grown(1).overlap(box(0, 0, 0, 20, 63, 20)), "dirt")
     home.link({"diamond_shovel": 1})
     assert "I stay in the pit" in carry_out(home, pit, "area dig")
+    dug = home.server.log.count("break")
     home.tell("undo", "yes")
     assert home.ending().startswith("Done")
     assert names_in(home, pit).keys() <= {"dirt", "grass_block"}
+    # The pillar that it left on is part of the filling.
+    assert home.server.log.count("break") == dug
 
 
 def test_a_cave_that_a_pit_breaks_into_is_not_taken_for_the_way_to_the_chests():

@@ -57,6 +57,7 @@ class ScaffoldRemover:
 
     async def take_down_indoors(self) -> None:
         """Only what would be shut in. The rest costs less at the end, in one round."""
+        self._keep_what_is_wanted()
         if self._surroundings.scaffold:
             await self._place.bot.runtime.work(self._surroundings.finished.explore())
         await self._take_down(self._is_due_indoors)
