@@ -73,8 +73,11 @@ async function hold (name) {
 
 async function turn (looking) {
   await looking
+  const { yaw, pitch } = bot.entity
   // The turn goes out with the next tick's movement.
   await bot.waitForTicks(2)
+  // flying-squid answers a player's first turn with a teleport, which turns it back.
+  if (bot.entity.yaw !== yaw || bot.entity.pitch !== pitch) await turn(bot.look(yaw, pitch, true))
 }
 
 async function place ({ at, item, against }) {
