@@ -23,6 +23,7 @@ from hodman.inventory.mirror import (
     MAIN,
     OFF_HAND,
     SEND_EVERY_SLOT,
+    WORN,
     Inventory,
     Window,
 )
@@ -47,6 +48,7 @@ __all__ = [
     "OFF_HAND",
     "PIECES",
     "SEND_EVERY_SLOT",
+    "WORN",
     "Click",
     "Draft",
     "Find",

@@ -18,6 +18,7 @@ MAIN = range(9, 36)
 HOTBAR = range(36, 45)
 CARRIED = range(MAIN.start, HOTBAR.stop)
 OFF_HAND = 45
+WORN = (*ARMOUR, OFF_HAND)
 # It swaps a slot with itself, under a state id that no window ever has.
 SEND_EVERY_SLOT = messages.ClickWindow(0, -1, HOTBAR.start, 0, messages.ClickMode.SWAP)
 

@@ -10,6 +10,7 @@ from hodman.inventory import (
     ARMOUR,
     OFF_HAND,
     PIECES,
+    WORN,
     armour_points,
     best_weapon,
     is_ordinary,
@@ -128,7 +129,7 @@ class Gear:
         inventory = self._bot.inventory
         worn_out = {
             slot: None
-            for slot in (*ARMOUR, OFF_HAND)
+            for slot in WORN
             if (worn := inventory.slots[slot]) and worn.name.endswith((*PIECES, "shield"))
             if is_ordinary(worn) and not self._is_fit(worn)
         }

@@ -21,7 +21,7 @@ from hodman import (
     reflex,
 )
 from hodman.body import IN_VIEW, pick_up_drops
-from hodman.inventory import ARMOUR, OFF_HAND
+from hodman.inventory import WORN
 from hodman.paths import Inside
 from hodman.runtime import Phase
 from hodman.storage import stored
@@ -48,7 +48,6 @@ _PLACED_UNSEEN = 4
 _GOODBYE_SECONDS = 5.0
 # The items scatter and the slots empty up to this long before the news of a death.
 _DYING_SECONDS = 2.0
-_WORN = (*ARMOUR, OFF_HAND)
 _GRAVES, _SCATTERED = "graves", "scattered"
 
 
@@ -171,7 +170,7 @@ class Survival(Defence, Beds):
             self._last_carried = total - (_PLACED_UNSEEN if self.bot.lease.holder else 0)
             slots = self.bot.inventory.slots
             self._carried_at |= {stack.name: now for stack in slots if stack}
-            self._worn_at |= {(slot, stack.name): now for slot in _WORN if (stack := slots[slot])}
+            self._worn_at |= {(slot, stack.name): now for slot in WORN if (stack := slots[slot])}
         if me.on_ground and self._peak - me.position.y > _SAFE_FALL:
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
