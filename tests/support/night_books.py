@@ -15,8 +15,12 @@ STRANGERS_ITEM = "emerald"
 _CHOSEN = ("facing", "half", "axis", "type")
 # A creeper's crater, and what slides or runs into it.
 _BLAST = 8
-# Gravel comes down where an enderman has taken a block.
-_SLIDE = 3
+# Gravel comes down where an enderman has taken a block, and brings its neighbours down in turn.
+_SLIDE, _SLIDE_TICKS = 3, 4
+
+
+def _sets_off(cause, fall):
+    return 0 <= fall.tick - cause.tick <= _SLIDE_TICKS and math.dist(cause.position, fall.position) <= _SLIDE
 
 
 class Books:
@@ -106,9 +110,12 @@ class Books:
         return not (item == STRANGERS_ITEM or item.endswith("_sapling") or self._is_monsters_work(cell))
 
     def _is_monsters_work(self, cell):
-        moved = (
+        moved = [
             entry for kind in ("pop", "set") for entry in self._log.of(kind) if "enderman" in entry.reason
-        )
+        ]
+        for fall in self._log.of("fall"):
+            if any(_sets_off(entry, fall) for entry in moved):
+                moved.append(fall)
         return any(math.dist(cell, blast.position) < _BLAST for blast in self._log.of("explosion")) or any(
             math.dist(cell, entry.position) <= _SLIDE for entry in moved
         )

@@ -14,14 +14,14 @@ from hodman.body.sightings import HAND_BELOW_EYE
 from hodman.body.windows import Windows
 from hodman.foresight import Foresight, peril_of
 from hodman.inventory import Find
-from hodman.paths import AnyOf, NoPath
+from hodman.paths import AnyOf, Near, NoPath, Path
 from hodman.paths.checks import can_stay
 from hodman.physics import bounds_at, is_free
 from hodman.world import World
 from hodman.world.entities import STANDING_EYE_HEIGHT
 from hodman.world.views import has_trait
 from hodman_protocol.geometry import BlockPos, Box, Face, Look, Vec3
-from hodman_protocol.registry import Trait
+from hodman_protocol.registry import MONSTERS, Trait
 
 # A throw as the game makes it, in blocks and ticks. Once down, an item slides a little further.
 _SPEED, _LIFT, _GRAVITY, _DRAG, _SLIDE = 0.3, 0.1, 0.04, 0.98, 1.4
@@ -29,6 +29,7 @@ _SPEED, _LIFT, _GRAVITY, _DRAG, _SLIDE = 0.3, 0.1, 0.04, 0.98, 1.4
 _SWAY = (-0.25, 0.25)
 _PITCHES, _LONGEST_FLIGHT = range(-30, 50, 5), 30
 _ARMS_LENGTH, _NEAR_ENOUGH, _ONE_HEAP = 3, 0.6, 2.0
+_NOTICED, _SAME_FLOOR, _DIM = 20, 2.5, 11
 _SEARCH_RADIUS, _SPOTS_TRIED, _SEARCH_NODES = 6, 4, 20_000
 
 
@@ -40,7 +41,7 @@ async def hand_back(
     *,
     keep_out: Box | None = None,
 ) -> None:
-    """Where the old spot is built over, in `keep_out` or out of reach, the nearest safe one will do."""
+    """If the old spot is built over, in `keep_out`, out of reach or in a monsters' den, another will do."""
     inventory, me = context.inventory, context.me
     windows.close()
     await windows.settle()
@@ -55,14 +56,21 @@ async def hand_back(
         heap = [find for find in left if origin.distance_to(Vec3(*find.position)) <= _ONE_HEAP]
         left = [find for find in left if find not in heap]
         if origin.distance_to(me.position) > IN_VIEW:
-            with suppress(NoPath):
-                await legs.walk_to(origin, within=IN_VIEW / 2)
+            await _come_into_view(context, legs, origin)
         for centre in (origin, me.position):
             if look := await _take_aim(context, legs, centre, keep_out):
                 for find in heap:
                     await _throw(context, windows, find, look)
                 await _keep_clear(context, legs)
                 break
+
+
+async def _come_into_view(context: Context, legs: Legs, origin: Vec3) -> None:
+    goal = Near(origin.block, IN_VIEW / 2)
+    path = await legs.find_path(goal)
+    if not (path and await context.runtime.work(_leads_into_a_den(context.world, path))):
+        with suppress(NoPath):
+            await legs.go(goal, f"{origin.block}")
 
 
 async def _keep_clear(context: Context, legs: Legs) -> None:
@@ -86,12 +94,32 @@ async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | 
         path = stances and await legs.find_path(
             AnyOf(sorted(stances)), max_nodes=_SEARCH_NODES, reversible=True
         )
-        if path:
+        if path and not await runtime.work(_leads_into_a_den(world, path)):
             await legs.finish(legs.follow(path))
             await runtime.ticks(4)
             if look := _aim(world, me.eye, spot):
                 return look
     return None
+
+
+def _leads_into_a_den(world: World, path: Path) -> Generator[None, None, bool]:
+    """A dark room holds monsters by the dozen, and has no space to lead a creeper off."""
+    for mob in [each for each in world.entities.values() if each.kind in MONSTERS]:
+        near = [
+            point
+            for point in path.points
+            if abs(point.y - mob.position.y) < _SAME_FLOOR and point.distance_to(mob.position) < _NOTICED
+        ]
+        is_there_already = path.points[0] in near and _is_indoors(world, path.points[0])
+        if near and not is_there_already and _is_indoors(world, min(near, key=mob.position.distance_to)):
+            return True
+        yield
+    return False
+
+
+def _is_indoors(world: World, feet: Vec3) -> bool:
+    light = world.light_at(feet.block)
+    return light is not None and light.sky <= _DIM
 
 
 async def _throw(context: Context, windows: Windows, find: Find, look: Look) -> None:
