@@ -83,6 +83,17 @@ def peril_of(registry: Registry, state_id: int) -> Peril | None:
     return _PERILS.get(state.name, Peril.STREAM if is_flowing else None)
 
 
+def covers_a_hopper(registry: Registry, state_id: int) -> bool:
+    """It reaches up through a carpet or a slab. With a container to pull from, it looks for no drops."""
+    if state_id >= registry.state_count:
+        return False
+    name = registry.block_of(state_id).name
+    is_pulled_from = (
+        name.endswith(("chest", "hopper", "brewing_stand", "composter")) and name != "ender_chest"
+    )
+    return is_pulled_from or bool(registry.traits.item(state_id) & Trait.FULL_CUBE.value)
+
+
 Landings: TypeAlias = dict[BlockPos, tuple[Peril, BlockPos] | None]
 
 
@@ -155,9 +166,9 @@ def _peril_at(view: BlockView, end: BlockPos, min_y: int) -> tuple[Peril, BlockP
         return (peril, end) if _carries_off(view, end) else None
     if peril is not None:
         return peril, end
-    # A hopper reaches up through a carpet or a slab.
-    is_taken = peril_of(view.registry, view.state_id(*below)) is Peril.HOPPER
-    return (Peril.HOPPER, below) if is_taken and not has_trait(view, end, Trait.FULL_CUBE) else None
+    is_over_one = peril_of(view.registry, view.state_id(*below)) is Peril.HOPPER
+    is_taken = is_over_one and not covers_a_hopper(view.registry, view.state_id(*end))
+    return (Peril.HOPPER, below) if is_taken else None
 
 
 def _carries_off(view: BlockView, start: BlockPos) -> bool:

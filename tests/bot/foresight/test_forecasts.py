@@ -141,6 +141,11 @@ def test_where_a_drop_is_lost(below, peril, aside):
     assert (loss.peril, loss.aside) == (peril, aside)
 
 
+@pytest.mark.parametrize(("lid", "is_lost"), [("chest", False), ("composter", False), ("ender_chest", True)])
+def test_a_hopper_under_a_container_takes_no_drop(lid, is_lost):
+    assert bool(scene({(0, 0, 0): "dirt", (0, -1, 0): lid, (0, -2, 0): "hopper"}).losses(HERE)) == is_lost
+
+
 def test_a_drop_is_safe_behind_a_wall_and_on_still_water():
     assert (
         scene({(1, 0, 0): "stone", (1, -1, 0): "lava", (0, -1, 0): "water", (-2, -1, 0): "lava"}).losses(HERE)

@@ -201,6 +201,14 @@ def test_an_unpowered_hopper_takes_a_drop_and_passes_it_on(scene, beside, stored
     assert scene.server.census() == {"dirt": 2}
 
 
+@pytest.mark.parametrize(("lid", "taken"), [("chest", 0), ("ender_chest", 1), ("oak_slab", 1)])
+def test_a_hopper_looks_for_drops_only_with_no_container_above(scene, lid, taken):
+    scene[5, 0, 5], scene[5, 1, 5] = "hopper", lid
+    drop(scene, "dirt", (5, 2, 5), 1)
+    scene.tick(40)
+    assert len(reasons(scene, "hopper")) == taken
+
+
 def test_a_hopper_empties_the_chest_above_by_one_item_in_eight_ticks(scene):
     scene[5, 0, 5] = "hopper"
     scene.world.stock(at(5, 1, 5), {"dirt": 20})

@@ -78,7 +78,13 @@ def _swallow(level: Level, drop: Drop) -> None:
         hopper = world.hoppers.get(position)
         if hopper is None or not overlaps(drop.bounds, (x, y + _BOWL, z, x + 1, y + 2, z + 1)):
             continue
-        is_covered = world.has(position.step(Face.UP), Trait.FULL_CUBE)
+        above = position.step(Face.UP)
+        # With a container to pull from, it looks for no drops.
+        is_covered = (
+            world.has(above, Trait.FULL_CUBE)
+            or world.block_at(above).name == "composter"
+            or bool(parts_at(level, above))
+        )
         if (
             is_set(world.block_at(position), "enabled")
             and not is_covered
