@@ -160,6 +160,10 @@ class Restocking:
             why = f"I can't fetch the {best.name} to dig with."
         return " ".join((why, *troubles(self.stores.stock.containers))).rstrip(".")
 
+    async def pick_up_before_leaving(self) -> None:
+        """The way to the chests and back may be long, and the night full of interruptions."""
+        await self._gleaner.begin()
+
     async def sweep(self, load: Counter[str]) -> bool:
         """Pick the drops up. What is not in `load` is stored if that is empty, or if room runs short.
 

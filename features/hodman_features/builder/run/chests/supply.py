@@ -100,6 +100,8 @@ class ChestSupply:
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
         async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
             oldest = timing.oldest_memory(place, errand.availability())
+            if is_due and oldest < math.inf:
+                await errand.pick_up_before_leaving()
             # Fill for the water is on no bill, and may be waited for all the same.
             lacks_fill = place.state.fillings and needs and not self._stores.have()[needs[0][0]]
             await errand.trip.room.look_again(min(oldest, IDLE_SECONDS) if lacks_fill else oldest)

@@ -36,7 +36,7 @@ class Timing:
         self._gathered_for_clearing: bool | None = None
         # Whether what has been cleared since the last sweep may still lie where blocks are to go.
         self._has_spoil = True
-        # The count of blocks placed at the last trip, and since when it has been that.
+        # The count of blocks placed and broken at the last trip, and since when it has been that.
         self._progress: tuple[int, float] | None = None
         # The counts of blocks placed and broken when it last swept up for a wait.
         self._swept_at: tuple[int, int] | None = None
@@ -91,13 +91,16 @@ class Timing:
 
     def oldest_memory(self, place: Workplace, availability: Availability) -> float:
         """In seconds: a chest that was last seen longer ago is looked in again."""
-        now, placed, before = self._bot.runtime.now, place.state.placed, self._progress
-        self._progress = before if before and before[0] == placed else (placed, now)
+        now, done, before = self._bot.runtime.now, sum(_work_done(place)), self._progress
+        self._progress = before if before and before[0] == done else (done, now)
         short = place.claims.still_short(availability.bill - availability.obtainable)
         if not (short or troubles(self._stores.stock.containers)):
             return math.inf
         if before is None:
             return _FRESH
+        # The digging goes on whatever the build will lack.
+        if short and place.state.order.clearing and self._progress is not before:
+            return math.inf
         if self._progress is before or not availability.obtainable:
             return min(_LONG_IDLE, max(IDLE_SECONDS, (now - self._progress[1]) / 4))
         return _BUSY
