@@ -1,7 +1,11 @@
 """What can befall a crew, where that takes too long for every run."""
 
+from hodman import Box
+from hodman_features.builder.model.options import Obstacles
+from hodman_features.practice import Rules
 from hodman_protocol.geometry import Vec3
 from hodman_protocol.items import ItemStack
+from hodman_protocol.messages import GameMode
 from tests.support.crews import CrewTalk, CrewWorks, sheds
 
 FLOOR = {(x, 0, z): "oak_planks" for x in range(18) for z in range(9)}
@@ -79,3 +83,19 @@ def test_after_a_cancel_each_comes_down_its_own_scaffolding():
     assert talk.strays() == {}
     assert [player.position.y for player in players] == [64, 64]
     assert talk.server.log.of("damage") == []
+
+
+def test_diggers_do_not_wait_for_each_other_at_the_ramp_of_their_pit():
+    def seconds_to_dig(size):
+        cellar = {
+            (x, y, z): "air" if y else "bricks" for x, y, z in Box.sized(BlockPos(0, 0, 0), (12, 4, 12))
+        }
+        rules = Rules(game_mode=GameMode.SURVIVAL, view_distance=3, ground_y=ORIGIN.y + 4)
+        works = CrewWorks(cellar, size, survival=True, rules=rules)
+        works.world.stock(works.chests[0], {"iron_shovel": 2 * size})
+        works.start(obstacles=Obstacles.CLEAR).until(
+            lambda: works.server.log.count("break") >= len(cellar), 900
+        )
+        return works.clock.seconds()
+
+    assert seconds_to_dig(3) < 0.7 * seconds_to_dig(1)

@@ -282,7 +282,7 @@ class Member(Claims, Teamwork):
     async def tend(self, worker: Worker) -> bool:
         state, in_flight = self._state, worker.body.hands.in_flight
         self.claim(in_flight)
-        self._floors = frozenset(worker.access.footing)
+        self._floors = frozenset(worker.access.footing).difference(worker.access.spare_footing)
         if not self.bot.me.may_fly:
             state.planned.hold(self, frozenset(worker.steering.cells_planned()))
         self._has_chains = bool(worker.prerequisites.active)

@@ -45,6 +45,10 @@ class Access(Protocol):
         """The cells that bear the bot and its way out, which no click may change."""
 
     @property
+    def spare_footing(self) -> Collection[BlockPos]:
+        """Those that a mate may dig all the same, as the bot could make itself another way out."""
+
+    @property
     def travelling(self) -> bool:
         """Whether the bot is still on its way to the last stance."""
 

@@ -55,6 +55,7 @@ _LONGEST_WAY_BACK = 200
 class Flight:
     band = BAND
     footing: Collection[BlockPos] = ()
+    spare_footing: Collection[BlockPos] = ()
 
     def __init__(self, place: Workplace) -> None:
         self._place = place

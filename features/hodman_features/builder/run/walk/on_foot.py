@@ -69,6 +69,7 @@ class OnFoot:
         self._start: BlockPos | None = None
         self._room: frozenset[BlockPos] = frozenset()
         self._floors: frozenset[BlockPos] = frozenset()
+        self._to_be_dug: frozenset[BlockPos] = frozenset()
         # The cell that a stroll is leaving. The way out leads through it.
         self._passing: BlockPos | None = None
 
@@ -90,6 +91,14 @@ class OnFoot:
     def footing(self) -> Collection[BlockPos]:
         ahead = self._ahead.floors if self._ahead and self.travelling else ()
         return self._floors.union(ahead, self.surroundings.underfoot)
+
+    @property
+    def spare_footing(self) -> Collection[BlockPos]:
+        depth = self.surroundings.ground_y - self._me.position.block.y
+        if not (self._to_be_dug and self._navigator.stock.can_climb(depth)):
+            return ()
+        ahead = self._ahead.floors if self._ahead and self.travelling else ()
+        return self._to_be_dug.difference(ahead, self.surroundings.underfoot)
 
     def holds_back(self, plan: Plan) -> bool:
         flood = self.surroundings.perils.flood(plan)
@@ -314,6 +323,9 @@ class OnFoot:
     def _keep_way_out(self) -> None:
         """Look again if the bot is not where it meant to be."""
         here = self._me.position.offset(0, 1e-3, 0).block
+        if not all(self.surroundings.world.state_id(*cell) for cell in self._to_be_dug):
+            self._start = self._navigator.way_out = None
+            self._to_be_dug = frozenset()
         if here != self._passing or self._start is None:
             self._passing = None
         is_as_meant = self.guide is not None or self.travelling or here in (self._start, self._passing)
@@ -333,3 +345,7 @@ class OnFoot:
         if self._remover.has_left_some_indoors():
             self._room |= self._navigator.way_back
         self._floors = frozenset(way_out.floors if way_out else ()).difference(coming)
+        order, is_shared = self._place.state.order, not self._place.claims.is_alone
+        self._to_be_dug = frozenset(
+            filter(order.has_task, self._floors if order.clearing and is_shared else ())
+        )

@@ -45,6 +45,9 @@ class ScaffoldStock:
         await self._fetch(block, count)
         return False
 
+    def can_climb(self, height: int) -> bool:
+        return (block := self.block) is not None and self._carried(block) >= height + _TO_GO_THROUGH
+
     def would_be_stranded(self, route: Route, way_out: Route) -> bool:
         """If it went there with what it carries now."""
         carried = self._carried(block) if (block := self.block) else 0
