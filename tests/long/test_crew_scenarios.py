@@ -1,12 +1,12 @@
 """What can befall a crew, where that takes too long for every run."""
 
-from hodman import Box
+from hodman import BlockPos, Box
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import Vec3
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import GameMode
-from tests.support.crews import CrewTalk, CrewWorks, sheds
+from tests.support.crews import ORIGIN, CrewTalk, CrewWorks, sheds
 
 FLOOR = {(x, 0, z): "oak_planks" for x in range(18) for z in range(9)}
 TOWERS = {
