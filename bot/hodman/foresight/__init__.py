@@ -1,6 +1,6 @@
 """What a dig, a placement, a pour or a use will cause, worked out before it is done. No I/O."""
 
-from hodman.foresight.drops import DRIFT, Loss, Peril, can_catch, covers_a_hopper, loss_from, peril_of
+from hodman.foresight.drops import DRIFT, Loss, Peril, can_catch, peril_of
 from hodman.foresight.effects import Effect, Fate
 from hodman.foresight.fire import FLAMES, RANGE as FLAME_RANGE
 from hodman.foresight.fluids import fluid_in, fluid_of, is_water_plant, lets_fluid_in, sources_of
@@ -27,14 +27,12 @@ __all__ = [
     "brightness",
     "can_catch",
     "cells_to_spare",
-    "covers_a_hopper",
     "fluid_in",
     "fluid_of",
     "is_ice",
     "is_lively",
     "is_water_plant",
     "lets_fluid_in",
-    "loss_from",
     "other_half",
     "peril_of",
     "sources_of",

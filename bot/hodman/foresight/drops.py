@@ -83,7 +83,7 @@ def peril_of(registry: Registry, state_id: int) -> Peril | None:
     return _PERILS.get(state.name, Peril.STREAM if is_flowing else None)
 
 
-def covers_a_hopper(registry: Registry, state_id: int) -> bool:
+def _covers_a_hopper(registry: Registry, state_id: int) -> bool:
     """It reaches up through a carpet or a slab. With a container to pull from, it looks for no drops."""
     if state_id >= registry.state_count:
         return False
@@ -97,12 +97,11 @@ def covers_a_hopper(registry: Registry, state_id: int) -> bool:
 Landings: TypeAlias = dict[BlockPos, tuple[Peril, BlockPos] | None]
 
 
-def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | None = None) -> Iterator[Loss]:
+def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) -> Iterator[Loss]:
     """For a drop that appears in a cell: straight down first, and then wherever it could drift.
 
     `known` saves following a stream again, for a caller that asks about many cells of one world.
     """
-    known = {} if known is None else known
     reached, waiting = {(0, 0)}, deque([(0, 0, cell.y)])
     while waiting:
         dx, dz, top = waiting.popleft()
@@ -125,10 +124,6 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | N
                 if end.y < y <= top and not has_trait(view, near, Trait.FULL_CUBE):
                     reached.add((x, z))
                     waiting.append((x, z, y))
-
-
-def loss_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings | None = None) -> Loss | None:
-    return next(losses_from(view, cell, min_y, known), None)
 
 
 def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss] = ()) -> bool:
@@ -167,7 +162,7 @@ def _peril_at(view: BlockView, end: BlockPos, min_y: int) -> tuple[Peril, BlockP
     if peril is not None:
         return peril, end
     is_over_one = peril_of(view.registry, view.state_id(*below)) is Peril.HOPPER
-    is_taken = is_over_one and not covers_a_hopper(view.registry, view.state_id(*end))
+    is_taken = is_over_one and not _covers_a_hopper(view.registry, view.state_id(*end))
     return (Peril.HOPPER, below) if is_taken else None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.foresight import circuits, fire, fluids, holding, light, reshaping
-from hodman.foresight.drops import Landings, Loss, loss_from, losses_from, peril_of
+from hodman.foresight.drops import Landings, Loss, Peril, losses_from, peril_of
 from hodman.foresight.effects import Fate
 from hodman.foresight.forecast import Forecast
 from hodman.foresight.gauges import Readings, nothing_known
@@ -128,7 +128,7 @@ class Foresight:
 
     def losses(self, cell: BlockPos) -> list[Loss]:
         """What could take the drop of the block there, unless somebody caught it."""
-        return list(losses_from(self.view, cell, self._world.min_y))
+        return list(self._losses(cell, {}))
 
     def why_no_scaffold(self, cell: BlockPos, block: int, *, drops: bool = True) -> str | None:
         """What would stop a temporary block there from being had back without a trace, after "it would"."""
@@ -137,7 +137,7 @@ class Foresight:
             return f"take the place of the {fluid.name} at {cell}"
         if effect := next(iter(self.place({cell: block})), None):
             return str(effect)
-        loss = loss_from(self.view, cell, self._world.min_y, self._landings) if drops else None
+        loss = next(self._losses(cell, self._landings), None) if drops else None
         return str(loss) if loss else None
 
     def is_open_fluid(self, cell: BlockPos) -> bool:
@@ -149,6 +149,27 @@ class Foresight:
     @cached_property
     def hangings(self) -> Mapping[BlockPos, str]:
         return cells_to_spare(self._world)
+
+    @cached_property
+    def swept(self) -> Mapping[BlockPos, BlockPos]:
+        """The cells from which a hopper minecart takes drops, each with the cart's."""
+        carts = (
+            each.position.block for each in self._world.entities.values() if each.kind == "hopper_minecart"
+        )
+        return {cell: cart for cart in carts for cell in Box(cart.offset(-1, 0, -1), cart.offset(1, 0, 1))}
+
+    @cached_property
+    def _with_carts(self) -> BlockView:
+        hopper = self._registry.blocks["hopper"].state_ids[0]
+        open_cells = [cell for cell in self.swept if not has_trait(self.view, cell, Trait.FULL_CUBE)]
+        return Overlay(self.view, dict.fromkeys(open_cells, hopper)) if open_cells else self.view
+
+    def _losses(self, cell: BlockPos, known: Landings) -> Iterator[Loss]:
+        if cart := self.swept.get(cell):
+            # It takes the drop as soon as a hopper under it would.
+            yield Loss(Peril.HOPPER, cart.step(Face.DOWN), (0, 0))
+        for loss in losses_from(self._with_carts, cell, self._world.min_y, known):
+            yield loss._replace(at=self.swept.get(loss.at, loss.at))
 
     def _ripple(self) -> Ripple:
         laws = _laws(self._registry, self._is_hot)

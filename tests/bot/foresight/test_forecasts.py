@@ -1,11 +1,12 @@
 """One scene for each of the game's rules that the model knows."""
 
 from itertools import islice
+from uuid import uuid4
 
 import pytest
 
 from hodman.foresight import Fate, Foresight, Memory, Peril, is_lively
-from hodman.world import World
+from hodman.world import Entity, World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.messages import Dimension
@@ -139,6 +140,15 @@ def test_where_a_drop_is_lost(below, peril, aside):
     loss = scene({(0, 0, 0): "dirt", **below}).losses(HERE)[0]
 
     assert (loss.peril, loss.aside) == (peril, aside)
+
+
+@pytest.mark.parametrize(("cart", "is_lost"), [((1, 0, 0), True), ((1, -1, 1), True), ((4, 0, 0), False)])
+def test_a_hopper_minecart_takes_what_falls_beside_it_before_anybody_could(cart, is_lost):
+    world = World.flat(REGISTRY)
+    world.set_state_id(dug := HERE.offset(0, 1, 0), id_of("dirt"))
+    world.entities[7] = Entity(7, uuid4(), "hopper_minecart", dug.offset(*cart).floor_centre)
+
+    assert any(loss.is_at_once(dug) for loss in Foresight(world).losses(dug)) == is_lost
 
 
 @pytest.mark.parametrize(("lid", "is_lost"), [("chest", False), ("composter", False), ("ender_chest", True)])

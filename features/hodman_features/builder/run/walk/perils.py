@@ -89,14 +89,15 @@ class Perils:
         near = reacts | AnyOf(self.sight.hangings).mask(grid.box).reshape(-1)
         for offset in (1, grid.row, grid.layer):
             near |= shifted(reacts, offset) | shifted(reacts, -offset)
-        close = self._takes(state_ids) | shifted(self._takes(state_ids), -grid.layer)
+        takes = self._takes(state_ids) | self._carts(grid)
+        close = takes | shifted(takes, -grid.layer)
         for offset in (1, grid.row):
             close = close | shifted(close, offset) | shifted(close, -offset)
         return np.asarray(near | close)
 
     def exposed(self, grid: Grid, state_ids: NDArray[np.uint16]) -> Mask:
         """The cells from which a drop could fall or drift into a peril."""
-        landings = self._landings(state_ids).reshape(grid.shape)
+        landings = np.where(self._carts(grid), _IS_TAKEN, self._landings(state_ids)).reshape(grid.shape)
         over = self._under(grid.box, landings[0] == _PASSES)
         exposed = np.zeros(grid.shape, np.bool_)
         if over.any() or landings.max() == _IS_TAKEN:
@@ -109,6 +110,9 @@ class Perils:
             for offset in (1, grid.row) * DRIFT:
                 flat |= shifted(flat, offset) | shifted(flat, -offset)
         return exposed.reshape(-1)
+
+    def _carts(self, grid: Grid) -> Mask:
+        return AnyOf(self.sight.swept).mask(grid.box).reshape(-1)
 
     def _under(self, box: Box, falling: Mask) -> Mask:
         """By column: whether what falls out of the bottom of the box is lost."""
