@@ -99,7 +99,9 @@ def fall(player: PlayerState, descent: float, landed: bool) -> None:
         _land(player, player.position.offset(0, -0.2, 0).block, fallen)
 
 
-def hurt(player: PlayerState, amount: float, cause: str, *, knockback: Vec3 | None = None) -> None:
+def hurt(
+    player: PlayerState, amount: float, cause: str, *, knockback: Vec3 | None = None, by: str | None = None
+) -> None:
     if knockback is not None and player.session:
         player.session.push(knockback)
     vitals = player.vitals
@@ -118,10 +120,10 @@ def hurt(player: PlayerState, amount: float, cause: str, *, knockback: Vec3 | No
     if amount < vitals.health:
         vitals.health -= amount
     else:
-        die(player, cause)
+        die(player, cause, by)
 
 
-def die(player: PlayerState, cause: str) -> None:
+def die(player: PlayerState, cause: str, by: str | None = None) -> None:
     vitals = player.vitals
     if vitals.health <= 0:
         return
@@ -130,7 +132,7 @@ def die(player: PlayerState, cause: str) -> None:
     opening.close(player)
     if not player.game.rules.keep_inventory:
         _scatter(player)
-    message = {"translate": f"death.attack.{cause}", "with": [player.name]}
+    message = {"translate": f"death.attack.{cause}", "with": [player.name, *filter(None, [by])]}
     player.send(PlayerDied(player.entity_id, message))
     send(player)
 

@@ -31,7 +31,7 @@ def hurt_player(
     if not player.may_fly and game.ticks - player.vitals.last_hurt[0] >= _REELING_TICKS:
         push = push or _away(source, player.position, 0.36 * player.on_ground)
         player.send(EntityHurt(player.entity_id, attacker.entity_id if attacker else None))
-    vitals.hurt(player, damage, cause, knockback=push)
+    vitals.hurt(player, damage, cause, knockback=push, by=attacker.kind if attacker else None)
 
 
 def hurt_mob(mob: Entity, damage: float, attacker: PlayerState | None = None) -> None:
