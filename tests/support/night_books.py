@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from functools import cached_property
 
 from hodman import BlockState
 from hodman_features.cli.demo_audit import Audit
@@ -110,15 +111,20 @@ class Books:
         return not (item == STRANGERS_ITEM or item.endswith("_sapling") or self._is_monsters_work(cell))
 
     def _is_monsters_work(self, cell):
+        return any(math.dist(cell, blast.position) < _BLAST for blast in self._log.of("explosion")) or any(
+            math.dist(cell, entry.position) <= _SLIDE for entry in self._moved_by_endermen
+        )
+
+    @cached_property
+    def _moved_by_endermen(self):
+        """Read in the morning."""
         moved = [
             entry for kind in ("pop", "set") for entry in self._log.of(kind) if "enderman" in entry.reason
         ]
         for fall in self._log.of("fall"):
             if any(_sets_off(entry, fall) for entry in moved):
                 moved.append(fall)
-        return any(math.dist(cell, blast.position) < _BLAST for blast in self._log.of("explosion")) or any(
-            math.dist(cell, entry.position) <= _SLIDE for entry in moved
-        )
+        return moved
 
     def _vanished(self):
         """What there was, was dug or was made, and is now neither anywhere, nor built, nor used up."""

@@ -44,7 +44,8 @@ class Woodcutter:
         roots = [root, *sorted(tree.roots - {root})]
         stump = Stump(state_in(self._world, root).name, sorted(tree.logs, key=lambda log: log.y), roots)
         felling = Felling(self._body, self._land, self._plot, stump)
-        await felling.go_beside(root)
+        with felling.windfall.claimed():
+            await felling.go_beside(root)
         self._plot.stumps.append(stump)
         self._land.save()
         await felling.run()
@@ -69,16 +70,20 @@ class Felling:
         self._climber, self._sapling = Climber(body, land, plot, stump), sapling_of(stump.log)
         self._climbs: Counter[BlockPos] = Counter()
 
+    @cached_property
+    def windfall(self) -> Windfall:
+        """First asked for when the tree is in view, and no leaf has been cut."""
+        return Windfall(self._body, self._stump)
+
     async def run(self) -> None:
         stump = self._stump
         # Out of view it would seem to be down.
         if not self._world.is_loaded(self._root):
             await self._body.walk_to(self._root, within=_IN_VIEW)
-        self._windfall = Windfall(self._body, stump)
         self._land.is_felling = True
         try:
             if stump.trunk:
-                with self._body.step(f"felling the tree at {self._root}"):
+                with self._body.step(f"felling the tree at {self._root}"), self.windfall.claimed():
                     await self._bring_all_down()
                     await self._shake_from_the_ground()
                     await self._bring_all_down()
@@ -119,11 +124,11 @@ class Felling:
         while self._climbs.total() < _MOST_CLIMBS and (base := self._next_base()):
             if not await self._stand_on(base) or await self._climb():
                 self._climbs[base] += 1
-            await self._windfall.pick_up()
-        for drop in filter(self._windfall.is_on_the_ground, self._windfall.lying()):
+            await self.windfall.pick_up()
+        for drop in filter(self.windfall.is_on_the_ground, self.windfall.lying()):
             with suppress(NoPath):
                 await self.go_beside(drop.position.block)
-            await self._windfall.pick_up()
+            await self.windfall.pick_up()
 
     async def _stand_on(self, base: BlockPos) -> bool:
         legs, goal = self._body.legs, AnyOf([base])
@@ -185,11 +190,11 @@ class Felling:
         # Overhead the lowest is in the way of the rest.
         logs.sort(key=lambda log: (log[::2] != feet[::2], log.y if log[::2] == feet[::2] else -log.y))
         has_dug = await self._climber.dig_from_here(logs)
-        await self._windfall.let_land()
-        return await self._climber.dig_from_here(self._windfall.perches()) or has_dug
+        await self.windfall.let_land()
+        return await self._climber.dig_from_here(self.windfall.perches()) or has_dug
 
     def _targets(self) -> list[BlockPos]:
-        return [*self._stump.standing(self._world), *self._windfall.perches()]
+        return [*self._stump.standing(self._world), *self.windfall.perches()]
 
     def _next_base(self) -> BlockPos | None:
         """Where a pillar could start that gets at something. The trunk's own place is best."""
@@ -252,7 +257,7 @@ class Felling:
             if self._is_short_of_saplings() and self._climber.may_cut(cell):
                 with suppress(HodmanError):
                     await self._body.dig(cell)
-        await self._windfall.pick_up()
+        await self.windfall.pick_up()
 
     @property
     def _leaves(self) -> str:
@@ -262,7 +267,7 @@ class Felling:
         """For all the stumps of its kind."""
         roots = (root for each in self._plot.stumps if each.log == self._stump.log for root in each.roots)
         owed = sum(state_in(self._world, root).name != self._sapling for root in roots)
-        return self._bot.inventory.count(self._sapling) + self._windfall.count(self._sapling) < owed
+        return self._bot.inventory.count(self._sapling) + self.windfall.count(self._sapling) < owed
 
     def _bare_roots(self) -> list[BlockPos]:
         return [

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from hodman import BlockPos, Body, Box, Entity
 from hodman.terrain import Nature, nature_at
@@ -17,6 +18,7 @@ _MUSHROOMS = ("brown_mushroom", "red_mushroom")
 _SHED = ("_sapling", "stick", "apple", *_MUSHROOMS)
 _WORTH_A_CLIMB = ("_log", "_sapling")
 _ROUND_A_TREE, _UNDER_THE_CROWN = 12, 5
+_IN_PASSING = 3.0
 _CORNERS = (-0.125, 0.125)
 
 
@@ -29,6 +31,19 @@ class Windfall:
         leaves = self._world.registry.block_tag("leaves")
         self._shedding = set(self._world.find_in(crown, [*leaves, *_MUSHROOMS]))
         self._lay_there = {drop.uuid for drop in self._world.entities.values()}
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """What the bot walks over before `pick_up` would else be thrown back as somebody's."""
+
+        def is_shed_nearby(drop: Entity, _: float) -> bool:
+            return drop.position.distance_to(self._body.bot.me.position) < _IN_PASSING and self._is_shed(drop)
+
+        self._book.claims.append(is_shed_nearby)
+        try:
+            yield
+        finally:
+            self._book.claims.remove(is_shed_nearby)
 
     def lying(self) -> list[Entity]:
         """The bot's logs and saplings."""
