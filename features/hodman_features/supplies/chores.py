@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from hodman import Body, LeaseLost, Priority
-from hodman.body import hand_back, pick_up_drops
-from hodman.world import Entity
+from hodman import Body, LeaseLost, NoPath, Priority
+from hodman.body import IN_VIEW, hand_back, pick_up_drops
 from hodman_features.supplies.kit import ration
 from hodman_features.supplies.sources.chests import Storeroom
 from hodman_features.supplies.stores import Stores
@@ -68,10 +67,14 @@ class Chores:
         return is_any_old and not self._bot.me.is_creative
 
     async def _pick_up(self, body: Body) -> None:
-        def is_wanted(drop: Entity) -> bool:
-            return self._bot.context.drops.is_own(drop)
-
-        await pick_up_drops(self._bot.context, body.legs, is_wanted, reversible=True)
+        bot, stock = self._bot, self._stores.stock
+        left = await pick_up_drops(bot.context, body.legs, bot.context.drops.is_own, reversible=True)
+        if left and not bot.inventory.free_slots and stock.containers:
+            await Trip(self._stores, Storeroom(bot, body, stock)).deposit()
+            body.windows.close()
+            with suppress(NoPath):
+                await body.walk_to(left[0].position, within=IN_VIEW / 2)
+            await pick_up_drops(bot.context, body.legs, bot.context.drops.is_own, reversible=True)
 
     def _has_work_out(self) -> bool:
         stores = self._stores

@@ -37,7 +37,6 @@ from hodman_features.supplies.stores import Stores
 from hodman_features.supplies.trip import Trip
 from hodman_features.supplies.wording import describe, describe_carried, summarise, troubles
 from hodman_features.supplies.workbench import Workbench
-from hodman_features.survival import best_food
 from hodman_protocol.errors import UsageError
 from hodman_protocol.wording import list_items
 
@@ -218,15 +217,7 @@ class Supplies(Feature):
             with body.step("storing what I carry") as step:
                 trip = Trip(self.stores, Storeroom(self.bot, body, stock, step.rename))
                 before = trip.room.carried
-                food = best_food(registry, before)
-                trip.kept = Counter(
-                    {item: n for item, n in before.items() if item == food or registry.items[item].durability}
-                )
-                await trip.return_box()
-                await trip.fetch(Counter())
-                if trip.room.carried - trip.kept:
-                    await trip.room.look(stock.containers)
-                    await trip.fetch(Counter())
+                await trip.deposit()
         after = usable(registry, self.bot.inventory.own)
         stored = f"Stored {list_items(before - after)}." if before - after else ""
         if left := after - trip.kept:

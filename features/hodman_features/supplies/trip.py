@@ -18,6 +18,7 @@ from hodman_features.supplies.sources.shulkers import ShulkerBoxes
 from hodman_features.supplies.sources.smelting import capacity, furnaces_of, load_furnace, wait_for_furnaces
 from hodman_features.supplies.sources.water import draw_water
 from hodman_features.supplies.stores import Stores
+from hodman_features.survival import best_food
 
 _MOST_ROUNDS = 200
 _STALE_SECONDS = 120.0
@@ -68,6 +69,19 @@ class Trip:
         packing = Packing(self._registry, wanted, self.kept | (also_kept or Counter()))
         await self.room.arrange(packing)
         await self.boxes.unpack(packing)
+
+    async def deposit(self) -> None:
+        """Store all but the tools and one kind of food."""
+        carried, items = self.room.carried, self._registry.items
+        food = best_food(self._registry, carried)
+        self.kept = Counter(
+            {item: n for item, n in carried.items() if item == food or items[item].durability}
+        )
+        await self.return_box()
+        await self.fetch(Counter())
+        if self.room.carried - self.kept:
+            await self.room.look(self.room.stock.containers)
+            await self.fetch(Counter())
 
     async def return_box(self) -> None:
         """One that an interrupted trip left out."""

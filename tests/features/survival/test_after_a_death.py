@@ -1,4 +1,4 @@
-from hodman import ItemStack
+from hodman import BlockPos, ItemStack
 from tests.support.homestead import Homestead
 
 CHESTPLATE = 6
@@ -30,3 +30,18 @@ def test_an_owner_who_was_away_hears_of_every_death_even_after_a_restart():
     home.wait(60)
 
     assert sum(line.startswith("Died") for line in owner.whispers) == 5
+
+
+def test_idle_and_with_full_pockets_it_stores_some_and_goes_back_for_the_rest():
+    home = Homestead()
+    home.link({"dirt": 1})
+    home.player.give("diamond_sword")
+    home.player.teleport(BlockPos(-30, 64, 0).floor_centre)
+    home.wait(6)
+    home.player.kill()
+    home.wait(0.5)
+    home.player.give("snowball", 16 * 36)
+    home.wait(290)
+
+    assert home.player.items()["diamond_sword"] == 1
+    assert home.server.log.of("loss") == []
