@@ -67,6 +67,11 @@ class Breakage:
             for cell in [cell for cell, time in cells.items() if now - time > CLICK_SECONDS]:
                 del cells[cell]
 
+    def may_have_dropped(self, cell: BlockPos, sighting: Sighting) -> bool:
+        """What was seen before the click only lay on the block."""
+        is_later = sighting.time >= self._clicked.get(cell, -math.inf)
+        return is_later and sighting.fell_out_of(cell) and not sighting.thrower
+
     def has_just_dropped(self, sighting: Sighting) -> bool:
         now, start = self._runtime.now, sighting.start.block
         return any(

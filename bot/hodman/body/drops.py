@@ -221,7 +221,7 @@ class DropBook:
             for sighting in reversed(self._fresh):
                 if self._runtime.now - sighting.time > SAME_MOMENT:
                     break
-                if sighting.fell_out_of(cell) and not sighting.thrower:
+                if self._breakage.may_have_dropped(cell, sighting):
                     self.adopt(sighting.drop)
 
     def _spawned(self, spawned: messages.EntitySpawned) -> None:
