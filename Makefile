@@ -23,7 +23,7 @@ live: rigs
 
 # Soak runs, fuzzing and the large live builds.
 long: rigs $(VENV)/.has-peers
-	$(BIN)/python -m pytest -q tests/long
+	$(BIN)/python -m pytest -q -n auto --dist worksteal tests/long
 
 scoreboard: $(VENV)/.has-test
 	$(BIN)/python -m tests.benchmarks.scoreboard

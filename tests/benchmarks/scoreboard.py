@@ -25,7 +25,7 @@ from tests.benchmarks.tick_budget import Budget, TimedRun
 from tests.support.shared import SHARED
 
 MOST_BLOCKS = 10_000
-LONGEST_GAME_SECONDS = 6 * 3600
+LONGEST_GAME_SECONDS = 24 * 3600
 # A sample with this share of redstone parts is a machine.
 MACHINE_SHARE = 0.02
 PARTS = (
