@@ -24,11 +24,13 @@ def further_in(state: BuildState, view: BlockView, cell: BlockPos) -> BlockPos |
 
 
 def will_be_closed_in(state: BuildState, view: BlockView, cell: BlockPos) -> bool:
-    """Whether the finished build leaves it no open side or top."""
-    return all(
-        state.blueprint.wants_block(near) or has_trait(view, near, Trait.FULL_CUBE)
-        for near in map(cell.step, (*HORIZONTAL_FACES, Face.UP))
-    )
+    """Whether the finished build leaves it no open top, and no side that is open to a body's height."""
+
+    def is_shut(near: BlockPos) -> bool:
+        return state.blueprint.wants_block(near) or has_trait(view, near, Trait.FULL_CUBE)
+
+    sides = map(cell.step, HORIZONTAL_FACES)
+    return is_shut(cell.step(Face.UP)) and all(is_shut(side) or is_shut(side.step(Face.UP)) for side in sides)
 
 
 def _is_roofed(state: BuildState, view: BlockView, cell: BlockPos) -> bool:

@@ -2,12 +2,15 @@
 
 from itertools import product
 
+import pytest
+
 from hodman import Priority
 from hodman.tasks.ledger import Ledger
 from hodman_features.builder import supply_for
 from hodman_features.builder.model.options import BuildOptions
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.site import Site
+from hodman_features.builder.plan.overhangs import will_be_closed_in
 from hodman_features.builder.run.build import Build
 from hodman_features.builder.run.loiterers import Cornered
 from tests.support.homestead import ORIGIN, Homestead
@@ -36,3 +39,12 @@ def test_the_wait_for_somebody_who_paces_between_two_such_cells_ends():
         home.wait(2)
 
     assert task.done and task.result
+
+
+@pytest.mark.parametrize(("headroom", "is_closed_in"), [(1, True), (2, False)])
+def test_a_gap_under_a_ceiling_is_no_way_out_of_a_wall(headroom, is_closed_in):
+    home, blocks = Homestead(), dict.fromkeys(product(range(3), range(3), range(3)), "stone")
+    site = Site(schematic_of(blocks | {(0, y, 1): "air" for y in range(headroom)}), ORIGIN)
+    build = Build(home.bot, site, BuildOptions(), Ledger(home.bot.database, "job"))
+
+    assert will_be_closed_in(build.state, home.bot.world, ORIGIN.offset(1, 0, 1)) == is_closed_in
