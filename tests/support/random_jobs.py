@@ -55,8 +55,10 @@ def check_random_job(seed, largest=6):
     reasons = works.reasons(report)
     left_standing = {cell for cell, reason in reasons.items() if reason == "scaffolding left"}
     named = {works.relative(each.at) for each in report.exceptions if each.reason != "scaffolding left"}
-    assert named == works.unlike()
-    assert report.correct == report.blocks - len(named)
+    to_clear = {cell for cell in there.keys() & set(cells) if scene.get(cell, "air") == "air"}
+    uncleared = {cell for cell in to_clear if mode is Obstacles.CLEAR and not works.at(*cell).is_air}
+    assert named == works.unlike() | uncleared
+    assert report.correct == report.blocks - len(works.unlike())
     assert (report.state == "done") == (not reasons)
     assert works.changed() - left_standing <= (
         set(cells) if mode is Obstacles.CLEAR else scene.keys() - there.keys()
