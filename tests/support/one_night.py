@@ -152,9 +152,13 @@ class OneNight(Talk):
         for name, (_, corner) in self.plans.items():
             orders += [f"load {name}", f"at {corner}", "queue"]
         for order in orders:
-            reply = self.ask(order, timeout=300).replace("\n", " ")
+            heard = len(self.owner.whispers)
+            self.ask(order, timeout=300)
+            # On a lagging server the lines of a long reply come apart.
+            self.wait(4)
+            reply = " ".join(self.owner.whispers[heard:])
             self.diary.write(f"> {order} < {reply}")
-            if reply.endswith("Say: yes"):
+            if "Say: yes" in reply:
                 self.books.questions.append(reply)
                 self.ask("yes")
         self.owner.leave()
