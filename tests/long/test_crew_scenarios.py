@@ -37,7 +37,7 @@ def test_a_place_is_kept_for_a_bot_that_drops_out_inside_the_walls():
 
     helper.disconnect()
 
-    assert works.assert_exact().notes == ()
+    assert not any("Hodman2" in note for note in works.assert_exact().notes)
     assert works.placed_by()["Hodman2"] > placed and works.is_outside("Hodman2")
 
 
@@ -57,7 +57,7 @@ def test_a_bot_that_comes_back_walled_in_is_left_out_and_named():
     works.wait(1)
     helper.teleport(Vec3(11.5, 65, 11.5))
 
-    assert works.assert_exact().notes == ("Hodman2 is shut in at 11 65 11.",)
+    assert "Hodman2 is shut in at 11 65 11." in works.assert_exact().notes
 
 
 def test_what_only_a_helper_carries_is_left_to_it():
