@@ -3,6 +3,7 @@
 import pytest
 
 from hodman_protocol import messages as m
+from hodman_protocol.items import ItemStack
 from tests.features.practice.scripted import Scene, at
 
 
@@ -16,3 +17,13 @@ def test_the_spawn_point_that_ends_the_loading_screen_follows_each_join_and_resp
 
     assert list(map(type, sent)) == [m.JoinGame, m.SpawnPoint, m.Respawn, m.SpawnPoint]
     assert sent[-1].position == at(0, 0, 0)
+
+
+def test_a_respawn_takes_back_the_entities_that_were_shown():
+    scene = Scene(game_mode=Scene.SURVIVAL)
+    drop = scene.server.drop_item(ItemStack("kelp"), at(5, 0, 5))
+    scene.tick(2)
+    scene.player.kill()
+    scene.send(m.RequestRespawn())
+
+    assert m.EntitiesRemoved((drop.entity_id,)) in scene.link.received

@@ -201,6 +201,7 @@ class Session(Line):
             player.move(by_the_bed or self.game.spawn)
             # Vanilla's new player holds the first slot, and the client is not told.
             player.held_slot = player.held_slot if self.game.rules.keep_inventory else 0
+            self.view.forget_entities()
             self.change_level(level, reconfigure=False, is_reborn=True)
 
     def _fly(self, message: m.SetFlying) -> None:

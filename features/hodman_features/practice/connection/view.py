@@ -58,6 +58,12 @@ class View:
         for cell in cells:
             self._player.send(BlockUpdates(((cell, world.id_at(*cell)),)))
 
+    def forget_entities(self) -> None:
+        """A game that respawns in the same world keeps whatever it is not told to remove."""
+        for entity_id in self._entities.values():
+            self._player.send(EntitiesRemoved((entity_id,)))
+        self._entities.clear()
+
     def _follow(self, centre: ChunkPos) -> None:
         send = self._player.send
         if centre != self._centre:
