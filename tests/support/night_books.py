@@ -24,6 +24,10 @@ def _sets_off(cause, fall):
     return 0 <= fall.tick - cause.tick <= _SLIDE_TICKS and math.dist(cause.position, fall.position) <= _SLIDE
 
 
+def _lands_in(entry, cell):
+    return entry.kind == "fall" and entry.position[::2] == cell[::2] and cell.y < entry.position.y
+
+
 class Books:
     """`wanted` has each cell's block, `land` the boxes to gather in, and `questions` what was agreed to."""
 
@@ -112,7 +116,8 @@ class Books:
 
     def _is_monsters_work(self, cell):
         return any(math.dist(cell, blast.position) < _BLAST for blast in self._log.of("explosion")) or any(
-            math.dist(cell, entry.position) <= _SLIDE for entry in self._moved_by_endermen
+            math.dist(cell, entry.position) <= _SLIDE or _lands_in(entry, cell)
+            for entry in self._moved_by_endermen
         )
 
     @cached_property

@@ -29,7 +29,7 @@ _SPEED, _LIFT, _GRAVITY, _DRAG, _SLIDE = 0.3, 0.1, 0.04, 0.98, 1.4
 _SWAY = (-0.25, 0.25)
 _PITCHES, _LONGEST_FLIGHT = range(-30, 50, 5), 30
 _ARMS_LENGTH, _NEAR_ENOUGH, _ONE_HEAP = 3, 0.6, 2.0
-_NOTICED, _SAME_FLOOR, _DIM = 20, 2.5, 11
+_NOTICED, _SAME_FLOOR, _CEILINGS = 20, 2.5, range(2, 9)
 _SEARCH_RADIUS, _SPOTS_TRIED, _SEARCH_NODES = 6, 4, 20_000
 
 
@@ -68,7 +68,7 @@ async def hand_back(
 async def _come_into_view(context: Context, legs: Legs, origin: Vec3) -> None:
     goal = Near(origin.block, IN_VIEW / 2)
     path = await legs.find_path(goal)
-    if not (path and await context.runtime.work(_leads_into_a_den(context.world, path))):
+    if not (path and _leads_into_a_den(context.world, path)):
         with suppress(NoPath):
             await legs.go(goal, f"{origin.block}")
 
@@ -94,7 +94,7 @@ async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | 
         path = stances and await legs.find_path(
             AnyOf(sorted(stances)), max_nodes=_SEARCH_NODES, reversible=True
         )
-        if path and not await runtime.work(_leads_into_a_den(world, path)):
+        if path and not _leads_into_a_den(world, path):
             await legs.finish(legs.follow(path))
             await runtime.ticks(4)
             if look := _aim(world, me.eye, spot):
@@ -102,24 +102,19 @@ async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | 
     return None
 
 
-def _leads_into_a_den(world: World, path: Path) -> Generator[None, None, bool]:
+def _leads_into_a_den(world: World, path: Path) -> bool:
     """A dark room holds monsters by the dozen, and has no space to lead a creeper off."""
-    for mob in [each for each in world.entities.values() if each.kind in MONSTERS]:
-        near = [
-            point
-            for point in path.points
-            if abs(point.y - mob.position.y) < _SAME_FLOOR and point.distance_to(mob.position) < _NOTICED
-        ]
-        is_there_already = path.points[0] in near and _is_indoors(world, path.points[0])
-        if near and not is_there_already and _is_indoors(world, min(near, key=mob.position.distance_to)):
-            return True
-        yield
-    return False
+    monsters = [each.position for each in world.entities.values() if each.kind in MONSTERS]
+    return any(
+        any(abs(point.y - mob.y) < _SAME_FLOOR and point.distance_to(mob) < _NOTICED for mob in monsters)
+        and _is_under_a_roof(world, point.block)
+        for point in path.points
+    )
 
 
-def _is_indoors(world: World, feet: Vec3) -> bool:
-    light = world.light_at(feet.block)
-    return light is not None and light.sky <= _DIM
+def _is_under_a_roof(world: World, feet: BlockPos) -> bool:
+    overhead = (world.block_at(cell) for up in _CEILINGS if _top(world, cell := feet.offset(0, up, 0)))
+    return any(block and not block.name.endswith("_leaves") for block in overhead)
 
 
 async def _throw(context: Context, windows: Windows, find: Find, look: Look) -> None:

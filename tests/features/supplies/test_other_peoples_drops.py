@@ -124,15 +124,15 @@ def test_a_find_goes_back_however_the_job_stops(mode, command, seconds):
     assert_back(home, HEIRLOOM, cell, within=3)
 
 
-@pytest.mark.parametrize("is_a_den", [True, False])
-def test_a_find_goes_back_into_a_dark_room_only_if_no_monster_is_there(is_a_den):
+@pytest.mark.parametrize(("is_a_den", "roof"), [(True, "stone"), (True, "glass"), (False, "stone")])
+def test_a_find_goes_back_into_a_room_only_if_no_monster_is_there(is_a_den, roof):
     night, cell = Night(armed=True), BlockPos(24, 64, 8)
     room = Box(BlockPos(11, 64, 1), BlockPos(29, 66, 15))
     night.server.drop_item(HEIRLOOM, cell)
     night.player.teleport(cell.floor_centre)
     night.until(lambda: night.player.items()["diamond_sword"])
     night.player.teleport(BlockPos(0, 64, 0).floor_centre)
-    night.world.fill(room.grown(1), "stone")
+    night.world.fill(room.grown(1), roof)
     night.world.fill(room, "air")
     night.world.fill(Box(BlockPos(10, 64, 2), BlockPos(10, 65, 2)), "air")
     if is_a_den:
