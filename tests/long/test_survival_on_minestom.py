@@ -58,5 +58,6 @@ def test_a_cottage_is_built_from_logs_and_resumed_after_a_kill(minestom, hodman)
     assert in_wood(census.total + used + Counter(campfire=redone)) == in_wood(
         before + Counter(charcoal=2 * redone)
     )
-    assert not census.players and census.ground.keys() <= {"dirt"}
+    # It keeps a weapon and food for the night.
+    assert census.players.keys() <= {"iron_axe", "bread"} and census.ground.keys() <= {"dirt"}
     assert not census.ground or f"I could not pick up {census.ground['dirt']} dirt." in report["notes"]

@@ -19,7 +19,7 @@ _CLEAR_SIGHT = 2
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
 # Its drop may burn, so it is for a cell in a lava pool that has no other face.
 _IN_LAVA = 60
-_A_CATCH = 20
+_A_CATCH, _A_HOLE = 20, 9
 
 
 class Prop(NamedTuple):
@@ -42,8 +42,9 @@ class SupportFinder:
         barred: Collection[BlockPos],
         *,
         drops: bool = False,
+        is_a_hole: Callable[[BlockPos], bool] = lambda _: False,
     ) -> None:
-        self._sight, self._drops = Foresight(world), drops
+        self._sight, self._drops, self._is_a_hole = Foresight(world), drops, is_a_hole
         self._world = world
         self._blueprint = blueprint
         self._book = blueprint.book
@@ -107,7 +108,7 @@ class SupportFinder:
         if losses and not self._has_a_place_to_catch_from(cell, losses):
             return None
         cost = _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
-        return cost + _A_CATCH * bool(losses)
+        return cost + _A_CATCH * bool(losses) + _A_HOLE * self._is_a_hole(cell)
 
     def _has_a_place_to_catch_from(self, cell: BlockPos, losses: list[Loss]) -> bool:
         places = (each.floor_centre for each in Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1)))

@@ -59,6 +59,9 @@ class Access(Protocol):
     def holds_back(self, plan: Plan) -> bool:
         """Whether the click must wait for `approach`, as it would cost drops or wash the bot away."""
 
+    def is_a_hole(self, cell: BlockPos) -> bool:
+        """Whether a drop there would be hard to get back, once the build is done."""
+
     def look_again(self) -> None:
         """Another bot has built across the way out."""
 

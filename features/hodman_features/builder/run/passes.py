@@ -70,7 +70,8 @@ class Passes:
             is_in_the_way = self._place.bot.me.position.block in self._build_order.parked
             if await self._worker.furnisher.finish() and not state.stopped:
                 await self._build_all_it_can()
-            await self.pack_up()
+            await self._tidy_and_close_doorways()
+            await self._put_things_away()
             await self._take_last_look()
             is_settled = state.survey.setbacks == setbacks and self._to_clear() <= extra
             # The parts of a machine that runs come and go, and each round climbs to all that was left.
@@ -81,6 +82,17 @@ class Passes:
     async def pack_up(self) -> None:
         """Take the scaffolding down, collect the drops, store what is left over and end outside the site."""
         await self.tidy()
+        await self._put_things_away()
+
+    async def _tidy_and_close_doorways(self) -> None:
+        """While the bot still carries what came out of them."""
+        lifts = self._state.lifts.total()
+        await self.tidy()
+        if self._state.lifts.total() > lifts and not self._state.stopped:
+            await self._build_all_it_can()
+            await self.tidy()
+
+    async def _put_things_away(self) -> None:
         await take_the_torches_back(self._place)
         await self._worker.store_leftovers()
         # Picking the drops up leads back into the site.

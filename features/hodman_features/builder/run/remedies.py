@@ -294,7 +294,10 @@ class Remedies:
         def may_go_early(cell: BlockPos) -> bool:
             return state.order.is_awaited(cell) and (is_creative or not self._clicks.shafts.would_hide(cell))
 
-        return SupportFinder(self._world, state.blueprint, may_go_early, barred, drops=not is_creative)
+        is_a_hole = self._place.access.is_a_hole
+        return SupportFinder(
+            self._world, state.blueprint, may_go_early, barred, drops=not is_creative, is_a_hole=is_a_hole
+        )
 
     def _prop_up(self, chain: Chain, row: Sequence[Prop], block: BlockState | None) -> None:
         temporary = [prop.position for prop in row if prop.temporary]

@@ -92,6 +92,9 @@ class Flight:
         """No block goes in while the way out is still being looked for."""
         return self._search is not None and bool(plan.room)
 
+    def is_a_hole(self, cell: BlockPos) -> bool:
+        return False
+
     def look_again(self) -> None:
         self._way_out = None
 

@@ -31,23 +31,32 @@ class Hollows:
         if cell in self.cells:
             return False
         if cell == surroundings.me.position.block:
-            floor = yield from self._closed_floor(cell, _WIDEST_SNARE)
+            floor = yield from self._floor(cell, box := _box_round(cell, _WIDEST_SNARE))
             homes = [Box(chest, chest) for chest in surroundings.place.options.protected] or [
                 surroundings.site
             ]
-            if floor and (len(floor) == 1 or not any(_is_beside(floor, home) for home in homes)):
+            is_astray = len(floor) == 1 or not any(_is_beside(floor, home) for home in homes)
+            if is_astray and self._is_closed(floor, box):
                 self.cells |= floor
                 return True
         if cell in self._open:
             return False
         if self._is_roofed(cell) and self._is_site_open_to_the_sky():
             return (yield from self._finds_cave(cell))
-        if cell.y >= level:
-            return False
-        floor = yield from self._closed_floor(cell, _WIDEST_PIT)
-        is_hollow = bool(floor) and all(each.y < level for each in floor)
-        (self.cells if is_hollow else self._open).update(floor)
-        return is_hollow
+        return cell.y < level and (yield from self._finds_pit(cell, level))
+
+    def _finds_pit(self, start: BlockPos, level: int) -> Generator[None, None, bool]:
+        """A ravine has no end in view, but leads up neither to the chests nor to the site."""
+        box = _box_round(start, _WIDEST_PIT)
+        floor = yield from self._floor(start, box)
+        top = max(cell.y for cell in floor)
+        if self._is_closed(floor, box):
+            is_pit = top < level
+        else:
+            is_pit = top < min(level, self._surroundings.site.low.y - 1, box.high.y - _RIM)
+            floor = floor if is_pit else {cell for cell in floor if cell.y >= start.y}
+        (self.cells if is_pit else self._open).update(floor)
+        return is_pit
 
     def _finds_cave(self, start: BlockPos) -> Generator[None, None, bool]:
         """However far it goes on, a cave that the job has broken into is no way to the chests."""
@@ -83,15 +92,9 @@ class Hollows:
                 yield
         return set(map(terrain.cell, search.done))
 
-    def _closed_floor(self, start: BlockPos, radius: int) -> Generator[None, None, set[BlockPos]]:
-        """Empty if there is no end to it in view."""
-        box = _box_round(start, radius)
-        floor, inner = (yield from self._floor(start, box)), box.grown(-_RIM)
-        if all(cell in inner and self._is_in_view(cell) for cell in floor):
-            return floor
-        if radius == _WIDEST_PIT:
-            self._open.update(cell for cell in floor if cell.y >= start.y)
-        return set()
+    def _is_closed(self, floor: set[BlockPos], box: Box) -> bool:
+        inner = box.grown(-_RIM)
+        return all(cell in inner and self._is_in_view(cell) for cell in floor)
 
     def _is_in_view(self, cell: BlockPos) -> bool:
         return all(self._surroundings.world.is_loaded(cell.step(face)) for face in HORIZONTAL_FACES)

@@ -112,6 +112,9 @@ class OnFoot:
             or self._exposure.holds_back(plan, self._floors)
         )
 
+    def is_a_hole(self, cell: BlockPos) -> bool:
+        return self.surroundings.will_be_shut_in(self.surroundings.landing(cell))
+
     def look_again(self) -> None:
         self.end_tour()
         self._start = self._navigator.way_out = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection
 
 from hodman.tasks import Action, Purpose
@@ -21,6 +22,8 @@ _IN_THE_WAY, UNDER_A_PERIL = 8, 2
 _A_CLIMB = 5
 # In ticks: how far it goes out of its way for a block, and for a drop, that would later take a climb.
 _FOR_A_BLOCK, _FOR_A_DROP = 70.0, 120.0
+# What has had to go up again so often is the way to the work, and stays until that is done.
+_MOST_TAKE_DOWNS = 2
 
 
 class ScaffoldRemover:
@@ -32,6 +35,7 @@ class ScaffoldRemover:
         self._place, self._me = surroundings.place, surroundings.me
         # Packing up takes several rounds, with no work done between them.
         self._last_tidying = 0, Headway()
+        self._taken_down_indoors: Counter[BlockPos] = Counter()
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
         self._keep_what_is_wanted()
@@ -58,9 +62,10 @@ class ScaffoldRemover:
     async def take_down_indoors(self) -> None:
         """Only what would be shut in. The rest costs less at the end, in one round."""
         self._keep_what_is_wanted()
-        if self._surroundings.scaffold:
+        if before := self._surroundings.scaffold:
             await self._place.bot.runtime.work(self._surroundings.finished.explore())
         await self._take_down(self._is_due_indoors)
+        self._taken_down_indoors.update(before - self._surroundings.scaffold)
 
     async def tidy_aloft(self) -> None:
         """What is near the bot and high up, before it leaves. Later each piece would take a climb."""
@@ -124,6 +129,8 @@ class ScaffoldRemover:
 
     def _is_due_indoors(self, cell: BlockPos) -> bool:
         """A hole far below is no reason to climb down, as it stays open."""
+        if self._taken_down_indoors[cell] >= _MOST_TAKE_DOWNS:
+            return False
         is_far_below = cell.y < self._me.position.y - _IN_THE_WAY
         can_wait = is_far_below and self._surroundings.finished.is_open_to_outside(cell)
         return not can_wait and self._surroundings.will_be_shut_in(cell)
