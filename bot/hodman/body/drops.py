@@ -49,13 +49,12 @@ class DropBook:
         self.tally = Tally()
         # Whatever falls out of a block in here is the bot's, whoever or whatever broke it.
         self.site: Box | None = None
-        # Says of a drop, and when it was first seen, whether it is the bot's for another reason: a death.
-        self.claims: list[Callable[[Entity, float], bool]] = []
         self.may_give = may_give
         # What fell before this time is to be fetched now, as the bot is about to be called away.
         self.due_before = -math.inf
         self._world, self._me, self._runtime = world, me, runtime
         self._inventory = inventory
+        self._claims: list[Callable[[Entity, float], bool]] = []
         self._store: MutableMapping[str, Any] = {}
         # Its keys are kept here too, so that an idle bot never reads the database.
         self._stored: set[str] = set()
@@ -88,11 +87,20 @@ class DropBook:
         mate.tally.lying |= self.tally.lying
         self.tally = mate.tally
 
+    @contextmanager
+    def claiming(self, is_own: Callable[[Entity, float], bool]) -> Iterator[None]:
+        """For drops that are its own for another reason. `is_own` is told when each was first seen."""
+        self._claims.append(is_own)
+        try:
+            yield
+        finally:
+            self._claims.remove(is_own)
+
     def is_own(self, drop: Entity) -> bool:
         if drop.uuid in self.tally.lying or drop.uuid in self.tally.gone:
             return True
         seen_at = self._first_seen.get(drop.uuid, self._runtime.now)
-        if is_claimed := drop.kind == "item" and any(claim(drop, seen_at) for claim in self.claims):
+        if is_claimed := drop.kind == "item" and any(claim(drop, seen_at) for claim in self._claims):
             self.adopt(drop)
         return is_claimed
 

@@ -103,7 +103,7 @@ async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | 
 
 
 def _leads_into_a_den(world: World, path: Path) -> bool:
-    """A dark room holds monsters by the dozen, and has no space to lead a creeper off."""
+    """Under a roof monsters gather by the dozen, and there is no space to lead a creeper off."""
     monsters = [each.position for each in world.entities.values() if each.kind in MONSTERS]
     return any(
         any(abs(point.y - mob.y) < _SAME_FLOOR and point.distance_to(mob) < _NOTICED for mob in monsters)

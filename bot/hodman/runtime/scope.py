@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Coroutine
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from hodman.runtime.bus import Undo
@@ -40,6 +41,11 @@ class Scope:
             self._cleanups.pop(key, None)
 
         return forget
+
+    def enter(self, manager: AbstractContextManager[object]) -> None:
+        """Until the scope closes."""
+        manager.__enter__()
+        self.on_close(lambda: manager.__exit__(None, None, None))
 
     def child(self) -> Scope:
         child = Scope()

@@ -20,11 +20,17 @@ _LIFE_SECONDS = 300.0
 # The time to allow for fetching them: for a start, for each drop and each block of the way, and at most.
 _SLACK, _A_DROP, _A_BLOCK, _MOST_SLACK = 45.0, 2.0, 0.7, 150.0
 _CLIMBS = 2
+_RUBBLE = ("gravel", "sand", "red_sand", "snowball", "flint", "wheat_seeds", "stick")
 _FLUNG, _SHOWING_TICKS = 3.0, 4
 
 
 def is_scaffolding(drop: Entity) -> bool:
     return drop.item is None or drop.item.name in SCAFFOLDS
+
+
+def is_spoil(drop: Entity) -> bool:
+    """Worth no more than the scaffolding that a climb for it may cost."""
+    return drop.item is None or drop.item.name in (*SCAFFOLDS, *_RUBBLE)
 
 
 async def pick_up_own(body: Body, is_near: Callable[[Entity], bool]) -> None:
@@ -45,14 +51,11 @@ async def owning_what_falls(bot: Bot, item: str, place: Callable[[], Vec3]) -> A
         return seen_at >= began and is_near and drop.item is not None and drop.item.name == item
 
     book, began = bot.context.drops, bot.runtime.now
-    book.claims.append(is_it)
-    try:
+    with book.claiming(is_it):
         yield
         await bot.runtime.ticks(_SHOWING_TICKS)
         # To ask is to adopt them.
         book.own()
-    finally:
-        book.claims.remove(is_it)
 
 
 class Drops:

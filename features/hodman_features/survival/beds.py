@@ -53,6 +53,8 @@ class Beds(Feature):
     def __init__(self, bot: Bot) -> None:
         super().__init__(bot)
         self._bed: _Bed | None = stored(self.store, "bed", _Bed, None)
+        # A lobby has the same dimension's name.
+        self._seed: int | None = stored(self.store, "seed", int, None)
         # Who said `sleep`.
         self._sent_by: str | None = None
         self._others_asleep = 0
@@ -76,6 +78,7 @@ class Beds(Feature):
         if (block := world.block_at(cell)) and not block.name.endswith("_bed"):
             raise CommandError(f"There is {block.name} at {cell}, not a bed.")
         self._bed = (world.dimension.name, *cell)
+        self._seed = self.store["seed"] = world.dimension.hashed_seed
         self.store["bed"], self._tries_left, self._next_try_at = list(self._bed), _MOST_TRIES, -math.inf
         unseen = "" if block else ", which I can't see from here"
         return f"Linked the bed at {cell}{unseen}. I sleep there at night, and wake there after a death."
@@ -136,6 +139,8 @@ class Beds(Feature):
         world = self.bot.world
         if self._bed is None or self._bed[0] != world.dimension.name or not has_sky(world.dimension):
             return f"I have no bed in {world.dimension.name}."
+        if self.bot.front_door.waiting_for or self._seed not in (None, world.dimension.hashed_seed):
+            return "My bed is in another world."
         is_far = self._cell.centre.distance_to(self.bot.me.position) > _FURTHEST
         return f"My bed at {self._cell} is too far off." if is_far else None
 

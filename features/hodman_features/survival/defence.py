@@ -35,8 +35,7 @@ class Defence(Feature):
     def start(self) -> None:
         bot, scope = self.bot, self.scope
         self._damage = DamageWatch(bot, scope)
-        bot.context.drops.claims.append(self._is_from_a_blast)
-        scope.on_close(lambda: bot.context.drops.claims.remove(self._is_from_a_blast))
+        scope.enter(bot.context.drops.claiming(self._is_from_a_blast))
         scope.on_close(bot.context.on_message(EntityHurt, self.lookout.note_hurt))
         scope.on_close(bot.runtime.every_tick(Phase.AIM, self._look_round))
 

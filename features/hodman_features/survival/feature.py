@@ -82,9 +82,7 @@ class Survival(Defence, Beds):
     def start(self) -> None:
         Defence.start(self)
         Beds.start(self)
-        claims = self.bot.context.drops.claims
-        claims.append(self._is_from_a_death)
-        self.scope.on_close(lambda: claims.remove(self._is_from_a_death))
+        self.scope.enter(self.bot.context.drops.claiming(self._is_from_a_death))
         self.scope.on_close(self.bot.runtime.every_tick(Phase.TICK_END, self._watch))
         self.spawn(keep_ashore(self.bot))
 

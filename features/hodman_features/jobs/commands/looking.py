@@ -189,7 +189,7 @@ class LookingCommands(JobsCore):
         for state, count in to_break.items():
             if (kind := registry.blocks.get(state.name)) and kind.needs_tool:
                 fussy[state.name] += count
-        if self.bot.me.is_creative or not fussy:
+        if self.bot.me.is_creative or not fussy or self.warn_of_unopened():
             return ""
         stacks = self._tools()
         held_up = {

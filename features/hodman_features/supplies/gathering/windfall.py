@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 
 from hodman import BlockPos, Body, Box, Entity
 from hodman.terrain import Nature, nature_at
@@ -32,18 +32,13 @@ class Windfall:
         self._shedding = set(self._world.find_in(crown, [*leaves, *_MUSHROOMS]))
         self._lay_there = {drop.uuid for drop in self._world.entities.values()}
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self) -> AbstractContextManager[None]:
         """What the bot walks over before `pick_up` would else be thrown back as somebody's."""
 
         def is_shed_nearby(drop: Entity, _: float) -> bool:
             return drop.position.distance_to(self._body.bot.me.position) < _IN_PASSING and self._is_shed(drop)
 
-        self._book.claims.append(is_shed_nearby)
-        try:
-            yield
-        finally:
-            self._book.claims.remove(is_shed_nearby)
+        return self._book.claiming(is_shed_nearby)
 
     def lying(self) -> list[Entity]:
         """The bot's logs and saplings."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -255,7 +256,7 @@ class Restocking:
 
     async def _tend_furnaces(self) -> Availability:
         """Keep them fed, and wait for them while there is nothing else to build with."""
-        while True:
+        for waits in itertools.count():
             dirt, skipped = self._dirt_to_climb_on(), self.place.site.skipped
             # What is cleared may be just what is short.
             bill = self.bill & self.stores.have() if self.place.state.order.clearing else self.bill
@@ -270,11 +271,15 @@ class Restocking:
                     await self.trip.smelt(availability, step)
                 availability = self.availability()
             if self._can_go_on(availability) or not availability.awaited:
-                return availability
+                break
+            if not waits:
+                # What was out of reach from the work would not outlast the wait.
+                self.drops.begin_last_round()
             if self.drops.waiting():
                 await self.sweep(self.trip.room.carried)
             if not await wait_for_furnaces(self.trip.room, availability):
-                return availability
+                break
+        return availability
 
     def _can_go_on(self, availability: Availability) -> bool:
         """A build from the land smelts all first, or its walls would close round the gaps for the glass."""

@@ -95,8 +95,9 @@ class ChestSupply:
             return frozenset()
         is_due, self._is_trip_due = self._is_trip_due, False
         left, timing = remaining_bill(place.state), self._begin(place).timing
-        # To make what a mate carries would use up what the rest is to be made of.
-        left = Counter(place.claims.still_short(left)) | (left & self._stores.have())
+        if not place.claims.is_alone:
+            # To make what a mate carries would use up what the rest is to be made of.
+            left = Counter(place.claims.still_short(left)) | (left & self._stores.have())
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
         async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
             oldest = timing.oldest_memory(place, errand.availability())

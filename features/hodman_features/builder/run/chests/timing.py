@@ -93,7 +93,7 @@ class Timing:
         """In seconds: a chest that was last seen longer ago is looked in again."""
         now, done, before = self._bot.runtime.now, sum(_work_done(place)), self._progress
         self._progress = before if before and before[0] == done else (done, now)
-        short = place.claims.still_short(availability.bill - availability.obtainable)
+        short = availability.bill - availability.obtainable
         if not (short or troubles(self._stores.stock.containers)):
             return math.inf
         if before is None:

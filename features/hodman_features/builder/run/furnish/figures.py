@@ -55,8 +55,7 @@ async def knock_down(place: Workplace, entity: Entity) -> None:
     def fell_from_it(drop: Entity, seen_at: float) -> bool:
         return seen_at >= began and drop.position.distance_to(where) < _DROP_RANGE
 
-    drops.claims.append(fell_from_it)
-    try:
+    with drops.claiming(fell_from_it):
         for _ in range(_MOST_BLOWS):
             if bot.world.entities.get(entity.id) is not entity:
                 break
@@ -67,8 +66,6 @@ async def knock_down(place: Workplace, entity: Entity) -> None:
         for _ in range(0 if bot.me.is_creative else _DROP_TICKS):
             drops.own()
             await bot.runtime.ticks()
-    finally:
-        drops.claims.remove(fell_from_it)
     if fallen := [each for each in drops.own() if drops.fell_at(each) >= began]:
         await place.access.step_out()
         await pick_up_drops(bot.context, place.body.legs, fallen.__contains__, reversible=True)

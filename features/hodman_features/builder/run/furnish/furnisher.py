@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Awaitable, Callable, Iterator
-from functools import partial
 from itertools import islice
 
 from hodman import ItemStack, NoPath
@@ -44,9 +43,7 @@ class Furnisher:
         self._world, self._me, self._runtime = place.bot.world, place.bot.me, place.bot.runtime
         self._quieting = Quieting(place, lift)
         if self._furnishing.stores:
-            claims = place.bot.context.drops.claims
-            claims.append(self._was_fired)
-            place.body.scope.on_close(partial(claims.remove, self._was_fired))
+            place.body.scope.enter(place.bot.context.drops.claiming(self._was_fired))
 
     async def begin(self) -> None:
         """Before each pass over the blocks."""

@@ -216,7 +216,8 @@ class DugScaffolding:
 def count_pick_up(bot: Bot, state: BuildState, item: ItemCollected) -> None:
     """For as long as the job lasts, since the bot also walks over them while a reflex has the body."""
     drop = bot.world.entities.get(item.entity_id)
-    is_scaffolding = drop and drop.item and drop.item.name in state.scaffold_drops
+    # Some servers do not say what a drop is.
+    is_scaffolding = drop and (drop.item is None or drop.item.name in state.scaffold_drops)
     if drop and is_scaffolding and item.collector_id == bot.me.entity_id and bot.context.drops.is_own(drop):
         # Some servers leave the count out.
         state.scaffold_lost = max(0, state.scaffold_lost - max(1, item.count))

@@ -89,16 +89,19 @@ class OnFoot:
 
     @property
     def footing(self) -> Collection[BlockPos]:
-        ahead = self._ahead.floors if self._ahead and self.travelling else ()
-        return self._floors.union(ahead, self.surroundings.underfoot)
+        return self._floors.union(self._floors_in_use())
 
     @property
     def spare_footing(self) -> Collection[BlockPos]:
         depth = self.surroundings.ground_y - self._me.position.block.y
         if not (self._to_be_dug and self._navigator.stock.can_climb(depth)):
             return ()
-        ahead = self._ahead.floors if self._ahead and self.travelling else ()
-        return self._to_be_dug.difference(ahead, self.surroundings.underfoot)
+        return self._to_be_dug.difference(self._floors_in_use())
+
+    def _floors_in_use(self) -> set[BlockPos]:
+        return self.surroundings.underfoot.union(
+            self._ahead.floors if self._ahead and self.travelling else ()
+        )
 
     def holds_back(self, plan: Plan) -> bool:
         flood = self.surroundings.perils.flood(plan)
@@ -117,7 +120,7 @@ class OnFoot:
 
     def look_again(self) -> None:
         self.end_tour()
-        self._start = self._navigator.way_out = None
+        self._forget_way_out()
 
     async def approach(self, request: StopRequest) -> tuple[BlockPos, Plan] | None:
         if await self._can_stay_up(request.plan.position):
@@ -174,7 +177,7 @@ class OnFoot:
         """Where the legs are going, unless that is its last stop, the way out has to be found again."""
         if self.guide is not None:
             if not self.guide.tour.went_as_planned:
-                self._start = self._navigator.way_out = None
+                self._forget_way_out()
             self._walk = self._place.body.scope.spawn(self.guide.finish())
             self.guide = None
 
@@ -323,12 +326,15 @@ class OnFoot:
         if not await self._navigator.follower.walk(walk, stance.feet):
             self._start = None
 
+    def _forget_way_out(self) -> None:
+        self._start = self._navigator.way_out = None
+        self._to_be_dug = frozenset()
+
     def _keep_way_out(self) -> None:
         """Look again if the bot is not where it meant to be."""
         here = self._me.position.offset(0, 1e-3, 0).block
         if not all(self.surroundings.world.state_id(*cell) for cell in self._to_be_dug):
-            self._start = self._navigator.way_out = None
-            self._to_be_dug = frozenset()
+            self._forget_way_out()
         if here != self._passing or self._start is None:
             self._passing = None
         is_as_meant = self.guide is not None or self.travelling or here in (self._start, self._passing)

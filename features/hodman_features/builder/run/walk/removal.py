@@ -38,7 +38,6 @@ class ScaffoldRemover:
         self._taken_down_indoors: Counter[BlockPos] = Counter()
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
-        self._keep_what_is_wanted()
         self._digger.try_all_again()
         columns = {cell[::2] for cell in but_over}
 
@@ -61,7 +60,6 @@ class ScaffoldRemover:
 
     async def take_down_indoors(self) -> None:
         """Only what would be shut in. The rest costs less at the end, in one round."""
-        self._keep_what_is_wanted()
         if before := self._surroundings.scaffold:
             await self._place.bot.runtime.work(self._surroundings.finished.explore())
         await self._take_down(self._is_due_indoors)
@@ -149,6 +147,7 @@ class ScaffoldRemover:
                 state.count_placement(cell, now)
 
     async def _go_round(self, aim: Aim, headway: Headway | None = None) -> None:
+        self._keep_what_is_wanted()
         await Round(
             self._surroundings, self._navigator, self._digger, self._drops, aim, headway or Headway()
         ).make()
