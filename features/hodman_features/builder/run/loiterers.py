@@ -60,6 +60,10 @@ class Loiterers:
         self._waits = 0
         self._stood_in: set[BlockPos] = set()
 
+    def has_one_left(self) -> bool:
+        cells = blocked_cells(self._place.state)
+        return len(loiterers(self._bot.world, cells)) < len(cells)
+
     async def wait_for_one_to_leave(self) -> bool:
         """True once a blocked cell is free. A mob is nudged meanwhile, and a player only waited for."""
         bot, cells = self._bot, blocked_cells(self._place.state)

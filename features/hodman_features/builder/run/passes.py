@@ -74,6 +74,7 @@ class Passes:
             await self._put_things_away()
             await self._take_last_look()
             is_settled = state.survey.setbacks == setbacks and self._to_clear() <= extra
+            is_settled &= not self._loiterers.has_one_left()
             # The parts of a machine that runs come and go, and each round climbs to all that was left.
             is_futile = number and self._standing() == before
             if state.stopped or is_futile or (is_settled and not is_in_the_way):

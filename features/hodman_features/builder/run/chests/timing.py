@@ -19,6 +19,8 @@ _EXCUSED_SECONDS = 60.0
 # How old the memory of a chest may be while something is short: when just told to build, when there is
 # nothing else to do (rising the longer that lasts), and when there is.
 _FRESH, IDLE_SECONDS, _LONG_IDLE, _BUSY = 2.0, 15.0, 120.0, 300.0
+# In a large store, looking would else take a fifth of the working time.
+_FOR_EACH_CHEST = 15.0
 STUCK_SECONDS = 9.0
 _FIRST_SPOIL = 8
 
@@ -103,7 +105,7 @@ class Timing:
             return math.inf
         if self._progress is before or not availability.obtainable:
             return min(_LONG_IDLE, max(IDLE_SECONDS, (now - self._progress[1]) / 4))
-        return _BUSY
+        return max(_BUSY, _FOR_EACH_CHEST * len(self._stores.stock.containers))
 
     def _would_bury_drops(self, place: Workplace) -> bool:
         if place.state.order.clearing:

@@ -59,7 +59,7 @@ async def fetch(place: Workplace, stacks: Sequence[ItemStack], later: Iterable[I
             break
         order = sorted(common, key=lambda kind: kind != first)
         coming = ((each.name, each.count) for each in later if is_common(each) and each.name in known)
-        await place.fetch([*((kind.name, common[kind]) for kind in order), *coming])
+        await place.fetch([*((kind.name, common[kind]) for kind in order), *_blocks_in_hand(place), *coming])
         if _short(place, common).total() >= short.total():
             break
     if special := _short(place, _by_kind(each for each in stacks if not is_common(each))):
@@ -79,6 +79,18 @@ async def fetch_banners(place: Workplace) -> None:
     for cell, item in banners.items():
         spare[item] -= 1
         state.furnishing.banners_in_hand += [cell] * (spare[item] >= 0)
+
+
+def _blocks_in_hand(place: Workplace) -> list[tuple[str, int]]:
+    """A stack of each. Were they stored, the next block would take another trip."""
+    state, registry = place.state, place.bot.world.registry
+    blocks = {item for cost in state.blueprint.costs for item in cost}
+    in_hand = (
+        place.bot.inventory.plain_counts() & remaining_bill(state) if state.order.remaining else Counter()
+    )
+    return [
+        (item, min(count, stack_size(registry, item))) for item, count in in_hand.items() if item in blocks
+    ]
 
 
 def _by_kind(stacks: Iterable[ItemStack]) -> Counter[ItemStack]:
