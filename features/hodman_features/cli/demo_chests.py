@@ -23,6 +23,8 @@ _OTHER_TOOLS = ("shears", "flint_and_steel", "glass_bottle")
 _IRON = ("helmet", "chestplate", "leggings", "boots", "sword")
 _GEAR = {f"iron_{piece}": 1 for piece in _IRON} | {"shield": 1, "torch": 16}
 _DIGS_A_TOOL = 1200
+# For each so many layers, a build takes about one more dig of scaffolding a block.
+_A_CLIMB = 32
 _BUCKETS = 16
 _FROM_SITE = 7
 _CHESTS_A_ROW = 16
@@ -117,6 +119,7 @@ def _goods(world: World, site: Site, bots: int, digs: int, filling: Filling) -> 
     goods.update(bill(replace(site.schematic, palette=site.palette), world.registry, filling))
     blocks = goods.total()
     goods["cooked_beef"] += 64 * bots + (blocks + digs) // 200
+    goods["diamond_shovel"] += blocks * (site.box.size[1] // _A_CLIMB) // _DIGS_A_TOOL
     goods["dirt"] += _scaffolding(site.box, bots, blocks)
     return goods
 

@@ -17,7 +17,7 @@ from hodman_features.survival import Survival, is_flung_from
 # A stream carries them off, and scaffolding stands outside the site.
 _MARGIN = 48
 _LIFE_SECONDS = 300.0
-# The time to allow for fetching them: for a start, for each drop and each block of the way, and at most.
+# The time to allow for fetching them: for a start, for each drop and each block, and at most if near.
 _SLACK, _A_DROP, _A_BLOCK, _MOST_SLACK = 45.0, 2.0, 0.7, 150.0
 _CLIMBS = 2
 _RUBBLE = ("gravel", "sand", "red_sand", "snowball", "flint", "wheat_seeds", "stick")
@@ -103,7 +103,8 @@ class Drops:
         if not fallen:
             return False
         furthest = max(position.distance_to(self._bot.me.position) for position, _ in fallen)
-        slack = min(_MOST_SLACK, _SLACK + _A_DROP * len(fallen) + _A_BLOCK * furthest)
+        way = _SLACK + _A_BLOCK * furthest
+        slack = min(max(_MOST_SLACK, way), way + _A_DROP * len(fallen), _LIFE_SECONDS - _SLACK)
         oldest = min(since for _, since in fallen)
         return oldest < max(self._book.due_before, self._bot.runtime.now - _LIFE_SECONDS + slack)
 
