@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 
-from hodman_features.builder import FLUIDS, BuildPhase, Check, Progress, Reason, Report
+from hodman.world import World
+from hodman_features.builder import FLUIDS, BuildPhase, Check, Problem, Progress, Reason, Report
 from hodman_features.jobs.selection import Selection
 from hodman_features.schematics import Material, Report as FileReport, Schematic
+from hodman_protocol.blocks import AIR
+from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Registry
 from hodman_protocol.wording import counted, list_items
 
@@ -89,6 +93,20 @@ def describe_progress(progress: Progress) -> str:
         f" Next: {progress.next_block[1].name} at {progress.next_block[0]}." if progress.next_block else ""
     )
     return f"{', '.join(facts)}.{upcoming}"
+
+
+def describe_rows(problems: Iterable[Problem], world: World) -> Iterator[str]:
+    """Like cells that lie in a row from west to east are named once."""
+
+    def row_of(numbered: tuple[int, Problem]) -> tuple[str, str, BlockPos]:
+        number, problem = numbered
+        there, name = world.block_at(problem.at) or AIR, problem.block.name
+        instead = "" if there.is_air or there.name == name else f" (it is {there.name})"
+        return name, instead, problem.at.offset(-number, 0, 0)
+
+    for (name, instead, _), row in groupby(enumerate(problems), row_of):
+        first, *others = (problem.at for _, problem in row)
+        yield f"{name} at {first} to {others[-1]}{instead}" if others else f"{name} at {first}{instead}"
 
 
 def closing_line(report: Report, verdict: str = "", *, again: str = "") -> str:

@@ -235,6 +235,16 @@ def test_verify_lists_what_is_missing_wrong_and_extra(talk):
     )
 
 
+def test_verify_names_a_row_of_like_cells_once(talk):
+    talk.tell(*START, "build")
+    talk.ending()
+    for x in (10, 11, 12):
+        talk.world.set_block(BlockPos(x, 64, 10), "air")
+    talk.wait(1)
+
+    assert talk.ask("verify").endswith("missing stone at 10 64 10 to 12 64 10")
+
+
 def test_undo_restores_what_was_cleared_and_spares_what_others_changed(talk):
     talk.world.set_block(BlockPos(12, 65, 10), "dirt")
     talk.tell("set obstacles clear", *START, "build", "yes")

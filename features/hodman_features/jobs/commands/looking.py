@@ -12,7 +12,6 @@ from hodman_features.builder import (
     Build,
     Check,
     Obstacles,
-    Problem,
     Site,
     Verification,
     Work,
@@ -29,6 +28,7 @@ from hodman_features.jobs.wording import (
     count_broken,
     describe_breakage,
     describe_ground,
+    describe_rows,
     duration,
     in_stacks,
     packed,
@@ -111,9 +111,9 @@ class LookingCommands(JobsCore):
             (_, found), on_map = await self.verify_earthwork(number), ""
         groups = {"wrong": found.wrong, "missing": found.missing, "extra": found.extra}
         cells = (
-            _cell(kind, problem, self.bot.world.block_at(problem.at))
+            f"{kind} {row}"
             for kind, problems in groups.items()
-            for problem in problems[:_MOST_LISTED]
+            for row in describe_rows(problems[:_MOST_LISTED], self.bot.world)
         )
         chores = dict.fromkeys(map(str, found.furnished.chores[:_MOST_LISTED]))
         return [sentences(found.summary(), on_map), *packed((*cells, *chores), "; ")]
@@ -302,10 +302,3 @@ def whole_bill(site: Site, registry: Registry, filling: Filling) -> tuple[Counte
 def _entry(item: str, amount: str, needed: int, left: int, stock: str | None) -> str:
     facts = [f"{item} {amount}", f"{left:,} left" if left != needed else None, stock if left else None]
     return ", ".join(filter(None, facts))
-
-
-def _cell(kind: str, problem: Problem, there: BlockState | None) -> str:
-    is_other = kind == "wrong" and there and there.name != problem.block.name
-    return f"{kind} {problem.block.name} at {problem.at}" + (
-        f" (it is {there.name})" if there and is_other else ""
-    )
