@@ -186,6 +186,16 @@ def test_a_piston_that_the_file_has_powered_and_at_rest_is_left_so():
     assert job.server.log.count("push") == 2
 
 
+def test_an_engine_that_its_last_part_would_start_is_left_without_it():
+    # The note block tells the piston of the power, and the other piston pushes that back.
+    blocks = {(0, 1, 0): "sticky_piston[facing=east]", (0, 2, 0): "note_block[powered=true]"}
+    blocks |= {(1, 1, 0): "slime_block", (1, 2, 0): "redstone_block", (3, 1, 0): "piston[facing=west]"}
+    job = Furnished(blocks | {(0, 0, 1): "stone"}, survival=True)
+
+    assert "Left: 1 would set off" in job.go().summary()
+    assert job.server.log.of("push") == []
+
+
 def test_a_piston_that_the_file_has_out_goes_after_the_redstone_that_it_would_not_notice():
     blocks = {(0, 0, 0): "piston[facing=south,extended=true]", (0, 0, 1): "piston_head[facing=south]"}
     blocks |= {(1, 1, 0): "redstone_block"} | solid((3, 1, 3), "glass", low=(0, 2, 0))

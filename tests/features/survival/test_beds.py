@@ -101,6 +101,17 @@ def test_it_says_why_it_cannot_sleep():
     assert night.owner.whispers[-1:] == [line for line in night.owner.whispers if "is gone" in line]
 
 
+def test_in_a_lobby_it_does_not_take_its_bed_for_gone():
+    night = with_a_bed(rules={"day_time": 1000})
+    night.server.send_to("Hodman", night.server.add_world(Dimension(hashed_seed=7)), reconfigure=True)
+    night.wait(2)
+    night.server.change_rules(day_time=13_000)
+    night.wait(70)
+
+    assert not any("is gone" in line for line in night.owner.whispers)
+    assert night.ask("sleep") == "My bed is in another world."
+
+
 def test_it_uses_no_bed_in_the_nether():
     night = Night(rules={"dimension": Dimension("the_nether", "the_nether", 0, 256)})
     night.set_bed(BED)

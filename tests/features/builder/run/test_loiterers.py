@@ -6,7 +6,7 @@ import pytest
 
 from hodman import Priority
 from hodman.tasks.ledger import Ledger
-from hodman_features.builder import supply_for
+from hodman_features.builder import BuildPhase, supply_for
 from hodman_features.builder.model.options import BuildOptions
 from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.site import Site
@@ -48,3 +48,22 @@ def test_a_gap_under_a_ceiling_is_no_way_out_of_a_wall(headroom, is_closed_in):
     build = Build(home.bot, site, BuildOptions(), Ledger(home.bot.database, "job"))
 
     assert will_be_closed_in(build.state, home.bot.world, ORIGIN.offset(1, 0, 1)) == is_closed_in
+
+
+def test_a_cell_that_an_animal_leaves_during_the_packing_up_is_filled():
+    home = Homestead()
+    bot, site = home.bot, Site(schematic_of(dict.fromkeys(product(range(3), [0], [0]), "stone")), ORIGIN)
+    home.player.give("stone", 3)
+    pig = home.server.spawn_mob("pig", ORIGIN)
+    home.wait(0.5)
+    build = Build(bot, site, BuildOptions(), Ledger(bot.database, "job"), supply=supply_for(bot))
+
+    task = bot.spawn(build.run())
+    while build.progress.phase is not BuildPhase.TIDYING:
+        pig.move(ORIGIN.floor_centre)
+        home.wait(0.05)
+    pig.move(ORIGIN.offset(0, 0, 9).floor_centre)
+    home.until(lambda: task.done, 30)
+
+    assert task.result.summary() == "Done. 3/3 verified."
+    assert home.world.block_at(ORIGIN).name == "stone"
