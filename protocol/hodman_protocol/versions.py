@@ -62,6 +62,11 @@ def version_numbered(protocol: int, name: str = "") -> GameVersion:
         if version.protocol == protocol:
             return version
     shown = "".join(filter(str.isprintable, name[:60]))
+    if shown and not any(map(str.isdigit, shown)):
+        raise JoinError(
+            f'The server\'s status says "{shown}" in place of a release, so it may be closed for now. '
+            "If it only hides its release, name that with --game-version."
+        )
     theirs = f"{shown} (protocol {protocol})" if shown else f"protocol {protocol}"
     remedy = _FOR_NEWER if protocol > NEWEST.protocol else _FOR_OLDER
     raise JoinError(f"The server runs {theirs}, which is not supported: {_RANGE}. {remedy}")

@@ -52,7 +52,14 @@ def tcp_connector(reactor: Any) -> Connector:
     """Connects over IPv4 or IPv6, whichever answers first."""
     from twisted.internet.endpoints import HostnameEndpoint
 
-    return lambda address, factory: HostnameEndpoint(reactor, address.host, address.port).connect(factory)
+    def dial(address: Address, factory: IProtocolFactory) -> Deferred[IProtocol]:
+        endpoint = HostnameEndpoint(reactor, address.host, address.port)
+        # Twisted refuses underscores, and has no option for it. Cloudflare's SRV targets have them.
+        if "_" in address.host:
+            endpoint._badHostname = False
+        return endpoint.connect(factory)
+
+    return dial
 
 
 async def server_status(

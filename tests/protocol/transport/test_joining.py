@@ -1,11 +1,16 @@
 from dataclasses import replace
+from types import SimpleNamespace
 from uuid import UUID
 
 import pytest
 import pytest_twisted
 from twisted.internet import reactor
+from twisted.internet.address import IPv4Address
 from twisted.internet.defer import Deferred
+from twisted.internet.interfaces import IReactorPluggableNameResolver
 from twisted.internet.protocol import Factory, Protocol
+from twisted.internet.testing import MemoryReactorClock
+from zope.interface import alsoProvides
 
 from hodman_protocol import messages as m
 from hodman_protocol.errors import JoinError
@@ -72,6 +77,15 @@ def test_an_unsupported_version_is_named():
 )
 def test_a_server_that_echoes_our_protocol_is_joined_in_its_own(name, release):
     assert Status(NEWEST.protocol, name).version == version_named(release)
+
+
+@pytest.mark.parametrize(
+    ("protocol", "name", "remedy"),
+    [(1, "Maintenance", "closed"), (-1, "Offline", "closed"), (47, "Spigot 1.8.8", "ViaVersion")],
+)
+def test_a_notice_in_place_of_a_release_is_not_taken_for_an_old_server(protocol, name, remedy):
+    with pytest.raises(JoinError, match=f"{name}.*{remedy}"):
+        _ = Status(protocol, name).version
 
 
 def test_the_wrong_version_is_refused_for_good():
@@ -205,3 +219,20 @@ async def test_it_works_over_a_real_socket():
     await port.stopListening()
     assert link.profile.uuid == offline_uuid("Hodman")
     assert (client.messages[0], ending.text) == (m.SystemChat("Hello"), "Server closed")
+
+
+@pytest.mark.parametrize("host", ["play.test", "mc_server", "_dc-srv.357cb6b5e83a._minecraft._tcp.play.test"])
+def test_a_name_with_underscores_is_looked_up_and_dialled_like_any_other(host):
+    def resolve(receiver, name, portNumber):  # noqa: N803
+        if name == host:
+            receiver.addressResolved(IPv4Address("TCP", "127.0.0.1", portNumber))
+        receiver.resolutionComplete()
+
+    memory, failures = MemoryReactorClock(), []
+    memory.nameResolver = SimpleNamespace(resolveHostName=resolve)
+    alsoProvides(memory, IReactorPluggableNameResolver)
+
+    tcp_connector(memory)(Address.parse(f"{host}:25570"), Factory()).addErrback(failures.append)
+
+    assert not failures
+    assert [client[:2] for client in memory.tcpClients] == [("127.0.0.1", 25570)]
