@@ -123,6 +123,8 @@ class Admin(Feature):
         if not re.fullmatch(PLAYER_NAME, player):
             raise CommandError(f"{quoted(player)} is not a player's name.")
         self.bot.chat.trust(player)
+        if player.lower() in map(str.lower, self.bot.chat.roster.owners):
+            return f"{player} is an owner, and stays one."
         return f"{player} may place, build and pause, but not clear, undo or change trust."
 
     @command
@@ -133,6 +135,8 @@ class Admin(Feature):
             raise CommandError(f"{quoted(player)} is not trusted.{suggestion(player, roster.trusted)}")
         if roster.lists(player):
             return f"{player} is an owner, and stays one. The next account with that name counts as theirs."
+        if self.bot.settings.chat.share:
+            return f"{player} is off the list, but I obey everyone until you say: share off"
         return f"{player} is no longer trusted."
 
     @command

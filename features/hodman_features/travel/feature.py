@@ -1,7 +1,5 @@
 """`come`, `goto` and `follow`."""
 
-from contextlib import suppress
-
 from hodman import BlockPos, Body, Caller, CommandError, Feature, NoPath, Priority, Role, Vec3, command
 
 BESIDE = 2
@@ -36,8 +34,9 @@ class Travel(Feature):
         _position_of(caller)
         async with self.bot.control(Priority.COMMAND) as body:
             caller.reply("Following. Say stop to end it.")
+            is_cut_off = False
             while await self.bot.runtime.until(lambda: caller.position, _OUT_OF_SIGHT_SECONDS):
-                await self._close_in(caller, body)
+                is_cut_off = await self._close_in(caller, body, is_cut_off)
         return f"I lost sight of you, and am waiting at {self.bot.me.position.block}."
 
     async def _set_off(self, caller: Caller, body: Body, target: Vec3 | BlockPos, within: float) -> None:
@@ -45,21 +44,30 @@ class Travel(Feature):
             caller.reply("On my way.")
         await body.walk_to(target, within=within)
 
-    async def _close_in(self, caller: Caller, body: Body) -> None:
+    async def _close_in(self, caller: Caller, body: Body, is_cut_off: bool) -> bool:
+        """Whether the last walk to end found no way. The player hears of that once, until one succeeds."""
         target = _position_of(caller)
 
         def has_moved() -> bool:
             return caller.position is None or caller.position.distance_to(target) > _FOLLOW_SLACK
 
         async def walk() -> None:
-            with suppress(NoPath):
+            nonlocal is_cut_off
+            try:
                 await body.walk_to(target, within=BESIDE)
+            except NoPath:
+                if not is_cut_off:
+                    caller.reply("I can't get to you without digging or building. I keep trying.")
+                is_cut_off = True
+            else:
+                is_cut_off = False
             await self.bot.sleep(_RETRY_SECONDS)
 
         walking = body.scope.spawn(walk())
         await self.bot.runtime.until(lambda: walking.done or has_moved(), 60)
         walking.cancel()
         body.legs.stop()
+        return is_cut_off
 
 
 def _position_of(caller: Caller) -> Vec3:
