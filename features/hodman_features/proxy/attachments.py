@@ -59,7 +59,7 @@ class Attachments:
         named = (client for client in self.attached if client.name.lower() == name.lower())
         return max(named, key=lambda client: client.last_command_at, default=None)
 
-    def give_wheel(self, client: Attached) -> None:
+    def let_drive(self, client: Attached) -> None:
         if (driver := self.driving) is client:
             raise CommandError("You are driving already.")
         if driver is not None:

@@ -59,7 +59,7 @@ class Proxy(Feature):
         client = attachments.client_of(caller.name)
         if client is None:
             raise CommandError(self._how_to_attach())
-        attachments.give_wheel(client)
+        attachments.let_drive(client)
         return f"You are driving, and my work waits. Say {self.bot.settings.chat.prefix}spectate to watch."
 
     # What follows serves tests and simulations, and is not part of the promised API.

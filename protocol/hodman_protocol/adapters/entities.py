@@ -48,8 +48,12 @@ def _read_angles(fields: Fields) -> Look:
     return Look(fields["yaw"] * _DEGREES, fields["pitch"] * _DEGREES)
 
 
+def byte_angle(degrees: float) -> int:
+    return (round(degrees / _DEGREES) + 128) % 256 - 128
+
+
 def _write_angles(look: Look) -> Fields:
-    yaw, pitch = ((round(angle / _DEGREES) + 128) % 256 - 128 for angle in look)
+    yaw, pitch = map(byte_angle, look)
     return {"yaw": yaw, "pitch": pitch, "headPitch": yaw}
 
 
@@ -141,7 +145,7 @@ def _write_move(context: Context, move: EntityMoved) -> Packets:
 
 
 def _turn_head(entity_id: int, look: Look) -> Packets:
-    yield "entity_head_rotation", {"entityId": entity_id, "headYaw": _write_angles(look)["yaw"]}
+    yield "entity_head_rotation", {"entityId": entity_id, "headYaw": byte_angle(look.yaw)}
 
 
 @reads(TO_CLIENT, "entity_teleport", EntityTeleported, EntityMoved)

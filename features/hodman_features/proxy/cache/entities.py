@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from hodman_features.proxy.packets import Latest, subject_of, to_client
+from hodman_protocol.adapters.entities import byte_angle
 from hodman_protocol.errors import ProtocolError
 from hodman_protocol.geometry import Look, Vec3
 from hodman_protocol.transport import Packet
@@ -20,10 +21,6 @@ _PARTIAL = {
     "entity_equipment": ("equipments", "slot"),
     "entity_update_attributes": ("properties", "key"),
 }
-
-
-def byte_angle(degrees: float) -> int:
-    return (round(degrees * 256 / 360) + 128) % 256 - 128
 
 
 @dataclass(slots=True)
