@@ -181,3 +181,15 @@ def test_mangled_commands_get_an_answer_and_no_crash(op):
         op.send(m.SendCommand("".join(letters)))
         assert len(op.got(m.SystemChat)) == 1, count
         op.link.received.clear()
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("kill @e[limit=²]", "argument.entity.options.unknown"),
+        ('particle block_marker{block_state:{Name:"stone",Properties:3}}', "particle.invalidOptions"),
+        ("particle dust{color:[1e999d,0d,0d],scale:1}", "particle.invalidOptions"),
+    ],
+)
+def test_a_value_of_the_wrong_kind_fails_the_command(op, line, answer):
+    assert op.command(line) == answer

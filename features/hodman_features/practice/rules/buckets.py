@@ -46,7 +46,7 @@ def pour(player: PlayerState, hand: Hand, fluid: str) -> None:
     check_building(player, position)
     state = world.block_at(position)
     soaks = _soaks(player, position, fluid)
-    if not world.min_y <= position.y <= world.max_y:
+    if not world.spans(position):
         raise Refused("height")
     if not soaks and world.has(position, Trait.SOLID) and not world.has(position, Trait.REPLACEABLE):
         raise Refused("occupied")

@@ -42,7 +42,7 @@ def can_reach(player: PlayerState, position: BlockPos, *, slack: float = 1) -> b
 def check_range(player: PlayerState, position: BlockPos) -> None:
     if not can_reach(player, position):
         raise Refused("reach")
-    if not player.world.min_y <= position.y <= player.world.max_y:
+    if not player.world.spans(position):
         raise Refused("height")
 
 

@@ -115,7 +115,8 @@ def use_tool(player: PlayerState, click: UseItemOn, item: str) -> bool:
     if worked is None and item in _LIGHTERS:
         position = position.step(click.face)
         fire = "soul_fire" if world.block_at(position.step(Face.DOWN)).name.startswith("soul_s") else "fire"
-        if world.has(position, Trait.AIR) and survives(world, position, world.default(fire)):
+        is_free = world.spans(position) and world.has(position, Trait.AIR)
+        if is_free and survives(world, position, world.default(fire)):
             worked = world.default(fire)
     if worked is None:
         return False
@@ -256,7 +257,7 @@ def _fertilised(
     has_room = (
         world.block_at(above).name == "water" if state.name == "seagrass" else world.has(above, Trait.AIR)
     )
-    if state.name in _DOUBLED and has_room:
+    if state.name in _DOUBLED and has_room and world.spans(above):
         tall = world.default(_DOUBLED[state.name])
         return [(position, tall), (above, tall.with_properties(half="upper"))]
     if kind_of(state.name) in (Kind.CROP, Kind.COCOA) and state.get("age") and not state.get("half"):

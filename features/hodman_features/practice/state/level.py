@@ -141,7 +141,7 @@ class Level:
         self.set_together([(position, state)])
 
     def set_together(self, cells: Sequence[tuple[BlockPos, BlockState]], *, settle: bool = True) -> None:
-        """Change these cells, and only then let their neighbours react. Unless they `settle`, they do not."""
+        """Change these cells, and only then let the neighbours react. With `settle`, so do the cells."""
         world = self.world
         changed = []
         for position, state in cells:

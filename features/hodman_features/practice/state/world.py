@@ -84,12 +84,16 @@ class World:
         """Whether there is ground here. Where there is none, every cell is a barrier."""
         return self._terrain is None or self._column(self._terrain, chunk) is not None
 
+    def spans(self, position: BlockPos) -> bool:
+        """A cell above or below the world reads as air, but nothing can be put there."""
+        return self.min_y <= position.y <= self.max_y
+
     def block_at(self, position: BlockPos) -> BlockState:
         return self.registry.state(self.id_at(*position))
 
     def set_block(self, position: BlockPos, state: BlockState | str) -> None:
         x, y, z = position = BlockPos(*position)
-        if not self.min_y <= y <= self.max_y:
+        if not self.spans(position):
             raise UsageError(f"{position} is outside the world's height.")
         new, old = self.state_id(state), self.id_at(x, y, z)
         if new == old:

@@ -65,7 +65,7 @@ class Click:
 
     def can_fill(self, position: BlockPos) -> bool:
         world = self.world
-        if not world.min_y <= position.y <= world.max_y:
+        if not world.spans(position):
             return False
         state = world.block_at(position)
         if state.name == self.block.name:
@@ -78,7 +78,7 @@ class Click:
         click = self
         if not self.can_fill(self.position):
             click = replace(self, position=self.position.step(self.face), replaces_clicked=False)
-            if not self.world.min_y <= click.position.y <= self.world.max_y:
+            if not self.world.spans(click.position):
                 raise Refused("height")
             if not click.can_fill(click.position):
                 raise Refused("occupied")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hodman_features.practice.state.contents import Container, shrunk
+from hodman_features.practice.state.contents import FURNACES, Container, shrunk
 from hodman_features.practice.state.furniture import carts_at
 from hodman_features.practice.state.kinds import Kind, chest_partner, kind_of
 from hodman_features.practice.state.level import Level
@@ -92,14 +92,14 @@ def put_one(world: World, takers: Sequence[Part], stack: ItemStack, side: Face) 
 
 
 def _outlets(part: Part) -> Sequence[int]:
-    if part.name.endswith(("furnace", "smoker")):
+    if part.name in FURNACES:
         return [OUTPUT]
     return range(_INGREDIENT if part.name == "brewing_stand" else len(part.held.slots))
 
 
 def _inlets(world: World, part: Part, stack: ItemStack, side: Face) -> Sequence[int]:
     slots = part.held.slots
-    if part.name.endswith(("furnace", "smoker")):
+    if part.name in FURNACES:
         return [INPUT] if side is Face.UP else [FUEL] * bool(burn_ticks(world.registry, stack))
     if part.name == "brewing_stand" and side is Face.UP:
         return [_INGREDIENT] * (stack.name in _BREWED)

@@ -40,7 +40,8 @@ def fire(level: Level, position: BlockPos) -> None:
 def _dispense(level: Level, position: BlockPos, way: Face, stack: ItemStack) -> ItemStack | None:
     """Gives what is left in the slot."""
     world, front = level.world, position.step(way)
-    is_free, there = world.has(front, Trait.AIR | Trait.REPLACEABLE), world.block_at(front)
+    there = world.block_at(front)
+    is_free = world.spans(front) and world.has(front, Trait.AIR | Trait.REPLACEABLE)
     if stack.name in ("water_bucket", "lava_bucket", "powder_snow_bucket") and is_free:
         poured = stack.name.removesuffix("_bucket")
         level.set(front, world.default(poured) if poured == "powder_snow" else fluid_state(poured))

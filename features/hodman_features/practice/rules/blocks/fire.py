@@ -137,7 +137,7 @@ def _leap(level: Level, position: BlockPos, age: int) -> None:
 
 def _light(level: Level, position: BlockPos, age: int) -> None:
     world = level.world
-    if not world.min_y <= position.y <= world.max_y:
+    if not world.spans(position):
         return
     walls = [] if world.offers(position, Face.DOWN) else [side for side in FACES if side is not Face.DOWN]
     flames = {side.label: flag(odds_at(world, position.step(side)).catches) for side in walls}

@@ -73,7 +73,7 @@ def _load(world: World, piston: BlockPos, first: BlockPos, way: Face) -> list[Bl
     waiting = [first]
     while waiting:
         cell = waiting.pop()
-        if not world.min_y <= cell.y <= world.max_y:
+        if not world.spans(cell):
             return None
         if cell in moving or _is_crushed(world, cell):
             continue

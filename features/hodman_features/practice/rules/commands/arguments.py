@@ -167,7 +167,7 @@ def _filtered(found: list[Entity], key: str, value: str) -> list[Entity]:
         return [entity for entity in found if value in entity.tags]
     if key == "name":
         return [entity for entity in found if getattr(entity, "name", None) == value]
-    if key == "limit" and value.isdigit():
+    if key == "limit" and re.fullmatch(r"\d{1,10}", value):
         return found[: int(value)]
     raise CommandFailed("argument.entity.options.unknown", key)
 

@@ -119,7 +119,7 @@ def _check_loaded(player: PlayerState, box: Box) -> None:
         near = any(max(abs(chunk.x - x), abs(chunk.z - z)) <= reach for x, z in centres)
         if not near and chunk not in level.forced_chunks:
             raise CommandFailed("argument.pos.unloaded")
-        if not level.world.min_y <= corner.y <= level.world.max_y:
+        if not level.world.spans(corner):
             raise CommandFailed("argument.pos.outofworld")
 
 

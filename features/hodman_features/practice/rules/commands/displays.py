@@ -112,7 +112,7 @@ def _particle_looks(arguments: Arguments, name: str, options: dict[str, Any]) ->
                 else BlockState(block["Name"], block.get("Properties"))
             )
             return {"block_state_id": world.registry.state_id(state)}
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
         raise CommandFailed("particle.invalidOptions", name) from error
     return {}
 
