@@ -81,14 +81,14 @@ class Bench:
         except NotTried as harm:
             raise HodmanError(f"I placed no stone here, as {harm}. Try the probe somewhere else.") from None
         for cell, state in column:
-            result = await self.place(cell, state)
-            if result.outcome is not Outcome.RIGHT:
-                await self.sweep()
-                why = reason_for(result.outcome)
-                raise HodmanError(f"I could not place stone at {cell} ({why}). Try the probe somewhere else.")
+            if why := await self._failure_to_place(cell, state):
+                left = await self._clear_out()
+                raise HodmanError(
+                    f"I could not place stone at {cell} ({why}).{left} Try the probe somewhere else."
+                )
         self.kept.add(pedestal)
-        if left := await self.sweep():
-            raise HodmanError(f"The server would not let me break my own stone at {left[0]}.")
+        if stuck := await self.sweep():
+            raise HodmanError(f"The server would not let me break my own stone at {stuck[0]}.")
 
     def vet(self, blocks: Iterable[tuple[BlockPos, BlockState]]) -> None:
         """Raises NotTried unless these can be placed in turn, and taken away again, without harm."""
@@ -110,13 +110,8 @@ class Bench:
         blocks = [(self.area.low.offset(*offset), state) for offset, state in (*trial.props, *trial.subjects)]
         self.vet(blocks)
         for cell, state in blocks:
-            try:
-                result = await self.place(cell, state)
-            except HodmanError as error:
-                return [Disagreement(trial.family, state, self._world.block_at(cell), str(error).rstrip("."))]
-            if result.outcome is not Outcome.RIGHT:
-                reason = reason_for(result.outcome)
-                return [Disagreement(trial.family, state, self._world.block_at(cell), reason)]
+            if why := await self._failure_to_place(cell, state):
+                return [Disagreement(trial.family, state, self._world.block_at(cell), why)]
         await self.bot.runtime.ticks(_SETTLING_TICKS)
         for subject in blocks[len(trial.props) :]:
             for cell, wanted in self._cells_of(*subject).items():
@@ -163,13 +158,24 @@ class Bench:
         if not (foreign := self._ownership.foreign()):
             return
         name = (self._world.block_at(foreign[0]) or STONE).name
-        self.kept.clear()
-        left = ", ".join(map(str, await self.sweep()))
+        left = await self._clear_out()
         raise HodmanError(
             f"I stopped, as there is {name} at {foreign[0]} that I did not place, and I left it there."
-            + (f" My own blocks at {left} still stand." if left else "")
-            + " Run the probe again where nobody builds."
+            f"{left} Run the probe again where nobody builds."
         )
+
+    async def _failure_to_place(self, cell: BlockPos, state: BlockState) -> str | None:
+        try:
+            outcome = (await self.place(cell, state)).outcome
+        except HodmanError as error:
+            return str(error).rstrip(".")
+        return None if outcome is Outcome.RIGHT else reason_for(outcome)
+
+    async def _clear_out(self) -> str:
+        """Take all of its own blocks away. Gives a sentence on any that are left."""
+        self.kept.clear()
+        left = ", ".join(map(str, await self.sweep()))
+        return f" My own blocks at {left} still stand." if left else ""
 
     def _harm_in(self, forecast: Forecast) -> str | None:
         foreign = self._ownership.foreign()

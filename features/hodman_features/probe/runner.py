@@ -62,11 +62,16 @@ async def probe(
 
     carried, stop_noting = _counts(bot), bot.context.on_message(ItemCollected, note_pick_up)
     try:
-        if trials:
-            await _try_placing(bot, at, trials, report, begin)
-        for name in chores:
-            begin(name)
-            report.checks.append(await _check(name, _run_errand(bot, at, name, report)))
+        try:
+            if trials:
+                await _try_placing(bot, at, trials, report, begin)
+            for name in chores:
+                begin(name)
+                report.checks.append(await _check(name, _run_errand(bot, at, name, report)))
+        except HodmanError:
+            if bot.me.in_world:
+                await _unmake_all_but(bot, carried)
+            raise
         await _unmake_all_but(bot, carried)
     except LeaseLost as lost:
         raise HodmanError(

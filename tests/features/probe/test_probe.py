@@ -57,6 +57,17 @@ def test_it_stops_for_a_block_that_somebody_else_puts_in_its_area_and_leaves_it(
         stage.run(probe(bot, AT, only=["chests", "ladders"], on_trial=intrude))
     assert stage.world.block_at(cell).name == block
     assert set(stage.world.changed_since(before)) == {cell, *(AT.offset(*each) for each in own_left)}
+    stage.wait(1)
+    assert not stage.server.census()
+
+
+def test_a_pedestal_that_cannot_be_finished_is_taken_down():
+    stage = Stage()
+    bot, before, cell = stage.join(), stage.world.snapshot(), AT.offset(2, 3, 2)
+    bot.runtime.every_tick(1, lambda: stage.server.log.placements and stage.world.set_block(cell, "bricks"))
+    with pytest.raises(HodmanError, match=f"could not place stone at {cell}"):
+        stage.run(probe(bot, AT, only=["ladders"]))
+    assert set(stage.world.changed_since(before)) == {cell}
 
 
 def test_a_block_that_the_server_makes_wet_is_taken_away_with_its_water():
