@@ -196,9 +196,8 @@ class DemoRun(Simulation):
 
 class _ServerBlocks:
     def __init__(self, server: PracticeServer) -> None:
-        dimension = server.rules.dimension
-        self.min_y, self.max_y = dimension.min_y, dimension.min_y + dimension.height - 1
         self._world = server.world
+        self.min_y, self.max_y = server.world.min_y, server.world.max_y
 
     def is_loaded(self, position: BlockPos) -> bool:
         return True

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hodman_features.cli.options import Flags, connecting, json_option
+from hodman_features.cli.outputs import check_place
 from hodman_features.cli.placing import POSITION
 from hodman_protocol.errors import HodmanError, UsageError
 
@@ -90,8 +91,7 @@ def _check_output(file: Path | None) -> None:
 
     if file is None:
         return
-    if not file.parent.is_dir() or (file.exists() and not file.is_file()):
-        raise UsageError(f"Cannot write {file}: name a file in a folder that exists.")
+    check_place(file)
     if file.exists():
         with file.open("rb") as old:
             if (start := old.read(64)) and FORMAT.encode() not in start:

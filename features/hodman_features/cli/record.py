@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from hodman_features.cli.options import Flags, connecting
+from hodman_features.cli.outputs import check_place
 from hodman_protocol.errors import UsageError
 from hodman_protocol.wording import counted
 
@@ -44,7 +45,9 @@ def command(server: str, out: Path, seconds: float, force: bool, flags: Flags) -
     its position, players' names and their chat are in it.
     """
     from hodman_protocol.recording import Recorder
+    from hodman_protocol.replacing import move_over
 
+    check_place(out)
     if out.exists() and out.stat().st_size and not force:
         raise UsageError(f"{out} exists already. Choose another name, or add --force.")
     settings = flags.settings()
@@ -68,7 +71,7 @@ def command(server: str, out: Path, seconds: float, force: bool, flags: Flags) -
         recorder.finish()
         file.close()
         if recorder.packets:
-            partial.replace(out)
+            move_over(partial, out)
             log.info("Recorded %s in %s.", counted(recorder.packets, "packet"), out)
         else:
             partial.unlink()

@@ -83,6 +83,6 @@ def _summary(report: dict[str, Any]) -> str:
         return text + (
             f"Disconnected: {report['disconnected']}" if report["disconnected"] else "The bot never spawned."
         )
-    position = " ".join(f"{part:g}" for part in report["position"])
+    position = " ".join(f"{part:.11g}" for part in report["position"])
     seen = f"{counted(report['chunks'], 'chunk')} and {counted(report['entities'], 'entity', 'entities')}"
     return f"{text}{report['player']} ends at {position}, with {seen}."
