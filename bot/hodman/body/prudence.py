@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from hodman.body.context import Context
 from hodman.body.orders import CannotPlace, Order
 from hodman.foresight import Effect, Fate, Foresight, can_catch
-from hodman.placement import Gesture, Plan
-from hodman_protocol.geometry import Vec3
+from hodman.placement import Gesture, Match, Plan, Rulebook, rulebook_for
+from hodman_protocol.geometry import BlockPos, Vec3
 
 
 class Prudence:
@@ -22,8 +24,10 @@ class Prudence:
         self._digs, sight = order.wanted is None and not order.use, Foresight(world)
         if self._digs:
             self._forecast = sight.dig(cell, by_hand=by_hand)
+        elif order.use:
+            self._forecast = sight.use(cell)
         else:
-            self._forecast = sight.use(cell) if order.use else sight.place(plan.cells)
+            self._forecast = sight.place(_left_by(rulebook_for(world.registry), order, plan))
         drops = plan.gesture is Gesture.DIG and world.registry.block_of(world.state_id(*cell)).drops
         self._losses = sight.losses(cell) if by_hand and drops else []
         flooded = set()
@@ -47,3 +51,10 @@ class Prudence:
         # The hands refuse a click on the very block that something hangs on.
         is_knocked_down = effect.fate is Fate.KNOCKED_DOWN and effect.at not in self._forecast.act
         return is_knocked_down or effect.fate in (Fate.EXPLODED, Fate.BURNT, Fate.KINDLED, Fate.UNFORESEEN)
+
+
+def _left_by(book: Rulebook, order: Order, plan: Plan) -> Mapping[BlockPos, int]:
+    """After all of its clicks, as the last may be the one that pours the water or pulls the lever."""
+    if order.wanted is not None and book.compare(order.wanted, plan.expected) is Match.ADJUSTABLE:
+        return book.cells(order.position, order.wanted)
+    return plan.cells

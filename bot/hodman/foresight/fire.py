@@ -17,12 +17,15 @@ RANGE = 3
 FLAMES = ("lava", "fire")
 
 _WOODS = "oak spruce birch jungle acacia cherry dark_oak pale_oak mangrove bamboo bamboo_mosaic"
+_WOODWORK = ("planks", "slab", "stairs", "fence*", "shelf")
 _BURNS = names_like(
-    " ".join(f"{wood}_{part}" for wood in _WOODS.split() for part in ("planks", "slab", "stairs", "fence*"))
+    " ".join(f"{wood}_{part}" for wood in _WOODS.split() for part in _WOODWORK)
     + " *_log *_wood *_leaves *_wool *[!s]_carpet *bamboo_block bamboo_mosaic *bookshelf tnt hay_block"
     " coal_block dried_kelp_block lectern composter beehive bee_nest target scaffolding vine mangrove_roots"
     " short_grass tall_grass grass *fern *bush *azalea *_tulip *flower dandelion poppy blue_orchid allium"
     " azure_bluet oxeye_daisy lily_of_the_valley wither_rose lilac peony pink_petals glow_lichen bamboo"
+    " pale_moss_* pale_hanging_moss cave_vines* spore_blossom *_dripleaf* hanging_roots pitcher_plant"
+    " wildflowers leaf_litter *_dry_grass open_eyeblossom closed_eyeblossom"
 )
 # Fire does not eat these, but lava starts fires beside them.
 _KINDLING = names_like(

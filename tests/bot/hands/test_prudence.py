@@ -14,7 +14,7 @@ def attempt(there, deed):
     stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2))
     for at, block in there.items():
         stage.world.set_block(CELL.offset(*at), block)
-    for item in ("diamond_pickaxe", "tnt", "lava_bucket", "water_bucket"):
+    for item in ("diamond_pickaxe", "tnt", "lava_bucket", "water_bucket", "oak_slab", "lever"):
         stage.server.player("Hodman").give(item)
     bot = stage.join()
 
@@ -33,6 +33,16 @@ def attempt(there, deed):
         ({(1, 0, 0): "redstone_block"}, lambda body: body.place(CELL, "tnt"), "light the tnt"),
         ({}, lambda body: body.place(CELL, "lava"), "let lava run"),
         ({(2, 0, 0): "torch"}, lambda body: body.place(CELL, "water"), "break the torch"),
+        (
+            {(2, 0, 0): "torch"},
+            lambda body: body.place(CELL, "oak_slab[waterlogged=true]"),
+            "break the torch",
+        ),
+        (
+            {(0, -1, 0): "tnt"},
+            lambda body: body.place(CELL, "lever[face=floor,powered=true]"),
+            "light the tnt",
+        ),
         ({(0, 0, 0): "lever[face=floor]", (0, -1, 0): "tnt"}, lambda body: body.use(CELL), "light the tnt"),
     ],
 )
