@@ -48,6 +48,8 @@ class Chooser:
         self._solver = Solver(rulebook_for(context.world.registry))
         self._plans: dict[tuple[int, int, int], tuple[Order, Plan]] = {}
         self._lessons_seen = 0
+        # The world's revision, if only single blocks have changed. No watcher is told of a whole chunk.
+        self._revision = context.world.revision
         # The orders that were tried in vain, and all that this depended on.
         self._fruitless: set[Order] = set()
         self._circumstances: tuple[object, ...] = ()
@@ -75,6 +77,9 @@ class Chooser:
 
     def plan_for(self, order: Order) -> Plan | Hindrance:
         solver, world, position = self.solver, self._world, order.position
+        if self._revision != world.revision:
+            self._revision = world.revision
+            self._plans.clear()
         known = self._plans.get(position)
         if known and known[0] == order:
             return known[1]
@@ -172,6 +177,7 @@ class Chooser:
         return Hindrance.DONE if looks is None else self.solver.plan_use(self._world, order.position, looks)
 
     def _block_changed(self, position: BlockPos, before: int, after: int) -> None:
+        self._revision += 1
         if self._plans:
             x, y, z = position
             for dx, dy, dz in _AROUND:

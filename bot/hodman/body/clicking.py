@@ -101,7 +101,7 @@ class Clicker:
         # The server counts its own ticks.
         speed = digging_speed(self._context, dig.before) * min(self._me.server_tick_rate / 19, 1.0)
         dig.progress += speed
-        dig.ticks += 1
+        dig.ticks, dig.last_speed = dig.ticks + 1, speed
         self._swing()
         if dig.progress >= 1 and speed * dig.ticks >= _BELIEVED:
             self.dig, self._rest_until = None, self._runtime.tick + REST_TICKS + 1

@@ -11,6 +11,8 @@ from hodman.placement import Aim, Digger, Plan, progress_per_tick
 
 # What the vanilla client waits after a block that took time.
 REST_TICKS = 5
+# A server that sets the speed to nothing may be timing the dig itself.
+_PATIENCE_TICKS = 200
 
 
 @dataclass(slots=True, eq=False)
@@ -22,6 +24,11 @@ class Dig:
     is_offered: bool
     progress: float = 0.0
     ticks: int = 0
+    last_speed: float = 0.0
+
+    @property
+    def is_futile(self) -> bool:
+        return self.ticks > _PATIENCE_TICKS and self.last_speed <= 0
 
 
 def efficiency_in_hand(context: Context) -> int:

@@ -244,6 +244,8 @@ class Hands:
         self._orders.keep_alive(order)
 
     def _keep_aim(self, dig: Dig) -> None:
+        if dig.is_futile:
+            self._orders.report(Result(dig.order, Outcome.REFUSED, dig.before, dig.before))
         is_wanted = (
             self._orders.is_wanted(dig.order) and self._world.state_id(*dig.order.position) == dig.before
         )

@@ -74,7 +74,7 @@ class Solver:
         targets = self._own_targets(Scene(view, position), FACES)
         left = WATER if is_water_source(self._registry.state(actual)) else AIR
         cells = {position: self._registry.state_id(left)}
-        return Plan(position, Gesture.DIG, (), cells, targets) if targets else Hindrance.NO_FACE
+        return Plan(position, Gesture.DIG, (), cells, targets) if targets else Hindrance.NOTHING_THERE
 
     def plan_use(self, view: BlockView, position: BlockPos, looks: Looks = ANY_LOOK) -> Plan | Hindrance:
         """A bare-handed click on whatever is in the cell."""
@@ -82,7 +82,8 @@ class Solver:
         if actual == UNKNOWN:
             return Hindrance.UNLOADED
         targets = self._own_targets(Scene(view, position), FACES, looks, sneak=False)
-        return Plan(position, Gesture.USE, (), {position: actual}, targets) if targets else Hindrance.NO_FACE
+        cells = {position: actual}
+        return Plan(position, Gesture.USE, (), cells, targets) if targets else Hindrance.NOTHING_THERE
 
     def _fill(self, scene: Scene, wanted: int, stamp: bool) -> Plan | Hindrance:
         book = self.book

@@ -36,6 +36,7 @@ class Hindrance(Enum):
     COVERED = "it needs air above it"
     UNSUPPORTED = "unsupported"
     NO_FACE = "nothing to place it against"
+    NOTHING_THERE = "there is nothing to click"
     NEIGHBOURS = "its neighbours would turn it another way"
     CAUSED = "another block causes it"
     NO_ITEM = "no item"

@@ -4,11 +4,12 @@ from collections import Counter
 
 import pytest
 
-from hodman.body.hands import CannotPlace, Order, Outcome, OutOfReach, PlacementRefused
+from hodman.body.orders import CannotPlace, Order, Outcome, OutOfReach, PlacementRefused
 from hodman.config import Settings
+from hodman.placement import Hindrance, Plan
 from hodman_features.practice import Faults, Rules
 from hodman_protocol.geometry import BlockPos, Box, Vec3
-from hodman_protocol.messages import GameMode
+from hodman_protocol.messages import Attribute, ChunkData, GameMode
 from tests.support.placing import order_for, place
 from tests.support.stage import Stage
 
@@ -209,6 +210,34 @@ def test_a_dig_is_abandoned_when_the_bot_is_moved_away():
         stage.drive(bot, lambda body: body.hands.dig(CELL))
     stage.wait(10)
     assert stage.world.block_at(CELL).name == "oak_log"
+
+
+def test_a_dig_that_makes_no_headway_is_given_up():
+    stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL))
+    stage.world.set_block(CELL, "dirt")
+    bot = stage.join()
+    bot.me.attributes["block_break_speed"] = Attribute(0.0)
+    with pytest.raises(PlacementRefused, match="would not let me dig"):
+        stage.drive(bot, lambda body: body.hands.dig(CELL), timeout=30)
+
+
+def test_a_plan_does_not_outlast_its_chunk():
+    stage = Stage()
+    bot = stage.join()
+    order = order_for(bot, CELL, "stone")
+
+    async def plan_twice(body):
+        assert isinstance(body.hands.plan_for(order), Plan)
+        bot.world.load_chunk(ChunkData(CELL.chunk, []))
+        return body.hands.plan_for(order)
+
+    assert stage.drive(bot, plan_twice) is Hindrance.NO_FACE
+
+
+def test_using_thin_air_says_that_nothing_is_there():
+    stage = Stage()
+    with pytest.raises(CannotPlace, match="use the block at 2 64 0: there is nothing to click"):
+        stage.drive(stage.join(), lambda body: body.hands.use(CELL))
 
 
 def test_use_flips_a_lever_once():
