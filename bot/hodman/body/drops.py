@@ -78,7 +78,7 @@ class DropBook:
         self._stored = store.keys() - {_FINDS, _DIGS}
         self._store, self._breakage.last_digs = store, stored(store, _DIGS, list[LastDig], [])
         self._inventory.finds = stored(store, _FINDS, list[Find], [])
-        for key in store.keys() - {_FINDS, _DIGS}:
+        for key in self._stored:
             with suppress(ValueError):
                 if own := stored(store, key, Own, None):
                     self.tally.lying[UUID(key)] = own

@@ -10,8 +10,9 @@ from collections.abc import Awaitable, Callable, Collection, Generator
 from itertools import islice
 
 from hodman.body.context import Context
-from hodman.body.hands import CannotPlace, Hands, Order, OutOfReach, PlacementRefused
+from hodman.body.hands import Hands
 from hodman.body.legs import Legs
+from hodman.body.orders import CannotPlace, Order, OutOfReach, PlacementRefused
 from hodman.inventory import CARRIED, GRID, Draft, Window
 from hodman.paths import AnyOf, NoPath
 from hodman.placement import Hindrance, Plan, Viewpoint

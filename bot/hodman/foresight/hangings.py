@@ -5,7 +5,8 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from hodman.world import UNKNOWN, Entity, World
+from hodman.world import Entity, World
+from hodman.world.views import has_trait
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
 
@@ -36,7 +37,9 @@ def _cells_of(world: World, entity: Entity) -> Iterator[BlockPos]:
         for aside, up in itertools.product(*map(_span, entity.canvas or _LARGEST)):
             front = own.step(facing.counterclockwise, aside).step(Face.UP, up)
             wall = front.step(facing.opposite)
-            if entity.canvas or (_has(world, wall, Trait.SOLID) and not _has(world, front, Trait.FULL_CUBE)):
+            if entity.canvas or (
+                has_trait(world, wall, Trait.SOLID) and not has_trait(world, front, Trait.FULL_CUBE)
+            ):
                 yield from (front, wall)
 
 
@@ -47,8 +50,3 @@ def _span(blocks: int) -> range:
 
 def _range_of(entity: Entity) -> int:
     return max(*_LARGEST, *entity.canvas or ()) + 2
-
-
-def _has(world: World, cell: BlockPos, trait: Trait) -> bool:
-    state_id = world.state_id(*cell)
-    return state_id != UNKNOWN and bool(int(world.registry.traits[state_id]) & trait)

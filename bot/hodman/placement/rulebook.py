@@ -25,7 +25,7 @@ from hodman.placement.families import (
 from hodman.placement.inverse import Objective
 from hodman.placement.stamping import is_held_open
 from hodman.placement.steps import goals_for
-from hodman.placement.support import needs_of
+from hodman.placement.support import is_supported, needs_of
 from hodman.placement.targets import Looks
 from hodman.placement.terms import Hindrance, Match, Stage
 from hodman.world.views import UNKNOWN, BlockView
@@ -134,11 +134,7 @@ class Rulebook:
 
     def has_support(self, view: BlockView, position: BlockPos, wanted: int) -> bool:
         """Whether the block would stay: neither pop off nor fall."""
-        needs = needs_of(self.registry, self.registry.state(wanted))
-        if not needs:
-            return True
-        scene = Scene(view, position)
-        return any(test(scene, side) for side, test in needs)
+        return is_supported(Scene(view, position), self.registry.state(wanted))
 
     def supports(self, position: BlockPos, wanted: int) -> tuple[BlockPos, ...]:
         """The cells that it can rest on or hang from, of which one is enough."""

@@ -12,7 +12,7 @@ from typing import TypeAlias
 from hodman.placement.clicks import Click, Scene
 from hodman.placement.support import covers_face, is_supported
 from hodman_protocol.blocks import BlockState
-from hodman_protocol.geometry import Face
+from hodman_protocol.geometry import HORIZONTAL_FACES, Face
 from hodman_protocol.registry import Trait
 
 Rule: TypeAlias = Callable[[str, Click, Scene], BlockState | None]
@@ -245,11 +245,8 @@ def _under_ceiling(name: str, click: Click, scene: Scene) -> BlockState:
             Face.named(above["facing"]).axis if "facing" in above.properties else _axis_of(above["rotation"])
         )
         attached = attached and axis != click.heading.axis
-    rotation = click.rotation(180) if attached else str(_QUARTER_ROTATIONS[click.heading.opposite])
+    rotation = click.rotation(180) if attached else str(4 * HORIZONTAL_FACES.index(click.heading.opposite))
     return BlockState(name, {"attached": _word(attached), "rotation": rotation})
-
-
-_QUARTER_ROTATIONS = {Face.SOUTH: 0, Face.WEST: 4, Face.NORTH: 8, Face.EAST: 12}
 
 
 def _axis_of(rotation: str) -> str | None:
