@@ -65,7 +65,7 @@ class Defence(Feature):
             if await body.legs.find_path(firm, max_nodes=_EDGE_NODES):
                 await body.legs.go(firm, "firm ground")
 
-    @reflex(urgency=60, when=lambda self: self._shelter and self._shelter.scaffold)
+    @reflex(urgency=60, when=lambda self: self._has_a_shelter_here())
     async def take_down_the_shelter(self, body: Body) -> None:
         assert self._shelter is not None
         with body.step("taking my shelter down"):
@@ -77,7 +77,8 @@ class Defence(Feature):
 
     @on(Spawned)
     def find_the_shelter(self, _: Spawned) -> None:
-        self._shelter = ledger_for(self.bot, "shelter")
+        # A lobby has the same dimension's name.
+        self._shelter = ledger_for(self.bot, f"shelter {self.bot.world.dimension.hashed_seed}")
 
     @on(Damaged)
     def report_damage(self, damage: Damaged) -> None:
@@ -111,6 +112,9 @@ class Defence(Feature):
 
     def _is_from_a_blast(self, drop: Entity, seen_at: float) -> bool:
         return self._damage.is_from_a_blast(drop, seen_at, self._site)
+
+    def _has_a_shelter_here(self) -> bool:
+        return bool(self._shelter and self._shelter.scaffold) and not self.bot.front_door.waiting_for
 
     def _is_time_for(self, what: str) -> bool:
         return self.bot.runtime.now >= self._not_before[what]

@@ -24,7 +24,7 @@ from hodman.body import IN_VIEW, pick_up_drops
 from hodman.inventory import WORN
 from hodman.paths import Inside
 from hodman.runtime import Phase
-from hodman.storage import stored
+from hodman.storage import StorageError, stored
 from hodman.world import Entity
 from hodman_features.survival.beds import Beds
 from hodman_features.survival.danger import nearest_threat, safety
@@ -62,6 +62,7 @@ class _Grave(NamedTuple):
     kinds: Sequence[str] = ()
     # What it wore, by slot.
     armour: Sequence[tuple[int, str]] = ()
+    hashed_seed: int | None = None
 
 
 class Survival(Defence, Beds):
@@ -96,17 +97,18 @@ class Survival(Defence, Beds):
         with body.step("coming up for air"):
             await come_up(self.bot, body)
 
-    @reflex(urgency=91, when=lambda self: self._graves and self.lookout.foes())
+    @reflex(urgency=91, when=lambda self: self._due_graves() and self.lookout.foes())
     async def defend_on_the_way_back(self, body: Body) -> None:
         await self.defend(body)
 
     # Above fleeing from a hurt, as drops vanish.
-    @reflex(urgency=90, when=lambda self: self._graves and not self._is_logging_off)
+    @reflex(urgency=90, when=lambda self: self._due_graves() and not self._is_logging_off)
     async def recover(self, body: Body) -> None:
         with body.step("collecting my items after a death"):
-            while self._graves:
-                self.tell_owners(await self._collect(body, self._graves[0]))
-                self.store[_GRAVES] = self._graves = self._graves[1:]
+            while due := self._due_graves():
+                self.tell_owners(await self._collect(body, due[0]))
+                self._graves.remove(due[0])
+                self._keep(_GRAVES, self._graves)
 
     @reflex(urgency=80, when=lambda self: self.bot.runtime.now - self._endangered_at < _DANGER_SECONDS)
     async def flee(self, body: Body) -> None:
@@ -139,8 +141,10 @@ class Survival(Defence, Beds):
             latest = max(self._carried_at.values(), default=0.0)
             kinds = [name for name, time in self._carried_at.items() if latest - time <= _DYING_SECONDS]
             armour = [piece for piece, time in self._worn_at.items() if latest - time <= _DYING_SECONDS]
-            grave = _Grave(death.dimension, death.position, now, self._last_carried, kinds, armour)
-            self.store[_GRAVES] = self._graves = [*self._graves, grave]
+            seed = self.bot.world.dimension.hashed_seed
+            grave = _Grave(death.dimension, death.position, now, self._last_carried, kinds, armour, seed)
+            self._graves.append(grave)
+            self._keep(_GRAVES, self._graves)
             # A crew mate that passes by must know them for the crew's.
             self.bot.context.drops.own()
         self._last_carried = 0
@@ -173,9 +177,29 @@ class Survival(Defence, Beds):
             self._fell_at = now
         self._peak = me.position.y if me.on_ground else max(self._peak, me.position.y)
 
+    def _keep(self, key: str, value: object) -> None:
+        """Drops vanish, so they are fetched even if their place cannot be stored."""
+        try:
+            self.store[key] = value
+        except StorageError as error:
+            self.log.warning("%s", error)
+
+    def _due_graves(self) -> list[_Grave]:
+        """They wait while the bot is in a lobby, which may have the same dimension's name."""
+        here, now = self.bot.world.dimension, self.bot.runtime.now
+        return [
+            grave
+            for grave in self._graves
+            if not self.bot.front_door.waiting_for
+            if grave.dimension != here.name
+            or grave.hashed_seed in (None, here.hashed_seed)
+            or now - grave.time >= _GRAVE_SECONDS
+        ]
+
     def _is_from_a_death(self, drop: Entity, seen_at: float) -> bool:
         return any(
             grave.dimension == self.bot.world.dimension.name
+            and grave.hashed_seed in (None, self.bot.world.dimension.hashed_seed)
             and seen_at >= grave.time - _DYING_SECONDS
             and is_flung_from(Vec3(*grave.position), drop.position)
             and (not grave.kinds or drop.item is None or drop.item.name in grave.kinds)
@@ -235,7 +259,7 @@ class Survival(Defence, Beds):
             if not (left and was_full and bot.inventory.free_slots):
                 break
         if left:
-            self.store[_SCATTERED] = [*self._scattered(), [dimension, list(grave), bot.runtime.now]]
+            self._keep(_SCATTERED, [*self._scattered(), [dimension, list(grave), bot.runtime.now]])
         lost = sum(drop.item.count if drop.item else 1 for drop in left)
         why = "out of my reach" if bot.inventory.free_slots else "too many for my inventory"
         rest = (

@@ -121,6 +121,24 @@ def test_outnumbered_it_builds_no_shelter_in_snow_or_grass(cover, has_clearings)
     assert bool(night.log.placements) == has_clearings
 
 
+def test_a_shelter_is_neither_dug_for_in_a_lobby_nor_forgotten_there():
+    night = Night()
+    night.player.give("dirt", 16)
+    night.open_books()
+    zombies = [night.spawn("zombie", 9, z) for z in range(-3, 4)]
+    night.until(lambda: len(night.log.placements) == 8, 60)
+    lobby, inside = night.server.add_world(Dimension(hashed_seed=7)), night.player.position
+    lobby.set_block(night.log.placements[0].position, "dirt")
+    night.server.send_to("Hodman", lobby, inside, reconfigure=True)
+    for zombie in zombies:
+        zombie.remove()
+    night.wait(8)
+    assert night.log.breaks == []
+
+    night.server.send_to("Hodman", night.world, inside, reconfigure=True)
+    night.until(lambda: not night.standing(), 30)
+
+
 def test_a_shelter_is_taken_down_after_a_restart_even_if_grass_has_grown_on_it():
     night = Night()
     night.player.give("dirt", 16)
