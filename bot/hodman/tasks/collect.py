@@ -26,13 +26,13 @@ async def collect(parts: Parts, box: Box) -> Counter[str]:
         return drop.position.block in box
 
     parts.windows.close()
-    before = _own(parts)
+    before, left = _own(parts), list[Entity]()
     with context.drops.taking_all_in(box) as names:
         for patch in _patches(box):
             if context.me.position.block not in (in_view := patch.grown(IN_VIEW // 2)):
                 await parts.legs.go(Inside(in_view), f"{patch}")
             await runtime.ticks(_SETTLING_TICKS)
-            left = await pick_up_drops(context, parts.legs, is_wanted, reversible=True)
+            left += await pick_up_drops(context, parts.legs, is_wanted, reversible=True)
         await runtime.ticks(_SETTLING_TICKS)
     picked_up = Counter({name: count for name, count in (_own(parts) - before).items() if name in names})
     if left and not picked_up:

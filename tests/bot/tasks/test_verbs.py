@@ -141,12 +141,13 @@ def test_collecting_covers_a_wide_box_and_leaves_what_lies_outside():
     assert not scene.bot.inventory.finds
 
 
-def test_collecting_says_why_it_got_nothing():
+@pytest.mark.parametrize("box", [FIELD, Box(FIELD.low, BlockPos(220, 64, 12))])
+def test_collecting_says_why_it_got_nothing(box):
     scene = Scene(dirt=64 * 36)
     scene.server.drop_item(ItemStack("apple"), BlockPos(8, 64, 9))
 
     with pytest.raises(HodmanError, match="no room for the apple at 8 64 9"):
-        scene.do(lambda body: body.collect(FIELD))
+        scene.do(lambda body: body.collect(box))
 
 
 @pytest.mark.parametrize("mode", [GameMode.SURVIVAL, GameMode.CREATIVE])
