@@ -42,7 +42,8 @@ def command(
 
     def declare(function: _Function) -> _Function:
         words = name if isinstance(name, str) else function.__name__.replace("_", " ")
-        setattr(function, _MARK, _Declaration(" ".join(words.lower().split()), role, aliases, urgent))
+        first, *others = (" ".join(each.lower().split()) for each in (words, *aliases))
+        setattr(function, _MARK, _Declaration(first, role, tuple(others), urgent))
         return function
 
     return declare(name) if callable(name) else declare

@@ -19,7 +19,6 @@ from hodman_protocol.wording import quoted, suggestion
 log = logging.getLogger(__name__)
 
 PAGE_LINES = 4
-_LONGEST_NAME_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,8 @@ class Dispatcher:
     def run(self, caller: Caller, line: str) -> Fiber[bool] | None:
         """Its fiber ends with whether the command went through. There is none if it is no command."""
         words = line.split()
-        for length in range(min(len(words), _LONGEST_NAME_WORDS), 0, -1):
+        longest = max((len(name.split()) for name in self._entries), default=0)
+        for length in range(min(len(words), longest), 0, -1):
             if entry := self._entries.get(" ".join(words[:length]).lower()):
                 arguments = Words(words[length:], caller, self._world.registry)
                 return entry.scope.spawn(self._obey(entry.command, arguments))

@@ -37,6 +37,10 @@ class Echo(Feature):
     def aim(self, caller: Caller) -> str:
         return str(caller.looking_at)
 
+    @command(aliases=("TTYL",))
+    def talk_to_you_later(self) -> str:
+        return "Bye."
+
     @command
     def refuse(self) -> None:
         raise CommandError("Not today.")
@@ -65,6 +69,8 @@ def game():
         ("put -0.5, 64.0, 2.9 dirt", "-1 64 2 dirt None"),
         ("Note Add LONG Keep The Case", "long: Keep The Case"),
         ("jot short hi", "short: hi"),
+        ("talk to you later", "Bye."),
+        ("ttyl", "Bye."),
         ("total 1 2 3", "6"),
         ("refuse", "Not today."),
         ("help mix", "mix <count> [scale] [on|off]: Repeat some numbers."),
