@@ -60,6 +60,7 @@ def test_a_short_file_with_odd_letters_is_read_exactly(file, encoding, password)
         ("[chat]\nowners = [1]", ["chat.owners", "list"]),
         ('[schematics]\nfolders = ["C:\\Users"]', ["line 2", "single quotes"]),
         ("[build]\npace =\u00a0'max'", ["line 2", r"\xa0"]),
+        ("```toml\n[build]\n```", ["line 1", "Delete the lines that begin with ```"]),
         ("version = 2", ["version must be 1"]),
         ("plugins = 3", ["[plugins."]),
     ],

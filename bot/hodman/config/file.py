@@ -60,6 +60,8 @@ def default_text() -> str:
 def _hint(text: str, error: Exception) -> str:
     number = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(number[1]) - 1] if number else ""
+    if line.startswith("```"):
+        return " Delete the lines that begin with ```."
     if "\\" in line:
         return " Write text with a backslash, such as a Windows path, in 'single quotes'."
     # Escaping shows what a word processor put in: curly quotes, or a no-break space.
