@@ -32,15 +32,11 @@ STATE_SHAPE = values("Name id") | {b"": VALUE, b"Properties": {ANY: VALUE}, b"pr
 _TEXT_SHAPE = values("text") | {b"": VALUE}
 _TEXT_SHAPE[b"extra"] = _TEXT_SHAPE
 BLOCK_ENTITY_SHAPE = values("x y z Pos Text1 Text2 Text3 Text4 color Base SkullType Rot Item note") | {
-    b"Color": VALUE,
-    b"GlowingText": VALUE,
-    b"disabled_slots": VALUE,
+    **values("Color GlowingText disabled_slots Page"),
     b"front_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},
     b"back_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},
-    b"Book": EVERYTHING,
-    b"Items": repeating,
-    b"Patterns": repeating,
-    b"patterns": repeating,
+    **dict.fromkeys((b"Book", b"RecordItem", b"item"), EVERYTHING),
+    **dict.fromkeys((b"Items", b"Patterns", b"patterns"), repeating),
 }
 # A compound in Sponge 3, and a number in an old flower pot.
 BLOCK_ENTITY_SHAPE[b"Data"] = dict(BLOCK_ENTITY_SHAPE)

@@ -12,7 +12,7 @@ from nbtlib import Byte, Short
 from hodman_features.schematics.errors import printable
 from hodman_features.schematics.furnishings import UNCOPIED, Patterns, Slots
 from hodman_features.schematics.layout import Compound, optional
-from hodman_features.schematics.legacy.flattening import flatten
+from hodman_features.schematics.legacy.flattening import HEADS, flatten
 from hodman_features.schematics.legacy.numbers import KNOWN, NAMES, decode
 from hodman_features.schematics.signs import NBT_TEXT, plain_line
 from hodman_protocol.blocks import qualified_name, short_name
@@ -35,6 +35,13 @@ _COPIED = "(+NBT)"
 _WEARS = re.compile(
     r".*(_sword|axe|_shovel|_hoe|_helmet|_chestplate|_leggings|_boots|bow|shears|_steel|shield)"
 )
+# By damage: the items of 1.12 that were not named and numbered as their blocks were.
+_OLD_KINDS = {
+    "bed": tuple(f"{colour}_bed" for colour in COLOURS),
+    "skull": HEADS,
+    "anvil": ("anvil", "chipped_anvil", "damaged_anvil"),
+    "melon": ("melon_slice",),
+}
 _OLD_PATTERNS = dict(
     pair.split(">")
     for pair in """
@@ -184,6 +191,8 @@ def write_stack(stack: ItemStack, data_version: int) -> dict[str, Any]:
 
 def _from_1_12(name: str, damage: int) -> tuple[str, int, bool]:
     """Its name and damage today, and whether the damage said something that is lost."""
+    if kinds := _OLD_KINDS.get(name):
+        return kinds[damage % len(kinds)], 0, False
     if name in KNOWN:
         return flatten(decode(name, damage & 15)).name, 0, False
     return (name, damage, False) if _WEARS.fullmatch(name) else (name, 0, damage != 0)

@@ -6,6 +6,7 @@ import pytest
 from nbtlib import Byte, Short
 
 from hodman_features.schematics import (
+    Contents,
     Filling,
     Fitting,
     Ink,
@@ -172,3 +173,42 @@ def test_a_mods_container_need_not_have_the_games_properties(block, tmp_path):
     for filling in Filling:
         report = Report.of(read(root), REGISTRY, filling)
         assert (report.unknown, report.materials) == (1, ())
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_lecterns_page_a_disc_and_what_a_pot_holds_are_read_and_written(version, tmp_path):
+    book = {"id": "writable_book", "tag": {"pages": list("abcd")}}
+    held = [
+        ((0, 0, 0), {"Book": book, "Page": 2}),
+        ((1, 0, 0), {"RecordItem": {"id": "music_disc_cat"}}),
+        ((2, 0, 0), {"item": {"id": "egg", "count": 5}}),
+    ]
+    blocks = ["lectern", "jukebox", "decorated_pot"]
+    schematic = read(files.sponge((3, 1, 1), blocks, version=version, entities=held))
+
+    write_litematic(schematic, path := tmp_path / "copy.litematic")
+
+    assert schematic.furnishings.contents == {
+        (0, 0, 0): Contents((ItemStack("writable_book", pages=tuple("abcd")),), page=2),
+        (1, 0, 0): Contents((ItemStack("music_disc_cat"),)),
+        (2, 0, 0): Contents((ItemStack("egg", 5),)),
+    }
+    assert read_schematic(path).furnishings == schematic.furnishings
+
+
+@pytest.mark.parametrize(
+    ("old", "damage", "new"),
+    [
+        ("bed", 8, "light_gray_bed"),
+        ("skull", 1, "wither_skeleton_skull"),
+        ("skull", 4, "creeper_head"),
+        ("anvil", 2, "damaged_anvil"),
+        ("melon", 0, "melon_slice"),
+        ("melon_block", 0, "melon"),
+    ],
+)
+def test_an_item_of_1_12_is_not_always_numbered_as_its_block(old, damage, new):
+    item = {"Slot": Byte(0), "id": f"minecraft:{old}", "Count": Byte(1), "Damage": Short(damage)}
+    root = files.mcedit((1, 1, 1), [(54, 2)], TileEntities=[files.xyz((0, 0, 0)) | {"Items": [item]}])
+
+    assert read(root).furnishings.contents[0, 0, 0].slots == (ItemStack(new),)

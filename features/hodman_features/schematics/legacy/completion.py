@@ -6,17 +6,17 @@ from functools import cache, partial
 import numpy as np
 
 from hodman_features.schematics.layout import Compound, optional
-from hodman_features.schematics.legacy.flattening import flatten, modern_word
-from hodman_features.schematics.legacy.numbers import COLOURS, NAMES, decode, words
+from hodman_features.schematics.legacy.flattening import HEADS, flatten
+from hodman_features.schematics.legacy.numbers import NAMES, decode, words
 from hodman_features.schematics.merging import Draft
 from hodman_features.schematics.schematic import OUTSIDE, Grid
 from hodman_protocol.blocks import BlockState, short_name
 from hodman_protocol.geometry import Face
+from hodman_protocol.items import COLOURS
 
 Pair = tuple[BlockState, BlockState]
 Rule = Callable[[BlockState, BlockState], Pair]
 
-_HEADS = words("skeleton_skull wither_skeleton_skull zombie_head player_head creeper_head dragon_head")
 _POT_PLANTS = words("sapling yellow_flower red_flower red_mushroom brown_mushroom cactus deadbush tallgrass")
 _TALL_PLANTS = words("sunflower lilac tall_grass large_fern rose_bush peony")
 
@@ -41,7 +41,7 @@ def _with_entity(state: BlockState, entity: Compound) -> BlockState:
         # Banners were numbered as dyes, which ran the other way.
         return BlockState(name.replace("white", _colour(15 - optional(entity, "Base", 15))), state.properties)
     if name in ("skeleton_skull", "skeleton_wall_skull"):
-        kind, _, noun = _HEADS[optional(entity, "SkullType", 0) % len(_HEADS)].rpartition("_")
+        kind, _, noun = HEADS[optional(entity, "SkullType", 0) % len(HEADS)].rpartition("_")
         if "wall" in name:
             return BlockState(f"{kind}_wall_{noun}", state.properties)
         return BlockState(f"{kind}_{noun}", {"rotation": str(optional(entity, "Rot", 0) & 15)})
@@ -57,7 +57,7 @@ def _with_entity(state: BlockState, entity: Compound) -> BlockState:
 
 
 def _colour(number: int) -> str:
-    return modern_word(COLOURS[number & 15])
+    return COLOURS[number & 15]
 
 
 def _join(

@@ -12,6 +12,7 @@ from hodman_protocol.blocks import BlockState
 FLATTENED = 1451
 
 SIDES = ("north", "east", "south", "west")
+HEADS = words("skeleton_skull wither_skeleton_skull zombie_head player_head creeper_head dragon_head")
 _OLD_KEYS = frozenset(
     words("variant color decayable check_decay seamless contents legacy_data nodrop wet damage")
 )
@@ -104,13 +105,13 @@ def flatten(state: BlockState) -> BlockState:
     elif name in _NAMED_BY:
         key, pattern = _NAMED_BY[name]
         variant = properties.pop(key)
-        new = _spelt(pattern.format(modern_word(variant)), properties)
+        new = _spelt(pattern.format(_modern_word(variant)), properties)
     else:
         new = _spelt(_RENAMES.get(name, name), properties)
     return BlockState(new.name, {key: value for key, value in new.properties.items() if key not in _OLD_KEYS})
 
 
-def modern_word(variant: str) -> str:
+def _modern_word(variant: str) -> str:
     """An unheard-of variant makes an unknown block, so it must make a plain name."""
     return _VARIANTS.get(variant) or "".join(c for c in variant[:60] if c.isalnum() or c == "_") or "unknown"
 
@@ -130,14 +131,14 @@ def _spelt(text: str, properties: Properties) -> BlockState:
 
 @_rule("log log2")
 def _log(name: str, properties: Properties) -> BlockState:
-    wood, axis = modern_word(properties["variant"]), properties.get("axis", "y")
+    wood, axis = _modern_word(properties["variant"]), properties.get("axis", "y")
     return BlockState(f"{wood}_wood") if axis == "none" else BlockState(f"{wood}_log", {"axis": axis})
 
 
 @_rule("leaves leaves2")
 def _leaves(name: str, properties: Properties) -> BlockState:
     persistent = str(properties.get("decayable") == "false").lower()
-    return BlockState(f"{modern_word(properties['variant'])}_leaves", {"persistent": persistent})
+    return BlockState(f"{_modern_word(properties['variant'])}_leaves", {"persistent": persistent})
 
 
 @_rule("sponge")
@@ -158,7 +159,7 @@ def _slab(name: str, properties: Properties) -> BlockState:
         return BlockState(f"smooth_{kind}")
     known = {"stone": "smooth_stone", "wood_old": "petrified_oak", "stone_brick": "stone_brick"}
     half = "double" if "double" in name else properties.get("half", "bottom")
-    return BlockState(f"{known.get(kind) or modern_word(kind)}_slab", {"type": half})
+    return BlockState(f"{known.get(kind) or _modern_word(kind)}_slab", {"type": half})
 
 
 @_rule("torch redstone_torch unlit_redstone_torch")
@@ -197,13 +198,13 @@ def _stem(name: str, properties: Properties) -> BlockState:
 
 @_rule("cobblestone_wall")
 def _wall(name: str, properties: Properties) -> BlockState:
-    return BlockState(f"{modern_word(properties['variant'])}_wall", properties)
+    return BlockState(f"{_modern_word(properties['variant'])}_wall", properties)
 
 
 @_rule("flower_pot")
 def _pot(name: str, properties: Properties) -> BlockState:
     plant = properties.get("contents", "empty")
-    return BlockState(name if plant == "empty" else f"potted_{modern_word(plant)}")
+    return BlockState(name if plant == "empty" else f"potted_{_modern_word(plant)}")
 
 
 @_rule("skull")
