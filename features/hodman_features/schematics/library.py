@@ -124,7 +124,8 @@ class Library:
 
 
 def _entries_in(folder: Path) -> Iterator[Entry]:
-    root = folder.expanduser().resolve()
+    # Unlike Path's own, this does not raise for a ~name that is nobody's.
+    root = Path(os.path.expanduser(folder)).resolve()  # noqa: PTH111
     for parent, children, names in os.walk(root):
         depth = len(Path(parent).relative_to(root).parts)
         children[:] = [child for child in children if depth < _DEEPEST and not child.startswith(".")]
