@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from hodman import BlockPos, Bot, Caller, CommandError, HodmanError, Role, Text, command, on
 from hodman.chat import CONSOLES
@@ -177,10 +178,8 @@ class Multiblocks(MultiblocksCore):
     async def _resolve(self, text: str) -> tuple[list[Definition], Entry | None]:
         """A multiblock, all the tiers of one, or else a schematic with its file."""
         wanted = _folded(text).removesuffix(".json")
-        if problem := self._folder.problems.get(wanted):
-            raise CommandError(problem)
-        if names := _named(wanted, list(self._definitions)):
-            return [self._definitions[name] for name in names], None
+        if definitions := self._defined_as(wanted):
+            return definitions, None
         files = await self.bot.runtime.in_thread(self._library.entries)
         if any(wanted in _folded(entry.name) for entry in files):
             entry = await self.bot.runtime.in_thread(self._library.find, text)
@@ -190,16 +189,21 @@ class Multiblocks(MultiblocksCore):
             name = _folded(entry.name) if name in self._definitions else name
             return [await self._from_file(name, entry)], entry
         if other := other_name(wanted):
-            return await self._resolve(other)
+            return self._defined_as(other), None
         families = sorted({wording.family_of(name) for name in self._definitions if wanted in name})
         if len(families) == 1:
-            return await self._resolve(families[0])
+            return self._defined_as(families[0]), None
         near = (
             f" Did you mean {' or '.join(families[:4])}?"
             if families
             else suggestion(wanted, sorted(set(map(wording.family_of, self._definitions))))
         )
         raise CommandError(f"I know no multiblock or schematic {quoted(text)}.{near or ' Say: multiblocks'}")
+
+    def _defined_as(self, name: str) -> list[Definition]:
+        if problem := self._folder.problems.get(name):
+            raise CommandError(problem)
+        return [self._definitions[each] for each in _named(name, list(self._definitions))]
 
     async def _from_file(self, name: str, entry: Entry) -> Definition:
         limits = Limits.from_settings(self.bot.settings.schematics)
@@ -210,6 +214,9 @@ class Multiblocks(MultiblocksCore):
     async def _restore(self, name: str, file: str) -> None:
         try:
             entry = await self.bot.runtime.in_thread(self._library.find, file)
+            # It may have moved to another folder, but a file that only has a like name is another build.
+            if PurePosixPath(entry.name.lower()).name != PurePosixPath(file.lower()).name:
+                raise CommandError(f"I no longer have {file}.")
             self.define(await self._from_file(name, entry))
         except HodmanError as error:
             self._give_up(name, str(error))

@@ -176,3 +176,19 @@ def test_what_fits_everywhere_is_refused():
 
     assert "too common" in talk.ask("watch pair")
     assert len(talk.bot.feature(Multiblocks).manager()) == 0
+
+
+def test_a_file_whose_ending_was_doubled_is_found(talk, home):
+    (home / "multiblocks" / "kiln.json.json").write_text(json.dumps(ARM))
+
+    assert talk.ask("find kiln").startswith("No kiln.json within")
+
+
+def test_a_watch_does_not_pass_to_another_file_when_its_own_is_gone(talk, home):
+    talk.ask("watch hut")
+    (file,) = home.rglob("hut.litematic")
+    file.rename(file.with_name("big_hut.litematic"))
+
+    restart(talk)
+
+    assert "I cannot watch hut. I no longer have hut.litematic." in talk.owner.whispers
