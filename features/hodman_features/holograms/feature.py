@@ -73,8 +73,11 @@ class Holograms(Feature):
         sink = next((sink for name in names if (sink := self._effects.sink_for(name))), None)
         if sink is None:
             corners = "; ".join(map(str, _corners(selection.box)))
+            why = (
+                self._effects.why_no_particles() if names else "No particles: no owner is online to see them."
+            )
             return (
-                f"{self._effects.why_no_particles()}\nIts corners are {corners}, and it reaches up to y "
+                f"{why}\nIts corners are {corners}, and it reaches up to y "
                 f"{selection.box.high.y}. To have me walk them, say: show corners"
             )
         self._view, self._jobs.is_previewing = View(what or "whole", layer or 0), True

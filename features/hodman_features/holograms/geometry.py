@@ -35,6 +35,7 @@ class Detail(StrEnum):
     SILHOUETTE = "its silhouette"
     LOWER_PART = "its corners and lower part"
     BOX = "its box"
+    NOTHING = "nothing, as it has no blocks"
 
 
 class Figure(NamedTuple):
@@ -48,7 +49,7 @@ def figure_of(site: Site, registry: Registry, budget: int, *, silhouette_only: b
     filled = _cells_where(site.grid, [bool(shape) for shape in shapes])
     layers = np.flatnonzero(filled.any(axis=(1, 2)))
     if not len(layers):
-        return Figure(Detail.BOX, np.empty((0, 3)))
+        return Figure(Detail.NOTHING, np.empty((0, 3)))
     low, high = site.box.low, site.box.high
     box = Box(low.offset(0, int(layers[0]), 0), high._replace(y=low.y + int(layers[-1])))
     if not silhouette_only and (blocks := _block_outlines(site.grid, filled, shapes, budget)) is not None:

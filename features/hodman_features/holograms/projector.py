@@ -80,8 +80,8 @@ class Projector:
             self._forget()
 
     def _forget(self) -> None:
-        for task in self._making.values():
-            task.cancel()
+        for fiber in self._making.values():
+            fiber.cancel()
         self._pictures, self._making = {}, {}
 
     def _stale_at(self, picture: Picture) -> float:
@@ -89,9 +89,9 @@ class Projector:
         return picture.made_at + max(_RESURVEY_SECONDS, volume / _CELLS_A_SECOND)
 
     def _start_making(self, quality: Quality) -> None:
-        task = self._making.get(quality)
+        fiber = self._making.get(quality)
         # One that failed is not tried again until something changes.
-        if not self._replies_waiting and (task is None or (task.done and task.error is None)):
+        if not self._replies_waiting and (fiber is None or (fiber.done and fiber.error is None)):
             self._making[quality] = self._scope.spawn(self._make(quality))
 
     async def _make(self, quality: Quality) -> Picture:

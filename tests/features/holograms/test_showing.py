@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from hodman import BlockPos, Box
+from hodman.chat import TERMINAL
 from hodman_features.holograms import Holograms
 from hodman_features.holograms.clouds import CYAN, GREEN, RED, WHITE
 from hodman_features.multiblock import Multiblocks
@@ -239,3 +240,24 @@ def test_the_text_is_removed_with_the_games_own_kill_where_a_plugin_may_have_the
     talk.until(lambda: not talk.server.entities)
 
     assert talk.server.log.of("command")[-1].reason.startswith("minecraft:kill @e")
+
+
+def test_a_console_is_told_when_nobody_is_there_to_see_it():
+    talk, lines = talking(ops=("Hodman",)), []
+    talk.tell(*PLACE)
+    talk.owner.leave()
+    talk.wait(1)
+
+    talk.bot.chat.run_as(TERMINAL, "show", lines.append)
+    talk.wait(1)
+
+    assert lines[0] == "No particles: no owner is online to see them."
+
+
+def test_an_empty_layer_is_said_to_show_nothing():
+    talk = Talk({"posts": {(0, 0, 0): "bricks", (0, 2, 0): "bricks"}}, features=[Effects, Holograms])
+    talk.bot.feature(Effects).attach(FakeScreen())
+
+    reply = talk.tell("load posts", "at 10 64 10", "show layer 2")
+
+    assert reply == "Showing layer 2: nothing, as it has no blocks."
