@@ -6,33 +6,42 @@ is slippery, sticky or harmful to walk on. Their colours come from the release's
 
 from __future__ import annotations
 
+from hodman_protocol.items import COLOURS
 from hodman_protocol.registry import Registry
 
-_DYES = (
-    "white orange magenta light_blue yellow lime pink gray light_gray cyan purple blue brown green red black"
+_WOODS = (
+    "oak",
+    "spruce",
+    "birch",
+    "jungle",
+    "acacia",
+    "dark_oak",
+    "mangrove",
+    "cherry",
+    "bamboo",
+    "pale_oak",
 )
-_WOODS = "oak spruce birch jungle acacia dark_oak mangrove cherry bamboo pale_oak"
 
 
-def _each(kinds: str, ending: str) -> tuple[str, ...]:
-    return tuple(f"{kind}_{ending}" for kind in kinds.split())
+def _each(kinds: tuple[str, ...], ending: str) -> tuple[str, ...]:
+    return tuple(f"{kind}_{ending}" for kind in kinds)
 
 
 # Within each list, and from one list to the next, the cheaper come first.
-CARPETS = (*_each(_DYES, "carpet"), "moss_carpet")
+CARPETS = (*_each(COLOURS, "carpet"), "moss_carpet")
 RUBBLE = (
     *("cobblestone", "cobbled_deepslate", "netherrack", "stone", "andesite", "diorite", "granite", "tuff"),
     *("deepslate", "sandstone", "blackstone", "basalt", "end_stone", "stone_bricks"),
 )
 _FIREPROOF = (
     *RUBBLE,
-    *("terracotta", *_each(_DYES, "concrete"), *_each(_DYES, "terracotta")),
+    *("terracotta", *_each(COLOURS, "concrete"), *_each(COLOURS, "terracotta")),
     *("clay", "calcite", "dripstone_block", "mud_bricks", "packed_mud", "muddy_mangrove_roots", "podzol"),
     *("crimson_planks", "warped_planks", "crimson_hyphae", "warped_hyphae", "warped_wart_block"),
     *("snow_block", "red_sandstone", "bricks", "nether_bricks", "nether_wart_block", "purpur_block"),
     *("polished_andesite", "polished_diorite", "polished_granite", "smooth_stone", "quartz_block"),
 )
-_FLAMMABLE = (*_each(_DYES, "wool"), *_each(_WOODS, "planks"))
+_FLAMMABLE = (*_each(COLOURS, "wool"), *_each(_WOODS, "planks"))
 _PRECIOUS = (
     *("redstone_block", "lapis_block", "prismarine_bricks", "iron_block", "raw_iron_block", "gold_block"),
     *("emerald_block", "waxed_oxidized_copper", "verdant_froglight"),
