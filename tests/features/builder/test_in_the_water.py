@@ -2,7 +2,7 @@
 
 import pytest
 
-from hodman import BlockPos, Box
+from hodman import BlockPos, Box, ItemStack
 from tests.support.sea_job import SeaJob, box, door, pier, room
 from tests.support.survival_job import SurvivalJob
 
@@ -112,3 +112,19 @@ def test_a_plant_that_cannot_be_had_does_not_keep_the_bot_at_the_water_over_it_f
     job.wait(1)
     job.ask("build")
     assert job.ending(timeout=20).startswith("Waiting: need 1 ")
+
+
+def test_a_named_block_is_not_taken_for_one_to_build_with_under_water():
+    job = SurvivalJob({(0, 0, 0): "stone"}, origin=BlockPos(10, 60, 10), stocked=False)
+    job.world.fill(box(6, 60, 6, 14, 63, 14), "water")
+    job.player.give(ItemStack("stone", custom_name="keepsake"))
+    job.wait(1)
+    job.ask("build")
+    assert job.ending(timeout=20).startswith("Waiting: need 1 stone")
+
+
+def test_a_named_block_is_not_taken_for_one_to_keep_the_water_out():
+    job = SeaJob(depth=3)
+    job.player.give(ItemStack("cobblestone", custom_name="keepsake"))
+    job.start("area 10 61 0 13 63 3", "area drain")
+    assert job.ending(timeout=40).startswith("Waiting: for 36 cobblestone")

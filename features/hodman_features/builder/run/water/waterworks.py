@@ -22,6 +22,7 @@ from hodman_features.builder.run.water.stops import surface_over
 from hodman_features.builder.run.water.tasks import Goal, Tasks
 from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
+from hodman_protocol.items import ItemStack
 from hodman_protocol.wording import list_items
 
 _UP, _DOWN, _ANY_ORDER = 1, -1, 0
@@ -226,12 +227,12 @@ class Waterworks:
         return await self._fetch_block(cell)
 
     async def _fetch_fill(self, count: int) -> bool:
-        place, began, carried = self._place, self._runtime.now, self._place.bot.inventory.count
+        place, began = self._place, self._runtime.now
         while True:
-            if carried(item := self._fill_item()) < count:
+            if place.bot.inventory.plain_counts()[item := self._fill_item()] < count:
                 bill = remaining_bill(self._state)
                 await place.fetch([(item, min(count, _MOST_FILL_CARRIED) + bill[item]), *bill.items()])
-            if place.supply.scaffold(place) and carried(self._fill_item()):
+            if place.supply.scaffold(place) and self._can_build_with(self._fill_item()):
                 return True
             # A look in the chests may have turned up another kind.
             if self._fill_item() == item and not await self._wait_for({item: count}, began):
@@ -247,10 +248,14 @@ class Waterworks:
         item = state.blueprint.book.item(state.blueprint.wanted(cell) or 0) or ""
         while True:
             await restock(place, place.access.band, item, cell)
-            if place.bot.inventory.count(item):
+            if self._can_build_with(item):
                 return True
             if not state.waters.fill or not await self._wait_for({item: remaining_bill(state)[item]}, began):
                 return False
+
+    def _can_build_with(self, item: str) -> bool:
+        """As the hands judge it, which leave a named block alone."""
+        return self._place.body.items.can_hold(ItemStack(item))
 
     async def _wait_for(self, items: Mapping[str, int], began: float) -> bool:
         """False if the job's patience ran out, which stops it."""
