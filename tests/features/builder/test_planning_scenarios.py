@@ -4,7 +4,10 @@ from collections import Counter
 
 import pytest
 
+from hodman import Ledger
 from hodman.home import Home
+from hodman_features.builder import BuildOptions, Site
+from hodman_features.builder.model.state import BuildState
 from hodman_features.practice import Rules
 from hodman_features.schematics import Schematic, write_litematic
 from hodman_protocol.blocks import BlockState
@@ -98,3 +101,21 @@ def test_old_and_modded_names_never_vanish_silently():
     talk.ask("build")
     assert "1 unknown (create:shaft at 11 64 10)" in talk.ending()
     assert talk.world.block_at(ORIGIN).name == "short_grass"
+
+
+@BOTH_MODES
+@pytest.mark.parametrize("part", ["piston", "observer"])
+def test_a_substitute_may_have_properties_that_the_old_block_lacks(mode, part):
+    scene = {(0, 0, 0): "stone", (0, 1, 0): "redstone_block", (1, 0, 0): "dirt"}
+    scene |= {(4, 0, 0): "stone", (5, 0, 0): "piston[facing=west]", (6, 0, 0): "dirt"}
+    talk = Talk({"scene": scene}, rules=Rules(game_mode=mode))
+    give(talk, stone=2, redstone_block=1, piston=3, observer=2, dirt=16)
+    talk.tell("load scene", f"at {ORIGIN}", f"replace dirt {part}", "build")
+    assert talk.ending().startswith("Done")
+    assert talk.world.block_at(ORIGIN.offset(6, 0, 0)).name == part
+
+
+def test_tnt_counts_as_such_when_it_is_a_substitute():
+    talk, dirt = Talk(), Site.filled(Box(ORIGIN, ORIGIN), "dirt")
+    site = Site(dirt.schematic, ORIGIN, replaced={"dirt": BlockState("tnt")})
+    assert BuildState(site, BuildOptions(), Ledger(talk.database, "test"), talk.bot.world.registry).has_tnt

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.placement import Hindrance, Looks, rulebook_for
-from hodman_features.builder.model.report import Reason
+from hodman_features.builder.model.problems import Reason
 from hodman_features.builder.model.site import Site
 from hodman_features.schematics import OUTSIDE, cost, left_out_reason
-from hodman_protocol.blocks import BlockState
+from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
 from hodman_protocol.registry import Registry, Trait
 
@@ -55,6 +55,10 @@ class Blueprint:
     def wanted(self, position: BlockPos) -> int | None:
         index = self.site.index_at(position)
         return None if index == OUTSIDE else self.ids[index]
+
+    def block_at(self, position: BlockPos) -> BlockState:
+        """With all its properties, which the site's own may lack. Air outside the job, or if unknown."""
+        return self.registry.complete(self.site.block_at(position) or AIR) or AIR
 
     def is_to_place(self, position: BlockPos) -> bool:
         return bool(self.to_place[self.site.index_at(position)])

@@ -7,7 +7,7 @@ from hodman.placement import Match
 from hodman.world import BlockView, Overlay
 from hodman_features.builder.model.blueprint import FLUIDS, Blueprint
 from hodman_features.builder.model.options import BuildOptions
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.schematics import left_out_reason
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.registry import Trait

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from hodman.placement import Match
 from hodman.world import World
 from hodman_features.builder.model.blueprint import AIR_ID, TABLE_SIZE
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.survey import Status, Survey
 from hodman_features.builder.model.turns import Turn, late_cacti, spread, turn_of, uncovered, wells
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face

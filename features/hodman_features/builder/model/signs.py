@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from hodman.world import World
-from hodman_features.builder.model.report import Problem, Reason
+from hodman_features.builder.model.problems import Problem, Reason
 from hodman_features.builder.model.survey import Status, Survey
 from hodman_features.schematics import read_sign
 from hodman_protocol.geometry import BlockPos

@@ -21,8 +21,8 @@ from hodman_features.builder.model.furnishing.state import Furnishing
 from hodman_features.builder.model.guard import Guard
 from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.order import BuildOrder
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.progress import RateMeter
-from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.sifting import mask_of, pieces, singles
 from hodman_features.builder.model.signs import SignTexts
 from hodman_features.builder.model.site import Site
@@ -109,7 +109,7 @@ class BuildState:
 
     @cached_property
     def has_tnt(self) -> bool:
-        return any(block.name == "tnt" for block in self.site.schematic.counts)
+        return any(block.name == "tnt" for block in self.site.palette)
 
     def has_tries_left(self, position: BlockPos) -> bool:
         return self.placements(position) - self.lifts[position] < MOST_TRIES

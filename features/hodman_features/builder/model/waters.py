@@ -69,8 +69,9 @@ class Waters:
                 f"I left {counted(self.dams, 'block')} where the file has air, to keep the water out."
             )
         if self.flooded:
+            cells = counted(len(self.flooded), "cell indoors stays", "cells indoors stay")
             remarks.append(
-                f"{counted(len(self.flooded), 'cell')} indoors stay wet (first at {self.flooded[0]})."
+                f"{cells} wet (first at {self.flooded[0]})."
                 + ("" if self.lakes is not None else " To have rooms drained, say: set obstacles tight")
             )
         return remarks

@@ -10,7 +10,6 @@ from hodman.world import BlockView, state_in
 from hodman_features.builder.model.furnishing.pieces import FIRING
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.state import BuildState
-from hodman_protocol.blocks import AIR
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 
 LIFTED = Why(Reason.NOT_BUILT, "it is out until its circuit is whole")
@@ -89,7 +88,7 @@ def primed_by(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockPos
         for cell, placed in cells.items()
         if state.blueprint.registry.block_of(placed).name == "redstone_block"
         for piston in (cell.step(Face.DOWN).step(side) for side in (*HORIZONTAL_FACES, Face.DOWN))
-        if (block := state.site.block_at(piston)) and block.name in _PISTONS and block["extended"] == "false"
+        if (block := state.blueprint.block_at(piston)).name in _PISTONS and block["extended"] == "false"
     ]
 
 
@@ -98,9 +97,9 @@ def comes_first(state: BuildState, cells: Mapping[BlockPos, int]) -> list[BlockP
     first = [cell for piston in primed_by(state, cells) for cell in (piston, *map(piston.step, FACES))]
     for cell, placed in cells.items():
         is_piston = state.blueprint.registry.block_of(placed).name in _PISTONS
-        if is_piston and (state.site.block_at(cell) or AIR).get("extended") == "true":
+        if is_piston and state.blueprint.block_at(cell).get("extended") == "true":
             above = (cell.step(Face.UP).step(side) for side in (*HORIZONTAL_FACES, Face.UP))
-            first += (each for each in above if (state.site.block_at(each) or AIR).name == "redstone_block")
+            first += (each for each in above if state.blueprint.block_at(each).name == "redstone_block")
     return [cell for cell in first if state.order.is_awaited(cell)]
 
 
@@ -109,11 +108,11 @@ def would_push(state: BuildState, load: BlockPos) -> list[BlockPos]:
 
     With those filled first, the piston need not come out. A walker often could not put it back.
     """
-    site, blueprint, order = state.site, state.blueprint, state.order
+    blueprint, order = state.blueprint, state.order
 
     def is_at(cell: BlockPos, names: Container[str], facing: Face) -> bool:
-        block = site.block_at(cell)
-        return block is not None and block.name in names and block["facing"] == facing.label
+        block = blueprint.block_at(cell)
+        return block.name in names and block["facing"] == facing.label
 
     sides = FACES if state.has_moving_parts else ()
     pistons = (load.step(side) for side in sides if is_at(load.step(side), _PISTONS, side.opposite))

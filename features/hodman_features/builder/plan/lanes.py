@@ -34,7 +34,7 @@ def ramp_lanes(state: BuildState, across: int) -> Iterator[Lane]:
 def level_lanes(state: BuildState, here: BlockPos) -> Iterator[Lane]:
     """A load is laid going out in one lane and coming back in the next, so it ends by the side of the chests.
 
-    None if the site is not flat, or takes no trip.
+    There are none if the site is not flat, or takes no trip.
     """
     site, chest = state.site.box, min(state.options.protected, default=here)
     if site.size[1] > _FLAT or _slots(state, site) <= _SLOTS_ON_THE_LEVEL:

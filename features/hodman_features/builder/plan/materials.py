@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.order import TILE
-from hodman_features.builder.model.report import Reason
+from hodman_features.builder.model.problems import Reason
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import Status
 from hodman_features.schematics import cost

@@ -80,7 +80,7 @@ def _would_be_missed(state: BuildState, store: Store, is_creative: bool) -> bool
     states = (registry.state_id(each) for each in around if each and each.name in registry.blocks)
     if not any(registry.traits.item(each) & Trait.SIGNAL_SOURCE for each in states):
         return False
-    block, names = site.block_at(cell) or AIR, {stack.name for stack in store.wanted.slots if stack}
+    block, names = state.blueprint.block_at(cell), {stack.name for stack in store.wanted.slots if stack}
     if block.name == "dispenser" and any(name.endswith(_HARMFUL) for name in names):
         return True
     front = site.block_at(cell.step(Face.named(block["facing"]))) if block.name != "crafter" else None

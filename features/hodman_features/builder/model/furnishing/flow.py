@@ -85,7 +85,9 @@ class Flow:
 
     def _block(self, cell: BlockPos) -> BlockState:
         wanted = self._site.block_at(cell)
-        return wanted if wanted and not wanted.is_air else state_in(self._world, cell)
+        if wanted is None or wanted.is_air:
+            return state_in(self._world, cell)
+        return self._world.registry.complete(wanted) or wanted
 
     def _name_at(self, cell: BlockPos) -> str:
         return self._carts.get(cell) or self._block(cell).name

@@ -140,7 +140,7 @@ class Candidates:
                     heapq.heappush(queue, (math.dist(cell, feet), cell))
 
     def _zones_after(self, cell: BlockPos, side: Face, coming: Container[BlockPos]) -> list[Zone]:
-        """Once the neighbour on that side stands. None if the cell would still have to wait."""
+        """Once the neighbour on that side stands. Empty if the cell would still have to wait."""
         state, below = self._state, cell.step(Face.DOWN)
         if side is not Face.DOWN and state.order.has_task(below) and below not in coming:
             return []

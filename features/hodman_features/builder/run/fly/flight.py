@@ -22,6 +22,7 @@ from hodman.paths import (
     plan_path,
 )
 from hodman.placement import Plan, Viewpoint
+from hodman.world import STANDING_EYE_HEIGHT
 from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.fly.escape import tunnel_out
@@ -38,7 +39,7 @@ from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.geometry import BlockPos, Box, Face
 
 BAND = 8
-_EYE = 1.62 + HOVER
+_EYE = STANDING_EYE_HEIGHT + HOVER
 _STANCES_A_SLICE = 5
 _MOST_SEARCHES = 4
 _MOST_STRETCHES = 64
