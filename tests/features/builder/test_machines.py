@@ -150,6 +150,18 @@ def test_short_rails_side_by_side_are_kept_straight_by_a_spare():
     assert {job.world.block_at(job.cell(*at))["shape"] for at in rails} == {"east_west"}
 
 
+def test_curves_that_lead_off_a_track_into_thin_air_are_laid_against_a_spare():
+    curves = {(1, 2, 1): "north_west", (1, 2, 3): "north_east", (1, 2, 5): "south_west"}
+    rails = {(1, 2, z): "powered_rail[shape=north_south]" for z in range(0, 7, 2)}
+    rails |= {at: f"rail[shape={shape}]" for at, shape in curves.items()}
+    job = Furnished(solid((1, 1, 7), low=(1, 1, 0)) | rails | solid((3, 1, 1)), survival=True)
+    job.world.slots(job.chests[-1])[-1] = ItemStack("rail", 2)
+
+    assert job.go().summary() == "Done. 17/17 verified."
+    assert {at: job.world.block_at(job.cell(*at))["shape"] for at in curves} == curves
+    assert job.harm().items_lost == 0
+
+
 def test_coral_under_the_pickle_that_keeps_it_wet_stays_alive():
     blocks = solid((3, 2, 3)) | {(1, 0, 1): "tube_coral_block", (1, 1, 1): "sea_pickle[waterlogged=true]"}
     job = Furnished(blocks, survival=True)

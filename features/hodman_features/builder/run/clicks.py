@@ -155,8 +155,13 @@ class Clicks:
         if self._in_vain.get(position) == state.survey.correct and position not in state.ledger.scaffold:
             return Why(Reason.UNREACHABLE)
         # What rests on a temporary block would fall or pop off when that goes.
-        if state.ledger.scaffold and any(
-            cell in state.ledger.scaffold for cell in state.blueprint.book.supports(position, order.wanted)
+        if (
+            state.ledger.scaffold
+            and position not in state.props
+            and any(
+                cell in state.ledger.scaffold
+                for cell in state.blueprint.book.supports(position, order.wanted)
+            )
         ):
             return Hindrance.UNSUPPORTED
         plan = self._hands.plan_for(order)

@@ -17,6 +17,7 @@ from hodman_features.builder.plan.coral import water_to_come, why_not_watered
 from hodman_features.builder.plan.door_frames import find_frame
 from hodman_features.builder.plan.guide_rails import find_guide_rail
 from hodman_features.builder.plan.openings import OpeningFinder
+from hodman_features.builder.plan.rail_curves import find_curve_guide
 from hodman_features.builder.plan.safe_way import First, Plug
 from hodman_features.builder.plan.supports import Prop, SupportFinder, can_be_caught
 from hodman_features.builder.run.chains import Chain, Kind, Step, cells_of
@@ -85,6 +86,8 @@ class Remedies:
             case Hindrance.NO_FACE if is_new:
                 return await self._add_props(chain, order, order.wanted, patient)
             case Hindrance.NEIGHBOURS if is_new and self._add_guide_rail(chain, order.position, order.wanted):
+                return None
+            case Hindrance.NEIGHBOURS if is_new and await self._add_curve_guide(chain, order.position):
                 return None
             case Hindrance.NEIGHBOURS if is_new and self._lift_frame(chain, order.position, order.wanted):
                 return None
@@ -205,6 +208,30 @@ class Remedies:
         if found := find_guide_rail(self._world, place.body.hands.solver, position, wanted, barred):
             self._prop_up(chain, [Prop(found[0], temporary=True)], found[1])
         return bool(found)
+
+    async def _add_curve_guide(self, chain: Chain, position: BlockPos) -> bool:
+        place, state = self._place, self._state
+        if place.bot.me.is_creative:
+            return False
+        barred, block = cells_of(self._chains) | state.clicked, place.supply.scaffold(place)
+        guide = find_curve_guide(state, self._world, place.body.hands.solver, position, block, barred)
+        if guide is None or not await self._has_rails(
+            1 + sum(each != block for each in guide.props.values())
+        ):
+            return False
+        props = [Step(Kind.PROP, *prop) for prop in guide.props.items()]
+        removals = [Step(Kind.REMOVE, cell) for cell in reversed(guide.props)]
+        lifts, backs = ([Step(kind, cell) for cell in guide.lifts] for kind in (Kind.LIFT, Kind.SITE))
+        chain.surround(props + lifts, backs + removals)
+        state.props.update(guide.props)
+        state.lifts.update(guide.lifts)
+        return True
+
+    async def _has_rails(self, count: int) -> bool:
+        """The spares of the last curve may still lie where they were dug."""
+        if self._place.shortfall({"rail": count}):
+            await self._place.access.fetch_drops()
+        return not self._place.shortfall({"rail": count})
 
     def _lift_frame(self, chain: Chain, door: BlockPos, wanted: int) -> bool:
         if self._place.bot.me.is_creative:
