@@ -243,3 +243,29 @@ def test_a_rehearsal_does_not_count_what_an_enderman_takes_against_the_bot():
     home.world.set_block(ORIGIN, "stone")
 
     assert list(audit.harm(lambda _: False).changed_outside) == [ORIGIN]
+
+
+@pytest.mark.parametrize("item", ["oak_log", "dirt", "cobblestone"])
+def test_it_stops_gathering_in_a_box_that_is_removed_meanwhile(item):
+    wood = Woodland()
+    wood.player.give("iron_pickaxe")
+    wood.mark()
+    wood.ask(f"get 20 {item}")
+    wood.until(lambda: wood.player.items()[item], 120)
+
+    assert wood.ask("gather remove all").startswith("I no longer gather")
+
+    assert wood.ending().startswith("Waiting")
+    # A tree that is begun is finished.
+    assert wood.taken()[item] <= 5
+    assert wood.server.drops == []
+
+
+def test_what_an_earlier_get_lacks_does_not_make_a_count_negative():
+    home = Homestead()
+    home.ask("get 10 diamond")
+    home.ending()
+
+    home.ask("get 2 diamond")
+
+    assert "I have 0 of 2 diamond. I lack 12 diamond." in home.ending()

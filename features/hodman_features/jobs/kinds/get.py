@@ -50,7 +50,7 @@ class GetJob(Job):
         if (short := self.total - stores.have()[self.item]) > 0:
             lacking = list_items(stores.to_bring({self.item: self.total}) or {self.item: short})
             remedy = "Put that in a linked chest, or mark it with area gather. Then say: resume"
-            progress = f"Waiting: I have {self.count - short:,} of {self.count:,} {self.item}."
+            progress = f"Waiting: I have {max(self.count - short, 0):,} of {self.count:,} {self.item}."
             return sentences(progress, *stores.loose_ends(), f"I lack {lacking}.", remedy)
         carried = min(self.count, trip.room.carried[self.item])
         places = {"with me": carried, "in the chests": self.count - carried}

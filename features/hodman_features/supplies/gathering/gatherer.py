@@ -36,7 +36,7 @@ _FROM_THE_GROUND = 7
 _UNDER_WATER = 60.0
 
 
-# How many more are wanted. It is none once the room or the tool has run out.
+# How many more are wanted. It is none once the room or the tool has run out, or the box is unmarked.
 Lacking = Callable[[], int]
 
 

@@ -14,7 +14,7 @@ from hodman.placement import is_in_sight
 from hodman.storage import stored
 from hodman.world import World, state_in
 from hodman_features.supplies.gathering.shearing import WOOL_A_SHEEP, flock_in
-from hodman_features.supplies.gathering.survey import LAVA as LAVA, Survey
+from hodman_features.supplies.gathering.survey import Survey
 from hodman_protocol.geometry import FACES
 
 MOST_CELLS = 2_000_000

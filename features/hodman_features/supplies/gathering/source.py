@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from hodman import Body, HodmanError, ItemStack
 from hodman.inventory import best_tool, tool_lacking, tool_like, usable
 from hodman_features.supplies.availability import BUCKET
 from hodman_features.supplies.gathering.gatherer import SLOTS_FOR_SPOIL, Gatherer, go_to
-from hodman_features.supplies.gathering.land import LAVA, Land
-from hodman_features.supplies.gathering.survey import block_giving
+from hodman_features.supplies.gathering.land import Land, Plot
+from hodman_features.supplies.gathering.survey import LAVA, block_giving
 from hodman_features.supplies.sources.offers import Offer
 
 # For each item, with the walking and the picking up.
@@ -44,17 +46,17 @@ class Gathering:
 
         tools = [*offer.tools, *filter(has, offer.quicker_with)]
 
-        def lacking() -> int:
+        def lacking(plot: Plot) -> int:
             step.done = min(bot.inventory.count(item) - before, offer.count)
             can_go_on = all(map(has, tools)) and bot.inventory.free_slots > SLOTS_FOR_SPOIL
-            return offer.count - step.done if can_go_on else 0
+            return offer.count - step.done if can_go_on and plot in land.plots else 0
 
         with body.step(f"gathering {item}", total=offer.count) as step:
             if bot.inventory.free_slots <= SLOTS_FOR_SPOIL:
                 raise HodmanError("I have no room for it. Link a chest with room.")
             for plot in plots:
-                if lacking() and land.yields_of(plot)[item]:
+                if lacking(plot) and land.yields_of(plot)[item]:
                     await go_to(body, land, plot)
                     gatherer = Gatherer(body, land, plot)
                     await gatherer.woodcutter.finish()
-                    await gatherer.gather(item, lacking)
+                    await gatherer.gather(item, partial(lacking, plot))

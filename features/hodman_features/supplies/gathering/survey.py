@@ -22,7 +22,7 @@ FRUITS = ("pumpkin", "melon")
 # Nothing is taken this near to whatever a player may have put there.
 _BERTH = 2
 _CROWN_SIDES, _CROWN_TOP = (-3, 3), 2
-_MUSHROOMS = ("brown_mushroom", "red_mushroom")
+MUSHROOMS = ("brown_mushroom", "red_mushroom")
 _DROPS = {"clay": 4}
 # The rest of the rock is the quarry's floor and roof.
 _SHARE_OF_ROCK = 4
@@ -121,7 +121,7 @@ class Survey:
         flowers = self._world.registry.block_tag("small_flowers") - {"wither_rose"}
         cane = self._named(("sugar_cane",))
         # The top of a cane grows again.
-        wild = self._named((*flowers, *_MUSHROOMS)) | (cane & np.roll(cane, 1, 0) & ~np.roll(cane, -1, 0))
+        wild = self._named((*flowers, *MUSHROOMS)) | (cane & np.roll(cane, 1, 0) & ~np.roll(cane, -1, 0))
         wild |= self._where(lambda state: state.name in TALL_FLOWERS and state["half"] == "lower")
         ripe = self._where(lambda state: state.name in RIPE and state["age"] == RIPE[state.name])
         for fruit in FRUITS:

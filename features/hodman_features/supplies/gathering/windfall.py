@@ -10,12 +10,12 @@ from hodman import BlockPos, Body, Box, Entity
 from hodman.terrain import Nature, nature_at
 from hodman_features.supplies.drops import pick_up_own
 from hodman_features.supplies.gathering.land import Stump
+from hodman_features.supplies.gathering.survey import MUSHROOMS
 
 # By then the server has said where a drop has landed.
 LANDING_SECONDS = 1.25
 # Mushrooms pop off where the light gets in.
-_MUSHROOMS = ("brown_mushroom", "red_mushroom")
-_SHED = ("_sapling", "stick", "apple", *_MUSHROOMS)
+_SHED = ("_sapling", "stick", "apple", *MUSHROOMS)
 _WORTH_A_CLIMB = ("_log", "_sapling")
 _ROUND_A_TREE, _UNDER_THE_CROWN = 12, 5
 _IN_PASSING = 3.0
@@ -29,7 +29,7 @@ class Windfall:
         root, top = stump.roots[0], max((log.y for log in stump.trunk), default=stump.roots[0].y)
         crown = Box(root, root._replace(y=top)).grown(_UNDER_THE_CROWN)
         leaves = self._world.registry.block_tag("leaves")
-        self._shedding = set(self._world.find_in(crown, [*leaves, *_MUSHROOMS]))
+        self._shedding = set(self._world.find_in(crown, [*leaves, *MUSHROOMS]))
         self._lay_there = {drop.uuid for drop in self._world.entities.values()}
 
     def claimed(self) -> AbstractContextManager[None]:
