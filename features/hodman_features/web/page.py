@@ -51,7 +51,6 @@ class Page:
         # By which a page that was open knows that the bot has restarted.
         self._run = secrets.token_hex(4)
         self._last_loss = ""
-        scope.on_close(runtime.events.subscribe(Disconnected, self._note_loss))
 
         def share(at_work: float, when_idle: float) -> float:
             return at_work if bot.lease.holder else when_idle
@@ -67,6 +66,8 @@ class Page:
         self._glances = Glances(bot, jobs, in_the_tick, on_a_thread)
         self._count_materials = partial(materials, jobs, self._glances, in_the_tick)
         self._streams = Streams(runtime, self._describe, messages)
+        # After the messages, so that theirs of the loss goes out too.
+        scope.on_close(runtime.events.subscribe(Disconnected, self._note_loss))
         self._commands = [
             {"name": each.name, "usage": each.usage, "summary": each.summary}
             for each in bot.chat.dispatcher.commands
@@ -130,6 +131,9 @@ class Page:
 
     def _note_loss(self, loss: Disconnected) -> None:
         self._last_loss = loss.reason
+        if not loss.will_retry:
+            # The bot stops before the next turn of the streams.
+            self._streams.push()
 
     async def _command(self, request: Request) -> Answer:
         reply = await self._console.run(request.form(Order))

@@ -144,3 +144,22 @@ def test_a_flood_is_answered_a_few_a_tick_and_its_connections_are_counted():
     assert idle[0].disconnecting
     web.bot.stop()
     assert streams[0].disconnecting
+
+
+def test_it_says_why_the_bot_has_left_for_good():
+    web = browsing()
+    events = web.open_stream()
+    web.server.player("Hodman").kick("You are banned from this server")
+    web.wait(0.8)
+
+    assert web.bot.is_stopped
+    assert events.messages() == ["Not connected: You are banned from this server"]
+
+
+def test_undo_is_not_offered_for_a_job_that_gets_items():
+    web = browsing(GameMode.SURVIVAL)
+    events = web.open_stream()
+    web.order("get 1 diamond")
+    web.until(lambda: events.state()["jobs"][0]["state"] == "paused")
+
+    assert not events.state()["jobs"][0]["mayUndo"]

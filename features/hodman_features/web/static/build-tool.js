@@ -55,6 +55,7 @@ export function makeBuildTool(view) {
     const { selection } = state;
     byId("nothing-loaded").hidden = Boolean(selection);
     byId("loaded").hidden = !selection;
+    byId("map-keys").hidden = !origin();
     if (!selection) return;
     const turned = [selection.rotation && `turned ${selection.rotation}°`, selection.isMirrored && "mirrored"];
     say(byId("build-name"), selection.name);

@@ -56,7 +56,7 @@ function showProgress(progress) {
     total > 0 && fact(isDigging ? "Removed" : "In place", `${number(done)} of ${number(total)}`),
     broken > 0 && !isDigging && fact("Removed", number(broken)),
     layer && fact("Layer", layer),
-    isMoving && perMinute > 0 && fact("A minute", number(perMinute)),
+    isMoving && perMinute > 0 && fact("Blocks a minute", number(perMinute)),
     isMoving && timeLeft && fact("Time left", capital(timeLeft)),
   );
 }
