@@ -95,9 +95,12 @@ class Member(Claims, Teamwork):
         return self.is_here and not self.trouble and self._state.now() - self.seen_working < _BREAK_SECONDS
 
     @property
+    def is_starting(self) -> bool:
+        return self.is_here and not self.trouble and self.seen_working == -math.inf
+
+    @property
     def is_counted_on(self) -> bool:
-        is_starting = self.is_here and not self.trouble and self.seen_working == -math.inf
-        return self.is_active or self.is_expected or self.is_expected_to_join or is_starting
+        return self.is_active or self.is_expected or self.is_expected_to_join or self.is_starting
 
     @property
     def plot(self) -> Box | None:

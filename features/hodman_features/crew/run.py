@@ -280,8 +280,7 @@ class CrewRun(Build):
                 each for each in active if each.bot is self._crew.leader and not each.bot.me.is_creative
             )
             return next((each for each in leaders if each.has_packed or each not in self._stranded), None)
-        is_starting = foreman.is_here and not foreman.trouble and foreman.seen_working == -math.inf
-        is_waited_for = is_starting and self._runtime.now - self._started < _RETURN_SECONDS
+        is_waited_for = foreman.is_starting and self._runtime.now - self._started < _RETURN_SECONDS
         return None if is_waited_for else next(iter(active), None)
 
     def _note_loads(self) -> None:

@@ -70,10 +70,7 @@ class FileCommands(PictureCommands):
             raise CommandError("Some of that is too far away for me to see. Bring me nearer, or save less.")
         blocks = await self.bot.runtime.in_thread(_copier(world, box, path.stem))
         schematic, unseen = await with_furnishings(self.bot, box, blocks)
-        try:
-            await self.bot.runtime.in_thread(_write, schematic, path)
-        except OSError as error:
-            raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None
+        await self.bot.runtime.in_thread(_write, schematic, path)
         held = schematic.furnishings
         facts = (
             "x".join(map(str, box.size)),
@@ -105,12 +102,7 @@ class FileCommands(PictureCommands):
     def _find(self, name: str) -> Entry:
         """The sample becomes a file when it is first asked for, unless the user has their own cottage."""
         if name.lower() == _SAMPLE and all(each.is_picture for each in self.library.containing(_SAMPLE)):
-            path = self.library.new_path(_SAMPLE)
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                write_litematic(cottage(), path, overwrite=False)
-            except OSError as error:
-                raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None
+            _write(cottage(), self.library.new_path(_SAMPLE))
         return self.library.find(name)
 
     def _listed(self, entry: Entry) -> str:
@@ -138,5 +130,8 @@ def _copier(world: World, box: Box, name: str) -> Callable[[], Schematic]:
 
 
 def _write(schematic: Schematic, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_litematic(schematic, path, overwrite=False)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_litematic(schematic, path, overwrite=False)
+    except OSError as error:
+        raise CommandError(f"I can't write {path.name}: {error.strerror}.") from None

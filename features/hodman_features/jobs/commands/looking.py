@@ -83,7 +83,7 @@ class LookingCommands(JobsCore):
             return [f"Short: {lines[0]}", *lines[1:], *filter(None, [self.warn_of_unopened()])]
         # A foundation is not in the file.
         needed |= Counter(left)
-        facts = self.stock_facts(left)
+        facts = {each.item: _stock_fact(each) for each in self.stock(left)}
         entries = [
             _entry(
                 item,
@@ -233,9 +233,6 @@ class LookingCommands(JobsCore):
 
     def _skipped(self) -> Collection[str]:
         return loaded.skipped if (loaded := self.selections.current) else ()
-
-    def stock_facts(self, bill: Mapping[str, int]) -> dict[str, str]:
-        return {each.item: _stock_fact(each) for each in self.stock(bill)}
 
     def bill_at_work(self) -> Mapping[str, int] | None:
         """What is left of the loaded build. A running job knows, and need not be called away to look."""

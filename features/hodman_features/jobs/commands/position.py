@@ -159,9 +159,9 @@ class PositionCommands(JobsCore):
             site = await self.selections.site(selection)
         except HodmanError:
             return 0
-        board = self.make_build(site, self.options(selection), None).state
-        await self.bot.runtime.work(board.survey.read_all(world))
-        return int((board.survey.status == int(Status.WRONG)).sum())
+        survey = self.make_build(site, self.options(selection), None).state.survey
+        await self.bot.runtime.work(survey.read_all(world))
+        return int((survey.status == int(Status.WRONG)).sum())
 
 
 def _face_of(direction: Direction, caller: Caller) -> Face:

@@ -44,13 +44,11 @@ class UpkeepCommands(AreaCommands):
     @on(Damaged)
     def mend(self, damage: Damaged) -> None:
         """Only what was just lost, as the owner may have changed the rest. An open job mends its own."""
-        is_unfinished = [
+        unfinished = [
             record.site for record in self.queue.open if record.site and not isinstance(record.job, MendJob)
         ]
         lost = {
-            cell: block
-            for cell, block in damage.lost.items()
-            if not any(cell in site for site in is_unfinished)
+            cell: block for cell, block in damage.lost.items() if not any(cell in site for site in unfinished)
         }
         for record in reversed(self.queue.records):
             own = [cell for cell, block in lost.items() if self._has_built(record, cell, block)]
