@@ -3,8 +3,8 @@
 # mypy: implicit-reexport
 # ruff: noqa: F401
 
-from hodman.body.hands import CannotPlace, OutOfReach, PlacementRefused
 from hodman.body.lease import Priority
+from hodman.body.orders import CannotPlace, OutOfReach, PlacementRefused
 from hodman.body.status import NeedItems, StorageFull, Wait, WrongWorld
 from hodman.chat.arguments import Text
 from hodman.chat.caller import Caller, CommandError

@@ -3,7 +3,7 @@
 from random import Random
 
 from hodman.body.approaching import carry_out_nearby, fulfil
-from hodman.body.hands import CannotPlace, Order, Outcome, OutOfReach
+from hodman.body.orders import CannotPlace, Order, Outcome, OutOfReach
 from hodman.paths import NoPath
 from hodman.placement import Family, Plan, rulebook_for
 from hodman_features.probe.trials import PEDESTAL, trial_of

@@ -24,7 +24,6 @@ from hodman.body.orders import (
     Order,
     Outcome,
     OutOfReach,
-    PlacementRefused,
     Result,
     Upcoming,
     require_right,
@@ -39,8 +38,6 @@ from hodman_protocol.errors import HodmanError
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.items import ItemStack
 from hodman_protocol.messages import SignText
-
-__all__ = ["CannotPlace", "Hands", "Order", "OutOfReach", "Outcome", "PlacementRefused", "Result"]
 
 # An order that was aimed at this long without a click, as when the legs will not stop sneaking, is set aside.
 _LONGEST_AIM_TICKS, _SET_ASIDE_TICKS = 30, 20

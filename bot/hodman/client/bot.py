@@ -299,7 +299,7 @@ class Bot:
 
         def sees_around() -> bool:
             here = self.me.position.block
-            return all(chunk in self.world.chunks for chunk in Box(here, here).grown(16).chunks())
+            return self.world.is_all_loaded(Box(here, here).grown(16))
 
         if not await self.runtime.until(is_in, SPAWN_SECONDS):
             return False

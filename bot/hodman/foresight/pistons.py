@@ -14,7 +14,7 @@ _MOST_MOVED = 12
 _TRAVEL_TICKS = 2
 _STICKY = ("slime_block", "honey_block")
 _FIXED = names_like(
-    "*obsidian respawn_anchor reinforced_deepslate piston_head moving_piston lodestone grindstone"
+    "*obsidian *anvil respawn_anchor reinforced_deepslate piston_head moving_piston lodestone grindstone"
 )
 _BRITTLE = names_like(
     "*_door *_bed *_leaves *shulker_box *pumpkin jack_o_lantern melon cactus cobweb *cake *_plate moss_block "

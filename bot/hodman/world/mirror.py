@@ -75,6 +75,9 @@ class World:
     def is_loaded(self, position: BlockPos) -> bool:
         return (position.x >> 4, position.z >> 4) in self._columns
 
+    def is_all_loaded(self, box: Box) -> bool:
+        return all(map(self._columns.__contains__, box.chunks()))
+
     def block_at(self, position: BlockPos) -> BlockState | None:
         """None where the chunk is not loaded: unknown, never air."""
         state_id = self.state_id(*position)

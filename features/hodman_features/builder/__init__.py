@@ -12,14 +12,11 @@ from hodman_features.builder.model.options import (
     why_unfit as why_unfit,
 )
 from hodman_features.builder.model.order import Tile as Tile
-from hodman_features.builder.model.problems import Problems as Problems
+from hodman_features.builder.model.problems import Problem, Problems as Problems, Reason, Why as Why
 from hodman_features.builder.model.progress import BuildPhase as BuildPhase, Progress as Progress
 from hodman_features.builder.model.report import (
     Outcome,
-    Problem,
-    Reason,
     Report,
-    Why as Why,
     explain_unsafe as explain_unsafe,
     name_problems as name_problems,
 )

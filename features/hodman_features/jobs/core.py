@@ -138,7 +138,7 @@ class JobsCore(Builds):
         self, caller: Caller, selection: Selection, options: BuildOptions | None = None
     ) -> Build:
         site = await self.selections.site(selection)
-        if not all(chunk in self.bot.world.chunks for chunk in site.box.chunks()):
+        if not self.bot.world.is_all_loaded(site.box):
             caller.reply("I am going to look at the part of the site that I can't see from here.")
         return self.make_build(site, options or self.options(selection), self.current_job)
 

@@ -55,9 +55,7 @@ class Bench:
             raise UsageError(f"The area from {area} is outside the world's height.")
         if not world.is_loaded(area.low):
             await self.body.walk_to(area.low, within=8)
-        if not await self.bot.runtime.until(
-            lambda: all(each in world.chunks for each in area.chunks()), _LOADING_SECONDS
-        ):
+        if not await self.bot.runtime.until(lambda: world.is_all_loaded(area), _LOADING_SECONDS):
             raise HodmanError(f"The server did not send the chunks at {area.low}.")
         if taken := next((cell for cell in area if not (world.block_at(cell) or STONE).is_air), None):
             raise UsageError(f"The area from {area} must be empty, but there is a block at {taken}.")

@@ -31,7 +31,8 @@ STATE_SHAPE = values("Name id") | {b"": VALUE, b"Properties": {ANY: VALUE}, b"pr
 
 _TEXT_SHAPE = values("text") | {b"": VALUE}
 _TEXT_SHAPE[b"extra"] = _TEXT_SHAPE
-BLOCK_ENTITY_SHAPE = values("x y z Pos Text1 Text2 Text3 Text4 color Base SkullType Rot Item note") | {
+BLOCK_ENTITY_SHAPE: dict[bytes | None, Shape] = {
+    **values("x y z Pos Text1 Text2 Text3 Text4 color Base SkullType Rot Item note"),
     **values("Color GlowingText disabled_slots Page"),
     b"front_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},
     b"back_text": values("color has_glowing_text") | {b"messages": _TEXT_SHAPE},

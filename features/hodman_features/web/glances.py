@@ -60,7 +60,7 @@ class Glances:
     async def check(self) -> Check:
         """Raises CommandError unless the whole site is in view."""
         selection, box = self._placed()
-        if not all(chunk in self._bot.world.chunks for chunk in box.chunks()):
+        if not self._bot.world.is_all_loaded(box):
             raise CommandError("Part of the site is out of my view. To have me go and look, say: check")
 
         async def look() -> Check:

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from hodman import BlockPos, ItemStack, Vec3
-from hodman.body.hands import Order, PlacementRefused
+from hodman.body.orders import Order, PlacementRefused
 from hodman.config import Settings
 from hodman_features.practice import Rules
 from hodman_protocol import messages as m

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hodman.body.hands import CannotPlace
+from hodman.body.orders import CannotPlace
 from hodman_features.practice import Rules
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Box

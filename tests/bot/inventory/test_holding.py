@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from hodman import BlockPos, BlockState, ItemStack
-from hodman.body.hands import Order
+from hodman.body.orders import Order
 from hodman.config import Settings
 from hodman_features.practice import Faults, Rules
 from hodman_protocol.messages import GameMode

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 from hodman_features.builder.model.furnishing.chores import Furnished
-from hodman_features.builder.model.problems import Problem as Problem, Problems, Reason as Reason, Why as Why
+from hodman_features.builder.model.problems import Problem, Problems, Reason, Why
 from hodman_protocol.blocks import qualified_name
 from hodman_protocol.wording import counted, list_items
 

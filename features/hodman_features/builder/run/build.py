@@ -13,9 +13,9 @@ from hodman.events import ChunkLoaded
 from hodman.jobs import why_another_world
 from hodman.runtime import LeaseLost
 from hodman_features.builder.model.options import BuildOptions, Obstacles
-from hodman_features.builder.model.problems import Problems
+from hodman_features.builder.model.problems import Problems, Reason
 from hodman_features.builder.model.progress import BuildPhase, Progress
-from hodman_features.builder.model.report import Outcome, Reason, Report
+from hodman_features.builder.model.report import Outcome, Report
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.model.survey import LastSeen
@@ -132,8 +132,8 @@ class Build:
         bot, options = self.bot, self.state.options
         await self.look(as_job=as_job)
         if options.obstacles.clears and options.only is None:
-            around = set(self.state.site.box.grown(_CROWN).chunks())
-            await bot.runtime.until(lambda: around <= bot.world.chunks, _CHUNK_SECONDS)
+            around = self.state.site.box.grown(_CROWN)
+            await bot.runtime.until(lambda: bot.world.is_all_loaded(around), _CHUNK_SECONDS)
         self._groundwork = await self._work(plan_groundwork(self.state, bot.world, is_building=is_building))
         site, self._is_prepared = self._groundwork.site, True
         obstacles = Obstacles.CLEAR if options.obstacles.clears else options.obstacles
@@ -210,7 +210,7 @@ class Build:
     async def look(self, *, as_job: bool = False) -> None:
         """Survey the site. It moves only to see what is out of view, and as a job it waits until it can."""
         world, survey = self.bot.world, self.state.survey
-        if as_job and (self._why_not_here() or not world.chunks >= set(survey.site.box.chunks())):
+        if as_job and (self._why_not_here() or not world.is_all_loaded(survey.site.box)):
             await self._keep_at(lambda worker: worker.rest())
             self._phase, self._exceptions = BuildPhase.SURVEYING, None
             return

@@ -14,8 +14,8 @@ from hodman.foresight import Fate, Foresight, cells_to_spare, fluid_of
 from hodman.tasks import Action, Purpose
 from hodman_features.builder.model.blueprint import AIR_ID, TABLE_SIZE
 from hodman_features.builder.model.draining import is_watertight
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.progress import BuildPhase
-from hodman_features.builder.model.report import Reason, Why
 from hodman_features.builder.model.sifting import StateTest, beside, pieces, singles
 from hodman_features.builder.model.site import positions_in
 from hodman_features.builder.model.survey import Status

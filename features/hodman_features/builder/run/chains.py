@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hodman_features.builder.model.report import Why
+from hodman_features.builder.model.problems import Why
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 

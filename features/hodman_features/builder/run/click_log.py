@@ -9,7 +9,7 @@ from hodman.placement import Plan
 from hodman.tasks import Action, Purpose
 from hodman.world import state_in
 from hodman_features.builder.model.furnishing.keepsakes import Keepsakes
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.state import MOST_TRIES
 from hodman_features.builder.run.supply import can_afford_redo
 from hodman_features.builder.run.workplace import Workplace

@@ -7,7 +7,7 @@ from collections.abc import Container, Generator, Iterable, Iterator, Mapping, S
 from hodman.body import Order
 from hodman.placement import Hindrance, Plan
 from hodman_features.builder.model.order import Band
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.coral import must_wait, water_to_come
 from hodman_features.builder.plan.overhangs import further_in

@@ -13,7 +13,7 @@ from hodman.tasks import Purpose, halves
 from hodman_features.builder.model.furnishing.keepsakes import Keepsakes
 from hodman_features.builder.model.furnishing.pieces import contents_in
 from hodman_features.builder.model.holders import has_window, is_sealed, may_hold_items
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.run.furnish.filling import discard_own
 from hodman_features.builder.run.furnish.reaching import OUT_OF_REACH, Hindered, get_to
 from hodman_features.builder.run.workplace import Workplace

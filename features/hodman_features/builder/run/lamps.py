@@ -93,7 +93,7 @@ async def count_dark_floors(place: Workplace) -> str:
     count = _count_in_the_build(site, found)
     if not count:
         return ""
-    some = "" if all(chunk in world.chunks for chunk in box.chunks()) else "At least "
+    some = "" if world.is_all_loaded(box) else "At least "
     return f"{some}{counted(count, 'floor cell is', 'floor cells are')} dark enough for monsters."
 
 

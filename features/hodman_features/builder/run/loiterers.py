@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from hodman import BlockPos, Entity, Vec3
 from hodman.paths import AnyOf
 from hodman.world import World, has_trait
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.plan.overhangs import will_be_closed_in
 from hodman_features.builder.run.workplace import Workplace

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from hodman import NeedItems
 from hodman.tasks import Purpose
 from hodman_features.builder.model.options import Obstacles
+from hodman_features.builder.model.problems import Reason
 from hodman_features.builder.model.progress import BuildPhase
-from hodman_features.builder.model.report import Reason
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn
 from hodman_features.builder.plan import findings

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from hodman.body import Order
 from hodman.placement import Hindrance, Match, Plan
 from hodman.world import has_trait
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.run.chains import Chain, Kind, Step, cells_of

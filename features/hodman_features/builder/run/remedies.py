@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from hodman.body import Order, cells_touching
 from hodman.foresight import Foresight
 from hodman.placement import Hindrance, Plan
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.breakers import Need

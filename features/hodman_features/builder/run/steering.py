@@ -14,7 +14,7 @@ from hodman.body import Order
 from hodman.placement import Gesture, Hindrance, Plan
 from hodman_features.builder.model.blueprint import ANY_HEADING
 from hodman_features.builder.model.order import Rows, Tile
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.run.access import StopRequest

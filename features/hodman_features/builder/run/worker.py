@@ -8,7 +8,7 @@ from itertools import chain
 
 from hodman.body import Order
 from hodman.placement import Plan, Viewpoint
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.run.click_log import ClickLog
 from hodman_features.builder.run.clicks import Click, Clicks
 from hodman_features.builder.run.furnish.furnisher import Furnisher

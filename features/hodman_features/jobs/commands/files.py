@@ -66,7 +66,7 @@ class FileCommands(PictureCommands):
                 f"That is too big: {limits.max_side:,} a side and {limits.max_cells:,} cells at most."
             )
         path = await self.bot.runtime.in_thread(self.library.new_path, name)
-        if not self.bot.me.in_world or not all(chunk in world.chunks for chunk in box.chunks()):
+        if not self.bot.me.in_world or not world.is_all_loaded(box):
             raise CommandError("Some of that is too far away for me to see. Bring me nearer, or save less.")
         blocks = await self.bot.runtime.in_thread(_copier(world, box, path.stem))
         schematic, unseen = await with_furnishings(self.bot, box, blocks)

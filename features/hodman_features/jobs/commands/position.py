@@ -57,7 +57,7 @@ class PositionCommands(JobsCore):
             raise CommandError("The build changed while I looked at the ground. Ask again.")
         by = y - site.origin.y
         moved = f"Moved {abs(by)} {'up' if by > 0 else 'down'}." if by else "It is on the ground already."
-        is_whole = world.chunks >= set(site.box.chunks())
+        is_whole = world.is_all_loaded(site.box)
         unseen = "" if is_whole else " I went by the part of the ground that I can see."
         return f"{moved} {await self._place(selection.moved(BlockPos(0, by, 0)))}{unseen}"
 

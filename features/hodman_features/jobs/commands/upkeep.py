@@ -26,7 +26,7 @@ class UpkeepCommands(AreaCommands):
             raise CommandError(
                 f"I light at most {_MOST_LIT_CELLS:,} cells at a time, and your box has {box.volume:,}."
             )
-        if all(chunk in world.chunks for chunk in box.chunks()):
+        if world.is_all_loaded(box):
             lighting = await self.bot.runtime.work(plan_torches(world, floors_of(box)))
             if not lighting.dark:
                 return "No floor of your box is dark enough for monsters."

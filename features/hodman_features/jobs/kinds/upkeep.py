@@ -81,7 +81,7 @@ def floors_of(area: Box) -> Box:
 
 
 def _is_in_view(run: JobRun, box: Box) -> bool:
-    return all(chunk in run.bot.world.chunks for chunk in box.chunks())
+    return run.bot.world.is_all_loaded(box)
 
 
 def _breaking_nothing(run: JobRun, builds: Builds, site: Site) -> Build:

@@ -8,7 +8,7 @@ from hodman import Priority
 from hodman.tasks.ledger import Ledger
 from hodman_features.builder import BuildPhase, supply_for
 from hodman_features.builder.model.options import BuildOptions
-from hodman_features.builder.model.report import Reason, Why
+from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.plan.overhangs import will_be_closed_in
 from hodman_features.builder.run.build import Build

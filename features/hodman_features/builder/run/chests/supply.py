@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hodman import BlockState, Bot, ItemStack
 from hodman.body import hand_back
 from hodman.inventory import is_box, is_ordinary, tool_kind, tool_like
-from hodman_features.builder.model.report import Reason
+from hodman_features.builder.model.problems import Reason
 from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.run.chests import kit
 from hodman_features.builder.run.chests.belongings import Belongings

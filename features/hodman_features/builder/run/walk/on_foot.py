@@ -12,7 +12,7 @@ from uuid import UUID
 from hodman.paths import Goal, Inside, NoPath, Path, body_cells
 from hodman.placement import Plan
 from hodman.runtime import Fiber
-from hodman_features.builder.model.report import Reason
+from hodman_features.builder.model.problems import Reason
 from hodman_features.builder.run.access import StopRequest
 from hodman_features.builder.run.walk.digging import ScaffoldDigger
 from hodman_features.builder.run.walk.doorways import Doorways
