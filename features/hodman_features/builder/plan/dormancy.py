@@ -48,9 +48,13 @@ def spoilers(state: BuildState, view: BlockView, forecast: Forecast) -> list[Blo
         was = book.compare(wanted, before) in _FITTING or blueprint.is_empty(before)
         is_head = blueprint.is_empty(after) and not blueprint.is_to_place(cell)
         spoilt += was - (book.compare(wanted, after) in _FITTING or is_head)
+    pushed = [each for each in forecast if each.fate is Fate.PUSHED]
+    drags_scaffolding = any(
+        each.at in state.ledger.scaffold and each.at not in state.props for each in pushed
+    )
     # Whether power that is carried to and fro comes to rest hangs on the order of updates within a tick.
-    is_an_engine = any(each.fate is Fate.PUSHED and each.name == "redstone_block" for each in forecast)
-    return pistons if spoilt > 0 or (is_an_engine and not spoilt) else []
+    is_an_engine = not spoilt and any(each.name == "redstone_block" for each in pushed)
+    return pistons if spoilt > 0 or drags_scaffolding or is_an_engine else []
 
 
 def leakers(state: BuildState, view: BlockView, forecast: Forecast) -> list[BlockPos]:
