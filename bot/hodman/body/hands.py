@@ -72,6 +72,7 @@ class Hands:
         self._is_early = False
         self._objection: HodmanError | None = None
         self._set_aside: dict[Order, int] = {}
+        self._broken_off: deque[Order] = deque(maxlen=_TRIES)
         # Cells where the bot has placed a block that still needs clicks.
         self._unfinished: set[BlockPos] = set()
         # The yaw that was sent in each of the last ticks, and whether the eye was lowered.
@@ -256,7 +257,15 @@ class Hands:
             dig.aim = aim
             self._attend_to(dig.order, aim)
         else:
-            self._clicker.stop_digging()
+            self._break_off(dig.order)
+
+    def _break_off(self, order: Order) -> None:
+        """A swimmer who bobs in and out of sight of a block would else begin on it for ever."""
+        self._clicker.stop_digging()
+        self._broken_off.append(order)
+        if self._broken_off.count(order) == _TRIES:
+            self._set_aside[order] = self._runtime.tick + _SET_ASIDE_TICKS
+            self._broken_off.clear()
 
     def _usable_choices(self, first: Order | None = None, *, turning: bool = True) -> Iterator[Choice]:
         errands = [errand.order for errand in self._orders.errands]

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 import click
 
 from hodman_features.cli.options import FILE, Flags, config_option, json_option
-from hodman_features.cli.outputs import check_output
 from hodman_protocol.errors import UsageError
 from hodman_protocol.versions import NEWEST, version_named
 from hodman_protocol.wording import counted
@@ -50,7 +49,9 @@ def command(
 
     if as_json and as_csv:
         raise UsageError("Choose one of --json and --csv.")
-    check_output(picture, ".png", file)
+    if picture is not None and picture.suffix.lower() != ".png":
+        # This also keeps a slip of the hand from overwriting a schematic.
+        raise UsageError("The picture is a PNG, so its name must end in .png.")
     registry = registry_for(version_named(game_version))
     settings = Flags(config=config).settings()
     schematic = read_schematic(file, limits=Limits.from_settings(settings.schematics))

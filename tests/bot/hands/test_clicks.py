@@ -1,6 +1,7 @@
 """Pace, confirmation, refusals and digging."""
 
 from collections import Counter
+from itertools import cycle
 
 import pytest
 
@@ -218,6 +219,21 @@ def test_a_dig_that_makes_no_headway_is_given_up():
     bot = stage.join()
     bot.me.attributes["block_break_speed"] = Attribute(0.0)
     with pytest.raises(PlacementRefused, match="would not let me dig"):
+        stage.drive(bot, lambda body: body.hands.dig(CELL), timeout=30)
+
+
+def test_a_dig_whose_block_keeps_going_out_of_sight_ends():
+    stage = Stage(rules=Rules(game_mode=GameMode.SURVIVAL))
+    stage.world.set_block(CELL, "oak_log")
+    bot, screen = stage.join(), Box(CELL.offset(-1, 0, -2), CELL.offset(-1, 2, 2))
+
+    async def blink():
+        for block in cycle(("stone", "air")):
+            await bot.sleep(0.4)
+            stage.world.fill(screen, block)
+
+    bot.spawn(blink())
+    with pytest.raises(OutOfReach):
         stage.drive(bot, lambda body: body.hands.dig(CELL), timeout=30)
 
 
