@@ -7,11 +7,7 @@ from hodman_features.supplies.availability import (
     Availability as Availability,
     Material,
 )
-from hodman_features.supplies.drops import (
-    Drops as Drops,
-    is_scaffolding as is_scaffolding,
-    is_spoil as is_spoil,
-)
+from hodman_features.supplies.drops import Drops as Drops, is_scaffolding as is_scaffolding
 from hodman_features.supplies.feature import Supplies
 from hodman_features.supplies.gathering.land import MOST_CELLS as MOST_CELLS, Plot as Plot
 from hodman_features.supplies.kit import (

@@ -20,17 +20,11 @@ _LIFE_SECONDS = 300.0
 # The time to allow for fetching them: for a start, for each drop and each block, and at most if near.
 _SLACK, _A_DROP, _A_BLOCK, _MOST_SLACK = 45.0, 2.0, 0.7, 150.0
 _CLIMBS = 2
-_RUBBLE = ("gravel", "sand", "red_sand", "snowball", "flint", "wheat_seeds", "stick")
 _FLUNG, _SHOWING_TICKS = 3.0, 4
 
 
 def is_scaffolding(drop: Entity) -> bool:
     return drop.item is None or drop.item.name in SCAFFOLDS
-
-
-def is_spoil(drop: Entity) -> bool:
-    """Worth no more than the scaffolding that a climb for it may cost."""
-    return drop.item is None or drop.item.name in (*SCAFFOLDS, *_RUBBLE)
 
 
 async def pick_up_own(body: Body, is_near: Callable[[Entity], bool]) -> None:

@@ -7,7 +7,7 @@ import math
 from hodman import Vec3
 from hodman.body import cells_touching
 from hodman_features.builder.run.workplace import Workplace
-from hodman_features.supplies import Drops, Storeroom, is_spoil
+from hodman_features.supplies import Drops, Storeroom, is_scaffolding
 
 _WITHIN_REACH, _LEVEL = 3.0, 4.0
 # How far out of a pit its drops fall where it breaks into a cave.
@@ -55,7 +55,7 @@ class Gleaner:
             places = {
                 cell: drop for drop in heap for cell in cells_touching(drop.position, at_a_stretch=is_again)
             }
-            if await place.access.climb_to(places.keys(), thrifty=all(map(is_spoil, heap))):
+            if await place.access.climb_to(places.keys(), thrifty=all(map(is_scaffolding, heap))):
                 drops.note_climb([places.get(self._me.position.block, heap[0])])
                 await drops.collect(place.body, within=_WITHIN_REACH)
             else:

@@ -38,7 +38,7 @@ class Timing:
         self._gathered_for_clearing: bool | None = None
         # Whether what has been cleared since the last sweep may still lie where blocks are to go.
         self._has_spoil = True
-        # The count of blocks placed and broken at the last trip, and since when it has been that.
+        # The count of blocks and furnishings seen to at the last trip, and since when it has been that.
         self._progress: tuple[int, float] | None = None
         # The counts of blocks placed and broken when it last swept up for a wait.
         self._swept_at: tuple[int, int] | None = None
@@ -93,7 +93,8 @@ class Timing:
 
     def oldest_memory(self, place: Workplace, availability: Availability) -> float:
         """In seconds: a chest that was last seen longer ago is looked in again."""
-        now, done, before = self._bot.runtime.now, sum(_work_done(place)), self._progress
+        furnished = sum(piece.is_right for piece in place.state.furnishing.pieces)
+        now, done, before = self._bot.runtime.now, sum(_work_done(place)) + furnished, self._progress
         self._progress = before if before and before[0] == done else (done, now)
         short = availability.bill - availability.obtainable
         if not (short or troubles(self._stores.stock.containers)):
