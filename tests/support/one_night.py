@@ -248,6 +248,8 @@ class OneNight(Talk):
             self.clock.callLater(self.random.uniform(10, longest), self.stranger.move, self._aside)
 
     def faults(self):
+        # An occupied bed would count as a change.
+        self.until(lambda: not self.server.players["Hodman"].vitals.bed, 150)
         self.diary.write_last_page()
         idle = [blocks for is_idle, blocks in self.memory if is_idle]
         jobs = self.bot.feature(Jobs).queue.snapshot()
