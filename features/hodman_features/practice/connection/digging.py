@@ -120,6 +120,10 @@ class Digging:
         else:
             self._current = _Dig(position, game.ticks)
 
+    def forget(self) -> None:
+        """Another server of a network knows nothing of a dig that was begun on this one."""
+        self._current = self._overdue = None
+
     def _finish(self, position: BlockPos) -> None:
         dig, self._current = self._current, None
         if dig is None or dig.position != position:

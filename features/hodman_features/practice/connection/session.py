@@ -140,6 +140,7 @@ class Session(Line):
         player = self.player
         if reconfigure:
             presence.dismiss(player)
+            self._digging.forget()
             player.level, self._is_playing = level, False
             player.send(m.StartConfiguration())
             return
