@@ -153,3 +153,23 @@ def test_status_says_that_it_is_on_its_way_to_a_far_chest():
     home.wait(2)
 
     assert "I am looking in the chests" in home.ask("status")
+
+
+@pytest.mark.parametrize("corner", [(0, 11), (11, 0)])
+def test_a_drop_in_a_hole_under_an_overhang_is_dug_free_before_its_layer_gets_there(corner):
+    pit = Box.sized(ORIGIN.offset(0, -1, 0), (12, 1, 12))
+    home, hole = Homestead(floor("air", 12, 12)), pit.low.offset(corner[0], 0, corner[1])
+    home.world.fill(pit, "obsidian")
+    home.world.set_block(hole, "air")
+    home.world.set_block(hole.offset(0, 2, 0), "glass")
+    home.link({"diamond_pickaxe": 1, "dirt": 16})
+    home.tell("load plan", f"at {pit.low}", "set obstacles clear", "build", "yes")
+    home.until(lambda: home.server.log.breaks)
+    drop = home.server.drop_item(ItemStack("flint"), hole)
+    home.wait(0.3)
+    home.bot.context.drops.adopt(home.bot.world.entities[drop.entity_id])
+
+    home.until(lambda: drop not in home.server.drops, 310)
+
+    assert home.server.log.of("loss") == []
+    assert all(entry.position in pit for entry in home.server.log.breaks)

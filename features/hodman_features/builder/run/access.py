@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hodman.placement import Plan
-from hodman_protocol.geometry import BlockPos
+from hodman_protocol.geometry import BlockPos, Vec3
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +77,9 @@ class Access(Protocol):
 
         A `thrifty` climb is for dug scaffolding, and is not made if it would drop as much as lies there.
         """
+
+    async def dig_down_beside(self, point: Vec3) -> bool:
+        """While clearing: dig a block out of its turn, to stand where a drop can be picked up."""
 
     async def fetch_drops(self) -> Collection[UUID]:
         """Go round for the dug scaffolding, wherever it fell. Gives the drops that there is no way to."""

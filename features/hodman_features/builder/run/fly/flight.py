@@ -36,7 +36,7 @@ from hodman_features.builder.run.fly.way_out import (
     way_out_nearby,
 )
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import BlockPos, Box, Face
+from hodman_protocol.geometry import BlockPos, Box, Face, Vec3
 
 BAND = 8
 _EYE = STANDING_EYE_HEIGHT + HOVER
@@ -183,6 +183,9 @@ class Flight:
         return True
 
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
+        return False
+
+    async def dig_down_beside(self, point: Vec3) -> bool:
         return False
 
     async def fetch_drops(self) -> Collection[UUID]:

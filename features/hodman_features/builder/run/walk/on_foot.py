@@ -19,6 +19,7 @@ from hodman_features.builder.run.walk.doorways import Doorways
 from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.exposure import Exposure
 from hodman_features.builder.run.walk.navigator import Navigator
+from hodman_features.builder.run.walk.overhangs import dig_down_beside
 from hodman_features.builder.run.walk.pits import Pits
 from hodman_features.builder.run.walk.removal import ScaffoldRemover
 from hodman_features.builder.run.walk.route import Move, Route, Step
@@ -27,7 +28,7 @@ from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.tour.guide import Guide
 from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.workplace import Workplace
-from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos
+from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Vec3
 
 BAND = 3
 # A click that came to nothing this often is left until the builder asks for it.
@@ -184,6 +185,10 @@ class OnFoot:
     async def climb_to(self, cells: Collection[BlockPos], *, thrifty: bool = False) -> bool:
         await self._halt()
         return bool(cells) and await self._navigator.climb_to(cells, thrifty=thrifty)
+
+    async def dig_down_beside(self, point: Vec3) -> bool:
+        await self._halt()
+        return await dig_down_beside(point, self.surroundings, self._navigator)
 
     async def fetch_drops(self) -> Collection[UUID]:
         if self._drops.lying() and not self._navigator.stock.is_fetching:
