@@ -20,16 +20,17 @@ _LAST_DIGS = 4
 class Breakage:
     def __init__(self, runtime: Runtime, world: World) -> None:
         self.last_digs: list[LastDig] = []
+        # The cells that the bot or its crew clicked, with when.
+        self.clicked: dict[BlockPos, float] = {}
         self._runtime, self._world = runtime, world
-        # Cells, with when: those clicked, those changed by that, and those whose drops are the bot's.
-        self._clicked: dict[BlockPos, float] = {}
+        # Those changed by that, and those whose drops are the bot's.
         self._stirred: dict[BlockPos, float] = {}
         self._broken: dict[BlockPos, float] = {}
         # The digs before the last join, with the time of the join.
         self._unwitnessed: list[LastDig] = []
 
     def note_click(self, *cells: BlockPos) -> None:
-        self._clicked.update(dict.fromkeys(cells, self._runtime.now))
+        self.clicked.update(dict.fromkeys(cells, self._runtime.now))
 
     def note_dig(self, cell: BlockPos, block: str) -> None:
         kind = self._world.registry.blocks[block]
@@ -46,12 +47,12 @@ class Breakage:
     def note_change(self, cell: BlockPos, before: int, after: int, *, is_on_site: bool) -> bool:
         """Whether a block has broken whose drops are the bot's."""
         registry = self._world.registry
-        if not (self._clicked or self._stirred or is_on_site) or before >= registry.state_count:
+        if not (self.clicked or self._stirred or is_on_site) or before >= registry.state_count:
             return False
         if registry.block_of(before) is registry.block_of(after):
             return False
         now, stirred = self._runtime.now, self._stirred
-        if now - self._clicked.get(cell, -math.inf) <= CLICK_SECONDS or any(
+        if now - self.clicked.get(cell, -math.inf) <= CLICK_SECONDS or any(
             now - stirred.get(cell.step(face), -math.inf) <= SAME_MOMENT for face in FACES
         ):
             stirred[cell] = now
@@ -63,13 +64,13 @@ class Breakage:
 
     def forget_the_old(self) -> None:
         now = self._runtime.now
-        for cells in (self._clicked, self._stirred, self._broken):
+        for cells in (self.clicked, self._stirred, self._broken):
             for cell in [cell for cell, time in cells.items() if now - time > CLICK_SECONDS]:
                 del cells[cell]
 
     def may_have_dropped(self, cell: BlockPos, sighting: Sighting) -> bool:
         """What was seen before the click only lay on the block."""
-        is_later = sighting.time >= self._clicked.get(cell, -math.inf)
+        is_later = sighting.time >= self.clicked.get(cell, -math.inf)
         return is_later and sighting.fell_out_of(cell) and not sighting.thrower
 
     def has_just_dropped(self, sighting: Sighting) -> bool:

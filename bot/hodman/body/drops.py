@@ -85,7 +85,7 @@ class DropBook:
 
     def share_with(self, mate: DropBook) -> None:
         mate.tally.lying |= self.tally.lying
-        self.tally = mate.tally
+        self.tally, self._breakage.clicked = mate.tally, mate._breakage.clicked
 
     @contextmanager
     def claiming(self, is_own: Callable[[Entity, float], bool]) -> Iterator[None]:
@@ -284,7 +284,8 @@ class DropBook:
     def _note_share(self, heap: Sighting, others: int) -> None:
         if others < heap.count:
             self.adopt(heap.drop)
-            self._write(heap.drop.uuid, self.tally.lying[heap.drop.uuid]._replace(others=others))
+            if (own := self.tally.lying[heap.drop.uuid]).out_of < heap.count:
+                self._write(heap.drop.uuid, own._replace(others=others, out_of=heap.count))
 
     def _others_in(self, drop: Entity, count: int) -> int:
         if not self.is_own(drop):
@@ -316,8 +317,8 @@ class DropBook:
         drop, finds, sighting.is_collected = sighting.drop, self._inventory.finds, False
         if finds and finds[-1].is_like(drop.item) and finds[-1].position == drop.position:
             self._keep_finds([*finds[:-1], finds[-1]._replace(number=min(finds[-1].number, taken))])
-        if own := self.tally.lying.get(drop.uuid):
-            self._write(drop.uuid, own._replace(others=max(0, own.others - taken)))
+        if (own := self.tally.lying.get(drop.uuid)) and own.out_of != sighting.count:
+            self._write(drop.uuid, own._replace(others=max(0, own.others - taken), out_of=sighting.count))
 
     def _is_gift(self, sighting: Sighting) -> bool:
         """Tossed to the bot by someone who may command it. A death throws many stacks at once."""

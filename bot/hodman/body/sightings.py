@@ -27,6 +27,8 @@ class Own(NamedTuple):
     fell_at: float
     # How many of somebody else's items have merged into it.
     others: int = 0
+    # How many it held in all when that was worked out. Each bot of a crew hears of the same merger.
+    out_of: int = 0
 
 
 class LastDig(NamedTuple):
