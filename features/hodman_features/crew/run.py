@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -50,7 +51,6 @@ class CrewRun(Build):
         self._dropped_out: set[Member] = set()
         # Those that were relieved because they were shut in. Only packing up shows that they have got out.
         self._stranded: set[Member] = set()
-        self._carried: dict[Member, dict[str, int]] = {}
         self._materials = {item for cost in build.state.blueprint.costs for item in cost}
         self._started = self._runtime.now
         self._last_change: tuple[object, float] = None, self._started
@@ -87,9 +87,9 @@ class CrewRun(Build):
     def report(self) -> Report:
         report = self._builds[self._state.foreman].report()
         kept = [
-            f"{member.bot.me.name} still carries {list_items(items)}."
-            for member, items in self._carried.items()
-            if items and member is not self._state.foreman
+            f"{member.bot.me.name} still carries {list_items(member.load)}."
+            for member in self._state.members
+            if member.load and member is not self._state.foreman
         ]
         troubles = [f"{each.bot.me.name} is {each.trouble}." for each in self._state.members if each.trouble]
         notes = (*troubles, *kept, *report.notes)
@@ -225,7 +225,7 @@ class CrewRun(Build):
         await self._get_out(member, worker)
         self._note_loads()
         member.has_packed, member.cannot_get = True, frozenset()
-        member.has_own_materials = bool(self._carried.get(member))
+        member.has_own_materials = bool(member.load)
 
     def _look_after_all(self) -> None:
         state, now, tick = self._state, self._runtime.now, self._runtime.tick
@@ -240,7 +240,7 @@ class CrewRun(Build):
             elif member in self._present:
                 self._present.remove(member)
                 self._dropped_out.add(member)
-                state.note_astray(() if bot.is_stopped else self._carried.get(member, ()))
+                state.note_astray(() if bot.is_stopped else member.load)
             if not (member.is_here or member.is_expected):
                 member.give_up_place()
         self._world_check.note_clicks()
@@ -288,7 +288,7 @@ class CrewRun(Build):
             bot = member.bot
             if member.is_here and not bot.me.is_creative:
                 counts = bot.inventory.plain_counts()
-                self._carried[member] = {item: n for item, n in counts.items() if item in self._materials}
+                member.load = Counter({item: n for item, n in counts.items() if item in self._materials})
 
     def _break_deadlock(self) -> None:
         """The foreman then finishes alone, as one bot would, which is why a crew's run ends too."""
@@ -299,7 +299,10 @@ class CrewRun(Build):
             build_state.broken,
             build_state.order.remaining,
         )
-        is_awaited = state.astray or any(each.is_expected or each.is_fetching for each in state.members)
+        is_awaited = state.astray or any(
+            each.is_expected or each.is_fetching or (each.load and each.is_called_away)
+            for each in state.members
+        )
         if reached != self._last_change[0] or is_awaited or state.call is not Call.WORK:
             self._last_change = reached, now
         elif state.foreman.is_idle and now - self._last_change[1] > _DEADLOCK_SECONDS:

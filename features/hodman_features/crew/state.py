@@ -16,7 +16,7 @@ from hodman_protocol.geometry import BlockPos, Box
 _CELLS_A_WALKER = 60
 # New plots may take a trip to the chests, which so many cells each make up for.
 _CELLS_TO_DIVIDE = 300
-_ASTRAY_SECONDS = 120.0
+ASTRAY_SECONDS = 120.0
 # How far a death scatters items.
 _SCATTER = 8.0
 _TOGETHER, _GLEANING_SECONDS = 3.0, 30.0
@@ -142,7 +142,7 @@ class CrewState(Generic[_Member]):
         )
 
     def note_astray(self, items: Iterable[str]) -> None:
-        self._astray.update(dict.fromkeys(items, self.now() + _ASTRAY_SECONDS))
+        self._astray.update(dict.fromkeys(items, self.now() + ASTRAY_SECONDS))
 
     def gleaner_of(self, drop: BlockPos, asker: _Member) -> _Member:
         """Items that lie together go to one bot. Two that jumped into one pit could neither climb out."""

@@ -121,3 +121,36 @@ def test_the_job_says_why_a_helper_holds_it_up():
 
     works.until(fill_up_and_look, 120)
     assert works.current_run.progress.doing.startswith("Hodman2 says that storage is full")
+
+
+def test_what_a_mate_carries_is_not_crafted_again_while_it_is_called_away():
+    stairs = {(x, 0, z): "oak_stairs[facing=east]" for x in range(0, 24, 2) for z in range(12)}
+    works = CrewWorks(stairs, 2, survival=True)
+    for chest in works.chests:
+        slots = works.world.slots(chest)
+        slots[:] = [None if stack and stack.name == "oak_stairs" else stack for stack in slots]
+    works.world.stock(works.chests[1], {"oak_planks": 6 * 64})
+    works.world.set_block(works.chests[0].offset(0, 0, -2), "crafting_table")
+    works.before = works.world.snapshot()
+    works.start(wait=0).until(lambda: works.placed_by()["Hodman2"] > 3)
+
+    works.drive(works.crew.bots[1], lambda body: body.bot.sleep(90))
+
+    works.assert_exact()
+    assert works.server.census()["oak_stairs"] < 8
+
+
+def test_a_heap_is_shared_out_once_however_many_bots_see_it_merge():
+    works = CrewWorks(FLOOR, 3, survival=True)
+    digger, cell = works.crew.bots[2], BlockPos(-8, 64, 0)
+    own = works.server.drop_item(ItemStack("clay_ball", 4), cell)
+    works.wait(2)
+    digger.context.drops.adopt(digger.world.entities[own.entity_id])
+    works.server.drop_item(ItemStack("clay_ball", 2), cell.offset(0, 2, 0))
+    works.until(lambda: len(works.server.drops) == 1)
+    works.wait(1)
+
+    works.server.players[digger.me.name].teleport(works.server.drops[0].position)
+    works.until(lambda: digger.inventory.count("clay_ball"), 5)
+
+    assert [(find.name, find.number) for find in digger.inventory.finds] == [("clay_ball", 2)]

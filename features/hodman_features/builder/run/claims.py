@@ -70,6 +70,10 @@ class Claims:
         """Less what the others carry."""
         return short
 
+    def with_the_others(self) -> Counter[str]:
+        """What they carry, also if they are only called away. It need not be made again."""
+        return Counter()
+
     def gleans(self, drop: BlockPos) -> bool:
         """Whether an item that lies there is for this bot to pick up."""
         return True

@@ -13,6 +13,7 @@ from hodman import StorageFull, Vec3, Wait
 from hodman.body import hand_back
 from hodman.inventory import Find, best_tool, gets_drop, is_ordinary
 from hodman.paths import Inside, NoPath
+from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.run.chests.gleaning import Gleaner
 from hodman_features.builder.run.chests.lifting import lift_drops
 from hodman_features.builder.run.chests.loadout import Loadout
@@ -66,6 +67,15 @@ def is_to_hand_back_now(place: Workplace, find: Find) -> bool:
     return is_crowded or Vec3(*find.position).block not in place.site.box.grown(_WORKSPACE)
 
 
+def left_to_provide(place: Workplace, stores: Stores) -> Counter[str]:
+    """To make what a mate carries or is making would use up what the rest is to be made of."""
+    left = remaining_bill(place.state)
+    if place.claims.is_alone:
+        return left
+    being_made = sum(stores.stock.crafting.values(), Counter[str]())
+    return (left - place.claims.with_the_others() - being_made) | (left & stores.have())
+
+
 @dataclass(eq=False)
 class Restocking:
     place: Workplace
@@ -101,6 +111,10 @@ class Restocking:
         room, began = self.trip.room, self.place.bot.runtime.now
         for _ in range(_ATTEMPTS):
             availability = await self._tend_furnaces()
+            if not self.place.claims.is_alone:
+                # The others have gone on meanwhile.
+                self.bill &= left_to_provide(self.place, self.stores)
+                availability = self.availability()
             load = self.load(availability)
             is_urgent = any(room.carried[item] < min(count, load[item]) for item, count in self.urgent)
             is_off_work = room.has_set_off or self._gleaner.has_come_down

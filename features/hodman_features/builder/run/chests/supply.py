@@ -17,7 +17,7 @@ from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.run.chests import kit
 from hodman_features.builder.run.chests.belongings import Belongings
 from hodman_features.builder.run.chests.loadout import Loadout
-from hodman_features.builder.run.chests.restocking import DROP_SPAWN_TICKS, Restocking
+from hodman_features.builder.run.chests.restocking import DROP_SPAWN_TICKS, Restocking, left_to_provide
 from hodman_features.builder.run.chests.timing import CHECK_TICKS, IDLE_SECONDS, STUCK_SECONDS, Timing
 from hodman_features.builder.run.supply import Carried
 from hodman_features.builder.run.workplace import Supply, Workplace
@@ -94,10 +94,7 @@ class ChestSupply:
         if self._bot.me.is_creative:
             return frozenset()
         is_due, self._is_trip_due = self._is_trip_due, False
-        left, timing = remaining_bill(place.state), self._begin(place).timing
-        if not place.claims.is_alone:
-            # To make what a mate carries would use up what the rest is to be made of.
-            left = Counter(place.claims.still_short(left)) | (left & self._stores.have())
+        left, timing = left_to_provide(place, self._stores), self._begin(place).timing
         bill = Counter({item: left[item] for item, _ in (*needs, *left.items()) if left[item]})
         async with self._restocking(place, bill, [*needs, *bill.items()]) as errand:
             oldest = timing.oldest_memory(place, errand.availability())
