@@ -155,17 +155,18 @@ def test_status_says_that_it_is_on_its_way_to_a_far_chest():
     assert "I am looking in the chests" in home.ask("status")
 
 
-@pytest.mark.parametrize("corner", [(0, 11), (11, 0)])
-def test_a_drop_in_a_hole_under_an_overhang_is_dug_free_before_its_layer_gets_there(corner):
+@pytest.mark.parametrize(("corner", "roof"), [((0, 11), [(0, 0)]), ((11, 0), [(0, 0), (-1, 0), (0, 1)])])
+def test_a_drop_in_a_hole_under_an_overhang_is_dug_free_before_its_layer_gets_there(corner, roof):
     pit = Box.sized(ORIGIN.offset(0, -1, 0), (12, 1, 12))
     home, hole = Homestead(floor("air", 12, 12)), pit.low.offset(corner[0], 0, corner[1])
     home.world.fill(pit, "obsidian")
     home.world.set_block(hole, "air")
-    home.world.set_block(hole.offset(0, 2, 0), "glass")
+    for dx, dz in roof:
+        home.world.set_block(hole.offset(dx, 2, dz), "glass")
     home.link({"diamond_pickaxe": 1, "dirt": 16})
     home.tell("load plan", f"at {pit.low}", "set obstacles clear", "build", "yes")
     home.until(lambda: home.server.log.breaks)
-    drop = home.server.drop_item(ItemStack("flint"), hole)
+    drop = home.server.drop_item(ItemStack("flint"), hole.floor_centre.offset(0.3, 0, 0))
     home.wait(0.3)
     home.bot.context.drops.adopt(home.bot.world.entities[drop.entity_id])
 

@@ -58,7 +58,7 @@ class Gleaner:
             if await place.access.climb_to(places.keys(), thrifty=all(map(is_scaffolding, heap))):
                 drops.note_climb([places.get(self._me.position.block, heap[0])])
                 await drops.collect(place.body, within=_WITHIN_REACH)
-            elif not await place.access.dig_down_beside(heap[0].position):
+            elif not (is_again and await place.access.dig_down_beside(heap[0].position)):
                 drops.note_climb(heap)
             self._room.has_set_off = False
 

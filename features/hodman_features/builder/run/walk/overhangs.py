@@ -16,7 +16,7 @@ async def dig_down_beside(point: Vec3, surroundings: Surroundings, navigator: Na
     state, world, follower = surroundings.state, surroundings.world, navigator.follower
     if not state.order.clearing or state.is_cancelled or state.stopped:
         return False
-    steps = [cell for cell in cells_touching(point) if _is_a_step_down(cell, surroundings)]
+    steps = [cell for cell in cells_touching(point, at_a_stretch=True) if _is_a_step_down(cell, surroundings)]
     for cell in sorted(filter(follower.keeps_drop, steps), key=lambda cell: cell.centre.distance_to(point)):
         rim = [cell.step(side).step(Face.UP) for side in HORIZONTAL_FACES]
         is_there = await navigator.climb_to(rim, thrifty=True, digs=cell)
