@@ -76,8 +76,9 @@ def _sign_in(
     accounts: Accounts, reactor: Any, service_url: str, user: str | None, player: str | None
 ) -> SavedAccount:
     if not service_url:
-        if user is not None:
-            raise UsageError("--user needs --service-url. A Microsoft account is chosen in the browser.")
+        if user is not None or player is not None:
+            flag = "--account" if user is None else "--user"
+            raise UsageError(f"{flag} needs --service-url. A Microsoft account is chosen in the browser.")
         return _run(reactor, accounts.sign_in_with_microsoft(_show))
     if sys.stdin.isatty():
         user = user or click.prompt(f"User name at {service_url}", err=True)

@@ -64,6 +64,14 @@ async def test_signing_in_listing_and_signing_out(services, home):
     assert listed == {"accounts": [{"name": "Hodman2", "uuid": str(PLAYERS["Hodman2"]), "service": service}]}
 
 
+@pytest.mark.parametrize("flag", ["--user", "--account"])
+@pytest_twisted.ensureDeferred
+async def test_a_microsoft_account_is_not_chosen_by_a_flag(services, flag):
+    status, _, log = await login(services, flag, "Hodman")
+    assert status == 2
+    assert f"{flag} needs --service-url" in log
+
+
 @pytest_twisted.ensureDeferred
 async def test_without_an_application_id_one_line_says_how_to_get_one(services):
     status, output, log = await login(services)

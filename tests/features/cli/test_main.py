@@ -51,6 +51,15 @@ def test_config_writes_a_file_once_and_then_checks_it(home, capsys):
     assert "brisk" in file.read_text()
 
 
+@pytest.mark.parametrize(("block", "cause"), [("tnt", "will not do as scaffolding"), ("drit", "drit")])
+def test_config_checks_the_blocks_that_are_named(home, capsys, block, cause):
+    home.mkdir()
+    (home / "hodman.toml").write_text(f'[build]\nscaffold = "{block}"\n')
+
+    assert run(["config"]) == 2
+    assert cause in capsys.readouterr().err
+
+
 def test_a_traceback_needs_verbose(monkeypatch, capsys):
     monkeypatch.setattr("hodman.config.default_text", lambda: 1 / 0)
 
