@@ -97,7 +97,7 @@ def _badness(match: Match) -> tuple[bool, int]:
 
 
 def _reach(matchers: Sequence[Matcher]) -> int:
-    return 2 * max(matcher.reach for matcher in matchers)
+    return 2 * max((matcher.reach for matcher in matchers), default=0)
 
 
 def _column(chunk: ChunkPos) -> Box:

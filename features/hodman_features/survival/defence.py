@@ -87,7 +87,7 @@ class Defence(Feature):
             state.name for cell, state in damage.lost.items() if not (self._site and cell in self._site)
         )
         if outside and damage.monster == "creeper":
-            where = " outside the build" if self._site else ""
+            where = " outside my latest site" if self._site else ""
             self.tell_owners(
                 f"A creeper blew up at {damage.position}. It broke {list_items(outside)}{where}."
             )

@@ -17,6 +17,14 @@ def test_a_symmetric_pattern_gives_one_instance():
     assert len(scene.search("slab")) == 1
 
 
+def test_a_search_for_no_definition_finds_nothing():
+    scene = Scene()
+    task = scene.bot.spawn(scene.feature.search())
+    while not task.done:
+        scene.tick()
+    assert task.result == []
+
+
 def test_a_controller_turns_to_another_fit_without_news():
     scene = Scene(DefinitionBuilder("arm").layer("0G").key("0", "lodestone").key("G", "gold_block").build())
     assert scene.put({(0, 5, 0): "lodestone", (1, 5, 0): "gold_block", (0, 5, 1): "gold_block"}) == [
