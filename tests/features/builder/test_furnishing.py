@@ -2,6 +2,8 @@ from collections import Counter
 
 import pytest
 
+from hodman import Priority
+from hodman_features.builder import BuildPhase
 from hodman_features.schematics import Contents, Figure, Filling, Ink
 from hodman_protocol.geometry import Face, Vec3
 from hodman_protocol.items import ItemStack
@@ -276,3 +278,25 @@ def test_banners_get_their_layers_at_a_loom():
     assert job.world.banners == {job.cell(*at): each for at, each in patterns.items()}
     left = job.server.census()
     assert [left[item] for item in ("white_banner", "red_dye", "blue_dye", *kept)] == [0, 1, 0, 1, 1]
+
+
+def test_a_meal_in_the_furnishing_costs_no_try_and_no_new_pass_over_the_blocks():
+    hoppers = {(2 * n, 0, 0): "hopper[facing=down]" for n in range(4)}
+    run = Furnished(hoppers, {cell: [ItemStack("flint", 3)] for cell in hoppers}, survival=True)
+    job, phases = run.job(), []
+    enter, job._enter = job._enter, lambda phase: (phases.append(phase), enter(phase))
+    task = run.bot.spawn(job.run())
+
+    async def interrupt():
+        await run.bot.runtime.until(lambda: job.state.furnishing.is_built, 600)
+        phases.clear()
+        for _ in range(4):
+            await run.bot.runtime.until(lambda: job.state.furnishing.taken, 60)
+            async with run.bot.control(Priority.REFLEX):
+                await run.bot.sleep(1)
+        await task
+
+    run.run(interrupt(), 3600)
+
+    assert BuildPhase.BUILDING not in phases
+    assert all(run.slots(*cell)[0] == ItemStack("flint", 3) for cell in hoppers)

@@ -96,6 +96,8 @@ class BuildState:
         self.would_move: dict[BlockPos, list[BlockPos]] = {}
         # Whether all else stands, so that those pistons may take up their own position.
         self.is_starting = False
+        # The counts of cells right and to clear when all that could be built stood, until the last look.
+        self.blocks_when_built: tuple[int, int] | None = None
         # Whether the site is lit for the work and its dark floors are counted, and whether it has been lit.
         self.minds_the_dark, self.is_lit = True, False
 

@@ -172,6 +172,7 @@ class Build:
         async def command(worker: Worker) -> None:
             self._notes = await Override(worker.place, self._enter).run()
             if self.bot.me.may_fly and self.state.furnishing.pieces:
+                worker.furnisher.note_built()
                 await worker.furnisher.finish()
                 await worker.access.leave()
 

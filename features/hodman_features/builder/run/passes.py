@@ -61,9 +61,7 @@ class Passes:
         await light_the_site(self._place)
         for number in range(_MOST_ROUNDS):
             before = self._standing()
-            await self._build_all_it_can()
-            await self._build_as_it_becomes_possible()
-            await self._start_up()
+            await self._see_to_the_blocks()
             # A walker that was shut in digs its way out, and others may have been at what is out of view.
             setbacks, extra = state.survey.setbacks, self._to_clear()
             # Down a hole with one cell left to fill, it is in its own way until it has climbed out.
@@ -73,12 +71,28 @@ class Passes:
             await self._tidy_and_close_doorways()
             await self._put_things_away()
             await self._take_last_look()
+            state.blocks_when_built = None
             is_settled = state.survey.setbacks == setbacks and self._to_clear() <= extra
             is_settled &= not self._loiterers.has_one_left()
             # The parts of a machine that runs come and go, and each round climbs to all that was left.
             is_futile = number and self._standing() == before
             if state.stopped or is_futile or (is_settled and not is_in_the_way):
                 return
+
+    async def _see_to_the_blocks(self) -> None:
+        """After a meal in the furnishing, each cell that was given up would else be climbed to again."""
+        state = self._state
+        if state.blocks_when_built == self._blocks():
+            self._enter(BuildPhase.VERIFYING)
+            return
+        await self._build_all_it_can()
+        await self._build_as_it_becomes_possible()
+        await self._start_up()
+        self._worker.furnisher.note_built()
+        state.blocks_when_built = self._blocks()
+
+    def _blocks(self) -> tuple[int, int]:
+        return self._state.survey.correct, self._to_clear()
 
     async def pack_up(self) -> None:
         """Take the scaffolding down, collect the drops, store what is left over and end outside the site."""

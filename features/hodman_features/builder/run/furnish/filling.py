@@ -44,7 +44,8 @@ async def fill(place: Workplace, store: Store, later: Iterable[ItemStack]) -> No
     if not (store.vehicle or store.came_full):
         # Before any trip for its items.
         _check_opening(place, store)
-    if store.seen is None and (store.came_full or not (place.state.placements(store.cell) or store.vehicle)):
+    is_new = (place.state.placements(store.cell) or store.vehicle) and store.tries <= 1
+    if store.seen is None and (store.came_full or not is_new):
         # It may be full already, which spares a trip.
         await look_into(place, store)
         if store.came_full and store.is_right:

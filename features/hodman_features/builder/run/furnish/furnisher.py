@@ -10,7 +10,7 @@ import math
 from collections.abc import Awaitable, Callable, Iterator
 from itertools import islice
 
-from hodman import ItemStack, NoPath
+from hodman import ItemStack, LeaseLost, NoPath
 from hodman.tasks import Purpose
 from hodman.world import Entity, state_in
 from hodman_features.builder.model.furnishing.pieces import FIRING, Fixture, Piece, Portal, Store
@@ -77,13 +77,16 @@ class Furnisher:
                 await self._see_to(piece)
         return True
 
+    def note_built(self) -> None:
+        """The blocks stand, which earns each piece another try."""
+        self._furnishing.is_built = True
+        for each in self._furnishing.pieces:
+            each.tries = min(each.tries, _MOST_TRIES - 1)
+
     async def finish(self) -> bool:
         """Once the blocks stand: all that is left. True if there are then gaps to close."""
         furnishing = self._furnishing
         await self._survey()
-        furnishing.is_built = True
-        for each in furnishing.pieces:
-            each.tries = min(each.tries, _MOST_TRIES - 1)
         left = {each: None for each in furnishing.pieces if not each.is_right}
         has_settled, self._quieting.has_lifted = True, False
         await self._runtime.work(
@@ -198,6 +201,9 @@ class Furnisher:
             self._leave(piece, piece.why if is_buried_unloaded else str(hindrance))
         except NoPath:
             self._leave(piece, OUT_OF_REACH)
+        except LeaseLost:
+            piece.tries -= 1
+            raise
         finally:
             furnishing.taken.discard(piece)
         place.body.windows.close()
