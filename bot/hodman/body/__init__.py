@@ -2,7 +2,7 @@
 
 from hodman.body.approaching import carry_out_nearby
 from hodman.body.drops import IN_VIEW
-from hodman.body.handing_back import hand_back, is_safe_for_a_drop
+from hodman.body.handing_back import hand_back, is_safe_for_a_drop, is_under_a_roof
 from hodman.body.journey import Journey
 from hodman.body.orders import CannotPlace, Order, Outcome, OutOfReach, Result, Upcoming
 from hodman.body.picking_up import cells_touching, has_room_for, is_within_pick_up, next_heap, pick_up_drops
@@ -27,6 +27,7 @@ __all__ = [
     "hand_back",
     "has_room_for",
     "is_safe_for_a_drop",
+    "is_under_a_roof",
     "is_within_pick_up",
     "next_heap",
     "pick_up_drops",

@@ -300,16 +300,18 @@ class DropBook:
         if self._taking and sighting.drop.item and self._is_to_be_taken(sighting.drop):
             self._taking[1].add(sighting.drop.item.name)
         elif item.collector_id == me.entity_id and not (me.driven or self._is_gift(sighting)):
-            self._note_find(sighting.drop, item.count)
+            self._note_find(sighting, item.count)
 
     def _is_to_be_taken(self, drop: Entity) -> bool:
         return self._taking is not None and drop.position.block in self._taking[0]
 
-    def _note_find(self, drop: Entity, count: int) -> None:
-        stack = drop.item
+    def _note_find(self, sighting: Sighting, count: int) -> None:
+        drop, stack, here = sighting.drop, sighting.drop.item, self._world.dimension.name
         # Some servers leave the count out.
         if stack and (number := self._others_in(drop, count or stack.count)):
-            find = Find(stack.name, number, mark_of(stack), self._world.dimension.name, drop.position)
+            find = Find(
+                stack.name, number, mark_of(stack), here, drop.position, sighting.thrower == self._me.name
+            )
             self._keep_finds([*self._inventory.finds, find])
 
     def _note_remainder(self, sighting: Sighting, taken: int) -> None:

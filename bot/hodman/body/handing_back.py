@@ -10,6 +10,7 @@ from itertools import islice
 from hodman.body.context import Context
 from hodman.body.drops import IN_VIEW
 from hodman.body.legs import Legs
+from hodman.body.picking_up import is_within_pick_up
 from hodman.body.sightings import HAND_BELOW_EYE
 from hodman.body.windows import Windows
 from hodman.foresight import Foresight, peril_of
@@ -57,8 +58,9 @@ async def hand_back(
         left = [find for find in left if find not in heap]
         if origin.distance_to(me.position) > IN_VIEW:
             await _come_into_view(context, legs, origin)
+        is_in_the_way = any(find.was_in_the_way for find in heap)
         for centre in (origin, me.position):
-            if look := await _take_aim(context, legs, centre, keep_out):
+            if look := await _take_aim(context, legs, centre, keep_out, must_get_back=is_in_the_way):
                 for find in heap:
                     await _throw(context, windows, find, look)
                 await _keep_clear(context, legs)
@@ -85,8 +87,10 @@ async def _keep_clear(context: Context, legs: Legs) -> None:
     await context.runtime.ticks(_LONGEST_FLIGHT // 2)
 
 
-async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | None) -> Look | None:
-    """Go to where a throw lands on a spot near there."""
+async def _take_aim(
+    context: Context, legs: Legs, centre: Vec3, keep_out: Box | None, *, must_get_back: bool
+) -> Look | None:
+    """Go to where a throw lands on a spot near there. The way back is taken to be the way there."""
     world, me, runtime = context.world, context.me, context.runtime
     for spot in islice(_resting_places(world, centre, keep_out), _SPOTS_TRIED):
         stances = set(await runtime.work(_stances(world, spot)))
@@ -94,6 +98,8 @@ async def _take_aim(context: Context, legs: Legs, centre: Vec3, keep_out: Box | 
         path = stances and await legs.find_path(
             AnyOf(sorted(stances)), max_nodes=_SEARCH_NODES, reversible=True
         )
+        if path and must_get_back and any(is_within_pick_up(point, spot) for point in path.points[1:]):
+            continue
         if path and not _leads_into_a_den(world, path):
             await legs.finish(legs.follow(path))
             await runtime.ticks(4)
@@ -107,12 +113,12 @@ def _leads_into_a_den(world: World, path: Path) -> bool:
     monsters = [each.position for each in world.entities.values() if each.kind in MONSTERS]
     return any(
         any(abs(point.y - mob.y) < _SAME_FLOOR and point.distance_to(mob) < _NOTICED for mob in monsters)
-        and _is_under_a_roof(world, point.block)
+        and is_under_a_roof(world, point.block)
         for point in path.points
     )
 
 
-def _is_under_a_roof(world: World, feet: BlockPos) -> bool:
+def is_under_a_roof(world: World, feet: BlockPos) -> bool:
     overhead = (world.block_at(cell) for up in _CEILINGS if _top(world, cell := feet.offset(0, up, 0)))
     return any(block and not block.name.endswith("_leaves") for block in overhead)
 

@@ -18,6 +18,8 @@ class Find(NamedTuple):
     mark: int
     dimension: str
     position: tuple[float, float, float]
+    # The bot has put it back before, and then could not get round it.
+    was_in_the_way: bool = False
 
     def is_like(self, stack: ItemStack | None) -> bool:
         return stack is not None and stack.name == self.name and mark_of(stack) == self.mark

@@ -141,3 +141,19 @@ def test_a_find_goes_back_into_a_room_only_if_no_monster_is_there(is_a_den, roof
     night.wait(50)
 
     assert (lying(night)[HEIRLOOM].block in room) != is_a_den
+
+
+def test_a_find_is_not_put_back_again_and_again_across_the_only_way_out():
+    home, cell = Homestead(floor("bricks", 8, 8)), BlockPos(1, 64, 12)
+    home.world.fill(Box(BlockPos(-1, 64, 10), BlockPos(6, 67, 13)), "stone")
+    home.world.fill(Box(BlockPos(0, 64, 12), BlockPos(5, 66, 12)), "air")
+    home.world.fill(Box(BlockPos(0, 64, 10), BlockPos(0, 65, 11)), "air")
+    home.link({"bricks": 64})
+    home.start()
+    home.until(lambda: home.server.log.placements)
+    home.server.drop_item(HEIRLOOM, cell)
+    home.player.teleport(cell.floor_centre)
+
+    assert home.ending(timeout=200).startswith("Done")
+    home.wait(30)
+    assert_back(home, HEIRLOOM, cell, within=8)

@@ -64,7 +64,8 @@ class _NoRoom(_Hitch, StorageFull):
 def is_to_hand_back_now(place: Workplace, find: Find) -> bool:
     inventory = place.bot.inventory
     is_crowded = inventory.free_slots < _SLOTS_TO_WORK <= len(inventory.finds)
-    return is_crowded or Vec3(*find.position).block not in place.site.box.grown(_WORKSPACE)
+    is_in_the_way = find.was_in_the_way or Vec3(*find.position).block in place.site.box.grown(_WORKSPACE)
+    return is_crowded or not is_in_the_way
 
 
 def left_to_provide(place: Workplace, stores: Stores) -> Counter[str]:
