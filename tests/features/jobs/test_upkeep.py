@@ -34,6 +34,19 @@ def test_the_site_is_lit_while_it_works_and_the_torches_are_taken_back():
     night.assert_tidy((12, 1, 12))
 
 
+def test_no_torch_for_the_site_is_set_under_a_neighbours_roof():
+    night, porch = Night(floor("stone", 12, 12)), Box(ORIGIN.offset(-5, 3, -5), ORIGIN.offset(-2, 3, 16))
+    night.world.fill(porch, "oak_planks")
+    night.world.fill(Box(ORIGIN.offset(-1, 3, -5), ORIGIN.offset(16, 3, -2)), "oak_planks")
+    night.link({"stone": 144, "torch": 20})
+    night.start()
+    night.until(lambda: any(entry.block.name == "stone" for entry in night.log.placements))
+
+    torches = [entry.position for entry in night.log.placements if entry.block.name == "torch"]
+    assert torches
+    assert all(night.world.block_at(cell.offset(0, 3, 0)).is_air for cell in torches)
+
+
 def test_torches_that_the_build_needs_are_not_borrowed():
     night = Night(floor("stone", 3, 3) | {(1, 1, 1): "torch"})
     night.link({"stone": 9, "torch": 1})

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from contextlib import suppress
 
 import numpy as np
 
 from hodman import BlockPos, BlockState, Bot, Box, HodmanError, Ledger
+from hodman.body import is_under_a_roof
 from hodman.world import dark_floors, has_sky, sky_light
 from hodman_features.builder.model.site import Site
 from hodman_features.builder.plan.materials import remaining_bill
 from hodman_features.builder.plan.torches import plan_torches
 from hodman_features.builder.run.workplace import Workplace
 from hodman_features.schematics import OUTSIDE
-from hodman_features.supplies import Storeroom, Supplies
+from hodman_features.supplies import Storeroom, Supplies, Trip
 from hodman_features.survival import ledger_for, take_back
 from hodman_protocol.wording import counted
 
@@ -47,7 +49,8 @@ async def light_the_site(place: Workplace) -> None:
     if not left or bot.world.sky.seconds_to_dusk > _SECONDS_A_JOB + _SECONDS_A_BLOCK * left:
         return
     stores, ledger = supplies.stores, torches_of(bot)
-    await Storeroom(bot, place.body, stores.stock, before_walking=place.access.step_out).look_again(math.inf)
+    room = Storeroom(bot, place.body, stores.stock, before_walking=place.access.step_out)
+    await room.look_again(math.inf)
     place.body.windows.close()
     spare = min(_MOST_TORCHES - len(ledger.scaffold), stores.have()["torch"] - remaining_bill(state)["torch"])
     spots = (await _spots_round(place))[:spare] if spare > 0 else []
@@ -56,7 +59,11 @@ async def light_the_site(place: Workplace) -> None:
             # The supply now notes what the bot owns, which must not include these torches.
             place.supply.scaffold(place)
             await place.access.step_out()
-            await supplies.obtain(place.body, [("torch", len(spots))])
+            trip = Trip(stores, room)
+            trip.kept = room.carried
+            await trip.return_box()
+            await trip.fetch(Counter(torch=len(spots)))
+            place.body.windows.close()
             while spots and bot.inventory.count("torch"):
                 spots.remove(spot := min(spots, key=lambda cell: math.dist(cell, bot.me.position)))
                 ledger.add_scaffold(spot, BlockState("torch"))
@@ -114,4 +121,6 @@ async def _spots_round(place: Workplace) -> list[BlockPos]:
     if inside := area.overlap(box.grown(_NEAREST - 1)):
         allowed[(slice(None), *area.slices_of(inside)[1:])] = False
     lighting = plan_torches(world, area, allowed=allowed, spares_the_ground=True)
-    return (await place.bot.runtime.work(lighting)).torches
+    spots = (await place.bot.runtime.work(lighting)).torches
+    # A window lets enough light into somebody's house.
+    return [spot for spot in spots if not (has_sky(world.dimension) and is_under_a_roof(world, spot))]
