@@ -236,6 +236,8 @@ class CrewRun(Build):
                 member.note_body()
                 self._expect_back(member)
                 member.seen_working = now if self._builds[member].is_on_site else member.seen_working
+                if member not in self._present:
+                    state.note_arrival(member)
                 self._present.add(member)
             elif member in self._present:
                 self._present.remove(member)

@@ -169,6 +169,14 @@ class CrewState(Generic[_Member]):
             self._share_out_orphans()
         return self.scaffold_owners.get(cell)
 
+    def note_arrival(self, member: _Member) -> None:
+        """The piece that it finds itself on is its way down, whoever took that over meanwhile."""
+        under = member.bot.me.position.offset(0, -0.5, 0).block
+        standing = self.build_state.ledger.scaffold.keys() - self.build_state.props
+        for piece in connected_parts(standing) if under in standing else ():
+            if under in piece and not any(self.floors.others_at(cell, member) for cell in piece):
+                self.scaffold_owners.update(dict.fromkeys(piece, member.bot))
+
     def _share_out_orphans(self) -> None:
         """Each piece goes to the nearest walker, who may well be standing on it."""
         keepers, build_state = {each.bot for each in self.members if each.keeps_scaffold}, self.build_state

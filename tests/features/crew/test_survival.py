@@ -1,6 +1,7 @@
-from hodman import BlockPos, BlockState, ItemStack
+from hodman import BlockPos, BlockState, Box, ItemStack
 from hodman_features.builder.model.progress import BuildPhase
 from hodman_features.builder.run.lamps import torches_of
+from hodman_protocol.messages import Dimension
 from tests.support.crews import ORIGIN, CrewWorks, sheds
 from tests.support.survival_job import tower
 
@@ -154,3 +155,22 @@ def test_a_heap_is_shared_out_once_however_many_bots_see_it_merge():
     works.until(lambda: digger.inventory.count("clay_ball"), 5)
 
     assert [(find.name, find.number) for find in digger.inventory.finds] == [("clay_ball", 2)]
+
+
+def test_a_bot_that_comes_back_on_a_pillar_may_dig_it_down_whoever_had_taken_it_over():
+    works = CrewWorks(sheds(18, 7, 4), 2, survival=True).start()
+    works.build_until(5)
+    run, helper = works.current_run, works.server.players["Hodman2"]
+    pillar = Box.sized(ORIGIN.offset(-3, 0, 3), (1, 7, 1))
+    works.server.send_to("Hodman2", works.server.add_world(Dimension(hashed_seed=7)), reconfigure=True)
+    works.wait(1)
+    works.world.fill(pillar, "dirt")
+    for cell in pillar:
+        run.state.ledger.add_scaffold(cell, BlockState("dirt"))
+        works.crew.scaffold_owners[cell] = works.crew.leader
+
+    works.server.send_to("Hodman2", works.world, pillar.high.offset(0, 1, 0).floor_centre, reconfigure=True)
+
+    works.wait(1)
+    works.until(lambda: helper.position.y == ORIGIN.y, 30)
+    assert works.server.log.of("damage") == []
