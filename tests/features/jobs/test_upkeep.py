@@ -47,6 +47,21 @@ def test_no_torch_for_the_site_is_set_under_a_neighbours_roof():
     assert all(night.world.block_at(cell.offset(0, 3, 0)).is_air for cell in torches)
 
 
+def test_no_torch_for_the_site_uproots_a_mushroom():
+    night = Night(floor("stone", 12, 12))
+    around = Box.sized(ORIGIN.offset(-5, 0, -5), (22, 1, 22))
+    patch = [cell for cell in around if cell.x < ORIGIN.x - 1 and (cell.x + cell.z) % 2]
+    patch += [cell for cell in around if cell.z < ORIGIN.z - 1 and (cell.x + cell.z) % 2]
+    for cell in patch:
+        night.world.set_block(cell, "brown_mushroom")
+    night.link({"stone": 144, "torch": 20})
+    night.start()
+    night.until(lambda: any(entry.block.name == "stone" for entry in night.log.placements))
+
+    assert night.built()["torch"]
+    assert all(night.world.block_at(cell).name == "brown_mushroom" for cell in patch)
+
+
 def test_torches_that_the_build_needs_are_not_borrowed():
     night = Night(floor("stone", 3, 3) | {(1, 1, 1): "torch"})
     night.link({"stone": 9, "torch": 1})

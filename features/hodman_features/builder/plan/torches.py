@@ -13,8 +13,8 @@ from hodman.world import World, block_light, cells_where, lit_from, safe_level, 
 from hodman_protocol.registry import Trait
 
 _TORCH = 14
-# A torch melts these from so many steps away.
-_MELTED = {"ice": 3, "frosted_ice": 3, "snow": 2}
+# A torch melts or uproots these from so many steps away.
+_SPOILT = {"ice": 3, "frosted_ice": 3, "snow": 2, "brown_mushroom": 2, "red_mushroom": 2}
 _CANDIDATES = 3
 
 _Mask = NDArray[np.bool_]
@@ -97,17 +97,17 @@ def _most_promising(world: World, spots: _Mask, near: Box, unlit: _Mask, area: B
 
 
 def _takes_a_torch(world: World, area: Box, spares_the_ground: bool) -> _Mask:
-    registry, margin = world.registry, max(_MELTED.values())
+    registry, margin = world.registry, max(_SPOILT.values())
     ids = world.read(area.grown(margin))
     free = Trait.AIR if spares_the_ground else Trait.AIR | Trait.REPLACEABLE
     takes: _Mask = registry.traits.take(ids, mode="clip") & free.value != 0
     # A plant of two cells would lose its upper half.
     takes[:-1] &= registry.traits.take(ids[1:], mode="clip") & Trait.AIR.value != 0
-    for name, steps in _MELTED.items():
-        melts = np.isin(ids, registry.blocks[name].state_ids) & (spares_the_ground or name != "snow")
-        for _ in range(steps if melts.any() else 0):
-            melts = melts | np.logical_or.reduce(
-                [np.roll(melts, way, axis) for way in (-1, 1) for axis in range(3)]
+    for name, steps in _SPOILT.items():
+        spoils = np.isin(ids, registry.blocks[name].state_ids) & (spares_the_ground or name != "snow")
+        for _ in range(steps if spoils.any() else 0):
+            spoils = spoils | np.logical_or.reduce(
+                [np.roll(spoils, way, axis) for way in (-1, 1) for axis in range(3)]
             )
-        takes &= ~melts
+        takes &= ~spoils
     return takes[margin:-margin, margin:-margin, margin:-margin]
