@@ -34,7 +34,7 @@ from hodman_features.builder.plan.settling import settle as settle
 from hodman_features.builder.plan.torches import plan_torches as plan_torches
 from hodman_features.builder.run.build import Build as Build, Work as Work
 from hodman_features.builder.run.chests.supply import supply_for as supply_for
-from hodman_features.builder.run.claims import Claims as Claims, Needs as Needs
+from hodman_features.builder.run.claims import Claims as Claims, Needs as Needs, Share as Share
 from hodman_features.builder.run.earthworks import plan_earthwork as plan_earthwork
 from hodman_features.builder.run.furnish.copying import with_furnishings as with_furnishings
 from hodman_features.builder.run.loiterers import blocked_cells as blocked_cells, loiterers as loiterers

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, deque
-from collections.abc import Awaitable, Callable, Collection, Container, Iterable, Mapping
+from collections import deque
+from collections.abc import Collection, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -13,8 +13,9 @@ from typing import Any
 from hodman import Bot, NoPath
 from hodman.paths import Outside, body_cells
 from hodman.placement import Plan
-from hodman_features.builder import Claims, Needs, Reason, Teamwork, Tile, Why, Worker, bill_in
-from hodman_features.crew.state import ASTRAY_SECONDS, Call, CrewState
+from hodman_features.builder import Claims, Reason, Teamwork, Tile, Why, Worker
+from hodman_features.crew.share import CrewShare
+from hodman_features.crew.state import Call, CrewState
 from hodman_protocol.geometry import FACES, BlockPos, Box
 
 # The others see a body where it was a moment ago.
@@ -31,8 +32,7 @@ _ASKED_SECONDS = 1.0
 _CLIMBING_OUT_SECONDS, _PILLAR_DEPTH = 30.0, 4
 _WELL_CLEAR = 3
 _RELIEF_TICKS = 10
-_HALT_SECONDS, _PACKING_SECONDS, _JOINING_SECONDS = 30.0, 1800.0, 30.0
-_SMALLEST_PORTION = 8
+_HALT_SECONDS, _PACKING_SECONDS = 30.0, 1800.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,25 +57,19 @@ class Member(Claims, Teamwork):
         # Until then the place where it dropped out is kept for it.
         self.expected_until = self.seen_working = -math.inf
         self.is_expected_to_join = False
-        self.has_packed = self.is_fetching = self.is_mid_chain = False
+        self.has_packed = self.is_mid_chain = False
         # It counts as packed only because it was away when the crew was dismissed.
         self.was_excused = False
         self.grave: BlockPos | None = None
-        # The job's materials that it carried when it was last here.
-        self.load: Counter[str] = Counter()
-        # What it went for in vain.
-        self.cannot_get: frozenset[str] = frozenset()
-        # It could not put them into a chest, so it has to place them itself.
+        # It could not put its materials into a chest, so it has to place them itself.
         self.has_own_materials = False
         self.idle_since: int | None = None
         self._idle_at = 0
         self._has_chains = False
         self._state, self._build_state = state, state.build_state
-        self._began = state.now()
+        self.share: CrewShare = CrewShare(state, self)
         self._tile: Tile | None = None
         self._roams_until = -math.inf
-        # What the trip is for, which may be for a cell beside its plot.
-        self._urgent: set[str] = set()
         self._way: frozenset[BlockPos] = frozenset()
         self._floors: frozenset[BlockPos] = frozenset()
         self._trail: deque[list[BlockPos]] = deque(maxlen=_TRAIL_TICKS)
@@ -96,16 +90,6 @@ class Member(Claims, Teamwork):
     @property
     def is_active(self) -> bool:
         return self.is_here and not self.trouble and self._state.now() - self.seen_working < _BREAK_SECONDS
-
-    @property
-    def is_called_away(self) -> bool:
-        """Lately, so that the others wait for what it carries."""
-        state = self._state
-        is_gone = self.trouble or self.bot.is_stopped or state.call is Call.DISMISS
-        is_new = self.is_starting and state.now() - self._began < _JOINING_SECONDS
-        return not (self.is_active or is_gone) and (
-            is_new or state.now() - self.seen_working < ASTRAY_SECONDS
-        )
 
     @property
     def is_starting(self) -> bool:
@@ -234,58 +218,6 @@ class Member(Claims, Teamwork):
     def others_filling(self) -> Container[tuple[int, int, int]]:
         return _Filling(self._state, self)
 
-    def leaves(self, plan: Plan) -> bool:
-        names = {item.name for item in plan.items}
-        return bool(names) and names <= self.cannot_get and any(map(self._is_with_a_mate, names))
-
-    def _is_with_a_mate(self, item: str) -> bool:
-        state = self._state
-        is_away = item in state.astray or any(
-            each.load[item] and each.is_called_away for each in state.members
-        )
-        return is_away or any(
-            mate.bot.inventory.count(item) or (mate.is_fetching and item not in mate.cannot_get)
-            for mate in state.mates_of(self)
-        )
-
-    def portion(self, bill: Mapping[str, int]) -> Counter[str]:
-        """What its plot takes, and a share of what is in nobody's."""
-        state, own, shared = self._state, Counter[str](), Counter(bill)
-        if self.plot:
-            bills = {each: bill_in(self._build_state, plot) for each, plot in state.plots.items()}
-            own, shared = bills[self], shared - sum(bills.values(), Counter[str]())
-            own |= Counter(
-                {item: min(bill.get(item, 0), _SMALLEST_PORTION) for item in self._urgent - own.keys()}
-            )
-        hands = sum(each.is_counted_on and not state.is_spare(each) for each in state.members)
-        hands = 1 if state.call is Call.DISMISS else max(hands, 1)
-        return own + Counter(
-            {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in shared.items()}
-        )
-
-    async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
-        self.take(None)
-        self.is_fetching, self._urgent = True, {item for item, _ in needs[:1]}
-        try:
-            # After a restart, what the others carry is known only once they have joined.
-            await self.bot.runtime.until(self._have_all_joined, _JOINING_SECONDS)
-            lacking = await trip(needs)
-        finally:
-            self.is_fetching, self.idle_since = False, None
-        self.cannot_get = self.cannot_get - {item for item, _ in needs} | lacking
-        return frozenset(item for item in lacking if not self._is_with_a_mate(item))
-
-    def still_short(self, short: Mapping[str, int]) -> Mapping[str, int]:
-        mates = [mate.bot.inventory for mate in self._state.mates_of(self)]
-        return Counter(short) - Counter({item: sum(each.count(item) for each in mates) for item in short})
-
-    def with_the_others(self) -> Counter[str]:
-        loads = Counter[str]()
-        for mate in self._state.members:
-            if mate is not self and (mate.is_active or mate.is_called_away):
-                loads += mate.bot.inventory.plain_counts() if mate.is_here else mate.load
-        return loads
-
     def gleans(self, drop: BlockPos) -> bool:
         return self._state.gleaner_of(drop, self) is self
 
@@ -396,10 +328,6 @@ class Member(Claims, Teamwork):
             if not (each.has_packed or each.is_active):
                 each.has_packed = each.was_excused = True
         return True
-
-    def _have_all_joined(self) -> bool:
-        is_late = self._state.now() - self._began > _JOINING_SECONDS
-        return is_late or not any(each.is_expected_to_join for each in self._state.members)
 
     @property
     def _is_asked_to_move(self) -> bool:

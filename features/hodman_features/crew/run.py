@@ -87,9 +87,9 @@ class CrewRun(Build):
     def report(self) -> Report:
         report = self._builds[self._state.foreman].report()
         kept = [
-            f"{member.bot.me.name} still carries {list_items(member.load)}."
+            f"{member.bot.me.name} still carries {list_items(member.share.load)}."
             for member in self._state.members
-            if member.load and member is not self._state.foreman
+            if member.share.load and member is not self._state.foreman
         ]
         troubles = [f"{each.bot.me.name} is {each.trouble}." for each in self._state.members if each.trouble]
         notes = (*troubles, *kept, *report.notes)
@@ -166,6 +166,7 @@ class CrewRun(Build):
 
         def forget_place(death: Died) -> None:
             member.expected_until, member.grave = -math.inf, death.position.block
+            member.share.note_death()
 
         scope.on_close(events.subscribe(Spawned, lambda _: setattr(member, "is_vouched", False)))
         scope.on_close(events.subscribe(Died, forget_place))
@@ -224,8 +225,8 @@ class CrewRun(Build):
         # Picking the drops up leads back into the site.
         await self._get_out(member, worker)
         self._note_loads()
-        member.has_packed, member.cannot_get = True, frozenset()
-        member.has_own_materials = bool(member.load)
+        member.has_packed, member.share.cannot_get = True, frozenset()
+        member.has_own_materials = bool(member.share.load)
 
     def _look_after_all(self) -> None:
         state, now, tick = self._state, self._runtime.now, self._runtime.tick
@@ -242,7 +243,6 @@ class CrewRun(Build):
             elif member in self._present:
                 self._present.remove(member)
                 self._dropped_out.add(member)
-                state.note_astray(() if bot.is_stopped else member.load)
             if not (member.is_here or member.is_expected):
                 member.give_up_place()
         self._world_check.note_clicks()
@@ -255,7 +255,7 @@ class CrewRun(Build):
             state.clicks.forget_old(now)
             state.sent.forget_old(now)
             for member in state.members:
-                member.cannot_get = frozenset()
+                member.share.cannot_get = frozenset()
 
     def _expect_back(self, member: Member) -> None:
         queue = self._crew.login_throttle.gap * sum(not bot.me.in_world for bot in self._crew.bots)
@@ -290,7 +290,9 @@ class CrewRun(Build):
             bot = member.bot
             if member.is_here and not bot.me.is_creative:
                 counts = bot.inventory.plain_counts()
-                member.load = Counter({item: n for item, n in counts.items() if item in self._materials})
+                member.share.load = Counter(
+                    {item: n for item, n in counts.items() if item in self._materials}
+                )
 
     def _break_deadlock(self) -> None:
         """The foreman then finishes alone, as one bot would, which is why a crew's run ends too."""
@@ -301,8 +303,8 @@ class CrewRun(Build):
             build_state.broken,
             build_state.order.remaining,
         )
-        is_awaited = state.astray or any(
-            each.is_expected or each.is_fetching or (each.load and each.is_called_away)
+        is_awaited = any(
+            each.is_expected or each.share.is_fetching or each.share.away or each.share.at_its_grave
             for each in state.members
         )
         if reached != self._last_change[0] or is_awaited or state.call is not Call.WORK:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import Generic, Protocol, TypeVar
 
@@ -16,7 +16,6 @@ from hodman_protocol.geometry import BlockPos, Box
 _CELLS_A_WALKER = 60
 # New plots may take a trip to the chests, which so many cells each make up for.
 _CELLS_TO_DIVIDE = 300
-ASTRAY_SECONDS = 120.0
 # How far a death scatters items.
 _SCATTER = 8.0
 _TOGETHER, _GLEANING_SECONDS = 3.0, 30.0
@@ -33,6 +32,10 @@ class Call(Enum):
     DISMISS = auto()
 
 
+class _Wanting(Protocol):
+    cannot_get: frozenset[str]
+
+
 class _Standing(Protocol):
     """What the others know of a member."""
 
@@ -40,7 +43,9 @@ class _Standing(Protocol):
     grave: BlockPos | None
     has_packed: bool
     has_own_materials: bool
-    cannot_get: frozenset[str]
+
+    @property
+    def share(self) -> _Wanting: ...
 
     @property
     def is_active(self) -> bool: ...
@@ -79,8 +84,6 @@ class CrewState(Generic[_Member]):
         self.sent: ClickClaims[_Member] = ClickClaims()
         self.scaffold_owners = scaffold_owners
         self.laid_at: dict[BlockPos, float] = {}
-        # Items that a bot had when it died or dropped out, and until when they may still turn up.
-        self._astray: dict[str, float] = {}
         self._gleaners: dict[BlockPos, tuple[_Member, float]] = {}
 
     @property
@@ -95,7 +98,9 @@ class CrewState(Generic[_Member]):
         """Whether so little is left that one more walker, with its own scaffolding, would only hinder."""
         if member is self.foreman or member.bot.me.may_fly or member.has_own_materials:
             return False
-        awaited = (item for mate in self.mates_of(member) if not mate.has_packed for item in mate.cannot_get)
+        awaited = (
+            item for mate in self.mates_of(member) if not mate.has_packed for item in mate.share.cannot_get
+        )
         if self.busy_plot_of(member) or any(map(member.bot.inventory.count, awaited)):
             return False
         ahead = sum(each.is_active for each in self.members[: self.members.index(member)])
@@ -132,17 +137,6 @@ class CrewState(Generic[_Member]):
         if self.call is Call.DISMISS:
             return []
         return [each for each in self.members if each is not member and each.is_active]
-
-    @property
-    def astray(self) -> set[str]:
-        """To build on without these would wall their cells in."""
-        now = self.now()
-        return (
-            set() if self.call is Call.DISMISS else {item for item, end in self._astray.items() if end > now}
-        )
-
-    def note_astray(self, items: Iterable[str]) -> None:
-        self._astray.update(dict.fromkeys(items, self.now() + ASTRAY_SECONDS))
 
     def gleaner_of(self, drop: BlockPos, asker: _Member) -> _Member:
         """Items that lie together go to one bot. Two that jumped into one pit could neither climb out."""

@@ -123,9 +123,9 @@ class Supplies(Feature):
 
     def materials(self, bill: Mapping[str, int], *, skipped: Collection[str] = ()) -> list[Material]:
         """How a bill stands, from memory."""
-        crafting = sum(self.stores.stock.crafting.values(), Counter[str]())
         availability = self.stores.availability(bill, skipped)
-        return list(map(self.stores.prospect(availability).amend, availability.materials(crafting)))
+        materials = availability.materials(self.stores.stock.being_made)
+        return list(map(self.stores.prospect(availability).amend, materials))
 
     # These three and `stores` serve the built-in features, and are not part of the promised API.
 

@@ -122,6 +122,10 @@ class Stock:
         return [holder.value for holder in self._index.in_dimension(self._dimension)]
 
     @property
+    def being_made(self) -> Counter[str]:
+        return sum(self.crafting.values(), Counter[str]())
+
+    @property
     def remembered(self) -> list[ItemStack | None]:
         """With the contents of those that cannot be got at just now."""
         return [stack for each in self.containers for stack in each.slots or ()]

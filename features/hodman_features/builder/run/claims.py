@@ -12,13 +12,34 @@ from hodman_protocol.geometry import BlockPos, Box
 Needs = Sequence[tuple[str, int]]
 
 
+class Share:
+    """Which of the materials are this bot's. Alone it has them all, and a crew overrides the answers."""
+
+    def leaves(self, plan: Plan) -> bool:
+        """Whether this bot cannot get the click's item, and another has it."""
+        return False
+
+    def portion(self, bill: Mapping[str, int]) -> Counter[str]:
+        """The most of what is left to build that this bot may fetch."""
+        return Counter(bill)
+
+    async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
+        """Make the trip. Of the items that it did not bring, gives those that no other bot has either."""
+        return await trip(needs)
+
+    def with_the_others(self) -> Counter[str]:
+        """What they carry, also if they are only called away. It need not be made again."""
+        return Counter()
+
+
 class Claims:
-    """Which tiles, cells and items are this bot's. Alone it has them all, and a crew overrides the answers.
+    """Which tiles, cells and drops are this bot's. Alone it has them all, and a crew overrides the answers.
 
     The order of work needs no care here, as each cell waits for those below it.
     """
 
     is_alone = True
+    share = Share()
 
     def is_free(self, tile: Tile) -> bool:
         """Whether no other bot holds the tile."""
@@ -53,26 +74,6 @@ class Claims:
     def others_filling(self) -> Container[tuple[int, int, int]]:
         """Cells that the others have clicked, where this bot has not seen the block yet."""
         return ()
-
-    def leaves(self, plan: Plan) -> bool:
-        """Whether this bot cannot get the click's item, and another has it."""
-        return False
-
-    def portion(self, bill: Mapping[str, int]) -> Counter[str]:
-        """The most of what is left to build that this bot may fetch."""
-        return Counter(bill)
-
-    async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
-        """Make the trip. Of the items that it did not bring, gives those that no other bot has either."""
-        return await trip(needs)
-
-    def still_short(self, short: Mapping[str, int]) -> Mapping[str, int]:
-        """Less what the others carry."""
-        return short
-
-    def with_the_others(self) -> Counter[str]:
-        """What they carry, also if they are only called away. It need not be made again."""
-        return Counter()
 
     def gleans(self, drop: BlockPos) -> bool:
         """Whether an item that lies there is for this bot to pick up."""

@@ -215,7 +215,7 @@ class Clicks:
         """Whether the other bots let this one see to the cell now."""
         if not isinstance(answer, Plan):
             return self._claims.allows(order.position, None)
-        is_left = self._claims.leaves(answer) and not self.has_items(answer)
+        is_left = self._claims.share.leaves(answer) and not self.has_items(answer)
         return not is_left and self._claims.allows(order.position, answer)
 
     def awaits_water(self, order: Order) -> bool:

@@ -219,7 +219,7 @@ class Steering(ABC):
         await self._rest()
         first = click[1].items[0].name if click else None
         await restock(self._place, self._access.band, first, click[0].position if click else None)
-        is_left = click and not self._prerequisites.active and self._place.claims.leaves(click[1])
+        is_left = click and not self._prerequisites.active and self._place.claims.share.leaves(click[1])
         if click and not is_left and not self._clicks.has_items(click[1]):
             self._prerequisites.give_up(click[0].position, Why(Reason.NO_MATERIAL, first or ""))
         await self._runtime.ticks()

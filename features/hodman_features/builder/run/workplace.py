@@ -39,10 +39,10 @@ class Workplace:
 
     async def fetch(self, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
         """`Supply.restock`, allowing for what the rest of a crew carries."""
-        return await self.claims.fetch(needs, partial(self.supply.restock, self))
+        return await self.claims.share.fetch(needs, partial(self.supply.restock, self))
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
-        return self.claims.still_short(self.supply.shortfall(self, bill))
+        return Counter(self.supply.shortfall(self, bill)) - self.claims.share.with_the_others()
 
 
 class Supply(Protocol):

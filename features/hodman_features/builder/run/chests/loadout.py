@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 
 from hodman.inventory import pack, slots_for, stack_size, tool_like
 from hodman_features.builder.run.chests import kit
+from hodman_features.builder.run.claims import Needs
 from hodman_features.builder.run.workplace import Workplace
 from hodman_features.supplies import (
     BUCKET,
@@ -30,8 +30,6 @@ _A_DAY_S_WORK = 200
 _LOW = 4
 # To scoop with. Each takes a slot of its own once it is full.
 _BUCKETS = 4
-
-Needs = Sequence[tuple[str, int]]
 
 
 class Loadout:
@@ -80,7 +78,7 @@ class Loadout:
             slots -= _SLOTS_FOR_DROPS
         elif any(stack and stack.contents for each in trip.room.stock.containers for stack in each.on_offer):
             slots = max(1, slots - 1)
-        most = (availability.obtainable & (place.claims.portion(availability.bill) | carried)) + extras
+        most = (availability.obtainable & (place.claims.share.portion(availability.bill) | carried)) + extras
         most[WATER] = min(most[WATER], availability.have[WATER] + availability.have[BUCKET])
         # A block that clearing needs is a plug, and one plug seldom comes alone.
         plugs = [(item, stack_size(self._registry, item)) for item, _ in urgent if availability.bill[item]]

@@ -73,8 +73,7 @@ def left_to_provide(place: Workplace, stores: Stores) -> Counter[str]:
     left = remaining_bill(place.state)
     if place.claims.is_alone:
         return left
-    being_made = sum(stores.stock.crafting.values(), Counter[str]())
-    return (left - place.claims.with_the_others() - being_made) | (left & stores.have())
+    return (left - place.claims.share.with_the_others() - stores.stock.being_made) | (left & stores.have())
 
 
 @dataclass(eq=False)
