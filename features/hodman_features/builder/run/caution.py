@@ -16,7 +16,7 @@ from hodman.world import Overlay
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.holders import may_hold_items
 from hodman_features.builder.model.problems import Why
-from hodman_features.builder.plan.breakers import Need, find_breakers, may_need_breakers
+from hodman_features.builder.plan.breakers import Breakers, Need, find_breakers, may_need_breakers
 from hodman_features.builder.plan.burial import under_the_lid
 from hodman_features.builder.plan.dormancy import (
     comes_first,
@@ -105,12 +105,12 @@ class Caution:
             return Need.BREAKERS
         return self._why_not(plan.position, harm, forecast)
 
-    async def find_breakers(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> list[BlockPos]:
+    async def find_breakers(self, cell: BlockPos, failed: Mapping[BlockPos, Why]) -> Breakers:
         """Without any, a click is judged as it is. A block counts for more than an item to be put back."""
         cells = self._acts.pop(cell)
         act = partial(Foresight.place, cells=cells, primed=primed_by(self._state, cells))
         search = find_breakers(self._state, Foresight(self._world, readings=self._readings), act, failed)
-        if not (found := await self._place.bot.runtime.work(search)):
+        if not (found := await self._place.bot.runtime.work(search)).out:
             self.unbreakable.add(cell)
         return found
 

@@ -52,7 +52,7 @@ class Quieting:
         forecast = await self._foresee(store)
         if may_need_breakers(self._state, sight, forecast):
             search = find_breakers(self._state, sight, lambda each: self._filling(store, each))
-            if cells := await self._runtime.work(search):
+            if cells := (await self._runtime.work(search)).out:
                 self.has_lifted = True
                 self._state.lifts.update(cells)
                 await self._lift(cells)
