@@ -1,6 +1,6 @@
 """What a dig, a placement, a pour or a use will cause, worked out before it is done. No I/O."""
 
-from hodman.foresight.drops import DRIFT, Loss, Peril, can_catch, peril_of
+from hodman.foresight.drops import CARRY_OFF, DRIFT, Loss, Peril, can_catch, peril_of
 from hodman.foresight.effects import Effect, Fate
 from hodman.foresight.fire import FLAMES, RANGE as FLAME_RANGE
 from hodman.foresight.fluids import fluid_in, fluid_of, is_water_plant, lets_fluid_in, sources_of
@@ -12,6 +12,7 @@ from hodman.foresight.memory import Memory
 from hodman.foresight.model import OPEN_WATER, Foresight, is_lively
 
 __all__ = [
+    "CARRY_OFF",
     "DRIFT",
     "FLAMES",
     "FLAME_RANGE",

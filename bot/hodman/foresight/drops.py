@@ -22,7 +22,8 @@ _CATCH_REACH, _CATCH_HEIGHTS = 1.1, (-0.2, 2.0)
 _FALL_TO_DRIFT = (0, 0, 1)
 # A drop drifts no further aside as it falls.
 DRIFT = len(_FALL_TO_DRIFT) - 1
-_FURTHEST_CARRIED = 5
+# How far it is looked for down a stream, and how far its own speed takes it across still water.
+_FURTHEST_CARRIED, _FURTHEST_FLOATED = 5, 4
 _NO_COLLISION, _MATTERS = Trait.NO_COLLISION.value, (Trait.NO_COLLISION | Trait.WATER).value
 
 
@@ -38,6 +39,7 @@ class Peril(Enum):
     HOLE = "a hole"
 
 
+CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
 _BURNING = (Peril.LAVA, Peril.FIRE)
 _PERILS = {
     "lava": Peril.LAVA,
@@ -156,29 +158,45 @@ def _resting_place(view: BlockView, start: BlockPos, min_y: int) -> BlockPos:
 def _peril_at(view: BlockView, end: BlockPos, min_y: int) -> tuple[Peril, BlockPos] | None:
     if end.y < min_y:
         return Peril.VOID, end
-    peril, below = peril_of(view.registry, view.state_id(*end)), end.step(Face.DOWN)
-    if peril is Peril.STREAM:
-        return (peril, end) if _carries_off(view, end) else None
-    if peril is not None:
+    peril = peril_of(view.registry, view.state_id(*end))
+    if peril not in (None, Peril.STREAM):
         return peril, end
-    is_over_one = peril_of(view.registry, view.state_id(*below)) is Peril.HOPPER
-    is_taken = is_over_one and not _covers_a_hopper(view.registry, view.state_id(*end))
-    return (Peril.HOPPER, below) if is_taken else None
+    if peril is None and _is_over_a_hopper(view, end):
+        return Peril.HOPPER, end.step(Face.DOWN)
+    return (Peril.STREAM, end) if _floats_in(view, end) and _carries_off(view, end) else None
+
+
+def _is_over_a_hopper(view: BlockView, cell: BlockPos) -> bool:
+    is_over_one = peril_of(view.registry, view.state_id(*cell.step(Face.DOWN))) is Peril.HOPPER
+    return is_over_one and not _covers_a_hopper(view.registry, view.state_id(*cell))
+
+
+def _floats_in(view: BlockView, cell: BlockPos) -> bool:
+    return has_trait(view, cell, Trait.WATER) and has_trait(view, cell, Trait.NO_COLLISION)
 
 
 def _carries_off(view: BlockView, start: BlockPos) -> bool:
-    """Whether the stream leads to another peril, or further than a drop is looked for."""
-    seen, waiting = {start}, [start]
+    """Whether the water leads to another peril, or runs further than a drop is looked for."""
+    # With how many cells of still water have been crossed to get there.
+    seen, waiting = {start}, deque([(start, 0)])
     while waiting:
-        fluid = fluid_in(view, here := waiting.pop())
-        for face in (Face.DOWN, *HORIZONTAL_FACES) if fluid else ():
-            other = fluid_in(view, near := here.step(face))
-            if peril_of(view.registry, view.state_id(*near)) not in (None, Peril.STREAM):
+        here, floated = waiting.popleft()
+        fluid = fluid_in(view, here)
+        for face in (Face.DOWN, *HORIZONTAL_FACES) if fluid and not fluid.is_source else HORIZONTAL_FACES:
+            if (near := here.step(face)) in seen:
+                continue
+            peril, other = peril_of(view.registry, view.state_id(*near)), fluid_in(view, near)
+            is_swept_in = fluid and not fluid.is_source and peril not in (None, Peril.STREAM)
+            if is_swept_in or _is_over_a_hopper(view, near):
                 return True
-            is_downstream = fluid and other and (face is Face.DOWN or other.amount < fluid.amount)
-            if is_downstream and near not in seen and not (other and other.is_source):
+            if not (fluid and other and _floats_in(view, near)):
+                continue
+            if other.is_source and floated < _FURTHEST_FLOATED and (fluid.is_source or face is Face.DOWN):
+                seen.add(near)
+                waiting.append((near, floated + 1))
+            elif not other.is_source and (face is Face.DOWN or other.amount < fluid.amount):
                 if math.dist(near, start) > _FURTHEST_CARRIED:
                     return True
                 seen.add(near)
-                waiting.append(near)
+                waiting.append((near, 0))
     return False

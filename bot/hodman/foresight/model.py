@@ -130,6 +130,11 @@ class Foresight:
         """What could take the drop of the block there, unless somebody caught it."""
         return list(self._losses(cell, {}))
 
+    def losses_once_dug(self, cell: BlockPos) -> list[Loss]:
+        """The same, with the water that would run into the gap."""
+        is_by_water = any(has_trait(self.view, cell.step(face), Trait.WATER) for face in Face)
+        return (self.after(self.dig(cell).changes) if is_by_water else self).losses(cell)
+
     def why_no_scaffold(self, cell: BlockPos, block: int, *, drops: bool = True) -> str | None:
         """What would stop a temporary block there from being had back without a trace, after "it would"."""
         fluid = fluids.fluid_in(self.view, cell)

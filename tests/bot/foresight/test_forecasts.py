@@ -145,6 +145,22 @@ def test_where_a_drop_is_lost(below, peril, aside):
     assert (loss.peril, loss.aside) == (peril, aside)
 
 
+@pytest.mark.parametrize(("pool", "is_lost"), [(3, True), (7, False)])
+def test_a_drop_floats_a_little_way_over_still_water_to_a_stream_that_ends_over_a_hopper(pool, is_lost):
+    water = {(x, -1, 0): "water" for x in range(pool)} | {(pool, -1, 0): "water[level=1]"}
+    outlet = {(pool + 1, -1, 0): "glass_pane", (pool + 1, -2, 0): "hopper"}
+
+    assert bool(scene({(0, 0, 0): "dirt"} | water | outlet).losses(HERE)) == is_lost
+
+
+def test_a_drop_is_carried_off_by_the_water_that_its_block_held_back():
+    walls = {(x, 0, z): "stone" for x in range(-2, 6) for z in range(-1, 2)}
+    channel = {(x, 0, 0): "air" for x in range(1, 5)} | {(-1, 0, 0): "water", (4, -1, 0): "hopper"}
+    sight = scene(walls | channel | {(0, 0, 0): "dirt"})
+
+    assert (sight.losses(HERE), sight.losses_once_dug(HERE)[0].peril) == ([], Peril.STREAM)
+
+
 @pytest.mark.parametrize(("cart", "is_lost"), [((1, 0, 0), True), ((1, -1, 1), True), ((4, 0, 0), False)])
 def test_a_hopper_minecart_takes_what_falls_beside_it_before_anybody_could(cart, is_lost):
     world = World.flat(REGISTRY)

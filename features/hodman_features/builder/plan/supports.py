@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Collection, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
-from hodman.foresight import Foresight, Loss, Peril, can_catch, fluid_in
+from hodman.foresight import CARRY_OFF, Foresight, Loss, can_catch, fluid_in, fluid_of
 from hodman.paths import can_stay
 from hodman.world import World
 from hodman_features.builder.model.blueprint import Blueprint
@@ -29,8 +30,8 @@ class Prop(NamedTuple):
 
 
 def can_be_caught(cell: BlockPos, losses: Iterable[Loss]) -> bool:
-    """Whether the drop could at worst land on a hopper, and not before the bot has had time to pick it up."""
-    return all(loss.peril is Peril.HOPPER and not loss.is_at_once(cell) for loss in losses)
+    """Whether the drop could at worst be carried off, and not before the bot has had time to pick it up."""
+    return all(loss.peril in CARRY_OFF and not loss.is_at_once(cell) for loss in losses)
 
 
 class SupportFinder:
@@ -43,8 +44,11 @@ class SupportFinder:
         *,
         drops: bool = False,
         is_a_hole: Callable[[BlockPos], bool] = lambda _: False,
+        serves: Mapping[BlockPos, int] | None = None,
     ) -> None:
+        """`serves` is what the click leaves, which is there by the time that the row is dug."""
         self._sight, self._drops, self._is_a_hole = Foresight(world), drops, is_a_hole
+        self._serves = serves or {}
         self._world = world
         self._blueprint = blueprint
         self._book = blueprint.book
@@ -101,7 +105,7 @@ class SupportFinder:
         is_wet = fluid is not None
         if not (is_wet or self._blueprint.is_empty(actual)):
             return None
-        losses = self._sight.losses(cell) if self._drops else []
+        losses = self._afterwards.losses(cell) if self._drops else []
         dirt = self._blueprint.registry.blocks["dirt"].state_ids[0]
         if not can_be_caught(cell, losses) or self._sight.why_no_scaffold(cell, dirt, drops=False):
             return None
@@ -109,6 +113,12 @@ class SupportFinder:
             return None
         cost = _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
         return cost + _A_CATCH * bool(losses) + _A_HOLE * self._is_a_hole(cell)
+
+    @cached_property
+    def _afterwards(self) -> Foresight:
+        sight, registry = self._sight, self._world.registry
+        is_a_pour = any(fluid_of(registry, state_id) for state_id in self._serves.values())
+        return sight.after(sight.place(self._serves).changes) if is_a_pour else sight
 
     def _has_a_place_to_catch_from(self, cell: BlockPos, losses: list[Loss]) -> bool:
         places = (each.floor_centre for each in Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1)))

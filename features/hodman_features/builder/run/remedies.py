@@ -173,7 +173,7 @@ class Remedies:
     def see_to_the_drop(self, prop: BlockPos) -> None:
         """A temporary block whose drop has to be caught is dug as carefully as any other block."""
         if prop in self._state.props and not self._place.bot.me.is_creative:
-            losses = Foresight(self._world).losses(prop)
+            losses = Foresight(self._world).losses_once_dug(prop)
             if losses and can_be_caught(prop, losses):
                 self._state.props.discard(prop)
 
@@ -192,9 +192,9 @@ class Remedies:
         return None
 
     async def _add_breakers(self, chain: Chain) -> None:
-        cells = await self._clicks.caution.find_breakers(chain.steps[0].position, chain.failed)
+        breakers = await self._clicks.caution.find_breakers(chain.steps[0].position, chain.failed)
         self._clicks.forget(chain.steps[0].position)
-        self._lift(chain, cells, cells)
+        self._lift(chain, *breakers)
 
     def _lift(self, chain: Chain, out: Sequence[BlockPos], back: Sequence[BlockPos]) -> None:
         self._state.lifts.update(out)
@@ -313,17 +313,21 @@ class Remedies:
 
     def _finder(self, position: BlockPos, wanted: int) -> SupportFinder:
         state, is_creative = self._state, self._place.bot.me.is_creative
-        barred = (
-            cells_of(self._chains) | state.props | state.clicked | self._book.cells(position, wanted).keys()
-        )
+        cells = self._book.cells(position, wanted)
+        barred = cells_of(self._chains) | state.props | state.clicked | cells.keys()
         barred.update(self._clicks.shafts.cells(position))
 
         def may_go_early(cell: BlockPos) -> bool:
             return state.order.is_awaited(cell) and (is_creative or not self._clicks.shafts.would_hide(cell))
 
-        is_a_hole = self._place.access.is_a_hole
         return SupportFinder(
-            self._world, state.blueprint, may_go_early, barred, drops=not is_creative, is_a_hole=is_a_hole
+            self._world,
+            state.blueprint,
+            may_go_early,
+            barred,
+            drops=not is_creative,
+            is_a_hole=self._place.access.is_a_hole,
+            serves=cells,
         )
 
     def _prop_up(self, chain: Chain, row: Sequence[Prop], block: BlockState | None) -> None:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from functools import partial
 
 from hodman.body import Order
-from hodman.foresight import Loss, Peril, can_catch
+from hodman.foresight import CARRY_OFF, Loss, Peril, can_catch
 from hodman.placement import Plan
 from hodman_features.builder.run.walk.doorways import Doorways
 from hodman_features.builder.run.walk.navigator import Navigator
@@ -17,7 +17,6 @@ from hodman_features.builder.run.walk.stances import Work
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos, Box, Face
 
-CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
 # A dig that works uses up little of a cell's tries, as scaffolding may go there again and again.
 _MOST_TRIES, _A_SUCCESS = 3, 0.8
 

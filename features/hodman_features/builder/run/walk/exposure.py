@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from hodman.foresight import DRIFT, Peril, fluid_of, peril_of
+from hodman.foresight import CARRY_OFF, DRIFT, Peril, fluid_of, peril_of
 from hodman.placement import Plan
 from hodman.world import Entity
 from hodman_features.builder.plan.dormancy import primed_by
-from hodman_features.builder.run.walk.digging import CARRY_OFF
 from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.removal import UNDER_A_PERIL, ScaffoldRemover

@@ -222,7 +222,7 @@ class Surroundings:
 
     def losses(self, cell: BlockPos) -> list[Loss]:
         """What could take the drop of scaffolding there, unless the bot caught it."""
-        losses = self.perils.sight.losses(cell)
+        losses = self.perils.sight.losses_once_dug(cell)
         if not (losses or self.state.order.clearing or self.me.is_creative) and self.will_be_shut_in(cell):
             return [Loss(Peril.HOLE, cell, (0, 0))]
         return losses
