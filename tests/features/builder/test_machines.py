@@ -162,6 +162,19 @@ def test_curves_that_lead_off_a_track_into_thin_air_are_laid_against_a_spare():
     assert job.harm().items_lost == 0
 
 
+@pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
+@pytest.mark.parametrize("top", ["air", "iron_trapdoor[half=top]"])
+def test_a_slope_that_leads_nowhere_is_laid_under_a_spare(top, survival):
+    rails = {(1, 1, 1): "powered_rail[shape=ascending_west]", (2, 1, 1): "powered_rail[shape=east_west]"}
+    job = Furnished(solid((4, 1, 3)) | rails | {(0, 1, 1): "stone", (0, 2, 1): top}, survival=survival)
+    if survival:
+        job.world.slots(job.chests[-1])[-1] = ItemStack("powered_rail")
+
+    assert job.go().state == "done"
+    assert [job.world.block_at(job.cell(*at))["shape"] for at in rails] == ["ascending_west", "east_west"]
+    assert job.harm().items_lost == 0
+
+
 def test_coral_under_the_pickle_that_keeps_it_wet_stays_alive():
     blocks = solid((3, 2, 3)) | {(1, 0, 1): "tube_coral_block", (1, 1, 1): "sea_pickle[waterlogged=true]"}
     job = Furnished(blocks, survival=True)

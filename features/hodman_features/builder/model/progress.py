@@ -8,6 +8,8 @@ from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos
 
 RATE_WINDOW_SECONDS = 60.0
+# One long way says little about the next. Each errand counts for this share of the one after it.
+_ASSUMED_DROPS, _FADING = 5.0, 0.95
 
 
 class BuildPhase(StrEnum):
@@ -75,3 +77,18 @@ class RateMeter:
     def _forget(self, now: float) -> None:
         while self._times and self._times[0] < now - RATE_WINDOW_SECONDS:
             self._times.popleft()
+
+
+class FetchMeter:
+    """What a drop has lately taken to fetch. In a lattice that is a climb, which drops more on its way."""
+
+    def __init__(self) -> None:
+        self._seconds, self._drops = 0.0, _ASSUMED_DROPS
+
+    @property
+    def seconds_a_drop(self) -> float:
+        return self._seconds / max(self._drops, 1.0)
+
+    def note(self, seconds: float, drops: int) -> None:
+        self._seconds = _FADING * self._seconds + seconds
+        self._drops = _FADING * self._drops + drops

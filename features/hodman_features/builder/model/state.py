@@ -22,7 +22,7 @@ from hodman_features.builder.model.guard import Guard
 from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.model.order import BuildOrder
 from hodman_features.builder.model.problems import Reason, Why
-from hodman_features.builder.model.progress import RateMeter
+from hodman_features.builder.model.progress import FetchMeter, RateMeter
 from hodman_features.builder.model.sifting import mask_of, pieces, singles
 from hodman_features.builder.model.signs import SignTexts
 from hodman_features.builder.model.site import Site
@@ -61,7 +61,7 @@ class BuildState:
         self.furnishing = Furnishing(site.design, options.contents, registry, ledger)
         self.order = BuildOrder(self.survey, can_fly=can_fly)
         self.guard = Guard(self.blueprint, options, ledger, undoing=purpose is Purpose.UNDO)
-        self.meter = RateMeter()
+        self.meter, self.fetching = RateMeter(), FetchMeter()
         self.placed = self.broken = self.misplaced = self.supports = 0
         # Tries are never given back, which is why every run ends.
         self.refusals: Counter[BlockPos] = Counter()

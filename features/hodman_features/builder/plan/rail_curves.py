@@ -14,8 +14,9 @@ from hodman.placement import Plan, Solver, ends_of
 from hodman.world import Overlay, World, state_in
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.plan.guide_rails import is_rail, is_rail_to_come
 from hodman_features.builder.plan.supports import can_be_caught
-from hodman_protocol.blocks import AIR, BlockState
+from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face
 
 _MOST_LIFTS = 4
@@ -39,9 +40,9 @@ def find_curve_guide(
     registry, wanted, sight = world.registry, state.blueprint.wanted(cell) or AIR_ID, Foresight(world)
     ends, beside = _ends_of_a_curve(registry.state(wanted)), list(map(cell.step, HORIZONTAL_FACES))
     props = _spares(world, cell, ends, scaffold)
-    if not props or any(_is_to_come(state, near) for near in beside):
+    if not props or any(is_rail_to_come(state, near) for near in beside):
         return None
-    lifts = [near for near in beside if _is_rail(state_in(world, near)) and near not in map(cell.step, ends)]
+    lifts = [near for near in beside if is_rail(state_in(world, near)) and near not in map(cell.step, ends)]
     for other in (lifted.step(side) for lifted in lifts for side in HORIZONTAL_FACES):
         props |= _spares(world, other, _ends_of_a_curve(state_in(world, other)), scaffold)
     if not all(state.guard.is_own(world, each) and state.lifts[each] < _MOST_LIFTS for each in lifts):
@@ -78,12 +79,3 @@ def _spares(
             "rail", {"shape": "east_west" if end.axis == "x" else "north_south"}
         )
     return spares
-
-
-def _is_rail(block: BlockState) -> bool:
-    return block.name.endswith("rail")
-
-
-def _is_to_come(state: BuildState, cell: BlockPos) -> bool:
-    is_awaited = state.order.is_awaited(cell) and cell not in state.order.parked
-    return is_awaited and _is_rail(state.site.block_at(cell) or AIR)

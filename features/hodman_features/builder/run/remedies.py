@@ -126,11 +126,7 @@ class Remedies:
         )
         if (opening := await place.bot.runtime.work(search)) is None:
             return False
-        self._lift(chain, opening.lifts, opening.lifts[::-1])
-        # The temporary blocks go up and come down while the gap is open.
-        lifts = [chain.steps.popleft() for _ in opening.lifts]
-        self._prop_up(chain, opening.props, block)
-        chain.steps.extendleft(reversed(lifts))
+        self._prop_up_in_a_gap(chain, opening.lifts, opening.props, block)
         return True
 
     async def add_water(self, chain: Chain, order: Order) -> Why | None:
@@ -205,9 +201,12 @@ class Remedies:
         item = self._book.item(wanted) or ""
         if place.bot.me.is_creative or place.shortfall({item: 2}):
             return False
-        if found := find_guide_rail(self._world, place.body.hands.solver, position, wanted, barred):
-            self._prop_up(chain, [Prop(found[0], temporary=True)], found[1])
-        return bool(found)
+        guide = find_guide_rail(self._state, self._world, place.body.hands.solver, position, barred)
+        if guide is not None:
+            self._prop_up_in_a_gap(
+                chain, [guide.at] * guide.is_taken, [Prop(guide.at, temporary=True)], guide.block
+            )
+        return guide is not None
 
     async def _add_curve_guide(self, chain: Chain, position: BlockPos) -> bool:
         place, state = self._place, self._state
@@ -335,6 +334,15 @@ class Remedies:
         removals = (Step(Kind.REMOVE, cell) for cell in reversed(temporary))
         chain.surround((_step_for(prop, block) for prop in row), removals)
         self._state.props.update(temporary)
+
+    def _prop_up_in_a_gap(
+        self, chain: Chain, gap: Sequence[BlockPos], row: Sequence[Prop], block: BlockState | None
+    ) -> None:
+        """The temporary blocks go up and come down while the gap is open."""
+        self._lift(chain, gap, gap[::-1])
+        lifts = [chain.steps.popleft() for _ in gap]
+        self._prop_up(chain, row, block)
+        chain.steps.extendleft(reversed(lifts))
 
     def _flies_indoors(self, position: BlockPos) -> bool:
         """There the ceiling that a cell waits for could be the block that closes the room."""

@@ -23,6 +23,7 @@ _LANDED_SECONDS, _GONE_SECONDS = 0.5, 310.0
 _HOP_SECONDS, _LONGEST_FALL = 0.7, 5.0
 # The seconds to allow for getting to the first of some drops, and for each of the first so many.
 _TO_GET_THERE, _FOR_EACH, _MOST_COUNTED = 70.0, 6.0, 15
+_FOR_A_LEVEL, _FOR_A_SECOND_TRY = 0.8, 100.0
 _ROUND_THE_SITE = 12
 _SIDES = (-0.125, 0.125)
 
@@ -42,7 +43,8 @@ class DugScaffolding:
         self._surroundings, self._place = surroundings, (place := surroundings.place)
         self._bot, self._state = place.bot, place.state
         self._drops = place.bot.context.drops
-        self.given_up: set[UUID] = set()
+        # With the time at which each was.
+        self.given_up: dict[UUID, float] = {}
         # By entity id.
         self.rescues: Counter[int] = Counter()
         self._sought: set[int] = set()
@@ -70,21 +72,37 @@ class DugScaffolding:
             (
                 drop
                 for drop in lying
-                if drop.uuid not in self.given_up and drop.point.block in near and gleans(drop.point.block)
-                if bot.runtime.now - drop.fell_at < _GONE_SECONDS
+                if drop.point.block in near and gleans(drop.point.block) and self._is_to_try(drop)
             ),
             key=attrgetter("fell_at"),
         )
 
+    def _is_to_try(self, drop: Lying) -> bool:
+        """One that it could not get to has a second try near its end, when the bot is somewhere else."""
+        now, late = self._bot.runtime.now, drop.fell_at + _GONE_SECONDS - _FOR_A_SECOND_TRY
+        given_up = self.given_up.get(drop.uuid)
+        return now - drop.fell_at < _GONE_SECONDS and (given_up is None or given_up < late <= now)
+
     def running_out(self) -> list[Lying]:
         """The oldest, as far as there is no time to spare for them."""
-        lying, now, count = self.lying(), self._bot.runtime.now, 0
-        if last_call := [drop for drop in lying if now - drop.fell_at + _TO_GET_THERE > _GONE_SECONDS]:
+        lying, count = self.lying(), 0
+        if last_call := [drop for drop in lying if self._seconds_to_spare(drop) < 0]:
             return last_call
         for number, drop in enumerate(lying, 1):
-            if now - drop.fell_at + _TO_GET_THERE + _FOR_EACH * min(number, _MOST_COUNTED) > _GONE_SECONDS:
-                count = number
+            needed = max(_FOR_EACH * min(number, _MOST_COUNTED), self._state.fetching.seconds_a_drop * number)
+            count = number if self._seconds_to_spare(drop) < needed else count
         return lying[:count]
+
+    def are_piling_up(self) -> bool:
+        """Whether the work has to wait, as at the recent pace there is only just time to fetch them all."""
+        pace = self._state.fetching.seconds_a_drop
+        return any(
+            self._seconds_to_spare(drop) < pace * number for number, drop in enumerate(self.lying(), 1)
+        )
+
+    def _seconds_to_spare(self, drop: Lying) -> float:
+        way = max(_TO_GET_THERE, _FOR_A_LEVEL * abs(drop.point.y - self._bot.me.position.y))
+        return drop.fell_at + _GONE_SECONDS - self._bot.runtime.now - way
 
     async def wait_for(self, uuid: UUID) -> None:
         """The bot stands where it should get it."""
@@ -94,7 +112,7 @@ class DugScaffolding:
             await self.pick_up()
 
     async def last_try(self, lying: Lying) -> None:
-        self.given_up.add(lying.uuid)
+        self.given_up[lying.uuid] = self._bot.runtime.now
         if lying.uuid in self._drops.own_out_of_view():
             await self._place.access.climb_to(cells_touching(lying.point), thrifty=True)
         if drop := next((each for each in self._drops.own() if each.uuid == lying.uuid), None):

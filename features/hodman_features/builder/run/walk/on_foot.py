@@ -131,6 +131,8 @@ class OnFoot:
         await self._come_to_site(request.plan.position)
         await self._remover.take_down_indoors()
         await self._drops.gather()
+        if self._drops.are_piling_up():
+            await self.fetch_drops()
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
             await self._remover.tidy_aloft()
         if request.plan.position.y < self._me.position.y - _FAR_BELOW:

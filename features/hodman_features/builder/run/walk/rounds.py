@@ -103,6 +103,7 @@ class Round:
             choice = await self._choose(errands, self._score_of(way_down))
             if await self._waits_for_a_landing(choice.route if choice else None):
                 continue
+            began, lying = self._runtime.now, len(self._drops.lying())
             if await self._tries_one_close_by(errands, pieces, drops, choice.route if choice else way_down):
                 is_fresh = False
             elif choice:
@@ -115,6 +116,8 @@ class Round:
                 await self._do_the_hard_way(drops, pieces)
             else:
                 return
+            if drops and not pieces:
+                self._place.state.fetching.note(self._runtime.now - began, lying - len(self._drops.lying()))
 
     @property
     def _is_in_passing(self) -> bool:
