@@ -33,13 +33,15 @@ class Peril(Enum):
     CACTUS = "a cactus"
     HOPPER = "a hopper"
     STREAM = "a stream"
+    # Water that takes it to one of the above.
+    CHUTE = "a chute"
     POWDER_SNOW = "powder snow"
     VOID = "the void"
     # Only a job knows of these, as it is the build that will leave no way out.
     HOLE = "a hole"
 
 
-CARRY_OFF = (Peril.HOPPER, Peril.STREAM)
+CARRY_OFF = (Peril.HOPPER, Peril.STREAM, Peril.CHUTE)
 _BURNING = (Peril.LAVA, Peril.FIRE)
 _PERILS = {
     "lava": Peril.LAVA,
@@ -163,7 +165,8 @@ def _peril_at(view: BlockView, end: BlockPos, min_y: int) -> tuple[Peril, BlockP
         return peril, end
     if peril is None and _is_over_a_hopper(view, end):
         return Peril.HOPPER, end.step(Face.DOWN)
-    return (Peril.STREAM, end) if _floats_in(view, end) and _carries_off(view, end) else None
+    peril = _downstream(view, end) if _floats_in(view, end) else None
+    return (peril, end) if peril else None
 
 
 def _is_over_a_hopper(view: BlockView, cell: BlockPos) -> bool:
@@ -175,8 +178,8 @@ def _floats_in(view: BlockView, cell: BlockPos) -> bool:
     return has_trait(view, cell, Trait.WATER) and has_trait(view, cell, Trait.NO_COLLISION)
 
 
-def _carries_off(view: BlockView, start: BlockPos) -> bool:
-    """Whether the water leads to another peril, or runs further than a drop is looked for."""
+def _downstream(view: BlockView, start: BlockPos) -> Peril | None:
+    """A chute if the water leads to another peril, and a stream if it runs further than a drop is sought."""
     # With how many cells of still water have been crossed to get there.
     seen, waiting = {start}, deque([(start, 0)])
     while waiting:
@@ -188,7 +191,7 @@ def _carries_off(view: BlockView, start: BlockPos) -> bool:
             peril, other = peril_of(view.registry, view.state_id(*near)), fluid_in(view, near)
             is_swept_in = fluid and not fluid.is_source and peril not in (None, Peril.STREAM)
             if is_swept_in or _is_over_a_hopper(view, near):
-                return True
+                return Peril.CHUTE
             if not (fluid and other and _floats_in(view, near)):
                 continue
             if other.is_source and floated < _FURTHEST_FLOATED and (fluid.is_source or face is Face.DOWN):
@@ -196,7 +199,7 @@ def _carries_off(view: BlockView, start: BlockPos) -> bool:
                 waiting.append((near, floated + 1))
             elif not other.is_source and (face is Face.DOWN or other.amount < fluid.amount):
                 if math.dist(near, start) > _FURTHEST_CARRIED:
-                    return True
+                    return Peril.STREAM
                 seen.add(near)
                 waiting.append((near, 0))
-    return False
+    return None

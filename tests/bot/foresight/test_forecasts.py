@@ -133,9 +133,10 @@ def test_leaves_decay_with_their_last_log_unless_somebody_placed_them():
         ({(0, -1, 0): "red_carpet", (0, -2, 0): "hopper"}, Peril.HOPPER, (0, 0)),
         (
             {(0, -1, 0): "water[level=2]", (1, -1, 0): "water[level=3]", (1, -2, 0): "hopper"},
-            Peril.STREAM,
+            Peril.CHUTE,
             (0, 0),
         ),
+        ({(x, -1, 0): f"water[level={x + 1}]" for x in range(7)}, Peril.STREAM, (0, 0)),
         ({(0, -y, 0): "air" for y in range(1, 129)}, Peril.VOID, (0, 0)),
     ],
 )
@@ -158,7 +159,7 @@ def test_a_drop_is_carried_off_by_the_water_that_its_block_held_back():
     channel = {(x, 0, 0): "air" for x in range(1, 5)} | {(-1, 0, 0): "water", (4, -1, 0): "hopper"}
     sight = scene(walls | channel | {(0, 0, 0): "dirt"})
 
-    assert (sight.losses(HERE), sight.losses_once_dug(HERE)[0].peril) == ([], Peril.STREAM)
+    assert (sight.losses(HERE), sight.losses_once_dug(HERE)[0].peril) == ([], Peril.CHUTE)
 
 
 @pytest.mark.parametrize(("cart", "is_lost"), [((1, 0, 0), True), ((1, -1, 1), True), ((4, 0, 0), False)])

@@ -88,3 +88,17 @@ def test_in_survival_a_temporary_block_goes_only_where_its_drop_can_be_had(aroun
     finder = SupportFinder(world, works.job().state.blueprint, lambda _: False, (), drops=True)
 
     assert works.run(works.bot.runtime.work(finder.row([cell]))) == ([(cell, True)] if is_used else None)
+
+
+@pytest.mark.parametrize(("end", "is_used"), [("stone", True), ("hopper", False)])
+def test_no_water_is_poured_against_a_temporary_block_whose_drop_it_would_wash_into_a_hopper(end, is_used):
+    works = Works({(0, 0, 0): "bricks"})
+    world, cell = works.bot.world, BlockPos(5, 64, -5)
+    for x in range(-2, 6):
+        for z in (-1, 1) if -2 < x < 5 else (0,):
+            world.set_block(cell.offset(x, 0, z), BlockState("stone"))
+    world.set_block(cell.offset(4, -1, 0), BlockState(end))
+    pour = {cell.offset(-1, 0, 0): world.registry.state_id(BlockState("water"))}
+    finder = SupportFinder(world, works.job().state.blueprint, lambda _: False, (), drops=True, serves=pour)
+
+    assert works.run(works.bot.runtime.work(finder.row([cell]))) == ([(cell, True)] if is_used else None)

@@ -165,9 +165,7 @@ class SafeWay:
         return is_kept and bool(self._view.registry.block_of(self._view.state_id(*cell)).drops)
 
     def _to_keep_the_drop(self, cell: BlockPos, plugs: tuple[Plug, ...]) -> Way:
-        # Round any other block, water is plugged out of the gap.
-        ask = self._sight.losses_once_dug if cell in self._state.ledger.scaffold else self._sight.losses
-        losses = ask(cell) if self._drops(cell) else []
+        losses = self._sight.losses(cell) if self._drops(cell) else []
         for loss in list(losses):
             is_below = loss.aside == (0, 0) and loss.at.y < cell.y
             way = self._to_remove(loss.at, cell, loss) if loss.peril is not Peril.VOID else None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Generator, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from hodman.foresight import CARRY_OFF, Foresight, Loss, can_catch, fluid_in, fluid_of
+from hodman.foresight import Foresight, Loss, Peril, can_catch, fluid_in, fluid_of
 from hodman.paths import can_stay
 from hodman.world import World
 from hodman_features.builder.model.blueprint import Blueprint
@@ -30,8 +30,8 @@ class Prop(NamedTuple):
 
 
 def can_be_caught(cell: BlockPos, losses: Iterable[Loss]) -> bool:
-    """Whether the drop could at worst be carried off, and not before the bot has had time to pick it up."""
-    return all(loss.peril in CARRY_OFF and not loss.is_at_once(cell) for loss in losses)
+    """Whether the drop could at worst land on a hopper, and not before the bot has had time to pick it up."""
+    return all(loss.peril is Peril.HOPPER and not loss.is_at_once(cell) for loss in losses)
 
 
 class SupportFinder:
@@ -105,7 +105,9 @@ class SupportFinder:
         is_wet = fluid is not None
         if not (is_wet or self._blueprint.is_empty(actual)):
             return None
-        losses = self._afterwards.losses(cell) if self._drops else []
+        losses = self._sight.losses(cell) if self._drops else []
+        if self._drops and self._once_poured:
+            losses += (each for each in self._once_poured.losses(cell) if each.peril is Peril.CHUTE)
         dirt = self._blueprint.registry.blocks["dirt"].state_ids[0]
         if not can_be_caught(cell, losses) or self._sight.why_no_scaffold(cell, dirt, drops=False):
             return None
@@ -115,10 +117,10 @@ class SupportFinder:
         return cost + _A_CATCH * bool(losses) + _A_HOLE * self._is_a_hole(cell)
 
     @cached_property
-    def _afterwards(self) -> Foresight:
+    def _once_poured(self) -> Foresight | None:
         sight, registry = self._sight, self._world.registry
         is_a_pour = any(fluid_of(registry, state_id) for state_id in self._serves.values())
-        return sight.after(sight.place(self._serves).changes) if is_a_pour else sight
+        return sight.after(sight.place(self._serves).changes) if is_a_pour else None
 
     def _has_a_place_to_catch_from(self, cell: BlockPos, losses: list[Loss]) -> bool:
         places = (each.floor_centre for each in Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1)))

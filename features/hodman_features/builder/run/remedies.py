@@ -169,7 +169,7 @@ class Remedies:
     def see_to_the_drop(self, prop: BlockPos) -> None:
         """A temporary block whose drop has to be caught is dug as carefully as any other block."""
         if prop in self._state.props and not self._place.bot.me.is_creative:
-            losses = Foresight(self._world).losses_once_dug(prop)
+            losses = Foresight(self._world).losses(prop)
             if losses and can_be_caught(prop, losses):
                 self._state.props.discard(prop)
 
