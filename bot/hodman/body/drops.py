@@ -19,7 +19,7 @@ from hodman.body.heaps import Heaps
 from hodman.body.sightings import MEMORY_SECONDS, SAME_MOMENT, LastDig, Own, Sighting, Tally
 from hodman.inventory import Find, Inventory, mark_of
 from hodman.runtime import EventBus, Phase, Runtime
-from hodman.storage import stored
+from hodman.storage import StorageError, stored
 from hodman.world import Entity, Me, World
 from hodman_protocol import messages
 from hodman_protocol.geometry import BlockPos, Box, Vec3
@@ -34,6 +34,7 @@ _WIDE_BERTH = 1.8
 _ALMOST_IN_HAND = 4.0
 _MOST_LOSSES = 10_000
 _FINDS, _DIGS = "finds", "digs"
+_DIGGING = (messages.Action.START_DIGGING, messages.Action.FINISH_DIGGING)
 
 
 class DropBook:
@@ -142,7 +143,7 @@ class DropBook:
 
     def give_up(self, uuid: UUID) -> None:
         """It is not where it was. Should it turn up, it is still the bot's."""
-        self._store.pop(str(uuid), None)
+        self._save(str(uuid), None)
         if own := self.tally.lying.pop(uuid, None):
             self.tally.gone[uuid] = self._runtime.now, own
 
@@ -181,12 +182,12 @@ class DropBook:
     def note_sent(self, message: messages.Message) -> None:
         if isinstance(message, messages.UseItemOn):
             self._breakage.note_click(message.position, message.position.step(message.face))
-        elif isinstance(message, messages.PlayerAction) and message.action.name.endswith("DIGGING"):
+        elif isinstance(message, messages.PlayerAction) and message.action in _DIGGING:
             self._breakage.note_click(message.position)
             block = self._world.block_at(message.position)
             if block is not None and not self._me.is_creative:
                 self._breakage.note_dig(message.position, block.name)
-                self._store[_DIGS] = self._breakage.last_digs
+                self._save(_DIGS, self._breakage.last_digs)
 
     def _in_view(self) -> list[Entity]:
         entities = self._world.entities
@@ -196,12 +197,20 @@ class DropBook:
         self.tally.gone.pop(uuid, None)
         self.tally.lost.pop(uuid, None)
         self.tally.lying[uuid] = own
-        self._store[str(uuid)] = list(own)
+        self._save(str(uuid), own)
         self._stored.add(str(uuid))
 
     def _keep_finds(self, finds: list[Find]) -> None:
         self._inventory.finds = [find for find in finds if find.number > 0]
-        self._store[_FINDS] = [list(find) for find in self._inventory.finds]
+        self._save(_FINDS, self._inventory.finds)
+
+    def _save(self, key: str, value: object | None) -> None:
+        """What is in memory serves until a restart. A job says so if the disk is full."""
+        with suppress(StorageError):
+            if value is None:
+                self._store.pop(key, None)
+            else:
+                self._store[key] = value
 
     def _tick(self) -> None:
         if self._runtime.tick % 200:
@@ -221,7 +230,7 @@ class DropBook:
         stale = self._stored - set(map(str, tally.lying))
         self._stored -= stale
         for key in stale:
-            self._store.pop(key, None)
+            self._save(key, None)
 
     def _block_changed(self, cell: BlockPos, before: int, after: int) -> None:
         is_on_site = self.site is not None and cell in self.site
@@ -265,7 +274,7 @@ class DropBook:
                 sighting, sighting.count - before, is_by_a_dig=is_by_a_dig
             )
             self._note_share(sighting, others)
-        elif sighting.is_collected and sighting.count < before:
+        elif sighting.count < before:
             self._note_remainder(sighting, before - sighting.count)
         elif not before:
             self._note_early_mergers()
@@ -315,12 +324,15 @@ class DropBook:
             self._keep_finds([*self._inventory.finds, find])
 
     def _note_remainder(self, sighting: Sighting, taken: int) -> None:
-        """With room for only some, a vanilla server still says that the whole stack was picked up."""
-        drop, finds, sighting.is_collected = sighting.drop, self._inventory.finds, False
-        if finds and finds[-1].is_like(drop.item) and finds[-1].position == drop.position:
+        """A hopper or a player had room for only some. A vanilla server says that the player took all."""
+        drop, finds, was_collected = sighting.drop, self._inventory.finds, sighting.is_collected
+        sighting.is_collected = False
+        if was_collected and finds and finds[-1].is_like(drop.item) and finds[-1].position == drop.position:
             self._keep_finds([*finds[:-1], finds[-1]._replace(number=min(finds[-1].number, taken))])
         if (own := self.tally.lying.get(drop.uuid)) and own.out_of != sighting.count:
-            self._write(drop.uuid, own._replace(others=max(0, own.others - taken), out_of=sighting.count))
+            # What a hopper takes counts as the bot's own, so that it keeps nothing of anybody else's.
+            others = max(0, own.others - taken) if was_collected else min(own.others, sighting.count)
+            self._write(drop.uuid, own._replace(others=others, out_of=sighting.count))
 
     def _is_gift(self, sighting: Sighting) -> bool:
         """Tossed to the bot by someone who may command it. A death throws many stacks at once."""

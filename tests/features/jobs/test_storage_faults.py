@@ -4,6 +4,7 @@ import sqlite3
 
 import pytest
 
+from hodman import ItemStack
 from tests.support.homestead import Homestead, hut
 
 FAULTS = {
@@ -67,6 +68,16 @@ def test_a_job_stops_with_the_cause_and_is_finished_once_that_is_mended(cause, p
     assert home.built() == {"oak_planks": 94, "cobblestone": 25}
     assert home.balance() == {}
     assert "my 119 blocks" in home.ask("undo")
+
+
+def test_a_find_goes_back_though_it_cannot_be_stored(logged_errors):
+    home = stocked()
+    home.disk.code = sqlite3.SQLITE_FULL
+    home.server.drop_item(ItemStack("emerald"), home.player.position.block)
+    home.until(lambda: home.server.log.count("pickup"))
+    home.wait(30)
+
+    assert (home.player.items()["emerald"], logged_errors.take()) == (0, [])
 
 
 def test_stop_holds_though_it_cannot_be_stored():

@@ -83,6 +83,24 @@ def test_of_a_heap_that_has_merged_only_the_strangers_share_goes_back():
     assert list(lying(home)) == [ItemStack("clay_ball", 30)]
 
 
+def test_a_strangers_share_is_counted_after_a_hopper_has_taken_from_the_heap():
+    home, cell = Homestead(), BlockPos(6, 64, 0)
+    own = home.server.drop_item(ItemStack("clay_ball", 10), cell)
+    home.wait(2)
+    home.bot.context.drops.adopt(home.bot.world.entities[own.entity_id])
+    home.server.drop_item(ItemStack("clay_ball", 2), cell.offset(0, 2, 0))
+    home.wait(3)
+    own.shrink_to(ItemStack("clay_ball", 6))
+    home.wait(1)
+    home.server.drop_item(ItemStack("clay_ball", 3), cell.offset(0, 2, 0))
+    home.wait(3)
+
+    home.player.teleport(own.position)
+    home.until(lambda: home.bot.inventory.count("clay_ball") == 9)
+
+    assert [(find.name, find.number) for find in home.bot.inventory.finds] == [("clay_ball", 5)]
+
+
 def test_what_its_owner_tosses_to_it_is_kept():
     home = Homestead()
     home.owner.teleport(BlockPos(1, 64, 0).floor_centre)
