@@ -125,9 +125,15 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) ->
             if ring <= DRIFT and (x, z) not in reached:
                 y = cell.y - _FALL_TO_DRIFT[ring]
                 near = BlockPos(cell.x + x, y, cell.z + z)
-                if end.y < y <= top and not has_trait(view, near, Trait.FULL_CUBE):
+                if end.y < y <= top and not _is_a_wall(view, near):
                     reached.add((x, z))
                     waiting.append((x, z, y))
+
+
+def _is_a_wall(view: BlockView, cell: BlockPos) -> bool:
+    """Nothing gets into a hopper from the side while a block lies on it."""
+    is_a_hopper = peril_of(view.registry, view.state_id(*cell)) is Peril.HOPPER
+    return has_trait(view, cell.step(Face.UP) if is_a_hopper else cell, Trait.FULL_CUBE)
 
 
 def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss] = ()) -> bool:

@@ -162,6 +162,11 @@ def test_a_drop_is_carried_off_by_the_water_that_its_block_held_back():
     assert (sight.losses(HERE), sight.losses_once_dug(HERE)[0].peril) == ([], Peril.CHUTE)
 
 
+@pytest.mark.parametrize(("lid", "is_lost"), [("stone", False), ("red_carpet", True)])
+def test_a_hopper_under_a_block_takes_nothing_that_drops_beside_it(lid, is_lost):
+    assert bool(scene({(0, 0, 0): "dirt", (1, 0, 0): "hopper", (1, 1, 0): lid}).losses(HERE)) == is_lost
+
+
 @pytest.mark.parametrize(("cart", "is_lost"), [((1, 0, 0), True), ((1, -1, 1), True), ((4, 0, 0), False)])
 def test_a_hopper_minecart_takes_what_falls_beside_it_before_anybody_could(cart, is_lost):
     world = World.flat(REGISTRY)

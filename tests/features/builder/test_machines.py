@@ -251,10 +251,10 @@ def test_a_pulse_from_an_observer_that_cannot_come_out_is_stopped_at_the_block_b
     blocks |= {(2, 2, 1): "bricks", (3, 2, 1): "observer[facing=east]", (4, 2, 1): "note_block[powered=true]"}
     blocks |= {(2, 3, 1): "comparator[facing=west]", (4, 3, 1): "redstone_wall_torch[facing=east]"}
     blocks |= {(1, 2, 1): "dropper[facing=down]", (0, 1, 1): "furnace", (2, 1, 1): "furnace"}
-    blocks |= {(1, 1, 0): "furnace", (1, 1, 2): "furnace"}
+    blocks |= {(1, 1, 0): "furnace", (1, 1, 2): "furnace", (1, 3, 1): "hopper", (1, 4, 1): "stone"}
     job = Furnished(blocks, {(1, 1, 1): LOAD}, survival=True)
 
-    assert job.go().summary() == "Done. 72/72 verified, 1/1 slots."
+    assert job.go().summary() == "Done. 73/73 verified, 1/1 slots."
     assert (job.slots(1, 1, 1)[1], any(job.slots(1, 0, 1))) == (LOAD[1], False)
     assert job.harm().items_lost == 0
 

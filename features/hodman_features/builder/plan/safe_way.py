@@ -167,6 +167,12 @@ class SafeWay:
     def _to_keep_the_drop(self, cell: BlockPos, plugs: tuple[Plug, ...]) -> Way:
         losses = self._sight.losses(cell) if self._drops(cell) else []
         for loss in list(losses):
+            if (
+                (lid := loss.at.step(Face.UP)) != cell
+                and loss.peril is Peril.HOPPER
+                and self._is_a_lid_to_come(lid)
+            ):
+                return First(lid)
             is_below = loss.aside == (0, 0) and loss.at.y < cell.y
             way = self._to_remove(loss.at, cell, loss) if loss.peril is not Peril.VOID else None
             if isinstance(way, Careful) and is_below:
@@ -182,6 +188,11 @@ class SafeWay:
                 return why_unsafe(cell, certain[0])
             losses = []
         return Careful(plugs, tuple(losses)) if plugs or losses else None
+
+    def _is_a_lid_to_come(self, cell: BlockPos) -> bool:
+        if self._harm.is_clearing or cell in self._failed or not self._state.order.is_awaited(cell):
+            return False
+        return bool(self._view.registry.traits.item(self._blueprint.wanted(cell) or 0) & Trait.FULL_CUBE)
 
     def _cannot_be_forestalled(self, loss: Loss, cell: BlockPos) -> bool:
         """A hopper is placed against the block beside it, so with the job's own that chance is taken."""
