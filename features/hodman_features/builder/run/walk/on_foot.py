@@ -129,10 +129,7 @@ class OnFoot:
         await self._halt()
         await self._navigator.stock.keep_for_way_out(request.plan)
         await self._come_to_site(request.plan.position)
-        await self._remover.take_down_indoors()
-        await self._drops.gather()
-        if self._drops.are_piling_up():
-            await self.fetch_drops()
+        await self._clear_up_behind()
         if math.dist(request.plan.position, self._me.position) > _ELSEWHERE:
             await self._remover.tidy_aloft()
         if request.plan.position.y < self._me.position.y - _FAR_BELOW:
@@ -166,8 +163,7 @@ class OnFoot:
     async def go_on_tour(self, plan: Callable[[], Awaitable[Tour | None]]) -> bool:
         """False if there is none from here that ends with a way out."""
         await self._halt()
-        await self._remover.take_down_indoors()
-        await self._drops.gather()
+        await self._clear_up_behind()
         if self._remover.has_left_some_indoors() or (tour := await self._navigator.choose_tour(plan)) is None:
             return False
         end, coming = tour.stops[-1].spot, tour.changes()
@@ -254,6 +250,12 @@ class OnFoot:
         if any(why.reason is Reason.UNREACHABLE for why in parked.values()) and surroundings.is_overgrown():
             remarks.add(_OVERGROWN)
         return is_out
+
+    async def _clear_up_behind(self) -> None:
+        await self._remover.take_down_indoors()
+        await self._drops.gather()
+        if self._drops.are_piling_up():
+            await self.fetch_drops()
 
     async def _leave_the_dead_end(self, *, insists: bool) -> bool:
         """Only a way out may put scaffolding where the build wants a block.

@@ -27,10 +27,34 @@ def climbs_after_the_last_block(job):
     return sum(max(0, int(after) - int(before)) for before, after in pairwise(heights))
 
 
-def drop_own_dirt(job, cell):
+def drop_own_dirt(job, cell, seconds_ago=0):
     lying = job.server.drop_item(ItemStack("dirt"), cell)
     job.until(lambda: lying.entity_id in job.bot.world.entities)
-    job.bot.context.drops.adopt(job.bot.world.entities[lying.entity_id])
+    book, drop = job.bot.context.drops, job.bot.world.entities[lying.entity_id]
+    book.adopt(drop)
+    book.tally.lying[drop.uuid] = book.tally.lying[drop.uuid]._replace(
+        fell_at=job.bot.runtime.now - seconds_ago
+    )
+    return lying
+
+
+def test_a_drop_that_it_could_not_get_to_is_tried_again_before_it_vanishes():
+    job, caged = SurvivalJob(tower(24, 9)), ORIGIN.offset(-11, 0, 4)
+    cage = Box(caged.offset(-1, 0, -1), caged.offset(1, 2, 1))
+    job.world.fill(Box(cage.low.offset(-1, 0, -1), cage.high.offset(1, 1, 1)), "glass")
+    job.world.fill(cage, "air")
+    job.ask("build")
+    job.until(lambda: any(each.block.name == "dirt" for each in job.server.log.placements[-3:]), 400)
+    dirt = drop_own_dirt(job, caged, seconds_ago=190)
+    reason_for_a_round = drop_own_dirt(job, ORIGIN.offset(11, 0, 4), seconds_ago=280)
+    job.until(lambda: reason_for_a_round not in job.server.drops, 20)
+    placed = len(job.server.log.placements)
+    job.until(lambda: len(job.server.log.placements) > placed + 10, 30)
+    job.world.fill(Box(cage.low.offset(2, 0, -1), cage.high.offset(1, 1, 1)), "air")
+
+    job.until(lambda: dirt not in job.server.drops, 110)
+
+    assert job.unlike()
 
 
 def test_a_drop_on_a_lower_eave_is_fetched_on_the_way_down():
