@@ -34,7 +34,7 @@ class Peril(Enum):
     HOPPER = "a hopper"
     STREAM = "a stream"
     # Water that takes it to one of the above.
-    CHUTE = "a chute"
+    CHUTE = "a water chute"
     POWDER_SNOW = "powder snow"
     VOID = "the void"
     # Only a job knows of these, as it is the build that will leave no way out.

@@ -67,7 +67,7 @@ class Member(Claims, Teamwork):
         self._idle_at = 0
         self._has_chains = False
         self._state, self._build_state = state, state.build_state
-        self.share: CrewShare = CrewShare(state, self)
+        self.share: CrewShare[Member] = CrewShare(state, self)
         self._tile: Tile | None = None
         self._roams_until = -math.inf
         self._way: frozenset[BlockPos] = frozenset()
@@ -165,6 +165,10 @@ class Member(Claims, Teamwork):
         if self._tile is not None:
             del tiles[self._tile]
         self._tile = tile if tile is not None and tiles.setdefault(tile, self) is self else None
+
+    def leave_for_a_trip(self) -> None:
+        self.take(None)
+        self.idle_since = None
 
     def keep_clear(self, mine: Collection[BlockPos]) -> Collection[BlockPos]:
         way = frozenset(mine)

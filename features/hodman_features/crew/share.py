@@ -5,22 +5,40 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import Any, Generic, Protocol, TypeVar
 
 from hodman.placement import Plan
 from hodman_features.builder import Needs, Share, bill_in
-from hodman_features.crew.state import Call, CrewState
-
-if TYPE_CHECKING:
-    from hodman_features.crew.member import Member
+from hodman_features.crew.state import Call, CrewState, Standing
+from hodman_protocol.geometry import Box
 
 # How long the others wait for what a bot has taken away. To build on without it would wall its cells in.
 _AWAY_SECONDS, _JOINING_SECONDS = 120.0, 30.0
 _SMALLEST_PORTION = 8
 
 
-class CrewShare(Share):
-    def __init__(self, state: CrewState[Member], member: Member) -> None:
+class _Carrier(Standing, Protocol):
+    trouble: str
+    seen_working: float
+    is_expected_to_join: bool
+
+    @property
+    def share(self) -> CrewShare[Any]: ...
+
+    @property
+    def is_starting(self) -> bool: ...
+
+    @property
+    def plot(self) -> Box | None: ...
+
+    def leave_for_a_trip(self) -> None: ...
+
+
+_Member = TypeVar("_Member", bound=_Carrier)
+
+
+class CrewShare(Share, Generic[_Member]):
+    def __init__(self, state: CrewState[_Member], member: _Member) -> None:
         # The job's materials that it carried when it was last here.
         self.load: Counter[str] = Counter()
         # What it went for in vain.
@@ -76,14 +94,14 @@ class CrewShare(Share):
 
     async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
         member = self._member
-        member.take(None)
+        member.leave_for_a_trip()
         self.is_fetching, self._urgent = True, {item for item, _ in needs[:1]}
         try:
             # After a restart, what the others carry is known only once they have joined.
             await member.bot.runtime.until(self._have_all_joined, _JOINING_SECONDS)
             lacking = await trip(needs)
         finally:
-            self.is_fetching, member.idle_since = False, None
+            self.is_fetching = False
         self.cannot_get = self.cannot_get - {item for item, _ in needs} | lacking
         return frozenset(item for item in lacking if not self._is_with_a_mate(item))
 

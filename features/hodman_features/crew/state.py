@@ -36,7 +36,7 @@ class _Wanting(Protocol):
     cannot_get: frozenset[str]
 
 
-class _Standing(Protocol):
+class Standing(Protocol):
     """What the others know of a member."""
 
     bot: Bot
@@ -57,7 +57,7 @@ class _Standing(Protocol):
     def keeps_scaffold(self) -> bool: ...
 
 
-_Member = TypeVar("_Member", bound=_Standing)
+_Member = TypeVar("_Member", bound=Standing)
 
 
 class CrewState(Generic[_Member]):
