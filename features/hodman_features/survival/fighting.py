@@ -106,7 +106,6 @@ class Fight:
         self._step.rename(f"fighting {with_article(foe.kind)}")
         shoots, distance = self._lookout.shoots(foe), self._lookout.distance_to(foe)
         is_shy = self._runtime.tick - self._standoff[2] > _IDLE_TICKS and self._standoff[0] is foe
-        has_struck = False
         if (shoots and not is_in_reach(self._me, foe)) or (is_shy and foe.kind not in ("creeper", "phantom")):
             self._hold_weapon_or_strike(foe, turning=False)
             is_going = await self._feet.go("charge", lambda: Near(foe.position.block, 1.5), replans=True)
@@ -114,16 +113,15 @@ class Fight:
                 await self._give_up_on(foe)
                 return
         elif distance < ARM_S_LENGTH or not await self._step_back_from_the_edge():
-            has_struck = self._hold_weapon_or_strike(foe)
-        if self._is_a_standoff(foe, has_gained=has_struck) and shoots:
+            self._hold_weapon_or_strike(foe)
+        if self._is_a_standoff(foe) and shoots:
             await self._give_up_on(foe)
 
-    def _hold_weapon_or_strike(self, foe: Entity, *, turning: bool = True) -> bool:
+    def _hold_weapon_or_strike(self, foe: Entity, *, turning: bool = True) -> None:
         if turning:
             self._feet.halt()
-        if lower_shield(self._bot):
-            return False
-        return try_a_blow(self._body.parts, foe, turning=turning)
+        if not lower_shield(self._bot) and try_a_blow(self._body.parts, foe, turning=turning):
+            self._standoff = foe, self._lookout.distance_to(foe), self._runtime.tick
 
     async def _give_up_on(self, archer: Entity) -> None:
         """On a perch, it leaves getting down to the job, which has scaffolding to do it with."""
@@ -134,7 +132,7 @@ class Fight:
             self._lookout.ignore(archer)
         elif not await self._step_back_from_the_edge():
             is_deadly = height_above_ground(self._world, self._me.position) >= _DEADLY_FALL
-            if not (is_deadly and has_shield(self._bot)) or self._is_a_standoff(archer, has_gained=False):
+            if not (is_deadly and has_shield(self._bot)) or self._is_a_standoff(archer):
                 self._lookout.ignore(archer)
 
     async def _step_back_from_the_edge(self) -> bool:
@@ -146,7 +144,7 @@ class Fight:
             return False
         return await self._feet.go("edge", lambda: FirmGround(self._world), most_nodes=_EDGE_NODES)
 
-    def _is_a_standoff(self, foe: Entity, *, has_gained: bool) -> bool:
+    def _is_a_standoff(self, foe: Entity, *, has_gained: bool = False) -> bool:
         """A foe that comes no nearer and cannot be hit is left alone."""
         known, nearest, since = self._standoff
         distance, tick = self._lookout.distance_to(foe), self._runtime.tick
@@ -231,4 +229,4 @@ class Fight:
         elif self._may_fight and may_hit(foe):
             await self._take_on(foe)
         else:
-            self._is_a_standoff(foe, has_gained=False)
+            self._is_a_standoff(foe)

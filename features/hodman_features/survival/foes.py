@@ -81,7 +81,7 @@ class Lookout:
         return any(self._bot.runtime.now - at < within for at in times)
 
     def ignore(self, mob: Entity) -> None:
-        """Neither can get at the other. It counts again if it hurts the bot, moves on or is in reach."""
+        """Neither can get at the other. It counts again once it hurts the bot, moves on, is near or lit."""
         now = self._bot.runtime.now
         self._ignored = {id: facts for id, facts in self._ignored.items() if facts[0] > now}
         self._ignored[mob.id] = now + _IGNORED_SECONDS, mob.position
@@ -118,6 +118,8 @@ class Lookout:
 
     def _matters(self, mob: Entity, margin: float) -> bool:
         distance, height = self.distance_to(mob), abs(mob.position.y - self._bot.me.position.y)
+        if mob.is_lit:
+            return distance < _CREEPER_RANGE + margin
         until, where = self._ignored.get(mob.id, (0.0, mob.position))
         if until > self._bot.runtime.now and where.distance_to(mob.position) < _MOVED_ON:
             return distance < (_AT_HAND if mob.kind == "creeper" else 2.5)

@@ -3,6 +3,7 @@ from itertools import product
 import pytest
 
 from hodman import BlockPos, Box, ItemStack, NeedItems, Vec3
+from hodman_features.survival import Survival
 from hodman_protocol.messages import Dimension
 from tests.support.homestead import CHEST, floor
 from tests.support.nights import ARMOUR, IRON, Night
@@ -179,6 +180,18 @@ def test_it_leads_a_creeper_along_the_aisle_and_not_over_the_chests(x, z):
         night.world.set_block(BlockPos(west, 64, south), "chest")
     night.wait(0.5)
     night.until_dead(night.spawn("creeper", x, z))
+
+    assert night.log.of("explosion") == []
+
+
+def test_it_runs_from_a_creeper_that_it_had_left_alone_once_that_is_lit():
+    night = Night(armed=True)
+    creeper = night.spawn("creeper", 0, 5)
+    night.until(lambda: creeper.entity_id in night.bot.world.entities)
+    night.bot.feature(Survival).lookout.ignore(night.bot.world.entities[creeper.entity_id])
+    creeper.is_lit, creeper.target, creeper.saw_at = True, night.player, night.server.ticks
+    creeper.show()
+    night.wait(2)
 
     assert night.log.of("explosion") == []
 
