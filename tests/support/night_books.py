@@ -16,8 +16,8 @@ STRANGERS_ITEM = "emerald"
 _CHOSEN = ("facing", "half", "axis", "type")
 # A creeper's crater, and what slides or runs into it.
 _BLAST = 8
-# Gravel comes down where an enderman has taken a block, and brings its neighbours down in turn.
-_SLIDE, _SLIDE_TICKS = 3, 4
+# Gravel comes down where an enderman has taken a block, and brings its neighbours down as it goes or lands.
+_SLIDE, _SLIDE_TICKS = 3, 20
 
 
 def _sets_off(cause, fall):
