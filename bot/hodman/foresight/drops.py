@@ -98,7 +98,8 @@ def _covers_a_hopper(registry: Registry, state_id: int) -> bool:
     return is_pulled_from or bool(registry.traits.item(state_id) & Trait.FULL_CUBE.value)
 
 
-Landings: TypeAlias = dict[BlockPos, tuple[Peril, BlockPos] | None]
+# By where a drop lands, and whether it is followed across still water.
+Landings: TypeAlias = dict[tuple[BlockPos, bool], tuple[Peril, BlockPos] | None]
 
 
 def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) -> Iterator[Loss]:
@@ -111,9 +112,10 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) ->
         dx, dz, top = waiting.popleft()
         start = BlockPos(cell.x + dx, top, cell.z + dz)
         end = _resting_place(view, start if dx or dz else start.step(Face.DOWN), min_y)
-        if end not in known:
-            known[end] = _peril_at(view, end, min_y)
-        if found := known[end]:
+        # What has drifted aside in the air has spent its speed.
+        if (landing := (end, not (dx or dz))) not in known:
+            known[landing] = _peril_at(view, *landing, min_y)
+        if found := known[landing]:
             yield Loss(*found, aside=(dx, dz))
         # It hops up as it appears.
         over = start.step(Face.UP)
@@ -163,7 +165,7 @@ def _resting_place(view: BlockView, start: BlockPos, min_y: int) -> BlockPos:
     return BlockPos(x, min_y - 1, z)
 
 
-def _peril_at(view: BlockView, end: BlockPos, min_y: int) -> tuple[Peril, BlockPos] | None:
+def _peril_at(view: BlockView, end: BlockPos, floats_on: bool, min_y: int) -> tuple[Peril, BlockPos] | None:
     if end.y < min_y:
         return Peril.VOID, end
     peril = peril_of(view.registry, view.state_id(*end))
@@ -171,7 +173,7 @@ def _peril_at(view: BlockView, end: BlockPos, min_y: int) -> tuple[Peril, BlockP
         return peril, end
     if peril is None and _is_over_a_hopper(view, end):
         return Peril.HOPPER, end.step(Face.DOWN)
-    peril = _downstream(view, end) if _floats_in(view, end) else None
+    peril = _downstream(view, end) if (peril or floats_on) and _floats_in(view, end) else None
     return (peril, end) if peril else None
 
 
@@ -186,26 +188,27 @@ def _floats_in(view: BlockView, cell: BlockPos) -> bool:
 
 def _downstream(view: BlockView, start: BlockPos) -> Peril | None:
     """A chute if the water leads to another peril, and a stream if it runs further than a drop is sought."""
-    # With how many cells of still water have been crossed to get there.
-    seen, waiting = {start}, deque([(start, 0)])
+    # With how many cells of still water the way there has. In those it lingers long enough to be fetched.
+    seen, waiting = {start}, deque([(start, int(not peril_of(view.registry, view.state_id(*start))))])
     while waiting:
-        here, floated = waiting.popleft()
-        fluid = fluid_in(view, here)
-        for face in (Face.DOWN, *HORIZONTAL_FACES) if fluid and not fluid.is_source else HORIZONTAL_FACES:
+        here, still = waiting.pop()
+        if (fluid := fluid_in(view, here)) is None:
+            continue
+        for face in HORIZONTAL_FACES if fluid.is_source else (Face.DOWN, *HORIZONTAL_FACES):
             if (near := here.step(face)) in seen:
                 continue
-            peril, other = peril_of(view.registry, view.state_id(*near)), fluid_in(view, near)
-            is_swept_in = fluid and not fluid.is_source and peril not in (None, Peril.STREAM)
-            if is_swept_in or _is_over_a_hopper(view, near):
+            is_a_peril = peril_of(view.registry, view.state_id(*near)) not in (None, Peril.STREAM)
+            if (is_a_peril and not fluid.is_source) or _is_over_a_hopper(view, near):
                 return Peril.CHUTE
-            if not (fluid and other and _floats_in(view, near)):
+            if not _floats_in(view, near) or (other := fluid_in(view, near)) is None:
                 continue
-            if other.is_source and floated < _FURTHEST_FLOATED and (fluid.is_source or face is Face.DOWN):
+            if other.is_source and still <= _FURTHEST_FLOATED and (fluid.is_source or face is Face.DOWN):
                 seen.add(near)
-                waiting.append((near, floated + 1))
+                waiting.appendleft((near, still + 1))
             elif not other.is_source and (face is Face.DOWN or other.amount < fluid.amount):
-                if math.dist(near, start) > _FURTHEST_CARRIED:
+                if math.dist(near, start) <= _FURTHEST_CARRIED:
+                    seen.add(near)
+                    waiting.append((near, still))
+                elif not still:
                     return Peril.STREAM
-                seen.add(near)
-                waiting.append((near, 0))
     return None

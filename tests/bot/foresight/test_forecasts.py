@@ -154,6 +154,12 @@ def test_a_drop_floats_a_little_way_over_still_water_to_a_stream_that_ends_over_
     assert bool(scene({(0, 0, 0): "dirt"} | water | outlet).losses(HERE)) == is_lost
 
 
+def test_a_drop_is_safe_on_a_pond_that_only_spills_over():
+    water = {(x, -1, 0): f"water[level={max(0, x - 1)}]" for x in range(9)}
+
+    assert scene({(0, 0, 0): "dirt", (1, 0, 0): "stone"} | water).losses(HERE) == []
+
+
 def test_a_drop_is_carried_off_by_the_water_that_its_block_held_back():
     walls = {(x, 0, z): "stone" for x in range(-2, 6) for z in range(-1, 2)}
     channel = {(x, 0, 0): "air" for x in range(1, 5)} | {(-1, 0, 0): "water", (4, -1, 0): "hopper"}

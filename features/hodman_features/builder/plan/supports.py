@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 from hodman.foresight import Foresight, Loss, Peril, can_catch, fluid_in, fluid_of
@@ -49,6 +48,7 @@ class SupportFinder:
         """`serves` is what the click leaves, which is there by the time that the row is dug."""
         self._sight, self._drops, self._is_a_hole = Foresight(world), drops, is_a_hole
         self._serves = serves or {}
+        self._once_poured: Foresight | None = None
         self._world = world
         self._blueprint = blueprint
         self._book = blueprint.book
@@ -57,6 +57,7 @@ class SupportFinder:
 
     def row(self, anchors: Iterable[BlockPos]) -> Generator[None, None, list[Prop] | None]:
         """In the order of placing: the first touches something solid, and the last is one of `anchors`."""
+        yield from self._foresee_the_pour()
         starts = [(cost, n, cell) for n, cell in enumerate(anchors) if (cost := self._cost(cell))]
         queue, order = sorted(starts), len(FACES)
         came_from: dict[BlockPos, BlockPos | None] = {cell: None for _, _, cell in starts}
@@ -106,7 +107,7 @@ class SupportFinder:
         if not (is_wet or self._blueprint.is_empty(actual)):
             return None
         losses = self._sight.losses(cell) if self._drops else []
-        if self._drops and self._once_poured:
+        if self._once_poured:
             losses += (each for each in self._once_poured.losses(cell) if each.peril is Peril.CHUTE)
         dirt = self._blueprint.registry.blocks["dirt"].state_ids[0]
         if not can_be_caught(cell, losses) or self._sight.why_no_scaffold(cell, dirt, drops=False):
@@ -116,11 +117,12 @@ class SupportFinder:
         cost = _IN_WATER if is_wet else _IN_BUILD if self._blueprint.wants_block(cell) else _IN_AIR
         return cost + _A_CATCH * bool(losses) + _A_HOLE * self._is_a_hole(cell)
 
-    @cached_property
-    def _once_poured(self) -> Foresight | None:
-        sight, registry = self._sight, self._world.registry
-        is_a_pour = any(fluid_of(registry, state_id) for state_id in self._serves.values())
-        return sight.after(sight.place(self._serves).changes) if is_a_pour else None
+    def _foresee_the_pour(self) -> Generator[None, None, None]:
+        is_a_pour = any(fluid_of(self._world.registry, state_id) for state_id in self._serves.values())
+        if is_a_pour and self._drops and self._once_poured is None:
+            pour = self._sight.place(self._serves)
+            yield from pour.work_out()
+            self._once_poured = self._sight.after(pour.changes)
 
     def _has_a_place_to_catch_from(self, cell: BlockPos, losses: list[Loss]) -> bool:
         places = (each.floor_centre for each in Box(cell.offset(-1, -2, -1), cell.offset(1, 0, 1)))
