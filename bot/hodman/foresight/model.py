@@ -96,7 +96,7 @@ class Foresight:
                 above = cell.step(Face.UP)
                 if (store := ripple.at(above).name) != "ender_chest" and store.endswith(_STORES):
                     ripple.tell(Fate.EMPTIED, above, store, cell)
-            elif state.name.endswith("rail"):
+            elif rails.is_rail(state):
                 for bent in rails.bent_by(state, Scene(self.view, cell)):
                     ripple.tell(Fate.BENT, bent, ripple.at(bent).name, cell)
                     ripple.show_a_change(bent)

@@ -1,11 +1,12 @@
 """How blocks are placed: the game's rules, their inverse, and when a block counts as right. No I/O."""
 
+from hodman.placement import rails
+from hodman.placement.clicks import Scene
 from hodman.placement.comparing import compare
 from hodman.placement.digging import Digger, progress_per_tick, tool_effect
 from hodman.placement.families import Family
 from hodman.placement.lessons import Lesson, Lessons
 from hodman.placement.plans import Aim, Plan, Viewpoint
-from hodman.placement.rails import ends_of
 from hodman.placement.rulebook import Rulebook, Way, rulebook_for
 from hodman.placement.sight import cells_crossed, hides, is_in_sight, outline_at
 from hodman.placement.solver import Solver
@@ -30,6 +31,7 @@ __all__ = [
     "Match",
     "Plan",
     "Rulebook",
+    "Scene",
     "Solver",
     "Stage",
     "Target",
@@ -37,12 +39,12 @@ __all__ = [
     "Way",
     "cells_crossed",
     "compare",
-    "ends_of",
     "hides",
     "is_in_sight",
     "outline_at",
     "patches_of",
     "progress_per_tick",
+    "rails",
     "rulebook_for",
     "tool_effect",
 ]

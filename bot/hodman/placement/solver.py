@@ -15,7 +15,7 @@ from hodman.placement.rulebook import Rulebook
 from hodman.placement.sight import outline_at
 from hodman.placement.stamping import stamp_for
 from hodman.placement.steps import Adjustment, Gesture
-from hodman.placement.targets import ANY_LOOK, UPWARDS, Bounds, Looks, Target, patches_of
+from hodman.placement.targets import ANY_LOOK, UPWARDS, Bounds, Looks, Target, outer_boxes, patches_of
 from hodman.placement.terms import Hindrance, Match
 from hodman.world.views import UNKNOWN, BlockView
 from hodman_protocol.blocks import AIR, BlockState
@@ -195,6 +195,9 @@ class Solver:
         stacks = objective.family.adjustable and self._registry.state(state_id).name == objective.name
         must_sneak = self.book.reacts(state_id) or (stacks and not objective.name.endswith("_slab"))
         shape = outline_at(self._registry, state_id, clicked.x, clicked.z)
+        if objective.name == "scaffolding" == self._registry.block_of(state_id).name:
+            # To a hand that holds more of it, it is a whole cube.
+            shape = outer_boxes(shape, face)
         for cursor, looks, sneak, result in approaches:
             if not (must_sneak and sneak is False):
                 for patch in patches_of(shape, clicked, face, cursor):

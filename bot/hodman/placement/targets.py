@@ -122,6 +122,11 @@ class Target(NamedTuple):
         yield from ((x0, y, z0), (x1, y, z1), (x0, y, z1), (x1, y, z0))
 
 
+def outer_boxes(shape: Shape, face: Face) -> Shape:
+    """Those that reach that side of their cell."""
+    return tuple(box for box in shape if box[_AXIS[face] + 3 * (face & 1)] == face & 1)
+
+
 def patches_of(shape: Shape, cell: BlockPos, face: Face, within: Bounds = EVERYWHERE) -> list[Bounds]:
     """The sides of a shape's boxes that look along `face`, cut to `within` and kept off their edges."""
     normal = _AXIS[face]

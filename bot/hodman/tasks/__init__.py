@@ -2,7 +2,7 @@
 
 from hodman.tasks.containers import halves, is_storage, move_across, move_in_batches, smallest_first
 from hodman.tasks.crafting import make_batch
-from hodman.tasks.entities import is_charged, is_in_reach, try_a_blow
+from hodman.tasks.entities import is_charged, is_in_reach, point_in_sight, try_a_blow
 from hodman.tasks.footing import lay_footing, try_a_click
 from hodman.tasks.ledger import Action, Purpose
 from hodman.tasks.recipes import (
@@ -33,6 +33,7 @@ __all__ = [
     "move_across",
     "move_in_batches",
     "plan_crafting",
+    "point_in_sight",
     "recipes_under",
     "smallest_first",
     "smelts",

@@ -32,6 +32,8 @@ _CHASE_SECONDS, _SECONDS_A_BLOCK = 20.0, 1.0
 # The legs stop near the middle of a cell, and the target moves on.
 _REACH_MARGIN, _STRAYED = 0.5, 1.5
 _STANCES = 24
+# A sweep reaches three blocks from the player, and whoever is nearly there may step in.
+_SWEPT_WITHIN = 4.0
 # A line through less of a box than this may miss it on the server.
 _GRAZE = 0.05
 # The server may hear of the last swing a little later than of this blow.
@@ -64,9 +66,7 @@ def try_a_blow(parts: Parts, target: Entity, *, turning: bool = True) -> bool:
             _strike(parts, target)
             return True
     if turning:
-        point = _point_in_sight(world, me.eye, target, math.inf) or target.position.offset(
-            0, target.height / 2, 0
-        )
+        point = point_in_sight(world, me.eye, target) or target.position.offset(0, target.height / 2, 0)
         me.turn(Look.towards(me.eye, point))
     return False
 
@@ -95,7 +95,7 @@ def _entry(me: Me, entity: Entity) -> float:
 def is_charged(parts: Parts, target: Entity) -> bool:
     """It takes the weapon in hand, from when the charge counts."""
     context = parts.context
-    may_sweep = not _has_bystanders(context.world, target)
+    may_sweep = not _has_bystanders(context.world, context.me, target)
     parts.items.hold_tool(best_weapon(context.world.registry, context.inventory.own, may_sweep=may_sweep))
     ticks = charge_ticks(context.inventory.held) * max(1, 20 / context.me.server_tick_rate)
     return context.runtime.tick >= context.arm_moved_at + ticks + _SPARE_TICKS
@@ -144,7 +144,7 @@ async def _close_in(parts: Parts, target: Entity, get_ready: Callable[[], bool])
         while runtime.now < deadline:
             if world.entities.get(target.id) is not target:
                 raise OutOfReach(f"The {target.kind} is gone.")
-            is_ready, point = get_ready(), _point_in_sight(world, me.eye, target, reach)
+            is_ready, point = get_ready(), point_in_sight(world, me.eye, target, reach)
             if walk is not None and (
                 walk.done or point or heading_for.distance_to(target.position) > _STRAYED
             ):
@@ -177,7 +177,7 @@ async def _walk_up_to(parts: Parts, target: Entity, reach: float) -> None:
         if feet is None or not is_free(context.world, bounds_at(feet)):
             return False
         return (
-            _point_in_sight(context.world, feet.offset(0, STANDING_EYE_HEIGHT, 0), target, reach) is not None
+            point_in_sight(context.world, feet.offset(0, STANDING_EYE_HEIGHT, 0), target, reach) is not None
         )
 
     around = Box(centre, centre).grown(math.ceil(reach) + 1)
@@ -188,7 +188,7 @@ async def _walk_up_to(parts: Parts, target: Entity, reach: float) -> None:
     await parts.legs.go(AnyOf(cells), name)
 
 
-def _point_in_sight(world: World, eye: Vec3, target: Entity, reach: float) -> Vec3 | None:
+def point_in_sight(world: World, eye: Vec3, target: Entity, reach: float = math.inf) -> Vec3 | None:
     x, y, z = target.position
     level_with_the_eye = min(max((eye.y - y) / (target.height or 1), 0.2), 0.8)
     points = (Vec3(x, y + share * target.height, z) for share in (level_with_the_eye, 0.9, 0.5, 0.1))
@@ -209,9 +209,11 @@ def _is_within(target: Entity, point: Vec3) -> bool:
     return all(box[axis] <= point[axis] <= box[axis + 3] for axis in range(3))
 
 
-def _has_bystanders(world: World, target: Entity) -> bool:
+def _has_bystanders(world: World, me: Me, target: Entity) -> bool:
+    """A change of weapon for each that the target passes on its way would leave no blow ready for it."""
     return any(
         other.position.distance_to(target.position) < 1.5 + (target.width + other.width) / 2
+        and other.position.distance_to(me.position) < _SWEPT_WITHIN
         for other in world.entities.values()
         if other is not target and not _may_be_swept(other, target)
         if not other.kind.endswith(_INTANGIBLE)

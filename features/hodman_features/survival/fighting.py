@@ -9,8 +9,8 @@ from functools import cached_property, partial
 from hodman import Body, Box, Entity, Ledger, Vec3
 from hodman.body import Step
 from hodman.paths import Near
-from hodman.placement import is_in_sight
-from hodman.tasks import is_charged, is_in_reach, try_a_blow
+from hodman.tasks import is_charged, is_in_reach, point_in_sight, try_a_blow
+from hodman.world import has_trait
 from hodman_features.survival.foes import ARM_S_LENGTH, Lookout, can_beat, may_hit
 from hodman_features.survival.footwork import REPLAN_TICKS, Footwork
 from hodman_features.survival.refuges import (
@@ -23,21 +23,26 @@ from hodman_features.survival.refuges import (
 )
 from hodman_features.survival.retreating import Retreat
 from hodman_features.survival.shield import has_shield, lower_shield, raise_shield
+from hodman_protocol.registry import Trait
 from hodman_protocol.wording import with_article
 
 # A creeper's fuse starts within 3 blocks and stops beyond 7, and its blast breaks blocks within 5.
 _TOO_CLOSE, _KEPT_OFF, _SPARED, _LED_TO = 2.7, 3.6, 7.0, 13.0
 # How far off it tries to get, and the longest way that it can run before the fuse ends.
-_OUT_OF_THE_BLAST, _DASH = (8.0, 6.0, 4.5), 8.0
+_OUT_OF_THE_BLAST, _DASH = (8.0, 7.3, 6.0, 4.5), 8.0
 # One that is led must neither catch up nor lose interest.
 _LEAD_FROM, _LEAD_UNTIL = 6.0, 9.0
+# Among chests and walls the going is slow, and a blast costs most.
+_HEAD_START = 3.0
 _DASH_NODES, _EDGE_NODES = 400, 60
 # A bow is drawn for 20 ticks, a shield takes 5 to come up, and an arrow flies a block and a half in one.
 _GUARD_FROM_TICKS, _ARROW_SPEED = 10, 1.4
 _STANDOFF_TICKS, _IDLE_TICKS = 80, 25
 # It tries for so long to knock a monster back, once in so many ticks.
 _KNOCKING_TICKS, _KNOCKS_EVERY_TICKS = 6, 20
+_TO_GIVE_GROUND_TICKS = 8
 _DEADLY_FALL = 8
+_JOSTLED, _ELBOW_ROOM, _STRUCK_FROM = 0.8, 2.0, 3.3
 
 
 class Fight:
@@ -46,8 +51,9 @@ class Fight:
         self._me, self._world, self._runtime = body.bot.me, body.bot.world, body.bot.runtime
         self._site, self._step, self._feet = site, step, Footwork(body)
         self._way_out = Retreat(body, self._feet, lookout, shelter, step)
-        self._knocking_since = -math.inf
-        self._has_begun = False
+        # A fuse that is lit earns a new try.
+        self._knocking_since = dict.fromkeys((False, True), -math.inf)
+        self._has_begun, self._ticks_at_hand = False, 0
         self._dodged: set[Entity] = set()
         # For each archer, the first and the last tick at which its bow was seen drawn.
         self._draws: dict[Entity, tuple[int, int]] = {}
@@ -73,7 +79,8 @@ class Fight:
     async def _answer(self, foes: Sequence[Entity]) -> None:
         apart, foe = self._lookout.distance_to, foes[0]
         creeper = next((mob for mob in foes if mob.kind == "creeper"), None)
-        lit = next((mob for mob in foes if mob.is_lit or (mob is creeper and apart(mob) < _TOO_CLOSE)), None)
+        too_close = self._is_too_close(creeper)
+        lit = next((mob for mob in foes if mob.is_lit or (mob is creeper and too_close)), None)
         archer = self._about_to_hit(foes)
         if lit:
             await self._dodge(lit, foes)
@@ -85,21 +92,28 @@ class Fight:
             self._guard(archer)
         elif creeper and (creeper is foe or apart(creeper) < _LEAD_FROM) and await self._lead(creeper, foes):
             self._is_a_standoff(creeper, has_gained=self._feet.is_walking)
-        else:
+        elif not (creeper is foe and await self._make_room(foe, foes)):
             self._has_begun = True
             await self._take_on(foe)
+
+    def _is_too_close(self, creeper: Entity | None) -> bool:
+        """Also one that no blow keeps off, with a bank at its back or a fern before it."""
+        distance = self._lookout.distance_to(creeper) if creeper else math.inf
+        self._ticks_at_hand = self._ticks_at_hand + 1 if distance < _KEPT_OFF else 0
+        if creeper and distance < ARM_S_LENGTH and not point_in_sight(self._world, self._me.eye, creeper):
+            return True
+        return distance < _TOO_CLOSE or self._ticks_at_hand > _TO_GIVE_GROUND_TICKS
 
     def _can_knock_back(self, mob: Entity) -> bool:
         """At once, and so it is worth the two ticks that turning to it takes."""
         is_allowed = self._may_fight and may_hit(mob) and is_charged(self._body.parts, mob)
+        is_allowed = is_allowed and not self._players_within(_JOSTLED)
         tick = self._runtime.tick
-        if not (
-            is_allowed and is_in_sight(self._world, self._me.eye, mob.position.offset(0, mob.height * 0.8, 0))
-        ):
+        if not (is_allowed and point_in_sight(self._world, self._me.eye, mob)):
             return False
-        if tick - self._knocking_since > _KNOCKS_EVERY_TICKS:
-            self._knocking_since = tick
-        return tick - self._knocking_since < _KNOCKING_TICKS
+        if tick - self._knocking_since[mob.is_lit] > _KNOCKS_EVERY_TICKS:
+            self._knocking_since[mob.is_lit] = tick
+        return tick - self._knocking_since[mob.is_lit] < _KNOCKING_TICKS
 
     async def _take_on(self, foe: Entity) -> None:
         """It lets come what will come, and so stays near its work."""
@@ -108,7 +122,10 @@ class Fight:
         is_shy = self._runtime.tick - self._standoff[2] > _IDLE_TICKS and self._standoff[0] is foe
         if (shoots and not is_in_reach(self._me, foe)) or (is_shy and foe.kind not in ("creeper", "phantom")):
             self._hold_weapon_or_strike(foe, turning=False)
-            is_going = await self._feet.go("charge", lambda: Near(foe.position.block, 1.5), replans=True)
+            # In the water the bot is slow, and has no warning of a trident.
+            is_going = not (shoots and has_trait(self._world, foe.position.block, Trait.WATER)) and (
+                await self._feet.go("charge", lambda: Near(foe.position.block, 1.5), replans=True)
+            )
             if shoots and not is_going:
                 await self._give_up_on(foe)
                 return
@@ -184,8 +201,8 @@ class Fight:
         self._feet.halt()
         self._dodged = {mob for mob in foes if mob.is_lit}
         for distance in _OUT_OF_THE_BLAST:
-            has_a_shield = self._may_fight and has_shield(self._bot)
-            if distance <= self._lookout.distance_to(creeper) or (has_a_shield and distance < _SPARED):
+            would_guard = creeper.is_lit and self._may_fight and has_shield(self._bot)
+            if distance <= self._lookout.distance_to(creeper) or (would_guard and distance < _SPARED):
                 break
             points = [(mob.position, distance if mob.is_lit or mob is creeper else 3.5) for mob in foes]
             goal = partial(Away, self._world, points)
@@ -198,7 +215,8 @@ class Fight:
                 most_nodes=_DASH_NODES,
             ):
                 return
-        if self._may_fight and has_shield(self._bot):
+        can_strike = self._lookout.distance_to(creeper) < _STRUCK_FROM and self._can_knock_back(creeper)
+        if self._may_fight and has_shield(self._bot) and not can_strike:
             self._guard(creeper)
         elif self._may_fight and may_hit(creeper):
             self._hold_weapon_or_strike(creeper)
@@ -211,11 +229,31 @@ class Fight:
             return False
         self._step.rename("leading a creeper away")
         distance, is_walking = self._lookout.distance_to(creeper), self._feet.is_walking
-        if distance > (_LEAD_UNTIL if is_walking else _LEAD_FROM + 1):
+        head_start = _HEAD_START if gap_between(self._me.position, self._valuables) < _SPARED else 0
+        if distance - head_start > (_LEAD_UNTIL if is_walking else _LEAD_FROM + 1):
             self._feet.halt()
             return True
         points = [(point, _LED_TO) for point in self._valuables] + [(creeper.position, _LEAD_UNTIL)]
         return await self._feet.go("lead", lambda: Away(self._world, points), past=foes, may_jump_down=True)
+
+    async def _make_room(self, creeper: Entity, foes: Sequence[Entity]) -> bool:
+        """No blow gets past a player at its elbow. Of two bots the newer goes, or both would go one way."""
+        if self._feet.errand.endswith("room") and self._feet.is_walking:
+            return True
+        beside, distance = self._players_within(_ELBOW_ROOM), self._lookout.distance_to(creeper)
+        if not any(distance < ARM_S_LENGTH or other.id < self._me.entity_id for other in beside):
+            return False
+        aside = [(creeper.position, distance), *((other.position, _ELBOW_ROOM + 0.5) for other in beside)]
+        back = [(creeper.position, _LEAD_UNTIL), *((point, _SPARED + 1) for point in self._valuables)]
+        for errand, points in {"plenty of room": back + aside, "room": aside}.items():
+            goal = partial(Away, self._world, points)
+            if await self._feet.go(errand, goal, past=foes, longest=_DASH, most_nodes=_DASH_NODES):
+                return True
+        return False
+
+    def _players_within(self, distance: float) -> list[Entity]:
+        near = (each for each in self._world.entities.values() if self._lookout.distance_to(each) < distance)
+        return [each for each in near if each.kind == "player"]
 
     async def _retreat(self, foes: Sequence[Entity]) -> None:
         """A blow for a head start, if one is ready. Cornered, it fights."""

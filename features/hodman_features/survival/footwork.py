@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import product
 
 from hodman import BlockPos, Body, Box, Entity
 from hodman.paths import Goal
@@ -12,6 +13,9 @@ from hodman_features.survival.shield import lower_shield
 REPLAN_TICKS = 10
 _SEARCH_NODES, _FAILED_TICKS = 3000, 20
 _LEVEL_FOR = 5
+# The second is a share of the bot's own pace on rough ground.
+_CREEPER_S_BERTH, _CREEPER_S_PACE = 4.0, 0.6
+_HEADED_OFF_WITHIN, _LEVELS = range(-10, 11), range(-3, 5)
 
 
 class Footwork:
@@ -75,18 +79,33 @@ class Footwork:
         """The cells to avoid, and whether there must be a way back, for each search in turn."""
         near = {cell for mob in past for cell in self._cells_round(mob)}
         searches = [(near, True), (near, False)] if may_jump_down else [(near, True)]
-        if any(mob.kind == "creeper" for mob in past):
+        if creepers := [mob for mob in past if mob.kind == "creeper"]:
             # A creeper gains on whoever climbs, as over a row of chests.
             overhead = self._bot.me.position.offset(0, 2.5, 0).block
             level = Box(
                 overhead.offset(-_LEVEL_FOR, 0, -_LEVEL_FOR), overhead.offset(_LEVEL_FOR, 0, _LEVEL_FOR)
             )
-            searches.insert(0, ({*near, *level}, True))
+            ahead = near.union(*map(self._cells_headed_off_by, creepers))
+            searches[:0] = [({*ahead, *level}, True), (ahead, not may_jump_down)]
         return searches
+
+    def _cells_headed_off_by(self, creeper: Entity) -> list[BlockPos]:
+        """Where it would be near enough to light by the time that the bot got there. Once lit, it stays."""
+        here, there = self._bot.me.position[::2], creeper.position[::2]
+        berth = min(_CREEPER_S_BERTH, math.dist(here, there) - 0.8)
+        pace = 0 if creeper.is_lit else _CREEPER_S_PACE
+        x, y, z = creeper.position.block
+        return [
+            BlockPos(x + dx, y + dy, z + dz)
+            for dx, dz in product(_HEADED_OFF_WITHIN, repeat=2)
+            if math.dist(at := (x + dx + 0.5, z + dz + 0.5), there) - pace * math.dist(at, here) < berth
+            for dy in _LEVELS
+        ]
 
     def _cells_round(self, mob: Entity) -> list[BlockPos]:
         radius = min(
-            4 if mob.kind == "creeper" else 2.5, mob.position.distance_to(self._bot.me.position) - 0.8
+            _CREEPER_S_BERTH if mob.kind == "creeper" else 2.5,
+            mob.position.distance_to(self._bot.me.position) - 0.8,
         )
         around = Box(mob.position.block, mob.position.block).grown(max(0, math.ceil(radius)))
         return [cell for cell in around if cell.floor_centre.distance_to(mob.position) < radius]

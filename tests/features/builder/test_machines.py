@@ -175,6 +175,39 @@ def test_a_slope_that_leads_nowhere_is_laid_under_a_spare(top, survival):
     assert job.harm().items_lost == 0
 
 
+def test_rails_that_rise_and_dip_at_every_block_keep_their_slopes():
+    rails = {(0, 1, 1): "powered_rail[shape=east_west]"}
+    rails |= {(x, 1, 1): "powered_rail[shape=ascending_east]" for x in (1, 3, 5)}
+    rails |= {(x, 2, 1): "detector_rail[shape=ascending_west]" for x in (2, 4, 6)}
+    beds = {(x, 1, 1): "stone" for x in (2, 4, 6)} | {(x, 2, 1): "glass" for x in (1, 3, 5)}
+    job = Furnished(solid((7, 1, 3)) | rails | beds, survival=True)
+    job.world.slots(job.chests[-1])[-1] = ItemStack("rail", 3)
+
+    assert job.go().state == "done"
+    assert all(job.world.block_at(job.cell(*at))["shape"] in rail for at, rail in rails.items())
+    assert job.harm().items_lost == 0
+
+
+def test_a_rail_that_takes_a_spare_says_so_if_there_is_none():
+    blocks = solid((4, 1, 3)) | {(1, 1, 1): "rail[shape=ascending_west]", (0, 1, 1): "stone"}
+
+    assert [each.detail for each in Furnished(blocks, survival=True).go().exceptions] == [
+        "it is laid against 1 spare rail, beyond the bill"
+    ]
+
+
+@pytest.mark.parametrize("side", [(1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_an_arm_of_scaffolding_is_clicked_onto_the_outside_of_its_tower(side):
+    blocks = {(2, y, 2): "scaffolding[distance=0]" for y in range(2)}
+    blocks |= {
+        (2 + n * side[0], 1, 2 + n * side[1]): f"scaffolding[bottom=true,distance={n}]" for n in (1, 2)
+    }
+    job = Furnished(blocks, survival=True)
+
+    assert job.go().summary() == "Done. 4/4 verified."
+    assert job.server.log.refusals == []
+
+
 def test_coral_under_the_pickle_that_keeps_it_wet_stays_alive():
     blocks = solid((3, 2, 3)) | {(1, 0, 1): "tube_coral_block", (1, 1, 1): "sea_pickle[waterlogged=true]"}
     job = Furnished(blocks, survival=True)

@@ -3,6 +3,7 @@ from itertools import product
 import pytest
 
 from hodman import BlockPos, Box, ItemStack, NeedItems, Vec3
+from hodman_features.practice.state.mobs import Attack
 from hodman_features.survival import Survival
 from hodman_protocol.messages import Dimension
 from tests.support.homestead import CHEST, floor
@@ -182,6 +183,57 @@ def test_it_leads_a_creeper_along_the_aisle_and_not_over_the_chests(x, z):
     night.until_dead(night.spawn("creeper", x, z))
 
     assert night.log.of("explosion") == []
+
+
+def is_ever_lit(night, creeper):
+    night.until(lambda: creeper.is_lit or creeper not in night.server.entities, 60)
+    return creeper.is_lit
+
+
+def test_it_does_not_lead_a_creeper_off_by_a_way_that_the_creeper_would_cut():
+    night = Night(armed=True, latency=0.03)
+    night.world.fill(Box(BlockPos(-6, 64, 0), BlockPos(-2, 66, 14)), "stone")
+    night.world.fill(Box(BlockPos(-1, 64, 14), BlockPos(9, 64, 14)), "chest")
+    night.wait(0.5)
+
+    assert not is_ever_lit(night, night.spawn("creeper", 5, -5))
+
+
+def test_it_gives_a_player_at_its_elbow_room_before_it_strikes_a_creeper():
+    night = Night(armed=True)
+    creeper = night.spawn("creeper", 0, 10)
+    creeper.target, creeper.saw_at = night.player, night.server.ticks
+    creeper.show()
+    night.until(lambda: "fighting" in str(getattr(night.bot.lease.holder, "status", "")))
+    night.wait(0.3)
+    night.server.add_visitor("Stranger", night.player.position)
+
+    assert not is_ever_lit(night, creeper)
+    assert night.hit() == {"creeper"}
+
+
+def test_it_gives_ground_to_a_creeper_that_tall_ferns_hide_from_its_sword():
+    night = Night(armed=True)
+    creeper = night.spawn("creeper", 0, 10)
+    night.until(lambda: "fighting" in str(getattr(night.bot.lease.holder, "status", "")))
+    night.wait(0.3)
+    feet = night.player.position.block
+    for up, half in enumerate(("lower", "upper")):
+        night.world.fill(Box(feet.offset(-1, up, -1), feet.offset(1, up, 1)), f"large_fern[half={half}]")
+
+    assert not is_ever_lit(night, creeper)
+
+
+def test_it_does_not_wade_in_after_a_drowned_with_a_trident():
+    night = Night(armed=True)
+    night.world.fill(Box(BlockPos(2, 61, -12), BlockPos(24, 63, 12)), "water")
+    drowned = night.spawn("drowned", 9, 0, 63)
+    drowned.species = drowned.species._replace(attack=Attack.TRIDENT)
+    night.until(night.damage)
+    furthest = []
+    night.until(lambda: furthest.append(night.player.position.x) or len(furthest) > 400)
+
+    assert max(furthest) < 2
 
 
 def test_it_runs_from_a_creeper_that_it_had_left_alone_once_that_is_lit():

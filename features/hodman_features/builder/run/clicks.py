@@ -10,8 +10,8 @@ from hodman_features.builder.model.order import Band
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.coral import must_wait, water_to_come
-from hodman_features.builder.plan.guide_rails import way_to_slope
 from hodman_features.builder.plan.overhangs import further_in
+from hodman_features.builder.plan.rail_order import way_to_lay
 from hodman_features.builder.plan.readiness import full_item
 from hodman_features.builder.plan.safe_way import Careful, Ebbing, First, Plug
 from hodman_features.builder.plan.shafts import Shafts
@@ -178,8 +178,8 @@ class Clicks:
             inner = further_in(state, self._world, position)
             if inner is not None and inner not in failed:
                 return First(inner)
-        slope = None if position in state.ledger.scaffold else way_to_slope(state, plan, failed)
-        return slope or self.caution.way_to_place(plan, failed) or plan
+        rail = None if position in state.ledger.scaffold else way_to_lay(state, self._world, plan, failed)
+        return rail or self.caution.way_to_place(plan, failed) or plan
 
     def _why_not_poured(self, position: BlockPos, wanted: int) -> Why | Need | None:
         """Known beforehand, it spares putting up a block to pour against and digging it again."""

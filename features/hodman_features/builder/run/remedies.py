@@ -8,16 +8,15 @@ from collections.abc import Iterable, Sequence
 
 from hodman.body import Order, cells_touching
 from hodman.foresight import Foresight
-from hodman.placement import Hindrance, Plan
+from hodman.placement import Hindrance, Plan, rails
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
 from hodman_features.builder.plan.breakers import Need
 from hodman_features.builder.plan.coral import water_to_come, why_not_watered
 from hodman_features.builder.plan.door_frames import find_frame
-from hodman_features.builder.plan.guide_rails import find_guide_rail
+from hodman_features.builder.plan.guide_rails import GuideFinder
 from hodman_features.builder.plan.openings import OpeningFinder
-from hodman_features.builder.plan.rail_curves import find_curve_guide
 from hodman_features.builder.plan.safe_way import First, Plug
 from hodman_features.builder.plan.supports import Prop, SupportFinder, can_be_caught
 from hodman_features.builder.run.chains import Chain, Kind, Step, cells_of
@@ -27,11 +26,13 @@ from hodman_features.builder.run.workplace import Workplace
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 from hodman_protocol.registry import Trait
+from hodman_protocol.wording import counted
 
 # A hanging block waits for its ceiling sooner than have more temporary blocks than this.
 _PATIENT_PROPS = 2
 _LIVE = (Turn.MOVER, Turn.WATCHER)
 _MOST_OPENINGS = 3
+_BENT = Why(Reason.NO_RULE, Hindrance.NEIGHBOURS.value)
 _LANDING_SECONDS, _ROLL = 0.7, 3.0
 
 
@@ -85,10 +86,8 @@ class Remedies:
                 return None
             case Hindrance.NO_FACE if is_new:
                 return await self._add_props(chain, order, order.wanted, patient)
-            case Hindrance.NEIGHBOURS if is_new and self._add_guide_rail(chain, order.position, order.wanted):
-                return None
-            case Hindrance.NEIGHBOURS if is_new and await self._add_curve_guide(chain, order.position):
-                return None
+            case Hindrance.NEIGHBOURS if is_new and self._is_a_rail_by_hand(order.wanted):
+                return await self._add_guides(chain, order.position)
             case Hindrance.NEIGHBOURS if is_new and self._lift_frame(chain, order.position, order.wanted):
                 return None
             case Hindrance.NO_FACE | Hindrance.NEIGHBOURS | Hindrance.NO_CLICK if self._clicks.stamp(order):
@@ -196,41 +195,40 @@ class Remedies:
         self._state.lifts.update(out)
         chain.surround((Step(Kind.LIFT, cell) for cell in out), (Step(Kind.SITE, cell) for cell in back))
 
-    def _add_guide_rail(self, chain: Chain, position: BlockPos, wanted: int) -> bool:
-        place, barred = self._place, cells_of(self._chains) | self._state.clicked
-        item = self._book.item(wanted) or ""
-        if place.bot.me.is_creative or place.shortfall({item: 2}):
-            return False
-        guide = find_guide_rail(self._state, self._world, place.body.hands.solver, position, barred)
-        if guide is not None:
-            self._prop_up_in_a_gap(
-                chain, [guide.at] * guide.is_taken, [Prop(guide.at, temporary=True)], guide.block
-            )
-        return guide is not None
+    def _is_a_rail_by_hand(self, wanted: int) -> bool:
+        return rails.is_rail(self._world.registry.state(wanted)) and not self._place.bot.me.is_creative
 
-    async def _add_curve_guide(self, chain: Chain, position: BlockPos) -> bool:
+    async def _add_guides(self, chain: Chain, position: BlockPos) -> Why | None:
         place, state = self._place, self._state
-        if place.bot.me.is_creative:
-            return False
         barred, block = cells_of(self._chains) | state.clicked, place.supply.scaffold(place)
-        guide = find_curve_guide(state, self._world, place.body.hands.solver, position, block, barred)
-        if guide is None or not await self._has_rails(
-            1 + sum(each != block for each in guide.props.values())
-        ):
-            return False
-        props = [Step(Kind.PROP, *prop) for prop in guide.props.items()]
-        removals = [Step(Kind.REMOVE, cell) for cell in reversed(guide.props)]
-        lifts, backs = ([Step(kind, cell) for cell in guide.lifts] for kind in (Kind.LIFT, Kind.SITE))
-        chain.surround(props + lifts, backs + removals)
-        state.props.update(guide.props)
-        state.lifts.update(guide.lifts)
-        return True
+        finder = GuideFinder(state, self._world, place.body.hands.solver, block, barred)
+        own_kind, why = state.blueprint.block_at(position).name, _BENT
+        # The bot carries its own kind anyway. Only a plain rail curves, and only that carries no power.
+        for kind in dict.fromkeys((own_kind, "rail", "powered_rail")):
+            if (guides := await place.bot.runtime.work(finder.find(position, kind))) is None:
+                continue
+            spares = sum(map(rails.is_rail, guides.props.values()))
+            if not await self._has_rails(kind, spares + (kind == own_kind)):
+                lack = f"it is laid against {counted(spares, 'spare ' + kind)}, beyond the bill"
+                why = Why(Reason.NO_MATERIAL, lack) if why is _BENT else why
+                continue
+            out = [Step(Kind.LIFT, cell) for cell in (*guides.gaps, *guides.lifts)]
+            props = [Step(Kind.PROP, *prop) for prop in guides.props.items()]
+            removals = [Step(Kind.REMOVE, cell) for cell in reversed(guides.props)]
+            relaid, closed = (
+                [Step(Kind.SITE, cell) for cell in each] for each in (guides.lifts, guides.gaps)
+            )
+            chain.surround(out + props, relaid + removals + closed)
+            state.props.update(guides.props)
+            state.lifts.update(step.position for step in out)
+            return None
+        return why
 
-    async def _has_rails(self, count: int) -> bool:
-        """The spares of the last curve may still lie where they were dug."""
-        if self._place.shortfall({"rail": count}):
+    async def _has_rails(self, kind: str, count: int) -> bool:
+        """The spares of the last one may still lie where they were dug."""
+        if self._place.shortfall({kind: count}):
             await self._place.access.fetch_drops()
-        return not self._place.shortfall({"rail": count})
+        return not self._place.shortfall({kind: count})
 
     def _lift_frame(self, chain: Chain, door: BlockPos, wanted: int) -> bool:
         if self._place.bot.me.is_creative:

@@ -41,6 +41,8 @@ SAME_CLIMB = 14
 _QUICKLY_EXPLORED = 100_000
 # Scaffolding seldom stands further from the site.
 _BESIDE = 4
+# From about this height, the trips for drops take longer than digging it all at the end.
+_A_LONG_CLIMB, _ENOUGH_TO_SPARE = 72, 32
 _BESIDE_OTHERS_DROPS = 40
 _A_STOREY, _OVER_THE_GROUND, _OVER_A_ROOF = 3, 0.15, 0.4
 
@@ -226,6 +228,23 @@ class Surroundings:
         if not (losses or self.state.order.clearing or self.me.is_creative) and self.will_be_shut_in(cell):
             return [Loss(Peril.HOLE, cell, (0, 0))]
         return losses
+
+    def is_too_high_to_tidy(self, y: float) -> bool:
+        """Up there one drop that fell would call the bot down within five minutes, from work half done."""
+        order, inventory = self.state.order, self.place.bot.inventory
+        if y <= self.ground_y + _A_LONG_CLIMB or not order.remaining or order.clearing or self.me.is_creative:
+            return False
+        block = self.place.supply.scaffold(self.place)
+        return block is not None and inventory.count(block.name) >= _ENOUGH_TO_SPARE
+
+    def had_better_stay(self, cell: BlockPos) -> bool:
+        """Whether that temporary block waits until the build is done."""
+        return (
+            self.is_too_high_to_tidy(cell.y)
+            and has_trait(self.world, cell, Trait.FULL_CUBE)
+            and not (self.state.blueprint.is_to_place(cell) or self.will_be_shut_in(cell))
+            and not any(self.perils.sight.dig(cell))
+        )
 
     def landing(self, cell: BlockPos) -> BlockPos:
         """Where its drop comes to rest if it falls straight, once the scaffolding under it is gone too."""
