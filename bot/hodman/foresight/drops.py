@@ -7,7 +7,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from hodman.foresight.fluids import fluid_in, fluid_of
 from hodman.world import BlockView
@@ -98,24 +98,27 @@ def _covers_a_hopper(registry: Registry, state_id: int) -> bool:
     return is_pulled_from or bool(registry.traits.item(state_id) & Trait.FULL_CUBE.value)
 
 
-# By where a drop lands, and whether it is followed across still water.
-Landings: TypeAlias = dict[tuple[BlockPos, bool], tuple[Peril, BlockPos] | None]
+class Landings:
+    """What has been worked out, for a caller that asks about many cells of one world."""
+
+    def __init__(self) -> None:
+        # By each cell that a drop has been followed through.
+        self.ends: dict[tuple[int, int, int], BlockPos] = {}
+        # By where it lands, and whether it is followed across still water.
+        self.perils: dict[tuple[BlockPos, bool], tuple[Peril, BlockPos] | None] = {}
 
 
 def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) -> Iterator[Loss]:
-    """For a drop that appears in a cell: straight down first, and then wherever it could drift.
-
-    `known` saves following a stream again, for a caller that asks about many cells of one world.
-    """
+    """For a drop that appears in a cell: straight down first, and then wherever it could drift."""
     reached, waiting = {(0, 0)}, deque([(0, 0, cell.y)])
     while waiting:
         dx, dz, top = waiting.popleft()
         start = BlockPos(cell.x + dx, top, cell.z + dz)
-        end = _resting_place(view, start if dx or dz else start.step(Face.DOWN), min_y)
+        end = _resting_place(view, start if dx or dz else start.step(Face.DOWN), min_y, known)
         # What has drifted aside in the air has spent its speed.
-        if (landing := (end, not (dx or dz))) not in known:
-            known[landing] = _peril_at(view, *landing, min_y)
-        if found := known[landing]:
+        if (landing := (end, not (dx or dz))) not in known.perils:
+            known.perils[landing] = _peril_at(view, *landing, min_y)
+        if found := known.perils[landing]:
             yield Loss(*found, aside=(dx, dz))
         # It hops up as it appears.
         over = start.step(Face.UP)
@@ -151,18 +154,21 @@ def can_catch(feet: Vec3, cell: BlockPos, losses: Iterable[Loss] = ()) -> bool:
     )
 
 
-def _resting_place(view: BlockView, start: BlockPos, min_y: int) -> BlockPos:
+def _resting_place(view: BlockView, start: BlockPos, min_y: int, known: Landings) -> BlockPos:
     """The first block, fluid or fire from there down."""
-    registry, (x, top, z) = view.registry, start
-    for y in range(top, min_y - 1, -1):
+    registry, (x, y, z) = view.registry, start
+    while y >= min_y and (x, y, z) not in known.ends:
         state_id = view.state_id(x, y, z)
         if state_id and (
             state_id >= registry.state_count
             or peril_of(registry, state_id)
             or registry.traits.item(state_id) & _MATTERS != _NO_COLLISION
         ):
-            return BlockPos(x, y, z)
-    return BlockPos(x, min_y - 1, z)
+            break
+        y -= 1
+    end = known.ends.get((x, y, z)) or BlockPos(x, max(y, min_y - 1), z)
+    known.ends.update(((x, passed, z), end) for passed in range(y + 1, start.y + 1))
+    return end
 
 
 def _peril_at(view: BlockView, end: BlockPos, floats_on: bool, min_y: int) -> tuple[Peril, BlockPos] | None:

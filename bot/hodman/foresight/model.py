@@ -49,7 +49,7 @@ class Foresight:
     ) -> None:
         self.view, self._readings, self._memory = view or world, readings, memory
         self._world, self._registry = world, world.registry
-        self._landings: Landings = {}
+        self._landings, self._landed_at = Landings(), world.revision
         self._is_hot = world.dimension.evaporates_water
 
     def after(self, changes: Mapping[BlockPos, int]) -> Foresight:
@@ -128,7 +128,7 @@ class Foresight:
 
     def losses(self, cell: BlockPos) -> list[Loss]:
         """What could take the drop of the block there, unless somebody caught it."""
-        return list(self._losses(cell, {}))
+        return list(self._losses(cell))
 
     def losses_once_dug(self, cell: BlockPos) -> list[Loss]:
         """The same, with the water that would run into the gap."""
@@ -142,7 +142,7 @@ class Foresight:
             return f"take the place of the {fluid.name} at {cell}"
         if effect := next(iter(self.place({cell: block})), None):
             return str(effect)
-        loss = next(self._losses(cell, self._landings), None) if drops else None
+        loss = next(self._losses(cell), None) if drops else None
         return str(loss) if loss else None
 
     def is_open_fluid(self, cell: BlockPos) -> bool:
@@ -169,11 +169,13 @@ class Foresight:
         open_cells = [cell for cell in self.swept if not has_trait(self.view, cell, Trait.FULL_CUBE)]
         return Overlay(self.view, dict.fromkeys(open_cells, hopper)) if open_cells else self.view
 
-    def _losses(self, cell: BlockPos, known: Landings) -> Iterator[Loss]:
+    def _losses(self, cell: BlockPos) -> Iterator[Loss]:
+        if self._landed_at != self._world.revision:
+            self._landings, self._landed_at = Landings(), self._world.revision
         if cart := self.swept.get(cell):
             # It takes the drop as soon as a hopper under it would.
             yield Loss(Peril.HOPPER, cart.step(Face.DOWN), (0, 0))
-        for loss in losses_from(self._with_carts, cell, self._world.min_y, known):
+        for loss in losses_from(self._with_carts, cell, self._world.min_y, self._landings):
             yield loss._replace(at=self.swept.get(loss.at, loss.at))
 
     def _ripple(self) -> Ripple:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Set
 from typing import Any, Generic, Protocol, TypeVar
 
 from hodman.placement import Plan
@@ -75,7 +75,7 @@ class CrewShare(Share, Generic[_Member]):
 
     def leaves(self, plan: Plan) -> bool:
         names = {item.name for item in plan.items}
-        return bool(names) and names <= self.cannot_get and any(map(self._is_with_a_mate, names))
+        return bool(names) and names <= self.cannot_get and bool(self._with_a_mate(names))
 
     def portion(self, bill: Mapping[str, int]) -> Counter[str]:
         """What its plot takes, and a share of what is in nobody's."""
@@ -103,12 +103,13 @@ class CrewShare(Share, Generic[_Member]):
         finally:
             self.is_fetching = False
         self.cannot_get = self.cannot_get - {item for item, _ in needs} | lacking
-        return frozenset(item for item in lacking if not self._is_with_a_mate(item))
+        return lacking - self._with_a_mate(lacking)
 
-    def _is_with_a_mate(self, item: str) -> bool:
+    def _with_a_mate(self, items: Set[str]) -> set[str]:
+        """Those that one holds, or may be fetching."""
         mates = (each.share for each in self._state.mates_of(self._member))
-        is_being_fetched = any(mate.is_fetching and item not in mate.cannot_get for mate in mates)
-        return is_being_fetched or item in self.with_the_others()
+        coming = (items - mate.cannot_get for mate in mates if mate.is_fetching)
+        return (self.with_the_others().keys() & items).union(*coming)
 
     def _have_all_joined(self) -> bool:
         is_late = self._state.now() - self._began > _JOINING_SECONDS

@@ -103,7 +103,8 @@ class Round:
             choice = await self._choose(errands, self._score_of(way_down))
             if await self._waits_for_a_landing(choice.route if choice else None):
                 continue
-            began, lying = self._runtime.now, len(self._drops.lying())
+            is_timed = bool(drops) and not pieces
+            began, lying = self._runtime.now, is_timed and len(self._drops.lying())
             if await self._tries_one_close_by(errands, pieces, drops, choice.route if choice else way_down):
                 is_fresh = False
             elif choice:
@@ -116,7 +117,7 @@ class Round:
                 await self._do_the_hard_way(drops, pieces)
             else:
                 return
-            if drops and not pieces:
+            if is_timed:
                 self._place.state.fetching.note(self._runtime.now - began, lying - len(self._drops.lying()))
 
     @property
