@@ -192,8 +192,14 @@ def _floats_in(view: BlockView, cell: BlockPos) -> bool:
     return has_trait(view, cell, Trait.WATER) and has_trait(view, cell, Trait.NO_COLLISION)
 
 
+def _is_a_drain(view: BlockView, cell: BlockPos) -> bool:
+    """A sign or an open gate holds the water back there, and lets a drop fall through."""
+    is_open = all(has_trait(view, each, Trait.NO_COLLISION) for each in (cell, cell.step(Face.DOWN)))
+    return is_open and not has_trait(view, cell, Trait.AIR | Trait.WATER)
+
+
 def _downstream(view: BlockView, start: BlockPos) -> Peril | None:
-    """A chute if the water leads to another peril, and a stream if it runs further than a drop is sought."""
+    """A chute if the water leads to another peril. A stream if to a drain, or too far for a search."""
     # With how many cells of still water the way there has. In those it lingers long enough to be fetched.
     seen, waiting = {start}, deque([(start, int(not peril_of(view.registry, view.state_id(*start))))])
     while waiting:
@@ -206,6 +212,8 @@ def _downstream(view: BlockView, start: BlockPos) -> Peril | None:
             is_a_peril = peril_of(view.registry, view.state_id(*near)) not in (None, Peril.STREAM)
             if (is_a_peril and not fluid.is_source) or _is_over_a_hopper(view, near):
                 return Peril.CHUTE
+            if not (fluid.is_source or still) and face is not Face.DOWN and _is_a_drain(view, near):
+                return Peril.STREAM
             if not _floats_in(view, near) or (other := fluid_in(view, near)) is None:
                 continue
             if other.is_source and still <= _FURTHEST_FLOATED and (fluid.is_source or face is Face.DOWN):

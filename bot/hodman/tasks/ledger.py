@@ -66,6 +66,8 @@ class Ledger:
         self._job = job
         sql = "SELECT x, y, z, block FROM builder_scaffold WHERE job = ?"
         self._scaffold = dict(database.read(sql, (job,), _parse_cell, "scaffolding"))
+        # It grows with each cell that is entered or struck off.
+        self.scaffold_revision = 0
 
     def annex(self, name: str) -> Ledger:
         """A second log of this job, for what is not blocks."""
@@ -88,10 +90,12 @@ class Ledger:
             (self._job, *position, str(block)),
         )
         self._scaffold[position] = block
+        self.scaffold_revision += 1
 
     def remove_scaffold(self, position: BlockPos) -> None:
         """Call this once the server shows it gone."""
         if self._scaffold.pop(position, None) is not None:
+            self.scaffold_revision += 1
             self._database.execute(f"DELETE FROM builder_scaffold WHERE {_CELL}", (self._job, *position))
 
     @property

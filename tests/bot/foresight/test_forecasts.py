@@ -137,6 +137,11 @@ def test_leaves_decay_with_their_last_log_unless_somebody_placed_them():
             (0, 0),
         ),
         ({(x, -1, 0): f"water[level={x + 1}]" for x in range(7)}, Peril.STREAM, (0, 0)),
+        (
+            {(0, -1, 0): "water[level=2]", (1, -1, 0): "oak_fence_gate[open=true]", (1, -2, 0): "air"},
+            Peril.STREAM,
+            (0, 0),
+        ),
         ({(0, -y, 0): "air" for y in range(1, 129)}, Peril.VOID, (0, 0)),
     ],
 )

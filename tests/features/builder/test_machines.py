@@ -210,7 +210,7 @@ def test_an_arm_of_scaffolding_is_clicked_onto_the_outside_of_its_tower(side):
 
 
 def test_far_up_the_scaffolding_stays_for_now_so_that_no_drop_calls_it_down(monkeypatch):
-    monkeypatch.setattr(surroundings, "_A_LONG_CLIMB", 5)
+    monkeypatch.setattr(surroundings, "A_LONG_CLIMB", 5)
     floaters = {(x, y, 0): "glass" for x in (0, 3, 6) for y in (8, 11)}
     job = Furnished(floaters | {(0, 0, 0): "stone"}, survival=True)
 

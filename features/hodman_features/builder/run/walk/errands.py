@@ -10,10 +10,10 @@ from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
-from hodman.body import cells_touching
+from hodman.body import Order, cells_touching
 from hodman.foresight import Loss, can_catch
 from hodman.paths import WALK, AnyOf, entries
-from hodman.placement import Plan, Viewpoint
+from hodman.placement import Hindrance, Plan, Viewpoint
 from hodman_features.builder.run.walk.pieces import pillar_from
 from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, Prices, ScaffoldSearch
@@ -70,18 +70,18 @@ class Fetch(Errand):
 class Dig(Errand):
     """A pillar counts as being at its foot, as that is where the bot is once it is down."""
 
-    def __init__(self, surroundings: Surroundings, plan: Plan, piece: set[BlockPos]) -> None:
-        at, pillar = plan.position, pillar_from(plan.position, piece)
+    def __init__(self, surroundings: Surroundings, at: BlockPos, piece: set[BlockPos]) -> None:
+        pillar = pillar_from(at, piece)
         self._pillar = pillar if pillar and surroundings.world.state_id(*pillar[-1].step(Face.DOWN)) else []
         super().__init__(at, self._pillar[-1].y if self._pillar else at.y + 1, _FOR_A_DIG)
-        self._surroundings, self._plan, self._piece = surroundings, plan, piece
+        self._surroundings, self._piece = surroundings, piece
         self._reach = surroundings.me.reach - 0.05
 
     def price(self, feet: Vec3, cell: BlockPos, most: float) -> float:
         at, viewpoint = self.at, Viewpoint(feet, self._reach, flying=False)
         if cell == at:
             return 0.0 if self._pillar else most
-        if cell == at.offset(0, 1, 0) or not self._plan.could(viewpoint):
+        if cell == at.offset(0, 1, 0) or not (isinstance(self._plan, Plan) and self._plan.could(viewpoint)):
             return most
         price = 0.0 if can_catch(feet, at, self._losses) else self._price_of_a_fall(feet)
         # Whoever stands on a bridge can walk back along it.
@@ -97,6 +97,10 @@ class Dig(Errand):
         level, chance = self._fall
         each = _A_FEW_STEPS if abs(level - feet.y) <= 1 and chance < 1 else _A_WALK + _A_CLIMB * chance
         return math.inf if self._losses else each * math.sqrt(len(self._pillar) or 1)
+
+    @cached_property
+    def _plan(self) -> Plan | Hindrance:
+        return self._surroundings.place.body.hands.plan_for(Order(self.at, None))
 
     @cached_property
     def _losses(self) -> list[Loss]:

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Face
 
 
-def connected_parts(cells: Iterable[BlockPos]) -> list[set[BlockPos]]:
+def connected_parts(
+    cells: Iterable[BlockPos], is_of_interest: Callable[[BlockPos], bool] | None = None
+) -> list[set[BlockPos]]:
+    """Those that have a cell of interest, or all."""
     left, parts = set(cells), []
-    while left:
-        front = [min(left)]
-        left.remove(front[0])
+    for first in filter(left.__contains__, sorted(filter(is_of_interest, left))):
+        front = [first]
+        left.remove(first)
         for cell in front:
             near = left.intersection(map(cell.step, FACES))
             left -= near
             front += near
         parts.append(set(front))
-    return parts
+    return sorted(parts, key=min)
 
 
 def pillar_from(top: BlockPos, piece: Collection[BlockPos]) -> list[BlockPos]:

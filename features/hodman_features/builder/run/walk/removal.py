@@ -74,7 +74,9 @@ class ScaffoldRemover:
             return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
 
         # A long pillar would take the bot down with it.
-        pieces = [each for each in connected_parts(self._digger.standing()) if all(map(is_near, each))]
+        pieces = [
+            each for each in connected_parts(self._digger.standing(), is_near) if all(map(is_near, each))
+        ]
         due = set[BlockPos]().union(*([] if self._surroundings.is_too_high_to_tidy(y) else pieces))
         await self._go_round(Aim(due.__contains__, lambda drop: is_near(drop.point.block), _FOR_A_BLOCK))
 
@@ -89,7 +91,11 @@ class ScaffoldRemover:
             return cell.y >= lowest and math.dist(cell[::2], here[::2]) <= SAME_CLIMB
 
         if here.y >= lowest and not surroundings.state.order.downwards:
-            pieces = [each for each in connected_parts(self._digger.standing()) if all(map(is_above, each))]
+            pieces = [
+                each
+                for each in connected_parts(self._digger.standing(), is_above)
+                if all(map(is_above, each))
+            ]
             due = set[BlockPos]().union(*pieces)
             await self._go_round(Aim(due.__contains__, lambda drop: is_above(drop.point.block)))
         level = max(surroundings.ground_y + _A_CLIMB, self._me.position.y - _A_CLIMB)

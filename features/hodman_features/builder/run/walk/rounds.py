@@ -11,9 +11,8 @@ from operator import itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
-from hodman.body import Order, cells_touching
+from hodman.body import cells_touching
 from hodman.paths import WALK
-from hodman.placement import Plan
 from hodman_features.builder.run.walk.digging import ScaffoldDigger
 from hodman_features.builder.run.walk.drops import DugScaffolding, Lying
 from hodman_features.builder.run.walk.errands import (
@@ -138,11 +137,8 @@ class Round:
 
     def _pieces(self, standing: set[BlockPos]) -> list[set[BlockPos]]:
         """Those that are due, and no part of the way out."""
-        return [
-            piece
-            for piece in connected_parts(standing - self._digger.in_use())
-            if not self._begun.isdisjoint(piece) or any(map(self._aim.scaffolding, piece))
-        ]
+        loose = standing - self._digger.in_use()
+        return connected_parts(loose, lambda cell: cell in self._begun or self._aim.scaffolding(cell))
 
     def _drops_to_fetch(self) -> tuple[list[Lying], bool]:
         """And whether their time is running out."""
@@ -155,9 +151,7 @@ class Round:
     def _errands(self, pieces: list[set[BlockPos]], drops: list[Lying]) -> dict[Errand, Key]:
         errands: dict[Errand, Key] = {Fetch(drop.point): drop.uuid for drop in drops}
         for piece in pieces:
-            for end in ends_of(piece)[:_MOST_ENDS]:
-                if isinstance(plan := self._place.body.hands.plan_for(Order(end, None)), Plan):
-                    errands[Dig(self._surroundings, plan, piece)] = end
+            errands |= {Dig(self._surroundings, end, piece): end for end in ends_of(piece)[:_MOST_ENDS]}
         for errand, key in errands.items():
             errand.ruled_out = self._ruled_out.setdefault(key, set())
         return errands

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -42,7 +43,8 @@ _QUICKLY_EXPLORED = 100_000
 # Scaffolding seldom stands further from the site.
 _BESIDE = 4
 # From about this height, the trips for drops take longer than digging it all at the end.
-_A_LONG_CLIMB, _ENOUGH_TO_SPARE = 72, 32
+A_LONG_CLIMB = 72
+_STOCKTAKING_TICKS = 200
 _BESIDE_OTHERS_DROPS = 40
 _A_STOREY, _OVER_THE_GROUND, _OVER_A_ROOF = 3, 0.15, 0.4
 
@@ -63,6 +65,9 @@ class Surroundings:
         self._stumbles: Counter[BlockPos] = Counter()
         self._layings: Counter[BlockPos] = Counter()
         self._progress = 0
+        self._standing = (-1, -1), set[BlockPos]()
+        # A tick, and whether there was scaffolding to spare in it.
+        self._has_plenty = -_STOCKTAKING_TICKS, False
         # How far down a way out may have to lead.
         self._lowest_y = max(min(self.site.low.y, self.me.position.block.y), self.site.low.y - _FAR_BELOW)
         # The level that the bot has to be able to get back to: that of its chests, or where it set out.
@@ -90,13 +95,11 @@ class Surroundings:
     def scaffold(self) -> set[BlockPos]:
         """What stands, and may be dug by this bot. The builder's props are its own to take down."""
         state, claims = self.state, self.place.claims
-        return {
-            cell
-            for cell in state.ledger.scaffold
-            if cell not in state.props
-            and state.guard.is_scaffold(self.world, cell)
-            and claims.may_remove(cell)
-        }
+        if self._standing[0] != (revisions := (self.world.revision, state.ledger.scaffold_revision)):
+            is_standing = partial(state.guard.is_scaffold, self.world)
+            self._standing = revisions, set(filter(is_standing, state.ledger.scaffold))
+        cells = self._standing[1] - state.props
+        return cells if claims.is_alone else set(filter(claims.may_remove, cells))
 
     @property
     def workings(self) -> Box:
@@ -231,11 +234,14 @@ class Surroundings:
 
     def is_too_high_to_tidy(self, y: float) -> bool:
         """Up there one drop that fell would call the bot down within five minutes, from work half done."""
-        order, inventory = self.state.order, self.place.bot.inventory
-        if y <= self.ground_y + _A_LONG_CLIMB or not order.remaining or order.clearing or self.me.is_creative:
+        order, place = self.state.order, self.place
+        if y <= self.ground_y + A_LONG_CLIMB or not order.remaining or order.clearing or self.me.is_creative:
             return False
-        block = self.place.supply.scaffold(self.place)
-        return block is not None and inventory.count(block.name) >= _ENOUGH_TO_SPARE
+        if (tick := place.bot.runtime.tick) >= self._has_plenty[0] + _STOCKTAKING_TICKS:
+            block = place.supply.scaffold(place)
+            a_climb = Counter({block.name: self.site.size[1]} if block else {})
+            self._has_plenty = tick, bool(block) and place.supply.obtainable(place.bot, a_climb) >= a_climb
+        return self._has_plenty[1]
 
     def had_better_stay(self, cell: BlockPos) -> bool:
         """Whether that temporary block waits until the build is done."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 
 from hodman.foresight import can_catch
@@ -13,6 +14,8 @@ from hodman_protocol.geometry import BlockPos, Face
 
 # So many blocks can be dug from the place that they lead to.
 _SMALL_PIECE = 2
+# From the feet to the eye, and across a cell.
+_OFF_CENTRE = 4
 
 
 class Sweeper:
@@ -24,7 +27,9 @@ class Sweeper:
         """Dig the scaffolding in reach that is not needed, from the far end, so that none is cut off."""
         me, follower = self._me, self._follower
         loose = self._surroundings.scaffold.difference(needed, self._surroundings.underfoot)
-        for part in connected_parts(loose):
+        for part in connected_parts(
+            loose, lambda cell: math.dist(cell, me.position) < me.reach + _OFF_CENTRE
+        ):
             cells = sorted(part, key=lambda cell: (-cell.y, -me.position.distance_to(cell.centre)))
             for cell in cells:
                 is_covered = cell.step(Face.UP) in self._place.ledger.scaffold
@@ -48,7 +53,7 @@ class Sweeper:
         last = max((number for number, step in enumerate(walk[:-1]) if step.floor in loose), default=None)
         if last is None:
             return walk
-        piece = next(part for part in connected_parts(loose) if walk[last].floor in part)
+        piece = connected_parts(loose, walk[last].floor.__eq__)[0]
         if len(piece) > _SMALL_PIECE and not any(map(self._surroundings.will_be_shut_in, piece)):
             return walk
         if not await self._follower.walk(walk[: last + 2]):
