@@ -48,6 +48,8 @@ class DugScaffolding:
         # By entity id.
         self.rescues: Counter[int] = Counter()
         self._sought: set[int] = set()
+        # As each last looked, for when it is out of view.
+        self._seen: dict[UUID, Entity] = {}
         self._outwaited: set[int] = set()
         # With the tick in which they were found, as every click asks.
         self._by_cell: tuple[int, dict[BlockPos, list[Entity]]] = -1, {}
@@ -59,14 +61,20 @@ class DugScaffolding:
         bot, book = self._bot, self._drops
         if not self._state.scaffold_drops or self._state.order.clearing:
             return []
+        in_view, unseen = list(filter(self._is_scaffolding, book.own())), book.own_out_of_view()
+        self._seen = {uuid: self._seen[uuid] for uuid in self._seen.keys() & unseen}
+        self._seen |= {drop.uuid: drop for drop in in_view}
         lying = [
             Lying(drop.uuid, drop.position, book.fell_at(drop), self._has_landed(drop))
-            for drop in book.own()
-            if self._is_scaffolding(drop) and has_room_for(bot.context, drop)
+            for drop in in_view
+            if has_room_for(bot.context, drop)
         ]
-        if bot.inventory.free_slots:
-            unseen = book.own_out_of_view().items()
-            lying += [Lying(uuid, Vec3(*own.position), own.fell_at, has_landed=True) for uuid, own in unseen]
+        lying += [
+            Lying(uuid, Vec3(*own.position), own.fell_at, has_landed=True)
+            for uuid, own in unseen.items()
+            if bot.inventory.free_slots
+            or (uuid in self._seen and has_room_for(bot.context, self._seen[uuid]))
+        ]
         near, gleans = self._place.site.box.grown(_ROUND_THE_SITE), self._place.claims.gleans
         return sorted(
             (

@@ -40,6 +40,8 @@ _IN_PASSING, _CLOSE_BY = 3.0, 12.0
 # In ticks: coming back for an errand, besides the climb.
 _COMING_BACK = 150.0
 _MOST_ENDS, _MOST_WAITS = 3, 6
+# In blocks, with those that lie about.
+_A_FEW_PIECES = 24
 # In ticks, for a jump down, once a way that had one has led to a dead end.
 _NO_WAY_BACK = 400.0
 
@@ -91,6 +93,9 @@ class Round:
         navigator, is_fresh = self._navigator, False
         while (standing := self._standing()) is not None:
             await self._place.body.legs.land()
+            if await self._makes_room(standing):
+                is_fresh = False
+                continue
             start = navigator.way_out.steps[0].cell if is_fresh and navigator.way_out else None
             if start != self._me.position.block:
                 await navigator.make_way_out()
@@ -122,6 +127,12 @@ class Round:
     @property
     def _is_in_passing(self) -> bool:
         return self._aim.most_ticks < math.inf
+
+    async def _makes_room(self, standing: set[BlockPos]) -> bool:
+        """While there is still enough for the pillar that the bot comes down by."""
+        descent = max(0, self._me.position.block.y - self._surroundings.ground_y)
+        count = min(len(standing), descent + _A_FEW_PIECES)
+        return self._aim.scaffolding is everything and await self._navigator.stock.make_room(count)
 
     def _standing(self) -> set[BlockPos] | None:
         """None if the round is over."""

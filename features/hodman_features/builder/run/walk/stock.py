@@ -1,9 +1,12 @@
-"""The blocks that the bot has to climb on, and the trips for more."""
+"""The blocks that the bot has to climb on, and the trips for more or to store some."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
+from hodman import ItemStack
+from hodman.inventory import CARRIED, Draft, stack_size
 from hodman.placement import Plan
 from hodman_features.builder.run.walk.route import Move, Route
 from hodman_features.builder.run.walk.tour.tour import Tour
@@ -23,7 +26,7 @@ class ScaffoldStock:
         self, place: Workplace, owed: Callable[[], int], step_out: Callable[[], Awaitable[object]]
     ) -> None:
         self._place, self._owed, self._step_out = place, owed, step_out
-        self._may_fetch = True
+        self._may_fetch = self._may_store = True
         # While it goes for more, nothing may be started that needs some.
         self.is_fetching = False
 
@@ -75,6 +78,25 @@ class ScaffoldStock:
         if self.would_spend_way_out(plan) and (block := self.block):
             await self._fetch(block, self._carried(block) + 1)
 
+    async def make_room(self, count: int) -> bool:
+        """For so many blocks that are about to be dug. True if the bot had to go to the chests."""
+        place, bot, block = self._place, self._place.bot, self.block
+        if block is None or self.is_fetching or not self._may_store or self._has_room(block, count):
+            return False
+        stack = ItemStack(block.name, stack_size(bot.world.registry, block.name))
+        async with self._at_the_chests():
+            surplus = self._carried(block) - place.site.box.size[1] - _SPARE_BLOCKS
+            await place.supply.put_away(place, [stack] * (surplus // stack.count))
+            if not self._has_room(block, count):
+                await place.supply.make_room_for(place, [stack] * (1 + count // stack.count))
+        self._may_store = self._has_room(block, count)
+        return True
+
+    def _has_room(self, block: BlockState, count: int) -> bool:
+        bot = self._place.bot
+        draft = Draft(bot.world.registry, bot.inventory.slots, CARRIED)
+        return bot.me.is_creative or draft.room(ItemStack(block.name), CARRIED) >= count
+
     def _carried(self, block: BlockState) -> int:
         bot = self._place.bot
         item = bot.world.registry.blocks[block.name].item
@@ -82,10 +104,15 @@ class ScaffoldStock:
 
     async def _fetch(self, block: BlockState, count: int) -> None:
         carried = self._carried(block)
+        async with self._at_the_chests():
+            await self._place.fetch([(block.name, count + _SPARE_BLOCKS)])
+        self._may_fetch = self._carried(self.block or block) > carried
+
+    @asynccontextmanager
+    async def _at_the_chests(self) -> AsyncIterator[None]:
         await self._step_out()
         self.is_fetching = True
         try:
-            await self._place.fetch([(block.name, count + _SPARE_BLOCKS)])
+            yield
         finally:
             self.is_fetching = False
-        self._may_fetch = self._carried(self.block or block) > carried

@@ -6,6 +6,8 @@ from itertools import pairwise
 import pytest
 
 from hodman import BlockState, ItemStack, Ledger
+from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.survival_job import ORIGIN, SurvivalJob, tower
 
@@ -194,3 +196,40 @@ def test_pillars_either_side_of_a_wall_are_not_put_up_again_to_get_at_each_other
     job.wait(60)
 
     assert max(Counter(entry.position for entry in job.log.breaks).values()) <= 2
+
+
+def test_with_no_slot_free_a_round_still_counts_the_dirt_that_has_gone_out_of_view(monkeypatch):
+    books, begin = [], DugScaffolding.__init__
+    monkeypatch.setattr(DugScaffolding, "__init__", lambda *given: books.append(given[0]) or begin(*given))
+    path = {(x, 0, 0): "bricks" for x in range(70)}
+    job = SurvivalJob(path, rules=Rules(view_distance=2), dirt=32)
+    job.give({"bricks": 122})
+    job.give({"stick": 64 * job.player.inventory[9:45].count(None)})
+    job.ask("build")
+    job.until(lambda: job.log.placements)
+    books[-1]._state.scaffold_drops.add("dirt")
+    dirt = drop_own_dirt(job, ORIGIN.offset(0, 0, 9))
+    assert books[-1].lying()
+
+    job.until(lambda: dirt.entity_id not in job.bot.world.entities, 100)
+
+    assert [each.uuid for each in books[-1].lying()] == [dirt.uuid]
+
+
+def test_a_bot_with_no_room_for_its_scaffolding_stores_something_before_it_takes_that_down():
+    job = SurvivalJob(tower(14, 3))
+    chest = job.origin.offset(-3, 0, -6)
+    job.world.set_block(chest, "chest")
+    job.wait(1)
+    job.ask(f"chest add {chest}")
+    job.remember()
+    job.ask("build")
+    job.until(lambda: not job.unlike(), 400)
+    job.give({"dirt": 64 - job.player.items()["dirt"]})
+    job.give({"stick": 64 * job.player.inventory[9:45].count(None)})
+    dug = job.log.count("break")
+    job.until(lambda: any(job.world.slots(chest)), 100)
+    assert "scaffolding" in str(job.bot.lease.holder.status)
+
+    assert job.finish().startswith("Done")
+    assert job.log.count("break") > dug and job.server.drops == []
