@@ -41,7 +41,6 @@ from hodman_features.builder.run.loiterers import blocked_cells as blocked_cells
 from hodman_features.builder.run.task import build
 from hodman_features.builder.run.undo import plan_undo as plan_undo
 from hodman_features.builder.run.walk.pieces import connected_parts as connected_parts
-from hodman_features.builder.run.walk.surroundings import A_LONG_CLIMB as A_LONG_CLIMB
 from hodman_features.builder.run.worker import Teamwork as Teamwork, Worker as Worker
 
 # The other names above are for the built-in features, and may change.

@@ -10,7 +10,7 @@ import numpy as np
 from hodman import BlockPos, BlockState, Bot, Box, ItemStack
 from hodman.inventory import stack_size
 from hodman.terrain import Nature, nature_of
-from hodman_features.builder import A_LONG_CLIMB, DEEPEST_FOUNDATION, BuildOptions, Site
+from hodman_features.builder import DEEPEST_FOUNDATION, BuildOptions, Site
 from hodman_features.cli.demo_camp import find_camp, pitch
 from hodman_features.practice import PracticeServer, World
 from hodman_features.schematics import Filling, Fitting, bill
@@ -120,8 +120,7 @@ def _goods(world: World, site: Site, bots: int, digs: int, filling: Filling) -> 
     blocks = goods.total()
     goods["cooked_beef"] += 64 * bots + (blocks + digs) // 200
     goods["diamond_shovel"] += blocks * (site.box.size[1] // _A_CLIMB) // _DIGS_A_TOOL
-    left_standing = blocks * max(0, site.box.size[1] - A_LONG_CLIMB) // site.box.size[1]
-    goods["dirt"] += _scaffolding(site.box, bots, blocks) + left_standing
+    goods["dirt"] += _scaffolding(site.box, bots, blocks)
     return goods
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from hodman import Priority
 from hodman_features.builder import with_furnishings
-from hodman_features.builder.run.walk import surroundings
 from hodman_features.schematics import Figure, Filling, read_schematic
 from hodman_protocol.blocks import AIR, BlockState
 from hodman_protocol.geometry import BlockPos, Face, Vec3
@@ -207,20 +206,6 @@ def test_an_arm_of_scaffolding_is_clicked_onto_the_outside_of_its_tower(side):
 
     assert job.go().summary() == "Done. 4/4 verified."
     assert job.server.log.refusals == []
-
-
-def test_far_up_the_scaffolding_stays_for_now_so_that_no_drop_calls_it_down(monkeypatch):
-    monkeypatch.setattr(surroundings, "A_LONG_CLIMB", 5)
-    floaters = {(x, y, 0): "glass" for x in (0, 3, 6) for y in (8, 11)}
-    job = Furnished(floaters | {(0, 0, 0): "stone"}, survival=True)
-
-    assert job.go().summary() == "Done. 7/7 verified."
-    top = job.cell(0, 11, 0).y
-    last = min(each.tick for each in job.server.log.placements if each.position.y == top)
-    caught = {each.tick for each in job.server.log.of("pickup")}
-    high_up = [each for each in job.server.log.of("break") if each.position.y > job.cell(0, 5, 0).y]
-    assert [each.position for each in high_up if each.tick < last and each.tick + 10 not in caught] == []
-    assert job.harm().items_lost == 0
 
 
 def test_coral_under_the_pickle_that_keeps_it_wet_stays_alive():

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from hodman.foresight import Foresight, Loss, Peril, can_catch, fluid_in, fluid_of
 from hodman.paths import can_stay
-from hodman.world import World
+from hodman.world import World, cells_where
 from hodman_features.builder.model.blueprint import Blueprint
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
 _MOST_CELLS = 400
 _CLEAR_SIGHT = 2
+# In place of a taller pillar, a beam may lead to a block this far off. Its search heads straight there.
+_LONGEST_BEAM, _EAGERNESS = 24, 8
 # A block of the build costs next to nothing, as it has to be placed anyway.
 _OWN, _IN_AIR, _IN_BUILD, _IN_WATER = 1, 4, 5, 12
 # Its drop may burn, so it is for a cell in a lava pool that has no other face.
@@ -59,7 +63,21 @@ class SupportFinder:
         """In the order of placing: the first touches something solid, and the last is one of `anchors`."""
         yield from self._foresee_the_pour()
         starts = [(cost, n, cell) for n, cell in enumerate(anchors) if (cost := self._cost(cell))]
-        queue, order = sorted(starts), len(FACES)
+        if row := (yield from self._search(starts, None)):
+            return row
+        lowest_first = sorted((cell for _, _, cell in starts), key=lambda cell: cell.y)
+        pillar = next(filter(None, map(self._pillar_under, lowest_first)), None)
+        if pillar and len(pillar) > _LONGEST_BEAM and (firm := self._nearest_firm(lowest_first[0])):
+            return (yield from self._search(starts, firm)) or pillar
+        return pillar
+
+    def _search(
+        self, starts: list[tuple[int, int, BlockPos]], towards: BlockPos | None
+    ) -> Generator[None, None, list[Prop] | None]:
+        def guess(cell: BlockPos) -> int:
+            return _EAGERNESS * sum(abs(a - b) for a, b in zip(cell, towards or cell, strict=True))
+
+        queue, order = sorted((cost + guess(cell), n, cell) for cost, n, cell in starts), len(FACES)
         came_from: dict[BlockPos, BlockPos | None] = {cell: None for _, _, cell in starts}
         while queue and order < _MOST_CELLS:
             cost, _, cell = heapq.heappop(queue)
@@ -70,11 +88,16 @@ class SupportFinder:
                 if near not in came_from and (step := self._cost(near)):
                     order += 1
                     came_from[near] = cell
-                    heapq.heappush(queue, (cost + step, order, near))
+                    heapq.heappush(queue, (cost - guess(cell) + step + guess(near), order, near))
             if order % 32 < 4:
                 yield
-        pillars = (self._pillar_under(cell) for _, _, cell in sorted(starts, key=lambda start: start[2].y))
-        return next(filter(None, pillars), None)
+        return None
+
+    def _nearest_firm(self, cell: BlockPos) -> BlockPos | None:
+        box = Box(cell, cell).grown(_LONGEST_BEAM)
+        traits = self._blueprint.registry.traits.take(self._world.read(box), mode="clip")
+        cubes = cells_where(traits & int(Trait.FULL_CUBE) != 0, box.low)
+        return next(filter(self._is_firm, sorted(cubes, key=partial(math.dist, cell))), None)
 
     def _pillar_under(self, top: BlockPos) -> list[Prop] | None:
         cells = [top]

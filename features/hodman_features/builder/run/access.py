@@ -62,9 +62,6 @@ class Access(Protocol):
     def is_a_hole(self, cell: BlockPos) -> bool:
         """Whether a drop there would be hard to get back, once the build is done."""
 
-    def had_better_stay(self, prop: BlockPos) -> bool:
-        """Whether a temporary block that has served is left to come down with the scaffolding."""
-
     def look_again(self) -> None:
         """Another bot has built across the way out."""
 

@@ -125,7 +125,7 @@ class Prerequisites:
         for chain in list(self.active):
             while chain.steps and chain.steps[0].position not in self._state.clicked:
                 step = chain.steps[0]
-                if self._is_done(step) or self._can_stay(step):
+                if self._is_done(step):
                     self._drop(chain.steps.popleft())
                     if step.kind is Kind.LIFT:
                         await self._remedies.pick_up(step.position)
@@ -207,10 +207,6 @@ class Prerequisites:
         if state.survey.status_at(position) == Status.ADJUSTABLE and not state.order.has_task(position):
             return True
         return self._book.compare(goal, actual) in (Match.RIGHT, Match.UNSETTLED)
-
-    def _can_stay(self, step: Step) -> bool:
-        is_a_prop = step.kind is Kind.REMOVE and step.position in self._state.props
-        return is_a_prop and self._place.access.had_better_stay(step.position)
 
     def _drop(self, step: Step) -> None:
         if step.kind is Kind.REMOVE:

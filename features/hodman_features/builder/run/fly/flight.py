@@ -93,9 +93,6 @@ class Flight:
         """No block goes in while the way out is still being looked for."""
         return self._search is not None and bool(plan.room)
 
-    def had_better_stay(self, prop: BlockPos) -> bool:
-        return False
-
     def is_a_hole(self, cell: BlockPos) -> bool:
         return False
 

@@ -14,7 +14,7 @@ from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.builder.run.walk.removal import UNDER_A_PERIL, ScaffoldRemover
 from hodman_features.builder.run.walk.surroundings import Surroundings
-from hodman_protocol.geometry import FACES, BlockPos, Face
+from hodman_protocol.geometry import FACES, BlockPos
 
 # One try is made while the drop is fresh, and one before the click that would take it.
 _RESCUES = 2
@@ -81,8 +81,6 @@ class Exposure:
         # A piston that is to have power and not know it would notice a block being dug beside it.
         if state.ledger.scaffold and (pistons := primed_by(state, plan.cells)):
             return self._surroundings.scaffold & {piston.step(face) for piston in pistons for face in FACES}
-        if state.ledger.scaffold and (block := self._registry.state(plan.expected)).name == "observer":
-            return self._surroundings.scaffold & {plan.position.step(Face.named(block["facing"]))}
         if not (state.ledger.scaffold and self._is_a_threat(plan)):
             return set()
         changes = {**self._perils.flood(plan), **plan.cells}

@@ -27,7 +27,7 @@ from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.sweeping import Sweeper
 from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.walk.way_out import WayOutFinder
-from hodman_protocol.geometry import BlockPos, Vec3
+from hodman_protocol.geometry import BlockPos, Box, Vec3
 
 _MOST_STANCES = 4
 _MOST_TRIES = 6
@@ -40,6 +40,8 @@ _DEAR, _PLENTY = 70.0, 9.0
 # What each block of a climb takes, up and down again, beyond those of a low one.
 _A_BLOCK_UP, _LOW = 18.0, 8
 _NARROW = 2
+# A climb of more than the first is made in stages of the second, which may end so far to the side.
+_A_LONG_CLIMB, _A_STAGE, _STRAYING = 72, 48, 10
 # In ticks: the price of standing in the way of what is poured.
 _SWEPT = 600.0
 # The drop of a bridge falls, and may take a climb of its own.
@@ -87,6 +89,7 @@ class Navigator:
         self, work: Work, failed: Collection[BlockPos]
     ) -> tuple[Stance, Sequence[Step]] | None:
         """Do all that needs the hands on the way to a stance. What is left is the stance and a plain walk."""
+        await self._climb_in_stages(work.plan.position, work.most_ticks)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
             if self.way_out is None:
@@ -158,7 +161,8 @@ class Navigator:
         digs: BlockPos | None = None,
     ) -> bool:
         """Stand in any one of these cells. The way out does without the block that is to be dug there."""
-        cells = set(cells)
+        if cells := set(cells):
+            await self._climb_in_stages(min(cells), most_ticks)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
             prices = WITHOUT_SCAFFOLD if self.stock.block is None else _THRIFTY if thrifty else WITH_SCAFFOLD
@@ -183,6 +187,16 @@ class Navigator:
                     return True
                 self.way_out = None
         return False
+
+    async def _climb_in_stages(self, to: BlockPos, most_ticks: float) -> None:
+        """One search for the whole of a long climb would run out before it got there."""
+        while most_ticks == math.inf and self.stock.block and to.y - self._me.position.y > _A_LONG_CLIMB:
+            middle = to._replace(y=self._me.position.block.y + _A_STAGE)
+            landing = Box(middle.offset(-_STRAYING, 0, -_STRAYING), middle.offset(_STRAYING, 0, _STRAYING))
+            if not (await self.stock.is_enough_to_climb(to.y - self._me.position.block.y)):
+                continue
+            if not await self.climb_to(list(landing)):
+                return
 
     async def go_on_errand(self, route: Route, digs: BlockPos | None) -> bool:
         """Unless the way out from there would need the cell, or would leave as much behind."""

@@ -119,9 +119,6 @@ class OnFoot:
     def is_a_hole(self, cell: BlockPos) -> bool:
         return self.surroundings.will_be_shut_in(self.surroundings.landing(cell))
 
-    def had_better_stay(self, prop: BlockPos) -> bool:
-        return self.surroundings.had_better_stay(prop)
-
     def look_again(self) -> None:
         self.end_tour()
         self._forget_way_out()

@@ -77,7 +77,7 @@ class ScaffoldRemover:
         pieces = [
             each for each in connected_parts(self._digger.standing(), is_near) if all(map(is_near, each))
         ]
-        due = set[BlockPos]().union(*([] if self._surroundings.is_too_high_to_tidy(y) else pieces))
+        due = set[BlockPos]().union(*pieces)
         await self._go_round(Aim(due.__contains__, lambda drop: is_near(drop.point.block), _FOR_A_BLOCK))
 
     async def tidy_before_coming_down(self, to: BlockPos) -> None:

@@ -41,8 +41,11 @@ class ScaffoldStock:
 
     async def is_enough_for(self, *routes: Route | None) -> bool:
         """False if the bot had to go for more, so that its plans are out of date."""
+        counts = (len(each.built) + _TO_GO_THROUGH * each.has(Move.THROUGH) for each in routes if each)
+        return await self.is_enough_to_climb(sum(counts))
+
+    async def is_enough_to_climb(self, count: int) -> bool:
         block = self.block
-        count = sum(len(each.built) + _TO_GO_THROUGH * each.has(Move.THROUGH) for each in routes if each)
         if block is None or count <= self._carried(block) or self.is_fetching or not self._may_fetch:
             return True
         await self._fetch(block, count)

@@ -42,9 +42,6 @@ SAME_CLIMB = 14
 _QUICKLY_EXPLORED = 100_000
 # Scaffolding seldom stands further from the site.
 _BESIDE = 4
-# From about this height, the trips for drops take longer than digging it all at the end.
-A_LONG_CLIMB = 72
-_STOCKTAKING_TICKS = 200
 _BESIDE_OTHERS_DROPS = 40
 _A_STOREY, _OVER_THE_GROUND, _OVER_A_ROOF = 3, 0.15, 0.4
 
@@ -66,8 +63,6 @@ class Surroundings:
         self._layings: Counter[BlockPos] = Counter()
         self._progress = 0
         self._standing = (-1, -1), set[BlockPos]()
-        # A tick, and whether there was scaffolding to spare in it.
-        self._has_plenty = -_STOCKTAKING_TICKS, False
         # How far down a way out may have to lead.
         self._lowest_y = max(min(self.site.low.y, self.me.position.block.y), self.site.low.y - _FAR_BELOW)
         # The level that the bot has to be able to get back to: that of its chests, or where it set out.
@@ -98,8 +93,7 @@ class Surroundings:
         if self._standing[0] != (revisions := (self.world.revision, state.ledger.scaffold_revision)):
             is_standing = partial(state.guard.is_scaffold, self.world)
             self._standing = revisions, set(filter(is_standing, state.ledger.scaffold))
-        cells = self._standing[1] - state.props
-        return cells if claims.is_alone else set(filter(claims.may_remove, cells))
+        return set(filter(claims.may_remove, self._standing[1] - state.props))
 
     @property
     def workings(self) -> Box:
@@ -231,26 +225,6 @@ class Surroundings:
         if not (losses or self.state.order.clearing or self.me.is_creative) and self.will_be_shut_in(cell):
             return [Loss(Peril.HOLE, cell, (0, 0))]
         return losses
-
-    def is_too_high_to_tidy(self, y: float) -> bool:
-        """Up there one drop that fell would call the bot down within five minutes, from work half done."""
-        order, place = self.state.order, self.place
-        if y <= self.ground_y + A_LONG_CLIMB or not order.remaining or order.clearing or self.me.is_creative:
-            return False
-        if (tick := place.bot.runtime.tick) >= self._has_plenty[0] + _STOCKTAKING_TICKS:
-            block = place.supply.scaffold(place)
-            a_climb = Counter({block.name: self.site.size[1]} if block else {})
-            self._has_plenty = tick, bool(block) and place.supply.obtainable(place.bot, a_climb) >= a_climb
-        return self._has_plenty[1]
-
-    def had_better_stay(self, cell: BlockPos) -> bool:
-        """Whether that temporary block waits until the build is done."""
-        return (
-            self.is_too_high_to_tidy(cell.y)
-            and has_trait(self.world, cell, Trait.FULL_CUBE)
-            and not (self.state.blueprint.is_to_place(cell) or self.will_be_shut_in(cell))
-            and not any(self.perils.sight.dig(cell))
-        )
 
     def landing(self, cell: BlockPos) -> BlockPos:
         """Where its drop comes to rest if it falls straight, once the scaffolding under it is gone too."""

@@ -40,8 +40,6 @@ class Sweeper:
     def _is_better_left(self, cell: BlockPos, piece: Collection[BlockPos]) -> bool:
         """A pillar is a way up and down. Dug from on top or from its foot, it drops nothing out of reach."""
         surroundings, feet, pillar = self._surroundings, self._me.position, pillar_from(cell, piece)
-        if surroundings.had_better_stay(cell):
-            return True
         foot = surroundings.landing(cell)
         if foot not in pillar or foot.y >= feet.y - 1 or foot.y < surroundings.ground_y - 1:
             return False

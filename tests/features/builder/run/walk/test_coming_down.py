@@ -6,7 +6,9 @@ from itertools import pairwise
 import pytest
 
 from hodman import BlockState, ItemStack, Ledger
+from hodman_features.builder.run.walk import navigator
 from hodman_features.builder.run.walk.drops import DugScaffolding
+from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.survival_job import ORIGIN, SurvivalJob, tower
@@ -233,3 +235,29 @@ def test_a_bot_with_no_room_for_its_scaffolding_stores_something_before_it_takes
 
     assert job.finish().startswith("Done")
     assert job.log.count("break") > dug and job.server.drops == []
+
+
+def test_a_block_that_floats_high_up_is_held_by_a_beam_from_a_tower_and_not_by_a_pillar_of_its_own():
+    job = SurvivalJob({(0, 0, 0): "bricks"}, origin=ORIGIN.offset(0, 30, 0), dirt=128)
+    job.world.fill(Box(ORIGIN.offset(11, 0, 0), ORIGIN.offset(11, 30, 0)), "stone")
+    job.remember()
+
+    assert job.build(timeout=600).startswith("Done")
+    under_it = [each for each in job.log.placements if each.position[::2] == ORIGIN[::2]]
+    assert len(under_it) < 5 and job.strays() == {}
+
+
+def test_a_climb_too_long_for_one_search_is_made_in_stages(monkeypatch):
+    heights, choose = [], Navigator._choose
+    monkeypatch.setattr(
+        Navigator, "_choose", lambda *given: heights.append(given[0]._me.position.y) or choose(*given)
+    )
+    monkeypatch.setattr(navigator, "_A_LONG_CLIMB", 10)
+    monkeypatch.setattr(navigator, "_A_STAGE", 9)
+    job = SurvivalJob({(0, 0, 0): "bricks"}, origin=ORIGIN.offset(0, 40, 0))
+    job.world.fill(Box(ORIGIN, ORIGIN.offset(0, 39, 0)), "stone")
+    job.remember()
+
+    assert job.build(timeout=600).startswith("Done")
+    assert job.player.items()["dirt"] == 64
+    assert min(heights) >= ORIGIN.y + 30
