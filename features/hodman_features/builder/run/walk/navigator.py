@@ -41,7 +41,7 @@ _DEAR, _PLENTY = 70.0, 9.0
 _A_BLOCK_UP, _LOW = 18.0, 8
 _NARROW = 2
 # A climb of more than the first is made in stages of the second, which may end so far to the side.
-_A_LONG_CLIMB, _A_STAGE, _STRAYING = 72, 48, 10
+_A_LONG_CLIMB, _A_STAGE, _STRAYING = 72, 48, (3, 10)
 # In ticks: the price of standing in the way of what is poured.
 _SWEPT = 600.0
 # The drop of a bridge falls, and may take a climb of its own.
@@ -192,10 +192,14 @@ class Navigator:
         """One search for the whole of a long climb would run out before it got there."""
         while most_ticks == math.inf and self.stock.block and to.y - self._me.position.y > _A_LONG_CLIMB:
             middle = to._replace(y=self._me.position.block.y + _A_STAGE)
-            landing = Box(middle.offset(-_STRAYING, 0, -_STRAYING), middle.offset(_STRAYING, 0, _STRAYING))
-            if not (await self.stock.is_enough_to_climb(to.y - self._me.position.block.y)):
+            if not await self.stock.is_enough_to_climb(to.y - self._me.position.block.y):
                 continue
-            if not await self.climb_to(list(landing)):
+            for aside in _STRAYING:
+                if await self.climb_to(
+                    [*Box(middle.offset(-aside, 0, -aside), middle.offset(aside, 0, aside))]
+                ):
+                    break
+            else:
                 return
 
     async def go_on_errand(self, route: Route, digs: BlockPos | None) -> bool:
