@@ -15,6 +15,7 @@ from hodman_features.builder.run.walk.escape import Escape
 from hodman_features.builder.run.walk.follower import RouteFollower
 from hodman_features.builder.run.walk.route import Move, Route, Step
 from hodman_features.builder.run.walk.search import NODES_A_SLICE, Estimate, Prices, ScaffoldSearch
+from hodman_features.builder.run.walk.stages import climb_towards
 from hodman_features.builder.run.walk.stances import (
     WITH_SCAFFOLD,
     WITHOUT_SCAFFOLD,
@@ -27,7 +28,7 @@ from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_features.builder.run.walk.sweeping import Sweeper
 from hodman_features.builder.run.walk.tour.tour import Tour
 from hodman_features.builder.run.walk.way_out import WayOutFinder
-from hodman_protocol.geometry import BlockPos, Box, Vec3
+from hodman_protocol.geometry import BlockPos, Vec3
 
 _MOST_STANCES = 4
 _MOST_TRIES = 6
@@ -40,8 +41,6 @@ _DEAR, _PLENTY = 70.0, 9.0
 # What each block of a climb takes, up and down again, beyond those of a low one.
 _A_BLOCK_UP, _LOW = 18.0, 8
 _NARROW = 2
-# A climb of more than the first is made in stages of the second, which may end so far to the side.
-_A_LONG_CLIMB, _A_STAGE, _STRAYING = 72, 48, (3, 10)
 # In ticks: the price of standing in the way of what is poured.
 _SWEPT = 600.0
 # The drop of a bridge falls, and may take a climb of its own.
@@ -89,7 +88,8 @@ class Navigator:
         self, work: Work, failed: Collection[BlockPos]
     ) -> tuple[Stance, Sequence[Step]] | None:
         """Do all that needs the hands on the way to a stance. What is left is the stance and a plain walk."""
-        await self._climb_in_stages(work.plan.position, work.most_ticks)
+        if work.most_ticks == math.inf:
+            await climb_towards(work.plan.position, self._me, self.stock, self.climb_to)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
             if self.way_out is None:
@@ -161,8 +161,8 @@ class Navigator:
         digs: BlockPos | None = None,
     ) -> bool:
         """Stand in any one of these cells. The way out does without the block that is to be dug there."""
-        if cells := set(cells):
-            await self._climb_in_stages(min(cells), most_ticks)
+        if (cells := set(cells)) and most_ticks == math.inf:
+            await climb_towards(min(cells), self._me, self.stock, self.climb_to)
         for _ in range(_MOST_TRIES):
             await self._place.body.legs.land()
             prices = WITHOUT_SCAFFOLD if self.stock.block is None else _THRIFTY if thrifty else WITH_SCAFFOLD
@@ -187,20 +187,6 @@ class Navigator:
                     return True
                 self.way_out = None
         return False
-
-    async def _climb_in_stages(self, to: BlockPos, most_ticks: float) -> None:
-        """One search for the whole of a long climb would run out before it got there."""
-        while most_ticks == math.inf and self.stock.block and to.y - self._me.position.y > _A_LONG_CLIMB:
-            middle = to._replace(y=self._me.position.block.y + _A_STAGE)
-            if not await self.stock.is_enough_to_climb(to.y - self._me.position.block.y):
-                continue
-            for aside in _STRAYING:
-                if await self.climb_to(
-                    [*Box(middle.offset(-aside, 0, -aside), middle.offset(aside, 0, aside))]
-                ):
-                    break
-            else:
-                return
 
     async def go_on_errand(self, route: Route, digs: BlockPos | None) -> bool:
         """Unless the way out from there would need the cell, or would leave as much behind."""

@@ -74,10 +74,7 @@ class ScaffoldRemover:
             return lowest <= cell.y <= y + 3 and math.hypot(cell.x - x, cell.z - z) <= _IN_THE_WAY
 
         # A long pillar would take the bot down with it.
-        pieces = [
-            each for each in connected_parts(self._digger.standing(), is_near) if all(map(is_near, each))
-        ]
-        due = set[BlockPos]().union(*pieces)
+        due = self._pieces_all(is_near)
         await self._go_round(Aim(due.__contains__, lambda drop: is_near(drop.point.block), _FOR_A_BLOCK))
 
     async def tidy_before_coming_down(self, to: BlockPos) -> None:
@@ -91,12 +88,7 @@ class ScaffoldRemover:
             return cell.y >= lowest and math.dist(cell[::2], here[::2]) <= SAME_CLIMB
 
         if here.y >= lowest and not surroundings.state.order.downwards:
-            pieces = [
-                each
-                for each in connected_parts(self._digger.standing(), is_above)
-                if all(map(is_above, each))
-            ]
-            due = set[BlockPos]().union(*pieces)
+            due = self._pieces_all(is_above)
             await self._go_round(Aim(due.__contains__, lambda drop: is_above(drop.point.block)))
         level = max(surroundings.ground_y + _A_CLIMB, self._me.position.y - _A_CLIMB)
         if self._me.position.y >= level:
@@ -130,6 +122,11 @@ class ScaffoldRemover:
         for cell in state.ledger.scaffold.keys() - state.props - state.clicked:
             if claims.may_remove(cell):
                 self._navigator.follower.strike_off(cell)
+
+    def _pieces_all(self, is_so: Callable[[BlockPos], bool]) -> set[BlockPos]:
+        """The cells of the pieces that are so throughout."""
+        pieces = connected_parts(self._digger.standing(), is_so)
+        return set[BlockPos]().union(*(piece for piece in pieces if all(map(is_so, piece))))
 
     def _is_due_indoors(self, cell: BlockPos) -> bool:
         """A hole far below is no reason to climb down, as it stays open."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from hodman import BlockState, ItemStack, Ledger
-from hodman_features.builder.run.walk import navigator
+from hodman_features.builder.run.walk import stages
 from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.navigator import Navigator
 from hodman_features.practice import Rules
@@ -252,8 +252,8 @@ def test_a_climb_too_long_for_one_search_is_made_in_stages(monkeypatch):
     monkeypatch.setattr(
         Navigator, "_choose", lambda *given: heights.append(given[0]._me.position.y) or choose(*given)
     )
-    monkeypatch.setattr(navigator, "_A_LONG_CLIMB", 10)
-    monkeypatch.setattr(navigator, "_A_STAGE", 9)
+    monkeypatch.setattr(stages, "_A_LONG_CLIMB", 10)
+    monkeypatch.setattr(stages, "_A_STAGE", 9)
     job = SurvivalJob({(0, 0, 0): "bricks"}, origin=ORIGIN.offset(0, 40, 0))
     job.world.fill(Box(ORIGIN, ORIGIN.offset(0, 39, 0)), "stone")
     job.remember()
