@@ -11,6 +11,7 @@ from hodman import Bot
 from hodman.body import cells_touching, has_room_for, pick_up_drops
 from hodman.world import Entity
 from hodman_features.builder.model.state import BuildState
+from hodman_features.builder.run.travel import bring_into_view
 from hodman_features.builder.run.walk.doorways import Doorways
 from hodman_features.builder.run.walk.surroundings import Surroundings
 from hodman_protocol.geometry import BlockPos, Vec3
@@ -121,6 +122,8 @@ class DugScaffolding:
 
     async def last_try(self, lying: Lying) -> None:
         self.given_up[lying.uuid] = self._bot.runtime.now
+        if not self._bot.world.is_loaded(lying.point.block):
+            await bring_into_view(self._place, lying.point.block)
         if lying.uuid in self._drops.own_out_of_view():
             await self._place.access.climb_to(cells_touching(lying.point), thrifty=True)
         if drop := next((each for each in self._drops.own() if each.uuid == lying.uuid), None):

@@ -6,6 +6,7 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import takewhile
 from uuid import UUID
 
@@ -14,6 +15,7 @@ from hodman.placement import Plan
 from hodman.runtime import Fiber
 from hodman_features.builder.model.problems import Reason
 from hodman_features.builder.run.access import StopRequest
+from hodman_features.builder.run.travel import bring_into_view
 from hodman_features.builder.run.walk.digging import ScaffoldDigger
 from hodman_features.builder.run.walk.doorways import Doorways
 from hodman_features.builder.run.walk.drops import DugScaffolding
@@ -64,6 +66,8 @@ class OnFoot:
         self._work = place.bot.runtime.work
         self._walk: Fiber[None] | None = None
         self._tries: Counter[BlockPos] = Counter()
+        # Scaffolding that is not worth another journey.
+        self._left_standing: set[BlockPos] = set()
         self._ahead: Route | None = None
         self._chosen: BlockPos | None = None
         # The cell that the way out starts in, the room that it needs and its floors.
@@ -234,8 +238,22 @@ class OnFoot:
 
     async def leave(self) -> bool:
         await self._halt()
+        surroundings, is_out = self.surroundings, await self._tidy_and_get_out()
+        while far_off := surroundings.scaffold_out_of_view - self._left_standing:
+            self._left_standing.add(nearest := min(far_off, key=partial(math.dist, self._me.position)))
+            if not await bring_into_view(self._place, nearest):
+                break
+            is_out = await self._tidy_and_get_out()
+        self._remover.forget_what_never_stood()
+        parked, remarks = self._place.state.order.parked, self._place.state.remarks
+        remarks.discard(_OVERGROWN)
+        if any(why.reason is Reason.UNREACHABLE for why in parked.values()) and surroundings.is_overgrown():
+            remarks.add(_OVERGROWN)
+        return is_out
+
+    async def _tidy_and_get_out(self) -> bool:
+        """As far as the site is in view. Getting out may take scaffolding of its own."""
         surroundings, is_out = self.surroundings, False
-        # Getting out may take scaffolding of its own.
         for _ in range(_ROUNDS):
             if before := surroundings.scaffold:
                 with self._place.body.step("taking the scaffolding down"):
@@ -244,11 +262,7 @@ class OnFoot:
             is_out = not await self._stays_in_the_pit() and await self._pits.climb_out()
             if surroundings.scaffold <= before:
                 break
-        self._remover.forget_what_never_stood()
-        parked, remarks = self._place.state.order.parked, self._place.state.remarks
-        remarks.discard(_OVERGROWN)
-        if any(why.reason is Reason.UNREACHABLE for why in parked.values()) and surroundings.is_overgrown():
-            remarks.add(_OVERGROWN)
+        self._left_standing |= surroundings.scaffold
         return is_out
 
     async def _clear_up_behind(self) -> None:

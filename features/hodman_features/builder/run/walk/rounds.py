@@ -140,7 +140,7 @@ class Round:
         standing = {cell for cell in self._digger.standing() if cell[::2] not in aim.but_over}
         self._begun &= standing
         lying = self._drops.lying()
-        self._headway.note(standing, len(lying))
+        self._headway.note(standing | self._surroundings.scaffold_out_of_view, len(lying))
         if self._headway.is_going_in_circles:
             return None
         has_drops = any(map(aim.drops, lying))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from functools import partial
-from itertools import repeat
+from itertools import filterfalse, repeat
 
 import numpy as np
 
@@ -94,6 +94,11 @@ class Surroundings:
             is_standing = partial(state.guard.is_scaffold, self.world)
             self._standing = revisions, set(filter(is_standing, state.ledger.scaffold))
         return set(filter(claims.may_remove, self._standing[1] - state.props))
+
+    @property
+    def scaffold_out_of_view(self) -> set[BlockPos]:
+        far_off = filterfalse(self.world.is_loaded, self.state.ledger.scaffold)
+        return set(filter(self.place.claims.may_remove, far_off))
 
     @property
     def workings(self) -> Box:

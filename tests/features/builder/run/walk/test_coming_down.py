@@ -9,6 +9,7 @@ from hodman import BlockState, ItemStack, Ledger
 from hodman_features.builder.run.walk import stages
 from hodman_features.builder.run.walk.drops import DugScaffolding
 from hodman_features.builder.run.walk.navigator import Navigator
+from hodman_features.jobs import Jobs
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos, Box
 from tests.support.survival_job import ORIGIN, SurvivalJob, tower
@@ -261,3 +262,14 @@ def test_a_climb_too_long_for_one_search_is_made_in_stages(monkeypatch):
     assert job.build(timeout=600).startswith("Done")
     assert job.player.items()["dirt"] == 64
     assert min(heights) >= ORIGIN.y + 30
+
+
+def test_scaffolding_half_way_along_a_long_site_is_gone_back_for():
+    job = SurvivalJob({(x, 0, 0): "bricks" for x in (0, 160)}, rules=Rules(view_distance=2))
+    job.ask("build")
+    job.until(lambda: job.player.position.x > ORIGIN.x + 150, 200)
+    job.world.set_block(far_off := ORIGIN.offset(80, 0, 2), "dirt")
+    job.bot.feature(Jobs).at_work.state.ledger.add_scaffold(far_off, BlockState("dirt"))
+
+    assert job.finish() == "Done. 2/2 verified."
+    assert job.strays() == {}
