@@ -85,11 +85,12 @@ class Forecast:
             if is_harmful and at[::2] in columns and at.y < feet.y + _HEIGHT and top + 1 > feet.y:
                 return f"bring {name} on me"
         floors = [BlockPos(x, feet.offset(0, -0.01, 0).block.y, z) for x, z in columns]
-        if not any(floor in self._ripple.changes for floor in floors):
+        giving_way = {effect.at for effect in self if _gives_way(effect)}
+        if not any(floor in self._ripple.changes or floor in giving_way for floor in floors):
             return None
-        return self._danger_under(floors)
+        return self._danger_under(floors, giving_way)
 
-    def _danger_under(self, floors: list[BlockPos]) -> str | None:
+    def _danger_under(self, floors: list[BlockPos], giving_way: set[BlockPos]) -> str | None:
         ripple = self._ripple
         for _ in range(_HARMLESS_FALL + 1):
             for cell in floors:
@@ -97,8 +98,15 @@ class Forecast:
                 if peril in (Peril.LAVA, Peril.FIRE, Peril.CACTUS):
                     return f"drop me into {peril.value}"
             if any(
-                ripple.has(cell, Trait.WATER) or not ripple.has(cell, Trait.NO_COLLISION) for cell in floors
+                ripple.has(cell, Trait.WATER)
+                or not (cell in giving_way or ripple.has(cell, Trait.NO_COLLISION))
+                for cell in floors
             ):
                 return None
             floors = [cell.step(Face.DOWN) for cell in floors]
         return "drop me further than is safe"
+
+
+def _gives_way(effect: Effect) -> bool:
+    """If only for a moment."""
+    return effect.fate is Fate.PUSHED or (effect.fate is Fate.POWERED and effect.name.endswith("_trapdoor"))

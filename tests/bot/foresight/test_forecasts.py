@@ -214,6 +214,16 @@ def test_what_a_dig_would_do_to_the_digger(around, feet, danger):
     assert scene({(0, 0, 0): "stone", **around}).dig(HERE).danger_to(Vec3(*feet)) == danger
 
 
+@pytest.mark.parametrize(
+    ("floor", "danger"), [("iron_trapdoor", "drop me further than is safe"), ("glass", None)]
+)
+def test_power_opens_the_trapdoor_that_a_player_stands_on(floor, danger):
+    shaft = {(1, -y, 0): "air" for y in range(1, 6)}
+    forecast = scene(shaft | {(1, 0, 0): floor}).place({HERE: id_of("redstone_block")})
+
+    assert forecast.danger_to(Vec3(1.5, 65, 0.5)) == danger
+
+
 def test_plain_blocks_are_not_lively():
     plain = ("air", "stone", "oak_stairs", "oak_log", "chest")
     lively = ("sand", "ice", "oak_stairs[waterlogged=true]", "oak_leaves", "hopper", "redstone_block")

@@ -188,6 +188,16 @@ def test_rails_that_rise_and_dip_at_every_block_keep_their_slopes():
     assert job.harm().items_lost == 0
 
 
+def test_slopes_side_by_side_are_kept_straight_until_the_rails_above_raise_them():
+    rails = {(1, 1, z): "activator_rail[shape=ascending_east]" for z in range(3)}
+    rails |= {(2, 2, z): "activator_rail[shape=east_west]" for z in range(3)}
+    job = Furnished(solid((4, 1, 3)) | solid((2, 1, 3), low=(2, 1, 0)) | rails, survival=True)
+    job.world.slots(job.chests[-1])[-1] = ItemStack("rail", 3)
+
+    assert job.go().state == "done"
+    assert all(job.world.block_at(job.cell(*at))["shape"] in rail for at, rail in rails.items())
+
+
 def test_a_rail_that_takes_a_spare_says_so_if_there_is_none():
     blocks = solid((4, 1, 3)) | {(1, 1, 1): "rail[shape=ascending_west]", (0, 1, 1): "stone"}
 

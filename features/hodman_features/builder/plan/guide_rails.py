@@ -18,7 +18,7 @@ from hodman.world import Overlay, World, state_in
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.plan.borrowing import goes_back, may_come_out
-from hodman_features.builder.plan.rail_order import has_its_shape, loose_ends
+from hodman_features.builder.plan.rail_order import has_its_shape, is_yet_to_rise, loose_ends
 from hodman_features.builder.plan.supports import can_be_caught
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
@@ -118,7 +118,7 @@ class GuideFinder:
 
     def _is_right(self, cell: BlockPos, rail: BlockState, laid: Container[BlockPos]) -> bool:
         if cell in laid:
-            return has_its_shape(self._state, cell, rail)
+            return has_its_shape(self._state, cell, rail) or is_yet_to_rise(self._state, cell, rail)
         return rail["shape"] == state_in(self._world, cell)["shape"]
 
     def _mends(self, cell: BlockPos, trial: _Trial, faults: list[BlockPos]) -> Iterator[_Trial]:

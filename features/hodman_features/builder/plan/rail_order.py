@@ -38,15 +38,26 @@ def has_its_shape(state: BuildState, cell: BlockPos, rail: BlockState) -> bool:
     return wanted.name == rail.name and wanted["shape"] == rail["shape"]
 
 
+def is_yet_to_rise(state: BuildState, cell: BlockPos, rail: BlockState) -> bool:
+    """Whether it lies flat under a rail that is to come, which will raise it into the file's slope."""
+    wanted = state.blueprint.block_at(cell)["shape"]
+    tops = (cell.step(end).step(Face.UP) for end in rails.ends_of(rail["shape"]) if wanted == _slope_to(end))
+    return any(_is_to_come(state, top) for top in tops)
+
+
 def loose_ends(state: BuildState, cell: BlockPos) -> dict[BlockPos, Face]:
     """The cells that the file's rail leads to, where the file has none."""
     rail = state.site.block_at(cell) or AIR
     shape = rail["shape"] if rails.is_rail(rail) else None
     ends = {
-        cell.step(end).step(Face.UP, int(shape == f"ascending_{end.label}")): end
+        cell.step(end).step(Face.UP, int(shape == _slope_to(end))): end
         for end in (sorted(rails.ends_of(shape)) if shape else ())
     }
     return {at: end for at, end in ends.items() if not rails.is_rail(state.site.block_at(at) or AIR)}
+
+
+def _slope_to(side: Face) -> str:
+    return f"ascending_{side.label}"
 
 
 def _feet_of_a_loose_slope(state: BuildState, cell: BlockPos) -> list[BlockPos]:
