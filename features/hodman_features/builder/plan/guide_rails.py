@@ -13,7 +13,17 @@ from functools import cache
 from typing import NamedTuple
 
 from hodman.foresight import Fate, Foresight
-from hodman.placement import Plan, Scene, Solver, rails
+from hodman.placement import (
+    STRAIGHT,
+    Plan,
+    Scene,
+    Solver,
+    bent_by,
+    ends_of,
+    is_rail,
+    rails_beside,
+    shapes_as_laid,
+)
 from hodman.world import Overlay, World, state_in
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.state import BuildState
@@ -86,15 +96,15 @@ class GuideFinder:
         view = Overlay(world, changes)
 
         def click(at: BlockPos, block: BlockState) -> None:
-            bent = rails.bent_by(block, Scene(view, at)) if rails.is_rail(block) else {}
+            bent = bent_by(block, Scene(view, at)) if is_rail(block) else {}
             clicks.append({each: registry.state_id(new) for each, new in {at: block, **bent}.items()})
             changes.update(clicks[-1])
 
         def as_laid(at: BlockPos, name: str, wanted: str) -> BlockState:
-            shapes = rails.shapes_as_laid(name, Scene(view, at))
+            shapes = shapes_as_laid(name, Scene(view, at))
             shape = max(
                 shapes,
-                key=lambda each: (each == wanted, rails.ends_of(each) & rails.ends_of(wanted) != set()),
+                key=lambda each: (each == wanted, ends_of(each) & ends_of(wanted) != set()),
             )
             return BlockState(name, {"shape": shape})
 
@@ -102,7 +112,7 @@ class GuideFinder:
             if self._scaffold and not view.state_id(*(floor := at.step(Face.DOWN))):
                 guides.props[floor] = self._scaffold
                 click(floor, self._scaffold)
-            guides.props[at] = as_laid(at, kind, rails.STRAIGHT[end.axis])
+            guides.props[at] = as_laid(at, kind, STRAIGHT[end.axis])
             click(at, guides.props[at])
         laid = (cell, *trial.lifts)
         for at in laid:
@@ -126,7 +136,7 @@ class GuideFinder:
             for spare in loose_ends(self._state, fault).items():
                 if spare[0] not in dict(trial.spares) and self._takes_a_spare(spare[0]):
                     yield trial._replace(spares=(*trial.spares, spare))
-            for near in (fault, *rails.rails_beside(Scene(self._world, fault))):
+            for near in (fault, *rails_beside(Scene(self._world, fault))):
                 if near != cell and near not in trial.lifts and self._can_lift(near):
                     yield trial._replace(lifts=(*trial.lifts, near))
 

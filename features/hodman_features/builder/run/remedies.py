@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from hodman.body import Order, cells_touching
 from hodman.foresight import Foresight
-from hodman.placement import Hindrance, Plan, rails
+from hodman.placement import Hindrance, Plan, is_rail
 from hodman_features.builder.model.problems import Reason, Why
 from hodman_features.builder.model.survey import Status
 from hodman_features.builder.model.turns import Turn, turn_of
@@ -196,7 +196,7 @@ class Remedies:
         chain.surround((Step(Kind.LIFT, cell) for cell in out), (Step(Kind.SITE, cell) for cell in back))
 
     def _is_a_rail_by_hand(self, wanted: int) -> bool:
-        return rails.is_rail(self._world.registry.state(wanted)) and not self._place.bot.me.is_creative
+        return is_rail(self._world.registry.state(wanted)) and not self._place.bot.me.is_creative
 
     async def _add_guides(self, chain: Chain, position: BlockPos) -> Why | None:
         place, state = self._place, self._state
@@ -207,7 +207,7 @@ class Remedies:
         for kind in dict.fromkeys((own_kind, "rail", "powered_rail")):
             if (guides := await place.bot.runtime.work(finder.find(position, kind))) is None:
                 continue
-            spares = sum(map(rails.is_rail, guides.props.values()))
+            spares = sum(map(is_rail, guides.props.values()))
             if not await self._has_rails(kind, spares + (kind == own_kind)):
                 lack = f"it is laid against {counted(spares, 'spare ' + kind)}, beyond the bill"
                 why = Why(Reason.NO_MATERIAL, lack) if why is _BENT else why
