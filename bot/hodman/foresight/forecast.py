@@ -75,7 +75,11 @@ class Forecast:
             for dx in (-_HALF_WIDTH, _HALF_WIDTH)
             for dz in (-_HALF_WIDTH, _HALF_WIDTH)
         }
+        # If only for a moment.
+        giving_way: set[BlockPos] = set()
         for fate, at, name, by, _ in self:
+            if fate is Fate.PUSHED or (fate is Fate.POWERED and name.endswith("_trapdoor")):
+                giving_way.add(at)
             if fate is Fate.EXPLODED:
                 return "blow me up"
             if fate is Fate.UNFORESEEN and not takes_the_risk:
@@ -85,7 +89,6 @@ class Forecast:
             if is_harmful and at[::2] in columns and at.y < feet.y + _HEIGHT and top + 1 > feet.y:
                 return f"bring {name} on me"
         floors = [BlockPos(x, feet.offset(0, -0.01, 0).block.y, z) for x, z in columns]
-        giving_way = {effect.at for effect in self if _gives_way(effect)}
         if not any(floor in self._ripple.changes or floor in giving_way for floor in floors):
             return None
         return self._danger_under(floors, giving_way)
@@ -105,8 +108,3 @@ class Forecast:
                 return None
             floors = [cell.step(Face.DOWN) for cell in floors]
         return "drop me further than is safe"
-
-
-def _gives_way(effect: Effect) -> bool:
-    """If only for a moment."""
-    return effect.fate is Fate.PUSHED or (effect.fate is Fate.POWERED and effect.name.endswith("_trapdoor"))

@@ -12,6 +12,12 @@ from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.plan.shafts import tilts_of
 from hodman_protocol.geometry import BlockPos
 
+_MOST_LIFTS = 4
+
+
+def has_lifts_left(state: BuildState, cell: BlockPos) -> bool:
+    return state.lifts[cell] < _MOST_LIFTS
+
 
 def may_come_out(
     state: BuildState, world: World, sight: Foresight, cell: BlockPos, bearable: Container[Fate] = ()

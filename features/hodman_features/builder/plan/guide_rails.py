@@ -27,13 +27,13 @@ from hodman.placement import (
 from hodman.world import Overlay, World, state_in
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.state import BuildState
-from hodman_features.builder.plan.borrowing import goes_back, may_come_out
+from hodman_features.builder.plan.borrowing import goes_back, has_lifts_left, may_come_out
 from hodman_features.builder.plan.rail_order import has_its_shape, is_yet_to_rise, loose_ends
 from hodman_features.builder.plan.supports import can_be_caught
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Face
 
-_MOST_TRIALS, _MOST_LIFTS = 120, 4
+_MOST_TRIALS = 120
 # In lifts or spares: what each rail that ends up wrong is likely to take.
 _A_FAULT = 1.5
 
@@ -145,7 +145,7 @@ class GuideFinder:
         return (
             cell not in self._barred
             and (state.site.block_at(cell) or rail).name == rail.name
-            and state.lifts[cell] < _MOST_LIFTS
+            and has_lifts_left(state, cell)
             and state.guard.is_own(self._world, cell)
             and can_be_caught(cell, self._sight.losses(cell))
         )

@@ -16,14 +16,14 @@ from hodman.placement import Plan, Solver, Target, Viewpoint, cells_crossed, hid
 from hodman.world import Overlay, World
 from hodman_features.builder.model.site import positions_in
 from hodman_features.builder.model.state import BuildState
-from hodman_features.builder.plan.borrowing import goes_back, may_come_out
+from hodman_features.builder.plan.borrowing import goes_back, has_lifts_left, may_come_out
 from hodman_features.builder.plan.shafts import tilts_of
 from hodman_features.builder.plan.supports import Prop, SupportFinder
 from hodman_protocol.geometry import FACES, HORIZONTAL_FACES, BlockPos, Box, Face, Vec3
 
 # A block that takes a particular look is harder to put back.
 _A_PROP, _A_LIFT, _A_FUSSY_LIFT, _SCAFFOLDING = 3, 4, 7, 2
-_DEAREST, _MOST_LIFTS = 32, 4
+_DEAREST = 32
 # The body stops a little off the middle of its cell.
 _REACH_MARGIN = 0.1
 _HARMLESS = (Fate.POPPED, Fate.PULSED)
@@ -167,7 +167,7 @@ class OpeningFinder:
         state, world = self._state, self._world
         return (
             cell not in self._staying
-            and state.lifts[cell] < _MOST_LIFTS
+            and has_lifts_left(state, cell)
             and self._drop_can_be_had(cell)
             and not any(fluid_in(world, near) for near in (cell, *map(cell.step, FACES)))
             and may_come_out(state, world, self._sight, cell, _HARMLESS)

@@ -62,7 +62,7 @@ class Surroundings:
         self._stumbles: Counter[BlockPos] = Counter()
         self._layings: Counter[BlockPos] = Counter()
         self._progress = 0
-        self._standing = (-1, -1), set[BlockPos]()
+        self._sorted_at, self._standing, self._far_off = (-1, -1), set[BlockPos](), list[BlockPos]()
         # How far down a way out may have to lead.
         self._lowest_y = max(min(self.site.low.y, self.me.position.block.y), self.site.low.y - _FAR_BELOW)
         # The level that the bot has to be able to get back to: that of its chests, or where it set out.
@@ -89,16 +89,21 @@ class Surroundings:
     @property
     def scaffold(self) -> set[BlockPos]:
         """What stands, and may be dug by this bot. The builder's props are its own to take down."""
-        state, claims = self.state, self.place.claims
-        if self._standing[0] != (revisions := (self.world.revision, state.ledger.scaffold_revision)):
-            is_standing = partial(state.guard.is_scaffold, self.world)
-            self._standing = revisions, set(filter(is_standing, state.ledger.scaffold))
-        return set(filter(claims.may_remove, self._standing[1] - state.props))
+        self._sort_the_ledger()
+        return set(filter(self.place.claims.may_remove, self._standing - self.state.props))
 
     @property
     def scaffold_out_of_view(self) -> set[BlockPos]:
-        far_off = filterfalse(self.world.is_loaded, self.state.ledger.scaffold)
-        return set(filter(self.place.claims.may_remove, far_off))
+        self._sort_the_ledger()
+        return set(filter(self.place.claims.may_remove, self._far_off))
+
+    def _sort_the_ledger(self) -> None:
+        """Once for each change, as every stop asks."""
+        ledger = self.state.ledger
+        if self._sorted_at != (revisions := (self.world.revision, ledger.scaffold_revision)):
+            self._sorted_at = revisions
+            self._standing = set(filter(partial(self.state.guard.is_scaffold, self.world), ledger.scaffold))
+            self._far_off = list(filterfalse(self.world.is_loaded, ledger.scaffold.keys() - self._standing))
 
     @property
     def workings(self) -> Box:
