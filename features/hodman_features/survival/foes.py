@@ -111,6 +111,10 @@ class Lookout:
     def distance_to(self, mob: Entity) -> float:
         return mob.position.distance_to(self._bot.me.position)
 
+    def players_within(self, distance: float) -> list[Entity]:
+        players = (each for each in self._bot.world.entities.values() if each.kind == "player")
+        return [each for each in players if self.distance_to(each) < distance]
+
     def shoots(self, mob: Entity) -> bool:
         """As a drowned with a trident does, which nothing else tells from the rest."""
         is_thrower = mob.kind == "drowned" and self.distance_to(mob) > _AT_HAND and self.has_hurt_me(mob)

@@ -20,7 +20,7 @@ _SOILS = ("dirt", "coarse_dirt", "grass_block", "podzol", "mycelium", "mud", "cl
 class UpkeepCommands(AreaCommands):
     @command
     async def area_light(self, caller: Caller) -> str:
-        """Put few torches in your box, so that no monster spawns there."""
+        """Light your box with as few torches as will stop monsters spawning."""
         box, world, outlook = self.box_of(caller), self.bot.world, ""
         if box.volume > _MOST_LIT_CELLS:
             raise CommandError(
