@@ -5,7 +5,15 @@ from hodman.body.drops import IN_VIEW
 from hodman.body.handing_back import hand_back, is_safe_for_a_drop, is_under_a_roof
 from hodman.body.journey import Journey
 from hodman.body.orders import CannotPlace, Order, Outcome, OutOfReach, Result, Upcoming
-from hodman.body.picking_up import cells_touching, has_room_for, is_within_pick_up, next_heap, pick_up_drops
+from hodman.body.picking_up import (
+    cells_touching,
+    has_room_for,
+    is_sunk,
+    is_within_pick_up,
+    next_heap,
+    pick_up_drops,
+    room_for,
+)
 from hodman.body.sightings import Own
 from hodman.body.status import Step
 from hodman.body.windows import CannotOpen
@@ -27,8 +35,10 @@ __all__ = [
     "hand_back",
     "has_room_for",
     "is_safe_for_a_drop",
+    "is_sunk",
     "is_under_a_roof",
     "is_within_pick_up",
     "next_heap",
     "pick_up_drops",
+    "room_for",
 ]

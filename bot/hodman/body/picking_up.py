@@ -15,6 +15,7 @@ from hodman.paths import SPARE_AIR, AnyOf, Dry, NoPath, Path, air_for, is_submer
 from hodman.paths.checks import can_stand_at
 from hodman.world import FULL_AIR, Entity, World
 from hodman_protocol.geometry import BlockPos, Box, Vec3
+from hodman_protocol.items import ItemStack
 
 # A player picks up what is within 1.425 sideways, from 0.75 below the feet to 2.3 above them.
 _SIDEWAYS, _BELOW, _ABOVE = 1.2, 0.6, 2.2
@@ -30,6 +31,8 @@ _ROUNDS = 3
 _HEAP = 8.0
 _SEARCH_NODES, _DIVE_NODES = 20_000, 3_000
 _BREATH_SECONDS = 4.0
+# One that rises through water has moved after so long, even at the bottom of its dive.
+_STIRRING_SECONDS = 3.0
 
 
 async def pick_up_drops(
@@ -46,6 +49,7 @@ async def pick_up_drops(
     """
     entities, me = context.world.entities, context.me
     tries: Counter[int] = Counter()
+    waited_for: set[int] = set()
 
     def lying() -> list[Entity]:
         return [entity for entity in entities.values() if entity.kind == "item" and is_wanted(entity)]
@@ -75,7 +79,14 @@ async def pick_up_drops(
     for _ in range(_ROUNDS):
         known = {drop.id for drop in lying()}
         while drops := [drop for drop in to_try() if drop.id in known]:
-            await fetch_one_of(drops)
+            ready = [
+                drop for drop in drops if drop.id in waited_for or not is_sunk(context.world, drop.position)
+            ]
+            if ready:
+                await fetch_one_of(ready)
+            else:
+                waited_for.add(drops[0].id)
+                await _let_it_rise(context, drops[0])
     return lying()
 
 
@@ -91,7 +102,12 @@ def has_room_for(context: Context, drop: Entity) -> bool:
     inventory = context.inventory
     if inventory.free_slots or drop.item is None:
         return inventory.free_slots > 0
-    return Draft(context.world.registry, inventory.slots, CARRIED).room(drop.item, CARRIED) > 0
+    return room_for(context, drop.item) > 0
+
+
+def room_for(context: Context, stack: ItemStack) -> int:
+    """How many of its kind the bot could pick up."""
+    return Draft(context.world.registry, context.inventory.slots, CARRIED).room(stack, CARRIED)
 
 
 async def _fetch(context: Context, legs: Legs, drop: Entity, path: Path, *, reversible: bool) -> None:
@@ -116,12 +132,27 @@ async def _fetch(context: Context, legs: Legs, drop: Entity, path: Path, *, reve
         legs.stop()
 
 
+def is_sunk(world: World, point: Vec3) -> bool:
+    """A drop that falls into water goes down ten blocks or more, and comes up at half a block a second."""
+    fluid, above = fluid_in(world, point.block), fluid_in(world, point.offset(0, 1, 0).block)
+    return bool(fluid and fluid.is_source and above)
+
+
+async def _let_it_rise(context: Context, drop: Entity) -> None:
+    """Or until something holds it down."""
+    world, was_at = context.world, drop.position
+
+    def is_up() -> bool:
+        return drop.id not in world.entities or not is_sunk(world, drop.position)
+
+    while not await context.runtime.until(is_up, _STIRRING_SECONDS) and drop.position != was_at:
+        was_at = drop.position
+
+
 async def _dive_for(context: Context, legs: Legs, drop: Entity) -> None:
     """For one that is held under ice, a deck or a waterfall, if one breath lasts there and back."""
-    world, me, cell = context.world, context.me, drop.position.block
-    fluid = fluid_in(world, cell)
-    is_rising = fluid and fluid.is_source and fluid_in(world, cell.offset(0, 1, 0))
-    if me.may_fly or not fluid or fluid.name != "water" or is_rising:
+    world, me, fluid = context.world, context.me, fluid_in(context.world, drop.position.block)
+    if me.may_fly or not fluid or fluid.name != "water":
         return
     await context.runtime.until(lambda: me.is_under_water or me.air == FULL_AIR, _BREATH_SECONDS)
     path = await legs.find_path(AnyOf(cells_touching(drop.position)), max_nodes=_DIVE_NODES, dives=True)

@@ -24,6 +24,8 @@ _FALL_TO_DRIFT = (0, 0, 1)
 DRIFT = len(_FALL_TO_DRIFT) - 1
 # How far it is looked for down a stream, and how far its own speed takes it across still water.
 _FURTHEST_CARRIED, _FURTHEST_FLOATED = 5, 4
+# Over ice a drop slides so many cells further.
+_SLIPPERY, _FURTHEST_SLID = 0.9, 2
 _NO_COLLISION, _MATTERS = Trait.NO_COLLISION.value, (Trait.NO_COLLISION | Trait.WATER).value
 
 
@@ -106,6 +108,8 @@ class Landings:
         self.ends: dict[tuple[int, int, int], BlockPos] = {}
         # By where it lands, and whether it is followed across still water.
         self.perils: dict[tuple[BlockPos, bool], tuple[Peril, BlockPos] | None] = {}
+        # By where it lands.
+        self.slides: dict[BlockPos, list[tuple[Peril, BlockPos]]] = {}
 
 
 def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) -> Iterator[Loss]:
@@ -120,6 +124,10 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) ->
             known.perils[landing] = _peril_at(view, *landing, min_y)
         if found := known.perils[landing]:
             yield Loss(*found, aside=(dx, dz))
+        elif _is_slippery(view, end):
+            if end not in known.slides:
+                known.slides[end] = list(_perils_of_a_slide(view, end, min_y, known))
+            yield from (Loss(peril, at, (at.x - cell.x, at.z - cell.z)) for peril, at in known.slides[end])
         # It hops up as it appears.
         over = start.step(Face.UP)
         if top == cell.y and (peril := peril_of(view.registry, view.state_id(*over))) and peril in _BURNING:
@@ -133,6 +141,25 @@ def losses_from(view: BlockView, cell: BlockPos, min_y: int, known: Landings) ->
                 if end.y < y <= top and not _is_a_wall(view, near):
                     reached.add((x, z))
                     waiting.append((x, z, y))
+
+
+def _is_slippery(view: BlockView, cell: BlockPos) -> bool:
+    registry, state_id = view.registry, view.state_id(*cell)
+    return state_id < registry.state_count and registry.block_of(state_id).friction > _SLIPPERY
+
+
+def _perils_of_a_slide(
+    view: BlockView, ice: BlockPos, min_y: int, known: Landings
+) -> Iterator[tuple[Peril, BlockPos]]:
+    for face in HORIZONTAL_FACES:
+        for steps in range(1, _FURTHEST_SLID + 1):
+            if _is_a_wall(view, over := ice.step(face, steps).step(Face.UP)):
+                break
+            end = _resting_place(view, over, min_y, known)
+            if found := _peril_at(view, end, False, min_y):
+                yield found
+            if end.y != ice.y or not _is_slippery(view, end):
+                break
 
 
 def _is_a_wall(view: BlockView, cell: BlockPos) -> bool:

@@ -71,16 +71,24 @@ def _part(ripple: Ripple, cell: BlockPos) -> None:
 
 
 def _break(ripple: Ripple, cell: BlockPos) -> None:
-    ripple.tell(Fate.POPPED, cell, ripple.at(cell).name)
+    state = ripple.at(cell)
+    ripple.tell(Fate.POPPED, cell, state.name)
     ripple.remove(cell)
+    # A stalactite comes down whole before it breaks, and its tip can kill.
+    if state.get("vertical_direction") == "down" and state["thickness"].startswith("tip"):
+        ripple.tell(Fate.BURIED, _end_of_fall(ripple, cell), state.name, cell)
+
+
+def _end_of_fall(ripple: Ripple, cell: BlockPos) -> BlockPos:
+    while cell.y >= ripple.min_y and ripple.has(cell.step(Face.DOWN), Trait.NO_COLLISION | _FREE):
+        cell = cell.step(Face.DOWN)
+    return cell
 
 
 def _fall(ripple: Ripple, cell: BlockPos) -> None:
     if not ripple.has(cell.step(Face.DOWN), _FREE):
         return
-    state_id, name, end = ripple.state_id(*cell), ripple.at(cell).name, cell
-    while end.y >= ripple.min_y and ripple.has(end.step(Face.DOWN), Trait.NO_COLLISION | _FREE):
-        end = end.step(Face.DOWN)
+    state_id, name, end = ripple.state_id(*cell), ripple.at(cell).name, _end_of_fall(ripple, cell)
     ripple.tell(Fate.FALLEN, cell, name)
     ripple.put(cell, AIR_ID)
     ripple.tell(Fate.BURIED, end, name, cell)

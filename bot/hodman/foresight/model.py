@@ -170,7 +170,8 @@ class Foresight:
         return Overlay(self.view, dict.fromkeys(open_cells, hopper)) if open_cells else self.view
 
     def _losses(self, cell: BlockPos) -> Iterator[Loss]:
-        if self._landed_at != self._world.revision:
+        # Only the world says when it has changed.
+        if self._landed_at != self._world.revision or self.view is not self._world:
             self._landings, self._landed_at = Landings(), self._world.revision
         if cart := self.swept.get(cell):
             # It takes the drop as soon as a hopper under it would.

@@ -290,8 +290,8 @@ class CrewRun(Build):
             bot = member.bot
             if member.is_here and not bot.me.is_creative:
                 counts = bot.inventory.plain_counts()
-                member.share.load = Counter(
-                    {item: n for item, n in counts.items() if item in self._materials}
+                member.share.note_load(
+                    Counter({item: n for item, n in counts.items() if item in self._materials})
                 )
 
     def _break_deadlock(self) -> None:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Set
 from typing import Any, Generic, Protocol, TypeVar
 
+from hodman import Body
 from hodman.placement import Plan
 from hodman_features.builder import Needs, Share, bill_in
 from hodman_features.crew.state import Call, CrewState, Standing
@@ -45,7 +46,7 @@ class CrewShare(Share, Generic[_Member]):
         self.cannot_get: frozenset[str] = frozenset()
         self.is_fetching = False
         self._state, self._member, self._began = state, member, state.now()
-        self._died_with, self._died_at = Counter[str](), -math.inf
+        self._dropped, self._died_at = Counter[str](), -math.inf
         # What the trip is for, which may be for a cell beside its plot.
         self._urgent: set[str] = set()
 
@@ -62,10 +63,15 @@ class CrewShare(Share, Generic[_Member]):
     def at_its_grave(self) -> Counter[str]:
         state = self._state
         is_sought = state.now() - self._died_at < _AWAY_SECONDS and state.call is not Call.DISMISS
-        return self._died_with - self.load if is_sought else Counter()
+        return self._dropped if is_sought else Counter()
 
     def note_death(self) -> None:
-        self._died_with, self._died_at = self.load + self.at_its_grave, self._state.now()
+        self._dropped, self._died_at = self.load + self.at_its_grave, self._state.now()
+        self.load = Counter()
+
+    def note_load(self, load: Counter[str]) -> None:
+        self._dropped -= load - self.load
+        self.load = load
 
     def with_the_others(self) -> Counter[str]:
         held = sum((each.share.at_its_grave for each in self._state.members), Counter[str]())
@@ -92,13 +98,16 @@ class CrewShare(Share, Generic[_Member]):
             {item: min(count, max(-(-count // hands), _SMALLEST_PORTION)) for item, count in shared.items()}
         )
 
-    async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
+    async def fetch(
+        self, body: Body, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]
+    ) -> frozenset[str]:
         member = self._member
         member.leave_for_a_trip()
         self.is_fetching, self._urgent = True, {item for item, _ in needs[:1]}
         try:
             # After a restart, what the others carry is known only once they have joined.
-            await member.bot.runtime.until(self._have_all_joined, _JOINING_SECONDS)
+            with body.step("waiting for the rest of the crew to join"):
+                await member.bot.runtime.until(self._have_all_joined, _JOINING_SECONDS)
             lacking = await trip(needs)
         finally:
             self.is_fetching = False

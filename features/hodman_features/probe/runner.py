@@ -45,7 +45,7 @@ async def probe(
             raise UsageError(f"Placing needs creative mode. Run /gamemode creative {bot.me.name} first.")
         report.checks.append(Check("placing", Verdict.NOT_TRIED, "it needs creative mode"))
         trials = []
-    done = 0
+    done, was_creative = 0, bot.me.is_creative
 
     def begin(name: str) -> None:
         nonlocal done
@@ -74,8 +74,10 @@ async def probe(
             raise
         await _unmake_all_but(bot, carried)
     except LeaseLost as lost:
+        is_stuck = was_creative and not bot.me.is_creative
+        mode = f" It left me in survival: run /gamemode creative {bot.me.name}." if is_stuck else ""
         raise HodmanError(
-            f"The probe was cut short ({lost.reason}). Its blocks may still be near {at}."
+            f"The probe was cut short ({lost.reason}). Its blocks may still be near {at}.{mode}"
         ) from None
     finally:
         stop_noting()

@@ -16,8 +16,11 @@ from hodman_protocol.wording import with_article
 
 # A bow is drawn for 20 ticks, a shield takes 5 to come up, and an arrow flies a block and a half in one.
 _GUARD_FROM_TICKS, _ARROW_SPEED = 10, 1.4
+# A crossbow is fired 20 to 40 ticks after it was loaded.
+_HELD_LOADED_TICKS = 41
 # It tries for so long to knock a monster back, once in so many ticks.
 _KNOCKING_TICKS, _KNOCKS_EVERY_TICKS = 6, 20
+# A player so near, in blocks, is in the way of any blow.
 _JOSTLED = 0.8
 
 
@@ -55,11 +58,18 @@ class Arms:
         """The archer whose arrow a shield should be up for."""
         tick, found = self._bot.runtime.tick, None
         for mob in foes if has_shield(self._bot) else ():
-            first, last = self._draws.get(mob, (0, -100))
+            first, last = self._draws.get(mob, (-100, -100))
             if mob.is_using_item:
                 first, last = self._draws[mob] = first if last >= tick - 2 else tick, tick
             flight = self._lookout.distance_to(mob) / _ARROW_SPEED + 3
-            if first + _GUARD_FROM_TICKS <= tick <= min(last + flight, first + STANDOFF_TICKS):
+            if mob.kind == "pillager":
+                # It loads again while its last bolt is in the air.
+                is_due = (
+                    _GUARD_FROM_TICKS <= tick - last <= _HELD_LOADED_TICKS + flight or tick - first <= flight
+                )
+            else:
+                is_due = first + _GUARD_FROM_TICKS <= tick <= min(last + flight, first + STANDOFF_TICKS)
+            if is_due:
                 found = found or mob
         return found
 

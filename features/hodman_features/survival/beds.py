@@ -32,6 +32,7 @@ from hodman_protocol.text import plain_text, translation_key
 _FURTHEST, _IN_VIEW = 160.0, 12
 # The server wants a sleeper within 3 sideways and 2 vertically, and no monster within 8 and 5.
 _BESIDE, _UNSAFE_SIDEWAYS, _UNSAFE_VERTICALLY = 2, 8, 5
+_KEEP_AWAKE = MONSTERS - {"phantom", "slime", "magma_cube", "ghast", "shulker", "hoglin"}
 # The night is skipped after five seconds, if it is going to be.
 _ALONE_SECONDS, _WITH_OTHERS_SECONDS, _LYING_DOWN_SECONDS = 7.0, 120.0, 2.0
 # Monsters spawn half a minute after a bed can be used.
@@ -170,7 +171,7 @@ class Beds(Feature):
             max(abs(mob.position.x - x), abs(mob.position.z - z)) <= _UNSAFE_SIDEWAYS
             and abs(mob.position.y - y) <= _UNSAFE_VERTICALLY
             for mob in self.bot.world.entities.values()
-            if mob.kind in MONSTERS
+            if mob.kind in _KEEP_AWAKE
         )
 
     async def _lie_down(self, body: Body) -> None:

@@ -25,6 +25,7 @@ LEAD_FROM, _LEAD_UNTIL = 6.0, 9.0
 _HEAD_START = 3.0
 _DASH_NODES = 400
 _TO_GIVE_GROUND_TICKS = 8
+# In blocks: how far it keeps from other players to strike, and from where a blow reaches a creeper.
 _ELBOW_ROOM, _STRUCK_FROM = 2.0, 3.3
 
 

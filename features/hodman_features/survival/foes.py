@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hodman import Bot, Entity, Vec3
 from hodman.inventory import ARMOUR, armour_points, best_weapon, blow_of, charge_ticks
+from hodman.placement import is_in_sight
 from hodman_features.survival.shield import has_shield
 from hodman_protocol.messages import EntityHurt
 from hodman_protocol.registry import HOSTILE, MONSTERS
@@ -46,6 +47,10 @@ _NEVER_FOUGHT = frozenset(
 )
 # The server does not say when these attack.
 _SILENT = frozenset({"phantom", "slime", "magma_cube", "vex", "warden"})
+# Nor these, but they attack whom they see from afar. One that is shut into a farm sees nobody.
+_ATTACK_ON_SIGHT = frozenset({"witch", "blaze"})
+# The server's word that a mob attacks lapses after each swing or leap, and while a crossbow is held loaded.
+_ANGER_SECONDS = 3.0
 # From further off than this, a monster leaves time to do something else first.
 ARM_S_LENGTH = 4.5
 _ARROW_RANGE, _CREEPER_RANGE, _MELEE_RANGE, _AT_HAND = 18.0, 11.0, 6.5, 4.0
@@ -65,6 +70,7 @@ class Lookout:
         self._retreated_at: list[float] = []
         # By entity id.
         self._hurt_at: dict[int, float] = {}
+        self._angry_at: dict[int, float] = {}
         self._ignored: dict[int, tuple[float, Vec3]] = {}
 
     def note_hurt(self, hurt: EntityHurt) -> None:
@@ -94,13 +100,15 @@ class Lookout:
 
     def hunters(self) -> list[Entity]:
         """Every monster that is going for somebody, nearest first."""
-        me = self._bot.me
+        me, now, mobs = self._bot.me, self._bot.runtime.now, self._bot.world.entities.values()
         if me.may_fly or me.driven:
             return []
+        self._angry_at = {id: at for id, at in self._angry_at.items() if now - at < _ANGER_SECONDS}
+        self._angry_at.update((mob.id, now) for mob in mobs if self._shows_anger(mob))
         found = [
             mob
-            for mob in self._bot.world.entities.values()
-            if mob.is_aggressive or mob.kind in _SILENT or (mob.id in self._hurt_at and self.has_hurt_me(mob))
+            for mob in mobs
+            if mob.id in self._angry_at or (mob.id in self._hurt_at and self.has_hurt_me(mob))
         ]
         return sorted(found, key=self.distance_to)
 
@@ -120,8 +128,16 @@ class Lookout:
         is_thrower = mob.kind == "drowned" and self.distance_to(mob) > _AT_HAND and self.has_hurt_me(mob)
         return mob.kind in _ARCHERS or is_thrower
 
+    def _shows_anger(self, mob: Entity) -> bool:
+        """A creeper stops being aggressive as its fuse lights, and a pillager only loads its crossbow."""
+        if mob.kind in _ATTACK_ON_SIGHT:
+            is_near = not mob.is_named and self.distance_to(mob) < _ARROW_RANGE
+            return is_near and is_in_sight(self._bot.world, self._bot.me.eye, mob.position.offset(0, 1.5, 0))
+        is_loading = mob.is_using_item and mob.kind == "pillager"
+        return mob.is_aggressive or mob.is_lit or is_loading or mob.kind in _SILENT
+
     def _matters(self, mob: Entity, margin: float) -> bool:
-        distance, height = self.distance_to(mob), abs(mob.position.y - self._bot.me.position.y)
+        distance, rise = self.distance_to(mob), mob.position.y - self._bot.me.position.y
         if mob.is_lit:
             return distance < _CREEPER_RANGE + margin
         until, where = self._ignored.get(mob.id, (0.0, mob.position))
@@ -129,7 +145,9 @@ class Lookout:
             return distance < (_AT_HAND if mob.kind == "creeper" else 2.5)
         if self.shoots(mob):
             return distance < _ARROW_RANGE + margin
-        if height >= 3 + margin and mob.kind != "phantom":
+        # A creeper jumps down any fall that it survives.
+        can_come = mob.kind == "phantom" or (mob.kind == "creeper" and rise > 0)
+        if abs(rise) >= 3 + margin and not can_come:
             return distance < _AT_HAND
         return distance < (_CREEPER_RANGE if mob.kind == "creeper" else _MELEE_RANGE) + margin
 

@@ -128,7 +128,7 @@ def design_of(selection: Selection) -> Selection:
 
 def _job(jobs: Jobs, record: JobRecord) -> Part:
     status = jobs.queue.status(record.id)
-    is_undone = record.kind == "undo" and record.stage is not Stage.PAUSED
+    is_an_unpaused_undo = record.kind == "undo" and record.stage is not Stage.PAUSED
     return {
         "id": record.id,
         "title": record.title,
@@ -138,7 +138,7 @@ def _job(jobs: Jobs, record: JobRecord) -> Part:
         "state": status.state,
         "inWords": jobs.state_in_words(record),
         "why": f"{status.activity.waits_for} {status.activity.advice}".strip() or status.note,
-        "mayUndo": record.has_begun and record.kind != "get" and not is_undone,
+        "mayUndo": record.has_begun and record.kind != "get" and not is_an_unpaused_undo,
     }
 
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 from hodman.foresight import Fate, Foresight, Memory, Peril, is_lively
-from hodman.world import Entity, World
+from hodman.world import Entity, Overlay, World
 from hodman_protocol.blocks import BlockState
 from hodman_protocol.geometry import BlockPos, Vec3
 from hodman_protocol.messages import Dimension
@@ -274,3 +274,29 @@ def test_a_long_forecast_goes_on_where_it_was_unless_what_it_read_has_changed(wa
 
     assert (again.effort > 0) == is_recalled
     assert list(again) == list(Foresight(world).place(pour))
+
+
+@pytest.mark.parametrize(("column", "is_deadly"), [(0, True), (2, False)])
+def test_a_stalactite_comes_down_on_whoever_digs_its_ceiling_from_under_it(column, is_deadly):
+    sight = scene({(0, 4, 0): "stone", (0, 3, 0): "pointed_dripstone[vertical_direction=down,thickness=tip]"})
+
+    danger = sight.dig(HERE.offset(0, 4, 0)).danger_to(HERE.offset(column, 0, 0).floor_centre)
+
+    assert danger == ("bring pointed_dripstone on me" if is_deadly else None)
+
+
+@pytest.mark.parametrize(("floor", "is_lost"), [("stone", False), ("packed_ice", True)])
+def test_a_drop_slides_over_ice_into_a_hopper(floor, is_lost):
+    rink = {(x, -1, 0): floor for x in range(3)}
+
+    assert bool(scene({(0, 0, 0): "dirt", (3, -1, 0): "hopper"} | rink).losses(HERE)) == is_lost
+
+
+def test_a_peril_that_a_changing_view_has_lost_no_longer_counts():
+    world, changes = World.flat(REGISTRY), {HERE.offset(0, -1, 0): id_of("lava")}
+    sight = Foresight(world, Overlay(world, changes))
+    assert sight.losses(HERE)
+
+    changes.clear()
+
+    assert sight.losses(HERE) == []

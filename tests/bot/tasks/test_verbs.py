@@ -256,3 +256,12 @@ def test_a_blow_from_under_a_low_roof_does_not_leave_the_server_thinking_that_th
 
     assert me.sneaking and scene.noted("attack")
     assert not scene.player.sneaking
+
+
+def test_collecting_waits_for_a_drop_that_has_sunk():
+    scene, well = Scene(), Box(BlockPos(8, 50, 8), BlockPos(8, 63, 8))
+    scene.world.fill(well, "water")
+    scene.server.drop_item(ItemStack("apple"), well.high.offset(0, 2, 0))
+    scene.wait(3)
+
+    assert scene.do(lambda body: body.collect(well)) == {"apple": 1}

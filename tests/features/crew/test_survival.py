@@ -174,3 +174,21 @@ def test_a_bot_that_comes_back_on_a_pillar_may_dig_it_down_whoever_had_taken_it_
     works.wait(1)
     works.until(lambda: helper.position.y == ORIGIN.y, 30)
     assert works.server.log.of("damage") == []
+
+
+def test_what_a_bot_has_had_back_from_its_grave_and_built_in_is_not_counted_on_again():
+    works = CrewWorks(FLOOR, 2, survival=True).start()
+    works.build_until(10)
+    helper = works.crew.bots[1]
+    player = works.server.players[helper.me.name]
+    share = next(each.share for each in works.current_run._state.members if each.bot is helper)
+    works.until(lambda: (planks := player.items()["oak_planks"]) > 30 and share.load["oak_planks"] == planks)
+    carried = player.items()["oak_planks"]
+
+    player.kill()
+    works.wait(1)
+    works.until(lambda: player.items()["oak_planks"] >= carried - 2, 60)
+    works.until(lambda: player.items()["oak_planks"] < carried - 30, 60)
+
+    # The loads are noted only now and then, and it builds on meanwhile.
+    assert share.at_its_grave["oak_planks"] < 10

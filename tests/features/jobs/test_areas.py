@@ -215,3 +215,11 @@ def test_an_earthwork_that_is_over_can_be_asked_about():
     assert talk.ask("verify").startswith("3/4 verified. Missing: 1 dirt.")
     assert talk.ask("resume").endswith("say area 4 63 4 6 64 4, and then: area level dirt")
     assert talk.ask("area levle") == 'I don\'t know "area levle". Did you mean level?'
+
+
+def test_a_fill_of_rails_needs_no_shape():
+    talk = scene()
+    talk.tell("area 10 64 10 10 64 13", "area fill rail")
+
+    assert talk.ending().startswith("Done")
+    assert Counter(changed(talk).values()) == {"rail": 4}

@@ -296,3 +296,35 @@ def test_a_drop_that_a_block_pushes_aside_does_not_climb_the_wall(scene):
         scene.tick(1)
         assert item.position.block.y == at(5, 0, 5).y
     assert item.position.block == at(6, 0, 5)
+
+
+def test_a_drop_that_falls_into_water_goes_deep_and_comes_up_slowly(scene):
+    scene.world.fill(Box(at(4, 0, 4), at(6, 19, 6)), "glass")
+    scene.world.fill(Box(at(5, 0, 5), at(5, 19, 5)), "water")
+    dirt = drop(scene, "dirt", (5, 21, 5))
+    scene.tick(130)
+    assert at(5, 6, 5).y < dirt.position.y < at(5, 12, 5).y
+    scene.tick(200)
+    assert dirt.position.y < at(5, 17, 5).y
+    scene.tick(400)
+    assert dirt.position.block == at(5, 19, 5) and dirt.is_resting
+
+
+@pytest.mark.parametrize(("floor", "blocks"), [("stone", 0), ("packed_ice", 2)])
+def test_a_drop_slides_on_ice(scene, floor, blocks):
+    scene.world.fill(Box(at(5, -1, 5), at(10, -1, 5)), floor)
+    dirt = drop(scene, "dirt", (5, 0, 5))
+    dirt.move(at(5, 0, 5).floor_centre)
+    dirt.velocity = Vec3(0.08, 0, 0)
+    scene.tick(100)
+    assert dirt.position.block == at(5 + blocks, 0, 5)
+
+
+def test_a_stalactite_falls_whole_and_its_tip_wounds(survival):
+    survival[0, 5, 0] = "stone"
+    survival[0, 4, 0] = "pointed_dripstone[vertical_direction=down,thickness=frustum]"
+    survival[0, 3, 0] = "pointed_dripstone[vertical_direction=down,thickness=tip]"
+    put(survival, (0, 5, 0), "air")
+    survival.tick(20)
+    assert reasons(survival, "damage") == ["12 fallingStalactite"]
+    assert survival.server.census()["pointed_dripstone"] == 2

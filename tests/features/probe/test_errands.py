@@ -195,3 +195,18 @@ def test_a_report_replaces_no_other_file(tmp_path, capsys):
 
     assert run(["probe", "127.0.0.1:1", "--at", "0", "0", "0", "--report", str(path)]) == 2
     assert "not an earlier report" in capsys.readouterr().err and path.read_bytes() == b"mine"
+
+
+def test_kicked_while_it_digs_in_survival_it_says_how_to_set_it_back():
+    stage = Stage(rules=Rules(ops=("Hodman",), view_distance=2))
+    player, bot = stage.server.player("Hodman"), stage.join()
+
+    def kick_in_survival():
+        if player.game_mode is GameMode.SURVIVAL and stage.server.log.placements:
+            player.kick("Restarting")
+        else:
+            stage.clock.callLater(0.05, kick_in_survival)
+
+    kick_in_survival()
+    with pytest.raises(HodmanError, match="left me in survival: run /gamemode creative Hodman"):
+        stage.run(probe(bot, AT, only=["digging"]))

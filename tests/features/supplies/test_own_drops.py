@@ -174,3 +174,24 @@ def test_a_drop_in_a_hole_under_an_overhang_is_dug_free_before_its_layer_gets_th
 
     assert home.server.log.of("loss") == []
     assert all(entry.position in pit for entry in home.server.log.breaks)
+
+
+def test_no_block_that_it_may_not_clear_is_dug_to_get_at_a_drop():
+    pit = Box.sized(ORIGIN.offset(0, -1, 0), (12, 1, 12))
+    home, hole = Homestead(floor("air", 12, 12)), pit.high.offset(-1, 0, -1)
+    home.world.fill(pit, "obsidian")
+    home.world.set_block(hole, "air")
+    home.world.set_block(hole.offset(0, 2, 0), "glass")
+    home.link({"diamond_pickaxe": 1, "dirt": 16})
+    home.tell("load plan", f"at {pit.low}", "set obstacles clear", "build", "yes")
+    home.until(lambda: home.server.log.breaks)
+    newcomers = set(Box(hole.offset(-1, 0, -1), hole.offset(1, 0, 1))) - {hole}
+    for cell in newcomers:
+        home.world.set_block(cell, "gold_block")
+    drop = home.server.drop_item(ItemStack("flint"), hole.floor_centre.offset(0.3, 0, 0))
+    home.wait(0.3)
+    home.bot.context.drops.adopt(home.bot.world.entities[drop.entity_id])
+
+    home.until(lambda: drop not in home.server.drops, 310)
+
+    assert newcomers.isdisjoint(entry.position for entry in home.server.log.breaks)

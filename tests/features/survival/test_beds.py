@@ -1,6 +1,6 @@
 import pytest
 
-from hodman import BlockPos, ItemStack
+from hodman import BlockPos, Box, ItemStack
 from hodman_protocol.messages import Dimension
 from tests.support.homestead import ORIGIN
 from tests.support.nights import Night
@@ -119,3 +119,12 @@ def test_it_uses_no_bed_in_the_nether():
     assert night.ask(f"bed add {BED}") == "A bed would explode in the_nether, so I use none here."
     night.wait(10)
     assert night.log.uses == []
+
+
+def test_a_slime_under_the_floor_does_not_keep_it_up():
+    night = with_a_bed(rules={"day_time": 1000})
+    night.world.fill(Box(BED.offset(0, -4, 0), BED.offset(0, -3, 0)), "air")
+    night.server.spawn_mob("slime", BED.offset(0, -4, 0))
+    night.server.change_rules(day_time=13_000)
+
+    night.until(lambda: night.log.count("night skipped"), 30)

@@ -389,3 +389,44 @@ def test_it_takes_food_into_the_night():
     night.wait(6)
 
     assert night.player.items()["bread"] == 16
+
+
+def test_a_creeper_that_lights_behind_it_is_a_foe_though_it_no_longer_shows_as_aggressive():
+    night = Night(armed=True)
+    creeper = night.spawn("creeper", 2, 0)
+    creeper.target, creeper.is_lit = night.player, True
+    night.until_dead(creeper)
+
+    assert night.damage() == 0
+
+
+def test_it_notices_a_pillager_by_its_loading_and_has_its_shield_up_for_the_bolt():
+    night = Night(armed=True)
+    night.until_dead(night.spawn("pillager", 7, 0))
+
+    assert night.log.count("block") >= 1
+    assert night.damage() == 0
+
+
+@pytest.mark.parametrize("is_shut_in", [False, True])
+def test_a_witch_counts_as_soon_as_it_can_see_the_bot(is_shut_in):
+    night = Night(armed=True, rules={"mobs": False})
+    if is_shut_in:
+        night.world.fill(Box(BlockPos(9, 64, -1), BlockPos(11, 66, 1)), "glass")
+        night.world.fill(Box(BlockPos(10, 64, 0), BlockPos(10, 65, 0)), "air")
+    night.spawn("witch", 10, 0)
+    night.wait(15)
+
+    assert night.hit() == (set() if is_shut_in else {"witch"})
+
+
+@pytest.mark.parametrize(("kind", "is_heeded"), [("creeper", True), ("zombie", False)])
+def test_a_creeper_on_a_cliff_is_heeded_before_it_jumps(kind, is_heeded):
+    night = Night(armed=True, rules={"mobs": False})
+    night.world.fill(Box(BlockPos(3, 64, 0), BlockPos(3, 69, 0)), "stone")
+    mob = night.spawn(kind, 3, 0, 70)
+    mob.target = night.player
+    mob.show()
+    night.wait(0.5)
+
+    assert (kind in night.ask("status")) == is_heeded

@@ -12,7 +12,7 @@ from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.plan.shafts import tilts_of
 from hodman_protocol.geometry import BlockPos
 
-_MOST_LIFTS = 4
+_MOST_LIFTS = 5
 
 
 def has_lifts_left(state: BuildState, cell: BlockPos) -> bool:

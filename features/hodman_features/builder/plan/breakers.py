@@ -14,13 +14,13 @@ from hodman.foresight import Fate, Forecast, Foresight, fluid_in
 from hodman.world import UNKNOWN, BlockView, has_trait, state_in
 from hodman_features.builder.model.blueprint import AIR_ID
 from hodman_features.builder.model.state import BuildState
-from hodman_features.builder.plan.borrowing import goes_back
+from hodman_features.builder.plan.borrowing import goes_back, has_lifts_left
 from hodman_features.builder.plan.dormancy import leakers, spoilers
 from hodman_features.builder.plan.harm import Harm
 from hodman_protocol.geometry import FACES, BlockPos, Face
 from hodman_protocol.registry import Trait
 
-_MOST_BREAKERS, _MOST_TRIED, _MOST_LIFTS = 6, 10, 5
+_MOST_BREAKERS, _MOST_TRIED = 6, 10
 _SIGHT = 3
 
 Act = Callable[[Foresight], Forecast]
@@ -133,7 +133,7 @@ def _conductors(sight: Foresight, forecast: Forecast) -> list[BlockPos]:
 def _is_free(state: BuildState, sight: Foresight, cell: BlockPos) -> bool:
     """Whether it is the job's own, can be seen, and holds nothing up and no water in."""
     view = sight.view
-    if not (state.guard.is_own(view, cell) and state.lifts[cell] < _MOST_LIFTS and _openness(sight, cell)):
+    if not (state.guard.is_own(view, cell) and has_lifts_left(state, cell) and _openness(sight, cell)):
         return False
     return not (_resting_on(state, view, cell) or any(fluid_in(view, cell.step(face)) for face in FACES))
 

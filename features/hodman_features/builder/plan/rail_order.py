@@ -34,7 +34,7 @@ def way_to_lay(
 
 
 def has_its_shape(state: BuildState, cell: BlockPos, rail: BlockState) -> bool:
-    wanted = state.site.block_at(cell) or AIR
+    wanted = state.blueprint.block_at(cell)
     return wanted.name == rail.name and wanted["shape"] == rail["shape"]
 
 
@@ -47,7 +47,7 @@ def is_yet_to_rise(state: BuildState, cell: BlockPos, rail: BlockState) -> bool:
 
 def loose_ends(state: BuildState, cell: BlockPos) -> dict[BlockPos, Face]:
     """The cells that the file's rail leads to, where the file has none."""
-    rail = state.site.block_at(cell) or AIR
+    rail = state.blueprint.block_at(cell)
     shape = rail["shape"] if is_rail(rail) else None
     ends = {
         cell.step(end).step(Face.UP, int(shape == _slope_to(end))): end

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import heapq
-import math
 from collections.abc import Callable, Collection, Generator, Iterable, Mapping
-from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from hodman.foresight import Foresight, Loss, Peril, can_catch, fluid_in, fluid_of
 from hodman.paths import can_stay
-from hodman.world import World, cells_where
+from hodman.world import World
 from hodman_features.builder.model.blueprint import Blueprint
+from hodman_features.builder.model.order import rows_in
 from hodman_protocol.geometry import FACES, BlockPos, Box, Face
 from hodman_protocol.registry import Trait
 
@@ -96,8 +97,9 @@ class SupportFinder:
     def _nearest_firm(self, cell: BlockPos) -> BlockPos | None:
         box = Box(cell, cell).grown(_LONGEST_BEAM)
         traits = self._blueprint.registry.traits.take(self._world.read(box), mode="clip")
-        cubes = cells_where(traits & int(Trait.FULL_CUBE) != 0, box.low)
-        return next(filter(self._is_firm, sorted(cubes, key=partial(math.dist, cell))), None)
+        cubes = rows_in(traits & int(Trait.FULL_CUBE) != 0, box)
+        nearest_first = cubes[np.argsort(np.square(cubes - cell).sum(axis=1), kind="stable")]
+        return next(filter(self._is_firm, (BlockPos(*row.tolist()) for row in nearest_first)), None)
 
     def _pillar_under(self, top: BlockPos) -> list[Prop] | None:
         cells = [top]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Container, Iterable, Mapping, Sequence
 
+from hodman import Body
 from hodman.placement import Plan
 from hodman_features.builder.model.order import Tile
 from hodman_protocol.geometry import BlockPos, Box
@@ -23,7 +24,9 @@ class Share:
         """The most of what is left to build that this bot may fetch."""
         return Counter(bill)
 
-    async def fetch(self, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]) -> frozenset[str]:
+    async def fetch(
+        self, body: Body, needs: Needs, trip: Callable[[Needs], Awaitable[frozenset[str]]]
+    ) -> frozenset[str]:
         """Make the trip. Of the items that it did not bring, gives those that no other bot has either."""
         return await trip(needs)
 

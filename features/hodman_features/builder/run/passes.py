@@ -64,8 +64,7 @@ class Passes:
             await self._see_to_the_blocks()
             # A walker that was shut in digs its way out, and others may have been at what is out of view.
             setbacks, extra = state.survey.setbacks, self._to_clear()
-            # Down a hole with one cell left to fill, it is in its own way until it has climbed out.
-            is_in_the_way = self._place.bot.me.position.block in self._build_order.parked
+            is_in_the_way = self._is_in_its_own_way()
             if await self._worker.furnisher.finish() and not state.stopped:
                 await self._build_all_it_can()
             await self._tidy_and_close_doorways()
@@ -89,7 +88,11 @@ class Passes:
         await self._build_as_it_becomes_possible()
         await self._start_up()
         self._worker.furnisher.note_built()
-        state.blocks_when_built = self._blocks()
+        state.blocks_when_built = None if self._is_in_its_own_way() else self._blocks()
+
+    def _is_in_its_own_way(self) -> bool:
+        """As down a hole with one cell left to fill, until it has climbed out."""
+        return self._place.bot.me.position.block in self._build_order.parked
 
     def _blocks(self) -> tuple[int, int]:
         return self._state.survey.correct, self._to_clear()

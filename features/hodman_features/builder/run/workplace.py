@@ -39,7 +39,7 @@ class Workplace:
 
     async def fetch(self, needs: Sequence[tuple[str, int]]) -> frozenset[str]:
         """`Supply.restock`, allowing for what the rest of a crew carries."""
-        return await self.claims.share.fetch(needs, partial(self.supply.restock, self))
+        return await self.claims.share.fetch(self.body, needs, partial(self.supply.restock, self))
 
     def shortfall(self, bill: Mapping[str, int]) -> Mapping[str, int]:
         return Counter(self.supply.shortfall(self, bill)) - self.claims.share.with_the_others()

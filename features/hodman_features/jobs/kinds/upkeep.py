@@ -31,9 +31,9 @@ class LightJob(BuilderJob):
 
     async def plan(self, run: JobRun, builds: Builds) -> Build:
         bot, floors = run.bot, floors_of(self.area)
-        if not _is_in_view(run, floors):
+        if not bot.world.is_all_loaded(floors):
             await bot.perform(lambda body: body.walk_to(floors.middle, within=_NEAR + floors.size[1]))
-            if not await bot.runtime.until(lambda: _is_in_view(run, floors), 5):
+            if not await bot.runtime.until(lambda: bot.world.is_all_loaded(floors), 5):
                 raise HodmanError(f"I can't see all of {self.area} at once. Light it in smaller boxes.")
         lighting = await bot.runtime.work(plan_torches(bot.world, floors))
         site = Site.scattered(dict.fromkeys(lighting.torches, BlockState("torch")), floors)
@@ -78,10 +78,6 @@ class MendJob(BuilderJob):
 def floors_of(area: Box) -> Box:
     """With the layer above, so that choosing the floor's own blocks will do."""
     return Box(area.low, area.high.offset(0, 1, 0))
-
-
-def _is_in_view(run: JobRun, box: Box) -> bool:
-    return run.bot.world.is_all_loaded(box)
 
 
 def _breaking_nothing(run: JobRun, builds: Builds, site: Site) -> Build:

@@ -2,18 +2,23 @@
 
 import math
 
+from hodman_features.practice.rules import vitals
 from hodman_features.practice.rules.blocks import breaking, fluids
 from hodman_features.practice.rules.blocks.joins import joined
 from hodman_features.practice.rules.blocks.loot import loot
 from hodman_features.practice.state.contents import count_items
 from hodman_features.practice.state.entities import STILL, Drop, Falling, FallingBlock, drops_in
+from hodman_features.practice.state.game import PlayerState
 from hodman_features.practice.state.shapes import cells_of, grown, obstacles, overlaps, shifted, slide, swept
 from hodman_protocol.geometry import BlockPos, Face, Vec3
 from hodman_protocol.registry import Trait
 
 _GRAVITY = 0.04
-# A drop in water: blocks a tick upwards, how deep it floats, and the current's push and drag.
-_RISE, _DRAUGHT, _PUSH, _WATER_DRAG = 0.04, 0.1, 0.014, 0.95
+_AIR_DRAG = 0.98
+# A drop in water: its lift in a tick, how deep it floats, and the current's push and drag.
+_LIFT, _DRAUGHT, _PUSH, _WATER_DRAG = 0.0005, 0.1, 0.014, 0.99
+# Half-hearts for each block that a stalactite's tip has fallen after the first, and at most.
+_SPIKE_DAMAGE, _MOST_SPIKE_DAMAGE = 6, 40
 _FIREPROOF = ("netherite_", "ancient_debris")
 
 
@@ -23,10 +28,13 @@ def fall(entity: Falling) -> None:
     moved = slide(entity.bounds, wanted, walls)
     entity.on_ground = wanted.y < moved.y <= 0
     x, y, z = (part if part == aim else 0.0 for part, aim in zip(moved, wanted, strict=True))
-    drag = 0.588 if entity.on_ground else 0.98
-    entity.velocity = Vec3(x * drag, y * 0.98, z * drag)
     if moved != STILL:
         entity.move(entity.position.offset(*moved))
+    drag = _AIR_DRAG
+    if entity.on_ground and (x or z):
+        world = entity.level.world
+        drag *= world.registry.block_of(world.id_at(*entity.position.offset(0, -0.999999, 0).block)).friction
+    entity.velocity = Vec3(x * drag, y * _AIR_DRAG, z * drag)
 
 
 def tick_block(entity: FallingBlock) -> None:
@@ -36,9 +44,12 @@ def tick_block(entity: FallingBlock) -> None:
     if not (entity.on_ground or hardens or cell.y < world.min_y):
         return
     entity.remove()
-    landed = joined(world, cell, entity.block)
+    landed, is_spike = joined(world, cell, entity.block), "thickness" in entity.block.properties
+    if is_spike and entity.block["thickness"].startswith("tip"):
+        _impale(entity)
     if (
         cell.y >= world.min_y
+        and not is_spike
         and world.has(cell, Trait.REPLACEABLE | Trait.AIR)
         and landed.get("distance") != "7"
     ):
@@ -47,6 +58,13 @@ def tick_block(entity: FallingBlock) -> None:
         entity.level.game.log.add("pop", position=cell, block=entity.block, reason="broke on landing")
         for stack in loot(world.registry, entity.block, None):
             breaking.spill(entity.level, cell, stack)
+
+
+def _impale(spike: FallingBlock) -> None:
+    damage = min(_SPIKE_DAMAGE * math.ceil(spike.fell_from - spike.position.y - 1), _MOST_SPIKE_DAMAGE)
+    for player in list(spike.level.entities.values()) if damage > 0 else ():
+        if isinstance(player, PlayerState) and player.session and overlaps(spike.bounds, player.bounds):
+            vitals.hurt(player, damage, "fallingStalactite")
 
 
 def tick_drop(drop: Drop) -> None:
@@ -121,16 +139,19 @@ def _drift(drop: Drop) -> None:
         fall(drop)
         drop.is_resting = drop.on_ground and _is_slow(drop.velocity)
         return
-    # It rises to the surface and stays there, without the game's bobbing.
-    x, z = fluids.current(world, cell)
-    lift = min(_RISE, depth - _DRAUGHT if not fluids.fluid_at(world, cell.step(Face.UP)) else _RISE)
-    fluid = fluids.fluid_at(world, cell)
-    if fluid and fluid[1] >= fluids.FALLING and not drop.on_ground:
-        lift = -_RISE
-    before, (vx, _, vz) = drop.position, drop.velocity
+    (x, z), (vx, lift, vz) = fluids.current(world, cell), drop.velocity
+    fluid, is_at_the_top = fluids.fluid_at(world, cell), not fluids.fluid_at(world, cell.step(Face.UP))
+    lift += -_PUSH if fluid and fluid[1] >= fluids.FALLING else _LIFT
+    is_turning = abs(lift) < _LIFT
+    if is_at_the_top:
+        # It comes to rest there, without the game's bobbing.
+        lift = min(lift, max(depth - _DRAUGHT, -_LIFT))
+    before = drop.position
     drop.velocity = Vec3(vx * _WATER_DRAG + x * _PUSH, lift + _GRAVITY, vz * _WATER_DRAG + z * _PUSH)
     fall(drop)
-    drop.is_resting = abs(drop.position.y - before.y) < 1e-4 and _is_slow(drop.velocity)
+    is_held = abs(drop.position.y - before.y) < 1e-6 and not is_turning
+    has_just_landed = drop.on_ground and not (fluid and fluid[1] >= fluids.FALLING)
+    drop.is_resting = is_held and not has_just_landed and _is_slow(drop.velocity)
 
 
 def _squeeze_out(drop: Drop) -> None:

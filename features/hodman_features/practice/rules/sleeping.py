@@ -12,6 +12,8 @@ from hodman_protocol.messages import GameMode, SystemChat
 from hodman_protocol.registry import Trait
 
 _TICKS_TO_SKIP, _BLAST_POWER = 100, 5.0
+# The game does not class these as monsters.
+_LET_SLEEP = ("phantom", "slime", "magma_cube", "ghast", "hoglin")
 
 
 def use_bed(player: PlayerState, clicked: BlockPos) -> None:
@@ -108,7 +110,9 @@ def _why_not(player: PlayerState, head: BlockPos) -> str | None:
     if not light.is_night(player.game.time_of_day):
         return "no_sleep"
     monsters = (mob for mob in player.level.entities.values() if isinstance(mob, Mob) and mob.is_monster)
-    is_unsafe = any(_is_within(mob.position, head.floor_centre, 8, 5) for mob in monsters)
+    is_unsafe = any(
+        _is_within(mob.position, head.floor_centre, 8, 5) for mob in monsters if mob.kind not in _LET_SLEEP
+    )
     return "not_safe" if is_unsafe and not player.is_creative else None
 
 

@@ -48,7 +48,7 @@ class Drop(Falling):
 class FallingBlock(Falling):
     def __init__(self, level: Level, position: Vec3, block: BlockState) -> None:
         super().__init__(level, "falling_block", position)
-        self.block = block
+        self.block, self.fell_from = block, position.y
 
 
 class LitTnt(Falling):

@@ -18,6 +18,7 @@ class Attack(Enum):
     NONE = auto()
     MELEE = auto()
     BOW = auto()
+    CROSSBOW = auto()
     TRIDENT = auto()
     BLAST = auto()
     SWOOP = auto()
@@ -40,7 +41,8 @@ _SPIDER = Species(16, 0.3, Attack.MELEE, 2)
 _SPECIES = {
     **dict.fromkeys(("zombie", "drowned", "zombie_villager"), _ZOMBIE),
     **dict.fromkeys(("skeleton", "stray", "bogged"), _SKELETON),
-    **dict.fromkeys(("parched", "pillager"), _SKELETON._replace(burns=False)),
+    "parched": _SKELETON._replace(burns=False),
+    "pillager": Species(24, 0.35, Attack.CROSSBOW),
     "spider": _SPIDER,
     "cave_spider": _SPIDER._replace(health=12),
     "creeper": Species(20, 0.25, Attack.BLAST),
@@ -54,6 +56,9 @@ _SPECIES = {
     "wolf": Species(8, 0.3),
     "cat": Species(10, 0.3),
 }
+
+# The game's goals for these never set the flag.
+_NEVER_AGGRESSIVE = frozenset({"pillager", "witch", "blaze", "ghast", "guardian", "phantom", "slime"})
 
 
 def species_of(kind: str) -> Species | None:
@@ -80,11 +85,12 @@ class Mob(Falling):
         self.route: deque[Vec3] = deque()
         self.is_flung = False
         self.fuse = self.stared_at = 0
-        self.is_lit = self.is_drawing = False
+        self.is_lit = self.is_drawing = self.is_loaded = self.looks_calm = False
         self.carried: int | None = None
         # Ticks: of its last and its next turn, and of what it last did or will next do.
         self.acted_at = self.acts_at = self.felt_at = self.near_at = now
-        self.looks_at = self.plans_at = self.strikes_at = self.saw_at = self.burns_until = now
+        self.looks_at = self.plans_at = self.strikes_at = self.saw_at = now
+        self.burns_until = self.calm_until = now
         # Where it has just been, which is where a client that lags still sees it.
         self.trail: deque[tuple[int, Vec3]] = deque(maxlen=8)
 
@@ -110,7 +116,9 @@ class Mob(Falling):
             is_burning=self.burns_until > self.level.game.ticks,
             is_named=self.is_named,
             is_using_item=self.is_drawing,
-            is_aggressive=self.target is not None,
+            is_aggressive=self.target is not None
+            and not self.looks_calm
+            and self.kind not in _NEVER_AGGRESSIVE,
             is_lit=self.is_lit if self.kind == "creeper" else None,
         )
 

@@ -67,7 +67,10 @@ class ChestSupply:
         self._stuck: dict[str, float] = {}
         # What the builder was last told that it cannot have.
         self._lacking = frozenset[str]()
+        # From the last trip, and from the last packing up.
         self._remarks: list[str] = []
+        self._parting_remarks: list[str] = []
+        self._lost: Counter[str] = Counter()
         self._missing_tools: set[str] = set()
         self._earlier_losses = 0
         self._availability: Availability | None = None
@@ -167,6 +170,7 @@ class ChestSupply:
             *(self._stores.stock.losses[self._earlier_losses :] if self._job else ()),
             *troubles(self._stores.stock.containers),
             *self._remarks,
+            *self._parting_remarks,
             *self._stores.loose_ends(),
             *(f"I need {with_article(kind)}, or wood to make one." for kind in sorted(self._missing_tools)),
             *([f"To climb I need dirt, or a pickaxe to get my {block} back."] if block else []),
@@ -204,6 +208,7 @@ class ChestSupply:
                 await place.access.leave()
                 await hand_back(self._bot.context, place.body.legs, place.body.windows)
             return
+        remarks = self._parting_remarks = []
         async with self._restocking(place, Counter(), ()) as errand:
             await errand.return_to_site()
             await self._bot.runtime.ticks(DROP_SPAWN_TICKS)
@@ -220,20 +225,21 @@ class ChestSupply:
                 await shelve(trip.room, self._belongings.special_strays())
             await errand.hand_back()
             if self._stores.stock.containers and (unstored := trip.room.carried - trip.kept):
-                self._remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
+                remarks.append(f"I still carry {list_items(unstored)}, as I found no room in storage.")
             # The way out of a pit to the chests may have taken scaffolding.
             if has_room_left and place.ledger.scaffold:
                 await errand.sweep_for_the_last_time()
                 await errand.hand_back()
         if lost := errand.drops.count():
-            self._remarks.append(f"I could not pick up {list_items(lost)}.")
-        if lost := self._bot.context.drops.take_losses():
-            self._remarks.append(f"I lost {list_items(lost)} that I dug and could not get to in time.")
+            remarks.append(f"I could not pick up {list_items(lost)}.")
+        self._lost += self._bot.context.drops.take_losses()
+        if self._lost:
+            remarks.append(f"I lost {list_items(self._lost)} that I dug and could not get to in time.")
         if finds := self._bot.inventory.finds:
             names = ", ".join(dict.fromkeys(find.name for find in finds))
-            self._remarks.append(f"I carry somebody's {names}, and have found no way to put that back yet.")
+            remarks.append(f"I carry somebody's {names}, and have found no way to put that back yet.")
         if found := self._belongings.close():
-            self._remarks.append(f"I picked up {list_items(found)}, which I keep.")
+            remarks.append(f"I picked up {list_items(found)}, which I keep.")
 
     async def _see_to_tool(self, errand: Restocking, item: str) -> None:
         """A hoe or the like is on no bill, so nothing else would make it or ask for it."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from hodman import Bot
-from hodman.body import cells_touching, has_room_for, pick_up_drops
+from hodman.body import cells_touching, has_room_for, is_sunk, pick_up_drops
 from hodman.world import Entity
 from hodman_features.builder.model.state import BuildState
 from hodman_features.builder.run.travel import bring_into_view
@@ -24,6 +24,7 @@ _LANDED_SECONDS, _GONE_SECONDS = 0.5, 310.0
 _HOP_SECONDS, _LONGEST_FALL = 0.7, 5.0
 # The seconds to allow for getting to the first of some drops, and for each of the first so many.
 _TO_GET_THERE, _FOR_EACH, _MOST_COUNTED = 70.0, 6.0, 15
+# The seconds that a block of height takes, and how long before a drop's end it has its second try.
 _FOR_A_LEVEL, _FOR_A_SECOND_TRY = 0.8, 100.0
 _ROUND_THE_SITE = 12
 _SIDES = (-0.125, 0.125)
@@ -94,20 +95,22 @@ class DugScaffolding:
 
     def running_out(self) -> list[Lying]:
         """The oldest, as far as there is no time to spare for them."""
-        lying, count = self.lying(), 0
+        lying = self.lying()
         if last_call := [drop for drop in lying if self._seconds_to_spare(drop) < 0]:
             return last_call
-        for number, drop in enumerate(lying, 1):
-            needed = max(_FOR_EACH * min(number, _MOST_COUNTED), self._state.fetching.seconds_a_drop * number)
-            count = number if self._seconds_to_spare(drop) < needed else count
-        return lying[:count]
+        return lying[: self._count_pressing(lying, least_for_each=_FOR_EACH)]
 
     def are_piling_up(self) -> bool:
         """Whether the work has to wait, as at the recent pace there is only just time to fetch them all."""
-        pace = self._state.fetching.seconds_a_drop
-        return any(
-            self._seconds_to_spare(drop) < pace * number for number, drop in enumerate(self.lying(), 1)
-        )
+        return self._count_pressing(self.lying(), least_for_each=0) > 0
+
+    def _count_pressing(self, lying: list[Lying], least_for_each: float) -> int:
+        """Up to the last one that would be too late if those before it were fetched first."""
+        pace, count = self._state.fetching.seconds_a_drop, 0
+        for number, drop in enumerate(lying, 1):
+            needed = max(least_for_each * min(number, _MOST_COUNTED), pace * number)
+            count = number if self._seconds_to_spare(drop) < needed else count
+        return count
 
     def _seconds_to_spare(self, drop: Lying) -> float:
         way = max(_TO_GET_THERE, _FOR_A_LEVEL * abs(drop.point.y - self._bot.me.position.y))
@@ -140,6 +143,7 @@ class DugScaffolding:
                 and self._is_scaffolding(drop)
                 and self._drops.is_own(drop)
                 and bot.runtime.now - self._drops.fell_at(drop) >= _LANDED_SECONDS
+                and not is_sunk(bot.world, drop.position)
                 and self._place.claims.gleans(drop.position.block)
             )
 
@@ -148,6 +152,8 @@ class DugScaffolding:
             await pick_up_drops(bot.context, legs, is_near, reversible=True, max_nodes=_NEAR_NODES)
 
     def _has_landed(self, drop: Entity) -> bool:
+        if is_sunk(self._bot.world, drop.position):
+            return False
         age = self._bot.runtime.now - self._drops.fell_at(drop)
         under = (drop.position.offset(dx, -0.01, dz).block for dx in _SIDES for dz in _SIDES)
         is_borne = any(self._bot.world.state_id(*cell) for cell in under)

@@ -27,9 +27,10 @@ async def dig_down_beside(point: Vec3, surroundings: Surroundings, navigator: Na
 
 
 def _is_a_step_down(cell: BlockPos, surroundings: Surroundings) -> bool:
-    world, order, sight = surroundings.world, surroundings.state.order, surroundings.perils.sight
+    world, state, sight = surroundings.world, surroundings.state, surroundings.perils.sight
     return (
-        order.has_task(cell)
+        state.order.has_task(cell)
+        and state.guard.why_not_cleared(world, cell) is None
         and all(has_trait(world, each, Trait.FULL_CUBE) for each in (cell, cell.step(Face.DOWN)))
         and not may_hold_items(world, cell)
         and not any(world.state_id(*cell.offset(0, up, 0)) for up in (1, 2))

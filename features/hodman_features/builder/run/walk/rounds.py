@@ -40,8 +40,8 @@ _IN_PASSING, _CLOSE_BY = 3.0, 12.0
 # In ticks: coming back for an errand, besides the climb.
 _COMING_BACK = 150.0
 _MOST_ENDS, _MOST_WAITS = 3, 6
-# In blocks, with those that lie about.
-_A_FEW_PIECES = 24
+# Room for these, and for those that lie about, is made besides that for the way down.
+_A_FEW_BLOCKS = 24
 # In ticks, for a jump down, once a way that had one has led to a dead end.
 _NO_WAY_BACK = 400.0
 
@@ -131,7 +131,7 @@ class Round:
     async def _makes_room(self, standing: set[BlockPos]) -> bool:
         """While there is still enough for the pillar that the bot comes down by."""
         descent = max(0, self._me.position.block.y - self._surroundings.ground_y)
-        count = min(len(standing), descent + _A_FEW_PIECES)
+        count = min(len(standing), descent + _A_FEW_BLOCKS)
         return self._aim.scaffolding is everything and await self._navigator.stock.make_room(count)
 
     def _standing(self) -> set[BlockPos] | None:

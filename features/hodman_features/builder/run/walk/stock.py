@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from hodman import ItemStack
-from hodman.inventory import CARRIED, Draft, stack_size
+from hodman.body import room_for
+from hodman.inventory import stack_size
 from hodman.placement import Plan
 from hodman_features.builder.run.walk.route import Move, Route
 from hodman_features.builder.run.walk.tour.tour import Tour
@@ -97,8 +98,7 @@ class ScaffoldStock:
 
     def _has_room(self, block: BlockState, count: int) -> bool:
         bot = self._place.bot
-        draft = Draft(bot.world.registry, bot.inventory.slots, CARRIED)
-        return bot.me.is_creative or draft.room(ItemStack(block.name), CARRIED) >= count
+        return bot.me.is_creative or room_for(bot.context, ItemStack(block.name)) >= count
 
     def _carried(self, block: BlockState) -> int:
         bot = self._place.bot

@@ -22,7 +22,7 @@ def run(level: Level, position: BlockPos) -> None:
         _scaffolding(level, position, state)
     elif world.has(position, Trait.GRAVITY) and kind is not Kind.DRIPSTONE:
         if position.y > world.min_y and world.has(position.step(Face.DOWN), Trait.AIR | Trait.REPLACEABLE):
-            _fall(level, position, state)
+            fall(level, position, state)
     elif kind is Kind.BUTTON:
         level.set(position, state.with_properties(powered="false"))
     elif kind in redstone.SENSITIVE:
@@ -65,12 +65,12 @@ def _scaffolding(level: Level, position: BlockPos, state: BlockState) -> None:
     if shaped["distance"] != "7":
         level.set(position, shaped)
     elif state["distance"] == "7":
-        _fall(level, position, state)
+        fall(level, position, state)
     else:
         breaking.pop(level, position, "unsupported")
 
 
-def _fall(level: Level, position: BlockPos, state: BlockState) -> None:
+def fall(level: Level, position: BlockPos, state: BlockState) -> None:
     level.game.log.add("fall", position=position, block=state)
     level.set(position, breaking.emptied(level, position))
     level.add(FallingBlock(level, position.floor_centre, state))

@@ -40,6 +40,9 @@ def react(level: Level, position: BlockPos, towards: Face | None) -> None:
         return
     if towards is not None:
         shaped = after_change(world, position, state, towards)
+        if shaped is None and kind is Kind.DRIPSTONE and state["vertical_direction"] == "down":
+            ticks.fall(level, position, state)
+            return
         if shaped is None:
             breaking.pop(level, position, "unsupported")
             return

@@ -15,6 +15,9 @@ from hodman_protocol.registry import Trait
 _LOOKS_EVERY_TICKS, _FORGETS_TICKS, _STARE_TICKS = 10, 60, 5
 _MELEE_REACH, _MELEE_TICKS = 0.83, 20
 _BOW_RANGE, _DRAW_TICKS, _TRIDENT_RANGE, _TRIDENT_TICKS = 15, 20, 10, 40
+_CROSSBOW_RANGE, _LOAD_TICKS, _HELD_LOADED_TICKS = 8, 25, (20, 39)
+# How long a mob does not show as aggressive after a swing, and after its fuse has gone out.
+_ARMS_DOWN_TICKS, _COOLING_TICKS = 10, 20
 _FUSE_TICKS, _LIGHTS_WITHIN, _BURNS_WITHIN, _CREEPER_POWER = 30, 3, 7, 3.0
 _LONGEST_HUNTING_TURN = 4
 _ROUTE_CELLS = 240
@@ -49,6 +52,8 @@ def burn_fuse(mob: Mob, target: PlayerState, ticks: int) -> None:
         mob.fuse, ticks = 0, _LONGEST_HUNTING_TURN
     distance = mob.position.distance_to(target.position)
     is_lit = distance < (_BURNS_WITHIN if mob.is_lit else _LIGHTS_WITHIN) and _sees(mob, target)
+    if is_lit:
+        mob.calm_until = mob.level.game.ticks + _COOLING_TICKS
     if is_lit != mob.is_lit:
         mob.is_lit = is_lit
         mob.show()
@@ -58,11 +63,19 @@ def burn_fuse(mob: Mob, target: PlayerState, ticks: int) -> None:
         explosions.explode(mob.level, mob.position, _CREEPER_POWER, cause=mob)
 
 
+def show_temper(mob: Mob) -> None:
+    if mob.looks_calm != (mob.level.game.ticks < mob.calm_until):
+        mob.looks_calm = not mob.looks_calm
+        mob.show()
+
+
 def hunt(mob: Mob, target: PlayerState, ticks: int) -> None:
     attack, now = mob.species.attack, mob.level.game.ticks
     distance, has_sight = mob.position.distance_to(target.position), now - mob.saw_at <= _LOOKS_EVERY_TICKS
     if attack is Attack.BOW and distance <= _BOW_RANGE and (has_sight or mob.is_drawing):
         _shoot(mob, target, ticks)
+    elif attack is Attack.CROSSBOW and distance <= _CROSSBOW_RANGE and has_sight:
+        _work_crossbow(mob, target)
     elif attack is Attack.TRIDENT and distance <= _TRIDENT_RANGE and has_sight:
         if now >= mob.strikes_at:
             mob.strikes_at = now + _TRIDENT_TICKS
@@ -73,7 +86,7 @@ def hunt(mob: Mob, target: PlayerState, ticks: int) -> None:
             _close_in(mob, target, ticks)
         is_in_reach = overlaps(grown(mob.bounds, _MELEE_REACH, 0), target.bounds)
         if attack is Attack.MELEE and is_in_reach and now >= mob.strikes_at and _sees(mob, target):
-            mob.strikes_at = now + _MELEE_TICKS
+            mob.strikes_at, mob.calm_until = now + _MELEE_TICKS, now + _ARMS_DOWN_TICKS
             wounds.hurt_player(target, mob.species.damage, "mob", mob.position, mob)
 
 
@@ -122,6 +135,19 @@ def _shoot(mob: Mob, target: PlayerState, ticks: int) -> None:
             is_crowded = here.distance_to(target.position) < _BOW_RANGE / 2
             mob.route = Ground(mob).route(here, back, 2) if is_crowded else deque()
     moving.walk(mob, ticks, 0.7)
+
+
+def _work_crossbow(mob: Mob, target: PlayerState) -> None:
+    """It loads, holds it loaded for a while, and shoots."""
+    game = mob.level.game
+    if game.ticks < mob.strikes_at:
+        return
+    if mob.is_loaded:
+        missiles.launch(mob, "arrow", target)
+    mob.is_loaded, mob.is_drawing = mob.is_drawing, not mob.is_drawing
+    mob.strikes_at = game.ticks + (game.random.randint(*_HELD_LOADED_TICKS) if mob.is_loaded else _LOAD_TICKS)
+    mob.look = Look.towards(mob.eye, target.eye)
+    mob.show()
 
 
 def _can_hunt(mob: Mob, player: PlayerState) -> bool:

@@ -57,6 +57,7 @@ def _take_turn(mob: Mob, nearest: PlayerState) -> None:
         hunting.hunt(mob, mob.target, min(ticks, 4))
     elif distance <= _AWAKE_WITHIN or mob.route:
         moving.stroll(mob, min(ticks, 10))
+    hunting.show_temper(mob)
     if distance < 2 and not mob.is_flung:
         moving.give_way(mob, nearest, min(ticks, 2))
     mob.acts_at = game.ticks + _ticks_to_next_turn(mob, distance)
