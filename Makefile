@@ -2,13 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint live long scoreboard bench docs rigs clean
+.PHONY: demo test slow lint live long scoreboard bench docs rigs clean
 
 demo: $(VENV)/.has-hodman
 	$(BIN)/hodman demo
 
 test: $(VENV)/.has-test
-	$(BIN)/python -m pytest -q -n auto --dist worksteal
+	$(BIN)/python -m pytest -q -n auto --dist worksteal -m "not slow"
+
+# Mostly whole builds in simulated time.
+slow: $(VENV)/.has-test
+	$(BIN)/python -m pytest -q -n auto --dist worksteal -m slow
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -13,18 +13,22 @@ from tests.support.stage import Stage
 INSIDE, STORE = BlockPos(10, 64, 10), BlockPos(10, 64, 14)
 
 
+@pytest.mark.slow
 def test_jobs_among_hazards_harm_nothing_and_get_built():
     check_seeds(range(40))
 
 
+@pytest.mark.slow
 def test_it_does_not_walk_off_before_it_has_a_drop_over_a_cactus():
     check_seeds([1349])
 
 
+@pytest.mark.slow
 def test_a_pit_just_below_the_chests_keeps_no_drop():
     check_seeds([1015])
 
 
+@pytest.mark.slow
 def test_no_block_that_would_hold_a_pour_is_lifted_to_get_at_its_cell():
     check_seeds([407])
 
@@ -33,6 +37,7 @@ def test_in_creative_what_has_just_been_picked_up_is_not_overwritten():
     assert Trial(770).play().violations == []
 
 
+@pytest.mark.slow
 def test_what_it_hands_back_falls_neither_at_its_feet_nor_into_a_hopper():
     check_seeds([711, 3064])
 

@@ -140,6 +140,7 @@ def test_no_players_text_becomes_a_command(whispers):
     assert not talk.server.log.kicks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tick_rate", [20, 10, 4])
 @pytest.mark.parametrize("seed", range(2))
 def test_no_flood_of_commands_gets_the_bot_kicked(tick_rate, seed):

@@ -86,6 +86,7 @@ def test_the_bot_counts_as_spawned_once_it_is_through(monkeypatch, version):
     assert network.commands == [LOGIN, "server survival"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("refusal", ["Unable to connect you to survival. Please try again later.", None])
 @pytest.mark.parametrize("lobby_seed", [7, 0], ids=["another seed", "the same seed"])
 def test_a_job_carries_on_after_its_server_was_down(monkeypatch, lobby_seed, refusal):

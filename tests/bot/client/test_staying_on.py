@@ -20,6 +20,7 @@ def collect(bot, kind):
     return events
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [version.name for version in SUPPORTED])
 def test_every_version_joins_places_and_survives_a_server_switch(version):
     stage = Stage(version, rules=Rules(view_distance=2))

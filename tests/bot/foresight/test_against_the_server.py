@@ -60,6 +60,7 @@ def mirror_of(server):
     return world
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_foresees_the_blocks_that_the_server_ends_with(kind, seed):

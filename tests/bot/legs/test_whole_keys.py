@@ -75,6 +75,7 @@ def test_every_step_of_a_course_is_predicted(without_excuses, course, version):
     assert walk.setbacks == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
 def test_every_step_in_currents_and_under_a_waterfall_is_predicted(without_excuses, version):
     walk = Walk([((6, 64, 0), (6, 65, 0), "stone"), ((3, 64, -3), (9, 65, -3), "stone")], version)
@@ -176,6 +177,7 @@ def test_pushing_in_any_direction_with_any_strength_is_set_back(monkeypatch, ver
     assert set(walk.setbacks) == {"not by whole keys"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
 @pytest.mark.parametrize("mishap", ["a blow", "a teleport", "a lag spike", "a hole", "a stream"])
 def test_what_the_client_hears_of_late_is_no_set_back(version, mishap):

@@ -34,6 +34,7 @@ class Scene(Stage):
         return [entry.reason for entry in self.server.log.of(kind)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [version.name for version in SUPPORTED])
 def test_each_verb_works_on_every_release(version):
     scene = Scene(version, cobblestone=2)

@@ -5,6 +5,7 @@ import pytest
 from tests.support.survival_job import SurvivalJob
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hinge", ["left", "right"])
 @pytest.mark.parametrize("windows", [1, 2])
 def test_a_door_beside_a_window_gets_the_hinge_that_the_file_has(hinge, windows):

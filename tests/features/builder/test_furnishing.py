@@ -64,6 +64,7 @@ def test_the_setting_says_what_is_filled(filling, slots):
     assert sum(bool(stack) for each in job.world.containers.values() for stack in each.slots) == slots
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("survival", "release"), [(False, "1.20.1"), (False, "26.2"), (True, "1.21.11")])
 def test_entities_are_put_up_and_an_undo_takes_them_down_with_nothing_lost(survival, release):
     job = Furnished(

@@ -23,6 +23,7 @@ def test_legs_go_down_as_far_as_one_breath_allows():
     assert job.mishaps() == []
 
 
+@pytest.mark.slow
 def test_a_box_of_sea_is_walled_and_drained_and_its_kelp_is_kept():
     area = box(10, 61, 0, 13, 63, 3)
     plants = [
@@ -38,6 +39,7 @@ def test_a_box_of_sea_is_walled_and_drained_and_its_kelp_is_kept():
     assert (census["kelp"], census["dirt"]) == (3, 64 - 3 * 12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("survival", [True, False], ids=["survival", "creative"])
 def test_a_room_on_the_sea_bed_is_dry_behind_its_door_and_its_pane(survival):
     blocks = HUT | door(0, 1, 1, "east") | {(2, 2, 3): "glass_pane", (2, 1, 2): "torch"}
@@ -48,6 +50,7 @@ def test_a_room_on_the_sea_bed_is_dry_behind_its_door_and_its_pane(survival):
     assert job.player.position.block not in site(blocks)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("survival", [True, False], ids=["survival", "creative"])
 def test_a_doorway_under_water_is_sealed_and_the_bot_leaves_by_the_roof(survival):
     blocks = HUT | {(0, 1, 1): "air", (0, 2, 1): "air"}
@@ -94,6 +97,7 @@ def test_the_beach_that_holds_the_sea_back_stays_and_the_rest_of_the_cut_is_dug(
     assert job.wet(box(2, 62, 2, 5, 63, 4)) == []
 
 
+@pytest.mark.slow
 def test_an_undo_gives_the_legs_back_to_the_sea_without_a_bucket():
     job = SeaJob(pier(1, 4), depth=4)
     assert job.build((8, 60, 0), "around").startswith("Done")

@@ -29,6 +29,7 @@ def counts(slots):
     return sum((Counter({each.name: each.count}) for each in slots if each), Counter())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
 def test_a_built_sorter_sorts_a_mixed_chest(survival):
     filters = {
@@ -97,6 +98,7 @@ def test_a_walker_lays_the_rail_before_the_load_of_a_piston_that_it_could_not_pl
     assert job.server.log.of("push") == []
 
 
+@pytest.mark.slow
 def test_a_walker_leaves_the_ceiling_open_under_pistons_that_face_down():
     blocks = solid((5, 1, 5), low=(0, 2, 0)) | solid((1, 2, 5)) | solid((5, 1, 5), low=(0, 3, 0))
     blocks |= {(x, 3, 2): "sticky_piston[facing=down]" for x in (2, 3)}
@@ -104,6 +106,7 @@ def test_a_walker_leaves_the_ceiling_open_under_pistons_that_face_down():
     assert Furnished(blocks, survival=True).go().summary() == "Done. 60/60 verified."
 
 
+@pytest.mark.slow
 def test_a_walker_crouches_beside_observers_that_face_up_in_a_solid_block():
     blocks = solid((5, 4, 5)) | {(x, 2, 2): "observer[facing=up]" for x in (1, 2, 3)}
     job = Furnished(blocks, survival=True)
@@ -112,6 +115,7 @@ def test_a_walker_crouches_beside_observers_that_face_up_in_a_solid_block():
     assert {each.block.name for each in job.server.log.of("break")} <= {"dirt"}
 
 
+@pytest.mark.slow
 def test_a_shulker_box_is_filled_before_a_lid_that_goes_out_of_turn():
     # The cells beside the dispensers are kept open to crouch in, so their layer waits for them.
     boxes = {(2, 2, z): "shulker_box[facing=up]" for z in (1, 2, 3)}
@@ -150,6 +154,7 @@ def test_short_rails_side_by_side_are_kept_straight_by_a_spare():
     assert {job.world.block_at(job.cell(*at))["shape"] for at in rails} == {"east_west"}
 
 
+@pytest.mark.slow
 def test_curves_that_lead_off_a_track_into_thin_air_are_laid_against_a_spare():
     curves = {(1, 2, 1): "north_west", (1, 2, 3): "north_east", (1, 2, 5): "south_west"}
     rails = {(1, 2, z): "powered_rail[shape=north_south]" for z in range(0, 7, 2)}
@@ -162,6 +167,7 @@ def test_curves_that_lead_off_a_track_into_thin_air_are_laid_against_a_spare():
     assert job.harm().items_lost == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
 @pytest.mark.parametrize("top", ["air", "iron_trapdoor[half=top]"])
 def test_a_slope_that_leads_nowhere_is_laid_under_a_spare(top, survival):
@@ -175,6 +181,7 @@ def test_a_slope_that_leads_nowhere_is_laid_under_a_spare(top, survival):
     assert job.harm().items_lost == 0
 
 
+@pytest.mark.slow
 def test_rails_that_rise_and_dip_at_every_block_keep_their_slopes():
     rails = {(0, 1, 1): "powered_rail[shape=east_west]"}
     rails |= {(x, 1, 1): "powered_rail[shape=ascending_east]" for x in (1, 3, 5)}
@@ -288,6 +295,7 @@ def test_filling_what_a_comparator_reads_moves_no_block_and_fires_no_loaded_drop
     assert job.server.log.of("push") == job.server.log.of("throw") == []
 
 
+@pytest.mark.slow
 def test_a_pulse_from_an_observer_that_cannot_come_out_is_stopped_at_the_block_behind_it():
     # The torch powers the note block, and hangs on the block that covers the observer.
     blocks = solid((6, 4, 3)) | {(1, 1, 1): "dropper[facing=down]", (1, 0, 1): "barrel[facing=west]"}

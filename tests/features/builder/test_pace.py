@@ -12,6 +12,7 @@ TALL_HOUSE = tower(17, 6) | {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scene", "blocks", "most_ticks_a_block"),
     [

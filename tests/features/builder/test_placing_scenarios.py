@@ -14,6 +14,7 @@ def job_of(request):
     return request.param
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", HORIZONTAL_FACES, ids=lambda side: side.label)
 def test_stairs_are_exact_from_whichever_side_the_bot_comes(job_of, side):
     blocks = {}
@@ -39,6 +40,7 @@ def test_stairs_are_exact_from_whichever_side_the_bot_comes(job_of, side):
     assert job.log.breaks == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("height", "seed"), [(0, 0), (3, 3), (4, 1)])
 def test_six_way_facings_and_a_standing_torch_are_right_first_time_under_lag(job_of, height, seed):
     blocks = {(0, 0, 8): "stone", (1, 0, 8): "redstone_torch"}

@@ -54,6 +54,7 @@ class Scene(Talk):
         return [*outside, *self.server.log.of("loss"), *self.server.log.of("death"), *self.server.drops]
 
 
+@pytest.mark.slow
 @MODES
 @pytest.mark.parametrize("fluid", ["water", "lava"])
 def test_a_pocket_in_the_site_is_filled_and_dug_out(fluid, survival):

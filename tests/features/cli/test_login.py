@@ -48,6 +48,7 @@ def login(services, *arguments, typed="", interrupt=False):
     return deferToThread(run)
 
 
+@pytest.mark.slow
 @pytest_twisted.ensureDeferred
 async def test_signing_in_listing_and_signing_out(services, home):
     home.mkdir()

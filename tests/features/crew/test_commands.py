@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.crews import CrewTalk, sheds
 
 SCENE = sheds(18, 8, 3)
@@ -16,6 +18,7 @@ def test_one_bot_speaks_for_all_and_status_shows_each():
     assert {line.sender for line in talk.owner.heard} <= {"Hodman", "Owner", None}
 
 
+@pytest.mark.slow
 def test_stop_halts_all_and_resume_and_undo_take_all_along():
     talk = CrewTalk(SCENE, 2)
     talk.build_until(60)

@@ -9,6 +9,7 @@ from tests.support.crews import CrewWorks, check_dropping_out, sheds
 SMALL = sheds(16, 8, 3)
 
 
+@pytest.mark.slow
 def test_each_bot_builds_a_part_and_no_cell_is_clicked_twice():
     works = CrewWorks(sheds(), 3, latency=0.05).start()
 
@@ -58,6 +59,7 @@ def test_the_job_ends_with_the_reason_when_all_are_banned():
         works.finish(30)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "lobby", "after"),
     [("Hodman2", Dimension(), 0), ("Hodman2", Dimension(hashed_seed=7), 40), ("Hodman", Dimension(), 40)],
@@ -94,6 +96,7 @@ def test_a_helper_in_another_game_mode_stays_out_and_says_so():
     works.assert_exact()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 132])
 def test_crews_finish_whoever_drops_out(seed):
     check_dropping_out(seed)

@@ -1,3 +1,5 @@
+import pytest
+
 from hodman import BlockPos, BlockState, Box, ItemStack
 from hodman_features.builder.model.progress import BuildPhase
 from hodman_features.builder.run.lamps import torches_of
@@ -8,6 +10,7 @@ from tests.support.survival_job import tower
 FLOOR = {(x, 0, z): "oak_planks" for x in range(18) for z in range(9)}
 
 
+@pytest.mark.slow
 def test_an_exact_stock_is_shared_out_and_all_of_it_is_built_in():
     works = CrewWorks(sheds(18, 7, 4), 2, survival=True).start(wait=0)
 
@@ -19,6 +22,7 @@ def test_an_exact_stock_is_shared_out_and_all_of_it_is_built_in():
     assert all(not works.server.players[name].items()["dirt"] for name in works.placed_by())
 
 
+@pytest.mark.slow
 def test_nobody_walls_in_a_mate_who_has_gone_through_a_doorway_for_a_drop():
     room, middle = tower(3, 5), ORIGIN.offset(2, 0, 2)
     yard = {(x, 0, z): "stone_bricks" for x in range(14) for z in range(14) if max(x, z) > 6}
@@ -103,6 +107,7 @@ def test_materials_that_a_banned_helper_has_taken_are_named():
     assert report.notes[0].startswith("Hodman2 still carries")
 
 
+@pytest.mark.slow
 def test_the_job_says_why_a_helper_holds_it_up():
     works = CrewWorks(FLOOR, 2, survival=True).start()
     works.until(lambda: works.placed_by()["Hodman2"] > 5)
@@ -124,6 +129,7 @@ def test_the_job_says_why_a_helper_holds_it_up():
     assert works.current_run.progress.doing.startswith("Hodman2 says that storage is full")
 
 
+@pytest.mark.slow
 def test_what_a_mate_carries_is_not_crafted_again_while_it_is_called_away():
     stairs = {(x, 0, z): "oak_stairs[facing=east]" for x in range(0, 24, 2) for z in range(12)}
     works = CrewWorks(stairs, 2, survival=True)
@@ -176,6 +182,7 @@ def test_a_bot_that_comes_back_on_a_pillar_may_dig_it_down_whoever_had_taken_it_
     assert works.server.log.of("damage") == []
 
 
+@pytest.mark.slow
 def test_what_a_bot_has_had_back_from_its_grave_and_built_in_is_not_counted_on_again():
     works = CrewWorks(FLOOR, 2, survival=True).start()
     works.build_until(10)

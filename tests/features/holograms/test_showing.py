@@ -209,6 +209,7 @@ def test_an_operator_shows_it_to_the_asker_alone_for_a_minute():
     assert not talk.owner.shown and not talk.server.log.kicks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.4", "26.2"])
 @pytest.mark.parametrize("crashes", [False, True])
 def test_an_operators_boss_bar_and_text_are_cleaned_up_even_after_a_crash(version, crashes):

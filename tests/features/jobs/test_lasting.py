@@ -55,6 +55,7 @@ def test_it_carries_on_after_the_server_restarts():
     assert any(line.startswith("Back at hut") for line in talk.owner.whispers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_a_job_killed_at_any_moment_finishes_with_no_correct_block_broken(seed):
     rng = random.Random(seed)
@@ -80,6 +81,7 @@ def test_the_job_keeps_its_schematic_when_the_file_goes(home):
     assert_finished_exactly(talk)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lobby", "ground_y"),
     [(Dimension(hashed_seed=7), 64), (Dimension(), 60), (Dimension(), 64), (Dimension(name="lobby"), 64)],

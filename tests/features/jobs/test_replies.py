@@ -71,6 +71,7 @@ def test_status_shows_how_far_an_undo_has_got():
     assert home.ending() == "Done. plan is undone."
 
 
+@pytest.mark.slow
 def test_a_wait_is_told_once_however_often_the_chests_are_looked_into():
     home = Homestead(row("stone", "lantern", "lantern"))
     home.link({"stone": 1})

@@ -11,6 +11,7 @@ from tests.support.survival_job import SurvivalJob
 from tests.support.talk import Talk
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_thirteen_fussy_blocks_are_right_first_time_in_every_lagging_run(seed):
     blocks = {(0, 0, 8): "stone", (1, 0, 8): "redstone_torch"}

@@ -40,6 +40,7 @@ def stocked():
     return home
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("placed", [0, 100])
 @pytest.mark.parametrize("cause", FAULTS)
 def test_a_job_stops_with_the_cause_and_is_finished_once_that_is_mended(cause, placed, logged_errors):

@@ -112,6 +112,7 @@ def test_area_light_leaves_no_dark_floor_with_few_torches():
     assert night.ask("area light") == "No floor of your box is dark enough for monsters."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_finished", [False, True])
 def test_what_a_creeper_takes_from_a_build_is_mended(is_finished):
     night = Night(floor("oak_planks", 9, 9) | floor("oak_planks", 9, 9, y=1), rules=DAY)
@@ -148,6 +149,7 @@ def test_what_an_enderman_takes_from_a_finished_build_is_mended():
     assert night.built() == {"pumpkin": 9}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("culprit", "ending"), [("enderman", "Done"), (None, "Finished")])
 def test_soil_that_an_enderman_leaves_in_the_site_is_dug_and_anybody_elses_stays(culprit, ending):
     night, cell = Night(floor("stone", 12, 12), rules=DAY), ORIGIN.offset(11, 0, 11)

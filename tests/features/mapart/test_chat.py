@@ -17,6 +17,7 @@ def blocks_of(job):
     return Counter({state.name: count for state, count in job.site.schematic.counts.items()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["carpet", "staircase"])
 def test_a_strip_that_is_built_on_foot_gives_the_previews_very_pixels(words):
     job = MapJob(patch_of(VIEW, (4, 7), at=(66, 0)), spawn=BlockPos(0, 64, -55).floor_centre)

@@ -169,6 +169,7 @@ def test_a_stone_wall_is_guarded_and_the_ground_is_not():
     assert put(talk, {(3, 66, 9): "air"}) == ["wall broken at 0 64 9: stone went from 3 66 9."]
 
 
+@pytest.mark.slow
 def test_what_fits_everywhere_is_refused():
     talk = Talk({"pair": {(0, 0, 0): "bricks", (1, 0, 0): "bricks"}}, features=[Multiblocks])
     talk.world.fill(Box(BlockPos(-24, 63, -24), BlockPos(24, 63, 24)), "bricks")

@@ -107,6 +107,7 @@ def builder_for(size, cells, is_functional):
     return builder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_functional", [False, True])
 @pytest.mark.parametrize("rule", RULES)
 def test_allowed_orientations_are_found_and_no_others(rule, is_functional):

@@ -115,6 +115,7 @@ def said_by(scene, name):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
 def test_a_hundred_signed_replies_across_an_attach_and_a_detach(monkeypatch, version):
     scene = Online(monkeypatch, version=version)

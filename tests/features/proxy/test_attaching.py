@@ -29,6 +29,7 @@ def assert_unpunished(scene):
     assert not scene.server.log.kicks and not scene.server.log.setbacks
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", [version.name for version in SUPPORTED])
 def test_a_late_game_finds_all_as_it_is_and_the_job_goes_on_from_where_it_leaves(version):
     scene = Proxied(version=version, rules=NEAR)

@@ -31,6 +31,7 @@ MISDEEDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("misdeed", MISDEEDS)
 def test_a_driver_is_dropped_and_the_build_is_finished(misdeed):
     scene = Proxied(rules=NEAR)

@@ -13,6 +13,7 @@ NEAR = Rules(view_distance=2)
 SITE = Box.sized(BlockPos(6, 64, 6), (8, 4, 3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.20.2", "1.21.4", "26.2"])
 def test_a_relayed_player_stays_themselves_and_watches_the_bot_build(version):
     scene = Proxied(version=version, rules=NEAR)

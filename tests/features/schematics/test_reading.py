@@ -149,6 +149,7 @@ def test_signs_of_every_age_are_read(data_version, entity, front, back):
     assert (text.front, text.back[0]) == (front, back)
 
 
+@pytest.mark.slow
 def test_real_files_have_the_size_and_count_that_another_reader_found():
     expected = json.loads(shared_path("schematics", "manifest.json").read_text("utf-8"))
     assert expected

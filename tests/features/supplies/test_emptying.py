@@ -132,6 +132,7 @@ def test_an_undo_stores_what_the_owner_has_put_in_since(is_killed):
     assert home.stored() == {"barrel": 1, "diamond": 9, "diamond_sword": 1}
 
 
+@pytest.mark.slow
 def test_it_climbs_to_look_into_a_container_that_no_walk_leads_to():
     home = Homestead({(0, y, 0): "oak_planks" for y in range(7)} | {(0, 7, 0): "barrel"})
     home.link({"barrel": 1, "oak_planks": 7, "dirt": 32, "iron_axe": 1, "iron_shovel": 1})

@@ -123,6 +123,7 @@ def test_only_ripe_crops_are_harvested_and_they_are_sown_again():
     assert [str(wood.world.block_at(cell)) for cell in field] == [f"wheat[age={age}]" for age in (0, 3, 0)]
 
 
+@pytest.mark.slow
 def test_a_build_says_what_it_will_gather_and_then_does():
     wood = Woodland(floor("oak_planks", 3, 3) | row("cobblestone", "stripped_oak_log", "oak_stairs", z=3))
     wood.mark()
@@ -215,6 +216,7 @@ def test_a_hoe_is_made_or_asked_for(goods, words):
     assert words in home.ending()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_items_are_conserved_through_mishaps(seed):
     get_through_mishaps(seed)

@@ -52,6 +52,7 @@ def test_a_borrowed_box_that_is_gone_is_reported():
     assert "I have lost a shulker_box from the chest at 4 64 0" in home.ending()
 
 
+@pytest.mark.slow
 def test_scaffolding_that_lies_on_a_roof_is_fetched_before_a_long_wait():
     home = Homestead(hut(5, 3) | {(6, 0, 0): "oak_log"})
     home.link({"oak_planks": 64, "cobblestone": 25, "dirt": 64, "iron_shovel": 1})

@@ -142,6 +142,7 @@ def test_a_find_goes_back_however_the_job_stops(mode, command, seconds):
     assert_back(home, HEIRLOOM, cell, within=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("is_a_den", "roof"), [(True, "stone"), (True, "glass"), (False, "stone")])
 def test_a_find_goes_back_into_a_room_only_if_no_monster_is_there(is_a_den, roof):
     night, cell = Night(armed=True), BlockPos(24, 64, 8)

@@ -28,6 +28,7 @@ def assert_all_collected(home):
     assert home.server.census()["diamond"] + ore_left(home) == ORE.volume
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["cancel", "pause", "kill", "cut"])
 def test_an_interruption_loses_no_drop(mishap):
     home = quarry()
@@ -81,6 +82,7 @@ def test_a_script_is_told_which_tool_a_dig_takes():
         home.drive(home.bot, lambda body: body.dig(cell))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filling", ["air", "water"])
 def test_drops_are_fetched_out_of_a_shaft_under_the_site(filling):
     home = Homestead(floor("air", 2, 2) | {(2, 0, 0): "bricks"})
@@ -155,6 +157,7 @@ def test_status_says_that_it_is_on_its_way_to_a_far_chest():
     assert "I am looking in the chests" in home.ask("status")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("corner", "roof"), [((0, 11), [(0, 0)]), ((11, 0), [(0, 0), (-1, 0), (0, 1)])])
 def test_a_drop_in_a_hole_under_an_overhang_is_dug_free_before_its_layer_gets_there(corner, roof):
     pit = Box.sized(ORIGIN.offset(0, -1, 0), (12, 1, 12))
@@ -176,6 +179,7 @@ def test_a_drop_in_a_hole_under_an_overhang_is_dug_free_before_its_layer_gets_th
     assert all(entry.position in pit for entry in home.server.log.breaks)
 
 
+@pytest.mark.slow
 def test_no_block_that_it_may_not_clear_is_dug_to_get_at_a_drop():
     pit = Box.sized(ORIGIN.offset(0, -1, 0), (12, 1, 12))
     home, hole = Homestead(floor("air", 12, 12)), pit.high.offset(-1, 0, -1)

@@ -64,6 +64,7 @@ def test_one_free_slot_means_several_trips_and_nothing_dropped():
     home.assert_tidy((9, 1, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.1", "26.2"])
 def test_fancy_items_do_not_hide_the_stone_and_keep_their_data(version):
     fancy = [

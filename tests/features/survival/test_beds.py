@@ -30,6 +30,7 @@ def test_an_idle_bot_sleeps_through_each_night_even_after_a_restart(version):
     night.assert_fair_play()
 
 
+@pytest.mark.slow
 def test_it_comes_down_its_scaffolding_to_sleep_and_finishes_in_the_morning():
     night = with_a_bed(tower(9, 4, "oak_planks"), rules={"day_time": 1000})
     night.link({"oak_planks": 112, "dirt": 64})

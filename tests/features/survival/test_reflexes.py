@@ -43,6 +43,7 @@ def test_a_fall_is_nothing_to_run_from():
     assert home.player.position.block == (0, 64, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_killed_too", [False, True])
 def test_after_a_death_it_collects_its_items_and_carries_on(is_killed_too):
     home = Homestead(floor("stone", 12, 12))
@@ -90,6 +91,7 @@ def test_items_that_it_cannot_get_to_are_reported():
     assert "3 are out of my reach" in home.owner.whispers[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("apart", "logs_off"), [(5, True), (301, False)])
 def test_three_deaths_in_ten_minutes_make_it_log_off_and_say_why(apart, logs_off):
     home = Homestead()

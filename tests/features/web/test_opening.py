@@ -21,6 +21,7 @@ def test_the_page_needs_the_jobs():
         Page(Playground().bot)
 
 
+@pytest.mark.slow
 def test_a_port_that_is_taken_is_named(home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

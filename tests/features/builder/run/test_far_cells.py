@@ -1,8 +1,11 @@
+import pytest
+
 from hodman_features.builder.model.order import BuildOrder
 from hodman_features.practice import Rules
 from tests.support.survival_job import SurvivalJob
 
 
+@pytest.mark.slow
 def test_cells_that_a_trip_to_the_chests_took_out_of_view_are_not_given_up(monkeypatch):
     given_up, park = [], BuildOrder.park
 

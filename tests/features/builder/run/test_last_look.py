@@ -100,6 +100,7 @@ def test_a_buried_block_that_was_seen_to_change_is_not_believed():
     assert list(works.reasons(task.result)) == [BlockPos(1, 1, 1)]
 
 
+@pytest.mark.slow
 def test_a_walker_goes_back_to_look_too():
     works = long_wall(game_mode=GameMode.SURVIVAL)
     works.server.player("Hodman").give("bricks", LENGTH + 1)

@@ -137,6 +137,7 @@ def test_a_double_slab_in_a_pit_is_begun_at_the_bottom():
     assert halves == ["bottom", "double"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(5, 4, 5), (6, 5, 8), (9, 4, 9)])
 def test_no_lantern_is_shut_in_by_the_ceiling_that_it_needs(size):
     width, height, length = size
@@ -166,6 +167,7 @@ def test_a_floating_block_does_not_wait_for_what_rests_on_it():
     assert order[-1] == "stone"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("coral", [(2, 1, 2), (1, 1, 1), (2, 0, 2)])
 def test_live_coral_goes_in_after_its_water(coral):
     tank = {cell: block for cell, block in shell((5, 4, 5)).items() if cell[1] < 3}
@@ -178,6 +180,7 @@ def test_live_coral_goes_in_after_its_water(coral):
     assert [each.block.name for each in works.log.placements].count("tube_coral_block") == 1
 
 
+@pytest.mark.slow
 def test_a_flyer_that_is_shut_in_digs_out_through_its_own_blocks_and_mends_them():
     works = Works(shell((5, 5, 5)) | solid((1, 5, 1), low=(14, 0, 0)) | solid((15, 4, 5), low=(0, 5, 0)))
     job, player = works.job(), works.server.player("Hodman")

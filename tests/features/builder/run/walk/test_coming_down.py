@@ -43,6 +43,7 @@ def drop_own_dirt(job, cell, seconds_ago=0):
     return lying
 
 
+@pytest.mark.slow
 def test_a_drop_that_it_could_not_get_to_is_tried_again_before_it_vanishes():
     job, caged = SurvivalJob(tower(24, 9)), ORIGIN.offset(-11, 0, 4)
     cage = Box(caged.offset(-1, 0, -1), caged.offset(1, 2, 1))
@@ -62,6 +63,7 @@ def test_a_drop_that_it_could_not_get_to_is_tried_again_before_it_vanishes():
     assert job.unlike()
 
 
+@pytest.mark.slow
 def test_a_drop_on_a_lower_eave_is_fetched_on_the_way_down():
     job = SurvivalJob(pagoda())
     job.ask("build")
@@ -74,6 +76,7 @@ def test_a_drop_on_a_lower_eave_is_fetched_on_the_way_down():
     assert job.player.items()["dirt"] == 65
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [3, 6])
 def test_a_drop_in_a_sealed_room_is_fetched_through_the_wall_which_is_then_mended(width):
     job = SurvivalJob(tower(9, width))
@@ -120,6 +123,7 @@ def test_a_drop_down_a_ravine_is_left_if_the_climb_out_would_lose_more():
     assert [entry for entry in job.log.placements if entry.position.y < ORIGIN.y] == []
 
 
+@pytest.mark.slow
 def test_a_pillar_in_a_sealed_room_is_had_back_whole():
     job = SurvivalJob(tower(9, 3))
     job.ask("build")
@@ -137,6 +141,7 @@ def test_a_pillar_in_a_sealed_room_is_had_back_whole():
     assert job.player.items()["dirt"] == 67
 
 
+@pytest.mark.slow
 def test_a_tour_is_planned_far_under_scaffolding_that_will_be_shut_in():
     job = SurvivalJob(tower(18, 5) | dict.fromkeys(Box.sized(BlockPos(0, 18, 0), (5, 1, 5)), "stone_bricks"))
     job.ask("build")
@@ -178,6 +183,7 @@ def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top(
     assert job.player.items()["dirt"] == 64
 
 
+@pytest.mark.slow
 def test_pillars_either_side_of_a_wall_are_not_put_up_again_to_get_at_each_other():
     """The rooms will be sealed, and the gap between them is a long way off."""
     box, gap = Box.sized(BlockPos(0, 0, 0), (22, 4, 7)), {(20, 0, 3), (20, 1, 3)}
@@ -219,6 +225,7 @@ def test_with_no_slot_free_a_round_still_counts_the_dirt_that_has_gone_out_of_vi
     assert [each.uuid for each in books[-1].lying()] == [dirt.uuid]
 
 
+@pytest.mark.slow
 def test_a_bot_with_no_room_for_its_scaffolding_stores_something_before_it_takes_that_down():
     job = SurvivalJob(tower(14, 3))
     chest = job.origin.offset(-3, 0, -6)
@@ -238,6 +245,7 @@ def test_a_bot_with_no_room_for_its_scaffolding_stores_something_before_it_takes
     assert job.log.count("break") > dug and job.server.drops == []
 
 
+@pytest.mark.slow
 def test_a_block_that_floats_high_up_is_held_by_a_beam_from_a_tower_and_not_by_a_pillar_of_its_own():
     job = SurvivalJob({(0, 0, 0): "bricks"}, origin=ORIGIN.offset(0, 30, 0), dirt=128)
     job.world.fill(Box(ORIGIN.offset(11, 0, 0), ORIGIN.offset(11, 30, 0)), "stone")
@@ -264,6 +272,7 @@ def test_a_climb_too_long_for_one_search_is_made_in_stages(monkeypatch):
     assert min(heights) >= ORIGIN.y + 30
 
 
+@pytest.mark.slow
 def test_scaffolding_half_way_along_a_long_site_is_gone_back_for():
     job = SurvivalJob({(x, 0, 0): "bricks" for x in (0, 160)}, rules=Rules(view_distance=2))
     job.ask("build")

@@ -1,5 +1,7 @@
 from statistics import mean
 
+import pytest
+
 from hodman_features.cli.demo_chests import link_chests
 from tests.support.survival_job import ORIGIN, SurvivalJob
 
@@ -8,6 +10,7 @@ COLOURS = (
 )
 
 
+@pytest.mark.slow
 def test_a_floor_of_two_loads_is_laid_away_from_the_chests_and_back():
     # Three kinds to a column, so ten columns are the most that 32 slots hold.
     floor = {

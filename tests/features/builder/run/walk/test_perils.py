@@ -15,6 +15,7 @@ def assert_no_dirt_lost(job):
     assert job.player.items()["dirt"] == 64
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("peril", ["lava", "hopper", "cactus"])
 def test_scaffolding_among_perils_is_all_had_back(peril):
     job = SurvivalJob(POLE | {(x, 8, 0): "stone" for x in range(3)})
@@ -29,6 +30,7 @@ def test_scaffolding_among_perils_is_all_had_back(peril):
     assert_no_dirt_lost(job)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cover", ["snow", "short_grass"])
 def test_a_tower_on_a_field_leaves_all_of_the_field(cover):
     job = SurvivalJob(tower(7, 4))
@@ -59,6 +61,7 @@ def test_cacti_go_in_after_the_floating_blocks_over_them():
     assert job.log.of("loss") == job.log.of("pop") == []
 
 
+@pytest.mark.slow
 def test_a_field_is_sown_from_its_own_soil_without_trampling_it():
     soil = {(x, 0, z): "farmland" for x in range(11) for z in range(11)}
     crops = {(x, 1, z): "wheat[age=0]" for x, _, z in soil if (x, z) != (5, 5)}

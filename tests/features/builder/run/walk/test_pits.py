@@ -30,6 +30,7 @@ def dig_and_floor(depth):
     return job, job.build("yes")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("depth", [3, 7])
 def test_it_digs_a_cellar_floors_it_and_loses_nothing(depth):
     job, ending = dig_and_floor(depth)
@@ -41,6 +42,7 @@ def test_it_digs_a_cellar_floors_it_and_loses_nothing(depth):
     assert not job.server.drops
 
 
+@pytest.mark.slow
 def test_the_next_job_climbs_out_of_the_cellar_and_leaves_no_scaffolding_in_it():
     job, _ = dig_and_floor(7)
     job.remember()
@@ -58,6 +60,7 @@ def test_it_gets_down_a_sheer_pit_to_a_site_on_its_floor():
     assert job.server.census()["dirt"] == 64
 
 
+@pytest.mark.slow
 def test_it_gets_into_a_pit_whose_sides_are_all_to_be_walled():
     pit = Box(BlockPos(10, 58, 10), BlockPos(13, 63, 13))
     walls = cellar(6, 4) | {
@@ -72,6 +75,7 @@ def test_it_gets_into_a_pit_whose_sides_are_all_to_be_walled():
     assert job.unlike() == job.strays() == {}
 
 
+@pytest.mark.slow
 def test_it_tunnels_into_a_site_that_shows_one_face_of_a_hill():
     hill = Box(BlockPos(10, 64, 7), BlockPos(19, 71, 15))
     room = {cell: "air" if cell.y else "bricks" for cell in Box.sized(BlockPos(0, 0, 0), (7, 4, 2))}

@@ -16,6 +16,7 @@ def run_until_high_up(job, height=5):
     job.until(lambda: job.player.position.y >= 64 + height and len(standing_dirt(job)) >= 2)
 
 
+@pytest.mark.slow
 def test_a_tower_and_a_floating_block_leave_no_scaffolding():
     job = SurvivalJob(tower() | {BlockPos(7, 8, 2): "stone_bricks"})
     ending = job.build()
@@ -55,6 +56,7 @@ def test_cancelling_high_up_takes_the_scaffolding_down():
     assert job.log.of("damage") == job.broken_of_the_scene() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["killed", "disconnected", "teleported"])
 def test_the_old_scaffolding_goes_after(mishap):
     job = SurvivalJob(tower(10, 3))
@@ -77,6 +79,7 @@ def test_without_scaffolding_it_builds_what_it_can_reach_and_stays_free():
     assert job.is_outside_on_the_ground()
 
 
+@pytest.mark.slow
 def test_scaffolding_keeps_out_of_a_neighbours_claim_and_off_farmland():
     claim = Box(BlockPos(0, 60, 0), BlockPos(9, 80, 20))
     job = SurvivalJob({(0, y, 0): "stone" for y in range(7)}, rules=Rules(protected=(claim,)))

@@ -43,6 +43,7 @@ def test_staircases_apart_are_climbed_once_each_and_need_no_scaffolding():
     assert high in (sorted(high), sorted(high, reverse=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("turned", [False, True])
 def test_ramps_that_drift_apart_are_built_without_scaffolding(turned):
     random, blocks = Random(3), {}

@@ -69,6 +69,7 @@ def faults_in_the_deadlines(tour):
         pending ^= block.bit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_each_click_and_step_of_a_tour_can_be_made_in_its_turn(tours, seed):
     job = SurvivalJob(jumble(seed))
@@ -96,6 +97,7 @@ def test_a_tour_goes_on_round_a_block_that_somebody_puts_in_its_way():
     assert job.is_outside_on_the_ground()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", ["white_carpet", "stone_slab[type=bottom]"])
 def test_every_click_that_is_planned_on_a_thin_floor_is_made(monkeypatch, block):
     missed = []
