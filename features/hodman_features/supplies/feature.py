@@ -23,6 +23,7 @@ from hodman import (
     reflex,
 )
 from hodman.inventory import item_named, usable
+from hodman.runtime import LeaseLost
 from hodman.storage import Database, Store
 from hodman.tasks import halves, is_storage
 from hodman_features.supplies.availability import Material
@@ -134,10 +135,22 @@ class Supplies(Feature):
         bot, stock, feet = self.bot, self.stores.stock, self.bot.me.position.block
         near = stock.within(Box(feet, feet).grown(_A_SHORT_WALK))
         stale = [each for each in near if bot.runtime.now - each.visited_at > _FRESH_SECONDS]
-        if stale and bot.me.in_world and bot.lease.holder is None:
-            async with bot.control(Priority.COMMAND) as body:
+        if stale and bot.me.in_world:
+            await self._look_if_free(stale)
+
+    async def _look_if_free(self, containers: list[Container]) -> bool:
+        """False if the body is or becomes busy. The command that asked has its real work still to do."""
+        if self.bot.lease.holder is not None:
+            return False
+        try:
+            async with self.bot.control(Priority.COMMAND) as body:
                 with body.step("looking in the chests"):
-                    await Storeroom(bot, body, stock).look(stale)
+                    await Storeroom(self.bot, body, self.stores.stock).look(containers)
+        except LeaseLost as lost:
+            if lost.for_good:
+                raise
+            return False
+        return True
 
     def use_only(self, cells: Collection[BlockPos]) -> None:
         """Until the bot stops, draw on these in place of the linked ones, which are left as they are."""
@@ -163,17 +176,13 @@ class Supplies(Feature):
         cells = self._chosen(caller, where, radius)
         for cell in cells:
             self.link(cell)
-        stock = self.stores.stock
         linked = list(dict.fromkeys(container for cell in cells for container in self._whole(cell)))
         is_ender = any(container.is_private for container in linked)
         note = " What I keep in an ender chest only I can see, so I fill it last." * is_ender
-        if self.bot.lease.holder is not None:
+        if not await self._look_if_free(linked):
             for container in linked:
                 container.slots, container.trouble = None, ""
             return f"Linked {summarise(self.bot.world, linked)}. I will look inside when I can.{note}"
-        async with self.bot.control(Priority.COMMAND) as body:
-            with body.step("looking in the chests"):
-                await Storeroom(self.bot, body, stock).look(linked)
         return f"Linked {summarise(self.bot.world, linked)}.{note}"
 
     @command

@@ -430,3 +430,16 @@ def test_a_creeper_on_a_cliff_is_heeded_before_it_jumps(kind, is_heeded):
     night.wait(0.5)
 
     assert (kind in night.ask("status")) == is_heeded
+
+
+def test_a_fight_while_it_looks_in_the_chests_does_not_cost_the_command_that_asked():
+    night = Night(armed=True)
+    night.link({"dirt": 1}, at=BlockPos(14, 64, 0))
+    night.player.teleport(Vec3(0.5, 64, 0.5))
+    night.wait(30)
+    night.ask("area 5 64 5 6 64 6")
+    night.clock.callLater(0.5, night.spawn, "zombie", 4, 3)
+
+    assert "broke off" not in night.ask("area fill bricks")
+    assert "area fill" in night.ask("jobs")
+    night.until(lambda: night.log.count("kill"))

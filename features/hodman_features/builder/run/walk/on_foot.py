@@ -157,6 +157,7 @@ class OnFoot:
         if found is None:
             return None
         stance, rest = found
+        self._remover.note_work()
         self._chosen = stance.plan.position
         self._tries[self._chosen] += 1
         self._ahead = Route(tuple(rest))
@@ -170,6 +171,7 @@ class OnFoot:
         await self._clear_up_behind()
         if self._remover.has_left_some_indoors() or (tour := await self._navigator.choose_tour(plan)) is None:
             return False
+        self._remover.note_work()
         end, coming = tour.stops[-1].spot, tour.changes()
         self.guide, self._ahead, self._chosen = Guide(self.surroundings, tour), None, None
         self._note_way_out(end.feet.offset(0, 1e-3, 0).block, (), coming)

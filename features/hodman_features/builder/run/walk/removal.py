@@ -33,9 +33,12 @@ class ScaffoldRemover:
         self._surroundings, self._navigator, self._drops = surroundings, navigator, drops
         self._digger = digger
         self._place, self._me = surroundings.place, surroundings.me
-        # Packing up takes several rounds, with no work done between them.
-        self._last_tidying = 0, Headway()
+        # Packing up takes several rounds, with none of this bot's work between them.
+        self._tidying = Headway()
         self._taken_down_indoors: Counter[BlockPos] = Counter()
+
+    def note_work(self) -> None:
+        self._tidying = Headway()
 
     async def take_down_all(self, but_over: Collection[BlockPos] = ()) -> None:
         self._digger.try_all_again()
@@ -44,10 +47,7 @@ class ScaffoldRemover:
         def is_wanted(drop: Lying) -> bool:
             return drop.point.block[::2] not in columns or drop.point.y >= self._surroundings.ground_y - 1
 
-        state = self._place.state
-        if (progress := state.placed + state.broken) != self._last_tidying[0]:
-            self._last_tidying = progress, Headway()
-        await self._go_round(Aim(everything, is_wanted, but_over=columns), self._last_tidying[1])
+        await self._go_round(Aim(everything, is_wanted, but_over=columns), self._tidying)
 
     async def fetch_drops(self) -> None:
         await self._go_round(Aim(drops=everything))
