@@ -8,7 +8,9 @@ from itertools import product
 
 from hodman import BlockPos, Body, Box, Entity
 from hodman.paths import Goal
+from hodman.world import cells_where
 from hodman_features.survival.shield import lower_shield
+from hodman_protocol.registry import Trait
 
 REPLAN_TICKS = 10
 _SEARCH_NODES, _FAILED_TICKS = 3000, 20
@@ -86,8 +88,15 @@ class Footwork:
                 overhead.offset(-_LEVEL_FOR, 0, -_LEVEL_FOR), overhead.offset(_LEVEL_FOR, 0, _LEVEL_FOR)
             )
             ahead = near.union(*map(self._cells_headed_off_by, creepers))
-            searches[:0] = [({*ahead, *level}, True), (ahead, not may_jump_down)]
+            searches[:0] = [({*ahead, *level, *self._cells_on_furniture()}, True), (ahead, not may_jump_down)]
         return searches
+
+    def _cells_on_furniture(self) -> list[BlockPos]:
+        world, here = self._bot.world, self._bot.me.position.block
+        near = Box(here, here).grown(_LEVEL_FOR)
+        traits = world.registry.traits.take(world.read(near), mode="clip")
+        furniture = cells_where(traits & Trait.BLOCK_ENTITY.value != 0, near.low)
+        return [cell.offset(0, 1, 0) for cell in furniture if cell[::2] != here[::2]]
 
     def _cells_headed_off_by(self, creeper: Entity) -> list[BlockPos]:
         """Where it would be near enough to light by the time that the bot got there. Once lit, it stays."""

@@ -432,14 +432,15 @@ def test_a_creeper_on_a_cliff_is_heeded_before_it_jumps(kind, is_heeded):
     assert (kind in night.ask("status")) == is_heeded
 
 
-def test_a_fight_while_it_looks_in_the_chests_does_not_cost_the_command_that_asked():
+@pytest.mark.parametrize(
+    ("commands", "reply"),
+    [(["area 80 64 0 81 64 1", "area fill dirt"], "Starting area fill"), (["chest add 14 64 0"], "Linked")],
+)
+def test_a_fight_on_its_way_to_look_at_something_does_not_cost_the_command(commands, reply):
     night = Night(armed=True)
-    night.link({"dirt": 1}, at=BlockPos(14, 64, 0))
-    night.player.teleport(Vec3(0.5, 64, 0.5))
-    night.wait(30)
-    night.ask("area 5 64 5 6 64 6")
-    night.clock.callLater(0.5, night.spawn, "zombie", 4, 3)
+    night.world.stock(BlockPos(14, 64, 0), {"dirt": 4})
+    night.tell(*commands[:-1], "status")
+    night.clock.callLater(0.3, night.spawn, "zombie", 5, 2)
 
-    assert "broke off" not in night.ask("area fill bricks")
-    assert "area fill" in night.ask("jobs")
+    assert night.ask(commands[-1], timeout=90).startswith(reply)
     night.until(lambda: night.log.count("kill"))

@@ -220,16 +220,14 @@ class Build:
         self.state.signs.read(world)
         self.state.furnishing.look(world, self.bot.me.eye)
         if survey.unseen and self._may_move:
-            async with self._working(Priority.COMMAND) as worker:
-                await see_whole_site(worker.place)
+            await self._go_and_look(lambda worker: see_whole_site(worker.place))
 
     async def verify(self) -> Verification:
         if self.state.options.obstacles is Obstacles.TIGHT or self.state.options.foundation:
             await self.prepare(as_job=False)
         await self.look()
         if self._may_move and self.state.furnishing.stores and self.bot.lease.holder is None:
-            async with self._working(Priority.COMMAND) as worker:
-                await worker.furnisher.inspect()
+            await self._go_and_look(lambda worker: worker.furnisher.inspect())
         return await self._work(findings.verify(self.state, self.bot.world))
 
     def report(self) -> Report:
@@ -307,6 +305,17 @@ class Build:
                     self._wait_for(lost.reason)
         self._exceptions = await self.bot.runtime.work(self._find_exceptions())
         self._enter(BuildPhase.ENDED)
+
+    async def _go_and_look(self, look: Callable[[Worker], Awaitable[object]]) -> None:
+        """It begins again after a fight or a meal, as whoever gave the command may have left by then."""
+        while True:
+            try:
+                async with self._working(Priority.COMMAND) as worker:
+                    await look(worker)
+                    return
+            except LeaseLost as lost:
+                if lost.for_good or not self.bot.me.in_world:
+                    raise
 
     async def _begin(self, worker: Worker, survey: bool) -> None:
         self._enter(BuildPhase.SURVEYING)
