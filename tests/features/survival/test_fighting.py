@@ -442,5 +442,7 @@ def test_a_fight_on_its_way_to_look_at_something_does_not_cost_the_command(comma
     night.tell(*commands[:-1], "status")
     night.clock.callLater(0.3, night.spawn, "zombie", 5, 2)
 
-    assert night.ask(commands[-1], timeout=90).startswith(reply)
+    night.ask(commands[-1], timeout=90)
+
+    night.until(lambda: any(line.startswith(reply) for line in night.owner.whispers), 90)
     night.until(lambda: night.log.count("kill"))
