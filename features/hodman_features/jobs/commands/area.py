@@ -88,7 +88,7 @@ class AreaCommands(StartingCommands):
         """Queue it, after the caller's yes if it breaks anything. Gives the reply."""
         self._require_workable(job.area)
         stops, world = self.stops, self.bot.world
-        if not world.is_all_loaded(job.area):
+        if not world.is_all_loaded(job.earthwork.surroundings):
             caller.reply("I am going to look at the part of the box that I can't see from here.")
         options = replace(self.options(None), allowed=job.allowed)
         build, layout = await plan_earthwork(self.bot, job.earthwork, options, self.ledger_of(None))
