@@ -33,6 +33,7 @@ _GIFT_SECONDS, _GIFT_RANGE, _MOST_STACKS_THROWN = 10.0, 6.0, 2
 _WIDE_BERTH = 1.8
 _ALMOST_IN_HAND = 4.0
 _MOST_LOSSES = 10_000
+_SHOWN_SECONDS = 0.3
 _FINDS, _DIGS = "finds", "digs"
 _DIGGING = (messages.Action.START_DIGGING, messages.Action.FINISH_DIGGING)
 
@@ -324,7 +325,7 @@ class DropBook:
             self._keep_finds([*self._inventory.finds, find])
 
     def _note_remainder(self, sighting: Sighting, taken: int) -> None:
-        """A hopper or a player had room for only some. A vanilla server says that the player took all."""
+        """A hopper or a player had room for only some. The server may say that the player took all."""
         drop, finds, was_collected = sighting.drop, self._inventory.finds, sighting.is_collected
         sighting.is_collected = False
         if was_collected and finds and finds[-1].is_like(drop.item) and finds[-1].position == drop.position:
@@ -360,7 +361,12 @@ class DropBook:
     def _note_vanishing(self, sighting: Sighting) -> None:
         drop = sighting.drop
         may_have_merged = any(map(sighting.can_merge_with, self._sightings.values()))
-        if drop.item and drop.uuid in self.tally.gone and not may_have_merged and not self._me.is_creative:
+        # /give shows its item flying from the hand of whoever gets it, for a tick.
+        is_for_show = self._runtime.now - sighting.time < _SHOWN_SECONDS and sighting.was_thrown_from(
+            self._me.eye
+        )
+        is_no_loss = may_have_merged or is_for_show or self._me.is_creative
+        if drop.item and drop.uuid in self.tally.gone and not is_no_loss:
             self.tally.lost[drop.uuid] = drop.item
         self._heaps.note_vanishing(sighting)
         self._note_early_mergers()

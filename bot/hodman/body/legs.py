@@ -105,8 +105,8 @@ class Legs:
     ) -> Path | None:
         """A path from here, with `plan_path`'s options. Short ones take no tick.
 
-        Where it can, it keeps clear of other people's drops, which the body would pick up, of boats, and of
-        cells that the server has set it back from. One that `dives` has no air for detours.
+        Where it can, it keeps clear of other people's drops, which the body would pick up, of boats and
+        minecarts, and of cells that the server has set it back from. One that `dives` has no air for detours.
         """
         if dives:
             plan = plan_path(
@@ -114,9 +114,15 @@ class Legs:
             )
             return await self._runtime.work(plan)
         here, near_drops = self._me.position.block, self._context.drops.cells_to_avoid()
-        shunned = self._setbacks.cells(self._runtime.tick).union(() if here in near_drops else near_drops) - {
-            here
+        carts = (
+            each.position.block for each in self._world.entities.values() if each.kind.endswith("minecart")
+        )
+        shunned = {
+            *self._setbacks.cells(self._runtime.tick),
+            *carts,
+            *(() if here in near_drops else near_drops),
         }
+        shunned.discard(here)
         if shunned or self._world.solids:
             nodes = min(max_nodes, _DETOUR_NODES) if shunned else max_nodes
             if path := await self._plan(goal, shunned.union(avoid), nodes, reversible, over_boats=False):

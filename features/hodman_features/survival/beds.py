@@ -29,10 +29,10 @@ from hodman_protocol.messages import LeaveBed, SystemChat
 from hodman_protocol.registry import MONSTERS
 from hodman_protocol.text import plain_text, translation_key
 
-_FURTHEST, _IN_VIEW = 160.0, 12
+_FURTHEST, _IN_VIEW, _IN_THE_BED = 160.0, 12, 1.3
 # The server wants a sleeper within 3 sideways and 2 vertically, and no monster within 8 and 5.
 _BESIDE, _UNSAFE_SIDEWAYS, _UNSAFE_VERTICALLY = 2, 8, 5
-_KEEP_AWAKE = MONSTERS - {"phantom", "slime", "magma_cube", "ghast", "shulker", "hoglin"}
+_KEEP_AWAKE = MONSTERS - {"phantom", "slime", "magma_cube", "ghast", "shulker", "hoglin", "zombified_piglin"}
 # The night is skipped after five seconds, if it is going to be.
 _ALONE_SECONDS, _WITH_OTHERS_SECONDS, _LYING_DOWN_SECONDS = 7.0, 120.0, 2.0
 # Monsters spawn half a minute after a bed can be used.
@@ -180,7 +180,8 @@ class Beds(Feature):
             await body.walk_to(cell, within=_IN_VIEW)
         if (bed := bot.world.block_at(cell)) is None or not bed.name.endswith("_bed"):
             raise HodmanError(f"The bed at {cell} is gone.")
-        if bed["occupied"] == "true":
+        is_taken = bed["occupied"] == "true"
+        if is_taken and not self._holds_a_villager():
             raise HodmanError(f"Somebody is in the bed at {cell}.")
         halves = [cell, *(cell.step(side) for side in [other_half(bed)] if side is not None)]
         stances = {stance: half for half in halves for stance in self._stances(body, half)}
@@ -188,11 +189,22 @@ class Beds(Feature):
             raise HodmanError(f"I can't get at the bed at {cell}.")
         await body.legs.go(AnyOf(stances), f"the bed at {cell}")
         await bot.runtime.ticks(3)
+        half = stances.get(bot.me.position.offset(0, 0.1, 0).block, cell)
+        if is_taken and self._holds_a_villager():
+            # The first click only wakes it.
+            await body.use(half)
         self._refusal, self._is_lying_down = "", True
-        await body.use(stances.get(bot.me.position.offset(0, 0.1, 0).block, cell))
+        if not bot.me.is_asleep:
+            await body.use(half)
         await bot.runtime.until(lambda: bot.me.is_asleep or self._refusal, _LYING_DOWN_SECONDS)
         if not bot.me.is_asleep:
             raise HodmanError(self._refusal or f"The server would not let me into the bed at {cell}.")
+
+    def _holds_a_villager(self) -> bool:
+        entities, bed = self.bot.world.entities.values(), self._cell.centre
+        return any(
+            each.kind == "villager" and each.position.distance_to(bed) < _IN_THE_BED for each in entities
+        )
 
     def _stances(self, body: Body, half: BlockPos) -> list[BlockPos]:
         plan, me = body.hands.plan_for(Order(half, None, use=True)), self.bot.me

@@ -266,3 +266,14 @@ def test_collecting_waits_for_a_drop_that_has_sunk():
     scene.wait(3)
 
     assert scene.do(lambda body: body.collect(well)) == {"apple": 1}
+
+
+def test_it_walks_round_a_minecart_that_it_would_set_rolling():
+    scene, cart, trail = Scene(), Vec3(5.5, 64, 0.5), []
+    scene.server.spawn_mob("hopper_minecart", cart)
+    for tick in range(100):
+        scene.clock.callLater(tick / 20, lambda: trail.append(scene.player.position))
+
+    scene.do(lambda body: body.walk_to(BlockPos(10, 64, 0)))
+
+    assert min(max(abs(feet.x - cart.x), abs(feet.z - cart.z)) for feet in trail) > 0.79

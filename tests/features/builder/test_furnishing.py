@@ -301,3 +301,14 @@ def test_a_meal_in_the_furnishing_costs_no_try_and_no_new_pass_over_the_blocks()
 
     assert BuildPhase.BUILDING not in phases
     assert all(run.slots(*cell)[0] == ItemStack("flint", 3) for cell in hoppers)
+
+
+def test_its_own_drop_is_taken_from_the_spot_of_an_armour_stand():
+    stand = Figure("armor_stand", Vec3(0.5, 0, 0.5), yaw=0.0)
+    job = Furnished({(0, 0, 0): "air"}, (), [stand], options={"contents": Filling.ALL})
+    drop = job.server.drop_item(ItemStack("flint"), job.cell(0, 0, 0).floor_centre)
+    job.wait(0.5)
+    job.bot.context.drops.adopt(job.bot.world.entities[drop.entity_id])
+
+    assert job.go().summary().startswith("Done")
+    assert job.server.log.refusals == []

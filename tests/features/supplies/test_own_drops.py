@@ -199,3 +199,16 @@ def test_no_block_that_it_may_not_clear_is_dug_to_get_at_a_drop():
     home.until(lambda: drop not in home.server.drops, 310)
 
     assert newcomers.isdisjoint(entry.position for entry in home.server.log.breaks)
+
+
+def test_the_item_that_give_shows_for_a_tick_is_no_loss():
+    home = Homestead(floor("bricks", 4, 4))
+    home.link(KIT)
+    home.start()
+    home.until(lambda: home.server.log.placements)
+
+    home.player.throw(ItemStack("bricks"))
+    home.wait(0.1)
+    home.server.drops[0].remove()
+
+    assert "lost" not in home.ending()

@@ -129,3 +129,15 @@ def test_a_slime_under_the_floor_does_not_keep_it_up():
     night.server.change_rules(day_time=13_000)
 
     night.until(lambda: night.log.count("night skipped"), 30)
+
+
+def test_it_wakes_a_villager_that_has_taken_its_bed():
+    night = with_a_bed(rules={"day_time": 1000, "mobs": False})
+    for half in (BED, BED.offset(1, 0, 0)):
+        night.world.set_block(half, night.world.block_at(half).with_properties(occupied="true"))
+    night.server.spawn_mob("villager", BED.floor_centre.offset(1, 0.69, 0))
+    night.server.change_rules(day_time=13_000)
+
+    night.tell("sleep")
+
+    night.until(lambda: night.log.count("sleep"), 30)

@@ -160,7 +160,8 @@ def _check_room(entity: Entity) -> None:
     if obstacles(level.world, room):
         raise Refused("occupied")
     for other in level.entities.values():
-        if other.obstructs and overlaps(other.bounds, room):
+        is_in_the_way = other.obstructs or (isinstance(entity, Stand) and other.kind == "item")
+        if is_in_the_way and overlaps(other.bounds, room):
             raise Refused(f"obstructed by {other.kind}")
 
 

@@ -4,7 +4,7 @@ from hodman_features.practice.rules import chat, explosions, light
 from hodman_features.practice.rules.blocks import breaking
 from hodman_features.practice.state.game import Game, PlayerState
 from hodman_features.practice.state.kinds import Kind, facing, flag, is_set, kind_of
-from hodman_features.practice.state.level import Level
+from hodman_features.practice.state.level import Entity, Level
 from hodman_features.practice.state.mobs import Mob
 from hodman_features.practice.state.shapes import body, obstacles
 from hodman_protocol.geometry import HORIZONTAL_FACES, BlockPos, Face, Vec3
@@ -12,8 +12,8 @@ from hodman_protocol.messages import GameMode, SystemChat
 from hodman_protocol.registry import Trait
 
 _TICKS_TO_SKIP, _BLAST_POWER = 100, 5.0
-# The game does not class these as monsters.
-_LET_SLEEP = ("phantom", "slime", "magma_cube", "ghast", "hoglin")
+# The game does not class these as monsters, or excuses them while they are calm.
+_LET_SLEEP = ("phantom", "slime", "magma_cube", "ghast", "hoglin", "zombified_piglin")
 
 
 def use_bed(player: PlayerState, clicked: BlockPos) -> None:
@@ -24,6 +24,9 @@ def use_bed(player: PlayerState, clicked: BlockPos) -> None:
     if not light.has_sky(player.world):
         breaking.destroy(level, head, drops=False)
         explosions.explode(level, head.centre, _BLAST_POWER)
+    elif is_set(state, "occupied") and (villager := _villager_in(level, head)):
+        _occupy(level, head, False)
+        villager.move(beside(level, head) or villager.position)
     elif why := _why_not(player, head):
         player.note("no sleep", head, reason=why)
         player.send(SystemChat(chat.translated(f"block.minecraft.bed.{why}"), action_bar=True))
@@ -31,6 +34,11 @@ def use_bed(player: PlayerState, clicked: BlockPos) -> None:
         _occupy(level, head, True)
         player.teleport(head.floor_centre.offset(0, 0.6875, 0))
         lie_down(player, head)
+
+
+def _villager_in(level: Level, head: BlockPos) -> Entity | None:
+    villagers = (each for each in level.entities.values() if each.kind == "villager")
+    return next((each for each in villagers if each.position.block == head), None)
 
 
 def lie_down(player: PlayerState, head: BlockPos) -> None:

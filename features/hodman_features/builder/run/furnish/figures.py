@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
 
 from hodman import ItemStack
 from hodman.body import pick_up_drops
+from hodman.paths import body_cells
 from hodman.placement import Plan
 from hodman.world import Entity, World, has_trait
 from hodman_features.builder.model.furnishing.pieces import Fixture, figure_of
@@ -25,6 +27,7 @@ _ONLY_IN_CREATIVE = ("earth", "wind", "water", "fire")
 _MOST_BLOWS, _BLOW_TICKS = 40, 3
 _DROP_TICKS, _DROP_RANGE = 16, 3.0
 _HANDS = (0, 1)
+_A_STAND_S_ROOM = 0.6
 
 # Puts temporary blocks into these cells, or with False takes them away.
 Fencing = Callable[[list[BlockPos], bool], Awaitable[None]]
@@ -80,10 +83,16 @@ async def _place(place: Workplace, fixture: Fixture, wanted: ItemStack) -> None:
         return fixture.entity is not None
 
     plan = click_to_put_up(bot.world, fixture.figure, carried(place, wanted) or wanted)
+    if fixture.name == "armor_stand":
+        await _clear_the_spot(place, fixture.figure.cell)
     # From afar the server may not have shown one that is there.
     await get_to(place, plan)
     if is_there():
         return
+    if fixture.figure.is_cart and fixture.figure.cell in body_cells(bot.me.position):
+        # It would roll away from a body that it touches.
+        with suppress(Hindered):
+            await get_to(place, plan, but_not_here=True)
     if carried(place, wanted) is None:
         raise Hindered(why_lacking([wanted]))
     entry = furnishing.logbook.about_to_put_up(bot.runtime.now, fixture)
@@ -93,6 +102,16 @@ async def _place(place: Workplace, fixture: Fixture, wanted: ItemStack) -> None:
         furnishing.logbook.note_outcome(entry, fixture)
         raise
     furnishing.logbook.note_outcome(entry, fixture)
+
+
+async def _clear_the_spot(place: Workplace, cell: BlockPos) -> None:
+    """The game refuses a stand where even a dropped item lies."""
+    context = place.bot.context
+
+    def is_in_the_way(drop: Entity) -> bool:
+        return context.drops.is_own(drop) and drop.position.distance_to(cell.floor_centre) < _A_STAND_S_ROOM
+
+    await pick_up_drops(context, place.body.legs, is_in_the_way, reversible=True)
 
 
 async def _dress(place: Workplace, fixture: Fixture) -> None:
