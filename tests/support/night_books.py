@@ -90,11 +90,13 @@ class Books:
         boxes, near, found = (self._yard, *self._land), self._yard.grown(16), []
         harm = self._audit.harm(lambda cell: cell in self._wanted or any(cell in box for box in boxes))
         for cell, (was, now) in harm.changed_outside.items():
+            if self._is_monsters_work(cell):
+                continue
             # A long list ends with "and 2 more".
             is_unnamed = agreed["more"] and was.name not in agreed
             if now.is_air and cell in near and (agreed[was.name] > 0 or is_unnamed):
                 agreed.subtract([] if is_unnamed else [was.name])
-            elif not self._is_monsters_work(cell):
+            else:
                 found.append(f"{was.name} to {now.name} at {cell}")
         return found
 

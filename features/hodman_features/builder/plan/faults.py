@@ -6,6 +6,7 @@ from collections.abc import Generator
 
 import numpy as np
 
+from hodman.world import UNKNOWN
 from hodman_features.builder.model.options import Obstacles
 from hodman_features.builder.model.problems import Kind, Problem, Problems, Reason, Why
 from hodman_features.builder.model.sifting import StateTest, gather, mask_of, pieces
@@ -29,7 +30,12 @@ def exceptions(state: BuildState, view: LastSeen) -> Generator[None, None, Probl
     if state.options.obstacles is Obstacles.CLEAR:
         problems.extend((yield from extra_blocks(state, view, only_owed=True)))
         problems.extend((yield from _unseen_air(state)))
-    problems.extend(Problem(at, block, Reason.SCAFFOLD) for at, block in state.ledger.scaffold.items())
+    # It is on record before it is placed, and a mate may have been called away in between.
+    problems.extend(
+        Problem(at, block, Reason.SCAFFOLD)
+        for at, block in state.ledger.scaffold.items()
+        if view.state_id(*at) == UNKNOWN or state.guard.is_scaffold(view, at)
+    )
     return problems
 
 

@@ -2,11 +2,13 @@
 
 import pytest
 
+from hodman import BlockState
 from hodman_features.builder.model.options import BuildOptions, Obstacles
 from hodman_features.builder.run.undo import plan_undo
 from hodman_features.practice import Rules
 from hodman_protocol.geometry import BlockPos
 from hodman_protocol.messages import GameMode
+from tests.support.furnished import Furnished
 from tests.support.works import ORIGIN, Works, solid
 
 LENGTH = 140
@@ -118,3 +120,14 @@ def test_an_override_mends_what_changed_after_its_survey():
     works.server.update_block(far, "air")
     works.until(lambda: task.done)
     assert (works.unlike(), task.result.state) == (set(), "done")
+
+
+@pytest.mark.parametrize("stands", [False, True])
+def test_scaffolding_that_is_on_record_is_reported_only_if_it_stands(stands):
+    scene = Furnished({(0, 0, 0): "bricks"})
+    cell, job = scene.cell(3, 0, 0), scene.job()
+    scene.ledger.add_scaffold(cell, BlockState("dirt"))
+    scene.world.set_block(cell, "dirt" if stands else "air")
+    scene.wait(0.5)
+
+    assert job.report().scaffold_left == stands
