@@ -72,6 +72,7 @@ def test_a_room_under_water_is_finished_however_often_the_bot_is_killed(blocks, 
         job.start_bot()
     assert job.owner.whispers[-1].startswith("Done")
     assert (job.unlike(), job.mishaps()) == ({}, [])
+    assert job.server.players["Hodman"].position.block not in Box.sized(job.origin, (5, 5, 5))
 
 
 def test_an_undo_lets_the_sea_back_into_a_drained_box():

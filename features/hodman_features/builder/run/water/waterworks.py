@@ -29,8 +29,8 @@ _UP, _DOWN, _ANY_ORDER = 1, -1, 0
 # It leaves room for the schematic's blocks and the tools.
 _MOST_FILL_CARRIED = 20 * 64
 _LOOK_AGAIN_SECONDS = 10.0
-# Drops vanish after five minutes, and take a while to float up.
-_COLLECT_SECONDS, _RISING_SECONDS = 100.0, 45.0
+# Drops vanish after five minutes.
+_COLLECT_SECONDS = 100.0
 _DRYING_SECONDS = 3.0
 _MOST_FOOTINGS, _WADING = 8, 3
 _SHUT_IN = Why(Reason.UNREACHABLE, "the room is under water, and I have no way into it and out again")
@@ -81,7 +81,8 @@ class Waterworks:
             await self._place.access.step_out()
         hatches = {vault.hatch for vault in waters.vaults}
         with step("digging under water"):
-            await self._dig(waters.digs)
+            # The hatch that it has just left by is shut for good.
+            await self._dig(cell for cell in waters.digs if not (inside and cell == inside.hatch))
         blocks = [cell for cell in waters.blocks if cell not in hatches]
         leaky = [cell for cell in waters.leaky if cell not in hatches]
         plain = dict.fromkeys((*waters.fill, *waters.seals, *leaky), Goal.FILLED)
@@ -203,6 +204,8 @@ class Waterworks:
         if not self._is_free(hatch):
             return
         self._state.ledger.remove_scaffold(hatch)
+        foot = hatch._replace(y=self._me.position.block.y)
+        await self._runtime.until(lambda: fluid_in(self._world, foot), _DRYING_SECONDS)
         await self._collect()
         if await self._diver.swim_to(hatch.step(Face.UP)):
             await self._diver.put(hatch, Goal.BUILT)
@@ -273,13 +276,7 @@ class Waterworks:
         if self._me.is_creative:
             return
         await self._diver.catch_breath()
-
-        def is_rising() -> bool:
-            cells = (drop.position.block.step(Face.UP) for drop in context.drops.own())
-            return any(fluid_in(self._world, cell) for cell in cells)
-
         await self._runtime.ticks(12)
-        await self._runtime.until(lambda: not is_rising(), _RISING_SECONDS)
         await pick_up_drops(context, place.body.legs, context.drops.is_own, reversible=True)
 
     def _park(self, failed: Mapping[BlockPos, Why]) -> None:
