@@ -253,15 +253,22 @@ class DropBook:
             return
         self._first_seen[drop.uuid] = now
         self._fresh.append(sighting)
-        is_out_of_a_block = self._breakage.has_just_dropped(sighting)
-        if sighting.was_thrown_from(self._me.eye) and now - self._thrown_back_at <= CLICK_SECONDS:
+        is_from_my_hand = sighting.was_thrown_from(self._me.eye)
+        if is_from_my_hand and now - self._thrown_back_at <= CLICK_SECONDS:
             sighting.thrower = self._me.name
-        elif is_out_of_a_block or (sighting.was_thrown_from(self._me.eye) and not self._me.driven):
+        elif self._breakage.has_just_dropped(sighting):
             self.adopt(drop)
-        elif start.distance_to(self._me.position) <= _GIFT_RANGE:
-            players = (each for each in self._world.entities.values() if each.kind == "player")
-            thrower = next((each for each in players if sighting.was_thrown_from(each.eye)), None)
-            sighting.thrower = self._world.players.get(thrower.uuid, "") if thrower else ""
+        # Two players can stand in one spot, and the bot seldom lets anything fall.
+        elif thrower := self._player_who_threw(sighting):
+            sighting.thrower = self._world.players.get(thrower.uuid, "")
+        elif is_from_my_hand and not self._me.driven:
+            self.adopt(drop)
+
+    def _player_who_threw(self, sighting: Sighting) -> Entity | None:
+        if sighting.start.distance_to(self._me.position) > _GIFT_RANGE:
+            return None
+        players = (each for each in self._world.entities.values() if each.kind == "player")
+        return next((each for each in players if sighting.was_thrown_from(each.eye)), None)
 
     def _named(self, item: messages.EntityItem) -> None:
         if (sighting := self._sightings.get(item.entity_id)) is None or item.stack is None:

@@ -176,3 +176,14 @@ def test_a_find_is_not_put_back_again_and_again_across_the_only_way_out():
     assert home.ending(timeout=200).startswith("Done")
     home.wait(30)
     assert_back(home, HEIRLOOM, cell, within=8)
+
+
+def test_what_a_stranger_throws_from_the_spot_where_the_bot_stands_is_not_kept():
+    home = Homestead()
+    stranger = home.server.add_visitor("Stranger", home.player.position)
+    home.wait(1)
+    stranger.look_at(home.player.position.offset(0.3, -1, 0))
+    stranger.throw(ItemStack("emerald"))
+    home.until(lambda: home.player.items()["emerald"])
+
+    home.until(lambda: not home.player.items()["emerald"], 60)
