@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from hodman_features.practice import PracticeServer
 from hodman_features.supplies import SCAFFOLDS
@@ -85,6 +86,7 @@ class Audit:
         for entry in server.log.of("fall"):
             if entry.position and not pilfered.isdisjoint(map(entry.position.step, FACES)):
                 pilfered.add(entry.position)
+                pilfered.update(self._open_cells_under(entry.position))
         changed = {
             cell: (was, now)
             for cell, now in server.world.changed_since(self._before).items()
@@ -94,6 +96,11 @@ class Audit:
             and not _is_alike(was := self.was_at(cell), now)
         }
         return Harm(server.log.count("death"), lost.total() - saplings, changed, saplings)
+
+    def _open_cells_under(self, cell: BlockPos) -> Iterator[BlockPos]:
+        """Where a block that fell from there may have landed."""
+        column = (cell._replace(y=y) for y in reversed(range(self._server.world.min_y, cell.y)))
+        return takewhile(lambda each: self.was_at(each).is_air, column)
 
 
 def _is_alike(was: BlockState, now: BlockState) -> bool:
