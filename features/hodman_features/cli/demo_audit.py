@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -86,7 +86,7 @@ class Audit:
         for entry in server.log.of("fall"):
             if entry.position and not pilfered.isdisjoint(map(entry.position.step, FACES)):
                 pilfered.add(entry.position)
-                pilfered.update(self._open_cells_under(entry.position))
+                pilfered.update(self._open_cells_under(entry.position, pilfered))
         changed = {
             cell: (was, now)
             for cell, now in server.world.changed_since(self._before).items()
@@ -97,10 +97,10 @@ class Audit:
         }
         return Harm(server.log.count("death"), lost.total() - saplings, changed, saplings)
 
-    def _open_cells_under(self, cell: BlockPos) -> Iterator[BlockPos]:
+    def _open_cells_under(self, cell: BlockPos, emptied: Container[BlockPos]) -> list[BlockPos]:
         """Where a block that fell from there may have landed."""
         column = (cell._replace(y=y) for y in reversed(range(self._server.world.min_y, cell.y)))
-        return takewhile(lambda each: self.was_at(each).is_air, column)
+        return list(takewhile(lambda each: each in emptied or self.was_at(each).is_air, column))
 
 
 def _is_alike(was: BlockState, now: BlockState) -> bool:
