@@ -61,6 +61,7 @@ def test_the_first_plugin_loads_and_passes_its_own_test(folder, home):
     runpy.run_path(str(folder / "test_lamplighter.py"))["test_a_lost_lamp_is_reported"]()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "26.2"])
 def test_the_farmer_reaps_what_is_ripe_and_sows_it_again(version):
     game = Playground(example_class("Farmer"), survival=True, built_in=True, game_version=version)

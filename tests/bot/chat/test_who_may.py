@@ -183,6 +183,7 @@ def test_stop_is_answered_ahead_of_queued_replies():
     assert talk.bot.chat.outbox.queued_replies > 20
 
 
+@pytest.mark.slow
 def test_the_pairing_code_cannot_be_found_by_guessing(caplog):
     talk = Talk(rules=Rules(chat_style=ChatStyle()))
     hearing, stranger = talk.bot.chat.hearing, talk.server.add_visitor("Stranger")

@@ -74,6 +74,7 @@ class Network(Talk):
             self.server.announce(self.refusal)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "26.2"])
 def test_the_bot_counts_as_spawned_once_it_is_through(monkeypatch, version):
     network = Network(monkeypatch, version=version)
@@ -139,6 +140,7 @@ def test_it_stays_where_its_owner_sends_it(monkeypatch):
     assert network.player.world is network.lobby
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reason", "returns"), [("Kicked by an operator", False), ("no bots", False), ("Server closed", True)]
 )
@@ -208,6 +210,7 @@ def test_it_does_not_rejoin_for_ever_to_be_kicked_for_not_logging_in(monkeypatch
         network.run(network.bot.stopped(), timeout=1)
 
 
+@pytest.mark.slow
 def test_a_login_that_fails_now_and_then_does_not_stop_it(monkeypatch):
     network = Network(monkeypatch, (LOGIN,)).join_up()
 

@@ -11,6 +11,7 @@ from tests.support.stage import Stage
 BRICKS, LOGS = BlockPos(2, 65, 0), [BlockPos(0, y, 2) for y in (64, 65, 66)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["a lag spike", "a jump"])
 @pytest.mark.parametrize("tick", range(1, 14, 2))
 def test_bricks_drop_though_an_axe_is_needed_next(mishap, tick):

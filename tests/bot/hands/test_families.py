@@ -13,6 +13,7 @@ from tests.support.stage import Stage
 CELL = BlockPos(3, 64, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "seed"), [("1.20.1", 1), ("26.2", 2)])
 def test_random_states_of_every_family_are_right_the_first_time(version, seed):
     stage = Stage(version, latency=0.04, jitter=0.02, seed=seed)

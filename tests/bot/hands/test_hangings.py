@@ -97,6 +97,7 @@ def test_clearing_leaves_the_fence_that_a_lead_is_tied_to_and_says_so():
     ]
 
 
+@pytest.mark.slow
 def test_a_job_on_foot_ends_and_puts_no_scaffolding_where_frames_lie():
     job = SurvivalJob(tower(height=8, width=3))
     ground = [cell for cell in Box(ORIGIN, ORIGIN.offset(2, 0, 2)).grown(1) if cell.y == ORIGIN.y]

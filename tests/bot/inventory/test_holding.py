@@ -32,6 +32,7 @@ def survival(**options):
     return Stage(rules=Rules(game_mode=GameMode.SURVIVAL, view_distance=2), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", [GameMode.SURVIVAL, GameMode.CREATIVE])
 @pytest.mark.parametrize(("version", "seed"), [("1.20.1", 1), ("1.21.1", 2), ("1.21.11", 3), ("26.2", 4)])
 def test_late_slot_updates_never_put_the_wrong_item_in_the_hand(version, seed, mode):

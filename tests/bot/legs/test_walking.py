@@ -358,6 +358,7 @@ ROUGH += [
 ROUGH += ["glass_pane", "ladder", "red_bed", "soul_sand", "cauldron", "oak_trapdoor[half=top]", "flower_pot"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("creative", [False, True])
 @pytest.mark.parametrize("seed", range(2))
 def test_every_path_found_in_rubble_can_be_followed(world, seed, creative):

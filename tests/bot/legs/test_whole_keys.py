@@ -67,6 +67,7 @@ COURSES = {
 }  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.21.11"])
 @pytest.mark.parametrize("course", COURSES)
 def test_every_step_of_a_course_is_predicted(without_excuses, course, version):
@@ -135,6 +136,7 @@ def test_it_places_to_both_sides_while_it_walks(without_excuses, version):
     assert walk.setbacks == walk.server.log.refusals == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("floor", ["stone", "packed_ice", "soul_sand"])
 @pytest.mark.parametrize("sneak", [False, True])
 def test_it_stops_on_any_spot_of_a_pillar_even_over_the_edge(floor, sneak):

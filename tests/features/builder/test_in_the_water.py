@@ -63,6 +63,7 @@ def test_a_doorway_under_water_is_sealed_and_the_bot_leaves_by_the_roof(survival
     assert job.player.position.block not in site(blocks)
 
 
+@pytest.mark.slow
 def test_a_window_round_a_corner_under_water_does_not_flood_the_room():
     window = dict.fromkeys([(3, 2, 2), (3, 2, 3), (2, 2, 3)], "glass_pane")
     job = SeaJob(HUT | door(0, 1, 1, "east") | window, depth=8, goods=FILL)

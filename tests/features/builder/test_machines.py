@@ -49,6 +49,7 @@ def test_a_built_sorter_sorts_a_mixed_chest(survival):
     assert {at: job.slots(*at) for at in filters} == filters
 
 
+@pytest.mark.slow
 def test_a_built_piston_door_opens_and_shuts():
     job = Furnished(DOOR, survival=True)
     assert job.go().summary() == "Done. 10/10 verified."
@@ -75,6 +76,7 @@ def test_no_piston_moves_while_the_torch_that_keeps_it_still_is_yet_to_come():
     assert job.server.log.of("push") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("survival", [False, True], ids=["creative", "survival"])
 def test_a_pulse_that_no_order_avoids_runs_into_a_gap_that_is_closed_again(survival):
     # The rail needs the observer under it, and the roof keeps the piston from waiting until the end.
@@ -133,6 +135,7 @@ def test_a_piston_that_faces_the_lawn_is_left_with_the_remedy():
     ]
 
 
+@pytest.mark.slow
 def test_a_finished_block_comes_out_for_a_cell_that_an_earlier_run_walled_in():
     job = Furnished(solid((3, 3, 3), "oak_planks") | {(1, 1, 1): "piston[facing=north]"}, survival=True)
     whole = job.site
@@ -195,6 +198,7 @@ def test_rails_that_rise_and_dip_at_every_block_keep_their_slopes():
     assert job.harm().items_lost == 0
 
 
+@pytest.mark.slow
 def test_slopes_side_by_side_are_kept_straight_until_the_rails_above_raise_them():
     rails = {(1, 1, z): "activator_rail[shape=ascending_east]" for z in range(3)}
     rails |= {(2, 2, z): "activator_rail[shape=east_west]" for z in range(3)}
@@ -213,6 +217,7 @@ def test_a_rail_that_takes_a_spare_says_so_if_there_is_none():
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", [(1, 0), (-1, 0), (0, 1), (0, -1)])
 def test_an_arm_of_scaffolding_is_clicked_onto_the_outside_of_its_tower(side):
     blocks = {(2, y, 2): "scaffolding[distance=0]" for y in range(2)}
@@ -261,6 +266,7 @@ def test_a_piston_that_the_file_has_powered_and_at_rest_is_left_so():
     assert job.server.log.count("push") == 2
 
 
+@pytest.mark.slow
 def test_an_engine_that_its_last_part_would_start_is_left_without_it():
     # The note block tells the piston of the power, and the other piston pushes that back.
     blocks = {(0, 1, 0): "sticky_piston[facing=east]", (0, 2, 0): "note_block[powered=true]"}

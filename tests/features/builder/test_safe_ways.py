@@ -64,6 +64,7 @@ def test_a_pocket_in_the_site_is_filled_and_dug_out(fluid, survival):
     assert (scene.inside(), scene.harm()) == ({"bricks"}, [])
 
 
+@pytest.mark.slow
 @MODES
 @pytest.mark.parametrize("fluid", ["water", "lava"])
 def test_a_block_that_holds_a_fluid_back_stays_and_is_named(fluid, survival):

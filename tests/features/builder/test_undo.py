@@ -75,6 +75,7 @@ def built_over_a_barrel_and_a_sign():
     return home
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_killed", [False, True])
 def test_a_cleared_container_gets_its_contents_back_and_a_sign_its_text(is_killed):
     home = built_over_a_barrel_and_a_sign()

@@ -5,6 +5,7 @@ from tests.support.crews import CrewTalk, sheds
 SCENE = sheds(18, 8, 3)
 
 
+@pytest.mark.slow
 def test_one_bot_speaks_for_all_and_status_shows_each():
     talk = CrewTalk(SCENE, 3)
     talk.build_until(30)
@@ -37,6 +38,7 @@ def test_stop_halts_all_and_resume_and_undo_take_all_along():
     assert not talk.world.changed_since(talk.before)
 
 
+@pytest.mark.slow
 def test_nothing_is_built_while_the_bot_that_hears_stop_is_away():
     talk = CrewTalk(SCENE, 2)
     talk.build_until(60)

@@ -29,6 +29,7 @@ def test_one_column_of_work_is_one_plot_for_the_first_walker():
     assert hand_out(divide(SITE, work, 2), places) == {"first": SITE}
 
 
+@pytest.mark.slow
 def test_each_walker_fetches_the_blocks_of_its_own_half_in_one_trip():
     floor = {(x, 0, z): "oak_planks" if x < 10 else "stone" for x in range(20) for z in range(8)}
     works = CrewWorks(floor, 2, survival=True).start(wait=0)

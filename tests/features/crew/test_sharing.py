@@ -28,6 +28,7 @@ def test_nobody_starts_on_a_site_that_is_refused():
     assert works.strays() == {} and not works.placed_by()
 
 
+@pytest.mark.slow
 def test_the_clearing_is_shared_too():
     there = {(x, 1, z): "andesite" for x in range(1, 16, 2) for z in range(0, 8, 2)}
     works = CrewWorks(SMALL, 2, there=there).start(obstacles=Obstacles.CLEAR)
@@ -38,6 +39,7 @@ def test_the_clearing_is_shared_too():
     assert {entry.player for entry in works.server.log.breaks} == {"Hodman", "Hodman2"}
 
 
+@pytest.mark.slow
 def test_a_helper_leads_once_the_leader_is_banned():
     works = CrewWorks(SMALL, 2).start()
     works.build_until(50)

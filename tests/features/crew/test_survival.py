@@ -47,6 +47,7 @@ def test_nobody_walls_in_a_mate_who_has_gone_through_a_doorway_for_a_drop():
     works.assert_exact()
 
 
+@pytest.mark.slow
 def test_a_bot_that_was_called_away_while_the_crew_packed_up_hands_its_materials_in():
     works = CrewWorks(FLOOR, 2, survival=True).start()
     works.build_until(len(FLOOR) // 2)
@@ -163,6 +164,7 @@ def test_a_heap_is_shared_out_once_however_many_bots_see_it_merge():
     assert [(find.name, find.number) for find in digger.inventory.finds] == [("clay_ball", 2)]
 
 
+@pytest.mark.slow
 def test_a_bot_that_comes_back_on_a_pillar_may_dig_it_down_whoever_had_taken_it_over():
     works = CrewWorks(sheds(18, 7, 4), 2, survival=True).start()
     works.build_until(5)

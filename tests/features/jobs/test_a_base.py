@@ -1,5 +1,7 @@
 """What a whole base on one plot asks for: jobs side by side, a cellar, and work under trees."""
 
+import pytest
+
 from hodman import BlockPos, BlockState, Box, Ledger
 from hodman_features.jobs import Jobs
 from hodman_protocol.messages import GameMode
@@ -29,6 +31,7 @@ def test_a_post_where_a_tree_stood_is_not_the_tree_that_the_next_job_agreed_to_f
     assert standing == ["air", *["oak_log"] * 3, *["oak_planks"] * 4]
 
 
+@pytest.mark.slow
 def test_a_cellar_is_built_from_the_rim_of_a_pit_too_deep_to_jump_into():
     pit = Box.sized(BlockPos(0, 0, 0), (7, 5, 7))
     cellar = {cell: "bricks" for cell in pit if cell.y == 0 or {cell.x, cell.z} & {0, 6}}

@@ -129,6 +129,7 @@ def test_a_chest_in_the_box_is_dug_only_once_allowed():
     assert changed(talk) == {chest: "air"}
 
 
+@pytest.mark.slow
 def test_a_pit_beside_water_and_lava_keeps_its_banks_and_stores_its_spoil():
     home, pit = Homestead(), box(10, 59, 10, 13, 63, 13)
     home.world.fill(box(8, 55, 8, 15, 63, 15), "stone")
@@ -156,6 +157,7 @@ def test_grass_and_hidden_ore_are_the_ground_that_was_agreed_to_and_a_strangers_
     assert names_in(talk, bank) == {"air": 2, "gold_block": 1}
 
 
+@pytest.mark.slow
 def test_a_crew_shares_a_dig():
     hill, crew = box(20, 64, 10, 39, 65, 19), CrewTalk({(0, 0, 0): "bricks"}, 2)
     crew.ending()
@@ -166,6 +168,7 @@ def test_a_crew_shares_a_dig():
     assert {entry.player for entry in crew.server.log.breaks} == {"Hodman", "Hodman2"}
 
 
+@pytest.mark.slow
 def test_from_the_floor_of_its_pit_the_bot_does_not_fill_in_with_the_blocks_that_lead_out():
     home, pit = Homestead(), box(10, 60, 10, 12, 63, 12)
     home.world.fill(pit.grown(1).overlap(box(0, 0, 0, 20, 63, 20)), "dirt")

@@ -24,6 +24,7 @@ def killed_at_work():
     return talk
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("garbage", GARBAGE)
 def test_a_damaged_job_is_told_of_and_can_be_built_again(garbage):
     talk = killed_at_work()
@@ -43,6 +44,7 @@ def test_a_damaged_consent_is_no_consent(garbage):
     assert talk.world.block_at(DIRT).name == "dirt"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("garbage", GARBAGE)
 def test_damaged_values_leave_every_command_working(garbage):
     talk = Talk({"pad": PAD}, rules=Rules(view_distance=2), features=[Multiblocks, Effects, Holograms])

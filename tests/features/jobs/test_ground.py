@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from hodman import BlockPos
 from hodman_features.practice import Rules
 from tests.features.jobs.test_areas import box, changed, names_in
@@ -100,6 +102,7 @@ def test_a_build_that_would_hang_says_so_and_a_foundation_carries_its_rim_down()
     assert not changed(talk)
 
 
+@pytest.mark.slow
 def test_on_foot_the_timber_is_stored():
     home = Homestead(PAD)
     oak = plant_oak(home.world, BlockPos(10, 64, 10))

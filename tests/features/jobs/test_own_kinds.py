@@ -68,6 +68,7 @@ def test_cancel_takes_its_scaffolding_down(home):
     assert set(home.built()) == {"glass"} and home.server.drops == []
 
 
+@pytest.mark.slow
 def test_it_breaks_only_what_an_owner_agreed_to(home):
     guest = home.server.add_visitor("Guest")
     home.world.stock(CHEST, {"glass": 4})

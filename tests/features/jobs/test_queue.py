@@ -3,6 +3,7 @@
 import json
 
 import msgspec
+import pytest
 
 from hodman import BlockPos, Box
 from hodman_features.jobs import Jobs
@@ -136,6 +137,7 @@ def test_a_trusted_player_resumes_only_the_jobs_that_break_nothing():
     assert states(talk) == ["ended", "paused"] and not talk.server.log.breaks
 
 
+@pytest.mark.slow
 def test_a_job_that_lacks_materials_lets_the_next_run_and_is_finished_later():
     home = short_of_bricks(PATH.low)
 

@@ -44,6 +44,7 @@ def test_a_shortage_is_told_at_the_start_and_its_remedy_when_the_job_waits():
     assert "Skipping lantern: 1 block." in home.ask("skip lantern")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", [None, "wooden_pickaxe", "iron_pickaxe"])
 def test_undo_and_clearing_say_what_would_be_lost_for_want_of_a_tool(tool):
     home = Homestead(row("cobblestone", "iron_block", "oak_planks"))

@@ -95,6 +95,7 @@ def test_under_an_endless_noon_only_floors_with_a_roof_are_counted():
     assert home.build().endswith("9 floor cells are dark enough for monsters.")
 
 
+@pytest.mark.slow
 def test_area_light_leaves_no_dark_floor_with_few_torches():
     night = Night(rules=DAY)
     area = Box(BlockPos(5, 64, 5), BlockPos(40, 68, 40))
@@ -195,6 +196,7 @@ def test_it_comes_back_to_a_cell_once_the_cow_has_gone():
     assert home.built() == {"stone": 5}
 
 
+@pytest.mark.slow
 def test_it_comes_back_after_another_job_and_a_restart():
     home, cow = blocked_by_a_cow()
     home.tell(f"at {ORIGIN.offset(0, 0, 1)}", "build")

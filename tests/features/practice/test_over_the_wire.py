@@ -51,6 +51,7 @@ class Client(BaseListener):
         return [message for message in self.messages if isinstance(message, kind)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", SUPPORTED, ids=str)
 def test_a_client_places_writes_trades_and_chats(version):
     client = Client(version, ops=("Hodman",)).join()

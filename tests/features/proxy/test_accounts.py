@@ -138,6 +138,7 @@ def test_a_hundred_signed_replies_across_an_attach_and_a_detach(monkeypatch, ver
     assert {"hello", "psst"} < set(said_by(scene, "Hodman")) and not scene.server.log.refusals
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.20.4", "26.2"])
 def test_signing_outlasts_a_flood_a_death_a_server_switch_and_a_restart(monkeypatch, version):
     scene = Online(monkeypatch, version=version)

@@ -174,6 +174,7 @@ def test_leaving_in_mid_action_loses_nothing_and_leaves_no_key_down():
     assert scene.bot.inventory.selected == scene.player.held_slot == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.20.1", "1.20.2", "26.2"])
 @pytest.mark.parametrize("reconfigure", [False, True])
 def test_games_follow_the_bot_to_another_world(version, reconfigure):

@@ -127,6 +127,7 @@ def test_every_truncation_is_called_cut_short(kind, compressed):
             read_schematic(data[:length])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", files.small_files())
 def test_changed_bytes_are_read_or_refused(kind):
     rng = random.Random(kind)

@@ -174,6 +174,7 @@ def test_every_block_of_a_supported_version_goes_to_the_newest_and_back(version)
     assert adapt(there, old).palette == schematic.palette
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["1-12.litematic", "1-12.schematic", "1-13.schem", "1-14.litematic", "1-20-2.litematic"]
 )

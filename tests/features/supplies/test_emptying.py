@@ -37,6 +37,7 @@ def put(home, block, *stacks, at=ORIGIN):
         home.world.slots(at)[slot] = stack
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "block",
     ["chest", "barrel", "hopper", "dropper", "dispenser", "furnace", "smoker", "crafter", "red_shulker_box"],

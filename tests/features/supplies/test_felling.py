@@ -1,5 +1,7 @@
 """Trees that have to be climbed. The other shapes, and more mishaps, are among the long tests."""
 
+import pytest
+
 from hodman import BlockPos, Box, ItemStack
 from tests.support.trees import plant_big_tree
 from tests.support.woodland import MIDDLE, Woodland, fell_big_tree
@@ -9,6 +11,7 @@ def test_a_forked_tree_comes_down_whole():
     fell_big_tree("acacia")
 
 
+@pytest.mark.slow
 def test_killed_up_a_tree_it_comes_down_and_carries_on():
     fell_big_tree("spruce", blows=["kill"])
 

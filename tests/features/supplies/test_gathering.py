@@ -25,6 +25,7 @@ def test_from_bare_hands_to_a_stone_pickaxe_with_a_sapling_for_each_tree():
     wood.assert_no_trace_outside()
 
 
+@pytest.mark.slow
 def test_it_burns_charcoal_in_a_furnace_of_its_own_and_stores_the_glass():
     wood = Woodland()
     wood.link()

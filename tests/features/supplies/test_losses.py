@@ -89,6 +89,7 @@ def test_it_waits_for_a_pickaxe_that_it_cannot_get_at_and_digs_nothing_by_hand()
     assert home.server.census()["bricks"] == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spares", [0, 1])
 def test_it_climbs_on_no_more_cobblestone_than_its_pickaxes_will_get_back(spares):
     home = Homestead(tower(height=12, width=1, block="oak_planks"))

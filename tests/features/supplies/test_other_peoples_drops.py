@@ -28,6 +28,7 @@ def test_it_walks_round_a_drop_that_is_in_its_way():
     assert home.server.log.of("pickup") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stack", [HEIRLOOM, ItemStack("bricks", 5), ItemStack("iron_pickaxe", damage=9)])
 def test_what_lies_by_the_chest_is_neither_stored_nor_used(stack):
     home, cell = Homestead(floor("bricks", 3, 3)), CHEST.offset(-2, 0, 0)
@@ -40,6 +41,7 @@ def test_what_lies_by_the_chest_is_neither_stored_nor_used(stack):
     assert_back(home, stack, cell)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", [GameMode.SURVIVAL, GameMode.CREATIVE])
 def test_what_lay_in_the_site_ends_up_on_the_build(mode):
     home, cell = Homestead(floor("bricks", 7, 7), rules={"game_mode": mode}), ORIGIN.offset(3, 0, 3)
@@ -124,6 +126,7 @@ def test_at_its_grave_it_leaves_what_was_not_its_own():
     assert_back(home, ItemStack("bread", 2), cell)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", [GameMode.SURVIVAL, GameMode.CREATIVE])
 @pytest.mark.parametrize(("command", "seconds"), [("cancel", 0), ("pause", 12)])
 def test_a_find_goes_back_however_the_job_stops(mode, command, seconds):
@@ -162,6 +165,7 @@ def test_a_find_goes_back_into_a_room_only_if_no_monster_is_there(is_a_den, roof
     assert (lying(night)[HEIRLOOM].block in room) != is_a_den
 
 
+@pytest.mark.slow
 def test_a_find_is_not_put_back_again_and_again_across_the_only_way_out():
     home, cell = Homestead(floor("bricks", 8, 8)), BlockPos(1, 64, 12)
     home.world.fill(Box(BlockPos(-1, 64, 10), BlockPos(6, 67, 13)), "stone")

@@ -45,6 +45,7 @@ def test_an_interruption_loses_no_drop(mishap):
     assert_all_collected(home)
 
 
+@pytest.mark.slow
 def test_a_pickaxe_that_is_taken_away_in_mid_dig_is_waited_for():
     home = quarry()
     home.until(lambda: len(home.server.log.breaks) == 5)
@@ -65,6 +66,7 @@ def test_too_soft_a_pickaxe_is_not_used_on_ore():
     assert home.server.log.breaks == []
 
 
+@pytest.mark.slow
 def test_the_drops_are_in_before_it_says_that_it_waits_for_materials():
     home = quarry({"bricks": 2, "diamond_pickaxe": 1})
 
@@ -131,6 +133,7 @@ def test_a_bot_that_waits_for_materials_fetches_food():
     assert home.player.vitals.food >= 18
 
 
+@pytest.mark.slow
 def test_a_drop_that_is_destroyed_before_its_eyes_is_named():
     home = quarry()
     home.until(lambda: home.server.drops)
@@ -140,6 +143,7 @@ def test_a_drop_that_is_destroyed_before_its_eyes_is_named():
     assert "I lost 1 diamond" in home.ending()
 
 
+@pytest.mark.slow
 def test_drops_that_merge_are_neither_lost_nor_given_away():
     home = quarry()
 

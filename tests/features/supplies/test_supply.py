@@ -64,6 +64,7 @@ def test_it_clears_with_a_borrowed_tool_and_stores_the_drops_and_the_tool():
     assert home.player.items() == {"apple": 3}
 
 
+@pytest.mark.slow
 def test_a_worn_out_tool_is_changed_for_another():
     home = Homestead(floor("bricks", 5, 5))
     home.world.fill(Box.sized(ORIGIN, (5, 1, 5)), "stone")
@@ -76,6 +77,7 @@ def test_a_worn_out_tool_is_changed_for_another():
     assert home.server.census() == {"cobblestone": 25, "iron_pickaxe": 1, "stone_pickaxe": 1}
 
 
+@pytest.mark.slow
 def test_with_storage_full_it_waits_and_says_so():
     home = Homestead(floor("bricks", 3, 2))
     home.world.fill(Box.sized(ORIGIN, (3, 1, 2)), "clay")
@@ -149,6 +151,7 @@ def test_a_lone_source_is_not_drained():
     assert home.built() == {"stone": 8}
 
 
+@pytest.mark.slow
 def test_a_hungry_bot_fetches_food_and_eats():
     home = Homestead(floor("stone", 12, 12), rules={"hunger": True})
     home.link({"stone": 144, "bread": 20, "golden_apple": 2})
@@ -184,6 +187,7 @@ def test_worn_tools_from_the_chest_till_and_flatten():
     assert home.stored() == {"iron_hoe": 1, "stone_shovel": 1}
 
 
+@pytest.mark.slow
 def test_it_goes_back_for_drops_that_it_lost_sight_of_on_the_way_to_the_chest():
     home, far = Homestead(row("stone", "stone", "stone")), BlockPos(-55, 64, 10)
     for x, block in enumerate(("oak_log", "sand", "pumpkin")):

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from hodman import Box
 from tests.support.homestead import ORIGIN, Homestead, floor
 
@@ -24,6 +26,7 @@ def undo(home):
     return home.ending(), [home.world.block_at(cell).name for cell in home.row]
 
 
+@pytest.mark.slow
 def test_holes_are_filled_with_what_came_out_of_them():
     ending, row = undo(built_over(["stone", "grass_block", "deepslate", "dirt_path", "oak_log", "clay"]))
 

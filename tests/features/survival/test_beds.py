@@ -44,6 +44,7 @@ def test_it_comes_down_its_scaffolding_to_sleep_and_finishes_in_the_morning():
     assert night.built() == {"oak_planks": 112}
 
 
+@pytest.mark.slow
 def test_a_job_fetches_its_old_drops_before_it_goes_to_bed():
     night = with_a_bed(tower(12, 8, "oak_planks"), rules={"day_time": 1000})
     night.link({"oak_planks": 384, "dirt": 64})

@@ -42,6 +42,7 @@ def test_it_holds_its_shield_up_against_arrows():
     night.assert_fair_play()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bystander", ["villager", "wolf", "named zombie", "player"])
 def test_no_blow_or_sweep_touches_a_bystander(bystander):
     night = Night(armed=True)
@@ -103,6 +104,7 @@ def test_outnumbered_it_walls_itself_in_heals_and_leaves_no_trace():
     assert night.log.of("death") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cover", "has_clearings"), [("snow", False), ("short_grass", True)])
 def test_outnumbered_it_builds_no_shelter_in_snow_or_grass(cover, has_clearings):
     night = Night()
@@ -157,6 +159,7 @@ def test_a_shelter_is_taken_down_after_a_restart_even_if_grass_has_grown_on_it()
     assert night.standing() == {}
 
 
+@pytest.mark.slow
 def test_a_creeper_is_led_away_from_the_build_and_the_chests():
     night = Night(floor("oak_planks", 8, 8), armed=True)
     night.link({"oak_planks": 64})
@@ -314,6 +317,7 @@ def test_it_wears_the_best_plain_armour_keeps_it_through_a_job_and_puts_it_on_af
     assert heirloom in night.world.slots(CHEST)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_after_a_death_with_full_pockets_it_dresses_and_then_picks_up_the_rest(seed):
     night = Night(armed=True, seed=seed)

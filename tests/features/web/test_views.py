@@ -214,6 +214,7 @@ def test_the_result_of_an_earthwork_counts_the_cells_that_are_to_be_empty():
     assert web.request("GET", "/api/result?earthwork=7").body == b"There is no job 7. Say: jobs"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["area dig", "area fill bricks"])
 def test_the_progress_of_an_earthwork_counts_its_digs_while_it_clears(order):
     web = browsing()

@@ -16,6 +16,7 @@ from tests.support.random_values import RandomValues
 PLAY = codec_for(NEWEST, State.PLAY, Direction.TO_CLIENT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", SUPPORTED, ids=str)
 def test_every_packet_comes_back_and_survives_mangling(version):
     chance = random.Random(version.protocol)

@@ -44,6 +44,7 @@ def test_a_block_swapped_while_out_of_view_is_named_and_left():
     assert works.world.block_at(cell).name == "gold_block"
 
 
+@pytest.mark.slow
 def test_an_undo_looks_again_too():
     works = long_wall()
     works.build()
@@ -82,12 +83,14 @@ def disguised():
     return works
 
 
+@pytest.mark.slow
 def test_a_buried_block_of_the_job_is_believed_under_anti_xray(disguised):
     assert disguised.run(disguised.job().verify()).summary() == "27/27 verified."
     report = disguised.build(obstacles=Obstacles.CLEAR)
     assert (report.state, report.broken) == ("done", 0)
 
 
+@pytest.mark.slow
 def test_a_disguised_block_is_undone(disguised):
     disguised.run(disguised.run(plan_undo(disguised.bot, disguised.ledger)).build().run())
     assert disguised.changed() == set()

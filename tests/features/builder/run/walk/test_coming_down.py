@@ -92,6 +92,7 @@ def test_a_drop_in_a_sealed_room_is_fetched_through_the_wall_which_is_then_mende
     assert len(job.broken_of_the_scene()) <= 2
 
 
+@pytest.mark.slow
 def test_a_doorway_into_a_room_below_the_ground_has_headroom_for_the_step():
     job = SurvivalJob(tower(9, 4))
     room = Box.sized(ORIGIN, (4, 1, 4))
@@ -166,6 +167,7 @@ def test_scaffolding_that_is_level_with_a_hopper_comes_down():
     assert job.world.block_at(cell).is_air
 
 
+@pytest.mark.slow
 def test_a_pillar_that_was_left_standing_is_gone_up_through_and_dug_from_on_top():
     job = SurvivalJob({(0, y, 0): "stone_bricks" for y in range(18)})
     job.ask("build")
@@ -256,6 +258,7 @@ def test_a_block_that_floats_high_up_is_held_by_a_beam_from_a_tower_and_not_by_a
     assert len(under_it) < 5 and job.strays() == {}
 
 
+@pytest.mark.slow
 def test_a_climb_too_long_for_one_search_is_made_in_stages(monkeypatch):
     heights, choose = [], Navigator._choose
     monkeypatch.setattr(

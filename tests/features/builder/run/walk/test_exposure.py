@@ -1,3 +1,5 @@
+import pytest
+
 from hodman_protocol.geometry import BlockPos, Box, Vec3
 from hodman_protocol.items import ItemStack
 from tests.support.survival_job import ORIGIN, SurvivalJob
@@ -34,6 +36,7 @@ def test_a_drop_in_a_channel_is_fetched_before_the_water_is_poured():
     assert job.player.items()["dirt"] == 33
 
 
+@pytest.mark.slow
 def test_a_drop_that_nobody_can_get_at_is_not_washed_into_a_hopper():
     job = channel_to_pour()
     for cell in Box(BlockPos(0, 0, -2), BlockPos(LENGTH - 1, 3, 4)):

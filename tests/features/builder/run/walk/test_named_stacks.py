@@ -1,10 +1,13 @@
 """What has a name is the owner's, and is not reckoned as stock."""
 
+import pytest
+
 from hodman import ItemStack
 from tests.support.homestead import Homestead
 from tests.support.survival_job import tower
 
 
+@pytest.mark.slow
 def test_named_dirt_and_bricks_in_its_pockets_are_neither_used_nor_counted_on():
     blocks = tower(10, 3)
     home = Homestead(blocks)

@@ -42,6 +42,7 @@ def test_a_tower_on_a_field_leaves_all_of_the_field(cover):
     assert job.unlike() == job.strays() == {}
 
 
+@pytest.mark.slow
 def test_with_no_bare_ground_to_climb_from_it_says_what_would_help():
     job = SurvivalJob(POLE)
     job.world.fill(around(20, 0), "snow")
@@ -71,6 +72,7 @@ def test_a_field_is_sown_from_its_own_soil_without_trampling_it():
     assert {job.at(cell).name for cell in crops} == {"wheat"}
 
 
+@pytest.mark.slow
 def test_no_pillar_is_lost_in_a_crawl_space_whose_only_way_out_is_a_hatch():
     walls = {cell: "stone_bricks" for cell in tower(3, 9) if cell.y < 2}
     deck = {(x, 2, z): "oak_planks" for x in range(9) for z in range(9) if (x, z) != (4, 4)}
